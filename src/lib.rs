@@ -1,0 +1,1 @@
+//! A language for living scenarios.
