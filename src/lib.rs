@@ -1,1 +1,3 @@
 //! A language for living scenarios.
+
+mod source;
