@@ -1,3 +1,4 @@
 //! A language for living scenarios.
 
+mod ir;
 mod source;

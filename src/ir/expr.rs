@@ -1,0 +1,315 @@
+//! Expressions. Every `define` has been expanded, and every change of unit is explicit.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ActionId, EnumId, EventId, JointId, MapId, NamedId, NormId, ParamId, Slot, TableId, Topic,
+    Type, TypeId,
+};
+use crate::source::Span;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum ExprKind {
+    None,
+    Bool(bool),
+    /// An `Int`, a `Duration`, or an enum member by its position.
+    Int(i64),
+    Number(f64),
+    Text(Arc<str>),
+    /// The parts' readings, joined.
+    Template(Vec<Expr>),
+    Now,
+    Slot(Slot),
+    Param(ParamId),
+    Named(NamedId),
+    /// An attribute or a relation.
+    Fact(TableId, Vec<Expr>),
+    Arithmetic(Operator, Box<[Expr; 2]>),
+    Compare {
+        comparison: Comparison,
+        sides: Box<[Expr; 2]>,
+        /// The sides are linear in `now`, so the result turns as time passes.
+        on_clock: bool,
+    },
+    Apply(Function, Vec<Expr>),
+    Not(Box<Expr>),
+    And(Vec<Expr>),
+    Or(Vec<Expr>),
+    If(Box<[Expr; 3]>),
+    /// Gives the slot the first value, then yields the second.
+    Let(Slot, Box<[Expr; 2]>),
+    Fold(Fold, Box<Binder>, Option<Box<Expr>>),
+    Occurrences(Question, Pattern),
+    Caused(Box<[Pattern; 2]>),
+    Breached(NormId, Terms),
+    /// Something that has just happened; the terms match its signal's arguments.
+    Moment(Topic, Terms),
+    /// A value and the time to read it at.
+    At(Box<[Expr; 2]>),
+    /// An agent and a value to read in its beliefs.
+    Believes(Box<[Expr; 2]>),
+    Really(Box<Expr>),
+    /// The result of a concept of a cognitive map.
+    Concept(MapId, usize, Vec<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+/// A function whose arguments are all evaluated first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Function {
+    Pure(Pure),
+    Random(Random),
+    Spatial(Spatial),
+    /// The entity if it is of this type, and otherwise `none`.
+    Narrow(TypeId),
+    /// A group's member by its number.
+    Member,
+    InGroup,
+    IsNone,
+    Principal,
+    Performing(ActionId),
+    Angle(JointId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Pure {
+    Negate,
+    Abs,
+    Min,
+    Max,
+    Clamp,
+    Sqrt,
+    Round,
+    Floor,
+    /// From whole to real, with no change of unit.
+    Widen,
+    ToSeconds,
+    FromSeconds,
+    Point,
+    X,
+    Y,
+    Rect,
+    Polygon,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Random {
+    Chance,
+    Uniform,
+    Normal,
+    Exponential,
+    Somewhere,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Spatial {
+    Position,
+    Facing,
+    In,
+    Distance,
+    Sees,
+    Velocity,
+    LineLength,
+    Visited,
+    Travelled,
+    WillEnter,
+    WillLeave,
+    WillCollide,
+    PathGap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Fold {
+    Any,
+    All,
+    Count,
+    Sum,
+    Least,
+    Most,
+    Pick,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Question {
+    Waiting,
+    Running,
+    Suspended,
+    Done,
+    Failed,
+    Times,
+    StartOf,
+    EndOf,
+    /// Whether a net has reached this state.
+    Reached(usize),
+}
+
+/// One term for each role or variable; `None` is `_`.
+pub(crate) type Terms = Vec<Option<Expr>>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Pattern {
+    pub event: EventId,
+    pub terms: Terms,
+}
+
+/// Variables and a condition on them, as a join. Bindings come in the order of the variables, each
+/// running through its domain in the order that it was made.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Binder {
+    pub variables: Vec<Variable>,
+    pub filters: Vec<Filter>,
+}
+
+/// A set of a binder's variables, or of an event's roles, by position.
+pub(crate) type Mask = u32;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Variable {
+    pub name: String,
+    pub slot: Slot,
+    pub domain: Domain,
+    /// Ways to find a few candidates without running through the domain.
+    pub shortcuts: Vec<Shortcut>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Domain {
+    Entities(TypeId),
+    Members(EnumId),
+}
+
+impl Domain {
+    pub fn of(ty: Type) -> Option<Domain> {
+        match ty {
+            Type::Entity(ty) | Type::Group(ty) => Some(Domain::Entities(ty)),
+            Type::Enum(id) => Some(Domain::Members(id)),
+            _ => None,
+        }
+    }
+
+    pub fn ty(self) -> Type {
+        match self {
+            Domain::Entities(ty) => Type::Entity(ty),
+            Domain::Members(id) => Type::Enum(id),
+        }
+    }
+}
+
+/// One conjunct of a binder's condition, tested as soon as the variables that it needs are bound.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Filter {
+    pub test: Expr,
+    pub needs: Mask,
+}
+
+/// An index that yields every candidate for a variable, and perhaps some more.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Shortcut {
+    pub index: Lookup,
+    /// Where the variable stands among the index's arguments.
+    pub position: usize,
+    /// Another argument and its value, to look up by.
+    pub key: Option<(usize, Expr)>,
+    /// The variables that the key needs.
+    pub needs: Mask,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Lookup {
+    /// The key's own value, or its members if it is a group.
+    Key,
+    /// A table's facts. An attribute's value counts as its second argument.
+    Facts(TableId),
+    Live(EventId),
+    Ended(EventId),
+    Moments(Topic),
+}
+
+impl Expr {
+    /// Calls `visit` on each expression directly inside this one.
+    pub fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
+        use ExprKind as Kind;
+        match &self.kind {
+            Kind::None | Kind::Bool(_) | Kind::Int(_) | Kind::Number(_) | Kind::Text(_) => {}
+            Kind::Now | Kind::Slot(_) | Kind::Param(_) | Kind::Named(_) => {}
+            Kind::Template(parts)
+            | Kind::Fact(_, parts)
+            | Kind::Apply(_, parts)
+            | Kind::And(parts)
+            | Kind::Or(parts)
+            | Kind::Concept(_, _, parts) => parts.iter().for_each(visit),
+            Kind::Arithmetic(_, sides)
+            | Kind::Compare { sides, .. }
+            | Kind::Let(_, sides)
+            | Kind::At(sides)
+            | Kind::Believes(sides) => sides.iter().for_each(visit),
+            Kind::Not(inner) | Kind::Really(inner) => visit(inner),
+            Kind::If(parts) => parts.iter().for_each(visit),
+            Kind::Fold(_, binder, value) => {
+                binder.filters.iter().for_each(|filter| visit(&filter.test));
+                value.iter().for_each(|value| visit(value));
+            }
+            Kind::Occurrences(_, Pattern { terms, .. })
+            | Kind::Breached(_, terms)
+            | Kind::Moment(_, terms) => terms.iter().flatten().for_each(visit),
+            Kind::Caused(patterns) => {
+                patterns.iter().flat_map(|pattern| pattern.terms.iter().flatten()).for_each(visit);
+            }
+        }
+    }
+
+    /// Calls `visit` on this expression and on all that are inside it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        self.for_each_child(|child| child.walk(visit));
+    }
+
+    /// The first expression in this one, itself included, that passes the test.
+    pub fn find(&self, test: &impl Fn(&Expr) -> bool) -> Option<&Expr> {
+        let mut found = test(self).then_some(self);
+        self.for_each_child(|child| found = found.or_else(|| child.find(test)));
+        found
+    }
+
+    pub fn is_random(&self) -> bool {
+        matches!(
+            self.kind,
+            ExprKind::Apply(Function::Random(_), _) | ExprKind::Fold(Fold::Pick, ..)
+        )
+    }
+
+    /// The parts that must all hold for this to hold.
+    pub fn into_conjuncts(self) -> Vec<Expr> {
+        match self.kind {
+            ExprKind::And(parts) => parts.into_iter().flat_map(Expr::into_conjuncts).collect(),
+            _ => vec![self],
+        }
+    }
+}

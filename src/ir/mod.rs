@@ -1,0 +1,77 @@
+//! The compiled scenario: plain, serialisable data. Names are ids and variables are slots; the names
+//! that remain are for messages.
+
+mod body;
+mod event;
+mod expr;
+mod ids;
+mod listing;
+mod net;
+mod rule;
+mod schema;
+mod script;
+mod setup;
+mod test;
+mod time;
+mod watch;
+
+pub(crate) use body::*;
+pub(crate) use event::*;
+pub(crate) use expr::*;
+pub(crate) use ids::*;
+pub(crate) use listing::listing;
+pub(crate) use net::*;
+pub(crate) use rule::*;
+pub(crate) use schema::*;
+pub(crate) use script::*;
+pub(crate) use setup::*;
+pub(crate) use test::*;
+pub(crate) use time::*;
+pub(crate) use watch::*;
+
+use serde::{Deserialize, Serialize};
+
+use crate::source::SourceMap;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Program {
+    pub sources: SourceMap,
+    pub types: IdVec<TypeId, EntityType>,
+    pub enums: IdVec<EnumId, Enum>,
+    pub tables: IdVec<TableId, Table>,
+    pub params: IdVec<ParamId, Param>,
+    pub anatomy: Anatomy,
+    pub actions: IdVec<ActionId, Action>,
+    pub events: IdVec<EventId, Event>,
+    pub scripts: IdVec<ScriptId, Script>,
+    pub rules: IdVec<RuleId, Rule>,
+    pub norms: IdVec<NormId, Norm>,
+    pub goals: IdVec<GoalId, Goal>,
+    pub ambients: IdVec<AmbientId, Ambient>,
+    pub maps: IdVec<MapId, CognitiveMap>,
+    pub measures: IdVec<MeasureId, Measure>,
+    /// Every condition that can be watched while it waits or runs.
+    pub conditions: IdVec<ConditionId, Condition>,
+    pub setup: Setup,
+    pub tests: Vec<Test>,
+    /// The events that some pattern asks about. Only their history is indexed.
+    pub asked_events: Vec<EventId>,
+}
+
+impl Program {
+    /// A type, then its parent, and so on up to `Entity`.
+    pub fn lineage(&self, ty: TypeId) -> impl Iterator<Item = TypeId> + '_ {
+        std::iter::successors(Some(ty), |&ty| self.types[ty].parent)
+    }
+
+    pub fn is_a(&self, ty: TypeId, ancestor: TypeId) -> bool {
+        self.lineage(ty).any(|ty| ty == ancestor)
+    }
+
+    /// The version of an action that an agent of this type performs.
+    pub fn action_for(&self, action: ActionId, ty: TypeId) -> ActionId {
+        let versions = &self.actions[action].overrides;
+        let own = |ty| versions.iter().copied().find(|&version| self.actions[version].by == ty);
+        self.lineage(ty).find_map(own).unwrap_or(action)
+    }
+}

@@ -1,0 +1,181 @@
+//! Bodies, as flat lists of instructions.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ActionId, Binder, ConditionId, EventId, Expr, MapId, MeasureId, Pattern, Population, Slot,
+    TableId, Terms,
+};
+use crate::source::Span;
+
+/// A place in a script.
+pub(crate) type Pc = usize;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Script {
+    pub instructions: Vec<Instruction>,
+    /// Loop variables that run through a group role, each with that role. They follow its recasting.
+    pub members: Vec<(Slot, usize)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Instruction {
+    pub op: Op,
+    pub span: Span,
+    /// Roles that may have been left empty. If one is, the instruction is skipped.
+    pub unless_empty: Vec<Slot>,
+}
+
+/// An instruction that opens a block runs it in a thread of its own, from the next instruction to
+/// the matching `End`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Op {
+    Command(Command),
+    Act(Act),
+    /// Requests an event and awaits it.
+    Call(Call),
+    Wait(Expr),
+    WaitUntil(ConditionId),
+    Fail(Expr),
+    Jump(Pc),
+    JumpUnless(Expr, Pc),
+    /// Takes one from the slot, or leaves the loop when nothing is left.
+    Countdown(Slot, Pc),
+    /// Lists the items in `list`, and sets the slot after it to the first.
+    Collect {
+        items: Items,
+        list: Slot,
+    },
+    /// Binds the next of the items in `list`, or leaves the loop.
+    Next {
+        list: Slot,
+        variables: Vec<Slot>,
+        exit: Pc,
+    },
+    Fork {
+        branches: Vec<Pc>,
+        join: Pc,
+    },
+    ForkEach {
+        items: Items,
+        variables: Vec<Slot>,
+        join: Pc,
+    },
+    Try {
+        otherwise: Pc,
+        join: Pc,
+    },
+    Within {
+        limit: Expr,
+        otherwise: Pc,
+        join: Pc,
+    },
+    Queue {
+        agent: Expr,
+        desk: Expr,
+        join: Pc,
+    },
+    Achieve {
+        goal: ConditionId,
+        by: Option<Expr>,
+    },
+    Choose {
+        chooser: Chooser,
+        arms: Vec<(Label, Pc)>,
+    },
+    End,
+}
+
+/// A step that takes no time. World blocks, tests and the REPL run these too.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Command {
+    Set(Vec<Change>),
+    Start(Request),
+    Cancel(Pattern),
+    Spawn(Slot, Population),
+    Remove(Expr),
+    Let(Slot, Expr),
+    Record(MeasureId, Expr),
+    Say { speaker: Expr, text: Expr },
+    Tell { speaker: Expr, listener: Expr, news: News },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum News {
+    Change(Box<Change>),
+    /// All that the speaker believes of an entity.
+    About(Expr),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Act {
+    pub agent: Expr,
+    pub action: ActionId,
+    pub args: Vec<Expr>,
+    pub extent: Extent,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Extent {
+    /// Once through, or until it arrives.
+    Natural,
+    For(Expr),
+    Until(ConditionId),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Call {
+    pub event: EventId,
+    /// One for each role. The director fills those that are `None`.
+    pub args: Terms,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Request {
+    pub call: Call,
+    pub at: Option<Expr>,
+    pub booked: bool,
+    pub priority: Option<Expr>,
+    pub or_similar: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Items {
+    Bindings(Binder),
+    Group(Expr),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Change {
+    pub kind: ChangeKind,
+    pub span: Span,
+    /// Whose belief changes, outermost first. With nobody, reality does.
+    pub believers: Vec<Expr>,
+    pub lasting: Option<Expr>,
+    /// Roles that may have been left empty. If one is, the change is skipped.
+    pub unless_empty: Vec<Slot>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum ChangeKind {
+    Assign { table: TableId, keys: Vec<Expr>, value: Expr },
+    Add { table: TableId, keys: Vec<Expr>, amount: Expr },
+    Put { entity: Expr, place: Expr },
+    Each(Binder, Box<Change>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Chooser {
+    Chance,
+    Player(Expr),
+    Map(MapId, Vec<Expr>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Label {
+    /// A weight, a text, or the position of a decision among its map's concepts.
+    pub value: Expr,
+    /// The arm stands once for each binding. An `if` is a binder with no variables.
+    pub binder: Binder,
+}

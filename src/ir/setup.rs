@@ -1,0 +1,55 @@
+//! The program that builds the starting world. Params size it, so it cannot be plain data.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Change, ConditionId, Expr, IdVec, NamedId, ParamId, Request, Slot, TableId, TypeId};
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Setup {
+    /// Each param comes after those that its default reads.
+    pub param_order: Vec<ParamId>,
+    /// In written order, which is the order that entities are made in.
+    pub named: IdVec<NamedId, Population>,
+    /// Each part comes after those that it reads.
+    pub order: Vec<SetupPart>,
+    pub barriers: Vec<Barrier>,
+    /// One list for each `set` line.
+    pub changes: Vec<Vec<Change>>,
+    pub requests: Vec<Request>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum SetupPart {
+    Attributes(NamedId),
+    Barrier(usize),
+}
+
+/// An entity or a group, to be made by a `world` block or a `spawn`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Population {
+    pub name: String,
+    pub span: Span,
+    pub ty: TypeId,
+    /// A group's size.
+    pub count: Option<Expr>,
+    /// The slot of `index`. The next one is `self`.
+    pub index: Slot,
+    pub place: Option<Expr>,
+    pub values: Vec<(TableId, Expr)>,
+    /// For a group from a table, each member's own values.
+    pub rows: Vec<Vec<(TableId, Expr)>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Barrier {
+    pub span: Span,
+    pub transparent: bool,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Shape {
+    Wall { corners: Vec<Expr>, present: Option<ConditionId> },
+    Obstacle(Expr),
+}
