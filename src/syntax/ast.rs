@@ -1,0 +1,414 @@
+//! The tree of a file, as it was written.
+
+use crate::ir::{Comparison, Operator, RoleKind, Type, Visibility};
+use crate::source::Span;
+
+#[derive(Debug, Default)]
+pub(crate) struct File {
+    pub declarations: Vec<Declaration>,
+    /// Every comment, from its `#`.
+    pub comments: Vec<Span>,
+    /// What syntax errors left out of the tree.
+    pub unread: Vec<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Name {
+    /// In Unicode's composed normal form.
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Spanned<T> {
+    pub node: T,
+    pub span: Span,
+}
+
+pub(crate) type Declaration = Spanned<Item>;
+
+#[derive(Debug)]
+pub(crate) enum Item {
+    UseLibrary(Name),
+    UseFile(Name),
+    Param { name: Name, ty: TypeName, default: Expr },
+    Enum { name: Name, members: Vec<Name> },
+    Type(TypeDeclaration),
+    Relation(Relation),
+    Define(Define),
+    Body { name: Name, joints: Vec<Joint> },
+    Motion { name: Name, targets: Vec<Assign> },
+    Action(Action),
+    Event(Event),
+    Phenomenon(Event),
+    Cause(Headed<Spanned<Clause>>),
+    Norm(Headed<Spanned<Clause>>),
+    Goal(Headed<Spanned<Clause>>),
+    Ambient(Headed<(Expr, Call)>),
+    Net(Headed<Spanned<NetClause>>),
+    Fcm(Headed<Spanned<FcmClause>>),
+    World(Vec<Spanned<WorldLine>>),
+    Test { name: Name, lines: Vec<Spanned<TestLine>> },
+}
+
+/// A name and parameters above a list.
+#[derive(Debug)]
+pub(crate) struct Headed<T> {
+    pub name: Name,
+    pub params: Vec<Variable>,
+    pub clauses: Vec<T>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct TypeName {
+    pub name: Name,
+    pub optional: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Variable {
+    pub name: Name,
+    pub ty: TypeName,
+    pub filter: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Assign {
+    pub name: Name,
+    pub value: Expr,
+}
+
+#[derive(Debug)]
+pub(crate) struct TypeDeclaration {
+    pub name: Name,
+    pub public: bool,
+    pub parent: Name,
+    pub members: Vec<Member>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Member {
+    Attribute { name: Name, visibility: Visibility, ty: TypeName, default: Option<Expr> },
+    Default(Assign),
+    Body(Name),
+}
+
+#[derive(Debug)]
+pub(crate) struct Relation {
+    pub name: Name,
+    pub public: bool,
+    pub secret: bool,
+    pub symmetric: bool,
+    pub keys: Vec<TypeName>,
+    pub value: Option<(TypeName, Expr)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Define {
+    pub name: Name,
+    pub params: Vec<Variable>,
+    pub value: Expr,
+}
+
+#[derive(Debug)]
+pub(crate) struct Joint {
+    pub name: Name,
+    pub parent: Option<Name>,
+    pub clauses: Vec<Spanned<JointClause>>,
+}
+
+#[derive(Debug)]
+pub(crate) enum JointClause {
+    Part(Name),
+    Offset(Expr),
+    Limit(Vec<(Expr, Expr)>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Action {
+    pub name: Name,
+    pub params: Vec<Variable>,
+    pub by: Name,
+    pub clauses: Vec<Spanned<ActionClause>>,
+}
+
+#[derive(Debug)]
+pub(crate) enum ActionClause {
+    Needs(Vec<Name>),
+    Moves { to: Name, speed: Expr },
+    Phase { length: Expr, motions: Vec<MotionUse> },
+}
+
+#[derive(Debug)]
+pub(crate) enum MotionUse {
+    Named(Name),
+    Reach { joint: Name, target: Expr },
+}
+
+#[derive(Debug)]
+pub(crate) struct Event {
+    pub name: Name,
+    pub roles: Vec<Role>,
+    pub clauses: Vec<Spanned<Clause>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Role {
+    pub kind: RoleKind,
+    pub name: Name,
+    pub ty: Name,
+    /// A group's least size and, if it differs, its greatest.
+    pub size: Option<(Expr, Option<Expr>)>,
+    pub filter: Option<Expr>,
+}
+
+/// A clause of an event, a cause, a norm or a goal. The grammar admits only the right ones in each.
+#[derive(Debug)]
+pub(crate) enum Clause {
+    Role(Box<Role>),
+    Requires(Expr),
+    Initially(Expr),
+    When(Expr),
+    Every(Expr),
+    Priority(Expr),
+    Takes(Expr),
+    Expected(Expr),
+    Patience(Expr),
+    Deadline(Expr),
+    Notice(Expr),
+    Audible(Expr),
+    Cost(Expr),
+    CheckEvery(Expr),
+    CheckTimes(Expr),
+    Effect(Vec<Change>),
+    During(Vec<Change>),
+    Do(Block),
+    Alongside,
+    Covert,
+    Scripted,
+    Repair,
+    Delegable(Option<Expr>),
+    Prefer { most: bool, value: Expr },
+    Promotes(Vec<Name>),
+    Drama(Vec<Assign>),
+    Narrate(Expr),
+    Offer(Expr),
+    Oblige { agent: Name, task: Task, within: Option<Expr> },
+    Ruling { permits: bool, agent: Name, pattern: Call },
+    Otherwise(Block),
+    Achieve(Expr),
+    Maintain(Expr),
+}
+
+#[derive(Debug)]
+pub(crate) enum Task {
+    Do(Call),
+    Achieve(Expr),
+}
+
+#[derive(Debug)]
+pub(crate) enum NetClause {
+    Manager(Expr),
+    State { name: Name, call: Call },
+    Transition { inputs: Vec<Name>, outputs: Vec<Name>, guard: Option<Expr>, tasks: Option<Block> },
+    Choice { inputs: Vec<Name>, chooser: Chooser, arms: Vec<NetArm> },
+}
+
+#[derive(Debug)]
+pub(crate) struct NetArm {
+    pub label: Label,
+    pub outputs: Vec<Name>,
+    pub tasks: Option<Block>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Chooser {
+    Chance,
+    Player(Expr),
+    Map(Call),
+}
+
+#[derive(Debug)]
+pub(crate) struct Label {
+    pub value: Expr,
+    pub guard: Option<Expr>,
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Debug)]
+pub(crate) enum FcmClause {
+    Input(Assign),
+    Concept(Name, Option<Expr>),
+    Decisions(Vec<Name>),
+    Edge { from: Name, to: Name, weight: Expr },
+    Activation(Name, Option<Expr>),
+    Update(Name),
+    Weights(Name),
+}
+
+#[derive(Debug)]
+pub(crate) enum WorldLine {
+    Entity(Entity),
+    Wall { corners: Vec<Expr>, transparent: bool, present: Option<Expr> },
+    Obstacle { area: Expr, transparent: bool },
+    Map(Name),
+    Set(Vec<Change>),
+    Start(Request),
+}
+
+#[derive(Debug)]
+pub(crate) struct Entity {
+    pub name: Name,
+    pub ty: Name,
+    pub count: Option<Expr>,
+    pub table: Option<Name>,
+    pub place: Option<Expr>,
+    pub values: Vec<Assign>,
+}
+
+#[derive(Debug)]
+pub(crate) enum TestLine {
+    With(Vec<Assign>),
+    Seeds(Expr, Option<Expr>),
+    Run(Expr),
+    RunUntil { condition: Expr, within: Expr },
+    Expect(Expr),
+    Always(Expr),
+    Answer(Expr),
+    Snapshot,
+    Command(Box<Command>),
+}
+
+pub(crate) type Block = Vec<Step>;
+pub(crate) type Step = Spanned<StepKind>;
+
+#[derive(Debug)]
+pub(crate) enum StepKind {
+    Command(Box<Command>),
+    Act { agent: Expr, call: Call, extent: Extent },
+    Call(Call),
+    Record(Assign),
+    If { arms: Vec<(Expr, Block)>, otherwise: Block },
+    Within { limit: Expr, body: Block, otherwise: Block },
+    Par(Block),
+    Seq(Block),
+    While(Expr, Block),
+    Repeat(Expr, Block),
+    For { parallel: bool, items: Items, body: Block },
+    Wait(Expr),
+    WaitUntil(Expr),
+    Achieve { goal: Expr, by: Option<Expr> },
+    Choose { chooser: Chooser, arms: Vec<(Label, Block)> },
+    Queue { agent: Expr, desk: Expr, body: Block },
+    Try { body: Block, otherwise: Block },
+    Fail(Expr),
+}
+
+#[derive(Debug)]
+pub(crate) enum Command {
+    Set(Vec<Change>),
+    Start(Request),
+    Cancel(Call),
+    Spawn(Entity),
+    Remove(Expr),
+    Let(Assign),
+}
+
+#[derive(Debug)]
+pub(crate) enum Extent {
+    Natural,
+    For(Expr),
+    Until(Expr),
+}
+
+#[derive(Debug)]
+pub(crate) enum Items {
+    Bindings(Vec<Variable>),
+    Group(Name, Expr),
+}
+
+#[derive(Debug)]
+pub(crate) struct Request {
+    pub call: Call,
+    pub at: Option<Expr>,
+    pub booked: bool,
+    pub priority: Option<Expr>,
+    pub or_similar: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    pub target: Expr,
+    pub update: Option<(Update, Expr)>,
+    pub lasting: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Update {
+    Assign,
+    Add,
+    Subtract,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub name: Name,
+    pub args: Vec<Argument>,
+    /// What follows `=>`.
+    pub body: Option<Box<Change>>,
+    pub span: Span,
+}
+
+/// A value, a named role, a binder's variable or a change.
+#[derive(Clone, Debug)]
+pub(crate) struct Argument {
+    pub label: Option<Name>,
+    pub value: Change,
+    pub filter: Option<Expr>,
+}
+
+pub(crate) type Expr = Spanned<ExprKind>;
+
+#[derive(Clone, Debug)]
+pub(crate) enum ExprKind {
+    None,
+    Now,
+    Hole,
+    Bool(bool),
+    Quantity(Quantity),
+    Text(String),
+    /// Texts and the expressions between them.
+    Template(Vec<Expr>),
+    Name(String),
+    Tuple(Vec<Expr>),
+    Call(Box<Call>),
+    Field(Box<Expr>, Name),
+    Method(Box<Expr>, Box<Call>),
+    Index(Box<[Expr; 2]>),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    Binary(Binary, Box<[Expr; 2]>),
+    If(Box<[Expr; 3]>),
+    /// Already reported.
+    Invalid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Quantity {
+    /// An `Int` or a `Duration`.
+    Whole(i64, Type),
+    Real(f64, Type),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Binary {
+    Or,
+    And,
+    Believes,
+    At,
+    In,
+    NotIn,
+    Compare(Comparison),
+    Arithmetic(Operator),
+}

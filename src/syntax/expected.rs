@@ -1,0 +1,275 @@
+//! Puts a syntax error into an author's words.
+
+use pest::Parser as _;
+use pest::error::{ErrorVariant, InputLocation};
+
+use super::layout::is_word_part;
+use super::literals::usual_unit;
+use super::parts::Builder;
+use super::{Grammar, MAX_ERRORS, Rule};
+use crate::source::{Code, Diagnostic, Span, did_you_mean, listed};
+
+/// What belongs in one kind of list.
+pub(super) struct Context {
+    /// The rule that reads exactly one item.
+    pub rule: Rule,
+    pub item: &'static str,
+    /// The words that an item can start with.
+    pub keywords: &'static [&'static str],
+}
+
+macro_rules! contexts {
+    ($($name:ident = $rule:ident, $item:literal, [$($keyword:tt)*];)*) => {$(
+        pub(super) const $name: Context =
+            Context { rule: Rule::$rule, item: $item, keywords: &[$(stringify!($keyword)),*] };
+    )*};
+}
+
+contexts! {
+    DECLARATION = only_declaration, "a declaration",
+        [use param enum type relation define body motion action event phenomenon cause norm goal
+         ambient net fcm world test public secret symmetric];
+    ENUM_MEMBER = only_name, "a member's name", [];
+    MEMBER = only_member, "an attribute", [body public secret];
+    ASSIGN = only_assign, "`name = value`", [];
+    JOINT = only_joint, "a joint", [joint];
+    JOINT_CLAUSE = only_joint_clause, "a clause of a joint", [part offset limit];
+    ACTION_CLAUSE = only_action_clause, "a clause of an action", [needs moves phase];
+    MOTION_USE = only_motion_use, "a motion", [reach];
+    EVENT_CLAUSE = only_event_clause, "a clause of an event",
+        [role requires initially when priority takes expected patience deadline notice audible cost
+         check effect during do alongside covert scripted repair delegable prefer promotes drama
+         narrate offer];
+    CAUSE_CLAUSE = only_cause_clause, "a clause of a cause", [when every do];
+    NORM_CLAUSE = only_norm_clause, "a clause of a norm",
+        [when oblige forbid permit priority otherwise];
+    GOAL_CLAUSE = only_goal_clause, "a clause of a goal", [when achieve maintain priority];
+    WEIGHTED = only_weighted, "`weight => event`", [];
+    NET_CLAUSE = only_net_clause, "a transition", [manager state];
+    NET_ARM = only_net_arm, "`label => state`", [];
+    FCM_CLAUSE = only_fcm_clause, "a clause of a map",
+        [input concept decision activation update weights];
+    WORLD_LINE = only_world_line, "a line of the world", [wall obstacle map set start];
+    TEST_LINE = only_test_line, "a line of a test",
+        [with seed seeds run expect always answer snapshot set start cancel spawn remove let];
+    STEP = only_step, "a step",
+        [set start cancel spawn remove let record if while repeat for par seq wait within try fail
+         achieve choose queue];
+    ARM = only_arm, "`label => step`", [];
+    EXPRESSION = only_expr, "a value", [];
+    BINDER = only_variables, "`name: Type`", [];
+}
+
+impl Builder<'_> {
+    /// Reports why the text at `offset` is not what its context calls for.
+    pub fn explain(&mut self, offset: usize, text: &str, context: &Context) {
+        let faults = &self.layout.faults;
+        let next_fault = faults.get(faults.partition_point(|&at| at < offset));
+        if self.errors.len() > MAX_ERRORS || next_fault.is_some_and(|&at| at <= offset + text.len())
+        {
+            return;
+        }
+        let (at, attempts) = first_obstacle(context.rule, text);
+        let slip = Slip { text, at, attempts, context };
+        let span_of = |at: usize| {
+            let at = if at == text.len() { at.saturating_sub(last_width(text)) } else { at };
+            Span::new(self.file, offset + at, offset + at + token_at(text, at).len())
+        };
+        let error = match slip.misspelled_keyword().filter(|_| at <= slip.second_token()) {
+            Some(hint) => slip.wrong_start(span_of(0)).with_help(hint),
+            None if at == 0 => slip.wrong_start(span_of(0)),
+            None => {
+                Diagnostic::error(Code::SYNTAX, span_of(at), slip.message()).with_hint(slip.hint())
+            }
+        };
+        self.errors.push(error);
+    }
+}
+
+/// How far a strict parse gets, and the rules that it tried there.
+fn first_obstacle(rule: Rule, text: &str) -> (usize, Vec<Rule>) {
+    let Err(error) = Grammar::parse(rule, text) else { return (0, Vec::new()) };
+    let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+    match error.variant {
+        ErrorVariant::ParsingError { positives, .. } => (at, positives),
+        ErrorVariant::CustomError { .. } => (at, Vec::new()),
+    }
+}
+
+struct Slip<'a> {
+    text: &'a str,
+    at: usize,
+    attempts: Vec<Rule>,
+    context: &'a Context,
+}
+
+impl Slip<'_> {
+    fn second_token(&self) -> usize {
+        self.text.len() - self.text[token_at(self.text, 0).len()..].trim_start().len()
+    }
+
+    fn misspelled_keyword(&self) -> Option<String> {
+        let first = token_at(self.text, 0);
+        let keywords = self.context.keywords;
+        did_you_mean(first, keywords.iter().copied()).filter(|_| !keywords.contains(&first))
+    }
+
+    fn wrong_start(&self, span: Span) -> Diagnostic {
+        let first = token_at(self.text, 0);
+        let message = format!("expected {}, found {}", self.context.item, quoted(first));
+        let after_first = &self.text[self.second_token()..];
+        let is_step = STEP.keywords.contains(&first) || after_first.starts_with(['.', '(']);
+        let hint = match self.context.rule {
+            _ if self.text.starts_with("//") => Some("a comment starts with `#`".to_owned()),
+            Rule::only_event_clause | Rule::only_cause_clause if is_step => {
+                Some("steps go inside `do { }`".to_owned())
+            }
+            _ if is_reserved(first) && self.context.keywords.is_empty() => Some(reserved(first)),
+            _ if self.context.keywords.len() < 3 => None,
+            _ => {
+                let keywords: Vec<_> =
+                    self.context.keywords.iter().map(|word| quoted(word)).collect();
+                Some(format!("here a line can start with {}", listed(&keywords, "or")))
+            }
+        };
+        Diagnostic::error(Code::SYNTAX, span, message).with_hint(hint)
+    }
+
+    fn message(&self) -> String {
+        let found = token_at(self.text, self.at);
+        let wanted = self.wanted();
+        match (wanted.is_empty() || self.attempts.contains(&Rule::EOI), found.is_empty()) {
+            (true, _) => format!("{} does not belong here", quoted(found)),
+            (false, true) => {
+                let last = &self.text[self.text.len() - last_width(self.text)..];
+                format!("expected {} after {}", listed(&wanted, "or"), quoted(last))
+            }
+            (false, false) => {
+                format!("expected {}, found {}", listed(&wanted, "or"), quoted(found))
+            }
+        }
+    }
+
+    /// What could have come next. Ways to make a finished value longer are left unsaid.
+    fn wanted(&self) -> Vec<String> {
+        let after_value =
+            self.attempts.contains(&Rule::op_add) || self.attempts.contains(&Rule::dot);
+        let in_brackets = self.attempts.contains(&Rule::rparen);
+        let mut wanted: Vec<String> = Vec::new();
+        for &rule in &self.attempts {
+            let lengthens = matches!(rule, Rule::lparen | Rule::dot | Rule::lbracket | Rule::colon);
+            let is_rare = in_brackets && !matches!(rule, Rule::rparen | Rule::comma);
+            if after_value && (lengthens || is_rare) {
+                continue;
+            }
+            wanted.extend(describe(rule).filter(|words| !wanted.contains(words)));
+        }
+        if wanted.iter().any(|words| words == "a value") {
+            wanted.retain(|words| words != "a name" && words != "`(`" && words != "`if`");
+        }
+        wanted
+    }
+
+    fn hint(&self) -> Option<String> {
+        let found = token_at(self.text, self.at);
+        let rest = &self.text[self.at..];
+        let before = self.text[..self.at].trim_end();
+        let assigns = ["=", "+=", "-="].iter().any(|mark| rest.starts_with(mark));
+        let keywords: Vec<String> =
+            self.attempts.iter().filter_map(|&rule| keyword(rule)).collect();
+        let unit = usual_unit(found).filter(|_| before.ends_with(|c: char| c.is_ascii_digit()));
+        Some(match found {
+            _ if unit.is_some() => format!("a unit follows its number with no space: `5{}`", unit?),
+            "&" => "write `and`".to_owned(),
+            "|" => "write `or`".to_owned(),
+            "!" => "write `not`".to_owned(),
+            "'" => "text goes between double quotes".to_owned(),
+            "/" if before.ends_with('/') => "a comment starts with `#`".to_owned(),
+            ":" if self.attempts.contains(&Rule::equals) => "a value is given with `=`".to_owned(),
+            _ if assigns && self.context.rule == Rule::only_step && !self.starts_with_keyword() => {
+                "a change starts with `set`".to_owned()
+            }
+            "=" if self.attempts.contains(&Rule::op_compare) => "to compare, write `==`".to_owned(),
+            _ if is_reserved(found) && self.wanted().iter().any(|words| words == "a name") => {
+                reserved(found)
+            }
+            _ if self.context.keywords.contains(&found) => {
+                "each goes on a line of its own, or after a `;`".to_owned()
+            }
+            _ if self.attempts.contains(&Rule::colon) && self.text.starts_with("type ") => {
+                "every type has a parent, such as `Agent`, `Thing` or `Place`".to_owned()
+            }
+            _ => return did_you_mean(found, keywords.iter().map(String::as_str)),
+        })
+    }
+
+    fn starts_with_keyword(&self) -> bool {
+        self.context.keywords.contains(&token_at(self.text, 0))
+    }
+}
+
+fn keyword(rule: Rule) -> Option<String> {
+    format!("{rule:?}").strip_prefix("kw_").map(str::to_owned)
+}
+
+fn describe(rule: Rule) -> Option<String> {
+    use Rule::*;
+    let words = match rule {
+        name | word | assign | entity | key | role | variable | variables => "a name",
+        expr | sum | postfix | range | argument | reference | quantity | label => "a value",
+        change | changes => "a change",
+        call | request => "an event",
+        type_name => "a type",
+        text => "text in quotes",
+        states => "a state",
+        step => "a step",
+        chooser => "`chance`, `player` or a map",
+        add_equals => "`+=`",
+        subtract_equals => "`-=`",
+        arrow => "`->`",
+        fat_arrow => "`=>`",
+        colon => "`:`",
+        comma => "`,`",
+        dots => "`..`",
+        equals => "`=`",
+        lbrace => "`{`",
+        rbrace => "`}`",
+        lparen => "`(`",
+        rparen => "`)`",
+        rbracket => "`]`",
+        _ => return keyword(rule).map(|spelling| quoted(&spelling)),
+    };
+    Some(words.to_owned())
+}
+
+/// The word or the one character that starts here.
+fn token_at(text: &str, at: usize) -> &str {
+    let rest = &text[at..];
+    let word = rest.find(|c| !is_word_part(c)).unwrap_or(rest.len());
+    &rest[..word.max(rest.chars().next().map_or(0, char::len_utf8))]
+}
+
+/// The bytes in the text's last word or character.
+fn last_width(text: &str) -> usize {
+    let word = text.len() - text.trim_end_matches(is_word_part).len();
+    word.max(text.chars().next_back().map_or(0, char::len_utf8))
+}
+
+fn quoted(token: &str) -> String {
+    match token.chars().next() {
+        None => "nothing".to_owned(),
+        Some('\n') => "the end of the line".to_owned(),
+        Some(c) if !c.is_ascii_graphic() && !is_word_part(c) => {
+            format!("the character U+{:04X}", c as u32)
+        }
+        Some(_) => format!("`{}`", token.chars().take(40).collect::<String>()),
+    }
+}
+
+fn is_reserved(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_lowercase()) && Grammar::parse(Rule::name, word).is_err()
+}
+
+fn reserved(word: &str) -> String {
+    format!("`{word}` is a reserved word, so choose another name")
+}

@@ -1,0 +1,95 @@
+//! From text to a tree with spans and comments. Broken input still yields a tree, beside its errors.
+
+pub(crate) mod ast;
+mod declarations;
+mod expected;
+mod expressions;
+mod layout;
+mod literals;
+mod parts;
+mod steps;
+
+use pest::Parser as _;
+
+pub(crate) use layout::is_unfinished;
+pub(crate) use layout::is_word_part;
+pub(crate) use literals::read_quantity;
+pub(crate) use parts::composed;
+
+use crate::source::{Code, Diagnostic, FileId, Span};
+use grammar::{Grammar, Rule};
+use parts::{Builder, Parts};
+
+mod grammar {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "../grammar/evt.pest"]
+    #[grammar = "../grammar/tokens.pest"]
+    pub(super) struct Grammar;
+}
+
+impl Code {
+    const STRAY_CHARACTER: Code = Code(3);
+    const TOO_DEEP: Code = Code(4);
+    const SYNTAX: Code = Code(10);
+    const UNBALANCED: Code = Code(11);
+    const BAD_TEXT: Code = Code(12);
+    const BAD_NUMBER: Code = Code(13);
+}
+
+/// Past this many errors in one file, it is unlikely to be a scenario at all.
+pub(crate) const MAX_ERRORS: usize = 100;
+
+pub(crate) fn parse_file(file: FileId, text: &str, errors: &mut Vec<Diagnostic>) -> ast::File {
+    let Some(layout) = layout::prepare(file, text, errors) else {
+        return ast::File { unread: vec![Span::new(file, 0, text.len())], ..ast::File::default() };
+    };
+    let mut builder = Builder::new(file, &layout);
+    let declarations = match Grammar::parse(Rule::file, &layout.text) {
+        Ok(mut pairs) => pairs.next().map(|pair| builder.declarations(pair)).unwrap_or_default(),
+        Err(_) => {
+            builder.explain(0, &layout.text, &expected::DECLARATION);
+            Vec::new()
+        }
+    };
+    errors.append(&mut builder.errors);
+    let unread = [builder.unread, layout.blanked.clone()].concat();
+    ast::File { declarations, comments: layout.comments, unread }
+}
+
+pub(crate) fn parse_expr(file: FileId, text: &str) -> Result<ast::Expr, Vec<Diagnostic>> {
+    parse_part(file, text, &expected::EXPRESSION, |builder, parts| builder.expr(parts.next()?))
+}
+
+pub(crate) fn parse_step(file: FileId, text: &str) -> Result<ast::Step, Vec<Diagnostic>> {
+    parse_part(file, text, &expected::STEP, |builder, parts| builder.step(parts.next()?))
+}
+
+pub(crate) fn parse_binder(
+    file: FileId,
+    text: &str,
+) -> Result<Vec<ast::Variable>, Vec<Diagnostic>> {
+    parse_part(file, text, &expected::BINDER, |builder, parts| builder.variables(parts.next()?))
+}
+
+fn parse_part<T>(
+    file: FileId,
+    text: &str,
+    context: &expected::Context,
+    build: impl FnOnce(&mut Builder, &mut Parts) -> Option<T>,
+) -> Result<T, Vec<Diagnostic>> {
+    let mut errors = Vec::new();
+    let Some(layout) = layout::prepare(file, text, &mut errors).filter(|_| errors.is_empty())
+    else {
+        return Err(errors);
+    };
+    let mut builder = Builder::new(file, &layout);
+    let text = layout.text.trim_end_matches([' ', '\n', ';']);
+    let part = match Grammar::parse(context.rule, text) {
+        Ok(mut pairs) => pairs.next().and_then(|pair| build(&mut builder, &mut Parts::of(pair))),
+        Err(_) => {
+            builder.explain(0, text, context);
+            None
+        }
+    };
+    part.filter(|_| builder.errors.is_empty()).ok_or(builder.errors)
+}

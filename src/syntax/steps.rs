@@ -1,0 +1,230 @@
+//! Builds steps, and the lines of worlds and tests.
+
+use super::ast::{
+    Assign, Block, Chooser, Command, Entity, Expr, ExprKind, Extent, Items, Label, Request, Step,
+    StepKind, TestLine, WorldLine,
+};
+use super::parts::{Builder, Pair, Parts};
+use super::{Rule, expected};
+
+impl Builder<'_> {
+    pub fn block(&mut self, pair: Pair) -> Block {
+        self.list(pair, &expected::STEP, Self::step)
+    }
+
+    pub fn next_block(&mut self, parts: &mut Parts) -> Option<Block> {
+        Some(self.block(parts.next()?))
+    }
+
+    fn else_block(&mut self, parts: &mut Parts) -> Option<Block> {
+        Some(self.block(parts.after(Rule::kw_else)?))
+    }
+
+    pub fn step(&mut self, pair: Pair) -> Option<Step> {
+        let span = self.span(&pair);
+        let parts = &mut Parts::of(pair);
+        let first = parts.next()?;
+        let node = match first.as_rule() {
+            Rule::postfix => self.action_or_call(first, parts)?,
+            Rule::kw_if => self.conditional(parts)?,
+            Rule::kw_record => StepKind::Record(self.assign(parts.next()?)?),
+            Rule::kw_within => StepKind::Within {
+                limit: self.next_expr(parts)?,
+                body: self.next_block(parts)?,
+                otherwise: self.else_block(parts)?,
+            },
+            Rule::kw_par if parts.skip_if(Rule::kw_for) => self.for_loop(true, parts)?,
+            Rule::kw_for => self.for_loop(false, parts)?,
+            Rule::kw_par => StepKind::Par(self.next_block(parts)?),
+            Rule::kw_seq => StepKind::Seq(self.next_block(parts)?),
+            Rule::kw_while => StepKind::While(self.next_expr(parts)?, self.next_block(parts)?),
+            Rule::kw_repeat => StepKind::Repeat(self.next_expr(parts)?, self.next_block(parts)?),
+            Rule::kw_wait if parts.skip_if(Rule::kw_until) => {
+                StepKind::WaitUntil(self.next_expr(parts)?)
+            }
+            Rule::kw_wait => StepKind::Wait(self.next_expr(parts)?),
+            Rule::kw_achieve => {
+                let goal = self.next_expr(parts)?;
+                StepKind::Achieve { goal, by: self.expr_after(parts, Rule::kw_by) }
+            }
+            Rule::kw_choose => StepKind::Choose {
+                chooser: self.chooser(parts.after(Rule::kw_by)?)?,
+                arms: self.list(parts.next()?, &expected::ARM, Self::arm),
+            },
+            Rule::kw_queue => StepKind::Queue {
+                agent: self.next_expr(parts)?,
+                desk: self.expr_after(parts, Rule::kw_at)?,
+                body: self.next_block(parts)?,
+            },
+            Rule::kw_try => {
+                StepKind::Try { body: self.next_block(parts)?, otherwise: self.else_block(parts)? }
+            }
+            Rule::kw_fail => StepKind::Fail(self.primary(parts.next()?)?),
+            _ => StepKind::Command(self.command(first, parts)?),
+        };
+        Some(Step { node, span })
+    }
+
+    fn action_or_call(&mut self, first: Pair, parts: &mut Parts) -> Option<StepKind> {
+        let Expr { node, span } = self.expr(first)?;
+        let extent = match parts.next().map(|word| word.as_rule()) {
+            Some(Rule::kw_for) => Extent::For(self.next_expr(parts)?),
+            Some(_) => Extent::Until(self.next_expr(parts)?),
+            None => Extent::Natural,
+        };
+        match (node, extent) {
+            (ExprKind::Method(agent, call), extent) => {
+                Some(StepKind::Act { agent: *agent, call: *call, extent })
+            }
+            (ExprKind::Call(call), Extent::Natural) => Some(StepKind::Call(*call)),
+            (ExprKind::Call(_), _) => self.refuse(
+                span,
+                "only an action can take `for` or `until`",
+                "to limit an event, put it in `within 10s { } else { }`",
+            ),
+            _ => self.refuse(
+                span,
+                "expected a step, found a value",
+                "an action is written `ann.wave()`, and an event `greet(ann)`",
+            ),
+        }
+    }
+
+    fn conditional(&mut self, parts: &mut Parts) -> Option<StepKind> {
+        let mut arms = vec![(self.next_expr(parts)?, self.next_block(parts)?)];
+        let mut otherwise = Block::new();
+        while parts.skip_if(Rule::kw_else) {
+            match self.expr_after(parts, Rule::kw_if) {
+                Some(condition) => arms.push((condition, self.next_block(parts)?)),
+                None => otherwise = self.next_block(parts)?,
+            }
+        }
+        Some(StepKind::If { arms, otherwise })
+    }
+
+    fn for_loop(&mut self, parallel: bool, parts: &mut Parts) -> Option<StepKind> {
+        let items = match parts.accept(Rule::name) {
+            Some(name) => Items::Group(self.name(name), self.expr_after(parts, Rule::kw_in)?),
+            None => Items::Bindings(self.variables(parts.next()?)?),
+        };
+        Some(StepKind::For { parallel, items, body: self.next_block(parts)? })
+    }
+
+    pub fn chooser(&mut self, pair: Pair) -> Option<Chooser> {
+        let mut parts = Parts::of(pair);
+        let first = parts.next()?;
+        Some(match first.as_rule() {
+            Rule::kw_chance => Chooser::Chance,
+            Rule::kw_player => Chooser::Player(self.next_expr(&mut parts)?),
+            _ => Chooser::Map(self.call(first)?),
+        })
+    }
+
+    pub fn label(&mut self, pair: Pair) -> Option<Label> {
+        let mut parts = Parts::of(pair);
+        let value = self.next_expr(&mut parts)?;
+        let guard = self.expr_after(&mut parts, Rule::kw_if);
+        let variables = parts.after(Rule::kw_for).and_then(|pair| self.variables(pair));
+        Some(Label { value, guard, variables: variables.unwrap_or_default() })
+    }
+
+    fn arm(&mut self, pair: Pair) -> Option<(Label, Block)> {
+        let mut parts = Parts::of(pair);
+        let label = self.label(parts.next()?)?;
+        let body = parts.after(Rule::fat_arrow)?;
+        let is_block = body.as_rule() == Rule::block;
+        Some((label, if is_block { self.block(body) } else { vec![self.step(body)?] }))
+    }
+
+    fn command(&mut self, keyword: Pair, parts: &mut Parts) -> Option<Box<Command>> {
+        let first = parts.next()?;
+        Some(Box::new(match keyword.as_rule() {
+            Rule::kw_set => Command::Set(self.changes(first)?),
+            Rule::kw_start => Command::Start(self.request(first)?),
+            Rule::kw_cancel => Command::Cancel(self.call(first)?),
+            Rule::kw_spawn => Command::Spawn(self.entity(first)?),
+            Rule::kw_remove => Command::Remove(self.expr(first)?),
+            _ => {
+                let name = self.name(first);
+                Command::Let(Assign { name, value: self.expr_after(parts, Rule::equals)? })
+            }
+        }))
+    }
+
+    fn request(&mut self, pair: Pair) -> Option<Request> {
+        let parts = &mut Parts::of(pair);
+        Some(Request {
+            call: self.call(parts.next()?)?,
+            at: self.expr_after(parts, Rule::kw_at),
+            booked: parts.skip_if(Rule::kw_booked),
+            priority: self.expr_after(parts, Rule::kw_priority),
+            or_similar: parts.skip_if(Rule::kw_or),
+        })
+    }
+
+    fn entity(&mut self, pair: Pair) -> Option<Entity> {
+        let parts = &mut Parts::of(pair);
+        Some(Entity {
+            name: self.name(parts.next()?),
+            ty: self.name(parts.next()?),
+            count: self.expr_after(parts, Rule::star),
+            table: match parts.after(Rule::kw_from) {
+                Some(path) => Some(self.plain_text(path)?),
+                None => None,
+            },
+            place: self.expr_after(parts, Rule::kw_in),
+            values: parts.next().map(|pair| self.assigns(pair)).unwrap_or_default(),
+        })
+    }
+
+    pub fn assigns(&mut self, pair: Pair) -> Vec<Assign> {
+        self.list(pair, &expected::ASSIGN, Self::assign)
+    }
+
+    pub fn world_line(&mut self, first: Pair, parts: &mut Parts) -> Option<WorldLine> {
+        Some(match first.as_rule() {
+            Rule::entity => WorldLine::Entity(self.entity(first)?),
+            Rule::kw_wall => {
+                let corners = std::iter::from_fn(|| parts.accept(Rule::postfix));
+                WorldLine::Wall {
+                    corners: corners.filter_map(|corner| self.expr(corner)).collect(),
+                    transparent: parts.skip_if(Rule::kw_transparent),
+                    present: self.expr_after(parts, Rule::kw_if),
+                }
+            }
+            Rule::kw_obstacle => WorldLine::Obstacle {
+                area: self.next_expr(parts)?,
+                transparent: parts.skip_if(Rule::kw_transparent),
+            },
+            Rule::kw_map => WorldLine::Map(self.plain_text(parts.next()?)?),
+            Rule::kw_set => WorldLine::Set(self.changes(parts.next()?)?),
+            _ => WorldLine::Start(self.request(parts.next()?)?),
+        })
+    }
+
+    pub fn test_line(&mut self, first: Pair, parts: &mut Parts) -> Option<TestLine> {
+        Some(match first.as_rule() {
+            Rule::kw_with => TestLine::With(parts.filter_map(|pair| self.assign(pair)).collect()),
+            Rule::kw_seed => TestLine::Seeds(self.next_expr(parts)?, None),
+            Rule::kw_seeds => {
+                let (first, last) = self.range(parts.next()?)?;
+                TestLine::Seeds(first, Some(last))
+            }
+            Rule::kw_run if parts.skip_if(Rule::kw_until) => TestLine::RunUntil {
+                condition: self.next_expr(parts)?,
+                within: self.expr_after(parts, Rule::kw_within)?,
+            },
+            Rule::kw_run => TestLine::Run(self.next_expr(parts)?),
+            Rule::kw_expect => TestLine::Expect(self.next_expr(parts)?),
+            Rule::kw_always => TestLine::Always(self.next_expr(parts)?),
+            Rule::kw_answer => TestLine::Answer(self.next_expr(parts)?),
+            Rule::kw_snapshot => TestLine::Snapshot,
+            _ => TestLine::Command(self.command(first, parts)?),
+        })
+    }
+
+    pub fn range(&mut self, pair: Pair) -> Option<(Expr, Expr)> {
+        let mut parts = Parts::of(pair);
+        Some((self.next_expr(&mut parts)?, self.next_expr(&mut parts)?))
+    }
+}
