@@ -2,4 +2,5 @@
 
 mod ir;
 mod source;
+mod space;
 mod syntax;

@@ -1,0 +1,124 @@
+//! The walls and obstacles, with the history of the doors.
+
+use super::route::{self, Goal, Route, Sightlines};
+use super::segment::Segment;
+use super::walls::{Edge, WallId, Walls};
+use super::{Area, Point};
+
+/// Everything that blocks walking or sight.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Floor {
+    walls: Vec<Wall>,
+    obstacles: Vec<Obstacle>,
+    /// The time of every entry in any wall's `changes`, in order.
+    change_times: Vec<i64>,
+    index: Walls,
+    sightlines: Sightlines,
+}
+
+/// A polyline that blocks the way while it is present.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Wall {
+    pub points: Vec<Point>,
+    pub transparent: bool,
+    /// When it went (`false`) and came back (`true`), in order. It is present before the first.
+    pub changes: Vec<(i64, bool)>,
+}
+
+/// A solid area.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Obstacle {
+    pub area: Area,
+    pub transparent: bool,
+}
+
+impl Floor {
+    /// Adds a wall that has always been there. A part of it that has no length blocks nothing.
+    pub(crate) fn add_wall(&mut self, points: &[Point], transparent: bool) -> WallId {
+        self.walls.push(Wall { points: points.to_vec(), transparent, changes: Vec::new() });
+        self.sightlines.forget();
+        self.index.add_wall(points, transparent)
+    }
+
+    pub(crate) fn add_obstacle(&mut self, area: &Area, transparent: bool) {
+        self.obstacles.push(Obstacle { area: area.clone(), transparent });
+        self.sightlines.forget();
+        self.index.add_obstacle(area, transparent);
+    }
+
+    /// Shuts or opens a door, and says whether that changed it. Times must not decrease from call to call.
+    pub(crate) fn set_present(&mut self, id: WallId, time: i64, present: bool) -> bool {
+        let Some(wall) = self.walls.get_mut(id.0 as usize) else { return false };
+        if self.index.is_present(Some(id)) == present {
+            return false;
+        }
+        if wall.changes.last().is_some_and(|(last, _)| *last == time) {
+            // It is back as it was before this instant.
+            wall.changes.pop();
+            self.change_times.pop();
+        } else {
+            wall.changes.push((time, present));
+            self.change_times.push(time);
+        }
+        if self.index.is_fixed(Some(id)) {
+            self.sightlines.forget();
+        }
+        self.index.set_present(id, present);
+        true
+    }
+
+    /// Whether an opaque wall stood between the points as that instant ended.
+    pub(crate) fn blocks_sight(&self, from: Point, to: Point, time: i64) -> bool {
+        let line = Segment::new(from, to);
+        self.index.any_edge(line, 0.0, |edge| !edge.transparent && self.blocks(edge, line, time))
+    }
+
+    /// Whether any wall, glass too, stood between the points as that instant ended.
+    pub(crate) fn blocks_way(&self, from: Point, to: Point, time: i64) -> bool {
+        let line = Segment::new(from, to);
+        self.index.any_edge(line, 0.0, |edge| self.blocks(edge, line, time))
+    }
+
+    /// When a door last opened or shut, at or before `time`; 0 if none has.
+    pub(crate) fn last_change(&self, time: i64) -> i64 {
+        let count = self.change_times.partition_point(|change| *change <= time);
+        self.change_times[..count].last().copied().unwrap_or(0)
+    }
+
+    /// Whether a walker of that radius could stand there now.
+    pub(crate) fn is_clear(&self, point: Point, radius: f64) -> bool {
+        self.index.has_room(point, radius) && !self.inside_obstacle(point)
+    }
+
+    /// Whether the point is inside an obstacle. A point on its outline is not.
+    pub(crate) fn inside_obstacle(&self, point: Point) -> bool {
+        self.index.inside_obstacle(point)
+    }
+
+    /// The walls, in the order of their ids.
+    pub(crate) fn walls(&self) -> impl Iterator<Item = &Wall> {
+        self.walls.iter()
+    }
+
+    pub(crate) fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
+        self.obstacles.iter()
+    }
+
+    /// The shortest way that keeps `radius` clear of the walls that are present now.
+    pub(crate) fn route(&mut self, from: Point, goal: &Goal, radius: f64) -> Option<Route> {
+        route::find(&self.index, &mut self.sightlines, from, goal, radius)
+    }
+
+    fn blocks(&self, edge: &Edge, line: Segment, time: i64) -> bool {
+        let wall = edge.wall.and_then(|id| self.walls.get(id.0 as usize));
+        line.is_cut_by(edge.segment) && wall.is_none_or(|wall| wall.is_present(time))
+    }
+}
+
+impl Wall {
+    /// Whether it was there as that instant ended.
+    pub(crate) fn is_present(&self, time: i64) -> bool {
+        let count = self.changes.partition_point(|(change, _)| *change <= time);
+        self.changes[..count].last().is_none_or(|(_, present)| *present)
+    }
+}

@@ -1,0 +1,24 @@
+//! Geometry, walls, shortest ways and the store of tracks.
+//!
+//! Times are whole milliseconds and lengths are metres. Angles that cross this module's boundary are degrees,
+//! 0 along +x and anticlockwise. Nothing here knows about the rest of the crate, and every result is the same on
+//! every platform: transcendental functions come from `libm`, and no result depends on the order of an index.
+
+mod area;
+mod curve;
+mod floor;
+mod point;
+mod route;
+mod segment;
+mod tracks;
+mod walls;
+
+pub(crate) use area::{Area, AreaFault};
+pub(crate) use floor::{Floor, Obstacle, Wall};
+pub(crate) use point::Point;
+pub(crate) use route::{Goal, Route};
+pub(crate) use tracks::{Gait, Shape, Stretch, TrackPiece, Tracks};
+pub(crate) use walls::WallId;
+
+/// Lengths this close count as equal. It is well above the rounding error of a coordinate of 1e7 m.
+const SLACK: f64 = 1e-7;

@@ -1,0 +1,142 @@
+//! Shortest ways for a round walker among walls.
+//!
+//! Such a way is a taut string: straight legs, joined by arcs of the walker's radius about the ends of walls.
+//! It is a path in the tangent graph of those circles (Liu and Arimoto, "Path planning using a tangent graph for
+//! mobile robots among polygonal and curved obstacles", 1992), which is explored only as far as a search needs.
+
+mod bend;
+mod finish;
+mod outline;
+mod rounding;
+mod search;
+mod sightlines;
+
+use super::curve::Leg;
+use super::segment::Segment;
+use super::walls::Walls;
+use super::{Area, Point, SLACK};
+use bend::Bend;
+use finish::Finish;
+pub(super) use sightlines::Sightlines;
+
+/// A walker with no radius still keeps this far off, so that it is always on one side of a wall.
+const LEAST_RADIUS: f64 = 1e-5;
+/// Wider than any floor, and small enough to square.
+const GREATEST_RADIUS: f64 = 1e8;
+
+/// Where a walk ends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Goal<'a> {
+    At(Point),
+    Inside(&'a Area),
+    /// Within `reach` of the target, with no wall between.
+    Near {
+        target: Point,
+        reach: f64,
+    },
+}
+
+/// A way across the floor.
+#[derive(Clone, Debug)]
+pub(crate) struct Route {
+    start: Point,
+    bends: Vec<Bend>,
+    end: Point,
+    /// The walls that it bends among, which limit how wide it can turn.
+    walls: Option<Walls>,
+}
+
+impl Route {
+    /// One straight leg, whatever is in the way.
+    pub(crate) fn straight(start: Point, end: Point) -> Self {
+        Self { start, bends: Vec::new(), end, walls: None }
+    }
+
+    pub(crate) fn end(&self) -> Point {
+        self.end
+    }
+
+    /// Its length for a walker with no turn radius.
+    pub(crate) fn length(&self) -> f64 {
+        self.legs(0.0).iter().map(|leg| leg.length).sum()
+    }
+
+    pub(super) fn legs(&self, turn_radius: f64) -> Vec<Leg> {
+        let mut string = vec![Bend::sharp(self.start)];
+        string.extend(&self.bends);
+        string.push(Bend::sharp(self.end));
+        if let Some(walls) = &self.walls {
+            rounding::widen(&mut string, turn_radius.min(GREATEST_RADIUS), walls);
+        }
+        bend::legs(&string)
+    }
+
+    /// Ends that much sooner, but no sooner than the last bend.
+    fn shortened(&self, by: f64) -> Self {
+        let last = self.bends.last().copied().unwrap_or(Bend::sharp(self.start));
+        let end = match last.tangent(Bend::sharp(self.end)) {
+            Some(tangent) => self.end - tangent.direction * by.min(tangent.length),
+            None => self.end,
+        };
+        Self { end, ..self.clone() }
+    }
+
+    /// A walker that stood exactly on a wall could leave by either side, so it stops a hair short of one.
+    fn off_the_wall(self, walls: &Walls) -> Self {
+        let is_off = |route: &Self| walls.has_room(route.end, 3.0 * SLACK);
+        if is_off(&self) {
+            return self;
+        }
+        [1e-6, 1e-5, 1e-4, 1e-3]
+            .into_iter()
+            .map(|by| self.shortened(by))
+            .find(is_off)
+            .unwrap_or(self)
+    }
+}
+
+pub(super) fn find(
+    walls: &Walls,
+    sightlines: &mut Sightlines,
+    from: Point,
+    goal: &Goal,
+    radius: f64,
+) -> Option<Route> {
+    if goal.is_met(from, walls) {
+        return Some(Route::straight(from, from));
+    }
+    let radius = radius.clamp(LEAST_RADIUS, GREATEST_RADIUS);
+    let mut way_to = |goal: Goal| shortest(walls, sightlines, from, goal, radius);
+    // A goal that lies wholly against a wall has no spot with room to stand, so the walker squeezes up to it.
+    let cramped = |point: Point| Some(Goal::At(point)).filter(|_| !walls.has_room(point, radius));
+    match *goal {
+        Goal::At(_) => Some(way_to(*goal)?.off_the_wall(walls)),
+        Goal::Inside(area) => way_to(*goal).or_else(|| way_to(cramped(area.centre())?)),
+        Goal::Near { target, reach } => way_to(*goal).or_else(|| {
+            let route = way_to(cramped(target)?)?;
+            Some(route.shortened(finish::safe_reach(target, reach)).off_the_wall(walls))
+        }),
+    }
+}
+
+fn shortest(
+    walls: &Walls,
+    sightlines: &mut Sightlines,
+    from: Point,
+    goal: Goal,
+    radius: f64,
+) -> Option<Route> {
+    let end = goal.nearest(from);
+    let cramped: &[Point] = if matches!(goal, Goal::At(_)) { &[from, end] } else { &[from] };
+    if walls.let_pass(Segment::new(from, end), radius, cramped) && goal.is_met(end, walls) {
+        return Some(Route::straight(from, end));
+    }
+    let finish = Finish::new(goal, walls, radius)?;
+    let (bends, end) = search::run(walls, sightlines, from, &finish, radius)?;
+    Some(Route { start: from, bends, end, walls: Some(walls.clone()) })
+}
+
+#[cfg(test)]
+mod properties;
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,80 @@
+//! Line segments, and how they lie to points and to each other.
+
+use super::Point;
+
+/// A point this near a line is on it. It covers the rounding of a point that was computed to be there.
+pub(super) const ON_LINE: f64 = 1e-8;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Segment {
+    pub from: Point,
+    pub to: Point,
+}
+
+impl Segment {
+    pub fn new(from: Point, to: Point) -> Self {
+        Self { from, to }
+    }
+
+    pub fn dot_at(point: Point) -> Self {
+        Self::new(point, point)
+    }
+
+    pub fn span(self) -> Point {
+        self.to - self.from
+    }
+
+    pub fn length(self) -> f64 {
+        self.span().length()
+    }
+
+    pub fn middle(self) -> Point {
+        (self.from + self.to) * 0.5
+    }
+
+    pub fn shifted(self, by: Point) -> Self {
+        Self::new(self.from + by, self.to + by)
+    }
+
+    pub fn nearest(self, point: Point) -> Point {
+        let span = self.span();
+        let along = (point - self.from).dot(span);
+        if along <= 0.0 {
+            self.from
+        } else if along >= span.dot(span) {
+            self.to
+        } else {
+            self.from + span * (along / span.dot(span))
+        }
+    }
+
+    pub fn distance(self, point: Point) -> f64 {
+        self.nearest(point).distance(point)
+    }
+
+    /// The least distance between the two segments.
+    pub fn gap(self, other: Self) -> f64 {
+        let ours = self.distance(other.from).min(self.distance(other.to));
+        let theirs = other.distance(self.from).min(other.distance(self.to));
+        if self.parts(other) && other.parts(self) { 0.0 } else { ours.min(theirs) }
+    }
+
+    /// Whether `wall` stands between the ends of this segment.
+    ///
+    /// Touching the wall's end counts, so nothing slips through a joint. Starting or ending on the wall does not.
+    pub fn is_cut_by(self, wall: Self) -> bool {
+        wall.parts(self) && self.side(wall.from) * self.side(wall.to) <= 0
+    }
+
+    /// Whether the ends of `other` lie on opposite sides of this segment's line, and off it.
+    fn parts(self, other: Self) -> bool {
+        self.side(other.from) * self.side(other.to) < 0
+    }
+
+    /// 1 to the left of the line, -1 to the right and 0 on it.
+    fn side(self, point: Point) -> i8 {
+        let area = self.span().cross(point - self.from);
+        let margin = ON_LINE * self.length();
+        i8::from(area > margin) - i8::from(area < -margin)
+    }
+}

@@ -1,0 +1,121 @@
+//! How unlike two paths are.
+//!
+//! Bisects on the free-space test of Alt and Godau, "Computing the Fréchet distance between two polygonal
+//! curves", 1995.
+
+use super::Tracks;
+use super::piece::Motion;
+use crate::space::Point;
+use crate::space::segment::{ON_LINE, Segment};
+
+/// The error allowed in flattening each path's arcs and in the bisection, which add up to under a centimetre.
+const TOLERANCE: f64 = 0.002;
+
+/// A range of fractions of a segment, if there is any.
+type Opening = Option<(f64, f64)>;
+
+impl Tracks {
+    /// The Fréchet distance of the paths taken up to `until`; `None` if either has never been on the map.
+    ///
+    /// A jump counts as a straight line.
+    pub(crate) fn path_gap(&self, a: u32, b: u32, until: i64) -> Option<f64> {
+        let (ours, theirs) = (self.path(a, until), self.path(b, until));
+        let mut low =
+            ours.first()?.distance(*theirs.first()?).max(ours.last()?.distance(*theirs.last()?));
+        if leash_suffices(&ours, &theirs, low + ON_LINE) {
+            return Some(low);
+        }
+        // Growing the leash from below keeps the free space, and so each test, small.
+        let mut high = low + TOLERANCE;
+        while high.is_finite() && !leash_suffices(&ours, &theirs, high) {
+            (low, high) = (high, high + 4.0 * (high - low));
+        }
+        while high.is_finite() && high - low > TOLERANCE {
+            let middle = low.midpoint(high);
+            if leash_suffices(&ours, &theirs, middle) {
+                high = middle;
+            } else {
+                low = middle;
+            }
+        }
+        Some(low.midpoint(high))
+    }
+
+    /// The path as a polyline of at least two points, or of none.
+    fn path(&self, id: u32, until: i64) -> Vec<Point> {
+        let mut points = Vec::new();
+        for (piece, first, last) in self.periods(id, i64::MIN, until) {
+            points.extend(piece.position(first));
+            if let Motion::Moving { curve, .. } = piece.motion {
+                let length = piece.distance(last);
+                let chords =
+                    (length * (curve.curvature() / (8.0 * TOLERANCE)).sqrt()).ceil().max(1.0);
+                points.extend(
+                    (1..=chords as u32)
+                        .map(|chord| curve.point(length * f64::from(chord) / chords)),
+                );
+            }
+        }
+        points.dedup();
+        if let [only] = points[..] {
+            points.push(only);
+        }
+        points
+    }
+}
+
+/// Whether both paths can be walked to their ends, never backwards, with the walkers at most `leash` apart.
+/// The first and last points must be within the leash already.
+fn leash_suffices(ours: &[Point], theirs: &[Point], leash: f64) -> bool {
+    // For each of their segments, the part that can be reached while we stand at the start of our current one.
+    let mut reached: Vec<Opening> = vec![None; theirs.len() - 1];
+    reached[0] = Some((0.0, 0.0));
+    let (mut first, mut last) = (0, 0);
+    for our_pair in ours.windows(2) {
+        let our_segment = Segment::new(our_pair[0], our_pair[1]);
+        let mut beside: Opening = None;
+        let mut live = None;
+        for index in first..reached.len() {
+            let below = reached[index];
+            if below.is_none() && beside.is_none() {
+                if index > last {
+                    break;
+                }
+                continue;
+            }
+            let their_segment = Segment::new(theirs[index], theirs[index + 1]);
+            reached[index] = onwards(opening(their_segment, our_segment.to, leash), beside, below);
+            beside = onwards(opening(our_segment, their_segment.to, leash), below, beside);
+            if reached[index].is_some() {
+                live = Some((live.map_or(index, |(first, _)| first), index));
+            }
+        }
+        let Some(range) = live else { return false };
+        (first, last) = range;
+    }
+    last == reached.len() - 1
+}
+
+/// The part of a cell's exit that can be reached from the entrance next to it or the one opposite.
+fn onwards(exit: Opening, adjacent: Opening, opposite: Opening) -> Opening {
+    let (low, high) = exit?;
+    let low = if adjacent.is_some() { low } else { low.max(opposite?.0) };
+    (low <= high).then_some((low, high))
+}
+
+/// The part of a segment that is within `leash` of a point.
+fn opening(segment: Segment, point: Point, leash: f64) -> Opening {
+    let length = segment.length();
+    if length == 0.0 {
+        return (segment.from.distance(point) <= leash).then_some((0.0, 1.0));
+    }
+    let direction = segment.span().unit();
+    let (along, aside) =
+        ((point - segment.from).dot(direction), (point - segment.from).cross(direction));
+    if aside.abs() > leash {
+        return None;
+    }
+    let half = (leash * leash - aside * aside).sqrt();
+    let (low, high) = (((along - half) / length).max(0.0), ((along + half) / length).min(1.0));
+    (low <= high).then_some((low, high))
+}

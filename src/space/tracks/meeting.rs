@@ -1,0 +1,54 @@
+//! When two tracks first come near each other.
+
+use super::Tracks;
+use super::piece::Piece;
+use crate::space::Point;
+use crate::space::segment::{ON_LINE, Segment};
+
+impl Tracks {
+    /// The first whole millisecond of `from..=until` at which the two are at most `distance` apart.
+    pub(crate) fn first_within(
+        &self,
+        a: u32,
+        b: u32,
+        distance: f64,
+        from: i64,
+        until: i64,
+    ) -> Option<i64> {
+        self.periods(a, from, until).find_map(|(ours, first, last)| {
+            let mut shared = self.periods(b, first, last);
+            shared
+                .find_map(|(theirs, first, last)| ours.first_within(theirs, distance, first, last))
+        })
+    }
+}
+
+impl Piece {
+    /// Branch and bound: a period is halved only if the offset between the two may come within `distance` in it.
+    pub(super) fn first_within(
+        &self,
+        other: &Self,
+        distance: f64,
+        first: i64,
+        last: i64,
+    ) -> Option<i64> {
+        let offset = |time: i64| Some(other.position(time)? - self.position(time)?);
+        let chord = Segment::new(offset(first)?, offset(last)?);
+        if chord.from.length() <= distance {
+            return Some(first);
+        }
+        if first == last {
+            return None;
+        }
+        let stray = self.stray(first, last) + other.stray(first, last);
+        let stays_clear = chord.distance(Point::default()) - stray > distance + ON_LINE;
+        // Two that keep just out of range of each other would otherwise be tried at every millisecond.
+        let keeps_station = chord.length() + stray <= ON_LINE;
+        if (stays_clear || keeps_station) && chord.to.length() > distance {
+            return None;
+        }
+        let middle = first + (first.abs_diff(last) / 2) as i64;
+        self.first_within(other, distance, first, middle)
+            .or_else(|| self.first_within(other, distance, middle + 1, last))
+    }
+}
