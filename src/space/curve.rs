@@ -2,13 +2,14 @@
 
 use std::f64::consts::{PI, TAU};
 
+use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
 use super::Point;
 use super::segment::Segment;
 
 /// An endless path, measured by the distance from its beginning.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Curve {
     /// `direction` is a unit vector.
     Line { from: Point, direction: Point },

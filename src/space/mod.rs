@@ -5,6 +5,7 @@
 //! every platform: transcendental functions come from `libm`, and no result depends on the order of an index.
 
 mod area;
+mod bounds;
 mod curve;
 mod floor;
 mod point;
@@ -22,3 +23,8 @@ pub(crate) use walls::WallId;
 
 /// Lengths this close count as equal. It is well above the rounding error of a coordinate of 1e7 m.
 const SLACK: f64 = 1e-7;
+
+#[cfg(test)]
+mod dice;
+#[cfg(test)]
+mod measurements;

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rstar::{AABB, ParentNode, RTree, RTreeNode, RTreeObject};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::bounds::Bounds;
 use super::curve::Leg;
 use super::segment::Segment;
 use super::{Area, Point, SLACK};
 
 /// A wall's number, counted from 0 in the order in which the walls were added.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct WallId(pub u32);
 
 /// The walls as they stand now. A clone shares its data, so a route can keep the walls that it was found among.
@@ -44,6 +46,8 @@ pub(super) struct Edge {
     pub corners: [usize; 2],
     /// `None` for an obstacle, which never moves.
     pub wall: Option<WallId>,
+    /// The obstacle that it outlines.
+    solid: Option<Solid>,
     pub transparent: bool,
 }
 
@@ -55,7 +59,7 @@ struct Corner {
 }
 
 #[derive(Clone, Debug)]
-struct Solid(Area);
+struct Solid(Arc<Area>);
 
 impl Walls {
     pub fn add_wall(&mut self, points: &[Point], transparent: bool) -> WallId {
@@ -63,17 +67,18 @@ impl Walls {
         Arc::make_mut(&mut self.states).push(State::Fixed);
         let layout = Arc::make_mut(&mut self.layout);
         for pair in points.windows(2) {
-            layout.add_edge(Segment::new(pair[0], pair[1]), Some(wall), transparent);
+            layout.add_edge(Segment::new(pair[0], pair[1]), Some(wall), None, transparent);
         }
         wall
     }
 
     pub fn add_obstacle(&mut self, area: &Area, transparent: bool) {
         let layout = Arc::make_mut(&mut self.layout);
+        let solid = Solid(Arc::new(area.clone()));
         for segment in area.edges() {
-            layout.add_edge(segment, None, transparent);
+            layout.add_edge(segment, None, Some(solid.clone()), transparent);
         }
-        layout.solids.insert(Solid(area.clone()));
+        layout.solids.insert(solid);
     }
 
     pub fn set_present(&mut self, wall: WallId, present: bool) {
@@ -130,9 +135,9 @@ impl Walls {
         found.into_iter().map(|(_, segment)| segment).collect()
     }
 
-    /// Whether a present edge stands between the ends of `line`.
+    /// Whether a present edge keeps the ends of `line` out of each other's reach.
     pub fn cut(&self, line: Segment) -> bool {
-        self.any_edge(line, 0.0, |edge| self.is_present(edge.wall) && line.is_cut_by(edge.segment))
+        self.any_edge(line, 0.0, |edge| self.is_present(edge.wall) && edge.bars(line))
     }
 
     /// Whether no present edge is nearer to `point` than `radius`.
@@ -175,9 +180,7 @@ impl Walls {
     pub fn inside_obstacle(&self, point: Point) -> bool {
         let mut around =
             self.layout.solids.locate_in_envelope_intersecting(AABB::from_point(point.to_array()));
-        around.any(|Solid(area)| {
-            area.contains(point) && area.edges().all(|edge| edge.distance(point) > SLACK)
-        })
+        around.any(|solid| solid.holds(point))
     }
 
     fn state(&self, wall: Option<WallId>) -> State {
@@ -185,8 +188,36 @@ impl Walls {
     }
 }
 
+impl Edge {
+    /// Whether it stands between the ends of `line`, or the line goes from it through its obstacle.
+    pub fn separates(&self, line: Segment) -> bool {
+        let is_entered =
+            |solid: &Solid| self.segment.distance(line.from) <= SLACK && solid.holds(line.middle());
+        line.is_cut_by(self.segment) || self.solid.as_ref().is_some_and(is_entered)
+    }
+
+    /// As [`Edge::separates`], except that a table does not keep what lies on it out of reach.
+    pub fn bars(&self, line: Segment) -> bool {
+        let holds_an_end = |solid: &Solid| solid.holds(line.from) || solid.holds(line.to);
+        self.separates(line) && !self.solid.as_ref().is_some_and(holds_an_end)
+    }
+}
+
+impl Solid {
+    /// Whether the point is inside, and off the outline.
+    fn holds(&self, point: Point) -> bool {
+        self.0.contains(point) && self.0.edges().all(|edge| edge.distance(point) > SLACK)
+    }
+}
+
 impl Layout {
-    fn add_edge(&mut self, segment: Segment, wall: Option<WallId>, transparent: bool) {
+    fn add_edge(
+        &mut self,
+        segment: Segment,
+        wall: Option<WallId>,
+        solid: Option<Solid>,
+        transparent: bool,
+    ) {
         if segment.length() == 0.0 {
             return;
         }
@@ -195,7 +226,7 @@ impl Layout {
             self.add_spoke(segment.from, direction, wall),
             self.add_spoke(segment.to, direction * -1.0, wall),
         ];
-        self.edges.insert(Edge { segment, corners, wall, transparent });
+        self.edges.insert(Edge { segment, corners, wall, solid, transparent });
     }
 
     fn add_spoke(&mut self, at: Point, direction: Point, wall: Option<WallId>) -> usize {
@@ -261,7 +292,7 @@ impl RTreeObject for Solid {
     type Envelope = AABB<[f64; 2]>;
 
     fn envelope(&self) -> Self::Envelope {
-        let (low, high) = self.0.bounds();
+        let Bounds { low, high } = self.0.bounds();
         AABB::from_corners(low.to_array(), high.to_array())
     }
 }

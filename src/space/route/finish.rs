@@ -5,9 +5,9 @@
 use super::Goal;
 use super::bend::Bend;
 use super::outline::{self, Outline};
+use crate::space::Point;
 use crate::space::segment::Segment;
 use crate::space::walls::Walls;
-use crate::space::{Point, SLACK};
 
 /// How far past the edge of a shadow a walker steps to be sure of having no wall between.
 const OUT_OF_SHADOW: f64 = 1e-6;
@@ -37,7 +37,6 @@ impl<'a> Finish<'a> {
                     return None;
                 }
             }
-            Goal::Near { target, .. } if walls.inside_obstacle(target) => return None,
             Goal::Near { target, reach } => {
                 finish.surround(target, safe_reach(target, reach), walls, radius)
             }
@@ -69,6 +68,19 @@ impl<'a> Finish<'a> {
         aims
     }
 
+    /// A point in each separate part of the goal's border, from which to look for a way back to `start`.
+    pub fn footholds(&self, start: Point) -> Vec<Point> {
+        match self.goal {
+            Goal::At(point) => vec![point],
+            Goal::Inside(_) => self.spots.clone(),
+            // A ring that no wall cuts has no spots.
+            Goal::Near { target, reach } => {
+                let on_ring = target + (start - target).unit() * safe_reach(target, reach);
+                self.spots.iter().copied().chain([on_ring]).collect()
+            }
+        }
+    }
+
     /// Where the walk ends after reaching an aim: a cramped point is one more step on.
     pub fn end(&self, aim: Point) -> Point {
         if let Goal::At(point) = self.goal { point } else { aim }
@@ -76,13 +88,17 @@ impl<'a> Finish<'a> {
 
     /// Finds the border of what is within reach of the target: the edges of shadows, and the ends of open arcs.
     fn surround(&mut self, target: Point, reach: f64, walls: &Walls, radius: f64) {
-        let ring = Outline::Ring { centre: target, radius: (reach - 2.0 * SLACK).max(0.0) };
+        let ring = Outline::Ring { centre: target, radius: reach };
+        let onto_ring = |point: Point| target + (point - target).unit() * reach;
         let in_view = |point: Point| !walls.cut(Segment::new(target, point));
         for wall in walls.near(Segment::dot_at(target), reach + radius) {
             let crossings =
                 Outline::around(wall, radius).into_iter().flat_map(|outline| outline.meet(ring));
-            self.spots
-                .extend(crossings.filter(|spot| walls.has_room(*spot, radius) && in_view(*spot)));
+            self.spots.extend(
+                crossings
+                    .map(onto_ring)
+                    .filter(|spot| walls.has_room(*spot, radius) && in_view(*spot)),
+            );
             for corner in
                 [wall.from, wall.to].into_iter().filter(|corner| corner.distance(target) < reach)
             {

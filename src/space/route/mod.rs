@@ -7,13 +7,14 @@
 mod bend;
 mod finish;
 mod outline;
+mod pinches;
 mod rounding;
 mod search;
 mod sightlines;
 
 use super::curve::Leg;
 use super::segment::Segment;
-use super::walls::Walls;
+use super::walls::{Edge, Walls};
 use super::{Area, Point, SLACK};
 use bend::Bend;
 use finish::Finish;
@@ -23,6 +24,8 @@ pub(super) use sightlines::Sightlines;
 const LEAST_RADIUS: f64 = 1e-5;
 /// Wider than any floor, and small enough to square.
 const GREATEST_RADIUS: f64 = 1e8;
+/// The steps that are tried to get off a line. A walker that meets it at a slant needs a longer one.
+const HAIRS: [f64; 4] = [1e-6, 1e-5, 1e-4, 1e-3];
 
 /// Where a walk ends.
 #[derive(Clone, Copy, Debug)]
@@ -87,11 +90,23 @@ impl Route {
         if is_off(&self) {
             return self;
         }
-        [1e-6, 1e-5, 1e-4, 1e-3]
-            .into_iter()
-            .map(|by| self.shortened(by))
-            .find(is_off)
-            .unwrap_or(self)
+        HAIRS.into_iter().map(|by| self.shortened(by)).find(is_off).unwrap_or(self)
+    }
+
+    /// A room's edge often runs along its door. The walker goes a hair further, so that the door shuts behind it.
+    fn over_the_threshold(self, area: &Area, walls: &Walls, radius: f64) -> Self {
+        let is_over = |route: &Self| {
+            let end = route.end;
+            let is_under = |edge: &Edge| edge.segment.distance(end) < 2.0 * SLACK;
+            !walls.any_edge(Segment::dot_at(end), 2.0 * SLACK, is_under)
+        };
+        if is_over(&self) {
+            return self;
+        }
+        let may_stand =
+            |route: &Self| area.contains(route.end) && walls.has_room(route.end, radius);
+        let mut longer = HAIRS.into_iter().map(|by| self.shortened(-by));
+        longer.find(|route| is_over(route) && may_stand(route)).unwrap_or(self)
     }
 }
 
@@ -111,7 +126,14 @@ pub(super) fn find(
     let cramped = |point: Point| Some(Goal::At(point)).filter(|_| !walls.has_room(point, radius));
     match *goal {
         Goal::At(_) => Some(way_to(*goal)?.off_the_wall(walls)),
-        Goal::Inside(area) => way_to(*goal).or_else(|| way_to(cramped(area.centre())?)),
+        Goal::Inside(area) => match way_to(*goal) {
+            Some(route) => Some(route.over_the_threshold(area, walls, radius)),
+            None => {
+                let route = way_to(cramped(area.centre())?)?;
+                let short = route.clone().off_the_wall(walls);
+                Some(if area.contains(short.end) { short } else { route })
+            }
+        },
         Goal::Near { target, reach } => way_to(*goal).or_else(|| {
             let route = way_to(cramped(target)?)?;
             Some(route.shortened(finish::safe_reach(target, reach)).off_the_wall(walls))

@@ -1,1 +1,271 @@
+//! Routes on random floors, against slow and plain ways of finding them.
+//!
+//! A route that can be walked is no shorter than the shortest. One that is also no longer than a way through a
+//! fine visibility graph is the shortest, to within that graph's fineness.
 
+use std::f64::consts::{PI, TAU};
+
+use super::{Goal, Route, sightlines};
+use crate::space::dice::{Dice, for_seeds};
+use crate::space::segment::Segment;
+use crate::space::walls::Walls;
+use crate::space::{Area, Floor, Point, WallId};
+
+const SIZE: f64 = 10.0;
+const RADII: [f64; 4] = [0.1, 0.25, 0.5, 0.7];
+
+#[test]
+fn a_point_walks_as_far_as_in_a_plain_visibility_graph() {
+    for_seeds(40, |dice| {
+        let mut floor = dice.floor(SIZE, 7);
+        let (from, to) = (clear_spot(dice, &floor, 0.01), clear_spot(dice, &floor, 0.01));
+        let plain = graph_distance(&floor, from, to, 1e-5, 8);
+        let route = floor.route(from, &Goal::At(to), 0.0);
+        assert_eq!(route.is_some(), plain.is_some());
+        if let (Some(route), Some(plain)) = (route, plain) {
+            assert!((route.length() - plain).abs() < 1e-4, "{} against {plain}", route.length());
+        }
+    });
+}
+
+#[test]
+fn a_route_to_a_point_has_room_and_is_the_shortest() {
+    for_seeds(30, |dice| {
+        let (mut floor, radius) = (dice.floor(SIZE, 6), dice.pick(&RADII));
+        let (from, to) = (clear_spot(dice, &floor, radius), clear_spot(dice, &floor, radius));
+        let route = floor.route(from, &Goal::At(to), radius);
+        assert_no_longer(route.as_ref(), graph_distance(&floor, from, to, radius, 12));
+        if let Some(route) = route {
+            assert_eq!(route.end(), to);
+            assert_walkable(&floor, &route, radius, 0.0);
+        }
+    });
+}
+
+#[test]
+fn a_route_into_an_area_is_no_longer_than_to_any_spot_in_it() {
+    for_seeds(60, |dice| {
+        let (mut floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
+        let (from, area) = (clear_spot(dice, &floor, radius), dice.area(SIZE));
+        let spots: Vec<_> = (0..40).map(|_| area.nearest(dice.point(SIZE))).collect();
+        let route = floor.route(from, &Goal::Inside(&area), radius);
+        let least = least_distance(&mut floor, from, &spots, radius);
+        let step_over_threshold = 1e-3;
+        assert_no_longer(route.as_ref(), least.map(|least| least + step_over_threshold));
+        if let Some(route) = route {
+            assert!(area.contains(route.end()));
+            assert_walkable(&floor, &route, radius, 0.0);
+        }
+    });
+}
+
+#[test]
+fn a_route_to_within_reach_is_no_longer_than_to_any_spot_within_reach() {
+    for_seeds(60, |dice| {
+        let (mut floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
+        let (from, reach) = (clear_spot(dice, &floor, radius), dice.pick(&[0.5, 1.0, 3.0]));
+        let target = if dice.chance(0.5) { dice.grid_point(SIZE) } else { dice.point(SIZE) };
+        let mut spots = Vec::new();
+        for _ in 0..60 {
+            let distance = reach * dice.between(0.0, 2.0).min(1.0);
+            spots.push(target + Point::from_radians(dice.between(0.0, TAU)) * distance);
+        }
+        spots.retain(|spot| !floor.blocks_way(*spot, target, 0));
+        let route = floor.route(from, &Goal::Near { target, reach }, radius);
+        assert_no_longer(route.as_ref(), least_distance(&mut floor, from, &spots, radius));
+        if let Some(route) = route {
+            assert!(route.end().distance(target) <= reach);
+            assert!(!floor.blocks_way(route.end(), target, 0));
+            assert_walkable(&floor, &route, radius, 0.0);
+        }
+    });
+}
+
+#[test]
+fn wide_turns_still_have_room() {
+    for_seeds(100, |dice| {
+        let (mut floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
+        let (from, to) = (clear_spot(dice, &floor, radius), clear_spot(dice, &floor, radius));
+        if let Some(route) = floor.route(from, &Goal::At(to), radius) {
+            assert_walkable(&floor, &route, radius, dice.pick(&[0.8, 2.0, 1e7]));
+        }
+    });
+}
+
+#[test]
+fn the_rest_of_a_route_is_found_again_from_any_point_on_it() {
+    for_seeds(100, |dice| {
+        let (mut floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
+        let (from, to) = (clear_spot(dice, &floor, radius), clear_spot(dice, &floor, radius));
+        let Some(route) = floor.route(from, &Goal::At(to), radius) else { return };
+        let mut left = route.length();
+        for leg in route.legs(0.0) {
+            let gone = leg.length * dice.pick(&[0.0, 0.3, 0.999]);
+            let rest = floor.route(leg.curve.point(gone), &Goal::At(to), radius).unwrap();
+            assert!((rest.length() - (left - gone)).abs() < 1e-5);
+            left -= leg.length;
+        }
+    });
+}
+
+#[test]
+fn a_cramped_walker_never_goes_through_a_wall() {
+    for_seeds(300, |dice| {
+        let (mut floor, radius) = (dice.floor(SIZE, 12), dice.pick(&RADII));
+        let (from, to) = (clear_spot(dice, &floor, 0.001), clear_spot(dice, &floor, 0.001));
+        if let Some(route) = floor.route(from, &Goal::At(to), radius) {
+            assert_walkable(&floor, &route, radius, dice.pick(&[0.0, 2.0]));
+        }
+    });
+}
+
+#[test]
+fn a_floor_far_from_the_origin_gives_the_same_lengths() {
+    for_seeds(100, |dice| {
+        let (plan, radius) = (dice.floor(SIZE, 8), dice.pick(&[0.0, 0.25, 0.5]));
+        let (from, to) = (clear_spot(dice, &plan, 0.5), clear_spot(dice, &plan, 0.5));
+        let lengths = [Point::default(), Point::new(9_999_900.0, -9_999_900.0)].map(|shift| {
+            let mut floor = Floor::default();
+            for edge in present_edges(&plan) {
+                floor.add_wall(&[edge.from + shift, edge.to + shift], false);
+            }
+            let route = floor.route(from + shift, &Goal::At(to + shift), radius);
+            route.map_or(-1.0, |route| route.length())
+        });
+        assert!((lengths[0] - lengths[1]).abs() < 1e-5, "{lengths:?}");
+    });
+}
+
+#[test]
+fn what_a_floor_remembers_changes_no_route() {
+    for_seeds(10, |dice| {
+        let mut floor = dice.floor(25.0, 60);
+        for time in 1..15 {
+            let door = WallId(dice.below(40) as u32);
+            floor.set_present(door, time, dice.chance(0.5));
+            let saved = postcard::to_stdvec(&floor).unwrap();
+            let mut fresh: Floor = postcard::from_bytes(&saved).unwrap();
+            let (from, goal) = (dice.point(25.0), Goal::At(dice.point(25.0)));
+            let radius = dice.pick(&RADII);
+            let legs = |floor: &mut Floor| Some(floor.route(from, &goal, radius)?.legs(0.0));
+            assert_eq!(legs(&mut floor), legs(&mut fresh));
+        }
+    });
+}
+
+#[test]
+fn a_long_search_is_called_off_only_if_there_is_no_way() {
+    for_seeds(6, |dice| {
+        let mut floor = dice.floor(40.0, 200);
+        let (from, to) =
+            (clear_spot(dice, &floor, 0.25), dice.point(10.0) + Point::new(30.0, 30.0));
+        let area = Area::rect(to - Point::new(1.0, 1.0), to + Point::new(1.0, 1.0));
+        if !floor.is_clear(to, 0.25) {
+            return;
+        }
+        let back = floor.route(to, &Goal::At(from), 0.25).map(|route| route.length());
+        for goal in [Goal::At(to), Goal::Inside(&area), Goal::Near { target: to, reach: 1.0 }] {
+            assert_no_longer(floor.route(from, &goal, 0.25).as_ref(), back);
+        }
+    });
+}
+
+#[test]
+fn a_survey_misses_no_corner_that_is_in_view() {
+    for_seeds(20, |dice| {
+        let edges = present_edges(&dice.floor(30.0, 100));
+        let mut walls = Walls::default();
+        for edge in &edges {
+            walls.add_wall(&[edge.from, edge.to], false);
+        }
+        let eye = if dice.chance(0.5) { dice.grid_point(30.0) } else { dice.pick(&edges).from };
+        let survey = sightlines::survey(&walls, eye);
+        let seen: Vec<_> = survey.iter().map(|corner| walls.corner(*corner as usize)).collect();
+        for corner in edges.iter().flat_map(|edge| [edge.from, edge.to]) {
+            let is_hidden = edges.iter().any(|edge| Segment::new(eye, corner).is_cut_by(*edge));
+            assert!(is_hidden || seen.contains(&corner), "{corner:?} from {eye:?}");
+        }
+    });
+}
+
+fn clear_spot(dice: &mut Dice, floor: &Floor, radius: f64) -> Point {
+    loop {
+        let spot = dice.point(SIZE + 4.0) - Point::new(2.0, 2.0);
+        if floor.is_clear(spot, radius) {
+            return spot;
+        }
+    }
+}
+
+fn present_edges(floor: &Floor) -> Vec<Segment> {
+    let mut edges: Vec<_> = floor.obstacles().flat_map(|obstacle| obstacle.area.edges()).collect();
+    for wall in floor.walls().filter(|wall| wall.is_present(i64::MAX)) {
+        edges.extend(wall.points.windows(2).map(|pair| Segment::new(pair[0], pair[1])));
+    }
+    edges.retain(|edge| edge.length() > 0.0);
+    edges
+}
+
+fn assert_no_longer(route: Option<&Route>, rival: Option<f64>) {
+    if let Some(rival) = rival {
+        let length = route.expect("there is a way").length();
+        assert!(length <= rival + 1e-5, "{length} is longer than {rival}");
+    }
+}
+
+/// The legs join up, and come no nearer to a wall than the radius, or than one of the route's ends is.
+fn assert_walkable(floor: &Floor, route: &Route, radius: f64, turn_radius: f64) {
+    let edges = present_edges(floor);
+    let mut here = route.start;
+    for leg in route.legs(turn_radius) {
+        assert!(here.distance(leg.curve.point(0.0)) < 1e-5, "a gap before {leg:?}");
+        for step in 1..=20 {
+            let next = leg.curve.point(leg.length * f64::from(step) / 20.0);
+            for edge in &edges {
+                let due = radius.min(edge.distance(route.start)).min(edge.distance(route.end));
+                assert!(edge.distance(next) > due - 1e-5, "{next:?} is too near {edge:?}");
+                assert!(!Segment::new(here, next).is_cut_by(*edge), "{leg:?} crosses {edge:?}");
+            }
+            here = next;
+        }
+    }
+    assert!(here.distance(route.end) < 1e-5);
+}
+
+fn least_distance(floor: &mut Floor, from: Point, spots: &[Point], radius: f64) -> Option<f64> {
+    let roomy: Vec<_> = spots.iter().filter(|spot| floor.is_clear(**spot, radius)).collect();
+    let routes = roomy.into_iter().filter_map(|spot| floor.route(from, &Goal::At(*spot), radius));
+    routes.map(|route| route.length()).min_by(f64::total_cmp)
+}
+
+/// Dijkstra's algorithm, over the corners of a polygon with that many sides drawn round each wall's end.
+fn graph_distance(floor: &Floor, from: Point, to: Point, radius: f64, sides: u32) -> Option<f64> {
+    let edges = present_edges(floor);
+    let has_room = |line: Segment| edges.iter().all(|edge| edge.gap(line) >= radius - 1e-10);
+    let mut nodes = vec![to];
+    let half_side = PI / f64::from(sides);
+    for corner in edges.iter().flat_map(|edge| [edge.from, edge.to]) {
+        for side in 0..sides {
+            let outward = Point::from_radians(half_side * f64::from(2 * side + 1));
+            let node = corner + outward * (radius / half_side.cos());
+            if !nodes.contains(&node) && has_room(Segment::dot_at(node)) {
+                nodes.push(node);
+            }
+        }
+    }
+    let mut open: Vec<_> = nodes.into_iter().map(|node| (f64::INFINITY, node)).collect();
+    open.push((0.0, from));
+    loop {
+        open.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (walked, here) = open.pop().filter(|(walked, _)| walked.is_finite())?;
+        if here == to {
+            return Some(walked);
+        }
+        for (best, node) in &mut open {
+            let through = walked + here.distance(*node);
+            if through < *best && has_room(Segment::new(here, *node)) {
+                *best = through;
+            }
+        }
+    }
+}

@@ -13,13 +13,17 @@ use super::Goal;
 use super::bend::{Bend, Tangent};
 use super::finish::Finish;
 use super::outline;
+use super::pinches::Pinches;
 use super::sightlines::{self, Sightlines};
+use crate::space::Point;
 use crate::space::segment::Segment;
 use crate::space::walls::Walls;
-use crate::space::{Point, SLACK};
 
 /// Ways whose lengths differ by less than this are equally good.
 const TIE: f64 = 1e-9;
+/// The steps that a search takes alone, which are enough for most.
+const HEAD_START: usize = 32;
+const STEPS_PER_STEP_BACK: usize = 8;
 
 #[derive(Clone, Copy)]
 struct Arrival {
@@ -40,8 +44,7 @@ enum Stop {
 
 /// What a search knows of a corner that it has reached.
 struct Visit {
-    /// The directions in which walls leave no room on the corner's circle.
-    pinches: SmallVec<[Point; 4]>,
+    pinches: Pinches,
     arrivals: SmallVec<[usize; 2]>,
 }
 
@@ -55,6 +58,12 @@ struct Search<'a> {
     visits: FxHashMap<usize, Visit>,
 }
 
+enum Progress {
+    Searching,
+    Found(Arrival),
+    NoWay,
+}
+
 /// The bends and the end of the shortest way.
 pub(super) fn run(
     walls: &Walls,
@@ -63,37 +72,70 @@ pub(super) fn run(
     finish: &Finish,
     radius: f64,
 ) -> Option<(Vec<Bend>, Point)> {
-    let mut search = Search {
-        walls,
-        finish,
-        radius,
-        arrivals: Vec::new(),
-        queue: BinaryHeap::new(),
-        visits: FxHashMap::default(),
-    };
-    search.set_out(from);
-    while let Some(Reverse((_, number))) = search.queue.pop() {
-        let arrival = search.arrivals[number];
-        match arrival.stop {
-            Stop::Outset => search.leave(number, &sightlines::survey(walls, arrival.bend.centre)),
-            Stop::Corner(corner) => {
-                if !search.is_outdone(corner, &arrival) && search.can_walk(&arrival) {
-                    search.visit(corner, number);
-                    search.leave(number, sightlines.seen_from(walls, corner));
+    let mut search = Search::new(walls, finish, radius, &[from]);
+    // Learning that a room is locked from the outside takes a tour of the whole floor, but from inside only a
+    // few steps. So a long search is joined by a slower one from the goal, which can only call it off.
+    let mut progress = search.advance(sightlines, HEAD_START);
+    if matches!(progress, Progress::Searching) {
+        let home = Finish::new(Goal::At(from), walls, radius)?;
+        let mut way_back = Search::new(walls, &home, radius, &finish.footholds(from));
+        while matches!(progress, Progress::Searching) {
+            progress = match way_back.advance(sightlines, 1) {
+                Progress::Searching => search.advance(sightlines, STEPS_PER_STEP_BACK),
+                Progress::Found(_) => search.advance(sightlines, usize::MAX),
+                Progress::NoWay => Progress::NoWay,
+            };
+        }
+    }
+    let Progress::Found(arrival) = progress else { return None };
+    let end = finish.end(arrival.bend.centre);
+    Some((search.bends_to(arrival, end), end))
+}
+
+impl<'a> Search<'a> {
+    fn new(walls: &'a Walls, finish: &'a Finish<'a>, radius: f64, starts: &[Point]) -> Self {
+        let mut search = Self {
+            walls,
+            finish,
+            radius,
+            arrivals: Vec::new(),
+            queue: BinaryHeap::new(),
+            visits: FxHashMap::default(),
+        };
+        for start in starts {
+            search.set_out(*start);
+        }
+        search
+    }
+
+    /// Goes on from at most that many more arrivals.
+    fn advance(&mut self, sightlines: &mut Sightlines, mut steps: usize) -> Progress {
+        while steps > 0 {
+            let Some(Reverse((_, number))) = self.queue.pop() else { return Progress::NoWay };
+            let arrival = self.arrivals[number];
+            match arrival.stop {
+                Stop::Outset => {
+                    self.leave(number, &sightlines::survey(self.walls, arrival.bend.centre));
+                    steps -= 1;
                 }
-            }
-            Stop::Aim => {
-                let end = finish.end(arrival.bend.centre);
-                if search.can_walk(&arrival) && finish.goal.is_met(end, walls) {
-                    return Some((search.bends_to(arrival, end), end));
+                Stop::Corner(corner) => {
+                    if !self.is_outdone(corner, &arrival) && self.can_walk(&arrival) {
+                        self.visit(corner, number);
+                        self.leave(number, sightlines.seen_from(self.walls, corner));
+                        steps -= 1;
+                    }
+                }
+                Stop::Aim => {
+                    let end = self.finish.end(arrival.bend.centre);
+                    if self.can_walk(&arrival) && self.finish.goal.is_met(end, self.walls) {
+                        return Progress::Found(arrival);
+                    }
                 }
             }
         }
+        Progress::Searching
     }
-    None
-}
 
-impl Search<'_> {
     fn set_out(&mut self, from: Point) {
         let start = Arrival {
             stop: Stop::Outset,
@@ -102,14 +144,11 @@ impl Search<'_> {
             walked: 0.0,
             previous: None,
         };
+        let previous = Some(self.arrivals.len());
         self.enqueue(start);
         for spot in outline::escapes(self.walls, from, self.radius) {
-            let escape = Arrival {
-                bend: Bend::sharp(spot),
-                walked: from.distance(spot),
-                previous: Some(0),
-                ..start
-            };
+            let escape =
+                Arrival { bend: Bend::sharp(spot), walked: from.distance(spot), previous, ..start };
             self.enqueue(escape);
             if self.finish.goal.is_met(spot, self.walls) {
                 self.enqueue(Arrival { stop: Stop::Aim, ..escape });
@@ -119,42 +158,46 @@ impl Search<'_> {
 
     /// Queues every way on from an arrival: to the goal, and round each of `corners` on either side.
     fn leave(&mut self, number: usize, corners: &[u32]) {
-        let here = self.arrivals[number].bend;
-        for aim in self.finish.aims(here) {
-            let bend = Bend::sharp(aim);
-            if let Some(arrival) =
-                here.tangent(bend).and_then(|tangent| self.follow(number, tangent, Stop::Aim, bend))
-            {
+        let here = self.arrivals[number];
+        let visit = match here.stop {
+            Stop::Corner(corner) => self.visits.get(&corner).map(|visit| visit.pinches.clone()),
+            Stop::Outset | Stop::Aim => None,
+        };
+        let pinches = visit.unwrap_or_default();
+        let follow = |stop: Stop, bend: Bend, tangent: Tangent| {
+            let arc = pinches.arc(here.bend, here.direction, tangent.direction)?;
+            let walked = here.walked + arc + tangent.length;
+            Some(Arrival {
+                stop,
+                bend,
+                direction: tangent.direction,
+                walked,
+                previous: Some(number),
+            })
+        };
+        for bend in self.finish.aims(here.bend).into_iter().map(Bend::sharp) {
+            let tangent = here.bend.tangent(bend);
+            if let Some(arrival) = tangent.and_then(|tangent| follow(Stop::Aim, bend, tangent)) {
                 self.enqueue(arrival);
             }
         }
         for corner in corners.iter().map(|corner| *corner as usize) {
+            let centre = self.walls.corner(corner);
+            if !pinches.may_lead_to(here.bend, here.direction, centre) {
+                continue;
+            }
             for radius in [self.radius, -self.radius] {
-                let bend = Bend { centre: self.walls.corner(corner), radius };
-                let arrival = here
-                    .tangent(bend)
-                    .filter(|tangent| {
-                        self.walls.juts_towards(corner, bend.outward(tangent.direction))
-                    })
-                    .and_then(|tangent| self.follow(number, tangent, Stop::Corner(corner), bend));
+                let bend = Bend { centre, radius };
+                let Some(tangent) = here.bend.tangent(bend) else { continue };
+                if !self.walls.juts_towards(corner, bend.outward(tangent.direction)) {
+                    continue;
+                }
+                let arrival = follow(Stop::Corner(corner), bend, tangent);
                 if let Some(arrival) = arrival.filter(|arrival| !self.is_outdone(corner, arrival)) {
                     self.enqueue(arrival);
                 }
             }
         }
-    }
-
-    /// Goes on round the bend of an earlier arrival and along a tangent, if there is room on the bend.
-    fn follow(&self, number: usize, tangent: Tangent, stop: Stop, bend: Bend) -> Option<Arrival> {
-        let earlier = &self.arrivals[number];
-        let arc = match earlier.stop {
-            Stop::Corner(corner) => {
-                self.visits.get(&corner)?.arc(earlier.bend, earlier.direction, tangent.direction)?
-            }
-            Stop::Outset | Stop::Aim => 0.0,
-        };
-        let walked = earlier.walked + arc + tangent.length;
-        Some(Arrival { stop, bend, direction: tangent.direction, walked, previous: Some(number) })
     }
 
     fn enqueue(&mut self, arrival: Arrival) {
@@ -170,9 +213,9 @@ impl Search<'_> {
         let earlier = visit.arrivals.iter().map(|number| &self.arrivals[*number]);
         earlier.filter(|rival| rival.bend == arrival.bend).any(|rival| {
             let lead = arrival.walked - rival.walked;
-            let onwards = || visit.arc(rival.bend, rival.direction, arrival.direction);
+            let onwards = || visit.pinches.arc(rival.bend, rival.direction, arrival.direction);
             // A way that doubles back is never the shortest, and so neither is one that it beats.
-            let backwards = || visit.arc(rival.bend, arrival.direction, rival.direction);
+            let backwards = || visit.pinches.arc(rival.bend, arrival.direction, rival.direction);
             onwards().is_some_and(|arc| arc <= lead + TIE)
                 || backwards().is_some_and(|arc| arc < lead - TIE)
         })
@@ -185,24 +228,29 @@ impl Search<'_> {
         };
         let line =
             Segment::new(earlier.bend.rim(arrival.direction), arrival.bend.rim(arrival.direction));
+        let is_first = earlier.previous.is_none();
+        let is_last =
+            matches!(self.finish.goal, Goal::At(goal) if arrival.bend == Bend::sharp(goal));
         let mut cramped = SmallVec::<[Point; 2]>::new();
-        if earlier.previous.is_none() {
-            cramped.push(line.from);
+        for (point, is_end) in [(line.from, is_first), (line.to, is_last)] {
+            if (is_first || is_last) && !self.walls.has_room(point, self.radius) {
+                if !is_end {
+                    return false;
+                }
+                cramped.push(point);
+            }
         }
-        if matches!((arrival.stop, self.finish.goal), (Stop::Aim, Goal::At(goal)) if goal == line.to)
-        {
-            cramped.push(line.to);
-        } else if !cramped.is_empty() && !self.walls.has_room(line.to, self.radius) {
-            return false;
-        }
+        // Only a cramped leg could graze past a wall to a corner that is out of view, which a survey may leave out.
+        let between_centres = Segment::new(earlier.bend.centre, arrival.bend.centre);
         self.walls.let_pass(line, self.radius, &cramped)
+            && (cramped.is_empty() || !self.walls.cut(between_centres))
     }
 
     fn visit(&mut self, corner: usize, number: usize) {
-        let visit = self
-            .visits
-            .entry(corner)
-            .or_insert_with(|| Visit::new(self.walls, corner, self.radius));
+        let visit = self.visits.entry(corner).or_insert_with(|| Visit {
+            pinches: Pinches::round(self.walls, corner, self.radius),
+            arrivals: SmallVec::new(),
+        });
         visit.arrivals.push(number);
     }
 
@@ -214,34 +262,5 @@ impl Search<'_> {
         let mut bends: Vec<_> = between.map(|arrival| arrival.bend).collect();
         bends.reverse();
         bends
-    }
-}
-
-impl Visit {
-    /// A wall within two radii blocks one stretch of the circle, which faces the wall's nearest point.
-    /// So an arc whose ends have room has room throughout, unless it passes such a direction.
-    fn new(walls: &Walls, corner: usize, radius: f64) -> Self {
-        let centre = walls.corner(corner);
-        let mut pinches = SmallVec::new();
-        for wall in walls.near(Segment::dot_at(centre), 2.0 * radius - SLACK) {
-            let nearest = wall.nearest(centre);
-            let points = if nearest.distance(centre) > SLACK {
-                [nearest, centre]
-            } else {
-                [wall.from, wall.to]
-            };
-            pinches.extend(
-                points.into_iter().filter(|point| *point != centre).map(|point| point - centre),
-            );
-        }
-        Self { pinches, arrivals: SmallVec::new() }
-    }
-
-    /// The length of the arc between two directions of travel, if there is room for it.
-    fn arc(&self, bend: Bend, entry: Point, exit: Point) -> Option<f64> {
-        let sweep = bend.sweep(entry, exit)?;
-        let is_pinched =
-            sweep > 0.0 && self.pinches.iter().any(|pinch| bend.passes(entry, exit, *pinch));
-        (!is_pinched).then_some(sweep * bend.radius.abs())
     }
 }

@@ -8,13 +8,15 @@ impl Tracks {
     /// The first whole millisecond later than `after` at which the entity is on the other side of the area's edge.
     pub(crate) fn next_crossing(&self, id: u32, area: &Area, after: i64) -> Option<i64> {
         let is_inside = self.piece(id, after).is_inside(area, after);
-        let mut periods = self.periods(id, after.checked_add(1)?, i64::MAX);
+        let region = (!is_inside).then(|| area.bounds());
+        let mut periods = self.track(id).periods_in(region, after.checked_add(1)?, i64::MAX);
         periods.find_map(|(piece, first, last)| piece.first_on_side(area, !is_inside, first, last))
     }
 
     /// Whether it is in the area at any whole millisecond of `from..=until`.
     pub(crate) fn visited(&self, id: u32, area: &Area, from: i64, until: i64) -> bool {
-        self.periods(id, from, until)
+        self.track(id)
+            .periods_in(Some(area.bounds()), from, until)
             .any(|(piece, first, last)| piece.first_on_side(area, true, first, last).is_some())
     }
 }
@@ -35,6 +37,9 @@ impl Piece {
             return Some(first);
         }
         let Motion::Moving { curve, .. } = self.motion else { return None };
+        if !self.bounds(first, last)?.meets(area.bounds()) {
+            return None;
+        }
         let covered = self.distance(first)..=self.distance(last);
         let encounters =
             area.edges().flat_map(|edge| curve.encounters(edge)).filter(|at| covered.contains(at));

@@ -44,7 +44,7 @@ impl Tracks {
     /// The path as a polyline of at least two points, or of none.
     fn path(&self, id: u32, until: i64) -> Vec<Point> {
         let mut points = Vec::new();
-        for (piece, first, last) in self.periods(id, i64::MIN, until) {
+        for (piece, first, last) in self.track(id).periods(i64::MIN, until) {
             points.extend(piece.position(first));
             if let Motion::Moving { curve, .. } = piece.motion {
                 let length = piece.distance(last);

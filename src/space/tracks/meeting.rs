@@ -15,8 +15,8 @@ impl Tracks {
         from: i64,
         until: i64,
     ) -> Option<i64> {
-        self.periods(a, from, until).find_map(|(ours, first, last)| {
-            let mut shared = self.periods(b, first, last);
+        self.track(a).periods(from, until).find_map(|(ours, first, last)| {
+            let mut shared = self.track(b).periods(first, last);
             shared
                 .find_map(|(theirs, first, last)| ours.first_within(theirs, distance, first, last))
         })
@@ -41,11 +41,18 @@ impl Piece {
             return None;
         }
         let stray = self.stray(first, last) + other.stray(first, last);
-        let stays_clear = chord.distance(Point::default()) - stray > distance + ON_LINE;
-        // Two that keep just out of range of each other would otherwise be tried at every millisecond.
-        let keeps_station = chord.length() + stray <= ON_LINE;
-        if (stays_clear || keeps_station) && chord.to.length() > distance {
+        let closest = chord.nearest(Point::default());
+        let margin = closest.length() - stray - distance;
+        if margin > ON_LINE {
             return None;
+        }
+        // Two that keep just out of range would be tried at every millisecond, so only their closest is.
+        if margin > -ON_LINE {
+            let share = closest.distance(chord.from) / chord.length().max(f64::MIN_POSITIVE);
+            let then = first.saturating_add((share * first.abs_diff(last) as f64).round() as i64);
+            if offset(then.min(last))?.length() > distance && chord.to.length() > distance {
+                return None;
+            }
         }
         let middle = first + (first.abs_diff(last) / 2) as i64;
         self.first_within(other, distance, first, middle)

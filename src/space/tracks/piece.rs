@@ -1,9 +1,12 @@
 //! One piece of a track: a single rule of motion, from some millisecond on.
 
-use crate::space::Point;
-use crate::space::curve::Curve;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+use crate::space::bounds::Bounds;
+use crate::space::curve::Curve;
+use crate::space::{Point, SLACK};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Piece {
     pub start: i64,
     /// The distance walked before `start`.
@@ -11,7 +14,7 @@ pub(super) struct Piece {
     pub motion: Motion,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Motion {
     Still {
         at: Option<Point>,
@@ -20,6 +23,8 @@ pub(super) enum Motion {
     /// At the piece's start it is at the beginning of the curve, with this speed.
     Moving {
         curve: Curve,
+        /// How much of the curve is walked. It runs out within the piece's last millisecond, unless that is cut off.
+        length: f64,
         speed: f64,
         acceleration: f64,
     },
@@ -117,20 +122,33 @@ impl Piece {
         (acceleration * seconds * seconds + curve.curvature() * reach * reach) / 8.0
     }
 
+    /// A box round where it is from `first` to `last`; `None` off the map.
+    pub fn bounds(&self, first: i64, last: i64) -> Option<Bounds> {
+        let ends = Bounds::at(self.position(first)?).union(Bounds::at(self.position(last)?));
+        let Motion::Moving { curve, .. } = self.motion else { return Some(ends) };
+        let length = self.distance(last) - self.distance(first);
+        let bulge = (curve.curvature() * length * length / 8.0).min(length);
+        Some(ends.grown(bulge + SLACK))
+    }
+
     pub fn describe(&self, end: Option<i64>) -> TrackPiece {
-        let length = self.distance(end.unwrap_or(self.start));
+        let gone = self.distance(end.unwrap_or(self.start));
         let shape = match self.motion {
             Motion::Still { at: None, .. } => Shape::OffMap,
             Motion::Still { at: Some(at), facing } => Shape::Rest { at, facing },
-            Motion::Moving { curve: curve @ Curve::Line { from, .. }, speed, acceleration } => {
-                Shape::Line { from, to: curve.point(length), speed, acceleration }
-            }
+            Motion::Moving {
+                curve: curve @ Curve::Line { from, .. },
+                length,
+                speed,
+                acceleration,
+            } => Shape::Line { from, to: curve.point(gone.min(length)), speed, acceleration },
             Motion::Moving {
                 curve: Curve::Arc { centre, radius, angle, turn },
+                length,
                 speed,
                 acceleration,
             } => {
-                let sweep = (turn * length / radius).to_degrees();
+                let sweep = (turn * gone.min(length) / radius).to_degrees();
                 Shape::Arc { centre, radius, angle: angle.to_degrees(), sweep, speed, acceleration }
             }
         };

@@ -61,7 +61,8 @@ impl Tracks {
                     from: curve.point(distance),
                     direction: curve.direction(distance),
                 };
-                let motion = Motion::Moving { curve, speed: piece.speed(now), acceleration: 0.0 };
+                let (length, speed) = (f64::INFINITY, piece.speed(now));
+                let motion = Motion::Moving { curve, length, speed, acceleration: 0.0 };
                 Piece { start: now, odometer: piece.odometer(now), motion }
             }
         }

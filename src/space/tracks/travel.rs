@@ -1,17 +1,20 @@
 //! Laying a route down in time.
 
+use serde::{Deserialize, Serialize};
+
 use super::piece::{Motion, Piece, distance_in, seconds_for};
 use super::{END_OF_TIME, Tracks};
 use crate::space::Route;
 use crate::space::curve::Leg;
 
-/// A time this many milliseconds past a whole one is rounding error, and is not rounded up.
-const TIME_NOISE: f64 = 1e-4;
+/// A time this many milliseconds past a whole one is not rounded up. That covers rounding error, and the
+/// micrometre by which a walker steps over a threshold.
+const TIME_NOISE: f64 = 0.01;
 /// Any walk is instant at this speed or acceleration, and its square is still finite.
 const FASTEST: f64 = 1e100;
 
 /// How a walker moves.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Gait {
     /// In metres a second.
     pub speed: f64,
@@ -72,7 +75,8 @@ impl Walk {
         if self.next_millisecond() > start {
             let gone = distance_in(head_start, self.speed, acceleration);
             let speed = self.speed + acceleration * head_start;
-            let motion = Motion::Moving { curve: leg.curve.advanced(gone), speed, acceleration };
+            let (curve, length) = (leg.curve.advanced(gone), leg.length - gone);
+            let motion = Motion::Moving { curve, length, speed, acceleration };
             tracks.lay(self.id, Piece { start, odometer: self.odometer + gone, motion });
         }
         if acceleration > 0.0 {

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Point;
+use super::bounds::Bounds;
 use super::segment::{ON_LINE, Segment};
+use super::{Point, SLACK};
 
 /// A part of the floor. It may be concave, and it may have no width.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,21 +34,19 @@ struct Trapezoid {
 impl Area {
     /// The upright rectangle with these opposite corners.
     pub(crate) fn rect(a: Point, b: Point) -> Self {
-        let (low, high) = bounds(&[a, b]);
+        let Bounds { low, high } = Bounds::at(a).union(Bounds::at(b));
         let corners = vec![low, Point::new(high.x, low.y), high, Point::new(low.x, high.y)];
         Self { corners, low, high, is_rect: true }
     }
 
     /// The polygon with these corners, in either order. Repeated corners are dropped.
     pub(crate) fn polygon(mut corners: Vec<Point>) -> Result<Self, AreaFault> {
-        corners.dedup();
-        if corners.first() == corners.last() {
+        corners.dedup_by(|corner, before| corner.distance(*before) <= SLACK);
+        while matches!(corners[..], [first, .., last] if first.distance(last) <= SLACK) {
             corners.pop();
         }
-        if corners.len() < 3 {
-            return Err(AreaFault::TooFewCorners);
-        }
-        let (low, high) = bounds(&corners);
+        let bounds = Bounds::of(corners.iter().copied()).filter(|_| corners.len() >= 3);
+        let Bounds { low, high } = bounds.ok_or(AreaFault::TooFewCorners)?;
         let area = Self { corners, low, high, is_rect: false };
         if area.crosses_itself() { Err(AreaFault::CrossesItself) } else { Ok(area) }
     }
@@ -126,9 +125,9 @@ impl Area {
         self.corners.iter().zip(next).map(|(from, to)| Segment::new(*from, *to))
     }
 
-    /// The lowest and highest corners of the bounding box.
-    pub(super) fn bounds(&self) -> (Point, Point) {
-        (self.low, self.high)
+    /// A box round every point that it contains.
+    pub(super) fn bounds(&self) -> Bounds {
+        Bounds { low: self.low, high: self.high }.grown(SLACK)
     }
 
     fn clamp(&self, point: Point) -> Point {
@@ -163,7 +162,7 @@ impl Area {
                 edges[rank + 1..].iter().take_while(|(_, other)| left(other) <= right);
             overlapping.any(|(other_index, other)| {
                 let apart = index.abs_diff(*other_index);
-                apart != 1 && apart != edges.len() - 1 && edge.gap(*other) == 0.0
+                apart != 1 && apart != edges.len() - 1 && edge.gap(*other) <= ON_LINE
             })
         })
     }
@@ -227,16 +226,6 @@ impl Trapezoid {
     }
 }
 
-fn bounds(points: &[Point]) -> (Point, Point) {
-    let first = points.first().copied().unwrap_or_default();
-    points.iter().fold((first, first), |(low, high), point| {
-        (
-            Point::new(low.x.min(point.x), low.y.min(point.y)),
-            Point::new(high.x.max(point.x), high.y.max(point.y)),
-        )
-    })
-}
-
 /// Whether the edge reaches height `y`, counting its lower end and not its upper.
 fn spans(edge: Segment, y: f64) -> bool {
     (edge.from.y > y) != (edge.to.y > y)
@@ -245,3 +234,6 @@ fn spans(edge: Segment, y: f64) -> bool {
 fn x_at(edge: Segment, y: f64) -> f64 {
     edge.from.x + edge.span().x * ((y - edge.from.y) / edge.span().y)
 }
+
+#[cfg(test)]
+mod tests;

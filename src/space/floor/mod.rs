@@ -1,23 +1,36 @@
 //! The walls and obstacles, with the history of the doors.
 
+use serde::{Deserialize, Serialize};
+
 use super::route::{self, Goal, Route, Sightlines};
 use super::segment::Segment;
 use super::walls::{Edge, WallId, Walls};
 use super::{Area, Point};
 
 /// Everything that blocks walking or sight.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "SavedFloor")]
 pub(crate) struct Floor {
     walls: Vec<Wall>,
     obstacles: Vec<Obstacle>,
     /// The time of every entry in any wall's `changes`, in order.
+    #[serde(skip)]
     change_times: Vec<i64>,
+    #[serde(skip)]
     index: Walls,
+    #[serde(skip)]
     sightlines: Sightlines,
 }
 
+/// What is saved of a floor. The rest is worked out again.
+#[derive(Deserialize)]
+struct SavedFloor {
+    walls: Vec<Wall>,
+    obstacles: Vec<Obstacle>,
+}
+
 /// A polyline that blocks the way while it is present.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Wall {
     pub points: Vec<Point>,
     pub transparent: bool,
@@ -26,10 +39,12 @@ pub(crate) struct Wall {
 }
 
 /// A solid area.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Obstacle {
     pub area: Area,
     pub transparent: bool,
+    /// How many walls were added before it. That order settles ties between equally short ways.
+    walls_before: usize,
 }
 
 impl Floor {
@@ -41,7 +56,8 @@ impl Floor {
     }
 
     pub(crate) fn add_obstacle(&mut self, area: &Area, transparent: bool) {
-        self.obstacles.push(Obstacle { area: area.clone(), transparent });
+        let walls_before = self.walls.len();
+        self.obstacles.push(Obstacle { area: area.clone(), transparent, walls_before });
         self.sightlines.forget();
         self.index.add_obstacle(area, transparent);
     }
@@ -70,13 +86,17 @@ impl Floor {
     /// Whether an opaque wall stood between the points as that instant ended.
     pub(crate) fn blocks_sight(&self, from: Point, to: Point, time: i64) -> bool {
         let line = Segment::new(from, to);
-        self.index.any_edge(line, 0.0, |edge| !edge.transparent && self.blocks(edge, line, time))
+        self.index.any_edge(line, 0.0, |edge| {
+            !edge.transparent && edge.separates(line) && self.was_present(edge, time)
+        })
     }
 
     /// Whether any wall, glass too, stood between the points as that instant ended.
+    ///
+    /// An obstacle that holds one of the points does not count, so a cup on a table can be reached.
     pub(crate) fn blocks_way(&self, from: Point, to: Point, time: i64) -> bool {
         let line = Segment::new(from, to);
-        self.index.any_edge(line, 0.0, |edge| self.blocks(edge, line, time))
+        self.index.any_edge(line, 0.0, |edge| edge.bars(line) && self.was_present(edge, time))
     }
 
     /// When a door last opened or shut, at or before `time`; 0 if none has.
@@ -109,9 +129,32 @@ impl Floor {
         route::find(&self.index, &mut self.sightlines, from, goal, radius)
     }
 
-    fn blocks(&self, edge: &Edge, line: Segment, time: i64) -> bool {
+    fn was_present(&self, edge: &Edge, time: i64) -> bool {
         let wall = edge.wall.and_then(|id| self.walls.get(id.0 as usize));
-        line.is_cut_by(edge.segment) && wall.is_none_or(|wall| wall.is_present(time))
+        wall.is_none_or(|wall| wall.is_present(time))
+    }
+}
+
+impl From<SavedFloor> for Floor {
+    fn from(saved: SavedFloor) -> Self {
+        let mut floor = Self::default();
+        let mut obstacles = saved.obstacles.iter().peekable();
+        let mut changes = Vec::new();
+        for (number, wall) in saved.walls.iter().enumerate() {
+            while let Some(obstacle) = obstacles.next_if(|next| next.walls_before <= number) {
+                floor.add_obstacle(&obstacle.area, obstacle.transparent);
+            }
+            let id = floor.add_wall(&wall.points, wall.transparent);
+            changes.extend(wall.changes.iter().map(|(time, present)| (*time, id, *present)));
+        }
+        for obstacle in obstacles {
+            floor.add_obstacle(&obstacle.area, obstacle.transparent);
+        }
+        changes.sort_unstable();
+        for (time, id, present) in changes {
+            floor.set_present(id, time, present);
+        }
+        floor
     }
 }
 
@@ -122,3 +165,6 @@ impl Wall {
         self.changes[..count].last().is_none_or(|(_, present)| *present)
     }
 }
+
+#[cfg(test)]
+mod tests;
