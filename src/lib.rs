@@ -1,5 +1,6 @@
 //! A language for living scenarios.
 
+mod compile;
 mod ir;
 mod source;
 mod space;

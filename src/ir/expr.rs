@@ -305,6 +305,35 @@ impl Expr {
         )
     }
 
+    /// Whether this part's own value depends on the state of a run.
+    pub fn reads_the_world(&self) -> bool {
+        use ExprKind as Kind;
+        use Function::{Angle, Performing, Principal};
+        match &self.kind {
+            Kind::Apply(function, _) => matches!(
+                function,
+                Function::Spatial(_)
+                    | Function::Random(Random::Somewhere)
+                    | Principal
+                    | Performing(_)
+                    | Angle(_)
+            ),
+            Kind::Template(parts) => {
+                parts.iter().any(|part| matches!(part.ty, Type::Entity(_) | Type::Group(_)))
+            }
+            Kind::Fold(_, binder, _) => {
+                binder.variables.iter().any(|it| matches!(it.domain, Domain::Entities(_)))
+            }
+            Kind::Now
+            | Kind::Fact(..)
+            | Kind::Occurrences(..)
+            | Kind::Caused(_)
+            | Kind::Breached(..) => true,
+            Kind::Moment(..) | Kind::At(_) | Kind::Believes(_) | Kind::Concept(..) => true,
+            _ => false,
+        }
+    }
+
     /// The parts that must all hold for this to hold.
     pub fn into_conjuncts(self) -> Vec<Expr> {
         match self.kind {

@@ -68,6 +68,23 @@ impl Program {
         self.lineage(ty).any(|ty| ty == ancestor)
     }
 
+    /// A type as an author would write it.
+    pub fn type_name(&self, ty: Type) -> String {
+        match ty {
+            Type::Entity(id) => self.types[id].name.clone(),
+            Type::Group(id) => format!("group of {}", self.types[id].name),
+            Type::Enum(id) => self.enums[id].name.clone(),
+            Type::NUMBER => "Number".to_owned(),
+            Type::LENGTH => "Length".to_owned(),
+            Type::SPEED => "Speed".to_owned(),
+            Type::ACCELERATION => "Acceleration".to_owned(),
+            Type::ANGLE => "Angle".to_owned(),
+            Type::Quantity(dimension) => format!("quantity in {}", dimension.unit()),
+            Type::Nothing => "none".to_owned(),
+            other => format!("{other:?}"),
+        }
+    }
+
     /// The version of an action that an agent of this type performs.
     pub fn action_for(&self, action: ActionId, ty: TypeId) -> ActionId {
         let versions = &self.actions[action].overrides;

@@ -95,21 +95,20 @@ pub(crate) struct Enum {
 /// The built-in attributes.
 impl TableId {
     pub const NAME: TableId = TableId(0);
+    /// Holds a point, or the room off the map that the entity is in.
     pub const POS: TableId = TableId(1);
     pub const FACING: TableId = TableId(2);
     pub const HOLDER: TableId = TableId(3);
-    /// The room off the map that an entity is in. Authors reach it only through `in`.
-    pub const ROOM: TableId = TableId(4);
-    pub const AREA: TableId = TableId(5);
-    pub const SPEED: TableId = TableId(6);
-    pub const RADIUS: TableId = TableId(7);
-    pub const REACH: TableId = TableId(8);
-    pub const SIGHT: TableId = TableId(9);
-    pub const FIELD: TableId = TableId(10);
-    pub const GLANCE: TableId = TableId(11);
-    pub const ACCELERATION: TableId = TableId(12);
-    pub const TURN_RADIUS: TableId = TableId(13);
-    pub const PLAYER: TableId = TableId(14);
+    pub const AREA: TableId = TableId(4);
+    pub const SPEED: TableId = TableId(5);
+    pub const RADIUS: TableId = TableId(6);
+    pub const REACH: TableId = TableId(7);
+    pub const SIGHT: TableId = TableId(8);
+    pub const FIELD: TableId = TableId(9);
+    pub const GLANCE: TableId = TableId(10);
+    pub const ACCELERATION: TableId = TableId(11);
+    pub const TURN_RADIUS: TableId = TableId(12);
+    pub const PLAYER: TableId = TableId(13);
 
     pub fn is_built_in(self) -> bool {
         self <= TableId::PLAYER

@@ -165,6 +165,23 @@ pub(crate) enum ChangeKind {
     Each(Binder, Box<Change>),
 }
 
+impl Change {
+    pub fn for_each_expr<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        self.believers.iter().chain(&self.lasting).for_each(&mut *visit);
+        match &self.kind {
+            ChangeKind::Assign { keys, value, .. }
+            | ChangeKind::Add { keys, amount: value, .. } => {
+                keys.iter().chain([value]).for_each(visit);
+            }
+            ChangeKind::Put { entity, place } => [entity, place].into_iter().for_each(visit),
+            ChangeKind::Each(binder, inner) => {
+                binder.filters.iter().for_each(|filter| visit(&filter.test));
+                inner.for_each_expr(visit);
+            }
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Chooser {
     Chance,

@@ -1,0 +1,262 @@
+//! Lowers binders to joins: each conjunct is tested as early as it can be, and may offer an index.
+
+use super::Compiler;
+use super::types::invalid;
+use crate::ir::{
+    Binder, Comparison, Domain, Expr, ExprKind, Filter, Fold, Function, Lookup, Mask, Pure,
+    Question, Shortcut, Slot, Type, TypeId, Variable,
+};
+use crate::source::{Code, Span};
+use crate::syntax::ast::{self, TypeName};
+
+pub(super) const MAX_VARIABLES: usize = Mask::BITS as usize;
+
+impl Compiler<'_> {
+    /// Brings the variables into scope, and lowers their `where`s.
+    pub(super) fn binder(&mut self, written: &[ast::Variable]) -> Binder {
+        let variables = self.bind_variables(written);
+        let tests = self.filters_of(written);
+        join(variables, tests)
+    }
+
+    pub(super) fn filters_of(&mut self, written: &[ast::Variable]) -> Vec<Expr> {
+        let filters = written.iter().filter_map(|variable| variable.filter.as_ref());
+        filters.map(|filter| self.steady(filter, Type::Bool, "a condition")).collect()
+    }
+
+    pub(super) fn bind_variables(&mut self, written: &[ast::Variable]) -> Vec<Variable> {
+        self.check_distinct(written.iter().map(|variable| &variable.name));
+        self.check_count(written.iter().map(|variable| variable.name.span), "variables");
+        let variables = written.iter().map(|variable| {
+            let domain = self.domain(&variable.ty);
+            let slot = self.scope.bind(&variable.name, domain.map_or(Type::Unknown, Domain::ty));
+            let domain = domain.unwrap_or(Domain::Entities(TypeId::ENTITY));
+            Variable { name: variable.name.text.clone(), slot, domain, shortcuts: Vec::new() }
+        });
+        variables.collect()
+    }
+
+    pub(super) fn check_count(&mut self, mut spans: impl Iterator<Item = Span>, what: &str) {
+        if let Some(span) = spans.nth(MAX_VARIABLES) {
+            self.refuse(
+                Code::TOO_LARGE,
+                span,
+                format!("there are more than {MAX_VARIABLES} {what}"),
+                "",
+            );
+        }
+    }
+
+    pub(super) fn domain(&mut self, written: &TypeName) -> Option<Domain> {
+        let ty = self.type_named(&written.name);
+        let domain = Domain::of(ty);
+        if domain.is_none() && ty != Type::Unknown {
+            let message = format!("a variable cannot run through every `{}`", written.name.text);
+            let help = "it runs through a type of entity, or an enum";
+            self.refuse(Code::WRONG_TYPE, written.name.span, message, help);
+        } else if written.optional {
+            let message = "a variable that runs through a type is never `none`";
+            self.refuse(Code::WRONG_TYPE, written.name.span, message, "remove the `?`");
+        }
+        domain
+    }
+
+    /// Reads a call's arguments as a binder.
+    pub(super) fn binder_in(&mut self, call: &ast::Call) -> Option<Binder> {
+        let variable = |arg: &ast::Argument| match (&arg.value.target.node, &arg.value.update) {
+            (ast::ExprKind::Name(text), None) if arg.value.lasting.is_none() => {
+                let name = ast::Name { text: text.clone(), span: arg.value.target.span };
+                let ty = TypeName { name, optional: false };
+                Some(ast::Variable { name: arg.label.clone()?, ty, filter: arg.filter.clone() })
+            }
+            _ => None,
+        };
+        let written: Option<Vec<ast::Variable>> = call.args.iter().map(variable).collect();
+        let Some(written) = written.filter(|written| !written.is_empty()) else {
+            let name = &call.name.text;
+            let help =
+                format!("write `{name}(x: Type where ...)`; for a group, `where x in group`");
+            self.refuse(
+                Code::WRONG_ARGUMENTS,
+                call.span,
+                format!("`{name}` takes a binder"),
+                &help,
+            );
+            return None;
+        };
+        Some(self.binder(&written))
+    }
+
+    pub(super) fn fold(&mut self, fold: Fold, call: &ast::Call) -> Option<(ExprKind, Type)> {
+        let errors = self.errors.len();
+        let binder = self.binder_in(call)?;
+        let name = &call.name.text;
+        let needs_value = matches!(fold, Fold::All | Fold::Sum | Fold::Least | Fold::Most);
+        let value = match (&call.body, needs_value) {
+            (Some(body), true) => {
+                Some(self.unchanged(body).map_or(invalid(body.span), |value| self.expr(value)))
+            }
+            (None, false) => None,
+            (Some(body), false) => {
+                let help = format!("put the condition after `where`: `{name}(x: Type where ...)`");
+                self.refuse(
+                    Code::WRONG_ARGUMENTS,
+                    body.span,
+                    format!("`{name}` takes no `=>`"),
+                    &help,
+                );
+                return None;
+            }
+            (None, true) => {
+                let help = format!("write `{name}(x: Type where ... => value)`");
+                self.refuse(
+                    Code::WRONG_ARGUMENTS,
+                    call.span,
+                    format!("`{name}` needs a value after `=>`"),
+                    &help,
+                );
+                return None;
+            }
+        };
+        let value = value.map(|value| match fold {
+            Fold::All => self.coerce(value, Type::Bool),
+            _ if matches!(value.ty, Type::Enum(_) | Type::Text) && fold != Fold::Sum => value,
+            _ => self.numeric(value),
+        });
+        let ty = match fold {
+            Fold::Any | Fold::All => Type::Bool,
+            Fold::Count => Type::Int,
+            Fold::Sum => value.as_ref()?.ty,
+            _ if self.errors.len() > errors => Type::Unknown,
+            Fold::Least | Fold::Most | Fold::Pick => binder.variables.first()?.domain.ty(),
+        };
+        Some((ExprKind::Fold(fold, Box::new(binder), value.map(Box::new)), ty))
+    }
+}
+
+pub(super) fn join(mut variables: Vec<Variable>, tests: Vec<Expr>) -> Binder {
+    let slots: Vec<Slot> = variables.iter().map(|variable| variable.slot).collect();
+    let tests: Vec<Expr> = tests.into_iter().flat_map(Expr::into_conjuncts).collect();
+    for variable in &mut variables {
+        variable.shortcuts = shortcuts(variable.slot, &slots, &tests);
+    }
+    let mut earlier = 0;
+    let filters = tests.into_iter().map(|test| {
+        let own = mask(&test, &slots);
+        earlier |= own;
+        // The conjuncts before it may be there to guard it.
+        let needs = if test.find(&can_fault).is_some() { earlier } else { own };
+        Filter { test, needs }
+    });
+    Binder { variables, filters: filters.collect() }
+}
+
+/// Which of the slots the expression reads.
+pub(super) fn mask(expr: &Expr, slots: &[Slot]) -> Mask {
+    let mut mask = 0;
+    expr.walk(&mut |part| {
+        if let ExprKind::Slot(slot) = part.kind
+            && let Some(position) =
+                slots.iter().take(MAX_VARIABLES).position(|known| *known == slot)
+        {
+            mask |= 1 << position;
+        }
+    });
+    mask
+}
+
+fn can_fault(expr: &Expr) -> bool {
+    use crate::ir::Operator::{Divide, Remainder};
+    matches!(
+        expr.kind,
+        ExprKind::Arithmetic(Divide | Remainder, _)
+            | ExprKind::Apply(Function::Pure(Pure::Sqrt) | Function::Member, _)
+            | ExprKind::At(_)
+    )
+}
+
+/// The indexes that hold every value of `slot` for which all the tests can be true.
+pub(super) fn shortcuts<'e>(
+    slot: Slot,
+    slots: &[Slot],
+    tests: impl IntoIterator<Item = &'e Expr>,
+) -> Vec<Shortcut> {
+    let mut found = Vec::new();
+    for test in tests {
+        match &test.kind {
+            ExprKind::Fact(table, keys) => {
+                found.extend(indexed(slot, slots, Lookup::Facts(*table), keys.iter().map(Some)));
+            }
+            ExprKind::Apply(Function::InGroup, args) => {
+                found.extend(keyed(slot, slots, &args[0], &args[1]))
+            }
+            ExprKind::Compare { comparison: Comparison::Equal, sides, .. } => {
+                for (side, other) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
+                    found.extend(keyed(slot, slots, side, other));
+                    if let (ExprKind::Fact(table, keys), Type::Entity(_)) = (&side.kind, side.ty) {
+                        let args = keys.iter().chain([other]).map(Some);
+                        found.extend(indexed(slot, slots, Lookup::Facts(*table), args));
+                    }
+                }
+            }
+            ExprKind::Occurrences(question, pattern) => {
+                let index = match question {
+                    Question::Waiting | Question::Running | Question::Suspended => {
+                        Lookup::Live(pattern.event)
+                    }
+                    Question::Done | Question::Failed => Lookup::Ended(pattern.event),
+                    _ => continue,
+                };
+                found.extend(indexed(slot, slots, index, pattern.terms.iter().map(Option::as_ref)));
+            }
+            ExprKind::Moment(topic, terms) => {
+                found.extend(indexed(
+                    slot,
+                    slots,
+                    Lookup::Moments(*topic),
+                    terms.iter().map(Option::as_ref),
+                ));
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+fn is_variable(expr: &Expr, slot: Slot) -> bool {
+    match &expr.kind {
+        ExprKind::Apply(Function::Narrow(_), args) => is_variable(&args[0], slot),
+        kind => matches!(kind, ExprKind::Slot(found) if *found == slot),
+    }
+}
+
+fn keyed(slot: Slot, slots: &[Slot], variable: &Expr, key: &Expr) -> Option<Shortcut> {
+    (is_variable(variable, slot) && mask(key, &[slot]) == 0).then(|| Shortcut {
+        index: Lookup::Key,
+        position: 0,
+        key: Some((1, key.clone())),
+        needs: mask(key, slots),
+    })
+}
+
+fn indexed<'e>(
+    slot: Slot,
+    slots: &[Slot],
+    index: Lookup,
+    args: impl Iterator<Item = Option<&'e Expr>>,
+) -> Vec<Shortcut> {
+    let args: Vec<(usize, &Expr)> =
+        args.enumerate().filter_map(|(at, arg)| Some((at, arg?))).collect();
+    let Some(&(position, _)) = args.iter().find(|(_, arg)| is_variable(arg, slot)) else {
+        return Vec::new();
+    };
+    let keys =
+        args.iter().filter(|(_, arg)| matches!(arg.ty, Type::Entity(_)) && mask(arg, &[slot]) == 0);
+    let keyed = keys.map(|&(at, arg)| Shortcut {
+        index,
+        position,
+        key: Some((at, arg.clone())),
+        needs: mask(arg, slots),
+    });
+    keyed.chain([Shortcut { index, position, key: None, needs: 0 }]).collect()
+}

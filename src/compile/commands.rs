@@ -1,0 +1,184 @@
+//! Lowers the steps that take no time, and those that an agent performs.
+
+use super::Compiler;
+use super::changes::believer_count;
+use super::symbols::Callable;
+use super::types::{dimension, invalid};
+use crate::ir::{Act, Command, Expr, Extent, Measure, News, Op, Type, TypeId};
+use crate::source::{Code, Diagnostic, Span};
+use crate::syntax::ast::{self, ExprKind as Written};
+
+impl Compiler<'_> {
+    pub(super) fn command(&mut self, command: &ast::Command) -> Option<Command> {
+        Some(match command {
+            ast::Command::Set(changes) => Command::Set(self.changes(changes)),
+            ast::Command::Start(request) => Command::Start(self.request(request)?),
+            ast::Command::Cancel(pattern) => {
+                Command::Cancel(self.pattern(pattern).inspect(|it| self.ask_about(it.event))?)
+            }
+            ast::Command::Spawn(entity) => return self.spawn(entity),
+            ast::Command::Remove(written) => {
+                let value = self.expr(written);
+                let is_group = matches!(value.ty, Type::Group(_));
+                Command::Remove(if is_group { value } else { self.coerce(value, Type::ENTITY) })
+            }
+            ast::Command::Let(ast::Assign { name, value }) => {
+                let value = self.expr(value);
+                Command::Let(self.scope.bind(name, value.ty), value)
+            }
+        })
+    }
+
+    fn spawn(&mut self, entity: &ast::Entity) -> Option<Command> {
+        let ty = self.entity_type(&entity.ty, "what is spawned");
+        if let Some(sheet) = &entity.table {
+            self.refuse(
+                Code::MISPLACED,
+                sheet.span,
+                "only a `world` block reads entities from a sheet",
+                "",
+            );
+        }
+        let population = ty.map(|ty| self.population(entity, ty, None));
+        let is_group = entity.count.is_some();
+        let ty = ty.map_or(Type::Unknown, if is_group { Type::Group } else { Type::Entity });
+        Some(Command::Spawn(self.scope.bind(&entity.name, ty), population?))
+    }
+
+    pub(super) fn record(&mut self, ast::Assign { name, value }: &ast::Assign) -> Option<Command> {
+        let value = self.expr(value);
+        let value = match value.ty {
+            Type::Int => self.coerce(value, Type::NUMBER),
+            ty if ty == Type::Bool || dimension(ty).is_some() => value,
+            _ => self.mismatch(&value, "a number, a quantity or a `Bool`", None),
+        };
+        if value.ty == Type::Unknown {
+            return None;
+        }
+        let measures = &mut self.program.measures;
+        let add = || (measures.push(Measure { name: name.text.clone(), ty: value.ty }), name.span);
+        let (id, first) = *self.symbols.measures.entry(name.text.clone()).or_insert_with(add);
+        let ty = self.program.measures[id].ty;
+        if ty != value.ty {
+            let message = format!(
+                "`{}` measures {}, not {}",
+                name.text,
+                self.describe(ty),
+                self.describe(value.ty)
+            );
+            self.report(
+                Diagnostic::error(Code::WRONG_TYPE, value.span, message)
+                    .with_related(first, "as it does here"),
+            );
+        }
+        Some(Command::Record(id, value))
+    }
+
+    pub(super) fn act(
+        &mut self,
+        agent: &ast::Expr,
+        call: &ast::Call,
+        extent: &ast::Extent,
+        span: Span,
+    ) -> Option<Op> {
+        let agent = self.typed(agent, Type::AGENT);
+        let extent = match extent {
+            ast::Extent::Natural => Extent::Natural,
+            ast::Extent::For(length) => Extent::For(self.typed(length, Type::Duration)),
+            ast::Extent::Until(condition) => Extent::Until(self.condition(condition)),
+        };
+        let ty = match agent.ty {
+            Type::Entity(ty) => ty,
+            Type::Nothing => TypeId::AGENT,
+            _ => return None,
+        };
+        let Some(action) = self.find_action(ty, &call.name) else {
+            return self.speech(agent, ty, call, &extent).map(Op::Command);
+        };
+        if !self.scope.allows_actions {
+            let help = "declare an event that performs it, and call that event here";
+            self.refuse(Code::MISPLACED, span, "an action belongs in an event", help);
+        }
+        let args = self.arguments(call, &self.program.actions[action].params.clone(), Self::typed);
+        Some(Op::Act(Act { agent, action, args, extent }))
+    }
+
+    fn speech(
+        &mut self,
+        speaker: Expr,
+        ty: TypeId,
+        call: &ast::Call,
+        extent: &Extent,
+    ) -> Option<Command> {
+        let word = call.name.text.as_str();
+        if !matches!(word, "say" | "tell") {
+            self.unknown_action(ty, &call.name);
+            return None;
+        }
+        if !matches!(extent, Extent::Natural) {
+            let help = "follow it with an action, or with `wait`";
+            self.refuse(
+                Code::MISPLACED,
+                call.span,
+                format!("`{word}` takes no time, so it cannot go on"),
+                help,
+            );
+        }
+        if word == "say" {
+            return Some(Command::Say {
+                speaker,
+                text: self.arguments(call, &[Type::Text], Self::typed).pop()?,
+            });
+        }
+        let ([listener, news], None) = (&call.args[..], &call.body) else {
+            self.wrong_count(
+                call,
+                "2 arguments",
+                "write `tell(listener, CHANGE)` or `tell(listener, entity)`",
+            );
+            return None;
+        };
+        let listener =
+            self.plain_value(listener).map_or(invalid(call.span), |it| self.typed(it, Type::AGENT));
+        Some(Command::Tell { speaker, listener, news: self.news(&news.value)? })
+    }
+
+    fn news(&mut self, written: &ast::Change) -> Option<News> {
+        let is_each =
+            matches!(&written.target.node, Written::Call(call) if call.name.text == "each");
+        if written.update.is_none() && written.lasting.is_none() && !is_each {
+            let errors = self.errors.len();
+            let value = self.expr(&written.target);
+            match value.ty {
+                Type::Entity(_) => return Some(News::About(value)),
+                Type::Text if !self.is_relation(&written.target) => {
+                    let help =
+                        "`say` speaks a text; `tell` passes on a fact, or all about an entity";
+                    self.refuse(Code::NOT_A_CHANGE, value.span, "a text cannot be told", help);
+                    return None;
+                }
+                _ if self.errors.len() > errors || value.ty == Type::Unknown => return None,
+                _ => {}
+            }
+        }
+        let change = self.change(written)?;
+        if let Some(lasting) = &change.lasting {
+            self.refuse(
+                Code::MISPLACED,
+                lasting.span,
+                "`lasting` cannot undo a change to a belief",
+                "",
+            );
+        } else if believer_count(&change) > 1 {
+            self.too_many_believers(change.span);
+        }
+        Some(News::Change(Box::new(change)))
+    }
+
+    fn is_relation(&self, expr: &ast::Expr) -> bool {
+        let Written::Call(call) = &expr.node else {
+            return matches!(expr.node, Written::Field(..));
+        };
+        matches!(self.look_up(|names| &names.callables, &call.name), Some(Callable::Relation(_)))
+    }
+}

@@ -1,0 +1,169 @@
+//! The order of work. Declarations may come in any order, so all names and signatures are taken
+//! down before any body is lowered.
+
+use std::sync::Arc;
+
+use super::sheets::Sheet;
+use super::symbols::{Callable, Definition};
+use super::{Compiler, Scope};
+use crate::ir::{ActionId, EventId, EventKind, MapId, NamedId, NormId, ParamId, TableId, TypeId};
+use crate::source::{Code, FileId, Loader, Span};
+use crate::syntax::ast::{self, Declaration, Item};
+
+/// What a declaration became when its signature was taken down.
+enum Declared {
+    Nothing,
+    Param(ParamId),
+    Relation(TableId),
+    Action(ActionId),
+    Event(EventId),
+    Map(MapId),
+    Norm(NormId),
+    World(Vec<(NamedId, Option<Sheet>)>),
+}
+
+impl Compiler<'_> {
+    pub(super) fn lower(&mut self, files: &[ast::File], loader: &dyn Loader) {
+        let declarations: Vec<&Declaration> =
+            files.iter().flat_map(|file| &file.declarations).collect();
+        let items = || declarations.iter().map(|declaration| &declaration.node);
+        self.symbols.unread = files.iter().flat_map(|file| file.unread.iter().copied()).collect();
+        self.declare_built_ins();
+        let types = self.declare_types(items());
+        let declared: Vec<Declared> = items().map(|item| self.signature(item, loader)).collect();
+        self.lower_anatomy(items(), &types);
+        self.link_overrides();
+        for index in 0..self.symbols.defines.len() {
+            self.scope = Scope::default();
+            self.check_define(index);
+        }
+        self.lower_defaults(&types);
+        for (declaration, declared) in declarations.iter().zip(declared) {
+            self.scope = Scope::default();
+            self.body(declaration, declared, loader);
+        }
+        self.order_params();
+        self.order_setup();
+        self.check_test_names();
+    }
+
+    fn signature(&mut self, item: &Item, loader: &dyn Loader) -> Declared {
+        match item {
+            Item::Param { name, ty, .. } => return Declared::Param(self.declare_param(name, ty)),
+            Item::Relation(relation) => return Declared::Relation(self.declare_relation(relation)),
+            Item::Action(action) => return Declared::Action(self.declare_action(action)),
+            Item::Event(event) => {
+                return Declared::Event(self.declare_event(event, EventKind::Event));
+            }
+            Item::Phenomenon(event) => {
+                return Declared::Event(self.declare_event(event, EventKind::Phenomenon));
+            }
+            Item::Net(net) => return Declared::Event(self.declare_net(net)),
+            Item::Fcm(map) => return Declared::Map(self.declare_map(map)),
+            Item::Norm(norm) => return Declared::Norm(self.declare_norm(norm)),
+            Item::World(lines) => return Declared::World(self.declare_entities(lines, loader)),
+            Item::Cause(ast::Headed { name, .. })
+            | Item::Goal(ast::Headed { name, .. })
+            | Item::Ambient(ast::Headed { name, .. }) => {
+                self.declare(|names| &mut names.rules, name, None)
+            }
+            Item::Define(ast::Define { name, params, value }) => {
+                let index = self.symbols.defines.len();
+                self.declare(|names| &mut names.callables, name, Callable::Define(index));
+                let params = self.plain_params(params, "a `define`");
+                self.symbols.defines.push(Arc::new(Definition {
+                    name: name.clone(),
+                    params,
+                    value: value.clone(),
+                }));
+            }
+            _ => {}
+        }
+        Declared::Nothing
+    }
+
+    fn body(&mut self, declaration: &Declaration, declared: Declared, loader: &dyn Loader) {
+        let span = declaration.span;
+        match (&declaration.node, declared) {
+            (Item::Param { default, .. }, Declared::Param(id)) => {
+                self.program.params[id].default = self.param_value(id, default);
+            }
+            (Item::Relation(relation), Declared::Relation(id)) => self.lower_relation(id, relation),
+            (Item::Action(action), Declared::Action(id)) => self.lower_action(id, action, span),
+            (Item::Event(event) | Item::Phenomenon(event), Declared::Event(id)) => {
+                self.lower_event(id, event)
+            }
+            (Item::Net(net), Declared::Event(id)) => self.lower_net(id, net),
+            (Item::Fcm(map), Declared::Map(id)) => self.lower_map(id, map, loader),
+            (Item::Norm(norm), Declared::Norm(id)) => self.lower_norm(id, norm, span),
+            (Item::World(lines), Declared::World(entities)) => self.lower_world(lines, entities),
+            (Item::Cause(cause), _) => self.lower_cause(cause, span),
+            (Item::Goal(goal), _) => self.lower_goal(goal, span),
+            (Item::Ambient(ambient), _) => self.lower_ambient(ambient, span),
+            // The tests of a file that is only used are not run.
+            (Item::Test { name, lines }, _) if span.file == FileId(0) => {
+                self.lower_test(name, lines)
+            }
+            _ => {}
+        }
+    }
+
+    /// Parameters that take any value, and no `where`.
+    pub(super) fn plain_params(
+        &mut self,
+        params: &[ast::Variable],
+        what: &str,
+    ) -> Vec<(ast::Name, crate::ir::Type)> {
+        self.check_distinct(params.iter().map(|param| &param.name));
+        for filter in params.iter().filter_map(|param| param.filter.as_ref()) {
+            self.refuse(
+                Code::MISPLACED,
+                filter.span,
+                format!("the parameters of {what} take no `where`"),
+                "",
+            );
+        }
+        params.iter().map(|param| (param.name.clone(), self.type_named(&param.ty.name))).collect()
+    }
+
+    /// Reports that a declaration lacks something, unless a syntax error in it may be the reason.
+    pub(super) fn lacks(&mut self, declaration: Span, name: &ast::Name, what: &str, help: &str) {
+        if !self.is_damaged(declaration) {
+            self.refuse(Code::MISSING, name.span, format!("`{}` has no {what}", name.text), help);
+        }
+    }
+
+    pub(super) fn is_damaged(&self, span: Span) -> bool {
+        let overlaps = |unread: &Span| {
+            unread.file == span.file && unread.start < span.end && span.start < unread.end
+        };
+        self.symbols.unread.iter().any(overlaps)
+    }
+
+    /// Notes a clause that may stand only once, and reports it if it has been seen.
+    pub(super) fn once(
+        &mut self,
+        seen: &mut Vec<(&'static str, Span)>,
+        clause: &'static str,
+        span: Span,
+    ) {
+        match seen.iter().find(|(known, _)| *known == clause) {
+            Some(&(_, first)) => {
+                let message = format!("there can be only one {clause} here");
+                let error = crate::source::Diagnostic::error(Code::CONFLICT, span, message);
+                self.report(error.with_related(first, "the other is here"));
+            }
+            None => seen.push((clause, span)),
+        }
+    }
+
+    /// The type of an agent, or `Agent` itself after an error.
+    pub(super) fn agent_type(&mut self, name: &ast::Name, what: &str) -> TypeId {
+        let ty = self.entity_type(name, what);
+        if ty.is_some_and(|ty| !self.descends(ty, TypeId::AGENT)) {
+            let message = format!("{what} must be an agent, and `{}` is not", name.text);
+            self.refuse(Code::WRONG_TYPE, name.span, message, "agents descend from `Agent`");
+        }
+        ty.unwrap_or(TypeId::AGENT)
+    }
+}

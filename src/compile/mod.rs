@@ -1,0 +1,139 @@
+//! From files to a [`Program`]: load, resolve, check and lower, in one pass that reports every error.
+//!
+//! Whatever is at fault lowers to something of type `Unknown`, which fits everywhere, so that one
+//! slip is reported once.
+
+mod actions;
+mod binders;
+mod bodies;
+mod built_ins;
+mod changes;
+mod clock;
+mod commands;
+mod declare;
+mod defines;
+mod events;
+mod expr;
+mod load;
+mod maps;
+mod nets;
+mod operators;
+mod order;
+mod patterns;
+mod reads;
+mod rules;
+mod schema;
+mod scope;
+mod setup;
+mod sheets;
+mod snippets;
+mod steps;
+mod symbols;
+mod test_blocks;
+mod types;
+
+pub(crate) use scope::Scope;
+pub(crate) use snippets::Snippet;
+pub(crate) use symbols::Symbols;
+
+use crate::ir::Program;
+use crate::source::{Code, Diagnostic, Loader, Span};
+use crate::syntax::MAX_ERRORS;
+
+impl Code {
+    const UNKNOWN_NAME: Code = Code(101);
+    const DUPLICATE: Code = Code(102);
+    const UNREADABLE: Code = Code(103);
+    const CIRCULAR: Code = Code(104);
+    const AMBIGUOUS: Code = Code(105);
+    const WRONG_TYPE: Code = Code(201);
+    const WRONG_ARGUMENTS: Code = Code(202);
+    const MISPLACED: Code = Code(203);
+    const NOT_A_CHANGE: Code = Code(204);
+    const NO_LEAD: Code = Code(205);
+    const UNWATCHABLE: Code = Code(206);
+    const MISSING: Code = Code(207);
+    const CONFLICT: Code = Code(208);
+    const ANATOMY: Code = Code(209);
+    const TOO_LARGE: Code = Code(210);
+    const BAD_SHEET: Code = Code(211);
+    const OUT_OF_RANGE: Code = Code(212);
+    pub const NOT_BUILT: Code = Code(299);
+}
+
+/// The stack that compiling and evaluating may need at the limits of nesting.
+pub(crate) const STACK_BYTES: usize = 256 << 20;
+
+/// A program with the names that it was written in.
+pub(crate) struct Compiled {
+    pub program: Program,
+    pub symbols: Symbols,
+}
+
+/// Compiles the file at `path`, whose content is `bytes`. The program can run only if no diagnostic
+/// is an error.
+pub(crate) fn compile(
+    path: &str,
+    bytes: &[u8],
+    loader: &dyn Loader,
+) -> (Compiled, Vec<Diagnostic>) {
+    let mut compiled = Compiled { program: Program::default(), symbols: Symbols::default() };
+    let mut compiler = Compiler::new(&mut compiled, Scope::default());
+    stacker::grow(STACK_BYTES, || {
+        let files = compiler.load(path, bytes, loader);
+        compiler.lower(&files, loader);
+    });
+    let errors = compiler.finish();
+    (compiled, errors)
+}
+
+struct Compiler<'a> {
+    program: &'a mut Program,
+    symbols: &'a mut Symbols,
+    scope: Scope,
+    expansion: defines::Expansion,
+    errors: Vec<Diagnostic>,
+}
+
+impl<'a> Compiler<'a> {
+    fn new(compiled: &'a mut Compiled, scope: Scope) -> Compiler<'a> {
+        let Compiled { program, symbols } = compiled;
+        Compiler { program, symbols, scope, expansion: Default::default(), errors: Vec::new() }
+    }
+
+    /// A `define` is checked where it is declared, so its uses report nothing from inside it.
+    fn report(&mut self, diagnostic: Diagnostic) {
+        if !self.is_muted() {
+            self.errors.push(diagnostic);
+        }
+    }
+
+    fn is_muted(&self) -> bool {
+        self.expansion.is_inside_use() || self.errors.len() > 10 * MAX_ERRORS
+    }
+
+    fn refuse(&mut self, code: Code, span: Span, message: impl Into<String>, help: &str) {
+        let help = Some(help.to_owned()).filter(|help| !help.is_empty());
+        self.report(Diagnostic::error(code, span, message).with_hint(help));
+    }
+
+    fn not_built(&mut self, span: Span, what: &str) {
+        let message = format!("{what} cannot run yet");
+        let note = "it is part of the language, but this version of evt only checks it";
+        self.report(Diagnostic::error(Code::NOT_BUILT, span, message).with_note(note));
+    }
+
+    /// The diagnostics, in the order of the source.
+    fn finish(self) -> Vec<Diagnostic> {
+        let mut errors = self.errors;
+        errors.sort_by_key(|error| (error.span.file, error.span.start));
+        errors.dedup_by(|a, b| a.span == b.span && a.message == b.message);
+        if errors.len() > MAX_ERRORS {
+            errors.truncate(MAX_ERRORS);
+            let note = format!("only the first {MAX_ERRORS} errors are shown");
+            let last = errors.pop().map(|last| last.with_note(note));
+            errors.extend(last);
+        }
+        errors
+    }
+}

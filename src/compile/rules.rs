@@ -1,0 +1,318 @@
+//! Lowers causes, norms, goals and ambients.
+
+use super::binders::{join, mask};
+use super::scope::Viewer;
+use super::{Compiler, Scope};
+use crate::ir::{
+    Ambient, Binder, Duty, Expr, ExprKind, Goal, Norm, NormId, Reaction, Rule, Ruling, Slot, Task,
+    Type,
+};
+use crate::source::{Code, Span};
+use crate::syntax::ast::{self, Clause, Headed, Name, Spanned};
+
+type Declared = Headed<Spanned<Clause>>;
+
+pub(super) fn whens(clauses: &[Spanned<Clause>]) -> Vec<&ast::Expr> {
+    let tests = clauses.iter().filter_map(|clause| match &clause.node {
+        Clause::When(test) => Some(test),
+        _ => None,
+    });
+    tests.collect()
+}
+
+impl Compiler<'_> {
+    /// Binds a rule's variables, under conditions that are watched.
+    pub(super) fn trigger(&mut self, params: &[ast::Variable], whens: &[&ast::Expr]) -> Binder {
+        let variables = self.bind_variables(params);
+        let filters = params.iter().filter_map(|param| param.filter.as_ref());
+        let mut tests: Vec<Expr> =
+            filters.map(|it| self.watched(it, Type::Bool, "a condition")).collect();
+        self.scope.allows_moments = true;
+        tests.extend(whens.iter().map(|it| self.watched(it, Type::Bool, "a condition")));
+        self.scope.allows_moments = false;
+        join(variables, tests)
+    }
+
+    /// Binds a rule's variables, under conditions that are judged only when they are needed.
+    fn judged(&mut self, params: &[ast::Variable], whens: &[&ast::Expr], what: &str) -> Binder {
+        let variables = self.bind_variables(params);
+        let mut tests = self.filters_of(params);
+        self.scope.allows_moments = true;
+        tests.extend(whens.iter().map(|it| self.steady(it, Type::Bool, "a condition")));
+        self.scope.allows_moments = false;
+        for moment in
+            tests.iter().filter_map(|test| test.find(&|it| matches!(it.kind, ExprKind::Moment(..))))
+        {
+            let message =
+                format!("this is true only for an instant, which is too short for {what}");
+            self.refuse(
+                Code::MISPLACED,
+                moment.span,
+                message,
+                "ask `running(...)` or `done(...)` instead",
+            );
+        }
+        join(variables, tests)
+    }
+
+    pub(super) fn add_rule(
+        &mut self,
+        name: &Name,
+        binder: Binder,
+        every: Option<Expr>,
+        reaction: Reaction,
+    ) {
+        let reads = if every.is_some() { Vec::new() } else { self.binder_reads(&binder) };
+        let viewer = match self.scope.viewer {
+            Some(Viewer::Slot(slot)) => Some(slot),
+            _ => None,
+        };
+        self.program.rules.push(Rule {
+            name: name.text.clone(),
+            span: name.span,
+            binder,
+            reads,
+            viewer,
+            every,
+            reaction,
+        });
+    }
+
+    pub(super) fn lower_cause(&mut self, cause: &Declared, span: Span) {
+        let whens = whens(&cause.clauses);
+        let is_timed = cause.clauses.iter().any(|clause| matches!(clause.node, Clause::Every(_)));
+        let binder = if is_timed {
+            self.judged(&cause.params, &whens, "`every`")
+        } else {
+            self.trigger(&cause.params, &whens)
+        };
+        let (outer, mut every, mut script, mut seen) =
+            (self.scope.next_slot, None, None, Vec::new());
+        for clause in &cause.clauses {
+            match &clause.node {
+                Clause::Every(period) => {
+                    self.once(&mut seen, "`every`", clause.span);
+                    every = Some(self.period(period, &binder));
+                }
+                Clause::Do(steps) => {
+                    self.once(&mut seen, "`do`", clause.span);
+                    script = Some(self.script(steps, clause.span).0);
+                }
+                _ => {}
+            }
+        }
+        self.scope.next_slot = outer;
+        match script {
+            _ if whens.is_empty() && !is_timed => {
+                self.lacks(
+                    span,
+                    &cause.name,
+                    "`when` or `every`",
+                    "`when true` fires once for each binding",
+                );
+            }
+            Some(script) => self.add_rule(&cause.name, binder, every, Reaction::Run(script)),
+            None => self.lacks(span, &cause.name, "`do`", "say what follows, in `do { }`"),
+        }
+    }
+
+    fn period(&mut self, period: &ast::Expr, binder: &Binder) -> Expr {
+        let period = self.typed(period, Type::Duration);
+        let slots: Vec<Slot> = binder.variables.iter().map(|variable| variable.slot).collect();
+        if mask(&period, &slots) != 0 {
+            let message = "all bindings share one period, so `every` cannot read a variable";
+            let help =
+                "for a clock each, write `when true` and `do { while true { wait ...; ... } }`";
+            self.refuse(Code::MISPLACED, period.span, message, help);
+        }
+        period
+    }
+
+    pub(super) fn declare_norm(&mut self, norm: &Declared) -> NormId {
+        self.scope = Scope::default();
+        let variables =
+            Binder { variables: self.bind_variables(&norm.params), filters: Vec::new() };
+        let id = self.program.norms.push(Norm {
+            name: norm.name.text.clone(),
+            span: norm.name.span,
+            variables,
+            ..Norm::default()
+        });
+        self.declare(|names| &mut names.rules, &norm.name, Some(id));
+        id
+    }
+
+    pub(super) fn lower_norm(&mut self, id: NormId, norm: &Declared, span: Span) {
+        let (whens, mut seen, mut has_content) = (whens(&norm.clauses), Vec::new(), false);
+        for clause in &norm.clauses {
+            self.scope = Scope::default();
+            has_content |= matches!(clause.node, Clause::Oblige { .. } | Clause::Ruling { .. });
+            match &clause.node {
+                Clause::Oblige { agent, task, within } => {
+                    self.once(&mut seen, "`oblige`", clause.span);
+                    let binder = self.trigger(&norm.params, &whens);
+                    self.program.norms[id].duty = self.duty(agent, task, within.as_ref());
+                    self.add_rule(&norm.name, binder, None, Reaction::Oblige(id));
+                }
+                Clause::Ruling { permits, agent, pattern } => {
+                    let binder = self.judged(&norm.params, &whens, "a ban or a permission");
+                    self.add_ruling(id, *permits, agent, pattern, binder);
+                }
+                Clause::Priority(value) => {
+                    self.once(&mut seen, "`priority`", clause.span);
+                    self.bind_variables(&norm.params);
+                    self.program.norms[id].priority =
+                        Some(self.steady(value, Type::NUMBER, "`priority`"));
+                }
+                Clause::Otherwise(steps) => {
+                    self.once(&mut seen, "`otherwise`", clause.span);
+                    self.bind_variables(&norm.params);
+                    self.program.norms[id].otherwise = Some(self.script(steps, clause.span).0);
+                }
+                _ => {}
+            }
+        }
+        if !has_content {
+            self.lacks(
+                span,
+                &norm.name,
+                "`oblige`, `forbid` or `permit`",
+                "as in `forbid p to steal(p, _)`",
+            );
+        }
+    }
+
+    /// The slot of the variable that a norm binds.
+    fn subject(&mut self, name: &Name) -> Option<(Slot, Expr)> {
+        let agent = self.value_named(name, Type::AGENT);
+        let agent = self.coerce(agent, Type::AGENT);
+        match agent.kind {
+            ExprKind::Slot(slot) => return Some((slot, agent)),
+            _ if agent.ty == Type::Unknown => {}
+            _ => {
+                let help =
+                    format!("add `who: Agent where who == {}`, and name `who` here", name.text);
+                self.refuse(
+                    Code::MISPLACED,
+                    name.span,
+                    "a norm binds one of its own variables, which is an agent",
+                    &help,
+                );
+            }
+        }
+        None
+    }
+
+    fn duty(&mut self, agent: &Name, task: &ast::Task, within: Option<&ast::Expr>) -> Option<Duty> {
+        let agent = self.subject(agent).map(|(slot, _)| slot);
+        self.scope.viewer = agent.map(Viewer::Slot);
+        let within = within.map(|limit| self.typed(limit, Type::Duration));
+        let task = match task {
+            ast::Task::Do(call) => Task::Do(self.event_call(call)?),
+            ast::Task::Achieve(goal) => {
+                self.not_built(goal.span, "an obligation to `achieve`");
+                Task::Achieve(self.condition(goal))
+            }
+        };
+        Some(Duty { agent: agent?, task, within })
+    }
+
+    fn add_ruling(
+        &mut self,
+        id: NormId,
+        permits: bool,
+        agent: &Name,
+        pattern: &ast::Call,
+        binder: Binder,
+    ) {
+        let (Some((agent, subject)), Some(mut pattern)) =
+            (self.subject(agent), self.pattern(pattern))
+        else {
+            return;
+        };
+        let is_named = pattern.terms.iter().flatten().any(|term| mask(term, &[agent]) != 0);
+        if let Some(lead) = pattern.terms.first_mut().filter(|_| !is_named) {
+            lead.get_or_insert(subject);
+        }
+        let rulings = &mut self.program.norms[id].rulings;
+        self.program.events[pattern.event].rulings.push((id, rulings.len()));
+        rulings.push(Ruling { permits, agent, pattern, binder });
+    }
+
+    /// Checks that a goal or an ambient is some agent's.
+    fn check_owner(&mut self, name: &Name, params: &[ast::Variable]) {
+        match params.first() {
+            Some(first) => drop(self.agent_type(&first.ty.name, "the first variable")),
+            None => self.refuse(
+                Code::NO_LEAD,
+                name.span,
+                format!("`{}` belongs to no agent", name.text),
+                "add a variable, as in `(p: Person)`",
+            ),
+        }
+    }
+
+    pub(super) fn lower_goal(&mut self, goal: &Declared, span: Span) {
+        self.not_built(goal.name.span, "a goal");
+        self.check_owner(&goal.name, &goal.params);
+        self.scope.viewer = Some(Viewer::Slot(Slot(0)));
+        let binder = self.trigger(&goal.params, &whens(&goal.clauses));
+        let (mut aim, mut priority, mut seen) = (None, None, Vec::new());
+        for clause in &goal.clauses {
+            match &clause.node {
+                Clause::Achieve(test) | Clause::Maintain(test) => {
+                    self.once(&mut seen, "`achieve` or `maintain`", clause.span);
+                    aim = Some((self.condition(test), matches!(clause.node, Clause::Maintain(_))));
+                }
+                Clause::Priority(value) => {
+                    self.once(&mut seen, "`priority`", clause.span);
+                    let value = self.watched(value, Type::NUMBER, "`priority`");
+                    priority = Some(self.add_condition(value));
+                }
+                _ => {}
+            }
+        }
+        let Some((condition, maintained)) = aim else {
+            return self.lacks(
+                span,
+                &goal.name,
+                "`achieve` or `maintain`",
+                "say what the agent wants",
+            );
+        };
+        let id = self.program.goals.push(Goal {
+            name: goal.name.text.clone(),
+            span: goal.name.span,
+            condition,
+            maintained,
+            priority,
+        });
+        self.add_rule(&goal.name, binder, None, Reaction::Pursue(id));
+    }
+
+    pub(super) fn lower_ambient(&mut self, ambient: &Headed<(ast::Expr, ast::Call)>, span: Span) {
+        self.not_built(ambient.name.span, "an ambient");
+        self.check_owner(&ambient.name, &ambient.params);
+        let binder = self.trigger(&ambient.params, &[]);
+        if ambient.clauses.is_empty() {
+            self.lacks(
+                span,
+                &ambient.name,
+                "events",
+                "add some with their weights, as in `3 => read(p)`",
+            );
+        }
+        let choice = |(weight, call): &(ast::Expr, ast::Call)| {
+            Some((self.steady(weight, Type::NUMBER, "a weight"), self.event_call(call)?))
+        };
+        let choices = ambient.clauses.iter().filter_map(choice).collect();
+        let reads = self.binder_reads(&binder);
+        self.program.ambients.push(Ambient {
+            name: ambient.name.text.clone(),
+            span: ambient.name.span,
+            binder,
+            reads,
+            choices,
+        });
+    }
+}

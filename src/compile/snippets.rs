@@ -1,0 +1,103 @@
+//! Compiles what is typed at a prompt or on the command line, against a scenario's names.
+
+use super::{Compiled, Compiler, STACK_BYTES, Scope};
+use crate::ir::{Binder, Command, ConditionId, Expr, ExprKind, Op, ParamId, Type};
+use crate::source::{Code, Diagnostic, FileId, Span};
+use crate::syntax::ast::{Name, StepKind};
+use crate::syntax::{composed, parse_binder, parse_expr, parse_step};
+
+type Outcome<T> = Result<T, Vec<Diagnostic>>;
+
+/// Text that is in no file, and the name that messages give it.
+#[derive(Clone, Copy)]
+pub(crate) struct Snippet<'a> {
+    pub origin: &'a str,
+    pub text: &'a str,
+}
+
+impl Compiled {
+    pub fn expr(&mut self, snippet: Snippet, scope: &Scope) -> Outcome<Expr> {
+        self.snippet(snippet, &mut scope.clone(), parse_expr, |compiler, expr| {
+            Some(compiler.expr(&expr))
+        })
+    }
+
+    pub fn typed(&mut self, snippet: Snippet, scope: &Scope, ty: Type) -> Outcome<Expr> {
+        self.snippet(snippet, &mut scope.clone(), parse_expr, |compiler, expr| {
+            Some(compiler.typed(&expr, ty))
+        })
+    }
+
+    pub fn condition(&mut self, snippet: Snippet, scope: &Scope) -> Outcome<ConditionId> {
+        self.snippet(snippet, &mut scope.clone(), parse_expr, |compiler, expr| {
+            Some(compiler.condition(&expr))
+        })
+    }
+
+    pub fn binder(&mut self, snippet: Snippet, scope: &Scope) -> Outcome<Binder> {
+        self.snippet(snippet, &mut scope.clone(), parse_binder, |compiler, written| {
+            Some(compiler.binder(&written))
+        })
+    }
+
+    /// A step that takes no time. What it names stays in the scope.
+    pub fn command(&mut self, snippet: Snippet, scope: &mut Scope) -> Outcome<(Command, Span)> {
+        self.snippet(snippet, scope, parse_step, |compiler, step| {
+            let op = match &step.node {
+                StepKind::Command(command) => Op::Command(compiler.command(command)?),
+                StepKind::Act { agent, call, extent } => {
+                    compiler.act(agent, call, extent, step.span)?
+                }
+                _ => Op::End,
+            };
+            let Op::Command(command) = op else {
+                let help = "`set`, `start`, `cancel`, `spawn`, `remove` and `let` work here";
+                compiler.refuse(Code::MISPLACED, step.span, "this step belongs in an event", help);
+                return None;
+            };
+            Some((command, step.span))
+        })
+    }
+
+    /// Reads `name=value`. A text needs no quotes, since a shell would eat them.
+    pub fn setting(&mut self, snippet: Snippet) -> Outcome<(ParamId, Expr)> {
+        let (name, value) = snippet.text.split_once('=').unwrap_or((snippet.text, ""));
+        let parse = |file, _: &str| Ok(file);
+        self.snippet(snippet, &mut Scope::default(), parse, |compiler, file| {
+            let id = compiler.param_named(&Name {
+                text: composed(name.trim()),
+                span: Span::new(file, 0, name.len()),
+            })?;
+            let start = snippet.text.len() - value.len();
+            if compiler.program.params[id].ty == Type::Text && !value.starts_with('"') {
+                let (kind, span) = (
+                    ExprKind::Text(composed(value).into()),
+                    Span::new(file, start, snippet.text.len()),
+                );
+                return Some((id, Expr { kind, ty: Type::Text, span }));
+            }
+            let value = parse_expr(file, &(" ".repeat(start) + value))
+                .map_err(|errors| compiler.errors.extend(errors));
+            Some((id, compiler.param_override(id, &value.ok()?)))
+        })
+    }
+
+    fn snippet<Tree, T>(
+        &mut self,
+        snippet: Snippet,
+        scope: &mut Scope,
+        parse: impl FnOnce(FileId, &str) -> Outcome<Tree>,
+        lower: impl FnOnce(&mut Compiler, Tree) -> Option<T>,
+    ) -> Outcome<T> {
+        let file = self.program.sources.add(snippet.origin, snippet.text.to_owned());
+        let mut compiler = Compiler::new(self, scope.clone());
+        let lowered = stacker::grow(STACK_BYTES, || {
+            parse(file, snippet.text).map(|tree| lower(&mut compiler, tree))
+        })?;
+        let after = std::mem::take(&mut compiler.scope);
+        let errors = compiler.finish();
+        let lowered = lowered.filter(|_| errors.is_empty()).ok_or(errors)?;
+        *scope = after;
+        Ok(lowered)
+    }
+}

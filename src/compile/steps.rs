@@ -1,0 +1,295 @@
+//! Lowers blocks of steps to flat scripts, and estimates how long they take.
+
+use super::Compiler;
+use crate::ir::{
+    Call, Command, Estimate, Expr, ExprKind, Instruction, Items, News, Op, Pc, RoleKind, Script,
+    ScriptId, Slot, Type,
+};
+use crate::source::Span;
+use crate::syntax::ast::{self, Step, StepKind};
+
+impl Script {
+    fn here(&self) -> Pc {
+        self.instructions.len()
+    }
+
+    pub(super) fn emit(&mut self, op: Op, span: Span) -> Pc {
+        self.instructions.push(Instruction { op, span, unless_empty: Vec::new() });
+        self.here() - 1
+    }
+
+    /// Leaves room for an instruction whose targets are not known yet.
+    fn reserve(&mut self, span: Span) -> Pc {
+        self.emit(Op::End, span)
+    }
+
+    fn fill(&mut self, reserved: Pc, op: Op) {
+        self.instructions[reserved].op = op;
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn script(&mut self, steps: &[Step], span: Span) -> (ScriptId, Estimate) {
+        let mut script = Script::default();
+        let estimate = self.branch(&mut script, steps, span);
+        (self.program.scripts.push(script), estimate)
+    }
+
+    fn block(&mut self, script: &mut Script, steps: &[Step]) -> Estimate {
+        self.enclosed(|compiler| {
+            Estimate::Sum(steps.iter().filter_map(|step| compiler.step(script, step)).collect())
+        })
+    }
+
+    /// A block that runs in a thread of its own.
+    fn branch(&mut self, script: &mut Script, steps: &[Step], span: Span) -> Estimate {
+        let estimate = self.block(script, steps);
+        script.emit(Op::End, span);
+        estimate
+    }
+
+    fn step(&mut self, script: &mut Script, step: &Step) -> Option<Estimate> {
+        let span = step.span;
+        let op = match &step.node {
+            StepKind::Command(command) => Op::Command(self.command(command)?),
+            StepKind::Record(measure) => Op::Command(self.record(measure)?),
+            StepKind::Act { agent, call, extent } => self.act(agent, call, extent, span)?,
+            StepKind::Call(call) => Op::Call(self.event_call(call)?),
+            StepKind::Wait(length) => Op::Wait(self.typed(length, Type::Duration)),
+            StepKind::WaitUntil(condition) => Op::WaitUntil(self.condition(condition)),
+            StepKind::Fail(why) => Op::Fail(self.typed(why, Type::Text)),
+            StepKind::Achieve { goal, by } => {
+                self.not_built(span, "`achieve`");
+                let by = by.as_ref().map(|agent| self.typed(agent, Type::AGENT));
+                Op::Achieve { goal: self.condition(goal), by }
+            }
+            _ => return self.compound(script, step),
+        };
+        let estimate = match &op {
+            Op::Act(act) => Some(Estimate::Act(Box::new(act.clone()))),
+            Op::Call(call) => Some(Estimate::Call(call.clone())),
+            Op::Wait(length) => Some(Estimate::Duration(length.clone())),
+            _ => None,
+        };
+        let unless_empty = self.scope.vacancies_in(self.named_by(&op));
+        script.instructions.push(Instruction { op, span, unless_empty });
+        estimate
+    }
+
+    /// The values of a simple step, except those that may be `none`. A change answers for itself.
+    fn named_by<'o>(&'o self, op: &'o Op) -> Vec<&'o Expr> {
+        let required = |call: &'o Call| {
+            let args = call.args.iter().zip(&self.program.events[call.event].roles);
+            args.filter(|(_, role)| role.kind != RoleKind::Optional)
+                .filter_map(|(arg, _)| arg.as_ref())
+        };
+        match op {
+            Op::Act(act) => std::iter::once(&act.agent).chain(&act.args).collect(),
+            Op::Call(call) => required(call).collect(),
+            Op::Wait(value) | Op::Command(Command::Remove(value) | Command::Record(_, value)) => {
+                vec![value]
+            }
+            Op::WaitUntil(goal) => vec![&self.program.conditions[*goal].expr],
+            Op::Achieve { goal, by } => {
+                by.iter().chain([&self.program.conditions[*goal].expr]).collect()
+            }
+            Op::Command(Command::Start(request)) => required(&request.call).collect(),
+            Op::Command(Command::Cancel(pattern)) => pattern.terms.iter().flatten().collect(),
+            Op::Command(Command::Say { speaker, text }) => vec![speaker, text],
+            Op::Command(Command::Tell { speaker, listener, news: News::About(subject) }) => {
+                vec![speaker, listener, subject]
+            }
+            Op::Command(Command::Tell { speaker, listener, .. }) => vec![speaker, listener],
+            _ => Vec::new(),
+        }
+    }
+
+    fn compound(&mut self, script: &mut Script, step: &Step) -> Option<Estimate> {
+        let span = step.span;
+        Some(match &step.node {
+            StepKind::Seq(steps) => self.block(script, steps),
+            StepKind::If { arms, otherwise } => self.alternatives(script, arms, otherwise, span),
+            StepKind::Par(steps) => self.fork(script, steps, span),
+            StepKind::While(test, body) => {
+                let test = self.typed(test, Type::Bool);
+                self.repeated(script, body, span, |exit| Op::JumpUnless(test, exit))
+            }
+            StepKind::Repeat(count, body) => {
+                let (count, left) = (self.typed(count, Type::Int), self.scope.new_slot());
+                script.emit(Op::Command(Command::Let(left, count.clone())), span);
+                Estimate::Repeated(
+                    count,
+                    Box::new(self.repeated(script, body, span, |exit| Op::Countdown(left, exit))),
+                )
+            }
+            StepKind::For { parallel: true, items, body } => {
+                self.enclosed(|it| it.fork_each(script, items, body, span))
+            }
+            StepKind::For { items, body, .. } => {
+                self.enclosed(|it| it.for_each(script, items, body, span))
+            }
+            StepKind::Try { body, otherwise } => {
+                self.guarded(script, [body, otherwise], span, |otherwise, join| Op::Try {
+                    otherwise,
+                    join,
+                })
+            }
+            StepKind::Within { limit, body, otherwise } => {
+                let limit = self.typed(limit, Type::Duration);
+                self.guarded(script, [body, otherwise], span, |otherwise, join| Op::Within {
+                    limit,
+                    otherwise,
+                    join,
+                })
+            }
+            StepKind::Queue { agent, desk, body } => {
+                self.not_built(span, "`queue`");
+                let (agent, desk) =
+                    (self.typed(agent, Type::AGENT), self.typed(desk, Type::ENTITY));
+                self.guarded(script, [body, &Vec::new()], span, |_, join| Op::Queue {
+                    agent,
+                    desk,
+                    join,
+                })
+            }
+            StepKind::Choose { chooser, arms } => self.choice(script, chooser, arms, span),
+            _ => return None,
+        })
+    }
+
+    fn alternatives(
+        &mut self,
+        script: &mut Script,
+        arms: &[(ast::Expr, ast::Block)],
+        otherwise: &[Step],
+        span: Span,
+    ) -> Estimate {
+        let (mut exits, mut estimates) = (Vec::new(), Vec::new());
+        for (test, body) in arms {
+            let (test, jump) = (self.typed(test, Type::Bool), script.reserve(span));
+            estimates.push(self.block(script, body));
+            exits.push(script.reserve(span));
+            script.fill(jump, Op::JumpUnless(test, script.here()));
+        }
+        estimates.push(self.block(script, otherwise));
+        exits.into_iter().for_each(|exit| script.fill(exit, Op::Jump(script.here())));
+        Estimate::Longest(estimates)
+    }
+
+    fn choice(
+        &mut self,
+        script: &mut Script,
+        chooser: &ast::Chooser,
+        arms: &[(ast::Label, ast::Block)],
+        span: Span,
+    ) -> Estimate {
+        self.not_built(span, "`choose`");
+        let (chooser, head) = (self.chooser(chooser), script.reserve(span));
+        let (mut labels, mut exits, mut estimates) = (Vec::new(), Vec::new(), Vec::new());
+        for (label, body) in arms {
+            self.enclosed(|compiler| {
+                labels.push((compiler.label(chooser.as_ref(), label), script.here()));
+                estimates.push(compiler.block(script, body));
+            });
+            exits.push(script.reserve(span));
+        }
+        exits.into_iter().for_each(|exit| script.fill(exit, Op::Jump(script.here())));
+        if let Some(chooser) = chooser {
+            script.fill(head, Op::Choose { chooser, arms: labels });
+        }
+        Estimate::Longest(estimates)
+    }
+
+    fn fork(&mut self, script: &mut Script, steps: &[Step], span: Span) -> Estimate {
+        let head = script.reserve(span);
+        let branch = |step| (script.here(), self.branch(script, std::slice::from_ref(step), span));
+        let (branches, estimates) = steps.iter().map(branch).unzip();
+        script.fill(head, Op::Fork { branches, join: script.here() });
+        Estimate::Longest(estimates)
+    }
+
+    fn repeated(
+        &mut self,
+        script: &mut Script,
+        body: &[Step],
+        span: Span,
+        test: impl FnOnce(Pc) -> Op,
+    ) -> Estimate {
+        let head = script.reserve(span);
+        let estimate = self.block(script, body);
+        script.emit(Op::Jump(head), span);
+        script.fill(head, test(script.here()));
+        estimate
+    }
+
+    fn guarded(
+        &mut self,
+        script: &mut Script,
+        [body, otherwise]: [&ast::Block; 2],
+        span: Span,
+        open: impl FnOnce(Pc, Pc) -> Op,
+    ) -> Estimate {
+        let head = script.reserve(span);
+        let estimate = self.branch(script, body, span);
+        let fallback = script.here();
+        self.block(script, otherwise);
+        script.fill(head, open(fallback, script.here()));
+        estimate
+    }
+
+    fn for_each(
+        &mut self,
+        script: &mut Script,
+        items: &ast::Items,
+        body: &[Step],
+        span: Span,
+    ) -> Estimate {
+        let (list, _cursor) = (self.scope.new_slot(), self.scope.new_slot());
+        let (items, variables) = self.items(script, items);
+        script.emit(Op::Collect { items, list }, span);
+        self.repeated(script, body, span, |exit| Op::Next { list, variables, exit })
+    }
+
+    fn fork_each(
+        &mut self,
+        script: &mut Script,
+        items: &ast::Items,
+        body: &[Step],
+        span: Span,
+    ) -> Estimate {
+        let (items, variables) = self.items(script, items);
+        let head = script.reserve(span);
+        let estimate = self.branch(script, body, span);
+        script.fill(head, Op::ForkEach { items, variables, join: script.here() });
+        estimate
+    }
+
+    fn items(&mut self, script: &mut Script, items: &ast::Items) -> (Items, Vec<Slot>) {
+        let (name, group) = match items {
+            ast::Items::Group(name, group) => (name, self.expr(group)),
+            ast::Items::Bindings(variables) => {
+                let binder = self.binder(variables);
+                let slots = binder.variables.iter().map(|variable| variable.slot).collect();
+                return (Items::Bindings(binder), slots);
+            }
+        };
+        let ty = match group.ty {
+            Type::Group(ty) => Type::Entity(ty),
+            _ => {
+                let hint = format!(
+                    "for those in a place, write `for {0}: Type where {0} in ...`",
+                    name.text
+                );
+                self.mismatch(&group, "a group", Some(hint)).ty
+            }
+        };
+        let slot = self.scope.bind(name, ty);
+        if let ExprKind::Slot(role) = group.kind
+            && role.0 < self.scope.roles
+        {
+            script.members.push((slot, role.0 as usize));
+            self.scope.vacancies.push(slot);
+        }
+        (Items::Group(group), vec![slot])
+    }
+}

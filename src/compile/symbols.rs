@@ -1,0 +1,207 @@
+//! What each name stands for.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+
+use super::Compiler;
+use crate::ir::{
+    ActionId, BodyId, EnumId, EventId, IdVec, JointId, MapId, MeasureId, MotionId, NamedId, NormId,
+    ParamId, PartId, TableId, Type, TypeId,
+};
+use crate::source::{Code, Diagnostic, FileId, Span, did_you_mean};
+use crate::syntax::ast::{self, Name};
+
+/// A name in a higher layer hides the same name below it. A library never sees a scenario's names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Layer {
+    BuiltIn,
+    Library,
+    Scenario,
+}
+
+pub(super) struct Names<T>([IndexMap<String, (T, Span)>; 3]);
+
+#[derive(Clone, Copy)]
+pub(super) enum Global {
+    Param(ParamId),
+    Named(NamedId),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Callable {
+    Relation(TableId),
+    Define(usize),
+    Event(EventId),
+    Map(MapId),
+}
+
+pub(super) struct Definition {
+    pub name: Name,
+    pub params: Vec<(Name, Type)>,
+    pub value: ast::Expr,
+}
+
+#[derive(Default)]
+pub(crate) struct Symbols {
+    pub(super) types: Names<Type>,
+    pub(super) globals: Names<Global>,
+    pub(super) callables: Names<Callable>,
+    /// Causes, norms, goals and ambients. Only a norm can be referred to.
+    pub(super) rules: Names<Option<NormId>>,
+    pub(super) bodies: Names<BodyId>,
+    pub(super) motions: Names<MotionId>,
+    /// Several enums may have a member of one name.
+    pub(super) members: IndexMap<String, Vec<(EnumId, usize, Layer)>>,
+    /// The rows of a sheet whose names are unique, by their group and number.
+    pub(super) rows: IndexMap<String, Option<(NamedId, usize)>>,
+    pub(super) attributes: IdVec<TypeId, IndexMap<String, (TableId, Span)>>,
+    pub(super) actions: IndexMap<String, Vec<ActionId>>,
+    pub(super) joints: IndexMap<String, JointId>,
+    pub(super) parts: IndexMap<String, PartId>,
+    pub(super) measures: IndexMap<String, (MeasureId, Span)>,
+    pub(super) defines: Vec<Arc<Definition>>,
+    pub(super) broken_defines: FxHashSet<usize>,
+    /// Types whose parent is at fault, so that nothing is known of what they inherit.
+    pub(super) orphans: FxHashSet<TypeId>,
+    /// Entities whose type is at fault.
+    pub(super) untyped: FxHashSet<NamedId>,
+    pub(super) libraries: Vec<FileId>,
+    /// The words that syntax errors left out. Any of them may have been declared there.
+    pub(super) unread_words: FxHashSet<String>,
+    pub(super) unread: Vec<Span>,
+    pub(super) lacks_a_file: bool,
+    /// Each path that was read, with its file.
+    pub paths: IndexMap<String, FileId>,
+}
+
+impl<T> Default for Names<T> {
+    fn default() -> Self {
+        Names(Default::default())
+    }
+}
+
+impl<T: Copy> Names<T> {
+    pub fn get(&self, name: &str, from: Layer) -> Option<T> {
+        let mut visible = self.0[..=from as usize].iter().rev();
+        visible.find_map(|layer| layer.get(name)).map(|(value, _)| *value)
+    }
+
+    /// Adds a name, or says where this layer already declares it.
+    pub fn add(&mut self, layer: Layer, name: &Name, value: T) -> Result<(), Span> {
+        let names = &mut self.0[layer as usize];
+        if let Some((_, first)) = names.get(&name.text) {
+            return Err(*first);
+        }
+        names.insert(name.text.clone(), (value, name.span));
+        Ok(())
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&str, T)> {
+        self.0.iter().flatten().map(|(name, (value, _))| (name.as_str(), *value))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries().map(|(name, _)| name)
+    }
+}
+
+impl Symbols {
+    pub(super) fn layer(&self, span: Span) -> Layer {
+        if self.libraries.contains(&span.file) { Layer::Library } else { Layer::Scenario }
+    }
+
+    /// Every name that may be written in an expression, for completion.
+    pub fn words(&self) -> Vec<&str> {
+        let declared = self.types.names().chain(self.globals.names()).chain(self.callables.names());
+        let keys = self.members.keys().chain(self.rows.keys()).chain(self.actions.keys());
+        let attributes = self.attributes.iter().flat_map(IndexMap::keys);
+        let mut words: Vec<&str> = declared.chain(self.rules.names()).collect();
+        words.extend(keys.chain(attributes).map(String::as_str));
+        words.extend(super::built_ins::names());
+        words.sort_unstable();
+        words.dedup();
+        words
+    }
+}
+
+impl Compiler<'_> {
+    /// Finds a name in one of the tables, as the name's own file sees it.
+    pub(super) fn look_up<T: Copy>(
+        &self,
+        table: impl Fn(&Symbols) -> &Names<T>,
+        name: &Name,
+    ) -> Option<T> {
+        table(self.symbols).get(&name.text, self.symbols.layer(name.span))
+    }
+
+    /// Like `look_up`, and reports a name that is not there.
+    pub(super) fn resolve<T: Copy>(
+        &mut self,
+        table: impl Fn(&Symbols) -> &Names<T>,
+        name: &Name,
+        what: &str,
+    ) -> Option<T> {
+        let found = self.look_up(&table, name);
+        if found.is_none() {
+            let hint = self.hint(name, table(self.symbols).names());
+            self.unknown(name, what, hint);
+        }
+        found
+    }
+
+    pub(super) fn declare<T: Copy>(
+        &mut self,
+        table: impl Fn(&mut Symbols) -> &mut Names<T>,
+        name: &Name,
+        value: T,
+    ) {
+        let layer = self.symbols.layer(name.span);
+        if let Err(first) = table(self.symbols).add(layer, name, value) {
+            self.duplicate(name, first);
+        }
+    }
+
+    pub(super) fn duplicate(&mut self, name: &Name, first: Span) {
+        let message = format!("`{}` is declared twice", name.text);
+        let error = Diagnostic::error(Code::DUPLICATE, name.span, message);
+        self.report(error.with_related(first, "first here").with_help("rename one of them"));
+    }
+
+    /// Reports each name that repeats an earlier one.
+    pub(super) fn check_distinct<'n>(&mut self, names: impl IntoIterator<Item = &'n Name>) {
+        let mut seen = IndexMap::new();
+        for name in names {
+            let first = *seen.entry(name.text.as_str()).or_insert(name.span);
+            if first != name.span {
+                self.duplicate(name, first);
+            }
+        }
+    }
+
+    pub(super) fn hint<'n>(
+        &self,
+        name: &Name,
+        candidates: impl IntoIterator<Item = &'n str>,
+    ) -> Option<String> {
+        if self.is_muted() { None } else { did_you_mean(&name.text, candidates) }
+    }
+
+    pub(super) fn unknown(&mut self, name: &Name, what: &str, hint: Option<String>) {
+        let needs_library = what == "type" && name.text == "Person";
+        let hint = if needs_library { Some("add `use std.human`".to_owned()) } else { hint };
+        self.missing_name(name, format!("there is no {what} `{}`", name.text), hint);
+    }
+
+    /// Reports a name that was not found, unless an earlier error may have hidden its declaration.
+    pub(super) fn missing_name(&mut self, name: &Name, message: String, hint: Option<String>) {
+        if !self.may_be_hidden(&name.text) {
+            self.report(Diagnostic::error(Code::UNKNOWN_NAME, name.span, message).with_hint(hint));
+        }
+    }
+
+    pub(super) fn may_be_hidden(&self, word: &str) -> bool {
+        self.symbols.lacks_a_file || self.symbols.unread_words.contains(word)
+    }
+}
