@@ -5,3 +5,4 @@ mod ir;
 mod source;
 mod space;
 mod syntax;
+mod world;

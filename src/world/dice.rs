@@ -1,0 +1,64 @@
+//! Random streams. A stream is known by a hash of its owner's name, so no other owner disturbs it.
+//!
+//! The generator is SplitMix64 (Steele, Lea and Flood, "Fast splittable pseudorandom number
+//! generators", 2014). Its nth draw is a pure function of n, so a stream's whole state is a count.
+
+use rustc_hash::FxHashMap;
+
+const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The identity of a stream.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Dice(u64);
+
+/// How many draws each stream has given.
+#[derive(Clone, Default)]
+pub(crate) struct Streams(FxHashMap<Dice, u64>);
+
+impl Dice {
+    pub fn seeded(seed: u64) -> Dice {
+        Dice(0).with(seed)
+    }
+
+    pub fn with(self, number: u64) -> Dice {
+        Dice(mix(self.0.wrapping_add(GOLDEN_GAMMA) ^ mix(number.wrapping_add(GOLDEN_GAMMA))))
+    }
+
+    pub fn and(self, other: Dice) -> Dice {
+        self.with(other.0)
+    }
+
+    pub fn named(self, name: &str) -> Dice {
+        let word = |bytes: &[u8]| bytes.iter().fold(1, |word, &byte| word << 8 | u64::from(byte));
+        name.as_bytes().chunks(7).fold(self, |dice, bytes| dice.with(word(bytes)))
+    }
+
+    /// A number below `count`, which is not 0. It is the same each time.
+    pub fn below(self, count: usize) -> usize {
+        ((u128::from(self.0) * count as u128) >> 64) as usize
+    }
+
+    /// The stream's nth number in [0, 1).
+    pub fn nth(self, n: u64) -> f64 {
+        let bits = mix(self.0.wrapping_add(GOLDEN_GAMMA.wrapping_mul(n.wrapping_add(1))));
+        (bits >> 11) as f64 / (1_u64 << 53) as f64
+    }
+}
+
+impl Streams {
+    pub fn draw(&mut self, dice: Dice) -> f64 {
+        let count = self.0.entry(dice).or_insert(0);
+        *count += 1;
+        dice.nth(*count)
+    }
+
+    pub fn forget(&mut self, dice: Dice) {
+        self.0.remove(&dice);
+    }
+}
+
+fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}

@@ -1,0 +1,150 @@
+use std::ops::Index;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::{Author, Cause, Dice, Stamp};
+use crate::ir::{IdVec, Program, TypeId, ids};
+
+ids! {
+    /// Entities are numbered in the order that they are made, and a number is never used again.
+    EntityId
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entity {
+    pub ty: TypeId,
+    pub label: Label,
+    pub is_agent: bool,
+    pub is_public: bool,
+    pub dice: Dice,
+    pub made: Stamp,
+    pub maker: Author,
+    pub removed: Stamp,
+    pub remover: Cause,
+}
+
+/// What tells an entity from all others: `ann`, `crowd[3]`, or `guest#2` for the second `guest`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Label {
+    name: u32,
+    /// How many declarations or spawns of this name there had been, this one included.
+    serial: u32,
+    /// Its number in its group, or 0.
+    pub member: u32,
+}
+
+#[derive(Clone, Default)]
+struct Extent {
+    ever: Vec<EntityId>,
+    /// Those that are there, and no more than as many again that have been removed.
+    present: Vec<EntityId>,
+    removed: usize,
+}
+
+#[derive(Clone)]
+pub(crate) struct Entities {
+    all: IdVec<EntityId, Entity>,
+    extents: IdVec<TypeId, Extent>,
+    /// Each name, with how often it has been given out.
+    names: IndexMap<String, u32, FxBuildHasher>,
+}
+
+impl Entities {
+    pub fn new(program: &Program) -> Entities {
+        let extents = program.types.iter().map(|_| Extent::default()).collect();
+        Entities { all: IdVec::default(), extents, names: IndexMap::default() }
+    }
+
+    pub fn new_label(&mut self, name: &str) -> Label {
+        let known = self.names.get_index_of(name);
+        let index = known.unwrap_or_else(|| self.names.insert_full(name.to_owned(), 0).0);
+        self.names[index] += 1;
+        Label { name: index as u32, serial: self.names[index], member: 0 }
+    }
+
+    pub fn add(
+        &mut self,
+        program: &Program,
+        ty: TypeId,
+        label: Label,
+        seed: u64,
+        (made, maker): (Stamp, Author),
+    ) -> EntityId {
+        let number = u64::from(label.serial) << 32 | u64::from(label.member);
+        let id = self.all.push(Entity {
+            ty,
+            label,
+            is_agent: program.is_a(ty, TypeId::AGENT),
+            is_public: program.types[ty].public,
+            dice: Dice::seeded(seed).named(self.name(label)).with(number),
+            made,
+            maker,
+            removed: Stamp::NEVER,
+            remover: Cause::Given,
+        });
+        for ty in program.lineage(ty) {
+            self.extents[ty].ever.push(id);
+            self.extents[ty].present.push(id);
+        }
+        id
+    }
+
+    pub fn remove(&mut self, program: &Program, id: EntityId, stamp: Stamp, cause: Cause) {
+        (self.all[id].removed, self.all[id].remover) = (stamp, cause);
+        for ty in program.lineage(self.all[id].ty) {
+            let extent = &mut self.extents[ty];
+            extent.removed += 1;
+            if extent.removed * 2 > extent.present.len() {
+                extent.present.retain(|&id| self.all[id].removed == Stamp::NEVER);
+                extent.removed = 0;
+            }
+        }
+    }
+
+    pub fn exists(&self, id: EntityId, at: Stamp) -> bool {
+        (self.all[id].made..self.all[id].removed).contains(&at)
+    }
+
+    pub fn is_present(&self, id: EntityId) -> bool {
+        self.all[id].removed == Stamp::NEVER
+    }
+
+    /// Every entity of the type that is there now, and some that have been removed, in order.
+    pub fn recent(&self, ty: TypeId) -> &[EntityId] {
+        &self.extents[ty].present
+    }
+
+    pub fn ever(&self, ty: TypeId) -> &[EntityId] {
+        &self.extents[ty].ever
+    }
+
+    pub fn present_count(&self) -> usize {
+        let extent = &self.extents[TypeId::ENTITY];
+        extent.present.len() - extent.removed
+    }
+
+    fn name(&self, label: Label) -> &str {
+        self.names.get_index(label.name as usize).map_or("", |(name, _)| name)
+    }
+
+    pub fn label(&self, id: EntityId) -> String {
+        let label = self.all[id].label;
+        let mut text = self.name(label).to_owned();
+        if label.serial > 1 {
+            text += &format!("#{}", label.serial);
+        }
+        if label.member > 0 {
+            text += &format!("[{}]", label.member);
+        }
+        text
+    }
+}
+
+impl Index<EntityId> for Entities {
+    type Output = Entity;
+
+    fn index(&self, id: EntityId) -> &Entity {
+        &self.all[id]
+    }
+}

@@ -1,0 +1,317 @@
+//! Runs through a binder's bindings, as a join over the indexes that its condition offers.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use super::Eval;
+use super::arithmetic::{add, overflow};
+use crate::ir::{Binder, Domain, Expr, Fold, Lookup, Mask, Shortcut, Time, Type};
+use crate::source::Span;
+use crate::world::{EntityId, FactId, Outcome, Target, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Flow {
+    Next,
+    Stop,
+}
+
+/// What a join tells its caller as it goes.
+pub(crate) trait Visitor<'a> {
+    /// All variables are bound, and the condition holds.
+    fn binding(&mut self, eval: &mut Eval<'a>) -> Outcome<Flow>;
+
+    /// The variables in `bound` have been tried together, and may fare otherwise at that time.
+    fn wake(&mut self, eval: &mut Eval<'a>, _bound: Mask, time: Time) {
+        eval.wake_at(Some(time));
+    }
+}
+
+impl<'a, F: FnMut(&mut Eval<'a>) -> Outcome<Flow>> Visitor<'a> for F {
+    fn binding(&mut self, eval: &mut Eval<'a>) -> Outcome<Flow> {
+        self(eval)
+    }
+}
+
+impl<'a> Eval<'a> {
+    pub fn each_binding(
+        &mut self,
+        binder: &Binder,
+        span: Span,
+        mut visit: impl FnMut(&mut Self) -> Outcome<Flow>,
+    ) -> Outcome {
+        self.join(binder, 0, span, &mut visit)
+    }
+
+    /// Like `each_binding`, where the variables in `given` have their values already.
+    pub fn join(
+        &mut self,
+        binder: &Binder,
+        given: Mask,
+        span: Span,
+        visitor: &mut dyn Visitor<'a>,
+    ) -> Outcome {
+        let mut variables =
+            binder.variables.iter().enumerate().filter(|(at, _)| given & 1 << at != 0);
+        let passes = self.tracking_wake(given, visitor, |eval| {
+            let fits = variables.all(|(_, it)| {
+                eval.is_in_domain(&eval.frame[it.slot.0 as usize].clone(), it.domain)
+            });
+            Ok(fits && eval.passes(binder, given, None)?)
+        })?;
+        if passes {
+            self.extend(binder, given, span, visitor)?;
+        }
+        Ok(())
+    }
+
+    fn extend(
+        &mut self,
+        binder: &Binder,
+        bound: Mask,
+        span: Span,
+        visitor: &mut dyn Visitor<'a>,
+    ) -> Outcome<Flow> {
+        let position = bound.trailing_ones() as usize;
+        let Some(variable) = binder.variables.get(position) else { return visitor.binding(self) };
+        let candidates = self.tracking_wake(bound, visitor, |eval| {
+            Ok(eval.candidates(variable.domain, &variable.shortcuts, bound))
+        })?;
+        self.spend(candidates.len() + 1, span)?;
+        let extended = bound | 1 << position;
+        for &candidate in candidates.iter() {
+            let (value, grounds) = (value_in(variable.domain, candidate), self.ground_count());
+            self.set(variable.slot, value.clone());
+            let passes = self.tracking_wake(extended, visitor, |eval| {
+                Ok(eval.is_in_domain(&value, variable.domain)
+                    && eval.passes(binder, extended, Some(position))?)
+            })?;
+            if !passes {
+                self.keep_latest_ground(grounds);
+            } else if self.extend(binder, extended, span, visitor)? == Flow::Stop {
+                return Ok(Flow::Stop);
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    /// Of all that ruled bindings out, only the latest change is worth naming.
+    fn keep_latest_ground(&mut self, from: usize) {
+        if let Some(notes) = &mut self.notes {
+            let latest = notes.grounds.drain(from..).max();
+            notes.objection = notes.objection.max(latest);
+        }
+    }
+
+    fn tracking_wake<T>(
+        &mut self,
+        bound: Mask,
+        visitor: &mut dyn Visitor<'a>,
+        work: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let Some(outer) = self.wake else { return work(self) };
+        self.wake = Some(Time::MAX);
+        let result = work(self);
+        if let Some(time) = self.wake.replace(outer).filter(|time| *time < Time::MAX) {
+            visitor.wake(self, bound, time);
+        }
+        result
+    }
+
+    /// Tests the filters that can be tested now, and could not before `newest` was bound.
+    fn passes(&mut self, binder: &Binder, bound: Mask, newest: Option<usize>) -> Outcome<bool> {
+        for filter in &binder.filters {
+            let is_due = filter.needs & !bound == 0
+                && newest.is_none_or(|newest| filter.needs & 1 << newest != 0);
+            if is_due && !self.test(&filter.test)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    pub fn is_in_domain(&mut self, value: &Value, domain: Domain) -> bool {
+        let (Domain::Entities(ty), &Value::Entity(id)) = (domain, value) else {
+            return matches!((domain, value), (Domain::Members(_), Value::Int(_)));
+        };
+        if self.existing(value.clone()).is_none()
+            || !self.program.is_a(self.world.entities[id].ty, ty)
+        {
+            return false;
+        }
+        self.note(self.world.entities[id].made, self.world.entities[id].maker.cause);
+        let is_known = self.mind.is_none_or(|mind| self.world.knows_of(mind, id, self.at));
+        if !is_known {
+            self.watch_for_sight(Target::Entity(id));
+        }
+        is_known
+    }
+
+    /// The ordinals of every value that can pass, and perhaps of some more, in order.
+    ///
+    /// An enum's members are numbered as entities are, so that one list serves for both.
+    pub fn candidates(
+        &mut self,
+        domain: Domain,
+        shortcuts: &[Shortcut],
+        bound: Mask,
+    ) -> Cow<'a, [EntityId]> {
+        /// Going through this many costs less than asking an index.
+        const FEW: usize = 4;
+        let mut best: Cow<[EntityId]> = match domain {
+            Domain::Members(id) => {
+                return (0..self.program.enums[id].members.len() as u32).map(EntityId).collect();
+            }
+            Domain::Entities(ty) if self.at == self.world.stamp => {
+                self.world.entities.recent(ty).into()
+            }
+            Domain::Entities(ty) => self.world.entities.ever(ty).into(),
+        };
+        let notes = self.notes.take();
+        for shortcut in shortcuts.iter().filter(|shortcut| shortcut.needs & !bound == 0) {
+            if best.len() > FEW
+                && let Some(mut found) = self.look_up(shortcut, best.len())
+            {
+                found.sort_unstable();
+                found.dedup();
+                best = found.into();
+            }
+        }
+        self.notes = notes;
+        best
+    }
+
+    /// What an index offers, unless it cannot be used or offers `limit` or more.
+    fn look_up(&mut self, shortcut: &Shortcut, limit: usize) -> Option<Vec<EntityId>> {
+        let (world, position) = (self.world, shortcut.position);
+        let key = match &shortcut.key {
+            Some((at, key)) => Some((*at, self.value(key).ok()?)),
+            None => None,
+        };
+        if key.as_ref().is_some_and(|(_, key)| key.is_none()) {
+            return Some(Vec::new());
+        }
+        let filter = key.as_ref().and_then(|(at, key)| Some((*at, key.entity()?)));
+        let is_plain = self.mind.is_none() && self.at == world.stamp;
+        let role = |&id| world.occurrences[id].roles[position].entities();
+        match shortcut.index {
+            Lookup::Key => key
+                .filter(|(_, key)| key.items().len() < limit)
+                .map(|(_, key)| key.entities().collect()),
+            Lookup::Facts(table) => self.look_up_facts(table, position, filter, limit),
+            Lookup::Live(_) | Lookup::Ended(_) if !is_plain => None,
+            Lookup::Live(event) => {
+                let Some(bucket) = world.occurrences.bucket(event, filter) else {
+                    return Some(Vec::new());
+                };
+                (bucket.live.len() < limit).then(|| bucket.live.iter().flat_map(role).collect())
+            }
+            Lookup::Ended(event) => {
+                let Some(bucket) = world.occurrences.bucket(event, filter) else {
+                    return Some(Vec::new());
+                };
+                (bucket.all.len() < limit).then(|| bucket.all.iter().flat_map(role).collect())
+            }
+            Lookup::Moments(topic) => {
+                let moments = world.moments.get(&topic).map_or(&[][..], Vec::as_slice);
+                (moments.len() < limit).then(|| {
+                    moments.iter().flat_map(|moment| moment.args[position].entities()).collect()
+                })
+            }
+        }
+    }
+
+    fn look_up_facts(
+        &self,
+        table: crate::ir::TableId,
+        position: usize,
+        filter: Option<(usize, EntityId)>,
+        limit: usize,
+    ) -> Option<Vec<EntityId>> {
+        let (facts, column) = (&self.world.facts, &self.world.facts.columns[table]);
+        let keys = self.program.tables[table].keys.len();
+        if !column.is_sparse || position >= keys {
+            return None;
+        }
+        let is_mirrored = column.is_symmetric && filter.is_none_or(|(at, _)| at < keys);
+        let lists: [&[FactId]; 2] = match filter {
+            Some((_, entity)) if is_mirrored => {
+                [0, 1].map(|at| facts.mentioning(table, at, entity))
+            }
+            Some((at, entity)) => [facts.mentioning(table, at, entity), &[]],
+            None => [&column.facts, &[]],
+        };
+        let positions = if column.is_symmetric { 0..2 } else { position..position + 1 };
+        let entities = |id: &FactId| {
+            facts[*id].key[positions.clone()].iter().map(|&ordinal| EntityId(ordinal as u32))
+        };
+        (lists[0].len() + lists[1].len() < limit)
+            .then(|| lists.into_iter().flatten().flat_map(entities).collect())
+    }
+
+    pub(super) fn fold(
+        &mut self,
+        fold: Fold,
+        binder: &Binder,
+        value: Option<&Expr>,
+        expr: &Expr,
+    ) -> Outcome<Value> {
+        let span = expr.span;
+        let of_binding =
+            |eval: &mut Self| value.map_or(Ok(Value::Bool(true)), |value| eval.value(value));
+        let first = |eval: &Self| eval.frame[binder.variables[0].slot.0 as usize].clone();
+        match fold {
+            Fold::Any | Fold::All => {
+                let (decisive, mut is_decided) = (fold == Fold::Any, false);
+                self.each_binding(binder, span, |eval| {
+                    is_decided = of_binding(eval)?.is_true() == decisive;
+                    Ok(if is_decided { Flow::Stop } else { Flow::Next })
+                })?;
+                Ok(Value::Bool(is_decided == decisive))
+            }
+            Fold::Count | Fold::Sum => {
+                let mut total = if matches!(expr.ty, Type::Quantity(_)) {
+                    Value::Number(0.0)
+                } else {
+                    Value::Int(0)
+                };
+                self.each_binding(binder, span, |eval| {
+                    let term = if fold == Fold::Count { Value::Int(1) } else { of_binding(eval)? };
+                    total = add(&total, &term).ok_or_else(|| overflow(span))?;
+                    Ok(Flow::Next)
+                })?;
+                Ok(total)
+            }
+            Fold::Least | Fold::Most => {
+                let better = if fold == Fold::Least { Ordering::Less } else { Ordering::Greater };
+                let (mut best, mut best_score) = (Value::None, Value::None);
+                self.each_binding(binder, span, |eval| {
+                    let score = of_binding(eval)?;
+                    if !score.is_none()
+                        && score.order(&best_score).is_none_or(|order| order == better)
+                    {
+                        (best, best_score) = (first(eval), score);
+                    }
+                    Ok(Flow::Next)
+                })?;
+                Ok(best)
+            }
+            Fold::Pick => {
+                let mut all = Vec::new();
+                self.each_binding(binder, span, |eval| {
+                    all.push(first(eval));
+                    Ok(Flow::Next)
+                })?;
+                let chosen = (self.draw() * all.len() as f64) as usize;
+                Ok(all.get(chosen).cloned().unwrap_or_default())
+            }
+        }
+    }
+}
+
+/// The value that an ordinal stands for in a domain.
+pub(crate) fn value_in(domain: Domain, ordinal: EntityId) -> Value {
+    match domain {
+        Domain::Entities(_) => Value::Entity(ordinal),
+        Domain::Members(_) => Value::Int(ordinal.0.into()),
+    }
+}

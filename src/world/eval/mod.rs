@@ -1,0 +1,413 @@
+//! The one evaluator of expressions. It reads the world, and changes nothing in it.
+
+mod arithmetic;
+mod binders;
+mod changes;
+mod patterns;
+mod random;
+mod spatial;
+
+use smallvec::SmallVec;
+
+pub(crate) use arithmetic::add;
+pub(crate) use binders::{Flow, Visitor, value_in};
+pub(crate) use changes::{Edit, Update};
+pub(crate) use patterns::matches_term;
+pub(crate) use random::Luck;
+
+use super::{Cause, EntityId, Key, Mind, Outcome, Show, Stamp, Target, Value, World};
+use crate::ir::{Expr, ExprKind, Function, Program, Slot, TableId, Time, Visibility};
+use crate::source::{Code, Diagnostic, Span};
+
+/// The most bindings that one expression may try.
+const MAX_BINDINGS: usize = 50_000_000;
+const MAX_TEXT_BYTES: usize = 1 << 20;
+
+/// The values of variables, by slot.
+pub(crate) type Frame = SmallVec<[Value; 3]>;
+
+pub(crate) struct Eval<'a> {
+    pub program: &'a Program,
+    pub world: &'a World,
+    pub frame: &'a mut Frame,
+    /// Whose beliefs are read. With nobody, reality is.
+    pub mind: Option<Mind>,
+    pub luck: Luck<'a>,
+    /// The stamp that is read.
+    at: Stamp,
+    /// The value of `now`. It is later than `at` when the future is read.
+    clock: Time,
+    /// When the result may next change with no signal. It is worked out only if this starts as `Some`.
+    pub wake: Option<Time>,
+    pub notes: Option<Notes>,
+    bindings_left: usize,
+}
+
+/// What a result rests on.
+#[derive(Default)]
+pub(crate) struct Notes {
+    /// The changes, occurrences and moments that decided it.
+    pub grounds: Vec<(Stamp, Cause)>,
+    /// The latest change among those that ruled a binding out.
+    pub objection: Option<(Stamp, Cause)>,
+    /// The stamp of the latest moment among them.
+    pub moment: Option<Stamp>,
+    /// The facts that were read, if this starts as `Some`.
+    pub facts: Option<Vec<(TableId, Frame)>>,
+}
+
+impl<'a> Eval<'a> {
+    pub fn new(program: &'a Program, world: &'a World, frame: &'a mut Frame) -> Eval<'a> {
+        let (at, clock) = (world.stamp, world.now());
+        Eval {
+            program,
+            world,
+            frame,
+            mind: None,
+            luck: Luck::Average,
+            at,
+            clock,
+            wake: None,
+            notes: None,
+            bindings_left: MAX_BINDINGS,
+        }
+    }
+
+    pub fn believed_by(self, agent: Option<EntityId>) -> Eval<'a> {
+        Eval { mind: agent.map(Mind::of), ..self }
+    }
+
+    pub fn watching(self) -> Eval<'a> {
+        Eval { wake: Some(Time::MAX), ..self }
+    }
+
+    pub fn noting(self) -> Eval<'a> {
+        Eval { notes: Some(Notes::default()), ..self }
+    }
+
+    pub fn show(&self) -> Show<'a> {
+        Show { program: self.program, world: self.world }
+    }
+
+    pub fn test(&mut self, expr: &Expr) -> Outcome<bool> {
+        Ok(self.value(expr)?.is_true())
+    }
+
+    pub fn value(&mut self, expr: &Expr) -> Outcome<Value> {
+        Ok(match &expr.kind {
+            ExprKind::None => Value::None,
+            ExprKind::Bool(truth) => Value::Bool(*truth),
+            ExprKind::Int(whole) => Value::Int(*whole),
+            ExprKind::Number(real) => Value::Number(*real),
+            ExprKind::Text(text) => Value::Text(text.clone()),
+            ExprKind::Now => Value::Int(self.clock),
+            ExprKind::Slot(slot) => {
+                self.existing(self.frame.get(slot.0 as usize).cloned().unwrap_or_default())
+            }
+            ExprKind::Param(id) => self.world.params[*id].clone(),
+            ExprKind::Named(id) => self.existing(self.world.named[*id].clone()),
+            ExprKind::Not(inner) => Value::Bool(!self.test(inner)?),
+            ExprKind::And(parts) => Value::Bool(!self.any_is(false, parts)?),
+            ExprKind::Or(parts) => Value::Bool(self.any_is(true, parts)?),
+            ExprKind::Fact(table, args) => return self.fact(*table, args, expr),
+            ExprKind::Arithmetic(operator, sides) => {
+                return self.arithmetic(*operator, sides, expr.span);
+            }
+            ExprKind::Compare { comparison, sides, on_clock } => {
+                return self.compare(*comparison, sides, *on_clock);
+            }
+            ExprKind::Apply(function, args) => return self.apply(*function, args, expr),
+            _ => return self.compound(expr),
+        })
+    }
+
+    /// The rarer kinds. They stand apart to keep the common case's stack frame small.
+    fn compound(&mut self, expr: &Expr) -> Outcome<Value> {
+        match &expr.kind {
+            ExprKind::Template(parts) => self.template(parts, expr.span),
+            ExprKind::If(parts) => {
+                let branch = if self.test(&parts[0])? { 1 } else { 2 };
+                self.value(&parts[branch])
+            }
+            ExprKind::Let(slot, parts) => {
+                let value = self.value(&parts[0])?;
+                self.set(*slot, value);
+                self.value(&parts[1])
+            }
+            ExprKind::Fold(fold, binder, value) => self.fold(*fold, binder, value.as_deref(), expr),
+            ExprKind::Occurrences(question, pattern) => self.ask(*question, pattern),
+            ExprKind::Caused(patterns) => self.caused(patterns).map(Value::Bool),
+            ExprKind::Breached(norm, terms) => self.breached(*norm, terms).map(Value::Bool),
+            ExprKind::Moment(topic, terms) => self.moment(*topic, terms).map(Value::Bool),
+            ExprKind::At(parts) => self.value_in(&parts[1], &parts[0]),
+            ExprKind::Believes(parts) => self.value_in(&parts[0], &parts[1]),
+            ExprKind::Really(inner) => self.really(|eval| eval.value(inner)),
+            _ => Err(Diagnostic::error(
+                Code::NOT_BUILT,
+                expr.span,
+                "a fuzzy cognitive map cannot run yet",
+            )),
+        }
+    }
+
+    pub fn values(&mut self, exprs: &[Expr]) -> Outcome<Frame> {
+        let mut values = Frame::new();
+        for expr in exprs {
+            values.push(self.value(expr)?);
+        }
+        Ok(values)
+    }
+
+    pub fn set(&mut self, slot: Slot, value: Value) {
+        set_slot(self.frame, slot, value);
+    }
+
+    pub fn really<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let mind = self.mind.take();
+        let result = read(self);
+        self.mind = mind;
+        result
+    }
+
+    fn value_in(&mut self, setting: &Expr, inner: &Expr) -> Outcome<Value> {
+        let setting = self.value(setting)?;
+        self.shifted(&setting, |eval| eval.value(inner)).unwrap_or(Ok(nothing_of(inner)))
+    }
+
+    /// Reads in an agent's beliefs, or at another time.
+    pub(super) fn shifted<T>(
+        &mut self,
+        setting: &Value,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
+        let before = (self.mind, self.at, self.clock);
+        match *setting {
+            Value::Entity(agent) => {
+                self.mind = Some(self.mind.map_or(Mind::of(agent), |mind| mind.imagining(agent)))
+            }
+            Value::Int(time @ 0..) => {
+                self.wake_at(Some(time).filter(|time| *time > self.world.now()));
+                (self.at, self.clock) = (Stamp::end_of(time).min(self.world.stamp), time);
+            }
+            _ => return None,
+        }
+        let result = read(self);
+        (self.mind, self.at, self.clock) = before;
+        Some(result)
+    }
+
+    /// Whether some part has the `decisive` value. If one has, the result rests on that part alone.
+    fn any_is(&mut self, decisive: bool, parts: &[Expr]) -> Outcome<bool> {
+        let first = self.ground_count();
+        for part in parts {
+            let own = self.ground_count();
+            if self.test(part)? == decisive {
+                self.drop_grounds(first..own);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn template(&mut self, parts: &[Expr], span: Span) -> Outcome<Value> {
+        let mut text = String::new();
+        for part in parts {
+            // A removed entity reads as `none`, but a sentence about it still needs its name.
+            let value = match part.kind {
+                ExprKind::Slot(slot) => {
+                    self.frame.get(slot.0 as usize).cloned().unwrap_or_default()
+                }
+                _ => self.value(part)?,
+            };
+            text += &self.show().reading(&value, part.ty, self.at);
+            if text.len() > MAX_TEXT_BYTES {
+                return Err(Diagnostic::error(
+                    Code::TOO_MUCH,
+                    span,
+                    "this text is longer than 1 MB",
+                ));
+            }
+        }
+        Ok(Value::Text(text.into()))
+    }
+
+    fn fact(&mut self, table: TableId, args: &[Expr], expr: &Expr) -> Outcome<Value> {
+        let args = self.values(args)?;
+        let Some(key) = self.world.facts.key(table, &args) else {
+            let is_relation = self.program.tables[table].kind != crate::ir::TableKind::Attribute;
+            return Ok(if is_relation { nothing_of(expr) } else { Value::None });
+        };
+        self.note_fact(table, &args);
+        Ok(match self.read(table, &key) {
+            Value::None if table == TableId::NAME => {
+                Value::Text(self.show().entity(EntityId(key[0] as u32)).into())
+            }
+            value => value,
+        })
+    }
+
+    pub fn read(&mut self, table: TableId, key: &Key) -> Value {
+        let world = self.world;
+        let (value, version) = match self.mind {
+            Some(mind) => world.believed(mind, table, key, self.at),
+            None => {
+                let version = world.version(table, key, self.at);
+                (
+                    version.map_or_else(|| world.default_of(table, key), |version| &version.value),
+                    version,
+                )
+            }
+        };
+        if let Some(version) = version {
+            self.note(version.stamp, version.author.cause);
+        }
+        let column = &world.facts.columns[table];
+        let may_be_seen =
+            self.is_watching() && self.mind.is_some() && column.visibility == Visibility::Seen;
+        if may_be_seen && value != world.value(table, key, self.at) {
+            column.subjects(key).for_each(|subject| self.watch_for_sight(Target::Entity(subject)));
+        }
+        self.existing(value.clone())
+    }
+
+    /// What has been removed reads as `none`.
+    fn existing(&mut self, value: Value) -> Value {
+        match value {
+            Value::Entity(id) if !self.world.entities.exists(id, self.at) => {
+                let entity = &self.world.entities[id];
+                self.note(entity.removed.min(self.at), entity.remover);
+                Value::None
+            }
+            value => value,
+        }
+    }
+
+    fn apply(&mut self, function: Function, args: &[Expr], expr: &Expr) -> Outcome<Value> {
+        let values = self.values(args)?;
+        let (world, at) = (self.world, self.at);
+        let entity = values.first().and_then(Value::entity);
+        Ok(match function {
+            Function::IsNone => Value::Bool(values[0].is_none()),
+            _ if values.iter().any(Value::is_none) => nothing_of(expr),
+            Function::Pure(function) => return arithmetic::pure(function, &values, expr.span),
+            Function::Random(function) => return self.random(function, &values, expr),
+            Function::Spatial(function) => self.spatial(function, &values),
+            Function::Narrow(ty) => {
+                entity.filter(|&it| self.program.is_a(world.entities[it].ty, ty)).into()
+            }
+            Function::Member => return self.member(&values, expr.span),
+            Function::InGroup => Value::Bool(is_in_group(&values[0], values[1].items())),
+            Function::Principal => entity
+                .and_then(|it| world.principals.get(&it))
+                .is_some_and(|since| *since <= at)
+                .into(),
+            Function::Performing(action) => {
+                entity.is_some_and(|agent| self.is_performing(agent, action)).into()
+            }
+            Function::Angle(joint) => {
+                let Some(agent) = entity else { return Ok(Value::None) };
+                let stints = world.stints.get(&agent).into_iter().flatten();
+                if stints
+                    .rev()
+                    .take(1)
+                    .any(|stint| stint.end.is_none_or(|end| end + 2_000 > world.now()))
+                {
+                    self.sample();
+                }
+                world
+                    .pitch(self.program, agent, joint, self.seen_as_of(agent).time(), expr.span)?
+                    .into()
+            }
+        })
+    }
+
+    fn member(&mut self, args: &[Value], span: Span) -> Outcome<Value> {
+        let (members, number) = (args[0].items(), args[1].int().unwrap_or(0));
+        let position = usize::try_from(number).ok().and_then(|number| number.checked_sub(1));
+        match position.and_then(|position| members.get(position)) {
+            Some(member) => Ok(self.existing(member.clone())),
+            None => {
+                let message =
+                    format!("there is no member {number} in a group of {}", members.len());
+                Err(Diagnostic::error(Code::BAD_VALUE, span, message)
+                    .with_help("members count from 1"))
+            }
+        }
+    }
+
+    fn is_performing(&mut self, agent: EntityId, action: crate::ir::ActionId) -> bool {
+        let (time, actions) = (self.seen_as_of(agent).time(), &self.program.actions);
+        let stints = self.world.stints.get(&agent).map_or(&[][..], Vec::as_slice);
+        let begun = &stints[..stints.partition_point(|stint| stint.start <= time)];
+        let mut running = begun.iter().rev().filter(|stint| stint.end.is_none_or(|end| end > time));
+        let found = running.find(|stint| actions[stint.action].name == actions[action].name);
+        found
+            .inspect(|stint| {
+                self.note(Stamp::start_of(stint.start), Cause::Occurrence(stint.occurrence))
+            })
+            .is_some()
+    }
+
+    fn note(&mut self, stamp: Stamp, cause: Cause) {
+        if let Some(notes) = &mut self.notes {
+            notes.grounds.push((stamp, cause));
+        }
+    }
+
+    fn note_fact(&mut self, table: TableId, args: &[Value]) {
+        if let Some(Notes { facts: Some(facts), .. }) = &mut self.notes {
+            facts.push((table, args.into()));
+        }
+    }
+
+    fn ground_count(&self) -> usize {
+        self.notes.as_ref().map_or(0, |notes| notes.grounds.len())
+    }
+
+    fn drop_grounds(&mut self, range: std::ops::Range<usize>) {
+        if let Some(notes) = &mut self.notes {
+            notes.grounds.drain(range);
+        }
+    }
+
+    /// The past does not change, so only the present and the future are watched.
+    fn is_watching(&self) -> bool {
+        self.wake.is_some() && self.at == self.world.stamp
+    }
+
+    fn wake_at(&mut self, time: Option<Time>) {
+        if let (Some(wake), Some(time)) = (&mut self.wake, time) {
+            *wake = time.min(*wake);
+        }
+    }
+
+    fn spend(&mut self, work: usize, span: Span) -> Outcome {
+        self.bindings_left = self.bindings_left.checked_sub(work).ok_or_else(|| {
+            let message = format!(
+                "this tries more than {} million bindings at once",
+                MAX_BINDINGS / 1_000_000
+            );
+            Diagnostic::error(Code::TOO_MUCH, span, message)
+                .with_help("tie its variables together with a relation, or use fewer")
+        })?;
+        Ok(())
+    }
+}
+
+pub(crate) fn set_slot(frame: &mut Frame, slot: Slot, value: Value) {
+    let index = slot.0 as usize;
+    if frame.len() <= index {
+        frame.resize(index + 1, Value::None);
+    }
+    frame[index] = value;
+}
+
+/// The value of something that was given `none`: a question is false, and the rest is `none`.
+fn nothing_of(expr: &Expr) -> Value {
+    if expr.ty == crate::ir::Type::Bool { Value::Bool(false) } else { Value::None }
+}
+
+/// A group's members are always in the order that they were made.
+fn is_in_group(item: &Value, members: &[Value]) -> bool {
+    members.binary_search_by_key(&item.ordinal(), Value::ordinal).is_ok()
+}

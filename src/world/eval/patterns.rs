@@ -1,0 +1,230 @@
+//! Answers questions about occurrences, breaches and moments.
+
+use std::ops::ControlFlow;
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::Eval;
+use crate::ir::{EventId, NormId, Pattern, Question, Terms, Topic};
+use crate::world::occurrences::Bucket;
+use crate::world::{Cause, Happening, OccurrenceId, Outcome, Stamp, Status, Target, Value};
+
+/// The value of each term of a pattern. `None` is `_`.
+pub(crate) type TermValues = SmallVec<[Option<Value>; 3]>;
+
+/// An occurrence that matches, as far as the reader knows.
+#[derive(Clone, Copy)]
+struct Match {
+    id: OccurrenceId,
+    status: Status,
+    since: Stamp,
+    as_of: Stamp,
+}
+
+/// An empty role matches only `_`, and a group matches any of its members.
+pub(crate) fn matches_term(term: &Option<Value>, value: &Value) -> bool {
+    match term {
+        None => true,
+        Some(Value::None) => false,
+        Some(term) => {
+            term == value || (matches!(value, Value::List(_)) && value.items().contains(term))
+        }
+    }
+}
+
+fn matches_all(terms: &[Option<Value>], values: &[Value]) -> bool {
+    terms.iter().zip(values).all(|(term, value)| matches_term(term, value))
+}
+
+impl<'a> Eval<'a> {
+    pub fn terms(&mut self, terms: &Terms) -> Outcome<TermValues> {
+        terms.iter().map(|term| term.as_ref().map(|term| self.value(term)).transpose()).collect()
+    }
+
+    /// The smallest bucket that holds every match.
+    fn bucket(&self, event: EventId, terms: &TermValues) -> Option<&'a Bucket> {
+        let log = &self.world.occurrences;
+        let filters = terms
+            .iter()
+            .enumerate()
+            .filter_map(|(role, term)| Some((role, term.as_ref()?.entity()?)));
+        let mut smallest = log.bucket(event, None)?;
+        for filter in filters {
+            let bucket = log.bucket(event, Some(filter))?;
+            smallest = if bucket.all.len() <= smallest.all.len() { bucket } else { smallest };
+        }
+        Some(smallest)
+    }
+
+    fn is_plain(&self) -> bool {
+        self.mind.is_none() && self.at == self.world.stamp
+    }
+
+    fn known_match(&mut self, id: OccurrenceId, terms: &TermValues) -> Option<Match> {
+        let log = &self.world.occurrences;
+        if log.details(id).is_none() && !matches_all(terms, &log[id].roles) {
+            return None;
+        }
+        let known =
+            self.mind.map_or(Some(self.at), |mind| self.world.known_as_of(mind, id, self.at));
+        if known != Some(self.at) && log[id].status.is_live() {
+            log[id].lead().into_iter().for_each(|lead| self.watch_for_sight(Target::Entity(lead)));
+        }
+        let (status, since) = log.status_at(id, known?)?;
+        matches_all(terms, log.roles_at(id, known?)).then_some(Match {
+            id,
+            status,
+            since,
+            as_of: known?,
+        })
+    }
+
+    /// Visits the matches, the latest request first, until one gives a result.
+    fn find_match<T>(
+        &mut self,
+        event: EventId,
+        terms: &TermValues,
+        only_live: bool,
+        mut visit: impl FnMut(Match) -> Option<T>,
+    ) -> Option<T> {
+        let bucket = self.bucket(event, terms)?;
+        let is_narrow = only_live && self.is_plain();
+        let mut try_one = |id: &OccurrenceId| self.known_match(*id, terms).and_then(&mut visit);
+        if is_narrow {
+            bucket.live.iter().rev().find_map(&mut try_one)
+        } else {
+            bucket.all.iter().rev().find_map(&mut try_one)
+        }
+    }
+
+    /// Every match that is waiting, running or suspended, in the order of their requests.
+    pub fn live_matches(&mut self, pattern: &Pattern) -> Outcome<Vec<OccurrenceId>> {
+        let terms = self.terms(&pattern.terms)?;
+        Ok(self.really(|eval| eval.all_matches(pattern.event, &terms, true)))
+    }
+
+    pub fn all_matches(
+        &mut self,
+        event: EventId,
+        terms: &TermValues,
+        only_live: bool,
+    ) -> Vec<OccurrenceId> {
+        let mut found = Vec::new();
+        self.find_match::<()>(event, terms, only_live, |it| {
+            found.push(it.id);
+            None
+        });
+        found.reverse();
+        found
+    }
+
+    pub(super) fn ask(&mut self, question: Question, pattern: &Pattern) -> Outcome<Value> {
+        let (event, terms) = (pattern.event, self.terms(&pattern.terms)?);
+        if let Some(answer) = self.ask_counters(question, event, &terms) {
+            return Ok(answer);
+        }
+        let log = &self.world.occurrences;
+        let wanted = match question {
+            Question::Waiting => Status::Waiting,
+            Question::Running => Status::Running,
+            Question::Suspended => Status::Suspended,
+            Question::Done => Status::Done,
+            Question::Failed => Status::Failed,
+            Question::Reached(state) => {
+                let reached = |it: Match| {
+                    let mut states = log.details(it.id)?.states_reached.iter();
+                    states
+                        .find(|(stamp, reached)| *reached == state && *stamp <= it.as_of)
+                        .map(|(since, _)| Match { since: *since, ..it })
+                };
+                let found = self.find_match(event, &terms, false, reached);
+                return Ok(self.noted(found).is_some().into());
+            }
+            Question::Times | Question::StartOf | Question::EndOf => {
+                return Ok(self.survey(question, event, &terms));
+            }
+        };
+        let found = self.find_match(event, &terms, wanted.is_live(), |it| {
+            Some(it).filter(|it| it.status == wanted)
+        });
+        Ok(self.noted(found).is_some().into())
+    }
+
+    /// Answers from a bucket's totals, where the bucket is exactly the pattern.
+    fn ask_counters(
+        &mut self,
+        question: Question,
+        event: EventId,
+        terms: &TermValues,
+    ) -> Option<Value> {
+        let mut given = terms.iter().flatten();
+        let is_exact =
+            given.next().is_none_or(|term| term.entity().is_some()) && given.next().is_none();
+        let bucket = self.bucket(event, terms).filter(|_| is_exact && self.is_plain())?;
+        let last = bucket.last_ended.map(|id| (id, self.world.occurrences[id].ended));
+        let answer = match question {
+            Question::Done if bucket.done == 0 => return Some(Value::Bool(false)),
+            Question::Failed if bucket.failed == 0 => return Some(Value::Bool(false)),
+            Question::Times => Value::Int(bucket.done as i64),
+            Question::EndOf => last.map(|(_, ended)| ended.time()).into(),
+            _ => return None,
+        };
+        last.into_iter().for_each(|(id, ended)| self.note(ended, Cause::Occurrence(id)));
+        Some(answer)
+    }
+
+    fn survey(&mut self, question: Question, event: EventId, terms: &TermValues) -> Value {
+        let log = &self.world.occurrences;
+        let (mut count, mut latest): (i64, Option<Match>) = (0, None);
+        self.find_match::<()>(event, terms, false, |it| {
+            let since = match question {
+                Question::StartOf => Some(log[it.id].begun).filter(|begun| *begun <= it.as_of),
+                Question::EndOf => Some(it.since).filter(|_| !it.status.is_live()),
+                _ => Some(it.since).filter(|_| it.status == Status::Done),
+            }?;
+            count += 1;
+            latest = latest.filter(|latest| latest.since >= since).or(Some(Match { since, ..it }));
+            None
+        });
+        let time = self.noted(latest).map(|it| it.since.time());
+        if question == Question::Times { Value::Int(count) } else { time.into() }
+    }
+
+    fn noted(&mut self, found: Option<Match>) -> Option<Match> {
+        found.inspect(|it| self.note(it.since, Cause::Occurrence(it.id)))
+    }
+
+    pub(super) fn caused(&mut self, [cause, effect]: &[Pattern; 2]) -> Outcome<bool> {
+        let mut matches = |pattern: &Pattern| {
+            let terms = self.terms(&pattern.terms)?;
+            Outcome::Ok(self.all_matches(pattern.event, &terms, false))
+        };
+        let (causes, effects): (FxHashSet<OccurrenceId>, _) =
+            (matches(cause)?.into_iter().collect(), matches(effect)?);
+        let visit = |id| {
+            if causes.contains(&id) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        Ok(!causes.is_empty() && self.world.trace_back(&effects, visit).is_break())
+    }
+
+    pub(super) fn breached(&mut self, norm: NormId, terms: &Terms) -> Outcome<bool> {
+        Ok(self.latest(&self.world.breaches[norm], terms)?.is_some())
+    }
+
+    pub(super) fn moment(&mut self, topic: Topic, terms: &Terms) -> Outcome<bool> {
+        let Some(moments) = self.world.moments.get(&topic) else { return Ok(false) };
+        let found = self.latest(moments, terms)?;
+        if let Some(notes) = &mut self.notes {
+            notes.moment = notes.moment.max(found);
+        }
+        Ok(found.is_some())
+    }
+
+    fn latest(&mut self, happenings: &[Happening], terms: &Terms) -> Outcome<Option<Stamp>> {
+        let terms = self.terms(terms)?;
+        let found =
+            happenings.iter().rev().find(|it| it.stamp <= self.at && matches_all(&terms, &it.args));
+        Ok(found.inspect(|it| self.note(it.stamp, it.cause)).map(|it| it.stamp))
+    }
+}

@@ -1,0 +1,67 @@
+use super::Eval;
+use super::arithmetic::{finite, overflow, whole};
+use crate::ir::{Expr, Random, Type};
+use crate::source::{Code, Diagnostic};
+use crate::space::{Area, Point};
+use crate::world::{Dice, Outcome, Streams, Value, World};
+
+pub(crate) enum Luck<'a> {
+    /// Every draw gives its mean. Looking ahead uses this, so that it draws nothing.
+    Average,
+    Drawn(&'a mut Streams, Dice),
+}
+
+impl Eval<'_> {
+    /// A number in [0, 1).
+    pub(super) fn draw(&mut self) -> f64 {
+        match &mut self.luck {
+            Luck::Average => 0.5,
+            Luck::Drawn(streams, dice) => streams.draw(*dice),
+        }
+    }
+
+    pub(super) fn random(
+        &mut self,
+        function: Random,
+        args: &[Value],
+        expr: &Expr,
+    ) -> Outcome<Value> {
+        let number = |index: usize| args[index].number().unwrap_or(0.0);
+        let bad = |message: &str| Err(Diagnostic::error(Code::BAD_VALUE, expr.span, message));
+        let real = match function {
+            Random::Chance => return Ok(Value::Bool(self.draw() < number(0))),
+            Random::Somewhere => {
+                let world = self.world;
+                let area = args[0].entity().and_then(|place| world.area(place, self.at));
+                return Ok(area
+                    .map(|area| world.clear_spot(area, 0.25, &mut || self.draw()))
+                    .into());
+            }
+            Random::Exponential if number(0) < 0.0 => {
+                return bad("the mean of `exponential` cannot be negative");
+            }
+            Random::Normal if number(1) < 0.0 => {
+                return bad("the deviation of `normal` cannot be negative");
+            }
+            Random::Normal | Random::Exponential if matches!(self.luck, Luck::Average) => number(0),
+            Random::Uniform => number(0) + (number(1) - number(0)) * self.draw(),
+            Random::Exponential => -number(0) * libm::log(1.0 - self.draw()),
+            Random::Normal => {
+                // Box and Muller, 1958.
+                let radius = (-2.0 * libm::log(1.0 - self.draw())).sqrt();
+                number(0) + number(1) * radius * libm::cos(std::f64::consts::TAU * self.draw())
+            }
+        };
+        let value = if expr.ty == Type::Duration { whole(real.round()) } else { finite(real) };
+        value.ok_or_else(|| overflow(expr.span))
+    }
+}
+
+impl World {
+    /// A random point of the area, clear of walls if such a one can be found.
+    pub fn clear_spot(&self, area: &Area, radius: f64, draw: &mut dyn FnMut() -> f64) -> Point {
+        const TRIES: usize = 200;
+        let mut spots = std::iter::repeat_with(|| area.sample(draw)).take(TRIES);
+        spots.find(|&spot| self.floor.is_clear(spot, radius)).unwrap_or_else(|| area.centre())
+    }
+}

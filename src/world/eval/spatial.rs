@@ -1,0 +1,218 @@
+//! Answers questions about space, in reality or as an agent last saw it.
+
+use super::Eval;
+use crate::ir::{END_OF_TIME, Spatial, TableId, Time, TypeId};
+use crate::space::Area;
+use crate::world::{EntityId, Mind, Stamp, Target, Value, Whereabouts};
+
+/// How often a watched spatial term is read while something in it moves.
+const SAMPLE_PERIOD: Time = 250;
+
+impl Eval<'_> {
+    /// None of the arguments is `none`.
+    pub(super) fn spatial(&mut self, function: Spatial, args: &[Value]) -> Value {
+        match (function, args) {
+            (Spatial::In, [item, container]) => self.is_in(item, container).into(),
+            (Spatial::Distance, [from, to]) => self.distance(from, to).into(),
+            (Spatial::Sees, [Value::Entity(agent), target]) => self.sees(*agent, target).into(),
+            (Spatial::Position, [item]) => self.sampled(item).point().into(),
+            (_, [Value::Entity(entity), rest @ ..]) => {
+                self.of_track(function, *entity, rest).unwrap_or_default()
+            }
+            _ => Value::None,
+        }
+    }
+
+    /// Where the reader takes an entity to be.
+    pub fn sighting(&mut self, entity: EntityId) -> Whereabouts {
+        let world = self.world;
+        self.note_fact(TableId::POS, &[entity.into()]);
+        let real = world.locate(entity, self.at);
+        let Some(mind) = self.informant(entity) else {
+            self.note(real.since, real.cause);
+            return self.carried_on(real.whereabouts, real.anchor);
+        };
+        let sighting = world.believed_whereabouts(mind, entity, self.at);
+        self.note(sighting.as_of.min(real.since), sighting.cause);
+        if self.is_watching()
+            && (sighting.whereabouts != real.whereabouts
+                || world.moves_after(real.anchor, world.now()))
+        {
+            self.watch_for_sight(Target::Entity(entity));
+            self.watch_for_sight(Target::Spot(sighting.whereabouts));
+        }
+        if self.clock > world.now() && self.is_in_view(entity) {
+            self.carried_on(real.whereabouts, real.anchor)
+        } else {
+            sighting.whereabouts
+        }
+    }
+
+    /// The mind to ask about an entity's position, unless the reader simply knows it.
+    fn informant(&self, entity: EntityId) -> Option<Mind> {
+        self.mind.filter(|&mind| !self.world.is_evident(mind, TableId::POS, &[entity.0.into()]))
+    }
+
+    fn is_in_view(&mut self, entity: EntityId) -> bool {
+        let Some(mind) = self.informant(entity) else { return true };
+        self.watch_for_sight(Target::Entity(entity));
+        let mut viewers = mind.via.into_iter().chain([mind.agent]);
+        viewers
+            .all(|agent| agent == entity || self.world.sees(agent, Target::Entity(entity), self.at))
+    }
+
+    /// The stamp as of which the reader knows what an entity is doing.
+    pub(super) fn seen_as_of(&mut self, entity: EntityId) -> Stamp {
+        let Some(mind) = self.informant(entity) else { return self.at };
+        self.watch_for_sight(Target::Entity(entity));
+        self.world
+            .last_sight(mind, Target::Entity(entity), Stamp::ORIGIN, self.at)
+            .unwrap_or(Stamp::ORIGIN)
+    }
+
+    fn carried_on(&self, whereabouts: Whereabouts, anchor: EntityId) -> Whereabouts {
+        if self.clock <= self.world.now() || whereabouts.point().is_none() {
+            return whereabouts;
+        }
+        let later = self.clock.min(END_OF_TIME);
+        self.world
+            .tracks
+            .predict(anchor.0, self.world.now(), later)
+            .map_or(whereabouts, Whereabouts::At)
+    }
+
+    fn sampled(&mut self, item: &Value) -> Whereabouts {
+        let Value::Entity(entity) = *item else { return Whereabouts::of(item) };
+        self.sample_while_moving(entity);
+        self.sighting(entity)
+    }
+
+    fn sample_while_moving(&mut self, entity: EntityId) {
+        let world = self.world;
+        if self.is_watching()
+            && world.moves_after(world.locate(entity, self.at).anchor, world.now())
+        {
+            self.sample();
+        }
+    }
+
+    pub(super) fn sample(&mut self) {
+        self.wake_at(Some((self.world.now() / SAMPLE_PERIOD + 1) * SAMPLE_PERIOD));
+    }
+
+    pub(super) fn watch_for_sight(&mut self, target: Target) {
+        let Some(mind) = self.mind.filter(|_| self.is_watching()) else { return };
+        self.wake_at(self.world.next_look(mind.agent, target));
+        self.wake_at(
+            mind.via.and_then(|via| self.world.next_look(via, Target::Entity(mind.agent))),
+        );
+    }
+
+    fn area_of<'v>(&self, value: &'v Value) -> Option<std::sync::Arc<Area>> {
+        match value {
+            Value::Area(area) => Some(area.clone()),
+            _ => self.world.area(value.entity()?, self.at).cloned(),
+        }
+    }
+
+    fn is_in(&mut self, item: &Value, container: &Value) -> bool {
+        let (world, area) = (self.world, self.area_of(container));
+        let whereabouts =
+            item.entity().map_or(Whereabouts::of(item), |entity| self.sighting(entity));
+        if let (Some(entity), Some(area), true) = (item.entity(), &area, self.is_watching()) {
+            match self.informant(entity) {
+                _ if self.clock > world.now() => self.sample_while_moving(entity),
+                None => self.wake_at(world.tracks.next_crossing(
+                    world.locate(entity, self.at).anchor.0,
+                    area,
+                    world.now(),
+                )),
+                Some(_) => {}
+            }
+        }
+        match container.entity() {
+            Some(place) => world.is_within(whereabouts, place, self.at),
+            None => area.zip(whereabouts.point()).is_some_and(|(area, point)| area.contains(point)),
+        }
+    }
+
+    fn distance(&mut self, from: &Value, to: &Value) -> Option<f64> {
+        let [here, there] = [from, to].map(|value| match (self.sampled(value), value) {
+            (Whereabouts::Nowhere, &Value::Entity(id))
+                if self.program.is_a(self.world.entities[id].ty, TypeId::PLACE) =>
+            {
+                Whereabouts::Room(id)
+            }
+            (whereabouts, _) => whereabouts,
+        });
+        let gap = |area: &Area, point| area.nearest(point).distance(point);
+        match (self.area_of(from), self.area_of(to)) {
+            (Some(a), Some(b)) => {
+                let gaps = a.corners().iter().map(|&corner| gap(&b, corner));
+                gaps.chain(b.corners().iter().map(|&corner| gap(&a, corner))).reduce(f64::min)
+            }
+            (Some(area), None) => Some(gap(&area, there.point()?)),
+            (None, Some(area)) => Some(gap(&area, here.point()?)),
+            _ if matches!(here, Whereabouts::Room(_)) => (here == there).then_some(0.0),
+            _ => Some(here.point()?.distance(there.point()?)),
+        }
+    }
+
+    fn sees(&mut self, agent: EntityId, target: &Value) -> bool {
+        let world = self.world;
+        let target = target.entity().map_or(Target::Spot(Whereabouts::of(target)), Target::Entity);
+        let seen = if let Target::Entity(entity) = target { Some(entity) } else { None };
+        for entity in seen.into_iter().chain([agent]) {
+            let location = world.locate(entity, self.at);
+            self.note(location.since, location.cause);
+        }
+        if self.is_watching() {
+            self.wake_at(world.next_look(agent, target));
+        }
+        // Another agent's sight is known only while that agent is in view.
+        self.is_in_view(agent) && world.sees(agent, target, self.at)
+    }
+
+    fn of_track(&mut self, function: Spatial, entity: EntityId, args: &[Value]) -> Option<Value> {
+        let (world, tracks) = (self.world, &self.world.tracks);
+        self.sample_while_moving(entity);
+        let known = self.seen_as_of(entity);
+        let (anchor, time) = (world.locate(entity, self.at).anchor.0, self.at.time());
+        let span = |index: usize| Some(args[index].int()?.clamp(0, END_OF_TIME));
+        Some(match function {
+            Spatial::Facing => world.facing(entity, known).into(),
+            Spatial::Velocity => tracks.speed(anchor, known.time()).into(),
+            Spatial::Travelled => {
+                world.travelled(entity, span(0)?, span(1)?.min(known.time())).into()
+            }
+            Spatial::Visited => world.has_visited(entity, args[0].entity()?, known).into(),
+            Spatial::WillEnter | Spatial::WillLeave => {
+                let foresee = if function == Spatial::WillEnter {
+                    crate::space::Tracks::will_enter
+                } else {
+                    crate::space::Tracks::will_leave
+                };
+                let (area, span) = (self.area_of(&args[0]), span(1)?);
+                (self.is_in_view(entity)
+                    && area.is_some_and(|area| foresee(tracks, anchor, &area, time, span)))
+                .into()
+            }
+            Spatial::WillCollide => {
+                let other = args[0].entity()?;
+                self.sample_while_moving(other);
+                let gap = world.measure(entity, TableId::RADIUS, self.at)
+                    + world.measure(other, TableId::RADIUS, self.at);
+                let other_anchor = world.locate(other, self.at).anchor.0;
+                let is_seen =
+                    anchor != other_anchor && self.is_in_view(entity) && self.is_in_view(other);
+                (is_seen && tracks.will_collide(anchor, other_anchor, gap, time, span(1)?)).into()
+            }
+            Spatial::PathGap => {
+                let other = args[0].entity()?;
+                self.sample_while_moving(other);
+                tracks.path_gap(entity.0, other.0, known.min(self.seen_as_of(other)).time())?.into()
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! Why a condition is false: the parts that are to blame, with their values.
+
+use super::{Eval, Value};
+use crate::ir::{Expr, ExprKind, Function, Pattern, Printer, Pure, Slot, Type};
+
+/// A part of a condition that is worth showing.
+pub(crate) struct Part<'e> {
+    pub expr: &'e Expr,
+    pub text: String,
+    pub value: String,
+    /// The values of its terms, if it asks about occurrences.
+    pub pattern: Option<(&'e Pattern, Vec<Option<Value>>)>,
+}
+
+impl Eval<'_> {
+    /// An expression with the values of its variables written in.
+    pub fn print(&self, expr: &Expr) -> String {
+        let name = |slot: Slot, ty: Type| match self.frame.get(slot.0 as usize) {
+            Some(value) => self.show().role(value, ty),
+            None => "_".to_owned(),
+        };
+        Printer::new(self.program, &name).expr(expr)
+    }
+
+    /// The parts that give a condition its value, outermost first.
+    pub fn parts<'e>(&mut self, expr: &'e Expr) -> Vec<Part<'e>> {
+        let mut parts = Vec::new();
+        self.gather(expr, &mut parts);
+        let mut seen = std::collections::BTreeSet::new();
+        parts.retain(|part| part.text != part.value && seen.insert(part.text.clone()));
+        parts
+    }
+
+    fn gather<'e>(&mut self, expr: &'e Expr, parts: &mut Vec<Part<'e>>) {
+        const MOST_PARTS: usize = 16;
+        let Some(value) = self.value(expr).ok().filter(|_| parts.len() < MOST_PARTS) else {
+            return;
+        };
+        match &expr.kind {
+            ExprKind::And(all) | ExprKind::Or(all) => {
+                for part in all {
+                    if self.test(part).is_ok_and(|truth| truth == value.is_true()) {
+                        self.gather(part, parts);
+                    }
+                }
+            }
+            ExprKind::Not(_) | ExprKind::Compare { .. } | ExprKind::Apply(Function::IsNone, _) => {
+                expr.for_each_child(|child| self.gather(child, parts));
+            }
+            ExprKind::Apply(
+                Function::Pure(Pure::Widen | Pure::ToSeconds | Pure::FromSeconds)
+                | Function::Narrow(_),
+                args,
+            ) => {
+                self.gather(&args[0], parts);
+            }
+            ExprKind::Bool(_)
+            | ExprKind::Int(_)
+            | ExprKind::Number(_)
+            | ExprKind::Text(_)
+            | ExprKind::None => {}
+            ExprKind::Named(_) if !value.is_none() => {}
+            _ => self.gather_leaf(expr, &value, parts),
+        }
+    }
+
+    fn gather_leaf<'e>(&mut self, expr: &'e Expr, value: &Value, parts: &mut Vec<Part<'e>>) {
+        let pattern = match &expr.kind {
+            ExprKind::Occurrences(_, pattern) => {
+                self.terms(&pattern.terms).ok().map(|terms| (pattern, terms.into_vec()))
+            }
+            _ => None,
+        };
+        parts.push(Part {
+            expr,
+            text: self.print(expr),
+            value: self.show().value(value, expr.ty),
+            pattern,
+        });
+        match &expr.kind {
+            ExprKind::Arithmetic(..) | ExprKind::Apply(Function::Pure(_), _) => {
+                expr.for_each_child(|child| self.gather(child, parts));
+            }
+            ExprKind::Apply(Function::Spatial(crate::ir::Spatial::In), args) => {
+                let Ok(Value::Entity(entity)) = self.value(&args[0]) else { return };
+                let place = self.sighting(entity).value();
+                let text = format!("the position of {}", self.show().entity(entity));
+                parts.push(Part {
+                    expr,
+                    text,
+                    value: self.show().brief(&place, Type::Point),
+                    pattern: None,
+                });
+            }
+            ExprKind::Believes(sides) | ExprKind::At(sides) => {
+                let (start, is_belief) = (parts.len(), matches!(expr.kind, ExprKind::Believes(_)));
+                let (setting, inner) =
+                    if is_belief { (&sides[0], &sides[1]) } else { (&sides[1], &sides[0]) };
+                let (Ok(value), words) = (self.value(setting), self.print(setting)) else { return };
+                self.shifted(&value, |eval| eval.gather(inner, parts));
+                for part in &mut parts[start..] {
+                    part.text = if is_belief {
+                        format!("{words} believes {}", part.text)
+                    } else {
+                        format!("{} at {words}", part.text)
+                    };
+                    part.pattern = None;
+                }
+            }
+            _ => {}
+        }
+    }
+}

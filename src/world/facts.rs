@@ -1,0 +1,309 @@
+//! Attributes and relations, with every value that each has had.
+//!
+//! A fact that has never been set is not stored: it has its default.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::{Author, EntityId, Stamp, Value, World};
+use crate::ir::{Id, IdVec, Program, TableId, TableKind, Type, TypeId, Visibility, ids};
+
+ids! { FactId }
+
+/// The ordinals of a fact's arguments.
+pub(crate) type Key = SmallVec<[i64; 2]>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Fact {
+    pub table: TableId,
+    pub key: Key,
+    pub versions: SmallVec<[Version; 1]>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Version {
+    pub stamp: Stamp,
+    pub value: Value,
+    pub author: Author,
+}
+
+#[derive(Clone)]
+pub(crate) struct Column {
+    pub visibility: Visibility,
+    pub is_symmetric: bool,
+    key_types: Vec<Type>,
+    /// A relation's default.
+    default: Value,
+    /// An attribute's default for each type. It is empty for a relation.
+    defaults: Vec<Value>,
+    /// Whether every default is `false` or `none`, so that only stored facts can hold.
+    pub is_sparse: bool,
+    pub facts: Vec<FactId>,
+    /// For a table with one entity as its key.
+    by_entity: Vec<Option<FactId>>,
+    by_key: FxHashMap<Key, FactId>,
+}
+
+/// The facts of one table that have, or have had, an entity in one position.
+#[derive(Clone)]
+struct Mentions {
+    table: TableId,
+    /// The value comes after the keys.
+    position: usize,
+    facts: Vec<FactId>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Facts {
+    all: IdVec<FactId, Fact>,
+    pub columns: IdVec<TableId, Column>,
+    mentions: FxHashMap<EntityId, Vec<Mentions>>,
+    mentioned_as_value: FxHashSet<(FactId, EntityId)>,
+    texts: IndexSet<Arc<str>, FxBuildHasher>,
+}
+
+impl Fact {
+    /// How many versions there were at that stamp.
+    pub fn count_at(&self, at: Stamp) -> usize {
+        match self.versions.last() {
+            Some(last) if last.stamp > at => {
+                self.versions.partition_point(|version| version.stamp <= at)
+            }
+            _ => self.versions.len(),
+        }
+    }
+
+    pub fn version_at(&self, at: Stamp) -> Option<&Version> {
+        self.versions[..self.count_at(at)].last()
+    }
+}
+
+impl Column {
+    fn is_by_entity(&self) -> bool {
+        matches!(self.key_types[..], [Type::Entity(_)])
+    }
+
+    /// The entities whose sight reveals a fact.
+    pub fn subjects(&self, key: &[i64]) -> impl Iterator<Item = EntityId> {
+        let count = match self.key_types.first() {
+            Some(Type::Entity(_)) => 1 + usize::from(self.is_symmetric),
+            _ => 0,
+        };
+        key.iter().take(count).map(|&ordinal| EntityId(ordinal as u32))
+    }
+}
+
+impl Facts {
+    pub fn new(program: &Program) -> Facts {
+        let columns = program.tables.iter().map(|table| Column {
+            visibility: table.visibility,
+            is_symmetric: table.kind == TableKind::Symmetric,
+            key_types: table.keys.clone(),
+            default: Value::None,
+            defaults: Vec::new(),
+            is_sparse: true,
+            facts: Vec::new(),
+            by_entity: Vec::new(),
+            by_key: FxHashMap::default(),
+        });
+        Facts {
+            all: IdVec::default(),
+            columns: columns.collect(),
+            mentions: FxHashMap::default(),
+            mentioned_as_value: FxHashSet::default(),
+            texts: IndexSet::default(),
+        }
+    }
+
+    /// Gives a relation its default, or an attribute its default for one type.
+    pub fn set_default(&mut self, table: TableId, owner: Option<TypeId>, value: Value) {
+        let column = &mut self.columns[table];
+        column.is_sparse &= matches!(value, Value::None | Value::Bool(false));
+        let Some(owner) = owner else { return column.default = value };
+        if column.defaults.len() <= owner.index() {
+            column.defaults.resize(owner.index() + 1, Value::None);
+        }
+        column.defaults[owner.index()] = value;
+    }
+
+    /// The key for these arguments, unless one is `none`.
+    pub fn key(&self, table: TableId, args: &[Value]) -> Option<Key> {
+        let mut key = Key::new();
+        for arg in args {
+            key.push(match arg {
+                // A text that was never stored matches no fact.
+                Value::Text(text) => self.texts.get_index_of(text).map_or(-1, |index| index as i64),
+                _ => arg.ordinal()?,
+            });
+        }
+        if self.columns[table].is_symmetric {
+            key.sort_unstable();
+        }
+        Some(key)
+    }
+
+    pub fn args(&self, id: FactId) -> impl Iterator<Item = Value> {
+        let fact = &self.all[id];
+        fact.key.iter().zip(&self.columns[fact.table].key_types).map(|(&ordinal, ty)| match ty {
+            Type::Entity(_) => Value::Entity(EntityId(ordinal as u32)),
+            Type::Bool => Value::Bool(ordinal != 0),
+            Type::Text => {
+                self.texts.get_index(ordinal as usize).cloned().map_or(Value::None, Value::Text)
+            }
+            _ => Value::Int(ordinal),
+        })
+    }
+
+    pub fn find(&self, table: TableId, key: &[i64]) -> Option<FactId> {
+        let column = &self.columns[table];
+        match key {
+            [] => column.facts.first().copied(),
+            [entity] if column.is_by_entity() => *column.by_entity.get(*entity as usize)?,
+            _ => column.by_key.get(key).copied(),
+        }
+    }
+
+    /// The fact with these arguments, which is stored from now on.
+    pub fn intern(&mut self, table: TableId, args: &[Value]) -> Option<FactId> {
+        for arg in args {
+            if let Value::Text(text) = arg {
+                self.texts.insert(text.clone());
+            }
+        }
+        let key = self.key(table, args)?;
+        Some(self.find(table, &key).unwrap_or_else(|| self.add(table, key)))
+    }
+
+    fn add(&mut self, table: TableId, key: Key) -> FactId {
+        let id = self.all.push(Fact { table, key: key.clone(), versions: SmallVec::new() });
+        let column = &mut self.columns[table];
+        column.facts.push(id);
+        if column.is_by_entity() {
+            let entity = key[0] as usize;
+            column.by_entity.resize(column.by_entity.len().max(entity + 1), None);
+            column.by_entity[entity] = Some(id);
+            return id;
+        }
+        column.by_key.insert(key, id);
+        let args: SmallVec<[Value; 3]> = self.args(id).collect();
+        for (position, arg) in args.iter().enumerate() {
+            arg.entity().into_iter().for_each(|entity| self.mention(entity, position, id));
+        }
+        id
+    }
+
+    fn mention(&mut self, entity: EntityId, position: usize, id: FactId) {
+        let (table, lists) = (self.all[id].table, self.mentions.entry(entity).or_default());
+        match lists.iter_mut().find(|list| (list.table, list.position) == (table, position)) {
+            Some(list) => list.facts.push(id),
+            None => lists.push(Mentions { table, position, facts: vec![id] }),
+        }
+    }
+
+    /// Lets the fact be found by a value that it has, or that somebody believes it has.
+    pub fn index_value(&mut self, id: FactId, value: &Value) {
+        if let Value::Entity(entity) = value
+            && self.mentioned_as_value.insert((id, *entity))
+        {
+            self.mention(*entity, self.all[id].key.len(), id);
+        }
+    }
+
+    pub fn write(&mut self, id: FactId, version: Version) {
+        self.index_value(id, &version.value);
+        let versions = &mut self.all[id].versions;
+        versions.truncate(
+            versions.len()
+                - usize::from(versions.last().is_some_and(|last| last.stamp == version.stamp)),
+        );
+        versions.push(version);
+    }
+
+    /// Every fact of the table that has had the entity in that position.
+    pub fn mentioning(&self, table: TableId, position: usize, entity: EntityId) -> &[FactId] {
+        let column = &self.columns[table];
+        if position == 0 && column.is_by_entity() {
+            return column.by_entity.get(entity.index()).map_or(&[], Option::as_slice);
+        }
+        let mut lists = self.mentions.get(&entity).into_iter().flatten();
+        lists
+            .find(|list| (list.table, list.position) == (table, position))
+            .map_or(&[], |list| &list.facts)
+    }
+
+    /// The facts whose value is the entity now.
+    pub fn referring_to(&self, entity: EntityId) -> Vec<FactId> {
+        let lists = self.mentions.get(&entity).into_iter().flatten();
+        let lists = lists.filter(|list| list.position == self.columns[list.table].key_types.len());
+        let refers = |id: &FactId| {
+            self.all[*id].versions.last().is_some_and(|last| last.value == Value::Entity(entity))
+        };
+        lists.flat_map(|list| &list.facts).copied().filter(refers).collect()
+    }
+}
+
+impl Index<FactId> for Facts {
+    type Output = Fact;
+
+    fn index(&self, id: FactId) -> &Fact {
+        &self.all[id]
+    }
+}
+
+impl World {
+    pub fn default_of(&self, table: TableId, key: &[i64]) -> &Value {
+        let column = &self.facts.columns[table];
+        if column.defaults.is_empty() {
+            return &column.default;
+        }
+        let ty = self.entities[EntityId(key[0] as u32)].ty;
+        column.defaults.get(ty.index()).unwrap_or(&column.default)
+    }
+
+    pub fn version(&self, table: TableId, key: &[i64], at: Stamp) -> Option<&Version> {
+        self.facts[self.facts.find(table, key)?].version_at(at)
+    }
+
+    /// The real value. It may name an entity that has been removed.
+    pub fn value(&self, table: TableId, key: &[i64], at: Stamp) -> &Value {
+        self.version(table, key, at)
+            .map_or_else(|| self.default_of(table, key), |version| &version.value)
+    }
+
+    pub fn attribute(&self, entity: EntityId, table: TableId, at: Stamp) -> &Value {
+        self.value(table, &[entity.0.into()], at)
+    }
+
+    /// A length, a speed or an angle of an agent, which is never negative.
+    pub fn measure(&self, entity: EntityId, table: TableId, at: Stamp) -> f64 {
+        self.attribute(entity, table, at).number().unwrap_or(0.0).max(0.0)
+    }
+
+    pub fn present_value(&self, id: FactId) -> &Value {
+        let fact = &self.facts[id];
+        fact.versions
+            .last()
+            .map_or_else(|| self.default_of(fact.table, &fact.key), |last| &last.value)
+    }
+
+    /// Gives a fact a value, and says whether anybody could tell the difference.
+    pub fn write(&mut self, id: FactId, value: Value, author: Author) -> bool {
+        // A change to the same value still teaches it to whoever is there.
+        let matters = *self.present_value(id) != value || author.occurrence().is_some();
+        if matters {
+            self.facts.write(id, Version { stamp: self.stamp, value, author });
+        }
+        matters
+    }
+
+    /// Notes where an entity is. It is stored even if it is where it was last put, since it may have walked.
+    pub fn write_position(&mut self, entity: EntityId, value: Value, author: Author) {
+        if let Some(id) = self.facts.intern(TableId::POS, &[entity.into()]) {
+            self.facts.write(id, Version { stamp: self.stamp, value, author });
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Passing changes, which lie over a fact's base value: `lasting` and `during`.
+
+use rustc_hash::FxHashMap;
+
+use super::eval::add;
+use super::{FactId, Value, World};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Layer {
+    Set(Value),
+    Add(Value),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct LayerId {
+    pub fact: FactId,
+    serial: u64,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Layers {
+    stacks: FxHashMap<FactId, Stack>,
+    serial: u64,
+}
+
+#[derive(Clone)]
+struct Stack {
+    base: Value,
+    /// Oldest first.
+    layers: Vec<(u64, Layer)>,
+}
+
+impl Stack {
+    /// `None` if the sum overflows.
+    fn value(&self) -> Option<Value> {
+        self.layers.iter().try_fold(self.base.clone(), |value, (_, layer)| match layer {
+            Layer::Set(value) => Some(value.clone()),
+            Layer::Add(amount) => add(&value, amount),
+        })
+    }
+}
+
+impl Layers {
+    /// Drops a fact's layers, and gives the value beneath them.
+    pub fn clear(&mut self, fact: FactId) -> Option<Value> {
+        if self.stacks.is_empty() {
+            None
+        } else {
+            self.stacks.remove(&fact).map(|stack| stack.base)
+        }
+    }
+
+    /// The fact's value without the layer, if the layer was still there.
+    pub fn lift(&mut self, id: LayerId) -> Option<Value> {
+        let stack = self.stacks.get_mut(&id.fact)?;
+        let position = stack.layers.binary_search_by_key(&id.serial, |(serial, _)| *serial).ok()?;
+        stack.layers.remove(position);
+        if stack.layers.is_empty() { self.clear(id.fact) } else { stack.value() }
+    }
+}
+
+impl World {
+    /// Adds a layer, and gives the fact's value with it, unless that overflows.
+    pub fn lay(&mut self, fact: FactId, layer: Layer) -> Option<(LayerId, Value)> {
+        let present = self.present_value(fact).clone();
+        let value = match &layer {
+            Layer::Set(value) => value.clone(),
+            Layer::Add(amount) => add(&present, amount)?,
+        };
+        self.layers.serial += 1;
+        let stack =
+            self.layers.stacks.entry(fact).or_insert(Stack { base: present, layers: Vec::new() });
+        stack.layers.push((self.layers.serial, layer));
+        Some((LayerId { fact, serial: self.layers.serial }, value))
+    }
+}

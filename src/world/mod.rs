@@ -1,0 +1,128 @@
+//! What is and what has been: entities, facts, occurrences and tracks, each with its history.
+//!
+//! Nobody has a copy of the world. A belief is worked out from the one history when it is read. This
+//! module decides nothing: the executor writes to it, and [`Eval`] reads it.
+
+mod beliefs;
+mod causes;
+mod dice;
+mod entities;
+mod eval;
+mod explain;
+mod facts;
+mod layers;
+mod occurrences;
+mod posture;
+mod show;
+mod sight;
+mod stamp;
+mod value;
+mod whereabouts;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use beliefs::Mind;
+pub(crate) use causes::{Audience, Author, Cause};
+pub(crate) use dice::{Dice, Streams};
+pub(crate) use entities::{EntityId, Label};
+pub(crate) use eval::{
+    Edit, Eval, Flow, Frame, Luck, Notes, Update, Visitor, add, matches_term, set_slot, value_in,
+};
+pub(crate) use explain::Part;
+pub(crate) use facts::{FactId, Key};
+pub(crate) use layers::{Layer, LayerId};
+pub(crate) use occurrences::{Occurrence, OccurrenceId, Status};
+pub(crate) use show::Show;
+pub(crate) use sight::Target;
+pub(crate) use stamp::Stamp;
+pub(crate) use value::Value;
+pub(crate) use whereabouts::{MAX_HOLDERS, Whereabouts};
+
+use crate::ir::{ActionId, IdVec, NamedId, NormId, ParamId, Program, Time, Topic};
+use crate::source::{Code, Diagnostic};
+use crate::space::{Floor, Tracks};
+
+impl Code {
+    pub const ARITHMETIC: Code = Code(501);
+    pub const BAD_VALUE: Code = Code(502);
+    pub const ENDLESS: Code = Code(503);
+    pub const TOO_MUCH: Code = Code(504);
+}
+
+/// The result of a step of a run. An error stops the run.
+pub(crate) type Outcome<T = ()> = Result<T, Diagnostic>;
+
+#[derive(Clone)]
+pub(crate) struct World {
+    pub seed: u64,
+    /// The stamp of the latest change. Its time is the present.
+    pub stamp: Stamp,
+    pub params: IdVec<ParamId, Value>,
+    pub named: IdVec<NamedId, Value>,
+    pub entities: entities::Entities,
+    pub facts: facts::Facts,
+    pub layers: layers::Layers,
+    pub occurrences: occurrences::Occurrences,
+    pub relays: causes::Relays,
+    pub floor: Floor,
+    pub tracks: Tracks,
+    pub stints: FxHashMap<EntityId, Vec<Stint>>,
+    pub breaches: IdVec<NormId, Vec<Happening>>,
+    pub principals: FxHashMap<EntityId, Stamp>,
+    /// What has just happened. It is emptied as each instant settles.
+    pub moments: FxHashMap<Topic, Vec<Happening>>,
+    hearsay: beliefs::Hearsay,
+    memos: beliefs::Memos,
+}
+
+/// An unbroken stretch in which an action drives an agent's body.
+#[derive(Clone, Debug)]
+pub(crate) struct Stint {
+    pub action: ActionId,
+    pub occurrence: OccurrenceId,
+    pub start: Time,
+    pub end: Option<Time>,
+    /// How long the action had already run at `start`. Its phases repeat.
+    pub progress: Time,
+    pub phases: Arc<[Time]>,
+    /// What its phases reach for, in written order.
+    pub targets: Vec<Value>,
+}
+
+/// A moment or a breach.
+#[derive(Clone, Debug)]
+pub(crate) struct Happening {
+    pub args: Frame,
+    pub stamp: Stamp,
+    pub cause: Cause,
+}
+
+impl World {
+    pub fn new(program: &Program, seed: u64) -> World {
+        World {
+            seed,
+            stamp: Stamp::ORIGIN,
+            params: program.params.iter().map(|_| Value::None).collect(),
+            named: program.setup.named.iter().map(|_| Value::None).collect(),
+            entities: entities::Entities::new(program),
+            facts: facts::Facts::new(program),
+            layers: Default::default(),
+            occurrences: occurrences::Occurrences::new(program),
+            relays: Default::default(),
+            floor: Floor::default(),
+            tracks: Tracks::default(),
+            stints: Default::default(),
+            breaches: program.norms.iter().map(|_| Vec::new()).collect(),
+            principals: Default::default(),
+            moments: Default::default(),
+            hearsay: Default::default(),
+            memos: Default::default(),
+        }
+    }
+
+    pub fn now(&self) -> Time {
+        self.stamp.time()
+    }
+}

@@ -1,0 +1,275 @@
+//! The log of occurrences, and its index for the events that patterns ask about.
+
+use std::collections::BTreeSet;
+use std::ops::Index;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Cause, EntityId, Stamp, Value};
+use crate::ir::{EventId, IdVec, Mask, Program, RoleKind, ids};
+
+ids! { OccurrenceId }
+
+type Cast = SmallVec<[Value; 2]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Waiting,
+    Running,
+    Suspended,
+    Done,
+    Failed,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Occurrence {
+    pub event: EventId,
+    pub status: Status,
+    /// The present cast, or the last. A role that is empty, or not yet cast, is `none`.
+    pub roles: Cast,
+    pub parent: Option<OccurrenceId>,
+    pub cause: Cause,
+    pub requested: Stamp,
+    pub begun: Stamp,
+    pub ended: Stamp,
+}
+
+/// What few occurrences have.
+#[derive(Clone, Default)]
+pub(crate) struct Details {
+    /// When it was suspended and resumed, in turn.
+    pub pauses: Vec<Stamp>,
+    /// Each cast that it had after it began, with when that ended.
+    pub earlier_casts: Vec<(Stamp, Cast)>,
+    pub states_reached: Vec<(Stamp, usize)>,
+    /// How far off it can be heard.
+    pub audible: Option<f64>,
+}
+
+/// The occurrences of one event, or those with one entity in one role.
+#[derive(Clone, Default)]
+pub(crate) struct Bucket {
+    /// It may hold some that the entity has left.
+    pub all: Vec<OccurrenceId>,
+    pub live: BTreeSet<OccurrenceId>,
+    pub done: usize,
+    pub failed: usize,
+    pub last_ended: Option<OccurrenceId>,
+}
+
+type BucketKey = (EventId, Option<(usize, EntityId)>);
+
+#[derive(Clone)]
+pub(crate) struct EventTraits {
+    /// The roles that take no part.
+    about: Mask,
+    pub is_covert: bool,
+    is_indexed: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Occurrences {
+    all: IdVec<OccurrenceId, Occurrence>,
+    details: FxHashMap<OccurrenceId, Details>,
+    buckets: FxHashMap<BucketKey, Bucket>,
+    pub traits: IdVec<EventId, EventTraits>,
+}
+
+impl Status {
+    pub fn is_live(self) -> bool {
+        !matches!(self, Status::Done | Status::Failed)
+    }
+}
+
+impl Occurrence {
+    /// The lead or, for a phenomenon, its first role.
+    pub fn lead(&self) -> Option<EntityId> {
+        self.roles.first()?.entities().next()
+    }
+}
+
+impl Occurrences {
+    pub fn new(program: &Program) -> Occurrences {
+        let traits = program.events.iter().map(|event| {
+            let about =
+                event.roles.iter().enumerate().filter(|(_, role)| role.kind == RoleKind::About);
+            EventTraits {
+                about: about.fold(0, |mask, (at, _)| mask | 1 << at),
+                is_covert: event.covert,
+                is_indexed: false,
+            }
+        });
+        Occurrences {
+            all: IdVec::default(),
+            details: Default::default(),
+            buckets: Default::default(),
+            traits: traits.collect(),
+        }
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (OccurrenceId, &Occurrence)> {
+        self.all.entries()
+    }
+
+    /// Indexes an event's past, and its future from now on.
+    pub fn index_event(&mut self, event: EventId) {
+        if std::mem::replace(&mut self.traits[event].is_indexed, true) {
+            return;
+        }
+        let mut past: Vec<OccurrenceId> =
+            self.all.ids().filter(|&id| self.all[id].event == event).collect();
+        for &id in &past {
+            let earlier =
+                self.details.get(&id).map_or(Vec::new(), |details| details.earlier_casts.clone());
+            for (_, cast) in earlier {
+                let present = std::mem::replace(&mut self.all[id].roles, cast);
+                self.each_bucket(id, |bucket| bucket.list(id));
+                self.all[id].roles = present;
+            }
+            self.each_bucket(id, |bucket| bucket.enter(id));
+        }
+        past.retain(|&id| !self.all[id].status.is_live());
+        past.sort_by_key(|&id| self.all[id].ended);
+        past.into_iter().for_each(|id| self.index_end(id));
+    }
+
+    fn each_bucket(&mut self, id: OccurrenceId, mut update: impl FnMut(&mut Bucket)) {
+        let occurrence = &self.all[id];
+        if !self.traits[occurrence.event].is_indexed {
+            return;
+        }
+        update(self.buckets.entry((occurrence.event, None)).or_default());
+        for (role, value) in occurrence.roles.iter().enumerate() {
+            for entity in value.entities() {
+                update(self.buckets.entry((occurrence.event, Some((role, entity)))).or_default());
+            }
+        }
+    }
+
+    pub fn bucket(&self, event: EventId, filter: Option<(usize, EntityId)>) -> Option<&Bucket> {
+        self.buckets.get(&(event, filter))
+    }
+
+    pub fn request(
+        &mut self,
+        event: EventId,
+        roles: Cast,
+        parent: Option<OccurrenceId>,
+        cause: Cause,
+        requested: Stamp,
+    ) -> OccurrenceId {
+        let (status, begun, ended) = (Status::Waiting, Stamp::NEVER, Stamp::NEVER);
+        let id = self.all.push(Occurrence {
+            event,
+            status,
+            roles,
+            parent,
+            cause,
+            requested,
+            begun,
+            ended,
+        });
+        self.each_bucket(id, |bucket| bucket.enter(id));
+        id
+    }
+
+    pub fn recast(&mut self, id: OccurrenceId, roles: &[Value], stamp: Stamp) {
+        self.each_bucket(id, |bucket| drop(bucket.live.remove(&id)));
+        let earlier = std::mem::replace(&mut self.all[id].roles, roles.into());
+        if self.all[id].status != Status::Waiting {
+            self.details_mut(id).earlier_casts.push((stamp, earlier));
+        }
+        self.each_bucket(id, |bucket| bucket.enter(id));
+    }
+
+    pub fn set_cause(&mut self, id: OccurrenceId, cause: Cause) {
+        self.all[id].cause = cause;
+    }
+
+    pub fn set_status(&mut self, id: OccurrenceId, status: Status, stamp: Stamp) {
+        let before = std::mem::replace(&mut self.all[id].status, status);
+        match (before, status) {
+            (Status::Waiting, Status::Running) => self.all[id].begun = stamp,
+            (_, Status::Done | Status::Failed) => {
+                self.all[id].ended = stamp;
+                self.index_end(id);
+            }
+            _ => self.details_mut(id).pauses.push(stamp),
+        }
+    }
+
+    fn index_end(&mut self, id: OccurrenceId) {
+        let is_done = self.all[id].status == Status::Done;
+        self.each_bucket(id, |bucket| {
+            bucket.live.remove(&id);
+            bucket.last_ended = Some(id);
+            *(if is_done { &mut bucket.done } else { &mut bucket.failed }) += 1;
+        });
+    }
+
+    pub fn details(&self, id: OccurrenceId) -> Option<&Details> {
+        self.details.get(&id)
+    }
+
+    pub fn details_mut(&mut self, id: OccurrenceId) -> &mut Details {
+        self.details.entry(id).or_default()
+    }
+
+    /// Its status then, and since when it had had it.
+    pub fn status_at(&self, id: OccurrenceId, at: Stamp) -> Option<(Status, Stamp)> {
+        let occurrence = &self.all[id];
+        if occurrence.ended <= at {
+            return Some((occurrence.status, occurrence.ended));
+        }
+        if occurrence.begun > at {
+            return (occurrence.requested <= at).then_some((Status::Waiting, occurrence.requested));
+        }
+        let pauses = self.details(id).map_or(&[][..], |details| &details.pauses);
+        let pauses = &pauses[..pauses.partition_point(|&stamp| stamp <= at)];
+        let status = if pauses.len() % 2 == 0 { Status::Running } else { Status::Suspended };
+        Some((status, pauses.last().copied().unwrap_or(occurrence.begun)))
+    }
+
+    pub fn roles_at(&self, id: OccurrenceId, at: Stamp) -> &[Value] {
+        let mut earlier = self.details(id).into_iter().flat_map(|details| &details.earlier_casts);
+        earlier.find(|(until, _)| at < *until).map_or(&self.all[id].roles, |(_, cast)| cast)
+    }
+
+    /// The occurrence, its parent, and so on.
+    pub fn lineage(&self, id: OccurrenceId) -> impl Iterator<Item = OccurrenceId> {
+        std::iter::successors(Some(id), |&id| self.all[id].parent)
+    }
+
+    pub fn has_part(&self, id: OccurrenceId, agent: EntityId, at: Stamp) -> bool {
+        let about = self.traits[self.all[id].event].about;
+        let mut roles = self.roles_at(id, at).iter().enumerate();
+        roles.any(|(role, value)| about & 1 << role == 0 && value.entities().any(|it| it == agent))
+    }
+
+    /// Whether the agent has a part in it, or in an event above it.
+    pub fn involves(&self, id: OccurrenceId, agent: EntityId, at: Stamp) -> bool {
+        self.lineage(id).any(|id| self.has_part(id, agent, at))
+    }
+}
+
+impl Bucket {
+    fn list(&mut self, id: OccurrenceId) {
+        if let Err(position) = self.all.binary_search(&id) {
+            self.all.insert(position, id);
+        }
+    }
+
+    fn enter(&mut self, id: OccurrenceId) {
+        self.list(id);
+        self.live.insert(id);
+    }
+}
+
+impl Index<OccurrenceId> for Occurrences {
+    type Output = Occurrence;
+
+    fn index(&self, id: OccurrenceId) -> &Occurrence {
+        &self.all[id]
+    }
+}

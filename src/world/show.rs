@@ -1,0 +1,155 @@
+//! Values and occurrences in words.
+
+use super::{EntityId, FactId, OccurrenceId, Stamp, Value, World};
+use crate::ir::{Program, TableId, TableKind, Type, write_duration, write_number, write_text};
+use crate::source::listed;
+use crate::space::Point;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Show<'a> {
+    pub program: &'a Program,
+    pub world: &'a World,
+}
+
+impl Show<'_> {
+    pub fn entity(self, entity: EntityId) -> String {
+        self.world.entities.label(entity)
+    }
+
+    /// A value as it would be written in a scenario.
+    pub fn value(self, value: &Value, ty: Type) -> String {
+        self.number_or_value(value, ty, write_number)
+    }
+
+    /// Like `value`, with no more digits than a reader cares for.
+    pub fn brief(self, value: &Value, ty: Type) -> String {
+        self.number_or_value(value, ty, rounded)
+    }
+
+    fn number_or_value(self, value: &Value, ty: Type, number: fn(f64) -> String) -> String {
+        let point = |point: &Point| format!("({}, {})", number(point.x), number(point.y));
+        match (value, ty) {
+            (Value::None, _) => "none".to_owned(),
+            (Value::Bool(truth), _) => truth.to_string(),
+            (Value::Int(length), Type::Duration) => write_duration(*length),
+            (Value::Int(member), Type::Enum(id)) => {
+                self.program.enums[id].members[*member as usize].clone()
+            }
+            (Value::Int(whole), _) => whole.to_string(),
+            (Value::Number(real), Type::Quantity(dimension)) => number(*real) + &dimension.unit(),
+            (Value::Number(real), _) => number(*real),
+            (Value::Text(text), _) => write_text(text),
+            (Value::Point(at), _) => point(at),
+            (Value::Area(area), _) => match area.corners() {
+                [low, _, high, _] if area.is_rect() => {
+                    format!("rect({})", [low.x, low.y, high.x, high.y].map(number).join(", "))
+                }
+                corners => {
+                    format!("polygon({})", corners.iter().map(point).collect::<Vec<_>>().join(", "))
+                }
+            },
+            (Value::Entity(entity), _) => self.entity(*entity),
+            (Value::List(items), _) => {
+                format!(
+                    "[{}]",
+                    items
+                        .iter()
+                        .map(|item| self.value(item, Type::ENTITY))
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
+            }
+        }
+    }
+
+    pub fn name(self, entity: EntityId, at: Stamp) -> String {
+        match self.world.attribute(entity, TableId::NAME, at) {
+            Value::Text(name) => name.to_string(),
+            _ => self.entity(entity),
+        }
+    }
+
+    /// A value as it reads inside a text.
+    pub fn reading(self, value: &Value, ty: Type, at: Stamp) -> String {
+        match value {
+            Value::Text(text) => text.to_string(),
+            Value::Entity(entity) => self.name(*entity, at),
+            Value::List(_) => {
+                let members =
+                    value.entities().filter(|&member| self.world.entities.exists(member, at));
+                listed(&members.map(|member| self.name(member, at)).collect::<Vec<_>>(), "and")
+            }
+            _ => self.number_or_value(value, ty, |real| write_number(without_noise(real))),
+        }
+    }
+
+    /// `ann.money` or `owns(ann, vase)`
+    pub fn fact(self, id: FactId) -> String {
+        let args: Vec<Value> = self.world.facts.args(id).collect();
+        self.fact_of(self.world.facts[id].table, &args)
+    }
+
+    pub fn fact_of(self, table: TableId, args: &[Value]) -> String {
+        let table = &self.program.tables[table];
+        let args: Vec<String> =
+            args.iter().zip(&table.keys).map(|(arg, ty)| self.brief(arg, *ty)).collect();
+        match table.kind {
+            TableKind::Attribute => format!("{}.{}", args.join(""), table.name),
+            _ => format!("{}({})", table.name, args.join(", ")),
+        }
+    }
+
+    /// The change that would give a fact this value.
+    pub fn statement(self, id: FactId, value: &Value) -> String {
+        let (table, fact) = (self.world.facts[id].table, self.fact(id));
+        match value {
+            Value::Bool(true) => fact,
+            Value::Bool(false) => format!("not {fact}"),
+            Value::Entity(room) if table == TableId::POS => {
+                format!(
+                    "{} in {}",
+                    self.entity(EntityId(self.world.facts[id].key[0] as u32)),
+                    self.entity(*room)
+                )
+            }
+            _ => format!("{fact} = {}", self.brief(value, self.program.tables[table].value)),
+        }
+    }
+
+    /// `serve(cal, ann)`, with `_` for a role that is empty.
+    pub fn occurrence(self, id: OccurrenceId) -> String {
+        let occurrence = &self.world.occurrences[id];
+        let event = &self.program.events[occurrence.event];
+        let params =
+            event.roles.iter().zip(&occurrence.roles).filter(|(role, _)| role.is_parameter);
+        let args: Vec<String> = params.map(|(role, value)| self.role(value, role.ty)).collect();
+        format!("{}({})", event.name, args.join(", "))
+    }
+
+    /// A role's value. A large group is cut short.
+    pub fn role(self, value: &Value, ty: Type) -> String {
+        const SHOWN: usize = 6;
+        match value {
+            Value::None => "_".to_owned(),
+            Value::List(members) if members.len() > SHOWN => {
+                let first = self.brief(&Value::List(members[..SHOWN - 1].into()), ty);
+                format!(
+                    "{} and {} more]",
+                    first.strip_suffix(']').unwrap_or(&first),
+                    members.len() + 1 - SHOWN
+                )
+            }
+            _ => self.brief(value, ty),
+        }
+    }
+}
+
+fn rounded(real: f64) -> String {
+    let places = if real.abs() < 0.1 { 6 } else { 3 };
+    write_number(format!("{real:.places$}").parse().unwrap_or(real))
+}
+
+/// Drops the last digits, which in `0.1 + 0.2` are only rounding error.
+fn without_noise(real: f64) -> f64 {
+    format!("{real:.12e}").parse().unwrap_or(real)
+}

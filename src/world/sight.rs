@@ -1,0 +1,199 @@
+//! Who sees what, and when they last did. It is a pure function of the tracks and the walls.
+
+use super::whereabouts::Location;
+use super::{Cause, EntityId, Stamp, Whereabouts, World};
+use crate::ir::{END_OF_TIME, TableId, Time};
+use crate::space::Point;
+
+/// Rounding error in a length or an angle does not hide what is exactly at the edge of sight.
+const TOLERANCE: f64 = 1e-9;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Target {
+    Entity(EntityId),
+    Spot(Whereabouts),
+}
+
+/// An observer and its target at one stamp.
+struct View {
+    eye: Location,
+    target: Location,
+}
+
+impl World {
+    /// The first of the agent's glances, and the time between them.
+    fn glances(&self, agent: EntityId, at: Stamp) -> (Time, Time) {
+        let period = self.attribute(agent, TableId::GLANCE, at).int().unwrap_or(1);
+        (self.entities[agent].made.time(), period.clamp(1, END_OF_TIME))
+    }
+
+    /// A glance takes in all that happens in its instant.
+    fn last_glance(&self, agent: EntityId, at: Stamp) -> Stamp {
+        let (first, period) = self.glances(agent, at);
+        at.min(Stamp::end_of(at.time() - (at.time() - first).rem_euclid(period)))
+    }
+
+    /// The first glance at or after a time.
+    pub fn glance_from(&self, agent: EntityId, time: Time) -> Time {
+        let (first, period) = self.glances(agent, self.stamp);
+        time + (first - time).rem_euclid(period)
+    }
+
+    fn view(&self, agent: EntityId, target: Target, at: Stamp) -> View {
+        let eye = self.locate(agent, at);
+        let fixed = |whereabouts, anchor| Location {
+            whereabouts,
+            anchor,
+            since: Stamp::ORIGIN,
+            cause: Cause::Given,
+        };
+        let target = match (target, eye.whereabouts) {
+            (Target::Spot(spot), _) => fixed(spot, eye.anchor),
+            (Target::Entity(entity), Whereabouts::Room(room)) if room == entity => {
+                fixed(eye.whereabouts, entity)
+            }
+            (Target::Entity(entity), _) => match (self.area(entity, at), eye.whereabouts) {
+                (Some(area), Whereabouts::At(point)) if self.entities.exists(entity, at) => {
+                    fixed(Whereabouts::At(area.nearest(point)), entity)
+                }
+                _ => self.locate(entity, at),
+            },
+        };
+        View { eye, target }
+    }
+
+    /// Whether the agent would see the target if it looked at that very stamp.
+    pub fn is_visible(&self, agent: EntityId, target: Target, at: Stamp) -> bool {
+        let view = self.view(agent, target, at);
+        match (view.eye.whereabouts, view.target.whereabouts) {
+            (Whereabouts::Room(here), Whereabouts::Room(there)) => here == there,
+            (Whereabouts::At(from), Whereabouts::At(to)) => self.has_sightline(agent, from, to, at),
+            _ => false,
+        }
+    }
+
+    fn has_sightline(&self, agent: EntityId, from: Point, to: Point, at: Stamp) -> bool {
+        let distance = from.distance(to);
+        if distance > self.measure(agent, TableId::SIGHT, at) + TOLERANCE {
+            return false;
+        }
+        let field = self.measure(agent, TableId::FIELD, at);
+        let off_centre = || {
+            (((to - from).heading() - self.facing(agent, at) + 180.0).rem_euclid(360.0) - 180.0)
+                .abs()
+        };
+        let is_in_field =
+            field >= 360.0 || distance < TOLERANCE || off_centre() <= field / 2.0 + TOLERANCE;
+        is_in_field && !self.floor.blocks_sight(from, to, at.time())
+    }
+
+    /// In a room sight has no delay. On the map it is as of the last glance.
+    pub fn sees(&self, agent: EntityId, target: Target, at: Stamp) -> bool {
+        if matches!(target, Target::Entity(entity) if entity == agent) {
+            return false;
+        }
+        let view = self.view(agent, target, at);
+        match (view.eye.whereabouts, view.target.whereabouts) {
+            (Whereabouts::Room(here), Whereabouts::Room(there)) => here == there,
+            (Whereabouts::At(_), Whereabouts::At(_)) => {
+                self.is_visible(agent, target, self.last_glance(agent, at))
+            }
+            _ => false,
+        }
+    }
+
+    /// The last stamp in `from..=until` at which the agent took the target in, and the work of finding it.
+    pub(super) fn scan_sight(
+        &self,
+        agent: EntityId,
+        target: Target,
+        from: Stamp,
+        until: Stamp,
+    ) -> (Option<Stamp>, usize) {
+        let (mut cursor, mut steps) = (Some(until), 0);
+        while let Some(at) = cursor.filter(|at| *at >= from && *at >= self.entities[agent].made) {
+            steps += 1;
+            let view = self.view(agent, target, at);
+            let since = view.eye.since.max(view.target.since);
+            let glance = self.last_glance(agent, at);
+            cursor = match (view.eye.whereabouts, view.target.whereabouts) {
+                _ if since > at => None,
+                (Whereabouts::Room(here), Whereabouts::Room(there)) if here == there => {
+                    return (Some(at), steps);
+                }
+                (Whereabouts::At(eye), Whereabouts::At(spot)) if glance == at => {
+                    if self.has_sightline(agent, eye, spot, at) {
+                        return (Some(at), steps);
+                    }
+                    self.unseen_from(agent, &view, eye.distance(spot), at).previous()
+                }
+                (Whereabouts::At(_), Whereabouts::At(_)) if glance >= since => Some(glance),
+                _ => since.previous(),
+            };
+        }
+        (None, steps)
+    }
+
+    /// A stamp from which a target that is unseen at this glance must have been unseen all along.
+    fn unseen_from(&self, agent: EntityId, view: &View, distance: f64, at: Stamp) -> Stamp {
+        let time = at.time();
+        let stretches =
+            [view.eye.anchor, view.target.anchor].map(|anchor| self.tracks.stretch(anchor.0, time));
+        let speed = stretches[0].top_speed + stretches[1].top_speed;
+        let gap = distance - self.measure(agent, TableId::SIGHT, at) - 2.0 * TOLERANCE;
+        let steady_from = match (speed > 0.0, gap > 0.0) {
+            (true, true) => time - (gap / speed * 1_000.0).min(time as f64) as Time,
+            (true, false) => time,
+            (false, true) => 0,
+            (false, false) => self.floor.last_change(time),
+        };
+        let time = steady_from.max(stretches[0].since).max(stretches[1].since);
+        let senses = [TableId::SIGHT, TableId::FIELD, TableId::GLANCE, TableId::FACING]
+            .map(|table| (table, agent));
+        let tables = senses.into_iter().chain([(TableId::AREA, view.target.anchor)]);
+        let changes = tables
+            .filter_map(|(table, entity)| Some(self.version(table, &[entity.0.into()], at)?.stamp));
+        changes.fold(Stamp::start_of(time).max(view.eye.since).max(view.target.since), Stamp::max)
+    }
+
+    /// The next glance that may show something other than the last did, if all goes as it is laid down.
+    pub fn next_look(&self, agent: EntityId, target: Target) -> Option<Time> {
+        let (now, view) = (self.now(), self.view(agent, target, self.stamp));
+        let (eye, spot) = (view.eye.whereabouts.point()?, view.target.whereabouts.point()?);
+        let next = self.glance_from(agent, now + 1);
+        let last = self.last_glance(agent, self.stamp);
+        let (is_visible, was_visible) = (
+            self.has_sightline(agent, eye, spot, self.stamp),
+            self.is_visible(agent, target, last),
+        );
+        if !self.moves_after(view.eye.anchor, now) && !self.moves_after(view.target.anchor, now) {
+            return (is_visible != was_visible || (is_visible && last < self.stamp))
+                .then_some(next);
+        }
+        let sight = self.measure(agent, TableId::SIGHT, self.stamp) + TOLERANCE;
+        let is_tracked =
+            matches!(target, Target::Entity(entity) if self.area(entity, self.stamp).is_none());
+        if was_visible || !is_tracked || eye.distance(spot) <= sight {
+            return Some(next);
+        }
+        let near = self.next_within(view.eye.anchor, view.target.anchor, sight)?;
+        Some(self.glance_from(agent, near.max(now + 1)))
+    }
+
+    /// When two tracks are first this close, from now on.
+    pub fn next_within(&self, a: EntityId, b: EntityId, distance: f64) -> Option<Time> {
+        let until = self.tracks.rests_from(a.0).max(self.tracks.rests_from(b.0)).max(self.now());
+        self.tracks.first_within(a.0, b.0, distance, self.now(), until)
+    }
+
+    pub fn is_in_earshot(&self, agent: EntityId, source: EntityId, range: f64, at: Stamp) -> bool {
+        let view = self.view(agent, Target::Entity(source), at);
+        match (view.eye.whereabouts, view.target.whereabouts) {
+            (Whereabouts::Room(here), Whereabouts::Room(there)) => here == there,
+            (Whereabouts::At(ear), Whereabouts::At(spot)) => {
+                ear.distance(spot) <= range + TOLERANCE
+            }
+            _ => false,
+        }
+    }
+}

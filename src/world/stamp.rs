@@ -1,0 +1,42 @@
+use crate::ir::{END_OF_TIME, Time};
+
+/// A point in history: a time, then a count of the changes within that instant.
+///
+/// All changes of one list share a stamp. Stamps order everything that happens, so "as it stood just
+/// before she left the room" is a stamp too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Stamp(u64);
+
+impl Stamp {
+    const COUNT_BITS: u32 = 22;
+    /// The most changes that one instant holds.
+    pub const MAX_COUNT: u64 = (1 << Stamp::COUNT_BITS) - 1;
+    /// The starting world.
+    pub const ORIGIN: Stamp = Stamp(0);
+    pub const NEVER: Stamp = Stamp(u64::MAX);
+
+    pub fn start_of(time: Time) -> Stamp {
+        Stamp(time.clamp(0, END_OF_TIME).unsigned_abs() << Stamp::COUNT_BITS)
+    }
+
+    pub fn end_of(time: Time) -> Stamp {
+        Stamp(Stamp::start_of(time).0 | Stamp::MAX_COUNT)
+    }
+
+    pub fn time(self) -> Time {
+        (self.0 >> Stamp::COUNT_BITS) as Time
+    }
+
+    /// The next stamp of the same instant, or this one if the instant is full.
+    pub fn next(self) -> Stamp {
+        if self.is_last() { self } else { Stamp(self.0 + 1) }
+    }
+
+    pub fn previous(self) -> Option<Stamp> {
+        self.0.checked_sub(1).map(Stamp)
+    }
+
+    pub fn is_last(self) -> bool {
+        self.0 & Stamp::MAX_COUNT == Stamp::MAX_COUNT
+    }
+}

@@ -1,0 +1,182 @@
+//! Where things are: on the map, in a room off it, or with whoever holds them.
+
+use std::sync::Arc;
+
+use super::{Cause, EntityId, Stamp, Value, World};
+use crate::ir::{TableId, Time};
+use crate::space::{Area, Point};
+
+/// How deep things can be held inside each other, or rooms be inside rooms.
+pub(crate) const MAX_HOLDERS: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Whereabouts {
+    Nowhere,
+    Room(EntityId),
+    At(Point),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Location {
+    pub whereabouts: Whereabouts,
+    /// The outermost holder, or the entity itself. Its track is the one that counts.
+    pub anchor: EntityId,
+    /// The last time that it was put somewhere, changed hands, set off or stopped.
+    pub since: Stamp,
+    pub cause: Cause,
+}
+
+impl Whereabouts {
+    pub fn of(value: &Value) -> Whereabouts {
+        match value {
+            Value::Point(point) => Whereabouts::At(*point),
+            Value::Entity(room) => Whereabouts::Room(*room),
+            _ => Whereabouts::Nowhere,
+        }
+    }
+
+    pub fn value(self) -> Value {
+        match self {
+            Whereabouts::Nowhere => Value::None,
+            Whereabouts::Room(room) => room.into(),
+            Whereabouts::At(point) => point.into(),
+        }
+    }
+
+    pub fn point(self) -> Option<Point> {
+        if let Whereabouts::At(point) = self { Some(point) } else { None }
+    }
+}
+
+impl World {
+    pub fn locate(&self, entity: EntityId, at: Stamp) -> Location {
+        let since = self.entities[entity].made;
+        let mut location = Location {
+            whereabouts: Whereabouts::Nowhere,
+            anchor: entity,
+            since,
+            cause: Cause::Given,
+        };
+        if !self.entities.exists(entity, at) {
+            return location;
+        }
+        let mut note = |table, anchor: EntityId| {
+            let version = self.version(table, &[anchor.0.into()], at);
+            if let Some(version) = version.filter(|version| version.stamp >= location.since) {
+                (location.since, location.cause) = (version.stamp, version.author.cause);
+            }
+            version.and_then(|version| version.value.entity())
+        };
+        let holders = std::iter::successors(Some(entity), |&held| note(TableId::HOLDER, held));
+        let anchor = holders.take(MAX_HOLDERS).last().unwrap_or(entity);
+        note(TableId::POS, anchor);
+        Location { whereabouts: self.own_whereabouts(anchor, at), anchor, ..location }
+    }
+
+    fn own_whereabouts(&self, entity: EntityId, at: Stamp) -> Whereabouts {
+        let Some(fact) = self.facts.find(TableId::POS, &[entity.0.into()]) else {
+            return Whereabouts::Nowhere;
+        };
+        let (past, later) = self.facts[fact].versions.split_at(self.facts[fact].count_at(at));
+        let Some(version) = past.last() else { return Whereabouts::Nowhere };
+        match Whereabouts::of(&version.value) {
+            Whereabouts::At(point) if version.stamp.time() < at.time() => {
+                // A track has one position a millisecond, so a jump later in this one has replaced it.
+                let jumps = later.first().is_some_and(|next| next.stamp.time() == at.time());
+                Whereabouts::At(
+                    self.tracks.position(entity.0, at.time() - Time::from(jumps)).unwrap_or(point),
+                )
+            }
+            Whereabouts::Room(room) if !self.entities.exists(room, at) => Whereabouts::Nowhere,
+            whereabouts => whereabouts,
+        }
+    }
+
+    pub fn whereabouts(&self, entity: EntityId) -> Whereabouts {
+        self.locate(entity, self.stamp).whereabouts
+    }
+
+    pub fn area(&self, place: EntityId, at: Stamp) -> Option<&Arc<Area>> {
+        if let Value::Area(area) = self.attribute(place, TableId::AREA, at) {
+            Some(area)
+        } else {
+            None
+        }
+    }
+
+    /// Whether somewhere is in the place. A room is in whatever the room itself is in.
+    pub fn is_within(&self, mut whereabouts: Whereabouts, place: EntityId, at: Stamp) -> bool {
+        for _ in 0..MAX_HOLDERS {
+            match whereabouts {
+                Whereabouts::Nowhere => break,
+                Whereabouts::At(point) => {
+                    return self.area(place, at).is_some_and(|area| area.contains(point));
+                }
+                Whereabouts::Room(room) if room == place => return true,
+                Whereabouts::Room(room) => whereabouts = self.locate(room, at).whereabouts,
+            }
+        }
+        false
+    }
+
+    /// In degrees.
+    pub fn facing(&self, entity: EntityId, at: Stamp) -> f64 {
+        let given = || self.attribute(entity, TableId::FACING, at).number().unwrap_or(0.0);
+        self.tracks.facing(entity.0, at.time()).unwrap_or_else(given)
+    }
+
+    /// Whether its track has any motion after that time.
+    pub fn moves_after(&self, anchor: EntityId, time: Time) -> bool {
+        self.tracks.rests_from(anchor.0) > time
+    }
+
+    /// The periods up to a stamp in which an entity lay still or followed one track, latest first.
+    fn legs(&self, entity: EntityId, until: Stamp) -> impl Iterator<Item = (Location, Stamp)> {
+        let leg = move |end: Stamp| {
+            self.entities.exists(entity, end).then(|| (self.locate(entity, end), end))
+        };
+        std::iter::successors(leg(until), move |(location, _)| leg(location.since.previous()?))
+    }
+
+    /// Being carried counts, and jumps do not.
+    pub fn travelled(&self, entity: EntityId, from: Time, to: Time) -> f64 {
+        let legs = self
+            .legs(entity, Stamp::end_of(to).min(self.stamp))
+            .take_while(|(_, end)| end.time() >= from);
+        let length = |(location, end): (Location, Stamp)| {
+            // The stamp before the next leg is in the millisecond before it, unless it shares that instant.
+            let end = to.min(end.time() + Time::from(end.is_last()));
+            self.tracks.travelled(location.anchor.0, location.since.time().max(from), end)
+        };
+        legs.map(length).sum::<f64>() + 0.0
+    }
+
+    pub fn has_visited(&self, entity: EntityId, place: EntityId, until: Stamp) -> bool {
+        let area = self.area(place, until);
+        self.legs(entity, until).any(|(location, end)| match (location.whereabouts, area) {
+            (Whereabouts::At(point), Some(area)) => {
+                area.contains(point)
+                    || self.tracks.visited(
+                        location.anchor.0,
+                        area,
+                        location.since.time(),
+                        end.time(),
+                    )
+            }
+            (whereabouts, _) => self.is_within(whereabouts, place, end),
+        })
+    }
+
+    /// The entities that this one holds, itself or through others.
+    pub fn load_of(&self, holder: EntityId) -> Vec<EntityId> {
+        let (mut load, mut next, mut holder) = (Vec::new(), 0, Some(holder));
+        while let Some(carrier) = holder {
+            let facts = self.facts.mentioning(TableId::HOLDER, 1, carrier).iter();
+            let held = facts.filter(|&&fact| *self.present_value(fact) == Value::Entity(carrier));
+            load.extend(held.map(|&fact| EntityId(self.facts[fact].key[0] as u32)));
+            holder = load.get(next).copied();
+            next += 1;
+        }
+        load
+    }
+}
