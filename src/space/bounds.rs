@@ -32,6 +32,13 @@ impl Bounds {
         Self { low: self.low - margin, high: self.high + margin }
     }
 
+    pub fn nearest(self, point: Point) -> Point {
+        Point::new(
+            point.x.max(self.low.x).min(self.high.x),
+            point.y.max(self.low.y).min(self.high.y),
+        )
+    }
+
     pub fn meets(self, other: Self) -> bool {
         self.low.x <= other.high.x
             && other.low.x <= self.high.x

@@ -61,7 +61,7 @@ impl Dice {
         if self.chance(0.5) {
             return Area::rect(centre, centre + self.grid_point(3.0));
         }
-        let count = 4 + self.below(4);
+        let count = self.pick(&[4, 5, 6, 7, 20]);
         let corners = (0..count).map(|index| {
             let angle = (index as f64 + self.between(0.0, 0.8)) * TAU / count as f64;
             centre + Point::from_radians(angle) * self.between(0.3, 2.5)

@@ -131,10 +131,7 @@ impl Area {
     }
 
     fn clamp(&self, point: Point) -> Point {
-        Point::new(
-            point.x.max(self.low.x).min(self.high.x),
-            point.y.max(self.low.y).min(self.high.y),
-        )
+        Bounds { low: self.low, high: self.high }.nearest(point)
     }
 
     /// From the leftmost corner to the rightmost, which is all there is of a polygon with no width.

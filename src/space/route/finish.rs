@@ -11,6 +11,8 @@ use crate::space::walls::Walls;
 
 /// How far past the edge of a shadow a walker steps to be sure of having no wall between.
 const OUT_OF_SHADOW: f64 = 1e-6;
+/// A search steers by the box round an area with more corners than this, which is quicker to measure to.
+const FEW_CORNERS: usize = 16;
 
 /// A goal, and the parts of its border on which the walker has room.
 pub(super) struct Finish<'a> {
@@ -55,8 +57,11 @@ impl<'a> Finish<'a> {
             aims.push(sill.nearest(bend.rim(towards)));
         }
         match self.goal {
-            Goal::At(_) => {}
-            Goal::Inside(area) => aims.iter_mut().for_each(|aim| *aim = area.nearest(*aim)),
+            // Unlike a polygon, a rectangle makes no allowance for rounding.
+            Goal::Inside(area) if area.is_rect() => {
+                aims.iter_mut().for_each(|aim| *aim = area.nearest(*aim));
+            }
+            Goal::At(_) | Goal::Inside(_) => {}
             Goal::Near { target, reach } => {
                 let tangent = bend.tangent(Bend::sharp(target));
                 aims.extend(
@@ -66,6 +71,16 @@ impl<'a> Finish<'a> {
             }
         }
         aims
+    }
+
+    /// No way from `point` to the goal is shorter than this.
+    pub fn least_distance(&self, point: Point) -> f64 {
+        match self.goal {
+            Goal::Inside(area) if area.corners().len() > FEW_CORNERS => {
+                point.distance(area.bounds().nearest(point))
+            }
+            _ => point.distance(self.goal.nearest(point)),
+        }
     }
 
     /// A point in each separate part of the goal's border, from which to look for a way back to `start`.

@@ -113,6 +113,9 @@ pub(super) fn roomy_parts(walls: &Walls, line: Segment, radius: f64) -> Vec<Segm
                 .flat_map(|outline| outline.meet(Outline::Side(line))),
         );
     }
+    for cut in &mut cuts {
+        *cut = line.nearest(*cut);
+    }
     cuts.sort_by(|a, b| a.distance(line.from).total_cmp(&b.distance(line.from)));
     cuts.dedup();
     let mut parts: Vec<Segment> = Vec::new();

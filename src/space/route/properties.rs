@@ -120,6 +120,20 @@ fn a_cramped_walker_never_goes_through_a_wall() {
 }
 
 #[test]
+fn requests_that_begin_and_end_on_walls_and_corners_are_met_or_refused() {
+    for_seeds(400, |dice| {
+        let (mut floor, radius) = (dice.floor(6.0, 6), dice.pick(&[0.0, 0.25, 0.5, 1.0, 50.0]));
+        let (from, target, area) = (dice.grid_point(6.0), dice.grid_point(6.0), dice.area(6.0));
+        let near = Goal::Near { target, reach: dice.pick(&[0.0, 0.25, 1.0, 2.0]) };
+        let goal = dice.pick(&[Goal::At(target), Goal::Inside(&area), near]);
+        let Some(route) = floor.route(from, &goal, radius) else { return };
+        assert!(goal.nearest(route.end).distance(route.end) <= 1.1e-3);
+        assert!(!floor.inside_obstacle(route.end) || floor.inside_obstacle(from));
+        assert_walkable(&floor, &route, radius, dice.pick(&[0.0, 2.0]));
+    });
+}
+
+#[test]
 fn a_floor_far_from_the_origin_gives_the_same_lengths() {
     for_seeds(100, |dice| {
         let (plan, radius) = (dice.floor(SIZE, 8), dice.pick(&[0.0, 0.25, 0.5]));
@@ -221,10 +235,13 @@ fn assert_walkable(floor: &Floor, route: &Route, radius: f64, turn_radius: f64) 
         assert!(here.distance(leg.curve.point(0.0)) < 1e-5, "a gap before {leg:?}");
         for step in 1..=20 {
             let next = leg.curve.point(leg.length * f64::from(step) / 20.0);
+            let chord = Segment::new(here, next);
+            let bulge = leg.curve.curvature() * chord.length().powi(2) / 7.0;
             for edge in &edges {
                 let due = radius.min(edge.distance(route.start)).min(edge.distance(route.end));
                 assert!(edge.distance(next) > due - 1e-5, "{next:?} is too near {edge:?}");
-                assert!(!Segment::new(here, next).is_cut_by(*edge), "{leg:?} crosses {edge:?}");
+                let is_rounded = chord.distance(edge.from).min(chord.distance(edge.to)) < bulge;
+                assert!(is_rounded || !chord.is_cut_by(*edge), "{leg:?} crosses {edge:?}");
             }
             here = next;
         }

@@ -202,7 +202,7 @@ impl<'a> Search<'a> {
 
     fn enqueue(&mut self, arrival: Arrival) {
         let point = arrival.bend.rim(arrival.direction);
-        let estimate = arrival.walked + point.distance(self.finish.goal.nearest(point));
+        let estimate = arrival.walked + self.finish.least_distance(point);
         self.queue.push(Reverse((estimate.to_bits(), self.arrivals.len())));
         self.arrivals.push(arrival);
     }

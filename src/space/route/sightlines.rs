@@ -48,64 +48,100 @@ impl Sightlines {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Sight<'a> {
-    Node(&'a ParentNode<Edge>),
-    Corner(usize),
-    /// An edge that is wholly nearer than everything still to come.
-    Screen(Segment),
-}
-
 /// The corners in view of `eye`, and perhaps some hidden ones, in order.
 ///
 /// The index is walked from near to far, skipping each box that nearer walls hide: occlusion culling, after
 /// Greene, Kass and Miller, "Hierarchical Z-buffer visibility", 1993.
 pub(super) fn survey(walls: &Walls, eye: Point) -> Vec<u32> {
+    let mut survey = Survey {
+        walls,
+        eye,
+        shadows: Shadows::default(),
+        sights: Vec::new(),
+        queue: BinaryHeap::new(),
+    };
+    survey.open(walls.root());
     let mut seen = Vec::new();
-    let mut shadows = Shadows::default();
-    let mut sights = vec![Sight::Node(walls.root())];
-    let mut queue = BinaryHeap::from([Reverse((0, 0))]);
-    while let Some(Reverse((_, number))) = queue.pop() {
-        let sight = sights[number];
-        let mut enqueue = |distance: f64, sight| {
-            queue.push(Reverse((distance.to_bits(), sights.len())));
-            sights.push(sight);
-        };
-        match sight {
-            Sight::Screen(screen) => shadows.cast(screen.from - eye, screen.to - eye),
-            Sight::Corner(corner) if shadows.hide_point(walls.corner(corner) - eye) => {}
-            Sight::Corner(corner) => seen.push(corner as u32),
-            Sight::Node(node)
-                if number > 0 && shadows.hide_box(diagonal(node).shifted(eye * -1.0)) => {}
+    while let Some(Reverse((_, number))) = survey.queue.pop() {
+        match survey.sights[number] {
             Sight::Node(node) => {
-                for child in node.children() {
-                    match child {
-                        RTreeNode::Parent(inner) => {
-                            enqueue(
-                                box_distance(diagonal(inner).shifted(eye * -1.0)),
-                                Sight::Node(inner),
-                            );
-                        }
-                        RTreeNode::Leaf(edge) => {
-                            let distances =
-                                edge.corners.map(|corner| walls.corner(corner).distance(eye));
-                            enqueue(distances[0], Sight::Corner(edge.corners[0]));
-                            enqueue(distances[1], Sight::Corner(edge.corners[1]));
-                            if walls.is_fixed(edge.wall) && edge.segment.distance(eye) > TOO_NEAR {
-                                enqueue(
-                                    distances[0].max(distances[1]),
-                                    Sight::Screen(edge.segment),
-                                );
-                            }
-                        }
-                    }
+                if !survey.shadows.hide_box(diagonal(node).shifted(eye * -1.0)) {
+                    survey.open(node);
                 }
             }
+            Sight::Corner { corner, bearing } => {
+                if !survey.shadows.cover(bearing, bearing) {
+                    seen.push(corner);
+                }
+            }
+            Sight::NearCorner(corner) => seen.push(corner),
+            Sight::Screen(bearings) => survey.shadows.cast(bearings),
         }
     }
     seen.sort_unstable();
     seen.dedup();
     seen
+}
+
+struct Survey<'a> {
+    walls: &'a Walls,
+    eye: Point,
+    shadows: Shadows,
+    sights: Vec<Sight<'a>>,
+    /// The bits of a squared distance, which order as non-negative floats do, and then the sight's number.
+    queue: BinaryHeap<Reverse<(u64, usize)>>,
+}
+
+#[derive(Clone, Copy)]
+enum Sight<'a> {
+    Node(&'a ParentNode<Edge>),
+    Corner {
+        corner: u32,
+        bearing: f64,
+    },
+    NearCorner(u32),
+    /// The bearings of the ends of an edge that is wholly nearer than everything still to come.
+    Screen([f64; 2]),
+}
+
+impl<'a> Survey<'a> {
+    fn open(&mut self, node: &'a ParentNode<Edge>) {
+        for child in node.children() {
+            match child {
+                RTreeNode::Parent(inner) => {
+                    let nearest = nearest_in_box(diagonal(inner).shifted(self.eye * -1.0));
+                    self.enqueue(nearest.dot(nearest), Sight::Node(inner));
+                }
+                RTreeNode::Leaf(edge) => self.look_at(edge),
+            }
+        }
+    }
+
+    /// Queues what is not hidden already, since the queue is most of a survey's cost.
+    fn look_at(&mut self, edge: &Edge) {
+        let ends = [edge.segment.from - self.eye, edge.segment.to - self.eye];
+        let (bearings, squares) = (ends.map(bearing), ends.map(|end| end.dot(end)));
+        let is_near = edge.segment.distance(self.eye) <= TOO_NEAR;
+        if !is_near && self.shadows.hide_screen(bearings) {
+            return;
+        }
+        for end in 0..2 {
+            let (corner, bearing) = (edge.corners[end] as u32, bearings[end]);
+            if squares[end] <= TOO_NEAR * TOO_NEAR {
+                self.enqueue(0.0, Sight::NearCorner(corner));
+            } else if !self.shadows.cover(bearing, bearing) {
+                self.enqueue(squares[end], Sight::Corner { corner, bearing });
+            }
+        }
+        if !is_near && self.walls.is_fixed(edge.wall) {
+            self.enqueue(squares[0].max(squares[1]), Sight::Screen(bearings));
+        }
+    }
+
+    fn enqueue(&mut self, square: f64, sight: Sight<'a>) {
+        self.queue.push(Reverse((square.to_bits(), self.sights.len())));
+        self.sights.push(sight);
+    }
 }
 
 /// The hidden ranges of bearings, disjoint and in order. Points are relative to the eye.
@@ -115,8 +151,8 @@ pub(super) fn survey(walls: &Walls, eye: Point) -> Vec<u32> {
 struct Shadows(Vec<(f64, f64)>);
 
 impl Shadows {
-    fn cast(&mut self, from: Point, to: Point) {
-        let (low, high) = (bearing(from).min(bearing(to)), bearing(from).max(bearing(to)));
+    fn cast(&mut self, [from, to]: [f64; 2]) {
+        let (low, high) = (from.min(to), from.max(to));
         if high - low > TURN / 2.0 {
             self.add(high - TURN, low);
             self.add(high, low + TURN);
@@ -134,19 +170,25 @@ impl Shadows {
 
     fn add(&mut self, low: f64, high: f64) {
         let first = self.0.partition_point(|range| range.1 < low);
-        let end = self.0.partition_point(|range| range.0 <= high);
+        let end = first + self.0[first..].iter().take_while(|range| range.0 <= high).count();
         let merged = self.0[first..end]
             .iter()
             .fold((low, high), |all, range| (all.0.min(range.0), all.1.max(range.1)));
-        self.0.splice(first..end, [merged]);
+        if first == end {
+            self.0.insert(first, merged);
+        } else {
+            self.0[first] = merged;
+            self.0.drain(first + 1..end);
+        }
     }
 
-    fn hide_point(&self, point: Point) -> bool {
-        point.length() > TOO_NEAR && self.cover(bearing(point), bearing(point))
+    fn hide_screen(&self, [from, to]: [f64; 2]) -> bool {
+        let (low, high) = (from.min(to), from.max(to));
+        if high - low > TURN / 2.0 { self.cover(high, low + TURN) } else { self.cover(low, high) }
     }
 
     fn hide_box(&self, diagonal: Segment) -> bool {
-        if box_distance(diagonal) <= TOO_NEAR {
+        if nearest_in_box(diagonal).length() <= TOO_NEAR {
             return false;
         }
         let Segment { from: low, to: high } = diagonal;
@@ -177,7 +219,7 @@ fn bearing(point: Point) -> f64 {
     if point.y >= 0.0 { 1.0 - cosine } else { 3.0 + cosine }
 }
 
-/// From the origin to the box with this diagonal.
-fn box_distance(Segment { from: low, to: high }: Segment) -> f64 {
-    Point::new(low.x.max(-high.x).max(0.0), low.y.max(-high.y).max(0.0)).length()
+/// The point nearest to the origin of the box with this diagonal.
+fn nearest_in_box(Segment { from: low, to: high }: Segment) -> Point {
+    Point::new(low.x.max(0.0).min(high.x), low.y.max(0.0).min(high.y))
 }

@@ -6,13 +6,21 @@
 use super::Tracks;
 use super::piece::Motion;
 use crate::space::Point;
-use crate::space::segment::{ON_LINE, Segment};
+use crate::space::segment::ON_LINE;
 
 /// The error allowed in flattening each path's arcs and in the bisection, which add up to under a centimetre.
 const TOLERANCE: f64 = 0.002;
 
-/// A range of fractions of a segment, if there is any.
+/// A range of distances along a stride, if there is any.
 type Opening = Option<(f64, f64)>;
+
+/// One straight part of a path.
+struct Stride {
+    from: Point,
+    to: Point,
+    direction: Point,
+    length: f64,
+}
 
 impl Tracks {
     /// The Fréchet distance of the paths taken up to `until`; `None` if either has never been on the map.
@@ -20,8 +28,8 @@ impl Tracks {
     /// A jump counts as a straight line.
     pub(crate) fn path_gap(&self, a: u32, b: u32, until: i64) -> Option<f64> {
         let (ours, theirs) = (self.path(a, until), self.path(b, until));
-        let mut low =
-            ours.first()?.distance(*theirs.first()?).max(ours.last()?.distance(*theirs.last()?));
+        let at_start = ours.first()?.from.distance(theirs.first()?.from);
+        let mut low = at_start.max(ours.last()?.to.distance(theirs.last()?.to));
         if leash_suffices(&ours, &theirs, low + ON_LINE) {
             return Some(low);
         }
@@ -41,8 +49,8 @@ impl Tracks {
         Some(low.midpoint(high))
     }
 
-    /// The path as a polyline of at least two points, or of none.
-    fn path(&self, id: u32, until: i64) -> Vec<Point> {
+    /// The path with its arcs flattened. Standing in one spot throughout is a stride of no length.
+    fn path(&self, id: u32, until: i64) -> Vec<Stride> {
         let mut points = Vec::new();
         for (piece, first, last) in self.track(id).periods(i64::MIN, until) {
             points.extend(piece.position(first));
@@ -60,19 +68,18 @@ impl Tracks {
         if let [only] = points[..] {
             points.push(only);
         }
-        points
+        points.windows(2).map(|pair| Stride::new(pair[0], pair[1])).collect()
     }
 }
 
 /// Whether both paths can be walked to their ends, never backwards, with the walkers at most `leash` apart.
 /// The first and last points must be within the leash already.
-fn leash_suffices(ours: &[Point], theirs: &[Point], leash: f64) -> bool {
-    // For each of their segments, the part that can be reached while we stand at the start of our current one.
-    let mut reached: Vec<Opening> = vec![None; theirs.len() - 1];
+fn leash_suffices(ours: &[Stride], theirs: &[Stride], leash: f64) -> bool {
+    // For each of their strides, the part that can be reached while we stand at the start of our current one.
+    let mut reached: Vec<Opening> = vec![None; theirs.len()];
     reached[0] = Some((0.0, 0.0));
     let (mut first, mut last) = (0, 0);
-    for our_pair in ours.windows(2) {
-        let our_segment = Segment::new(our_pair[0], our_pair[1]);
+    for our_stride in ours {
         let mut beside: Opening = None;
         let mut live = None;
         for index in first..reached.len() {
@@ -83,9 +90,9 @@ fn leash_suffices(ours: &[Point], theirs: &[Point], leash: f64) -> bool {
                 }
                 continue;
             }
-            let their_segment = Segment::new(theirs[index], theirs[index + 1]);
-            reached[index] = onwards(opening(their_segment, our_segment.to, leash), beside, below);
-            beside = onwards(opening(our_segment, their_segment.to, leash), below, beside);
+            let their_stride = &theirs[index];
+            reached[index] = onwards(their_stride.opening(our_stride.to, leash), beside, below);
+            beside = onwards(our_stride.opening(their_stride.to, leash), below, beside);
             if reached[index].is_some() {
                 live = Some((live.map_or(index, |(first, _)| first), index));
             }
@@ -103,19 +110,20 @@ fn onwards(exit: Opening, adjacent: Opening, opposite: Opening) -> Opening {
     (low <= high).then_some((low, high))
 }
 
-/// The part of a segment that is within `leash` of a point.
-fn opening(segment: Segment, point: Point, leash: f64) -> Opening {
-    let length = segment.length();
-    if length == 0.0 {
-        return (segment.from.distance(point) <= leash).then_some((0.0, 1.0));
+impl Stride {
+    fn new(from: Point, to: Point) -> Self {
+        Self { from, to, direction: (to - from).unit(), length: from.distance(to) }
     }
-    let direction = segment.span().unit();
-    let (along, aside) =
-        ((point - segment.from).dot(direction), (point - segment.from).cross(direction));
-    if aside.abs() > leash {
-        return None;
+
+    /// The part of it that is within `leash` of a point.
+    fn opening(&self, point: Point, leash: f64) -> Opening {
+        let offset = point - self.from;
+        let (along, aside) = (offset.dot(self.direction), offset.cross(self.direction));
+        if aside.abs() > leash {
+            return None;
+        }
+        let half = (leash * leash - aside * aside).sqrt();
+        let (low, high) = ((along - half).max(0.0), (along + half).min(self.length));
+        (low <= high).then_some((low, high))
     }
-    let half = (leash * leash - aside * aside).sqrt();
-    let (low, high) = (((along - half) / length).max(0.0), ((along + half) / length).min(1.0));
-    (low <= high).then_some((low, high))
 }
