@@ -117,6 +117,12 @@ fn measure_floor(name: &str, mut floor: Floor, size: f64) {
         let (from, to) = pair();
         !floor.blocks_sight(from, from + (to - from).unit() * 20.0, 0)
     });
+    let half = Area::rect(Point::new(-9.0, -9.0), Point::new(size / 2.0 + 0.1, size + 9.0));
+    floor.add_wall(&[half.corners(), &half.corners()[..1]].concat(), false);
+    let (west, east): (Vec<_>, Vec<_>) = spots.iter().partition(|spot| half.contains(**spot));
+    time("route into a sealed half", 3, || {
+        floor.route(dice.pick(&west), &Goal::At(dice.pick(&east)), RADIUS).is_some()
+    });
 }
 
 fn time(label: &str, count: u32, mut query: impl FnMut() -> bool) {

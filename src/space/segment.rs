@@ -59,6 +59,19 @@ impl Segment {
         if self.parts(other) && other.parts(self) { 0.0 } else { ours.min(theirs) }
     }
 
+    /// The shortest segment from this one to the other.
+    pub fn bridge(self, other: Self) -> Self {
+        if self.parts(other) && other.parts(self) {
+            let [before, after] =
+                [self.from, self.to].map(|end| other.span().cross(end - other.from));
+            return Self::dot_at(self.from + self.span() * (before / (before - after)));
+        }
+        let from_an_end = [self.from, self.to].map(|end| Self::new(end, other.nearest(end)));
+        let to_an_end = [other.from, other.to].map(|end| Self::new(self.nearest(end), end));
+        let bridges = from_an_end.into_iter().chain(to_an_end);
+        bridges.min_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or(from_an_end[0])
+    }
+
     /// Whether `wall` stands between the ends of this segment.
     ///
     /// Touching the wall's end counts, so nothing slips through a joint. Starting or ending on the wall does not.

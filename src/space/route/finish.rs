@@ -83,15 +83,19 @@ impl<'a> Finish<'a> {
         }
     }
 
-    /// A point in each separate part of the goal's border, from which to look for a way back to `start`.
-    pub fn footholds(&self, start: Point) -> Vec<Point> {
+    /// A point in each separate part of the goal's border. If there is a way, there is one to some of these.
+    pub fn footholds(&self, start: Point, walls: &Walls, radius: f64) -> Vec<Point> {
         match self.goal {
             Goal::At(point) => vec![point],
-            Goal::Inside(_) => self.spots.clone(),
+            Goal::Inside(_) => {
+                let runs = self.sills.chunk_by(|sill, next| sill.to == next.from);
+                runs.map(|run| run[0].from).collect()
+            }
             // A ring that no wall cuts has no spots.
             Goal::Near { target, reach } => {
                 let on_ring = target + (start - target).unit() * safe_reach(target, reach);
-                self.spots.iter().copied().chain([on_ring]).collect()
+                let on_ring = walls.has_room(on_ring, radius).then_some(on_ring);
+                self.spots.iter().copied().chain(on_ring).collect()
             }
         }
     }

@@ -5,6 +5,7 @@
 //! mobile robots among polygonal and curved obstacles", 1992), which is explored only as far as a search needs.
 
 mod bend;
+mod enclosure;
 mod finish;
 mod outline;
 mod pinches;

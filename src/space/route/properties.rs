@@ -5,6 +5,7 @@
 
 use std::f64::consts::{PI, TAU};
 
+use super::enclosure::{Enclosure, Verdict};
 use super::{Goal, Route, sightlines};
 use crate::space::dice::{Dice, for_seeds};
 use crate::space::segment::Segment;
@@ -185,13 +186,31 @@ fn a_long_search_is_called_off_only_if_there_is_no_way() {
 }
 
 #[test]
+fn points_are_sealed_off_just_when_there_is_no_route() {
+    for_seeds(300, |dice| {
+        let (mut floor, radius) = (dice.floor(7.0, 9), dice.pick(&[1e-5, 0.25, 0.5, 0.7]));
+        let place = dice.pick(&[Dice::point, Dice::grid_point]);
+        let (from, to) = (place(dice, 7.0), place(dice, 7.0));
+        if floor.inside_obstacle(from) || floor.inside_obstacle(to) {
+            return;
+        }
+        let walls = index_of(&present_edges(&floor));
+        let mut enclosure = Enclosure::new(&walls, Segment::new(from, to), radius);
+        let mut verdicts = std::iter::repeat_with(|| enclosure.advance());
+        let verdict = verdicts.find(|verdict| *verdict != Verdict::Undecided).unwrap();
+        if floor.route(from, &Goal::At(to), radius).is_some() {
+            assert_eq!(verdict, Verdict::Open);
+        } else if floor.is_clear(from, radius) && floor.is_clear(to, radius) {
+            assert_eq!(verdict, Verdict::Sealed);
+        }
+    });
+}
+
+#[test]
 fn a_survey_misses_no_corner_that_is_in_view() {
     for_seeds(20, |dice| {
         let edges = present_edges(&dice.floor(30.0, 100));
-        let mut walls = Walls::default();
-        for edge in &edges {
-            walls.add_wall(&[edge.from, edge.to], false);
-        }
+        let walls = index_of(&edges);
         let eye = if dice.chance(0.5) { dice.grid_point(30.0) } else { dice.pick(&edges).from };
         let survey = sightlines::survey(&walls, eye);
         let seen: Vec<_> = survey.iter().map(|corner| walls.corner(*corner as usize)).collect();
@@ -218,6 +237,14 @@ fn present_edges(floor: &Floor) -> Vec<Segment> {
     }
     edges.retain(|edge| edge.length() > 0.0);
     edges
+}
+
+fn index_of(edges: &[Segment]) -> Walls {
+    let mut walls = Walls::default();
+    for edge in edges {
+        walls.add_wall(&[edge.from, edge.to], false);
+    }
+    walls
 }
 
 fn assert_no_longer(route: Option<&Route>, rival: Option<f64>) {

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 
 use super::Goal;
 use super::bend::{Bend, Tangent};
+use super::enclosure::{Enclosure, Verdict};
 use super::finish::Finish;
 use super::outline;
 use super::pinches::Pinches;
@@ -23,7 +24,6 @@ use crate::space::walls::Walls;
 const TIE: f64 = 1e-9;
 /// The steps that a search takes alone, which are enough for most.
 const HEAD_START: usize = 32;
-const STEPS_PER_STEP_BACK: usize = 8;
 
 #[derive(Clone, Copy)]
 struct Arrival {
@@ -72,20 +72,11 @@ pub(super) fn run(
     finish: &Finish,
     radius: f64,
 ) -> Option<(Vec<Bend>, Point)> {
-    let mut search = Search::new(walls, finish, radius, &[from]);
-    // Learning that a room is locked from the outside takes a tour of the whole floor, but from inside only a
-    // few steps. So a long search is joined by a slower one from the goal, which can only call it off.
+    let mut search = Search::new(walls, finish, radius);
+    search.set_out(from);
     let mut progress = search.advance(sightlines, HEAD_START);
     if matches!(progress, Progress::Searching) {
-        let home = Finish::new(Goal::At(from), walls, radius)?;
-        let mut way_back = Search::new(walls, &home, radius, &finish.footholds(from));
-        while matches!(progress, Progress::Searching) {
-            progress = match way_back.advance(sightlines, 1) {
-                Progress::Searching => search.advance(sightlines, STEPS_PER_STEP_BACK),
-                Progress::Found(_) => search.advance(sightlines, usize::MAX),
-                Progress::NoWay => Progress::NoWay,
-            };
-        }
+        progress = search.race_enclosures(sightlines, from);
     }
     let Progress::Found(arrival) = progress else { return None };
     let end = finish.end(arrival.bend.centre);
@@ -93,19 +84,34 @@ pub(super) fn run(
 }
 
 impl<'a> Search<'a> {
-    fn new(walls: &'a Walls, finish: &'a Finish<'a>, radius: f64, starts: &[Point]) -> Self {
-        let mut search = Self {
+    fn new(walls: &'a Walls, finish: &'a Finish<'a>, radius: f64) -> Self {
+        Self {
             walls,
             finish,
             radius,
             arrivals: Vec::new(),
             queue: BinaryHeap::new(),
             visits: FxHashMap::default(),
-        };
-        for start in starts {
-            search.set_out(*start);
         }
-        search
+    }
+
+    /// A search learns that there is no way only by going everywhere, so it takes turns with a proof of that.
+    fn race_enclosures(&mut self, sightlines: &mut Sightlines, from: Point) -> Progress {
+        for foothold in self.finish.footholds(from, self.walls, self.radius) {
+            let mut enclosure =
+                Enclosure::new(self.walls, Segment::new(from, foothold), self.radius);
+            loop {
+                match enclosure.advance() {
+                    Verdict::Sealed => break,
+                    Verdict::Open => return self.advance(sightlines, usize::MAX),
+                    Verdict::Undecided => match self.advance(sightlines, 1) {
+                        Progress::Searching => {}
+                        outcome => return outcome,
+                    },
+                }
+            }
+        }
+        Progress::NoWay
     }
 
     /// Goes on from at most that many more arrivals.
