@@ -5,6 +5,7 @@
 
 use std::f64::consts::{PI, TAU};
 
+use super::enclosure::{Enclosure, Verdict};
 use super::{Goal, Route, sightlines};
 use crate::space::dice::{Dice, for_seeds};
 use crate::space::segment::Segment;
@@ -120,6 +121,20 @@ fn a_cramped_walker_never_goes_through_a_wall() {
 }
 
 #[test]
+fn requests_that_begin_and_end_on_walls_and_corners_are_met_or_refused() {
+    for_seeds(400, |dice| {
+        let (mut floor, radius) = (dice.floor(6.0, 6), dice.pick(&[0.0, 0.25, 0.5, 1.0, 50.0]));
+        let (from, target, area) = (dice.grid_point(6.0), dice.grid_point(6.0), dice.area(6.0));
+        let near = Goal::Near { target, reach: dice.pick(&[0.0, 0.25, 1.0, 2.0]) };
+        let goal = dice.pick(&[Goal::At(target), Goal::Inside(&area), near]);
+        let Some(route) = floor.route(from, &goal, radius) else { return };
+        assert!(goal.nearest(route.end).distance(route.end) <= 1.1e-3);
+        assert!(!floor.inside_obstacle(route.end) || floor.inside_obstacle(from));
+        assert_walkable(&floor, &route, radius, dice.pick(&[0.0, 2.0]));
+    });
+}
+
+#[test]
 fn a_floor_far_from_the_origin_gives_the_same_lengths() {
     for_seeds(100, |dice| {
         let (plan, radius) = (dice.floor(SIZE, 8), dice.pick(&[0.0, 0.25, 0.5]));
@@ -171,13 +186,31 @@ fn a_long_search_is_called_off_only_if_there_is_no_way() {
 }
 
 #[test]
+fn points_are_sealed_off_just_when_there_is_no_route() {
+    for_seeds(300, |dice| {
+        let (mut floor, radius) = (dice.floor(7.0, 9), dice.pick(&[1e-5, 0.25, 0.5, 0.7]));
+        let place = dice.pick(&[Dice::point, Dice::grid_point]);
+        let (from, to) = (place(dice, 7.0), place(dice, 7.0));
+        if floor.inside_obstacle(from) || floor.inside_obstacle(to) {
+            return;
+        }
+        let walls = index_of(&present_edges(&floor));
+        let mut enclosure = Enclosure::new(&walls, Segment::new(from, to), radius);
+        let mut verdicts = std::iter::repeat_with(|| enclosure.advance());
+        let verdict = verdicts.find(|verdict| *verdict != Verdict::Undecided).unwrap();
+        if floor.route(from, &Goal::At(to), radius).is_some() {
+            assert_eq!(verdict, Verdict::Open);
+        } else if floor.is_clear(from, radius) && floor.is_clear(to, radius) {
+            assert_eq!(verdict, Verdict::Sealed);
+        }
+    });
+}
+
+#[test]
 fn a_survey_misses_no_corner_that_is_in_view() {
     for_seeds(20, |dice| {
         let edges = present_edges(&dice.floor(30.0, 100));
-        let mut walls = Walls::default();
-        for edge in &edges {
-            walls.add_wall(&[edge.from, edge.to], false);
-        }
+        let walls = index_of(&edges);
         let eye = if dice.chance(0.5) { dice.grid_point(30.0) } else { dice.pick(&edges).from };
         let survey = sightlines::survey(&walls, eye);
         let seen: Vec<_> = survey.iter().map(|corner| walls.corner(*corner as usize)).collect();
@@ -206,6 +239,14 @@ fn present_edges(floor: &Floor) -> Vec<Segment> {
     edges
 }
 
+fn index_of(edges: &[Segment]) -> Walls {
+    let mut walls = Walls::default();
+    for edge in edges {
+        walls.add_wall(&[edge.from, edge.to], false);
+    }
+    walls
+}
+
 fn assert_no_longer(route: Option<&Route>, rival: Option<f64>) {
     if let Some(rival) = rival {
         let length = route.expect("there is a way").length();
@@ -221,10 +262,13 @@ fn assert_walkable(floor: &Floor, route: &Route, radius: f64, turn_radius: f64) 
         assert!(here.distance(leg.curve.point(0.0)) < 1e-5, "a gap before {leg:?}");
         for step in 1..=20 {
             let next = leg.curve.point(leg.length * f64::from(step) / 20.0);
+            let chord = Segment::new(here, next);
+            let bulge = leg.curve.curvature() * chord.length().powi(2) / 7.0;
             for edge in &edges {
                 let due = radius.min(edge.distance(route.start)).min(edge.distance(route.end));
                 assert!(edge.distance(next) > due - 1e-5, "{next:?} is too near {edge:?}");
-                assert!(!Segment::new(here, next).is_cut_by(*edge), "{leg:?} crosses {edge:?}");
+                let is_rounded = chord.distance(edge.from).min(chord.distance(edge.to)) < bulge;
+                assert!(is_rounded || !chord.is_cut_by(*edge), "{leg:?} crosses {edge:?}");
             }
             here = next;
         }
