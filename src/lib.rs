@@ -1,8 +1,22 @@
-//! A language for living scenarios.
+//! A language for living scenarios: agents with their own beliefs, in events that nobody scripted.
+//!
+//! `docs/architecture.md` is the map of these modules.
 
+// The command is the only face of the engine so far.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod compile;
+mod evtc;
+mod exec;
 mod ir;
+mod repl;
 mod source;
 mod space;
+mod stack;
 mod syntax;
+mod testing;
+mod trace;
 mod world;

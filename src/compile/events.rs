@@ -401,6 +401,7 @@ impl Compiler<'_> {
         self.scope = Scope::default();
         let variables: Vec<ast::Variable> = written.roles.iter().map(variable).collect();
         let binder = self.trigger(&variables, &tests);
+        self.ask_about(id);
         self.add_rule(&written.name, binder, None, Reaction::Begin(id));
     }
 }

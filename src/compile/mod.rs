@@ -38,6 +38,7 @@ pub(crate) use symbols::Symbols;
 
 use crate::ir::Program;
 use crate::source::{Code, Diagnostic, Loader, Span};
+use crate::stack::with_room;
 use crate::syntax::MAX_ERRORS;
 
 impl Code {
@@ -61,9 +62,6 @@ impl Code {
     pub const NOT_BUILT: Code = Code(299);
 }
 
-/// The stack that compiling and evaluating may need at the limits of nesting.
-pub(crate) const STACK_BYTES: usize = 256 << 20;
-
 /// A program with the names that it was written in.
 pub(crate) struct Compiled {
     pub program: Program,
@@ -79,7 +77,7 @@ pub(crate) fn compile(
 ) -> (Compiled, Vec<Diagnostic>) {
     let mut compiled = Compiled { program: Program::default(), symbols: Symbols::default() };
     let mut compiler = Compiler::new(&mut compiled, Scope::default());
-    stacker::grow(STACK_BYTES, || {
+    with_room(|| {
         let files = compiler.load(path, bytes, loader);
         compiler.lower(&files, loader);
     });

@@ -29,6 +29,10 @@ pub(super) enum Viewer {
 }
 
 impl Scope {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.variables.iter().map(|(name, _)| name.as_str())
+    }
+
     pub(super) fn find(&self, name: &str) -> Option<&Expr> {
         self.variables.iter().rev().find(|(known, _)| known == name).map(|(_, value)| value)
     }

@@ -1,8 +1,9 @@
 //! Compiles what is typed at a prompt or on the command line, against a scenario's names.
 
-use super::{Compiled, Compiler, STACK_BYTES, Scope};
+use super::{Compiled, Compiler, Scope};
 use crate::ir::{Binder, Command, ConditionId, Expr, ExprKind, Op, ParamId, Type};
 use crate::source::{Code, Diagnostic, FileId, Span};
+use crate::stack::with_room;
 use crate::syntax::ast::{Name, StepKind};
 use crate::syntax::{composed, parse_binder, parse_expr, parse_step};
 
@@ -34,9 +35,9 @@ impl Compiled {
         })
     }
 
-    pub fn binder(&mut self, snippet: Snippet, scope: &Scope) -> Outcome<Binder> {
+    pub fn binder(&mut self, snippet: Snippet, scope: &Scope) -> Outcome<(Binder, Span)> {
         self.snippet(snippet, &mut scope.clone(), parse_binder, |compiler, written| {
-            Some(compiler.binder(&written))
+            Some((compiler.binder(&written), written.first()?.name.span))
         })
     }
 
@@ -91,9 +92,8 @@ impl Compiled {
     ) -> Outcome<T> {
         let file = self.program.sources.add(snippet.origin, snippet.text.to_owned());
         let mut compiler = Compiler::new(self, scope.clone());
-        let lowered = stacker::grow(STACK_BYTES, || {
-            parse(file, snippet.text).map(|tree| lower(&mut compiler, tree))
-        })?;
+        let lowered =
+            with_room(|| parse(file, snippet.text).map(|tree| lower(&mut compiler, tree)))?;
         let after = std::mem::take(&mut compiler.scope);
         let errors = compiler.finish();
         let lowered = lowered.filter(|_| errors.is_empty()).ok_or(errors)?;

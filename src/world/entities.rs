@@ -50,6 +50,12 @@ pub(crate) struct Entities {
     names: IndexMap<String, u32, FxBuildHasher>,
 }
 
+impl Label {
+    pub fn numbered(self, member: u32) -> Label {
+        Label { member, ..self }
+    }
+}
+
 impl Entities {
     pub fn new(program: &Program) -> Entities {
         let extents = program.types.iter().map(|_| Extent::default()).collect();

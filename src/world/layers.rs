@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::eval::add;
 use super::{FactId, Value, World};
+use crate::source::Span;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Layer {
@@ -14,6 +15,8 @@ pub(crate) enum Layer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct LayerId {
     pub fact: FactId,
+    /// The change that laid it.
+    pub span: Span,
     serial: u64,
 }
 
@@ -61,7 +64,7 @@ impl Layers {
 
 impl World {
     /// Adds a layer, and gives the fact's value with it, unless that overflows.
-    pub fn lay(&mut self, fact: FactId, layer: Layer) -> Option<(LayerId, Value)> {
+    pub fn lay(&mut self, fact: FactId, layer: Layer, span: Span) -> Option<(LayerId, Value)> {
         let present = self.present_value(fact).clone();
         let value = match &layer {
             Layer::Set(value) => value.clone(),
@@ -71,6 +74,6 @@ impl World {
         let stack =
             self.layers.stacks.entry(fact).or_insert(Stack { base: present, layers: Vec::new() });
         stack.layers.push((self.layers.serial, layer));
-        Some((LayerId { fact, serial: self.layers.serial }, value))
+        Some((LayerId { fact, span, serial: self.layers.serial }, value))
     }
 }

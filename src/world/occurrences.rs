@@ -66,6 +66,8 @@ pub(crate) struct EventTraits {
     about: Mask,
     pub is_covert: bool,
     is_indexed: bool,
+    /// How many of its occurrences have begun.
+    pub begun: u64,
 }
 
 #[derive(Clone)]
@@ -98,6 +100,7 @@ impl Occurrences {
                 about: about.fold(0, |mask, (at, _)| mask | 1 << at),
                 is_covert: event.covert,
                 is_indexed: false,
+                begun: 0,
             }
         });
         Occurrences {
@@ -190,7 +193,10 @@ impl Occurrences {
     pub fn set_status(&mut self, id: OccurrenceId, status: Status, stamp: Stamp) {
         let before = std::mem::replace(&mut self.all[id].status, status);
         match (before, status) {
-            (Status::Waiting, Status::Running) => self.all[id].begun = stamp,
+            (Status::Waiting, Status::Running) => {
+                self.all[id].begun = stamp;
+                self.traits[self.all[id].event].begun += 1;
+            }
             (_, Status::Done | Status::Failed) => {
                 self.all[id].ended = stamp;
                 self.index_end(id);

@@ -122,7 +122,7 @@ fn point(x: f64, y: f64) -> Option<Point> {
     (x.abs() <= MAX_COORDINATE && y.abs() <= MAX_COORDINATE).then_some(Point::new(x + 0.0, y + 0.0))
 }
 
-pub(super) fn overflow(span: Span) -> Diagnostic {
+pub(crate) fn overflow(span: Span) -> Diagnostic {
     Diagnostic::error(Code::ARITHMETIC, span, "overflow: this value is too large")
 }
 

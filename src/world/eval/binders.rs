@@ -155,25 +155,33 @@ impl<'a> Eval<'a> {
         shortcuts: &[Shortcut],
         bound: Mask,
     ) -> Cow<'a, [EntityId]> {
-        /// Going through this many costs less than asking an index.
-        const FEW: usize = 4;
-        let mut best: Cow<[EntityId]> = match domain {
+        let all = match domain {
             Domain::Members(id) => {
                 return (0..self.program.enums[id].members.len() as u32).map(EntityId).collect();
             }
-            Domain::Entities(ty) if self.at == self.world.stamp => {
-                self.world.entities.recent(ty).into()
-            }
-            Domain::Entities(ty) => self.world.entities.ever(ty).into(),
+            Domain::Entities(ty) if self.at == self.world.stamp => self.world.entities.recent(ty),
+            Domain::Entities(ty) => self.world.entities.ever(ty),
         };
-        let notes = self.notes.take();
+        self.narrowed(shortcuts, bound, all.len()).map_or(all.into(), Cow::Owned)
+    }
+
+    /// The fewest candidates that any index offers, if that is fewer than `limit`.
+    pub fn narrowed(
+        &mut self,
+        shortcuts: &[Shortcut],
+        bound: Mask,
+        mut limit: usize,
+    ) -> Option<Vec<EntityId>> {
+        /// Going through this many costs less than asking an index.
+        const FEW: usize = 4;
+        let (notes, mut best) = (self.notes.take(), None);
         for shortcut in shortcuts.iter().filter(|shortcut| shortcut.needs & !bound == 0) {
-            if best.len() > FEW
-                && let Some(mut found) = self.look_up(shortcut, best.len())
+            if limit > FEW
+                && let Some(mut found) = self.look_up(shortcut, limit)
             {
                 found.sort_unstable();
                 found.dedup();
-                best = found.into();
+                (limit, best) = (found.len(), Some(found));
             }
         }
         self.notes = notes;

@@ -9,10 +9,10 @@ mod spatial;
 
 use smallvec::SmallVec;
 
-pub(crate) use arithmetic::add;
+pub(crate) use arithmetic::{add, overflow};
 pub(crate) use binders::{Flow, Visitor, value_in};
 pub(crate) use changes::{Edit, Update};
-pub(crate) use patterns::matches_term;
+pub(crate) use patterns::{TermValues, matches_term};
 pub(crate) use random::Luck;
 
 use super::{Cause, EntityId, Key, Mind, Outcome, Show, Stamp, Target, Value, World};
@@ -54,6 +54,16 @@ pub(crate) struct Notes {
     pub moment: Option<Stamp>,
     /// The facts that were read, if this starts as `Some`.
     pub facts: Option<Vec<(TableId, Frame)>>,
+}
+
+impl Notes {
+    pub fn causes(&self) -> impl Iterator<Item = Cause> {
+        self.grounds.iter().chain(&self.objection).map(|(_, cause)| *cause)
+    }
+
+    pub fn latest(&self) -> Option<(Stamp, Cause)> {
+        self.grounds.iter().chain(&self.objection).max().copied()
+    }
 }
 
 impl<'a> Eval<'a> {
@@ -381,7 +391,8 @@ impl<'a> Eval<'a> {
         }
     }
 
-    fn spend(&mut self, work: usize, span: Span) -> Outcome {
+    /// Counts work against the limit on one expression.
+    pub fn spend(&mut self, work: usize, span: Span) -> Outcome {
         self.bindings_left = self.bindings_left.checked_sub(work).ok_or_else(|| {
             let message = format!(
                 "this tries more than {} million bindings at once",

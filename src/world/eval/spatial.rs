@@ -96,7 +96,7 @@ impl Eval<'_> {
         }
     }
 
-    pub(super) fn sample(&mut self) {
+    pub fn sample(&mut self) {
         self.wake_at(Some((self.world.now() / SAMPLE_PERIOD + 1) * SAMPLE_PERIOD));
     }
 
@@ -136,7 +136,7 @@ impl Eval<'_> {
         }
     }
 
-    fn distance(&mut self, from: &Value, to: &Value) -> Option<f64> {
+    pub fn distance(&mut self, from: &Value, to: &Value) -> Option<f64> {
         let [here, there] = [from, to].map(|value| match (self.sampled(value), value) {
             (Whereabouts::Nowhere, &Value::Entity(id))
                 if self.program.is_a(self.world.entities[id].ty, TypeId::PLACE) =>

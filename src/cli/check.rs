@@ -1,0 +1,67 @@
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use super::files::scenarios_in;
+use super::output::{Done, Failure, colour, counted, note, verdict};
+use super::scenario::compile_file;
+use crate::source::{render, render_json, render_short};
+
+#[derive(clap::Args)]
+pub(super) struct CheckArgs {
+    /// Files, or folders to search for .evt files
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t = Format::Full)]
+    format: Format,
+    /// Fail on a warning too
+    #[arg(long)]
+    deny_warnings: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// With the source line and a hint
+    Full,
+    /// file:line:column: error[E0101]: message
+    Short,
+    /// A JSON object a line, on stdout
+    Json,
+}
+
+pub(super) fn run(args: &CheckArgs) -> Done {
+    let files = scenarios_in(&args.paths)?;
+    let (mut errors, mut warnings, mut seen) = (0, 0, HashSet::new());
+    for file in &files {
+        let Ok((compiled, diagnostics)) =
+            compile_file(file).map_err(|report| note(&Failure::Tool(report).text()))
+        else {
+            errors += 1;
+            continue;
+        };
+        let sources = &compiled.program.sources;
+        // A file that several others use is reported once.
+        for diagnostic in
+            diagnostics.iter().filter(|diagnostic| seen.insert(render_short(diagnostic, sources)))
+        {
+            *(if diagnostic.is_error() { &mut errors } else { &mut warnings }) += 1;
+            match args.format {
+                Format::Full => note(&render(diagnostic, sources, colour(&std::io::stderr()))),
+                Format::Short => note(&(render_short(diagnostic, sources) + "\n")),
+                Format::Json => verdict(&render_json(diagnostic, sources))?,
+            }
+        }
+    }
+    if args.format == Format::Full {
+        let found = match (errors, warnings) {
+            (0, 0) => "No errors".to_owned(),
+            (_, 0) => counted(errors, "error"),
+            _ => format!("{} and {}", counted(errors, "error"), counted(warnings, "warning")),
+        };
+        note(&format!("{found} in {}.\n", counted(files.len(), "file")));
+    }
+    if errors > 0 || (args.deny_warnings && warnings > 0) {
+        Err(Failure::Input(String::new()))
+    } else {
+        Ok(())
+    }
+}

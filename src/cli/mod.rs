@@ -1,0 +1,64 @@
+//! The `evt` command. Only this module touches files, terminals and clocks.
+
+mod build;
+mod check;
+mod files;
+mod output;
+mod query;
+mod repl;
+mod run;
+mod scenario;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use output::Failure;
+
+/// A language for living scenarios.
+#[derive(Parser)]
+#[command(name = "evt", version, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report every error in scenarios
+    Check(check::CheckArgs),
+    /// Run a scenario and print its trace
+    Run(run::RunArgs),
+    /// Run a scenario, then print the values of expressions
+    Query(query::QueryArgs),
+    /// Question and steer a run at a prompt
+    Repl(repl::ReplArgs),
+    /// Run the `test` blocks of scenarios
+    Test(test::TestArgs),
+    /// Compile a scenario to a .evtc file, or list its IR
+    Build(build::BuildArgs),
+    #[command(hide = true, aliases = ["resume", "graph", "explore", "strings", "fmt", "lsp", "new", "completions", "serve"])]
+    Explain {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        rest: Vec<String>,
+    },
+}
+
+/// Runs the `evt` command with the process's arguments.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let outcome = crate::stack::with_room(|| match &command {
+        Command::Check(args) => check::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Query(args) => query::run(args),
+        Command::Repl(args) => repl::run(args),
+        Command::Test(args) => test::run(args),
+        Command::Build(args) => build::run(args),
+        Command::Explain { .. } => {
+            let name = std::env::args_os().nth(1).unwrap_or_default();
+            Err(Failure::not_built(&format!("evt {}", name.to_string_lossy())))
+        }
+    });
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,43 @@
+use std::io::Write;
+
+use super::output::{Done, Failure, note};
+use super::scenario::{Ending, ScenarioArgs};
+use crate::compile::{Scope, Snippet};
+use crate::world::Frame;
+
+#[derive(clap::Args)]
+pub(super) struct QueryArgs {
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+    /// What to ask once the run has ended
+    #[arg(value_name = "EXPR", required = true, allow_negative_numbers = true)]
+    questions: Vec<String>,
+}
+
+pub(super) fn run(args: &QueryArgs) -> Done {
+    let (mut compiled, settings) = args.scenario.open()?;
+    let (mut questions, mut errors) = (Vec::new(), Vec::new());
+    for text in &args.questions {
+        match compiled.expr(Snippet { origin: "<query>", text }, &Scope::default()) {
+            Ok(question) => questions.push(question),
+            Err(found) => errors.extend(found),
+        }
+    }
+    let program = &compiled.program;
+    if !errors.is_empty() {
+        return Err(Failure::of(&errors, &program.sources));
+    }
+    let (mut run, ending) = args.scenario.play(program, settings, |_| Ok(()))?;
+    if ending == Ending::CutShort {
+        note(&format!("({})\n", ending.words(run.now())));
+    }
+    for question in &questions {
+        let value = run
+            .draw(program, question, &mut Frame::new(), None)
+            .map_err(|error| Failure::of(&[error], &program.sources))?;
+        writeln!(std::io::stdout(), "{}", run.show(program).value(&value, question.ty))?;
+    }
+    // The process is about to end, and freeing a long history takes as long as a tenth of the run.
+    std::mem::forget(run);
+    Ok(())
+}

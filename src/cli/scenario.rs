@@ -1,0 +1,220 @@
+//! Opens a scenario, and runs it as the options say.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::files::{self, Disk};
+use super::output::{Done, Failure};
+use crate::compile::{Compiled, Snippet, compile};
+use crate::evtc::{self, Archive};
+use crate::exec::{DEFAULT_LENGTH, Run, Settings};
+use crate::ir::{END_OF_TIME, Program, Time, Type, write_duration};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::{ast::Quantity, read_quantity};
+use crate::trace::Record;
+
+/// The arguments of every command that runs a scenario.
+#[derive(clap::Args, Clone)]
+pub(super) struct ScenarioArgs {
+    /// A .evt source, or a compiled .evtc
+    pub file: PathBuf,
+    /// The same seed gives the same run
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Give a param a value; repeat it for several
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    settings: Vec<String>,
+    /// Run this long, as in 90s or 2h [default: until nothing more can happen, 1h at most]
+    #[arg(long = "for", value_name = "DURATION", value_parser = duration)]
+    pub length: Option<Time>,
+    #[arg(long, hide = true)]
+    keep: Option<String>,
+    #[arg(long, hide = true)]
+    lang: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    /// Nothing more can happen.
+    Quiet,
+    /// It has run as long as it was asked to.
+    AsAsked,
+    /// It has run for the default length, and could go on.
+    CutShort,
+}
+
+fn setting(text: &str) -> Result<String, &'static str> {
+    text.contains('=').then(|| text.to_owned()).ok_or("write it as NAME=VALUE")
+}
+
+fn duration(text: &str) -> Result<Time, String> {
+    match read_quantity(&text.replace(' ', ""), Span::default()) {
+        Ok(Quantity::Whole(length @ ..=END_OF_TIME, Type::Duration)) => Ok(length),
+        Ok(Quantity::Whole(_, Type::Duration)) => Err("a run lasts 139 years at most".to_owned()),
+        Ok(Quantity::Whole(0, _)) => Ok(0),
+        _ => Err("write a duration, such as 500ms, 90s, 5min, 1h30min or 2d".to_owned()),
+    }
+}
+
+fn archive(path: &Path, bytes: &[u8]) -> miette::Result<Option<Archive>> {
+    let is_named = path.extension().is_some_and(|ending| ending == "evtc");
+    let archive = (is_named || evtc::is_archive(bytes)).then(|| Archive::read(bytes));
+    archive
+        .transpose()
+        .map_err(|fault| miette::miette!("cannot open `{}`: {fault}", path.display()))
+}
+
+/// Compiles a source, or the sources inside a compiled file.
+pub(super) fn compile_file(path: &Path) -> miette::Result<(Compiled, Vec<Diagnostic>)> {
+    let bytes = files::read(path)?;
+    Ok(compile_bytes(path, &bytes, archive(path, &bytes)?.as_ref()))
+}
+
+fn compile_bytes(
+    path: &Path,
+    bytes: &[u8],
+    archive: Option<&Archive>,
+) -> (Compiled, Vec<Diagnostic>) {
+    match archive {
+        Some(archive) => compile(archive.root().0, archive.root().1.as_bytes(), archive),
+        None => {
+            compile(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), bytes, &Disk)
+        }
+    }
+}
+
+fn without_errors((compiled, diagnostics): (Compiled, Vec<Diagnostic>)) -> Done<Compiled> {
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        Err(Failure::of(&diagnostics, &compiled.program.sources))
+    } else {
+        Ok(compiled)
+    }
+}
+
+pub(super) fn open(path: &Path) -> Done<Compiled> {
+    without_errors(compile_file(path)?)
+}
+
+impl ScenarioArgs {
+    /// The scenario with its names, for questions to be compiled against.
+    pub fn open(&self) -> Done<(Compiled, Settings)> {
+        let mut settings = self.settings()?;
+        let mut compiled = open(&self.file)?;
+        for text in &self.settings {
+            let setting = compiled.setting(Snippet { origin: "--set", text });
+            settings
+                .params
+                .push(setting.map_err(|errors| Failure::of(&errors, &compiled.program.sources))?);
+        }
+        Ok((compiled, settings))
+    }
+
+    /// The scenario alone. A compiled file is not compiled again unless it has to be.
+    pub fn open_program(&self) -> Done<(Program, Settings)> {
+        if !self.settings.is_empty() {
+            return self.open().map(|(compiled, settings)| (compiled.program, settings));
+        }
+        let (settings, bytes) = (self.settings()?, files::read(&self.file)?);
+        let archive = archive(&self.file, &bytes)?;
+        Ok(match archive.as_ref().and_then(Archive::program) {
+            Some(program) => (program, settings),
+            None => (
+                without_errors(compile_bytes(&self.file, &bytes, archive.as_ref()))?.program,
+                settings,
+            ),
+        })
+    }
+
+    fn settings(&self) -> Done<Settings> {
+        let unbuilt = [("--keep", &self.keep), ("--lang", &self.lang)]
+            .into_iter()
+            .find(|(_, value)| value.is_some());
+        unbuilt.map_or(Ok(Settings { seed: self.seed, ..Settings::default() }), |(flag, _)| {
+            Err(Failure::not_built(flag))
+        })
+    }
+
+    /// Runs to the end. The sink is given the records as they come, and may take them.
+    pub fn play(
+        &self,
+        program: &Program,
+        settings: Settings,
+        mut sink: impl FnMut(&mut Vec<Record>) -> Done,
+    ) -> Done<(Run, Ending)> {
+        let limit = self.length.unwrap_or(DEFAULT_LENGTH);
+        let mut progress =
+            Progress::new(limit, settings.is_traced && std::io::stdout().is_terminal());
+        let (mut run, mut written) = (Run::new(program, settings), Ok(()));
+        let outcome = run.begin(program).and_then(|()| {
+            run.play(program, limit, |time, records| {
+                progress.reach(time);
+                written = if records.is_empty() { Ok(()) } else { sink(records) };
+                written.is_ok()
+            })
+        });
+        drop(progress);
+        written.and_then(|()| sink(&mut run.records))?;
+        let ending = match self.length {
+            Some(_) => Ending::AsAsked,
+            None if run.next_time().is_none() => Ending::Quiet,
+            None => Ending::CutShort,
+        };
+        let outcome = outcome
+            .and_then(|()| if ending == Ending::Quiet { Ok(()) } else { run.step(program, limit) });
+        outcome.map_err(|error| Failure::of(&[error], &program.sources))?;
+        Ok((run, ending))
+    }
+}
+
+impl Ending {
+    pub fn words(self, time: Time) -> String {
+        match self {
+            Ending::Quiet => "the end: nothing more can happen".to_owned(),
+            Ending::AsAsked => format!("the end: {} have passed", write_duration(time)),
+            Ending::CutShort => {
+                "stopped after one simulated hour; `--for` sets another length".to_owned()
+            }
+        }
+    }
+}
+
+/// A bar that shows only once a run has proved slow.
+struct Progress {
+    started: Option<Instant>,
+    limit: Time,
+    instants: u32,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    fn new(limit: Time, is_screen_in_use: bool) -> Progress {
+        let is_wanted = std::io::stderr().is_terminal() && !is_screen_in_use;
+        Progress { started: is_wanted.then(Instant::now), limit, instants: 0, bar: None }
+    }
+
+    fn reach(&mut self, time: Time) {
+        self.instants = self.instants.wrapping_add(1);
+        if !self.instants.is_multiple_of(64)
+            || self.started.is_none_or(|started| started.elapsed() < Duration::from_secs(1))
+        {
+            return;
+        }
+        let style = || {
+            ProgressStyle::with_template("{bar:40} {percent}%, {eta} left")
+                .unwrap_or(ProgressStyle::default_bar())
+        };
+        let bar = self
+            .bar
+            .get_or_insert_with(|| ProgressBar::new(self.limit.unsigned_abs()).with_style(style()));
+        bar.set_position(time.unsigned_abs());
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

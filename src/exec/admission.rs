@@ -1,0 +1,285 @@
+//! Decides who goes next.
+//!
+//! An occurrence that cannot have an agent or a thing is *parked* on it, and costs nothing until that
+//! is *offered* again. An offer goes down the parked occurrences by rank, and stops once it is taken.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+use std::ops::Bound;
+
+use smallvec::SmallVec;
+
+use super::Exec;
+use super::casting::{Brief, Casting};
+use super::holds::Access;
+use super::live::{LiveKey, Rank};
+use super::reasons::Reason;
+use crate::ir::{Domain, IdVec, Mask, Program, RoleKind, TypeId};
+use crate::world::{EntityId, Frame, Outcome, Status, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Blocker {
+    Entity(EntityId),
+    /// Any entity of the type.
+    Pool(TypeId),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Attempt {
+    Admit(LiveKey),
+    Offer(EntityId),
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Queues {
+    attempts: BinaryHeap<Reverse<(Rank, Attempt)>>,
+    parked: BTreeMap<(Blocker, Rank), LiveKey>,
+    pool_sizes: IdVec<TypeId, usize>,
+}
+
+/// The cast that an occurrence could have now, before its open roles are filled.
+struct Muster {
+    roles: Frame,
+    /// The replaceable roles whose agents are busy, with the first such agent and who has it.
+    reopened: Option<(Mask, EntityId, LiveKey)>,
+}
+
+impl Queues {
+    pub fn prepare(&mut self, program: &Program) {
+        self.pool_sizes = program.types.iter().map(|_| 0).collect();
+    }
+}
+
+impl Exec<'_> {
+    /// Has an occurrence tried at the next chance.
+    pub(super) fn nominate(&mut self, key: LiveKey) {
+        if self
+            .state
+            .lives
+            .get_mut(key)
+            .is_some_and(|live| live.is_due && !std::mem::replace(&mut live.is_candidate, true))
+        {
+            self.state.queues.attempts.push(Reverse((self.rank(key), Attempt::Admit(key))));
+        }
+    }
+
+    /// Lets those who wait for an entity try again.
+    pub(super) fn offer(&mut self, entity: EntityId) {
+        self.offer_from(entity, Bound::Included(Rank::default()));
+    }
+
+    fn offer_from(&mut self, entity: EntityId, from: Bound<Rank>) {
+        if let Some((rank, _)) = self.next_waiter(entity, from) {
+            self.state.queues.attempts.push(Reverse((rank, Attempt::Offer(entity))));
+        }
+    }
+
+    fn next_waiter(&self, entity: EntityId, from: Bound<Rank>) -> Option<(Rank, LiveKey)> {
+        let queues = &self.state.queues;
+        if queues.parked.is_empty() {
+            return None;
+        }
+        let pools = self
+            .program
+            .lineage(self.world.entities[entity].ty)
+            .filter(|&ty| queues.pool_sizes[ty] > 0);
+        let own = (self.state.actors[entity].waiters > 0).then_some(Blocker::Entity(entity));
+        let first = |blocker| {
+            let (&(found, rank), &key) =
+                queues.parked.range((from.map(|rank| (blocker, rank)), Bound::Unbounded)).next()?;
+            (found == blocker).then_some((rank, key))
+        };
+        pools.map(Blocker::Pool).chain(own).filter_map(first).min()
+    }
+
+    /// Has all who wait for an entity, or for one of its type, try again.
+    pub(super) fn nominate_waiters(&mut self, entity: EntityId) {
+        let mut from = Bound::Included(Rank::default());
+        while let Some((rank, key)) = self.next_waiter(entity, from) {
+            self.nominate(key);
+            from = Bound::Excluded(rank);
+        }
+    }
+
+    /// Says whether there was anything to try.
+    pub(super) fn admit_next(&mut self) -> Outcome<bool> {
+        let Some(Reverse((rank, attempt))) = self.state.queues.attempts.pop() else {
+            return Ok(false);
+        };
+        match attempt {
+            Attempt::Admit(key) => {
+                if self.state.lives.get(key).is_some_and(|live| live.is_candidate)
+                    && self.rank(key) == rank
+                {
+                    self.admit(key)?;
+                }
+            }
+            Attempt::Offer(entity) => match self.next_waiter(entity, Bound::Included(rank)) {
+                Some((found, key)) if found == rank => {
+                    if !self.is_out_of_reach(key, entity) {
+                        self.admit(key)?;
+                        self.offer_from(entity, Bound::Excluded(rank));
+                    }
+                }
+                _ => self.offer_from(entity, Bound::Excluded(rank)),
+            },
+        }
+        Ok(true)
+    }
+
+    /// Whether neither this waiter nor any below it could have the entity.
+    fn is_out_of_reach(&self, key: LiveKey, entity: EntityId) -> bool {
+        let claim = self.claim(key);
+        let access = if self.world.entities[entity].is_agent {
+            self.access(&claim, entity)
+        } else {
+            self.thing_access(&claim, entity)
+        };
+        matches!(access, Access::Busy(_))
+    }
+
+    fn admit(&mut self, key: LiveKey) -> Outcome {
+        self.unpark(key);
+        let live = &mut self.state.lives[key];
+        live.is_candidate = false;
+        let (open, parent, chain, is_blocked) =
+            (live.open, live.parent, live.chain.at(self.world.now()), live.is_blocked);
+        let status = self.status(key);
+        let is_held_back = parent.is_some_and(|parent| {
+            self.status(parent) != Some(Status::Running) || self.is_returning(parent)
+        });
+        if is_held_back
+            || status == Some(Status::Running)
+            || (status == Some(Status::Suspended) && is_blocked)
+        {
+            return Ok(());
+        }
+        self.state.limits.enter(chain);
+        let Some(Muster { roles, reopened }) = self.muster(key)? else { return Ok(()) };
+        let open = open | reopened.map_or(0, |(roles, ..)| roles);
+        if open == 0 {
+            return self.go_ahead(key, roles);
+        }
+        match (self.cast(&Brief::now(self.claim(key), open), roles)?, reopened) {
+            (Casting::Cast(roles), _) => {
+                self.state.lives[key].directed |= open;
+                self.go_ahead(key, roles)
+            }
+            (_, Some((_, agent, holder))) => {
+                self.wait_for_pools(key, open, Some(agent), self.busy_with(agent, holder))
+            }
+            (Casting::Busy(role), None) => {
+                self.unblock(key);
+                self.wait_for_pools(
+                    key,
+                    open,
+                    None,
+                    Reason::AllBusy(self.state.lives[key].event, role),
+                )
+            }
+            (Casting::Nobody(reason), None) => self.block_uncast(key, reason),
+        }
+    }
+
+    /// Sees which of the named cast can be had. If an essential one cannot, the occurrence is parked.
+    fn muster(&mut self, key: LiveKey) -> Outcome<Option<Muster>> {
+        let (event, claim) = (self.event_of(key), self.claim(key));
+        let mut muster = Muster { roles: self.roles(key), reopened: None };
+        for (position, role) in event.roles.iter().enumerate() {
+            let holder = |entity| match self.role_access(&claim, role, entity) {
+                Access::Busy(holder) => Some((entity, holder)),
+                _ => None,
+            };
+            let members = &muster.roles[position];
+            let Some((entity, first_holder)) = members.entities().find_map(holder) else {
+                continue;
+            };
+            let rest = if role.size.is_some() {
+                Value::group(members.entities().filter(|&it| holder(it).is_none()))
+            } else {
+                Value::None
+            };
+            let is_enough = self.is_enough(role, &rest, &muster.roles)?;
+            match role.kind {
+                RoleKind::Optional if !is_enough => muster.roles[position] = Value::None,
+                _ if is_enough && role.kind != RoleKind::Exclusive => muster.roles[position] = rest,
+                RoleKind::Replaceable => {
+                    muster.roles[position] = rest;
+                    muster.reopened.get_or_insert((0, entity, first_holder)).0 |= 1 << position;
+                }
+                _ => {
+                    let blockers = members
+                        .entities()
+                        .filter_map(holder)
+                        .map(|(entity, _)| Blocker::Entity(entity))
+                        .collect();
+                    self.park(key, blockers, self.busy_with(entity, first_holder));
+                    return Ok(None);
+                }
+            }
+        }
+        Ok(Some(muster))
+    }
+
+    fn busy_with(&self, entity: EntityId, holder: LiveKey) -> Reason {
+        Reason::Busy(entity, self.state.lives[holder].id)
+    }
+
+    fn wait_for_pools(
+        &mut self,
+        key: LiveKey,
+        open: Mask,
+        agent: Option<EntityId>,
+        reason: Reason,
+    ) -> Outcome {
+        let roles = self
+            .event_of(key)
+            .roles
+            .iter()
+            .enumerate()
+            .filter(|(position, _)| open & 1 << position != 0);
+        let pools = roles.filter_map(|(_, role)| match Domain::of(role.ty)? {
+            Domain::Entities(ty) => Some(Blocker::Pool(ty)),
+            Domain::Members(_) => None,
+        });
+        self.park(key, pools.chain(agent.map(Blocker::Entity)).collect(), reason);
+        if self.status(key) == Some(Status::Waiting) {
+            self.watch_candidates(key, false)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn park(&mut self, key: LiveKey, mut blockers: SmallVec<[Blocker; 2]>, reason: Reason) {
+        let rank = self.rank(key);
+        blockers.retain(|blocker| self.state.queues.parked.insert((*blocker, rank), key).is_none());
+        blockers.iter().for_each(|&blocker| *self.waiters_on(blocker) += 1);
+        self.state.lives[key].parked = Some((rank, blockers));
+        if !self.state.lives[key].is_blocked {
+            self.hinder(key, reason);
+        }
+    }
+
+    pub(super) fn unpark(&mut self, key: LiveKey) {
+        let Some((rank, blockers)) = self.state.lives[key].parked.take() else { return };
+        for blocker in blockers {
+            self.state.queues.parked.remove(&(blocker, rank));
+            *self.waiters_on(blocker) -= 1;
+        }
+    }
+
+    fn waiters_on(&mut self, blocker: Blocker) -> &mut usize {
+        match blocker {
+            Blocker::Entity(entity) => &mut self.state.actors[entity].waiters,
+            Blocker::Pool(ty) => &mut self.state.queues.pool_sizes[ty],
+        }
+    }
+
+    /// Notes why an occurrence is not running.
+    pub(super) fn hinder(&mut self, key: LiveKey, reason: Reason) {
+        if self.state.lives[key].hindrance.is_none() {
+            self.trace_stage(key, "wait", Some(&reason));
+        }
+        self.state.lives[key].hindrance = Some(reason);
+    }
+}

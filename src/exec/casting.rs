@@ -1,0 +1,497 @@
+//! The director: fills the open roles of an event.
+//!
+//! It binds one role at a time, tests each conjunct as soon as it can, and takes candidates from the
+//! indexes that the conditions offer. With no `prefer`, it stops at the first cast that works.
+
+use std::borrow::Cow;
+
+use smallvec::SmallVec;
+
+use super::Exec;
+use super::conditions::{empty_roles, meets};
+use super::holds::{Access, Claim};
+use super::live::viewer;
+use super::reasons::Reason;
+use crate::ir::{Domain, Event, Mask, Requirement, RequirementKind, RoleKind, Time};
+use crate::source::{Code, Diagnostic};
+use crate::world::{Dice, EntityId, Frame, Outcome, Status, Value, value_in};
+
+/// The most candidates that one casting may try.
+const MAX_TRIES: usize = 20_000_000;
+
+pub(super) struct Brief {
+    pub claim: Claim,
+    pub open: Mask,
+    /// For a booking, its time. It goes by `where` alone, and not by who is busy now.
+    pub booking: Option<Time>,
+    /// The one who is being replaced.
+    pub barred: Option<EntityId>,
+}
+
+pub(super) enum Casting {
+    Cast(Frame),
+    /// Those who qualify for this role are busy.
+    Busy(usize),
+    Nobody(Reason),
+}
+
+/// What a search lets pass.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Leniency {
+    None,
+    /// A ban on somebody who was asked for by name.
+    NamedBans,
+    /// That too, and those who are busy.
+    Busy,
+}
+
+/// The values of the `prefer` clauses, least first, and then how many of the cast are not free.
+type Score = (SmallVec<[f64; 2]>, usize);
+
+pub(super) struct Search<'s, 'a> {
+    pub exec: &'s Exec<'a>,
+    pub brief: &'s Brief,
+    pub event: &'a Event,
+    pub roles: Frame,
+    pub bound: Mask,
+    leniency: Leniency,
+    /// The single roles that have to be filled, those that `prefer` reads first.
+    order: SmallVec<[usize; 4]>,
+    engaged: usize,
+    best: Option<(Score, Frame)>,
+    dice: Dice,
+    tries: usize,
+    span: Option<(Time, Time)>,
+    busy_role: Option<usize>,
+    met_ban: bool,
+    /// The furthest that a cast got, with the role and the requirement that stopped it.
+    pub setback: (usize, usize, Option<usize>),
+}
+
+impl Brief {
+    pub fn now(claim: Claim, open: Mask) -> Brief {
+        Brief { claim, open, booking: None, barred: None }
+    }
+}
+
+impl<'a> Exec<'a> {
+    pub(super) fn cast(&self, brief: &Brief, roles: Frame) -> Outcome<Casting> {
+        let mut search = Search::new(self, brief, roles);
+        for leniency in [Leniency::None, Leniency::NamedBans, Leniency::Busy] {
+            let is_worth_it = match leniency {
+                Leniency::None => true,
+                Leniency::NamedBans => search.met_ban,
+                Leniency::Busy => search.busy_role.is_some(),
+            };
+            search.leniency = leniency;
+            if is_worth_it && search.fill(0)? {
+                return Ok(match (search.best, search.busy_role) {
+                    (Some((_, roles)), _) if leniency < Leniency::Busy => Casting::Cast(roles),
+                    (_, role) => Casting::Busy(role.unwrap_or(0)),
+                });
+            }
+        }
+        let (_, role, requirement) = search.setback;
+        Ok(Casting::Nobody(Reason::Nobody {
+            event: brief.claim.event,
+            role,
+            requirement,
+            is_banned: search.met_ban,
+        }))
+    }
+
+    /// When somebody may come to qualify by time or by walking, with no signal to say so.
+    pub(super) fn next_qualification(
+        &self,
+        key: super::live::LiveKey,
+        mut roles: Frame,
+    ) -> Outcome<Option<Time>> {
+        let (event, open) = (self.event_of(key), self.state.lives[key].open);
+        let mut eval = self.reality(&mut roles).watching();
+        for requirement in &event.requirements {
+            let (own, condition) =
+                (requirement.roles & open, &self.program.conditions[requirement.condition].expr);
+            let is_timed = |part: &crate::ir::Expr| {
+                matches!(
+                    part.kind,
+                    crate::ir::ExprKind::Now
+                        | crate::ir::ExprKind::Apply(crate::ir::Function::Spatial(_), _)
+                )
+            };
+            let role = own.trailing_zeros() as usize;
+            match event.roles.get(role).and_then(|role| Domain::of(role.ty)) {
+                _ if condition.find(&is_timed).is_none() => {}
+                // Trying every combination would cost more than looking again now and then.
+                Some(_) if own.count_ones() > 1 => eval.sample(),
+                Some(domain) => {
+                    for &candidate in eval.candidates(domain, &[], 0).iter() {
+                        eval.frame[role] = value_in(domain, candidate);
+                        eval.test(condition)?;
+                    }
+                }
+                None => drop(eval.test(condition)?),
+            }
+        }
+        Ok(eval.wake)
+    }
+}
+
+impl<'s, 'a> Search<'s, 'a> {
+    fn new(exec: &'s Exec<'a>, brief: &'s Brief, roles: Frame) -> Search<'s, 'a> {
+        let event = &exec.program.events[brief.claim.event];
+        let is_needed = |&role: &usize| {
+            brief.open & 1 << role != 0
+                && event.roles[role].size.is_none()
+                && event.roles[role].kind != RoleKind::Optional
+        };
+        let mut order: SmallVec<[usize; 4]> = (0..event.roles.len()).filter(is_needed).collect();
+        order.sort_by_key(|role| {
+            event.preferences.iter().position(|it| it.roles & 1 << role != 0).unwrap_or(usize::MAX)
+        });
+        let count = exec.world.occurrences.traits[brief.claim.event].begun;
+        let named =
+            roles.iter().find_map(Value::entity).map(|entity| exec.world.entities[entity].dice);
+        let dice = named.unwrap_or(Dice::seeded(exec.world.seed)).named(&event.name).with(count);
+        Search {
+            exec,
+            brief,
+            event,
+            roles,
+            bound: !brief.open,
+            leniency: Leniency::None,
+            order,
+            engaged: 0,
+            best: None,
+            dice,
+            tries: 0,
+            span: None,
+            busy_role: None,
+            met_ban: false,
+            setback: (0, brief.open.trailing_zeros() as usize, None),
+        }
+    }
+
+    /// Fills the roles from this one on, and says whether any cast was found.
+    fn fill(&mut self, depth: usize) -> Outcome<bool> {
+        let Some(&role) = self.order.get(depth) else { return self.complete() };
+        let is_ranked = self.leniency < Leniency::Busy
+            && self.event.preferences.iter().any(|it| it.roles & 1 << role != 0);
+        let mut is_found = false;
+        if is_ranked {
+            for (score, candidate) in self.ranked(role)? {
+                self.place(role, candidate, score.1);
+                if self.can_improve()? {
+                    is_found |= self.fill(depth + 1)?;
+                }
+                self.unplace(role, score.1);
+            }
+            return Ok(is_found);
+        }
+        self.each_candidate(role, &mut |search, candidate, cost| {
+            search.place(role, candidate, cost);
+            is_found = search.fill(depth + 1)?;
+            search.unplace(role, cost);
+            Ok(is_found)
+        })?;
+        Ok(is_found)
+    }
+
+    fn place(&mut self, role: usize, value: Value, cost: usize) {
+        self.roles[role] = value;
+        self.bound |= 1 << role;
+        self.engaged += cost;
+    }
+
+    fn unplace(&mut self, role: usize, cost: usize) {
+        self.roles[role] = Value::None;
+        self.bound &= !(1 << role);
+        self.engaged -= cost;
+    }
+
+    /// Visits those who qualify and can be had, the free first and then by the seed, until told to stop.
+    pub fn each_candidate(
+        &mut self,
+        role: usize,
+        visit: &mut dyn FnMut(&mut Self, Value, usize) -> Outcome<bool>,
+    ) -> Outcome {
+        let Some(domain) = Domain::of(self.event.roles[role].ty) else { return Ok(()) };
+        let shortcuts =
+            if self.brief.booking.is_some() { &[][..] } else { &self.event.roles[role].shortcuts };
+        let exec = self.exec;
+        let candidates: Cow<'s, [EntityId]> = match domain {
+            Domain::Entities(ty) => {
+                let narrowed = exec.reality(&mut self.roles).narrowed(
+                    shortcuts,
+                    self.bound,
+                    exec.world.entities.recent(ty).len(),
+                );
+                narrowed.map_or(exec.world.entities.recent(ty).into(), Cow::Owned)
+            }
+            Domain::Members(_) => {
+                exec.reality(&mut self.roles).candidates(domain, &[], 0).into_owned().into()
+            }
+        };
+        let members = std::mem::take(&mut self.roles[role]);
+        let mut has_engaged = false;
+        'passes: for cost in [0, 1] {
+            for position in shuffled(candidates.len(), self.dice.with(role as u64)) {
+                let candidate = value_in(domain, candidates[position]);
+                let Some(own_cost) = self.cost_of(role, &candidate, &members)? else { continue };
+                has_engaged |= own_cost > 0;
+                if own_cost == cost
+                    && self.qualifies(role, &candidate)?
+                    && visit(self, candidate, cost)?
+                {
+                    break 'passes;
+                }
+            }
+            if !has_engaged {
+                break;
+            }
+        }
+        self.roles[role] = members;
+        Ok(())
+    }
+
+    /// 0 for one who is free, 1 for one who is in something else, and `None` for one who cannot be had.
+    fn cost_of(
+        &mut self,
+        role: usize,
+        candidate: &Value,
+        members: &Value,
+    ) -> Outcome<Option<usize>> {
+        self.tries += 1;
+        if self.tries > MAX_TRIES {
+            let message = format!(
+                "casting `{}` has tried {} million candidates",
+                self.event.name,
+                MAX_TRIES / 1_000_000
+            );
+            let help =
+                "give each role a `where` of its own, or use a group for roles that are alike";
+            return Err(Diagnostic::error(Code::TOO_MUCH, self.event.span, message).with_help(help));
+        }
+        let (exec, declared) = (self.exec, &self.event.roles[role]);
+        let (&Value::Entity(entity), Some(Domain::Entities(ty))) =
+            (candidate, Domain::of(declared.ty))
+        else {
+            return Ok(Some(0));
+        };
+        let is_cast = self
+            .roles
+            .iter()
+            .take(self.event.roles.len())
+            .chain([members])
+            .any(|value| value.items().contains(candidate));
+        let is_there = exec.world.entities.is_present(entity)
+            && exec.program.is_a(exec.world.entities[entity].ty, ty);
+        if is_cast || !is_there || self.brief.barred == Some(entity) {
+            return Ok(None);
+        }
+        let access = match self.brief.booking {
+            _ if self.leniency == Leniency::Busy => return Ok(Some(0)),
+            Some(_) => Access::Free,
+            None => exec.role_access(&self.brief.claim, declared, entity),
+        };
+        let is_at_work =
+            access == Access::Engaged && exec.is_at_work_for(&self.brief.claim, entity);
+        if matches!(access, Access::Busy(_))
+            || is_at_work
+            || (declared.kind != RoleKind::About && self.is_booked(entity))
+        {
+            self.busy_role.get_or_insert(role);
+            return Ok(None);
+        }
+        Ok(Some(usize::from(access == Access::Engaged)))
+    }
+
+    fn is_booked(&mut self, entity: EntityId) -> bool {
+        let (exec, from) = (self.exec, self.brief.booking.unwrap_or(self.exec.world.now()));
+        let span = || {
+            *self.span.get_or_insert_with(|| {
+                (from, from.saturating_add(exec.expected_length(self.event, &self.roles)))
+            })
+        };
+        exec.state.bookings.clashes(entity, self.brief.claim.key, span)
+    }
+
+    pub fn counts(&self, requirement: &Requirement) -> bool {
+        let has_begun =
+            self.brief.claim.key.is_some_and(|key| self.exec.status(key) != Some(Status::Waiting));
+        match requirement.kind {
+            RequirementKind::Where(_) => true,
+            RequirementKind::Initially if has_begun => requirement.roles & self.brief.open != 0,
+            _ => self.brief.booking.is_none(),
+        }
+    }
+
+    /// Tests the conjuncts that this candidate completes.
+    fn qualifies(&mut self, role: usize, candidate: &Value) -> Outcome<bool> {
+        if self.event.requirements.is_empty() {
+            return Ok(true);
+        }
+        let is_group = self.event.roles[role].size.is_some();
+        self.roles[role] = candidate.clone();
+        let usable = (self.bound | 1 << role) & !empty_roles(&self.roles);
+        let mut passes = true;
+        for (position, requirement) in self.event.requirements.iter().enumerate() {
+            let is_own = requirement.kind == RequirementKind::Where(role);
+            let is_due = (is_own || (!is_group && requirement.roles & 1 << role != 0))
+                && requirement.roles & !usable == 0;
+            if is_due
+                && self.counts(requirement)
+                && !meets(&mut self.exec.reality(&mut self.roles.clone()), requirement)?
+            {
+                self.note_setback(role, Some(position));
+                passes = false;
+                break;
+            }
+        }
+        self.roles[role] = Value::None;
+        Ok(passes)
+    }
+
+    pub fn note_setback(&mut self, role: usize, requirement: Option<usize>) {
+        self.setback = self.setback.max((self.bound.count_ones() as usize, role, requirement));
+    }
+
+    /// Every candidate for a role, the most preferred first.
+    pub fn ranked(&mut self, role: usize) -> Outcome<Vec<(Score, Value)>> {
+        let mut all = Vec::new();
+        self.each_candidate(role, &mut |search, candidate, cost| {
+            let mut roles = search.roles.clone();
+            roles[role] = candidate.clone();
+            let is_known = |it: &&crate::ir::Preference| {
+                it.roles & 1 << role != 0 && it.roles & !(search.bound | 1 << role) == 0
+            };
+            all.push((
+                (
+                    search.preferences(
+                        &mut roles,
+                        search.event.preferences.iter().filter(is_known),
+                    )?,
+                    cost,
+                ),
+                candidate,
+            ));
+            Ok(false)
+        })?;
+        all.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
+        Ok(all)
+    }
+
+    fn preferences<'p>(
+        &self,
+        roles: &mut Frame,
+        all: impl Iterator<Item = &'p crate::ir::Preference>,
+    ) -> Outcome<SmallVec<[f64; 2]>> {
+        let score = |preference: &crate::ir::Preference| {
+            let value = self.exec.reality(roles).value(&preference.value)?.number();
+            Ok(value.map_or(f64::INFINITY, |value| if preference.most { -value } else { value }))
+        };
+        all.map(score).collect()
+    }
+
+    /// The score so far: the leading clauses that the single roles settle, and whether that is all of them.
+    fn score(&self) -> Outcome<(Score, bool)> {
+        let singles = self.order.iter().fold(!self.brief.open, |mask, role| mask | 1 << role);
+        let groups = self
+            .event
+            .roles
+            .iter()
+            .enumerate()
+            .fold(0, |mask, (at, role)| mask | Mask::from(role.size.is_some()) << at);
+        let all = || self.event.preferences.iter().filter(|it| it.roles & (!singles | groups) == 0);
+        let known = self.preferences(
+            &mut self.roles.clone(),
+            all().take_while(|it| it.roles & !self.bound == 0),
+        )?;
+        let is_whole = known.len() == all().count();
+        Ok(((known, self.engaged), is_whole))
+    }
+
+    fn can_improve(&self) -> Outcome<bool> {
+        let Some((best, _)) = &self.best else { return Ok(true) };
+        let (score, is_whole) = self.score()?;
+        Ok(if is_whole { score < *best } else { score.0[..] <= best.0[..score.0.len()] })
+    }
+
+    /// The single roles are filled. Fills the rest, and keeps the cast if it is the best so far.
+    fn complete(&mut self) -> Outcome<bool> {
+        let score =
+            if self.event.preferences.is_empty() { Score::default() } else { self.score()?.0 };
+        let has_others = self.bound != Mask::MAX;
+        let before = has_others.then(|| (self.roles.clone(), self.bound));
+        let is_cast = (!has_others || self.fill_ensembles()?) && self.is_acceptable()?;
+        if is_cast {
+            self.best = Some((score, self.roles.clone()));
+        }
+        if let Some(before) = before {
+            (self.roles, self.bound) = before;
+        }
+        Ok(is_cast)
+    }
+
+    /// The whole cast has to meet the conditions in reality and as its lead sees them, and break no ban.
+    fn is_acceptable(&mut self) -> Outcome<bool> {
+        let (exec, open, empty) = (self.exec, self.brief.open, empty_roles(&self.roles));
+        let lead = viewer(self.event, &self.roles);
+        for (position, requirement) in self.event.requirements.iter().enumerate() {
+            let is_directed =
+                matches!(requirement.kind, RequirementKind::Where(role) if open & 1 << role != 0);
+            let concerns_cast = requirement.roles & open != 0;
+            let is_judged = concerns_cast
+                || is_directed
+                || (lead.is_some() && open & 1 != 0 && self.brief.barred.is_none());
+            if !is_judged || requirement.roles & empty != 0 || !self.counts(requirement) {
+                continue;
+            }
+            let is_true = !(concerns_cast || is_directed)
+                || meets(&mut exec.reality(&mut self.roles.clone()), requirement)?;
+            if !is_true
+                || !(is_directed
+                    || meets(
+                        &mut exec.reality(&mut self.roles.clone()).believed_by(lead),
+                        requirement,
+                    )?)
+            {
+                let blamed = if concerns_cast { requirement.roles & open } else { open };
+                self.note_setback(blamed.trailing_zeros() as usize, Some(position));
+                return Ok(false);
+            }
+        }
+        if self.event.rulings.is_empty() || self.brief.booking.is_some() {
+            return Ok(true);
+        }
+        let chosen = || {
+            (0..self.event.roles.len())
+                .filter(|role| open & 1 << role != 0)
+                .flat_map(|role| self.roles[role].entities())
+        };
+        let is_chosen = |agent: EntityId| chosen().any(|it| it == agent);
+        let bans = exec.bans_on(self.brief.claim.event, &self.roles)?;
+        let is_banned = bans.iter().any(|ban| {
+            ban.priority >= self.brief.claim.priority
+                && (self.leniency == Leniency::None || is_chosen(ban.agent))
+        });
+        self.met_ban |= is_banned;
+        Ok(!is_banned)
+    }
+}
+
+/// The numbers below `count` in an order that the dice give, with no list made of them.
+fn shuffled(count: usize, dice: Dice) -> impl Iterator<Item = usize> {
+    let divisor = |(mut a, mut b): (usize, usize)| {
+        while b != 0 {
+            (a, b) = (b, a % b);
+        }
+        a
+    };
+    let stride = (dice.with(1).below(count.max(1))..)
+        .find(|&stride| count == 0 || divisor((count, stride)) == 1)
+        .unwrap_or(1);
+    let next = move |at: &usize| {
+        Some(if at + stride >= count { at + stride - count } else { at + stride })
+    };
+    std::iter::successors(Some(dice.below(count.max(1))), next).take(count)
+}

@@ -1,0 +1,247 @@
+//! Lands changes in the world.
+
+use super::Exec;
+use super::agenda::Alarm;
+use crate::ir::{TableId, Topic, Type};
+use crate::source::{Code, Diagnostic, Span};
+use crate::world::{
+    Author, Cause, Edit, EntityId, FactId, Frame, Layer, LayerId, MAX_HOLDERS, Outcome, Update,
+    Value, Whereabouts, add, overflow,
+};
+
+impl Exec<'_> {
+    /// Lands one list of changes, all at one stamp.
+    pub(super) fn land(&mut self, mut updates: Vec<Update>, author: Author) -> Outcome {
+        self.tick();
+        self.land_here(&mut updates, author)
+    }
+
+    pub(super) fn land_here(&mut self, updates: &mut [Update], author: Author) -> Outcome {
+        // If a list both adds and removes a fact, the fact stays.
+        updates.sort_by_key(|update| !matches!(update.edit, Edit::Set(Value::Bool(false))));
+        for update in updates {
+            if let Some(mind) = update.mind {
+                let belief = self.persuade(update, None, author)?;
+                belief
+                    .into_iter()
+                    .for_each(|(fact, value)| self.trace_belief(mind, fact, &value, author));
+            } else if let Some(length) = update.lasting {
+                let layer = self.lay(update, author)?;
+                layer
+                    .into_iter()
+                    .for_each(|layer| drop(self.set_alarm(self.after(length), Alarm::Lift(layer))));
+            } else {
+                self.change(update, author)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn change(&mut self, update: &Update, author: Author) -> Outcome {
+        let Some(fact) = self.world.facts.intern(update.table, &update.args) else { return Ok(()) };
+        let value = match &update.edit {
+            Edit::Set(value) => value.clone(),
+            Edit::Add(amount) => {
+                add(self.world.present_value(fact), amount).ok_or_else(|| overflow(update.span))?
+            }
+            Edit::Put(place) => {
+                return update.args[0]
+                    .entity()
+                    .map_or(Ok(()), |entity| self.put(entity, *place, author, update.span));
+            }
+        };
+        self.world.layers.clear(fact);
+        self.assign(fact, value, author, update.span)
+    }
+
+    /// Lands a change as a layer.
+    pub(super) fn lay(&mut self, update: &Update, author: Author) -> Outcome<Option<LayerId>> {
+        let Some(fact) = self.world.facts.intern(update.table, &update.args) else {
+            return Ok(None);
+        };
+        let layer = match &update.edit {
+            Edit::Set(value) => Layer::Set(value.clone()),
+            Edit::Add(amount) => Layer::Add(amount.clone()),
+            Edit::Put(_) => return Ok(None),
+        };
+        let (id, value) =
+            self.world.lay(fact, layer, update.span).ok_or_else(|| overflow(update.span))?;
+        self.assign(fact, value, author, update.span)?;
+        Ok(Some(id))
+    }
+
+    pub(super) fn lift(&mut self, layer: LayerId, author: Author) -> Outcome {
+        let is_there = self
+            .world
+            .facts
+            .args(layer.fact)
+            .all(|arg| arg.entity().is_none_or(|it| self.world.entities.is_present(it)));
+        match self.world.layers.lift(layer).filter(|_| is_there) {
+            Some(value) => self.assign(layer.fact, value, author, layer.span),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn expire(&mut self, layer: LayerId) -> Outcome {
+        self.tick();
+        self.lift(layer, Author::default())
+    }
+
+    pub(super) fn assign(
+        &mut self,
+        fact: FactId,
+        value: Value,
+        author: Author,
+        span: Span,
+    ) -> Outcome {
+        let id = self.world.facts[fact].table;
+        let table = &self.program.tables[id];
+        if value.is_none()
+            && !table.optional
+            && !matches!(table.value, Type::Entity(_) | Type::Destination)
+        {
+            let message = format!("`{}` cannot be `none`", self.show().fact(fact));
+            let help = format!(
+                "check the value first, or declare it as `{}?`",
+                self.program.type_name(table.value)
+            );
+            return Err(Diagnostic::error(Code::BAD_VALUE, span, message).with_help(help));
+        }
+        if !id.is_built_in() {
+            self.store(fact, value, author);
+            return Ok(());
+        }
+        let entity = EntityId(self.world.facts[fact].key[0] as u32);
+        match id {
+            TableId::POS => self.move_to(entity, Whereabouts::of(&value), author),
+            TableId::HOLDER => self.hand_over(entity, value.entity(), author, span)?,
+            _ => {
+                if let (TableId::FACING, Value::Number(degrees)) = (id, &value) {
+                    self.world.tracks.face(entity.0, self.world.now(), *degrees);
+                }
+                self.store(fact, value, author);
+                self.signal_motion(entity, author.cause);
+            }
+        }
+        Ok(())
+    }
+
+    fn store(&mut self, fact: FactId, value: Value, author: Author) {
+        self.trace_change(fact, &value, author);
+        if self.world.write(fact, value, author) {
+            self.signal_fact(fact, author.cause);
+        }
+    }
+
+    pub(super) fn signal_fact(&mut self, fact: FactId, cause: Cause) {
+        let topic = Topic::Table(self.world.facts[fact].table);
+        if self.state.signals.is_heard(topic) {
+            let args: Frame = self.world.facts.args(fact).collect();
+            self.signal(topic, &args, cause);
+        }
+    }
+
+    /// What an entity holds moves with it.
+    pub(super) fn signal_motion(&mut self, entity: EntityId, cause: Cause) {
+        if self.state.signals.is_heard(Topic::Motion) {
+            for moved in std::iter::once(entity).chain(self.world.load_of(entity)) {
+                self.signal(Topic::Motion, &[moved.into()], cause);
+            }
+        }
+    }
+
+    /// Puts an entity somewhere in a place, unless it is there.
+    pub(super) fn put(
+        &mut self,
+        entity: EntityId,
+        place: EntityId,
+        author: Author,
+        span: Span,
+    ) -> Outcome {
+        let (world, stamp) = (&*self.world, self.world.stamp);
+        if world.is_within(world.whereabouts(entity), place, stamp) {
+            return Ok(());
+        }
+        if entity == place
+            || (world.area(entity, stamp).is_none()
+                && world.is_within(Whereabouts::Room(place), entity, stamp))
+        {
+            return Err(Diagnostic::error(
+                Code::BAD_VALUE,
+                span,
+                format!("`{}` cannot be inside itself", self.show().entity(entity)),
+            ));
+        }
+        let whereabouts = self.spot_in(entity, place);
+        self.move_to(entity, whereabouts, author);
+        Ok(())
+    }
+
+    pub(super) fn spot_in(&mut self, entity: EntityId, place: EntityId) -> Whereabouts {
+        let (world, stamp) = (&*self.world, self.world.stamp);
+        let Some(area) = world.area(place, stamp) else { return Whereabouts::Room(place) };
+        let (dice, radius) = (
+            world.entities[entity].dice.named("in"),
+            world.measure(entity, TableId::RADIUS, stamp),
+        );
+        Whereabouts::At(world.clear_spot(area, radius, &mut || self.state.streams.draw(dice)))
+    }
+
+    /// Moves an entity in no time, and out of the hands of whoever held it.
+    pub(super) fn move_to(&mut self, entity: EntityId, whereabouts: Whereabouts, author: Author) {
+        if let Some(fact) = self.world.facts.find(TableId::HOLDER, &[entity.0.into()])
+            && !self.world.present_value(fact).is_none()
+        {
+            self.world.layers.clear(fact);
+            self.store(fact, Value::None, author);
+        }
+        self.trace_move(entity, whereabouts, author);
+        self.set_down(entity, whereabouts, author);
+    }
+
+    fn set_down(&mut self, entity: EntityId, whereabouts: Whereabouts, author: Author) {
+        self.world.tracks.place(entity.0, self.world.now(), whereabouts.point());
+        self.world.write_position(entity, whereabouts.value(), author);
+        self.signal_motion(entity, author.cause);
+    }
+
+    pub(super) fn hand_over(
+        &mut self,
+        entity: EntityId,
+        holder: Option<EntityId>,
+        author: Author,
+        span: Span,
+    ) -> Outcome {
+        let Some(fact) = self.world.facts.intern(TableId::HOLDER, &[entity.into()]) else {
+            return Ok(());
+        };
+        let holder = holder.filter(|holder| self.world.entities.is_present(*holder));
+        let holder_of = |held: &EntityId| {
+            self.world.attribute(*held, TableId::HOLDER, self.world.stamp).entity()
+        };
+        let chain: Vec<EntityId> =
+            std::iter::successors(holder, holder_of).take(MAX_HOLDERS).collect();
+        if chain.contains(&entity) || chain.len() + 1 >= MAX_HOLDERS {
+            let problem = if chain.contains(&entity) {
+                "would hold itself"
+            } else {
+                "would be inside too many holders"
+            };
+            return Err(Diagnostic::error(
+                Code::BAD_VALUE,
+                span,
+                format!("`{}` {problem}", self.show().entity(entity)),
+            ));
+        }
+        let (was_held, whereabouts) =
+            (!self.world.present_value(fact).is_none(), self.world.whereabouts(entity));
+        self.store(fact, holder.into(), author);
+        if holder.is_some() {
+            self.world.tracks.place(entity.0, self.world.now(), None);
+            self.signal_motion(entity, author.cause);
+        } else if was_held {
+            self.set_down(entity, whereabouts, author);
+        }
+        Ok(())
+    }
+}

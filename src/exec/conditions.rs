@@ -1,0 +1,342 @@
+//! Judges an occurrence's conditions, and watches them.
+
+use super::Exec;
+use super::live::{Clock, LiveKey, viewer};
+use super::reasons::Reason;
+use super::signals::{Channel, Channels, Watcher};
+use crate::ir::{
+    Domain, Event, Mask, Polling, Read, ReadArg, Requirement, RequirementKind, TableId, Time,
+    Topic, TypeId,
+};
+use crate::source::{Code, Diagnostic};
+use crate::world::{Cause, Eval, Frame, Mind, Notes, Outcome, Stamp, Status, Value};
+
+/// A condition that the lead took to hold, and that did not.
+#[derive(Clone)]
+pub(super) struct Delusion {
+    reason: Reason,
+    /// The facts that it read.
+    facts: Vec<(TableId, Frame)>,
+}
+
+struct Verdict {
+    /// The first requirement that is false.
+    unmet: Option<usize>,
+    wake: Option<Time>,
+    grounds: Vec<Cause>,
+}
+
+/// The roles that have nobody in them.
+pub(super) fn empty_roles(roles: &[Value]) -> Mask {
+    roles
+        .iter()
+        .take(Mask::BITS as usize)
+        .enumerate()
+        .fold(0, |mask, (role, value)| mask | Mask::from(value.is_none()) << role)
+}
+
+/// Tests a requirement. A group's `where` has to hold for each member, and a false one is left in its slot.
+pub(super) fn meets(eval: &mut Eval, requirement: &Requirement) -> Outcome<bool> {
+    let condition = &eval.program.conditions[requirement.condition].expr;
+    let RequirementKind::Where(role) = requirement.kind else { return eval.test(condition) };
+    let group @ Value::List(_) = eval.frame[role].clone() else { return eval.test(condition) };
+    for member in group.items() {
+        eval.frame[role] = member.clone();
+        if !eval.test(condition)? {
+            return Ok(false);
+        }
+    }
+    eval.frame[role] = group;
+    Ok(true)
+}
+
+impl Exec<'_> {
+    /// The requirements that bear on an occurrence as it stands.
+    fn bearing<'e>(
+        &self,
+        key: LiveKey,
+        event: &'e Event,
+        roles: &[Value],
+    ) -> impl Iterator<Item = (usize, &'e Requirement)> + use<'e> {
+        let live = &self.state.lives[key];
+        let (empty, directed, exempt) = (empty_roles(roles), live.directed, live.exempt.clone());
+        let has_begun = self.status(key) != Some(Status::Waiting);
+        event.requirements.iter().enumerate().filter(move |(position, requirement)| {
+            let applies = match requirement.kind {
+                RequirementKind::Requires => !exempt.contains(position),
+                RequirementKind::Initially => !has_begun,
+                RequirementKind::Where(role) => !has_begun && directed & 1 << role == 0,
+            };
+            applies && requirement.roles & empty == 0
+        })
+    }
+
+    /// Judges in the lead's beliefs. What the occurrence has itself made false is let off from now on.
+    fn judge(&mut self, key: LiveKey, roles: &Frame) -> Outcome<Verdict> {
+        let (event, id) = (self.event_of(key), self.state.lives[key].id);
+        let (mut frame, mut exempt) = (roles.clone(), Vec::new());
+        let mut verdict = Verdict { unmet: None, wake: None, grounds: Vec::new() };
+        let mut eval = self.reality(&mut frame).believed_by(viewer(event, roles)).watching();
+        for (position, requirement) in self.bearing(key, event, roles) {
+            eval.notes = Some(Notes::default());
+            let holds = meets(&mut eval, requirement)?;
+            let notes = eval.notes.take().unwrap_or_default();
+            if holds {
+                verdict.grounds.extend(notes.causes());
+            } else if self.is_own_doing(key, notes.latest()) {
+                exempt.push(position);
+            } else {
+                verdict.unmet = Some(position);
+                break;
+            }
+        }
+        verdict.wake = eval.wake;
+        verdict.grounds.retain(|cause| ![Cause::Given, Cause::Occurrence(id)].contains(cause));
+        self.state.lives[key].exempt.extend(exempt);
+        Ok(verdict)
+    }
+
+    fn is_own_doing(&self, key: LiveKey, change: Option<(Stamp, Cause)>) -> bool {
+        let (log, id) = (&self.world.occurrences, self.state.lives[key].id);
+        let Some((stamp, Cause::Occurrence(author))) = change else { return false };
+        stamp >= log[id].begun && log.lineage(author).any(|above| above == id)
+    }
+
+    /// What made the conditions true, if they are. If they are not, the occurrence is blocked.
+    pub(super) fn judge_admission(
+        &mut self,
+        key: LiveKey,
+        roles: &Frame,
+    ) -> Outcome<Option<Vec<Cause>>> {
+        let (event, is_new) = (self.event_of(key), self.status(key) == Some(Status::Waiting));
+        if event.requirements.is_empty() || (!is_new && event.polling.is_some()) {
+            return Ok(Some(Vec::new()));
+        }
+        let verdict = self.judge(key, roles)?;
+        if let Some(unmet) = verdict.unmet {
+            self.block(key, self.unmet(event, unmet, roles))?;
+            if self.state.lives.contains_key(key) && is_new {
+                self.watch_candidates(key, false)?;
+                self.wake(Watcher::Conditions(key), verdict.wake);
+            }
+            return Ok(None);
+        }
+        if is_new {
+            let delusion =
+                self.find_delusion(key, roles, |kind| kind != RequirementKind::Requires)?;
+            self.state.lives[key].delusion = delusion.map(Box::new);
+        }
+        Ok(Some(verdict.grounds))
+    }
+
+    fn find_delusion(
+        &self,
+        key: LiveKey,
+        roles: &Frame,
+        is_meant: impl Fn(RequirementKind) -> bool,
+    ) -> Outcome<Option<Delusion>> {
+        let event = self.event_of(key);
+        for (position, requirement) in
+            self.bearing(key, event, roles).filter(|(_, it)| is_meant(it.kind))
+        {
+            if meets(&mut self.reality(&mut roles.clone()), requirement)? {
+                continue;
+            }
+            let mut frame = roles.clone();
+            let mut eval = self.reality(&mut frame);
+            eval.notes = Some(Notes { facts: Some(Vec::new()), ..Notes::default() });
+            meets(&mut eval, requirement)?;
+            let notes = eval.notes.unwrap_or_default();
+            if !self.is_own_doing(key, notes.latest()) {
+                return Ok(Some(Delusion {
+                    reason: self.untrue(event, position, roles),
+                    facts: notes.facts.unwrap_or_default(),
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Why the effects cannot land, if they cannot. The lead then learns the truth.
+    pub(super) fn face_reality(&mut self, key: LiveKey) -> Outcome<Option<Reason>> {
+        let event = self.event_of(key);
+        if event.requirements.is_empty() {
+            return Ok(None);
+        }
+        let (roles, early) = (self.roles(key), self.state.lives[key].delusion.take());
+        let delusion = if early.is_some() {
+            early.map(|it| *it)
+        } else {
+            self.find_delusion(key, &roles, |_| true)?
+        };
+        let Some(Delusion { reason, facts }) = delusion else { return Ok(None) };
+        let (Some(lead), cause) =
+            (viewer(event, &roles), Cause::Occurrence(self.state.lives[key].id))
+        else {
+            return Ok(Some(reason));
+        };
+        self.tick();
+        for (table, args) in facts {
+            let Some(fact) = self.world.facts.intern(table, &args) else { continue };
+            let truth = match args.first() {
+                Some(&Value::Entity(entity)) if table == TableId::POS => {
+                    self.world.whereabouts(entity).value()
+                }
+                _ => self.world.present_value(fact).clone(),
+            };
+            if table == TableId::POS
+                && let Some(holder) = self.world.facts.intern(TableId::HOLDER, &args)
+            {
+                self.inform(
+                    Mind::of(lead),
+                    holder,
+                    self.world.present_value(holder).clone(),
+                    None,
+                    cause,
+                );
+            }
+            self.inform(Mind::of(lead), fact, truth, None, cause);
+        }
+        Ok(Some(reason))
+    }
+
+    /// A false condition, or a role that nobody qualifies for, stands in the way.
+    pub(super) fn block(&mut self, key: LiveKey, reason: Reason) -> Outcome {
+        if !self.state.lives[key].is_blocked {
+            let patience = self.length_of(key, self.event_of(key).patience.as_ref())?;
+            let Some(patience) = patience.filter(|patience| *patience > 0) else {
+                return self.fail(key, reason);
+            };
+            self.state.lives[key].is_blocked = true;
+            self.set_clock(key, Clock::Patience, self.after(patience));
+            self.unpark(key);
+            self.suspend(key, reason.clone(), None)?;
+        }
+        self.hinder(key, reason);
+        Ok(())
+    }
+
+    pub(super) fn block_uncast(&mut self, key: LiveKey, reason: Reason) -> Outcome {
+        self.block(key, reason)?;
+        if self.state.lives.contains_key(key) { self.watch_candidates(key, true) } else { Ok(()) }
+    }
+
+    pub(super) fn unblock(&mut self, key: LiveKey) {
+        let live = &mut self.state.lives[key];
+        (live.is_blocked, live.timers[Clock::Patience as usize]) = (false, 0);
+    }
+
+    /// Watches all that could let a waiting occurrence begin, or be cast.
+    pub(super) fn watch_candidates(&mut self, key: LiveKey, awaits_newcomers: bool) -> Outcome {
+        let (event, open) = (self.event_of(key), self.state.lives[key].open);
+        if event.requirements.is_empty() && event.rulings.is_empty() && !awaits_newcomers {
+            return Ok(());
+        }
+        let (roles, mut channels) = (self.roles(key), Channels::new());
+        self.channels(
+            event.requirements.iter().flat_map(|it| self.reads_of(event, it)),
+            &roles,
+            &mut channels,
+        );
+        for (_, role) in
+            event.roles.iter().enumerate().filter(|(position, _)| open & 1 << position != 0)
+        {
+            if let Some(Domain::Entities(ty)) = Domain::of(role.ty) {
+                channels.push(Channel::all(Topic::Extent(ty)));
+            }
+        }
+        self.watch(Watcher::Conditions(key), channels);
+        if open != 0 {
+            let wake = self.next_qualification(key, roles)?;
+            self.wake(Watcher::Conditions(key), wake);
+        }
+        Ok(())
+    }
+
+    /// The removal of one of the cast is dealt with directly, so it needs no watch.
+    fn reads_of<'e>(
+        &'e self,
+        event: &'e Event,
+        requirement: &Requirement,
+    ) -> impl Iterator<Item = &'e Read> + use<'e> {
+        let is_role = |read: &Read| matches!(read.args[..], [ReadArg::Slot(slot)] if (slot.0 as usize) < event.roles.len());
+        let reads = self.program.conditions[requirement.condition].reads.iter();
+        reads.filter(move |read| read.topic != Topic::Extent(TypeId::ENTITY) || !is_role(read))
+    }
+
+    /// Watches the conditions of an occurrence that has begun.
+    pub(super) fn watch_conditions(&mut self, key: LiveKey) -> Outcome {
+        let event = self.event_of(key);
+        let is_watched =
+            |it: &&Requirement| it.kind == RequirementKind::Requires && event.polling.is_none();
+        if !event.requirements.iter().any(|it| is_watched(&it)) {
+            self.state.signals.unwatch(Watcher::Conditions(key));
+            return Ok(());
+        }
+        let (roles, mut channels) = (self.roles(key), Channels::new());
+        self.channels(
+            event.requirements.iter().filter(is_watched).flat_map(|it| self.reads_of(event, it)),
+            &roles,
+            &mut channels,
+        );
+        self.watch(Watcher::Conditions(key), channels);
+        // A condition that is false by now has signalled so, and is dealt with then.
+        let wake = self.judge(key, &roles)?.wake;
+        self.wake(Watcher::Conditions(key), wake);
+        Ok(())
+    }
+
+    pub(super) fn review_conditions(&mut self, key: LiveKey) -> Outcome {
+        let Some(live) = self.state.lives.get(key) else { return Ok(()) };
+        let (event, is_blocked, is_waiting) =
+            (self.event_of(key), live.is_blocked, self.status(key) == Some(Status::Waiting));
+        if is_waiting && (live.open != 0 || !is_blocked) {
+            self.nominate(key);
+            return Ok(());
+        }
+        let roles = self.roles(key);
+        let verdict = self.judge(key, &roles)?;
+        if is_waiting || event.polling.is_none() {
+            self.wake(Watcher::Conditions(key), verdict.wake);
+        }
+        match verdict.unmet {
+            Some(unmet) => return self.block(key, self.unmet(event, unmet, &roles)),
+            None if is_blocked => {
+                self.unblock(key);
+                self.nominate(key);
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn start_polling(&mut self, key: LiveKey) -> Outcome {
+        let (event, mut roles) = (self.event_of(key), Frame::new());
+        let Some(polling) = &event.polling else { return Ok(()) };
+        roles.extend(self.roles(key));
+        let (Polling::Every(value) | Polling::Times(value)) = polling;
+        let Some(given @ 1..) = self.eval_clause(event, &mut roles).value(value)?.int() else {
+            return Err(Diagnostic::error(
+                Code::BAD_VALUE,
+                value.span,
+                "`check` needs a value above 0",
+            ));
+        };
+        let period = if matches!(polling, Polling::Every(_)) {
+            given
+        } else {
+            self.expected_length(event, &roles) / given
+        };
+        // With no length to divide, the conditions are still checked as the effects land.
+        if period > 0 {
+            self.state.lives[key].poll_period = period;
+            self.set_clock(key, Clock::Poll, self.after(period));
+        }
+        Ok(())
+    }
+
+    pub(super) fn poll(&mut self, key: LiveKey) -> Outcome {
+        self.set_clock(key, Clock::Poll, self.after(self.state.lives[key].poll_period));
+        self.review_conditions(key)
+    }
+}

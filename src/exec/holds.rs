@@ -1,0 +1,233 @@
+//! Which running events hold each agent, and how one takes an agent from another.
+
+use smallvec::SmallVec;
+
+use super::Exec;
+use super::live::{LiveKey, Rank};
+use super::reasons::Reason;
+use super::threads::ThreadKey;
+use crate::ir::{EventId, EventKind, Role, RoleKind};
+use crate::world::{EntityId, Outcome, Status, Value};
+
+#[derive(Clone, Default)]
+pub(super) struct Actor {
+    /// The occurrences that name it. It may list some that have ended, or that it has left.
+    pub queue: SmallVec<[LiveKey; 2]>,
+    /// The running events that hold an agent, or those that have a thing exclusively. Outermost first.
+    pub holders: SmallVec<[LiveKey; 2]>,
+    pub activities: SmallVec<[ThreadKey; 2]>,
+    /// How many occurrences are parked on it.
+    pub waiters: usize,
+}
+
+/// An occurrence, or one that is only being thought of, as it bids for agents.
+#[derive(Clone, Copy)]
+pub(super) struct Claim {
+    pub event: EventId,
+    pub key: Option<LiveKey>,
+    pub rank: Rank,
+    pub priority: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    Free,
+    /// It is in something else, and can be taken, borrowed or shared.
+    Engaged,
+    Busy(LiveKey),
+}
+
+type Cast = SmallVec<[EntityId; 4]>;
+
+impl Exec<'_> {
+    pub(super) fn claim(&self, key: LiveKey) -> Claim {
+        let live = &self.state.lives[key];
+        Claim { event: live.event, key: Some(key), rank: self.rank(key), priority: live.priority }
+    }
+
+    pub(super) fn role_access(&self, claim: &Claim, role: &Role, entity: EntityId) -> Access {
+        match role.kind {
+            RoleKind::About => Access::Free,
+            _ if !self.world.entities[entity].is_agent => match role.kind {
+                RoleKind::Exclusive => self.thing_access(claim, entity),
+                _ => Access::Free,
+            },
+            _ if self.program.events[claim.event].kind == EventKind::Event => {
+                self.access(claim, entity)
+            }
+            _ => Access::Free,
+        }
+    }
+
+    pub(super) fn access(&self, claim: &Claim, agent: EntityId) -> Access {
+        let mut access = Access::Free;
+        for &key in &self.state.actors[agent].holders {
+            let holder = &self.state.lives[key];
+            if self.conflicts(claim, key)
+                && holder.holding_rank() < claim.rank
+                && !holder.is_lending
+            {
+                return Access::Busy(key);
+            }
+            access = Access::Engaged;
+        }
+        access
+    }
+
+    /// Whether another branch of the same event has the agent at work. It could be shared, but is not cast again.
+    pub(super) fn is_at_work_for(&self, claim: &Claim, agent: EntityId) -> bool {
+        self.state.actors[agent].holders.iter().any(|&key| {
+            let holder = &self.state.lives[key];
+            holder.family == claim.rank.family
+                && !holder.is_lending
+                && !claim.key.is_some_and(|own| self.is_inside(own, key))
+        })
+    }
+
+    /// A thing that is an event's own is also its sub-events'.
+    pub(super) fn thing_access(&self, claim: &Claim, thing: EntityId) -> Access {
+        match self.state.actors[thing].holders.last() {
+            Some(&owner) if !claim.key.is_some_and(|key| self.is_inside(key, owner)) => {
+                Access::Busy(owner)
+            }
+            _ => Access::Free,
+        }
+    }
+
+    /// Whether an occurrence is `outer`, or a sub-event of it.
+    pub(super) fn is_inside(&self, key: LiveKey, outer: LiveKey) -> bool {
+        std::iter::successors(Some(key), |key| self.state.lives.get(*key)?.parent)
+            .any(|key| key == outer)
+    }
+
+    fn conflicts(&self, claim: &Claim, holder: LiveKey) -> bool {
+        let holder = &self.state.lives[holder];
+        let is_shared = self.program.events[claim.event].alongside
+            || self.program.events[holder.event].alongside;
+        holder.family != claim.rank.family && !is_shared
+    }
+
+    fn cast_where(&self, key: LiveKey, is_wanted: impl Fn(&Role, bool) -> bool) -> Cast {
+        let (mut cast, values) =
+            (Cast::new(), &self.world.occurrences[self.state.lives[key].id].roles);
+        for (role, value) in self.event_of(key).roles.iter().zip(values) {
+            cast.extend(
+                value
+                    .entities()
+                    .filter(|&entity| is_wanted(role, self.world.entities[entity].is_agent)),
+            );
+        }
+        cast
+    }
+
+    /// The agents that an occurrence holds while it runs.
+    pub(super) fn agents_of(&self, key: LiveKey) -> Cast {
+        let is_event = self.event_of(key).kind == EventKind::Event;
+        self.cast_where(key, |role, is_agent| is_event && is_agent && role.kind != RoleKind::About)
+    }
+
+    /// All that it holds or has exclusively.
+    pub(super) fn cast_of(&self, key: LiveKey) -> Cast {
+        self.cast_where(key, |role, is_agent| {
+            if is_agent { role.kind != RoleKind::About } else { role.kind == RoleKind::Exclusive }
+        })
+    }
+
+    pub(super) fn things_of(&self, key: LiveKey) -> Cast {
+        self.cast_where(key, |role, is_agent| !is_agent && role.kind == RoleKind::Exclusive)
+    }
+
+    /// Puts an occurrence in the queues of those that it names, and did not name `before`.
+    pub(super) fn enlist(&mut self, key: LiveKey, before: &[Value]) {
+        let lives = &self.state.lives;
+        for (role, value) in self.world.occurrences[lives[key].id].roles.iter().enumerate() {
+            for entity in value.entities().filter(|_| before.get(role) != Some(value)) {
+                let queue = &mut self.state.actors[entity].queue;
+                if queue.len() == queue.capacity() {
+                    queue.retain(|key| lives.contains_key(*key));
+                    queue.reserve(queue.len());
+                }
+                queue.push(key);
+            }
+        }
+    }
+
+    pub(super) fn hold(&mut self, key: LiveKey, cast: &[EntityId]) {
+        for &entity in cast {
+            let holders = &mut self.state.actors[entity].holders;
+            if holders.last() != Some(&key) {
+                holders.push(key);
+            }
+        }
+    }
+
+    pub(super) fn let_go(&mut self, key: LiveKey, cast: &[EntityId]) {
+        for &entity in cast {
+            let holders = &mut self.state.actors[entity].holders;
+            if let Some(position) = holders.iter().rposition(|holder| *holder == key) {
+                holders.remove(position);
+                self.offer(entity);
+            }
+        }
+    }
+
+    pub(super) fn offer_cast(&mut self, key: LiveKey) {
+        self.agents_of(key).into_iter().for_each(|agent| self.offer(agent));
+    }
+
+    /// Takes agents from the events below this one.
+    pub(super) fn seize(&mut self, key: LiveKey, claim: Claim, cast: &[EntityId]) -> Outcome {
+        for &agent in cast {
+            while let Some(lower) =
+                self.rival(agent, &claim, |holder| claim.rank < holder.holding_rank())
+            {
+                self.lose(lower, agent, Reason::Taken(agent, claim.rank.id))?;
+                // However it coped, it does not hold this agent now.
+                self.state.actors[agent].holders.retain(|holder| *holder != lower);
+                if !self.state.lives.contains_key(key) {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn rival(
+        &self,
+        agent: EntityId,
+        claim: &Claim,
+        is_meant: impl Fn(&super::live::Live) -> bool,
+    ) -> Option<LiveKey> {
+        let mut holders = self.state.actors[agent].holders.iter().copied();
+        holders.find(|&key| self.conflicts(claim, key) && is_meant(&self.state.lives[key]))
+    }
+
+    /// Lends the cast while all that an event does is await others, and takes it back after.
+    pub(super) fn review_hold(&mut self, key: LiveKey) -> Outcome {
+        if self.status(key) != Some(Status::Running) {
+            return Ok(());
+        }
+        let live = &mut self.state.lives[key];
+        let is_lending = live.keepers == 0;
+        if std::mem::replace(&mut live.is_lending, is_lending) == is_lending {
+            return Ok(());
+        }
+        if is_lending {
+            self.offer_cast(key);
+            return Ok(());
+        }
+        let claim = self.claim(key);
+        for agent in self.agents_of(key) {
+            // A borrower may have risen above the lender since.
+            if let Some(higher) = self.rival(agent, &claim, |holder| {
+                holder.holding_rank() < claim.rank && !holder.is_lending
+            }) {
+                self.lose(key, agent, Reason::Taken(agent, self.state.lives[higher].id))?;
+            }
+            if self.status(key) != Some(Status::Running) {
+                return Ok(());
+            }
+        }
+        self.seize(key, claim, &self.agents_of(key))
+    }
+}

@@ -1,0 +1,227 @@
+//! Carries out a thread's instructions until it has to wait.
+
+use super::Exec;
+use super::limits::{InstantCount, MAX_TURNS};
+use super::live::{Asker, Request};
+use super::reasons::Reason;
+use super::threads::{ThreadKey, Wait};
+use crate::ir::{Call, Expr, Instruction, Items, Op, Pc, Slot, Time};
+use crate::source::{Code, Diagnostic, Span};
+use crate::world::{Flow, Outcome, Value, set_slot};
+
+impl Exec<'_> {
+    pub(super) fn run_thread(&mut self, key: ThreadKey) -> Outcome {
+        let Some(thread) = self.state.threads.get(key) else { return Ok(()) };
+        let (script, owner) = (thread.script, thread.owner());
+        self.state.limits.enter(thread.chain.at(self.world.now()));
+        while let Some(thread) = self.state.threads.get_mut(key) {
+            if thread.is_paused || !matches!(thread.wait, Wait::Ready) {
+                return owner.map_or(Ok(()), |owner| self.review_hold(owner));
+            }
+            let Some(script) = script else { return self.end_thread(key) };
+            let instruction = &self.program.scripts[script].instructions[thread.pc];
+            thread.pc += 1;
+            self.count_step(instruction.span)?;
+            if instruction.unless_empty.is_empty()
+                || !self.eval(key).is_any_empty(&instruction.unless_empty)
+            {
+                self.execute(key, instruction)?;
+                self.flush()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn execute(&mut self, key: ThreadKey, Instruction { op, span, .. }: &Instruction) -> Outcome {
+        match op {
+            Op::Command(command) => self.command(key, command, *span),
+            Op::Act(act) => self.start_act(key, act),
+            Op::Call(call) => self.call(key, call),
+            Op::End => self.end_thread(key),
+            Op::Jump(target) => self.jump(key, *target, *span),
+            Op::JumpUnless(test, target) if !self.eval(key).test(test)? => {
+                self.jump(key, *target, *span)
+            }
+            Op::JumpUnless(..) => Ok(()),
+            Op::Wait(length) => {
+                let Some(length) = self.duration(key, length)? else { return Ok(()) };
+                let time = self.after(length);
+                self.set_wait(key, Wait::Sleeping(time));
+                self.set_thread_alarm(key, time);
+                Ok(())
+            }
+            Op::WaitUntil(condition) => {
+                if self.holds(key, *condition)? {
+                    return Ok(());
+                }
+                self.set_wait(key, Wait::Until(*condition));
+                self.watch_until(key)
+            }
+            Op::Fail(why) => {
+                let (why, show) = (self.eval(key).value(why)?, self.show());
+                self.fail_step(
+                    key,
+                    Reason::said(show.reading(&why, crate::ir::Type::Text, self.world.stamp)),
+                )
+            }
+            _ => self.execute_block(key, op, *span),
+        }
+    }
+
+    fn execute_block(&mut self, key: ThreadKey, op: &Op, span: Span) -> Outcome {
+        let body = self.state.threads[key].pc;
+        match op {
+            Op::Countdown(slot, exit) => {
+                match &mut self.state.threads[key].frame[slot.0 as usize] {
+                    Value::Int(left @ 1..) => *left -= 1,
+                    _ => self.jump(key, *exit, span)?,
+                }
+            }
+            Op::Collect { items, list } => {
+                let items = Value::List(self.items(key, items, span)?.into());
+                let frame = &mut self.state.threads[key].frame;
+                set_slot(frame, *list, items);
+                set_slot(frame, Slot(list.0 + 1), Value::Int(0));
+            }
+            Op::Next { list, variables, exit } => {
+                if !self.bind_next(key, *list, variables) {
+                    self.jump(key, *exit, span)?;
+                }
+            }
+            Op::Fork { branches, join } => {
+                branches.iter().for_each(|&branch| drop(self.start_branch(key, branch)));
+                self.open_block(key, *join, Wait::Joining(branches.len()));
+            }
+            Op::ForkEach { items, variables, join } => {
+                let items = self.items(key, items, span)?;
+                for binding in items.chunks(variables.len()) {
+                    let branch = self.start_branch(key, body);
+                    let frame = &mut self.state.threads[branch].frame;
+                    variables
+                        .iter()
+                        .zip(binding)
+                        .for_each(|(slot, value)| set_slot(frame, *slot, value.clone()));
+                    self.count_step(span)?;
+                }
+                self.open_block(key, *join, Wait::Joining(items.len() / variables.len()));
+            }
+            Op::Try { otherwise, join } => {
+                self.start_branch(key, body);
+                self.open_block(key, *join, Wait::Trying { otherwise: *otherwise });
+            }
+            Op::Within { limit, otherwise, join } => {
+                let Some(limit) = self.duration(key, limit)? else { return Ok(()) };
+                self.start_branch(key, body);
+                self.open_block(key, *join, Wait::Within { otherwise: *otherwise });
+                self.set_thread_alarm(key, self.after(limit));
+            }
+            _ => return Err(Diagnostic::error(Code::NOT_BUILT, span, "this step cannot run yet")),
+        }
+        Ok(())
+    }
+
+    fn open_block(&mut self, key: ThreadKey, join: Pc, wait: Wait) {
+        self.state.threads[key].pc = join;
+        if !matches!(wait, Wait::Joining(0)) {
+            self.set_wait(key, wait);
+        }
+    }
+
+    fn jump(&mut self, key: ThreadKey, target: Pc, span: Span) -> Outcome {
+        let (thread, now) = (&mut self.state.threads[key], self.world.now());
+        if target < std::mem::replace(&mut thread.pc, target) {
+            thread.turns = InstantCount::new(now, thread.turns.at(now) + 1);
+        }
+        if thread.turns.at(now) < MAX_TURNS {
+            return Ok(());
+        }
+        let message = format!(
+            "a loop with no time in it: this one has turned {MAX_TURNS} times in one instant"
+        );
+        Err(Diagnostic::error(Code::ENDLESS, span, message)
+            .with_help("put a `wait` or an action in it, or let its condition turn false"))
+    }
+
+    /// A length of time for a step, which is never negative. If it is `none`, the step has failed.
+    pub(super) fn duration(&mut self, key: ThreadKey, length: &Expr) -> Outcome<Option<Time>> {
+        let value = self.eval(key).value(length)?.int();
+        if value.is_none() {
+            self.fail_for_none(key, length)?;
+        }
+        Ok(value.map(|length| length.max(0)))
+    }
+
+    pub(super) fn fail_for_none(&mut self, key: ThreadKey, expr: &Expr) -> Outcome {
+        self.fail_step(
+            key,
+            Reason::said(format!("`{}` is none", self.program.sources.quote(expr.span))),
+        )
+    }
+
+    /// The values of all bindings, one after another.
+    fn items(&mut self, key: ThreadKey, items: &Items, span: Span) -> Outcome<Vec<Value>> {
+        let mut eval = self.eval(key);
+        let binder = match items {
+            Items::Bindings(binder) => binder,
+            Items::Group(group) => {
+                let group = eval.value(group)?;
+                return Ok(group
+                    .entities()
+                    .filter(|&it| eval.world.entities.is_present(it))
+                    .map(Value::Entity)
+                    .collect());
+            }
+        };
+        let mut values = Vec::new();
+        eval.each_binding(binder, span, |eval| {
+            values.extend(
+                binder
+                    .variables
+                    .iter()
+                    .map(|variable| eval.frame[variable.slot.0 as usize].clone()),
+            );
+            eval.spend(10, span).map(|()| Flow::Next)
+        })?;
+        Ok(values)
+    }
+
+    /// Binds the next item that is still there, and says whether there was one.
+    fn bind_next(&mut self, key: ThreadKey, list: Slot, variables: &[Slot]) -> bool {
+        let frame = &mut self.state.threads[key].frame;
+        let (items, from) =
+            (frame[list.0 as usize].clone(), frame[list.0 as usize + 1].int().unwrap_or(0));
+        let is_there = |value: &Value| {
+            !value.is_none() && value.entity().is_none_or(|it| self.world.entities.is_present(it))
+        };
+        let mut bindings = items.items().chunks(variables.len()).enumerate().skip(from as usize);
+        let Some((position, binding)) = bindings.find(|(_, binding)| binding.iter().all(is_there))
+        else {
+            return false;
+        };
+        frame[list.0 as usize + 1] = Value::Int(position as i64 + 1);
+        variables
+            .iter()
+            .zip(binding)
+            .for_each(|(slot, value)| set_slot(frame, *slot, value.clone()));
+        true
+    }
+
+    /// The request that a call makes. If a role that has to be filled is given `none`, the step has failed.
+    pub(super) fn request_for(&mut self, key: ThreadKey, call: &Call) -> Outcome<Option<Request>> {
+        let terms = self.eval(key).terms(&call.args)?;
+        let request =
+            Request::new(self.program, call.event, terms, self.author(key).cause, call.span);
+        match request.unfilled(self.program).and_then(|role| call.args[role].as_ref()) {
+            Some(arg) => self.fail_for_none(key, arg).map(|()| None),
+            None => Ok(Some(request)),
+        }
+    }
+
+    fn call(&mut self, key: ThreadKey, call: &Call) -> Outcome {
+        let Some(request) = self.request_for(key, call)? else { return Ok(()) };
+        let parent = self.state.threads[key].owner();
+        let child = self.request(Request { asker: Asker::Step(key), parent, ..request })?;
+        self.set_wait(key, Wait::Awaiting(child));
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! Runs a program: the clock, the queues, bodies, triggers, norms and the director.
+//!
+//! All of a run is plain data, in a [`World`] and a [`State`]. Nothing here does I/O or reads a clock.
+
+mod activities;
+mod admission;
+mod agenda;
+mod bookings;
+mod casting;
+mod changes;
+mod commands;
+mod conditions;
+mod ensembles;
+mod holds;
+mod interpreter;
+mod lifecycle;
+mod limits;
+mod live;
+mod norms;
+mod population;
+mod reasons;
+mod recasting;
+mod rules;
+mod run;
+mod setup;
+mod signals;
+mod speech;
+mod summary;
+mod threads;
+mod tracing;
+mod walking;
+mod witnesses;
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+use slotmap::SlotMap;
+
+pub(crate) use run::{DEFAULT_LENGTH, Run, Settings};
+
+use crate::ir::{IdVec, MeasureId, Program};
+use crate::trace::Record;
+use crate::world::{Eval, Frame, OccurrenceId, Outcome, Streams, World};
+use live::{Live, LiveKey};
+use threads::{Thread, ThreadKey};
+
+/// What is under way. What has happened is in the world.
+#[derive(Clone, Default)]
+struct State {
+    agenda: agenda::Agenda,
+    threads: SlotMap<ThreadKey, Thread>,
+    ready: VecDeque<ThreadKey>,
+    lives: SlotMap<LiveKey, Live>,
+    live_of: IdVec<OccurrenceId, LiveKey>,
+    actors: IdVec<crate::world::EntityId, holds::Actor>,
+    queues: admission::Queues,
+    bookings: bookings::Bookings,
+    signals: signals::Signals,
+    triggers: IdVec<crate::ir::RuleId, rules::Trigger>,
+    duties: norms::Duties,
+    /// The running occurrences that some rule asks about the witnesses of.
+    witnessed: Vec<LiveKey>,
+    walls: setup::Walls,
+    fresh_defaults: population::FreshDefaults,
+    streams: Streams,
+    measures: IdVec<MeasureId, Vec<f64>>,
+    failures: FxHashMap<OccurrenceId, reasons::Reason>,
+    limits: limits::Limits,
+    /// The source of every serial number. It starts above 0, which stands for none.
+    serial: u64,
+}
+
+/// A run, while it is being worked on.
+struct Exec<'a> {
+    program: &'a Program,
+    world: &'a mut World,
+    state: &'a mut State,
+    /// With none, no records are made.
+    records: Option<&'a mut Vec<Record>>,
+}
+
+impl State {
+    fn next_serial(&mut self) -> u64 {
+        self.serial += 1;
+        self.serial
+    }
+}
+
+impl Exec<'_> {
+    /// Plays out everything that is due at the present instant.
+    ///
+    /// Steps come first, then timers in the order they were set. Only then are agents given out, one
+    /// occurrence at a time, so that every request of the instant is ranked against every other.
+    fn settle(&mut self) -> Outcome {
+        loop {
+            self.flush()?;
+            if let Some(thread) = self.state.ready.pop_front() {
+                self.run_thread(thread)?;
+            } else if !self.ring_next_alarm()? && !self.admit_next()? && !self.clear_moments()? {
+                return Ok(());
+            }
+        }
+    }
+
+    fn reality<'e>(&'e self, frame: &'e mut Frame) -> Eval<'e> {
+        Eval::new(self.program, self.world, frame)
+    }
+
+    /// Moves on to the next stamp, before a change.
+    fn tick(&mut self) {
+        self.world.stamp = self.world.stamp.next();
+    }
+}

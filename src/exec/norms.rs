@@ -1,0 +1,258 @@
+//! Obligations, bans and permissions.
+
+use rustc_hash::FxHashSet;
+use slotmap::SlotMap;
+
+use super::Exec;
+use super::agenda::Alarm;
+use super::live::{Asker, LiveKey, Request};
+use super::threads::{Source, Thread};
+use crate::ir::{EventId, Expr, ExprKind, Function, Id, Mask, NormId, Ruling, Task, Topic};
+use crate::source::{Code, Diagnostic};
+use crate::world::{
+    Cause, Dice, EntityId, Eval, Flow, Frame, Happening, Key, Luck, Outcome, Value, matches_term,
+};
+
+slotmap::new_key_type! { pub(super) struct DutyKey; }
+
+#[derive(Clone, Default)]
+pub(super) struct Duties {
+    all: SlotMap<DutyKey, Duty>,
+    bindings: FxHashSet<(NormId, Key)>,
+}
+
+#[derive(Clone)]
+struct Duty {
+    norm: NormId,
+    key: Key,
+    frame: Frame,
+    cause: Cause,
+    is_timed: bool,
+    is_breached: bool,
+    /// Whether what it asked for is still under way.
+    is_pursued: bool,
+}
+
+/// A ban or a permission that bears on one cast.
+pub(super) struct Ban {
+    pub norm: NormId,
+    pub agent: EntityId,
+    pub priority: f64,
+    frame: Frame,
+}
+
+impl Duties {
+    pub fn contains(&self, key: DutyKey) -> bool {
+        self.all.contains_key(key)
+    }
+
+    fn remove(&mut self, key: DutyKey) {
+        if let Some(duty) = self.all.remove(key) {
+            self.bindings.remove(&(duty.norm, duty.key));
+        }
+    }
+}
+
+impl Exec<'_> {
+    fn norm_dice(&self, norm: NormId, frame: &[Value]) -> Dice {
+        self.dice_of(
+            Dice::seeded(self.world.seed).named("norm").named(&self.program.norms[norm].name),
+            frame,
+        )
+    }
+
+    pub(super) fn oblige(&mut self, id: NormId, key: &Key, frame: Frame, cause: Cause) -> Outcome {
+        let norm = &self.program.norms[id];
+        let Some(duty) =
+            norm.duty.as_ref().filter(|_| self.state.duties.bindings.insert((id, key.clone())))
+        else {
+            return Ok(());
+        };
+        let Task::Do(call) = &duty.task else {
+            return Err(Diagnostic::error(
+                Code::NOT_BUILT,
+                norm.span,
+                "an obligation to `achieve` cannot run yet",
+            ));
+        };
+        let (agent, dice, mut slots) =
+            (frame[duty.agent.index()].entity(), self.norm_dice(id, &frame), frame.clone());
+        let mut eval = Eval::new(self.program, self.world, &mut slots).believed_by(agent);
+        eval.luck = Luck::Drawn(&mut self.state.streams, dice);
+        let (terms, priority) = (eval.terms(&call.args)?, priority_of(&mut eval, id)?);
+        let limit = duty
+            .within
+            .as_ref()
+            .map(|limit| eval.value(limit))
+            .transpose()?
+            .and_then(|limit| limit.int());
+        self.trace_norm("oblige", id, &frame, limit, cause);
+        let request = Request {
+            priority: Some(priority),
+            ..Request::new(self.program, call.event, terms, cause, call.span)
+        };
+        let duty = Duty {
+            norm: id,
+            key: key.clone(),
+            frame,
+            cause,
+            is_timed: limit.is_some(),
+            is_breached: false,
+            is_pursued: true,
+        };
+        let duty = self.state.duties.all.insert(duty);
+        limit
+            .into_iter()
+            .for_each(|limit| drop(self.set_alarm(self.after(limit), Alarm::Duty(duty))));
+        if request.unfilled(self.program).is_some() {
+            return self.end_duty(duty, false);
+        }
+        let task = self.request(Request { asker: Asker::Duty(duty), ..request })?;
+        self.state.duties.all[duty].cause = Cause::Occurrence(self.state.lives[task].id);
+        Ok(())
+    }
+
+    /// What an obligation asked for has ended.
+    pub(super) fn end_duty(&mut self, key: DutyKey, is_done: bool) -> Outcome {
+        let Some(duty) = self.state.duties.all.get_mut(key) else { return Ok(()) };
+        duty.is_pursued = false;
+        let Duty { norm, frame, cause, is_timed, is_breached, .. } = duty.clone();
+        match (is_done, is_breached) {
+            (true, false) => self.trace_norm("fulfil", norm, &frame, None, cause),
+            (false, false) if is_timed => return Ok(()),
+            (false, false) => return self.ring_duty(key),
+            (_, true) => {}
+        }
+        self.state.duties.remove(key);
+        Ok(())
+    }
+
+    pub(super) fn ring_duty(&mut self, key: DutyKey) -> Outcome {
+        let duty = &mut self.state.duties.all[key];
+        duty.is_breached = true;
+        let Duty { norm, frame, cause, is_pursued, .. } = duty.clone();
+        if !is_pursued {
+            self.state.duties.remove(key);
+        }
+        // Nobody is left to be in breach once the agent has been removed.
+        let agent = self.program.norms[norm]
+            .duty
+            .as_ref()
+            .and_then(|duty| frame[duty.agent.index()].entity());
+        if agent.is_some_and(|agent| self.world.entities.is_present(agent)) {
+            self.breach(norm, frame, cause)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn breach(&mut self, id: NormId, frame: Frame, cause: Cause) -> Outcome {
+        let (norm, chain) = (&self.program.norms[id], self.state.limits.chain);
+        self.lengthen_chain(&norm.name, norm.span)?;
+        self.tick();
+        self.trace_norm("breach", id, &frame, None, cause);
+        self.world.breaches[id].push(Happening {
+            args: frame.clone(),
+            stamp: self.world.stamp,
+            cause,
+        });
+        self.signal(Topic::Breach(id), &frame, cause);
+        self.signal(Topic::Breaches(id), &frame, cause);
+        if norm.otherwise.is_some() {
+            let dice = self.norm_dice(id, &frame);
+            self.start_thread(Thread {
+                frame,
+                cause,
+                dice,
+                ..Thread::new(Source::Breach(id), norm.otherwise)
+            });
+        }
+        self.state.limits.enter(chain);
+        Ok(())
+    }
+
+    /// Beginning a banned event is a breach, whyever it was begun.
+    pub(super) fn breach_bans(&mut self, key: LiveKey, roles: &[Value]) -> Outcome {
+        let live = &self.state.lives[key];
+        let cause = Cause::Occurrence(live.id);
+        self.bans_on(live.event, roles)?
+            .into_iter()
+            .try_for_each(|ban| self.breach(ban.norm, ban.frame, cause))
+    }
+
+    /// The bans on this cast that no permission lifts.
+    pub(super) fn bans_on(&self, event: EventId, roles: &[Value]) -> Outcome<Vec<Ban>> {
+        let (mut bans, mut permissions) = (Vec::new(), Vec::new());
+        for &(norm, position) in &self.program.events[event].rulings {
+            let ruling = &self.program.norms[norm].rulings[position];
+            self.rulings_on(
+                norm,
+                ruling,
+                roles,
+                if ruling.permits { &mut permissions } else { &mut bans },
+            )?;
+        }
+        bans.retain(|ban| {
+            !permissions.iter().any(|it| it.agent == ban.agent && it.priority >= ban.priority)
+        });
+        Ok(bans)
+    }
+
+    fn rulings_on(
+        &self,
+        norm: NormId,
+        ruling: &Ruling,
+        roles: &[Value],
+        found: &mut Vec<Ban>,
+    ) -> Outcome {
+        let count = ruling.binder.variables.len();
+        let (mut frame, mut given): (_, Mask) = (Frame::from_elem(Value::None, count), 0);
+        for (term, value) in ruling.pattern.terms.iter().zip(roles) {
+            if let Some(variable) =
+                term.as_ref().and_then(variable_of).filter(|_| value.ordinal().is_some())
+            {
+                frame[variable] = value.clone();
+                given |= 1 << variable;
+            }
+        }
+        let mut visit = |eval: &mut Eval| {
+            let is_match = eval
+                .terms(&ruling.pattern.terms)?
+                .iter()
+                .zip(roles)
+                .all(|(term, value)| matches_term(term, value));
+            if let Some(agent) = eval.frame[ruling.agent.index()].entity().filter(|_| is_match) {
+                found.push(Ban {
+                    norm,
+                    agent,
+                    frame: eval.frame[..count].into(),
+                    priority: priority_of(eval, norm)?,
+                });
+            }
+            Ok(Flow::Next)
+        };
+        self.reality(&mut frame).join(
+            &ruling.binder,
+            given,
+            self.program.norms[norm].span,
+            &mut visit,
+        )
+    }
+}
+
+fn priority_of(eval: &mut Eval, norm: NormId) -> Outcome<f64> {
+    let priority = eval.program.norms[norm]
+        .priority
+        .as_ref()
+        .map(|priority| eval.value(priority))
+        .transpose()?;
+    Ok(priority.and_then(|priority| priority.number()).unwrap_or(1.0))
+}
+
+fn variable_of(term: &Expr) -> Option<usize> {
+    match &term.kind {
+        ExprKind::Slot(slot) => Some(slot.index()),
+        ExprKind::Apply(Function::Narrow(_), args) => variable_of(&args[0]),
+        _ => None,
+    }
+}

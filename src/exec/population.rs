@@ -1,0 +1,246 @@
+//! Makes and removes entities.
+
+use super::Exec;
+use super::holds::Actor;
+use super::live::LiveKey;
+use crate::ir::{Expr, ExprKind, Function, IdVec, Population, Slot, TableId, Topic, TypeId};
+use crate::source::{Code, Diagnostic, Span};
+use crate::world::{
+    Author, Cause, EntityId, Eval, Frame, Label, Luck, Outcome, Streams, Value, set_slot,
+};
+
+/// The most entities that are there at once.
+const MAX_ENTITIES: usize = 2_000_000;
+
+/// For each type, the defaults that are worked out for each entity: a type, and a position among its own.
+pub(super) type FreshDefaults = IdVec<TypeId, Vec<(TypeId, usize)>>;
+
+fn is_shared(table: TableId, default: &Expr) -> bool {
+    let varies = |part: &Expr| {
+        part.is_random()
+            || part.reads_the_world()
+            || matches!(part.kind, ExprKind::Slot(_) | ExprKind::Apply(Function::Member, _))
+    };
+    !matches!(table, TableId::POS | TableId::HOLDER) && default.find(&varies).is_none()
+}
+
+impl Exec<'_> {
+    /// A default that is the same for all of a type is stored once, and not for each entity.
+    pub(super) fn set_defaults(&mut self) -> Outcome {
+        let program = self.program;
+        for (id, table) in program.tables.entries() {
+            let Some(default) = &table.default else { continue };
+            let value = self.reality(&mut Frame::new()).value(default)?;
+            self.world.facts.set_default(id, None, value);
+        }
+        for ty in program.types.ids() {
+            let mut nearest = std::collections::BTreeMap::new();
+            for owner in program.lineage(ty) {
+                for (position, (table, _)) in program.types[owner].defaults.iter().enumerate() {
+                    nearest.entry(*table).or_insert((owner, position));
+                }
+            }
+            let mut fresh = Vec::new();
+            for (table, (owner, position)) in nearest {
+                let default = &program.types[owner].defaults[position].1;
+                if is_shared(table, default) {
+                    let value = self.reality(&mut Frame::new()).value(default)?;
+                    self.world.facts.set_default(table, Some(ty), value);
+                } else {
+                    fresh.push((owner, position));
+                }
+            }
+            self.state.fresh_defaults.push(fresh);
+        }
+        Ok(())
+    }
+
+    /// Makes an entity or a group, with no attributes yet.
+    pub(super) fn make(
+        &mut self,
+        population: &Population,
+        count: Option<Value>,
+        author: Author,
+    ) -> Outcome<Value> {
+        let label = self.world.entities.new_label(&population.name);
+        let size = count.as_ref().map_or(Some(1), |count| usize::try_from(count.int()?).ok());
+        let span = population.count.as_ref().map_or(population.span, |count| count.span);
+        let Some(size) = size else {
+            return Err(Diagnostic::error(
+                Code::BAD_VALUE,
+                span,
+                "the size of a group has to be 0 or more",
+            ));
+        };
+        if size > MAX_ENTITIES.saturating_sub(self.world.entities.present_count()) {
+            return Err(Diagnostic::error(
+                Code::TOO_MUCH,
+                span,
+                format!("a world holds at most {MAX_ENTITIES} entities"),
+            ));
+        }
+        let mut add = |member| {
+            self.state.actors.push(Actor::default());
+            let birth = (self.world.stamp, author);
+            self.world.entities.add(
+                self.program,
+                population.ty,
+                Label::numbered(label, member),
+                self.world.seed,
+                birth,
+            )
+        };
+        Ok(if count.is_some() { Value::group((1..=size as u32).map(add)) } else { add(0).into() })
+    }
+
+    /// Gives new entities their attributes, and puts them in their place.
+    pub(super) fn furnish(
+        &mut self,
+        population: &Population,
+        made: &Value,
+        frame: &mut Frame,
+        author: Author,
+    ) -> Outcome {
+        for (position, entity) in made.entities().enumerate() {
+            let row = population.rows.get(position).map_or(&[][..], Vec::as_slice);
+            let is_in =
+                |values: &[(TableId, Expr)], table| values.iter().any(|(given, _)| *given == table);
+            let is_given = |table| is_in(row, table) || is_in(&population.values, table);
+            self.give_defaults(entity, false, &is_given, author)?;
+            if !population.values.is_empty() || population.place.is_some() {
+                set_slot(frame, population.index, Value::Int(position as i64 + 1));
+                set_slot(frame, Slot(population.index.0 + 1), entity.into());
+            }
+            for (table, value) in
+                row.iter().chain(population.values.iter().filter(|(table, _)| !is_in(row, *table)))
+            {
+                self.give(entity, *table, value, frame, author)?;
+            }
+            self.give_defaults(entity, true, &is_given, author)?;
+            if let Some(place) = &population.place
+                && let Value::Entity(found) =
+                    self.draw_for(entity, TableId::HOLDER, place, frame)?
+            {
+                self.put(entity, found, author, place.span)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Defaults that read `self` wait for the values that were given.
+    fn give_defaults(
+        &mut self,
+        entity: EntityId,
+        reads_self: bool,
+        is_given: &dyn Fn(TableId) -> bool,
+        author: Author,
+    ) -> Outcome {
+        let ty = self.world.entities[entity].ty;
+        for next in 0..self.state.fresh_defaults[ty].len() {
+            let (owner, position) = self.state.fresh_defaults[ty][next];
+            let (table, default) = &self.program.types[owner].defaults[position];
+            if !is_given(*table)
+                && default.find(&|part| matches!(part.kind, ExprKind::Slot(Slot(0)))).is_some()
+                    == reads_self
+            {
+                self.give(
+                    entity,
+                    *table,
+                    default,
+                    &mut Frame::from_elem(entity.into(), 1),
+                    author,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn give(
+        &mut self,
+        entity: EntityId,
+        table: TableId,
+        expr: &Expr,
+        frame: &mut Frame,
+        author: Author,
+    ) -> Outcome {
+        let value = self.draw_for(entity, table, expr, frame)?;
+        let Some(fact) = self.world.facts.intern(table, &[entity.into()]) else { return Ok(()) };
+        self.assign(fact, value, author, expr.span)
+    }
+
+    /// Each attribute has a stream of its own, so that adding one leaves the others as they were.
+    fn draw_for(
+        &self,
+        entity: EntityId,
+        table: TableId,
+        expr: &Expr,
+        frame: &mut Frame,
+    ) -> Outcome<Value> {
+        let mut streams = Streams::default();
+        let mut eval = Eval::new(self.program, self.world, frame);
+        eval.luck = Luck::Drawn(
+            &mut streams,
+            self.world.entities[entity].dice.named(&self.program.tables[table].name),
+        );
+        eval.value(expr)
+    }
+
+    pub(super) fn spawn(
+        &mut self,
+        population: &Population,
+        count: Option<Value>,
+        frame: &mut Frame,
+        author: Author,
+    ) -> Outcome<Value> {
+        self.tick();
+        let made = self.make(population, count, author)?;
+        // What an entity is made with is no change to it.
+        let records = self.records.take();
+        let furnished = self.furnish(population, &made, frame, author);
+        self.records = records;
+        furnished?;
+        for entity in made.entities() {
+            self.trace_entity("spawn", "appears", entity, author);
+            self.signal_extents(entity, author.cause);
+            self.offer(entity);
+        }
+        Ok(made)
+    }
+
+    pub(super) fn signal_extents(&mut self, entity: EntityId, cause: Cause) {
+        for ty in self.program.lineage(self.world.entities[entity].ty) {
+            self.signal(Topic::Extent(ty), &[entity.into()], cause);
+        }
+    }
+
+    pub(super) fn remove(
+        &mut self,
+        entity: EntityId,
+        remover: Option<LiveKey>,
+        author: Author,
+    ) -> Outcome {
+        if !self.world.entities.is_present(entity) {
+            return Ok(());
+        }
+        self.tick();
+        for fact in self.world.facts.referring_to(entity) {
+            let subject = || EntityId(self.world.facts[fact].key[0] as u32);
+            match self.world.facts[fact].table {
+                TableId::HOLDER if self.world.entities.is_present(subject()) => {
+                    self.hand_over(subject(), None, author, Span::default())?
+                }
+                TableId::POS => self.signal_motion(subject(), author.cause),
+                _ => self.signal_fact(fact, author.cause),
+            }
+        }
+        self.trace_entity("remove", "is removed", entity, author);
+        if self.world.facts.find(TableId::POS, &[entity.0.into()]).is_some() {
+            self.world.tracks.place(entity.0, self.world.now(), None);
+        }
+        self.world.entities.remove(self.program, entity, self.world.stamp, author.cause);
+        self.state.streams.forget(self.world.entities[entity].dice);
+        self.signal_extents(entity, author.cause);
+        self.signal(Topic::Motion, &[entity.into()], author.cause);
+        self.write_out(entity, remover)
+    }
+}

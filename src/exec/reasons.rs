@@ -1,0 +1,243 @@
+//! Why an occurrence waits, is suspended or has failed. The trace, failed tests and the REPL share these words.
+
+use std::sync::Arc;
+
+use super::conditions::meets;
+use super::live::{LiveKey, viewer};
+use super::threads::Wait;
+use super::{Exec, Run, State};
+use crate::ir::{Event, EventId, Printer, Program, Slot, Time, write_duration};
+use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Status};
+
+#[derive(Clone)]
+pub(super) enum Reason {
+    Said(Arc<str>),
+    /// An agent, and the occurrence that took it.
+    Taken(EntityId, OccurrenceId),
+    Busy(EntityId, OccurrenceId),
+    /// All who qualify for this role.
+    AllBusy(EventId, usize),
+    Nobody {
+        event: EventId,
+        role: usize,
+        requirement: Option<usize>,
+        is_banned: bool,
+    },
+    Removed(EntityId),
+    Appointment(Time),
+    ParentSuspended(OccurrenceId),
+    ParentFailed(OccurrenceId),
+    StepFailed(OccurrenceId),
+    Impatient(Box<Reason>),
+    SiblingFailed,
+    Skipped,
+    OutOfTime,
+    Deadline,
+    Cancelled,
+}
+
+impl Reason {
+    pub fn said(text: String) -> Reason {
+        Reason::Said(text.into())
+    }
+
+    pub fn words(&self, show: Show, state: &State) -> String {
+        match self {
+            Reason::Said(text) => text.to_string(),
+            Reason::Taken(agent, by) => {
+                format!("{} is called to {}", show.entity(*agent), show.occurrence(*by))
+            }
+            Reason::Busy(entity, with) => {
+                format!("{} is taken by {}", show.entity(*entity), show.occurrence(*with))
+            }
+            Reason::AllBusy(event, role) => format!(
+                "all who qualify as `{}` are busy",
+                show.program.events[*event].roles[*role].name
+            ),
+            Reason::Nobody { event, role, requirement, is_banned } => {
+                nobody(show.program, *event, *role, *requirement, *is_banned)
+            }
+            Reason::Removed(entity) => format!("{} was removed", show.entity(*entity)),
+            Reason::Appointment(time) => format!("it is due at {}", write_duration(*time)),
+            Reason::ParentSuspended(parent) => format!("{} is suspended", show.occurrence(*parent)),
+            Reason::ParentFailed(parent) => format!("{} failed", show.occurrence(*parent)),
+            Reason::StepFailed(step) => {
+                let inner = |id: &OccurrenceId| {
+                    if let Some(Reason::StepFailed(inner)) = state.failures.get(id) {
+                        Some(*inner)
+                    } else {
+                        None
+                    }
+                };
+                let first =
+                    std::iter::successors(Some(*step), inner).take(64).last().unwrap_or(*step);
+                match state
+                    .failures
+                    .get(&first)
+                    .filter(|reason| !matches!(reason, Reason::StepFailed(_)))
+                {
+                    Some(reason) => {
+                        format!("{} failed: {}", show.occurrence(first), reason.words(show, state))
+                    }
+                    None => format!("{} failed", show.occurrence(*step)),
+                }
+            }
+            Reason::Impatient(reason) => {
+                format!("its patience ran out: {}", reason.words(show, state))
+            }
+            Reason::SiblingFailed => "another branch failed".to_owned(),
+            Reason::Skipped => "its step is skipped, since a role is empty".to_owned(),
+            Reason::OutOfTime => "the time for a `within` ran out".to_owned(),
+            Reason::Deadline => "its deadline passed".to_owned(),
+            Reason::Cancelled => "it was cancelled".to_owned(),
+        }
+    }
+}
+
+fn nobody(
+    program: &Program,
+    event: EventId,
+    role: usize,
+    requirement: Option<usize>,
+    is_banned: bool,
+) -> String {
+    let event = &program.events[event];
+    let (role, name) = (&event.roles[role], |slot: Slot, _| {
+        event.roles.get(slot.0 as usize).map_or("_".to_owned(), |it| it.name.clone())
+    });
+    let ty =
+        program.type_name(crate::ir::Domain::of(role.ty).map_or(role.ty, crate::ir::Domain::ty));
+    let head = if role.size.is_some() { "too few qualify" } else { "nobody qualifies" };
+    let why = match requirement
+        .map(|position| &program.conditions[event.requirements[position].condition].expr)
+    {
+        _ if is_banned => "a norm forbids it".to_owned(),
+        Some(condition) => format!("it takes `{}`", Printer::new(program, &name).expr(condition)),
+        None if role.size.is_some() => format!("there are not enough of the type `{ty}`"),
+        None => format!("there is no `{ty}` to cast"),
+    };
+    format!("{head} as `{}`: {why}", role.name)
+}
+
+impl Exec<'_> {
+    /// Why a requirement is false for the lead. Where reality differs, it says so.
+    pub(super) fn unmet(&self, event: &Event, position: usize, roles: &Frame) -> Reason {
+        let (requirement, lead) = (&event.requirements[position], viewer(event, roles));
+        let is_true = meets(&mut self.reality(&mut roles.clone()), requirement).unwrap_or(false);
+        let (condition, values) = self.falsehood(event, position, roles, lead);
+        Reason::said(match lead.filter(|_| is_true) {
+            Some(lead) => format!(
+                "{} believes that `{condition}` is false{values}, though it is true",
+                self.show().entity(lead)
+            ),
+            None => format!("`{condition}` is false{values}"),
+        })
+    }
+
+    /// Why a requirement is really false. Where the lead believes otherwise, it says so.
+    pub(super) fn untrue(&self, event: &Event, position: usize, roles: &Frame) -> Reason {
+        let (requirement, lead) = (&event.requirements[position], viewer(event, roles));
+        let is_believed =
+            meets(&mut self.reality(&mut roles.clone()).believed_by(lead), requirement)
+                .unwrap_or(false);
+        let (condition, values) = self.falsehood(event, position, roles, None);
+        Reason::said(match lead.filter(|_| is_believed) {
+            Some(lead) => format!(
+                "{} believed `{condition}`, but it is false{values}",
+                self.show().entity(lead)
+            ),
+            None => format!("`{condition}` is false{values}"),
+        })
+    }
+
+    fn falsehood(
+        &self,
+        event: &Event,
+        position: usize,
+        roles: &Frame,
+        viewer: Option<EntityId>,
+    ) -> (String, String) {
+        let (requirement, mut frame) = (&event.requirements[position], roles.clone());
+        let condition = &self.program.conditions[requirement.condition].expr;
+        let mut eval = self.reality(&mut frame).believed_by(viewer);
+        // This leaves the member of a group that is at fault in the group's slot.
+        meets(&mut eval, requirement).ok();
+        let parts =
+            eval.parts(condition).into_iter().filter(|part| part.expr.ty != crate::ir::Type::Bool);
+        let values: Vec<String> =
+            parts.take(3).map(|part| format!("{} is {}", part.text, part.value)).collect();
+        (
+            eval.print(condition),
+            if values.is_empty() { String::new() } else { format!(" ({})", values.join(", ")) },
+        )
+    }
+}
+
+impl Run {
+    /// An occurrence with how it stands, and why.
+    pub fn describe(&self, program: &Program, id: OccurrenceId) -> String {
+        let (show, occurrence) = (self.show(program), &self.world.occurrences[id]);
+        let key = self.state.live_of[id];
+        let reason =
+            self.state.failures.get(&id).or_else(|| self.state.lives.get(key)?.hindrance.as_ref());
+        let why =
+            reason.map_or(String::new(), |reason| format!(": {}", reason.words(show, &self.state)));
+        let standing = match occurrence.status {
+            Status::Waiting => format!("is waiting{why}"),
+            Status::Suspended => format!("is suspended{why}"),
+            Status::Running => format!(
+                "has been running since {}{}",
+                write_duration(occurrence.begun.time()),
+                self.doing(program, key)
+            ),
+            Status::Done => format!("was done at {}", write_duration(occurrence.ended.time())),
+            Status::Failed => format!("failed at {}{why}", write_duration(occurrence.ended.time())),
+        };
+        format!("{} {standing}", show.occurrence(id))
+    }
+
+    /// What a running occurrence is waiting for, if that is a condition.
+    fn doing(&self, program: &Program, key: LiveKey) -> String {
+        let mut threads: Vec<_> = self.state.lives[key].thread.into_iter().collect();
+        while let Some(key) = threads.pop() {
+            let Some(thread) = self.state.threads.get(key) else { continue };
+            let until = match &thread.wait {
+                Wait::Until(condition) => Some(*condition),
+                Wait::Acting(activity) => activity.until,
+                _ => None,
+            };
+            if let Some(condition) = until {
+                let mut frame = thread.frame.clone();
+                return format!(
+                    ", and goes on until `{}`",
+                    Eval::new(program, &self.world, &mut frame)
+                        .print(&program.conditions[condition].expr)
+                );
+            }
+            threads.extend(&thread.children);
+        }
+        String::new()
+    }
+
+    /// Every occurrence that has not ended, in the order of their requests.
+    pub fn live_occurrences(&self) -> Vec<OccurrenceId> {
+        let mut all: Vec<OccurrenceId> = self.state.lives.values().map(|live| live.id).collect();
+        all.sort_unstable();
+        all
+    }
+
+    /// The occurrences that an agent has a part in, by rank, each with its priority and how deep it is.
+    pub fn queue_of(&self, agent: EntityId) -> Vec<(OccurrenceId, f64, usize)> {
+        let (log, lives) = (&self.world.occurrences, &self.state.lives);
+        let queue = self.state.actors[agent].queue.iter().filter_map(|key| lives.get(*key));
+        let mut queue: Vec<_> =
+            queue.filter(|live| log.has_part(live.id, agent, self.world.stamp)).collect();
+        let is_idle =
+            |id| log.lineage(id).last().is_some_and(|top| log[top].status != Status::Running);
+        queue.sort_by_key(|live| {
+            super::live::Rank::new(live.priority, is_idle(live.id), live.family, live.id)
+        });
+        queue.dedup_by_key(|live| live.id);
+        queue.iter().map(|live| (live.id, live.priority, live.depth)).collect()
+    }
+}

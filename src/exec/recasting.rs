@@ -1,0 +1,222 @@
+//! What an occurrence does when it loses one of its cast.
+
+use super::Exec;
+use super::casting::{Brief, Casting};
+use super::live::{LiveKey, viewer};
+use super::reasons::Reason;
+use super::threads::Wait;
+use crate::ir::{Mask, Role, RoleKind};
+use crate::world::{EntityId, Frame, Outcome, Status, Value};
+
+/// Each entity that has left, with the one that has taken its place.
+type Successors = Vec<(EntityId, Option<EntityId>)>;
+
+impl Exec<'_> {
+    /// Whether these members would do for a group. For one who has left a single role, nothing does.
+    pub(super) fn is_enough(&self, role: &Role, members: &Value, roles: &Frame) -> Outcome<bool> {
+        let Some([least, _]) = &role.size else { return Ok(false) };
+        let least = self.reality(&mut roles.clone()).value(least)?.int().unwrap_or(0);
+        Ok(members.items().len() as i64 >= least)
+    }
+
+    /// An agent has been taken, or an entity removed. The occurrence goes on if it can.
+    pub(super) fn lose(&mut self, key: LiveKey, entity: EntityId, reason: Reason) -> Outcome {
+        let is_removed = !self.world.entities.is_present(entity);
+        match self.cast_without(key, entity)? {
+            Some(roles) => {
+                self.trace_departure(key, entity, &reason);
+                self.change_cast(key, roles)
+            }
+            None if is_removed => self.fail(key, reason),
+            None => self.suspend(key, reason, Some(entity)),
+        }
+    }
+
+    fn cast_without(&mut self, key: LiveKey, entity: EntityId) -> Outcome<Option<Frame>> {
+        let (event, mut roles) = (self.event_of(key), self.roles(key));
+        let (mut open, mut is_short): (Mask, _) = (0, false);
+        for (position, role) in
+            event.roles.iter().enumerate().filter(|(_, role)| role.kind != RoleKind::About)
+        {
+            if !roles[position].items().contains(&entity.into()) {
+                continue;
+            }
+            let others =
+                || Value::group(roles[position].entities().filter(|member| *member != entity));
+            let rest = if role.size.is_some() { others() } else { Value::None };
+            let is_enough = self.is_enough(role, &rest, &roles)?;
+            roles[position] =
+                if role.kind == RoleKind::Optional && !is_enough { Value::None } else { rest };
+            match role.kind {
+                RoleKind::Replaceable => {
+                    (open, is_short) = (open | 1 << position, is_short || !is_enough)
+                }
+                RoleKind::Optional => {}
+                _ if is_enough => {}
+                _ => return Ok(None),
+            }
+        }
+        if open == 0 || self.status(key) == Some(Status::Waiting) {
+            self.state.lives[key].open |= open;
+            self.state.lives[key].directed |= open;
+            return Ok(Some(roles));
+        }
+        let brief = Brief { barred: Some(entity), ..Brief::now(self.claim(key), open) };
+        Ok(match self.cast(&brief, roles.clone())? {
+            Casting::Cast(roles) => Some(roles),
+            _ => Some(roles).filter(|_| !is_short),
+        })
+    }
+
+    /// Writes a new cast into the log, and says whether it differs.
+    pub(super) fn set_roles(&mut self, key: LiveKey, roles: &[Value]) -> bool {
+        let id = self.state.lives[key].id;
+        let roles = &roles[..self.event_of(key).roles.len()];
+        if self.world.occurrences[id].roles[..] == *roles {
+            return false;
+        }
+        let before = self.roles(key);
+        self.announce(key, None);
+        self.tick();
+        self.world.occurrences.recast(id, roles, self.world.stamp);
+        self.enlist(key, &before);
+        self.trace_casting(key, &before);
+        self.announce(key, None);
+        true
+    }
+
+    /// Carries on with another cast: its steps and sub-events pass to whoever takes a place.
+    pub(super) fn change_cast(&mut self, key: LiveKey, roles: Frame) -> Outcome {
+        let (before, is_running) = (self.roles(key), self.status(key) == Some(Status::Running));
+        if before[..] == roles[..before.len()] {
+            return Ok(());
+        }
+        let (held, has_begun) = (self.cast_of(key), self.status(key) != Some(Status::Waiting));
+        if is_running {
+            self.interrupt(key)?;
+            self.tick();
+            self.lift_layers(key)?;
+        }
+        self.let_go(key, &held);
+        self.set_roles(key, &roles);
+        self.watch_priority(key)?;
+        if has_begun {
+            self.hold(key, &self.things_of(key));
+        }
+        let (claim, agents) = (self.claim(key), self.agents_of(key));
+        if is_running {
+            self.hold(key, &agents);
+        }
+        self.pass_steps_on(key, &successors(&before, &roles))?;
+        if !is_running {
+            self.nominate(key);
+            return if has_begun { self.watch_conditions(key) } else { Ok(()) };
+        }
+        let newcomers: Vec<EntityId> =
+            agents.into_iter().filter(|agent| !held.contains(agent)).collect();
+        self.seize(key, claim, &newcomers)?;
+        if self.status(key) == Some(Status::Running) {
+            self.show_itself(key)?;
+            self.carry_on(key)?;
+        }
+        Ok(())
+    }
+
+    fn pass_steps_on(&mut self, key: LiveKey, successors: &Successors) -> Outcome {
+        let (event, roles) = (self.event_of(key), self.roles(key));
+        let dice = self.dice_for(event, &roles);
+        self.state.lives[key]
+            .last_moves
+            .retain_mut(|last| substitute_all(&mut last.frame, successors));
+        for thread in self.threads_of(key) {
+            let Some(state) = self.state.threads.get_mut(thread) else { continue };
+            substitute_all(&mut state.frame, successors);
+            state.frame[..roles.len()].clone_from_slice(&roles);
+            (state.viewer, state.dice) = (viewer(event, &roles), dice);
+            let has_performer = match &mut state.wait {
+                Wait::Acting(activity) => substitute_all(&mut activity.frame, successors),
+                Wait::Ready | Wait::Joining(_) | Wait::Trying { .. } | Wait::Within { .. } => {
+                    continue;
+                }
+                _ => true,
+            };
+            let vacancies = self
+                .current_step(&self.state.threads[thread])
+                .map_or(&[][..], |step| &step.unless_empty);
+            if !has_performer || self.eval(thread).is_any_empty(vacancies) {
+                self.release(thread, &Reason::Skipped)?;
+            }
+        }
+        let replaced: Successors =
+            successors.iter().copied().filter(|(_, successor)| successor.is_some()).collect();
+        for child in self.state.lives[key].children.clone() {
+            if self.state.lives.contains_key(child) {
+                let mut roles = self.roles(child);
+                substitute_all(&mut roles, &replaced);
+                for group in roles.iter_mut().filter(|value| matches!(value, Value::List(_))) {
+                    *group = Value::group(group.entities());
+                }
+                self.change_cast(child, roles)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes an entity that has been removed out of all that it was in.
+    pub(super) fn write_out(&mut self, entity: EntityId, remover: Option<LiveKey>) -> Outcome {
+        for key in std::mem::take(&mut self.state.actors[entity].queue) {
+            // An event that removes one of its own cast goes on, and so do those above it.
+            if !self.state.lives.contains_key(key)
+                || remover.is_some_and(|remover| self.is_inside(remover, key))
+            {
+                continue;
+            }
+            if self.world.occurrences.has_part(self.state.lives[key].id, entity, self.world.stamp) {
+                self.lose(key, entity, Reason::Removed(entity))?;
+            }
+            if self.state.lives.contains_key(key) && self.event_of(key).polling.is_none() {
+                self.review_conditions(key)?;
+            }
+        }
+        while let Some(&thread) = self.state.actors[entity].activities.first() {
+            self.release(thread, &Reason::Removed(entity))?;
+            if !remover
+                .zip(self.state.threads[thread].owner())
+                .is_some_and(|(remover, owner)| self.is_inside(remover, owner))
+            {
+                self.fail_step(thread, Reason::Removed(entity))?;
+            }
+        }
+        self.nominate_waiters(entity);
+        Ok(())
+    }
+}
+
+fn successors(before: &[Value], after: &[Value]) -> Successors {
+    let mut successors = Successors::new();
+    for (old, new) in before.iter().zip(after).filter(|(old, new)| old != new) {
+        let is_in = |value: &Value, entity: EntityId| {
+            value.items().binary_search_by_key(&Some(entity), Value::entity).is_ok()
+        };
+        let mut joined = new.entities().filter(|&entity| !is_in(old, entity));
+        successors.extend(
+            old.entities().filter(|&entity| !is_in(new, entity)).map(|left| (left, joined.next())),
+        );
+    }
+    successors
+}
+
+/// Says whether the first value, which is an action's performer, is still there.
+fn substitute_all(values: &mut [Value], successors: &Successors) -> bool {
+    let substitute = |value: &Value| {
+        let found = successors.iter().find(|(left, _)| Some(*left) == value.entity());
+        found.map_or_else(|| value.clone(), |(_, successor)| (*successor).into())
+    };
+    for value in values.iter_mut() {
+        *value = match &*value {
+            Value::List(items) => Value::List(items.iter().map(substitute).collect()),
+            single => substitute(single),
+        };
+    }
+    values.first().is_some_and(|first| !first.is_none())
+}

@@ -1,0 +1,344 @@
+//! Fires causes, phenomena and obligations as their conditions turn true.
+//!
+//! A signal fixes some of a rule's variables. Only the bindings that agree with that *seed* are tried.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::Exec;
+use super::agenda::Alarm;
+use super::live::Request;
+use super::signals::Signal;
+use super::threads::{Source, Thread};
+use crate::ir::{
+    Binder, ExprKind, Id, Lookup, Mask, Reaction, ReadArg, Rule, RuleId, Shortcut, Time,
+};
+use crate::source::{Code, Diagnostic};
+use crate::world::{
+    Cause, Dice, EntityId, Eval, Flow, Frame, Key, Luck, Mind, Outcome, Stamp, Value, Visitor,
+    value_in,
+};
+
+/// In a seed, a variable that may have any value.
+const OPEN: i64 = -1;
+
+type Seeds = IndexSet<(RuleId, Key), FxBuildHasher>;
+
+#[derive(Clone, Default)]
+pub(super) struct Trigger {
+    /// The bindings for which the condition holds, each with whether that rests on a moment.
+    holding: FxHashMap<Key, bool>,
+    /// The same bindings under each variable's value, for a rule with several.
+    by_variable: BTreeSet<(usize, i64, Key)>,
+    wakes: FxHashMap<Key, (Time, u64)>,
+    dice: Dice,
+}
+
+#[derive(Default)]
+struct Found {
+    count: usize,
+    bindings: Vec<Key>,
+    wakes: Vec<(Key, Time)>,
+}
+
+impl Trigger {
+    pub fn new(dice: Dice) -> Trigger {
+        Trigger { dice, ..Trigger::default() }
+    }
+
+    pub fn timer_of(&self, seed: &Key) -> Option<u64> {
+        self.wakes.get(seed).map(|(_, serial)| *serial)
+    }
+
+    fn held_within(&self, seed: &Key) -> Vec<Key> {
+        let agrees =
+            |key: &&Key| key.iter().zip(seed).all(|(value, seed)| *seed == OPEN || value == seed);
+        if !seed.contains(&OPEN) {
+            return self
+                .holding
+                .get_key_value(seed)
+                .map(|(key, _)| key.clone())
+                .into_iter()
+                .collect();
+        }
+        let Some(variable) = seed.iter().position(|value| *value != OPEN) else {
+            let mut all: Vec<Key> = self.holding.keys().cloned().collect();
+            all.sort_unstable();
+            return all;
+        };
+        let from = (variable, seed[variable], Key::new());
+        let entries = self
+            .by_variable
+            .range(from..)
+            .take_while(|entry| (entry.0, entry.1) == (variable, seed[variable]));
+        entries.map(|entry| &entry.2).filter(agrees).cloned().collect()
+    }
+
+    fn set_holding(&mut self, key: &Key, state: Option<bool>) {
+        match state {
+            Some(is_momentary) => self.holding.insert(key.clone(), is_momentary),
+            None => self.holding.remove(key),
+        };
+        for (variable, &value) in key.iter().enumerate().filter(|_| key.len() > 1) {
+            let entry = (variable, value, key.clone());
+            if state.is_some() {
+                self.by_variable.insert(entry)
+            } else {
+                self.by_variable.remove(&entry)
+            };
+        }
+    }
+}
+
+impl Found {
+    fn key(&self, eval: &Eval, bound: Mask) -> Key {
+        let value = |at: usize| {
+            eval.frame.get(at).and_then(Value::ordinal).filter(|_| bound & 1 << at != 0)
+        };
+        (0..self.count).map(|at| value(at).unwrap_or(OPEN)).collect()
+    }
+}
+
+impl<'a> Visitor<'a> for Found {
+    fn binding(&mut self, eval: &mut Eval<'a>) -> Outcome<Flow> {
+        self.bindings.push(self.key(eval, Mask::MAX));
+        // More than this could never all be under way, so looking further would only fill memory.
+        Ok(if self.bindings.len() > 2_000_000 { Flow::Stop } else { Flow::Next })
+    }
+
+    fn wake(&mut self, eval: &mut Eval<'a>, bound: Mask, time: Time) {
+        self.wakes.push((self.key(eval, bound), time));
+    }
+}
+
+pub(super) fn open_seed(binder: &Binder) -> Key {
+    binder.variables.iter().map(|_| OPEN).collect()
+}
+
+/// The frame of a seed, and the variables that it binds.
+pub(super) fn frame_of(binder: &Binder, seed: &Key) -> (Frame, Mask) {
+    let mut bound = 0;
+    let values = binder.variables.iter().zip(seed).enumerate().map(|(at, (variable, &ordinal))| {
+        bound |= Mask::from(ordinal != OPEN) << at;
+        if ordinal == OPEN {
+            Value::None
+        } else {
+            value_in(variable.domain, EntityId(ordinal as u32))
+        }
+    });
+    (values.collect(), bound)
+}
+
+impl Exec<'_> {
+    pub(super) fn start_rules(&mut self) -> Outcome {
+        for (id, rule) in self.program.rules.entries() {
+            self.state.limits.enter(0);
+            if rule.every.is_some() {
+                self.set_period(id)?
+            } else {
+                self.try_rule(id, &open_seed(&rule.binder), None)?
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn seeds_of(&self, signal: &Signal, seeds: &mut Seeds) {
+        for &(id, read) in self.state.signals.rules_for(signal.topic) {
+            let rule = &self.program.rules[id];
+            let mut own: smallvec::SmallVec<[Key; 1]> =
+                smallvec::smallvec![open_seed(&rule.binder)];
+            for (arg, value) in rule.reads[read].args.iter().zip(&signal.args) {
+                match arg {
+                    ReadArg::Named(named) if !value.items().contains(&self.world.named[*named]) => {
+                        own.clear()
+                    }
+                    ReadArg::Slot(slot) if slot.index() < rule.binder.variables.len() => {
+                        let narrowed = |seed: &Key, ordinal| {
+                            let mut seed = seed.clone();
+                            [OPEN, ordinal]
+                                .contains(&std::mem::replace(&mut seed[slot.index()], ordinal))
+                                .then_some(seed)
+                        };
+                        let ordinals = || value.items().iter().filter_map(Value::ordinal);
+                        own = own
+                            .iter()
+                            .flat_map(|seed| ordinals().filter_map(move |it| narrowed(seed, it)))
+                            .collect();
+                    }
+                    _ => {}
+                }
+            }
+            seeds.extend(own.into_iter().map(|seed| (id, seed)));
+        }
+    }
+
+    /// Tries the bindings within a seed. `moment` is the moment that is passing, if one is the reason.
+    pub(super) fn try_rule(&mut self, id: RuleId, seed: &Key, moment: Option<Stamp>) -> Outcome {
+        let rule = &self.program.rules[id];
+        let lacks = |kind: &ExprKind| matches!(kind, ExprKind::Moment(topic, _) if !self.world.moments.contains_key(topic));
+        let is_possible = !rule.binder.filters.iter().any(|filter| lacks(&filter.test.kind));
+        let found = if is_possible { self.bindings(rule, seed, true)? } else { Found::default() };
+        self.set_wakes(id, seed, found.wakes);
+        let held = self.state.triggers[id].held_within(seed);
+        if !held.is_empty() {
+            let holding: FxHashSet<&Key> = found.bindings.iter().collect();
+            held.iter()
+                .filter(|key| !holding.contains(key))
+                .for_each(|key| self.state.triggers[id].set_holding(key, None));
+        }
+        let chain = self.state.limits.chain;
+        for key in &found.bindings {
+            let was = self.state.triggers[id].holding.get(key).copied();
+            if was == Some(false) {
+                continue;
+            }
+            let (cause, latest_moment) = self.grounds(rule, key)?;
+            self.state.triggers[id].set_holding(key, Some(latest_moment.is_some()));
+            if was.is_none() || (moment.is_some() && latest_moment == moment) {
+                self.state.limits.enter(chain);
+                self.fire(id, key, cause)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn bindings(&self, rule: &Rule, seed: &Key, is_watched: bool) -> Outcome<Found> {
+        let (mut frame, bound) = frame_of(&rule.binder, seed);
+        let mut found = Found { count: seed.len(), ..Found::default() };
+        let mut eval = self.reality(&mut frame);
+        eval.wake = is_watched.then_some(Time::MAX);
+        let Some(viewer) = rule.viewer else {
+            eval.join(&rule.binder, bound, rule.span, &mut found)?;
+            return Ok(found);
+        };
+        let variable = &rule.binder.variables[viewer.index()];
+        let agents = match eval.frame[viewer.index()] {
+            Value::Entity(agent) => vec![agent].into(),
+            _ => {
+                let usable: Vec<Shortcut> = variable
+                    .shortcuts
+                    .iter()
+                    .filter(|it| is_the_same_for_all(it))
+                    .cloned()
+                    .collect();
+                eval.candidates(variable.domain, &usable, bound)
+            }
+        };
+        for &agent in agents.iter() {
+            eval.mind = Some(Mind::of(agent));
+            eval.set(viewer, agent.into());
+            eval.join(&rule.binder, bound | 1 << viewer.0, rule.span, &mut found)?;
+        }
+        Ok(found)
+    }
+
+    fn set_wakes(&mut self, id: RuleId, tried: &Key, mut wakes: Vec<(Key, Time)>) {
+        if wakes.iter().all(|(seed, _)| seed != tried) {
+            self.state.triggers[id].wakes.remove(tried);
+        }
+        wakes.sort_unstable();
+        wakes.dedup_by(|later, first| later.0 == first.0);
+        for (seed, time) in wakes {
+            let time = time.max(self.world.now() + 1);
+            let set = self.state.triggers[id].wakes.get(&seed).map(|(time, _)| *time);
+            // Only a whole try of a seed shows that an earlier alarm for it is not needed.
+            if set.is_none_or(|set| {
+                time < set || (time > set && (seed == *tried || set <= self.world.now()))
+            }) {
+                let serial = self.set_alarm(time, Alarm::Rule(id, Box::new(seed.clone())));
+                self.state.triggers[id].wakes.insert(seed, (time, serial));
+            }
+        }
+    }
+
+    /// What made the condition true, and the latest moment among that.
+    fn grounds(&mut self, rule: &Rule, key: &Key) -> Outcome<(Cause, Option<Stamp>)> {
+        if rule.binder.filters.is_empty() && key.is_empty() {
+            return Ok((Cause::Given, None));
+        }
+        let (mut frame, bound) = frame_of(&rule.binder, key);
+        let viewer = rule.viewer.and_then(|slot| frame[slot.index()].entity());
+        let mut eval = self.reality(&mut frame).believed_by(viewer).noting();
+        eval.join(&rule.binder, bound, rule.span, &mut |_: &mut Eval| Ok(Flow::Stop))?;
+        let notes = eval.notes.unwrap_or_default();
+        Ok((self.world.relays.join(notes.causes()), notes.moment))
+    }
+
+    fn set_period(&mut self, id: RuleId) -> Outcome {
+        let Some(period) = &self.program.rules[id].every else { return Ok(()) };
+        let mut frame = Frame::new();
+        let mut eval = Eval::new(self.program, self.world, &mut frame);
+        eval.luck = Luck::Drawn(&mut self.state.streams, self.state.triggers[id].dice);
+        match eval.value(period)?.int() {
+            Some(length) if length > 0 || period.find(&crate::ir::Expr::is_random).is_some() => {
+                self.set_alarm(self.after(length), Alarm::Every(id));
+                Ok(())
+            }
+            _ => Err(Diagnostic::error(
+                Code::ENDLESS,
+                period.span,
+                "the period of `every` has to be longer than 0s",
+            )),
+        }
+    }
+
+    pub(super) fn ring_every(&mut self, id: RuleId) -> Outcome {
+        let (rule, chain) = (&self.program.rules[id], self.state.limits.chain);
+        for key in self.bindings(rule, &open_seed(&rule.binder), false)?.bindings {
+            let cause = self.grounds(rule, &key)?.0;
+            self.state.limits.enter(chain);
+            self.fire(id, &key, cause)?;
+        }
+        self.state.limits.enter(chain);
+        self.lengthen_chain(&rule.name, rule.span)?;
+        self.set_period(id)
+    }
+
+    fn fire(&mut self, id: RuleId, key: &Key, cause: Cause) -> Outcome {
+        let rule = &self.program.rules[id];
+        self.lengthen_chain(&rule.name, rule.span)?;
+        let (mut frame, _) = frame_of(&rule.binder, key);
+        match rule.reaction {
+            Reaction::Run(script) => {
+                self.trace_firing(rule, &frame, cause);
+                let dice = self.dice_of(self.state.triggers[id].dice, &frame);
+                self.start_thread(Thread {
+                    frame,
+                    cause,
+                    dice,
+                    ..Thread::new(Source::Rule(id), Some(script))
+                });
+            }
+            Reaction::Begin(event) => {
+                let terms = frame.iter().cloned().map(Some).collect();
+                if self.reality(&mut frame).all_matches(event, &terms, true).is_empty() {
+                    self.request(Request::new(self.program, event, terms, cause, rule.span))?;
+                }
+            }
+            Reaction::Oblige(norm) => self.oblige(norm, key, frame, cause)?,
+            Reaction::Pursue(_) => {
+                return Err(Diagnostic::error(Code::NOT_BUILT, rule.span, "a goal cannot run yet"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The stream of one binding of a rule.
+    pub(super) fn dice_of(&self, rule: Dice, binding: &[Value]) -> Dice {
+        binding.iter().fold(rule.with(0), |dice, value| match value {
+            Value::Entity(entity) => dice.and(self.world.entities[*entity].dice),
+            _ => dice.with(value.ordinal().unwrap_or(0).cast_unsigned()),
+        })
+    }
+}
+
+/// Whether an index gives the same candidates in every agent's beliefs.
+fn is_the_same_for_all(shortcut: &Shortcut) -> bool {
+    let is_fixed = |(_, key): &(usize, crate::ir::Expr)| {
+        matches!(key.kind, ExprKind::Slot(_) | ExprKind::Named(_))
+    };
+    !matches!(shortcut.index, Lookup::Live(_) | Lookup::Ended(_))
+        && shortcut.key.as_ref().is_none_or(is_fixed)
+}

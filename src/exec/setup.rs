@@ -1,0 +1,159 @@
+//! Builds the starting world, and keeps its doors.
+
+use super::Exec;
+use super::rules::Trigger;
+use super::signals::{Channels, Watcher};
+use super::threads::{Source, Thread};
+use crate::ir::{Barrier, ConditionId, Expr, ParamId, SetupPart, Shape, Topic};
+use crate::source::{Code, Diagnostic, Span};
+use crate::space::WallId;
+use crate::world::{Author, Cause, Dice, Eval, Frame, Luck, Outcome, Stamp, Value};
+
+#[derive(Clone, Default)]
+pub(super) struct Walls {
+    doors: Vec<(WallId, ConditionId, Span)>,
+    /// How often a door has opened or shut.
+    pub changes: u64,
+}
+
+impl Walls {
+    pub fn has_doors(&self) -> bool {
+        !self.doors.is_empty()
+    }
+}
+
+impl Exec<'_> {
+    pub(super) fn set_up(&mut self, overrides: &[(ParamId, Expr)]) -> Outcome {
+        let (program, dice) = (self.program, Dice::seeded(self.world.seed));
+        self.state.measures = program.measures.iter().map(|_| Vec::new()).collect();
+        self.state.triggers = program
+            .rules
+            .iter()
+            .map(|rule| Trigger::new(dice.named("rule").named(&rule.name)))
+            .collect();
+        self.state.queues.prepare(program);
+        let records = self.records.take();
+        let built = self.build_world(overrides);
+        self.records = records;
+        built?;
+        // What a world block tells an agent has the stamp after the origin.
+        self.world.stamp = Stamp::ORIGIN.next().next();
+        self.state.signals.listen_for_rules(program);
+        for request in &program.setup.requests {
+            let dice = self.line_dice(request.call.span);
+            let thread = self
+                .state
+                .threads
+                .insert(Thread { dice, ..Thread::new(Source::Outside(request.call.span), None) });
+            self.start(thread, request)?;
+            self.state.threads.remove(thread);
+        }
+        self.start_rules()?;
+        self.settle()
+    }
+
+    fn build_world(&mut self, overrides: &[(ParamId, Expr)]) -> Outcome {
+        let (program, setup) = (self.program, &self.program.setup);
+        for &id in &setup.param_order {
+            let given =
+                overrides.iter().rev().find(|(param, _)| *param == id).map(|(_, value)| value);
+            self.world.params[id] = self
+                .reality(&mut Frame::new())
+                .value(given.unwrap_or(&program.params[id].default))?;
+        }
+        for (id, population) in setup.named.entries() {
+            let count = population.count.as_ref().map(|count| self.draw_line(count)).transpose()?;
+            self.world.named[id] = self.make(population, count, Author::default())?;
+        }
+        self.set_defaults()?;
+        for part in &setup.order {
+            match *part {
+                SetupPart::Barrier(barrier) => self.build_barrier(&setup.barriers[barrier])?,
+                SetupPart::Attributes(id) => {
+                    self.furnish(
+                        &setup.named[id],
+                        &self.world.named[id].clone(),
+                        &mut Frame::new(),
+                        Author::default(),
+                    )?;
+                }
+            }
+        }
+        for changes in &setup.changes {
+            let (mut frame, mut updates) = (Frame::new(), Vec::new());
+            let dice =
+                self.line_dice(changes.first().map_or(Span::default(), |change| change.span));
+            let mut eval = Eval::new(program, self.world, &mut frame);
+            eval.luck = Luck::Drawn(&mut self.state.streams, dice);
+            eval.updates(changes, &mut updates)?;
+            self.land_here(&mut updates, Author::default())?;
+        }
+        (0..self.state.walls.doors.len()).try_for_each(|door| self.watch_door(door))
+    }
+
+    /// A line of a world block has no name, so its stream is known by its text.
+    fn line_dice(&self, span: Span) -> Dice {
+        Dice::seeded(self.world.seed).named("world").named(&self.program.sources.quote(span))
+    }
+
+    fn draw_line(&mut self, expr: &Expr) -> Outcome<Value> {
+        let (mut frame, dice) = (Frame::new(), self.line_dice(expr.span));
+        let mut eval = Eval::new(self.program, self.world, &mut frame);
+        eval.luck = Luck::Drawn(&mut self.state.streams, dice);
+        eval.value(expr)
+    }
+
+    fn build_barrier(&mut self, barrier: &Barrier) -> Outcome {
+        let missing = |expr: &Expr| {
+            Diagnostic::error(
+                Code::BAD_VALUE,
+                expr.span,
+                "this is `none`, so nothing can be built on it",
+            )
+        };
+        match &barrier.shape {
+            Shape::Obstacle(area) => {
+                let Value::Area(shape) = self.draw_line(area)? else { return Err(missing(area)) };
+                self.world.floor.add_obstacle(&shape, barrier.transparent);
+            }
+            Shape::Wall { corners, present } => {
+                let points = corners
+                    .iter()
+                    .map(|corner| self.draw_line(corner)?.point().ok_or_else(|| missing(corner)));
+                let points = points.collect::<Outcome<Vec<_>>>()?;
+                let wall = self.world.floor.add_wall(&points, barrier.transparent);
+                self.state
+                    .walls
+                    .doors
+                    .extend(present.map(|condition| (wall, condition, barrier.span)));
+            }
+        }
+        Ok(())
+    }
+
+    fn watch_door(&mut self, door: usize) -> Outcome {
+        let mut channels = Channels::new();
+        self.channels(
+            &self.program.conditions[self.state.walls.doors[door].1].reads,
+            &[],
+            &mut channels,
+        );
+        self.watch(Watcher::Door(door), channels);
+        self.review_door(door)
+    }
+
+    pub(super) fn review_door(&mut self, door: usize) -> Outcome {
+        let (wall, condition, span) = self.state.walls.doors[door];
+        let mut frame = Frame::new();
+        let mut eval = self.reality(&mut frame).watching();
+        let (is_present, wake) = (eval.test(&self.program.conditions[condition].expr)?, eval.wake);
+        self.wake(Watcher::Door(door), wake);
+        if self.world.floor.set_present(wall, self.world.now(), is_present) {
+            self.lengthen_chain("this wall", span)?;
+            self.state.walls.changes += 1;
+            self.trace_door(wall, is_present, span);
+            self.signal(Topic::Walls, &[], Cause::Given);
+        }
+        Ok(())
+    }
+}

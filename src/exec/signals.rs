@@ -1,0 +1,292 @@
+//! Tells each watched condition of the changes that it reads, and of no others.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use super::Exec;
+use super::agenda::Alarm;
+use super::live::LiveKey;
+use super::threads::ThreadKey;
+use crate::ir::{Id, Program, Read, ReadArg, RuleId, Time, Topic, TypeId};
+use crate::world::{Cause, EntityId, Frame, Happening, Outcome, Value};
+
+/// Something that follows a condition while it waits or runs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Watcher {
+    Conditions(LiveKey),
+    Priority(LiveKey),
+    Until(ThreadKey),
+    Walk(ThreadKey),
+    Door(usize),
+}
+
+/// The signals of one topic, or those of them that have one value in one position.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Channel {
+    topic: usize,
+    arg: Option<(usize, i64)>,
+}
+
+pub(super) type Channels = SmallVec<[Channel; 4]>;
+
+#[derive(Clone)]
+pub(super) struct Signal {
+    pub topic: Topic,
+    pub args: Frame,
+    cause: Cause,
+    chain: u32,
+}
+
+#[derive(Clone, Default)]
+struct Listeners {
+    /// Each rule with the position of its read.
+    rules: Vec<(RuleId, usize)>,
+    watchers: usize,
+    is_always_heard: bool,
+}
+
+#[derive(Clone, Default)]
+struct Watch {
+    channels: Channels,
+    serial: u64,
+    wake: Option<(Time, u64)>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Signals {
+    pending: Vec<Signal>,
+    /// The moments of this instant, whose end is a change too.
+    passing: Vec<Signal>,
+    listeners: Vec<Listeners>,
+    watches: FxHashMap<Watcher, Watch>,
+    /// Each channel's watchers, in the order that they came.
+    tuned: BTreeSet<(Channel, u64, Watcher)>,
+}
+
+/// Topics are numbered with their kinds interleaved, which needs no table of offsets.
+fn topic_number(topic: Topic) -> usize {
+    const KINDS: usize = 11;
+    let (kind, index) = match topic {
+        Topic::Motion => (0, 0),
+        Topic::Walls => (0, 1),
+        Topic::Conduct => (0, 2),
+        Topic::Line => (0, 3),
+        Topic::Table(id) => (1, id.index()),
+        Topic::Event(id) => (2, id.index()),
+        Topic::Breach(id) => (3, id.index()),
+        Topic::Extent(id) => (4, id.index()),
+        Topic::Begins(id) => (5, id.index()),
+        Topic::Completes(id) => (6, id.index()),
+        Topic::Fails(id) => (7, id.index()),
+        Topic::Witnesses(id) => (8, id.index()),
+        Topic::Hears(id) => (9, id.index()),
+        Topic::Breaches(id) => (10, id.index()),
+    };
+    index * KINDS + kind
+}
+
+impl Channel {
+    pub fn all(topic: Topic) -> Channel {
+        Channel { topic: topic_number(topic), arg: None }
+    }
+
+    /// The signals whose first argument is the entity.
+    pub fn about(topic: Topic, entity: EntityId) -> Channel {
+        Channel { topic: topic_number(topic), arg: Some((0, entity.0.into())) }
+    }
+}
+
+impl Signals {
+    pub fn listen_for_rules(&mut self, program: &Program) {
+        for (id, rule) in program.rules.entries() {
+            for (position, read) in rule.reads.iter().enumerate() {
+                self.listeners_mut(topic_number(read.topic)).rules.push((id, position));
+                if matches!(read.topic, Topic::Witnesses(_)) {
+                    for topic in [Topic::Motion, Topic::Walls, Topic::Extent(TypeId::AGENT)] {
+                        self.listeners_mut(topic_number(topic)).is_always_heard = true;
+                    }
+                }
+            }
+        }
+    }
+
+    fn listeners_mut(&mut self, topic: usize) -> &mut Listeners {
+        if self.listeners.len() <= topic {
+            self.listeners.resize_with(topic + 1, Listeners::default);
+        }
+        &mut self.listeners[topic]
+    }
+
+    pub fn is_heard(&self, topic: Topic) -> bool {
+        let listeners = self.listeners.get(topic_number(topic));
+        listeners.is_some_and(|it| it.watchers > 0 || it.is_always_heard || !it.rules.is_empty())
+    }
+
+    pub fn rules_for(&self, topic: Topic) -> &[(RuleId, usize)] {
+        self.listeners.get(topic_number(topic)).map_or(&[], |listeners| &listeners.rules)
+    }
+
+    pub fn timer_of(&self, watcher: Watcher) -> Option<u64> {
+        Some(self.watches.get(&watcher)?.wake?.1)
+    }
+
+    pub fn unwatch(&mut self, watcher: Watcher) {
+        let Some(watch) = self.watches.remove(&watcher) else { return };
+        for channel in watch.channels {
+            self.tuned.remove(&(channel, watch.serial, watcher));
+            self.listeners[channel.topic].watchers -= 1;
+        }
+    }
+
+    fn watchers_of(&self, signal: &Signal, found: &mut Vec<(u64, Watcher)>) {
+        let topic = topic_number(signal.topic);
+        if self.listeners.get(topic).is_none_or(|listeners| listeners.watchers == 0) {
+            return;
+        }
+        let args = signal.args.iter().enumerate();
+        let args = args.flat_map(|(at, arg)| {
+            arg.items().iter().filter_map(move |item| Some((at, item.ordinal()?)))
+        });
+        for arg in args.map(Some).chain([None]) {
+            let channel = Channel { topic, arg };
+            let tuned = self
+                .tuned
+                .range((channel, 0, Watcher::Door(0))..)
+                .take_while(|entry| entry.0 == channel);
+            found.extend(tuned.map(|&(_, serial, watcher)| (serial, watcher)));
+        }
+    }
+}
+
+impl Exec<'_> {
+    pub(super) fn signal(&mut self, topic: Topic, args: &[Value], cause: Cause) {
+        if self.state.signals.is_heard(topic) {
+            let chain = self.state.limits.chain;
+            self.state.signals.pending.push(Signal { topic, args: args.into(), cause, chain });
+        }
+    }
+
+    /// Adds the channels on which these reads can change. A slot with no value stands for any.
+    pub(super) fn channels<'r>(
+        &self,
+        reads: impl IntoIterator<Item = &'r Read>,
+        frame: &[Value],
+        channels: &mut Channels,
+    ) {
+        for read in reads
+            .into_iter()
+            .filter(|read| read.topic != Topic::Walls || self.state.walls.has_doors())
+        {
+            let known = read.args.iter().enumerate().find_map(|(at, arg)| match arg {
+                ReadArg::Any => None,
+                ReadArg::Slot(slot) => Some((at, frame.get(slot.index())?.ordinal()?)),
+                ReadArg::Named(id) => Some((at, self.world.named[*id].ordinal()?)),
+            });
+            channels.push(Channel { topic: topic_number(read.topic), arg: known });
+        }
+    }
+
+    /// Tunes a watcher to these channels, in place of any that it had.
+    pub(super) fn watch(&mut self, watcher: Watcher, mut channels: Channels) {
+        self.state.signals.unwatch(watcher);
+        if channels.is_empty() {
+            return;
+        }
+        channels.sort_unstable();
+        channels.dedup();
+        let (serial, signals) = (self.state.next_serial(), &mut self.state.signals);
+        for &channel in &channels {
+            signals.tuned.insert((channel, serial, watcher));
+            signals.listeners_mut(channel.topic).watchers += 1;
+        }
+        signals.watches.insert(watcher, Watch { channels, serial, wake: None });
+    }
+
+    /// Has a watcher look again at the time that its last evaluation named, and at no other.
+    pub(super) fn wake(&mut self, watcher: Watcher, time: Option<Time>) {
+        let time = time.filter(|time| *time < Time::MAX).map(|time| time.max(self.world.now() + 1));
+        if time != self.state.signals.watches.get(&watcher).and_then(|watch| Some(watch.wake?.0)) {
+            let wake = time.map(|time| (time, self.set_alarm(time, Alarm::Watcher(watcher))));
+            self.state.signals.watches.entry(watcher).or_default().wake = wake;
+        }
+    }
+
+    /// Delivers every signal, and those that they give rise to. It is never called from within itself.
+    pub(super) fn flush(&mut self) -> Outcome {
+        let chain = self.state.limits.chain;
+        while !self.state.signals.pending.is_empty() {
+            let batch = std::mem::take(&mut self.state.signals.pending);
+            let longest = batch.iter().map(|signal| signal.chain).max().unwrap_or(0);
+            // However many changes of a batch touch a condition, it is tried once.
+            let (mut seeds, mut watchers) = (IndexSet::<_, FxBuildHasher>::default(), Vec::new());
+            for signal in batch {
+                self.state.limits.enter(longest);
+                if signal.topic.is_moment() {
+                    self.pass_moment(signal)?;
+                    continue;
+                }
+                self.seeds_of(&signal, &mut seeds);
+                self.state.signals.watchers_of(&signal, &mut watchers);
+                self.look_after(&signal);
+            }
+            for (rule, seed) in seeds {
+                self.state.limits.enter(longest);
+                self.try_rule(rule, &seed, None)?;
+            }
+            watchers.sort_unstable();
+            watchers.dedup();
+            for (_, watcher) in watchers {
+                self.state.limits.enter(longest);
+                self.recheck(watcher)?;
+            }
+        }
+        self.state.limits.enter(chain);
+        Ok(())
+    }
+
+    fn pass_moment(&mut self, signal: Signal) -> Outcome {
+        self.tick();
+        let stamp = self.world.stamp;
+        let moment = Happening { args: signal.args.clone(), stamp, cause: signal.cause };
+        self.world.moments.entry(signal.topic).or_default().push(moment);
+        let mut seeds = IndexSet::default();
+        self.seeds_of(&signal, &mut seeds);
+        for (rule, seed) in seeds {
+            self.state.limits.enter(signal.chain);
+            self.try_rule(rule, &seed, Some(stamp))?;
+        }
+        self.state.signals.passing.push(signal);
+        Ok(())
+    }
+
+    /// Ends the moments of this instant, and says whether there were any.
+    pub(super) fn clear_moments(&mut self) -> Outcome<bool> {
+        if self.state.signals.passing.is_empty() {
+            return Ok(false);
+        }
+        self.world.moments.clear();
+        let (mut seeds, mut chain) = (IndexSet::default(), 0);
+        for signal in std::mem::take(&mut self.state.signals.passing) {
+            self.seeds_of(&signal, &mut seeds);
+            chain = chain.max(signal.chain);
+        }
+        for (rule, seed) in seeds {
+            self.state.limits.enter(chain);
+            self.try_rule(rule, &seed, None)?;
+        }
+        Ok(true)
+    }
+
+    pub(super) fn recheck(&mut self, watcher: Watcher) -> Outcome {
+        match watcher {
+            Watcher::Conditions(key) => self.review_conditions(key),
+            Watcher::Priority(key) => self.review_priority(key),
+            Watcher::Until(key) => self.review_until(key),
+            Watcher::Walk(key) => self.review_activity(key),
+            Watcher::Door(door) => self.review_door(door),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! What a run has come to: its measurements, and what is still under way.
+
+use super::Run;
+use crate::ir::{Program, Type};
+use crate::trace::Record;
+use crate::world::Value;
+
+/// How many unfinished occurrences are listed in words.
+const MOST_LISTED: usize = 20;
+
+impl Run {
+    pub fn summary(&self, program: &Program) -> Vec<Record> {
+        let mut records: Vec<Record> =
+            program.measures.ids().map(|id| self.measure(program, id)).collect();
+        let live = self.live_occurrences();
+        for (position, &id) in live.iter().enumerate() {
+            let words = self.describe(program, id);
+            let text = match position {
+                ..MOST_LISTED => Some(words.clone()),
+                MOST_LISTED => {
+                    Some(format!("and {} more that have not ended", live.len() - MOST_LISTED))
+                }
+                _ => None,
+            };
+            records.push(
+                Record { text, ..Record::new("unfinished", String::new()) }
+                    .with("id", id.0)
+                    .with("reason", words),
+            );
+        }
+        records.into_iter().map(|record| Record { time: self.now(), ..record }).collect()
+    }
+
+    fn measure(&self, program: &Program, id: crate::ir::MeasureId) -> Record {
+        let (measure, mut values) = (&program.measures[id], self.measurements(id).to_vec());
+        values.sort_by(f64::total_cmp);
+        let record = |words: String| {
+            Record::new("measure", format!("{}: {words}", measure.name))
+                .with("name", measure.name.as_str())
+                .with("count", values.len())
+        };
+        let (Some(&least), Some(&most)) = (values.first(), values.last()) else {
+            return record("nothing was recorded".to_owned());
+        };
+        let count = values.len();
+        let mean = values.iter().map(|value| value / count as f64).sum::<f64>().clamp(least, most);
+        if measure.ty == Type::Bool {
+            return record(format!("true {} of {count} times", values.iter().sum::<f64>()))
+                .with("mean", mean);
+        }
+        let median = values[(count - 1) / 2] / 2.0 + values[count / 2] / 2.0;
+        let figures = [
+            ("mean", mean),
+            ("min", least),
+            ("median", median),
+            ("p95", values[(count * 95).div_ceil(100) - 1]),
+            ("max", most),
+        ];
+        let written = figures.map(|(name, figure)| {
+            let value = if measure.ty == Type::Duration {
+                Value::Int(figure.round() as i64)
+            } else {
+                Value::Number(figure)
+            };
+            format!("{name} {}", self.show(program).brief(&value, measure.ty))
+        });
+        let record = record(format!("count {count}, {}", written.join(", ")));
+        figures.into_iter().fold(record, |record, (name, figure)| record.with(name, figure))
+    }
+}

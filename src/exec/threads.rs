@@ -1,0 +1,316 @@
+//! Threads: each is a place in a script, with its variables and what it is waiting for.
+
+use super::Exec;
+use super::activities::Activity;
+use super::agenda::Alarm;
+use super::limits::InstantCount;
+use super::live::LiveKey;
+use super::reasons::Reason;
+use super::signals::{Channels, Watcher};
+use crate::ir::{ConditionId, Instruction, NormId, Pc, RuleId, ScriptId, Time};
+use crate::source::Span;
+use crate::world::{Author, Cause, Dice, EntityId, Eval, Frame, Luck, Outcome};
+
+slotmap::new_key_type! { pub(super) struct ThreadKey; }
+
+#[derive(Clone)]
+pub(super) struct Thread {
+    pub source: Source,
+    /// With none, it has no steps.
+    pub script: Option<ScriptId>,
+    /// The next instruction. While the thread waits, that is the one after the step that it is in.
+    pub pc: Pc,
+    pub frame: Frame,
+    pub wait: Wait,
+    pub is_paused: bool,
+    pub timer: u64,
+    pub parent: Option<ThreadKey>,
+    /// It may list some that have ended.
+    pub children: Vec<ThreadKey>,
+    /// Whose beliefs its expressions read.
+    pub viewer: Option<EntityId>,
+    pub cause: Cause,
+    pub dice: Dice,
+    pub chain: InstantCount,
+    pub turns: InstantCount,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    Body(LiveKey),
+    /// An agent's way back to where an event was interrupted.
+    Return(LiveKey, EntityId),
+    Rule(RuleId),
+    Breach(NormId),
+    /// A test, a prompt or a world block.
+    Outside(Span),
+}
+
+#[derive(Clone)]
+pub(super) enum Wait {
+    Ready,
+    /// It wakes at this time or, while it is paused, has this long left.
+    Sleeping(Time),
+    Until(ConditionId),
+    Acting(Box<Activity>),
+    Awaiting(LiveKey),
+    /// This many branches are left.
+    Joining(usize),
+    Trying {
+        otherwise: Pc,
+    },
+    Within {
+        otherwise: Pc,
+    },
+}
+
+impl Thread {
+    pub fn new(source: Source, script: Option<ScriptId>) -> Thread {
+        Thread {
+            source,
+            script,
+            pc: 0,
+            frame: Frame::new(),
+            wait: Wait::Ready,
+            is_paused: false,
+            timer: 0,
+            parent: None,
+            children: Vec::new(),
+            viewer: None,
+            cause: Cause::Given,
+            dice: Dice::default(),
+            chain: InstantCount::default(),
+            turns: InstantCount::default(),
+        }
+    }
+
+    pub fn owner(&self) -> Option<LiveKey> {
+        match self.source {
+            Source::Body(key) | Source::Return(key, _) => Some(key),
+            _ => None,
+        }
+    }
+}
+
+impl Wait {
+    /// Whether its event needs its cast meanwhile, and so cannot lend it.
+    fn keeps_cast(&self) -> bool {
+        matches!(self, Wait::Sleeping(_) | Wait::Until(_) | Wait::Acting(_))
+    }
+}
+
+impl<'a> Exec<'a> {
+    pub(super) fn start_thread(&mut self, thread: Thread) -> ThreadKey {
+        let key = self.state.threads.insert(Thread { chain: self.chain_here(), ..thread });
+        self.state.ready.push_back(key);
+        key
+    }
+
+    pub(super) fn start_branch(&mut self, parent: ThreadKey, pc: Pc) -> ThreadKey {
+        let Thread { source, script, ref frame, viewer, cause, dice, .. } =
+            self.state.threads[parent];
+        let branch = Thread {
+            pc,
+            frame: frame.clone(),
+            parent: Some(parent),
+            viewer,
+            cause,
+            dice,
+            ..Thread::new(source, script)
+        };
+        let branch = self.start_thread(branch);
+        self.state.threads[parent].children.push(branch);
+        branch
+    }
+
+    /// An evaluator for a thread's steps.
+    pub(super) fn eval(&mut self, key: ThreadKey) -> Eval<'_> {
+        let thread = &mut self.state.threads[key];
+        let mut eval =
+            Eval::new(self.program, self.world, &mut thread.frame).believed_by(thread.viewer);
+        eval.luck = Luck::Drawn(&mut self.state.streams, thread.dice);
+        eval
+    }
+
+    pub(super) fn holds(&mut self, key: ThreadKey, condition: ConditionId) -> Outcome<bool> {
+        let condition = &self.program.conditions[condition].expr;
+        self.eval(key).test(condition)
+    }
+
+    pub(super) fn author(&self, key: ThreadKey) -> Author {
+        let thread = &self.state.threads[key];
+        thread
+            .owner()
+            .and_then(|owner| self.author_of(owner))
+            .unwrap_or(Author::unseen(thread.cause))
+    }
+
+    /// The step that a waiting thread is in.
+    pub(super) fn current_step(&self, thread: &Thread) -> Option<&'a Instruction> {
+        self.program.scripts[thread.script?].instructions.get(thread.pc.checked_sub(1)?)
+    }
+
+    pub(super) fn set_wait(&mut self, key: ThreadKey, wait: Wait) -> Wait {
+        let thread = &mut self.state.threads[key];
+        let keeps = wait.keeps_cast();
+        let before = std::mem::replace(&mut thread.wait, wait);
+        thread.timer = 0;
+        if let Some(live) = thread.owner().and_then(|owner| self.state.lives.get_mut(owner)) {
+            live.keepers = live.keepers + usize::from(keeps) - usize::from(before.keeps_cast());
+        }
+        before
+    }
+
+    pub(super) fn set_thread_alarm(&mut self, key: ThreadKey, time: Time) {
+        self.state.threads[key].timer = self.set_alarm(time, Alarm::Thread(key));
+    }
+
+    /// Drops whatever a thread is waiting for, and lets it go on.
+    pub(super) fn release(&mut self, key: ThreadKey, reason: &Reason) -> Outcome {
+        self.abandon_step(key, reason)?;
+        self.state.ready.push_back(key);
+        Ok(())
+    }
+
+    fn abandon_step(&mut self, key: ThreadKey, reason: &Reason) -> Outcome {
+        self.leave_activity(key);
+        match self.set_wait(key, Wait::Ready) {
+            Wait::Awaiting(child) => self.abandon(child, reason.clone())?,
+            Wait::Until(_) | Wait::Acting(_) => self.state.signals.unwatch(Watcher::Until(key)),
+            _ => {}
+        }
+        for child in std::mem::take(&mut self.state.threads[key].children) {
+            self.kill_thread(child, reason)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn kill_thread(&mut self, key: ThreadKey, reason: &Reason) -> Outcome {
+        if self.state.threads.contains_key(key) {
+            self.abandon_step(key, reason)?;
+            self.state.threads.remove(key);
+        }
+        Ok(())
+    }
+
+    pub(super) fn end_thread(&mut self, key: ThreadKey) -> Outcome {
+        let Some(thread) = self.state.threads.remove(key) else { return Ok(()) };
+        match (thread.parent, thread.source) {
+            (Some(parent), _) => match &mut self.state.threads[parent].wait {
+                Wait::Joining(left @ 2..) => *left -= 1,
+                _ => self.release(parent, &Reason::Cancelled)?,
+            },
+            (None, Source::Body(owner)) => return self.finish(owner),
+            (None, Source::Return(owner, agent)) => self.has_returned(owner, agent)?,
+            (None, _) => {}
+        }
+        thread.owner().map_or(Ok(()), |owner| self.review_hold(owner))
+    }
+
+    /// A failure climbs to the nearest `try`, or fails the event.
+    pub(super) fn fail_step(&mut self, mut key: ThreadKey, reason: Reason) -> Outcome {
+        while let Some(parent) = self.state.threads[key].parent {
+            key = parent;
+            if let Wait::Trying { otherwise } = self.state.threads[key].wait {
+                self.trace_setback(key, "falls back", &reason);
+                self.state.threads[key].pc = otherwise;
+                return self.release(key, &Reason::SiblingFailed);
+            }
+        }
+        if let Some(owner) = self.state.threads[key].owner() {
+            return self.fail(owner, reason);
+        }
+        self.trace_setback(key, "stops", &reason);
+        self.kill_thread(key, &Reason::SiblingFailed)
+    }
+
+    pub(super) fn ring_thread(&mut self, key: ThreadKey) -> Outcome {
+        match self.state.threads[key].wait {
+            Wait::Acting(_) => self.review_activity(key),
+            Wait::Within { otherwise } => {
+                self.trace_setback(key, "falls back", &Reason::OutOfTime);
+                self.state.threads[key].pc = otherwise;
+                self.release(key, &Reason::OutOfTime)
+            }
+            _ => self.release(key, &Reason::Cancelled),
+        }
+    }
+
+    /// Starts to follow the condition that ends a thread's step.
+    pub(super) fn watch_until(&mut self, key: ThreadKey) -> Outcome {
+        let Some(condition) = self.until_of(key) else { return Ok(()) };
+        let mut channels = Channels::new();
+        self.channels(
+            &self.program.conditions[condition].reads,
+            &self.state.threads[key].frame,
+            &mut channels,
+        );
+        self.watch(Watcher::Until(key), channels);
+        self.review_until(key)
+    }
+
+    fn until_of(&self, key: ThreadKey) -> Option<ConditionId> {
+        match &self.state.threads.get(key).filter(|thread| !thread.is_paused)?.wait {
+            Wait::Until(condition) => Some(*condition),
+            Wait::Acting(activity) => activity.until,
+            _ => None,
+        }
+    }
+
+    pub(super) fn review_until(&mut self, key: ThreadKey) -> Outcome {
+        let Some(condition) = self.until_of(key) else { return Ok(()) };
+        let condition = &self.program.conditions[condition].expr;
+        let mut eval = self.eval(key).watching();
+        if eval.test(condition)? {
+            return self.release(key, &Reason::Cancelled);
+        }
+        let wake = eval.wake;
+        self.wake(Watcher::Until(key), wake);
+        Ok(())
+    }
+
+    /// An occurrence's threads, each before its branches.
+    pub(super) fn threads_of(&self, owner: LiveKey) -> Vec<ThreadKey> {
+        let mut all: Vec<ThreadKey> =
+            self.state.lives.get(owner).and_then(|live| live.thread).into_iter().collect();
+        let mut next = 0;
+        while let Some(thread) = all.get(next) {
+            let children =
+                self.state.threads.get(*thread).map_or(&[][..], |thread| &thread.children);
+            all.extend(children);
+            next += 1;
+        }
+        all.retain(|key| self.state.threads.contains_key(*key));
+        all
+    }
+
+    /// The clock of a `within` goes on.
+    pub(super) fn pause_thread(&mut self, key: ThreadKey) {
+        let thread = &mut self.state.threads[key];
+        if std::mem::replace(&mut thread.is_paused, true) {
+            return;
+        }
+        if let Wait::Sleeping(time) = &mut thread.wait {
+            (*time, thread.timer) = (*time - self.world.now(), 0);
+        }
+        self.leave_activity(key);
+    }
+
+    pub(super) fn unpause_thread(&mut self, key: ThreadKey) -> Outcome {
+        let Some(thread) = self.state.threads.get_mut(key).filter(|thread| thread.is_paused) else {
+            return Ok(());
+        };
+        thread.is_paused = false;
+        match &mut thread.wait {
+            Wait::Ready => self.state.ready.push_back(key),
+            Wait::Sleeping(time) => {
+                *time = time.saturating_add(self.world.now());
+                let time = *time;
+                self.set_thread_alarm(key, time);
+            }
+            Wait::Acting(_) => self.enter_activity(key)?,
+            _ => {}
+        }
+        self.watch_until(key)
+    }
+}

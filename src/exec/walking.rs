@@ -1,0 +1,429 @@
+//! Moving actions: finding the way, following a target, and going back after an interruption.
+
+use std::sync::Arc;
+
+use super::Exec;
+use super::activities::Activity;
+use super::live::LiveKey;
+use super::reasons::Reason;
+use super::signals::{Channel, Channels, Watcher};
+use super::threads::{Source, Thread, ThreadKey, Wait};
+use crate::ir::{ActionId, ExprKind, Movement, TableId, Time, Topic, TypeId};
+use crate::space::{Area, Gait, Goal, Point};
+use crate::world::{
+    Audience, Author, EntityId, Frame, Mind, Outcome, Stamp, Status, Target, Value, Whereabouts,
+};
+
+/// A walk that ends exactly at arm's length has arrived, whatever the rounding.
+const REACH_TOLERANCE: f64 = 1e-6;
+
+#[derive(Clone, Default)]
+pub(super) struct Walk {
+    /// When it next has to be looked at.
+    pub next: Option<Time>,
+    /// Where its target was last known to be, and as of when.
+    lead: Option<(Whereabouts, Stamp)>,
+    course: Option<Course>,
+}
+
+/// What the track was laid down for. When any of it changes, the way is found afresh.
+#[derive(Clone, PartialEq)]
+struct Heading {
+    aim: Aim,
+    speed: f64,
+    walls: u64,
+    /// The stamp at which the walker set off. A later one means that it has been moved.
+    departure: Stamp,
+}
+
+#[derive(Clone)]
+struct Course {
+    heading: Heading,
+    arrival: Time,
+}
+
+#[derive(Clone, PartialEq)]
+enum Aim {
+    At(Point),
+    Inside(Arc<Area>),
+    Near(Point),
+}
+
+pub(super) enum Progress {
+    Going,
+    Arrived,
+    Failed(Reason),
+}
+
+/// An agent's last finished moving action in an event.
+#[derive(Clone)]
+pub(super) struct LastMove {
+    action: ActionId,
+    /// The agent, and then the arguments.
+    pub frame: Frame,
+    /// Where the agent was when the event was interrupted.
+    left_at: Option<Whereabouts>,
+    /// Its way back, while it is on it.
+    way_back: Option<ThreadKey>,
+}
+
+/// One look at a walk.
+struct Walker {
+    agent: EntityId,
+    speed: f64,
+    author: Author,
+    destination: Value,
+}
+
+impl Exec<'_> {
+    pub(super) fn steer(&mut self, key: ThreadKey, movement: &Movement) -> Outcome<Progress> {
+        let Some(activity) = self.activity(key) else { return Ok(Progress::Going) };
+        let (mut frame, mut walk) = (activity.frame.clone(), std::mem::take(&mut activity.walk));
+        let (agent, destination) = (activity.agent(), frame[movement.to.0 as usize].clone());
+        let speed = self.reality(&mut frame).value(&movement.speed)?.number().unwrap_or(0.0);
+        if walk.course.is_none() {
+            self.watch_walk(key, agent, movement, destination.entity());
+        }
+        let walker = Walker { agent, speed, author: self.walk_author(key), destination };
+        let progress = self.progress(&walker, &mut walk);
+        self.activity(key)
+            .into_iter()
+            .for_each(|activity| activity.walk = std::mem::take(&mut walk));
+        Ok(progress)
+    }
+
+    /// Onlookers see a walker for themselves, so only the cast learns from the walk as such.
+    fn walk_author(&self, key: ThreadKey) -> Author {
+        Author { audience: Audience::Cast, ..self.author(key) }
+    }
+
+    fn watch_walk(
+        &mut self,
+        key: ThreadKey,
+        agent: EntityId,
+        movement: &Movement,
+        target: Option<EntityId>,
+    ) {
+        let mut channels: Channels =
+            target.into_iter().chain([agent]).map(|it| Channel::about(Topic::Motion, it)).collect();
+        channels.extend(self.state.walls.has_doors().then_some(Channel::all(Topic::Walls)));
+        movement.speed.walk(&mut |part| match &part.kind {
+            ExprKind::Fact(table, keys)
+                if matches!(
+                    keys.first().map(|key| &key.kind),
+                    Some(ExprKind::Slot(crate::ir::Slot(0)))
+                ) =>
+            {
+                channels.push(Channel::about(Topic::Table(*table), agent));
+            }
+            ExprKind::Fact(table, _) => channels.push(Channel::all(Topic::Table(*table))),
+            _ => {}
+        });
+        self.watch(Watcher::Walk(key), channels);
+    }
+
+    fn progress(&mut self, walker: &Walker, walk: &mut Walk) -> Progress {
+        let (world, agent) = (&*self.world, walker.agent);
+        let anchor = world.locate(agent, world.stamp).anchor;
+        match walker.destination {
+            _ if anchor != agent => self.stuck(walker, "is being carried"),
+            Value::Point(point) => self.head_for(walker, walk, Aim::At(point)),
+            Value::Entity(target) if !world.entities.is_present(target) => {
+                Progress::Failed(Reason::Removed(target))
+            }
+            Value::Entity(place) if self.program.is_a(world.entities[place].ty, TypeId::PLACE) => {
+                match world
+                    .area(place, world.stamp)
+                    .filter(|_| world.whereabouts(agent).point().is_some())
+                {
+                    Some(area) => self.head_for(walker, walk, Aim::Inside(area.clone())),
+                    None => {
+                        let spot = self.spot_in(agent, place);
+                        self.jump_to(walker, walk, spot);
+                        Progress::Arrived
+                    }
+                }
+            }
+            Value::Entity(target) => self.pursue_target(walker, walk, target),
+            _ => self.stuck(walker, "has nowhere to go"),
+        }
+    }
+
+    fn stuck(&self, walker: &Walker, words: &str) -> Progress {
+        let destination = self.show().brief(&walker.destination, crate::ir::Type::Destination);
+        Progress::Failed(Reason::said(format!(
+            "{} {}",
+            self.show().entity(walker.agent),
+            words.replace("{}", &destination)
+        )))
+    }
+
+    /// Going to or from somewhere off the map takes no time.
+    fn jump_to(&mut self, walker: &Walker, walk: &mut Walk, whereabouts: Whereabouts) {
+        walk.course = None;
+        if self.world.whereabouts(walker.agent) != whereabouts {
+            self.tick();
+            self.move_to(walker.agent, whereabouts, walker.author);
+        }
+    }
+
+    fn pursue_target(&mut self, walker: &Walker, walk: &mut Walk, target: EntityId) -> Progress {
+        let (agent, real) = (walker.agent, self.world.locate(target, self.world.stamp));
+        if real.anchor == agent || self.is_within_reach(agent, real.whereabouts) {
+            return Progress::Arrived;
+        }
+        let sighting = self.world.believed_whereabouts(Mind::of(agent), target, self.world.stamp);
+        if sighting.whereabouts != Whereabouts::Nowhere
+            && walk.lead.is_none_or(|(_, as_of)| sighting.as_of > as_of)
+        {
+            walk.lead = Some((sighting.whereabouts, sighting.as_of));
+        }
+        // Once at the spot, it looks about and sets off again if it sees the target.
+        for _ in 0..2 {
+            let progress = match walk.lead {
+                None if real.whereabouts == Whereabouts::Nowhere => return Progress::Arrived,
+                None => return self.stuck(walker, "does not know where {} is"),
+                Some((Whereabouts::At(spot), _)) => self.head_for(walker, walk, Aim::Near(spot)),
+                Some((room, _)) => {
+                    self.jump_to(walker, walk, room);
+                    Progress::Arrived
+                }
+            };
+            let is_there = walk.lead.is_some_and(|(spot, _)| spot == real.whereabouts);
+            match progress {
+                Progress::Arrived if is_there || self.is_within_reach(agent, real.whereabouts) => {
+                    return progress;
+                }
+                Progress::Arrived
+                    if self.world.is_visible(agent, Target::Entity(target), self.world.stamp) =>
+                {
+                    walk.lead = Some((real.whereabouts, self.world.stamp));
+                }
+                Progress::Arrived => break,
+                Progress::Going
+                    if !is_there || self.world.moves_after(real.anchor, self.world.now()) =>
+                {
+                    let reach = self.world.measure(agent, TableId::REACH, self.world.stamp);
+                    let meeting = self
+                        .world
+                        .next_within(agent, real.anchor, reach)
+                        .filter(|time| *time > self.world.now());
+                    walk.next =
+                        [walk.next, meeting, self.world.next_look(agent, Target::Entity(target))]
+                            .into_iter()
+                            .flatten()
+                            .min();
+                    return progress;
+                }
+                _ => return progress,
+            }
+        }
+        self.stuck(walker, "does not find {} where it was last known to be")
+    }
+
+    fn is_within_reach(&self, agent: EntityId, target: Whereabouts) -> bool {
+        let world = &*self.world;
+        match (world.whereabouts(agent), target) {
+            (Whereabouts::At(here), Whereabouts::At(there)) => {
+                here.distance(there)
+                    <= world.measure(agent, TableId::REACH, world.stamp) + REACH_TOLERANCE
+                    && !world.floor.blocks_way(here, there, world.now())
+            }
+            (here, there) => here == there && matches!(here, Whereabouts::Room(_)),
+        }
+    }
+
+    fn head_for(&mut self, walker: &Walker, walk: &mut Walk, aim: Aim) -> Progress {
+        let (agent, now) = (walker.agent, self.world.now());
+        let location = self.world.locate(agent, self.world.stamp);
+        let Whereabouts::At(here) = location.whereabouts else {
+            let spot = match &aim {
+                Aim::At(point) | Aim::Near(point) => *point,
+                Aim::Inside(area) => area.centre(),
+            };
+            self.jump_to(walker, walk, Whereabouts::At(spot));
+            return Progress::Arrived;
+        };
+        let mut heading = Heading {
+            aim,
+            speed: walker.speed,
+            walls: self.state.walls.changes,
+            departure: location.since,
+        };
+        if walk.course.as_ref().is_none_or(|course| course.heading != heading) {
+            let measure = |table| self.world.measure(agent, table, self.world.stamp);
+            let (radius, reach) = (measure(TableId::RADIUS), measure(TableId::REACH));
+            let acceleration =
+                self.world.attribute(agent, TableId::ACCELERATION, self.world.stamp).number();
+            let gait = Gait {
+                speed: walker.speed,
+                acceleration,
+                turn_radius: measure(TableId::TURN_RADIUS),
+            };
+            let goal = match &heading.aim {
+                Aim::At(point) => Goal::At(*point),
+                Aim::Inside(area) => Goal::Inside(area),
+                Aim::Near(target) => Goal::Near { target: *target, reach },
+            };
+            let Some(route) = self.world.floor.route(here, &goal, radius) else {
+                return self.stuck(walker, "finds no way to {}");
+            };
+            if route.length() > 0.0 && walker.speed <= 0.0 {
+                return self.stuck(walker, "has no speed to get to {}");
+            }
+            if route.length() <= 0.0 {
+                return Progress::Arrived;
+            }
+            if walk.course.as_ref().is_none_or(|course| course.heading.departure != location.since)
+            {
+                self.tick();
+                self.world.write_position(agent, here.into(), walker.author);
+                heading.departure = self.world.stamp;
+            }
+            walk.course = Some(Course {
+                heading,
+                arrival: self.world.tracks.travel(agent.0, now, &route, &gait),
+            });
+            self.signal_motion(agent, walker.author.cause);
+        }
+        walk.next = walk.course.as_ref().map(|course| course.arrival);
+        if walk.next.is_some_and(|arrival| arrival > now) {
+            Progress::Going
+        } else {
+            Progress::Arrived
+        }
+    }
+
+    /// Stops a walker where it is.
+    pub(super) fn halt(&mut self, key: ThreadKey) {
+        let Some(activity) = self.activity(key) else { return };
+        activity.walk.next = None;
+        let (agent, Some(_)) = (activity.agent(), activity.walk.course.take()) else { return };
+        let (location, author) =
+            (self.world.locate(agent, self.world.stamp), self.walk_author(key));
+        if location.anchor == agent && location.whereabouts.point().is_some() {
+            self.tick();
+            self.world.tracks.halt(agent.0, self.world.now());
+            self.world.write_position(
+                agent,
+                self.world.tracks.position(agent.0, self.world.now()).into(),
+                author,
+            );
+            self.signal_motion(agent, author.cause);
+        }
+    }
+
+    pub(super) fn arrive(&mut self, key: ThreadKey) -> Outcome {
+        let thread = &self.state.threads[key];
+        if let (Source::Body(owner), Wait::Acting(activity)) = (thread.source, &thread.wait) {
+            let last = LastMove {
+                action: activity.action,
+                frame: activity.frame.clone(),
+                left_at: None,
+                way_back: None,
+            };
+            self.state.lives[owner].last_moves.push(last);
+        }
+        self.release(key, &Reason::Cancelled)
+    }
+
+    /// An agent that sets off again has no old place to go back to, in this event or those above it.
+    pub(super) fn forget_last_moves(&mut self, key: ThreadKey, agent: EntityId) {
+        let mut next = if let Source::Body(owner) = self.state.threads[key].source {
+            Some(owner)
+        } else {
+            None
+        };
+        while let Some(live) = next.and_then(|key| self.state.lives.get_mut(key)) {
+            live.last_moves
+                .retain(|last| last.way_back.is_some() || last.frame[0] != Value::Entity(agent));
+            next = live.parent;
+        }
+    }
+
+    /// Pauses an occurrence's steps, and notes where its agents are.
+    pub(super) fn interrupt(&mut self, key: LiveKey) -> Outcome {
+        self.stop_returning(key)?;
+        self.threads_of(key).into_iter().for_each(|thread| self.pause_thread(thread));
+        for last in &mut self.state.lives[key].last_moves {
+            last.left_at =
+                last.left_at.or(last.frame[0].entity().map(|agent| self.world.whereabouts(agent)));
+        }
+        Ok(())
+    }
+
+    pub(super) fn stop_returning(&mut self, key: LiveKey) -> Outcome {
+        let ways: Vec<ThreadKey> = self.state.lives[key]
+            .last_moves
+            .iter_mut()
+            .filter_map(|last| last.way_back.take())
+            .collect();
+        ways.into_iter().try_for_each(|thread| self.kill_thread(thread, &Reason::Cancelled))
+    }
+
+    pub(super) fn is_returning(&self, key: LiveKey) -> bool {
+        self.state.lives[key].last_moves.iter().any(|last| last.way_back.is_some())
+    }
+
+    /// Takes up an occurrence's steps again. An agent that has moved since goes back first.
+    pub(super) fn carry_on(&mut self, key: LiveKey) -> Outcome {
+        for position in 0..self.state.lives[key].last_moves.len() {
+            let live = &mut self.state.lives[key];
+            let LastMove { action, frame, left_at, .. } = live.last_moves[position].clone();
+            let is_there = frame
+                .iter()
+                .filter_map(Value::entity)
+                .all(|entity| self.world.entities.is_present(entity));
+            let Some(agent) = frame[0].entity().filter(|&agent| {
+                is_there && left_at.is_some_and(|it| it != self.world.whereabouts(agent))
+            }) else {
+                live.last_moves[position].left_at = None;
+                continue;
+            };
+            let cause = crate::world::Cause::Occurrence(live.id);
+            let dice = self.world.entities[agent].dice;
+            let thread = self.start_thread(Thread {
+                cause,
+                dice,
+                viewer: Some(agent),
+                ..Thread::new(Source::Return(key, agent), None)
+            });
+            self.state.lives[key].last_moves[position].way_back = Some(thread);
+            self.start_activity(thread, Activity::new(action, frame))?;
+        }
+        self.unpause(key)
+    }
+
+    pub(super) fn has_returned(&mut self, key: LiveKey, agent: EntityId) -> Outcome {
+        for last in self.state.lives[key]
+            .last_moves
+            .iter_mut()
+            .filter(|last| last.frame[0] == Value::Entity(agent))
+        {
+            (last.left_at, last.way_back) = (None, None);
+        }
+        self.unpause(key)
+    }
+
+    /// While somebody is on the way back, only the actions of the others go on.
+    fn unpause(&mut self, key: LiveKey) -> Outcome {
+        let last_moves = self.state.lives[key].last_moves.iter();
+        let away: Vec<EntityId> = last_moves
+            .filter(|last| last.way_back.is_some())
+            .filter_map(|last| last.frame[0].entity())
+            .collect();
+        for thread in self.threads_of(key) {
+            if away.is_empty()
+                || self.activity(thread).is_some_and(|activity| !away.contains(&activity.agent()))
+            {
+                self.unpause_thread(thread)?;
+            }
+        }
+        for child in self.state.lives[key].children.clone() {
+            if self.status(child) != Some(Status::Running) {
+                self.nominate(child);
+            }
+        }
+        self.review_hold(key)
+    }
+}

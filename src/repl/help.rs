@@ -1,0 +1,45 @@
+use crate::source::did_you_mean;
+
+const COMMANDS: &[(&str, &str)] = &[
+    ("EXPRESSION", "its value, as in `ann believes vase in study`"),
+    ("find BINDER", "all that match, as in `find p: Person where p in hall`"),
+    (":run [DURATION]", "run that long, or until nothing more can happen (an hour at most)"),
+    (":run until C [within DURATION]", "run until a condition holds"),
+    (":step [N]", "run to the next instant in which something happens"),
+    (":set CHANGES", "change the world, as in `:set ann.money += 5`"),
+    (":start EVENT", "ask for an event; `cancel`, `spawn`, `remove` and `let` work too"),
+    (":as [AGENT]", "read that agent's beliefs, or reality again"),
+    (":queue AGENT", "the agent's events by rank, and why each waits"),
+    (
+        ":trace [N|story|on|off]",
+        "the trace so far, its last lines or the story; show or hide it as it comes",
+    ),
+    (":reload", "read the files again, and play your steps again up to the present"),
+    (":restart", "read the files again, and start at 0s"),
+    (":help", "this list"),
+    (":quit", "leave; so does Ctrl-D. Ctrl-C stops a long `:run`"),
+];
+
+const NOT_BUILT: [&str; 7] = [":back", ":answer", ":plan", ":why", ":whynot", ":save", ":load"];
+
+pub(super) fn lines() -> impl Iterator<Item = String> {
+    COMMANDS.iter().map(|(usage, meaning)| format!("{usage:<32}{meaning}"))
+}
+
+pub(crate) fn command_names() -> impl Iterator<Item = &'static str> {
+    COMMANDS
+        .iter()
+        .filter_map(|(usage, _)| usage.split(' ').next())
+        .filter(|name| name.starts_with(':'))
+}
+
+pub(super) fn unknown(command: &str) -> String {
+    if NOT_BUILT.contains(&command) {
+        return format!("error: `{command}` is not built yet");
+    }
+    let hint = did_you_mean(command, command_names().collect::<Vec<_>>());
+    format!(
+        "error: there is no command `{command}`; {}",
+        hint.as_deref().unwrap_or("`:help` lists them")
+    )
+}

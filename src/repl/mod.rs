@@ -1,0 +1,262 @@
+//! The REPL, apart from any terminal: it takes a line, and gives back text.
+
+mod clock;
+mod help;
+mod questions;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+pub(crate) use help::command_names;
+
+use crate::compile::{Compiled, Scope, Snippet};
+use crate::exec::{Run, Settings};
+use crate::ir::{Time, write_duration};
+use crate::source::{Colour, Diagnostic, render};
+use crate::trace::{Form, Record};
+use crate::world::{EntityId, Frame};
+
+/// How many records `:trace` can show.
+const KEPT_RECORDS: usize = 100_000;
+/// How many lines of trace one command prints by itself.
+const SHOWN_LINES: usize = 60;
+
+/// Compiles the scenario afresh. An error comes back as text to show.
+pub(crate) type Open = Box<dyn Fn() -> Result<(Compiled, Settings), String>>;
+
+pub(crate) struct Repl {
+    open: Open,
+    colour: Colour,
+    /// Set from outside to stop a long `:run`.
+    pub interrupt: Arc<AtomicBool>,
+    is_tracing: bool,
+    session: Session,
+}
+
+/// What one line gave.
+#[derive(Default)]
+pub(crate) struct Reply {
+    pub lines: Vec<String>,
+    pub errors: Vec<String>,
+    pub is_farewell: bool,
+}
+
+/// A run, with all that has been done to it.
+struct Session {
+    compiled: Compiled,
+    run: Run,
+    scope: Scope,
+    frame: Frame,
+    believer: Option<EntityId>,
+    trace: VecDeque<Record>,
+    /// Each step that was typed, with its time, for `:reload` to play again.
+    steps: Vec<(Time, String)>,
+}
+
+enum Fault {
+    Source(Vec<Diagnostic>),
+    Usage(String),
+}
+
+type Answer<T = ()> = Result<T, Fault>;
+
+impl From<Vec<Diagnostic>> for Fault {
+    fn from(errors: Vec<Diagnostic>) -> Fault {
+        Fault::Source(errors)
+    }
+}
+
+impl From<Diagnostic> for Fault {
+    fn from(error: Diagnostic) -> Fault {
+        Fault::Source(vec![error])
+    }
+}
+
+fn typed(text: &str) -> Snippet<'_> {
+    Snippet { origin: "<input>", text }
+}
+
+impl Repl {
+    /// Opens the scenario at time 0. The reply has what happened then.
+    pub fn new(open: Open, colour: Colour) -> Result<(Repl, Reply), String> {
+        let session = Session::open(&open, colour)?;
+        let (mut repl, mut reply) = (
+            Repl { open, colour, interrupt: Arc::default(), is_tracing: true, session },
+            Reply::default(),
+        );
+        repl.take_records(&mut reply.lines);
+        Ok((repl, reply))
+    }
+
+    pub fn prompt(&self) -> String {
+        let Session { run, believer, .. } = &self.session;
+        let believer = believer
+            .map_or(String::new(), |agent| format!(" as {}", run.world.entities.label(agent)));
+        format!("{}{believer}> ", write_duration(run.now()))
+    }
+
+    /// The names that can be completed.
+    pub fn words(&self) -> Vec<String> {
+        self.session
+            .compiled
+            .symbols
+            .words()
+            .into_iter()
+            .chain(self.session.scope.names())
+            .map(str::to_owned)
+            .collect()
+    }
+
+    pub fn enter(&mut self, line: &str) -> Reply {
+        let mut reply = Reply::default();
+        let outcome = self.dispatch(line.trim(), &mut reply);
+        reply.errors.extend(outcome.err().map(|fault| self.session.render(&fault, self.colour)));
+        reply
+    }
+
+    fn dispatch(&mut self, line: &str, reply: &mut Reply) -> Answer {
+        let (word, rest) = line
+            .split_once(char::is_whitespace)
+            .map_or((line, ""), |(word, rest)| (word, rest.trim()));
+        let (session, lines) = (&mut self.session, &mut reply.lines);
+        match word {
+            _ if line
+                .lines()
+                .all(|line| line.trim().is_empty() || line.trim_start().starts_with('#')) => {}
+            ":run" => return self.run(rest, lines),
+            ":step" => return self.step(rest, lines),
+            ":set" | ":start" | ":cancel" | ":spawn" | ":remove" | ":let" => {
+                return self.perform(&line[1..], lines);
+            }
+            "set" | "start" | "cancel" | "spawn" | "remove" | "let" => {
+                return self.perform(line, lines);
+            }
+            ":find" => session.find(rest, lines)?,
+            "find" if rest.contains(':') && !rest.starts_with('(') => session.find(rest, lines)?,
+            ":as" => session.read_as(rest, lines)?,
+            ":queue" => session.queue(rest, lines)?,
+            ":trace" => self.trace(rest, lines)?,
+            ":reload" => self.reload(lines)?,
+            ":restart" => {
+                self.session = Session::open(&self.open, self.colour).map_err(Fault::Usage)?;
+                self.take_records(lines);
+            }
+            ":help" | ":h" | ":?" => lines.extend(help::lines()),
+            ":quit" | ":q" | ":exit" => reply.is_farewell = true,
+            _ if word.starts_with(':') => return Err(Fault::Usage(help::unknown(word))),
+            _ => lines.push(session.value(line)?),
+        }
+        Ok(())
+    }
+
+    fn perform(&mut self, step: &str, lines: &mut Vec<String>) -> Answer {
+        self.session.perform(step)?;
+        self.take_records(lines);
+        Ok(())
+    }
+
+    /// Files the new records away, and shows the last of them.
+    fn take_records(&mut self, lines: &mut Vec<String>) {
+        let Session { run, trace, .. } = &mut self.session;
+        let shown: Vec<&Record> =
+            run.records.iter().filter(|record| self.is_tracing && record.text.is_some()).collect();
+        let hidden = shown.len().saturating_sub(SHOWN_LINES);
+        lines.extend(
+            (hidden > 0).then(|| "… earlier lines are left out; `:trace` shows them".to_owned()),
+        );
+        lines.extend(shown[hidden..].iter().filter_map(|record| record.line(Form::Text)));
+        trace.extend(run.records.drain(..));
+        trace.drain(..trace.len().saturating_sub(KEPT_RECORDS));
+    }
+
+    fn trace(&mut self, what: &str, lines: &mut Vec<String>) -> Answer {
+        let (form, count) = match (what, what.parse()) {
+            ("on" | "off", _) => {
+                self.is_tracing = what == "on";
+                return Ok(());
+            }
+            ("", _) => (Form::Text, usize::MAX),
+            ("story", _) => (Form::Story, usize::MAX),
+            (_, Ok(count)) => (Form::Text, count),
+            _ => {
+                return Err(Fault::Usage(
+                    "error: `:trace` takes a number of lines, `story`, `on` or `off`".to_owned(),
+                ));
+            }
+        };
+        lines.extend(
+            self.session.trace.iter().rev().filter_map(|record| record.line(form)).take(count),
+        );
+        lines.reverse();
+        Ok(())
+    }
+
+    /// The old run is given up only once the new one has come as far.
+    fn reload(&mut self, lines: &mut Vec<String>) -> Answer {
+        let kept =
+            |error: String| Fault::Usage(format!("{}\nThe run is as it was.", error.trim_end()));
+        let (mut fresh, old) =
+            (Session::open(&self.open, self.colour).map_err(kept)?, &self.session);
+        let replayed = old.steps.iter().try_for_each(|(time, step)| {
+            fresh.advance(*time, None, &self.interrupt).and_then(|_| fresh.perform(step))
+        });
+        if let Err(fault) =
+            replayed.and_then(|()| fresh.advance(old.run.now(), None, &self.interrupt))
+        {
+            return Err(kept(
+                fresh.render(&fault, self.colour) + "`:restart` opens the new scenario at 0s.",
+            ));
+        }
+        if let Some(agent) = old.believer {
+            fresh.read_as(&old.run.world.entities.label(agent), &mut Vec::new()).ok();
+        }
+        self.session = fresh;
+        self.take_records(&mut Vec::new());
+        lines.push(format!(
+            "Reloaded, and played again up to {}.",
+            write_duration(self.session.run.now())
+        ));
+        Ok(())
+    }
+}
+
+impl Session {
+    fn open(open: &Open, colour: Colour) -> Result<Session, String> {
+        let (compiled, settings) = open()?;
+        let mut run = Run::new(&compiled.program, Settings { is_traced: true, ..settings });
+        run.begin(&compiled.program)
+            .map_err(|error| render(&error, &compiled.program.sources, colour))?;
+        Ok(Session {
+            compiled,
+            run,
+            scope: Scope::default(),
+            frame: Frame::new(),
+            believer: None,
+            trace: VecDeque::new(),
+            steps: Vec::new(),
+        })
+    }
+
+    fn render(&self, fault: &Fault, colour: Colour) -> String {
+        match fault {
+            Fault::Source(errors) => errors
+                .iter()
+                .map(|error| render(error, &self.compiled.program.sources, colour))
+                .collect(),
+            Fault::Usage(message) => message.clone(),
+        }
+    }
+
+    /// A step that goes wrong leaves no mark.
+    fn perform(&mut self, step: &str) -> Answer {
+        let (mut scope, mut frame, mut run) =
+            (self.scope.clone(), self.frame.clone(), self.run.clone());
+        let (command, span) = self.compiled.command(typed(step), &mut scope)?;
+        let outcome = run.command(&self.compiled.program, &command, span, &mut frame);
+        outcome.map_err(|error| error.with_note("the step has been undone"))?;
+        (self.scope, self.frame, self.run) = (scope, frame, run);
+        self.steps.push((self.run.now(), step.to_owned()));
+        Ok(())
+    }
+}

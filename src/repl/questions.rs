@@ -1,0 +1,93 @@
+//! What the REPL can ask of a run. None of it changes the run.
+
+use super::{Answer, Fault, Session, typed};
+use crate::ir::Type;
+use crate::world::{EntityId, Flow};
+
+const MOST_FOUND: usize = 200;
+
+impl Session {
+    pub(super) fn value(&mut self, text: &str) -> Answer<String> {
+        let expr = self.compiled.expr(typed(text), &self.scope)?;
+        let program = &self.compiled.program;
+        let value = self.run.draw(program, &expr, &mut self.frame.clone(), self.believer)?;
+        Ok(self.run.show(program).value(&value, expr.ty))
+    }
+
+    pub(super) fn find(&mut self, text: &str, lines: &mut Vec<String>) -> Answer {
+        let (binder, span) = self.compiled.binder(typed(text), &self.scope)?;
+        let (mut frame, mut count) = (self.frame.clone(), 0);
+        let mut eval = self.run.eval(&self.compiled.program, &mut frame).believed_by(self.believer);
+        eval.each_binding(&binder, span, |eval| {
+            count += 1;
+            let values = binder.variables.iter().map(|variable| {
+                let value =
+                    eval.show().value(&eval.frame[variable.slot.0 as usize], variable.domain.ty());
+                if binder.variables.len() == 1 {
+                    value
+                } else {
+                    format!("{} = {value}", variable.name)
+                }
+            });
+            lines.extend((count <= MOST_FOUND).then(|| values.collect::<Vec<_>>().join(", ")));
+            Ok(Flow::Next)
+        })?;
+        match count {
+            0 => lines.push("Nothing matches.".to_owned()),
+            ..=MOST_FOUND => {}
+            _ => lines.push(format!("… and {} more", count - MOST_FOUND)),
+        }
+        Ok(())
+    }
+
+    /// An agent by an expression, or by the label that the trace gives it.
+    pub(super) fn agent(&mut self, text: &str) -> Answer<EntityId> {
+        let entities = &self.run.world.entities;
+        let agents = entities
+            .recent(crate::ir::TypeId::AGENT)
+            .iter()
+            .filter(|&&agent| entities.is_present(agent));
+        if let Some(agent) = agents.copied().find(|&agent| {
+            self.scope.names().all(|name| name != text) && entities.label(agent) == text
+        }) {
+            return Ok(agent);
+        }
+        if text.is_empty() || text.contains('#') {
+            return Err(Fault::Usage("error: name an agent that is there".to_owned()));
+        }
+        let agent = self.compiled.typed(typed(text), &self.scope, Type::AGENT)?;
+        let agent =
+            self.run.eval(&self.compiled.program, &mut self.frame.clone()).value(&agent)?.entity();
+        agent.ok_or_else(|| Fault::Usage(format!("error: `{text}` is none")))
+    }
+
+    pub(super) fn read_as(&mut self, text: &str, lines: &mut Vec<String>) -> Answer {
+        self.believer = if matches!(text, "" | "none") { None } else { Some(self.agent(text)?) };
+        lines.push(match self.believer {
+            Some(agent) => format!(
+                "Reading the beliefs of {}. `:as` alone goes back to reality.",
+                self.run.world.entities.label(agent)
+            ),
+            None => "Reading reality.".to_owned(),
+        });
+        Ok(())
+    }
+
+    pub(super) fn queue(&mut self, text: &str, lines: &mut Vec<String>) -> Answer {
+        let agent = match self.believer {
+            Some(agent) if text.is_empty() => agent,
+            _ => self.agent(text)?,
+        };
+        for (id, priority, depth) in self.run.queue_of(agent) {
+            lines.push(format!(
+                "priority {priority}  {}{}",
+                "  ".repeat(depth.min(16)),
+                self.run.describe(&self.compiled.program, id)
+            ));
+        }
+        if lines.is_empty() {
+            lines.push(format!("{} has nothing to do.", self.run.world.entities.label(agent)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,137 @@
+//! Runs `test` blocks.
+
+mod snapshots;
+mod verdicts;
+
+pub(crate) use snapshots::Snapshots;
+pub(crate) use verdicts::explain;
+
+use crate::exec::{Run, Settings};
+use crate::ir::{END_OF_TIME, Expr, Program, Test, TestLine, Time, write_duration};
+use crate::source::{Code, Diagnostic, Span};
+use crate::world::{Frame, Outcome};
+
+impl Code {
+    const EXPECTATION: Code = Code(601);
+    const SNAPSHOT: Code = Code(602);
+}
+
+/// Runs a test with each of its seeds, and stops at the first failure.
+pub(crate) fn run_test(program: &Program, test: &Test, snapshots: &mut dyn Snapshots) -> Outcome {
+    let is_traced = test.lines.iter().any(|(line, _)| matches!(line, TestLine::Snapshot));
+    (test.seeds.0..=test.seeds.1).try_for_each(|seed| {
+        let mut run = Run::new(program, Settings { seed, params: test.params.clone(), is_traced });
+        run.begin(program)?;
+        let mut trial = Trial {
+            program,
+            test,
+            run,
+            frame: Frame::new(),
+            invariants: Vec::new(),
+            snapshots_taken: 0,
+        };
+        test.lines.iter().try_for_each(|(line, span)| trial.line(line, *span, snapshots))
+    })
+}
+
+/// One test with one seed.
+struct Trial<'a> {
+    program: &'a Program,
+    test: &'a Test,
+    run: Run,
+    frame: Frame,
+    invariants: Vec<&'a Expr>,
+    snapshots_taken: usize,
+}
+
+impl<'a> Trial<'a> {
+    fn line(&mut self, line: &'a TestLine, span: Span, snapshots: &mut dyn Snapshots) -> Outcome {
+        let program = self.program;
+        match line {
+            TestLine::Command(command) => {
+                self.run.command(program, command, span, &mut self.frame)?
+            }
+            TestLine::Always(condition) => {
+                self.invariants.push(&program.conditions[*condition].expr)
+            }
+            TestLine::Expect(condition) if self.watch(condition)?.0 => {}
+            TestLine::Expect(condition) => {
+                return Err(self.failure(condition, "this expectation is false".to_owned()));
+            }
+            TestLine::Run(length) => drop(self.run_for(length, None)?),
+            TestLine::RunUntil { condition, within } => {
+                let (condition, from) = (&program.conditions[*condition].expr, self.run.now());
+                if !self.run_for(within, Some(condition))? {
+                    let message = format!(
+                        "this did not come true within {}",
+                        write_duration(self.run.now() - from)
+                    );
+                    return Err(self.failure(condition, message));
+                }
+            }
+            TestLine::Snapshot => self.snapshot(span, snapshots)?,
+            TestLine::Answer(_) => {
+                return Err(Diagnostic::error(Code::NOT_BUILT, span, "`answer` cannot run yet"));
+            }
+        }
+        self.check_invariants().map(drop)
+    }
+
+    /// Says whether the condition came true.
+    fn run_for(&mut self, length: &Expr, until: Option<&Expr>) -> Outcome<bool> {
+        let value = self.run.draw(self.program, length, &mut self.frame, None)?.int();
+        let Some(end) = value
+            .filter(|length| (0..=END_OF_TIME - self.run.now()).contains(length))
+            .map(|it| self.run.now() + it)
+        else {
+            return Err(Diagnostic::error(
+                Code::BAD_VALUE,
+                length.span,
+                "a run goes forwards, for up to 139 years in all",
+            ));
+        };
+        loop {
+            let next_check = self.check_invariants()?;
+            let (is_met, wake) =
+                until.map_or(Ok((false, Time::MAX)), |condition| self.watch(condition))?;
+            if is_met || self.run.now() >= end {
+                return Ok(is_met);
+            }
+            self.run.step(self.program, end.min(wake).min(next_check))?;
+        }
+    }
+
+    /// A condition's value, and when that may change by itself.
+    fn watch(&mut self, condition: &Expr) -> Outcome<(bool, Time)> {
+        self.run
+            .watch(self.program, condition, &self.frame)
+            .map_err(|error| error.with_note(self.moment()))
+    }
+
+    fn check_invariants(&mut self) -> Outcome<Time> {
+        let mut next = Time::MAX;
+        for position in 0..self.invariants.len() {
+            let invariant = self.invariants[position];
+            match self.watch(invariant)? {
+                (true, wake) => next = next.min(wake),
+                (false, _) => {
+                    return Err(self
+                        .failure(invariant, "this has to hold always, and it does not".to_owned()));
+                }
+            }
+        }
+        Ok(next)
+    }
+
+    fn moment(&self) -> String {
+        format!("at {}, with seed {}", write_duration(self.run.now()), self.run.world.seed)
+    }
+
+    fn failure(&mut self, condition: &Expr, message: String) -> Diagnostic {
+        let error =
+            Diagnostic::error(Code::EXPECTATION, condition.span, message).with_label(self.moment());
+        explain(self.program, &mut self.run, condition, &self.frame)
+            .into_iter()
+            .fold(error, Diagnostic::with_note)
+    }
+}

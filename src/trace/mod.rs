@@ -1,0 +1,79 @@
+//! The records of a run, and their three forms: text, story and JSON lines.
+
+use std::fmt::Write as _;
+
+use serde_json::Value as Json;
+
+use crate::ir::Time;
+
+const JSONL_VERSION: u32 = 1;
+/// Deeper sub-events are not indented further.
+const MAX_INDENT: usize = 16;
+
+/// One thing that happened. Names are resolved, so a record needs no run to be read.
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    pub time: Time,
+    pub kind: &'static str,
+    /// How many events it is inside.
+    pub depth: usize,
+    /// Its line in the text trace. With none, it is only in the JSON.
+    pub text: Option<String>,
+    /// Its line in the story.
+    pub story: Option<String>,
+    pub fields: Vec<(&'static str, Json)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Text,
+    Story,
+    Jsonl,
+}
+
+impl Record {
+    pub fn new(kind: &'static str, text: String) -> Record {
+        Record { time: 0, kind, depth: 0, text: Some(text), story: None, fields: Vec::new() }
+    }
+
+    pub fn with(mut self, name: &'static str, value: impl Into<Json>) -> Record {
+        self.fields.push((name, value.into()));
+        self
+    }
+
+    /// Its line in that form, if it has one.
+    pub fn line(&self, form: Form) -> Option<String> {
+        match form {
+            Form::Story => self.story.as_deref().map(|line| printable(line, "\n")),
+            Form::Text => {
+                let (indent, text) =
+                    (2 * self.depth.min(MAX_INDENT), printable(self.text.as_ref()?, "\\n"));
+                Some(format!("{}  {:indent$}{text}", clock(self.time), ""))
+            }
+            Form::Jsonl => {
+                let mut line = format!("{{\"t\": {}, \"kind\": \"{}\"", self.time, self.kind);
+                for (name, value) in &self.fields {
+                    write!(line, ", \"{name}\": {value}").ok()?;
+                }
+                Some(line + "}")
+            }
+        }
+    }
+}
+
+/// The first line of the JSON form.
+pub(crate) fn jsonl_header(seed: u64) -> String {
+    format!("{{\"format\": \"evt-trace\", \"version\": {JSONL_VERSION}, \"seed\": {seed}}}")
+}
+
+/// `0:01:05.250`
+pub(crate) fn clock(time: Time) -> String {
+    let seconds = time / 1_000;
+    format!("{}:{:02}:{:02}.{:03}", seconds / 3_600, seconds / 60 % 60, seconds % 60, time % 1_000)
+}
+
+/// An author's text cannot steer the terminal that shows it.
+fn printable(text: &str, line_break: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+        .replace('\n', line_break)
+}
