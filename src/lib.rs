@@ -2,6 +2,7 @@
 
 mod compile;
 mod ir;
+mod plan;
 mod source;
 mod space;
 mod syntax;

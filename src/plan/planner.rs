@@ -1,0 +1,126 @@
+//! The planner's face: one task, planned from any number of starting states.
+
+use super::astar::AStar;
+use super::explain::root_cause;
+use super::limits::Meter;
+use super::model::ActionId;
+use super::shorten::shorten;
+use super::space::{Space, from_cost, to_cost};
+use super::{Budget, NoPlan, OperatorId, Progress, Subject, Task, Valuation, greedy};
+
+/// A search that kept more bytes than this gives them back when it ends.
+const MOST_BYTES_RETAINED: usize = 64 << 10;
+
+/// A result depends only on the task, the costs, the disabled operators, the start and the
+/// budget, and never on earlier calls. So a planner is a cache, and need not be saved.
+pub(crate) struct Planner {
+    space: Space,
+    astar: AStar,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Plan {
+    pub steps: Vec<OperatorId>,
+    pub cost: f64,
+    /// Whether it is proven that no plan is cheaper.
+    pub is_cheapest: bool,
+    /// How many states the searches met.
+    pub states: usize,
+}
+
+impl Planner {
+    pub fn new(task: &Task) -> Planner {
+        Planner { space: Space::new(task), astar: AStar::default() }
+    }
+
+    /// Keeps an operator out of later plans, or lets it in again.
+    pub fn set_enabled(&mut self, operator: OperatorId, is_enabled: bool) {
+        if let Some(action) = self.space.model.action_of(operator) {
+            self.space.enabled[action as usize] = is_enabled;
+        }
+    }
+
+    pub fn enable_all(&mut self) {
+        self.space.enabled.fill(true);
+    }
+
+    pub fn set_cost(&mut self, operator: OperatorId, cost: f64) {
+        if let Some(action) = self.space.model.action_of(operator) {
+            self.space.costs[action as usize] = to_cost(cost);
+        }
+    }
+
+    /// The operators that can bear on the goal. No plan has any other.
+    pub fn relevant_operators(&self) -> impl Iterator<Item = OperatorId> {
+        self.space.model.actions.iter().map(|action| action.operator)
+    }
+
+    /// What a search reads of its start. A change to anything else cannot change its result.
+    pub fn reads(&self) -> impl Iterator<Item = Subject> {
+        self.space.model.subjects()
+    }
+
+    /// A cheapest plan if the first budget allows, and otherwise any plan within the second.
+    pub fn plan(&mut self, start: &impl Valuation, budget: Budget) -> Result<Plan, NoPlan> {
+        self.plan_observed(start, budget, &mut |_| {})
+    }
+
+    /// As [`Planner::plan`], and tells `observer` every few states how far the search has come.
+    pub fn plan_observed(
+        &mut self,
+        start: &impl Valuation,
+        budget: Budget,
+        observer: &mut dyn FnMut(Progress),
+    ) -> Result<Plan, NoPlan> {
+        self.space.begin_at(start);
+        let mut meter = Meter::new(budget.cheapest, budget.memory, observer);
+        let mut found = self.search_cheapest(budget, &mut meter);
+        let mut states = meter.states;
+        let is_cheapest = found.is_ok();
+        if budget.any > 0 && matches!(found, Err(NoPlan::OutOfStates | NoPlan::OutOfMemory)) {
+            let mut meter = Meter::new(budget.any, budget.memory, observer);
+            found = greedy::search(&self.space, &mut meter);
+            states += meter.states;
+        }
+        let space = &self.space;
+        let mut actions =
+            found.map_err(|failure| root_cause(space).map_or(failure, NoPlan::Unreachable))?;
+        // A cheapest plan can have needless steps only if they are free.
+        if !is_cheapest || actions.iter().any(|&action| space.costs[action as usize] == 0) {
+            shorten(space, &mut actions);
+        }
+        let steps = actions.iter().map(|&action| space.model.action(action).operator).collect();
+        Ok(Plan { steps, cost: from_cost(space.cost_of(&actions)), is_cheapest, states })
+    }
+
+    /// Whether the rest of a plan still reaches the goal from `start`, by enabled steps that
+    /// break no invariant.
+    pub fn still_works(&self, start: &impl Valuation, steps: &[OperatorId]) -> bool {
+        let model = &self.space.model;
+        let (mut state, mut next) = (Vec::new(), Vec::new());
+        model.pack(start, &mut state);
+        for &step in steps {
+            let Some(action) = model.action_of(step) else { return false };
+            if !self.space.enabled[action as usize] || !model.try_apply(action, &state, &mut next) {
+                return false;
+            }
+            std::mem::swap(&mut state, &mut next);
+        }
+        model.goal.holds(&state)
+    }
+
+    fn search_cheapest(
+        &mut self,
+        budget: Budget,
+        meter: &mut Meter,
+    ) -> Result<Vec<ActionId>, NoPlan> {
+        if budget.cheapest == 0 {
+            return Err(NoPlan::OutOfStates);
+        }
+        let found = self.astar.search(&self.space, meter);
+        if self.astar.bytes() > MOST_BYTES_RETAINED {
+            self.astar = AStar::default();
+        }
+        found
+    }
+}
