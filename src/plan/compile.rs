@@ -139,6 +139,7 @@ impl<'a> Compiler<'a> {
         match subject {
             Subject::Atom(atom) => {
                 self.atom_fact(atom, true);
+                self.atom_fact(atom, false);
                 self.atoms_in_expressions.insert(atom);
             }
             Subject::Variable(variable) => {

@@ -35,6 +35,8 @@ mod shorten;
 mod space;
 mod successors;
 mod task;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use condition::{Comparison, Condition, Relation};
 pub(crate) use explain::{NoPlan, Obstacle, RootCause};

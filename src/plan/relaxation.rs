@@ -6,10 +6,10 @@
 //! Graphs" (ECAI 2010).
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::lists::Lists;
-use super::model::{ABSENT, ActionId, ComparisonFact, Fact, Model, Outcome, Test};
+use super::model::{ABSENT, ActionId, ComparisonFact, Fact, Model, Test};
 use super::{Change, Subject, bits};
 
 pub(super) type Node = u32;
@@ -47,7 +47,7 @@ impl Relaxation {
         let mut builder = Builder { model, graph, choices: FxHashMap::default() };
         let readers = readers(model);
         let goal_needs = builder.needs_of(&model.goal);
-        builder.add_rule(goal_needs, &[truth + 1], ABSENT);
+        builder.add_rule(goal_needs, smallvec![truth + 1], ABSENT);
         for action in 0..model.actions.len() as ActionId {
             builder.add_action(action, &readers);
         }
@@ -191,35 +191,42 @@ impl<'a> Builder<'a> {
         if action.outcomes.len() > 2 && precondition.len() > 2 {
             // Many outcomes share one node for the precondition, and do not each repeat it.
             let applicable = self.add_node();
-            self.add_rule(precondition, &[applicable], ABSENT);
-            precondition = Nodes::from_slice(&[applicable]);
+            self.add_rule(precondition, smallvec![applicable], ABSENT);
+            precondition = smallvec![applicable];
         }
         for outcome in &action.outcomes {
-            let mut effects = self.effects_of(id, outcome, readers);
-            effects.retain(|effect| action.precondition.facts.binary_search(effect).is_err());
-            if !effects.is_empty() {
-                let mut needs = self.needs_of(&outcome.condition);
-                needs.extend_from_slice(&precondition);
-                self.add_rule(needs, &effects, id);
+            let mut needs = self.needs_of(&outcome.condition);
+            needs.extend_from_slice(&precondition);
+            let made_true = outcome.writes.iter().filter(|write| write.value);
+            let mut effects: Nodes = made_true.map(|write| write.fact).collect();
+            for change in &outcome.numeric_changes {
+                let gains = self.gains(id, change, readers);
+                let Subject::Atom(atom) = change.subject() else {
+                    effects.extend(gains);
+                    continue;
+                };
+                // A count moves only if the atom had the other value.
+                let was_true = matches!(change, Change::Delete(_));
+                let mut needs = needs.clone();
+                needs.push(self.model.facts_of_atom[atom.0 as usize][usize::from(was_true)]);
+                self.add_rule(needs, gains, id);
             }
+            effects.retain(|effect| action.precondition.facts.binary_search(effect).is_err());
+            self.add_rule(needs, effects, id);
         }
     }
 
-    fn effects_of(&mut self, action: ActionId, outcome: &Outcome, readers: &Readers) -> Nodes {
-        let made_true = outcome.writes.iter().filter(|write| write.value);
-        let mut effects: Nodes = made_true.map(|write| write.fact).collect();
-        for change in &outcome.numeric_changes {
-            let affected = readers.get(&change.subject()).into_iter().flatten();
-            for reader in affected.filter(|reader| reader.may_gain_from(change)) {
-                effects.push(reader.fact.fact);
-                if let Some(stride) = reader.stride(change) {
-                    self.graph.strides.insert((action, reader.fact.fact), stride);
-                }
+    /// The comparisons that a change may make true.
+    fn gains(&mut self, action: ActionId, change: &Change, readers: &Readers) -> Nodes {
+        let mut gains = Nodes::new();
+        let affected = readers.get(&change.subject()).into_iter().flatten();
+        for reader in affected.filter(|reader| reader.may_gain_from(change)) {
+            gains.push(reader.fact.fact);
+            if let Some(stride) = reader.stride(change) {
+                self.graph.strides.insert((action, reader.fact.fact), stride);
             }
         }
-        effects.sort_unstable();
-        effects.dedup();
-        effects
+        gains
     }
 
     fn needs_of(&mut self, test: &'a Test) -> Nodes {
@@ -236,7 +243,7 @@ impl<'a> Builder<'a> {
         self.choices.insert(options, node);
         for option in options {
             let needs = self.needs_of(option);
-            self.add_rule(needs, &[node], ABSENT);
+            self.add_rule(needs, smallvec![node], ABSENT);
         }
         node
     }
@@ -246,14 +253,19 @@ impl<'a> Builder<'a> {
         self.graph.node_count as Node - 1
     }
 
-    fn add_rule(&mut self, mut needs: Nodes, effects: &[Node], action: ActionId) {
+    fn add_rule(&mut self, mut needs: Nodes, mut effects: Nodes, action: ActionId) {
+        if effects.is_empty() {
+            return;
+        }
+        effects.sort_unstable();
+        effects.dedup();
         needs.sort_unstable();
         needs.dedup();
         if needs.is_empty() {
             needs.push(self.graph.truth);
         }
         self.graph.needs.push(needs);
-        self.graph.effects.push(effects.iter().copied());
+        self.graph.effects.push(effects);
         self.graph.actions.push(action);
     }
 }
