@@ -85,6 +85,8 @@ impl AStar {
     fn expand(&mut self, space: &Space, meter: &mut Meter, entry: Entry) -> Result<(), NoPlan> {
         let parent = entry.state;
         space.applicable(self.registry.state(parent), &mut self.applicable);
+        // Of two equally good plans, the one with the earlier operators is then found first.
+        self.applicable.sort_unstable();
         self.heuristic.charge(space, &self.cuts_of_state[parent], &mut self.unspent);
         let rises = self.applicable.iter().map(|&action| self.unspent[action as usize]);
         if let Some(next_rise) = rises.filter(|&rise| rise > entry.rise).min() {

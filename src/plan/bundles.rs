@@ -11,16 +11,17 @@ use super::lists::Lists;
 use super::model::{ABSENT, ActionId};
 use super::relaxation::{Node, Rule};
 use super::space::Space;
+use super::tie_break::TieBreak;
 
 /// Bundles with more needs than this have too many subsets to look up.
 const MOST_NEEDS_TO_COMPARE: usize = 5;
 
+#[derive(Default)]
 pub(super) struct Bundles {
     pub needs: Lists<Node>,
     pub yields: Lists<Yield>,
     /// Whether each is a step of logic.
     pub is_free: Vec<bool>,
-    pub needed_by: Lists<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -35,12 +36,7 @@ type Keys<'a> = IndexSet<(&'a [Node], bool), FxBuildHasher>;
 impl Bundles {
     pub fn new(space: &Space, rules: &[Rule]) -> Bundles {
         let (keys, offers) = group(space, rules);
-        let mut bundles = Bundles {
-            needs: Lists::default(),
-            yields: Lists::default(),
-            is_free: Vec::new(),
-            needed_by: Lists::default(),
-        };
+        let mut bundles = Bundles::default();
         let mut kept = Vec::new();
         for (index, &(needs, is_free)) in (0..).zip(&keys) {
             kept.clear();
@@ -49,13 +45,32 @@ impl Bundles {
                 drop_dominated(needs, &keys, &offers, &mut kept);
             }
             if !kept.is_empty() {
-                bundles.needs.push(needs.iter().copied());
-                bundles.yields.push(kept.iter().copied());
-                bundles.is_free.push(is_free);
+                bundles.push(needs, &kept, is_free);
             }
         }
-        bundles.needed_by = bundles.needs.inverted(space.relaxation.node_count);
         bundles
+    }
+
+    /// The same bundles in another order. Of two equal achievers, the heuristic takes the first.
+    pub fn reordered(&self, ties: TieBreak) -> Bundles {
+        let mut order: Vec<u32> = (0..self.needs.count()).collect();
+        order.sort_unstable_by_key(|&bundle| ties.rank(bundle));
+        let mut bundles = Bundles::default();
+        for bundle in order {
+            bundles.push(&self.needs[bundle], &self.yields[bundle], self.is_free[bundle as usize]);
+        }
+        bundles
+    }
+
+    /// About how much work one estimate is.
+    pub fn size(&self) -> usize {
+        self.needs.item_count() + self.yields.item_count()
+    }
+
+    fn push(&mut self, needs: &[Node], yields: &[Yield], is_free: bool) {
+        self.needs.push(needs.iter().copied());
+        self.yields.push(yields.iter().copied());
+        self.is_free.push(is_free);
     }
 }
 

@@ -9,6 +9,7 @@ use super::{AtomId, Change, Comparison, Condition, Effect, OperatorId, Subject, 
 pub(super) fn compile(task: &Task) -> Model {
     let model = Model {
         facts_of_atom: vec![[ABSENT; 2]; task.atom_count()],
+        family_of_atom: task.families.clone(),
         slot_of_variable: vec![ABSENT; task.variable_count()],
         ..Model::default()
     };

@@ -6,6 +6,7 @@
 
 use super::bits;
 use super::bundles::{Bundles, Yield};
+use super::lists::Lists;
 use super::model::{ABSENT, ActionId, ComparisonFact};
 use super::radix_heap::RadixHeap;
 use super::relaxation::Node;
@@ -21,6 +22,7 @@ const MAX_REPEATS: f64 = 1e6;
 
 pub(super) struct Ff {
     bundles: Bundles,
+    needed_by: Lists<u32>,
     blank_tallies: Vec<Tally>,
     tallies: Vec<Tally>,
     depths: Vec<u32>,
@@ -30,8 +32,17 @@ pub(super) struct Ff {
     pending: Vec<Node>,
     wanted_nodes: Vec<u64>,
     used_actions: Vec<u64>,
-    /// The last relaxed plan: each action with the additive cost of its needs.
-    pub relaxed_plan: Vec<(u32, ActionId)>,
+    /// The plan behind the last estimate.
+    pub relaxed_plan: Vec<RelaxedStep>,
+}
+
+/// Ordered by depth, which puts each step after those that it needs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct RelaxedStep {
+    depth: u32,
+    pub action: ActionId,
+    /// The fact that it is in the plan for.
+    pub purpose: Node,
 }
 
 #[derive(Clone, Copy)]
@@ -49,6 +60,7 @@ impl Ff {
         };
         Ff {
             blank_tallies: (0..bundles.needs.count()).map(blank).collect(),
+            needed_by: bundles.needs.inverted(node_count),
             bundles,
             tallies: Vec::new(),
             depths: vec![UNREACHED; node_count],
@@ -77,7 +89,7 @@ impl Ff {
 
     /// Finds additive costs until the goal has one, and says whether it does.
     fn explore(&mut self, space: &Space, state: &[u64]) -> bool {
-        let Ff { bundles, tallies, depths, supporters, heap, .. } = self;
+        let Ff { bundles, needed_by, tallies, depths, supporters, heap, .. } = self;
         tallies.clone_from(&self.blank_tallies);
         depths.fill(UNREACHED);
         heap.clear();
@@ -92,18 +104,19 @@ impl Ff {
             if key > u64::from(depth) {
                 continue;
             }
-            for &bundle in &bundles.needed_by[node] {
+            for &bundle in &needed_by[node] {
                 let tally = &mut tallies[bundle as usize];
                 tally.missing -= 1;
-                tally.depth = (tally.depth + depth).min(MAX_DEPTH);
+                tally.depth = tally.depth.saturating_add(depth);
                 if tally.missing > 0 {
                     continue;
                 }
+                let depth = tally.depth.min(MAX_DEPTH);
                 for &Yield { node, action } in &bundles.yields[bundle] {
-                    if tally.depth < depths[node as usize] {
-                        depths[node as usize] = tally.depth;
+                    if depth < depths[node as usize] {
+                        depths[node as usize] = depth;
                         supporters[node as usize] = (bundle, action);
-                        heap.push(tally.depth.into(), node);
+                        heap.push(depth.into(), node);
                     }
                 }
             }
@@ -116,7 +129,7 @@ impl Ff {
     }
 
     fn extract_plan(&mut self, space: &Space) {
-        for (_, action) in self.relaxed_plan.drain(..) {
+        for RelaxedStep { action, .. } in self.relaxed_plan.drain(..) {
             bits::assign(&mut self.used_actions, action, false);
         }
         self.wanted_nodes.fill(0);
@@ -130,7 +143,8 @@ impl Ff {
             self.pending.extend_from_slice(&self.bundles.needs[bundle]);
             if action != ABSENT && !self.prefers(action) {
                 bits::insert(&mut self.used_actions, action);
-                self.relaxed_plan.push((self.depths[node as usize] - 1, action));
+                let depth = self.depths[node as usize];
+                self.relaxed_plan.push(RelaxedStep { depth, action, purpose: node });
             }
         }
     }

@@ -5,15 +5,12 @@
 //! "Preferred Operators and Deferred Evaluation in Satisficing Planning" (ICAPS 2009).
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::binary_heap::{BinaryHeap, PeekMut};
 
 use super::lists::Lists;
 use super::model::ActionId;
 use super::novelty::Novelty;
 use super::registry::StateId;
-
-/// The extra turns that the lists of preferred steps get when the search makes progress.
-const BOOST: i64 = 1000;
 
 /// What a state's successors are ranked by.
 #[derive(Clone, Copy)]
@@ -73,13 +70,14 @@ impl Frontier {
         let step = (batch.state, self.steps[batch.list][batch.next as usize]);
         batch.next += 1;
         if batch.next == batch.end {
-            std::collections::binary_heap::PeekMut::pop(top);
+            PeekMut::pop(top);
         }
         Some(step)
     }
 
-    pub fn reward_progress(&mut self) {
-        self.queues[..PREFERRED_QUEUES].iter_mut().for_each(|queue| queue.turns -= BOOST);
+    /// Gives the lists of preferred steps some extra turns.
+    pub fn boost(&mut self, turns: i64) {
+        self.queues[..PREFERRED_QUEUES].iter_mut().for_each(|queue| queue.turns -= turns);
     }
 
     pub fn bytes(&self) -> usize {

@@ -46,6 +46,8 @@ pub(super) struct Meter<'a> {
     max_bytes: u64,
     observer: &'a mut dyn FnMut(Progress),
     pub states: usize,
+    /// The least estimate of any greedy search so far.
+    pub fewest_steps_left: u32,
     /// The first invariant that ruled a step out.
     pub invariant_met: Option<usize>,
 }
@@ -53,7 +55,14 @@ pub(super) struct Meter<'a> {
 impl<'a> Meter<'a> {
     pub fn new(states: usize, bytes: usize, observer: &'a mut dyn FnMut(Progress)) -> Meter<'a> {
         let max_bytes = ADDRESSABLE_BYTES.min(bytes as u64);
-        Meter { max_states: states, max_bytes, observer, states: 0, invariant_met: None }
+        Meter {
+            max_states: states,
+            max_bytes,
+            observer,
+            states: 0,
+            fewest_steps_left: u32::MAX,
+            invariant_met: None,
+        }
     }
 
     /// Counts a new state, unless a limit forbids it.

@@ -27,6 +27,10 @@ impl<T> Lists<T> {
         self.bounds.len() as u32 - 1
     }
 
+    pub fn item_count(&self) -> usize {
+        self.items.len()
+    }
+
     pub fn clear(&mut self) {
         self.items.clear();
         self.bounds.truncate(1);

@@ -4,8 +4,9 @@
 //! [`partial_order`] then says which steps may run side by side.
 //!
 //! ```text
-//! Task ─ relevance, compile ─▶ Model ─▶ Relaxation ─▶ astar (lm_cut)                 ─▶ shorten
-//!                                                  ─▶ greedy (ff, landmarks, novelty) ─▶ shorten
+//! Task ─ relevance, compile ─▶ Model ─▶ Relaxation ─┬▶ astar: lm_cut
+//!                                                   └▶ portfolio of greedy: ff, landmarks,
+//!                                                      novelty, lookahead; then shorten
 //! ```
 
 mod astar;
@@ -13,20 +14,24 @@ mod bits;
 mod bundles;
 mod compile;
 mod condition;
+mod discovery;
 mod explain;
 mod expression;
 mod ff;
 mod frontier;
 mod greedy;
 mod influence;
+mod labels;
 mod landmarks;
 mod limits;
 mod lists;
 mod lm_cut;
+mod lookahead;
 mod model;
 mod novelty;
 mod order;
 mod planner;
+mod portfolio;
 mod radix_heap;
 mod registry;
 mod relaxation;
@@ -37,6 +42,7 @@ mod successors;
 mod task;
 #[cfg(test)]
 mod tests;
+mod tie_break;
 
 pub(crate) use condition::{Comparison, Condition, Relation};
 pub(crate) use explain::{NoPlan, Obstacle, RootCause};

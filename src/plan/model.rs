@@ -23,6 +23,7 @@ pub(super) struct Model {
     pub comparisons: Vec<ComparisonFact>,
     /// The facts that say each atom is false, and true.
     pub facts_of_atom: Vec<[Fact; 2]>,
+    pub family_of_atom: Vec<Option<u32>>,
     pub variables: Vec<VariableId>,
     /// Where each variable stands in `variables`.
     pub slot_of_variable: Vec<u32>,
@@ -109,6 +110,13 @@ impl Model {
     pub fn action_of(&self, operator: OperatorId) -> Option<ActionId> {
         let found = self.actions.binary_search_by_key(&operator, |action| action.operator);
         found.ok().map(|index| index as ActionId)
+    }
+
+    pub fn family_of(&self, fact: Fact) -> Option<u32> {
+        match self.meanings.get(fact as usize)? {
+            Meaning::Atom(atom, true) => self.family_of_atom[atom.0 as usize],
+            _ => None,
+        }
     }
 
     /// Everything that a packed state records.

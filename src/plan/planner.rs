@@ -6,7 +6,7 @@ use super::limits::Meter;
 use super::model::ActionId;
 use super::shorten::shorten;
 use super::space::{Space, from_cost, to_cost};
-use super::{Budget, NoPlan, OperatorId, Progress, Subject, Task, Valuation, greedy};
+use super::{Budget, NoPlan, OperatorId, Progress, Subject, Task, Valuation, portfolio};
 
 /// A search that kept more bytes than this gives them back when it ends.
 const MOST_BYTES_RETAINED: usize = 64 << 10;
@@ -79,15 +79,15 @@ impl Planner {
         let is_cheapest = found.is_ok();
         if budget.any > 0 && matches!(found, Err(NoPlan::OutOfStates | NoPlan::OutOfMemory)) {
             let mut meter = Meter::new(budget.any, budget.memory, observer);
-            found = greedy::search(&self.space, &mut meter);
+            found = portfolio::search(&self.space, &mut meter);
             states += meter.states;
         }
         let space = &self.space;
         let mut actions =
             found.map_err(|failure| root_cause(space).map_or(failure, NoPlan::Unreachable))?;
         // A cheapest plan can have needless steps only if they are free.
-        if !is_cheapest || actions.iter().any(|&action| space.costs[action as usize] == 0) {
-            shorten(space, &mut actions);
+        if is_cheapest && actions.iter().any(|&action| space.costs[action as usize] == 0) {
+            actions = shorten(space, actions);
         }
         let steps = actions.iter().map(|&action| space.model.action(action).operator).collect();
         Ok(Plan { steps, cost: from_cost(space.cost_of(&actions)), is_cheapest, states })

@@ -22,7 +22,7 @@ pub(super) struct Relaxation {
     /// Reached in every state. It is the one need of a rule that has no other.
     pub truth: Node,
     pub goal: Node,
-    /// Each rule's needs, sorted.
+    /// Each rule's needs and effects, in rising order.
     pub needs: Lists<Node>,
     pub effects: Lists<Node>,
     /// The action of each rule; `ABSENT` if the rule is a step of logic, which is free.
@@ -99,8 +99,8 @@ impl Relaxation {
         sweep
     }
 
-    /// The nodes that the sweep's way to the goal has to reach, each with its rule, goal first.
-    pub fn way_to_goal(&self, sweep: &Sweep) -> Vec<(Node, Rule)> {
+    /// The nodes that the sweep's way to the goal has to reach, goal first.
+    pub fn way_to_goal(&self, sweep: &Sweep) -> Vec<Node> {
         let mut way = Vec::new();
         let mut seen = vec![false; self.node_count];
         let mut pending = vec![self.goal];
@@ -108,7 +108,7 @@ impl Relaxation {
             if let Arrival::By(rule) = sweep.arrivals[node as usize]
                 && !std::mem::replace(&mut seen[node as usize], true)
             {
-                way.push((node, rule));
+                way.push(node);
                 pending.extend(self.needs[rule].iter().rev());
             }
         }

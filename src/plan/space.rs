@@ -4,7 +4,7 @@ use super::compile::compile;
 use super::model::{ABSENT, Action, ActionId, ComparisonFact, Fact, Meaning, Model, Test};
 use super::relaxation::{Relaxation, Rule};
 use super::successors::SuccessorTrie;
-use super::{MAX_COST, Obstacle, Task};
+use super::{MAX_COST, Obstacle, Task, Valuation, bits};
 
 /// Whole millionths, so that sums are exact and ties are real.
 pub(super) type Cost = u64;
@@ -48,7 +48,7 @@ impl Space {
         }
     }
 
-    pub fn begin_at(&mut self, start: &impl super::Valuation) {
+    pub fn begin_at(&mut self, start: &impl Valuation) {
         self.model.pack(start, &mut self.start);
         self.obstacles.clear();
         let disabled = self.enabled.iter().map(|enabled| (!enabled).then_some(Obstacle::Disabled));
@@ -72,7 +72,18 @@ impl Space {
         action == ABSENT || self.allows(action)
     }
 
-    /// The allowed actions whose preconditions hold, in the task's order.
+    /// Whether a rule's action is allowed and applicable, and the facts that it needs hold.
+    pub fn is_ready(&self, rule: Rule, state: &[u64]) -> bool {
+        let graph = &self.relaxation;
+        let mut facts = graph.needs[rule].iter().take_while(|&&need| graph.is_fact(need));
+        let action = graph.actions[rule as usize];
+        facts.all(|&fact| bits::contains(state, fact))
+            && action != ABSENT
+            && self.allows(action)
+            && self.model.action(action).precondition.holds(state)
+    }
+
+    /// The allowed actions whose preconditions hold.
     pub fn applicable(&self, state: &[u64], actions: &mut Vec<ActionId>) {
         actions.clear();
         self.successors.visit_applicable(&self.model, state, |action| {
@@ -80,7 +91,6 @@ impl Space {
                 actions.push(action);
             }
         });
-        actions.sort_unstable();
     }
 
     pub fn cost_of(&self, plan: &[ActionId]) -> Cost {

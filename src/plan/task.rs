@@ -17,7 +17,8 @@ pub(crate) struct OperatorId(pub u32);
 /// Everything about a task but where it starts, so that one task serves many plans.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Task {
-    atom_count: u32,
+    /// One for each atom.
+    pub(super) families: Vec<Option<u32>>,
     variable_count: u32,
     pub operators: Vec<Operator>,
     pub goal: Condition,
@@ -27,8 +28,15 @@ pub(crate) struct Task {
 
 impl Task {
     pub fn add_atom(&mut self) -> AtomId {
-        self.atom_count += 1;
-        AtomId(self.atom_count - 1)
+        self.families.push(None);
+        AtomId(self.families.len() as u32 - 1)
+    }
+
+    /// An atom in a family, such as those of one relation. Families change no task's meaning: they
+    /// tell the greedy search which atoms may stand in for each other.
+    pub fn add_atom_in(&mut self, family: u32) -> AtomId {
+        self.families.push(Some(family));
+        AtomId(self.families.len() as u32 - 1)
     }
 
     pub fn add_variable(&mut self) -> VariableId {
@@ -42,7 +50,7 @@ impl Task {
     }
 
     pub fn atom_count(&self) -> usize {
-        self.atom_count as usize
+        self.families.len()
     }
 
     pub fn variable_count(&self) -> usize {

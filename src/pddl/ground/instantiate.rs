@@ -244,8 +244,9 @@ impl<'a> Grounder<'a> {
 
     fn atom_id(&mut self, row: Row) -> AtomId {
         *self.atom_of_row[row as usize].get_or_insert_with(|| {
-            self.atoms.push(self.database.tuple(row).clone());
-            self.task.add_atom()
+            let tuple = self.database.tuple(row);
+            self.atoms.push(tuple.clone());
+            self.task.add_atom_in(tuple[0])
         })
     }
 }

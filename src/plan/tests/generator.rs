@@ -30,7 +30,7 @@ impl Generator {
 
     pub fn case(&mut self, costs: &[f64]) -> Case {
         let mut task = Task::default();
-        let atoms: Vec<_> = (0..ATOMS).map(|_| task.add_atom()).collect();
+        let atoms: Vec<_> = (0..ATOMS).map(|atom| task.add_atom_in(atom % 2)).collect();
         let variables: Vec<_> = (0..VARIABLES).map(|_| task.add_variable()).collect();
         let mut start = State::new(&task);
         atoms.into_iter().for_each(|atom| start.set(atom, self.below(4) == 0));
