@@ -2,11 +2,13 @@
 //!
 //! Evaluation is semi-naive: each new row is joined once with the rows before it.
 
+use rustc_hash::FxHashMap;
+
 use super::allowance::Allowance;
 use super::database::{Database, Row};
 use super::join::{Body, Join};
 use super::matches::{Matches, unify};
-use crate::pddl::lifted::{Atom, EffectSchema, Lifted, Object, Schema, Term, Variable};
+use crate::pddl::lifted::{Atom, EffectSchema, Lifted, Object, Schema, Term, Tuple, Variable};
 use crate::source::{Diagnostic, Span};
 
 /// Each binding of the variables that satisfies the body makes the heads reachable.
@@ -30,8 +32,7 @@ pub(super) fn saturate(
         add_rules(schema, instance, database, allowance, &mut rules)?;
     }
     let mut solver = Solver { lifted, database, allowance, binding: vec![0; lifted.slot_count] };
-    let mut triggers: Vec<Vec<(&Rule, Join)>> = Vec::new();
-    triggers.resize_with(lifted.predicates.len() + instances.len(), Vec::new);
+    let mut triggers: FxHashMap<Tuple, Vec<(&Rule, Join)>> = FxHashMap::default();
     let initial_count = solver.database.initial_count;
     for rule in &rules {
         // The bindings that need only the starting state are found at once.
@@ -39,15 +40,18 @@ pub(super) fn saturate(
         solver.fire(rule, &join, initial_count)?;
         for (position, atom) in rule.body.atoms.iter().enumerate() {
             if solver.database.relation(atom.predicate).can_grow {
-                triggers[atom.predicate as usize].push((rule, solver.plan(rule, Some(position))?));
+                let join = solver.plan(rule, Some(position))?;
+                triggers.entry(trigger_key(atom)).or_default().push((rule, join));
             }
         }
     }
     let mut row = initial_count;
     while row < solver.database.count() {
-        let listeners = &triggers[solver.database.tuple(row)[0] as usize];
-        solver.allowance.work(listeners.len())?;
-        for (rule, join) in listeners {
+        let tuple = solver.database.tuple(row);
+        let by_predicate = triggers.get(&tuple[..1]);
+        let by_atom = triggers.get(tuple).filter(|_| tuple.len() > 1);
+        for (rule, join) in by_predicate.into_iter().chain(by_atom).flatten() {
+            solver.allowance.work(1)?;
             if unify(&join.trigger, solver.database.tuple(row), &lifted.sorts, &mut solver.binding)
             {
                 solver.fire(rule, join, row + 1)?;
@@ -56,6 +60,13 @@ pub(super) fn saturate(
         row += 1;
     }
     Ok(())
+}
+
+/// An atom without variables waits for its one row, and any other for each row of its predicate.
+/// Domains that are already ground would otherwise take quadratic time.
+fn trigger_key(atom: &Atom) -> Tuple {
+    let is_ground = atom.terms.iter().all(|term| matches!(term, Term::Object(_)));
+    if is_ground { atom.tuple(&[]) } else { Tuple::from_slice(&[atom.predicate]) }
 }
 
 /// The predicate whose atoms are the instances of an action.
