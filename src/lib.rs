@@ -2,6 +2,7 @@
 
 mod compile;
 mod ir;
+mod pddl;
 mod plan;
 mod source;
 mod space;
