@@ -2,9 +2,10 @@
 //!
 //! Helmert and Domshlak, "Landmarks, Critical Paths and Abstractions: What's the Difference
 //! Anyway?" (ICAPS 2009). A state inherits the cuts of its parent, as in Pommerening and Helmert,
-//! "Incremental LM-Cut" (ICAPS 2013). A cut takes every rule that enters the goal zone, as in
-//! Lauer and Fickert, "Beating LM-cut with LM-cut" (HSDIP 2020). The rules of one action share its
-//! cost, which keeps the estimate admissible under conditional effects.
+//! "Incremental LM-Cut" (ICAPS 2013). The choice among equal supporters, and cuts that take every
+//! rule that enters the goal zone, follow Lauer and Fickert, "Beating LM-cut with LM-cut" (HSDIP
+//! 2020). The rules of one action share its cost, which keeps the estimate admissible under
+//! conditional effects.
 
 use super::lists::Lists;
 use super::model::{ABSENT, ActionId};
@@ -25,6 +26,7 @@ pub(super) struct LmCut {
     unspent: Vec<Cost>,
     /// The h-max cost of each node, under `unspent`.
     depths: Vec<Cost>,
+    has_free_achiever: Vec<bool>,
     blank_rules: Vec<RuleState>,
     rules: Vec<RuleState>,
     heap: RadixHeap,
@@ -101,6 +103,8 @@ impl LmCut {
 
     fn explore(&mut self, graph: &Relaxation, state: &[u64]) {
         self.rules.clone_from(&self.blank_rules);
+        self.has_free_achiever.clear();
+        self.has_free_achiever.resize(graph.node_count, false);
         self.depths.clear();
         self.depths.resize(graph.node_count, UNREACHED);
         self.heap.clear();
@@ -125,8 +129,10 @@ impl LmCut {
 
     #[inline]
     fn fire(&mut self, graph: &Relaxation, rule: Rule, supporter_depth: Cost) {
-        let depth = supporter_depth.saturating_add(self.cost(graph, rule)).min(UNREACHED - 1);
+        let cost = self.cost(graph, rule);
+        let depth = supporter_depth.saturating_add(cost).min(UNREACHED - 1);
         for &effect in &graph.effects[rule] {
+            self.has_free_achiever[effect as usize] |= cost == 0;
             if depth < self.depths[effect as usize] {
                 self.depths[effect as usize] = depth;
                 self.heap.push(depth, effect);
@@ -147,8 +153,11 @@ impl LmCut {
         while let Some(&node) = self.zone.get(next) {
             next += 1;
             for &rule in &graph.achievers[node] {
-                let supporter = self.rules[rule as usize].supporter;
-                if supporter == ABSENT || self.in_zone[supporter as usize] {
+                if self.rules[rule as usize].supporter == ABSENT {
+                    continue;
+                }
+                let supporter = self.choose_supporter(graph, rule);
+                if self.in_zone[supporter as usize] {
                     continue;
                 }
                 if self.cost(graph, rule) > 0 {
@@ -170,6 +179,23 @@ impl LmCut {
         for node in self.zone.drain(..) {
             self.in_zone[node as usize] = false;
         }
+    }
+
+    /// Of the deepest needs, the one that keeps the cut smallest: one in the zone already, or else
+    /// one from which the zone will spread no further.
+    fn choose_supporter(&mut self, graph: &Relaxation, rule: Rule) -> Node {
+        let merit = |node: Node| {
+            let node = node as usize;
+            (self.depths[node], self.in_zone[node], !self.has_free_achiever[node])
+        };
+        let mut supporter = self.rules[rule as usize].supporter;
+        for &need in &graph.needs[rule] {
+            if merit(need) > merit(supporter) {
+                supporter = need;
+            }
+        }
+        self.rules[rule as usize].supporter = supporter;
+        supporter
     }
 
     /// Makes the cut's actions cheaper by `share`, and lowers the depths that depend on them.

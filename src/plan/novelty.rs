@@ -12,7 +12,7 @@ use super::bits;
 const MAX_TABLE_BYTES: usize = 4 << 20;
 const MAX_TOTAL_BYTES: usize = 256 << 20;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Novelty {
     NewFact,
     NewPair,

@@ -2,6 +2,7 @@
 
 mod agents;
 mod generator;
+mod parts;
 mod random;
 
 use super::{Change, OperatorId, State, Task, Valuation};
