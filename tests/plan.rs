@@ -1,6 +1,7 @@
 //! `evt plan`, driven as a user would.
 
-#![cfg(all(test, feature = "cli"))]
+#![cfg(test)]
+#![cfg(feature = "cli")]
 
 #[path = "pddl/random.rs"]
 mod random;

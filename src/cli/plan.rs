@@ -55,7 +55,7 @@ pub(crate) fn run(args: &PlanArgs) -> miette::Result<ExitCode> {
             ExitCode::FAILURE
         }
     };
-    // The process ends here, and freeing a large task piece by piece can take longer than its search.
+    // The process ends here, and freeing a large task can take longer than its search.
     std::mem::forget((ground, planner));
     Ok(status)
 }
@@ -63,8 +63,8 @@ pub(crate) fn run(args: &PlanArgs) -> miette::Result<ExitCode> {
 /// A slip in `-o` should cost neither an input file nor a long search.
 fn check_output(args: &PlanArgs) -> miette::Result<()> {
     let Some(output) = &args.output else { return Ok(()) };
-    let is_output = |input: &PathBuf| matches!((input.canonicalize(), output.canonicalize()), (Ok(a), Ok(b)) if a == b);
-    if is_output(&args.domain) || is_output(&args.problem) {
+    let mut inputs = [&args.domain, &args.problem].into_iter().flat_map(|it| it.canonicalize());
+    if output.canonicalize().is_ok_and(|output| inputs.any(|input| input == output)) {
         miette::bail!("the plan would overwrite {}", output.display());
     }
     let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());

@@ -26,9 +26,7 @@ impl<'a> Body<'a> {
                 return parts.iter().map(|part| self.require(part, truth, database)).sum();
             }
             (Formula::Atom(atom, sign), _) if *sign == truth => {
-                if self.atoms.len() < MAX_LITERALS {
-                    self.atoms.push(atom);
-                }
+                self.atoms.extend((self.atoms.len() < MAX_LITERALS).then_some(atom));
             }
             _ if self.filters.len() == MAX_LITERALS => {}
             (Formula::Atom(atom, _), _) if !database.relation(atom.predicate).can_shrink => {
