@@ -12,6 +12,8 @@ mod compile;
 mod evtc;
 mod exec;
 mod ir;
+mod pddl;
+mod plan;
 mod repl;
 mod source;
 mod space;

@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod files;
 mod output;
+mod plan;
 mod query;
 mod repl;
 mod run;
@@ -38,6 +39,8 @@ enum Command {
     Test(test::TestArgs),
     /// Compile a scenario to a .evtc file, or list its IR
     Build(build::BuildArgs),
+    /// Solve a PDDL task with the agents' planner
+    Plan(plan::PlanArgs),
     #[command(hide = true, aliases = ["resume", "graph", "explore", "strings", "fmt", "lsp", "new", "completions", "serve"])]
     Explain {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -55,6 +58,7 @@ pub fn main() -> ExitCode {
         Command::Repl(args) => repl::run(args),
         Command::Test(args) => test::run(args),
         Command::Build(args) => build::run(args),
+        Command::Plan(args) => plan::run(args),
         Command::Explain { .. } => {
             let name = std::env::args_os().nth(1).unwrap_or_default();
             Err(Failure::not_built(&format!("evt {}", name.to_string_lossy())))

@@ -115,8 +115,10 @@ impl<'a> Trial<'a> {
             match self.watch(invariant)? {
                 (true, wake) => next = next.min(wake),
                 (false, _) => {
-                    return Err(self
-                        .failure(invariant, "this has to hold always, and it does not".to_owned()));
+                    return Err(self.failure(
+                        invariant,
+                        "this has to hold always, and it does not".to_owned(),
+                    ));
                 }
             }
         }
