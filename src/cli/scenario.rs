@@ -30,8 +30,9 @@ pub(super) struct ScenarioArgs {
     /// Run this long, as in 90s or 2h [default: until nothing more can happen, 1h at most]
     #[arg(long = "for", value_name = "DURATION", value_parser = duration)]
     pub length: Option<Time>,
-    #[arg(long, hide = true)]
-    keep: Option<String>,
+    /// Forget history that is older than this, except a principal's
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    keep: Option<Time>,
     #[arg(long, hide = true)]
     lang: Option<String>,
 }
@@ -129,12 +130,10 @@ impl ScenarioArgs {
     }
 
     fn settings(&self) -> Done<Settings> {
-        let unbuilt = [("--keep", &self.keep), ("--lang", &self.lang)]
-            .into_iter()
-            .find(|(_, value)| value.is_some());
-        unbuilt.map_or(Ok(Settings { seed: self.seed, ..Settings::default() }), |(flag, _)| {
-            Err(Failure::not_built(flag))
-        })
+        if self.lang.is_some() {
+            return Err(Failure::not_built("--lang"));
+        }
+        Ok(Settings { seed: self.seed, horizon: self.keep, ..Settings::default() })
     }
 
     /// Runs to the end. The sink is given the records as they come, and may take them.
@@ -173,7 +172,7 @@ impl Ending {
     pub fn words(self, time: Time) -> String {
         match self {
             Ending::Quiet => "the end: nothing more can happen".to_owned(),
-            Ending::AsAsked => format!("the end: {} have passed", write_duration(time)),
+            Ending::AsAsked => format!("the end: it has run for {}", write_duration(time)),
             Ending::CutShort => {
                 "stopped after one simulated hour; `--for` sets another length".to_owned()
             }

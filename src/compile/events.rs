@@ -249,10 +249,7 @@ impl Compiler<'_> {
             Clause::Alongside => event.alongside = true,
             Clause::Covert => event.covert = true,
             Clause::Scripted => event.planning.scripted = true,
-            Clause::Repair => {
-                self.not_built(span, "`repair`");
-                event.planning.repair = true;
-            }
+            Clause::Repair => event.planning.repair = true,
             Clause::Prefer { most, value } => {
                 let value = self.enclosed(|compiler| {
                     (0..event.roles.len()).for_each(|role| compiler.name_one_member(role));

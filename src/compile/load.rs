@@ -9,7 +9,10 @@ use crate::source::{Code, Diagnostic, FileId, Loader, did_you_mean, listed, reso
 use crate::syntax::ast::{File, Item, Name};
 use crate::syntax::{composed, is_word_part, parse_file};
 
-const LIBRARIES: [(&str, &str); 1] = [("std.human", include_str!("../../stdlib/human.evt"))];
+const LIBRARIES: [(&str, &str); 2] = [
+    ("std.human", include_str!("../../stdlib/human.evt")),
+    ("std.everyday", include_str!("../../stdlib/everyday.evt")),
+];
 
 struct Loading<'a> {
     loader: &'a dyn Loader,

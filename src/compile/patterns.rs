@@ -23,9 +23,6 @@ struct Parameter {
 impl Compiler<'_> {
     pub(super) fn request(&mut self, request: &ast::Request) -> Option<Request> {
         let call = self.event_call(&request.call);
-        if request.or_similar {
-            self.not_built(request.call.span, "`or similar`");
-        }
         let at = request.at.as_ref().map(|time| self.typed(time, Type::Duration));
         let priority =
             request.priority.as_ref().map(|value| self.steady(value, Type::NUMBER, "`priority`"));

@@ -40,8 +40,13 @@ impl Compiler<'_> {
         self.scope.allows_moments = true;
         tests.extend(whens.iter().map(|it| self.steady(it, Type::Bool, "a condition")));
         self.scope.allows_moments = false;
+        self.forbid_moments(tests.iter(), what);
+        join(variables, tests)
+    }
+
+    fn forbid_moments<'e>(&mut self, tests: impl Iterator<Item = &'e Expr>, what: &str) {
         for moment in
-            tests.iter().filter_map(|test| test.find(&|it| matches!(it.kind, ExprKind::Moment(..))))
+            tests.filter_map(|test| test.find(&|it| matches!(it.kind, ExprKind::Moment(..))))
         {
             let message =
                 format!("this is true only for an instant, which is too short for {what}");
@@ -52,7 +57,6 @@ impl Compiler<'_> {
                 "ask `running(...)` or `done(...)` instead",
             );
         }
-        join(variables, tests)
     }
 
     pub(super) fn add_rule(
@@ -209,10 +213,7 @@ impl Compiler<'_> {
         let within = within.map(|limit| self.typed(limit, Type::Duration));
         let task = match task {
             ast::Task::Do(call) => Task::Do(self.event_call(call)?),
-            ast::Task::Achieve(goal) => {
-                self.not_built(goal.span, "an obligation to `achieve`");
-                Task::Achieve(self.condition(goal))
-            }
+            ast::Task::Achieve(goal) => Task::Achieve(self.condition(goal)),
         };
         Some(Duty { agent: agent?, task, within })
     }
@@ -253,10 +254,10 @@ impl Compiler<'_> {
     }
 
     pub(super) fn lower_goal(&mut self, goal: &Declared, span: Span) {
-        self.not_built(goal.name.span, "a goal");
         self.check_owner(&goal.name, &goal.params);
         self.scope.viewer = Some(Viewer::Slot(Slot(0)));
         let binder = self.trigger(&goal.params, &whens(&goal.clauses));
+        self.forbid_moments(binder.filters.iter().map(|filter| &filter.test), "a goal");
         let (mut aim, mut priority, mut seen) = (None, None, Vec::new());
         for clause in &goal.clauses {
             match &clause.node {
@@ -291,7 +292,6 @@ impl Compiler<'_> {
     }
 
     pub(super) fn lower_ambient(&mut self, ambient: &Headed<(ast::Expr, ast::Call)>, span: Span) {
-        self.not_built(ambient.name.span, "an ambient");
         self.check_owner(&ambient.name, &ambient.params);
         let binder = self.trigger(&ambient.params, &[]);
         if ambient.clauses.is_empty() {
@@ -306,13 +306,7 @@ impl Compiler<'_> {
             Some((self.steady(weight, Type::NUMBER, "a weight"), self.event_call(call)?))
         };
         let choices = ambient.clauses.iter().filter_map(choice).collect();
-        let reads = self.binder_reads(&binder);
-        self.program.ambients.push(Ambient {
-            name: ambient.name.text.clone(),
-            span: ambient.name.span,
-            binder,
-            reads,
-            choices,
-        });
+        let id = self.program.ambients.push(Ambient { choices });
+        self.add_rule(&ambient.name, binder, None, Reaction::Occupy(id));
     }
 }

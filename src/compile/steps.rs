@@ -1,6 +1,7 @@
 //! Lowers blocks of steps to flat scripts, and estimates how long they take.
 
 use super::Compiler;
+use super::scope::Viewer;
 use crate::ir::{
     Call, Command, Estimate, Expr, ExprKind, Instruction, Items, News, Op, Pc, RoleKind, Script,
     ScriptId, Slot, Type,
@@ -59,9 +60,20 @@ impl Compiler<'_> {
             StepKind::WaitUntil(condition) => Op::WaitUntil(self.condition(condition)),
             StepKind::Fail(why) => Op::Fail(self.typed(why, Type::Text)),
             StepKind::Achieve { goal, by } => {
-                self.not_built(span, "`achieve`");
                 let by = by.as_ref().map(|agent| self.typed(agent, Type::AGENT));
-                Op::Achieve { goal: self.condition(goal), by }
+                // It is judged in the beliefs of whoever plans.
+                let planner = by.as_ref().map(|by| {
+                    if let ExprKind::Slot(slot) = by.kind {
+                        Viewer::Slot(slot)
+                    } else {
+                        Viewer::Anyone
+                    }
+                });
+                let viewer = self.scope.viewer;
+                self.scope.viewer = planner.or(viewer);
+                let goal = self.condition(goal);
+                self.scope.viewer = viewer;
+                Op::Achieve { goal, by }
             }
             _ => return self.compound(script, step),
         };

@@ -14,6 +14,7 @@ use super::casting::{Brief, Casting};
 use super::holds::Access;
 use super::live::{LiveKey, Rank};
 use super::reasons::Reason;
+use super::signals::{Channels, Watcher};
 use crate::ir::{Domain, IdVec, Mask, Program, RoleKind, TypeId};
 use crate::world::{EntityId, Frame, Outcome, Status, Value};
 
@@ -65,6 +66,7 @@ impl Exec<'_> {
 
     /// Lets those who wait for an entity try again.
     pub(super) fn offer(&mut self, entity: EntityId) {
+        self.state.ambients.may_be_idle(entity);
         self.offer_from(entity, Bound::Included(Rank::default()));
     }
 
@@ -169,7 +171,7 @@ impl Exec<'_> {
                 self.wait_for_pools(key, open, Some(agent), self.busy_with(agent, holder))
             }
             (Casting::Busy(role), None) => {
-                self.unblock(key);
+                self.unblock(key)?;
                 self.wait_for_pools(
                     key,
                     open,
@@ -243,11 +245,21 @@ impl Exec<'_> {
             Domain::Members(_) => None,
         });
         self.park(key, pools.chain(agent.map(Blocker::Entity)).collect(), reason);
-        if self.status(key) == Some(Status::Waiting) {
-            self.watch_candidates(key, false)
-        } else {
-            Ok(())
+        if agent.is_none() {
+            return self.watch_candidates(key, false);
         }
+        let (event, mut roles, mut channels) =
+            (self.event_of(key), self.roles(key), Channels::new());
+        (0..roles.len())
+            .filter(|role| open & 1 << role != 0)
+            .for_each(|role| roles[role] = Value::None);
+        self.channels(
+            event.requirements.iter().flat_map(|it| self.reads_of(event, it)),
+            &roles,
+            &mut channels,
+        );
+        self.watch(Watcher::Understudy(key), channels);
+        Ok(())
     }
 
     fn park(&mut self, key: LiveKey, mut blockers: SmallVec<[Blocker; 2]>, reason: Reason) {
@@ -262,6 +274,9 @@ impl Exec<'_> {
 
     pub(super) fn unpark(&mut self, key: LiveKey) {
         let Some((rank, blockers)) = self.state.lives[key].parked.take() else { return };
+        if blockers.len() > 1 {
+            self.state.signals.unwatch(Watcher::Understudy(key));
+        }
         for blocker in blockers {
             self.state.queues.parked.remove(&(blocker, rank));
             *self.waiters_on(blocker) -= 1;

@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 use super::live::{Clock, LiveKey};
 use super::norms::DutyKey;
 use super::signals::Watcher;
-use super::threads::ThreadKey;
+use super::threads::{ThreadKey, Wait};
 use super::{Exec, State};
 use crate::ir::{END_OF_TIME, RuleId, Time};
 use crate::world::{EntityId, Key, LayerId, Outcome};
@@ -23,12 +23,15 @@ pub(super) enum Alarm {
     Every(RuleId),
     Lift(LayerId),
     Duty(DutyKey),
+    Leisure(EntityId),
 }
 
 #[derive(Clone)]
 struct Entry {
     time: Time,
     serial: u64,
+    /// A time limit includes its last instant, so it rings after all else in that.
+    is_limit: bool,
     /// The length of the chain that set it, if that was in the same instant.
     chain: u32,
     alarm: Alarm,
@@ -40,7 +43,7 @@ pub(super) struct Agenda(BinaryHeap<Entry>);
 /// The earliest comes first, and then the one that was set first.
 impl Ord for Entry {
     fn cmp(&self, other: &Entry) -> Ordering {
-        (other.time, other.serial).cmp(&(self.time, self.serial))
+        (other.time, other.is_limit, other.serial).cmp(&(self.time, self.is_limit, self.serial))
     }
 }
 
@@ -78,7 +81,7 @@ impl State {
             }
             Alarm::Rule(rule, seed) => self.triggers[*rule].timer_of(seed),
             Alarm::Duty(key) => return self.duties.contains(*key),
-            Alarm::Every(_) | Alarm::Lift(_) => return true,
+            Alarm::Every(_) | Alarm::Lift(_) | Alarm::Leisure(_) => return true,
         };
         wanted == Some(entry.serial)
     }
@@ -90,7 +93,14 @@ impl Exec<'_> {
         let (serial, now) = (self.state.next_serial(), self.world.now());
         let chain = if time <= now { self.state.limits.chain } else { 0 };
         if time <= END_OF_TIME {
-            self.state.agenda.0.push(Entry { time: time.max(now), serial, chain, alarm });
+            let is_limit = match alarm {
+                Alarm::Thread(key) => matches!(self.state.threads[key].wait, Wait::Within { .. }),
+                _ => matches!(
+                    alarm,
+                    Alarm::Duty(_) | Alarm::Occurrence(_, Clock::Deadline | Clock::Patience)
+                ),
+            };
+            self.state.agenda.0.push(Entry { time: time.max(now), serial, is_limit, chain, alarm });
         }
         serial
     }
@@ -100,9 +110,15 @@ impl Exec<'_> {
     }
 
     /// Says whether one was due.
-    pub(super) fn ring_next_alarm(&mut self) -> Outcome<bool> {
+    pub(super) fn ring_next_alarm(&mut self, limits_too: bool) -> Outcome<bool> {
         let now = self.world.now();
-        if self.state.agenda.0.peek().is_none_or(|entry| entry.time > now) {
+        if self
+            .state
+            .agenda
+            .0
+            .peek()
+            .is_none_or(|entry| entry.time > now || (entry.is_limit && !limits_too))
+        {
             return Ok(false);
         }
         let Some(entry) = self.state.agenda.0.pop().filter(|entry| self.state.is_wanted(entry))
@@ -119,6 +135,7 @@ impl Exec<'_> {
             Alarm::Every(rule) => self.ring_every(rule)?,
             Alarm::Lift(layer) => self.expire(layer)?,
             Alarm::Duty(key) => self.ring_duty(key)?,
+            Alarm::Leisure(agent) => self.state.ambients.end_pause(agent),
         }
         Ok(true)
     }

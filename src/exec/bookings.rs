@@ -57,12 +57,15 @@ impl Exec<'_> {
             self.watch_priority(key)?;
         }
         let end = time.saturating_add(self.expected_length(self.event_of(key), &self.roles(key)));
-        let (cast, bookings) =
-            ([self.agents_of(key), self.things_of(key)].concat(), &mut self.state.bookings);
-        cast.iter()
-            .for_each(|&entity| bookings.spans.entry(entity).or_default().push((time, end, key)));
-        bookings.booked.insert(key, cast);
+        self.book(key, [self.agents_of(key), self.things_of(key)].concat(), (time, end));
         Ok(())
+    }
+
+    pub(super) fn book(&mut self, key: LiveKey, cast: Vec<EntityId>, (from, to): (Time, Time)) {
+        let bookings = &mut self.state.bookings;
+        cast.iter()
+            .for_each(|&entity| bookings.spans.entry(entity).or_default().push((from, to, key)));
+        bookings.booked.entry(key).or_default().extend(cast);
     }
 
     pub(super) fn unbook(&mut self, key: LiveKey) {

@@ -64,6 +64,8 @@ pub(super) struct Search<'s, 'a> {
     span: Option<(Time, Time)>,
     busy_role: Option<usize>,
     met_ban: bool,
+    /// A role and a requirement that hold in reality, and not in the lead's beliefs.
+    unknown: Option<(usize, usize)>,
     /// The furthest that a cast got, with the role and the requirement that stopped it.
     pub setback: (usize, usize, Option<usize>),
 }
@@ -90,6 +92,9 @@ impl<'a> Exec<'a> {
                     (_, role) => Casting::Busy(role.unwrap_or(0)),
                 });
             }
+        }
+        if let Some((role, requirement)) = search.unknown {
+            return Ok(Casting::Nobody(Reason::Unknown(brief.claim.event, role, requirement)));
         }
         let (_, role, requirement) = search.setback;
         Ok(Casting::Nobody(Reason::Nobody {
@@ -167,6 +172,7 @@ impl<'s, 'a> Search<'s, 'a> {
             span: None,
             busy_role: None,
             met_ban: false,
+            unknown: None,
             setback: (0, brief.open.trailing_zeros() as usize, None),
         }
     }
@@ -456,6 +462,8 @@ impl<'s, 'a> Search<'s, 'a> {
                     )?)
             {
                 let blamed = if concerns_cast { requirement.roles & open } else { open };
+                self.unknown = self.unknown.or((is_true && concerns_cast)
+                    .then_some((blamed.trailing_zeros() as usize, position)));
                 self.note_setback(blamed.trailing_zeros() as usize, Some(position));
                 return Ok(false);
             }
@@ -480,7 +488,7 @@ impl<'s, 'a> Search<'s, 'a> {
 }
 
 /// The numbers below `count` in an order that the dice give, with no list made of them.
-fn shuffled(count: usize, dice: Dice) -> impl Iterator<Item = usize> {
+pub(super) fn shuffled(count: usize, dice: Dice) -> impl Iterator<Item = usize> {
     let divisor = |(mut a, mut b): (usize, usize)| {
         while b != 0 {
             (a, b) = (b, a % b);

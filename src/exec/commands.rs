@@ -83,7 +83,14 @@ impl Exec<'_> {
         let priority =
             written.priority.as_ref().map(|priority| self.eval(key).value(priority)).transpose()?;
         let priority = priority.and_then(|priority| priority.number());
-        self.request(Request { at, priority, is_booked: written.booked, ..request }).map(drop)
+        self.request(Request {
+            at,
+            priority,
+            is_booked: written.booked,
+            or_similar: written.or_similar,
+            ..request
+        })
+        .map(drop)
     }
 
     fn check_args(&mut self, key: ThreadKey, call: &ir::Call) -> Outcome {

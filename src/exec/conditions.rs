@@ -52,7 +52,7 @@ pub(super) fn meets(eval: &mut Eval, requirement: &Requirement) -> Outcome<bool>
 
 impl Exec<'_> {
     /// The requirements that bear on an occurrence as it stands.
-    fn bearing<'e>(
+    pub(super) fn bearing<'e>(
         &self,
         key: LiveKey,
         event: &'e Event,
@@ -96,7 +96,7 @@ impl Exec<'_> {
         Ok(verdict)
     }
 
-    fn is_own_doing(&self, key: LiveKey, change: Option<(Stamp, Cause)>) -> bool {
+    pub(super) fn is_own_doing(&self, key: LiveKey, change: Option<(Stamp, Cause)>) -> bool {
         let (log, id) = (&self.world.occurrences, self.state.lives[key].id);
         let Some((stamp, Cause::Occurrence(author))) = change else { return false };
         stamp >= log[id].begun && log.lineage(author).any(|above| above == id)
@@ -114,7 +114,7 @@ impl Exec<'_> {
         }
         let verdict = self.judge(key, roles)?;
         if let Some(unmet) = verdict.unmet {
-            self.block(key, self.unmet(event, unmet, roles))?;
+            self.block(key, self.unmet(event, unmet, roles), roles)?;
             if self.state.lives.contains_key(key) && is_new {
                 self.watch_candidates(key, false)?;
                 self.wake(Watcher::Conditions(key), verdict.wake);
@@ -201,29 +201,38 @@ impl Exec<'_> {
     }
 
     /// A false condition, or a role that nobody qualifies for, stands in the way.
-    pub(super) fn block(&mut self, key: LiveKey, reason: Reason) -> Outcome {
-        if !self.state.lives[key].is_blocked {
-            let patience = self.length_of(key, self.event_of(key).patience.as_ref())?;
-            let Some(patience) = patience.filter(|patience| *patience > 0) else {
-                return self.fail(key, reason);
-            };
-            self.state.lives[key].is_blocked = true;
-            self.set_clock(key, Clock::Patience, self.after(patience));
-            self.unpark(key);
-            self.suspend(key, reason.clone(), None)?;
+    pub(super) fn block(&mut self, key: LiveKey, reason: Reason, roles: &Frame) -> Outcome {
+        if !self.start_repair(key, &reason, roles)? && !self.try_patience(key, reason.clone())? {
+            return Ok(());
         }
+        self.state.lives[key].is_blocked = true;
+        self.unpark(key);
+        self.suspend(key, reason.clone(), None)?;
         self.hinder(key, reason);
         Ok(())
     }
 
+    /// Starts an occurrence's patience, unless that is running. With none it fails. Says whether it lives.
+    pub(super) fn try_patience(&mut self, key: LiveKey, reason: Reason) -> Outcome<bool> {
+        if self.state.lives[key].timers[Clock::Patience as usize] != 0 {
+            return Ok(true);
+        }
+        match self.length_of(key, self.event_of(key).patience.as_ref())? {
+            Some(patience @ 1..) => self.set_clock(key, Clock::Patience, self.after(patience)),
+            _ => self.fail(key, reason)?,
+        }
+        Ok(self.state.lives.contains_key(key))
+    }
+
     pub(super) fn block_uncast(&mut self, key: LiveKey, reason: Reason) -> Outcome {
-        self.block(key, reason)?;
+        self.block(key, reason, &self.roles(key))?;
         if self.state.lives.contains_key(key) { self.watch_candidates(key, true) } else { Ok(()) }
     }
 
-    pub(super) fn unblock(&mut self, key: LiveKey) {
+    pub(super) fn unblock(&mut self, key: LiveKey) -> Outcome {
         let live = &mut self.state.lives[key];
         (live.is_blocked, live.timers[Clock::Patience as usize]) = (false, 0);
+        self.stop_repair(key, Reason::Needless)
     }
 
     /// Watches all that could let a waiting occurrence begin, or be cast.
@@ -254,7 +263,7 @@ impl Exec<'_> {
     }
 
     /// The removal of one of the cast is dealt with directly, so it needs no watch.
-    fn reads_of<'e>(
+    pub(super) fn reads_of<'e>(
         &'e self,
         event: &'e Event,
         requirement: &Requirement,
@@ -287,7 +296,10 @@ impl Exec<'_> {
     }
 
     pub(super) fn review_conditions(&mut self, key: LiveKey) -> Outcome {
-        let Some(live) = self.state.lives.get(key) else { return Ok(()) };
+        // A repair watches the same conditions, and knows when its own last step has ended.
+        let Some(live) = self.state.lives.get(key).filter(|_| !self.is_being_repaired(key)) else {
+            return Ok(());
+        };
         let (event, is_blocked, is_waiting) =
             (self.event_of(key), live.is_blocked, self.status(key) == Some(Status::Waiting));
         if is_waiting && (live.open != 0 || !is_blocked) {
@@ -300,9 +312,9 @@ impl Exec<'_> {
             self.wake(Watcher::Conditions(key), verdict.wake);
         }
         match verdict.unmet {
-            Some(unmet) => return self.block(key, self.unmet(event, unmet, &roles)),
+            Some(unmet) => return self.block(key, self.unmet(event, unmet, &roles), &roles),
             None if is_blocked => {
-                self.unblock(key);
+                self.unblock(key)?;
                 self.nominate(key);
             }
             None => {}

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Exec;
+use super::ambients::BELOW_ALL;
 use super::live::{LiveKey, Rank};
 use super::reasons::Reason;
 use super::threads::ThreadKey;
@@ -69,7 +70,13 @@ impl Exec<'_> {
             {
                 return Access::Busy(key);
             }
-            access = Access::Engaged;
+            let is_partner_wanted =
+                holder.is_ambient() && claim.priority == BELOW_ALL && self.conflicts(claim, key);
+            if is_partner_wanted && !self.ambient_top(key).1 {
+                return Access::Busy(key);
+            }
+            // To the director, one who is only passing the time is free.
+            access = if holder.is_ambient() { access } else { Access::Engaged };
         }
         access
     }

@@ -34,10 +34,14 @@ impl Exec<'_> {
 
     fn execute(&mut self, key: ThreadKey, Instruction { op, span, .. }: &Instruction) -> Outcome {
         match op {
-            Op::Command(command) => self.command(key, command, *span),
+            Op::Command(command) => {
+                self.state.speaker = Some(self.state.threads[key].source);
+                self.command(key, command, *span).map(|()| self.state.speaker = None)
+            }
             Op::Act(act) => self.start_act(key, act),
             Op::Call(call) => self.call(key, call),
             Op::End => self.end_thread(key),
+            Op::Achieve { goal, by } => self.achieve(key, *goal, by.as_ref(), *span),
             Op::Jump(target) => self.jump(key, *target, *span),
             Op::JumpUnless(test, target) if !self.eval(key).test(test)? => {
                 self.jump(key, *target, *span)

@@ -17,7 +17,7 @@ impl Exec<'_> {
         let Some(grounds) = self.judge_admission(key, &roles)? else { return Ok(()) };
         self.lengthen_chain(&event.name, event.span)?;
         self.state.lives[key].chain = self.chain_here();
-        self.unblock(key);
+        self.unblock(key)?;
         if is_new { self.begin(key, claim, roles, grounds) } else { self.resume(key, claim, roles) }
     }
 
@@ -185,6 +185,7 @@ impl Exec<'_> {
         match self.clear_away(key) {
             Asker::Step(thread) => self.release(thread, &Reason::Cancelled),
             Asker::Duty(duty) => self.end_duty(duty, true),
+            Asker::Plan(pursuit) => self.end_step(pursuit, key, true),
             Asker::Nobody => Ok(()),
         }
     }
@@ -194,8 +195,15 @@ impl Exec<'_> {
         self.set_status(key, Status::Failed);
         self.trace_stage(key, "fail", Some(&reason));
         self.announce(key, Some(Topic::Fails));
+        let live = &self.state.lives[key];
+        let is_uncast = live.or_similar && live.open != 0 && !matches!(reason, Reason::Cancelled);
+        let priority = (!live.has_own_priority).then_some(live.priority);
         self.state.failures.insert(id, reason);
         self.stop_returning(key)?;
+        self.stop_repair(key, Reason::ParentFailed(id))?;
+        if is_uncast {
+            self.start_similar(id, priority)?;
+        }
         if let Some(thread) = self.state.lives[key].thread {
             self.kill_thread(thread, &Reason::ParentFailed(id))?;
         }
@@ -206,6 +214,7 @@ impl Exec<'_> {
                 self.fail_step(thread, Reason::StepFailed(id))
             }
             Asker::Duty(duty) => self.end_duty(duty, false),
+            Asker::Plan(pursuit) => self.end_step(pursuit, key, false),
             Asker::Nobody => Ok(()),
         }
     }

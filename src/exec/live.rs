@@ -59,6 +59,10 @@ pub(super) struct Live {
     pub timers: [u64; Clock::COUNT],
     pub poll_period: Time,
     pub has_own_priority: bool,
+    /// It is a step of something that has begun, and so ranks as running.
+    pub is_under_way: bool,
+    pub or_similar: bool,
+    pub repair: super::repairs::Repair,
     pub chain: InstantCount,
 }
 
@@ -69,6 +73,7 @@ pub(super) enum Asker {
     Nobody,
     Step(ThreadKey),
     Duty(DutyKey),
+    Plan(super::pursuits::PursuitKey),
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +104,10 @@ pub(super) struct Request {
     pub priority: Option<f64>,
     pub at: Option<Time>,
     pub is_booked: bool,
+    pub or_similar: bool,
+    /// The priority and the family of the plan or the ambient that it belongs to.
+    pub standing: Option<(f64, u64)>,
+    pub is_under_way: bool,
 }
 
 impl Clock {
@@ -140,6 +149,9 @@ impl Request {
             priority: None,
             at: None,
             is_booked: false,
+            or_similar: false,
+            standing: None,
+            is_under_way: false,
         }
     }
 
@@ -165,7 +177,8 @@ impl<'a> Exec<'a> {
         // Phenomena and nets hold nobody, so what they call has a rank of its own.
         let above =
             parent.filter(|parent| self.program.events[parent.event].kind == EventKind::Event);
-        let inherited = above.map(|parent| (parent.priority, parent.family));
+        let is_under_way = above.is_some() || request.is_under_way;
+        let inherited = above.map(|parent| (parent.priority, parent.family)).or(request.standing);
         let (priority, family) = inherited
             .unwrap_or_else(|| (request.priority.unwrap_or(1.0), self.state.next_serial()));
         let open = request
@@ -193,6 +206,8 @@ impl<'a> Exec<'a> {
             open,
             directed: open,
             has_own_priority: inherited.is_none() && request.priority.is_none(),
+            is_under_way,
+            or_similar: request.or_similar,
             chain: self.chain_here(),
             ..Live::default()
         });
@@ -266,11 +281,7 @@ impl<'a> Exec<'a> {
 
     pub(super) fn rank(&self, key: LiveKey) -> Rank {
         let live = &self.state.lives[key];
-        let is_under_way = self.status(key) == Some(Status::Running)
-            || live
-                .parent
-                .and_then(|parent| self.state.lives.get(parent))
-                .is_some_and(|parent| parent.family == live.family);
+        let is_under_way = live.is_under_way || self.status(key) == Some(Status::Running);
         Rank::new(live.priority, !is_under_way, live.family, live.id)
     }
 
@@ -345,7 +356,13 @@ impl<'a> Exec<'a> {
         if std::mem::replace(&mut live.priority, priority) == priority {
             return;
         }
-        let (family, children) = (live.family, live.children.clone());
+        let (family, mut children) = (live.family, live.children.clone());
+        children.extend(
+            live.repair
+                .pursuit
+                .into_iter()
+                .flat_map(|repair| self.state.pursuits.all[repair].live_steps()),
+        );
         // A nomination under the old rank is dropped when it comes up.
         live.is_candidate = false;
         if self.status(key) == Some(Status::Running) {

@@ -5,21 +5,26 @@
 mod activities;
 mod admission;
 mod agenda;
+mod ambients;
 mod bookings;
 mod casting;
 mod changes;
 mod commands;
 mod conditions;
 mod ensembles;
+mod goals;
 mod holds;
 mod interpreter;
 mod lifecycle;
 mod limits;
 mod live;
 mod norms;
+mod planning;
 mod population;
+mod pursuits;
 mod reasons;
 mod recasting;
+mod repairs;
 mod rules;
 mod run;
 mod setup;
@@ -58,6 +63,10 @@ struct State {
     signals: signals::Signals,
     triggers: IdVec<crate::ir::RuleId, rules::Trigger>,
     duties: norms::Duties,
+    pursuits: pursuits::Pursuits,
+    catalogue: planning::Catalogue,
+    kept_tasks: planning::Kept,
+    ambients: ambients::Ambients,
     /// The running occurrences that some rule asks about the witnesses of.
     witnessed: Vec<LiveKey>,
     walls: setup::Walls,
@@ -66,6 +75,10 @@ struct State {
     measures: IdVec<MeasureId, Vec<f64>>,
     failures: FxHashMap<OccurrenceId, reasons::Reason>,
     limits: limits::Limits,
+    /// For each depth of the text trace, the occurrence whose line was the last.
+    outline: Vec<Option<u32>>,
+    /// Whose step that takes no time is being carried out.
+    speaker: Option<threads::Source>,
     /// The source of every serial number. It starts above 0, which stands for none.
     serial: u64,
 }
@@ -89,14 +102,22 @@ impl State {
 impl Exec<'_> {
     /// Plays out everything that is due at the present instant.
     ///
-    /// Steps come first, then timers in the order they were set. Only then are agents given out, one
+    /// Steps and plans come first, then timers in the order they were set. Only then are agents given out, one
     /// occurrence at a time, so that every request of the instant is ranked against every other.
     fn settle(&mut self) -> Outcome {
         loop {
             self.flush()?;
             if let Some(thread) = self.state.ready.pop_front() {
                 self.run_thread(thread)?;
-            } else if !self.ring_next_alarm()? && !self.admit_next()? && !self.clear_moments()? {
+                continue;
+            }
+            let has_worked = self.think_next()?
+                || self.ring_next_alarm(false)?
+                || self.admit_next()?
+                || self.ring_next_alarm(true)?
+                || self.draw_next()?
+                || self.clear_moments()?;
+            if !has_worked {
                 return Ok(());
             }
         }

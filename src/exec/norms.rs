@@ -6,9 +6,10 @@ use slotmap::SlotMap;
 use super::Exec;
 use super::agenda::Alarm;
 use super::live::{Asker, LiveKey, Request};
+use super::planning::Aim;
+use super::pursuits::{Purpose, Pursuit};
 use super::threads::{Source, Thread};
 use crate::ir::{EventId, Expr, ExprKind, Function, Id, Mask, NormId, Ruling, Task, Topic};
-use crate::source::{Code, Diagnostic};
 use crate::world::{
     Cause, Dice, EntityId, Eval, Flow, Frame, Happening, Key, Luck, Outcome, Value, matches_term,
 };
@@ -46,6 +47,14 @@ impl Duties {
         self.all.contains_key(key)
     }
 
+    pub fn is_timed(&self, key: DutyKey) -> bool {
+        self.all.get(key).is_some_and(|duty| duty.is_timed)
+    }
+
+    pub fn norm_of(&self, key: DutyKey) -> Option<NormId> {
+        Some(self.all.get(key)?.norm)
+    }
+
     fn remove(&mut self, key: DutyKey) {
         if let Some(duty) = self.all.remove(key) {
             self.bindings.remove(&(duty.norm, duty.key));
@@ -68,18 +77,16 @@ impl Exec<'_> {
         else {
             return Ok(());
         };
-        let Task::Do(call) = &duty.task else {
-            return Err(Diagnostic::error(
-                Code::NOT_BUILT,
-                norm.span,
-                "an obligation to `achieve` cannot run yet",
-            ));
-        };
         let (agent, dice, mut slots) =
             (frame[duty.agent.index()].entity(), self.norm_dice(id, &frame), frame.clone());
         let mut eval = Eval::new(self.program, self.world, &mut slots).believed_by(agent);
         eval.luck = Luck::Drawn(&mut self.state.streams, dice);
-        let (terms, priority) = (eval.terms(&call.args)?, priority_of(&mut eval, id)?);
+        let terms = if let Task::Do(call) = &duty.task {
+            eval.terms(&call.args)?
+        } else {
+            Default::default()
+        };
+        let (task, priority) = (&duty.task, priority_of(&mut eval, id)?);
         let limit = duty
             .within
             .as_ref()
@@ -87,14 +94,10 @@ impl Exec<'_> {
             .transpose()?
             .and_then(|limit| limit.int());
         self.trace_norm("oblige", id, &frame, limit, cause);
-        let request = Request {
-            priority: Some(priority),
-            ..Request::new(self.program, call.event, terms, cause, call.span)
-        };
         let duty = Duty {
             norm: id,
             key: key.clone(),
-            frame,
+            frame: frame.clone(),
             cause,
             is_timed: limit.is_some(),
             is_breached: false,
@@ -104,6 +107,25 @@ impl Exec<'_> {
         limit
             .into_iter()
             .for_each(|limit| drop(self.set_alarm(self.after(limit), Alarm::Duty(duty))));
+        let call = match task {
+            Task::Do(call) => call,
+            Task::Achieve(goal) => {
+                let mut pursuit = Pursuit::new(
+                    Purpose::Duty(duty),
+                    Aim { conditions: vec![*goal], frame },
+                    agent,
+                    cause,
+                    norm.span,
+                );
+                pursuit.standing = Some((priority, self.state.next_serial()));
+                self.start_pursuit(pursuit);
+                return Ok(());
+            }
+        };
+        let request = Request {
+            priority: Some(priority),
+            ..Request::new(self.program, call.event, terms, cause, call.span)
+        };
         if request.unfilled(self.program).is_some() {
             return self.end_duty(duty, false);
         }

@@ -23,12 +23,17 @@ pub(super) enum Reason {
         requirement: Option<usize>,
         is_banned: bool,
     },
+    /// Somebody qualifies for this role, and the lead does not know it.
+    Unknown(EventId, usize, usize),
     Removed(EntityId),
     Appointment(Time),
     ParentSuspended(OccurrenceId),
     ParentFailed(OccurrenceId),
     StepFailed(OccurrenceId),
     Impatient(Box<Reason>),
+    /// A block, and why no plan gets round it.
+    Unmended(Box<Reason>, Arc<str>),
+    Needless,
     SiblingFailed,
     Skipped,
     OutOfTime,
@@ -48,14 +53,23 @@ impl Reason {
                 format!("{} is called to {}", show.entity(*agent), show.occurrence(*by))
             }
             Reason::Busy(entity, with) => {
+                // It may have changed hands since.
+                let holder = state.actors[*entity].holders.last().map(|key| &state.lives[*key].id);
+                let with = holder
+                    .filter(|_| !show.world.occurrences[*with].status.is_live())
+                    .unwrap_or(with);
                 format!("{} is taken by {}", show.entity(*entity), show.occurrence(*with))
             }
             Reason::AllBusy(event, role) => format!(
-                "all who qualify as `{}` are busy",
+                "all who qualify as `{}` are busy or booked",
                 show.program.events[*event].roles[*role].name
             ),
             Reason::Nobody { event, role, requirement, is_banned } => {
                 nobody(show.program, *event, *role, *requirement, *is_banned)
+            }
+            Reason::Unknown(event, role, requirement) => {
+                nobody(show.program, *event, *role, Some(*requirement), false)
+                    + ", which is true of somebody, but the lead does not know it"
             }
             Reason::Removed(entity) => format!("{} was removed", show.entity(*entity)),
             Reason::Appointment(time) => format!("it is due at {}", write_duration(*time)),
@@ -85,6 +99,10 @@ impl Reason {
             Reason::Impatient(reason) => {
                 format!("its patience ran out: {}", reason.words(show, state))
             }
+            Reason::Unmended(reason, why) => {
+                format!("{}, and there is no repair: {why}", reason.words(show, state))
+            }
+            Reason::Needless => "it is no longer needed".to_owned(),
             Reason::SiblingFailed => "another branch failed".to_owned(),
             Reason::Skipped => "its step is skipped, since a role is empty".to_owned(),
             Reason::OutOfTime => "the time for a `within` ran out".to_owned(),
@@ -186,7 +204,7 @@ impl Run {
             Status::Waiting => format!("is waiting{why}"),
             Status::Suspended => format!("is suspended{why}"),
             Status::Running => format!(
-                "has been running since {}{}",
+                "is running; it began at {}{}",
                 write_duration(occurrence.begun.time()),
                 self.doing(program, key)
             ),

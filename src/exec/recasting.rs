@@ -22,6 +22,9 @@ impl Exec<'_> {
     /// An agent has been taken, or an entity removed. The occurrence goes on if it can.
     pub(super) fn lose(&mut self, key: LiveKey, entity: EntityId, reason: Reason) -> Outcome {
         let is_removed = !self.world.entities.is_present(entity);
+        if self.state.lives[key].is_ambient() && !is_removed {
+            return self.fail(self.ambient_top(key).0, reason);
+        }
         match self.cast_without(key, entity)? {
             Some(roles) => {
                 self.trace_departure(key, entity, &reason);

@@ -184,9 +184,14 @@ impl Exec<'_> {
         let held = self.state.triggers[id].held_within(seed);
         if !held.is_empty() {
             let holding: FxHashSet<&Key> = found.bindings.iter().collect();
-            held.iter()
-                .filter(|key| !holding.contains(key))
-                .for_each(|key| self.state.triggers[id].set_holding(key, None));
+            for key in held.iter().filter(|key| !holding.contains(key)) {
+                self.state.triggers[id].set_holding(key, None);
+                match rule.reaction {
+                    Reaction::Pursue(_) => self.drop_goal(id, key)?,
+                    Reaction::Occupy(_) => self.state.ambients.remove(id, key),
+                    _ => {}
+                }
+            }
         }
         let chain = self.state.limits.chain;
         for key in &found.bindings {
@@ -318,9 +323,8 @@ impl Exec<'_> {
                 }
             }
             Reaction::Oblige(norm) => self.oblige(norm, key, frame, cause)?,
-            Reaction::Pursue(_) => {
-                return Err(Diagnostic::error(Code::NOT_BUILT, rule.span, "a goal cannot run yet"));
-            }
+            Reaction::Pursue(goal) => self.adopt_goal((id, key), goal, frame, cause)?,
+            Reaction::Occupy(_) => self.state.ambients.add(id, key),
         }
         Ok(())
     }

@@ -16,6 +16,8 @@ pub(crate) struct Settings {
     pub seed: u64,
     pub params: Vec<(ParamId, Expr)>,
     pub is_traced: bool,
+    /// How long history is kept. With none, it all is.
+    pub horizon: Option<Time>,
 }
 
 /// After an error a run stands as it was at that point, and can only be read.
@@ -31,7 +33,7 @@ pub(crate) struct Run {
 impl Run {
     pub fn new(program: &Program, settings: Settings) -> Run {
         Run {
-            world: World::new(program, settings.seed),
+            world: World::new(program, settings.seed, settings.horizon),
             state: State::default(),
             settings,
             records: Vec::new(),
@@ -167,6 +169,7 @@ impl Exec<'_> {
         if time > self.world.now() {
             self.world.stamp = Stamp::start_of(time);
             self.state.limits.reset();
+            self.world.sweep();
         }
         self.settle()
     }

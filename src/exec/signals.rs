@@ -1,5 +1,6 @@
 //! Tells each watched condition of the changes that it reads, and of no others.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
@@ -9,6 +10,7 @@ use smallvec::SmallVec;
 use super::Exec;
 use super::agenda::Alarm;
 use super::live::LiveKey;
+use super::pursuits::PursuitKey;
 use super::threads::ThreadKey;
 use crate::ir::{Id, Program, Read, ReadArg, RuleId, Time, Topic, TypeId};
 use crate::world::{Cause, EntityId, Frame, Happening, Outcome, Value};
@@ -16,11 +18,16 @@ use crate::world::{Cause, EntityId, Frame, Happening, Outcome, Value};
 /// Something that follows a condition while it waits or runs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Watcher {
+    Door(usize),
     Conditions(LiveKey),
+    /// Somebody who could take over a replaceable role.
+    Understudy(LiveKey),
     Priority(LiveKey),
     Until(ThreadKey),
     Walk(ThreadKey),
-    Door(usize),
+    Aim(PursuitKey),
+    /// The priority of a goal.
+    Urge(PursuitKey),
 }
 
 /// The signals of one topic, or those of them that have one value in one position.
@@ -46,6 +53,10 @@ struct Listeners {
     rules: Vec<(RuleId, usize)>,
     watchers: usize,
     is_always_heard: bool,
+    /// How many signals there have been while somebody heard them.
+    changes: u64,
+    /// A kept task depends on that count.
+    is_counted: Cell<bool>,
 }
 
 #[derive(Clone, Default)]
@@ -66,9 +77,10 @@ pub(super) struct Signals {
     tuned: BTreeSet<(Channel, u64, Watcher)>,
 }
 
+const KINDS: usize = 11;
+
 /// Topics are numbered with their kinds interleaved, which needs no table of offsets.
 fn topic_number(topic: Topic) -> usize {
-    const KINDS: usize = 11;
     let (kind, index) = match topic {
         Topic::Motion => (0, 0),
         Topic::Walls => (0, 1),
@@ -101,6 +113,9 @@ impl Channel {
 
 impl Signals {
     pub fn listen_for_rules(&mut self, program: &Program) {
+        let sizes =
+            [program.tables.len(), program.events.len(), program.norms.len(), program.types.len()];
+        self.listeners_mut(KINDS * sizes.into_iter().max().unwrap_or(0));
         for (id, rule) in program.rules.entries() {
             for (position, read) in rule.reads.iter().enumerate() {
                 self.listeners_mut(topic_number(read.topic)).rules.push((id, position));
@@ -122,7 +137,16 @@ impl Signals {
 
     pub fn is_heard(&self, topic: Topic) -> bool {
         let listeners = self.listeners.get(topic_number(topic));
-        listeners.is_some_and(|it| it.watchers > 0 || it.is_always_heard || !it.rules.is_empty())
+        listeners.is_some_and(|it| {
+            it.watchers > 0 || it.is_always_heard || it.is_counted.get() || !it.rules.is_empty()
+        })
+    }
+
+    /// A count that grows with each signal from now on.
+    pub fn changes(&self, topic: Topic) -> u64 {
+        let listeners = &self.listeners[topic_number(topic)];
+        listeners.is_counted.set(true);
+        listeners.changes
     }
 
     pub fn rules_for(&self, topic: Topic) -> &[(RuleId, usize)] {
@@ -164,6 +188,7 @@ impl Signals {
 impl Exec<'_> {
     pub(super) fn signal(&mut self, topic: Topic, args: &[Value], cause: Cause) {
         if self.state.signals.is_heard(topic) {
+            self.state.signals.listeners[topic_number(topic)].changes += 1;
             let chain = self.state.limits.chain;
             self.state.signals.pending.push(Signal { topic, args: args.into(), cause, chain });
         }
@@ -287,6 +312,15 @@ impl Exec<'_> {
             Watcher::Until(key) => self.review_until(key),
             Watcher::Walk(key) => self.review_activity(key),
             Watcher::Door(door) => self.review_door(door),
+            Watcher::Understudy(key) => {
+                self.nominate(key);
+                Ok(())
+            }
+            Watcher::Urge(key) => self.review_urge(key),
+            Watcher::Aim(key) => {
+                self.hear_news(key);
+                Ok(())
+            }
         }
     }
 }

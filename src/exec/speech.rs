@@ -59,7 +59,9 @@ impl Exec<'_> {
                 |show| {
                     let believer =
                         about.map_or(String::new(), |agent| show.entity(agent) + " believes ");
-                    format!("that {believer}{}", show.statement(fact, &value))
+                    let said =
+                        if let Edit::Put(place) = update.edit { &place.into() } else { &value };
+                    format!("that {believer}{}", show.statement(fact, said))
                 },
                 author,
             );

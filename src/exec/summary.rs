@@ -28,6 +28,12 @@ impl Run {
                     .with("reason", words),
             );
         }
+        for (position, words) in self.impasses(program).into_iter().enumerate() {
+            let text = (position < MOST_LISTED).then(|| words.clone());
+            records.push(
+                Record { text, ..Record::new("unplanned", String::new()) }.with("reason", words),
+            );
+        }
         records.into_iter().map(|record| Record { time: self.now(), ..record }).collect()
     }
 

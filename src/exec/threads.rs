@@ -54,6 +54,7 @@ pub(super) enum Wait {
     Until(ConditionId),
     Acting(Box<Activity>),
     Awaiting(LiveKey),
+    Achieving(super::pursuits::PursuitKey),
     /// This many branches are left.
     Joining(usize),
     Trying {
@@ -176,6 +177,7 @@ impl<'a> Exec<'a> {
         self.leave_activity(key);
         match self.set_wait(key, Wait::Ready) {
             Wait::Awaiting(child) => self.abandon(child, reason.clone())?,
+            Wait::Achieving(pursuit) => self.end_pursuit(pursuit, reason.clone())?,
             Wait::Until(_) | Wait::Acting(_) => self.state.signals.unwatch(Watcher::Until(key)),
             _ => {}
         }
@@ -309,6 +311,7 @@ impl<'a> Exec<'a> {
                 self.set_thread_alarm(key, time);
             }
             Wait::Acting(_) => self.enter_activity(key)?,
+            &mut Wait::Achieving(pursuit) => self.hear_news(pursuit),
             _ => {}
         }
         self.watch_until(key)

@@ -19,11 +19,27 @@ impl Exec<'_> {
     }
 
     pub(super) fn record(&mut self, make: impl FnOnce(&Self, Show) -> Option<Record>) {
-        if self.records.is_some()
-            && let Some(record) = make(self, self.show())
-            && let Some(records) = &mut self.records
-        {
-            records.push(Record { time: self.world.stamp.time(), ..record });
+        let Some(mut record) = self.records.is_some().then(|| make(self, self.show())).flatten()
+        else {
+            return;
+        };
+        record.time = self.world.now();
+        if let Some(text) = &mut record.text {
+            // Indentation shows a line's event only while no other event's line has come between.
+            let above = record
+                .depth
+                .checked_sub(1)
+                .and_then(|depth| self.state.outline.get(depth))
+                .copied()
+                .flatten();
+            if let Some(parent) = record.inside.filter(|parent| above != Some(*parent)) {
+                *text += &format!("  [in {}]", self.show().occurrence(OccurrenceId(parent)));
+            }
+            self.state.outline.resize(record.depth, None);
+            self.state.outline.push(record.heads);
+        }
+        if let Some(records) = &mut self.records {
+            records.push(record);
         }
     }
 
@@ -32,7 +48,13 @@ impl Exec<'_> {
         let depth = id
             .and_then(|id| self.state.lives.get(self.state.live_of[id]))
             .map_or(0, |live| live.depth + 1);
-        Record { depth, ..record }.with("by", id.map(|id| id.0))
+        let rule = match self.state.speaker.filter(|_| id.is_none()) {
+            Some(Source::Rule(rule)) => format!("  [by cause {}]", self.program.rules[rule].name),
+            Some(Source::Breach(norm)) => format!("  [by norm {}]", self.program.norms[norm].name),
+            _ => String::new(),
+        };
+        let (text, inside) = (record.text.clone().map(|text| text + &rule), id.map(|id| id.0));
+        Record { depth, text, inside, ..record }.with("by", inside)
     }
 
     fn causes(&self, cause: Cause) -> Vec<u32> {
@@ -49,6 +71,8 @@ impl Exec<'_> {
             .map(|(role, value)| (role.name.clone(), json(show, value, role.ty)));
         Record {
             depth: live.depth,
+            heads: Some(live.id.0),
+            inside: occurrence.parent.map(|parent| parent.0),
             ..Record::new(kind, format!("{} {words}", show.occurrence(live.id)))
         }
         .with("id", live.id.0)
@@ -166,8 +190,17 @@ impl Exec<'_> {
             let written: Vec<String> = args().map(|(arg, ty)| show.brief(arg, *ty)).collect();
             let extent = match exec.state.threads[key].source {
                 Source::Return(..) => " again, to get back".to_owned(),
-                _ => length
-                    .map_or(String::new(), |length| format!(" for {}", write_duration(length))),
+                _ => match (length, activity.until) {
+                    (Some(length), _) => format!(" for {}", write_duration(length)),
+                    (_, Some(until)) => {
+                        let mut frame = exec.state.threads[key].frame.clone();
+                        format!(
+                            " until {}",
+                            exec.reality(&mut frame).print(&exec.program.conditions[until].expr)
+                        )
+                    }
+                    _ => String::new(),
+                },
             };
             let record = Record::new(
                 "action",

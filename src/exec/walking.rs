@@ -46,7 +46,7 @@ struct Course {
 enum Aim {
     At(Point),
     Inside(Arc<Area>),
-    Near(Point),
+    Near(Point, f64),
 }
 
 pub(super) enum Progress {
@@ -169,7 +169,7 @@ impl Exec<'_> {
 
     fn pursue_target(&mut self, walker: &Walker, walk: &mut Walk, target: EntityId) -> Progress {
         let (agent, real) = (walker.agent, self.world.locate(target, self.world.stamp));
-        if real.anchor == agent || self.is_within_reach(agent, real.whereabouts) {
+        if real.anchor == agent || self.is_within_reach(agent, target) {
             return Progress::Arrived;
         }
         let sighting = self.world.believed_whereabouts(Mind::of(agent), target, self.world.stamp);
@@ -178,12 +178,15 @@ impl Exec<'_> {
         {
             walk.lead = Some((sighting.whereabouts, sighting.as_of));
         }
+        // In a scenario with no places at all, nothing is out of reach.
+        let is_off_stage =
+            [real.whereabouts, self.world.whereabouts(agent)] == [Whereabouts::Nowhere; 2];
         // Once at the spot, it looks about and sets off again if it sees the target.
         for _ in 0..2 {
             let progress = match walk.lead {
-                None if real.whereabouts == Whereabouts::Nowhere => return Progress::Arrived,
+                None if is_off_stage => return Progress::Arrived,
                 None => return self.stuck(walker, "does not know where {} is"),
-                Some((Whereabouts::At(spot), _)) => self.head_for(walker, walk, Aim::Near(spot)),
+                Some((Whereabouts::At(spot), _)) => self.close_in(walker, walk, spot, real.anchor),
                 Some((room, _)) => {
                     self.jump_to(walker, walk, room);
                     Progress::Arrived
@@ -191,7 +194,7 @@ impl Exec<'_> {
             };
             let is_there = walk.lead.is_some_and(|(spot, _)| spot == real.whereabouts);
             match progress {
-                Progress::Arrived if is_there || self.is_within_reach(agent, real.whereabouts) => {
+                Progress::Arrived if is_there || self.is_within_reach(agent, target) => {
                     return progress;
                 }
                 Progress::Arrived
@@ -221,12 +224,31 @@ impl Exec<'_> {
         self.stuck(walker, "does not find {} where it was last known to be")
     }
 
-    fn is_within_reach(&self, agent: EntityId, target: Whereabouts) -> bool {
-        let world = &*self.world;
-        match (world.whereabouts(agent), target) {
+    /// Stopping at arm's length from where a runner was would never catch it, so a chaser aims closer.
+    fn close_in(
+        &mut self,
+        walker: &Walker,
+        walk: &mut Walk,
+        spot: Point,
+        target: EntityId,
+    ) -> Progress {
+        let reach = self.world.measure(walker.agent, TableId::REACH, self.world.stamp);
+        if self.world.moves_after(target, self.world.now()) {
+            let progress = self.head_for(walker, walk, Aim::Near(spot, reach / 4.0));
+            if !matches!(progress, Progress::Failed(_)) {
+                return progress;
+            }
+        }
+        self.head_for(walker, walk, Aim::Near(spot, reach))
+    }
+
+    fn is_within_reach(&self, agent: EntityId, target: EntityId) -> bool {
+        let (world, target) = (&*self.world, self.world.locate(target, self.world.stamp));
+        // Time has whole milliseconds, so nothing can be caught more closely than it moves in one or two.
+        let slack = REACH_TOLERANCE + 0.002 * world.tracks.speed(target.anchor.0, world.now());
+        match (world.whereabouts(agent), target.whereabouts) {
             (Whereabouts::At(here), Whereabouts::At(there)) => {
-                here.distance(there)
-                    <= world.measure(agent, TableId::REACH, world.stamp) + REACH_TOLERANCE
+                here.distance(there) <= world.measure(agent, TableId::REACH, world.stamp) + slack
                     && !world.floor.blocks_way(here, there, world.now())
             }
             (here, there) => here == there && matches!(here, Whereabouts::Room(_)),
@@ -238,7 +260,7 @@ impl Exec<'_> {
         let location = self.world.locate(agent, self.world.stamp);
         let Whereabouts::At(here) = location.whereabouts else {
             let spot = match &aim {
-                Aim::At(point) | Aim::Near(point) => *point,
+                Aim::At(point) | Aim::Near(point, _) => *point,
                 Aim::Inside(area) => area.centre(),
             };
             self.jump_to(walker, walk, Whereabouts::At(spot));
@@ -252,7 +274,7 @@ impl Exec<'_> {
         };
         if walk.course.as_ref().is_none_or(|course| course.heading != heading) {
             let measure = |table| self.world.measure(agent, table, self.world.stamp);
-            let (radius, reach) = (measure(TableId::RADIUS), measure(TableId::REACH));
+            let radius = measure(TableId::RADIUS);
             let acceleration =
                 self.world.attribute(agent, TableId::ACCELERATION, self.world.stamp).number();
             let gait = Gait {
@@ -263,7 +285,7 @@ impl Exec<'_> {
             let goal = match &heading.aim {
                 Aim::At(point) => Goal::At(*point),
                 Aim::Inside(area) => Goal::Inside(area),
-                Aim::Near(target) => Goal::Near { target: *target, reach },
+                Aim::Near(target, reach) => Goal::Near { target: *target, reach: *reach },
             };
             let Some(route) = self.world.floor.route(here, &goal, radius) else {
                 return self.stuck(walker, "finds no way to {}");

@@ -288,6 +288,12 @@ impl Listing<'_> {
                 Reaction::Oblige(norm) => {
                     self.line(format!("invokes the norm {}", program.norms[norm].name))
                 }
+                Reaction::Occupy(ambient) => {
+                    for (weight, call) in &program.ambients[ambient].choices {
+                        let call = self.printer.call(call.event, &call.args);
+                        self.clause(&format!("{call} with weight"), Some(weight));
+                    }
+                }
                 Reaction::Pursue(id) => {
                     let goal = &program.goals[id];
                     self.clause(
@@ -299,14 +305,6 @@ impl Listing<'_> {
                         goal.priority.map(|priority| &program.conditions[priority].expr),
                     );
                 }
-            }
-        }
-        for ambient in program.ambients.iter() {
-            let binder = self.binder(&ambient.binder);
-            self.heading(format!("ambient {}({binder})", ambient.name));
-            for (weight, call) in &ambient.choices {
-                let call = self.printer.call(call.event, &call.args);
-                self.clause(&format!("{call} with weight"), Some(weight));
             }
         }
         program.norms.iter().for_each(|norm| self.norm(norm));

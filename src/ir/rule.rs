@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Binder, Call, ConditionId, EventId, Expr, GoalId, NormId, Pattern, Read, ScriptId, Slot,
+    AmbientId, Binder, Call, ConditionId, EventId, Expr, GoalId, NormId, Pattern, Read, ScriptId,
+    Slot,
 };
 use crate::source::Span;
 
@@ -27,6 +28,7 @@ pub(crate) enum Reaction {
     Begin(EventId),
     Oblige(NormId),
     Pursue(GoalId),
+    Occupy(AmbientId),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -73,13 +75,9 @@ pub(crate) struct Goal {
     pub priority: Option<ConditionId>,
 }
 
+/// The first variable of its rule is the agent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Ambient {
-    pub name: String,
-    pub span: Span,
-    /// The first variable is the agent.
-    pub binder: Binder,
-    pub reads: Vec<Read>,
     /// Each event with its weight.
     pub choices: Vec<(Expr, Call)>,
 }

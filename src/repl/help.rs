@@ -10,6 +10,7 @@ const COMMANDS: &[(&str, &str)] = &[
     (":start EVENT", "ask for an event; `cancel`, `spawn`, `remove` and `let` work too"),
     (":as [AGENT]", "read that agent's beliefs, or reality again"),
     (":queue AGENT", "the agent's events by rank, and why each waits"),
+    (":plan [AGENT]", "the agent's goals and plans, or the director's"),
     (
         ":trace [N|story|on|off]",
         "the trace so far, its last lines or the story; show or hide it as it comes",
@@ -20,7 +21,7 @@ const COMMANDS: &[(&str, &str)] = &[
     (":quit", "leave; so does Ctrl-D. Ctrl-C stops a long `:run`"),
 ];
 
-const NOT_BUILT: [&str; 7] = [":back", ":answer", ":plan", ":why", ":whynot", ":save", ":load"];
+const NOT_BUILT: [&str; 6] = [":back", ":answer", ":why", ":whynot", ":save", ":load"];
 
 pub(super) fn lines() -> impl Iterator<Item = String> {
     COMMANDS.iter().map(|(usage, meaning)| format!("{usage:<32}{meaning}"))

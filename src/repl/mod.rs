@@ -136,6 +136,7 @@ impl Repl {
             "find" if rest.contains(':') && !rest.starts_with('(') => session.find(rest, lines)?,
             ":as" => session.read_as(rest, lines)?,
             ":queue" => session.queue(rest, lines)?,
+            ":plan" => session.plan(rest, lines)?,
             ":trace" => self.trace(rest, lines)?,
             ":reload" => self.reload(lines)?,
             ":restart" => {

@@ -73,6 +73,17 @@ impl Session {
         Ok(())
     }
 
+    pub(super) fn plan(&mut self, text: &str, lines: &mut Vec<String>) -> Answer {
+        let agent = if text.is_empty() { self.believer } else { Some(self.agent(text)?) };
+        lines.extend(self.run.plans_of(&self.compiled.program, agent));
+        if lines.is_empty() {
+            let name = agent
+                .map_or("The director".to_owned(), |agent| self.run.world.entities.label(agent));
+            lines.push(format!("{name} has nothing to plan for."));
+        }
+        Ok(())
+    }
+
     pub(super) fn queue(&mut self, text: &str, lines: &mut Vec<String>) -> Answer {
         let agent = match self.believer {
             Some(agent) if text.is_empty() => agent,

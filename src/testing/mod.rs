@@ -20,7 +20,10 @@ impl Code {
 pub(crate) fn run_test(program: &Program, test: &Test, snapshots: &mut dyn Snapshots) -> Outcome {
     let is_traced = test.lines.iter().any(|(line, _)| matches!(line, TestLine::Snapshot));
     (test.seeds.0..=test.seeds.1).try_for_each(|seed| {
-        let mut run = Run::new(program, Settings { seed, params: test.params.clone(), is_traced });
+        let mut run = Run::new(
+            program,
+            Settings { seed, params: test.params.clone(), is_traced, horizon: None },
+        );
         run.begin(program)?;
         let mut trial = Trial {
             program,

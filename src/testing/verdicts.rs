@@ -30,6 +30,7 @@ pub(crate) fn explain(
         }
         lines.push(line);
     }
+    lines.extend(run.impasses(program).into_iter().take(MOST_SHOWN));
     lines
 }
 
@@ -86,6 +87,9 @@ fn asks_for(program: &Program, rule: &Rule, event: EventId) -> bool {
             .duty
             .iter()
             .any(|duty| matches!(&duty.task, Task::Do(call) if call.event == event)),
+        Reaction::Occupy(id) => {
+            program.ambients[id].choices.iter().any(|(_, call)| call.event == event)
+        }
         Reaction::Pursue(_) => false,
     }
 }

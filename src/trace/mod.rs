@@ -17,6 +17,9 @@ pub(crate) struct Record {
     pub kind: &'static str,
     /// How many events it is inside.
     pub depth: usize,
+    /// The occurrence whose steps are indented below it, and the one that it is indented below.
+    pub heads: Option<u32>,
+    pub inside: Option<u32>,
     /// Its line in the text trace. With none, it is only in the JSON.
     pub text: Option<String>,
     /// Its line in the story.
@@ -33,7 +36,16 @@ pub(crate) enum Form {
 
 impl Record {
     pub fn new(kind: &'static str, text: String) -> Record {
-        Record { time: 0, kind, depth: 0, text: Some(text), story: None, fields: Vec::new() }
+        Record {
+            time: 0,
+            kind,
+            depth: 0,
+            heads: None,
+            inside: None,
+            text: Some(text),
+            story: None,
+            fields: Vec::new(),
+        }
     }
 
     pub fn with(mut self, name: &'static str, value: impl Into<Json>) -> Record {

@@ -337,7 +337,8 @@ impl World {
         if is_current || sighting.as_of >= at || sighting.whereabouts == Whereabouts::Nowhere {
             return sighting;
         }
-        match self.last_sight(mind, Target::Spot(sighting.whereabouts), sighting.as_of.next(), at) {
+        match self.last_sight(mind, Target::Spot(sighting.whereabouts), sighting.as_of.after(), at)
+        {
             Some(as_of) => Sighting { whereabouts: Whereabouts::Nowhere, as_of, ..sighting },
             None => sighting,
         }

@@ -1,7 +1,7 @@
 //! Why a condition is false: the parts that are to blame, with their values.
 
 use super::{Eval, Value};
-use crate::ir::{Expr, ExprKind, Function, Pattern, Printer, Pure, Slot, Type};
+use crate::ir::{Expr, ExprKind, Fold, Function, Pattern, Printer, Pure, Slot, Type};
 
 /// A part of a condition that is worth showing.
 pub(crate) struct Part<'e> {
@@ -91,6 +91,18 @@ impl Eval<'_> {
                     value: self.show().brief(&place, Type::Point),
                     pattern: None,
                 });
+            }
+            // The binding that decided it is still in the frame.
+            ExprKind::Fold(fold @ (Fold::Any | Fold::All), binder, test)
+                if value.is_true() == (*fold == Fold::Any) =>
+            {
+                for variable in &binder.variables {
+                    let value = self
+                        .show()
+                        .value(&self.frame[variable.slot.0 as usize], variable.domain.ty());
+                    parts.push(Part { expr, text: variable.name.clone(), value, pattern: None });
+                }
+                test.iter().for_each(|test| self.gather(test, parts));
             }
             ExprKind::Believes(sides) | ExprKind::At(sides) => {
                 let (start, is_belief) = (parts.len(), matches!(expr.kind, ExprKind::Believes(_)));

@@ -10,6 +10,7 @@ mod entities;
 mod eval;
 mod explain;
 mod facts;
+mod horizon;
 mod layers;
 mod occurrences;
 mod posture;
@@ -60,6 +61,7 @@ pub(crate) struct World {
     pub seed: u64,
     /// The stamp of the latest change. Its time is the present.
     pub stamp: Stamp,
+    pub horizon: Option<horizon::Horizon>,
     pub params: IdVec<ParamId, Value>,
     pub named: IdVec<NamedId, Value>,
     pub entities: entities::Entities,
@@ -101,10 +103,11 @@ pub(crate) struct Happening {
 }
 
 impl World {
-    pub fn new(program: &Program, seed: u64) -> World {
+    pub fn new(program: &Program, seed: u64, horizon: Option<Time>) -> World {
         World {
             seed,
             stamp: Stamp::ORIGIN,
+            horizon: horizon.map(horizon::Horizon::new),
             params: program.params.iter().map(|_| Value::None).collect(),
             named: program.setup.named.iter().map(|_| Value::None).collect(),
             entities: entities::Entities::new(program),

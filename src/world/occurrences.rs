@@ -45,6 +45,8 @@ pub(crate) struct Details {
     pub states_reached: Vec<(Stamp, usize)>,
     /// How far off it can be heard.
     pub audible: Option<f64>,
+    /// The planner that asked another agent to lead it.
+    pub delegator: Option<EntityId>,
 }
 
 /// The occurrences of one event, or those with one entity in one role.
@@ -74,7 +76,7 @@ pub(crate) struct EventTraits {
 pub(crate) struct Occurrences {
     all: IdVec<OccurrenceId, Occurrence>,
     details: FxHashMap<OccurrenceId, Details>,
-    buckets: FxHashMap<BucketKey, Bucket>,
+    pub(super) buckets: FxHashMap<BucketKey, Bucket>,
     pub traits: IdVec<EventId, EventTraits>,
 }
 
@@ -253,9 +255,11 @@ impl Occurrences {
         roles.any(|(role, value)| about & 1 << role == 0 && value.entities().any(|it| it == agent))
     }
 
-    /// Whether the agent has a part in it, or in an event above it.
+    /// Whether the agent has a part in it or in an event above it, or has delegated one of them.
     pub fn involves(&self, id: OccurrenceId, agent: EntityId, at: Stamp) -> bool {
-        self.lineage(id).any(|id| self.has_part(id, agent, at))
+        let has_delegated =
+            |id| self.details(id).is_some_and(|details| details.delegator == Some(agent));
+        self.lineage(id).any(|id| self.has_part(id, agent, at) || has_delegated(id))
     }
 }
 

@@ -118,10 +118,12 @@ impl Show<'_> {
 
     /// `serve(cal, ann)`, with `_` for a role that is empty.
     pub fn occurrence(self, id: OccurrenceId) -> String {
-        let occurrence = &self.world.occurrences[id];
-        let event = &self.program.events[occurrence.event];
-        let params =
-            event.roles.iter().zip(&occurrence.roles).filter(|(role, _)| role.is_parameter);
+        self.call(self.world.occurrences[id].event, &self.world.occurrences[id].roles)
+    }
+
+    pub fn call(self, event: crate::ir::EventId, roles: &[Value]) -> String {
+        let event = &self.program.events[event];
+        let params = event.roles.iter().zip(roles).filter(|(role, _)| role.is_parameter);
         let args: Vec<String> = params.map(|(role, value)| self.role(value, role.ty)).collect();
         format!("{}({})", event.name, args.join(", "))
     }

@@ -32,6 +32,11 @@ impl Stamp {
         if self.is_last() { self } else { Stamp(self.0 + 1) }
     }
 
+    /// The next stamp, which may be of the next instant.
+    pub fn after(self) -> Stamp {
+        Stamp(self.0.saturating_add(1))
+    }
+
     pub fn previous(self) -> Option<Stamp> {
         self.0.checked_sub(1).map(Stamp)
     }

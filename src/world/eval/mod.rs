@@ -180,8 +180,33 @@ impl<'a> Eval<'a> {
     }
 
     fn value_in(&mut self, setting: &Expr, inner: &Expr) -> Outcome<Value> {
-        let setting = self.value(setting)?;
+        let (span, setting) = (setting.span, self.value(setting)?);
+        if let Some(time) = setting.int().filter(|time| (0..self.world.earliest()).contains(time)) {
+            self.check_horizon(time, inner, span)?;
+        }
         self.shifted(&setting, |eval| eval.value(inner)).unwrap_or(Ok(nothing_of(inner)))
+    }
+
+    /// Past the horizon, only facts about principals can be read.
+    fn check_horizon(&mut self, time: Time, inner: &Expr, span: Span) -> Outcome {
+        let outer = self.notes.replace(Notes { facts: Some(Vec::new()), ..Notes::default() });
+        self.shifted(&Value::Int(time), |eval| eval.value(inner)).transpose()?;
+        let facts = std::mem::replace(&mut self.notes, outer)
+            .and_then(|notes| notes.facts)
+            .unwrap_or_default();
+        if facts.iter().all(|(_, args)| self.world.has_principal(args)) {
+            Ok(())
+        } else {
+            Err(self.past_horizon(time, span))
+        }
+    }
+
+    fn past_horizon(&self, time: Time, span: Span) -> Diagnostic {
+        let [time, earliest] = [time, self.world.earliest()].map(crate::ir::write_duration);
+        let message =
+            format!("this reads the world at {time}, and history is kept only from {earliest}");
+        Diagnostic::error(Code::BAD_VALUE, span, message)
+            .with_help("raise `--keep`, or make the agent a principal with `promotes`")
     }
 
     /// Reads in an agent's beliefs, or at another time.
@@ -301,6 +326,13 @@ impl<'a> Eval<'a> {
             _ if values.iter().any(Value::is_none) => nothing_of(expr),
             Function::Pure(function) => return arithmetic::pure(function, &values, expr.span),
             Function::Random(function) => return self.random(function, &values, expr),
+            Function::Spatial(crate::ir::Spatial::Travelled)
+                if values[1].int() < Some(world.earliest())
+                    && world.earliest() > 0
+                    && !world.has_principal(&values) =>
+            {
+                return Err(self.past_horizon(values[1].int().unwrap_or(0), args[1].span));
+            }
             Function::Spatial(function) => self.spatial(function, &values),
             Function::Narrow(ty) => {
                 entity.filter(|&it| self.program.is_a(world.entities[it].ty, ty)).into()

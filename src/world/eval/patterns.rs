@@ -66,6 +66,11 @@ impl<'a> Eval<'a> {
         if log.details(id).is_none() && !matches_all(terms, &log[id].roles) {
             return None;
         }
+        let forgotten = self.world.forgotten_at(id);
+        if forgotten.is_some_and(|time| time <= self.world.now()) {
+            return None;
+        }
+        self.wake_at(forgotten);
         let known =
             self.mind.map_or(Some(self.at), |mind| self.world.known_as_of(mind, id, self.at));
         if known != Some(self.at) && log[id].status.is_live() {
@@ -120,9 +125,13 @@ impl<'a> Eval<'a> {
     }
 
     pub(super) fn ask(&mut self, question: Question, pattern: &Pattern) -> Outcome<Value> {
-        let (event, terms) = (pattern.event, self.terms(&pattern.terms)?);
-        if let Some(answer) = self.ask_counters(question, event, &terms) {
-            return Ok(answer);
+        let terms = self.terms(&pattern.terms)?;
+        Ok(self.answer(question, pattern.event, &terms))
+    }
+
+    pub fn answer(&mut self, question: Question, event: EventId, terms: &TermValues) -> Value {
+        if let Some(answer) = self.ask_counters(question, event, terms) {
+            return answer;
         }
         let log = &self.world.occurrences;
         let wanted = match question {
@@ -138,17 +147,17 @@ impl<'a> Eval<'a> {
                         .find(|(stamp, reached)| *reached == state && *stamp <= it.as_of)
                         .map(|(since, _)| Match { since: *since, ..it })
                 };
-                let found = self.find_match(event, &terms, false, reached);
-                return Ok(self.noted(found).is_some().into());
+                let found = self.find_match(event, terms, false, reached);
+                return self.noted(found).is_some().into();
             }
             Question::Times | Question::StartOf | Question::EndOf => {
-                return Ok(self.survey(question, event, &terms));
+                return self.survey(question, event, terms);
             }
         };
-        let found = self.find_match(event, &terms, wanted.is_live(), |it| {
+        let found = self.find_match(event, terms, wanted.is_live(), |it| {
             Some(it).filter(|it| it.status == wanted)
         });
-        Ok(self.noted(found).is_some().into())
+        self.noted(found).is_some().into()
     }
 
     /// Answers from a bucket's totals, where the bucket is exactly the pattern.
@@ -161,7 +170,9 @@ impl<'a> Eval<'a> {
         let mut given = terms.iter().flatten();
         let is_exact =
             given.next().is_none_or(|term| term.entity().is_some()) && given.next().is_none();
-        let bucket = self.bucket(event, terms).filter(|_| is_exact && self.is_plain())?;
+        let bucket = self
+            .bucket(event, terms)
+            .filter(|_| is_exact && self.is_plain() && self.world.horizon.is_none())?;
         let last = bucket.last_ended.map(|id| (id, self.world.occurrences[id].ended));
         let answer = match question {
             Question::Done if bucket.done == 0 => return Some(Value::Bool(false)),

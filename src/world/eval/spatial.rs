@@ -115,7 +115,7 @@ impl Eval<'_> {
         }
     }
 
-    fn is_in(&mut self, item: &Value, container: &Value) -> bool {
+    pub fn is_in(&mut self, item: &Value, container: &Value) -> bool {
         let (world, area) = (self.world, self.area_of(container));
         let whereabouts =
             item.entity().map_or(Whereabouts::of(item), |entity| self.sighting(entity));

@@ -1,0 +1,182 @@
+//! Gives agents with nothing to do something to do.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Exec;
+use super::agenda::Alarm;
+use super::holds::Claim;
+use super::live::{Live, LiveKey, Rank, Request};
+use super::rules::frame_of;
+use crate::ir::{Call, Mask, Reaction, RuleId, Time};
+use crate::world::{Cause, EntityId, Eval, Frame, Key, Luck, OccurrenceId, Outcome};
+
+/// An ambient event's priority, which no number that an author writes can equal.
+pub(super) const BELOW_ALL: f64 = f64::NEG_INFINITY;
+/// How long after a draw that found nothing, or took no time, the next one comes.
+const PAUSE: Time = 1_000;
+
+#[derive(Clone, Default)]
+pub(super) struct Ambients {
+    agents: FxHashMap<EntityId, Leisure>,
+    /// Those who may have nothing to do.
+    idle: VecDeque<EntityId>,
+}
+
+#[derive(Clone, Default)]
+struct Leisure {
+    /// The bindings of ambients that match the agent.
+    matches: SmallVec<[(RuleId, Key); 1]>,
+    last_draw: Option<Time>,
+    /// It is in the line of the idle, or its alarm is set.
+    is_expected: bool,
+}
+
+impl Ambients {
+    pub fn may_be_idle(&mut self, agent: EntityId) {
+        let Some(leisure) =
+            self.agents.get_mut(&agent).filter(|it| !it.is_expected && !it.matches.is_empty())
+        else {
+            return;
+        };
+        leisure.is_expected = true;
+        self.idle.push_back(agent);
+    }
+
+    pub fn add(&mut self, rule: RuleId, key: &Key) {
+        let agent = EntityId(key[0] as u32);
+        let matches = &mut self.agents.entry(agent).or_default().matches;
+        if let Err(position) = matches.binary_search(&(rule, key.clone())) {
+            matches.insert(position, (rule, key.clone()));
+        }
+        self.may_be_idle(agent);
+    }
+
+    pub fn remove(&mut self, rule: RuleId, key: &Key) {
+        self.agents
+            .entry(EntityId(key[0] as u32))
+            .or_default()
+            .matches
+            .retain(|known| (known.0, &known.1) != (rule, key));
+    }
+
+    pub fn end_pause(&mut self, agent: EntityId) {
+        self.idle.push_back(agent);
+    }
+}
+
+impl Live {
+    pub fn is_ambient(&self) -> bool {
+        self.priority == BELOW_ALL
+    }
+}
+
+impl Exec<'_> {
+    /// Says whether anybody was waiting for a draw.
+    pub(super) fn draw_next(&mut self) -> Outcome<bool> {
+        let Some(agent) = self.state.ambients.idle.pop_front() else { return Ok(false) };
+        let mut holders =
+            self.state.actors[agent].holders.iter().map(|key| &self.state.lives[*key]);
+        let (is_idle, now) =
+            (holders.all(|live| live.is_lending && !live.is_ambient()), self.world.now());
+        let leisure = self.state.ambients.agents.entry(agent).or_default();
+        leisure.is_expected = false;
+        if !is_idle || leisure.matches.is_empty() {
+            return Ok(true);
+        }
+        let (is_too_soon, matches) =
+            (leisure.last_draw.replace(now) == Some(now), leisure.matches.clone());
+        self.state.limits.enter(0);
+        if is_too_soon || !self.draw(agent, &matches)? {
+            self.state.ambients.agents.entry(agent).or_default().is_expected = true;
+            self.set_alarm(self.after(PAUSE), Alarm::Leisure(agent));
+        }
+        Ok(true)
+    }
+
+    /// Drawing again without each event that cannot begin is the same as drawing among those that can.
+    fn draw(&mut self, agent: EntityId, matches: &[(RuleId, Key)]) -> Outcome<bool> {
+        let mut choices: SmallVec<[(f64, &Call, Frame); 4]> = SmallVec::new();
+        for (rule, key) in matches.iter().map(|(rule, key)| (&self.program.rules[*rule], key)) {
+            let (Reaction::Occupy(ambient), (mut frame, _)) =
+                (rule.reaction, frame_of(&rule.binder, key))
+            else {
+                continue;
+            };
+            for (weight, call) in &self.program.ambients[ambient].choices {
+                let weight =
+                    self.reality(&mut frame).value(weight)?.number().filter(|weight| *weight > 0.0);
+                choices.extend(weight.map(|weight| (weight, call, frame.clone())));
+            }
+        }
+        let dice = self.world.entities[agent].dice;
+        while !choices.is_empty() {
+            let mut left = self.state.streams.draw(dice.with(0))
+                * choices.iter().map(|choice| choice.0).sum::<f64>();
+            let drawn = choices.iter().position(|choice| {
+                left -= choice.0;
+                left < 0.0
+            });
+            let (_, call, mut frame) = choices.remove(drawn.unwrap_or(choices.len() - 1));
+            let mut eval = Eval::new(self.program, self.world, &mut frame);
+            eval.luck = Luck::Drawn(&mut self.state.streams, dice);
+            let request = Request::new(
+                self.program,
+                call.event,
+                eval.terms(&call.args)?,
+                Cause::Given,
+                call.span,
+            );
+            if request.unfilled(self.program).is_none() && self.begin_ambient(agent, request)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn begin_ambient(&mut self, agent: EntityId, request: Request) -> Outcome<bool> {
+        // A newer ambient event ranks above an older, so that it can take a partner from one.
+        let family = u64::MAX - self.state.next_serial();
+        let claim = Claim {
+            event: request.event,
+            key: None,
+            rank: Rank::new(BELOW_ALL, false, family, OccurrenceId(0)),
+            priority: BELOW_ALL,
+        };
+        let open = request
+            .terms
+            .iter()
+            .enumerate()
+            .fold(0, |open, (role, term)| open | Mask::from(term.is_none()) << role);
+        let named = request.terms.iter().map(|term| term.clone().unwrap_or_default()).collect();
+        let Some(roles) = self.could_begin(claim, open, named)? else { return Ok(false) };
+        let terms = roles.into_iter().take(request.terms.len()).map(Some).collect();
+        let key = self.request(Request {
+            terms,
+            standing: Some((BELOW_ALL, family)),
+            is_under_way: true,
+            ..request
+        })?;
+        self.state.lives[key].directed = open;
+        // If the event does not hold the agent, nothing else would bring it back for another draw.
+        if !self.agents_of(key).contains(&agent) {
+            self.state.ambients.may_be_idle(agent);
+        }
+        Ok(true)
+    }
+
+    /// The ambient event at the top of an occurrence, and whether it has one agent to itself.
+    pub(super) fn ambient_top(&self, key: LiveKey) -> (LiveKey, bool) {
+        let lineage = || std::iter::successors(Some(key), |key| self.state.lives[*key].parent);
+        let is_single = |key: LiveKey| {
+            self.agents_of(key).len() <= 1
+                && self.state.lives[key]
+                    .children
+                    .iter()
+                    .all(|child| self.agents_of(*child) == self.agents_of(key))
+        };
+        (lineage().last().unwrap_or(key), lineage().all(is_single))
+    }
+}

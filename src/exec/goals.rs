@@ -1,0 +1,335 @@
+//! What sets an agent planning, and what comes of it: goals, `achieve` steps and duties.
+
+use super::planning::Aim;
+use super::pursuits::{Phase, Purpose, Pursuit, PursuitKey};
+use super::reasons::Reason;
+use super::signals::{Channels, Watcher};
+use super::threads::{ThreadKey, Wait};
+use super::{Exec, Run, State};
+use crate::ir::{ConditionId, EventKind, Expr, GoalId, Program, RuleId, Time};
+use crate::source::Span;
+use crate::trace::Record;
+use crate::world::{Cause, EntityId, Frame, Key, Outcome, Show};
+
+impl<'a> Exec<'a> {
+    pub(super) fn adopt_goal(
+        &mut self,
+        (rule, key): (RuleId, &Key),
+        id: GoalId,
+        frame: Frame,
+        cause: Cause,
+    ) -> Outcome {
+        if self.state.pursuits.goals.contains_key(&(rule, key.clone())) {
+            return Ok(());
+        }
+        let (goal, agent) = (&self.program.goals[id], frame[0].entity());
+        let mut channels = Channels::new();
+        self.channels(
+            goal.priority.iter().flat_map(|&it| &self.program.conditions[it].reads),
+            &frame,
+            &mut channels,
+        );
+        let mut pursuit = Pursuit::new(
+            Purpose::Goal(id),
+            Aim { conditions: vec![goal.condition], frame },
+            agent,
+            cause,
+            goal.span,
+        );
+        pursuit.standing = Some((1.0, self.state.next_serial()));
+        let pursuit = self.start_pursuit(pursuit);
+        self.state.pursuits.goals.insert((rule, key.clone()), pursuit);
+        if let Some(agent) = agent.filter(|_| goal.maintained) {
+            self.state.pursuits.maintained.entry(agent).or_default().push(pursuit);
+            self.reconsider(agent);
+        }
+        self.watch(Watcher::Urge(pursuit), channels);
+        self.review_urge(pursuit)
+    }
+
+    pub(super) fn drop_goal(&mut self, rule: RuleId, key: &Key) -> Outcome {
+        let Some(goal) = self.state.pursuits.goals.remove(&(rule, key.clone())) else {
+            return Ok(());
+        };
+        let agent = self.state.pursuits.all[goal].agent.unwrap_or_default();
+        if !self.state.pursuits.all[goal].live_steps().is_empty() {
+            self.trace_pursuit(goal, "drop", |_| "is dropped".to_owned());
+        }
+        if let Some(maintained) =
+            self.state.pursuits.maintained.get_mut(&agent).filter(|all| all.contains(&goal))
+        {
+            maintained.retain(|other| *other != goal);
+            self.reconsider(agent);
+        }
+        self.state.signals.unwatch(Watcher::Urge(goal));
+        self.end_pursuit(goal, Reason::said("its goal was dropped".to_owned()))
+    }
+
+    /// What an agent maintains bears on all its plans.
+    fn reconsider(&mut self, agent: EntityId) {
+        let plans = &mut self.state.pursuits;
+        let own = plans.by_agent.entry(agent).or_default();
+        own.retain(|key| plans.all.contains_key(*key));
+        own.clone().into_iter().for_each(|key| self.hear_news(key));
+    }
+
+    pub(super) fn review_urge(&mut self, key: PursuitKey) -> Outcome {
+        let Some(pursuit @ &Pursuit { purpose: Purpose::Goal(goal), .. }) =
+            self.state.pursuits.all.get(key)
+        else {
+            return Ok(());
+        };
+        let (Some(priority), mut frame) =
+            (self.program.goals[goal].priority, pursuit.aim.frame.clone())
+        else {
+            return Ok(());
+        };
+        let mut eval = self.reality(&mut frame).believed_by(pursuit.agent).watching();
+        let (priority, wake) = (
+            eval.value(&self.program.conditions[priority].expr)?.number().unwrap_or(1.0),
+            eval.wake,
+        );
+        self.wake(Watcher::Urge(key), wake);
+        let pursuit = &mut self.state.pursuits.all[key];
+        let before =
+            pursuit.standing.as_mut().map(|standing| std::mem::replace(&mut standing.0, priority));
+        // A greater need may outweigh the norm that was in the way.
+        let may_wake = matches!(pursuit.phase, Phase::Asleep(_)) && before < Some(priority);
+        pursuit.live_steps().into_iter().for_each(|step| self.set_priority(step, priority));
+        if may_wake {
+            self.prompt(key);
+        }
+        Ok(())
+    }
+
+    pub(super) fn achieve(
+        &mut self,
+        key: ThreadKey,
+        goal: ConditionId,
+        by: Option<&Expr>,
+        span: Span,
+    ) -> Outcome {
+        let owner = self.state.threads[key]
+            .owner()
+            .filter(|&owner| self.event_of(owner).kind == EventKind::Event);
+        let mut agent = self.state.threads[key].viewer.filter(|_| owner.is_some());
+        if let Some(by) = by {
+            agent = self.eval(key).value(by)?.entity();
+            if agent.is_none() {
+                return self.fail_for_none(key, by);
+            }
+        }
+        let thread = &self.state.threads[key];
+        let aim = Aim { conditions: vec![goal], frame: thread.frame.clone() };
+        let pursuit =
+            self.start_pursuit(Pursuit::new(Purpose::Achieve(key), aim, agent, thread.cause, span));
+        self.set_wait(key, Wait::Achieving(pursuit));
+        Ok(())
+    }
+
+    /// Steps that serve an event rank with it, as it stands now.
+    pub(super) fn standing_of(&self, pursuit: &Pursuit) -> Option<(f64, u64)> {
+        let above = match pursuit.purpose {
+            Purpose::Achieve(thread) => self.state.threads[thread]
+                .owner()
+                .filter(|&it| self.event_of(it).kind == EventKind::Event),
+            Purpose::Repair(key, _) => Some(key),
+            Purpose::Goal(_) | Purpose::Duty(_) => return pursuit.standing,
+        };
+        above.map(|key| (self.state.lives[key].priority, self.state.lives[key].family))
+    }
+
+    pub(super) fn succeed(&mut self, key: PursuitKey, wake: Option<Time>) -> Outcome {
+        let (pursuit, reason) = (&self.state.pursuits.all[key], Reason::Needless);
+        let purpose = pursuit.purpose;
+        if !matches!(pursuit.phase, Phase::Satisfied) && pursuit.plans_left < pursuit.plans_allowed
+        {
+            self.trace_pursuit(key, "achieve", |aim| format!("has achieved `{aim}`"));
+        }
+        self.drop_steps(key, reason.clone())?;
+        match purpose {
+            Purpose::Goal(goal) => {
+                let (is_maintained, mut channels) =
+                    (self.program.goals[goal].maintained, Channels::new());
+                if is_maintained {
+                    self.aim_channels(&self.state.pursuits.all[key].aim, &mut channels);
+                }
+                self.watch(Watcher::Aim(key), channels);
+                self.wake(Watcher::Aim(key), wake.filter(|_| is_maintained));
+                self.state.pursuits.all[key].phase =
+                    if is_maintained { Phase::Satisfied } else { Phase::Over };
+                Ok(())
+            }
+            Purpose::Achieve(thread) => self.release(thread, &reason),
+            Purpose::Duty(duty) => {
+                self.end_pursuit(key, reason).and_then(|()| self.end_duty(duty, true))
+            }
+            Purpose::Repair(live, _) => self.end_repair(live, true),
+        }
+    }
+
+    /// There is no plan for now. A goal sleeps, and so does a duty with time left.
+    pub(super) fn be_stuck(&mut self, key: PursuitKey, why: String) -> Outcome {
+        let pursuit = &self.state.pursuits.all[key];
+        match pursuit.purpose {
+            Purpose::Goal(_) => Ok(()),
+            Purpose::Duty(duty) if self.state.duties.is_timed(duty) => Ok(()),
+            Purpose::Repair(live, None) => self.lack_repair(live, &why),
+            _ => self.give_up(
+                key,
+                Reason::said(format!(
+                    "there is no plan for `{}`: {why}",
+                    self.aim_words(&pursuit.aim)
+                )),
+            ),
+        }
+    }
+
+    pub(super) fn give_up(&mut self, key: PursuitKey, reason: Reason) -> Outcome {
+        match self.state.pursuits.all[key].purpose {
+            // Its agent is gone, so its rule is about to drop it.
+            Purpose::Goal(_) => Ok(()),
+            Purpose::Achieve(thread) => self.fail_step(thread, reason),
+            Purpose::Duty(duty) => {
+                self.end_pursuit(key, reason).and_then(|()| self.end_duty(duty, false))
+            }
+            Purpose::Repair(live, _) => self.end_repair(live, false),
+        }
+    }
+
+    pub(super) fn purpose_name(&self, purpose: Purpose) -> &'a str {
+        match purpose {
+            Purpose::Goal(goal) => &self.program.goals[goal].name,
+            Purpose::Achieve(_) | Purpose::Duty(_) => "achieve",
+            Purpose::Repair(key, _) => &self.event_of(key).name,
+        }
+    }
+
+    fn pursuit_record(
+        &self,
+        key: PursuitKey,
+        kind: &'static str,
+        words: impl FnOnce(&str) -> String,
+    ) -> Record {
+        let (pursuit, show) = (&self.state.pursuits.all[key], self.show());
+        let (aim, agent) = (pursuit.aim.words(show), pursuit.agent.map(|agent| show.entity(agent)));
+        let owner = match pursuit.purpose {
+            Purpose::Achieve(thread) => self.author(thread).occurrence(),
+            Purpose::Repair(key, _) => Some(self.state.lives[key].id),
+            _ => None,
+        };
+        let purpose = purpose_words(show, self.state, pursuit);
+        let who = agent.as_deref().unwrap_or("the director");
+        let text = match kind {
+            "drop" => format!("{purpose} {}", words(&aim)),
+            "achieve" => format!("{who} {}", words(&aim)),
+            _ => format!("{who}, for {purpose}, {}", words(&aim)),
+        };
+        self.under(owner, Record::new(kind, text))
+            .with("agent", agent)
+            .with("purpose", purpose)
+            .with("aim", aim)
+    }
+
+    fn trace_pursuit(
+        &mut self,
+        key: PursuitKey,
+        kind: &'static str,
+        words: impl FnOnce(&str) -> String,
+    ) {
+        self.record(|exec, _| Some(exec.pursuit_record(key, kind, words)));
+    }
+
+    pub(super) fn trace_plan(&mut self, key: PursuitKey, cost: f64) {
+        self.record(|exec, show| {
+            let steps = &exec.state.pursuits.all[key].steps;
+            let calls: Vec<String> =
+                steps.iter().map(|step| show.call(step.action.event, &step.action.roles)).collect();
+            let record = exec
+                .pursuit_record(key, "plan", |aim| format!("plans `{aim}`: {}", calls.join(", ")));
+            let after: Vec<Vec<usize>> = steps.iter().map(|step| step.after.clone()).collect();
+            Some(record.with("steps", calls).with("after", after).with("cost", cost))
+        });
+    }
+
+    /// A sleeper that wakes to the same answer is not worth another line.
+    pub(super) fn trace_impasse(&mut self, key: PursuitKey, reason: &str) {
+        self.record(|exec, _| {
+            let is_known = matches!(&exec.state.pursuits.all[key].phase, Phase::Asleep(known) if **known == *reason);
+            (!is_known).then(|| exec.pursuit_record(key, "no_plan", |aim| format!("has no plan for `{aim}`: {reason}")).with("reason", reason))
+        });
+    }
+}
+
+fn purpose_words(show: Show, state: &State, pursuit: &Pursuit) -> String {
+    let (program, occurrence) = (show.program, |key| show.occurrence(state.lives[key].id));
+    match pursuit.purpose {
+        Purpose::Goal(goal) => format!("goal {}", program.goals[goal].name),
+        Purpose::Duty(duty) => format!(
+            "norm {}",
+            state.duties.norm_of(duty).map_or("", |norm| &program.norms[norm].name)
+        ),
+        Purpose::Repair(key, None) => format!("the repair of {}", occurrence(key)),
+        Purpose::Repair(key, Some(candidate)) => {
+            format!("casting {} in {}", show.entity(candidate), occurrence(key))
+        }
+        Purpose::Achieve(thread) => match state.threads[thread].source {
+            super::threads::Source::Rule(rule) => format!("cause {}", program.rules[rule].name),
+            super::threads::Source::Breach(norm) => format!("norm {}", program.norms[norm].name),
+            _ => state.threads[thread].owner().map_or(String::new(), occurrence),
+        },
+    }
+}
+
+impl Run {
+    /// What an agent, or the director, is planning for, and how each step stands.
+    pub fn plans_of(&self, program: &Program, agent: Option<EntityId>) -> Vec<String> {
+        let (show, mut lines) = (self.show(program), Vec::new());
+        for pursuit in self.state.pursuits.all.values().filter(|pursuit| pursuit.agent == agent) {
+            let head = format!(
+                "{}: `{}`",
+                purpose_words(show, &self.state, pursuit),
+                pursuit.aim.words(show)
+            );
+            lines.push(match &pursuit.phase {
+                Phase::Asleep(reason) => format!("{head} has no plan: {reason}"),
+                Phase::Satisfied => format!("{head} holds"),
+                Phase::Over => format!("{head} was achieved"),
+                Phase::Planning | Phase::Acting => head,
+            });
+            for (position, step) in pursuit.steps.iter().enumerate() {
+                let (call, earlier) = (
+                    show.call(step.action.event, &step.action.roles),
+                    step.after.iter().map(|it| (it + 1).to_string()),
+                );
+                let words = match step.live {
+                    Some(live) => self.describe(program, self.state.lives[live].id),
+                    None if step.is_done => format!("{call} is done"),
+                    None => format!(
+                        "{call} comes after {}",
+                        crate::source::listed(&earlier.collect::<Vec<_>>(), "and")
+                    ),
+                };
+                lines.push(format!("  {}. {words}", position + 1));
+            }
+        }
+        lines
+    }
+
+    /// Each aim that has no plan, and why.
+    pub fn impasses(&self, program: &Program) -> Vec<String> {
+        let show = self.show(program);
+        let words = |pursuit: &Pursuit| {
+            let Phase::Asleep(reason) = &pursuit.phase else { return None };
+            let (who, purpose) = (
+                pursuit.agent.map_or("the director".to_owned(), |it| show.entity(it)),
+                purpose_words(show, &self.state, pursuit),
+            );
+            Some(format!(
+                "{who}, for {purpose}, has no plan for `{}`: {reason}",
+                pursuit.aim.words(show)
+            ))
+        };
+        self.state.pursuits.all.values().filter_map(words).collect()
+    }
+}

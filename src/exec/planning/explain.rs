@@ -1,0 +1,226 @@
+//! Says why there is no plan.
+
+use super::grounder::{Entry, Fluent, Grounding};
+use super::{Aim, Move, Problem};
+use crate::exec::Exec;
+use crate::ir::{Type, write_number};
+use crate::plan::{Binary, Condition, Expression, NoPlan, Obstacle, Relation, RootCause, Subject};
+use crate::world::{EntityId, Outcome, Value};
+
+impl Exec<'_> {
+    pub(super) fn explain_impasse(
+        &self,
+        problem: &Problem,
+        grounding: &Grounding,
+        failure: &NoPlan,
+    ) -> Outcome<String> {
+        let maintained = |invariant: usize| self.aim_words(&problem.maintained[invariant]);
+        Ok(match (failure, grounding.hopeless) {
+            (_, Some(position)) => {
+                let aim = Aim {
+                    conditions: vec![problem.aim.conditions[position]],
+                    frame: problem.aim.frame.clone(),
+                };
+                format!("nothing can bring about `{}`", self.aim_words(&aim))
+            }
+            _ if grounding.is_cut_short => {
+                "there are too many possible steps to look at them all".to_owned()
+            }
+            (NoPlan::OutOfStates | NoPlan::OutOfMemory, _) => {
+                "the search gave up before it found one".to_owned()
+            }
+            (NoPlan::Exhausted { invariant: Some(invariant) }, _) => {
+                format!("every way to it breaks `{}`", maintained(*invariant))
+            }
+            (NoPlan::Exhausted { .. }, _) => {
+                "each part of it can be brought about, but not all together".to_owned()
+            }
+            (NoPlan::Unreachable(RootCause { condition, needed_by, blocked }), _) => {
+                let step =
+                    |operator: &crate::plan::OperatorId| &grounding.moves[operator.0 as usize];
+                let needed = needed_by.as_ref().map_or(String::new(), |it| {
+                    format!(", which {} needs", self.move_words(step(it)))
+                });
+                let why = match blocked {
+                    Some((it, Obstacle::Invariant(invariant))) => Some(format!(
+                        "{} would break `{}`",
+                        self.move_words(step(it)),
+                        maintained(*invariant)
+                    )),
+                    Some((it, Obstacle::Disabled)) => {
+                        Some(match self.ban_on(step(it), problem.priority)? {
+                            Some(norm) => format!(
+                                "the norm `{}` forbids {}",
+                                self.program.norms[norm].name,
+                                self.move_words(step(it))
+                            ),
+                            None => {
+                                format!("{} has failed, and is left out", self.move_words(step(it)))
+                            }
+                        })
+                    }
+                    None => self.near_miss(grounding, condition),
+                };
+                let why = why.map_or(String::new(), |why| format!(": {why}"));
+                format!(
+                    "nothing can bring about `{}`{needed}{why}",
+                    self.condition_words(grounding, condition)
+                )
+            }
+        })
+    }
+
+    pub(in crate::exec) fn aim_words(&self, aim: &Aim) -> String {
+        aim.words(self.show())
+    }
+
+    fn move_words(&self, step: &Move) -> String {
+        self.show().call(step.event, &step.roles)
+    }
+
+    /// A move that would do, but for something that no plan can change.
+    fn near_miss(&self, grounding: &Grounding, condition: &Condition) -> Option<String> {
+        let mut found = None;
+        condition.visit_reads(&mut |subject| {
+            found = found
+                .or(entry_of(grounding, subject).and_then(|(_, entry)| entry.near_miss.as_ref()))
+        });
+        let (step, requirement) = found?;
+        let (event, words) = (&self.program.events[step.event], self.move_words(step));
+        let Some(position) = requirement else {
+            return Some(format!("no cast qualifies for {words}"));
+        };
+        Some(match event.requirements.get(*position) {
+            Some(it) => format!(
+                "{words} needs `{}`",
+                self.aim_words(&Aim { conditions: vec![it.condition], frame: step.roles.clone() })
+            ),
+            None => format!("{words} cannot be delegated"),
+        })
+    }
+
+    fn condition_words(&self, grounding: &Grounding, condition: &Condition) -> String {
+        let joined = |parts: &[Condition], word| {
+            parts
+                .iter()
+                .map(|part| self.condition_words(grounding, part))
+                .collect::<Vec<_>>()
+                .join(word)
+        };
+        match condition {
+            Condition::Atom(atom) => self.subject_words(grounding, Subject::Atom(*atom)).0,
+            Condition::Not(inner) => match &**inner {
+                Condition::Compare(it) if it.left == it.right => {
+                    format!("{} == none", self.number_words(grounding, &it.left, Type::NUMBER).0)
+                }
+                Condition::Atom(_) => format!("not {}", self.condition_words(grounding, inner)),
+                _ => format!("not ({})", self.condition_words(grounding, inner)),
+            },
+            Condition::And(parts) => joined(parts, " and "),
+            Condition::Or(parts) => joined(parts, " or "),
+            Condition::Compare(it) => {
+                let sign = match it.relation {
+                    Relation::Less => "<",
+                    Relation::AtMost => "<=",
+                    Relation::Equal => "==",
+                    Relation::AtLeast => ">=",
+                    Relation::Greater => ">",
+                };
+                let (left, ty) = self.number_words(
+                    grounding,
+                    &it.left,
+                    self.number_words(grounding, &it.right, Type::NUMBER).1,
+                );
+                if it.left == it.right {
+                    format!("{left} != none")
+                } else {
+                    format!("{left} {sign} {}", self.number_words(grounding, &it.right, ty).0)
+                }
+            }
+        }
+    }
+
+    /// A number, and its type if it shows one. A constant is written in the type that it is given.
+    fn number_words(&self, grounding: &Grounding, number: &Expression, ty: Type) -> (String, Type) {
+        let words = match (number, ty) {
+            (Expression::Variable(variable), _) => {
+                return self.subject_words(grounding, Subject::Variable(*variable));
+            }
+            (Expression::Constant(real), _) if real.is_nan() => "none".to_owned(),
+            (Expression::Constant(real), Type::Entity(_)) => {
+                self.show().entity(EntityId(*real as u32))
+            }
+            (Expression::Constant(real), Type::Enum(_) | Type::Duration) => {
+                self.show().value(&Value::Int(*real as i64), ty)
+            }
+            (Expression::Constant(real), Type::Text) => grounding
+                .texts
+                .get_index(*real as usize)
+                .map_or(String::new(), |it| crate::ir::write_text(it)),
+            (Expression::Constant(real), Type::Quantity(_)) => {
+                self.show().brief(&Value::Number(*real), ty)
+            }
+            (Expression::Constant(real), _) => write_number(*real),
+            (Expression::Binary(operation @ (Binary::Add | Binary::Subtract), sides), _) => {
+                let [left, right] =
+                    sides.each_ref().map(|side| self.number_words(grounding, side, ty).0);
+                format!("{left} {} {right}", if *operation == Binary::Add { "+" } else { "-" })
+            }
+            _ => {
+                let mut first = None;
+                number.visit_reads(&mut |subject| first = first.or(Some(subject)));
+                format!(
+                    "(a value that depends on {})",
+                    first.map_or(String::new(), |subject| self.subject_words(grounding, subject).0)
+                )
+            }
+        };
+        (words, ty)
+    }
+
+    fn subject_words(&self, grounding: &Grounding, subject: Subject) -> (String, Type) {
+        let (show, Some((fluent, entry))) = (self.show(), entry_of(grounding, subject)) else {
+            return (String::new(), Type::Unknown);
+        };
+        match fluent {
+            Fluent::Fact(table, believer) => {
+                let believer =
+                    believer.map_or(String::new(), |agent| show.entity(agent) + " believes ");
+                (believer + &show.fact_of(table, &entry.args), self.program.tables[table].value)
+            }
+            Fluent::In => (
+                entry
+                    .args
+                    .iter()
+                    .map(|arg| show.value(arg, Type::ENTITY))
+                    .collect::<Vec<_>>()
+                    .join(" in "),
+                Type::Bool,
+            ),
+            Fluent::Done(event) => (format!("done({})", show.call(event, &entry.args)), Type::Bool),
+            Fluent::Times(event) => {
+                (format!("times({})", show.call(event, &entry.args)), Type::Int)
+            }
+        }
+    }
+}
+
+fn entry_of(grounding: &Grounding, subject: Subject) -> Option<(Fluent, &Entry)> {
+    grounding
+        .fluents
+        .iter()
+        .find(|(_, entry)| entry.subject == subject)
+        .map(|((fluent, _), entry)| (*fluent, entry))
+}
+
+impl Aim {
+    pub fn words(&self, show: crate::world::Show) -> String {
+        let mut frame = self.frame.clone();
+        let eval = crate::world::Eval::new(show.program, show.world, &mut frame);
+        self.conditions
+            .iter()
+            .map(|&id| eval.print(&show.program.conditions[id].expr))
+            .collect::<Vec<_>>()
+            .join(" and ")
+    }
+}

@@ -1,0 +1,383 @@
+//! Translates expressions into the planner's conditions and numbers.
+//!
+//! Whatever no plan can change is worked out on the spot, in the planner's beliefs.
+
+use super::grounder::{Fluent, Grounder, Want};
+use crate::ir::{
+    Binder, Comparison, Expr, ExprKind, Fold, Function, Operator, Pattern, Pure, Question, Slot,
+    Spatial, TableId, Type,
+};
+use crate::plan::{Binary, Condition, Expression, Relation, Subject, Unary};
+use crate::world::{EntityId, Frame, Value};
+
+/// The value that would help, or `None` if either might.
+pub(super) type Hope = Option<bool>;
+
+pub(super) fn truth(subject: Subject) -> Condition {
+    if let Subject::Atom(atom) = subject { Condition::Atom(atom) } else { Condition::FALSE }
+}
+
+fn amount(subject: Subject) -> Expression {
+    if let Subject::Variable(variable) = subject {
+        Expression::Variable(variable)
+    } else {
+        Expression::Constant(f64::NAN)
+    }
+}
+
+fn has_value(number: &Expression) -> Condition {
+    Condition::compare(number.clone(), Relation::Equal, number.clone())
+}
+
+fn want_of(hope: Hope) -> Want {
+    hope.map_or(Want::Any, |hope| Want::Is(hope.into()))
+}
+
+impl Want {
+    fn reversed(self) -> Want {
+        match self {
+            Want::More => Want::Less,
+            Want::Less => Want::More,
+            _ => Want::Any,
+        }
+    }
+
+    fn direction(self) -> Want {
+        self.reversed().reversed()
+    }
+}
+
+impl<'a> Grounder<'_, 'a> {
+    pub fn varies(&self, expr: &Expr) -> bool {
+        let is_alias =
+            |part: &Expr| matches!(part.kind, ExprKind::Slot(slot) if self.alias(slot).is_some());
+        expr.find(&|part| self.exec.state.catalogue.is_fluent(part) || is_alias(part)).is_some()
+    }
+
+    fn alias(&self, slot: Slot) -> Option<&'a Expr> {
+        self.aliases.iter().rev().find(|(known, _)| *known == slot).map(|(_, value)| *value)
+    }
+
+    pub fn condition(&mut self, expr: &'a Expr, hope: Hope) -> Condition {
+        self.work += 1;
+        let translated = if self.varies(expr) { self.varying_condition(expr, hope) } else { None };
+        translated.unwrap_or_else(|| Condition::constant(self.constant(expr).is_true()))
+    }
+
+    fn varying_condition(&mut self, expr: &'a Expr, hope: Hope) -> Option<Condition> {
+        Some(match &expr.kind {
+            ExprKind::Not(inner) => self.condition(inner, hope.map(|hope| !hope)).negated(),
+            ExprKind::And(parts) => {
+                Condition::all(parts.iter().map(|part| self.condition(part, hope)))
+            }
+            ExprKind::Or(parts) => {
+                Condition::any(parts.iter().map(|part| self.condition(part, hope)))
+            }
+            ExprKind::Slot(slot) => self.condition(self.alias(*slot)?, hope),
+            ExprKind::Let(slot, parts) => {
+                self.with_let(*slot, &parts[0], |it| it.condition(&parts[1], hope))
+            }
+            ExprKind::Believes(parts) => {
+                self.believed(&parts[0], |it| it.condition(&parts[1], hope))?
+            }
+            ExprKind::Fact(..) => truth(self.fact(expr, want_of(hope))?),
+            ExprKind::Occurrences(Question::Done, pattern) => {
+                truth(self.history(Fluent::Done(pattern.event), pattern, hope != Some(false))?)
+            }
+            ExprKind::Compare { comparison, sides, .. } => {
+                self.comparison(*comparison, sides, hope)?
+            }
+            ExprKind::Apply(Function::IsNone, args) => {
+                has_value(&self.number(&args[0], Want::Any)).negated()
+            }
+            ExprKind::Apply(Function::Spatial(Spatial::In), args) if self.believer.is_none() => {
+                let [entity, place] = [&args[0], &args[1]].map(|arg| self.constant(arg).entity());
+                self.is_in(entity?, place?, hope)
+            }
+            ExprKind::If(parts) => {
+                let (test, yes, no) = (
+                    self.condition(&parts[0], None),
+                    self.condition(&parts[1], hope),
+                    self.condition(&parts[2], hope),
+                );
+                Condition::any([
+                    Condition::all([test.clone(), yes]),
+                    Condition::all([test.negated(), no]),
+                ])
+            }
+            ExprKind::Fold(Fold::Any, binder, _) => {
+                Condition::any(self.over(binder, hope, |_, matches| matches))
+            }
+            ExprKind::Fold(Fold::All, binder, Some(value)) => {
+                let implied = |it: &mut Self, matches: Condition| {
+                    Condition::any([matches.negated(), it.condition(value, hope)])
+                };
+                Condition::all(self.over(binder, hope.map(|hope| !hope), implied))
+            }
+            _ => return None,
+        })
+    }
+
+    fn comparison(
+        &mut self,
+        comparison: Comparison,
+        sides: &'a [Expr; 2],
+        hope: Hope,
+    ) -> Option<Condition> {
+        let (relation, is_negated, rise) = match comparison {
+            Comparison::Equal => (Relation::Equal, false, Want::Any),
+            Comparison::NotEqual => (Relation::Equal, true, Want::Any),
+            Comparison::Less => (Relation::Less, false, Want::Less),
+            Comparison::AtMost => (Relation::AtMost, false, Want::Less),
+            Comparison::Greater => (Relation::Greater, false, Want::More),
+            Comparison::AtLeast => (Relation::AtLeast, false, Want::More),
+        };
+        let is_ordered_text = sides[0].ty == Type::Text && relation != Relation::Equal;
+        if is_ordered_text
+            || matches!(sides[0].ty, Type::Point | Type::Area | Type::Destination | Type::Group(_))
+        {
+            return None;
+        }
+        let rise = hope.map_or(Want::Any, |hope| if hope { rise } else { rise.reversed() });
+        let mut wants = [rise, rise.reversed()];
+        let is_label = matches!(sides[0].ty, Type::Entity(_) | Type::Enum(_) | Type::Text);
+        for side in [0, 1] {
+            if is_label
+                && relation == Relation::Equal
+                && hope == Some(!is_negated)
+                && !self.varies(&sides[1 - side])
+            {
+                let other = self.constant(&sides[1 - side]);
+                wants[side] = Want::Is(self.number_of(&other));
+            }
+        }
+        let [left, right] = [0, 1].map(|side| self.number(&sides[side], wants[side]));
+        let are_there = is_negated.then(|| [has_value(&left), has_value(&right)]);
+        let compared = Condition::compare(left, relation, right);
+        Some(match are_there {
+            Some([left, right]) => Condition::all([left, right, compared.negated()]),
+            None => compared,
+        })
+    }
+
+    /// A thing is where its holder is. Only the planner, and whoever has it now, are thought of as holders.
+    fn is_in(&mut self, entity: EntityId, place: EntityId, hope: Hope) -> Condition {
+        let mut own = |it: &mut Self, entity: EntityId| {
+            truth(it.subject(
+                Fluent::In,
+                [entity.into(), place.into()][..].into(),
+                Some(want_of(hope)),
+            ))
+        };
+        let lies_there = own(self, entity);
+        if self.exec.world.entities[entity].is_agent {
+            return lies_there;
+        }
+        let args: Frame = Frame::from_elem(entity.into(), 1);
+        let holder =
+            amount(self.subject(Fluent::Fact(TableId::HOLDER, None), args, Some(Want::Any)));
+        let mut ways = vec![Condition::all([has_value(&holder).negated(), lies_there])];
+        for carrier in self.carriers(entity) {
+            let holds = Condition::compare(
+                holder.clone(),
+                Relation::Equal,
+                Expression::Constant(carrier.0.into()),
+            );
+            ways.push(Condition::all([holds, own(self, carrier)]));
+        }
+        Condition::any(ways)
+    }
+
+    pub fn carriers(&mut self, thing: EntityId) -> Vec<EntityId> {
+        use crate::ir::Topic;
+        [Topic::Table(TableId::HOLDER), Topic::Motion, Topic::Walls]
+            .into_iter()
+            .for_each(|topic| self.depend_on(topic));
+        let holder = self
+            .eval(|eval| eval.read(TableId::HOLDER, &std::iter::once(thing.0.into()).collect()))
+            .entity();
+        self.problem
+            .agent
+            .into_iter()
+            .chain(holder.filter(|holder| Some(*holder) != self.problem.agent))
+            .collect()
+    }
+
+    pub fn number(&mut self, expr: &'a Expr, want: Want) -> Expression {
+        self.work += 1;
+        let translated = if self.varies(expr) { self.varying_number(expr, want) } else { None };
+        translated.unwrap_or_else(|| {
+            let value = self.constant(expr);
+            Expression::Constant(self.number_of(&value))
+        })
+    }
+
+    fn varying_number(&mut self, expr: &'a Expr, want: Want) -> Option<Expression> {
+        let either = |test, yes, no| Expression::If(Box::new((test, yes, no)));
+        let [zero, one] = [0.0, 1.0].map(Expression::Constant);
+        let hope = [(Want::More, true), (Want::Less, false)]
+            .into_iter()
+            .find(|(it, _)| *it == want)
+            .map(|(_, hope)| hope);
+        Some(match &expr.kind {
+            _ if expr.ty == Type::Bool => either(self.condition(expr, None), one, zero),
+            ExprKind::Slot(slot) => self.number(self.alias(*slot)?, want),
+            ExprKind::Let(slot, parts) => {
+                self.with_let(*slot, &parts[0], |it| it.number(&parts[1], want))
+            }
+            ExprKind::Believes(parts) => {
+                self.believed(&parts[0], |it| it.number(&parts[1], want))?
+            }
+            ExprKind::Fact(..) => amount(self.fact(expr, want)?),
+            ExprKind::Occurrences(Question::Times, pattern) => {
+                amount(self.history(Fluent::Times(pattern.event), pattern, want != Want::Less)?)
+            }
+            ExprKind::If(parts) => either(
+                self.condition(&parts[0], None),
+                self.number(&parts[1], want),
+                self.number(&parts[2], want),
+            ),
+            ExprKind::Arithmetic(operator, sides) => {
+                let (operation, wants) = match operator {
+                    Operator::Add => (Binary::Add, [want.direction(); 2]),
+                    Operator::Subtract => (Binary::Subtract, [want.direction(), want.reversed()]),
+                    Operator::Multiply => (Binary::Multiply, [Want::Any; 2]),
+                    Operator::Divide => (Binary::Divide, [Want::Any; 2]),
+                    Operator::Remainder => (Binary::Remainder, [Want::Any; 2]),
+                };
+                Expression::binary(
+                    operation,
+                    self.number(&sides[0], wants[0]),
+                    self.number(&sides[1], wants[1]),
+                )
+            }
+            ExprKind::Apply(Function::Narrow(_), args) => self.number(&args[0], want),
+            ExprKind::Apply(Function::Pure(function), args) => {
+                self.pure(*function, args, want.direction())?
+            }
+            ExprKind::Fold(Fold::Count, binder, _) => Expression::Sum(self.over(
+                binder,
+                hope,
+                |_, matches| either(matches, one.clone(), zero.clone()),
+            )),
+            ExprKind::Fold(Fold::Sum, binder, Some(value)) => {
+                Expression::Sum(self.over(binder, None, |it, matches| {
+                    either(matches, it.number(value, want.direction()), zero.clone())
+                }))
+            }
+            _ => return None,
+        })
+    }
+
+    fn pure(&mut self, function: Pure, args: &'a [Expr], want: Want) -> Option<Expression> {
+        let want = match function {
+            Pure::Negate => want.reversed(),
+            Pure::Abs => Want::Any,
+            Pure::Point | Pure::X | Pure::Y | Pure::Rect | Pure::Polygon => return None,
+            _ => want,
+        };
+        let mut args = args.iter().map(|arg| self.number(arg, want));
+        let (first, thousand) = (args.next()?, Expression::Constant(1_000.0));
+        Some(match function {
+            Pure::Negate => Expression::unary(Unary::Negate, first),
+            Pure::Abs => Expression::unary(Unary::Abs, first),
+            Pure::Sqrt => Expression::unary(Unary::Sqrt, first),
+            Pure::Round => Expression::unary(Unary::Round, first),
+            Pure::Floor => Expression::unary(Unary::Floor, first),
+            Pure::Min => {
+                args.fold(first, |least, next| Expression::binary(Binary::Min, least, next))
+            }
+            Pure::Max => args.fold(first, |most, next| Expression::binary(Binary::Max, most, next)),
+            Pure::Clamp => Expression::binary(
+                Binary::Min,
+                Expression::binary(Binary::Max, first, args.next()?),
+                args.next()?,
+            ),
+            Pure::ToSeconds => Expression::binary(Binary::Divide, first, thousand),
+            Pure::FromSeconds => Expression::unary(
+                Unary::Round,
+                Expression::binary(Binary::Multiply, first, thousand),
+            ),
+            _ => first,
+        })
+    }
+
+    /// The arguments of a fact are taken as they are now.
+    fn fact(&mut self, expr: &'a Expr, want: Want) -> Option<Subject> {
+        let ExprKind::Fact(table, keys) = &expr.kind else { return None };
+        let args = self.arguments(keys).filter(|_| self.exec.state.catalogue.is_fluent(expr))?;
+        Some(self.subject(Fluent::Fact(*table, self.believer), args, Some(want)))
+    }
+
+    pub fn arguments(&mut self, keys: &[Expr]) -> Option<Frame> {
+        keys.iter().map(|key| Some(self.constant(key)).filter(|value| !value.is_none())).collect()
+    }
+
+    fn history(&mut self, fluent: Fluent, pattern: &Pattern, is_wanted: bool) -> Option<Subject> {
+        let term = |term: &Option<Expr>| {
+            term.as_ref().map_or(Some(Value::None), |term| {
+                Some(self.constant(term)).filter(|it| it.ordinal().is_some())
+            })
+        };
+        let args = pattern
+            .terms
+            .iter()
+            .map(term)
+            .collect::<Option<Frame>>()
+            .filter(|_| self.believer.is_none())?;
+        Some(self.subject(fluent, args, is_wanted.then_some(Want::Any)))
+    }
+
+    fn with_let<T>(
+        &mut self,
+        slot: Slot,
+        value: &'a Expr,
+        translate: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let (present, count) = (self.constant(value), self.aliases.len());
+        crate::world::set_slot(&mut self.frame, slot, present);
+        self.aliases.extend(self.varies(value).then_some((slot, value)));
+        let translated = translate(self);
+        self.aliases.truncate(count);
+        translated
+    }
+
+    pub fn believed<T>(
+        &mut self,
+        agent: &Expr,
+        translate: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
+        let agent = self.constant(agent).entity().filter(|_| self.believer.is_none())?;
+        self.believer = Some(agent);
+        let translated = translate(self);
+        self.believer = None;
+        Some(translated)
+    }
+
+    /// One result for each binding that can match, given the condition under which it does.
+    pub fn over<T>(
+        &mut self,
+        binder: &'a Binder,
+        hope: Hope,
+        mut each: impl FnMut(&mut Self, Condition) -> T,
+    ) -> Vec<T> {
+        let variables: Vec<_> = binder
+            .variables
+            .iter()
+            .enumerate()
+            .map(|(at, it)| (at, it.slot, it.domain, &it.shortcuts[..]))
+            .collect();
+        let (varying, fixed): (Vec<_>, Vec<_>) = binder
+            .filters
+            .iter()
+            .map(|it| (&it.test, it.needs))
+            .partition(|(test, _)| self.varies(test));
+        let mut results = Vec::new();
+        self.each_binding(&variables, 0, &fixed, &mut |it| {
+            let matches = Condition::all(varying.iter().map(|(test, _)| it.condition(test, hope)));
+            results.push(each(it, matches));
+            true
+        });
+        results
+    }
+}
