@@ -14,6 +14,7 @@ mod exec;
 mod ir;
 mod pddl;
 mod plan;
+mod pose;
 mod repl;
 mod source;
 mod space;
