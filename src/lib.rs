@@ -5,6 +5,7 @@
 // The command is the only face of the engine so far.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod animate;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

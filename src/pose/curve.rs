@@ -85,6 +85,10 @@ impl Curve {
         Curve { keys: vec![angles], slopes: vec![[0.0; 3]] }
     }
 
+    pub fn is_still(&self) -> bool {
+        self.keys.windows(2).all(|pair| pair[0] == pair[1])
+    }
+
     /// The angles a fraction of the way through a phase.
     pub fn at(&self, phase: usize, fraction: f64) -> Angles {
         let before = (phase + self.keys.len() - 1) % self.keys.len();

@@ -63,7 +63,11 @@ impl Performance {
     }
 
     pub fn pose(&self, time: Time) -> Vec<Angles> {
-        (0..self.passages.len()).map(|joint| self.angles(joint, time)).collect()
+        (0..self.joints()).map(|joint| self.angles(joint, time)).collect()
+    }
+
+    pub fn joints(&self) -> usize {
+        self.passages.len()
     }
 
     pub fn passages(&self, joint: usize) -> &[Passage] {

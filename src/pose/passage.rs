@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::curve::ease;
 use super::{Curve, Cycle};
-use crate::ir::{Angles, Time};
+use crate::ir::{Angles, END_OF_TIME, Time};
 
 /// A joint that is taken up late in a phase gets this long to catch up, so that it does not snap.
 const SHORTEST_LEAD_IN: Time = 250;
@@ -25,6 +25,17 @@ impl Passage {
     pub fn lead_in(&self) -> Time {
         let first = self.cycle.beat_at(self.start);
         (first.end() - self.start).max(first.length.min(SHORTEST_LEAD_IN))
+    }
+
+    /// When the joint stops moving: at the end, or sooner if the curve stays in one place.
+    pub fn settles(&self) -> Time {
+        if self.curve.is_still() { self.end.min(self.start + self.lead_in()) } else { self.end }
+    }
+
+    /// Whether it ends while the joint is still moving.
+    pub fn is_cut_short(&self) -> bool {
+        let has_arrived = self.curve.is_still() && self.start + self.lead_in() <= self.end;
+        self.end < END_OF_TIME && !has_arrived
     }
 
     pub fn angles(&self, time: Time) -> Angles {

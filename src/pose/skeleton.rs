@@ -1,5 +1,7 @@
 //! A body's joints in space: their limits, and where a pose puts them.
 
+use std::iter::successors;
+
 use super::{Rotation, Vector};
 use crate::ir::{Anatomy, Angles, BodyId, Id, Joint, JointId, Motion};
 
@@ -110,6 +112,12 @@ impl<'a> Skeleton<'a> {
     /// How far the whole body sinks to keep a foot on the floor. It is what makes sitting low.
     pub fn sinking(&self, frames: &[Frame]) -> f64 {
         self.lowest_foot(frames).map_or(0.0, |lowest| lowest - self.sole)
+    }
+
+    pub fn moves_a_foot(&self, joint: usize) -> bool {
+        let parent = |&joint: &usize| self.joints[joint].parent;
+        let mut above_feet = self.feet.iter().flat_map(|foot| successors(parent(foot), parent));
+        above_feet.any(|above| above == joint)
     }
 
     fn lowest_foot(&self, frames: &[Frame]) -> Option<f64> {

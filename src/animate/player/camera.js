@@ -1,0 +1,145 @@
+// An orbiting camera, which can also look straight down as a plan.
+
+import { boundsOf, clamp, DEGREE, mixTriples, raised } from "./geometry.js";
+/** @import { Spot, Triple } from "./scene.js" */
+
+/** The focal length, in heights of the view. */
+const LENS = 1.7;
+
+/** Nothing nearer to the eye than this is drawn, in metres. */
+const NEAREST = 0.3;
+
+/**
+ * @typedef {object} Projected
+ * @property {number} x
+ * @property {number} y
+ * @property {number} scale Pixels a metre, there.
+ * @property {number} depth Metres from the eye.
+ */
+
+export class Camera {
+  /** @type {Triple} */
+  target = [0, 0, 0];
+  /** The bearing that it looks along, in degrees anticlockwise from +y. */
+  turn = 20;
+  /** Degrees below the horizon. */
+  tilt = 36;
+  distance = 20;
+  isPlan = false;
+  width = 1;
+  height = 1;
+  sineOfTurn = 0;
+  cosineOfTurn = 1;
+  sineOfTilt = 0;
+  cosineOfTilt = 1;
+
+  /**
+   * Call this before projecting, whenever anything has changed.
+   * @param {number} width
+   * @param {number} height
+   */
+  aim(width, height) {
+    const [turn, tilt] = this.isPlan ? [0, 90] : [this.turn, this.tilt];
+    this.width = Math.max(width, 1);
+    this.height = Math.max(height, 1);
+    this.sineOfTurn = Math.sin(turn * DEGREE);
+    this.cosineOfTurn = Math.cos(turn * DEGREE);
+    this.sineOfTilt = Math.sin(tilt * DEGREE);
+    this.cosineOfTilt = Math.cos(tilt * DEGREE);
+  }
+
+  /** Pixels a metre, at the target. */
+  get scale() {
+    return (LENS * this.height) / this.distance;
+  }
+
+  /**
+   * @param {Triple} point
+   * @returns {Projected}
+   */
+  project(point) {
+    const east = point[0] - this.target[0];
+    const north = point[1] - this.target[1];
+    const up = point[2] - this.target[2];
+    const right = east * this.cosineOfTurn + north * this.sineOfTurn;
+    const ahead = north * this.cosineOfTurn - east * this.sineOfTurn;
+    const depth = this.distance + ahead * this.cosineOfTilt - up * this.sineOfTilt;
+    const scale = (LENS * this.height) / (this.isPlan ? this.distance : Math.max(depth, NEAREST));
+    const above = ahead * this.sineOfTilt + up * this.cosineOfTilt;
+    return { x: this.width / 2 + right * scale, y: this.height / 2 - above * scale, scale, depth };
+  }
+
+  /**
+   * Whether anything within `reach` metres of a projected point could be in view.
+   * @param {Projected} point
+   * @param {number} reach
+   */
+  sees({ x, y, scale, depth }, reach) {
+    const margin = reach * scale;
+    const isAcross = x > -margin && x < this.width + margin;
+    return (this.isPlan || depth > NEAREST) && isAcross && y > -margin && y < this.height + margin;
+  }
+
+  /**
+   * Makes a polygon the context's path, without the part that is behind the eye.
+   * @param {CanvasRenderingContext2D} context
+   * @param {Triple[]} corners
+   */
+  trace(context, corners) {
+    context.beginPath();
+    const projected = corners.map((corner) => this.project(corner));
+    const isAhead = projected.map(({ depth }) => this.isPlan || depth >= NEAREST);
+    projected.forEach((point, corner) => {
+      const next = (corner + 1) % corners.length;
+      if (isAhead[corner]) context.lineTo(point.x, point.y);
+      if (isAhead[corner] === isAhead[next]) return;
+      const fraction = (NEAREST - point.depth) / (projected[next].depth - point.depth);
+      const crossing = this.project(mixTriples(corners[corner], corners[next], fraction));
+      context.lineTo(crossing.x, crossing.y);
+    });
+    context.closePath();
+  }
+
+  /**
+   * @param {number} across
+   * @param {number} down Both in pixels.
+   */
+  orbit(across, down) {
+    this.turn -= across * 0.35;
+    this.tilt = clamp(this.tilt + down * 0.25, 4, 88);
+  }
+
+  /**
+   * Drags the floor along with the pointer.
+   * @param {number} across
+   * @param {number} down
+   */
+  pan(across, down) {
+    const right = -across / this.scale;
+    const ahead = down / this.scale / Math.max(this.sineOfTilt, 0.3);
+    this.target[0] += right * this.cosineOfTurn - ahead * this.sineOfTurn;
+    this.target[1] += right * this.sineOfTurn + ahead * this.cosineOfTurn;
+  }
+
+  /** @param {number} factor Above 1 to come closer. */
+  zoom(factor) {
+    this.distance = clamp(this.distance / factor, 2, 1e6);
+  }
+
+  /**
+   * Stands just far enough back to see all the spots, and anyone standing on them.
+   * @param {Spot[]} spots
+   */
+  fit(spots) {
+    const [[left, bottom], [right, top]] = boundsOf(spots);
+    this.target = [(left + right) / 2, (bottom + top) / 2, 0.5];
+    /** @type {Spot[]} */
+    const corners = [left, right].flatMap((x) =>
+      [bottom, top].map((y) => /** @type {Spot} */ ([x, y])),
+    );
+    const box = corners.flatMap((corner) => [raised(corner, 0), raised(corner, 2.2)]);
+    const isInView = (/** @type {Triple} */ point) => this.sees(this.project(point), -0.3);
+    this.distance = 7;
+    while (this.distance < 1e6 && !box.every(isInView)) this.distance *= 1.04;
+  }
+}

@@ -1,0 +1,222 @@
+// Turns buttons, keys and gestures into changes to the playback, the camera and the timeline.
+
+import { byId, element, refill } from "./dom.js";
+import { clamp } from "./geometry.js";
+import { clockText, recent } from "./scene.js";
+/** @import { Playback } from "./playback.js" */
+/** @import { Timeline } from "./timeline.js" */
+/** @import { View } from "./view.js" */
+
+const CAPTION_TIME = 4000;
+const MOST_CAPTIONS = 3;
+
+/** A pointer that moves fewer pixels than this has clicked, not dragged. */
+const STEADY_HAND = 5;
+
+export class Controls {
+  /**
+   * @param {Playback} playback
+   * @param {View} view
+   * @param {Timeline} timeline
+   */
+  constructor(playback, view, timeline) {
+    this.playback = playback;
+    this.view = view;
+    this.timeline = timeline;
+    this.scrubber = byId("scrubber", HTMLInputElement);
+    this.speeds = byId("speed", HTMLSelectElement);
+    this.bindButtons();
+    this.bindKeys();
+    this.bindView();
+    this.bindTimeline();
+  }
+
+  /** Brings the buttons, the clock and the captions up to date. */
+  show() {
+    const { time, speed, scene, isPlaying, isFollowing, agent } = this.playback;
+    const follow = byId("follow", HTMLButtonElement);
+    follow.disabled = agent === null;
+    follow.ariaPressed = String(isFollowing);
+    byId("plan", HTMLButtonElement).ariaPressed = String(this.view.camera.isPlan);
+    setText(byId("play", HTMLButtonElement), isPlaying ? "Pause" : "Play");
+    setText(byId("clock", HTMLElement), `${clockText(time)} / ${clockText(scene.end)}`);
+    this.scrubber.value = String(time);
+    this.scrubber.ariaValueText = clockText(time);
+    const lines = recent(scene.captions, time, CAPTION_TIME * Math.max(speed, 1)).slice(
+      -MOST_CAPTIONS,
+    );
+    refill(
+      byId("captions", HTMLElement),
+      lines.map(({ text }) => element("p", "", [text])),
+    );
+  }
+
+  togglePlan() {
+    this.view.camera.isPlan = !this.view.camera.isPlan;
+  }
+
+  /** @param {number} step Places along the list of speeds. */
+  changeSpeed(step) {
+    this.speeds.selectedIndex = clamp(this.speeds.selectedIndex + step, 0, this.speeds.length - 1);
+    this.playback.speed = Number(this.speeds.value);
+  }
+
+  bindButtons() {
+    const { playback, view, timeline, scrubber } = this;
+    const actions = {
+      play: () => playback.togglePlaying(),
+      previous: () => playback.seekPreviousEvent(),
+      next: () => playback.seekNextEvent(),
+      plan: () => this.togglePlan(),
+      follow: () => view.toggleFollowing(),
+      fit: () => view.showEverything(),
+      stretch: () => timeline.zoom(2, playback.time),
+      squeeze: () => timeline.zoom(0.5, playback.time),
+      help: () => byId("keys", HTMLDialogElement).showModal(),
+    };
+    for (const [id, action] of Object.entries(actions)) {
+      byId(id, HTMLButtonElement).addEventListener("click", (event) => {
+        // A clicked button gives up the focus, so that the space bar still plays and pauses.
+        if (event.detail > 0) byId(id, HTMLButtonElement).blur();
+        action();
+        playback.hasChanged = true;
+      });
+    }
+    scrubber.max = String(playback.scene.end);
+    scrubber.addEventListener("input", () => playback.seek(scrubber.valueAsNumber));
+    this.speeds.addEventListener("change", () => this.changeSpeed(0));
+  }
+
+  bindKeys() {
+    const { playback, view, timeline } = this;
+    /** @type {Record<string, (event: KeyboardEvent) => void>} */
+    const actions = {
+      " ": () => playback.togglePlaying(),
+      arrowleft: ({ shiftKey }) => playback.seek(playback.time - (shiftKey ? 10000 : 1000)),
+      arrowright: ({ shiftKey }) => playback.seek(playback.time + (shiftKey ? 10000 : 1000)),
+      ",": () => playback.seek(playback.time - 50),
+      ".": () => playback.seek(playback.time + 50),
+      home: () => playback.seek(0),
+      end: () => playback.seek(Infinity),
+      n: () => playback.seekNextEvent(),
+      b: () => playback.seekPreviousEvent(),
+      "[": () => this.changeSpeed(-1),
+      "]": () => this.changeSpeed(1),
+      arrowup: () => playback.selectNeighbour(-1),
+      arrowdown: () => playback.selectNeighbour(1),
+      escape: () =>
+        playback.occurrence === null ? playback.selectAgent(null) : playback.selectOccurrence(null),
+      f: () => view.toggleFollowing(),
+      p: () => this.togglePlan(),
+      0: () => view.showEverything(),
+      a: () => view.camera.orbit(30, 0),
+      d: () => view.camera.orbit(-30, 0),
+      w: () => view.camera.orbit(0, 20),
+      s: () => view.camera.orbit(0, -20),
+      "+": () => view.camera.zoom(1.25),
+      "=": () => view.camera.zoom(1.25),
+      "-": () => view.camera.zoom(0.8),
+      z: () => timeline.zoom(2, playback.time),
+      x: () => timeline.zoom(0.5, playback.time),
+      "?": () => byId("keys", HTMLDialogElement).showModal(),
+    };
+    addEventListener("keydown", (event) => {
+      const action = actions[event.key.toLowerCase()];
+      const isForControl =
+        byId("keys", HTMLDialogElement).open ||
+        (event.target === this.speeds && /^Arrow(Up|Down)$/.test(event.key)) ||
+        (event.target instanceof HTMLButtonElement && event.key === " ");
+      if (!action || isForControl || event.ctrlKey || event.metaKey || event.altKey) return;
+      event.preventDefault();
+      action(event);
+      playback.hasChanged = true;
+    });
+  }
+
+  bindView() {
+    const { playback, view } = this;
+    const { canvas, camera } = view;
+    /** @type {Map<number, PointerEvent>} Where each pointer that is down was last seen. */
+    const pointers = new Map();
+    let travelled = 0;
+    canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+    canvas.addEventListener("pointerdown", (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      pointers.set(event.pointerId, event);
+      travelled = 0;
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      const before = pointers.get(event.pointerId);
+      if (!before) return;
+      const other = [...pointers.values()].find((pointer) => pointer !== before);
+      const [across, down] = [event.clientX - before.clientX, event.clientY - before.clientY];
+      pointers.set(event.pointerId, event);
+      travelled += Math.hypot(across, down);
+      if (other) camera.zoom(gapBetween(event, other) / gapBetween(before, other));
+      if (other || camera.isPlan || event.shiftKey || event.buttons > 1) {
+        playback.isFollowing &&= travelled < STEADY_HAND;
+        camera.pan(across / pointers.size, down / pointers.size);
+      } else {
+        camera.orbit(across, down);
+      }
+      playback.hasChanged = true;
+    });
+    canvas.addEventListener("pointerup", (event) => {
+      if (travelled < STEADY_HAND) playback.selectAgent(view.agentAt(event.offsetX, event.offsetY));
+    });
+    canvas.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
+    canvas.addEventListener("wheel", (event) => {
+      event.preventDefault();
+      camera.zoom(wheelFactor(event));
+      playback.hasChanged = true;
+    });
+  }
+
+  bindTimeline() {
+    const { playback, timeline } = this;
+    const { canvas, scroller } = timeline;
+    const scrub = (/** @type {PointerEvent} */ event) =>
+      playback.seek(timeline.timeAt(event.offsetX));
+    canvas.addEventListener("pointerdown", (event) => {
+      if (!timeline.press(event.offsetX, event.offsetY)) return;
+      canvas.setPointerCapture(event.pointerId);
+      scrub(event);
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      if (event.pointerType !== "touch" && canvas.hasPointerCapture(event.pointerId)) scrub(event);
+    });
+    canvas.addEventListener("wheel", (event) => {
+      const sideways = event.shiftKey ? event.deltaX + event.deltaY : event.deltaX;
+      if (event.ctrlKey || event.metaKey) {
+        timeline.zoom(wheelFactor(event), timeline.timeAt(event.offsetX));
+      } else if (event.shiftKey || Math.abs(sideways) > Math.abs(event.deltaY)) {
+        timeline.scrollTo(timeline.from + (sideways * timeline.length) / timeline.width);
+      } else {
+        return;
+      }
+      event.preventDefault();
+    });
+    scroller.addEventListener("scroll", () => (playback.hasChanged = true));
+  }
+}
+
+/**
+ * @param {HTMLElement} target
+ * @param {string} text
+ */
+function setText(target, text) {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+/** @param {WheelEvent} event */
+function wheelFactor({ deltaY, deltaMode }) {
+  return Math.exp(-0.002 * deltaY * (deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30));
+}
+
+/**
+ * @param {PointerEvent} one
+ * @param {PointerEvent} other
+ */
+function gapBetween(one, other) {
+  return Math.max(Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY), 1);
+}

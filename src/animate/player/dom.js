@@ -1,0 +1,63 @@
+// The page's elements. An author's text only ever enters it as text nodes, never as markup.
+
+/**
+ * @template {HTMLElement} T
+ * @param {string} id
+ * @param {new () => T} kind
+ */
+export function byId(id, kind) {
+  const found = document.getElementById(id);
+  if (found instanceof kind) return found;
+  throw new Error(`The page has no ${kind.name} called ${id}.`);
+}
+
+/**
+ * @param {string} tag
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, className, children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  for (const child of children) made.append(child);
+  return made;
+}
+
+/**
+ * Replaces what an element holds only if that has changed, which keeps focus and clicks alive.
+ * @param {HTMLElement} parent
+ * @param {HTMLElement[]} children
+ */
+export function refill(parent, children) {
+  const present = [...parent.children];
+  children.forEach((child, index) => {
+    if (!present[index]) parent.append(child);
+    else if (!present[index].isEqualNode(child)) present[index].replaceWith(child);
+  });
+  for (const spare of present.slice(children.length)) spare.remove();
+}
+
+/**
+ * A clean context for a canvas, which draws in CSS pixels at the screen's full sharpness.
+ * @param {HTMLCanvasElement} canvas
+ * @param {string} background
+ */
+export function freshContext(canvas, background) {
+  const width = Math.round(canvas.clientWidth * devicePixelRatio);
+  const height = Math.round(canvas.clientHeight * devicePixelRatio);
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d", { alpha: false });
+  if (!context) throw new Error("This browser cannot draw on a canvas.");
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.fillStyle = background;
+  context.fillRect(0, 0, canvas.clientWidth, canvas.clientHeight);
+  return context;
+}
+
+/**
+ * @param {number} size
+ * @param {number} weight
+ */
+export function font(size, weight = 400) {
+  return `${weight} ${size}px system-ui, sans-serif`;
+}

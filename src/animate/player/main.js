@@ -1,0 +1,89 @@
+// Puts the player together, and redraws it whenever something has changed.
+
+import { Controls } from "./controls.js";
+import { byId } from "./dom.js";
+import { clamp } from "./geometry.js";
+import { Inspector } from "./inspector.js";
+import { Playback } from "./playback.js";
+import { Stage } from "./stage.js";
+import { Timeline } from "./timeline.js";
+import { View } from "./view.js";
+/** @import { Scene } from "./scene.js" */
+
+/** A tab that comes back from the background carries on from where it was. */
+const LONGEST_FRAME = 250;
+
+/** While playing, the side panel is brought up to date this often. */
+const INSPECTION_PERIOD = 150;
+
+function startPlayer() {
+  const embedded = (/** @type {string} */ id) => JSON.parse(byId(id, HTMLScriptElement).text);
+  /** @type {Scene} */
+  const scene = embedded("scene");
+  const stage = new Stage(scene, embedded("score"));
+  const playback = new Playback(scene);
+  const view = new View(byId("view", HTMLCanvasElement), stage, playback);
+  const scroller = byId("scroller", HTMLElement);
+  const timeline = new Timeline(byId("timeline", HTMLCanvasElement), scroller, playback);
+  const inspector = new Inspector(byId("inspector", HTMLElement), stage, playback);
+  const controls = new Controls(playback, view, timeline);
+
+  byId("title", HTMLElement).textContent = scene.title;
+  scroller.style.setProperty("--lanes", `${timeline.height}px`);
+  new ResizeObserver(() => (playback.hasChanged = true)).observe(view.canvas);
+  view.showTheSet();
+  playback.isPlaying = !location.hash && !matchMedia("(prefers-reduced-motion)").matches;
+  openLink(playback, view);
+  addEventListener("hashchange", () => openLink(playback, view));
+
+  let [lastFrame, lastInspection] = [Infinity, -Infinity];
+  const frame = (/** @type {number} */ now) => {
+    requestAnimationFrame(frame);
+    const elapsed = clamp(now - lastFrame, 0, LONGEST_FRAME);
+    playback.advance(elapsed);
+    view.keepPace(elapsed);
+    lastFrame = now;
+    if (!playback.hasChanged) return;
+    controls.show();
+    view.paint();
+    timeline.paint();
+    if (!playback.isPlaying || now - lastInspection > INSPECTION_PERIOD) {
+      inspector.show();
+      lastInspection = now;
+    }
+    playback.hasChanged = false;
+  };
+  requestAnimationFrame(frame);
+}
+
+/**
+ * Goes to the moment and the view that the address names, as in `#t=12.5&agent=ann&follow`.
+ * @param {Playback} playback
+ * @param {View} view
+ */
+function openLink(playback, view) {
+  const { camera } = view;
+  const { entities, occurrences } = playback.scene;
+  const link = new URLSearchParams(location.hash.slice(1));
+  /** @type {(name: string, otherwise: number) => number} */
+  const number = (name, otherwise) => {
+    const value = parseFloat(link.get(name) ?? "");
+    return Number.isFinite(value) ? value : otherwise;
+  };
+  const agent = entities.findIndex(
+    ({ name, figure }) => name === link.get("agent") && figure !== null,
+  );
+  const occurrence = occurrences.findIndex(({ event }) => event === link.get("event"));
+
+  playback.seek(1000 * number("t", 0));
+  playback.selectAgent(agent < 0 ? null : agent);
+  playback.selectOccurrence(occurrence < 0 ? null : occurrence);
+  camera.isPlan = link.has("plan");
+  if (link.has("follow") !== playback.isFollowing) view.toggleFollowing();
+  camera.target = [number("x", camera.target[0]), number("y", camera.target[1]), camera.target[2]];
+  camera.turn = number("turn", camera.turn);
+  camera.tilt = clamp(number("tilt", camera.tilt), 0, 90);
+  camera.distance = clamp(number("distance", camera.distance), 1, 1e6);
+}
+
+startPlayer();

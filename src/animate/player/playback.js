@@ -1,0 +1,81 @@
+// What the viewer has chosen: the time, the speed, and what is selected.
+
+import { clamp } from "./geometry.js";
+import { countBegun } from "./scene.js";
+/** @import { Scene } from "./scene.js" */
+
+/** Going back while playing skips an event this recent, or it would find the same one each time. */
+const JUST_NOW = 400;
+
+export class Playback {
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.scene = scene;
+    this.time = 0;
+    this.speed = 1;
+    this.isPlaying = false;
+    this.isFollowing = false;
+    /** @type {number | null} */
+    this.agent = null;
+    /** @type {number | null} */
+    this.occurrence = null;
+    /** Nothing is drawn until this is set, so a paused page does no work. */
+    this.hasChanged = true;
+
+    const changes = scene.occurrences.flatMap(({ states }) => states.map(({ from }) => from));
+    /** Every time at which an occurrence changed its state. */
+    this.moments = [...new Set([0, ...changes, scene.end])].sort((one, other) => one - other);
+  }
+
+  /** @param {number} elapsed Real milliseconds. */
+  advance(elapsed) {
+    if (!this.isPlaying) return;
+    this.seek(this.time + elapsed * this.speed);
+    if (this.time === this.scene.end) this.isPlaying = false;
+  }
+
+  /** @param {number} time */
+  seek(time) {
+    this.time = clamp(time, 0, this.scene.end);
+    this.hasChanged = true;
+  }
+
+  togglePlaying() {
+    this.isPlaying = !this.isPlaying;
+    this.seek(this.isPlaying && this.time === this.scene.end ? 0 : this.time);
+  }
+
+  toggleFollowing() {
+    this.isFollowing = !this.isFollowing && this.agent !== null;
+    this.hasChanged = true;
+  }
+
+  seekNextEvent() {
+    this.seek(this.moments[countBegun(this.moments, this.time, Number)] ?? this.scene.end);
+  }
+
+  seekPreviousEvent() {
+    const before = this.time - (this.isPlaying ? JUST_NOW * this.speed : 0.5);
+    this.seek(this.moments[countBegun(this.moments, before, Number) - 1] ?? 0);
+  }
+
+  /** @param {number | null} agent */
+  selectAgent(agent) {
+    this.agent = agent;
+    this.isFollowing &&= agent !== null;
+    this.hasChanged = true;
+  }
+
+  /** @param {number} step 1 for the next lane's agent, or -1 for the one before. */
+  selectNeighbour(step) {
+    const agents = this.scene.lanes.flatMap(({ agent }) => (agent === null ? [] : [agent]));
+    const place = this.agent === null ? -Number(step > 0) : agents.indexOf(this.agent);
+    this.selectAgent(agents.at((place + step) % agents.length) ?? null);
+  }
+
+  /** @param {number | null} occurrence */
+  selectOccurrence(occurrence) {
+    this.occurrence = occurrence;
+    this.hasChanged = true;
+  }
+}

@@ -1,0 +1,147 @@
+// The data that `scene.rs` writes, and ways to look things up in it by time.
+// Times are milliseconds, lengths are metres and periods are closed-open.
+
+/**
+ * @typedef {[number, number]} Spot
+ * @typedef {[number, number, number]} Triple
+ * @typedef {"waiting" | "running" | "suspended" | "done" | "failed"} State
+ */
+
+/**
+ * @typedef {object} Scene
+ * @property {string} title
+ * @property {number} end
+ * @property {Figure[]} figures
+ * @property {Entity[]} entities
+ * @property {{name: string, outline: Spot[], from: number, until: number}[]} places
+ * @property {Wall[]} walls
+ * @property {Occurrence[]} occurrences
+ * @property {Lane[]} lanes
+ * @property {{from: number, text: string}[]} captions
+ * @property {{from: number, speaker: number, text: string}[]} speech
+ */
+
+/**
+ * @typedef {object} Figure
+ * @property {{parent: number | null, offset: Triple, first: Triple}[]} joints
+ * @property {number[]} feet
+ * @property {number} sole
+ * @property {[number, Triple]} grip
+ * @property {Rod[]} rods
+ */
+
+/**
+ * @typedef {object} Rod
+ * @property {number} joint
+ * @property {Triple[]} points
+ * @property {number} radius
+ * @property {string | null} colour
+ * @property {string | null} action
+ * @property {number} lift
+ */
+
+/**
+ * @typedef {object} Entity
+ * @property {string} name
+ * @property {string} kind
+ * @property {string} colour
+ * @property {number | null} figure
+ * @property {{stops: [number, Spot | null][], headings: [number, number][]}} trail
+ * @property {[number, number | null][]} holders
+ * @property {Triple[]} senses
+ * @property {Act[]} acts
+ * @property {Misbelief[]} misbeliefs
+ */
+
+/**
+ * @typedef {{from: number, until: number}} Period
+ * @typedef {Period & {name: string, occurrence: number | null, row: number}} Act
+ * @typedef {Period & {occurrence: number, row: number}} Bar
+ * @typedef {{agent: number | null, bars: Bar[], rows: number}} Lane
+ * @typedef {{fact: string, believed: string, real: string}} WrongFact
+ * @typedef {{entity: number, spot: Spot | null}} WrongPosition
+ * @typedef {Period & (WrongFact | WrongPosition)} Misbelief
+ * @typedef {{from: number, state: State, reason?: string}} Status
+ * @typedef {{corners: Spot[], transparent: boolean, solid: boolean, shut: [number, boolean][]}} Wall
+ */
+
+/**
+ * @typedef {object} Occurrence
+ * @property {string} event
+ * @property {string} label
+ * @property {[string, string][]} roles
+ * @property {number | null} parent
+ * @property {number[]} causes
+ * @property {Status[]} states
+ * @property {[number, number][]} priorities
+ */
+
+/**
+ * How many items of a list, which is in order of time, have begun.
+ * @template T
+ * @param {T[]} list
+ * @param {number} time
+ * @param {(item: T) => number} startOf
+ */
+export function countBegun(list, time, startOf) {
+  let [low, high] = [0, list.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (startOf(list[middle]) <= time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/**
+ * The key that is in force.
+ * @template {[number, ...unknown[]]} T
+ * @param {T[]} keys
+ * @param {number} time
+ * @returns {T | undefined}
+ */
+export function keyAt(keys, time) {
+  return keys[countBegun(keys, time, (key) => key[0]) - 1];
+}
+
+/**
+ * The items that began within the last `period`.
+ * @template {{from: number}} T
+ * @param {T[]} list
+ * @param {number} time
+ * @param {number} period
+ */
+export function recent(list, time, period) {
+  const begunBy = (/** @type {number} */ when) => countBegun(list, when, (item) => item.from);
+  return list.slice(begunBy(time - period), begunBy(time));
+}
+
+/**
+ * @template {Period} T
+ * @param {T[]} list
+ * @param {number} time
+ */
+export function current(list, time) {
+  return list.filter((item) => item.from <= time && time < item.until);
+}
+
+/**
+ * @param {Occurrence} occurrence
+ * @param {number} time
+ * @returns {Status | undefined}
+ */
+export function statusAt({ states }, time) {
+  return states[countBegun(states, time, (status) => status.from) - 1];
+}
+
+/**
+ * A time as a clock shows it: `1:05.3`, or `2:01:05.3` past an hour.
+ * @param {number} time
+ */
+export function clockText(time) {
+  const tenths = Math.floor(time / 100);
+  const seconds = ((tenths % 600) / 10).toFixed(1).padStart(4, "0");
+  const minutes = Math.floor(tenths / 600);
+  if (minutes < 60) return `${minutes}:${seconds}`;
+  return `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}:${seconds}`;
+}

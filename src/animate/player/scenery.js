@@ -1,0 +1,211 @@
+// Paints what does not act: the floor, places, walls, doors, obstacles and things.
+
+import { shade } from "./figures.js";
+import { locate, mixTriples, raised, standingFrame } from "./geometry.js";
+import { current, keyAt } from "./scene.js";
+import { THING_SIZE } from "./stage.js";
+/** @import { Camera } from "./camera.js" */
+/** @import { Scene, Spot, Triple, Wall } from "./scene.js" */
+/** @import { Stance } from "./stage.js" */
+
+/**
+ * A short length of wall, which can be sorted by depth among the agents.
+ * @typedef {{wall: Wall, from: Triple, to: Triple, middle: Triple, length: number}} Panel
+ */
+
+const FLOORS = ["#f3ead7", "#dfeadb", "#e3e4f3", "#f4e1dc", "#dcebef"];
+
+/** Walls are cut off low, as in a doll's house, so that they hide nobody. */
+const WALL_HEIGHT = 0.9;
+
+const PANEL_LENGTH = 0.6;
+
+/** Panels grow longer on a large map, to keep to about this many. */
+const PANEL_BUDGET = 600;
+
+/**
+ * @param {Wall} wall
+ * @returns {[Spot, Spot][]}
+ */
+export function edgesOf({ corners, solid }) {
+  const ends = solid ? [...corners.slice(1), corners[0]] : corners.slice(1);
+  return ends.map((end, index) => [corners[index], end]);
+}
+
+/**
+ * @param {Wall} wall
+ * @param {number} time
+ */
+export function isStanding(wall, time) {
+  return keyAt(wall.shut, time)?.[1] ?? true;
+}
+
+/** @param {Wall[]} walls */
+export function cutIntoPanels(walls) {
+  const edges = walls.flatMap((wall) =>
+    edgesOf(wall).map(([from, to]) => {
+      const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
+      return { wall, from: raised(from, 0), to: raised(to, 0), length };
+    }),
+  );
+  const total = edges.reduce((sum, { length }) => sum + length, 0);
+  const longest = Math.max(PANEL_LENGTH, total / PANEL_BUDGET);
+  return edges.flatMap(({ wall, from, to, length }) => {
+    const count = Math.ceil(length / longest);
+    const along = (/** @type {number} */ panels) => mixTriples(from, to, panels / count);
+    return Array.from({ length: count }, (_, panel) => ({
+      wall,
+      from: along(panel),
+      to: along(panel + 1),
+      middle: along(panel + 0.5),
+      length: length / count,
+    }));
+  });
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Scene} scene
+ * @param {number} time
+ */
+export function paintFloor(context, camera, scene, time) {
+  const lay = (/** @type {Spot[]} */ spots) =>
+    camera.trace(
+      context,
+      spots.map((spot) => raised(spot, 0)),
+    );
+  context.lineWidth = 1;
+  context.strokeStyle = "#c5c9cf";
+  current(scene.places, time).forEach((place, number) => {
+    lay(place.outline);
+    context.fillStyle = FLOORS[number % FLOORS.length];
+    context.fill();
+    context.stroke();
+  });
+  paintGrid(context, camera);
+
+  context.fillStyle = "#b9bfc9";
+  for (const wall of scene.walls.filter(({ solid }) => solid)) {
+    lay(wall.corners);
+    context.fill();
+  }
+  context.strokeStyle = "#a9744a";
+  context.lineWidth = 2;
+  context.setLineDash([2, 6]);
+  for (const doorway of scene.walls.filter((wall) => !isStanding(wall, time)).flatMap(edgesOf)) {
+    lay(doorway);
+    context.stroke();
+  }
+  context.setLineDash([]);
+}
+
+/**
+ * Lines a round number of metres apart, which show the scale and that a followed agent is moving.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ */
+function paintGrid(context, camera) {
+  const step = 10 ** Math.max(0, Math.ceil(Math.log10(camera.distance / 45)));
+  const lines = Math.ceil((1.5 * camera.distance) / step) + 6;
+  const [x, y] = camera.target.map((metres) => Math.round(metres / step) * step);
+  const reach = lines * step;
+  context.strokeStyle = "#1d23300a";
+  context.lineWidth = 1 / devicePixelRatio;
+  for (let aside = -reach; aside <= reach; aside += step) {
+    camera.trace(context, [
+      [x + aside, y - reach, 0],
+      [x + aside, y + reach, 0],
+    ]);
+    context.stroke();
+    camera.trace(context, [
+      [x - reach, y + aside, 0],
+      [x + reach, y + aside, 0],
+    ]);
+    context.stroke();
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Panel} panel
+ */
+export function paintPanel(context, camera, { wall, from, to, length }) {
+  const isDoor = wall.shut.length > 0;
+  const colour = isDoor ? "#b9834f" : "#dedbd4";
+  const top = [raised(to, WALL_HEIGHT), raised(from, WALL_HEIGHT)];
+  if (!camera.isPlan) {
+    const light = 0.86 + Math.round((12 * Math.abs(to[0] - from[0])) / length) / 100;
+    camera.trace(context, [from, to, ...top]);
+    context.fillStyle = wall.transparent ? "#7dbfe655" : shade(colour, light);
+    context.fill();
+    if (!wall.transparent) {
+      // An outline in the same colour closes the seam between neighbours.
+      context.strokeStyle = context.fillStyle;
+      context.lineWidth = 1 / devicePixelRatio;
+      context.stroke();
+    }
+  }
+  const [one, other] = top.map((point) => camera.project(point));
+  context.beginPath();
+  context.moveTo(one.x, one.y);
+  context.lineTo(other.x, other.y);
+  context.strokeStyle = wall.transparent ? "#62a9d6" : shade(colour, isDoor ? 0.75 : 0.58);
+  context.lineWidth = Math.max((wall.transparent ? 0.03 : 0.07) * one.scale, camera.isPlan ? 3 : 1);
+  context.stroke();
+}
+
+/**
+ * A cube, on a slim stand unless it is held.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Stance} stance
+ * @param {string} colour
+ */
+export function paintThing(context, camera, { position, heading, isHeld }, colour) {
+  const middle = camera.project(position);
+  if (!isHeld) {
+    const foot = camera.project(raised(position, 0));
+    context.beginPath();
+    context.ellipse(
+      foot.x,
+      foot.y,
+      0.16 * foot.scale,
+      0.16 * foot.scale * camera.sineOfTilt,
+      0,
+      0,
+      7,
+    );
+    context.fillStyle = context.strokeStyle = "#9aa1ad";
+    context.fill();
+    context.beginPath();
+    context.moveTo(foot.x, foot.y);
+    context.lineTo(middle.x, middle.y);
+    context.lineWidth = Math.max(0.04 * middle.scale, 1);
+    context.stroke();
+  }
+
+  const half = Math.max(THING_SIZE / 2, 2.5 / middle.scale);
+  const faces = [0, 90, 180, 270].map((turn) => {
+    const frame = standingFrame(position, heading + turn);
+    /** @type {Triple[]} */
+    const corners = [
+      [half, -half, -half],
+      [half, half, -half],
+      [half, half, half],
+      [half, -half, half],
+    ];
+    const depth = camera.project(locate(frame, [half, 0, 0])).depth;
+    return { corners: corners.map((corner) => locate(frame, corner)), depth, turn };
+  });
+  const lid = faces.map(({ corners }) => corners[2]);
+  for (const { corners, turn } of faces.sort((one, other) => other.depth - one.depth)) {
+    camera.trace(context, corners);
+    context.fillStyle = shade(colour, turn % 180 ? 0.7 : 0.85);
+    context.fill();
+  }
+  camera.trace(context, lid);
+  context.fillStyle = colour;
+  context.fill();
+}

@@ -1,0 +1,251 @@
+// The 3D view and the plan: composes one picture, from back to front.
+
+import { Camera } from "./camera.js";
+import { freshContext } from "./dom.js";
+import { paintInFull, paintSketch, paintSpeck, paintToken } from "./figures.js";
+import { boundsOf, raised } from "./geometry.js";
+import { Labeller, paintFieldOfView, paintMisplaced } from "./overlays.js";
+import { current, recent } from "./scene.js";
+import { cutIntoPanels, isStanding, paintFloor, paintPanel, paintThing } from "./scenery.js";
+/** @import { Projected } from "./camera.js" */
+/** @import { Playback } from "./playback.js" */
+/** @import { Entity, Spot } from "./scene.js" */
+/** @import { Stage, Stance } from "./stage.js" */
+
+/**
+ * An entity that is in view.
+ * @typedef {object} Sighting
+ * @property {number} number
+ * @property {Entity} entity
+ * @property {Stance} stance
+ * @property {Projected} foot
+ * @property {Projected} top
+ */
+
+/** The nearest agents are painted in full, and the rest of a crowd as sketches. */
+const MOST_IN_FULL = 150;
+const FEWEST_IN_FULL = 12;
+
+/** In milliseconds. Each frame that takes longer leaves fewer agents in full. */
+const SLOW_FRAME = 25;
+
+/** In pixels a metre: below this an agent is a speck, and below the next a sketch. */
+const SMALLEST_SKETCH = 6;
+const SMALLEST_IN_FULL = 12;
+
+/** With more in view than this, only the selected agent is named. */
+const LARGEST_NAMED_CROWD = 60;
+
+const LONGEST_SPEECH = 7000;
+const FOLLOWING_DISTANCE = 10;
+
+export class View {
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Stage} stage
+   * @param {Playback} playback
+   */
+  constructor(canvas, stage, playback) {
+    this.canvas = canvas;
+    this.stage = stage;
+    this.scene = stage.scene;
+    this.playback = playback;
+    this.camera = new Camera();
+    this.panels = cutIntoPanels(this.scene.walls);
+    /** @type {Sighting[]} Nearest first. */
+    this.sightings = [];
+    this.inFull = MOST_IN_FULL;
+  }
+
+  /**
+   * Trades detail for smoothness while playing. A pause brings the detail back.
+   * @param {number} elapsed Milliseconds since the last frame.
+   */
+  keepPace(elapsed) {
+    if (!this.playback.isPlaying) this.inFull = MOST_IN_FULL;
+    else if (elapsed > SLOW_FRAME) this.inFull = Math.max(0.85 * this.inFull, FEWEST_IN_FULL);
+  }
+
+  /** Shows the walls if there are any, since a far-off wanderer would make them tiny. */
+  showTheSet() {
+    const corners = this.scene.walls.filter(({ solid }) => !solid).flatMap((wall) => wall.corners);
+    const [[left, bottom], [right, top]] = boundsOf(corners);
+    if (Math.min(right - left, top - bottom) < 3) this.showEverything();
+    else this.fit(corners);
+  }
+
+  showEverything() {
+    const { walls, places, entities } = this.scene;
+    this.fit([
+      ...walls.flatMap(({ corners }) => corners),
+      ...places.flatMap(({ outline }) => outline),
+      ...entities.flatMap(({ trail }) => trail.stops.flatMap(([, spot]) => (spot ? [spot] : []))),
+    ]);
+  }
+
+  /** @param {Spot[]} spots */
+  fit(spots) {
+    this.camera.aim(this.canvas.clientWidth, this.canvas.clientHeight);
+    this.camera.fit(spots);
+    this.playback.isFollowing = false;
+    this.playback.hasChanged = true;
+  }
+
+  toggleFollowing() {
+    this.playback.toggleFollowing();
+    if (this.playback.isFollowing && !this.camera.isPlan) {
+      this.camera.distance = Math.min(this.camera.distance, FOLLOWING_DISTANCE);
+    }
+  }
+
+  /**
+   * The agent at a point of the canvas, or the one nearest to it within a finger's width.
+   * @param {number} x
+   * @param {number} y
+   */
+  agentAt(x, y) {
+    let [found, least] = [/** @type {number | null} */ (null), Infinity];
+    for (const { number, entity, foot, top } of this.sightings) {
+      const miss = Math.hypot(x - (foot.x + top.x) / 2, Math.max(top.y - y, y - foot.y, 0));
+      if (entity.figure === null || miss > Math.max(14, 0.35 * foot.scale)) continue;
+      if (miss < least) [found, least] = [number, miss];
+    }
+    return found;
+  }
+
+  paint() {
+    const { camera, scene, stage } = this;
+    const { time, agent, isFollowing } = this.playback;
+    const stance = agent === null ? null : stage.stance(agent, time);
+    if (stance && isFollowing) camera.target = raised(stance.position, 1);
+    camera.aim(this.canvas.clientWidth, this.canvas.clientHeight);
+    this.sightings = this.look();
+
+    const context = freshContext(this.canvas, "#eef0f3");
+    context.lineCap = context.lineJoin = "round";
+    paintFloor(context, camera, scene, time);
+    if (agent !== null && stance) {
+      const { walls, entities } = scene;
+      paintFieldOfView(context, camera, { agent: entities[agent], stance, walls, time });
+    }
+    for (const { entity, spot } of this.misplaced()) {
+      paintMisplaced(context, camera, spot, stage.stance(entity, time));
+    }
+    this.paintUprights(context);
+    this.paintWords(new Labeller(context));
+  }
+
+  look() {
+    /** @type {Sighting[]} */
+    const sightings = [];
+    this.scene.entities.forEach((entity, number) => {
+      const stance = this.stage.stance(number, this.playback.time);
+      if (!stance) return;
+      const foot = this.camera.project(raised(stance.position, 0));
+      if (!this.camera.sees(foot, 2.2)) return;
+      const height = entity.figure === null ? stance.position[2] + 0.16 : 1.88;
+      const top = this.camera.project(raised(stance.position, height));
+      if (this.camera.isPlan) top.y -= Math.max(0.3 * top.scale, 4);
+      sightings.push({ number, entity, stance, foot, top });
+    });
+    return sightings.sort((one, other) => one.foot.depth - other.foot.depth);
+  }
+
+  /** Where the selected agent wrongly believes things to be. */
+  misplaced() {
+    const { agent, time } = this.playback;
+    const misbeliefs = agent === null ? [] : current(this.scene.entities[agent].misbeliefs, time);
+    return misbeliefs.flatMap((wrong) =>
+      "spot" in wrong && wrong.spot ? [{ entity: wrong.entity, spot: wrong.spot }] : [],
+    );
+  }
+
+  /** @param {CanvasRenderingContext2D} context */
+  paintUprights(context) {
+    const { camera } = this;
+    const jobs = [];
+    for (const panel of this.panels) {
+      const middle = camera.project(panel.middle);
+      if (!isStanding(panel.wall, this.playback.time) || !camera.sees(middle, panel.length + 1))
+        continue;
+      jobs.push({ depth: middle.depth, paint: () => paintPanel(context, camera, panel) });
+    }
+    let nearerAgents = 0;
+    for (const sighting of this.sightings) {
+      const { entity, stance, foot } = sighting;
+      const isNear = entity.figure !== null && nearerAgents++ < this.inFull;
+      const paint = () => {
+        if (entity.figure === null) paintThing(context, camera, stance, entity.colour);
+        else this.paintAgent(context, sighting, isNear);
+      };
+      // Seen from above all depths are equal, and a thing should lie on top of its holder.
+      const depth = camera.isPlan ? -stance.position[2] : foot.depth;
+      jobs.push({ depth, paint });
+    }
+    for (const { paint } of jobs.sort((one, other) => other.depth - one.depth)) paint();
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Sighting} sighting
+   * @param {boolean} isNear
+   */
+  paintAgent(context, { number, entity, stance, foot }, isNear) {
+    const { camera } = this;
+    const { time, agent } = this.playback;
+    if (camera.isPlan) return paintToken(context, foot, stance.heading, entity.colour);
+    if (foot.scale < SMALLEST_SKETCH) return paintSpeck(context, foot, entity.colour);
+
+    const figure = this.scene.figures[entity.figure ?? 0];
+    const frames = this.stage.frames(number, stance, time);
+    const isInFull = (isNear || number === agent) && foot.scale >= SMALLEST_IN_FULL;
+    if (!isInFull && frames.length === 1) return paintSpeck(context, foot, entity.colour);
+    if (!isInFull) return paintSketch(context, camera, figure, frames, entity.colour);
+
+    context.beginPath();
+    context.ellipse(
+      foot.x,
+      foot.y,
+      0.32 * foot.scale,
+      0.32 * foot.scale * camera.sineOfTilt,
+      0,
+      0,
+      7,
+    );
+    context.fillStyle = "#1d233022";
+    context.fill();
+    const actions = current(entity.acts, time).map(({ name }) => name);
+    const rods = figure.rods.filter(({ action }) => action === null || actions.includes(action));
+    return paintInFull(context, camera, rods, frames, entity.colour);
+  }
+
+  /** @param {Labeller} labeller */
+  paintWords(labeller) {
+    const { camera, scene, sightings } = this;
+    const { time, agent } = this.playback;
+    const spoken = recent(scene.speech, time, LONGEST_SPEECH);
+    const latest = new Map(spoken.map((speech) => [speech.speaker, speech]));
+    for (const { number, top } of sightings) {
+      const speech = latest.get(number);
+      const isBeingRead = speech && time - speech.from < 2000 + 60 * speech.text.length;
+      if (isBeingRead) labeller.bubble(speech.text, top);
+    }
+
+    const selected = sightings.filter(({ number }) => number === agent);
+    const named = sightings.length <= LARGEST_NAMED_CROWD ? sightings : [];
+    const agents = named.filter(({ entity }) => entity.figure !== null);
+    const things = named.filter(({ entity }) => entity.figure === null);
+    for (const { entity, top } of [...selected, ...agents])
+      labeller.label(entity.name, top, "agent");
+    for (const { entity, top } of things) labeller.label(entity.name, top, "thing");
+    for (const { entity, spot } of this.misplaced()) {
+      const point = camera.project(raised(spot, 0));
+      if (camera.sees(point, 0)) labeller.label(`${scene.entities[entity].name}?`, point, "belief");
+    }
+    for (const { name, outline } of current(scene.places, time)) {
+      const [[left, bottom], [right, top]] = boundsOf(outline);
+      const point = camera.project([(left + right) / 2, 0.7 * bottom + 0.3 * top, 0]);
+      if (camera.sees(point, 0)) labeller.label(name, point, "place");
+    }
+  }
+}

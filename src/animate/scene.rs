@@ -1,0 +1,186 @@
+//! Everything that can be shown of a run. The player's `scene.js` describes the same data.
+//!
+//! Periods are closed-open, lists of timed things are in order of time, and numbers that name an
+//! entity, a figure or an occurrence are positions in the scene's own lists.
+
+use serde::Serialize;
+
+use super::figure::Figure;
+use super::lanes::Lane;
+use super::trail::Trail;
+use crate::ir::Time;
+use crate::pose::Performance;
+
+/// A point on the floor, in metres.
+pub(super) type Spot = [f64; 2];
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Scene<'a> {
+    pub(super) title: String,
+    pub(super) end: Time,
+    pub(super) figures: Vec<Figure<'a>>,
+    pub(super) entities: Vec<Entity>,
+    pub(super) places: Vec<Place>,
+    pub(super) walls: Vec<Wall>,
+    pub(super) occurrences: Vec<Occurrence>,
+    pub(super) lanes: Vec<Lane>,
+    pub(super) captions: Vec<Caption>,
+    pub(super) speech: Vec<Speech>,
+}
+
+/// An agent or a thing.
+#[derive(Debug, Default, Serialize)]
+pub(super) struct Entity {
+    pub name: String,
+    pub kind: String,
+    pub colour: &'static str,
+    /// Only an agent has one.
+    pub figure: Option<usize>,
+    #[serde(skip)]
+    pub performance: Option<Performance>,
+    pub trail: Trail,
+    /// Who holds it from each time on. While it is held, its own trail is ignored.
+    pub holders: Vec<(Time, Option<usize>)>,
+    /// How far it sees, and through how many degrees, from each time on.
+    pub senses: Vec<(Time, f64, f64)>,
+    pub acts: Vec<Act>,
+    pub misbeliefs: Vec<Misbelief>,
+}
+
+/// An unbroken stretch of one action.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Act {
+    pub name: String,
+    pub from: Time,
+    pub until: Time,
+    pub occurrence: Option<usize>,
+    /// Parallel acts have different rows in their agent's lane.
+    pub row: usize,
+}
+
+/// A period in which an agent is wrong about one fact, in one way.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Misbelief {
+    pub from: Time,
+    pub until: Time,
+    #[serde(flatten)]
+    pub about: Mistake,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub(super) enum Mistake {
+    Fact {
+        fact: String,
+        believed: String,
+        real: String,
+    },
+    /// Where it takes an entity to be, if anywhere. The truth is in that entity's trail.
+    Position {
+        entity: usize,
+        spot: Option<Spot>,
+    },
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct Place {
+    pub name: String,
+    pub outline: Vec<Spot>,
+    pub from: Time,
+    pub until: Time,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct Wall {
+    pub corners: Vec<Spot>,
+    pub transparent: bool,
+    /// It is an obstacle, and its corners go round it.
+    pub solid: bool,
+    /// For a door, whether it is there from each time on. A fixed wall has none.
+    pub shut: Vec<(Time, bool)>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub(super) struct Occurrence {
+    pub event: String,
+    /// As a pattern would match it: `steal(bob, the vase)`.
+    pub label: String,
+    /// Each role's name, and who plays it.
+    pub roles: Vec<(String, String)>,
+    pub parent: Option<usize>,
+    pub causes: Vec<usize>,
+    /// At least one. Each lasts until the next, and `done` and `failed` come only last.
+    pub states: Vec<Status>,
+    /// The priority that it ranks with, from each time on.
+    pub priorities: Vec<(Time, f64)>,
+    /// The agents whose queues it is in, each with when it joined and when it left, if early.
+    #[serde(skip)]
+    pub cast: Vec<(usize, Time, Option<Time>)>,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct Status {
+    pub from: Time,
+    pub state: State,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum State {
+    Waiting,
+    Running,
+    Suspended,
+    Done,
+    Failed,
+}
+
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            State::Waiting => "waiting",
+            State::Running => "running",
+            State::Suspended => "suspended",
+            State::Done => "done",
+            State::Failed => "failed",
+        }
+    }
+
+    pub fn is_final(self) -> bool {
+        matches!(self, State::Done | State::Failed)
+    }
+}
+
+impl Occurrence {
+    pub fn requested(&self) -> Time {
+        self.states.first().map_or(0, |status| status.from)
+    }
+
+    pub fn ending(&self) -> Option<&Status> {
+        self.states.last().filter(|status| status.state.is_final())
+    }
+}
+
+/// A line of the story.
+#[derive(Debug, Serialize)]
+pub(super) struct Caption {
+    pub from: Time,
+    pub text: String,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct Speech {
+    pub from: Time,
+    pub speaker: usize,
+    pub text: String,
+}
+
+/// Colours that stay apart from each other, and from the floor, for neighbours in a list.
+pub(super) fn colour(number: usize) -> &'static str {
+    const PALETTE: [&str; 10] = [
+        "#d9534f", "#2f9e8f", "#e8a33d", "#8a63c9", "#5da946", "#55606e", "#3d7fd9", "#d868a8",
+        "#a9744a", "#39b2cf",
+    ];
+    PALETTE[number % PALETTE.len()]
+}
