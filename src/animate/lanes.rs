@@ -23,7 +23,7 @@ pub(super) struct Bar {
     pub row: usize,
 }
 
-/// Also gives each act its row.
+/// Also gives each act its row. What never ended lasts until `end`.
 pub(super) fn lay_out(entities: &mut [Entity], occurrences: &[Occurrence], end: Time) -> Vec<Lane> {
     let mut bars: Vec<Vec<Bar>> = entities.iter().map(|_| Vec::new()).collect();
     let mut nobodys = Vec::new();

@@ -1,13 +1,14 @@
 //! Shows a finished run: as a page that plays it, a timing diagram, or a glTF scene.
 //!
 //! All three are drawn from a [`Scene`], which is plain data and knows nothing of the executor.
+//! Only `run` reads the world and the trace.
 
 mod diagram;
 mod figure;
 mod gltf;
 mod lanes;
 mod page;
-mod rooms;
+mod run;
 mod scene;
 mod score;
 mod trail;
@@ -15,6 +16,7 @@ mod trail;
 pub(crate) use diagram::diagram;
 pub(crate) use gltf::{TooLong, glb};
 pub(crate) use page::page;
+pub(crate) use run::{Journal, scene_of};
 pub(crate) use scene::Scene;
 
 /// Makes text safe between tags and inside quotes, in HTML and in XML.

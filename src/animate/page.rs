@@ -32,7 +32,7 @@ const POLICY: &str =
 
 pub(crate) fn page(scene: &Scene) -> serde_json::Result<String> {
     let title = escape_markup(&scene.title);
-    let score = inert_json(&Score::of(&scene.entities))?;
+    let score = inert_json(&Score::of(scene))?;
     let scene = inert_json(scene)?;
     let script = script();
     Ok(format!(

@@ -9,17 +9,17 @@ use super::figure::Figure;
 use super::lanes::Lane;
 use super::trail::Trail;
 use crate::ir::Time;
-use crate::pose::Performance;
+use crate::pose::{Performance, Stint};
 
 /// A point on the floor, in metres.
 pub(super) type Spot = [f64; 2];
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Serialize)]
 pub(crate) struct Scene<'a> {
     pub(super) title: String,
     pub(super) end: Time,
     pub(super) figures: Vec<Figure<'a>>,
-    pub(super) entities: Vec<Entity>,
+    pub(super) entities: Vec<Entity<'a>>,
     pub(super) places: Vec<Place>,
     pub(super) walls: Vec<Wall>,
     pub(super) occurrences: Vec<Occurrence>,
@@ -28,16 +28,25 @@ pub(crate) struct Scene<'a> {
     pub(super) speech: Vec<Speech>,
 }
 
-/// An agent or a thing.
+impl Scene<'_> {
+    /// Poses take far more room than stints, so they are worked out for one agent at a time.
+    pub(super) fn performance_of(&self, entity: &Entity) -> Option<Performance> {
+        Some(Performance::of(&self.figures[entity.figure?].skeleton, &entity.stints))
+    }
+}
+
 #[derive(Debug, Default, Serialize)]
-pub(super) struct Entity {
+#[serde(rename_all = "camelCase")]
+pub(super) struct Entity<'a> {
+    /// What a reader calls it, and what the scenario does.
     pub name: String,
+    pub label: String,
     pub kind: String,
     pub colour: &'static str,
     /// Only an agent has one.
     pub figure: Option<usize>,
     #[serde(skip)]
-    pub performance: Option<Performance>,
+    pub stints: Vec<Stint<'a>>,
     pub trail: Trail,
     /// Who holds it from each time on. While it is held, its own trail is ignored.
     pub holders: Vec<(Time, Option<usize>)>,
@@ -45,6 +54,8 @@ pub(super) struct Entity {
     pub senses: Vec<(Time, f64, f64)>,
     pub acts: Vec<Act>,
     pub misbeliefs: Vec<Misbelief>,
+    /// It may be wrong about more than is listed.
+    pub has_unchecked_beliefs: bool,
 }
 
 /// An unbroken stretch of one action.
@@ -53,7 +64,7 @@ pub(super) struct Act {
     pub name: String,
     pub from: Time,
     pub until: Time,
-    pub occurrence: Option<usize>,
+    pub occurrence: usize,
     /// Parallel acts have different rows in their agent's lane.
     pub row: usize,
 }
@@ -103,7 +114,7 @@ pub(super) struct Wall {
 #[derive(Debug, Default, Serialize)]
 pub(super) struct Occurrence {
     pub event: String,
-    /// As a pattern would match it: `steal(bob, the vase)`.
+    /// As a pattern would match it: `steal(bob, vase)`.
     pub label: String,
     /// Each role's name, and who plays it.
     pub roles: Vec<(String, String)>,

@@ -9,8 +9,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use serde::{Serialize, Serializer};
 
-use super::rounded;
-use super::scene::Entity;
+use super::{Scene, rounded};
 use crate::ir::{Angles, Time};
 use crate::pose::{Curve, Performance};
 
@@ -31,10 +30,10 @@ pub(super) struct Score {
 }
 
 impl Score {
-    pub fn of(entities: &[Entity]) -> Score {
+    pub fn of(scene: &Scene) -> Score {
         let mut score = Score::default();
-        for entity in entities {
-            let cues = entity.performance.as_ref().map(|performance| score.write(performance));
+        for entity in &scene.entities {
+            let cues = scene.performance_of(entity).map(|performance| score.write(&performance));
             score.cues.push(cues.unwrap_or_default());
         }
         score

@@ -1,5 +1,6 @@
 //! The `evt` command. Only this module touches files, terminals and clocks.
 
+mod animate;
 mod build;
 mod check;
 mod files;
@@ -37,6 +38,8 @@ enum Command {
     Repl(repl::ReplArgs),
     /// Run the `test` blocks of scenarios
     Test(test::TestArgs),
+    /// Run a scenario, and write a player, a timing diagram or a glTF scene of it
+    Animate(animate::AnimateArgs),
     /// Compile a scenario to a .evtc file, or list its IR
     Build(build::BuildArgs),
     /// Solve a PDDL task with the agents' planner
@@ -57,6 +60,7 @@ pub fn main() -> ExitCode {
         Command::Query(args) => query::run(args),
         Command::Repl(args) => repl::run(args),
         Command::Test(args) => test::run(args),
+        Command::Animate(args) => animate::run(args),
         Command::Build(args) => build::run(args),
         Command::Plan(args) => plan::run(args),
         Command::Explain { .. } => {

@@ -348,6 +348,10 @@ impl<'a> Exec<'a> {
         let (family, children) = (live.family, live.children.clone());
         // A nomination under the old rank is dropped when it comes up.
         live.is_candidate = false;
+        if self.records.is_some() {
+            let now = self.world.now();
+            self.world.occurrences.details_mut(live.id).priorities.push((now, priority));
+        }
         if self.status(key) == Some(Status::Running) {
             self.offer_cast(key)
         } else {

@@ -6,16 +6,13 @@ use super::{Curve, Cycle, Passage, Performance, Skeleton, Stint, reach};
 use crate::ir::{Angles, END_OF_TIME, PartId, Time};
 
 /// How long an idle joint takes to return to `at_ease`.
-const RELAXING: Time = 450;
+pub(crate) const RELAXING: Time = 450;
 
-pub(super) fn arrange(skeleton: &Skeleton, stints: &[Stint]) -> Performance {
-    let joints = skeleton.joints.len();
-    let mut performance =
-        Performance { first_pose: skeleton.first_pose(), passages: vec![Vec::new(); joints] };
+pub(super) fn arrange(performance: &mut Performance, skeleton: &Skeleton, stints: &[Stint]) {
     let stints: Vec<_> = stints.iter().filter(|stint| takes_time(stint)).collect();
     let mut coming = stints.iter().enumerate().peekable();
     let mut claims: Vec<Claim> = Vec::new();
-    let mut movers: Vec<Option<usize>> = vec![None; joints];
+    let mut movers: Vec<Option<usize>> = vec![None; performance.joints()];
 
     for now in turning_points(&stints) {
         while let Some((number, stint)) = coming.next_if(|(_, stint)| stint.start <= now) {
@@ -34,11 +31,10 @@ pub(super) fn arrange(skeleton: &Skeleton, stints: &[Stint]) -> Performance {
                 None if left_posed => None,
                 None => skeleton.at_ease[joint].map(|angles| relaxation(angles, now)),
             };
-            hand_over(&mut performance, joint, now, next);
+            hand_over(performance, joint, now, next);
         }
         claims.retain(|claim| claim.end > now);
     }
-    performance
 }
 
 fn takes_time(stint: &Stint) -> bool {
@@ -98,6 +94,8 @@ fn hand_over(
 ) {
     let found = performance.angles(joint, now);
     let passages = &mut performance.passages[joint];
+    // When a performance is extended, what it began at this very instant never happened.
+    passages.pop_if(|last| last.start == now);
     if let Some(last) = passages.last_mut().filter(|last| last.end >= now) {
         // An action that is logged in two stints with no break between them goes on undisturbed.
         if let Some((cycle, curve, end)) = &next

@@ -12,17 +12,19 @@ mod properties;
 mod reach;
 mod rotation;
 #[cfg(test)]
-pub(crate) mod sample;
+mod sample;
 mod skeleton;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-pub(crate) use curve::{Curve, Cycle};
+pub(crate) use choreography::RELAXING;
+pub(crate) use curve::Curve;
+use curve::Cycle;
 pub(crate) use passage::Passage;
 pub(crate) use rotation::{Rotation, Vector};
-pub(crate) use skeleton::{Frame, Skeleton};
+pub(crate) use skeleton::Skeleton;
 
 use crate::ir::{Action, Angles, Time};
 
@@ -53,7 +55,23 @@ pub(crate) struct Performance {
 impl Performance {
     /// The stints are in order of start, and those that overlap need disjoint parts.
     pub fn of(skeleton: &Skeleton, stints: &[Stint]) -> Performance {
-        choreography::arrange(skeleton, stints)
+        let passages = vec![Vec::new(); skeleton.joints.len()];
+        let mut performance = Performance { first_pose: skeleton.first_pose(), passages };
+        performance.extend(skeleton, stints);
+        performance
+    }
+
+    /// Every earlier stint has to have ended by the time that the first of these starts.
+    pub fn extend(&mut self, skeleton: &Skeleton, stints: &[Stint]) {
+        choreography::arrange(self, skeleton, stints);
+    }
+
+    /// A copy with just enough of the past to be extended.
+    pub fn tail(&self) -> Performance {
+        let last_two =
+            |passages: &Vec<Passage>| passages[passages.len().saturating_sub(2)..].to_vec();
+        let passages = self.passages.iter().map(last_two).collect();
+        Performance { first_pose: self.first_pose.clone(), passages }
     }
 
     pub fn angles(&self, joint: usize, time: Time) -> Angles {

@@ -120,6 +120,24 @@ proptest! {
     }
 
     #[test]
+    fn extending_a_performance_equals_arranging_it_whole(
+        mut turns in vec(turn(), 2..8),
+        relaxes: bool,
+        split in 1..8usize,
+    ) {
+        turns.iter_mut().for_each(|turn| turn.part = 1);
+        let (puppet, actions) = cast(&turns, relaxes);
+        let (skeleton, stints) = (puppet.skeleton(), schedule(&turns, &actions));
+        let (earlier, later) = stints.split_at(split.min(stints.len() - 1));
+        let mut extended = Performance::of(&skeleton, earlier).tail();
+        extended.extend(&skeleton, later);
+        let whole = Performance::of(&skeleton, &stints);
+        for time in (later[0].start..12_000).step_by(37) {
+            prop_assert_eq!(extended.pose(time), whole.pose(time));
+        }
+    }
+
+    #[test]
     fn a_pose_does_not_depend_on_what_comes_later(
         turns in vec(turn(), 1..12),
         relaxes: bool,

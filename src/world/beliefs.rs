@@ -94,6 +94,14 @@ impl World {
         self.hearsay.facts.entry((mind, fact)).or_default().push(told);
     }
 
+    /// Each time that an agent was told a fact, in no particular order.
+    pub fn tellings(&self) -> impl Iterator<Item = (EntityId, FactId, Stamp)> {
+        let own = self.hearsay.facts.iter().filter(|((mind, _), _)| mind.via.is_none());
+        own.flat_map(|(&(mind, fact), all)| {
+            all.iter().map(move |told| (mind.agent, fact, told.version.stamp))
+        })
+    }
+
     /// Makes an entity known to an agent, and says whether that may be news.
     pub fn introduce(&mut self, agent: EntityId, entity: EntityId) -> bool {
         let is_newer = self.entities[entity].made > self.entities[agent].made;

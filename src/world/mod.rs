@@ -76,6 +76,7 @@ pub(crate) struct World {
     pub moments: FxHashMap<Topic, Vec<Happening>>,
     hearsay: beliefs::Hearsay,
     memos: beliefs::Memos,
+    postures: posture::Postures,
 }
 
 /// An unbroken stretch in which an action drives an agent's body.
@@ -120,6 +121,7 @@ impl World {
             moments: Default::default(),
             hearsay: Default::default(),
             memos: Default::default(),
+            postures: Default::default(),
         }
     }
 

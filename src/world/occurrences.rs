@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Cause, EntityId, Stamp, Value};
-use crate::ir::{EventId, IdVec, Mask, Program, RoleKind, ids};
+use crate::ir::{EventId, IdVec, Mask, Program, RoleKind, Time, ids};
 
 ids! { OccurrenceId }
 
@@ -45,6 +45,8 @@ pub(crate) struct Details {
     pub states_reached: Vec<(Stamp, usize)>,
     /// How far off it can be heard.
     pub audible: Option<f64>,
+    /// Each change of its priority. Only a traced run keeps them.
+    pub priorities: Vec<(Time, f64)>,
 }
 
 /// The occurrences of one event, or those with one entity in one role.

@@ -1,19 +1,108 @@
-//! The angles of an agent's joints.
+//! The angles of an agent's joints, worked out from its stints when they are asked for.
 
-use super::{EntityId, Outcome, World};
-use crate::ir::{JointId, Program, Time};
-use crate::source::{Code, Diagnostic, Span};
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::{EntityId, Stamp, Stint, Value, World};
+use crate::ir::{END_OF_TIME, JointId, Program, Time};
+use crate::pose::{self, Performance, RELAXING, Rotation, Skeleton, Vector};
+
+/// How far above the floor a `reach` aims, in metres.
+const REACH_HEIGHT: f64 = 1.0;
+
+/// Where it aims when there is no geometry to say: in a room off the map.
+const STRAIGHT_AHEAD: Vector = Vector([0.7, 0.0, REACH_HEIGHT]);
+
+/// For each agent that has been asked about: how many of its stints are over for good, and their
+/// performance. It changes no answer, and keeps a watched angle from replaying the whole run.
+#[derive(Clone, Default)]
+pub(super) struct Postures(RefCell<FxHashMap<EntityId, (usize, Performance)>>);
 
 impl World {
     /// The joint's pitch in degrees, if the agent has that joint.
     pub fn pitch(
         &self,
-        _: &Program,
-        _: EntityId,
-        _: JointId,
-        _: Time,
-        span: Span,
-    ) -> Outcome<Option<f64>> {
-        Err(Diagnostic::error(Code::NOT_BUILT, span, "`angle` cannot run yet"))
+        program: &Program,
+        agent: EntityId,
+        joint: JointId,
+        time: Time,
+    ) -> Option<f64> {
+        let skeleton = Skeleton::new(&program.anatomy, program.types[self.entities[agent].ty].body);
+        let joint = skeleton.find(joint)?;
+        let mut postures = self.postures.0.borrow_mut();
+        let (settled, performance) =
+            postures.entry(agent).or_insert_with(|| (0, Performance::of(&skeleton, &[])));
+
+        let stints = &self.stints_of(agent)[*settled..];
+        let (over, open) = stints.split_at(count_over(stints));
+        performance.extend(&skeleton, &self.performed(program, agent, over));
+        *settled += over.len();
+        if open.first().is_none_or(|first| time <= first.start) {
+            return Some(performance.angles(joint, time)[0]);
+        }
+        let mut present = performance.tail();
+        present.extend(&skeleton, &self.performed(program, agent, open));
+        Some(present.angles(joint, time)[0])
     }
+
+    /// Whether it is performing, or has only just stopped.
+    pub fn may_change_pose(&self, agent: EntityId) -> bool {
+        let is_recent = |stint: &Stint| stint.end.is_none_or(|end| end + RELAXING > self.now());
+        self.stints_of(agent).iter().rev().any(is_recent)
+    }
+
+    pub fn stints_of(&self, agent: EntityId) -> &[Stint] {
+        self.stints.get(&agent).map_or(&[], Vec::as_slice)
+    }
+
+    /// Some of an agent's stints, with their targets as the agent's body sees them.
+    pub fn performed<'a>(
+        &self,
+        program: &'a Program,
+        agent: EntityId,
+        stints: &[Stint],
+    ) -> Vec<pose::Stint<'a>> {
+        let performed = |stint: &Stint| {
+            let at = Stamp::end_of(stint.start).min(self.stamp);
+            pose::Stint {
+                action: &program.actions[stint.action],
+                start: stint.start,
+                end: stint.end,
+                progress: stint.progress,
+                phases: stint.phases.iter().map(|&length| length.clamp(1, END_OF_TIME)).collect(),
+                targets: stint.targets.iter().map(|target| self.aim(agent, target, at)).collect(),
+            }
+        };
+        stints.iter().map(performed).collect()
+    }
+
+    fn aim(&self, agent: EntityId, target: &Value, at: Stamp) -> Option<Vector> {
+        let here = self.locate(agent, at).whereabouts.point();
+        let there = match *target {
+            Value::Point(point) => Some(point),
+            Value::Entity(entity) => match self.area(entity, at) {
+                Some(area) => here.map(|here| area.nearest(here)),
+                None => self.locate(entity, at).whereabouts.point(),
+            },
+            _ => return None,
+        };
+        let (Some(here), Some(there)) = (here, there) else { return Some(STRAIGHT_AHEAD) };
+        let offset = Vector([there.x - here.x, there.y - here.y, REACH_HEIGHT]);
+        let aim = Rotation::about(Vector::UP, -self.facing(agent, at)).turn(offset);
+        aim.length().is_finite().then_some(aim)
+    }
+}
+
+/// How many stints, from the first on, had all ended by the time that the next one began.
+fn count_over(stints: &[Stint]) -> usize {
+    let (mut over, mut last_end) = (0, 0);
+    for (number, stint) in stints.iter().enumerate() {
+        let Some(end) = stint.end else { break };
+        last_end = end.max(last_end);
+        if stints.get(number + 1).is_none_or(|next| next.start >= last_end) {
+            over = number + 1;
+        }
+    }
+    over
 }

@@ -45,8 +45,9 @@ pub(crate) fn glb(scene: &Scene) -> Result<Vec<u8>, TooLong> {
     let outfits = scene.figures.iter().map(|figure| Outfit::of(figure, &mut export.document));
     let outfits: Vec<_> = outfits.collect();
     let grips = scene.entities.iter().map(|entity| match entity.figure {
-        Some(figure) => export.agent(entity, figure, &outfits[figure]),
-        None => export.thing(entity),
+        Some(figure) => export.agent(entity, figure, &outfits[figure]).map(Some),
+        None if entity.trail.stops.is_empty() => Ok(None),
+        None => export.thing(entity).map(Some),
     });
     let grips = grips.collect::<Result<Vec<_>, _>>()?;
     for entity in scene.entities.iter().filter(|entity| entity.figure.is_none()) {
@@ -156,8 +157,8 @@ impl Export<'_> {
                 json!({"name": figure.skeleton.name(index), "translation": upright(joint.offset)});
             joints.push(self.document.child(parent, bone));
         }
-        if let Some(performance) = &entity.performance {
-            self.perform(figure, performance, body, &joints)?;
+        if let Some(performance) = self.scene.performance_of(entity) {
+            self.perform(figure, &performance, body, &joints)?;
         }
 
         let mesh = *self.figure_meshes.entry((number, entity.colour)).or_insert_with(|| {
@@ -204,7 +205,7 @@ impl Export<'_> {
     }
 
     /// A node cannot change its parent, so each holder has a copy that shows while it holds it.
-    fn carried_copies(&mut self, entity: &Entity, grips: &[Grip]) -> Result<(), TooLong> {
+    fn carried_copies(&mut self, entity: &Entity, grips: &[Option<Grip>]) -> Result<(), TooLong> {
         let mut shown: IndexMap<usize, Vec<(Time, bool)>> = IndexMap::new();
         for (number, &(time, holder)) in entity.holders.iter().enumerate() {
             let Some(holder) = holder else { continue };
@@ -213,7 +214,8 @@ impl Export<'_> {
             changes.extend(entity.holders.get(number + 1).map(|&(until, _)| (until, false)));
         }
         for (holder, changes) in shown {
-            let ((grip, offset), mesh) = (grips[holder], self.cube(entity.colour));
+            let Some((grip, offset)) = grips[holder] else { continue };
+            let mesh = self.cube(entity.colour);
             let copy = json!({"name": entity.name, "mesh": mesh, "translation": upright(offset)});
             let copy = self.document.child(grip, copy);
             self.document.animate(copy, Keys::visibility(&changes))?;

@@ -12,6 +12,8 @@ const MOST_ITEMS = 30;
 /** Sub-events are shown this many levels down. Selecting one shows what lies below it. */
 const DEEPEST_LEVEL = 4;
 
+const PARTLY_CHECKED = "In a run this large, not all of its beliefs were checked.";
+
 export class Inspector {
   /**
    * @param {HTMLElement} panel
@@ -56,7 +58,7 @@ export class Inspector {
 
   /** @param {number} number */
   agentSection(number) {
-    const { name, kind, acts, misbeliefs } = this.scene.entities[number];
+    const { name, kind, acts, misbeliefs, hasUncheckedBeliefs } = this.scene.entities[number];
     const { time } = this.playback;
     const doing = current(acts, time).map((act) => act.name);
     const mistakes = current(misbeliefs, time);
@@ -67,6 +69,7 @@ export class Inspector {
       this.queue(number),
       element("h3", "", ["Wrongly believes"]),
       listOf(mistakes, (mistake) => this.mistake(mistake), "Nothing."),
+      hasUncheckedBeliefs ? element("small", "", [PARTLY_CHECKED]) : "",
     ]);
   }
 
@@ -104,7 +107,7 @@ export class Inspector {
     ];
     if ("fact" in mistake) return line(mistake.fact, mistake.believed, mistake.real);
     const real = this.stage.stance(mistake.entity, this.playback.time)?.position;
-    const fact = `${this.scene.entities[mistake.entity].name}.pos`;
+    const fact = `${this.scene.entities[mistake.entity].label}.pos`;
     return line(
       fact,
       mistake.spot ? spotText(mistake.spot) : "unknown",

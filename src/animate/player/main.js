@@ -71,7 +71,7 @@ function openLink(playback, view) {
     return Number.isFinite(value) ? value : otherwise;
   };
   const agent = entities.findIndex(
-    ({ name, figure }) => name === link.get("agent") && figure !== null,
+    ({ label, figure }) => label === link.get("agent") && figure !== null,
   );
   const occurrence = occurrences.findIndex(({ event }) => event === link.get("event"));
 

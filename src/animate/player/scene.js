@@ -43,6 +43,7 @@
 /**
  * @typedef {object} Entity
  * @property {string} name
+ * @property {string} label
  * @property {string} kind
  * @property {string} colour
  * @property {number | null} figure
@@ -51,11 +52,12 @@
  * @property {Triple[]} senses
  * @property {Act[]} acts
  * @property {Misbelief[]} misbeliefs
+ * @property {boolean} hasUncheckedBeliefs
  */
 
 /**
  * @typedef {{from: number, until: number}} Period
- * @typedef {Period & {name: string, occurrence: number | null, row: number}} Act
+ * @typedef {Period & {name: string, occurrence: number, row: number}} Act
  * @typedef {Period & {occurrence: number, row: number}} Bar
  * @typedef {{agent: number | null, bars: Bar[], rows: number}} Lane
  * @typedef {{fact: string, believed: string, real: string}} WrongFact

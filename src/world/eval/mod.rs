@@ -316,17 +316,10 @@ impl<'a> Eval<'a> {
             }
             Function::Angle(joint) => {
                 let Some(agent) = entity else { return Ok(Value::None) };
-                let stints = world.stints.get(&agent).into_iter().flatten();
-                if stints
-                    .rev()
-                    .take(1)
-                    .any(|stint| stint.end.is_none_or(|end| end + 2_000 > world.now()))
-                {
+                if world.may_change_pose(agent) {
                     self.sample();
                 }
-                world
-                    .pitch(self.program, agent, joint, self.seen_as_of(agent).time(), expr.span)?
-                    .into()
+                world.pitch(self.program, agent, joint, self.seen_as_of(agent).time()).into()
             }
         })
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f64::consts::TAU;
 
-use super::scene::Spot;
+use crate::animate::scene::Spot;
 use crate::ir::Time;
 
 /// In metres: between neighbours, and between rooms.

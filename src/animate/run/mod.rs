@@ -1,0 +1,229 @@
+//! Makes a [`Scene`] of a finished run, from its world and what was noted of its trace.
+//!
+//! Entities and occurrences keep their numbers.
+
+mod journal;
+mod misbeliefs;
+mod occurrences;
+mod rooms;
+mod trails;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+pub(crate) use journal::Journal;
+
+use super::figure::Figure;
+use super::scene::{Act, Entity, Place, Speech, Spot, Wall, colour};
+use super::{Scene, lanes, rounded};
+use crate::ir::{Id, Program, TableId, Time, TypeId};
+use crate::pose::Skeleton;
+use crate::space::Point;
+use crate::world::{EntityId, Show, Stamp, Stint, World};
+
+/// `end` may be later than the world's present, to let the last action wind down.
+pub(crate) fn scene_of<'a>(
+    program: &'a Program,
+    world: &World,
+    journal: Journal,
+    title: String,
+    end: Time,
+) -> Scene<'a> {
+    let run = Run { program, world, end };
+    let mut bodies = IndexSet::new();
+    let mut entities: Vec<_> = run.entities().iter().map(|&id| run.entity(id)).collect();
+    for &agent in world.entities.ever(TypeId::AGENT) {
+        let body = program.types[world.entities[agent].ty].body;
+        entities[agent.index()].figure = Some(bodies.insert_full(body).0);
+    }
+    let figure = |body| Figure::new(Skeleton::new(&program.anatomy, body));
+
+    let (mut places, walls) = (run.places(), run.walls());
+    trails::lay(run, &mut entities, &mut places, &walls);
+    let occurrences = occurrences::all(run, journal.courses);
+    let lanes = lanes::lay_out(&mut entities, &occurrences, run.for_ever());
+    misbeliefs::find(run, &mut entities, &journal.instants);
+
+    let labels = entities.iter().enumerate().map(|(number, entity)| (&entity.label, number));
+    let numbers: FxHashMap<_, _> = labels.collect();
+    let speech = journal.remarks.into_iter().filter_map(|(from, speaker, text)| {
+        Some(Speech { from, speaker: *numbers.get(&speaker)?, text })
+    });
+    Scene {
+        title,
+        end,
+        figures: bodies.into_iter().map(figure).collect(),
+        speech: speech.collect(),
+        captions: journal.captions,
+        entities,
+        places,
+        walls,
+        occurrences,
+        lanes,
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Run<'a, 'w> {
+    program: &'a Program,
+    world: &'w World,
+    end: Time,
+}
+
+impl<'a: 'w, 'w> Run<'a, 'w> {
+    fn show(self) -> Show<'w> {
+        Show { program: self.program, world: self.world }
+    }
+
+    fn entities(self) -> &'w [EntityId] {
+        self.world.entities.ever(TypeId::ENTITY)
+    }
+
+    /// The end of a period that has not ended. It takes in the scene's last instant.
+    fn for_ever(self) -> Time {
+        self.end + 1
+    }
+
+    fn stamp(self, time: Time) -> Stamp {
+        Stamp::end_of(time).min(self.world.stamp)
+    }
+
+    /// When an entity was made, had one of these attributes set, and was removed, in order.
+    fn changes(self, id: EntityId, attributes: &[TableId]) -> Vec<Time> {
+        let (entity, facts) = (&self.world.entities[id], &self.world.facts);
+        let stored = attributes.iter().filter_map(|&table| facts.find(table, &[id.0.into()]));
+        let stamps = stored.flat_map(|fact| &facts[fact].versions).map(|version| version.stamp);
+        let stamps = stamps.chain([entity.made, entity.removed]).filter(|&at| at != Stamp::NEVER);
+        let mut times: Vec<_> = stamps.map(Stamp::time).collect();
+        times.sort_unstable();
+        times.dedup();
+        times
+    }
+
+    /// What `read` gives for an entity while it exists, as periods in which that stays the same.
+    fn periods<T: PartialEq>(
+        self,
+        id: EntityId,
+        attributes: &[TableId],
+        read: impl Fn(Stamp) -> Option<T>,
+    ) -> Vec<(Time, Time, T)> {
+        let reading = |time| {
+            let at = self.stamp(time);
+            (time, read(at).filter(|_| self.world.entities.exists(id, at)))
+        };
+        let mut readings: Vec<_> = self.changes(id, attributes).into_iter().map(reading).collect();
+        readings.dedup_by(|later, earlier| later.1 == earlier.1);
+        let ends: Vec<_> = readings.iter().skip(1).map(|&(time, _)| time).collect();
+        let periods = readings.into_iter().zip(ends.into_iter().chain([self.for_ever()]));
+        periods.filter_map(|((from, value), until)| Some((from, until, value?))).collect()
+    }
+
+    /// The name that an entity had last.
+    fn name(self, id: EntityId) -> String {
+        let last = self.world.entities[id].removed.previous().unwrap_or(Stamp::ORIGIN);
+        self.show().name(id, last.min(self.world.stamp))
+    }
+
+    fn entity(self, id: EntityId) -> Entity<'a> {
+        let (program, world) = (self.program, self.world);
+        let stints = world.stints_of(id);
+        let act = |stint: &Stint| Act {
+            name: program.actions[stint.action].name.clone(),
+            from: stint.start,
+            until: stint.end.unwrap_or(self.for_ever()),
+            occurrence: stint.occurrence.index(),
+            row: 0,
+        };
+        let senses = self.periods(id, &[TableId::SIGHT, TableId::FIELD], |at| {
+            let measure = |table| world.measure(id, table, at);
+            world.entities[id].is_agent.then(|| (measure(TableId::SIGHT), measure(TableId::FIELD)))
+        });
+        Entity {
+            name: self.name(id),
+            label: self.show().entity(id),
+            kind: program.types[world.entities[id].ty].name.clone(),
+            colour: colour(id.index()),
+            stints: world.performed(program, id, stints),
+            holders: self.holders(id),
+            senses: senses
+                .into_iter()
+                .map(|(from, _, (sight, field))| (from, sight, field))
+                .collect(),
+            acts: stints.iter().map(act).filter(|act| act.from < act.until).collect(),
+            ..Entity::default()
+        }
+    }
+
+    fn holders(self, id: EntityId) -> Vec<(Time, Option<usize>)> {
+        let holder = |at| self.world.attribute(id, TableId::HOLDER, at).entity();
+        let mut holders: Vec<(Time, Option<usize>)> = Vec::new();
+        for (from, until, holder) in self.periods(id, &[TableId::HOLDER], holder) {
+            let is_free_by = |time: &Time| holders.last().is_none_or(|(since, _)| since <= time);
+            let from = self.grasped(holder, id, from).filter(is_free_by).unwrap_or(from);
+            holders.pop_if(|(since, _)| *since == from);
+            holders.extend([(from, Some(holder.index())), (until, None)]);
+        }
+        holders
+    }
+
+    /// An event hands a thing over only once the action that reached for it is done. To the eye it
+    /// is taken when the hand gets there, which is the time that this gives.
+    fn grasped(self, agent: EntityId, thing: EntityId, handed_over: Time) -> Option<Time> {
+        let stints = self.world.stints_of(agent);
+        let earlier = &stints[..stints.partition_point(|stint| stint.start < handed_over)];
+        let stint = earlier.last().filter(|stint| stint.end == Some(handed_over))?;
+        let reach = stint.targets.iter().position(|target| target.entity() == Some(thing))?;
+        let phases = self.program.actions[stint.action].phases.iter().enumerate();
+        let phase = phases
+            .flat_map(|(number, phase)| phase.reaches.iter().map(move |_| number))
+            .nth(reach)?;
+        let lengths = stint.phases.iter().take(phase + 1);
+        let touched =
+            lengths.fold(stint.start - stint.progress, |time, &length| time.saturating_add(length));
+        Some(touched).filter(|time| (stint.start..handed_over).contains(time))
+    }
+
+    /// The places that are on the map.
+    fn places(self) -> Vec<Place> {
+        let mut places = Vec::new();
+        for &id in self.world.entities.ever(TypeId::PLACE) {
+            for (from, until, area) in
+                self.periods(id, &[TableId::AREA], |at| self.world.area(id, at))
+            {
+                places.push(Place {
+                    name: self.name(id),
+                    outline: spots(area.corners()),
+                    from,
+                    until,
+                });
+            }
+        }
+        places
+    }
+
+    fn walls(self) -> Vec<Wall> {
+        let walls = self.world.floor.walls().map(|wall| {
+            let first = (!wall.changes.is_empty()).then_some((0, true));
+            let shut = first.into_iter().chain(wall.changes.iter().copied()).collect();
+            Wall { corners: spots(&wall.points), transparent: wall.transparent, solid: false, shut }
+        });
+        let obstacles = self.world.floor.obstacles().map(|obstacle| Wall {
+            corners: spots(obstacle.area.corners()),
+            transparent: obstacle.transparent,
+            solid: true,
+            shut: Vec::new(),
+        });
+        walls.chain(obstacles).collect()
+    }
+}
+
+/// Further out than this, in metres, a coordinate would overflow a glTF file's numbers.
+const EDGE_OF_THE_SCENE: f64 = 1e9;
+
+fn spot(point: Point) -> Spot {
+    [point.x, point.y].map(|metres| rounded(metres.clamp(-EDGE_OF_THE_SCENE, EDGE_OF_THE_SCENE)))
+}
+
+fn spots(points: &[Point]) -> Vec<Spot> {
+    points.iter().copied().map(spot).collect()
+}

@@ -1,0 +1,80 @@
+use std::path::{Path, PathBuf};
+
+use miette::{IntoDiagnostic, miette};
+
+use super::files;
+use super::output::{Done, note};
+use super::scenario::{Ending, ScenarioArgs};
+use crate::animate::{self, Journal, TooLong};
+use crate::exec::Settings;
+use crate::ir::{Time, write_duration};
+
+/// After a run has gone quiet, the figures get this long to come to rest.
+const CURTAIN_CALL: Time = 1_000;
+
+#[derive(clap::Args)]
+pub(super) struct AnimateArgs {
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+    /// A .html player, a .svg timing diagram or a .glb scene [default: FILE with .html]
+    #[arg(short, long, value_name = "OUT", value_parser = output)]
+    output: Option<(PathBuf, Format)>,
+}
+
+#[derive(Clone, Copy)]
+enum Format {
+    Player,
+    Diagram,
+    Gltf,
+}
+
+fn output(text: &str) -> Result<(PathBuf, Format), &'static str> {
+    let ending = Path::new(text).extension().map(|ending| ending.to_ascii_lowercase());
+    let format = match ending.as_ref().and_then(|ending| ending.to_str()) {
+        Some("html" | "htm") => Format::Player,
+        Some("svg") => Format::Diagram,
+        Some("glb") => Format::Gltf,
+        _ => return Err("end it in .html (the player), .svg (the timing diagram) or .glb (glTF)"),
+    };
+    Ok((PathBuf::from(text), format))
+}
+
+pub(super) fn run(args: &AnimateArgs) -> Done {
+    let file = &args.scenario.file;
+    let (path, format) =
+        args.output.clone().unwrap_or((file.with_extension("html"), Format::Player));
+    let (program, settings) = args.scenario.open_program()?;
+    let mut journal = Journal::default();
+    let settings = Settings { is_traced: true, ..settings };
+    let (run, ending) = args.scenario.play(&program, settings, |records| {
+        for record in records.drain(..) {
+            journal.note(&record);
+            if journal.is_overfull() {
+                let (most, time) = (Journal::MOST_RECORDS, write_duration(record.time));
+                return Err(
+                    too_long(&format!("more than {most} things have happened by {time}")).into()
+                );
+            }
+        }
+        Ok(())
+    })?;
+
+    let title = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let end = run.now() + if ending == Ending::Quiet { CURTAIN_CALL } else { 0 };
+    let scene = animate::scene_of(&program, &run.world, journal, title, end);
+    let bytes = match format {
+        Format::Player => animate::page(&scene).into_diagnostic()?.into_bytes(),
+        Format::Diagram => animate::diagram(&scene).into_bytes(),
+        Format::Gltf => {
+            animate::glb(&scene).map_err(|TooLong| too_long("its glTF would pass 256 MB"))?
+        }
+    };
+    files::write(&path, &bytes, &program.sources)?;
+    let (length, why) = (write_duration(run.now()), ending.words(run.now()));
+    note(&format!("Wrote {}: {length} ({why}).\n", path.display()));
+    Ok(())
+}
+
+fn too_long(reason: &str) -> miette::Report {
+    miette!(help = "animate less of it with `--for`", "this run is too long to animate: {reason}")
+}

@@ -1,0 +1,63 @@
+// Runs the evt binary that the variable EVT names, and opens what it writes in Chromium.
+
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+import { chromium } from "playwright-core";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+const binary = path.resolve(process.env.EVT ?? path.join(ROOT, "target/debug/evt"));
+const folder = mkdtempSync(path.join(tmpdir(), "evt-browser-"));
+process.on("exit", () => rmSync(folder, { recursive: true }));
+let outputs = 0;
+
+export function evt(...args) {
+  return execFileSync(binary, args, { cwd: ROOT, encoding: "utf8", stdio: "pipe" });
+}
+
+/** Animates a scenario, given by its path in the project, and returns the output's path. */
+export function animate(scenario, extension, ...options) {
+  const output = path.join(folder, `${outputs++}.${extension}`);
+  evt("animate", scenario, "-o", output, ...options);
+  return output;
+}
+
+/** Starts the browser that the variable CHROMIUM names, or else the one on the PATH. */
+export function launch() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const folders = process.env.PATH.split(path.delimiter);
+  const onPath = folders.flatMap((folder) => names.map((name) => path.join(folder, name)));
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  if (!executablePath) throw new Error("Install Chromium, or set CHROMIUM to its path.");
+  const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync"];
+  return chromium.launch({ executablePath, args });
+}
+
+/** Opens a file. `faults` gathers console errors, exceptions, alerts and requests for anything else. */
+export async function open(browser, file, { link = "", ...settings } = {}) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...settings });
+  const address = pathToFileURL(file).href;
+  const faults = [];
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("request", (request) => request.url().startsWith(address) || faults.push(request.url()));
+  page.on("dialog", (dialog) => {
+    faults.push(`alert: ${dialog.message()}`);
+    return dialog.dismiss();
+  });
+  await page.goto(link ? `${address}#${link}` : address);
+  await drawn(page);
+  return { page, faults };
+}
+
+/** Waits until the page has drawn whatever was last asked of it. */
+export function drawn(page) {
+  return page.evaluate(async () => {
+    await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+  });
+}
