@@ -5,6 +5,7 @@
 // The command is the only face of the engine so far.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod animate;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -14,6 +15,7 @@ mod exec;
 mod ir;
 mod pddl;
 mod plan;
+mod pose;
 mod repl;
 mod source;
 mod space;

@@ -78,6 +78,7 @@ pub(crate) struct World {
     pub moments: FxHashMap<Topic, Vec<Happening>>,
     hearsay: beliefs::Hearsay,
     memos: beliefs::Memos,
+    postures: posture::Postures,
 }
 
 /// An unbroken stretch in which an action drives an agent's body.
@@ -123,6 +124,7 @@ impl World {
             moments: Default::default(),
             hearsay: Default::default(),
             memos: Default::default(),
+            postures: Default::default(),
         }
     }
 

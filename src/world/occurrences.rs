@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Cause, EntityId, Stamp, Value};
-use crate::ir::{EventId, IdVec, Mask, Program, RoleKind, ids};
+use crate::ir::{EventId, IdVec, Mask, Program, RoleKind, Time, ids};
 
 ids! { OccurrenceId }
 
@@ -47,6 +47,8 @@ pub(crate) struct Details {
     pub audible: Option<f64>,
     /// The planner that asked another agent to lead it.
     pub delegator: Option<EntityId>,
+    /// Each change of its priority. Only a traced run keeps them.
+    pub priorities: Vec<(Time, f64)>,
 }
 
 /// The occurrences of one event, or those with one entity in one role.
