@@ -1,0 +1,7 @@
+//! The `evt` command, driven as a user would. One binary holds these tests, since each costs a link.
+
+#![cfg(test)]
+#![cfg(feature = "cli")]
+
+mod sandbox;
+mod scenarios;

@@ -1,0 +1,110 @@
+//! Runs the real executable in a folder of its own.
+
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+/// A path inside the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub struct Sandbox(TempDir);
+
+impl Sandbox {
+    pub fn new() -> Sandbox {
+        Sandbox(tempfile::tempdir().unwrap())
+    }
+
+    /// A sandbox with this source in `main.evt`.
+    pub fn with(source: impl AsRef<[u8]>) -> Sandbox {
+        Sandbox::new().file("main.evt", source)
+    }
+
+    pub fn file(self, name: &str, bytes: impl AsRef<[u8]>) -> Sandbox {
+        self.write(name, bytes);
+        self
+    }
+
+    /// Copies a file of the repository in, under its own name.
+    pub fn copy(self, path: &str) -> Sandbox {
+        let name = path.rsplit('/').next().unwrap();
+        self.file(name, std::fs::read(repository(path)).unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_evt"));
+        command.args(arguments).current_dir(self.0.path());
+        // The REPL keeps its history under one of these.
+        for variable in ["HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"] {
+            command.env(variable, self.0.path());
+        }
+        command
+    }
+
+    /// Runs `evt` with arguments that spaces separate.
+    pub fn evt(&self, line: &str) -> Outcome {
+        self.evt_with(&line.split_whitespace().collect::<Vec<_>>(), "")
+    }
+
+    pub fn evt_with(&self, arguments: &[&str], input: impl AsRef<[u8]>) -> Outcome {
+        let mut stdin = tempfile::tempfile().unwrap();
+        stdin.write_all(input.as_ref()).unwrap();
+        stdin.rewind().unwrap();
+        let output = self.command(arguments).stdin(stdin).output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        // Whatever a test is about, a panic or a signal fails it.
+        let status = output.status.code().filter(|code| *code <= 2);
+        let status = status.unwrap_or_else(|| panic!("evt {arguments:?} crashed:\n{stderr}"));
+        Outcome { status, stdout, stderr }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Outcome {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Outcome {
+        assert_eq!(self.status, status, "\n{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(self, phrase: &str) -> Outcome {
+        assert!(self.stdout.contains(phrase), "no `{phrase}` in stdout:\n{}", self.stdout);
+        self
+    }
+
+    #[track_caller]
+    pub fn complains(self, phrase: &str) -> Outcome {
+        assert!(self.stderr.contains(phrase), "no `{phrase}` in stderr:\n{}", self.stderr);
+        self
+    }
+
+    /// Each line of stdout, read as JSON.
+    pub fn json(&self) -> Vec<serde_json::Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}

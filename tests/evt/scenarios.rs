@@ -1,0 +1,122 @@
+//! The language's tests, which are written in the language.
+//!
+//! A file passes when its `test` blocks do, with two exceptions. In `must_fail.evt` every test has
+//! to fail. In a file with `#! error WORD` or `#! warning WORD` marks, `evt check` has to report
+//! that on those lines, with WORD in the message or its help, and no error on any other line.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, repository};
+
+#[test]
+fn scenarios_pass() {
+    all_pass("tests/scenarios");
+}
+
+#[test]
+fn examples_pass() {
+    all_pass("examples");
+}
+
+#[test]
+fn the_standard_library_is_clean() {
+    Sandbox::new().copy("stdlib/human.evt").evt("check . --deny-warnings").exits(0);
+}
+
+#[test]
+fn the_runner_notices_what_is_wrong() {
+    for (name, source, fault) in [
+        ("a.evt", "test \"t\" { expect 1 == 2 }", "wanted 1 passed, 0 failed"),
+        ("must_fail.evt", "test \"t\" { expect 1 == 1 }", "wanted 0 passed, 1 failed"),
+        ("a.evt", "type A: Nothing", "wanted 0 passed, 0 failed"),
+        ("a.evt", "type A: Thing #! error", "line 1: no error"),
+        ("a.evt", "type A: Thin #! error Agent", "line 1: no error that says `Agent`"),
+        ("a.evt", "type A: Thin #! error Thing\ntype B: Thin", "line 2: unexpected"),
+    ] {
+        let faults = faults_of(&Sandbox::new().file(name, source).path(name));
+        assert!(faults.iter().any(|it| it.contains(fault)), "{source}: {faults:?}");
+    }
+}
+
+fn all_pass(folder: &str) {
+    let cases = cases_in(&repository(folder));
+    assert!(!cases.is_empty());
+    let faults: Vec<String> = cases
+        .iter()
+        .flat_map(|case| faults_of(case).into_iter().map(|it| format!("{}: {it}", case.display())))
+        .collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+fn cases_in(folder: &Path) -> Vec<PathBuf> {
+    let mut cases = Vec::new();
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            cases.extend(cases_in(&path));
+        } else if path.extension().is_some_and(|ending| ending == "evt") {
+            cases.push(path);
+        }
+    }
+    cases.sort();
+    cases
+}
+
+struct Mark<'a> {
+    line: usize,
+    severity: &'a str,
+    word: &'a str,
+}
+
+impl Mark<'_> {
+    fn is_met_by(&self, diagnostic: &Value) -> bool {
+        let says = |key: &str| diagnostic[key].as_str().is_some_and(|it| it.contains(self.word));
+        diagnostic["line"] == self.line
+            && diagnostic["severity"] == self.severity
+            && (says("message") || says("help"))
+    }
+}
+
+fn marks_in(source: &str) -> Vec<Mark<'_>> {
+    let marks = (1..).zip(source.lines()).filter_map(|(line, text)| {
+        let (_, mark) = text.split_once("#! ")?;
+        let (severity, word) = mark.split_once(' ').unwrap_or((mark, ""));
+        matches!(severity, "error" | "warning").then_some(Mark { line, severity, word })
+    });
+    marks.collect()
+}
+
+fn faults_of(case: &Path) -> Vec<String> {
+    let source = std::fs::read_to_string(case).unwrap();
+    let (path, marks) = (case.to_str().unwrap(), marks_in(&source));
+    if marks.is_empty() { test_faults(path, &source) } else { diagnostic_faults(path, &marks) }
+}
+
+fn test_faults(path: &str, source: &str) -> Vec<String> {
+    let count = source.lines().filter(|line| line.starts_with("test ")).count();
+    let (totals, status) = if path.ends_with("must_fail.evt") {
+        (format!("0 passed, {count} failed"), 1)
+    } else {
+        (format!("{count} passed, 0 failed"), 0)
+    };
+    let outcome = Sandbox::new().evt_with(&["test", path], "");
+    if outcome.stdout.lines().last() == Some(&totals) && outcome.status == status {
+        return Vec::new();
+    }
+    vec![format!("wanted {totals}\n{}{}", outcome.stdout, outcome.stderr)]
+}
+
+fn diagnostic_faults(path: &str, marks: &[Mark]) -> Vec<String> {
+    let found = Sandbox::new().evt_with(&["check", path, "--format", "json"], "").json();
+    let unexpected = found
+        .iter()
+        .filter(|it| it["severity"] == "error" && marks.iter().all(|mark| it["line"] != mark.line))
+        .map(|it| format!("line {}: unexpected error: {}", it["line"], it["message"]));
+    let missing = marks
+        .iter()
+        .filter(|mark| !found.iter().any(|it| mark.is_met_by(it)))
+        .map(|mark| format!("line {}: no {} that says `{}`", mark.line, mark.severity, mark.word));
+    unexpected.chain(missing).collect()
+}
