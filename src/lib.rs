@@ -11,6 +11,7 @@ pub mod cli;
 mod compile;
 mod evtc;
 mod exec;
+mod fcm;
 mod ir;
 mod pddl;
 mod plan;

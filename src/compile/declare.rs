@@ -38,9 +38,17 @@ impl Compiler<'_> {
             self.check_define(index);
         }
         self.lower_defaults(&types);
+        // A condition reads whatever its maps read, so the maps come first.
+        for (item, declared) in items().zip(&declared) {
+            if let (Item::Fcm(map), Declared::Map(id)) = (item, declared) {
+                self.scope = Scope::default();
+                self.lower_map(*id, map, loader);
+            }
+        }
+        self.check_map_nesting();
         for (declaration, declared) in declarations.iter().zip(declared) {
             self.scope = Scope::default();
-            self.body(declaration, declared, loader);
+            self.body(declaration, declared);
         }
         self.order_params();
         self.order_setup();
@@ -82,7 +90,7 @@ impl Compiler<'_> {
         Declared::Nothing
     }
 
-    fn body(&mut self, declaration: &Declaration, declared: Declared, loader: &dyn Loader) {
+    fn body(&mut self, declaration: &Declaration, declared: Declared) {
         let span = declaration.span;
         match (&declaration.node, declared) {
             (Item::Param { default, .. }, Declared::Param(id)) => {
@@ -94,7 +102,6 @@ impl Compiler<'_> {
                 self.lower_event(id, event)
             }
             (Item::Net(net), Declared::Event(id)) => self.lower_net(id, net),
-            (Item::Fcm(map), Declared::Map(id)) => self.lower_map(id, map, loader),
             (Item::Norm(norm), Declared::Norm(id)) => self.lower_norm(id, norm, span),
             (Item::World(lines), Declared::World(entities)) => self.lower_world(lines, entities),
             (Item::Cause(cause), _) => self.lower_cause(cause, span),

@@ -38,7 +38,8 @@ impl Compiler<'_> {
     }
 
     pub(super) fn lower_map(&mut self, id: MapId, written: &Declared, loader: &dyn Loader) {
-        self.not_built(written.name.span, "a fuzzy cognitive map");
+        // Any condition may come to watch the map.
+        self.scope.is_watched = true;
         for (param, ty) in written.params.iter().zip(self.program.maps[id].params.clone()) {
             self.scope.bind(&param.name, ty);
         }

@@ -15,6 +15,7 @@ mod defines;
 mod events;
 mod expr;
 mod load;
+mod map_uses;
 mod maps;
 mod nets;
 mod operators;

@@ -5,8 +5,8 @@ use indexmap::IndexSet;
 use super::Compiler;
 use super::scope::Viewer;
 use crate::ir::{
-    Binder, Condition, ConditionId, Domain, Expr, ExprKind, Function, Program, Read, ReadArg,
-    Spatial, TableId, TableKind, Terms, Topic, Type, TypeId, Visibility,
+    Binder, Condition, ConditionId, Domain, Expr, ExprKind, Function, MapId, Program, Read,
+    ReadArg, Slot, Spatial, TableId, TableKind, Terms, Topic, Type, TypeId, Visibility,
 };
 use crate::source::Code;
 use crate::syntax::ast;
@@ -31,6 +31,7 @@ impl Compiler<'_> {
                 "compare `now` itself, as in `now >= 1h` or `now - came > 5min`, or use `every`";
             self.refuse(Code::UNWATCHABLE, span, message, help);
         }
+        self.check_watched_maps(&value);
         value
     }
 
@@ -49,7 +50,13 @@ impl Compiler<'_> {
     }
 
     fn reader(&self) -> Reader<'_> {
-        Reader { program: self.program, outer_slots: self.scope.next_slot, reads: IndexSet::new() }
+        Reader {
+            program: self.program,
+            outer_slots: self.scope.next_slot,
+            map_args: None,
+            maps_read: IndexSet::new(),
+            reads: IndexSet::new(),
+        }
     }
 
     fn viewers(&self) -> Vec<ReadArg> {
@@ -65,6 +72,10 @@ struct Reader<'a> {
     program: &'a Program,
     /// Slots below this have their values before the condition is evaluated.
     outer_slots: u32,
+    /// Inside a map, what its parameters stand for. They are then the only slots that are known.
+    map_args: Option<Vec<ReadArg>>,
+    /// Each map that has been followed, with its arguments and viewers.
+    maps_read: IndexSet<(MapId, Vec<ReadArg>, Vec<ReadArg>)>,
     reads: IndexSet<Read>,
 }
 
@@ -108,16 +119,36 @@ impl Reader<'_> {
             }
             ExprKind::Breached(norm, terms) => self.add(Topic::Breach(*norm), self.terms(terms)),
             ExprKind::Moment(topic, terms) => self.add(*topic, self.terms(terms)),
+            ExprKind::Concept(map, _, args) => self.read_map(*map, args, viewers),
             _ => {}
         }
         expr.for_each_child(|child| self.read(child, viewers));
     }
 
+    fn read_map(&mut self, map: MapId, args: &[Expr], viewers: &[ReadArg]) {
+        // Maps that read maps can multiply the ways to call them. Past this many, detail is dropped.
+        const MAX_PRECISE: usize = 256;
+        let mut args: Vec<ReadArg> = args.iter().map(|arg| self.arg(arg)).collect();
+        let mut viewers = viewers.to_vec();
+        if self.maps_read.len() >= MAX_PRECISE {
+            viewers.truncate(1);
+            viewers.fill(ReadArg::Any);
+            args.fill(ReadArg::Any);
+        }
+        if !self.maps_read.insert((map, args.clone(), viewers.clone())) {
+            return;
+        }
+        let outer = self.map_args.replace(args);
+        for expr in self.program.maps[map].expressions() {
+            self.read(expr, &viewers);
+        }
+        self.map_args = outer;
+    }
+
     fn read_binder(&mut self, binder: &Binder, viewers: &[ReadArg]) {
         for variable in &binder.variables {
             let Domain::Entities(ty) = variable.domain else { continue };
-            let is_outer = variable.slot.0 < self.outer_slots;
-            let arg = if is_outer { ReadArg::Slot(variable.slot) } else { ReadArg::Any };
+            let arg = self.slot(variable.slot);
             self.add(Topic::Extent(ty), vec![arg]);
             self.read_sight(arg, viewers);
         }
@@ -172,13 +203,17 @@ impl Reader<'_> {
     fn arg(&self, expr: &Expr) -> ReadArg {
         match (&expr.kind, expr.ty) {
             (ExprKind::Apply(Function::Narrow(_), args), _) => self.arg(&args[0]),
-            (ExprKind::Slot(slot), Type::Entity(_) | Type::Enum(_))
-                if slot.0 < self.outer_slots =>
-            {
-                ReadArg::Slot(*slot)
-            }
+            (ExprKind::Slot(slot), Type::Entity(_) | Type::Enum(_)) => self.slot(*slot),
             (ExprKind::Named(id), Type::Entity(_)) => ReadArg::Named(*id),
             _ => ReadArg::Any,
+        }
+    }
+
+    fn slot(&self, slot: Slot) -> ReadArg {
+        match &self.map_args {
+            Some(args) => args.get(slot.0 as usize).copied().unwrap_or(ReadArg::Any),
+            None if slot.0 < self.outer_slots => ReadArg::Slot(slot),
+            None => ReadArg::Any,
         }
     }
 

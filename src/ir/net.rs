@@ -48,6 +48,18 @@ pub(crate) struct CognitiveMap {
     pub update: Update,
 }
 
+impl CognitiveMap {
+    /// Everything that is evaluated when the map is read.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let initial = self.concepts.iter().filter_map(|concept| concept.initial.as_ref());
+        let slope = match &self.activation {
+            Activation::Sigmoid(slope) => Some(slope),
+            _ => None,
+        };
+        initial.chain(self.edges.iter().map(|edge| &edge.weight)).chain(slope)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Concept {
     pub name: String,

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod binders;
 mod changes;
+mod maps;
 mod patterns;
 mod random;
 mod spatial;
@@ -12,6 +13,7 @@ use smallvec::SmallVec;
 pub(crate) use arithmetic::{add, overflow};
 pub(crate) use binders::{Flow, Visitor, value_in};
 pub(crate) use changes::{Edit, Update};
+pub(crate) use maps::Decision;
 pub(crate) use patterns::{TermValues, matches_term};
 pub(crate) use random::Luck;
 
@@ -152,11 +154,24 @@ impl<'a> Eval<'a> {
             ExprKind::At(parts) => self.value_in(&parts[1], &parts[0]),
             ExprKind::Believes(parts) => self.value_in(&parts[0], &parts[1]),
             ExprKind::Really(inner) => self.really(|eval| eval.value(inner)),
-            _ => Err(Diagnostic::error(
-                Code::NOT_BUILT,
-                expr.span,
-                "a fuzzy cognitive map cannot run yet",
-            )),
+            ExprKind::Concept(map, concept, args) => self.concept(*map, *concept, args, expr.span),
+            // These are named, so that a new kind cannot be passed to and fro for ever.
+            ExprKind::None
+            | ExprKind::Bool(_)
+            | ExprKind::Int(_)
+            | ExprKind::Number(_)
+            | ExprKind::Text(_)
+            | ExprKind::Now
+            | ExprKind::Slot(_)
+            | ExprKind::Param(_)
+            | ExprKind::Named(_)
+            | ExprKind::Not(_)
+            | ExprKind::And(_)
+            | ExprKind::Or(_)
+            | ExprKind::Fact(..)
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Compare { .. }
+            | ExprKind::Apply(..) => self.value(expr),
         }
     }
 
