@@ -4,6 +4,7 @@ mod animate;
 mod build;
 mod check;
 mod files;
+mod game;
 mod output;
 mod plan;
 mod query;

@@ -1,20 +1,30 @@
 use std::io::{BufWriter, Write};
+use std::path::PathBuf;
 
+use super::game::Game;
 use super::output::{Done, Failure, note};
 use super::scenario::{Ending, ScenarioArgs};
-use crate::exec::Settings;
+use crate::exec::{DEFAULT_LENGTH, Run, Settings};
+use crate::ir::Program;
 use crate::trace::{Form, Record, jsonl_header};
 
 #[derive(clap::Args)]
 pub(super) struct RunArgs {
     #[command(flatten)]
     scenario: ScenarioArgs,
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
-    #[arg(long, hide = true, aliases = ["tracks", "db", "answers"])]
-    save: Option<String>,
-    #[arg(long, hide = true, alias = "stats")]
+    /// [default: text, or story with --play]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Answer the players' choices yourself, from numbered menus
+    #[arg(long)]
     play: bool,
+    /// Replay a game's answers; with --play, go on from them and add the new ones
+    #[arg(long, value_name = "FILE")]
+    answers: Option<PathBuf>,
+    #[arg(long, hide = true, aliases = ["tracks", "db"])]
+    save: Option<String>,
+    #[arg(long, hide = true)]
+    stats: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -30,14 +40,15 @@ enum Format {
 }
 
 pub(super) fn run(args: &RunArgs) -> Done {
-    if args.save.is_some() || args.play {
-        let flags = ["--save", "--tracks", "--db", "--answers", "--play", "--stats"];
+    if args.save.is_some() || args.stats {
+        let flags = ["--save", "--tracks", "--db", "--stats"];
         let is_given =
             |flag: &&str| std::env::args_os().any(|arg| arg.to_string_lossy().starts_with(flag));
         return Err(Failure::not_built(flags.into_iter().find(is_given).unwrap_or_default()));
     }
     let (program, settings) = args.scenario.open_program()?;
-    let form = match args.format {
+    let format = args.format.unwrap_or(if args.play { Format::Story } else { Format::Text });
+    let form = match format {
         Format::Text | Format::None => Form::Text,
         Format::Story => Form::Story,
         Format::Jsonl => Form::Jsonl,
@@ -50,13 +61,19 @@ pub(super) fn run(args: &RunArgs) -> Done {
         records
             .drain(..)
             .filter_map(|record| record.line(form))
-            .try_for_each(|line| Ok(writeln!(out, "{line}")?))
+            .try_for_each(|line| writeln!(out, "{line}"))?;
+        if args.play {
+            out.flush()?;
+        }
+        Ok(())
     };
-    let (run, ending) = args.scenario.play(
-        &program,
-        Settings { is_traced: args.format != Format::None, ..settings },
-        &mut write,
-    )?;
+    let is_attended = args.play || args.answers.is_some();
+    let settings = Settings { is_traced: format != Format::None, is_attended, ..settings };
+    let (run, ending) = if is_attended {
+        play(args, &program, settings, &mut write)?
+    } else {
+        args.scenario.play(&program, settings, &mut write)?
+    };
     let words = ending.words(run.now());
     let end = Record { time: run.now(), ..Record::new("end", words.clone()) }
         .with("quiet", ending == Ending::Quiet);
@@ -69,4 +86,23 @@ pub(super) fn run(args: &RunArgs) -> Done {
         note(&format!("({words})\n"));
     }
     Ok(())
+}
+
+fn play(
+    args: &RunArgs,
+    program: &Program,
+    settings: Settings,
+    sink: &mut dyn FnMut(&mut Vec<Record>) -> Done,
+) -> Done<(Run, Ending)> {
+    let mut game = Game::open(args.answers.as_deref(), args.play, settings.seed)?;
+    let (mut run, limit) =
+        (Run::new(program, settings), args.scenario.length.unwrap_or(DEFAULT_LENGTH));
+    let ending = match game.play(program, &mut run, limit, sink)? {
+        Ending::Quiet | Ending::CutShort if args.scenario.length.is_some() => Ending::AsAsked,
+        ending => ending,
+    };
+    if matches!(ending, Ending::AsAsked | Ending::CutShort) {
+        run.step(program, limit).map_err(|error| Failure::of(&[error], &program.sources))?;
+    }
+    Ok((run, ending))
 }

@@ -45,6 +45,8 @@ pub(super) enum Ending {
     AsAsked,
     /// It has run for the default length, and could go on.
     CutShort,
+    /// A choice waits, and no answer will come.
+    Unanswered,
 }
 
 fn setting(text: &str) -> Result<String, &'static str> {
@@ -172,6 +174,7 @@ impl Ending {
     pub fn words(self, time: Time) -> String {
         match self {
             Ending::Quiet => "the end: nothing more can happen".to_owned(),
+            Ending::Unanswered => "stopped: a player has not answered".to_owned(),
             Ending::AsAsked => format!("the end: it has run for {}", write_duration(time)),
             Ending::CutShort => {
                 "stopped after one simulated hour; `--for` sets another length".to_owned()

@@ -298,7 +298,7 @@ impl Compiler<'_> {
             Clause::Narrate(text) => ("`narrate`", &mut event.narration, text, Type::Text),
             Clause::Cost(cost) => ("`cost`", &mut event.planning.cost, cost, Type::NUMBER),
             Clause::Offer(text) => {
-                self.not_built(span, "`offer`");
+                self.check_offer(event.kind, &event.roles, span);
                 ("`offer`", &mut event.offer, text, Type::Text)
             }
             _ => return self.special_clause(event, clause, span),
@@ -355,6 +355,28 @@ impl Compiler<'_> {
             Clause::Expected(_) => "`expected`",
             _ => return None,
         })
+    }
+
+    fn check_offer(&mut self, kind: EventKind, roles: &[Role], span: Span) {
+        if kind != EventKind::Event {
+            self.refuse(
+                Code::NO_LEAD,
+                span,
+                "a phenomenon has no lead, so no player can start it",
+                "offer an event that calls it",
+            );
+        }
+        if let Some(role) =
+            roles.iter().find(|role| Domain::of(role.ty).is_none() && role.ty != Type::Unknown)
+        {
+            let message = format!("an offer cannot list every value of `{}`", role.name);
+            self.refuse(
+                Code::WRONG_TYPE,
+                span,
+                message,
+                "make it an enum, or offer another event that calls this one",
+            );
+        }
     }
 
     fn agent_role(&mut self, event: &Event, name: &Name) -> Option<usize> {

@@ -43,7 +43,6 @@ impl Compiler<'_> {
     }
 
     pub(super) fn lower_net(&mut self, id: EventId, written: &Declared) {
-        self.not_built(written.name.span, "a net");
         let mut event = self.program.events[id].clone();
         let mut net = event.net.take().unwrap_or_default();
         self.bind_roles(&event);

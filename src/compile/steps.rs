@@ -195,7 +195,6 @@ impl Compiler<'_> {
         arms: &[(ast::Label, ast::Block)],
         span: Span,
     ) -> Estimate {
-        self.not_built(span, "`choose`");
         let (chooser, head) = (self.chooser(chooser), script.reserve(span));
         let (mut labels, mut exits, mut estimates) = (Vec::new(), Vec::new(), Vec::new());
         for (label, body) in arms {

@@ -3,7 +3,7 @@
 use super::Compiler;
 use super::symbols::Global;
 use crate::ir::{ExprKind, ParamId, Test, TestLine, Type};
-use crate::source::{Code, Span};
+use crate::source::Code;
 use crate::syntax::ast::{self, Name, Spanned, TestLine as Written};
 
 const MAX_SEEDS: u64 = 1_000_000;
@@ -42,13 +42,13 @@ impl Compiler<'_> {
                     test.seeds =
                         self.seeds(first, last.as_ref().unwrap_or(first)).unwrap_or_default();
                 }
-                _ => test.lines.extend(self.test_line(line, *span).map(|line| (line, *span))),
+                _ => test.lines.extend(self.test_line(line).map(|line| (line, *span))),
             }
         }
         self.program.tests.push(test);
     }
 
-    fn test_line(&mut self, line: &Written, span: Span) -> Option<TestLine> {
+    fn test_line(&mut self, line: &Written) -> Option<TestLine> {
         Some(match line {
             Written::Command(command) => TestLine::Command(self.command(command)?),
             Written::Run(length) => TestLine::Run(self.typed(length, Type::Duration)),
@@ -58,10 +58,7 @@ impl Compiler<'_> {
             },
             Written::Expect(test) => TestLine::Expect(self.steady(test, Type::Bool, "a condition")),
             Written::Always(test) => TestLine::Always(self.condition(test)),
-            Written::Answer(label) => {
-                self.not_built(span, "`answer`");
-                TestLine::Answer(self.typed(label, Type::Text))
-            }
+            Written::Answer(label) => TestLine::Answer(self.typed(label, Type::Text)),
             Written::Snapshot => TestLine::Snapshot,
             Written::With(_) | Written::Seeds(..) => return None,
         })

@@ -108,10 +108,12 @@ impl Exec<'_> {
     }
 
     fn conflicts(&self, claim: &Claim, holder: LiveKey) -> bool {
+        // A phenomenon or a net may stand between an event and its sub-events, which then rank apart.
+        let is_kin = |own: LiveKey| self.is_inside(own, holder) || self.is_inside(holder, own);
         let holder = &self.state.lives[holder];
         let is_shared = self.program.events[claim.event].alongside
             || self.program.events[holder.event].alongside;
-        holder.family != claim.rank.family && !is_shared
+        holder.family != claim.rank.family && !is_shared && !claim.key.is_some_and(is_kin)
     }
 
     fn cast_where(&self, key: LiveKey, is_wanted: impl Fn(&Role, bool) -> bool) -> Cast {

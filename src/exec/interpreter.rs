@@ -41,6 +41,7 @@ impl Exec<'_> {
             Op::Act(act) => self.start_act(key, act),
             Op::Call(call) => self.call(key, call),
             Op::End => self.end_thread(key),
+            Op::Choose { .. } => self.choose(key),
             Op::Achieve { goal, by } => self.achieve(key, *goal, by.as_ref(), *span),
             Op::Jump(target) => self.jump(key, *target, *span),
             Op::JumpUnless(test, target) if !self.eval(key).test(test)? => {
@@ -214,14 +215,14 @@ impl Exec<'_> {
     pub(super) fn request_for(&mut self, key: ThreadKey, call: &Call) -> Outcome<Option<Request>> {
         let terms = self.eval(key).terms(&call.args)?;
         let request =
-            Request::new(self.program, call.event, terms, self.author(key).cause, call.span);
+            Request::new(self.program, call.event, terms, self.state.threads[key].cause, call.span);
         match request.unfilled(self.program).and_then(|role| call.args[role].as_ref()) {
             Some(arg) => self.fail_for_none(key, arg).map(|()| None),
             None => Ok(Some(request)),
         }
     }
 
-    fn call(&mut self, key: ThreadKey, call: &Call) -> Outcome {
+    pub(super) fn call(&mut self, key: ThreadKey, call: &Call) -> Outcome {
         let Some(request) = self.request_for(key, call)? else { return Ok(()) };
         let parent = self.state.threads[key].owner();
         let child = self.request(Request { asker: Asker::Step(key), parent, ..request })?;

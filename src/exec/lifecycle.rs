@@ -41,10 +41,6 @@ impl Exec<'_> {
         }
         self.trace_stage(key, "begin", None);
         self.announce(key, Some(Topic::Begins));
-        for agent in event.promotes.iter().flat_map(|&role| roles[role].entities()) {
-            self.world.principals.entry(agent).or_insert(self.world.stamp);
-            self.signal(Topic::Conduct, &[agent.into()], Cause::Occurrence(id));
-        }
         self.breach_bans(key, &roles)?;
         let (viewer, dice) = (viewer(event, &roles), self.dice_for(event, &roles));
         let body = Thread {
@@ -77,11 +73,17 @@ impl Exec<'_> {
         self.world.occurrences.set_status(self.state.lives[key].id, status, self.world.stamp);
     }
 
-    /// Starts all that lasts only while an occurrence runs.
+    /// Starts all that goes with running: whenever an occurrence begins, resumes or changes its cast.
     pub(super) fn show_itself(&mut self, key: LiveKey) -> Outcome {
         let (event, Some(author)) = (self.event_of(key), self.author_of(key)) else {
             return Ok(());
         };
+        for &role in &event.promotes {
+            for agent in self.roles(key)[role].entities() {
+                self.world.principals.entry(agent).or_insert(self.world.stamp);
+                self.signal(Topic::Conduct, &[agent.into()], author.cause);
+            }
+        }
         if !event.during.is_empty() {
             let (mut roles, mut updates) = (self.roles(key), Vec::new());
             self.eval_clause(event, &mut roles).updates(&event.during, &mut updates)?;
@@ -116,6 +118,9 @@ impl Exec<'_> {
             self.state.lives[child].timers[Clock::Notice as usize] = 0;
         }
         self.show_itself(key)?;
+        if self.state.lives[key].marking.is_some() {
+            self.state.nets.prompt(key);
+        }
         self.carry_on(key)
     }
 
@@ -201,6 +206,7 @@ impl Exec<'_> {
         self.state.failures.insert(id, reason);
         self.stop_returning(key)?;
         self.stop_repair(key, Reason::ParentFailed(id))?;
+        self.close_net(key, &Reason::ParentFailed(id))?;
         if is_uncast {
             self.start_similar(id, priority)?;
         }

@@ -63,6 +63,7 @@ pub(super) struct Live {
     pub is_under_way: bool,
     pub or_similar: bool,
     pub repair: super::repairs::Repair,
+    pub marking: Option<Box<super::nets::Marking>>,
     pub chain: InstantCount,
 }
 

@@ -9,6 +9,7 @@ mod ambients;
 mod bookings;
 mod casting;
 mod changes;
+mod choices;
 mod commands;
 mod conditions;
 mod ensembles;
@@ -18,8 +19,10 @@ mod interpreter;
 mod lifecycle;
 mod limits;
 mod live;
+mod nets;
 mod norms;
 mod planning;
+mod players;
 mod population;
 mod pursuits;
 mod reasons;
@@ -41,6 +44,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 
+pub(crate) use players::Possibility;
 pub(crate) use run::{DEFAULT_LENGTH, Run, Settings};
 
 use crate::ir::{IdVec, MeasureId, Program};
@@ -67,6 +71,8 @@ struct State {
     catalogue: planning::Catalogue,
     kept_tasks: planning::Kept,
     ambients: ambients::Ambients,
+    nets: nets::Nets,
+    players: players::Players,
     /// The running occurrences that some rule asks about the witnesses of.
     witnessed: Vec<LiveKey>,
     walls: setup::Walls,
@@ -111,9 +117,11 @@ impl Exec<'_> {
                 self.run_thread(thread)?;
                 continue;
             }
-            let has_worked = self.think_next()?
+            let has_worked = self.fire_next()?
+                || self.think_next()?
                 || self.ring_next_alarm(false)?
                 || self.admit_next()?
+                || self.answer_next()?
                 || self.ring_next_alarm(true)?
                 || self.draw_next()?
                 || self.clear_moments()?;

@@ -216,12 +216,23 @@ impl Run {
 
     /// What a running occurrence is waiting for, if that is a condition.
     fn doing(&self, program: &Program, key: LiveKey) -> String {
-        let mut threads: Vec<_> = self.state.lives[key].thread.into_iter().collect();
+        let live = &self.state.lives[key];
+        let mut threads: Vec<_> = live
+            .thread
+            .into_iter()
+            .chain(live.marking.iter().flat_map(|it| it.tasks.iter().copied()))
+            .collect();
         while let Some(key) = threads.pop() {
             let Some(thread) = self.state.threads.get(key) else { continue };
             let until = match &thread.wait {
                 Wait::Until(condition) => Some(*condition),
                 Wait::Acting(activity) => activity.until,
+                Wait::Choosing(player) => {
+                    return format!(
+                        ", and waits for {} to choose",
+                        self.show(program).entity(*player)
+                    );
+                }
                 _ => None,
             };
             if let Some(condition) = until {
@@ -234,7 +245,11 @@ impl Run {
             }
             threads.extend(&thread.children);
         }
-        String::new()
+        let mut roles = self.world.occurrences[live.id].roles.iter().cloned().collect();
+        let net = live.marking.as_ref().zip(program.events[live.event].net.as_ref());
+        net.map_or(String::new(), |(marking, net)| {
+            marking.words(net, &Eval::new(program, &self.world, &mut roles))
+        })
     }
 
     /// Every occurrence that has not ended, in the order of their requests.

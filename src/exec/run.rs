@@ -16,6 +16,8 @@ pub(crate) struct Settings {
     pub seed: u64,
     pub params: Vec<(ParamId, Expr)>,
     pub is_traced: bool,
+    /// Whether players' choices wait for an answer.
+    pub is_attended: bool,
     /// How long history is kept. With none, it all is.
     pub horizon: Option<Time>,
 }
@@ -43,6 +45,7 @@ impl Run {
     /// Builds the starting world, and settles it at time 0.
     pub fn begin(&mut self, program: &Program) -> Outcome {
         let params = std::mem::take(&mut self.settings.params);
+        self.state.players.is_attended = self.settings.is_attended;
         self.exec(program, |exec| exec.set_up(&params))
     }
 
@@ -150,7 +153,11 @@ impl Run {
         program.asked_events.iter().for_each(|&event| self.world.occurrences.index_event(event));
     }
 
-    fn exec(&mut self, program: &Program, work: impl FnOnce(&mut Exec) -> Outcome) -> Outcome {
+    pub(super) fn exec(
+        &mut self,
+        program: &Program,
+        work: impl FnOnce(&mut Exec) -> Outcome,
+    ) -> Outcome {
         self.index_history(program);
         let records = Some(&mut self.records).filter(|_| self.settings.is_traced);
         let mut exec = Exec { program, world: &mut self.world, state: &mut self.state, records };

@@ -32,6 +32,7 @@ impl Exec<'_> {
             .map(|rule| Trigger::new(dice.named("rule").named(&rule.name)))
             .collect();
         self.state.queues.prepare(program);
+        self.state.nets.prepare(program);
         self.state.catalogue = super::planning::Catalogue::new(program);
         let records = self.records.take();
         let built = self.build_world(overrides);

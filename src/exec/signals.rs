@@ -25,6 +25,8 @@ pub(super) enum Watcher {
     Priority(LiveKey),
     Until(ThreadKey),
     Walk(ThreadKey),
+    /// The guard of a net's transition.
+    Guard(LiveKey, usize),
     Aim(PursuitKey),
     /// The priority of a goal.
     Urge(PursuitKey),
@@ -314,6 +316,10 @@ impl Exec<'_> {
             Watcher::Door(door) => self.review_door(door),
             Watcher::Understudy(key) => {
                 self.nominate(key);
+                Ok(())
+            }
+            Watcher::Guard(key, transition) => {
+                self.review_guard(key, transition);
                 Ok(())
             }
             Watcher::Urge(key) => self.review_urge(key),

@@ -38,6 +38,7 @@ pub(super) struct Thread {
 #[derive(Clone, Copy)]
 pub(super) enum Source {
     Body(LiveKey),
+    Task(LiveKey, super::nets::Task),
     /// An agent's way back to where an event was interrupted.
     Return(LiveKey, EntityId),
     Rule(RuleId),
@@ -54,6 +55,8 @@ pub(super) enum Wait {
     Until(ConditionId),
     Acting(Box<Activity>),
     Awaiting(LiveKey),
+    /// This player has to answer.
+    Choosing(EntityId),
     Achieving(super::pursuits::PursuitKey),
     /// This many branches are left.
     Joining(usize),
@@ -87,7 +90,7 @@ impl Thread {
 
     pub fn owner(&self) -> Option<LiveKey> {
         match self.source {
-            Source::Body(key) | Source::Return(key, _) => Some(key),
+            Source::Body(key) | Source::Task(key, _) | Source::Return(key, _) => Some(key),
             _ => None,
         }
     }
@@ -96,7 +99,7 @@ impl Thread {
 impl Wait {
     /// Whether its event needs its cast meanwhile, and so cannot lend it.
     fn keeps_cast(&self) -> bool {
-        matches!(self, Wait::Sleeping(_) | Wait::Until(_) | Wait::Acting(_))
+        matches!(self, Wait::Sleeping(_) | Wait::Until(_) | Wait::Acting(_) | Wait::Choosing(_))
     }
 }
 
@@ -202,7 +205,11 @@ impl<'a> Exec<'a> {
                 Wait::Joining(left @ 2..) => *left -= 1,
                 _ => self.release(parent, &Reason::Cancelled)?,
             },
-            (None, Source::Body(owner)) => return self.finish(owner),
+            (None, Source::Body(owner)) => match &self.event_of(owner).net {
+                Some(net) => return self.open_net(owner, net),
+                None => return self.finish(owner),
+            },
+            (None, Source::Task(owner, task)) => self.end_task(owner, key, task)?,
             (None, Source::Return(owner, agent)) => self.has_returned(owner, agent)?,
             (None, _) => {}
         }
@@ -275,6 +282,8 @@ impl<'a> Exec<'a> {
     pub(super) fn threads_of(&self, owner: LiveKey) -> Vec<ThreadKey> {
         let mut all: Vec<ThreadKey> =
             self.state.lives.get(owner).and_then(|live| live.thread).into_iter().collect();
+        let marking = self.state.lives.get(owner).and_then(|live| live.marking.as_ref());
+        all.extend(marking.into_iter().flat_map(|marking| &marking.tasks));
         let mut next = 0;
         while let Some(thread) = all.get(next) {
             let children =

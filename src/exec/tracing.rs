@@ -221,7 +221,7 @@ impl Exec<'_> {
         self.record(|exec, show| {
             let (thread, reason) = (&exec.state.threads[key], reason.words(show, exec.state));
             let name = match thread.source {
-                Source::Body(owner) | Source::Return(owner, _) => {
+                Source::Body(owner) | Source::Task(owner, _) | Source::Return(owner, _) => {
                     show.occurrence(exec.state.lives.get(owner)?.id)
                 }
                 Source::Rule(rule) => format!(

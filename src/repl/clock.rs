@@ -12,12 +12,17 @@ pub(super) enum Stop {
     Met,
     Quiet,
     Interrupted,
+    /// A player has been given a choice.
+    Asked,
 }
 
 /// What ends a run before its time is up.
-pub(super) enum Until<'a> {
-    Condition(&'a Expr),
+#[derive(Clone)]
+pub(super) enum Until {
+    Condition(Expr),
     Quiet,
+    /// Only a choice does.
+    Asked,
     /// So many instants in which something shows.
     Instants(usize),
 }
@@ -35,23 +40,44 @@ impl Repl {
             .map(|text| session.compiled.condition(typed(text), &session.scope))
             .transpose()?;
         let condition = condition.map(|id| session.compiled.program.conditions[id].expr.clone());
-        let until =
-            condition.as_ref().map(Until::Condition).or(length.is_empty().then_some(Until::Quiet));
+        let until = condition
+            .map_or(if length.is_empty() { Until::Quiet } else { Until::Asked }, Until::Condition);
         let end = session.run.now().saturating_add(if length.is_empty() {
             DEFAULT_LENGTH
         } else {
             session.length(length)?
         });
-        let stop = session.advance(end.min(END_OF_TIME), until, &self.interrupt);
+        self.run_until(end.min(END_OF_TIME), until, lines)
+    }
+
+    /// After an answer, a `:run` that a choice had stopped goes on.
+    pub(super) fn run_on(&mut self, lines: &mut Vec<String>) -> Answer {
+        let is_asking = self.session.is_asking();
+        match self.session.unfinished.take_if(|_| !is_asking) {
+            Some((end, until)) => self.run_until(end, until, lines),
+            None => {
+                self.take_records(lines);
+                Ok(())
+            }
+        }
+    }
+
+    fn run_until(&mut self, end: Time, until: Until, lines: &mut Vec<String>) -> Answer {
+        let stop = self.session.advance(end, Some(until.clone()), &self.interrupt);
         self.take_records(lines);
-        let now = write_duration(self.session.run.now());
-        lines.extend(match stop? {
-            Stop::Quiet => Some(format!("Nothing more can happen after {now}.")),
-            Stop::Interrupted => Some(format!("Stopped at {now}.")),
-            Stop::AtEnd if condition.is_some() => Some(format!("It is still false at {now}.")),
-            Stop::AtEnd if length.is_empty() => Some(format!("Stopped after an hour, at {now}.")),
-            Stop::AtEnd | Stop::Met => None,
+        let (stop, now) = (stop?, write_duration(self.session.run.now()));
+        lines.extend(match (&stop, &until) {
+            (Stop::Asked, _) => Some("`:answer N` goes on, and `:run` lets time pass.".to_owned()),
+            (Stop::Quiet, _) if self.session.is_asking() => {
+                Some("Nothing more can happen without an `:answer`.".to_owned())
+            }
+            (Stop::Quiet, _) => Some(format!("Nothing more can happen after {now}.")),
+            (Stop::Interrupted, _) => Some(format!("Stopped at {now}.")),
+            (Stop::AtEnd, Until::Condition(_)) => Some(format!("It is still false at {now}.")),
+            (Stop::AtEnd, Until::Quiet) => Some(format!("Stopped after an hour, at {now}.")),
+            (Stop::AtEnd | Stop::Met, _) => None,
         });
+        self.session.unfinished = matches!(stop, Stop::Asked | Stop::Quiet).then_some((end, until));
         Ok(())
     }
 
@@ -72,6 +98,12 @@ impl Repl {
 }
 
 impl Session {
+    fn is_asking(&mut self) -> bool {
+        self.run
+            .menu(&self.compiled.program)
+            .is_ok_and(|menu| menu.iter().any(|possibility| !possibility.is_offer()))
+    }
+
     fn length(&mut self, text: &str) -> Answer<Time> {
         let length = self.compiled.typed(typed(text), &self.scope, Type::Duration)?;
         let length =
@@ -111,6 +143,7 @@ impl Session {
         interrupt: &AtomicBool,
     ) -> crate::world::Outcome<Stop> {
         let (program, run) = (&self.compiled.program, &mut self.run);
+        let questions = run.questions();
         loop {
             let mut limit = end;
             match &until {
@@ -122,8 +155,13 @@ impl Session {
                     }
                 }
                 Some(Until::Instants(0)) => return Ok(Stop::Met),
-                Some(_) if run.next_time().is_none() => return Ok(Stop::Quiet),
+                Some(Until::Quiet | Until::Instants(_)) if run.next_time().is_none() => {
+                    return Ok(Stop::Quiet);
+                }
                 _ => {}
+            }
+            if until.is_some() && run.questions() > questions {
+                return Ok(Stop::Asked);
             }
             if run.now() >= end {
                 return Ok(Stop::AtEnd);

@@ -8,6 +8,7 @@ const COMMANDS: &[(&str, &str)] = &[
     (":step [N]", "run to the next instant in which something happens"),
     (":set CHANGES", "change the world, as in `:set ann.money += 5`"),
     (":start EVENT", "ask for an event; `cancel`, `spawn`, `remove` and `let` work too"),
+    (":answer [N|LABEL]", "answer a player's choice or take an offer; alone, it shows the menu"),
     (":as [AGENT]", "read that agent's beliefs, or reality again"),
     (":queue AGENT", "the agent's events by rank, and why each waits"),
     (":plan [AGENT]", "the agent's goals and plans, or the director's"),
@@ -21,7 +22,7 @@ const COMMANDS: &[(&str, &str)] = &[
     (":quit", "leave; so does Ctrl-D. Ctrl-C stops a long `:run`"),
 ];
 
-const NOT_BUILT: [&str; 6] = [":back", ":answer", ":why", ":whynot", ":save", ":load"];
+const NOT_BUILT: [&str; 5] = [":back", ":why", ":whynot", ":save", ":load"];
 
 pub(super) fn lines() -> impl Iterator<Item = String> {
     COMMANDS.iter().map(|(usage, meaning)| format!("{usage:<32}{meaning}"))

@@ -2,6 +2,7 @@
 
 mod clock;
 mod help;
+mod menu;
 mod questions;
 
 use std::collections::VecDeque;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub(crate) use help::command_names;
+pub(crate) use menu::{find_answer, menu_lines};
 
 use crate::compile::{Compiled, Scope, Snippet};
 use crate::exec::{Run, Settings};
@@ -52,6 +54,8 @@ struct Session {
     trace: VecDeque<Record>,
     /// Each step that was typed, with its time, for `:reload` to play again.
     steps: Vec<(Time, String)>,
+    /// The end of a `:run` that is waiting for an answer.
+    unfinished: Option<(Time, clock::Until)>,
 }
 
 enum Fault {
@@ -126,6 +130,11 @@ impl Repl {
                 .all(|line| line.trim().is_empty() || line.trim_start().starts_with('#')) => {}
             ":run" => return self.run(rest, lines),
             ":step" => return self.step(rest, lines),
+            ":answer" if rest.is_empty() => self.show_menu(lines, "Nothing waits for an answer."),
+            ":answer" => {
+                self.session.perform(line)?;
+                return self.run_on(lines);
+            }
             ":set" | ":start" | ":cancel" | ":spawn" | ":remove" | ":let" => {
                 return self.perform(&line[1..], lines);
             }
@@ -169,6 +178,18 @@ impl Repl {
         lines.extend(shown[hidden..].iter().filter_map(|record| record.line(Form::Text)));
         trace.extend(run.records.drain(..));
         trace.drain(..trace.len().saturating_sub(KEPT_RECORDS));
+        self.show_menu(lines, "");
+    }
+
+    fn show_menu(&mut self, lines: &mut Vec<String>, otherwise: &str) {
+        let Session { run, compiled, .. } = &mut self.session;
+        match run.menu(&compiled.program) {
+            Ok(menu) if menu.is_empty() => {
+                lines.extend((!otherwise.is_empty()).then(|| otherwise.to_owned()))
+            }
+            Ok(menu) => lines.extend(menu_lines(run, &menu)),
+            Err(error) => lines.push(render(&error, &compiled.program.sources, self.colour)),
+        }
     }
 
     fn trace(&mut self, what: &str, lines: &mut Vec<String>) -> Answer {
@@ -225,7 +246,10 @@ impl Repl {
 impl Session {
     fn open(open: &Open, colour: Colour) -> Result<Session, String> {
         let (compiled, settings) = open()?;
-        let mut run = Run::new(&compiled.program, Settings { is_traced: true, ..settings });
+        let mut run = Run::new(
+            &compiled.program,
+            Settings { is_traced: true, is_attended: true, ..settings },
+        );
         run.begin(&compiled.program)
             .map_err(|error| render(&error, &compiled.program.sources, colour))?;
         Ok(Session {
@@ -236,6 +260,7 @@ impl Session {
             believer: None,
             trace: VecDeque::new(),
             steps: Vec::new(),
+            unfinished: None,
         })
     }
 
@@ -253,8 +278,19 @@ impl Session {
     fn perform(&mut self, step: &str) -> Answer {
         let (mut scope, mut frame, mut run) =
             (self.scope.clone(), self.frame.clone(), self.run.clone());
-        let (command, span) = self.compiled.command(typed(step), &mut scope)?;
-        let outcome = run.command(&self.compiled.program, &command, span, &mut frame);
+        let outcome = if let Some(answer) = step.strip_prefix(":answer") {
+            let menu = run.menu(&self.compiled.program)?;
+            let unknown = || {
+                Fault::Usage(
+                    "error: that is no number or label on the menu; `:answer` alone shows it"
+                        .to_owned(),
+                )
+            };
+            run.act_on(&self.compiled.program, find_answer(&menu, answer).ok_or_else(unknown)?)
+        } else {
+            let (command, span) = self.compiled.command(typed(step), &mut scope)?;
+            run.command(&self.compiled.program, &command, span, &mut frame)
+        };
         outcome.map_err(|error| error.with_note("the step has been undone"))?;
         (self.scope, self.frame, self.run) = (scope, frame, run);
         self.steps.push((self.run.now(), step.to_owned()));

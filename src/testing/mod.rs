@@ -9,7 +9,7 @@ pub(crate) use verdicts::explain;
 use crate::exec::{Run, Settings};
 use crate::ir::{END_OF_TIME, Expr, Program, Test, TestLine, Time, write_duration};
 use crate::source::{Code, Diagnostic, Span};
-use crate::world::{Frame, Outcome};
+use crate::world::{Frame, Outcome, Value};
 
 impl Code {
     const EXPECTATION: Code = Code(601);
@@ -19,10 +19,11 @@ impl Code {
 /// Runs a test with each of its seeds, and stops at the first failure.
 pub(crate) fn run_test(program: &Program, test: &Test, snapshots: &mut dyn Snapshots) -> Outcome {
     let is_traced = test.lines.iter().any(|(line, _)| matches!(line, TestLine::Snapshot));
+    let is_attended = test.lines.iter().any(|(line, _)| matches!(line, TestLine::Answer(_)));
     (test.seeds.0..=test.seeds.1).try_for_each(|seed| {
         let mut run = Run::new(
             program,
-            Settings { seed, params: test.params.clone(), is_traced, horizon: None },
+            Settings { seed, params: test.params.clone(), is_traced, is_attended, horizon: None },
         );
         run.begin(program)?;
         let mut trial = Trial {
@@ -73,8 +74,17 @@ impl<'a> Trial<'a> {
                 }
             }
             TestLine::Snapshot => self.snapshot(span, snapshots)?,
-            TestLine::Answer(_) => {
-                return Err(Diagnostic::error(Code::NOT_BUILT, span, "`answer` cannot run yet"));
+            TestLine::Answer(label) => {
+                match self.run.draw(program, label, &mut self.frame, None)? {
+                    Value::Text(label) => self.run.answer_ahead(program, label)?,
+                    _ => {
+                        return Err(Diagnostic::error(
+                            Code::BAD_VALUE,
+                            label.span,
+                            "this answer is `none`",
+                        ));
+                    }
+                }
             }
         }
         self.check_invariants().map(drop)

@@ -30,6 +30,20 @@ pub(crate) fn explain(
         }
         lines.push(line);
     }
+    if !run.unused_answers().is_empty() {
+        let menu = run.menu(program).unwrap_or_default();
+        lines.extend(run.unused_answers().iter().map(|answer| {
+            let hint = crate::source::did_you_mean(
+                answer,
+                menu.iter().map(|possibility| &*possibility.label),
+            );
+            format!(
+                "no choice has had the answer {}{}",
+                crate::ir::write_text(answer),
+                hint.map_or(String::new(), |hint| format!("; {hint}"))
+            )
+        }));
+    }
     lines.extend(run.impasses(program).into_iter().take(MOST_SHOWN));
     lines
 }

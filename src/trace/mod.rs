@@ -85,7 +85,7 @@ pub(crate) fn clock(time: Time) -> String {
 }
 
 /// An author's text cannot steer the terminal that shows it.
-fn printable(text: &str, line_break: &str) -> String {
+pub(crate) fn printable(text: &str, line_break: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
         .replace('\n', line_break)
 }

@@ -42,7 +42,8 @@ pub(crate) struct Details {
     pub pauses: Vec<Stamp>,
     /// Each cast that it had after it began, with when that ended.
     pub earlier_casts: Vec<(Stamp, Cast)>,
-    pub states_reached: Vec<(Stamp, usize)>,
+    /// When a net first reached each state.
+    pub states_reached: FxHashMap<usize, Stamp>,
     /// How far off it can be heard.
     pub audible: Option<f64>,
     /// The planner that asked another agent to lead it.

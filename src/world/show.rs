@@ -11,6 +11,15 @@ pub(crate) struct Show<'a> {
     pub world: &'a World,
 }
 
+impl World {
+    pub fn name_of(&self, entity: EntityId, at: Stamp) -> String {
+        match self.attribute(entity, TableId::NAME, at) {
+            Value::Text(name) => name.to_string(),
+            _ => self.entities.label(entity),
+        }
+    }
+}
+
 impl Show<'_> {
     pub fn entity(self, entity: EntityId) -> String {
         self.world.entities.label(entity)
@@ -63,10 +72,7 @@ impl Show<'_> {
     }
 
     pub fn name(self, entity: EntityId, at: Stamp) -> String {
-        match self.world.attribute(entity, TableId::NAME, at) {
-            Value::Text(name) => name.to_string(),
-            _ => self.entity(entity),
-        }
+        self.world.name_of(entity, at)
     }
 
     /// A value as it reads inside a text.

@@ -142,10 +142,8 @@ impl<'a> Eval<'a> {
             Question::Failed => Status::Failed,
             Question::Reached(state) => {
                 let reached = |it: Match| {
-                    let mut states = log.details(it.id)?.states_reached.iter();
-                    states
-                        .find(|(stamp, reached)| *reached == state && *stamp <= it.as_of)
-                        .map(|(since, _)| Match { since: *since, ..it })
+                    let since = *log.details(it.id)?.states_reached.get(&state)?;
+                    (since <= it.as_of).then_some(Match { since, ..it })
                 };
                 let found = self.find_match(event, terms, false, reached);
                 return self.noted(found).is_some().into();

@@ -1,0 +1,202 @@
+//! `evt run --play` and `--answers`: a run that stops at each new menu.
+//!
+//! A game is its seed and its answers, so the answers file is all that is needed to play it again.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, IsTerminal};
+use std::path::Path;
+use std::sync::Arc;
+
+use miette::miette;
+
+use super::files;
+use super::output::{Done, Failure, note};
+use super::scenario::Ending;
+use crate::exec::{Possibility, Run};
+use crate::ir::{Program, Time};
+use crate::repl::{find_answer, menu_lines};
+use crate::trace::Record;
+
+const HEADER: &str = "# evt-answers 1";
+/// The answer that lets time pass.
+const WAIT: &str = "(wait)";
+
+pub(super) struct Game<'a> {
+    path: Option<&'a Path>,
+    /// The file's text, with the answers that have been given since.
+    text: String,
+    /// The answers in the file that are still to be used, each with its line.
+    script: VecDeque<(usize, String)>,
+    is_live: bool,
+}
+
+enum Answer {
+    Take(Possibility),
+    Wait,
+    Leave,
+}
+
+impl<'a> Game<'a> {
+    /// A live game may start a new file.
+    pub fn open(path: Option<&'a Path>, is_live: bool, seed: u64) -> Done<Game<'a>> {
+        let mut game = Game {
+            path,
+            text: format!("{HEADER}\n# seed {seed}\n"),
+            script: VecDeque::new(),
+            is_live,
+        };
+        let Some(path) = path.filter(|path| !is_live || path.exists()) else { return Ok(game) };
+        let (mut sources, name) = (crate::source::SourceMap::default(), path.display().to_string());
+        let file = sources
+            .add_bytes(&name, &files::read(path)?)
+            .map_err(|error| Failure::of(&[error], &sources))?;
+        game.text = sources.file(file).text.trim_end().to_owned() + "\n";
+        for (number, line) in
+            game.text.lines().map(str::trim).enumerate().filter(|(_, line)| !line.is_empty())
+        {
+            match line.split_whitespace().collect::<Vec<_>>()[..] {
+                ["#", "evt-answers", version] if version != "1" => {
+                    return Err(miette!(
+                        help = "use a newer evt",
+                        "`{name}` is in format {version}, which this evt does not know"
+                    )
+                    .into());
+                }
+                ["#", "seed", own] if own != seed.to_string() => {
+                    return Err(miette!(
+                        help = format!("add `--seed {own}`"),
+                        "`{name}` is a game with seed {own}, not {seed}"
+                    )
+                    .into());
+                }
+                _ if line.starts_with('#') => {}
+                _ => game.script.push_back((number + 1, line.to_owned())),
+            }
+        }
+        Ok(game)
+    }
+
+    pub fn play(
+        &mut self,
+        program: &Program,
+        run: &mut Run,
+        limit: Time,
+        sink: &mut dyn FnMut(&mut Vec<Record>) -> Done,
+    ) -> Done<Ending> {
+        let fault = |error| Failure::of(&[error], &program.sources);
+        let (mut outcome, mut passed) = (run.begin(program), None);
+        loop {
+            sink(&mut run.records)?;
+            outcome.map_err(fault)?;
+            let menu = run.menu(program).map_err(fault)?;
+            let (next, shown) = (
+                run.next_time(),
+                (
+                    run.questions(),
+                    menu.iter().map(|it| it.label.clone()).collect::<Vec<Arc<str>>>(),
+                ),
+            );
+            // A menu that has been passed over is not shown again until it changes.
+            let is_new = !menu.is_empty() && passed.as_ref() != Some(&shown);
+            let answer =
+                if is_new { self.answer(run, &menu, next.is_some())? } else { Answer::Wait };
+            passed = matches!(answer, Answer::Wait).then_some(shown);
+            outcome = match (answer, next) {
+                (Answer::Take(possibility), _) => run.act_on(program, &possibility),
+                (Answer::Wait, Some(time)) if time <= limit => run.step(program, limit),
+                (Answer::Wait, Some(_)) => return self.end(Ending::CutShort),
+                (Answer::Wait, None) => return self.end(Ending::Quiet),
+                (Answer::Leave, _) => return Ok(Ending::Unanswered),
+            };
+        }
+    }
+
+    fn end(&self, ending: Ending) -> Done<Ending> {
+        let Some((line, answer)) = self.script.iter().find(|(_, answer)| answer != WAIT) else {
+            return Ok(ending);
+        };
+        Err(miette!(
+            "{}:{line}: the run ended with no use for the answer `{answer}`",
+            self.path.unwrap_or(Path::new("")).display()
+        )
+        .into())
+    }
+
+    fn answer(&mut self, run: &Run, menu: &[Possibility], can_wait: bool) -> Done<Answer> {
+        let has_choice = menu.iter().any(|possibility| !possibility.is_offer());
+        let Some((line, text)) = self.script.front().cloned() else {
+            return if self.is_live {
+                self.ask(run, menu, can_wait)
+            } else {
+                Ok(if has_choice { Answer::Leave } else { Answer::Wait })
+            };
+        };
+        let answer = match find_answer(menu, &text) {
+            _ if text == WAIT => Answer::Wait,
+            Some(possibility) => Answer::Take(possibility.clone()),
+            // A file that was written by hand need not wait out each offer.
+            None if !has_choice => return Ok(Answer::Wait),
+            None => {
+                let (help, name) = (
+                    menu_lines(run, menu).join("\n"),
+                    self.path.unwrap_or(Path::new("")).display(),
+                );
+                return Err(miette!(
+                    help = help,
+                    "{name}:{line}: `{text}` is no answer to the choice at this point"
+                )
+                .into());
+            }
+        };
+        self.script.pop_front();
+        Ok(answer)
+    }
+
+    fn ask(&mut self, run: &Run, menu: &[Possibility], can_wait: bool) -> Done<Answer> {
+        note(&format!("\n{}\n", menu_lines(run, menu).join("\n")));
+        let (answer, line) = loop {
+            note(if can_wait {
+                "A number, or Enter to wait: "
+            } else {
+                "A number, or q to leave: "
+            });
+            let mut bytes = Vec::new();
+            let count = io::stdin()
+                .lock()
+                .read_until(b'\n', &mut bytes)
+                .map_err(|error| miette!("cannot read an answer: {error}"))?;
+            let typed = encoding_rs::UTF_8.decode(&bytes).0.trim().to_owned();
+            note(&if io::stdin().is_terminal() { "\n".to_owned() } else { format!("{typed}\n") });
+            match find_answer(menu, &typed) {
+                Some(possibility) => {
+                    break (Answer::Take(possibility.clone()), written(menu, possibility));
+                }
+                None if count == 0 || typed == "q" => return Ok(Answer::Leave),
+                None if typed.is_empty() && can_wait => break (Answer::Wait, WAIT.to_owned()),
+                None => note(&format!("Type a number from 1 to {}.\n", menu.len())),
+            }
+        };
+        self.text += &(line + "\n");
+        if let Some(path) = self.path {
+            files::replace(path, self.text.as_bytes())
+                .map_err(|error| miette!("cannot write `{}`: {}", path.display(), error.kind()))?;
+        }
+        Ok(answer)
+    }
+}
+
+/// A label outlives a change to the scenario, so a number is written only where the label would be misread.
+fn written(menu: &[Possibility], possibility: &Possibility) -> String {
+    let (label, is_it) =
+        (&*possibility.label, |found: &Possibility| std::ptr::eq(found, possibility));
+    let is_plain = label == label.trim()
+        && !label.is_empty()
+        && !label.starts_with('#')
+        && !label.contains(char::is_control)
+        && label != WAIT;
+    if is_plain && find_answer(menu, label).is_some_and(is_it) {
+        label.to_owned()
+    } else {
+        (1 + menu.iter().position(is_it).unwrap_or(0)).to_string()
+    }
+}

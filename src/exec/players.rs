@@ -1,0 +1,291 @@
+//! What players can do: answer a choice, or take up an offer.
+
+use std::sync::Arc;
+
+use super::choices::Arm;
+use super::holds::Claim;
+use super::live::{Rank, Request};
+use super::reasons::Reason;
+use super::threads::{ThreadKey, Wait};
+use super::{Exec, Run, State};
+use crate::ir::{Domain, EventId, ExprKind, Mask, Program, TableId, Type, TypeId, write_text};
+use crate::trace::Record;
+use crate::world::{Cause, EntityId, Frame, OccurrenceId, Outcome, Value, value_in};
+
+/// How many casts of one event are looked at for one player's offers.
+const MAX_OFFER_TRIES: usize = 10_000;
+
+#[derive(Clone, Default)]
+pub(super) struct Players {
+    /// Whether somebody answers. If not, choices are drawn by the seed.
+    pub is_attended: bool,
+    /// The threads that wait for an answer, oldest first. It may list some that no longer do.
+    asked: Vec<ThreadKey>,
+    /// Answers that have been given ahead of their choices.
+    answers: Vec<Arc<str>>,
+    /// How many choices there have been.
+    pub questions: u64,
+}
+
+/// One line of a player's menu.
+#[derive(Clone)]
+pub(crate) struct Possibility {
+    pub player: EntityId,
+    pub label: Arc<str>,
+    deed: Deed,
+}
+
+#[derive(Clone)]
+enum Deed {
+    /// A thread's choice, and a place among its open arms.
+    Arm(ThreadKey, usize),
+    Start(EventId, Frame),
+}
+
+impl Possibility {
+    pub fn is_offer(&self) -> bool {
+        matches!(self.deed, Deed::Start(..))
+    }
+}
+
+fn text_of(label: &Value) -> Arc<str> {
+    if let Value::Text(text) = label { text.clone() } else { "".into() }
+}
+
+impl Exec<'_> {
+    pub(super) fn ask_player(&mut self, key: ThreadKey, agent: EntityId, arms: &[Arm]) {
+        let State { players, threads, .. } = &mut *self.state;
+        players.asked.retain(|other| {
+            *other != key
+                && threads.get(*other).is_some_and(|it| matches!(it.wait, Wait::Choosing(_)))
+        });
+        players.asked.push(key);
+        players.questions += 1;
+        self.record(|exec, show| {
+            let labels: Vec<String> =
+                arms.iter().map(|arm| text_of(&arm.label).to_string()).collect();
+            let quoted: Vec<String> =
+                labels.iter().take(8).map(|label| write_text(label)).collect();
+            let record = Record::new(
+                "ask",
+                format!(
+                    "{} is asked: {}",
+                    show.entity(agent),
+                    crate::source::listed(&quoted, "or")
+                ),
+            );
+            Some(
+                exec.under(exec.author(key).occurrence(), record)
+                    .with("agent", show.entity(agent))
+                    .with("options", labels),
+            )
+        });
+    }
+
+    pub(super) fn trace_answer(&mut self, key: ThreadKey, agent: EntityId, label: &Value) {
+        self.record(|exec, _| {
+            Some(
+                exec.under(
+                    exec.author(key).occurrence(),
+                    exec.answer_record(agent, &text_of(label)),
+                ),
+            )
+        });
+    }
+
+    fn answer_record(&self, agent: EntityId, label: &str) -> Record {
+        let name = self.show().entity(agent);
+        Record::new("choice", format!("{name} chooses {}", write_text(label)))
+            .with("chooser", "player")
+            .with("agent", name)
+            .with("label", label)
+    }
+
+    fn open_arms(&self, key: ThreadKey) -> Outcome<Vec<Arm>> {
+        self.choice_of(key).map_or(Ok(Vec::new()), |choice| {
+            choice.open_arms(self.program, self.world, &self.state.threads[key])
+        })
+    }
+
+    /// The arms of every choice that waits, as they stand now, and then the offers.
+    fn menu(&self) -> Outcome<Vec<Possibility>> {
+        let mut menu = Vec::new();
+        for &key in &self.state.players.asked {
+            let Some(&Wait::Choosing(player)) =
+                self.state.threads.get(key).filter(|it| !it.is_paused).map(|it| &it.wait)
+            else {
+                continue;
+            };
+            let arms = self.open_arms(key)?.into_iter().enumerate();
+            menu.extend(arms.map(|(position, arm)| Possibility {
+                player,
+                label: text_of(&arm.label),
+                deed: Deed::Arm(key, position),
+            }));
+        }
+        let (world, offered) = (&*self.world, || {
+            self.program.events.ids().filter(|&event| self.program.events[event].offer.is_some())
+        });
+        let agents =
+            if offered().next().is_some() { world.entities.recent(TypeId::AGENT) } else { &[] };
+        for &player in agents.iter().filter(|&&it| {
+            world.entities.is_present(it)
+                && world.attribute(it, TableId::PLAYER, world.stamp).is_true()
+        }) {
+            offered().try_for_each(|event| self.add_offers(event, player, &mut menu))?;
+        }
+        Ok(menu)
+    }
+
+    /// One offer for each way of filling the roles that its text names. The director casts the rest.
+    fn add_offers(&self, id: EventId, player: EntityId, menu: &mut Vec<Possibility>) -> Outcome {
+        let event = &self.program.events[id];
+        let (Some(text), Type::Entity(lead)) = (&event.offer, event.roles[0].ty) else {
+            return Ok(());
+        };
+        let mut casts = vec![Frame::from_elem(Value::None, event.roles.len())];
+        casts[0][0] = player.into();
+        casts.retain(|_| self.program.is_a(self.world.entities[player].ty, lead));
+        let mut open: Mask = 0;
+        for (position, role) in event.roles.iter().enumerate().skip(1) {
+            let is_named = text.find(&|part| matches!(part.kind, ExprKind::Slot(slot) if slot.0 as usize == position)).is_some();
+            match Domain::of(role.ty).filter(|_| is_named && role.size.is_none()) {
+                Some(domain) => casts = self.widened(casts, position, domain, player),
+                None => open |= 1 << position,
+            }
+        }
+        for mut cast in casts {
+            let priority = event.priority.map(|it| {
+                self.reality(&mut cast)
+                    .believed_by(Some(player))
+                    .value(&self.program.conditions[it].expr)
+            });
+            let priority =
+                priority.transpose()?.and_then(|priority| priority.number()).unwrap_or(1.0);
+            // No ban keeps a player from trying.
+            let claim = Claim {
+                event: id,
+                key: None,
+                rank: Rank::new(priority, true, u64::MAX, OccurrenceId(u32::MAX)),
+                priority: f64::INFINITY,
+            };
+            cast.truncate(event.roles.len());
+            if let Some(mut roles) = self.could_begin(claim, open, cast.clone())? {
+                let label =
+                    text_of(&self.reality(&mut roles).believed_by(Some(player)).value(text)?);
+                menu.push(Possibility { player, label, deed: Deed::Start(id, cast) });
+            }
+        }
+        Ok(())
+    }
+
+    /// Each cast once for each candidate that the player knows of.
+    fn widened(
+        &self,
+        casts: Vec<Frame>,
+        role: usize,
+        domain: Domain,
+        player: EntityId,
+    ) -> Vec<Frame> {
+        let mut frame = Frame::new();
+        let mut eval = self.reality(&mut frame).believed_by(Some(player));
+        let candidates = eval
+            .candidates(domain, &[], 0)
+            .iter()
+            .map(|&it| value_in(domain, it))
+            .collect::<Vec<_>>();
+        let known: Vec<Value> = candidates
+            .into_iter()
+            .filter(|candidate| eval.is_in_domain(candidate, domain))
+            .collect();
+        let all = casts.iter().flat_map(|cast| {
+            known.iter().filter(|value| value.entity().is_none() || !cast.contains(value)).map(
+                |value| {
+                    let mut cast = cast.clone();
+                    cast[role] = value.clone();
+                    cast
+                },
+            )
+        });
+        all.take(MAX_OFFER_TRIES).collect()
+    }
+
+    fn act_on(&mut self, possibility: &Possibility) -> Outcome {
+        self.state.limits.enter(0);
+        match &possibility.deed {
+            Deed::Arm(key, position) => {
+                let Some(arm) = self.open_arms(*key)?.into_iter().nth(*position) else {
+                    return Ok(());
+                };
+                self.trace_answer(*key, possibility.player, &arm.label);
+                self.take_arm(*key, arm);
+                self.release(*key, &Reason::Cancelled)
+            }
+            Deed::Start(event, roles) => {
+                self.record(|exec, _| {
+                    Some(
+                        exec.under(
+                            None,
+                            exec.answer_record(possibility.player, &possibility.label),
+                        ),
+                    )
+                });
+                let terms = roles
+                    .iter()
+                    .map(|value| Some(value.clone()).filter(|value| !value.is_none()))
+                    .collect();
+                self.request(Request::new(
+                    self.program,
+                    *event,
+                    terms,
+                    Cause::Given,
+                    self.program.events[*event].span,
+                ))
+                .map(drop)
+            }
+        }
+    }
+
+    /// Uses the first answer that was given ahead and now fits. Says whether one did.
+    pub(super) fn answer_next(&mut self) -> Outcome<bool> {
+        if self.state.players.answers.is_empty() {
+            return Ok(false);
+        }
+        let menu = self.menu()?;
+        let mut answers = self.state.players.answers.iter().enumerate();
+        let found = answers.find_map(|(position, answer)| {
+            Some((position, menu.iter().find(|it| it.label == *answer)?))
+        });
+        let Some((position, possibility)) = found else { return Ok(false) };
+        self.state.players.answers.remove(position);
+        self.act_on(possibility).map(|()| true)
+    }
+}
+
+impl Run {
+    pub fn menu(&mut self, program: &Program) -> Outcome<Vec<Possibility>> {
+        let mut menu = Vec::new();
+        self.exec(program, |exec| exec.menu().map(|found| menu = found))?;
+        Ok(menu)
+    }
+
+    /// Takes a line of the present menu, and settles.
+    pub fn act_on(&mut self, program: &Program, possibility: &Possibility) -> Outcome {
+        self.exec(program, |exec| exec.act_on(possibility).and_then(|()| exec.settle()))
+    }
+
+    /// Answers the next choice, or takes the next offer, that has this label.
+    pub fn answer_ahead(&mut self, program: &Program, label: Arc<str>) -> Outcome {
+        self.state.players.answers.push(label);
+        self.exec(program, |exec| exec.settle())
+    }
+
+    pub fn unused_answers(&self) -> &[Arc<str>] {
+        &self.state.players.answers
+    }
+
+    /// A count that grows with each choice that a player is given.
+    pub fn questions(&self) -> u64 {
+        self.state.players.questions
+    }
+}
