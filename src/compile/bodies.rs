@@ -265,7 +265,7 @@ impl Compiler<'_> {
     }
 }
 
-pub(super) fn fold(value: &Expr) -> Option<f64> {
+pub(crate) fn fold(value: &Expr) -> Option<f64> {
     Some(match &value.kind {
         ExprKind::Int(whole) => *whole as f64,
         ExprKind::Number(real) => *real,

@@ -41,6 +41,7 @@ impl Compiler<'_> {
             }
         }
         for id in self.program.maps.ids().filter(|id| is_refused[id.index()]) {
+            self.symbols.broken_maps.insert(id);
             let map = &mut self.program.maps[id];
             map.concepts.iter_mut().for_each(|concept| concept.initial = None);
             map.edges.clear();

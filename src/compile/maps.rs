@@ -1,13 +1,14 @@
 //! Lowers fuzzy cognitive maps.
 
+use rustc_hash::FxHashMap;
+
 use super::Compiler;
-use super::sheets::Cell;
 use super::symbols::Callable;
 use super::types::invalid;
 use crate::ir::{
     Activation, CognitiveMap, Concept, ConceptKind, Edge, Expr, ExprKind, MapId, Type, Update,
 };
-use crate::source::{Code, Loader, Span};
+use crate::source::{Code, Diagnostic, Loader, Span};
 use crate::syntax::ast::{self, FcmClause, Headed, Name, Spanned};
 
 type Declared = Headed<Spanned<FcmClause>>;
@@ -32,12 +33,15 @@ impl Compiler<'_> {
             concepts,
             ..CognitiveMap::default()
         };
+        let positions = map.concepts.iter().enumerate().map(|(at, it)| (it.name.clone(), at));
+        self.symbols.concepts.push(positions.collect());
         let id = self.program.maps.push(map);
         self.declare(|names| &mut names.callables, name, Callable::Map(id));
         id
     }
 
     pub(super) fn lower_map(&mut self, id: MapId, written: &Declared, loader: &dyn Loader) {
+        let errors = self.errors.len();
         // Any condition may come to watch the map.
         self.scope.is_watched = true;
         for (param, ty) in written.params.iter().zip(self.program.maps[id].params.clone()) {
@@ -67,12 +71,42 @@ impl Compiler<'_> {
                 _ => {}
             }
         }
+        self.check_edges_differ(id);
+        if self.errors.len() > errors {
+            self.symbols.broken_maps.insert(id);
+        }
     }
 
-    fn add_edge(&mut self, id: MapId, ends: [Option<usize>; 2], weight: Expr) {
-        let [Some(from), Some(to)] = ends else { return };
-        if super::bodies::fold(&weight).is_some_and(|weight| weight.abs() > 1.0) {
-            self.refuse(Code::OUT_OF_RANGE, weight.span, "a weight lies between -1 and 1", "");
+    fn check_edges_differ(&mut self, id: MapId) {
+        let map = &self.program.maps[id];
+        let mut first_seen = FxHashMap::default();
+        let mut repeats = Vec::new();
+        for edge in &map.edges {
+            if let Some(other) = first_seen.insert((edge.from, edge.to), edge.weight.span) {
+                let (from, to) = (&map.concepts[edge.from].name, &map.concepts[edge.to].name);
+                let message = format!("`{from} -> {to}` has two weights");
+                let error = Diagnostic::error(Code::DUPLICATE, edge.weight.span, message);
+                repeats.push(error.with_related(other, "the other is here"));
+            }
+        }
+        repeats.into_iter().for_each(|error| self.report(error));
+    }
+
+    pub(super) fn add_edge(&mut self, id: MapId, ends: [Option<usize>; 2], weight: Expr) {
+        let [Some(from), Some(to)] = ends else {
+            self.symbols.broken_maps.insert(id);
+            return;
+        };
+        if let Some(value) = super::bodies::fold(&weight).filter(|value| value.abs() > 1.0) {
+            let concepts = &self.program.maps[id].concepts;
+            let message = format!(
+                "the weight of `{} -> {}` is {}, and a weight lies between -1 and 1",
+                concepts[from].name,
+                concepts[to].name,
+                crate::ir::write_number(value)
+            );
+            let help = "to make this cause count for more, weaken the others";
+            self.refuse(Code::OUT_OF_RANGE, weight.span, message, help);
         }
         self.program.maps[id].edges.push(Edge { from, to, weight });
     }
@@ -108,38 +142,9 @@ impl Compiler<'_> {
         Update::Kosko
     }
 
-    fn read_weights(&mut self, id: MapId, path: &Name, loader: &dyn Loader) -> Option<()> {
-        let names: Vec<String> =
-            self.program.maps[id].concepts.iter().map(|it| it.name.to_lowercase()).collect();
-        let is_header = |row: &[Cell]| row.iter().skip(1).any(|cell| names.contains(&cell.word()));
-        let sheet = self.read_sheet(path, loader, &is_header, "that names the map's concepts")?;
-        let concept = |compiler: &mut Self, cell: &Cell| {
-            let known = names.iter().position(|name| *name == cell.word());
-            known.or_else(|| compiler.concept_named(id, &cell.name()))
-        };
-        let columns: Vec<Option<usize>> = sheet
-            .header
-            .iter()
-            .skip(1)
-            .map(|cell| if cell.text.is_empty() { None } else { concept(self, cell) })
-            .collect();
-        for row in &sheet.rows {
-            let from = concept(self, row.first()?);
-            for (cell, to) in
-                row.iter().skip(1).zip(&columns).filter(|(cell, _)| !cell.text.is_empty())
-            {
-                let weight = self.cell_value(cell, Type::NUMBER);
-                if super::bodies::fold(&weight) != Some(0.0) {
-                    self.add_edge(id, [from, *to], weight);
-                }
-            }
-        }
-        Some(())
-    }
-
     pub(super) fn concept_named(&mut self, map: MapId, name: &Name) -> Option<usize> {
+        let position = self.symbols.concepts[map].get(&name.text).copied();
         let map = &self.program.maps[map];
-        let position = map.concepts.iter().position(|concept| concept.name == name.text);
         if position.is_none() {
             let hint = self.hint(name, map.concepts.iter().map(|concept| concept.name.as_str()));
             self.missing_name(name, format!("`{}` has no concept `{}`", map.name, name.text), hint);

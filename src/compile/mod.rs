@@ -7,6 +7,7 @@ mod actions;
 mod binders;
 mod bodies;
 mod built_ins;
+mod cells;
 mod changes;
 mod clock;
 mod commands;
@@ -14,6 +15,7 @@ mod declare;
 mod defines;
 mod events;
 mod expr;
+mod lints;
 mod load;
 mod map_uses;
 mod maps;
@@ -32,7 +34,9 @@ mod steps;
 mod symbols;
 mod test_blocks;
 mod types;
+mod weights;
 
+pub(crate) use bodies::fold;
 pub(crate) use scope::Scope;
 pub(crate) use snippets::Snippet;
 pub(crate) use symbols::Symbols;
@@ -123,16 +127,19 @@ impl<'a> Compiler<'a> {
     }
 
     /// The diagnostics, in the order of the source.
-    fn finish(self) -> Vec<Diagnostic> {
-        let mut errors = self.errors;
-        errors.sort_by_key(|error| (error.span.file, error.span.start));
+    fn finish(mut self) -> Vec<Diagnostic> {
+        let mut errors = std::mem::take(&mut self.errors);
+        // Warnings must not crowd out an error, or a faulty program would run.
+        errors.sort_by_key(|error| (!error.is_error(), error.span.file, error.span.start));
         errors.dedup_by(|a, b| a.span == b.span && a.message == b.message);
-        if errors.len() > MAX_ERRORS {
-            errors.truncate(MAX_ERRORS);
+        let is_cut_short = errors.len() > MAX_ERRORS;
+        errors.truncate(MAX_ERRORS);
+        errors.sort_by_key(|error| (error.span.file, error.span.start));
+        if is_cut_short {
             let note = format!("only the first {MAX_ERRORS} errors are shown");
             let last = errors.pop().map(|last| last.with_note(note));
             errors.extend(last);
         }
-        errors
+        errors.into_iter().map(|error| self.with_cell_address(error)).collect()
     }
 }

@@ -36,6 +36,9 @@ impl Compiler<'_> {
             composite: None,
         });
         let shape = Net { states: states.collect(), ..Net::default() };
+        let id = self.program.events.next_id();
+        let positions = shape.states.iter().enumerate();
+        self.symbols.states.extend(positions.map(|(at, state)| ((id, state.name.clone()), at)));
         self.add_event(
             &net.name,
             Event { kind: EventKind::Net, roles, net: Some(shape), ..Event::default() },

@@ -228,7 +228,7 @@ impl Compiler<'_> {
         }
         let states =
             || event.net.iter().flat_map(|net| &net.states).map(|state| state.name.as_str());
-        let Some(state) = states().position(|state| state == name.text) else {
+        let Some(&state) = self.symbols.states.get(&(pattern.event, name.text.clone())) else {
             let message = format!("`{}` has no state `{}`", event.name, name.text);
             let hint = self.hint(&name, states());
             self.missing_name(&name, message, hint);

@@ -2,7 +2,7 @@
 
 use super::order::dependencies_first;
 use super::schema::needs_entities;
-use super::sheets::{Cell, Sheet};
+use super::sheets::{Cell, Sheet, word};
 use super::symbols::Global;
 use super::types::invalid;
 use super::{Compiler, Scope};
@@ -48,9 +48,12 @@ impl Compiler<'_> {
         let is_name = |cell: &Cell| cell.word() == "name";
         let sheet =
             self.read_sheet(path, loader, &|row| row.iter().any(is_name), "with a `name` column");
+        // The first column may hold the row numbers that a data frame writes with no heading.
+        let sheet = sheet.filter(|sheet| self.check_headings(sheet, 1).is_some());
         self.symbols.lacks_a_file |= sheet.is_none();
         if let Some(sheet) = &sheet {
             let column = sheet.header.iter().position(is_name).unwrap_or(0);
+            self.check_no_totals(sheet, column);
             for (at, cell) in
                 sheet.rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.get(column)?)))
             {
@@ -175,7 +178,7 @@ impl Compiler<'_> {
         for cell in &sheet.header {
             let names = self.program.lineage(ty).flat_map(|ty| &self.symbols.attributes[ty]);
             let alike = names
-                .filter(|(name, _)| name.to_lowercase() == cell.word())
+                .filter(|(name, _)| word(name) == cell.word())
                 .min_by_key(|(name, _)| **name != cell.text);
             let table = match alike {
                 Some((_, (table, _))) => Some(*table),

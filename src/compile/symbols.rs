@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Compiler;
 use crate::ir::{
@@ -63,6 +63,12 @@ pub(crate) struct Symbols {
     pub(super) measures: IndexMap<String, (MeasureId, Span)>,
     pub(super) defines: Vec<Arc<Definition>>,
     pub(super) broken_defines: FxHashSet<usize>,
+    /// The position of each concept in its map, and of each state in its net.
+    pub(super) concepts: IdVec<MapId, FxHashMap<String, usize>>,
+    pub(super) states: FxHashMap<(EventId, String), usize>,
+    pub(super) broken_maps: FxHashSet<MapId>,
+    /// The files that were read as sheets, each with what splits its columns.
+    pub(super) sheets: FxHashMap<FileId, u8>,
     /// Types whose parent is at fault, so that nothing is known of what they inherit.
     pub(super) orphans: FxHashSet<TypeId>,
     /// Entities whose type is at fault.

@@ -1,6 +1,7 @@
 //! Iterates fuzzy cognitive maps (Kosko, 1986). It knows numbers only, and nothing of scenarios.
 
 mod influence;
+mod loops;
 mod network;
 mod rest;
 #[cfg(test)]

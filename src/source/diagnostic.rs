@@ -70,6 +70,11 @@ impl Diagnostic {
         warning
     }
 
+    pub fn with_prefix(mut self, prefix: &str) -> Diagnostic {
+        self.0.message.insert_str(0, prefix);
+        self
+    }
+
     pub fn with_label(mut self, label: impl Into<String>) -> Diagnostic {
         self.0.label = label.into();
         self

@@ -3,5 +3,7 @@
 #![cfg(test)]
 #![cfg(feature = "cli")]
 
+mod maps;
 mod sandbox;
 mod scenarios;
+mod spreadsheets;

@@ -1,0 +1,153 @@
+//! Lowers the cells of a sheet to values.
+
+use super::Compiler;
+use super::operators::negated;
+use super::sheets::{Cell, word};
+use super::types::invalid;
+use crate::ir::{EnumId, Expr, ExprKind, Function, Pure, Type};
+use crate::source::{Code, listed};
+use crate::syntax::ast::{self, Quantity};
+use crate::syntax::read_quantity;
+
+impl Compiler<'_> {
+    pub(super) fn cell_value(&mut self, cell: &Cell, ty: Type) -> Expr {
+        let span = cell.span;
+        let read = match ty {
+            Type::Text => Ok(ExprKind::Text(cell.text.as_str().into())),
+            Type::Bool => truth(&cell.text).ok_or_else(|| "write `true` or `false`".to_owned()),
+            Type::Enum(id) => self.cell_member(cell, id),
+            Type::Point => self.cell_point(cell).ok_or_else(|| {
+                "write it as `(3, 4)`, in quotes if commas split the columns".to_owned()
+            }),
+            Type::Int | Type::Quantity(_) | Type::Duration => {
+                let value = self.cell_number(cell, ty);
+                return self.coerce(value, ty);
+            }
+            Type::Entity(_) => {
+                let name = ast::Expr { node: ast::ExprKind::Name(cell.text.clone()), span };
+                return self.typed(&name, ty);
+            }
+            Type::Unknown => return invalid(span),
+            _ => Err("give it in the scenario instead".to_owned()),
+        };
+        match read {
+            Ok(kind) => Expr { kind, ty, span },
+            Err(help) => self.unreadable_cell(cell, ty, &help),
+        }
+    }
+
+    /// A weight never runs into thousands, so a comma in it can only be a decimal point.
+    pub(super) fn cell_weight(&mut self, cell: &Cell) -> Expr {
+        let value = self.plain_number(cell, &cell.text, Type::NUMBER);
+        self.coerce(value, Type::NUMBER)
+    }
+
+    fn cell_member(&self, cell: &Cell, id: EnumId) -> Result<ExprKind, String> {
+        let members = &self.program.enums[id].members;
+        let exact = members.iter().position(|member| *member == cell.text);
+        let alike = || members.iter().position(|member| word(member) == cell.word());
+        exact.or_else(alike).map(|at| ExprKind::Int(at as i64)).ok_or_else(|| {
+            let names: Vec<String> = members.iter().take(12).map(|it| format!("`{it}`")).collect();
+            format!("write {}", listed(&names, "or"))
+        })
+    }
+
+    fn cell_point(&mut self, cell: &Cell) -> Option<ExprKind> {
+        let inside = cell.text.trim_start_matches('(').trim_end_matches(')');
+        let parts: Vec<&str> = inside.split(if inside.contains(';') { ';' } else { ',' }).collect();
+        let coordinates = <[&str; 2]>::try_from(parts).ok()?.map(|text| {
+            let value = self.plain_number(cell, text, Type::Point);
+            if value.ty == Type::LENGTH { value } else { self.coerce(value, Type::NUMBER) }
+        });
+        Some(ExprKind::Apply(Function::Pure(Pure::Point), coordinates.into()))
+    }
+
+    fn cell_number(&mut self, cell: &Cell, ty: Type) -> Expr {
+        let text = &cell.text;
+        let is_doubtful = match thousands_mark(text) {
+            Some(',') => !cell.is_among_semicolons || ty == Type::Int,
+            Some(_) => cell.is_among_semicolons,
+            None => false,
+        };
+        if is_doubtful {
+            let message = format!("`{text}` may have a decimal point, or may group thousands");
+            let help = "write it as `1234`, or with another decimal place, as in `1.2340`";
+            self.refuse(Code::BAD_SHEET, cell.span, message, help);
+            return invalid(cell.span);
+        }
+        self.plain_number(cell, text, ty)
+    }
+
+    /// A number with a decimal point or comma, and perhaps a sign and a unit.
+    fn plain_number(&mut self, cell: &Cell, text: &str, ty: Type) -> Expr {
+        const HELP: &str = "write one number with no thousands marks, as in `0.5` or `-1234.5`";
+        let text = text.trim().to_lowercase().replace(['−', '–'], "-").replace("e+", "e");
+        let unsigned = text.strip_prefix(['+', '-']).unwrap_or(&text).replace(',', ".");
+        let digits: String = unsigned.split_whitespace().collect();
+        let mut parts = digits.split(|letter: char| !letter.is_ascii_digit() && letter != '.');
+        let is_number = parts.next().is_some_and(|first| first.parse::<f64>().is_ok());
+        if !is_number || runs_two_numbers_together(&unsigned) {
+            return self.unreadable_cell(cell, ty, HELP);
+        }
+        let quantity = match read_quantity(&digits, cell.span) {
+            // A spreadsheet may show a whole number as `3.00`.
+            Ok(Quantity::Real(real, Type::NUMBER)) if ty == Type::Int && is_whole(real) => {
+                Quantity::Whole(real as i64, Type::Int)
+            }
+            Ok(quantity) => quantity,
+            Err(_) if matches!(ty, Type::Int | Type::NUMBER) => {
+                return self.unreadable_cell(cell, ty, HELP);
+            }
+            Err(error) => {
+                self.report(error);
+                return invalid(cell.span);
+            }
+        };
+        let node = ast::ExprKind::Quantity(quantity);
+        let value = self.expr(&ast::Expr { node, span: cell.span });
+        if text.starts_with('-') { negated(value) } else { value }
+    }
+
+    fn unreadable_cell(&mut self, cell: &Cell, ty: Type, help: &str) -> Expr {
+        let quoted = self.program.sources.quote(cell.span);
+        let message = format!("cannot read `{quoted}` as {}", self.describe(ty));
+        self.refuse(Code::BAD_SHEET, cell.span, message, help);
+        invalid(cell.span)
+    }
+}
+
+fn truth(text: &str) -> Option<ExprKind> {
+    match text.to_lowercase().as_str() {
+        "true" | "yes" | "1" => Some(ExprKind::Bool(true)),
+        "false" | "no" | "0" => Some(ExprKind::Bool(false)),
+        _ => None,
+    }
+}
+
+/// The mark in a number shaped like `1,234` or `12.345`, which reads differently in other lands.
+fn thousands_mark(text: &str) -> Option<char> {
+    let text = text.trim_start_matches(['+', '-', '−', '–', ' ']);
+    let (whole, rest) = text.split_at(leading_digits(text));
+    let mark = rest.chars().next().filter(|mark| matches!(mark, ',' | '.'))?;
+    let is_a_group = (1..=3).contains(&whole.len()) && !whole.starts_with('0');
+    let is_settled = rest.get(4..).is_some_and(|tail| tail.starts_with(['e', 'E', ',', '.']));
+    (is_a_group && leading_digits(&rest[1..]) == 3 && !is_settled).then_some(mark)
+}
+
+/// Whether a space stands between digits, other than to group thousands as in `12 500`.
+fn runs_two_numbers_together(text: &str) -> bool {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    words.windows(2).any(|pair| {
+        let follows_digit = pair[0].ends_with(|last: char| last.is_ascii_digit());
+        follows_digit && !matches!(leading_digits(pair[1]), 0 | 3)
+    })
+}
+
+fn leading_digits(text: &str) -> usize {
+    text.bytes().take_while(u8::is_ascii_digit).count()
+}
+
+fn is_whole(real: f64) -> bool {
+    const LARGEST_EXACT: f64 = 9e15;
+    real.fract() == 0.0 && real < LARGEST_EXACT
+}
