@@ -13,6 +13,8 @@ mod compile;
 mod evtc;
 mod exec;
 mod fcm;
+#[cfg(feature = "cli")]
+mod graph;
 mod ir;
 mod pddl;
 mod plan;

@@ -4,6 +4,7 @@ mod animate;
 mod build;
 mod check;
 mod files;
+mod graph;
 mod output;
 mod plan;
 mod query;
@@ -42,9 +43,11 @@ enum Command {
     Animate(animate::AnimateArgs),
     /// Compile a scenario to a .evtc file, or list its IR
     Build(build::BuildArgs),
+    /// Draw a net, a map, or the web of events, causes and norms
+    Graph(graph::GraphArgs),
     /// Solve a PDDL task with the agents' planner
     Plan(plan::PlanArgs),
-    #[command(hide = true, aliases = ["resume", "graph", "explore", "strings", "fmt", "lsp", "new", "completions", "serve"])]
+    #[command(hide = true, aliases = ["resume", "explore", "strings", "fmt", "lsp", "new", "completions", "serve"])]
     Explain {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         rest: Vec<String>,
@@ -62,6 +65,7 @@ pub fn main() -> ExitCode {
         Command::Test(args) => test::run(args),
         Command::Animate(args) => animate::run(args),
         Command::Build(args) => build::run(args),
+        Command::Graph(args) => graph::run(args),
         Command::Plan(args) => plan::run(args),
         Command::Explain { .. } => {
             let name = std::env::args_os().nth(1).unwrap_or_default();

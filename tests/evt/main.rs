@@ -3,6 +3,7 @@
 #![cfg(test)]
 #![cfg(feature = "cli")]
 
+mod graph;
 mod maps;
 mod sandbox;
 mod scenarios;
