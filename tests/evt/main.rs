@@ -3,5 +3,8 @@
 #![cfg(test)]
 #![cfg(feature = "cli")]
 
+mod graph;
+mod maps;
 mod sandbox;
 mod scenarios;
+mod spreadsheets;
