@@ -11,6 +11,8 @@ mod page;
 mod run;
 mod scene;
 mod score;
+#[cfg(test)]
+mod tests;
 mod trail;
 
 pub(crate) use diagram::diagram;

@@ -47,16 +47,18 @@ export class Labeller {
 
   /**
    * @param {string} text
-   * @param {{x: number, y: number}} anchor The label stands just above it.
+   * @param {{x: number, y: number}[]} anchors It stands just above the first that has room.
    * @param {"agent" | "thing" | "place" | "belief"} kind
    */
-  label(text, { x, y }, kind) {
+  label(text, anchors, kind) {
     if (this.taken.length >= MOST_LABELS) return;
     const { context } = this;
     const shown = text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL - 1)}…` : text;
     context.font = font(kind === "place" ? 13 : 12, kind === "agent" ? 600 : 400);
     const width = context.measureText(shown).width + 6;
-    if (!this.claim(x, y - 9, width, 15)) return;
+    const anchor = anchors.find(({ x, y }) => this.claim(x, y - 9, width, 15));
+    if (!anchor) return;
+    const { x, y } = anchor;
     if (kind !== "place") {
       context.fillStyle = "#ffffffb8";
       context.fillRect(x - width / 2, y - 17, width, 15);
@@ -72,7 +74,8 @@ export class Labeller {
   bubble(text, { x, y }) {
     const { context } = this;
     context.font = font(13);
-    const lines = this.wrap(text);
+    const lines = text.split("\n", MOST_BUBBLE_LINES).flatMap((line) => this.wrap(line));
+    if (lines.length > MOST_BUBBLE_LINES) lines.splice(MOST_BUBBLE_LINES - 1, Infinity, "…");
     const width = Math.max(...lines.map((line) => context.measureText(line).width)) + 18;
     const height = 16 * lines.length + 10;
     // It climbs out of the way of another bubble, and gives up in a crowd.
@@ -100,8 +103,7 @@ export class Labeller {
     for (const [word] of text.matchAll(/\S{1,12}\s*/gu)) {
       const longer = lines[lines.length - 1] + word.replace(/\s+$/, " ");
       if (this.context.measureText(longer).width <= BUBBLE_WIDTH) lines[lines.length - 1] = longer;
-      else if (lines.length < MOST_BUBBLE_LINES) lines.push(word);
-      else return [...lines.slice(0, -1), `${lines.at(-1)}…`];
+      else if (lines.push(word) > MOST_BUBBLE_LINES) break;
     }
     return lines.map((line) => line.trim());
   }

@@ -14,6 +14,7 @@ import { THING_SIZE } from "./stage.js";
  */
 
 const FLOORS = ["#f3ead7", "#dfeadb", "#e3e4f3", "#f4e1dc", "#dcebef"];
+const GLASS = "#7dbfe655";
 
 /** Walls are cut off low, as in a doll's house, so that they hide nobody. */
 const WALL_HEIGHT = 0.9;
@@ -85,11 +86,6 @@ export function paintFloor(context, camera, scene, time) {
   });
   paintGrid(context, camera);
 
-  context.fillStyle = "#b9bfc9";
-  for (const wall of scene.walls.filter(({ solid }) => solid)) {
-    lay(wall.corners);
-    context.fill();
-  }
   context.strokeStyle = "#a9744a";
   context.lineWidth = 2;
   context.setLineDash([2, 6]);
@@ -138,7 +134,7 @@ export function paintPanel(context, camera, { wall, from, to, length }) {
   if (!camera.isPlan) {
     const light = 0.86 + Math.round((12 * Math.abs(to[0] - from[0])) / length) / 100;
     camera.trace(context, [from, to, ...top]);
-    context.fillStyle = wall.transparent ? "#7dbfe655" : shade(colour, light);
+    context.fillStyle = wall.transparent ? GLASS : shade(colour, light);
     context.fill();
     if (!wall.transparent) {
       // An outline in the same colour closes the seam between neighbours.
@@ -154,6 +150,19 @@ export function paintPanel(context, camera, { wall, from, to, length }) {
   context.strokeStyle = wall.transparent ? "#62a9d6" : shade(colour, isDoor ? 0.75 : 0.58);
   context.lineWidth = Math.max((wall.transparent ? 0.03 : 0.07) * one.scale, camera.isPlan ? 3 : 1);
   context.stroke();
+}
+
+/**
+ * The top of an obstacle.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Wall} obstacle
+ */
+export function paintLid(context, camera, { corners, transparent }) {
+  const lid = corners.map((corner) => raised(corner, WALL_HEIGHT));
+  camera.trace(context, lid);
+  context.fillStyle = transparent ? GLASS : "#c9c6bf";
+  context.fill();
 }
 
 /**

@@ -6,7 +6,14 @@ import { paintInFull, paintSketch, paintSpeck, paintToken } from "./figures.js";
 import { boundsOf, raised } from "./geometry.js";
 import { Labeller, paintFieldOfView, paintMisplaced } from "./overlays.js";
 import { current, recent } from "./scene.js";
-import { cutIntoPanels, isStanding, paintFloor, paintPanel, paintThing } from "./scenery.js";
+import {
+  cutIntoPanels,
+  isStanding,
+  paintFloor,
+  paintLid,
+  paintPanel,
+  paintThing,
+} from "./scenery.js";
 /** @import { Projected } from "./camera.js" */
 /** @import { Playback } from "./playback.js" */
 /** @import { Entity, Spot } from "./scene.js" */
@@ -164,6 +171,11 @@ export class View {
   paintUprights(context) {
     const { camera } = this;
     const jobs = [];
+    for (const obstacle of this.scene.walls.filter(({ solid }) => solid)) {
+      const [[left, bottom], [right, top]] = boundsOf(obstacle.corners);
+      const { depth } = camera.project([(left + right) / 2, (bottom + top) / 2, 0]);
+      jobs.push({ depth, paint: () => paintLid(context, camera, obstacle) });
+    }
     for (const panel of this.panels) {
       const middle = camera.project(panel.middle);
       if (!isStanding(panel.wall, this.playback.time) || !camera.sees(middle, panel.length + 1))
@@ -231,21 +243,26 @@ export class View {
       if (isBeingRead) labeller.bubble(speech.text, top);
     }
 
-    const selected = sightings.filter(({ number }) => number === agent);
-    const named = sightings.length <= LARGEST_NAMED_CROWD ? sightings : [];
-    const agents = named.filter(({ entity }) => entity.figure !== null);
-    const things = named.filter(({ entity }) => entity.figure === null);
-    for (const { entity, top } of [...selected, ...agents])
-      labeller.label(entity.name, top, "agent");
-    for (const { entity, top } of things) labeller.label(entity.name, top, "thing");
+    const others = sightings.length <= LARGEST_NAMED_CROWD ? sightings : [];
+    const named = new Set([
+      ...sightings.filter(({ number }) => number === agent),
+      ...others.filter(({ entity }) => entity.figure !== null),
+      ...others,
+    ]);
+    for (const { entity, stance, top, foot } of named) {
+      const beneath = { x: foot.x, y: foot.y + 24 };
+      const anchors = stance.isHeld ? [beneath] : [top, beneath];
+      labeller.label(entity.name, anchors, entity.figure === null ? "thing" : "agent");
+    }
     for (const { entity, spot } of this.misplaced()) {
       const point = camera.project(raised(spot, 0));
-      if (camera.sees(point, 0)) labeller.label(`${scene.entities[entity].name}?`, point, "belief");
+      if (camera.sees(point, 0))
+        labeller.label(`${scene.entities[entity].name}?`, [point], "belief");
     }
     for (const { name, outline } of current(scene.places, time)) {
       const [[left, bottom], [right, top]] = boundsOf(outline);
       const point = camera.project([(left + right) / 2, 0.7 * bottom + 0.3 * top, 0]);
-      if (camera.sees(point, 0)) labeller.label(name, point, "place");
+      if (camera.sees(point, 0)) labeller.label(name, [point], "place");
     }
   }
 }

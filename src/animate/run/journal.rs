@@ -48,7 +48,7 @@ impl Journal {
         match record.kind {
             "say" => self.remark(from, text("agent"), text("text").to_owned()),
             "tell" => {
-                let words = format!("(tells {} {})", text("listener"), text("news"));
+                let words = format!("tells {} {}", text("listener"), text("news"));
                 self.remark(from, text("agent"), words);
             }
             _ => {
@@ -65,7 +65,7 @@ impl Journal {
     fn remark(&mut self, time: Time, speaker: &str, words: String) {
         match self.remarks.last_mut() {
             Some((when, who, said)) if *when == time && who == speaker => {
-                said.extend([" ", &words])
+                said.extend(["\n", &words])
             }
             _ => self.remarks.push((time, speaker.to_owned(), words)),
         }
