@@ -18,7 +18,7 @@ mod trail;
 pub(crate) use diagram::diagram;
 pub(crate) use gltf::{TooLong, glb};
 pub(crate) use page::page;
-pub(crate) use run::{Journal, scene_of};
+pub(crate) use run::{Journal, add_misbeliefs, scene_of};
 pub(crate) use scene::Scene;
 
 /// Makes text safe between tags and inside quotes, in HTML and in XML.

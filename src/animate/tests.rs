@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::scene::{Entity, Mistake};
-use super::{Journal, Scene, scene_of};
+use super::{Journal, Scene, add_misbeliefs, scene_of};
 use crate::compile::compile;
 use crate::exec::{Run, Settings};
 use crate::ir::{Program, Time};
@@ -31,7 +31,9 @@ fn with_run(source: &str, end: Time, look: impl FnOnce(&Scene, &Program, &World)
     }
     let mut journal = Journal::default();
     run.records.iter().for_each(|record| journal.note(record));
-    look(&scene_of(program, &run.world, journal, String::new(), end), program, &run.world);
+    let mut scene = scene_of(program, &run.world, journal, String::new(), end);
+    add_misbeliefs(&mut scene, program, &run.world);
+    look(&scene, program, &run.world);
 }
 
 fn with_scene(source: &str, end: Time, look: impl FnOnce(&Scene)) {

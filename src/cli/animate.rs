@@ -61,17 +61,22 @@ pub(super) fn run(args: &AnimateArgs) -> Done {
 
     let title = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let end = run.now() + if ending == Ending::Quiet { CURTAIN_CALL } else { 0 };
-    let scene = animate::scene_of(&program, &run.world, journal, title, end);
+    let mut scene = animate::scene_of(&program, &run.world, journal, title, end);
     let bytes = match format {
-        Format::Player => animate::page(&scene).into_diagnostic()?.into_bytes(),
+        Format::Player => {
+            animate::add_misbeliefs(&mut scene, &program, &run.world);
+            animate::page(&scene).into_diagnostic()?.into_bytes()
+        }
         Format::Diagram => animate::diagram(&scene).into_bytes(),
         Format::Gltf => {
             animate::glb(&scene).map_err(|TooLong| too_long("its glTF would pass 256 MB"))?
         }
     };
     files::write(&path, &bytes, &program.sources)?;
-    let (length, why) = (write_duration(run.now()), ending.words(run.now()));
-    note(&format!("Wrote {}: {length} ({why}).\n", path.display()));
+    note(&format!("Wrote {}, which covers {}.\n", path.display(), write_duration(run.now())));
+    if ending == Ending::CutShort {
+        note(&format!("({})\n", ending.words(run.now())));
+    }
     Ok(())
 }
 

@@ -2,13 +2,15 @@
 
 import path from "node:path";
 
-import { animate, launch, open, ROOT } from "./harness.js";
+import { animate, drawn, launch, open, ROOT } from "./harness.js";
 
 const browser = await launch();
 const { page } = await open(browser, animate("examples/party.evt", "html"), {
-  link: "t=14.5&agent=ann&x=7.6&y=4.4&distance=15&turn=14&tilt=29",
-  viewport: { width: 1280, height: 860 },
+  link: "t=14.5&agent=ann&x=7.6&y=4.2&distance=15.5&turn=24&tilt=29",
+  viewport: { width: 1280, height: 920 },
   deviceScaleFactor: 1.5,
 });
+await page.addStyleTag({ content: "#scroller { --shown: var(--lanes) }" });
+await drawn(page);
 await page.screenshot({ path: path.join(ROOT, "docs/party.png") });
 await browser.close();

@@ -5,6 +5,10 @@ import { DEGREE, locate } from "./geometry.js";
 /** @import { Frame } from "./geometry.js" */
 /** @import { Figure, Rod } from "./scene.js" */
 
+/** In pixels a metre. A smaller sketch has hairlines for limbs. */
+const SMALLEST_WITH_FLESH = 18;
+const SKETCHED_SKIN = "#d9a276";
+
 /** @type {Map<string, string>} */
 const shades = new Map();
 
@@ -70,36 +74,40 @@ function strokeThrough(context, points, shift, width, colour) {
 }
 
 /**
- * A stick figure: one thin line for all the bones, a thicker one for the trunk, and a head.
+ * A stick figure: legs, other bones, a trunk and a head.
  * @param {CanvasRenderingContext2D} context
  * @param {Camera} camera
  * @param {Figure} figure
  * @param {Frame[]} frames
  * @param {string} shirt
  */
-export function paintSketch(context, camera, { joints }, frames, shirt) {
+export function paintSketch(context, camera, { joints, head }, frames, shirt) {
   const points = frames.map((frame) => camera.project([frame[9], frame[10], frame[11]]));
-  context.beginPath();
-  joints.forEach(({ parent }, joint) => {
-    if (parent === null) return;
-    context.moveTo(points[parent].x, points[parent].y);
-    context.lineTo(points[joint].x, points[joint].y);
-  });
-  // Hairlines are many times quicker to draw than wide ones.
-  context.lineWidth = 1 / devicePixelRatio;
-  context.strokeStyle = shade(shirt, 0.5);
-  context.stroke();
-  const { x, y, scale } = points[0];
-  const top = points.reduce((highest, point) => (point.y < highest.y ? point : highest));
-  context.fillStyle = shirt;
-  context.fillRect(
-    (x + top.x) / 2 - 0.15 * scale,
-    top.y + 0.12 * scale,
-    0.3 * scale,
-    y - top.y - 0.08 * scale,
-  );
-  context.fillStyle = "#c98f63";
-  context.fillRect(top.x - 0.1 * scale, top.y - 0.12 * scale, 0.2 * scale, 0.22 * scale);
+  const { scale } = points[0];
+  const isTiny = scale < SMALLEST_WITH_FLESH;
+  // A hairline is many times quicker to draw than a wide line.
+  context.lineWidth = isTiny ? 1 / devicePixelRatio : 0.11 * scale;
+  for (const isLeg of [true, false]) {
+    context.beginPath();
+    joints.forEach(({ parent, isLow }, joint) => {
+      if (parent === null || isLow !== isLeg) return;
+      context.moveTo(points[parent].x, points[parent].y);
+      context.lineTo(points[joint].x, points[joint].y);
+    });
+    context.strokeStyle = isLeg ? "#46526b" : shirt;
+    context.stroke();
+  }
+
+  const [hips, top] = [points[0], points[head]];
+  if (isTiny) {
+    context.fillStyle = shirt;
+    context.fillRect(top.x - 0.15 * scale, top.y + 0.1 * scale, 0.3 * scale, hips.y - top.y);
+    context.fillStyle = SKETCHED_SKIN;
+    context.fillRect(top.x - 0.1 * scale, top.y - 0.12 * scale, 0.2 * scale, 0.22 * scale);
+  } else {
+    strokeThrough(context, [hips, { ...top, y: top.y + 0.2 * scale }], 0, 0.28 * scale, shirt);
+    strokeThrough(context, [top], 0, 0.23 * scale, SKETCHED_SKIN);
+  }
 }
 
 /**

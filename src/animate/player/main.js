@@ -13,7 +13,7 @@ import { View } from "./view.js";
 /** A tab that comes back from the background carries on from where it was. */
 const LONGEST_FRAME = 250;
 
-/** While playing, the side panel is brought up to date this often. */
+/** While playing, the side panel and the timeline are brought up to date this often. */
 const INSPECTION_PERIOD = 150;
 
 function startPlayer() {
@@ -46,8 +46,9 @@ function startPlayer() {
     if (!playback.hasChanged) return;
     controls.show();
     view.paint();
-    timeline.paint();
-    if (!playback.isPlaying || now - lastInspection > INSPECTION_PERIOD) {
+    const isInspectionDue = !playback.isPlaying || now - lastInspection > INSPECTION_PERIOD;
+    if (isInspectionDue || timeline.isStale) timeline.paint();
+    if (isInspectionDue) {
       inspector.show();
       lastInspection = now;
     }

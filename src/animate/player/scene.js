@@ -23,9 +23,10 @@
 
 /**
  * @typedef {object} Figure
- * @property {{parent: number | null, offset: Triple, first: Triple}[]} joints
+ * @property {{parent: number | null, offset: Triple, first: Triple, isLow: boolean}[]} joints
  * @property {number[]} feet
  * @property {number} sole
+ * @property {number} head
  * @property {[number, Triple]} grip
  * @property {Rod[]} rods
  */

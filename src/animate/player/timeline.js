@@ -42,6 +42,7 @@ export class Timeline {
     this.from = 0;
     this.length = Math.max(this.scene.end, 1);
     this.width = 1;
+    this.painted = "";
     /** @type {{time: number, agent: number | null}} What was last brought into view. */
     this.revealed = { time: 0, agent: null };
 
@@ -146,8 +147,19 @@ export class Timeline {
     this.revealed = { time, agent };
   }
 
+  /** Whether it has been scrolled or zoomed, or the playhead has moved a pixel, since it was painted. */
+  get isStale() {
+    return this.painted !== this.appearance;
+  }
+
+  get appearance() {
+    const playhead = Math.round(this.xOf(this.playback.time));
+    return `${playhead} ${this.from} ${this.length} ${this.scroller.scrollTop}`;
+  }
+
   paint() {
     this.reveal();
+    this.painted = this.appearance;
     const { clientWidth, clientHeight } = this.canvas;
     const { scrollTop } = this.scroller;
     this.width = Math.max(clientWidth - NAMES_WIDTH - 10, 1);

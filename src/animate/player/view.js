@@ -40,6 +40,10 @@ const SLOW_FRAME = 25;
 const SMALLEST_SKETCH = 6;
 const SMALLEST_IN_FULL = 12;
 
+/** Beyond so many sketches, agents up to this size are specks too. */
+const SKETCHES_TO_ONE_IN_FULL = 12;
+const LARGEST_SPECK = 14;
+
 /** With more in view than this, only the selected agent is named. */
 const LARGEST_NAMED_CROWD = 60;
 
@@ -185,10 +189,10 @@ export class View {
     let nearerAgents = 0;
     for (const sighting of this.sightings) {
       const { entity, stance, foot } = sighting;
-      const isNear = entity.figure !== null && nearerAgents++ < this.inFull;
+      const rank = entity.figure === null ? 0 : nearerAgents++;
       const paint = () => {
         if (entity.figure === null) paintThing(context, camera, stance, entity.colour);
-        else this.paintAgent(context, sighting, isNear);
+        else this.paintAgent(context, sighting, rank);
       };
       // Seen from above all depths are equal, and a thing should lie on top of its holder.
       const depth = camera.isPlan ? -stance.position[2] : foot.depth;
@@ -200,17 +204,18 @@ export class View {
   /**
    * @param {CanvasRenderingContext2D} context
    * @param {Sighting} sighting
-   * @param {boolean} isNear
+   * @param {number} rank How many agents are nearer.
    */
-  paintAgent(context, { number, entity, stance, foot }, isNear) {
+  paintAgent(context, { number, entity, stance, foot }, rank) {
     const { camera } = this;
     const { time, agent } = this.playback;
     if (camera.isPlan) return paintToken(context, foot, stance.heading, entity.colour);
-    if (foot.scale < SMALLEST_SKETCH) return paintSpeck(context, foot, entity.colour);
+    const smallest = rank < SKETCHES_TO_ONE_IN_FULL * this.inFull ? SMALLEST_SKETCH : LARGEST_SPECK;
+    if (foot.scale < smallest) return paintSpeck(context, foot, entity.colour);
 
     const figure = this.scene.figures[entity.figure ?? 0];
     const frames = this.stage.frames(number, stance, time);
-    const isInFull = (isNear || number === agent) && foot.scale >= SMALLEST_IN_FULL;
+    const isInFull = (rank < this.inFull || number === agent) && foot.scale >= SMALLEST_IN_FULL;
     if (!isInFull && frames.length === 1) return paintSpeck(context, foot, entity.colour);
     if (!isInFull) return paintSketch(context, camera, figure, frames, entity.colour);
 

@@ -20,7 +20,7 @@ const MOST_PROBE_TIMES: Time = 20_000;
 const SMALL_CAST: usize = 60;
 
 /// The probes of a whole run, which the agents share equally.
-const MOST_PROBES: usize = 2_000_000;
+const MOST_PROBES: usize = 1_000_000;
 
 /// `instants` are the times at which anything happened.
 pub(super) fn find(run: Run, entities: &mut [Entity], instants: &[Time]) {

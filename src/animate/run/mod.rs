@@ -42,7 +42,6 @@ pub(crate) fn scene_of<'a>(
     trails::lay(run, &mut entities, &mut places, &walls);
     let occurrences = occurrences::all(run, journal.courses);
     let lanes = lanes::lay_out(&mut entities, &occurrences, run.for_ever());
-    misbeliefs::find(run, &mut entities, &journal.instants);
 
     let labels = entities.iter().enumerate().map(|(number, entity)| (&entity.label, number));
     let numbers: FxHashMap<_, _> = labels.collect();
@@ -55,12 +54,18 @@ pub(crate) fn scene_of<'a>(
         figures: bodies.into_iter().map(figure).collect(),
         speech: speech.collect(),
         captions: journal.captions,
+        instants: journal.instants,
         entities,
         places,
         walls,
         occurrences,
         lanes,
     }
+}
+
+/// This is the costly part of a scene, and only the player shows it.
+pub(crate) fn add_misbeliefs(scene: &mut Scene, program: &Program, world: &World) {
+    misbeliefs::find(Run { program, world, end: scene.end }, &mut scene.entities, &scene.instants);
 }
 
 #[derive(Clone, Copy)]
@@ -134,10 +139,6 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
             occurrence: stint.occurrence.index(),
             row: 0,
         };
-        let senses = self.periods(id, &[TableId::SIGHT, TableId::FIELD], |at| {
-            let measure = |table| world.measure(id, table, at);
-            world.entities[id].is_agent.then(|| (measure(TableId::SIGHT), measure(TableId::FIELD)))
-        });
         Entity {
             name: self.name(id),
             label: self.show().entity(id),
@@ -145,13 +146,21 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
             colour: colour(id.index()),
             stints: world.performed(program, id, stints),
             holders: self.holders(id),
-            senses: senses
-                .into_iter()
-                .map(|(from, _, (sight, field))| (from, sight, field))
-                .collect(),
+            senses: if world.entities[id].is_agent { self.senses(id) } else { Vec::new() },
             acts: stints.iter().map(act).filter(|act| act.from < act.until).collect(),
             ..Entity::default()
         }
+    }
+
+    /// Off the map, sight has no shape to draw.
+    fn senses(self, id: EntityId) -> Vec<(Time, f64, f64)> {
+        let attributes = [TableId::SIGHT, TableId::FIELD, TableId::POS, TableId::HOLDER];
+        let periods = self.periods(id, &attributes, |at| {
+            let measure = |table| self.world.measure(id, table, at);
+            let is_on_map = self.world.locate(id, at).whereabouts.point().is_some();
+            Some((if is_on_map { measure(TableId::SIGHT) } else { 0.0 }, measure(TableId::FIELD)))
+        });
+        periods.into_iter().map(|(from, _, (sight, field))| (from, sight, field)).collect()
     }
 
     fn holders(self, id: EntityId) -> Vec<(Time, Option<usize>)> {
@@ -217,11 +226,8 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
     }
 }
 
-/// Further out than this, in metres, a coordinate would overflow a glTF file's numbers.
-const EDGE_OF_THE_SCENE: f64 = 1e9;
-
 fn spot(point: Point) -> Spot {
-    [point.x, point.y].map(|metres| rounded(metres.clamp(-EDGE_OF_THE_SCENE, EDGE_OF_THE_SCENE)))
+    [point.x, point.y].map(rounded)
 }
 
 fn spots(points: &[Point]) -> Vec<Spot> {
