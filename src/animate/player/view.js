@@ -156,6 +156,7 @@ export class View {
       if (!this.camera.sees(foot, 2.2)) return;
       const height = entity.figure === null ? stance.position[2] + 0.16 : 1.88;
       const top = this.camera.project(raised(stance.position, height));
+      if (top.y - 0.5 * top.scale > this.camera.height) return;
       if (this.camera.isPlan) top.y -= Math.max(0.3 * top.scale, 4);
       sightings.push({ number, entity, stance, foot, top });
     });
