@@ -1,5 +1,6 @@
 //! `evt animate`, as a user runs it. `tests/browser/` drives what it writes in a browser.
-#![cfg(all(test, feature = "cli"))]
+#![cfg(test)]
+#![cfg(feature = "cli")]
 
 use std::path::Path;
 use std::process::{Command, Output};
