@@ -125,8 +125,8 @@ pub(super) struct Occurrence {
     pub causes: Vec<usize>,
     /// At least one. Each lasts until the next, and `done` and `failed` come only last.
     pub states: Vec<Status>,
-    /// The priority that it ranks with, from each time on.
-    pub priorities: Vec<(Time, f64)>,
+    /// The priority that it ranks with, from each time on. With none it is below every other.
+    pub priorities: Vec<(Time, Option<f64>)>,
     /// The agents whose queues it is in, each with when it joined and when it left, if early.
     #[serde(skip)]
     pub cast: Vec<(usize, Time, Option<Time>)>,

@@ -94,7 +94,7 @@ fn a_priority_is_followed_as_it_changes_and_a_phenomenon_has_a_lane_of_its_own()
         phenomenon alarm(w: Worker) { takes 3s; effect w.urge = 7 }
         world { ann: Worker; start work(ann); start alarm(ann) }";
     with_scene(source, 5_000, |scene| {
-        assert_eq!(scene.occurrences[0].priorities, [(0, 2.0), (3_000, 7.0)]);
+        assert_eq!(scene.occurrences[0].priorities, [(0, Some(2.0)), (3_000, Some(7.0))]);
         assert_eq!(bars(scene, "ann"), [("work", 0, 5_001, 0)]);
         assert_eq!((scene.lanes[1].agent, scene.lanes[1].bars[0].until), (None, 3_000));
     });
@@ -235,11 +235,12 @@ proptest! {
                  world {{ start e{number}(ann) at {start}ms }}\n"
             );
         }
-        with_run(&source, 8_000, |scene, program, world| {
+        with_run(&source, start + 2_000, |scene, program, world| {
             let performance = scene.performance_of(entity(scene, "ann")).unwrap();
             for (joint, declared) in scene.figures[0].skeleton.joints.iter().enumerate() {
+                let mut after = performance.angles(joint, 0);
                 for time in 0..scene.end {
-                    let [before, after] = [time, time + 1].map(|time| performance.angles(joint, time));
+                    let before = std::mem::replace(&mut after, performance.angles(joint, time + 1));
                     let turn = (0..3).map(|axis| (after[axis] - before[axis]).abs()).fold(0.0, f64::max);
                     assert!(turn < FASTEST_TURN, "joint {joint} turns {turn} degrees at {time}ms");
                     if time % 997 == 0 {

@@ -86,12 +86,12 @@ export class Inspector {
       .filter((number) => !live.has(occurrences[number].parent ?? -1))
       .map((number) => ({
         number,
-        priority: keyAt(occurrences[number].priorities, time)?.[1] ?? 1,
+        priority: keyAt(occurrences[number].priorities, time)?.[1] ?? -Infinity,
         running: Number(statusAt(occurrences[number], time)?.state === "running"),
       }))
       .sort((a, b) => b.priority - a.priority || b.running - a.running || a.number - b.number);
     const entry = (/** @type {(typeof ranked)[0]} */ { number, priority }) => [
-      element("span", "priority", [`priority ${priority}`]),
+      element("span", "priority", [priority === -Infinity ? "ambient" : `priority ${priority}`]),
       ...this.tree(number, (subEvent) => live.has(subEvent), 1),
     ];
     return listOf(ranked, entry, "Empty.");

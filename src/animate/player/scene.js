@@ -76,7 +76,7 @@
  * @property {number | null} parent
  * @property {number[]} causes
  * @property {Status[]} states
- * @property {[number, number][]} priorities
+ * @property {[number, number | null][]} priorities
  */
 
 /**

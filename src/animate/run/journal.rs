@@ -22,8 +22,8 @@ pub(crate) struct Journal {
 #[derive(Default)]
 pub(super) struct Course {
     pub states: Vec<Status>,
-    /// As it was requested.
-    pub priority: f64,
+    /// As it was requested. An ambient event has none.
+    pub priority: Option<f64>,
     /// The roles that were left for the director, and when it first cast any.
     pub open_roles: Vec<String>,
     pub cast_at: Option<Time>,
@@ -81,7 +81,7 @@ impl Course {
                 let roles = field(record, "roles").as_object().into_iter().flatten();
                 let open = roles.filter(|(_, player)| player.is_null());
                 self.open_roles = open.map(|(role, _)| role.clone()).collect();
-                self.priority = field(record, "priority").as_f64().unwrap_or(1.0);
+                self.priority = field(record, "priority").as_f64();
                 let due = field(record, "due").as_i64();
                 reason = due.map(|due| format!("it is set for {}", write_duration(due)));
                 State::Waiting

@@ -16,7 +16,8 @@ pub(super) fn all(run: Run, courses: Vec<Course>) -> Vec<Occurrence> {
         let event = &run.program.events[occurrence.event];
         let roles = event.roles.iter().zip(&occurrence.roles);
         let mut priorities = vec![(occurrence.requested.time(), course.priority)];
-        priorities.extend(world.occurrences.details(id).into_iter().flat_map(|it| &it.priorities));
+        let changes = world.occurrences.details(id).into_iter().flat_map(|it| &it.priorities);
+        priorities.extend(changes.map(|&(time, priority)| (time, Some(priority))));
         priorities.dedup_by_key(|(_, priority)| *priority);
         all.push(Occurrence {
             event: event.name.clone(),
