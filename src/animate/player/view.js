@@ -6,7 +6,14 @@ import { paintInFull, paintSketch, paintSpeck, paintToken } from "./figures.js";
 import { boundsOf, raised } from "./geometry.js";
 import { Labeller, paintFieldOfView, paintMisplaced } from "./overlays.js";
 import { current, recent } from "./scene.js";
-import { cutIntoPanels, isStanding, paintFloor, paintPanel, paintThing } from "./scenery.js";
+import {
+  cutIntoPanels,
+  isStanding,
+  paintFloor,
+  paintLid,
+  paintPanel,
+  paintThing,
+} from "./scenery.js";
 /** @import { Projected } from "./camera.js" */
 /** @import { Playback } from "./playback.js" */
 /** @import { Entity, Spot } from "./scene.js" */
@@ -32,6 +39,10 @@ const SLOW_FRAME = 25;
 /** In pixels a metre: below this an agent is a speck, and below the next a sketch. */
 const SMALLEST_SKETCH = 6;
 const SMALLEST_IN_FULL = 12;
+
+/** Beyond so many sketches, agents up to this size are specks too. */
+const SKETCHES_TO_ONE_IN_FULL = 12;
+const LARGEST_SPECK = 14;
 
 /** With more in view than this, only the selected agent is named. */
 const LARGEST_NAMED_CROWD = 60;
@@ -145,6 +156,7 @@ export class View {
       if (!this.camera.sees(foot, 2.2)) return;
       const height = entity.figure === null ? stance.position[2] + 0.16 : 1.88;
       const top = this.camera.project(raised(stance.position, height));
+      if (top.y - 0.5 * top.scale > this.camera.height) return;
       if (this.camera.isPlan) top.y -= Math.max(0.3 * top.scale, 4);
       sightings.push({ number, entity, stance, foot, top });
     });
@@ -164,6 +176,11 @@ export class View {
   paintUprights(context) {
     const { camera } = this;
     const jobs = [];
+    for (const obstacle of this.scene.walls.filter(({ solid }) => solid)) {
+      const [[left, bottom], [right, top]] = boundsOf(obstacle.corners);
+      const { depth } = camera.project([(left + right) / 2, (bottom + top) / 2, 0]);
+      jobs.push({ depth, paint: () => paintLid(context, camera, obstacle) });
+    }
     for (const panel of this.panels) {
       const middle = camera.project(panel.middle);
       if (!isStanding(panel.wall, this.playback.time) || !camera.sees(middle, panel.length + 1))
@@ -173,10 +190,10 @@ export class View {
     let nearerAgents = 0;
     for (const sighting of this.sightings) {
       const { entity, stance, foot } = sighting;
-      const isNear = entity.figure !== null && nearerAgents++ < this.inFull;
+      const rank = entity.figure === null ? 0 : nearerAgents++;
       const paint = () => {
         if (entity.figure === null) paintThing(context, camera, stance, entity.colour);
-        else this.paintAgent(context, sighting, isNear);
+        else this.paintAgent(context, sighting, rank);
       };
       // Seen from above all depths are equal, and a thing should lie on top of its holder.
       const depth = camera.isPlan ? -stance.position[2] : foot.depth;
@@ -188,17 +205,18 @@ export class View {
   /**
    * @param {CanvasRenderingContext2D} context
    * @param {Sighting} sighting
-   * @param {boolean} isNear
+   * @param {number} rank How many agents are nearer.
    */
-  paintAgent(context, { number, entity, stance, foot }, isNear) {
+  paintAgent(context, { number, entity, stance, foot }, rank) {
     const { camera } = this;
     const { time, agent } = this.playback;
     if (camera.isPlan) return paintToken(context, foot, stance.heading, entity.colour);
-    if (foot.scale < SMALLEST_SKETCH) return paintSpeck(context, foot, entity.colour);
+    const smallest = rank < SKETCHES_TO_ONE_IN_FULL * this.inFull ? SMALLEST_SKETCH : LARGEST_SPECK;
+    if (foot.scale < smallest) return paintSpeck(context, foot, entity.colour);
 
     const figure = this.scene.figures[entity.figure ?? 0];
     const frames = this.stage.frames(number, stance, time);
-    const isInFull = (isNear || number === agent) && foot.scale >= SMALLEST_IN_FULL;
+    const isInFull = (rank < this.inFull || number === agent) && foot.scale >= SMALLEST_IN_FULL;
     if (!isInFull && frames.length === 1) return paintSpeck(context, foot, entity.colour);
     if (!isInFull) return paintSketch(context, camera, figure, frames, entity.colour);
 
@@ -231,21 +249,26 @@ export class View {
       if (isBeingRead) labeller.bubble(speech.text, top);
     }
 
-    const selected = sightings.filter(({ number }) => number === agent);
-    const named = sightings.length <= LARGEST_NAMED_CROWD ? sightings : [];
-    const agents = named.filter(({ entity }) => entity.figure !== null);
-    const things = named.filter(({ entity }) => entity.figure === null);
-    for (const { entity, top } of [...selected, ...agents])
-      labeller.label(entity.name, top, "agent");
-    for (const { entity, top } of things) labeller.label(entity.name, top, "thing");
+    const others = sightings.length <= LARGEST_NAMED_CROWD ? sightings : [];
+    const named = new Set([
+      ...sightings.filter(({ number }) => number === agent),
+      ...others.filter(({ entity }) => entity.figure !== null),
+      ...others,
+    ]);
+    for (const { entity, stance, top, foot } of named) {
+      const beneath = { x: foot.x, y: foot.y + 24 };
+      const anchors = stance.isHeld ? [beneath] : [top, beneath];
+      labeller.label(entity.name, anchors, entity.figure === null ? "thing" : "agent");
+    }
     for (const { entity, spot } of this.misplaced()) {
       const point = camera.project(raised(spot, 0));
-      if (camera.sees(point, 0)) labeller.label(`${scene.entities[entity].name}?`, point, "belief");
+      if (camera.sees(point, 0))
+        labeller.label(`${scene.entities[entity].name}?`, [point], "belief");
     }
     for (const { name, outline } of current(scene.places, time)) {
       const [[left, bottom], [right, top]] = boundsOf(outline);
       const point = camera.project([(left + right) / 2, 0.7 * bottom + 0.3 * top, 0]);
-      if (camera.sees(point, 0)) labeller.label(name, point, "place");
+      if (camera.sees(point, 0)) labeller.label(name, [point], "place");
     }
   }
 }
