@@ -1,10 +1,10 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::files::scenarios_in;
+use super::files::{Disk, scenarios_in};
 use super::output::{Done, Failure, colour, counted, note, verdict};
 use super::scenario::compile_file;
-use crate::source::{render, render_json, render_short};
+use crate::source::{Diagnostic, Loader, render, render_json, render_short};
 
 #[derive(clap::Args)]
 pub(super) struct CheckArgs {
@@ -39,10 +39,12 @@ pub(super) fn run(args: &CheckArgs) -> Done {
             continue;
         };
         let sources = &compiled.program.sources;
-        // A file that several others use is reported once.
-        for diagnostic in
-            diagnostics.iter().filter(|diagnostic| seen.insert(render_short(diagnostic, sources)))
-        {
+        // A file that several others use is reported once, by whatever path they reach it.
+        let mut is_new = |diagnostic: &Diagnostic| {
+            let file = Disk.identity(&sources.file(diagnostic.span.file).name);
+            seen.insert((file, diagnostic.span.start, diagnostic.message.clone()))
+        };
+        for diagnostic in diagnostics.iter().filter(|diagnostic| is_new(diagnostic)) {
             *(if diagnostic.is_error() { &mut errors } else { &mut warnings }) += 1;
             match args.format {
                 Format::Full => note(&render(diagnostic, sources, colour(&std::io::stderr()))),

@@ -55,7 +55,7 @@ impl Diagnostic {
         Diagnostic(Box::new(Details {
             severity: Severity::Error,
             code,
-            message: message.into(),
+            message: clipped(message.into()),
             span,
             label: String::new(),
             related: Vec::new(),
@@ -91,12 +91,22 @@ impl Diagnostic {
 
     /// Sets the help if there is a hint, and otherwise leaves it as it is.
     pub fn with_hint(mut self, hint: Option<String>) -> Diagnostic {
-        self.0.help = hint.or(self.0.help.take());
+        self.0.help = hint.map(clipped).or(self.0.help.take());
         self
     }
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+}
+
+/// A message quotes the source, where one name may be as long as the file.
+fn clipped(words: String) -> String {
+    const KEPT_AT_EACH_END: usize = 500;
+    let head = words.char_indices().nth(KEPT_AT_EACH_END);
+    match head.zip(words.char_indices().nth_back(KEPT_AT_EACH_END)) {
+        Some(((from, _), (to, _))) if from < to => format!("{}…{}", &words[..from], &words[to..]),
+        _ => words,
     }
 }
 

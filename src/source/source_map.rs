@@ -41,8 +41,9 @@ pub(crate) struct SourceMap {
 
 impl SourceMap {
     pub fn add(&mut self, name: &str, text: String) -> FileId {
-        let breaks = text.match_indices('\n').map(|(offset, _)| offset as u32 + 1);
-        let line_starts = std::iter::once(0).chain(breaks).collect();
+        let breaks = text.match_indices(['\n', '\r']).map(|(offset, _)| offset);
+        let breaks = breaks.filter(|&offset| !text[offset..].starts_with("\r\n"));
+        let line_starts = std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect();
         self.files.push(SourceFile { name: name.to_owned(), text, line_starts });
         FileId(self.files.len() as u32 - 1)
     }

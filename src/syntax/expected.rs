@@ -138,6 +138,9 @@ impl Slip<'_> {
     fn message(&self) -> String {
         let found = token_at(self.text, self.at);
         let wanted = self.wanted();
+        if self.runs_on() {
+            return format!("expected `;` or a line break before {}", quoted(found));
+        }
         match (wanted.is_empty() || self.attempts.contains(&Rule::EOI), found.is_empty()) {
             (true, _) => format!("{} does not belong here", quoted(found)),
             (false, true) => {
@@ -148,6 +151,12 @@ impl Slip<'_> {
                 format!("expected {}, found {}", listed(&wanted, "or"), quoted(found))
             }
         }
+    }
+
+    /// Whether a whole item is followed by the start of another.
+    fn runs_on(&self) -> bool {
+        self.attempts.contains(&Rule::EOI)
+            && self.context.keywords.contains(&token_at(self.text, self.at))
     }
 
     /// What could have come next. Ways to make a finished value longer are left unsaid.
@@ -177,9 +186,33 @@ impl Slip<'_> {
         let assigns = ["=", "+=", "-="].iter().any(|mark| rest.starts_with(mark));
         let keywords: Vec<String> =
             self.attempts.iter().filter_map(|&rule| keyword(rule)).collect();
-        let unit = usual_unit(found).filter(|_| before.ends_with(|c: char| c.is_ascii_digit()));
+        let number =
+            &before[before.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').len()..];
+        let unit = usual_unit(found).filter(|_| !number.is_empty() && number.len() < 20);
+        let first = token_at(self.text, 0);
         Some(match found {
-            _ if unit.is_some() => format!("a unit follows its number with no space: `5{}`", unit?),
+            _ if unit.is_some() => {
+                format!("a unit follows its number with no space: `{number}{}`", unit?)
+            }
+            _ if self.runs_on() => return None,
+            "." if rest[1..].starts_with(|c: char| c.is_ascii_digit()) => {
+                "a number starts with a digit, as in `0.5`".to_owned()
+            }
+            "," if self.attempts.contains(&Rule::EOI) => {
+                "each goes on a line of its own, or after a `;`".to_owned()
+            }
+            "set" if matches!(first, "effect" | "during") => {
+                format!("`{first}` takes its changes without `set`")
+            }
+            "then" if first == "if" => "in a body, write `if C { ... } else { ... }`".to_owned(),
+            "{" if self.context.rule == Rule::only_declaration
+                && self.attempts == [Rule::lparen] =>
+            {
+                "the name is followed by its parameters, or by `()`".to_owned()
+            }
+            "" if matches!(first, "try" | "within") && self.attempts.contains(&Rule::kw_else) => {
+                "say what happens instead, or add `else { }`".to_owned()
+            }
             "&" => "write `and`".to_owned(),
             "|" => "write `or`".to_owned(),
             "!" => "write `not`".to_owned(),
@@ -192,9 +225,6 @@ impl Slip<'_> {
             "=" if self.attempts.contains(&Rule::op_compare) => "to compare, write `==`".to_owned(),
             _ if is_reserved(found) && self.wanted().iter().any(|words| words == "a name") => {
                 reserved(found)
-            }
-            _ if self.context.keywords.contains(&found) => {
-                "each goes on a line of its own, or after a `;`".to_owned()
             }
             _ if self.attempts.contains(&Rule::colon) && self.text.starts_with("type ") => {
                 "every type has a parent, such as `Agent`, `Thing` or `Place`".to_owned()

@@ -44,14 +44,38 @@ impl Builder<'_> {
             })
             .map_postfix(|operand, suffix| builder.borrow_mut().suffix(operand?, suffix))
             .map_infix(|left, operator, right| {
-                let (left, right) = (left?, right?);
-                let span = left.span.to(right.span);
-                Some(Expr {
-                    node: ExprKind::Binary(binary(&operator), Box::new([left, right])),
-                    span,
-                })
+                Some(builder.borrow_mut().infix(left?, binary(&operator), right?))
             })
             .parse(pair.into_inner())
+    }
+
+    /// Two groupings are never meant, and as type errors they would puzzle.
+    fn infix(&mut self, left: Expr, operator: Binary, right: Expr) -> Expr {
+        let span = left.span.to(right.span);
+        let is_order = |comparison| !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+        let slip = match (&left.node, operator, &right.node) {
+            (
+                _,
+                Binary::At,
+                ExprKind::Binary(Binary::Compare(_) | Binary::In | Binary::NotIn, _),
+            ) => Some((
+                "this reads all that follows `at` as the time",
+                "write `(x at 5s) == y`, or put the time last: `x == y at 5s`",
+            )),
+            (ExprKind::Binary(Binary::Compare(_), _), Binary::Compare(second), _)
+                if is_order(second) =>
+            {
+                Some(("comparisons do not chain", "write `a < b and b < c`"))
+            }
+            _ => None,
+        };
+        let node = match slip {
+            Some((message, help)) => {
+                self.checked(Err(Diagnostic::error(Code::SYNTAX, span, message).with_help(help)))
+            }
+            None => ExprKind::Binary(operator, Box::new([left, right])),
+        };
+        Expr { node, span }
     }
 
     pub fn next_expr(&mut self, parts: &mut Parts) -> Option<Expr> {

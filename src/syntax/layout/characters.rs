@@ -27,6 +27,7 @@ impl Scanner<'_> {
         let Some(c) = self.source[at..].chars().next() else { return false };
         let Some((name, plain)) = look_alike(c) else { return false };
         let help = match plain {
+            b' ' if !c.is_whitespace() => "it is invisible; delete it".to_owned(),
             b' ' => "replace it with an ordinary space".to_owned(),
             b'"' => "text goes between straight quotes, like \"this\"".to_owned(),
             _ => format!("replace it with `{}`", char::from(plain)),
