@@ -3,5 +3,16 @@
 #![cfg(test)]
 #![cfg(feature = "cli")]
 
+mod bad_input;
+mod build;
+mod check;
+mod command_line;
+mod diagnostics;
+mod encodings;
+mod formats;
+mod query;
+mod repl;
+mod run;
 mod sandbox;
 mod scenarios;
+mod test_runner;

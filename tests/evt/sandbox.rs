@@ -11,6 +11,30 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The files with this ending in a folder and those below it, in order.
+pub fn files_in(folder: &Path, ending: &str) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            files.extend(files_in(&path, ending));
+        } else if path.extension().is_some_and(|it| it == ending) {
+            files.push(path);
+        }
+    }
+    files.sort();
+    files
+}
+
+/// A scenario small enough to keep in mind: ann works for 10s, and then has 6.
+pub const WORKSHOP: &str = r#"
+param wage: Int = 5
+type Folk: Agent { money: Int = 1 }
+event work(f: Folk) { takes 10s; effect f.money += wage; narrate "{f} works." }
+event urgent(f: Folk) { priority 9; takes 3s }
+world { ann: Folk; bob: Folk; start work(ann) }
+"#;
+
 pub struct Sandbox(TempDir);
 
 impl Sandbox {
@@ -50,11 +74,7 @@ impl Sandbox {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_evt"));
-        command.args(arguments).current_dir(self.0.path());
-        // The REPL keeps its history under one of these.
-        for variable in ["HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"] {
-            command.env(variable, self.0.path());
-        }
+        command.args(arguments).current_dir(self.0.path()).env("HOME", self.0.path());
         command
     }
 
@@ -101,6 +121,10 @@ impl Outcome {
     pub fn complains(self, phrase: &str) -> Outcome {
         assert!(self.stderr.contains(phrase), "no `{phrase}` in stderr:\n{}", self.stderr);
         self
+    }
+
+    pub fn lines(&self) -> Vec<&str> {
+        self.stdout.lines().collect()
     }
 
     /// Each line of stdout, read as JSON.

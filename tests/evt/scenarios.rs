@@ -4,11 +4,11 @@
 //! to fail. In a file with `#! error WORD` or `#! warning WORD` marks, `evt check` has to report
 //! that on those lines, with WORD in the message or its help, and no error on any other line.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, repository};
+use crate::sandbox::{Sandbox, files_in, repository};
 
 #[test]
 fn scenarios_pass() {
@@ -41,27 +41,13 @@ fn the_runner_notices_what_is_wrong() {
 }
 
 fn all_pass(folder: &str) {
-    let cases = cases_in(&repository(folder));
+    let cases = files_in(&repository(folder), "evt");
     assert!(!cases.is_empty());
     let faults: Vec<String> = cases
         .iter()
         .flat_map(|case| faults_of(case).into_iter().map(|it| format!("{}: {it}", case.display())))
         .collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-}
-
-fn cases_in(folder: &Path) -> Vec<PathBuf> {
-    let mut cases = Vec::new();
-    for entry in std::fs::read_dir(folder).unwrap() {
-        let path = entry.unwrap().path();
-        if path.is_dir() {
-            cases.extend(cases_in(&path));
-        } else if path.extension().is_some_and(|ending| ending == "evt") {
-            cases.push(path);
-        }
-    }
-    cases.sort();
-    cases
 }
 
 struct Mark<'a> {
