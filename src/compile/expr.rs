@@ -4,7 +4,7 @@ use super::Compiler;
 use super::symbols::{Callable, Global};
 use super::types::{converted, invalid, is_open};
 use crate::ir::{Expr, ExprKind, Function, NamedId, Pure, Spatial, TableId, Type, TypeId};
-use crate::source::{Code, Span, listed};
+use crate::source::{Code, Diagnostic, Span, listed};
 use crate::syntax::ast::{self, ExprKind as Written, Name, Quantity};
 
 impl Compiler<'_> {
@@ -138,6 +138,8 @@ impl Compiler<'_> {
             Some(format!("it needs brackets, as in `{text}(...)`"))
         } else if self.look_up(|names| &names.types, name).is_some() {
             Some(format!("`{text}` is a type; `any(x: {text} where ...)` asks about its entities"))
+        } else if text == "index" {
+            Some("`index` counts the members of a group, in its attributes".to_owned())
         } else if text == "self" {
             Some(
                 "`self` belongs in an action, or in the attributes of a type or an entity"
@@ -307,10 +309,29 @@ impl Compiler<'_> {
         types: &[Type],
         lower: fn(&mut Self, &ast::Expr, Type) -> Expr,
     ) -> Vec<Expr> {
-        match self.values_of(call, types.len()) {
+        let errors = self.errors.len();
+        let args = match self.values_of(call, types.len()) {
             Some(args) => args.iter().zip(types).map(|(arg, ty)| lower(self, arg, *ty)).collect(),
             None => types.iter().map(|_| invalid(call.span)).collect(),
-        }
+        };
+        let is_own = |error: &Diagnostic| {
+            let is_whole = error.span == call.span
+                || call.args.iter().any(|arg| arg.value.target.span == error.span);
+            is_whole
+                && error.help.is_none()
+                && [Code::WRONG_TYPE, Code::WRONG_ARGUMENTS].contains(&error.code)
+        };
+        // Arguments in the wrong order are one slip, so the first of their errors shows the right order.
+        let (own, others): (Vec<Diagnostic>, Vec<Diagnostic>) =
+            self.errors.drain(errors..).partition(is_own);
+        let signature =
+            || types.iter().map(|ty| self.program.type_name(*ty)).collect::<Vec<_>>().join(", ");
+        let first = own
+            .into_iter()
+            .next()
+            .map(|error| error.with_help(format!("it is `{}({})`", call.name.text, signature())));
+        self.errors.extend(others.into_iter().chain(first));
+        args
     }
 
     /// The arguments, if there are that many and all are plain values.

@@ -257,7 +257,11 @@ impl Compiler<'_> {
         };
         let variables = self.program.norms[norm].variables.variables.iter();
         let params: Vec<Parameter> = variables
-            .map(|it| Parameter { name: it.name.clone(), ty: it.domain.ty(), is_positional: true })
+            .map(|it| Parameter {
+                name: it.name.clone(),
+                ty: it.domain.ty(),
+                is_positional: !it.name.starts_with('('),
+            })
             .collect();
         Some((norm, self.terms(inner, &params, Self::matching)?))
     }

@@ -20,6 +20,38 @@ pub(super) fn whens(clauses: &[Spanned<Clause>]) -> Vec<&ast::Expr> {
     tests.collect()
 }
 
+/// The name of the variable that stands for an agent whom a norm names outright. No author can write it.
+fn stand_in(agent: &str) -> String {
+    format!("({agent})")
+}
+
+/// A norm's own variables, and then one for each agent that it binds by name.
+fn variables_of(norm: &Declared) -> Vec<ast::Variable> {
+    let mut variables = norm.params.clone();
+    for clause in &norm.clauses {
+        let (Clause::Oblige { agent, .. } | Clause::Ruling { agent, .. }) = &clause.node else {
+            continue;
+        };
+        let (span, own) = (agent.span, stand_in(&agent.text));
+        if variables.iter().all(|known| known.name.text != agent.text && known.name.text != own) {
+            let sides = [own.clone(), agent.text.clone()]
+                .map(|text| ast::Expr { node: ast::ExprKind::Name(text), span });
+            let node = ast::ExprKind::Binary(
+                ast::Binary::Compare(crate::ir::Comparison::Equal),
+                Box::new(sides),
+            );
+            let ty =
+                ast::TypeName { name: Name { text: "Agent".to_owned(), span }, optional: false };
+            variables.push(ast::Variable {
+                name: Name { text: own, span },
+                ty,
+                filter: Some(ast::Expr { node, span }),
+            });
+        }
+    }
+    variables
+}
+
 impl Compiler<'_> {
     /// Binds a rule's variables, under conditions that are watched.
     pub(super) fn trigger(&mut self, params: &[ast::Variable], whens: &[&ast::Expr]) -> Binder {
@@ -135,7 +167,7 @@ impl Compiler<'_> {
     pub(super) fn declare_norm(&mut self, norm: &Declared) -> NormId {
         self.scope = Scope::default();
         let variables =
-            Binder { variables: self.bind_variables(&norm.params), filters: Vec::new() };
+            Binder { variables: self.bind_variables(&variables_of(norm)), filters: Vec::new() };
         let id = self.program.norms.push(Norm {
             name: norm.name.text.clone(),
             span: norm.name.span,
@@ -147,6 +179,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn lower_norm(&mut self, id: NormId, norm: &Declared, span: Span) {
+        let params = variables_of(norm);
         let (whens, mut seen, mut has_content) = (whens(&norm.clauses), Vec::new(), false);
         for clause in &norm.clauses {
             self.scope = Scope::default();
@@ -154,23 +187,23 @@ impl Compiler<'_> {
             match &clause.node {
                 Clause::Oblige { agent, task, within } => {
                     self.once(&mut seen, "`oblige`", clause.span);
-                    let binder = self.trigger(&norm.params, &whens);
+                    let binder = self.trigger(&params, &whens);
                     self.program.norms[id].duty = self.duty(agent, task, within.as_ref());
                     self.add_rule(&norm.name, binder, None, Reaction::Oblige(id));
                 }
                 Clause::Ruling { permits, agent, pattern } => {
-                    let binder = self.judged(&norm.params, &whens, "a ban or a permission");
+                    let binder = self.judged(&params, &whens, "a ban or a permission");
                     self.add_ruling(id, *permits, agent, pattern, binder);
                 }
                 Clause::Priority(value) => {
                     self.once(&mut seen, "`priority`", clause.span);
-                    self.bind_variables(&norm.params);
+                    self.bind_variables(&params);
                     self.program.norms[id].priority =
                         Some(self.steady(value, Type::NUMBER, "`priority`"));
                 }
                 Clause::Otherwise(steps) => {
                     self.once(&mut seen, "`otherwise`", clause.span);
-                    self.bind_variables(&norm.params);
+                    self.bind_variables(&params);
                     self.program.norms[id].otherwise = Some(self.script(steps, clause.span).0);
                 }
                 _ => {}
@@ -188,23 +221,13 @@ impl Compiler<'_> {
 
     /// The slot of the variable that a norm binds.
     fn subject(&mut self, name: &Name) -> Option<(Slot, Expr)> {
-        let agent = self.value_named(name, Type::AGENT);
+        let stand_in = Name { text: stand_in(&name.text), span: name.span };
+        let agent = self.value_named(
+            if self.scope.find(&stand_in.text).is_some() { &stand_in } else { name },
+            Type::AGENT,
+        );
         let agent = self.coerce(agent, Type::AGENT);
-        match agent.kind {
-            ExprKind::Slot(slot) => return Some((slot, agent)),
-            _ if agent.ty == Type::Unknown => {}
-            _ => {
-                let help =
-                    format!("add `who: Agent where who == {}`, and name `who` here", name.text);
-                self.refuse(
-                    Code::MISPLACED,
-                    name.span,
-                    "a norm binds one of its own variables, which is an agent",
-                    &help,
-                );
-            }
-        }
-        None
+        if let ExprKind::Slot(slot) = agent.kind { Some((slot, agent)) } else { None }
     }
 
     fn duty(&mut self, agent: &Name, task: &ast::Task, within: Option<&ast::Expr>) -> Option<Duty> {
@@ -212,7 +235,9 @@ impl Compiler<'_> {
         self.scope.viewer = agent.map(Viewer::Slot);
         let within = within.map(|limit| self.typed(limit, Type::Duration));
         let task = match task {
-            ast::Task::Do(call) => Task::Do(self.event_call(call)?),
+            ast::Task::Do(call) => {
+                Task::Do(self.event_call(call).inspect(|call| self.ask_about(call.event))?)
+            }
             ast::Task::Achieve(goal) => Task::Achieve(self.condition(goal)),
         };
         Some(Duty { agent: agent?, task, within })

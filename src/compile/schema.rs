@@ -370,7 +370,11 @@ impl Compiler<'_> {
             let names: Vec<String> =
                 params().take(5).map(|param| format!("`{}`", param.name)).collect();
             let span = params().map(|param| param.default.span).next().unwrap_or_default();
-            let message = format!("the value of {} depends on itself", listed(&names, "and"));
+            let message = format!(
+                "{} {}",
+                listed(&names, "and"),
+                if names.len() > 1 { "depend on each other" } else { "depends on itself" }
+            );
             self.refuse(Code::CIRCULAR, span, message, "");
         }
         self.program.setup.param_order = order.nodes.into_iter().map(ParamId::from_index).collect();

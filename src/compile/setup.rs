@@ -110,8 +110,8 @@ impl Compiler<'_> {
                     let shape = Shape::Obstacle(self.stored(area, Type::Area, false));
                     self.add_barrier(shape, *transparent, line.span);
                 }
-                WorldLine::Map(_) => {
-                    self.not_built(line.span, "`map`");
+                WorldLine::Map(path) => {
+                    self.not_built(line.span.to(path.span), "`map`");
                     self.symbols.lacks_a_file = true;
                 }
                 WorldLine::Set(changes) => {

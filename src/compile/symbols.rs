@@ -195,8 +195,18 @@ impl Compiler<'_> {
     }
 
     pub(super) fn unknown(&mut self, name: &Name, what: &str, hint: Option<String>) {
-        let needs_library = what == "type" && name.text == "Person";
-        let hint = if needs_library { Some("add `use std.human`".to_owned()) } else { hint };
+        let usual = match name.text.as_str() {
+            _ if what != "type" => None,
+            "Person" => Some("add `use std.human`"),
+            "Item" => Some("add `use std.everyday`"),
+            "String" | "Str" | "string" | "str" => Some("did you mean `Text`?"),
+            "Float" | "Double" | "Real" | "float" => Some("did you mean `Number`?"),
+            "Boolean" | "boolean" => Some("did you mean `Bool`?"),
+            "Integer" | "integer" => Some("did you mean `Int`?"),
+            "Time" => Some("did you mean `Duration`?"),
+            _ => None,
+        };
+        let hint = usual.map(str::to_owned).or(hint);
         self.missing_name(name, format!("there is no {what} `{}`", name.text), hint);
     }
 

@@ -103,7 +103,7 @@ impl Compiler<'_> {
                 }
                 format!("a test runs at most {MAX_SEEDS} seeds")
             }
-            _ => "seeds are whole numbers from 0 up, the lesser first".to_owned(),
+            _ => "write seeds out as whole numbers from 0 up, the lesser first".to_owned(),
         };
         self.refuse(Code::OUT_OF_RANGE, span, problem, "");
         None

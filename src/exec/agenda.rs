@@ -1,7 +1,7 @@
 //! What is due, and when. Nothing is ever taken off the heap early: an alarm that is no longer
 //! wanted is known by its serial number, and dropped when it comes up.
 
-use std::cmp::Ordering;
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::live::{Clock, LiveKey};
@@ -28,45 +28,76 @@ pub(super) enum Alarm {
 
 #[derive(Clone)]
 struct Entry {
-    time: Time,
     serial: u64,
-    /// A time limit includes its last instant, so it rings after all else in that.
-    is_limit: bool,
     /// The length of the chain that set it, if that was in the same instant.
     chain: u32,
     alarm: Alarm,
 }
 
+/// An alarm's time, whether it is a limit, its serial number and its slot, from the highest bits down.
+///
+/// A time limit includes its last instant, so it rings after all else in that.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Ticket(u128);
+
+/// The heap holds only tickets, so that it fits in the processor's cache.
 #[derive(Clone, Default)]
-pub(super) struct Agenda(BinaryHeap<Entry>);
+pub(super) struct Agenda {
+    tickets: BinaryHeap<Reverse<Ticket>>,
+    entries: Vec<Entry>,
+    free_slots: Vec<u32>,
+}
 
-/// The earliest comes first, and then the one that was set first.
-impl Ord for Entry {
-    fn cmp(&self, other: &Entry) -> Ordering {
-        (other.time, other.is_limit, other.serial).cmp(&(self.time, self.is_limit, self.serial))
+impl Ticket {
+    fn new(time: Time, is_limit: bool, serial: u64, slot: u32) -> Ticket {
+        Ticket(
+            u128::from(time.unsigned_abs()) << 86
+                | u128::from(is_limit) << 85
+                | u128::from(serial) << 32
+                | u128::from(slot),
+        )
+    }
+
+    fn time(self) -> Time {
+        (self.0 >> 86) as Time
+    }
+
+    fn is_limit(self) -> bool {
+        self.0 >> 85 & 1 == 1
+    }
+
+    fn slot(self) -> usize {
+        self.0 as u32 as usize
     }
 }
 
-impl PartialOrd for Entry {
-    fn partial_cmp(&self, other: &Entry) -> Option<Ordering> {
-        Some(self.cmp(other))
+impl Agenda {
+    fn push(&mut self, time: Time, is_limit: bool, entry: Entry) {
+        let slot = self.free_slots.pop().unwrap_or(self.entries.len() as u32);
+        self.tickets.push(Reverse(Ticket::new(time, is_limit, entry.serial, slot)));
+        match self.entries.get_mut(slot as usize) {
+            Some(free) => *free = entry,
+            None => self.entries.push(entry),
+        }
+    }
+
+    fn first(&self) -> Option<Ticket> {
+        self.tickets.peek().map(|ticket| ticket.0)
+    }
+
+    fn pop(&mut self) -> Option<Entry> {
+        let slot = self.tickets.pop()?.0.slot();
+        self.free_slots.push(slot as u32);
+        Some(self.entries[slot].clone())
     }
 }
-
-impl PartialEq for Entry {
-    fn eq(&self, other: &Entry) -> bool {
-        self.serial == other.serial
-    }
-}
-
-impl Eq for Entry {}
 
 impl State {
     pub(super) fn next_time(&mut self) -> Option<Time> {
-        while !self.is_wanted(self.agenda.0.peek()?) {
-            self.agenda.0.pop();
+        while !self.is_wanted(&self.agenda.entries[self.agenda.first()?.slot()]) {
+            self.agenda.pop();
         }
-        self.agenda.0.peek().map(|entry| entry.time)
+        self.agenda.first().map(Ticket::time)
     }
 
     fn is_wanted(&self, entry: &Entry) -> bool {
@@ -100,7 +131,7 @@ impl Exec<'_> {
                     Alarm::Duty(_) | Alarm::Occurrence(_, Clock::Deadline | Clock::Patience)
                 ),
             };
-            self.state.agenda.0.push(Entry { time: time.max(now), serial, is_limit, chain, alarm });
+            self.state.agenda.push(time.max(now), is_limit, Entry { serial, chain, alarm });
         }
         serial
     }
@@ -115,13 +146,12 @@ impl Exec<'_> {
         if self
             .state
             .agenda
-            .0
-            .peek()
-            .is_none_or(|entry| entry.time > now || (entry.is_limit && !limits_too))
+            .first()
+            .is_none_or(|next| next.time() > now || (next.is_limit() && !limits_too))
         {
             return Ok(false);
         }
-        let Some(entry) = self.state.agenda.0.pop().filter(|entry| self.state.is_wanted(entry))
+        let Some(entry) = self.state.agenda.pop().filter(|entry| self.state.is_wanted(entry))
         else {
             return Ok(true);
         };

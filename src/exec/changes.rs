@@ -26,10 +26,9 @@ impl Exec<'_> {
                     .into_iter()
                     .for_each(|(fact, value)| self.trace_belief(mind, fact, &value, author));
             } else if let Some(length) = update.lasting {
-                let layer = self.lay(update, author)?;
-                layer
-                    .into_iter()
-                    .for_each(|layer| drop(self.set_alarm(self.after(length), Alarm::Lift(layer))));
+                if let Some(layer) = self.lay(update, author)? {
+                    self.set_alarm(self.after(length), Alarm::Lift(layer));
+                }
             } else {
                 self.change(update, author)?;
             }

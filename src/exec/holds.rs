@@ -164,6 +164,7 @@ impl Exec<'_> {
     pub(super) fn hold(&mut self, key: LiveKey, cast: &[EntityId]) {
         for &entity in cast {
             let holders = &mut self.state.actors[entity].holders;
+            self.state.limits.toil(holders.len());
             if holders.last() != Some(&key) {
                 holders.push(key);
             }

@@ -94,7 +94,9 @@ impl Exec<'_> {
                 }
             }
             Op::Fork { branches, join } => {
-                branches.iter().for_each(|&branch| drop(self.start_branch(key, branch)));
+                for &branch in branches {
+                    self.start_branch(key, branch);
+                }
                 self.open_block(key, *join, Wait::Joining(branches.len()));
             }
             Op::ForkEach { items, variables, join } => {

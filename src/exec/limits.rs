@@ -8,7 +8,7 @@ use crate::world::{Outcome, Stamp};
 pub(super) const MAX_CHAIN: u32 = 10_000;
 pub(super) const MAX_TURNS: u32 = 1_000_000;
 /// How deep sub-events nest.
-pub(super) const MAX_NESTING: usize = 10_000;
+pub(super) const MAX_NESTING: usize = 1_000;
 /// The most occurrences, and the most branches, that are under way at once.
 const MAX_LIVE: usize = 1_000_000;
 const MAX_STEPS_AN_INSTANT: u64 = 30_000_000;
@@ -44,6 +44,11 @@ impl Limits {
     pub fn reset(&mut self) {
         (self.chain, self.steps) = (0, 0);
         self.last_links.clear();
+    }
+
+    /// Counts work that is no step of its own.
+    pub fn toil(&mut self, amount: usize) {
+        self.steps += amount as u64;
     }
 
     pub fn enter(&mut self, chain: u32) {

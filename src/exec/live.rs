@@ -232,6 +232,8 @@ impl<'a> Exec<'a> {
 
     fn fall_due(&mut self, key: LiveKey) -> Outcome {
         self.state.lives[key].is_due = true;
+        // From now on its rank decides.
+        self.unbook(key);
         if let Some(length) = self.length_of(key, self.event_of(key).deadline.as_ref())? {
             self.set_clock(key, Clock::Deadline, self.after(length));
         }

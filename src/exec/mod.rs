@@ -36,6 +36,7 @@ mod speech;
 mod summary;
 mod threads;
 mod tracing;
+mod tuning;
 mod walking;
 mod witnesses;
 

@@ -105,10 +105,9 @@ impl<'a> Exec<'a> {
     /// Cancels the tasks that are still running.
     pub(super) fn close_net(&mut self, key: LiveKey, reason: &Reason) -> Outcome {
         let Some(marking) = self.state.lives[key].marking.take() else { return Ok(()) };
-        marking
-            .guarded
-            .iter()
-            .for_each(|&transition| self.state.signals.unwatch(Watcher::Guard(key, transition)));
+        marking.guarded.iter().for_each(|&transition| {
+            self.state.signals.unwatch(Watcher::Guard(key, transition as u32))
+        });
         marking.tasks.iter().try_for_each(|&task| self.kill_thread(task, reason))
     }
 
@@ -133,7 +132,9 @@ impl<'a> Exec<'a> {
             is_paused,
             ..Thread::new(Source::Task(key, task), script)
         });
-        self.marking(key).into_iter().for_each(|marking| drop(marking.tasks.insert(thread)));
+        if let Some(marking) = self.marking(key) {
+            marking.tasks.insert(thread);
+        }
         thread
     }
 
@@ -195,7 +196,7 @@ impl<'a> Exec<'a> {
             marking.supplied.entry(*transition).and_modify(|supplied| *supplied -= 1);
             marking.untried.remove(transition);
             if marking.guarded.remove(transition) {
-                self.state.signals.unwatch(Watcher::Guard(key, *transition));
+                self.state.signals.unwatch(Watcher::Guard(key, *transition as u32));
             }
         }
     }
@@ -250,9 +251,9 @@ impl<'a> Exec<'a> {
         if is_new {
             let mut channels = Channels::new();
             self.channels(&guard.reads, &roles, &mut channels);
-            self.watch(Watcher::Guard(key, position), channels);
+            self.watch(Watcher::Guard(key, position as u32), channels);
         }
-        self.wake(Watcher::Guard(key, position), wake);
+        self.wake(Watcher::Guard(key, position as u32), wake);
         Ok(None)
     }
 
@@ -290,7 +291,9 @@ impl<'a> Exec<'a> {
     }
 
     pub(super) fn end_task(&mut self, key: LiveKey, thread: ThreadKey, task: Task) -> Outcome {
-        self.marking(key).into_iter().for_each(|marking| drop(marking.tasks.swap_remove(&thread)));
+        if let Some(marking) = self.marking(key) {
+            marking.tasks.swap_remove(&thread);
+        }
         let Some(net) = &self.event_of(key).net else { return Ok(()) };
         match task {
             Task::Composite(state) => self.reach(key, net, state),

@@ -11,7 +11,8 @@ use super::pursuits::{Purpose, Pursuit};
 use super::threads::{Source, Thread};
 use crate::ir::{EventId, Expr, ExprKind, Function, Id, Mask, NormId, Ruling, Task, Topic};
 use crate::world::{
-    Cause, Dice, EntityId, Eval, Flow, Frame, Happening, Key, Luck, Outcome, Value, matches_term,
+    Cause, Dice, EntityId, Eval, Flow, Frame, Happening, Key, Luck, Outcome, Stamp, Status,
+    TermValues, Value, matches_term,
 };
 
 slotmap::new_key_type! { pub(super) struct DutyKey; }
@@ -29,6 +30,9 @@ struct Duty {
     frame: Frame,
     cause: Cause,
     is_timed: bool,
+    /// When it arose, and what it asked for.
+    since: Stamp,
+    terms: TermValues,
     is_breached: bool,
     /// Whether what it asked for is still under way.
     is_pursued: bool,
@@ -99,14 +103,16 @@ impl Exec<'_> {
             key: key.clone(),
             frame: frame.clone(),
             cause,
+            since: self.world.stamp,
+            terms: terms.clone(),
             is_timed: limit.is_some(),
             is_breached: false,
             is_pursued: true,
         };
         let duty = self.state.duties.all.insert(duty);
-        limit
-            .into_iter()
-            .for_each(|limit| drop(self.set_alarm(self.after(limit), Alarm::Duty(duty))));
+        if let Some(limit) = limit {
+            self.set_alarm(self.after(limit), Alarm::Duty(duty));
+        }
         let call = match task {
             Task::Do(call) => call,
             Task::Achieve(goal) => {
@@ -150,6 +156,9 @@ impl Exec<'_> {
     }
 
     pub(super) fn ring_duty(&mut self, key: DutyKey) -> Outcome {
+        if self.is_done_otherwise(&self.state.duties.all[key]) {
+            return self.end_duty(key, true);
+        }
         let duty = &mut self.state.duties.all[key];
         duty.is_breached = true;
         let Duty { norm, frame, cause, is_pursued, .. } = duty.clone();
@@ -166,6 +175,20 @@ impl Exec<'_> {
         } else {
             Ok(())
         }
+    }
+
+    /// An occurrence that the duty did not ask for meets it just as well.
+    fn is_done_otherwise(&self, duty: &Duty) -> bool {
+        let Some(Task::Do(call)) =
+            self.program.norms[duty.norm].duty.as_ref().map(|duty| &duty.task)
+        else {
+            return false;
+        };
+        let matches = self.reality(&mut Frame::new()).all_matches(call.event, &duty.terms, false);
+        matches
+            .into_iter()
+            .map(|id| &self.world.occurrences[id])
+            .any(|it| it.status == Status::Done && it.ended > duty.since)
     }
 
     fn breach(&mut self, id: NormId, frame: Frame, cause: Cause) -> Outcome {

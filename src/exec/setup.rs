@@ -140,7 +140,7 @@ impl Exec<'_> {
             &[],
             &mut channels,
         );
-        self.watch(Watcher::Door(door), channels);
+        self.watch(Watcher::Door(door as u32), channels);
         self.review_door(door)
     }
 
@@ -149,7 +149,7 @@ impl Exec<'_> {
         let mut frame = Frame::new();
         let mut eval = self.reality(&mut frame).watching();
         let (is_present, wake) = (eval.test(&self.program.conditions[condition].expr)?, eval.wake);
-        self.wake(Watcher::Door(door), wake);
+        self.wake(Watcher::Door(door as u32), wake);
         if self.world.floor.set_present(wall, self.world.now(), is_present) {
             self.lengthen_chain("this wall", span)?;
             self.state.walls.changes += 1;

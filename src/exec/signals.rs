@@ -1,7 +1,6 @@
 //! Tells each watched condition of the changes that it reads, and of no others.
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -18,7 +17,7 @@ use crate::world::{Cause, EntityId, Frame, Happening, Outcome, Value};
 /// Something that follows a condition while it waits or runs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Watcher {
-    Door(usize),
+    Door(u32),
     Conditions(LiveKey),
     /// Somebody who could take over a replaceable role.
     Understudy(LiveKey),
@@ -26,17 +25,19 @@ pub(super) enum Watcher {
     Until(ThreadKey),
     Walk(ThreadKey),
     /// The guard of a net's transition.
-    Guard(LiveKey, usize),
+    Guard(LiveKey, u32),
     Aim(PursuitKey),
     /// The priority of a goal.
     Urge(PursuitKey),
 }
 
 /// The signals of one topic, or those of them that have one value in one position.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Channel {
-    topic: usize,
-    arg: Option<(usize, i64)>,
+    topic: u32,
+    /// It counts from 1, and 0 stands for all signals.
+    position: u32,
+    value: i64,
 }
 
 pub(super) type Channels = SmallVec<[Channel; 4]>;
@@ -75,8 +76,7 @@ pub(super) struct Signals {
     passing: Vec<Signal>,
     listeners: Vec<Listeners>,
     watches: FxHashMap<Watcher, Watch>,
-    /// Each channel's watchers, in the order that they came.
-    tuned: BTreeSet<(Channel, u64, Watcher)>,
+    tuned: super::tuning::Tuning,
 }
 
 const KINDS: usize = 11;
@@ -104,12 +104,16 @@ fn topic_number(topic: Topic) -> usize {
 
 impl Channel {
     pub fn all(topic: Topic) -> Channel {
-        Channel { topic: topic_number(topic), arg: None }
+        Channel { topic: topic_number(topic) as u32, position: 0, value: 0 }
+    }
+
+    fn at(topic: usize, position: usize, value: i64) -> Channel {
+        Channel { topic: topic as u32, position: position as u32 + 1, value }
     }
 
     /// The signals whose first argument is the entity.
     pub fn about(topic: Topic, entity: EntityId) -> Channel {
-        Channel { topic: topic_number(topic), arg: Some((0, entity.0.into())) }
+        Channel::at(topic_number(topic), 0, entity.0.into())
     }
 }
 
@@ -162,8 +166,8 @@ impl Signals {
     pub fn unwatch(&mut self, watcher: Watcher) {
         let Some(watch) = self.watches.remove(&watcher) else { return };
         for channel in watch.channels {
-            self.tuned.remove(&(channel, watch.serial, watcher));
-            self.listeners[channel.topic].watchers -= 1;
+            self.tuned.remove(channel, watch.serial);
+            self.listeners[channel.topic as usize].watchers -= 1;
         }
     }
 
@@ -176,14 +180,10 @@ impl Signals {
         let args = args.flat_map(|(at, arg)| {
             arg.items().iter().filter_map(move |item| Some((at, item.ordinal()?)))
         });
-        for arg in args.map(Some).chain([None]) {
-            let channel = Channel { topic, arg };
-            let tuned = self
-                .tuned
-                .range((channel, 0, Watcher::Door(0))..)
-                .take_while(|entry| entry.0 == channel);
-            found.extend(tuned.map(|&(_, serial, watcher)| (serial, watcher)));
-        }
+        let channels = args
+            .map(|(at, value)| Channel::at(topic, at, value))
+            .chain([Channel::all(signal.topic)]);
+        channels.for_each(|channel| found.extend(self.tuned.on(channel)));
     }
 }
 
@@ -212,7 +212,9 @@ impl Exec<'_> {
                 ReadArg::Slot(slot) => Some((at, frame.get(slot.index())?.ordinal()?)),
                 ReadArg::Named(id) => Some((at, self.world.named[*id].ordinal()?)),
             });
-            channels.push(Channel { topic: topic_number(read.topic), arg: known });
+            channels.push(known.map_or(Channel::all(read.topic), |(at, value)| {
+                Channel::at(topic_number(read.topic), at, value)
+            }));
         }
     }
 
@@ -226,8 +228,8 @@ impl Exec<'_> {
         channels.dedup();
         let (serial, signals) = (self.state.next_serial(), &mut self.state.signals);
         for &channel in &channels {
-            signals.tuned.insert((channel, serial, watcher));
-            signals.listeners_mut(channel.topic).watchers += 1;
+            signals.tuned.add(channel, serial, watcher);
+            signals.listeners_mut(channel.topic as usize).watchers += 1;
         }
         signals.watches.insert(watcher, Watch { channels, serial, wake: None });
     }
@@ -313,13 +315,13 @@ impl Exec<'_> {
             Watcher::Priority(key) => self.review_priority(key),
             Watcher::Until(key) => self.review_until(key),
             Watcher::Walk(key) => self.review_activity(key),
-            Watcher::Door(door) => self.review_door(door),
+            Watcher::Door(door) => self.review_door(door as usize),
             Watcher::Understudy(key) => {
                 self.nominate(key);
                 Ok(())
             }
             Watcher::Guard(key, transition) => {
-                self.review_guard(key, transition);
+                self.review_guard(key, transition as usize);
                 Ok(())
             }
             Watcher::Urge(key) => self.review_urge(key),

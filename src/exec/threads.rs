@@ -40,7 +40,7 @@ pub(super) enum Source {
     Body(LiveKey),
     Task(LiveKey, super::nets::Task),
     /// An agent's way back to where an event was interrupted.
-    Return(LiveKey, EntityId),
+    Return(LiveKey),
     Rule(RuleId),
     Breach(NormId),
     /// A test, a prompt or a world block.
@@ -90,7 +90,7 @@ impl Thread {
 
     pub fn owner(&self) -> Option<LiveKey> {
         match self.source {
-            Source::Body(key) | Source::Task(key, _) | Source::Return(key, _) => Some(key),
+            Source::Body(key) | Source::Task(key, _) | Source::Return(key) => Some(key),
             _ => None,
         }
     }
@@ -210,7 +210,7 @@ impl<'a> Exec<'a> {
                 None => return self.finish(owner),
             },
             (None, Source::Task(owner, task)) => self.end_task(owner, key, task)?,
-            (None, Source::Return(owner, agent)) => self.has_returned(owner, agent)?,
+            (None, Source::Return(owner)) => self.has_returned(owner, key)?,
             (None, _) => {}
         }
         thread.owner().map_or(Ok(()), |owner| self.review_hold(owner))

@@ -344,7 +344,9 @@ impl Exec<'_> {
                 left_at: None,
                 way_back: None,
             };
-            self.state.lives[owner].last_moves.push(last);
+            let last_moves = &mut self.state.lives[owner].last_moves;
+            last_moves.retain(|other| other.way_back.is_some() || other.frame[0] != last.frame[0]);
+            last_moves.push(last);
         }
         self.release(key, &Reason::Cancelled)
     }
@@ -408,7 +410,7 @@ impl Exec<'_> {
                 cause,
                 dice,
                 viewer: Some(agent),
-                ..Thread::new(Source::Return(key, agent), None)
+                ..Thread::new(Source::Return(key), None)
             });
             self.state.lives[key].last_moves[position].way_back = Some(thread);
             self.start_activity(thread, Activity::new(action, frame))?;
@@ -416,11 +418,9 @@ impl Exec<'_> {
         self.unpause(key)
     }
 
-    pub(super) fn has_returned(&mut self, key: LiveKey, agent: EntityId) -> Outcome {
-        for last in self.state.lives[key]
-            .last_moves
-            .iter_mut()
-            .filter(|last| last.frame[0] == Value::Entity(agent))
+    pub(super) fn has_returned(&mut self, key: LiveKey, thread: ThreadKey) -> Outcome {
+        for last in
+            self.state.lives[key].last_moves.iter_mut().filter(|last| last.way_back == Some(thread))
         {
             (last.left_at, last.way_back) = (None, None);
         }

@@ -70,7 +70,7 @@ impl Dimension {
 
 impl TypeId {
     pub const ENTITY: TypeId = TypeId(0);
-    pub const THING: TypeId = TypeId(1);
+
     pub const PLACE: TypeId = TypeId(2);
     pub const AGENT: TypeId = TypeId(3);
 }
@@ -100,7 +100,7 @@ impl TableId {
     pub const FACING: TableId = TableId(2);
     pub const HOLDER: TableId = TableId(3);
     pub const AREA: TableId = TableId(4);
-    pub const SPEED: TableId = TableId(5);
+
     pub const RADIUS: TableId = TableId(6);
     pub const REACH: TableId = TableId(7);
     pub const SIGHT: TableId = TableId(8);

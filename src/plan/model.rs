@@ -119,13 +119,6 @@ impl Model {
         }
     }
 
-    /// Everything that a packed state records.
-    pub fn subjects(&self) -> impl Iterator<Item = Subject> {
-        let atoms = (0..).zip(&self.facts_of_atom).filter(|(_, facts)| **facts != [ABSENT; 2]);
-        let variables = self.variables.iter().map(|&variable| Subject::Variable(variable));
-        atoms.map(|(atom, _)| Subject::Atom(AtomId(atom))).chain(variables)
-    }
-
     pub fn pack(&self, values: &impl Valuation, state: &mut Vec<u64>) {
         state.clear();
         state.resize(self.fact_words(), 0);

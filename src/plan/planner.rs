@@ -5,13 +5,13 @@ use super::explain::root_cause;
 use super::limits::Meter;
 use super::model::ActionId;
 use super::shorten::shorten;
-use super::space::{Space, from_cost, to_cost};
-use super::{Budget, NoPlan, OperatorId, Progress, Subject, Task, Valuation, portfolio};
+use super::space::{Space, from_cost};
+use super::{Budget, NoPlan, OperatorId, Progress, Task, Valuation, portfolio};
 
 /// A search that kept more bytes than this gives them back when it ends.
 const MOST_BYTES_RETAINED: usize = 64 << 10;
 
-/// A result depends only on the task, the costs, the disabled operators, the start and the
+/// A result depends only on the task, the disabled operators, the start and the
 /// budget, and never on earlier calls. So a planner is a cache, and need not be saved.
 pub(crate) struct Planner {
     space: Space,
@@ -42,22 +42,6 @@ impl Planner {
 
     pub fn enable_all(&mut self) {
         self.space.enabled.fill(true);
-    }
-
-    pub fn set_cost(&mut self, operator: OperatorId, cost: f64) {
-        if let Some(action) = self.space.model.action_of(operator) {
-            self.space.costs[action as usize] = to_cost(cost);
-        }
-    }
-
-    /// The operators that can bear on the goal. No plan has any other.
-    pub fn relevant_operators(&self) -> impl Iterator<Item = OperatorId> {
-        self.space.model.actions.iter().map(|action| action.operator)
-    }
-
-    /// What a search reads of its start. A change to anything else cannot change its result.
-    pub fn reads(&self) -> impl Iterator<Item = Subject> {
-        self.space.model.subjects()
     }
 
     /// A cheapest plan if the first budget allows, and otherwise any plan within the second.

@@ -27,6 +27,7 @@ pub(crate) struct Task {
 }
 
 impl Task {
+    #[cfg(test)]
     pub fn add_atom(&mut self) -> AtomId {
         self.families.push(None);
         AtomId(self.families.len() as u32 - 1)

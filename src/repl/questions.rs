@@ -34,7 +34,7 @@ impl Session {
         })?;
         match count {
             0 => lines.push("Nothing matches.".to_owned()),
-            ..=MOST_FOUND => {}
+            1..=MOST_FOUND => {}
             _ => lines.push(format!("… and {} more", count - MOST_FOUND)),
         }
         Ok(())

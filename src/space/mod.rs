@@ -14,11 +14,11 @@ mod segment;
 mod tracks;
 mod walls;
 
-pub(crate) use area::{Area, AreaFault};
-pub(crate) use floor::{Floor, Obstacle, Wall};
+pub(crate) use area::Area;
+pub(crate) use floor::Floor;
 pub(crate) use point::Point;
 pub(crate) use route::{Goal, Route};
-pub(crate) use tracks::{Gait, Shape, Stretch, TrackPiece, Tracks};
+pub(crate) use tracks::{Gait, Shape, TrackPiece, Tracks};
 pub(crate) use walls::WallId;
 
 /// Lengths this close count as equal. It is well above the rounding error of a coordinate of 1e7 m.

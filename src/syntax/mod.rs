@@ -93,3 +93,17 @@ fn parse_part<T>(
     };
     part.filter(|_| builder.errors.is_empty()).ok_or(builder.errors)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{FileId, parse_file};
+
+    #[test]
+    fn the_tree_keeps_comments_with_their_spans() {
+        let text = "## A note.\nrelation open()  # \"another\"\n";
+        let file = parse_file(FileId(0), text, &mut Vec::new());
+        let comments =
+            file.comments.iter().map(|span| &text[span.start as usize..span.end as usize]);
+        assert_eq!(comments.collect::<Vec<_>>(), ["## A note.", "# \"another\""]);
+    }
+}

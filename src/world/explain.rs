@@ -71,12 +71,13 @@ impl Eval<'_> {
             }
             _ => None,
         };
-        parts.push(Part {
-            expr,
-            text: self.print(expr),
-            value: self.show().value(value, expr.ty),
-            pattern,
-        });
+        let is_plain_variable = matches!(expr.kind, ExprKind::Slot(_)) && value.entity().is_none();
+        let text = if is_plain_variable {
+            self.program.sources.quote(expr.span)
+        } else {
+            self.print(expr)
+        };
+        parts.push(Part { expr, text, value: self.show().value(value, expr.ty), pattern });
         match &expr.kind {
             ExprKind::Arithmetic(..) | ExprKind::Apply(Function::Pure(_), _) => {
                 expr.for_each_child(|child| self.gather(child, parts));

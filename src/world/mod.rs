@@ -32,10 +32,10 @@ pub(crate) use eval::{
     Decision, Edit, Eval, Flow, Frame, Luck, Notes, TermValues, Update, Visitor, add, matches_term,
     overflow, set_slot, value_in,
 };
-pub(crate) use explain::Part;
+
 pub(crate) use facts::{FactId, Key};
 pub(crate) use layers::{Layer, LayerId};
-pub(crate) use occurrences::{Occurrence, OccurrenceId, Status};
+pub(crate) use occurrences::{OccurrenceId, Status};
 pub(crate) use show::Show;
 pub(crate) use sight::Target;
 pub(crate) use stamp::Stamp;

@@ -183,7 +183,9 @@ impl Occurrences {
     }
 
     pub fn recast(&mut self, id: OccurrenceId, roles: &[Value], stamp: Stamp) {
-        self.each_bucket(id, |bucket| drop(bucket.live.remove(&id)));
+        self.each_bucket(id, |bucket| {
+            bucket.live.remove(&id);
+        });
         let earlier = std::mem::replace(&mut self.all[id].roles, roles.into());
         if self.all[id].status != Status::Waiting {
             self.details_mut(id).earlier_casts.push((stamp, earlier));
@@ -238,7 +240,8 @@ impl Occurrences {
         }
         let pauses = self.details(id).map_or(&[][..], |details| &details.pauses);
         let pauses = &pauses[..pauses.partition_point(|&stamp| stamp <= at)];
-        let status = if pauses.len() % 2 == 0 { Status::Running } else { Status::Suspended };
+        let status =
+            if pauses.len().is_multiple_of(2) { Status::Running } else { Status::Suspended };
         Some((status, pauses.last().copied().unwrap_or(occurrence.begun)))
     }
 

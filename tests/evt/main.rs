@@ -3,8 +3,19 @@
 #![cfg(test)]
 #![cfg(feature = "cli")]
 
+mod bad_input;
+mod build;
+mod check;
+mod command_line;
+mod diagnostics;
+mod encodings;
+mod formats;
 mod graph;
 mod maps;
+mod query;
+mod repl;
+mod run;
 mod sandbox;
 mod scenarios;
 mod spreadsheets;
+mod test_runner;

@@ -162,7 +162,7 @@ impl<'a> Grounder<'_, 'a> {
 
     /// A thing is where its holder is. Only the planner, and whoever has it now, are thought of as holders.
     fn is_in(&mut self, entity: EntityId, place: EntityId, hope: Hope) -> Condition {
-        let mut own = |it: &mut Self, entity: EntityId| {
+        let own = |it: &mut Self, entity: EntityId| {
             truth(it.subject(
                 Fluent::In,
                 [entity.into(), place.into()][..].into(),

@@ -62,13 +62,11 @@ impl Lunch {
 }
 
 #[test]
-fn bans_and_costs_change_without_a_new_planner() {
+fn bans_change_without_a_new_planner() {
     let lunch = Lunch::at_price(3.0);
-    let Lunch { ref start, work, dig, buy, pinch, eat, .. } = lunch;
+    let Lunch { ref start, dig, buy, pinch, eat, .. } = lunch;
     let mut planner = lunch.honest_planner();
     assert_eq!(planner.plan(start, BUDGET).unwrap().steps, [dig, dig, buy, eat]);
-    planner.set_cost(work, 0.25);
-    assert_eq!(planner.plan(start, BUDGET).unwrap().steps, [work, work, buy, eat]);
     planner.set_enabled(pinch, true);
     let plan = planner.plan(start, BUDGET).unwrap();
     assert_eq!((plan.steps, plan.cost), (vec![pinch, eat], 1.5));
@@ -143,17 +141,13 @@ fn past_one_budget_any_plan_will_do_and_past_the_other_none() {
 }
 
 #[test]
-fn what_cannot_bear_on_the_goal_is_not_read() {
+fn what_cannot_bear_on_the_goal_is_left_out() {
     let mut lunch = Lunch::at_price(3.0);
     let squander =
         add(&mut lunch.task, Condition::TRUE, vec![Increase(lunch.money, Constant(-1.0))], 1.0);
-    let planner = Planner::new(&lunch.task);
-    let reads: Vec<Subject> = planner.reads().collect();
-    assert!(reads.contains(&Subject::Atom(lunch.jobs)));
-    assert!(reads.contains(&Subject::Variable(lunch.money)));
-    assert!(!reads.contains(&Subject::Atom(lunch.dirty)));
-    assert!(!reads.contains(&Subject::Variable(lunch.meals)));
-    assert!(planner.relevant_operators().all(|operator| operator != squander));
+    let model = crate::plan::space::Space::new(&lunch.task).model;
+    assert!(model.action_of(lunch.work).is_some() && model.action_of(squander).is_none());
+    assert!(model.variables.contains(&lunch.money) && !model.variables.contains(&lunch.meals));
 }
 
 #[test]

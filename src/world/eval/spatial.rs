@@ -108,7 +108,7 @@ impl Eval<'_> {
         );
     }
 
-    fn area_of<'v>(&self, value: &'v Value) -> Option<std::sync::Arc<Area>> {
+    fn area_of(&self, value: &Value) -> Option<std::sync::Arc<Area>> {
         match value {
             Value::Area(area) => Some(area.clone()),
             _ => self.world.area(value.entity()?, self.at).cloned(),

@@ -1,0 +1,43 @@
+//! Who listens on each channel.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::signals::{Channel, Watcher};
+
+#[derive(Clone, Default)]
+pub(super) struct Tuning(FxHashMap<Channel, Audience>);
+
+/// Watchers by ascending serial number. One that leaves is only struck out, until half have left.
+#[derive(Clone, Default)]
+struct Audience {
+    watchers: SmallVec<[(u64, Option<Watcher>); 2]>,
+    struck_out: usize,
+}
+
+impl Tuning {
+    /// Serial numbers only grow.
+    pub fn add(&mut self, channel: Channel, serial: u64, watcher: Watcher) {
+        self.0.entry(channel).or_default().watchers.push((serial, Some(watcher)));
+    }
+
+    pub fn remove(&mut self, channel: Channel, serial: u64) {
+        let Some(audience) = self.0.get_mut(&channel) else { return };
+        let Ok(position) = audience.watchers.binary_search_by_key(&serial, |entry| entry.0) else {
+            return;
+        };
+        audience.watchers[position].1 = None;
+        audience.struck_out += 1;
+        if audience.struck_out == audience.watchers.len() {
+            self.0.remove(&channel);
+        } else if audience.struck_out * 2 >= audience.watchers.len() {
+            audience.watchers.retain(|entry| entry.1.is_some());
+            audience.struck_out = 0;
+        }
+    }
+
+    pub fn on(&self, channel: Channel) -> impl Iterator<Item = (u64, Watcher)> {
+        let watchers = self.0.get(&channel).into_iter().flat_map(|audience| &audience.watchers);
+        watchers.filter_map(|&(serial, watcher)| Some((serial, watcher?)))
+    }
+}
