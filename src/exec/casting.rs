@@ -226,11 +226,11 @@ impl<'s, 'a> Search<'s, 'a> {
         let exec = self.exec;
         let candidates: Cow<'s, [EntityId]> = match domain {
             Domain::Entities(ty) => {
-                let narrowed = exec.reality(&mut self.roles).narrowed(
-                    shortcuts,
-                    self.bound,
-                    exec.world.entities.recent(ty).len(),
-                );
+                let count = exec.world.entities.recent(ty).len();
+                // Where many qualify, a few tries at random find one sooner than the index can be read.
+                let is_ranked = self.event.preferences.iter().any(|it| it.roles & 1 << role != 0);
+                let limit = if is_ranked { count } else { count.min(4 * count.isqrt()) };
+                let narrowed = exec.reality(&mut self.roles).narrowed(shortcuts, self.bound, limit);
                 narrowed.map_or(exec.world.entities.recent(ty).into(), Cow::Owned)
             }
             Domain::Members(_) => {

@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::expression::canonical_bits;
-use super::{AtomId, Change, Comparison, OperatorId, Subject, Valuation, VariableId, bits};
+use super::{AtomId, Change, Comparison, OperatorId, Valuation, VariableId, bits};
 
 pub(super) type Fact = u32;
 
