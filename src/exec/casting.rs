@@ -46,7 +46,7 @@ pub(super) enum Leniency {
 }
 
 /// The values of the `prefer` clauses, least first, and then how many of the cast are not free.
-type Score = (SmallVec<[f64; 2]>, usize);
+pub(super) type Score = (SmallVec<[f64; 2]>, usize);
 
 pub(super) struct Search<'s, 'a> {
     pub exec: &'s Exec<'a>,
@@ -56,9 +56,9 @@ pub(super) struct Search<'s, 'a> {
     pub bound: Mask,
     leniency: Leniency,
     /// The single roles that have to be filled, those that `prefer` reads first.
-    order: SmallVec<[usize; 4]>,
-    engaged: usize,
-    best: Option<(Score, Frame)>,
+    pub order: SmallVec<[usize; 4]>,
+    pub engaged: usize,
+    pub best: Option<(Score, Frame)>,
     dice: Dice,
     tries: usize,
     span: Option<(Time, Time)>,
@@ -359,67 +359,6 @@ impl<'s, 'a> Search<'s, 'a> {
 
     pub fn note_setback(&mut self, role: usize, requirement: Option<usize>) {
         self.setback = self.setback.max((self.bound.count_ones() as usize, role, requirement));
-    }
-
-    /// Every candidate for a role, the most preferred first.
-    pub fn ranked(&mut self, role: usize) -> Outcome<Vec<(Score, Value)>> {
-        let mut all = Vec::new();
-        self.each_candidate(role, &mut |search, candidate, cost| {
-            let mut roles = search.roles.clone();
-            roles[role] = candidate.clone();
-            let is_known = |it: &&crate::ir::Preference| {
-                it.roles & 1 << role != 0 && it.roles & !(search.bound | 1 << role) == 0
-            };
-            all.push((
-                (
-                    search.preferences(
-                        &mut roles,
-                        search.event.preferences.iter().filter(is_known),
-                    )?,
-                    cost,
-                ),
-                candidate,
-            ));
-            Ok(false)
-        })?;
-        all.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
-        Ok(all)
-    }
-
-    fn preferences<'p>(
-        &self,
-        roles: &mut Frame,
-        all: impl Iterator<Item = &'p crate::ir::Preference>,
-    ) -> Outcome<SmallVec<[f64; 2]>> {
-        let score = |preference: &crate::ir::Preference| {
-            let value = self.exec.reality(roles).value(&preference.value)?.number();
-            Ok(value.map_or(f64::INFINITY, |value| if preference.most { -value } else { value }))
-        };
-        all.map(score).collect()
-    }
-
-    /// The score so far: the leading clauses that the single roles settle, and whether that is all of them.
-    fn score(&self) -> Outcome<(Score, bool)> {
-        let singles = self.order.iter().fold(!self.brief.open, |mask, role| mask | 1 << role);
-        let groups = self
-            .event
-            .roles
-            .iter()
-            .enumerate()
-            .fold(0, |mask, (at, role)| mask | Mask::from(role.size.is_some()) << at);
-        let all = || self.event.preferences.iter().filter(|it| it.roles & (!singles | groups) == 0);
-        let known = self.preferences(
-            &mut self.roles.clone(),
-            all().take_while(|it| it.roles & !self.bound == 0),
-        )?;
-        let is_whole = known.len() == all().count();
-        Ok(((known, self.engaged), is_whole))
-    }
-
-    fn can_improve(&self) -> Outcome<bool> {
-        let Some((best, _)) = &self.best else { return Ok(true) };
-        let (score, is_whole) = self.score()?;
-        Ok(if is_whole { score < *best } else { score.0[..] <= best.0[..score.0.len()] })
     }
 
     /// The single roles are filled. Fills the rest, and keeps the cast if it is the best so far.

@@ -10,9 +10,9 @@ use super::conditions::Delusion;
 use super::limits::{InstantCount, MAX_NESTING};
 use super::norms::DutyKey;
 use super::reasons::Reason;
+use super::returning::LastMove;
 use super::signals::{Channels, Watcher};
 use super::threads::ThreadKey;
-use super::walking::LastMove;
 use crate::ir::{Event, EventId, EventKind, Expr, Mask, Program, RoleKind, Time, Topic};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{

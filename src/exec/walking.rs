@@ -1,18 +1,14 @@
-//! Moving actions: finding the way, following a target, and going back after an interruption.
+//! Moving actions: finding the way, and following a target.
 
 use std::sync::Arc;
 
 use super::Exec;
-use super::activities::Activity;
-use super::live::LiveKey;
 use super::reasons::Reason;
 use super::signals::{Channel, Channels, Watcher};
-use super::threads::{Source, Thread, ThreadKey, Wait};
-use crate::ir::{ActionId, ExprKind, Movement, TableId, Time, Topic, TypeId};
+use super::threads::ThreadKey;
+use crate::ir::{ExprKind, Movement, TableId, Time, Topic, TypeId};
 use crate::space::{Area, Gait, Goal, Point};
-use crate::world::{
-    Audience, Author, EntityId, Frame, Mind, Outcome, Stamp, Status, Target, Value, Whereabouts,
-};
+use crate::world::{Audience, Author, EntityId, Mind, Outcome, Stamp, Target, Value, Whereabouts};
 
 /// A walk that ends exactly at arm's length has arrived, whatever the rounding.
 const REACH_TOLERANCE: f64 = 1e-6;
@@ -53,18 +49,6 @@ pub(super) enum Progress {
     Going,
     Arrived,
     Failed(Reason),
-}
-
-/// An agent's last finished moving action in an event.
-#[derive(Clone)]
-pub(super) struct LastMove {
-    action: ActionId,
-    /// The agent, and then the arguments.
-    pub frame: Frame,
-    /// Where the agent was when the event was interrupted.
-    left_at: Option<Whereabouts>,
-    /// Its way back, while it is on it.
-    way_back: Option<ThreadKey>,
 }
 
 /// One look at a walk.
@@ -333,119 +317,5 @@ impl Exec<'_> {
             );
             self.signal_motion(agent, author.cause);
         }
-    }
-
-    pub(super) fn arrive(&mut self, key: ThreadKey) -> Outcome {
-        let thread = &self.state.threads[key];
-        if let (Source::Body(owner), Wait::Acting(activity)) = (thread.source, &thread.wait) {
-            let last = LastMove {
-                action: activity.action,
-                frame: activity.frame.clone(),
-                left_at: None,
-                way_back: None,
-            };
-            let last_moves = &mut self.state.lives[owner].last_moves;
-            last_moves.retain(|other| other.way_back.is_some() || other.frame[0] != last.frame[0]);
-            last_moves.push(last);
-        }
-        self.release(key, &Reason::Cancelled)
-    }
-
-    /// An agent that sets off again has no old place to go back to, in this event or those above it.
-    pub(super) fn forget_last_moves(&mut self, key: ThreadKey, agent: EntityId) {
-        let mut next = if let Source::Body(owner) = self.state.threads[key].source {
-            Some(owner)
-        } else {
-            None
-        };
-        while let Some(live) = next.and_then(|key| self.state.lives.get_mut(key)) {
-            live.last_moves
-                .retain(|last| last.way_back.is_some() || last.frame[0] != Value::Entity(agent));
-            next = live.parent;
-        }
-    }
-
-    /// Pauses an occurrence's steps, and notes where its agents are.
-    pub(super) fn interrupt(&mut self, key: LiveKey) -> Outcome {
-        self.stop_returning(key)?;
-        self.threads_of(key).into_iter().for_each(|thread| self.pause_thread(thread));
-        for last in &mut self.state.lives[key].last_moves {
-            last.left_at =
-                last.left_at.or(last.frame[0].entity().map(|agent| self.world.whereabouts(agent)));
-        }
-        Ok(())
-    }
-
-    pub(super) fn stop_returning(&mut self, key: LiveKey) -> Outcome {
-        let ways: Vec<ThreadKey> = self.state.lives[key]
-            .last_moves
-            .iter_mut()
-            .filter_map(|last| last.way_back.take())
-            .collect();
-        ways.into_iter().try_for_each(|thread| self.kill_thread(thread, &Reason::Cancelled))
-    }
-
-    pub(super) fn is_returning(&self, key: LiveKey) -> bool {
-        self.state.lives[key].last_moves.iter().any(|last| last.way_back.is_some())
-    }
-
-    /// Takes up an occurrence's steps again. An agent that has moved since goes back first.
-    pub(super) fn carry_on(&mut self, key: LiveKey) -> Outcome {
-        for position in 0..self.state.lives[key].last_moves.len() {
-            let live = &mut self.state.lives[key];
-            let LastMove { action, frame, left_at, .. } = live.last_moves[position].clone();
-            let is_there = frame
-                .iter()
-                .filter_map(Value::entity)
-                .all(|entity| self.world.entities.is_present(entity));
-            let Some(agent) = frame[0].entity().filter(|&agent| {
-                is_there && left_at.is_some_and(|it| it != self.world.whereabouts(agent))
-            }) else {
-                live.last_moves[position].left_at = None;
-                continue;
-            };
-            let cause = crate::world::Cause::Occurrence(live.id);
-            let dice = self.world.entities[agent].dice;
-            let thread = self.start_thread(Thread {
-                cause,
-                dice,
-                viewer: Some(agent),
-                ..Thread::new(Source::Return(key), None)
-            });
-            self.state.lives[key].last_moves[position].way_back = Some(thread);
-            self.start_activity(thread, Activity::new(action, frame))?;
-        }
-        self.unpause(key)
-    }
-
-    pub(super) fn has_returned(&mut self, key: LiveKey, thread: ThreadKey) -> Outcome {
-        for last in
-            self.state.lives[key].last_moves.iter_mut().filter(|last| last.way_back == Some(thread))
-        {
-            (last.left_at, last.way_back) = (None, None);
-        }
-        self.unpause(key)
-    }
-
-    /// While somebody is on the way back, only the actions of the others go on.
-    fn unpause(&mut self, key: LiveKey) -> Outcome {
-        let last_moves = self.state.lives[key].last_moves.iter();
-        let away: Vec<EntityId> = last_moves
-            .filter(|last| last.way_back.is_some())
-            .filter_map(|last| last.frame[0].entity())
-            .collect();
-        for thread in self.threads_of(key) {
-            if away.is_empty()
-                || self.activity(thread).is_some_and(|activity| !away.contains(&activity.agent()))
-            {
-                self.unpause_thread(thread)?;
-            }
-        }
-        for child in self.state.lives[key].children.clone() {
-            if self.status(child) != Some(Status::Running) {
-                self.nominate(child);
-            }
-        }
-        self.review_hold(key)
     }
 }

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod binders;
 mod changes;
+mod functions;
 mod maps;
 mod patterns;
 mod random;
@@ -18,7 +19,7 @@ pub(crate) use patterns::{TermValues, matches_term};
 pub(crate) use random::Luck;
 
 use super::{Cause, EntityId, Key, Mind, Outcome, Show, Stamp, Target, Value, World};
-use crate::ir::{Expr, ExprKind, Function, Program, Slot, TableId, Time, Visibility};
+use crate::ir::{Expr, ExprKind, Program, Slot, TableId, Time, Visibility};
 use crate::source::{Code, Diagnostic, Span};
 
 /// The most bindings that one expression may try.
@@ -332,72 +333,6 @@ impl<'a> Eval<'a> {
         }
     }
 
-    fn apply(&mut self, function: Function, args: &[Expr], expr: &Expr) -> Outcome<Value> {
-        let values = self.values(args)?;
-        let (world, at) = (self.world, self.at);
-        let entity = values.first().and_then(Value::entity);
-        Ok(match function {
-            Function::IsNone => Value::Bool(values[0].is_none()),
-            _ if values.iter().any(Value::is_none) => nothing_of(expr),
-            Function::Pure(function) => return arithmetic::pure(function, &values, expr.span),
-            Function::Random(function) => return self.random(function, &values, expr),
-            Function::Spatial(crate::ir::Spatial::Travelled)
-                if values[1].int() < Some(world.earliest())
-                    && world.earliest() > 0
-                    && !world.has_principal(&values) =>
-            {
-                return Err(self.past_horizon(values[1].int().unwrap_or(0), args[1].span));
-            }
-            Function::Spatial(function) => self.spatial(function, &values),
-            Function::Narrow(ty) => {
-                entity.filter(|&it| self.program.is_a(world.entities[it].ty, ty)).into()
-            }
-            Function::Member => return self.member(&values, expr.span),
-            Function::InGroup => Value::Bool(is_in_group(&values[0], values[1].items())),
-            Function::Principal => entity
-                .and_then(|it| world.principals.get(&it))
-                .is_some_and(|since| *since <= at)
-                .into(),
-            Function::Performing(action) => {
-                entity.is_some_and(|agent| self.is_performing(agent, action)).into()
-            }
-            Function::Angle(joint) => {
-                let Some(agent) = entity else { return Ok(Value::None) };
-                if world.may_change_pose(agent) {
-                    self.sample();
-                }
-                world.pitch(self.program, agent, joint, self.seen_as_of(agent).time()).into()
-            }
-        })
-    }
-
-    fn member(&mut self, args: &[Value], span: Span) -> Outcome<Value> {
-        let (members, number) = (args[0].items(), args[1].int().unwrap_or(0));
-        let position = usize::try_from(number).ok().and_then(|number| number.checked_sub(1));
-        match position.and_then(|position| members.get(position)) {
-            Some(member) => Ok(self.existing(member.clone())),
-            None => {
-                let message =
-                    format!("there is no member {number} in a group of {}", members.len());
-                Err(Diagnostic::error(Code::BAD_VALUE, span, message)
-                    .with_help("members count from 1"))
-            }
-        }
-    }
-
-    fn is_performing(&mut self, agent: EntityId, action: crate::ir::ActionId) -> bool {
-        let (time, actions) = (self.seen_as_of(agent).time(), &self.program.actions);
-        let stints = self.world.stints.get(&agent).map_or(&[][..], Vec::as_slice);
-        let begun = &stints[..stints.partition_point(|stint| stint.start <= time)];
-        let mut running = begun.iter().rev().filter(|stint| stint.end.is_none_or(|end| end > time));
-        let found = running.find(|stint| actions[stint.action].name == actions[action].name);
-        found
-            .inspect(|stint| {
-                self.note(Stamp::start_of(stint.start), Cause::Occurrence(stint.occurrence))
-            })
-            .is_some()
-    }
-
     fn note(&mut self, stamp: Stamp, cause: Cause) {
         if let Some(notes) = &mut self.notes {
             notes.grounds.push((stamp, cause));
@@ -456,9 +391,4 @@ pub(crate) fn set_slot(frame: &mut Frame, slot: Slot, value: Value) {
 /// The value of something that was given `none`: a question is false, and the rest is `none`.
 fn nothing_of(expr: &Expr) -> Value {
     if expr.ty == crate::ir::Type::Bool { Value::Bool(false) } else { Value::None }
-}
-
-/// A group's members are always in the order that they were made.
-fn is_in_group(item: &Value, members: &[Value]) -> bool {
-    members.binary_search_by_key(&item.ordinal(), Value::ordinal).is_ok()
 }

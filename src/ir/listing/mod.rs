@@ -1,9 +1,10 @@
 //! The program in a form that a person can read. Variables are shown as their slots: `$0`, `$1`.
 
+mod scripts;
+
 use super::{
-    Act, Binder, Change, Chooser, Command, ConditionId, Event, Expr, Extent, Items, Label, Net,
-    News, Op, Polling, Population, Printer, Program, Reaction, Read, ReadArg, Request, ScriptId,
-    Shape, Slot, TableKind, Task, Topic, Type, write_text,
+    Binder, Change, ConditionId, Event, Expr, Net, Polling, Population, Printer, Program, Reaction,
+    Read, ReadArg, Shape, Slot, TableKind, Task, Topic, Type, write_text,
 };
 
 pub(crate) fn listing(program: &Program) -> String {
@@ -412,137 +413,5 @@ impl Listing<'_> {
             });
             format!("{text} {{ {} }}", values.collect::<Vec<_>>().join("; "))
         })
-    }
-
-    fn request(&mut self, request: &Request) -> String {
-        let call = self.printer.call(request.call.event, &request.call.args);
-        let (at, priority) = (
-            self.optional("at", request.at.as_ref()),
-            self.optional("priority", request.priority.as_ref()),
-        );
-        let (booked, similar) = (
-            if request.booked { " booked" } else { "" },
-            if request.or_similar { " or similar" } else { "" },
-        );
-        format!("start {call}{at}{booked}{priority}{similar}")
-    }
-
-    fn script(&mut self, script: Option<ScriptId>) {
-        let program = self.program;
-        for (pc, instruction) in
-            script.iter().flat_map(|&id| program.scripts[id].instructions.iter().enumerate())
-        {
-            let (op, vacancies) = (self.op(&instruction.op), &instruction.unless_empty);
-            let guard = if vacancies.is_empty() {
-                String::new()
-            } else {
-                format!("  # unless {} is empty", slots(vacancies))
-            };
-            self.line(format!("{pc:>3}  {op}{guard}"));
-        }
-    }
-
-    fn op(&mut self, op: &Op) -> String {
-        match op {
-            Op::Command(command) => self.command(command),
-            Op::Act(act) => self.act(act),
-            Op::Call(call) => format!("call {}", self.printer.call(call.event, &call.args)),
-            Op::Wait(length) => format!("wait {}", self.expr(length)),
-            Op::WaitUntil(condition) => format!("wait until {}", self.condition(*condition)),
-            Op::Fail(why) => format!("fail {}", self.expr(why)),
-            Op::Jump(target) => format!("jump to {target}"),
-            Op::JumpUnless(test, target) => format!("jump to {target} unless {}", self.expr(test)),
-            Op::Countdown(slot, exit) => format!("count ${} down, or jump to {exit}", slot.0),
-            Op::Collect { items, list } => format!("collect ${} = {}", list.0, self.items(items)),
-            Op::Next { list, variables, exit } => {
-                format!("next {} from ${}, or jump to {exit}", slots(variables), list.0)
-            }
-            Op::Fork { branches, join } => format!("fork {branches:?}, join at {join}"),
-            Op::ForkEach { items, variables, join } => {
-                format!("fork each {} of {}, join at {join}", slots(variables), self.items(items))
-            }
-            Op::Try { otherwise, join } => format!("try, else {otherwise}, join at {join}"),
-            Op::Within { limit, otherwise, join } => {
-                format!("within {}, else {otherwise}, join at {join}", self.expr(limit))
-            }
-            Op::Queue { agent, desk, join } => {
-                format!("queue {} at {}, join at {join}", self.expr(agent), self.expr(desk))
-            }
-            Op::Achieve { goal, by } => {
-                format!("achieve {}{}", self.condition(*goal), self.optional("by", by.as_ref()))
-            }
-            Op::Choose { chooser, arms } => {
-                let arms: Vec<String> = arms
-                    .iter()
-                    .map(|(label, pc)| format!("{} => {pc}", self.label(label)))
-                    .collect();
-                format!("choose by {} {{ {} }}", self.chooser(chooser), arms.join("; "))
-            }
-            Op::End => "end".to_owned(),
-        }
-    }
-
-    fn act(&mut self, act: &Act) -> String {
-        let extent = match &act.extent {
-            Extent::Natural => String::new(),
-            Extent::For(length) => self.optional("for", Some(length)),
-            Extent::Until(condition) => format!(" until {}", self.condition(*condition)),
-        };
-        format!(
-            "act {}.{}({}){extent}",
-            self.expr(&act.agent),
-            self.program.actions[act.action].name,
-            self.printer.list(&act.args)
-        )
-    }
-
-    fn command(&mut self, command: &Command) -> String {
-        match command {
-            Command::Set(changes) => format!("set {}", self.changes(changes)),
-            Command::Start(request) => self.request(request),
-            Command::Cancel(pattern) => {
-                format!("cancel {}", self.printer.call(pattern.event, &pattern.terms))
-            }
-            Command::Spawn(slot, population) => {
-                format!("spawn ${} = {}", slot.0, self.population(population))
-            }
-            Command::Remove(value) => format!("remove {}", self.expr(value)),
-            Command::Let(slot, value) => format!("let ${} = {}", slot.0, self.expr(value)),
-            Command::Record(measure, value) => {
-                format!("record {} = {}", self.program.measures[*measure].name, self.expr(value))
-            }
-            Command::Say { speaker, text } => format!("say {}", self.printer.list([speaker, text])),
-            Command::Tell { speaker, listener, news } => {
-                let news = match news {
-                    News::Change(change) => self.printer.change(change),
-                    News::About(entity) => self.expr(entity),
-                };
-                format!("tell {}, {news}", self.printer.list([speaker, listener]))
-            }
-        }
-    }
-
-    fn items(&mut self, items: &Items) -> String {
-        match items {
-            Items::Bindings(binder) => self.binder(binder),
-            Items::Group(group) => self.expr(group),
-        }
-    }
-
-    fn chooser(&mut self, chooser: &Chooser) -> String {
-        match chooser {
-            Chooser::Chance => "chance".to_owned(),
-            Chooser::Player(agent) => format!("player {}", self.expr(agent)),
-            Chooser::Map(map, args) => {
-                format!("{}({})", self.program.maps[*map].name, self.printer.list(args))
-            }
-        }
-    }
-
-    fn label(&mut self, label: &Label) -> String {
-        self.printer
-            .binder(&label.binder, |printer| format!(" {}", printer.expr(&label.value)))
-            .trim_start()
-            .to_owned()
     }
 }

@@ -1,0 +1,84 @@
+//! Applies the functions whose arguments are all evaluated first.
+
+use super::{Eval, arithmetic, nothing_of};
+use crate::ir::{ActionId, Expr, Function, Spatial};
+use crate::source::{Code, Diagnostic, Span};
+use crate::world::{Cause, EntityId, Outcome, Stamp, Value};
+
+impl Eval<'_> {
+    pub(super) fn apply(
+        &mut self,
+        function: Function,
+        args: &[Expr],
+        expr: &Expr,
+    ) -> Outcome<Value> {
+        let values = self.values(args)?;
+        let (world, at) = (self.world, self.at);
+        let entity = values.first().and_then(Value::entity);
+        Ok(match function {
+            Function::IsNone => Value::Bool(values[0].is_none()),
+            _ if values.iter().any(Value::is_none) => nothing_of(expr),
+            Function::Pure(function) => return arithmetic::pure(function, &values, expr.span),
+            Function::Random(function) => return self.random(function, &values, expr),
+            Function::Spatial(Spatial::Travelled)
+                if values[1].int() < Some(world.earliest())
+                    && world.earliest() > 0
+                    && !world.has_principal(&values) =>
+            {
+                return Err(self.past_horizon(values[1].int().unwrap_or(0), args[1].span));
+            }
+            Function::Spatial(function) => self.spatial(function, &values),
+            Function::Narrow(ty) => {
+                entity.filter(|&it| self.program.is_a(world.entities[it].ty, ty)).into()
+            }
+            Function::Member => return self.member(&values, expr.span),
+            Function::InGroup => Value::Bool(is_in_group(&values[0], values[1].items())),
+            Function::Principal => entity
+                .and_then(|it| world.principals.get(&it))
+                .is_some_and(|since| *since <= at)
+                .into(),
+            Function::Performing(action) => {
+                entity.is_some_and(|agent| self.is_performing(agent, action)).into()
+            }
+            Function::Angle(joint) => {
+                let Some(agent) = entity else { return Ok(Value::None) };
+                if world.may_change_pose(agent) {
+                    self.sample();
+                }
+                world.pitch(self.program, agent, joint, self.seen_as_of(agent).time()).into()
+            }
+        })
+    }
+
+    fn member(&mut self, args: &[Value], span: Span) -> Outcome<Value> {
+        let (members, number) = (args[0].items(), args[1].int().unwrap_or(0));
+        let position = usize::try_from(number).ok().and_then(|number| number.checked_sub(1));
+        match position.and_then(|position| members.get(position)) {
+            Some(member) => Ok(self.existing(member.clone())),
+            None => {
+                let message =
+                    format!("there is no member {number} in a group of {}", members.len());
+                Err(Diagnostic::error(Code::BAD_VALUE, span, message)
+                    .with_help("members count from 1"))
+            }
+        }
+    }
+
+    fn is_performing(&mut self, agent: EntityId, action: ActionId) -> bool {
+        let (time, actions) = (self.seen_as_of(agent).time(), &self.program.actions);
+        let stints = self.world.stints.get(&agent).map_or(&[][..], Vec::as_slice);
+        let begun = &stints[..stints.partition_point(|stint| stint.start <= time)];
+        let mut running = begun.iter().rev().filter(|stint| stint.end.is_none_or(|end| end > time));
+        let found = running.find(|stint| actions[stint.action].name == actions[action].name);
+        found
+            .inspect(|stint| {
+                self.note(Stamp::start_of(stint.start), Cause::Occurrence(stint.occurrence))
+            })
+            .is_some()
+    }
+}
+
+/// A group's members are always in the order that they were made.
+fn is_in_group(item: &Value, members: &[Value]) -> bool {
+    members.binary_search_by_key(&item.ordinal(), Value::ordinal).is_ok()
+}
