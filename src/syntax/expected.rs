@@ -121,6 +121,11 @@ impl Slip<'_> {
         let is_step = STEP.keywords.contains(&first) || after_first.starts_with(['.', '(']);
         let hint = match self.context.rule {
             _ if self.text.starts_with("//") => Some("a comment starts with `#`".to_owned()),
+            _ if first.starts_with(['+', '-', '*', '<', '>', '='])
+                && self.context.keywords.len() > 3 =>
+            {
+                Some("to go on from the line above, put the operator at its end".to_owned())
+            }
             Rule::only_event_clause | Rule::only_cause_clause if is_step => {
                 Some("steps go inside `do { }`".to_owned())
             }

@@ -26,7 +26,7 @@ pub(crate) fn read_quantity(written: &str, span: Span) -> Result<Quantity, Diagn
     if !(value * 1_000.0).is_finite() {
         return Err(too_large());
     }
-    if unit.is_empty() && !digits.contains(['.', 'e']) {
+    if unit.is_empty() && !digits.contains(['.', 'e', 'E']) {
         return digits.parse().map(|n| Quantity::Whole(n, Type::Int)).map_err(|_| too_large());
     }
     if unit.is_empty() {
@@ -56,7 +56,9 @@ pub(crate) fn read_quantity(written: &str, span: Span) -> Result<Quantity, Diagn
 fn split_number(text: &str) -> (&str, &str) {
     let digits = |text: &str| text.bytes().take_while(|b| b.is_ascii_digit() || *b == b'.').count();
     let mut end = digits(text);
-    let exponent = text[end..].strip_prefix("e-").or_else(|| text[end..].strip_prefix('e'));
+    // A spreadsheet writes `1.2E+03`.
+    let exponent = text[end..].strip_prefix(['e', 'E']);
+    let exponent = exponent.map(|rest| rest.strip_prefix(['-', '+']).unwrap_or(rest));
     if let Some(rest) = exponent.filter(|rest| digits(rest) > 0) {
         end = text.len() - rest.len() + digits(rest);
     }

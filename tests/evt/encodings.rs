@@ -114,3 +114,12 @@ fn an_empty_file_is_an_empty_scenario() {
         Sandbox::with(source).evt("run main.evt").exits(0).prints("nothing more can happen");
     }
 }
+
+#[test]
+fn a_sheet_as_a_spreadsheet_saves_it() {
+    let source = "type Folk: Agent { luck: Number = 0 }\nworld { staff: Folk from \"staff.csv\" }";
+    let sheet = "\u{feff}name;luck\r\nZoë;1.2E+03\r\nIda;5E-01\r\n;\r\n";
+    let sandbox = Sandbox::with(source).file("staff.csv", sheet);
+    let outcome = sandbox.evt("query main.evt staff[1].luck staff[2].luck count(f:Folk)");
+    assert_eq!(outcome.exits(0).lines(), ["1200", "0.5", "2"]);
+}
