@@ -8,8 +8,8 @@ use std::path::Path;
 
 use crate::sandbox::{Sandbox, files_in, repository};
 
-/// The codes that take bytes which a case file cannot hold.
-const TESTED_ON_BYTES: [&str; 2] = ["E0001", "E0002"];
+/// The codes whose input a case file cannot hold: it is too large, or it is not text.
+const WITHOUT_CASE_FILES: [&str; 3] = ["E0001", "E0002", "E0307"];
 
 #[test]
 fn syntax() {
@@ -63,7 +63,7 @@ fn every_code_has_cases() {
         let numbers = source.split("Code(").filter_map(|it| it.split(')').next()?.parse().ok());
         let codes = numbers.filter(|&n: &u16| n != 299 && n < 900).map(|n| format!("E{n:04}"));
         uncovered.extend(codes.filter(|code| {
-            !TESTED_ON_BYTES.contains(&code.as_str())
+            !WITHOUT_CASE_FILES.contains(&code.as_str())
                 && !repository(&format!("tests/diagnostics/{code}.txt")).exists()
         }));
     }

@@ -12,6 +12,7 @@ mod encodings;
 mod formats;
 mod graph;
 mod maps;
+mod mixtures;
 mod query;
 mod repl;
 mod run;
