@@ -102,7 +102,7 @@ fn a_binary_file() {
 
 #[test]
 fn loops_with_no_time_in_them() {
-    for body in ["while true { wait 0s }", "repeat 9000000000 { }"] {
+    for body in ["while true { wait 0s }", "repeat 9000000000 { }", "par { e(a); e(a) }"] {
         let source = format!(
             "event e(a: Agent) {{ do {{ {body} }} }}\nworld {{ ann: Agent; start e(ann) }}"
         );
