@@ -7,7 +7,7 @@ use super::nets::Task;
 use super::reasons::Reason;
 use super::threads::{Source, Thread, ThreadKey, Wait};
 use crate::ir::{Chooser, ConceptKind, Expr, Label, MapId, Op, Program, Type};
-use crate::source::Span;
+use crate::source::{Code, Diagnostic, Span};
 use crate::trace::Record;
 use crate::world::{Decision, Eval, Flow, Frame, Outcome, Value, World};
 
@@ -69,8 +69,14 @@ impl<'a> Choice<'a> {
                     label: eval.value(&label.value)?,
                     frame: eval.frame.clone(),
                 });
-                eval.spend(if arms.len() > MAX_ARMS { usize::MAX } else { 0 }, self.span)
-                    .map(|()| Flow::Next)
+                if arms.len() > MAX_ARMS {
+                    return Err(Diagnostic::error(
+                        Code::TOO_MUCH,
+                        self.span,
+                        format!("this choice has more than {MAX_ARMS} arms"),
+                    ));
+                }
+                Ok(Flow::Next)
             })?;
         }
         arms.retain(|arm| {

@@ -113,20 +113,12 @@ impl Exec<'_> {
         self.unpause(key)
     }
 
-    /// While somebody is on the way back, only the actions of the others go on.
+    /// The steps go on once everybody is back.
     fn unpause(&mut self, key: LiveKey) -> Outcome {
-        let last_moves = self.state.lives[key].last_moves.iter();
-        let away: Vec<EntityId> = last_moves
-            .filter(|last| last.way_back.is_some())
-            .filter_map(|last| last.frame[0].entity())
-            .collect();
-        for thread in self.threads_of(key) {
-            if away.is_empty()
-                || self.activity(thread).is_some_and(|activity| !away.contains(&activity.agent()))
-            {
-                self.unpause_thread(thread)?;
-            }
+        if self.is_returning(key) {
+            return self.review_hold(key);
         }
+        self.threads_of(key).into_iter().try_for_each(|thread| self.unpause_thread(thread))?;
         for child in self.state.lives[key].children.clone() {
             if self.status(child) != Some(Status::Running) {
                 self.nominate(child);

@@ -102,6 +102,10 @@ impl<'g, 'a> Grounder<'g, 'a> {
             self.find_achievers(fluent, want);
             next += 1;
         }
+        if self.out.moves.len() >= super::WORTH_KEEPING {
+            // Any entity in it may be removed.
+            self.depend_on(Topic::Extent(TypeId::ENTITY));
+        }
         self.finish()
     }
 
