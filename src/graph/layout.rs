@@ -14,8 +14,9 @@ pub(super) const LETTER_WIDTH: f64 = 7.3;
 pub(super) const LINE_HEIGHT: f64 = 15.0;
 pub(super) const HEXAGON_TIP: f64 = 12.0;
 const GAP: f64 = 36.0;
-/// The time that dagre takes grows faster than the square of its nodes and bends.
-const MAX_NODES_AND_BENDS: usize = 1_500;
+/// The time that dagre takes grows faster than the square of a graph's size.
+const MAX_NODES_AND_LINKS: usize = 700;
+const MAX_BENDS: usize = 4_000;
 
 /// Across, then down.
 pub(super) type Pair = [f64; 2];
@@ -37,7 +38,8 @@ impl Drawing {
         let layers = self.layers();
         // An edge bends at each layer that it crosses, and once between layers for its label.
         let bends = self.links.iter().map(|it| 2 * layers[it.from].abs_diff(layers[it.to]).max(1));
-        self.nodes.len() + bends.sum::<usize>() > MAX_NODES_AND_BENDS
+        self.nodes.len() + self.links.len() > MAX_NODES_AND_LINKS
+            || bends.sum::<usize>() > MAX_BENDS
     }
 
     pub(super) fn layout(&self) -> Layout {

@@ -13,6 +13,7 @@ mod formats;
 mod graph;
 mod maps;
 mod mixtures;
+mod net_checks;
 mod query;
 mod repl;
 mod run;
