@@ -14,6 +14,8 @@ impl Structure<'_> {
         let shown = backwards.by_ref().take(STEPS_SHOWN);
         let mut steps: Vec<String> = shown.map(|step| self.step(step)).collect();
         steps.extend(backwards.next().map(|_| "…".to_owned()));
+        // A step that loops back on itself need be shown only once.
+        steps.dedup();
         steps.reverse();
         steps.join("; ")
     }
