@@ -8,6 +8,7 @@ mod figure;
 mod gltf;
 mod lanes;
 mod page;
+mod plot;
 mod run;
 mod scene;
 mod score;
@@ -18,6 +19,7 @@ mod trail;
 pub(crate) use diagram::diagram;
 pub(crate) use gltf::{TooLong, glb};
 pub(crate) use page::page;
+pub(crate) use plot::add_drawings;
 pub(crate) use run::{Journal, add_misbeliefs, scene_of};
 pub(crate) use scene::Scene;
 

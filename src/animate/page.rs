@@ -8,7 +8,7 @@ const BODY: &str = include_str!("player/player.html");
 
 /// Each module comes after those that it imports. They are joined into one scope, so no two may
 /// declare the same name.
-const MODULES: [&str; 15] = [
+const MODULES: [&str; 16] = [
     include_str!("player/scene.js"),
     include_str!("player/dom.js"),
     include_str!("player/geometry.js"),
@@ -21,6 +21,7 @@ const MODULES: [&str; 15] = [
     include_str!("player/overlays.js"),
     include_str!("player/view.js"),
     include_str!("player/timeline.js"),
+    include_str!("player/plot.js"),
     include_str!("player/inspector.js"),
     include_str!("player/controls.js"),
     include_str!("player/main.js"),

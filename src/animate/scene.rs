@@ -26,6 +26,7 @@ pub(crate) struct Scene<'a> {
     pub(super) lanes: Vec<Lane>,
     pub(super) captions: Vec<Caption>,
     pub(super) speech: Vec<Speech>,
+    pub(super) plot: super::plot::Plot,
     /// Each time at which anything happened.
     #[serde(skip)]
     pub(super) instants: Vec<Time>,

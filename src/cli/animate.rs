@@ -7,6 +7,7 @@ use super::output::{Done, note};
 use super::scenario::{Ending, ScenarioArgs};
 use crate::animate::{self, Journal, TooLong};
 use crate::exec::Settings;
+use crate::graph::Drawing;
 use crate::ir::{Time, write_duration};
 
 /// After a run has gone quiet, the figures get this long to come to rest.
@@ -65,6 +66,9 @@ pub(super) fn run(args: &AnimateArgs) -> Done {
     let bytes = match format {
         Format::Player => {
             animate::add_misbeliefs(&mut scene, &program, &run.world);
+            animate::add_drawings(&mut scene, &program, |net| {
+                Some(Drawing::of(&program, net)?.svg())
+            });
             animate::page(&scene).into_diagnostic()?.into_bytes()
         }
         Format::Diagram => animate::diagram(&scene).into_bytes(),

@@ -176,3 +176,16 @@ for (const [scenario, ...options] of TOURS) {
     assert.match(await textOf(page, "#clock"), /^(\S+) \/ \1$/);
   });
 }
+
+const riverCity = animate("examples/river_city.evt", "html");
+
+watch("a live net shows its marked states, and a map its values", riverCity, "t=50", async (page) => {
+  assert.match(await textOf(page, ".net .mark.reached"), /^symptoms$/);
+  assert.match(await textOf(page, ".net g.reached"), /^symptoms/);
+  assert.match(await textOf(page, ".net g.entered"), /^precautions/);
+  assert.equal(await page.locator(".decision").count(), 0);
+  await page.evaluate(() => (location.hash = "t=102"));
+  assert.match(await textOf(page, ".decision .winner"), /^get_sample0\.515/);
+  await press(page, "End");
+  assert.equal(await page.locator(".net").count(), 0);
+});

@@ -1,6 +1,7 @@
 // The side panel: the selected agent's queue and beliefs, the selected occurrence, and the story.
 
 import { element, refill } from "./dom.js";
+import { plotSections } from "./plot.js";
 import { clockText, countBegun, current, keyAt, statusAt } from "./scene.js";
 /** @import { Playback } from "./playback.js" */
 /** @import { Misbelief, Spot, Status, Triple } from "./scene.js" */
@@ -53,6 +54,7 @@ export class Inspector {
     const sections = [];
     if (occurrence !== null) sections.push(this.occurrenceSection(occurrence));
     if (agent !== null) sections.push(this.agentSection(agent));
+    sections.push(...plotSections(this.scene, this.playback.time));
     refill(this.panel, [...sections, this.storySection()]);
   }
 

@@ -19,6 +19,24 @@
  * @property {Lane[]} lanes
  * @property {{from: number, text: string}[]} captions
  * @property {{from: number, speaker: number, text: string}[]} speech
+ * @property {Plot} plot
+ */
+
+/**
+ * @typedef {[number, string, "enter" | "reach" | "leave"]} Mark
+ * @typedef {object} Plot
+ * @property {Record<string, Mark[]>} marks
+ * @property {Decision[]} decisions
+ * @property {Record<string, [string, string[]]>} drawings
+ */
+
+/**
+ * @typedef {object} Decision
+ * @property {number} from
+ * @property {string} map
+ * @property {string} winner
+ * @property {[string, number][]} values
+ * @property {[string, number][]} pushes
  */
 
 /**

@@ -11,6 +11,7 @@ pub(crate) struct Journal {
     /// For each occurrence.
     pub(super) courses: Vec<Course>,
     pub(super) captions: Vec<Caption>,
+    pub(super) plot: crate::animate::plot::Plot,
     /// When, who and what.
     pub(super) remarks: Vec<(Time, String, String)>,
     /// Each time at which anything happened.
@@ -40,6 +41,7 @@ impl Journal {
     pub fn note(&mut self, record: &Record) {
         let from = record.time;
         self.records += 1;
+        self.plot.note(record);
         if self.instants.last() != Some(&from) {
             self.instants.push(from);
         }
@@ -103,7 +105,7 @@ impl Course {
     }
 }
 
-fn field<'r>(record: &'r Record, name: &str) -> &'r Json {
+pub(in crate::animate) fn field<'r>(record: &'r Record, name: &str) -> &'r Json {
     let found = record.fields.iter().find(|(field, _)| *field == name);
     found.map_or(&Json::Null, |(_, value)| value)
 }

@@ -12,6 +12,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 pub(crate) use journal::Journal;
+pub(super) use journal::field;
 
 use super::figure::Figure;
 use super::scene::{Act, Entity, Place, Speech, Spot, Wall, colour};
@@ -54,6 +55,7 @@ pub(crate) fn scene_of<'a>(
         figures: bodies.into_iter().map(figure).collect(),
         speech: speech.collect(),
         captions: journal.captions,
+        plot: journal.plot,
         instants: journal.instants,
         entities,
         places,

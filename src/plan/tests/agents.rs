@@ -6,7 +6,7 @@ use crate::plan::Condition::Atom;
 use crate::plan::Expression::{Constant, Variable};
 use crate::plan::{
     AtomId, Budget, Change, Condition, Effect, Expression, NoPlan, Obstacle, Operator, OperatorId,
-    Planner, Relation, RootCause, State, Subject, Task, VariableId, partial_order,
+    Planner, Relation, RootCause, State, Task, VariableId, partial_order,
 };
 
 const BUDGET: Budget = Budget::states(1_000, 10_000);

@@ -39,7 +39,11 @@ fn matches_all(terms: &[Option<Value>], values: &[Value]) -> bool {
 
 impl<'a> Eval<'a> {
     pub fn terms(&mut self, terms: &Terms) -> Outcome<TermValues> {
-        terms.iter().map(|term| term.as_ref().map(|term| self.value(term)).transpose()).collect()
+        let mut values = TermValues::new();
+        for term in terms {
+            values.push(term.as_ref().map(|term| self.value(term)).transpose()?);
+        }
+        Ok(values)
     }
 
     /// The smallest bucket that holds every match.

@@ -1,0 +1,94 @@
+// The side panel's sections for the plot: the live nets, and the latest decision of a map.
+
+import { element } from "./dom.js";
+import { clockText, countBegun, statusAt } from "./scene.js";
+/** @import { Decision, Mark, Scene } from "./scene.js" */
+
+const MOST_NETS = 4;
+const MOST_CONCEPTS = 24;
+
+/**
+ * @param {Scene} scene
+ * @param {number} time
+ */
+export function plotSections(scene, time) {
+  const { marks, decisions } = scene.plot;
+  const isLive = (/** @type {string} */ number) => {
+    const state = statusAt(scene.occurrences[Number(number)], time)?.state;
+    return state === "running" || state === "suspended";
+  };
+  const live = Object.keys(marks).filter(isLive);
+  const sections = live.slice(0, MOST_NETS).map((net) => netSection(scene, Number(net), time));
+  if (live.length > MOST_NETS) {
+    sections.push(element("section", "", [`${live.length - MOST_NETS} more nets are live.`]));
+  }
+  const decision = decisions[countBegun(decisions, time, ({ from }) => from) - 1];
+  return decision ? [decisionSection(decision), ...sections] : sections;
+}
+
+/**
+ * The states that hold a token, and the composite ones whose own event is under way.
+ * @param {Mark[]} marks
+ * @param {number} time
+ */
+function markingAt(marks, time) {
+  /** @type {Map<string, number>} */
+  const tokens = new Map();
+  /** @type {Set<string>} */
+  const entered = new Set();
+  for (const [from, state, change] of marks) {
+    if (from > time) break;
+    if (change === "enter") entered.add(state);
+    else tokens.set(state, (tokens.get(state) ?? 0) + (change === "reach" ? 1 : -1));
+    if (change === "reach") entered.delete(state);
+  }
+  const reached = [...tokens].filter(([, count]) => count > 0).map(([state]) => state);
+  return { reached, entered: [...entered] };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} number
+ * @param {number} time
+ */
+function netSection(scene, number, time) {
+  const { label, event } = scene.occurrences[number];
+  const marking = markingAt(scene.plot.marks[number], time);
+  const names = Object.entries(marking).flatMap(([kind, states]) =>
+    states.flatMap((state) => [element("span", `mark ${kind}`, [state]), " "]),
+  );
+  const section = element("section", "net", [
+    element("h2", "", [label]),
+    element("p", "", names.length > 0 ? names : ["A transition is under way."]),
+  ]);
+  if (!Object.hasOwn(scene.plot.drawings, event)) return section;
+  // evt wrote this SVG, and escaped every text in it.
+  const [svg, states] = scene.plot.drawings[event];
+  const drawing = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+  for (const node of drawing.querySelectorAll("g[id]")) {
+    const state = states[Number(node.id.slice(1))];
+    node.removeAttribute("id");
+    node.classList.toggle("reached", marking.reached.includes(state));
+    node.classList.toggle("entered", marking.entered.includes(state));
+  }
+  section.append(drawing);
+  return section;
+}
+
+/** @param {Decision} decision */
+function decisionSection({ from, map, winner, values, pushes }) {
+  const pushOf = new Map(pushes);
+  const highestFirst = [...values].sort((a, b) => b[1] - a[1]).slice(0, MOST_CONCEPTS);
+  const rows = highestFirst.map(([name, value]) => {
+    const push = pushOf.get(name);
+    return element("tr", name === winner ? "winner" : "", [
+      element("td", "", [name]),
+      element("td", "", [String(value)]),
+      element("td", "", [push ? `pushes ${push > 0 ? "+" : ""}${push}` : ""]),
+    ]);
+  });
+  return element("section", "decision", [
+    element("h2", "", [`${map} picks ${winner} `, element("small", "", [clockText(from)])]),
+    element("table", "", rows),
+  ]);
+}
