@@ -97,7 +97,7 @@ fn the_plan_goes_to_a_file_but_never_over_an_input() {
 fn wrong_files_and_wrong_usage_are_told_apart() {
     let folder = folder_with(DOMAIN, PROBLEM);
     Run::within(folder.path(), &["domain.pddl", "lost.pddl"])
-        .fails_with(&["cannot read lost.pddl"]);
+        .fails_with(&["there is no file `lost.pddl`"]);
     Run::within(folder.path(), &["problem.pddl", "domain.pddl"])
         .fails_with(&["domain's file first"]);
     assert_eq!(Run::within(folder.path(), &["domain.pddl"]).status, 2);
