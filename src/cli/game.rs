@@ -89,14 +89,10 @@ impl<'a> Game<'a> {
             sink(&mut run.records)?;
             outcome.map_err(fault)?;
             let menu = run.menu(program).map_err(fault)?;
-            let (next, shown) = (
-                run.next_time(),
-                (
-                    run.questions(),
-                    menu.iter().map(|it| it.label.clone()).collect::<Vec<Arc<str>>>(),
-                ),
-            );
-            // A menu that has been passed over is not shown again until it changes.
+            let labels: Vec<Arc<str>> = menu.iter().map(|it| it.label.clone()).collect();
+            let next = run.next_time();
+            // A menu that has been passed over comes back when it changes, or is all that is left.
+            let shown = (run.questions(), labels, next.is_some());
             let is_new = !menu.is_empty() && passed.as_ref() != Some(&shown);
             let answer =
                 if is_new { self.answer(run, &menu, next.is_some())? } else { Answer::Wait };
@@ -106,6 +102,9 @@ impl<'a> Game<'a> {
                 (Answer::Wait, Some(time)) if time <= limit => run.step(program, limit),
                 (Answer::Wait, Some(_)) => return self.end(Ending::CutShort),
                 (Answer::Wait, None) => return self.end(Ending::Quiet),
+                (Answer::Leave, None) if menu.iter().all(Possibility::is_offer) => {
+                    return Ok(Ending::Quiet);
+                }
                 (Answer::Leave, _) => return Ok(Ending::Unanswered),
             };
         }

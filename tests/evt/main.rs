@@ -14,6 +14,8 @@ mod graph;
 mod maps;
 mod mixtures;
 mod net_checks;
+mod planning;
+mod players;
 mod query;
 mod repl;
 mod run;

@@ -169,6 +169,15 @@ impl<'a> Eval<'a> {
         event: EventId,
         terms: &TermValues,
     ) -> Option<Value> {
+        // Nobody can believe in an end that has never come, or have seen it at any time.
+        let ends = self.bucket(event, terms).map_or([0, 0], |bucket| [bucket.done, bucket.failed]);
+        match (question, ends) {
+            (Question::Done, [0, _]) | (Question::Failed, [_, 0]) => {
+                return Some(Value::Bool(false));
+            }
+            (Question::Times, [0, _]) => return Some(Value::Int(0)),
+            _ => {}
+        }
         let mut given = terms.iter().flatten();
         let is_exact =
             given.next().is_none_or(|term| term.entity().is_some()) && given.next().is_none();
@@ -177,8 +186,6 @@ impl<'a> Eval<'a> {
             .filter(|_| is_exact && self.is_plain() && self.world.horizon.is_none())?;
         let last = bucket.last_ended.map(|id| (id, self.world.occurrences[id].ended));
         let answer = match question {
-            Question::Done if bucket.done == 0 => return Some(Value::Bool(false)),
-            Question::Failed if bucket.failed == 0 => return Some(Value::Bool(false)),
             Question::Times => Value::Int(bucket.done as i64),
             Question::EndOf => last.map(|(_, ended)| ended.time()).into(),
             _ => return None,
