@@ -110,6 +110,18 @@ impl Floor {
         self.index.has_room(point, radius) && !self.inside_obstacle(point)
     }
 
+    /// The edges of obstacles and present walls within `range` of the point, each once and in a fixed order.
+    pub(super) fn walls_within(&self, point: Point, range: f64) -> Vec<Segment> {
+        self.index.near(Segment::dot_at(point), range)
+    }
+
+    /// Whether a walker of that radius could go straight from one point to the other now.
+    ///
+    /// If an end is nearer to a wall than the radius, the leg may be that near to that wall too.
+    pub(crate) fn is_leg_clear(&self, from: Point, to: Point, radius: f64) -> bool {
+        self.index.let_pass(Segment::new(from, to), route::clearance(radius), &[from, to])
+    }
+
     /// Whether the point is inside an obstacle. A point on its outline is not.
     pub(crate) fn inside_obstacle(&self, point: Point) -> bool {
         self.index.inside_obstacle(point)

@@ -85,6 +85,17 @@ fn a_table_blocks_the_way_past_it_but_not_to_what_is_on_it() {
 }
 
 #[test]
+fn steering_meets_only_the_walls_that_are_there_now() {
+    let mut floor = Floor::default();
+    let door = floor.add_wall(&[SOUTH, NORTH], true);
+    assert_eq!(floor.walls_within(EAST, 2.0), [Segment::new(SOUTH, NORTH)]);
+    assert!(floor.walls_within(EAST, 1.9).is_empty() && !floor.is_leg_clear(WEST, EAST, 0.0));
+    assert!(floor.is_leg_clear(Point::new(0.1, 0.0), EAST, 0.25));
+    floor.set_present(door, 1, false);
+    assert!(floor.walls_within(EAST, 2.0).is_empty() && floor.is_leg_clear(WEST, EAST, 0.25));
+}
+
+#[test]
 fn the_index_agrees_with_trying_every_edge() {
     for_seeds(20, |dice| {
         let mut floor = dice.floor(40.0, 100);

@@ -111,6 +111,11 @@ impl Route {
     }
 }
 
+/// How far a walker of that radius keeps from walls.
+pub(super) fn clearance(radius: f64) -> f64 {
+    radius.clamp(LEAST_RADIUS, GREATEST_RADIUS)
+}
+
 pub(super) fn find(
     walls: &Walls,
     sightlines: &mut Sightlines,
@@ -121,7 +126,7 @@ pub(super) fn find(
     if goal.is_met(from, walls) {
         return Some(Route::straight(from, from));
     }
-    let radius = radius.clamp(LEAST_RADIUS, GREATEST_RADIUS);
+    let radius = clearance(radius);
     let mut way_to = |goal: Goal| shortest(walls, sightlines, from, goal, radius);
     // A goal that lies wholly against a wall has no spot with room to stand, so the walker squeezes up to it.
     let cramped = |point: Point| Some(Goal::At(point)).filter(|_| !walls.has_room(point, radius));
