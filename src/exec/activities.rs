@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Exec;
 use super::live::Rank;
 use super::reasons::Reason;
@@ -13,24 +15,24 @@ use super::walking::{Progress, Walk};
 use crate::ir::{Act, Action, ActionId, ConditionId, Extent, Time, Topic};
 use crate::world::{Cause, EntityId, Frame, OccurrenceId, Outcome, Stint, Value};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Activity {
     pub action: ActionId,
     /// The performer, and then the arguments.
     pub frame: Frame,
     pub until: Option<ConditionId>,
     /// How long it is to run in all. With none, it runs until it arrives or its condition holds.
-    length: Option<Time>,
-    phases: Arc<[Time]>,
-    targets: Vec<Value>,
-    progress: Time,
+    pub length: Option<Time>,
+    pub phases: Arc<[Time]>,
+    pub targets: Vec<Value>,
+    pub progress: Time,
     /// While it drives the body: the time that `progress` stands for, and its place among the stints.
-    driving: Option<(Time, usize)>,
+    pub driving: Option<(Time, usize)>,
     /// When it has to hand the body to another action.
     yields_at: Option<Time>,
     /// Those that have had a phase go behind those that have not.
-    turn: u64,
-    serial: u64,
+    pub turn: u64,
+    pub serial: u64,
     pub walk: Walk,
 }
 

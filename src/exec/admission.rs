@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Bound;
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Exec;
@@ -18,20 +19,20 @@ use super::signals::{Channels, Watcher};
 use crate::ir::{Domain, IdVec, Mask, Program, RoleKind, TypeId};
 use crate::world::{EntityId, Frame, Outcome, Status, Value};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Blocker {
     Entity(EntityId),
     /// Any entity of the type.
     Pool(TypeId),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Attempt {
     Admit(LiveKey),
     Offer(EntityId),
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Queues {
     attempts: BinaryHeap<Reverse<(Rank, Attempt)>>,
     parked: BTreeMap<(Blocker, Rank), LiveKey>,

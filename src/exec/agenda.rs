@@ -4,6 +4,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use serde::{Deserialize, Serialize};
+
 use super::live::{Clock, LiveKey};
 use super::norms::DutyKey;
 use super::signals::Watcher;
@@ -12,7 +14,7 @@ use super::{Exec, State};
 use crate::ir::{END_OF_TIME, RuleId, Time};
 use crate::world::{EntityId, Key, LayerId, Outcome};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Alarm {
     Thread(ThreadKey),
     Occurrence(LiveKey, Clock),
@@ -26,7 +28,7 @@ pub(super) enum Alarm {
     Leisure(EntityId),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Entry {
     serial: u64,
     /// The length of the chain that set it, if that was in the same instant.
@@ -37,11 +39,11 @@ struct Entry {
 /// An alarm's time, whether it is a limit, its serial number and its slot, from the highest bits down.
 ///
 /// A time limit includes its last instant, so it rings after all else in that.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Ticket(u128);
 
 /// The heap holds only tickets, so that it fits in the processor's cache.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Agenda {
     tickets: BinaryHeap<Reverse<Ticket>>,
     entries: Vec<Entry>,

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Exec;
@@ -18,20 +19,20 @@ pub(super) const BELOW_ALL: f64 = f64::NEG_INFINITY;
 /// How long after a draw that found nothing, or took no time, the next one comes.
 const PAUSE: Time = 1_000;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Ambients {
-    agents: FxHashMap<EntityId, Leisure>,
+    pub agents: FxHashMap<EntityId, Leisure>,
     /// Those who may have nothing to do.
     idle: VecDeque<EntityId>,
 }
 
-#[derive(Clone, Default)]
-struct Leisure {
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Leisure {
     /// The bindings of ambients that match the agent.
     matches: SmallVec<[(RuleId, Key); 1]>,
-    last_draw: Option<Time>,
+    pub last_draw: Option<Time>,
     /// It is in the line of the idle, or its alarm is set.
-    is_expected: bool,
+    pub is_expected: bool,
 }
 
 impl Ambients {

@@ -1,6 +1,7 @@
 //! Appointments, and how long events are expected to take.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::Exec;
 use super::casting::{Brief, Casting};
@@ -12,10 +13,10 @@ use crate::world::{EntityId, Eval, Frame, Outcome, Value};
 /// How many steps one estimate looks at. It bounds events that call themselves.
 const ESTIMATE_STEPS: usize = 500;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Bookings {
-    spans: FxHashMap<EntityId, Vec<(Time, Time, LiveKey)>>,
-    booked: FxHashMap<LiveKey, Vec<EntityId>>,
+    pub spans: FxHashMap<EntityId, Vec<(Time, Time, LiveKey)>>,
+    pub booked: FxHashMap<LiveKey, Vec<EntityId>>,
 }
 
 impl Bookings {

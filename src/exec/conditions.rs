@@ -1,5 +1,7 @@
 //! Judges an occurrence's conditions, and watches them.
 
+use serde::{Deserialize, Serialize};
+
 use super::Exec;
 use super::live::{Clock, LiveKey, viewer};
 use super::reasons::Reason;
@@ -12,11 +14,11 @@ use crate::source::{Code, Diagnostic};
 use crate::world::{Cause, Eval, Frame, Mind, Notes, Outcome, Stamp, Status, Value};
 
 /// A condition that the lead took to hold, and that did not.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Delusion {
-    reason: Reason,
+    pub reason: Reason,
     /// The facts that it read.
-    facts: Vec<(TableId, Frame)>,
+    pub facts: Vec<(TableId, Frame)>,
 }
 
 struct Verdict {

@@ -1,5 +1,6 @@
 //! Which running events hold each agent, and how one takes an agent from another.
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Exec;
@@ -10,7 +11,7 @@ use super::threads::ThreadKey;
 use crate::ir::{EventId, EventKind, Role, RoleKind};
 use crate::world::{EntityId, Outcome, Status, Value};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Actor {
     /// The occurrences that name it. It may list some that have ended, or that it has left.
     pub queue: SmallVec<[LiveKey; 2]>,

@@ -1,5 +1,7 @@
 //! Stops a run that would never let the clock move, and names what kept it going.
 
+use serde::{Deserialize, Serialize};
+
 use super::Exec;
 use crate::ir::Time;
 use crate::source::{Code, Diagnostic, Span, listed};
@@ -15,7 +17,7 @@ const MAX_STEPS_AN_INSTANT: u64 = 30_000_000;
 /// How many of the last links of a chain are kept, to name it.
 const NAMED_LINKS: u32 = 24;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Limits {
     /// How many causes, beginnings and resumptions of this instant have led to the present work.
     pub chain: u32,
@@ -24,7 +26,7 @@ pub(super) struct Limits {
 }
 
 /// A count that starts again in each instant.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct InstantCount {
     time: Time,
     count: u32,

@@ -1,6 +1,7 @@
 //! Occurrences that are waiting, running or suspended, and how they are asked for.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Exec;
@@ -22,7 +23,7 @@ use crate::world::{
 
 slotmap::new_key_type! { pub(super) struct LiveKey; }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Live {
     pub id: OccurrenceId,
     pub event: EventId,
@@ -68,7 +69,7 @@ pub(super) struct Live {
 }
 
 /// Who is to hear how an occurrence ends.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) enum Asker {
     #[default]
     Nobody,
@@ -77,7 +78,7 @@ pub(super) enum Asker {
     Plan(super::pursuits::PursuitKey),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Clock {
     Due,
     Patience,
@@ -87,7 +88,7 @@ pub(super) enum Clock {
 }
 
 /// A place in the one order of all occurrences. The least comes first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Rank {
     lateness: u64,
     is_idle: bool,
@@ -230,7 +231,7 @@ impl<'a> Exec<'a> {
         Ok(key)
     }
 
-    fn fall_due(&mut self, key: LiveKey) -> Outcome {
+    pub(super) fn fall_due(&mut self, key: LiveKey) -> Outcome {
         self.state.lives[key].is_due = true;
         // From now on its rank decides.
         self.unbook(key);

@@ -45,6 +45,7 @@ mod witnesses;
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
 pub(crate) use players::Possibility;
@@ -57,7 +58,7 @@ use live::{Live, LiveKey};
 use threads::{Thread, ThreadKey};
 
 /// What is under way. What has happened is in the world.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct State {
     agenda: agenda::Agenda,
     threads: SlotMap<ThreadKey, Thread>,
@@ -72,6 +73,7 @@ struct State {
     duties: norms::Duties,
     pursuits: pursuits::Pursuits,
     catalogue: planning::Catalogue,
+    #[serde(skip)]
     kept_tasks: planning::Kept,
     ambients: ambients::Ambients,
     nets: nets::Nets,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::Exec;
 use super::limits::{InstantCount, MAX_TURNS};
@@ -18,14 +19,14 @@ use crate::world::{Cause, EntityId, Outcome, Status};
 const START: usize = 0;
 const END: usize = 1;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Nets {
     wiring: IdVec<EventId, Wiring>,
     /// The nets in which a transition may be able to fire.
     due: VecDeque<LiveKey>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Wiring {
     /// For each state, the transitions that leave it.
     exits: Vec<Vec<usize>>,
@@ -34,21 +35,21 @@ struct Wiring {
 }
 
 /// One occurrence of a net.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Marking {
-    tokens: FxHashMap<usize, usize>,
+    pub tokens: FxHashMap<usize, usize>,
     /// For each transition, how many of its states are reached.
     supplied: FxHashMap<usize, usize>,
     /// The transitions that have all their states, and are yet to be tried.
     untried: BTreeSet<usize>,
     guarded: BTreeSet<usize>,
     pub tasks: indexmap::IndexSet<ThreadKey, rustc_hash::FxBuildHasher>,
-    manager: Option<EntityId>,
+    pub manager: Option<EntityId>,
     firings: InstantCount,
 }
 
 /// What a thread of a net is doing.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Task {
     /// Choosing among a transition's branches.
     Choice(usize),

@@ -1,6 +1,7 @@
 //! Obligations, bans and permissions.
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
 use super::Exec;
@@ -17,25 +18,25 @@ use crate::world::{
 
 slotmap::new_key_type! { pub(super) struct DutyKey; }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Duties {
-    all: SlotMap<DutyKey, Duty>,
-    bindings: FxHashSet<(NormId, Key)>,
+    pub all: SlotMap<DutyKey, Duty>,
+    pub bindings: FxHashSet<(NormId, Key)>,
 }
 
-#[derive(Clone)]
-struct Duty {
-    norm: NormId,
-    key: Key,
-    frame: Frame,
-    cause: Cause,
-    is_timed: bool,
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Duty {
+    pub norm: NormId,
+    pub key: Key,
+    pub frame: Frame,
+    pub cause: Cause,
+    pub is_timed: bool,
     /// When it arose, and what it asked for.
-    since: Stamp,
-    terms: TermValues,
-    is_breached: bool,
+    pub since: Stamp,
+    pub terms: TermValues,
+    pub is_breached: bool,
     /// Whether what it asked for is still under way.
-    is_pursued: bool,
+    pub is_pursued: bool,
 }
 
 /// A ban or a permission that bears on one cast.
@@ -67,7 +68,7 @@ impl Duties {
 }
 
 impl Exec<'_> {
-    fn norm_dice(&self, norm: NormId, frame: &[Value]) -> Dice {
+    pub(super) fn norm_dice(&self, norm: NormId, frame: &[Value]) -> Dice {
         self.dice_of(
             Dice::seeded(self.world.seed).named("norm").named(&self.program.norms[norm].name),
             frame,

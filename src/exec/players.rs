@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::choices::Arm;
 use super::holds::Claim;
 use super::live::{Rank, Request};
@@ -15,14 +17,14 @@ use crate::world::{Cause, EntityId, Frame, OccurrenceId, Outcome, Value, value_i
 /// How many casts of one event are looked at for one player's offers.
 const MAX_OFFER_TRIES: usize = 10_000;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Players {
     /// Whether somebody answers. If not, choices are drawn by the seed.
     pub is_attended: bool,
     /// The threads that wait for an answer, oldest first. It may list some that no longer do.
-    asked: Vec<ThreadKey>,
+    pub asked: Vec<ThreadKey>,
     /// Answers that have been given ahead of their choices.
-    answers: Vec<Arc<str>>,
+    pub answers: Vec<Arc<str>>,
     /// How many choices there have been.
     pub questions: u64,
 }

@@ -155,7 +155,7 @@ impl Exec<'_> {
         Ok(())
     }
 
-    fn give(
+    pub(super) fn give(
         &mut self,
         entity: EntityId,
         table: TableId,
@@ -169,7 +169,7 @@ impl Exec<'_> {
     }
 
     /// Each attribute has a stream of its own, so that adding one leaves the others as they were.
-    fn draw_for(
+    pub(super) fn draw_for(
         &self,
         entity: EntityId,
         table: TableId,

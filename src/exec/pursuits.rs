@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
 use super::Exec;
@@ -19,7 +20,7 @@ use crate::world::{Cause, EntityId, Key, Outcome, Status};
 
 slotmap::new_key_type! { pub(super) struct PursuitKey; }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Pursuits {
     pub all: SlotMap<PursuitKey, Pursuit>,
     /// Those that have something to think about.
@@ -32,7 +33,7 @@ pub(super) struct Pursuits {
 }
 
 /// Something that is wanted, and the plan for it.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Pursuit {
     pub purpose: Purpose,
     pub aim: Aim,
@@ -46,16 +47,16 @@ pub(super) struct Pursuit {
     pub phase: Phase,
     pub plans_left: u32,
     pub plans_allowed: u32,
-    left_out: Vec<Move>,
+    pub left_out: Vec<Move>,
     is_due: bool,
     has_news: bool,
     /// One of its steps has just ended, so the changes of this moment are no news.
     expects_changes: bool,
-    has_begun: bool,
+    pub has_begun: bool,
     chain: InstantCount,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Purpose {
     Goal(GoalId),
     Achieve(ThreadKey),
@@ -64,7 +65,7 @@ pub(super) enum Purpose {
     Repair(LiveKey, Option<EntityId>),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Phase {
     Planning,
     Acting,
@@ -76,7 +77,7 @@ pub(super) enum Phase {
     Over,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Step {
     pub action: Move,
     pub after: Vec<usize>,
@@ -246,7 +247,7 @@ impl Exec<'_> {
         )
     }
 
-    fn plan(&mut self, key: PursuitKey) -> Outcome {
+    pub(super) fn plan(&mut self, key: PursuitKey) -> Outcome {
         let pursuit = &self.state.pursuits.all[key];
         if pursuit.plans_left == 0 {
             return self.give_up(key, Reason::said("it has run out of plans".to_owned()));

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::conditions::meets;
 use super::live::{LiveKey, viewer};
 use super::threads::Wait;
@@ -9,7 +11,7 @@ use super::{Exec, Run, State};
 use crate::ir::{Event, EventId, Printer, Program, Slot, Time, write_duration};
 use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Status};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Reason {
     Said(Arc<str>),
     /// An agent, and the occurrence that took it.

@@ -1,5 +1,7 @@
 //! Ways round a block: a plan to meet the conditions, grooming a candidate, and `or similar`.
 
+use serde::{Deserialize, Serialize};
+
 use super::Exec;
 use super::casting::{Brief, Casting, shuffled};
 use super::holds::{Access, Claim};
@@ -12,11 +14,11 @@ use crate::world::{Cause, Dice, EntityId, Frame, OccurrenceId, Outcome, Status, 
 
 const MAX_PLANS: u32 = 3;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Repair {
     pub pursuit: Option<PursuitKey>,
-    plans_made: u32,
-    groomed: Vec<EntityId>,
+    pub plans_made: u32,
+    pub groomed: Vec<EntityId>,
 }
 
 impl Exec<'_> {

@@ -1,5 +1,7 @@
 //! Pausing an occurrence's steps, and the walk back that comes before they go on.
 
+use serde::{Deserialize, Serialize};
+
 use super::Exec;
 use super::activities::Activity;
 use super::live::LiveKey;
@@ -9,15 +11,15 @@ use crate::ir::ActionId;
 use crate::world::{EntityId, Frame, Outcome, Status, Value, Whereabouts};
 
 /// An agent's last finished moving action in an event.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct LastMove {
-    action: ActionId,
+    pub action: ActionId,
     /// The agent, and then the arguments.
     pub frame: Frame,
     /// Where the agent was when the event was interrupted.
-    left_at: Option<Whereabouts>,
+    pub left_at: Option<Whereabouts>,
     /// Its way back, while it is on it.
-    way_back: Option<ThreadKey>,
+    pub way_back: Option<ThreadKey>,
 }
 
 impl Exec<'_> {

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::Exec;
 use super::agenda::Alarm;
@@ -26,14 +27,14 @@ const OPEN: i64 = -1;
 
 type Seeds = IndexSet<(RuleId, Key), FxBuildHasher>;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Trigger {
     /// The bindings for which the condition holds, each with whether that rests on a moment.
-    holding: FxHashMap<Key, bool>,
+    pub holding: FxHashMap<Key, bool>,
     /// The same bindings under each variable's value, for a rule with several.
     by_variable: BTreeSet<(usize, i64, Key)>,
     wakes: FxHashMap<Key, (Time, u64)>,
-    dice: Dice,
+    pub dice: Dice,
 }
 
 #[derive(Default)]
@@ -76,7 +77,7 @@ impl Trigger {
         entries.map(|entry| &entry.2).filter(agrees).cloned().collect()
     }
 
-    fn set_holding(&mut self, key: &Key, state: Option<bool>) {
+    pub(super) fn set_holding(&mut self, key: &Key, state: Option<bool>) {
         match state {
             Some(is_momentary) => self.holding.insert(key.clone(), is_momentary),
             None => self.holding.remove(key),
@@ -271,7 +272,7 @@ impl Exec<'_> {
         Ok((self.world.relays.join(notes.causes()), notes.moment))
     }
 
-    fn set_period(&mut self, id: RuleId) -> Outcome {
+    pub(super) fn set_period(&mut self, id: RuleId) -> Outcome {
         let Some(period) = &self.program.rules[id].every else { return Ok(()) };
         let mut frame = Frame::new();
         let mut eval = Eval::new(self.program, self.world, &mut frame);

@@ -1,5 +1,7 @@
 //! A run, as the commands, the tests and the REPL see it.
 
+use serde::{Deserialize, Serialize};
+
 use super::threads::{Source, Thread};
 use super::{Exec, State};
 use crate::ir::{Command, END_OF_TIME, Expr, MeasureId, ParamId, Program, Time, write_duration};
@@ -11,7 +13,7 @@ use crate::world::{Dice, Eval, Frame, Luck, Outcome, Show, Stamp, Value, World};
 /// How long a run goes on at most, unless it is told.
 pub(crate) const DEFAULT_LENGTH: Time = 3_600_000;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Settings {
     pub seed: u64,
     pub params: Vec<(ParamId, Expr)>,
@@ -23,12 +25,13 @@ pub(crate) struct Settings {
 }
 
 /// After an error a run stands as it was at that point, and can only be read.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Run {
     pub world: World,
     pub(super) state: State,
-    settings: Settings,
+    pub(super) settings: Settings,
     /// What has happened since its owner last emptied this.
+    #[serde(skip)]
     pub records: Vec<Record>,
 }
 

@@ -1,5 +1,7 @@
 //! Builds the starting world, and keeps its doors.
 
+use serde::{Deserialize, Serialize};
+
 use super::Exec;
 use super::rules::Trigger;
 use super::signals::{Channels, Watcher};
@@ -9,9 +11,9 @@ use crate::source::{Code, Diagnostic, Span};
 use crate::space::WallId;
 use crate::world::{Author, Cause, Dice, Eval, Frame, Luck, Outcome, Stamp, Value};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Walls {
-    doors: Vec<(WallId, ConditionId, Span)>,
+    pub doors: Vec<(WallId, ConditionId, Span)>,
     /// How often a door has opened or shut.
     pub changes: u64,
 }
@@ -54,7 +56,7 @@ impl Exec<'_> {
         self.settle()
     }
 
-    fn build_world(&mut self, overrides: &[(ParamId, Expr)]) -> Outcome {
+    pub(super) fn build_world(&mut self, overrides: &[(ParamId, Expr)]) -> Outcome {
         let (program, setup) = (self.program, &self.program.setup);
         for &id in &setup.param_order {
             let given =
@@ -94,7 +96,7 @@ impl Exec<'_> {
     }
 
     /// A line of a world block has no name, so its stream is known by its text.
-    fn line_dice(&self, span: Span) -> Dice {
+    pub(super) fn line_dice(&self, span: Span) -> Dice {
         Dice::seeded(self.world.seed).named("world").named(&self.program.sources.quote(span))
     }
 
@@ -133,7 +135,7 @@ impl Exec<'_> {
         Ok(())
     }
 
-    fn watch_door(&mut self, door: usize) -> Outcome {
+    pub(super) fn watch_door(&mut self, door: usize) -> Outcome {
         let mut channels = Channels::new();
         self.channels(
             &self.program.conditions[self.state.walls.doors[door].1].reads,

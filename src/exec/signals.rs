@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Exec;
@@ -15,7 +16,7 @@ use crate::ir::{Id, Program, Read, ReadArg, RuleId, Time, Topic, TypeId};
 use crate::world::{Cause, EntityId, Frame, Happening, Outcome, Value};
 
 /// Something that follows a condition while it waits or runs.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) enum Watcher {
     Door(u32),
     Conditions(LiveKey),
@@ -32,7 +33,7 @@ pub(super) enum Watcher {
 }
 
 /// The signals of one topic, or those of them that have one value in one position.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) struct Channel {
     topic: u32,
     /// It counts from 1, and 0 stands for all signals.
@@ -42,7 +43,7 @@ pub(super) struct Channel {
 
 pub(super) type Channels = SmallVec<[Channel; 4]>;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Signal {
     pub topic: Topic,
     pub args: Frame,
@@ -50,7 +51,7 @@ pub(super) struct Signal {
     chain: u32,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Listeners {
     /// Each rule with the position of its read.
     rules: Vec<(RuleId, usize)>,
@@ -62,14 +63,14 @@ struct Listeners {
     is_counted: Cell<bool>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Watch {
     channels: Channels,
     serial: u64,
     wake: Option<(Time, u64)>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Signals {
     pending: Vec<Signal>,
     /// The moments of this instant, whose end is a change too.

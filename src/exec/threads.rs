@@ -1,5 +1,7 @@
 //! Threads: each is a place in a script, with its variables and what it is waiting for.
 
+use serde::{Deserialize, Serialize};
+
 use super::Exec;
 use super::activities::Activity;
 use super::agenda::Alarm;
@@ -13,7 +15,7 @@ use crate::world::{Author, Cause, Dice, EntityId, Eval, Frame, Luck, Outcome};
 
 slotmap::new_key_type! { pub(super) struct ThreadKey; }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Thread {
     pub source: Source,
     /// With none, it has no steps.
@@ -35,7 +37,7 @@ pub(super) struct Thread {
     pub turns: InstantCount,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Source {
     Body(LiveKey),
     Task(LiveKey, super::nets::Task),
@@ -47,7 +49,7 @@ pub(super) enum Source {
     Outside(Span),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Wait {
     Ready,
     /// It wakes at this time or, while it is paused, has this long left.

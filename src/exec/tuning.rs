@@ -1,15 +1,16 @@
 //! Who listens on each channel.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::signals::{Channel, Watcher};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Tuning(FxHashMap<Channel, Audience>);
 
 /// Watchers by ascending serial number. One that leaves is only struck out, until half have left.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Audience {
     watchers: SmallVec<[(u64, Option<Watcher>); 2]>,
     struck_out: usize,

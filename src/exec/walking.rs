@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Exec;
 use super::reasons::Reason;
 use super::signals::{Channel, Channels, Watcher};
@@ -13,17 +15,17 @@ use crate::world::{Audience, Author, EntityId, Mind, Outcome, Stamp, Target, Val
 /// A walk that ends exactly at arm's length has arrived, whatever the rounding.
 const REACH_TOLERANCE: f64 = 1e-6;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Walk {
     /// When it next has to be looked at.
     pub next: Option<Time>,
     /// Where its target was last known to be, and as of when.
-    lead: Option<(Whereabouts, Stamp)>,
+    pub lead: Option<(Whereabouts, Stamp)>,
     course: Option<Course>,
 }
 
 /// What the track was laid down for. When any of it changes, the way is found afresh.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Heading {
     aim: Aim,
     speed: f64,
@@ -32,13 +34,13 @@ struct Heading {
     departure: Stamp,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Course {
     heading: Heading,
     arrival: Time,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 enum Aim {
     At(Point),
     Inside(Arc<Area>),

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::facts::Version;
 use super::{
@@ -15,20 +16,20 @@ use crate::ir::{TableId, Visibility};
 const WORTH_REMEMBERING: usize = 6;
 
 /// An agent's beliefs or, with `via`, what that other agent takes them to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Mind {
     pub agent: EntityId,
     pub via: Option<EntityId>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Told {
     version: Version,
     teller: Option<EntityId>,
 }
 
 /// What was told or found out. It is the only part of a belief that is stored.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Hearsay {
     facts: FxHashMap<(Mind, FactId), Vec<Told>>,
     introductions: FxHashMap<(EntityId, EntityId), Stamp>,

@@ -3,12 +3,15 @@
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{OccurrenceId, World};
 
 /// What lies behind a change or an occurrence.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub(crate) enum Cause {
     /// The starting world, the clock, or a test.
     #[default]
@@ -19,7 +22,7 @@ pub(crate) enum Cause {
 }
 
 /// Who learns of a change as it lands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Audience {
     #[default]
     Nobody,
@@ -28,14 +31,14 @@ pub(crate) enum Audience {
     Onlookers,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Author {
     pub cause: Cause,
     /// With any audience, the cause is the occurrence that made the change.
     pub audience: Audience,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Relays(Vec<SmallVec<[Cause; 2]>>);
 
 impl Author {

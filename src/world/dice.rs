@@ -4,15 +4,16 @@
 //! generators", 2014). Its nth draw is a pure function of n, so a stream's whole state is a count.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The identity of a stream.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Dice(u64);
 
 /// How many draws each stream has given.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Streams(FxHashMap<Dice, u64>);
 
 impl Dice {

@@ -2,6 +2,7 @@ use std::ops::Index;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::{Author, Cause, Dice, Stamp};
 use crate::ir::{IdVec, Program, TypeId, ids};
@@ -11,7 +12,7 @@ ids! {
     EntityId
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Entity {
     pub ty: TypeId,
     pub label: Label,
@@ -25,7 +26,7 @@ pub(crate) struct Entity {
 }
 
 /// What tells an entity from all others: `ann`, `crowd[3]`, or `guest#2` for the second `guest`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Label {
     name: u32,
     /// How many declarations or spawns of this name there had been, this one included.
@@ -34,7 +35,7 @@ pub(crate) struct Label {
     pub member: u32,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Extent {
     ever: Vec<EntityId>,
     /// Those that are there, and no more than as many again that have been removed.
@@ -42,7 +43,7 @@ struct Extent {
     removed: usize,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Entities {
     all: IdVec<EntityId, Entity>,
     extents: IdVec<TypeId, Extent>,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Author, EntityId, Stamp, Value, World};
@@ -17,21 +18,21 @@ ids! { FactId }
 /// The ordinals of a fact's arguments.
 pub(crate) type Key = SmallVec<[i64; 2]>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Fact {
     pub table: TableId,
     pub key: Key,
     pub versions: SmallVec<[Version; 1]>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Version {
     pub stamp: Stamp,
     pub value: Value,
     pub author: Author,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Column {
     pub visibility: Visibility,
     pub is_symmetric: bool,
@@ -49,7 +50,7 @@ pub(crate) struct Column {
 }
 
 /// The facts of one table that have, or have had, an entity in one position.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Mentions {
     table: TableId,
     /// The value comes after the keys.
@@ -57,7 +58,7 @@ struct Mentions {
     facts: Vec<FactId>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Facts {
     all: IdVec<FactId, Fact>,
     pub columns: IdVec<TableId, Column>,

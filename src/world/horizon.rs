@@ -1,12 +1,14 @@
 //! Forgets history that is older than a run's horizon. A principal's history outlasts it.
 
+use serde::{Deserialize, Serialize};
+
 use super::{EntityId, OccurrenceId, Stamp, Value, World};
 use crate::ir::Time;
 
 /// History is not swept more often than this, however short the horizon.
 const LEAST_SWEEP_PERIOD: Time = 60_000;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Horizon {
     pub length: Time,
     next_sweep: Time,

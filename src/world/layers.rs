@@ -1,18 +1,19 @@
 //! Passing changes, which lie over a fact's base value: `lasting` and `during`.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::eval::add;
 use super::{FactId, Value, World};
 use crate::source::Span;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Layer {
     Set(Value),
     Add(Value),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct LayerId {
     pub fact: FactId,
     /// The change that laid it.
@@ -20,13 +21,13 @@ pub(crate) struct LayerId {
     serial: u64,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Layers {
     stacks: FxHashMap<FactId, Stack>,
     serial: u64,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Stack {
     base: Value,
     /// Oldest first.

@@ -23,6 +23,7 @@ mod whereabouts;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use beliefs::Mind;
 pub(crate) use causes::{Audience, Author, Cause};
@@ -56,7 +57,7 @@ impl Code {
 /// The result of a step of a run. An error stops the run.
 pub(crate) type Outcome<T = ()> = Result<T, Diagnostic>;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct World {
     pub seed: u64,
     /// The stamp of the latest change. Its time is the present.
@@ -77,12 +78,14 @@ pub(crate) struct World {
     /// What has just happened. It is emptied as each instant settles.
     pub moments: FxHashMap<Topic, Vec<Happening>>,
     hearsay: beliefs::Hearsay,
+    #[serde(skip)]
     memos: beliefs::Memos,
+    #[serde(skip)]
     postures: posture::Postures,
 }
 
 /// An unbroken stretch in which an action drives an agent's body.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Stint {
     pub action: ActionId,
     pub occurrence: OccurrenceId,
@@ -96,7 +99,7 @@ pub(crate) struct Stint {
 }
 
 /// A moment or a breach.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Happening {
     pub args: Frame,
     pub stamp: Stamp,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Cause, EntityId, Stamp, Value};
@@ -13,7 +14,7 @@ ids! { OccurrenceId }
 
 type Cast = SmallVec<[Value; 2]>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Status {
     Waiting,
     Running,
@@ -22,7 +23,7 @@ pub(crate) enum Status {
     Failed,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Occurrence {
     pub event: EventId,
     pub status: Status,
@@ -36,7 +37,7 @@ pub(crate) struct Occurrence {
 }
 
 /// What few occurrences have.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Details {
     /// When it was suspended and resumed, in turn.
     pub pauses: Vec<Stamp>,
@@ -53,7 +54,7 @@ pub(crate) struct Details {
 }
 
 /// The occurrences of one event, or those with one entity in one role.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Bucket {
     /// It may hold some that the entity has left.
     pub all: Vec<OccurrenceId>,
@@ -65,7 +66,7 @@ pub(crate) struct Bucket {
 
 type BucketKey = (EventId, Option<(usize, EntityId)>);
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct EventTraits {
     /// The roles that take no part.
     about: Mask,
@@ -75,7 +76,7 @@ pub(crate) struct EventTraits {
     pub begun: u64,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Occurrences {
     all: IdVec<OccurrenceId, Occurrence>,
     details: FxHashMap<OccurrenceId, Details>,

@@ -1,10 +1,14 @@
+use serde::{Deserialize, Serialize};
+
 use crate::ir::{END_OF_TIME, Time};
 
 /// A point in history: a time, then a count of the changes within that instant.
 ///
 /// All changes of one list share a stamp. Stamps order everything that happens, so "as it stood just
 /// before she left the room" is a stamp too.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub(crate) struct Stamp(u64);
 
 impl Stamp {

@@ -1,11 +1,13 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::EntityId;
 use crate::space::{Area, Point};
 
 /// A value at run time. Units and enums are known only to the static types.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Value {
     #[default]
     None,

@@ -1,11 +1,13 @@
 //! What the events of a program can change. It is worked out once a run.
 
+use serde::{Deserialize, Serialize};
+
 use crate::ir::{
     Change, ChangeKind, Domain, Event, EventId, EventKind, Expr, ExprKind, Function, IdVec, Mask,
     Program, Question, RoleKind, Spatial, TableId, Type,
 };
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::exec) struct Catalogue {
     /// For each table, the effects on it: an event, and a position among its effects.
     pub writers: IdVec<TableId, Vec<(EventId, usize)>>,

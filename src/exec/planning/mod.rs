@@ -13,6 +13,7 @@ mod translate;
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 pub(super) use catalogue::Catalogue;
 
@@ -30,14 +31,14 @@ const WORTH_KEEPING: usize = 32;
 const MAX_KEPT_OPERATORS: usize = 200_000;
 
 /// Conditions that are to hold together, with the values of their variables.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Aim {
     pub conditions: Vec<ConditionId>,
     pub frame: Frame,
 }
 
 /// An event with its cast. A role that is `none` is left to the director.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Move {
     pub event: EventId,
     pub roles: Frame,
