@@ -15,6 +15,7 @@ mod declare;
 mod defines;
 mod events;
 mod expr;
+mod floor_plan;
 mod lints;
 mod load;
 mod map_uses;

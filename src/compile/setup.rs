@@ -20,6 +20,10 @@ impl Compiler<'_> {
     ) -> Vec<(NamedId, Option<Sheet>)> {
         let entities = lines.iter().filter_map(|line| match &line.node {
             WorldLine::Entity(entity) => Some(self.declare_entity(entity, loader)),
+            WorldLine::Map(path) => {
+                self.declare_floor_plan(path, loader);
+                None
+            }
             _ => None,
         });
         entities.collect()
@@ -110,10 +114,7 @@ impl Compiler<'_> {
                     let shape = Shape::Obstacle(self.stored(area, Type::Area, false));
                     self.add_barrier(shape, *transparent, line.span);
                 }
-                WorldLine::Map(path) => {
-                    self.not_built(line.span.to(path.span), "`map`");
-                    self.symbols.lacks_a_file = true;
-                }
+                WorldLine::Map(_) => self.lower_floor_plan(),
                 WorldLine::Set(changes) => {
                     let changes = self.changes(changes);
                     self.program.setup.changes.push(changes);
@@ -126,7 +127,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn add_barrier(&mut self, shape: Shape, transparent: bool, span: Span) {
+    pub(super) fn add_barrier(&mut self, shape: Shape, transparent: bool, span: Span) {
         self.program.setup.barriers.push(Barrier { span, transparent, shape });
     }
 
@@ -168,7 +169,8 @@ impl Compiler<'_> {
         if population.values.len() == entity.values.len()
             && entity.table.is_some() == sheet.is_some()
         {
-            self.check_complete(&population, sheet);
+            let spans = sheet.map(|sheet| sheet.rows.iter().map(|cells| cells[0].span).collect());
+            self.check_complete(&population, spans);
         }
         population
     }
@@ -208,7 +210,7 @@ impl Compiler<'_> {
     }
 
     /// Reports the attributes that have no default and are given no value.
-    fn check_complete(&mut self, population: &Population, sheet: Option<&Sheet>) {
+    pub(super) fn check_complete(&mut self, population: &Population, row_spans: Option<Vec<Span>>) {
         let gives =
             |values: &[(TableId, Expr)], table| values.iter().any(|(given, _)| *given == table);
         let lineage = || self.program.lineage(population.ty);
@@ -221,13 +223,8 @@ impl Compiler<'_> {
                     && !self.may_be_hidden(&self.program.tables[table].name)
             })
             .collect();
-        let members: Vec<(&[(TableId, Expr)], Span)> = match sheet {
-            Some(sheet) => population
-                .rows
-                .iter()
-                .zip(&sheet.rows)
-                .map(|(row, cells)| (&row[..], cells[0].span))
-                .collect(),
+        let members: Vec<(&[(TableId, Expr)], Span)> = match row_spans {
+            Some(spans) => population.rows.iter().map(Vec::as_slice).zip(spans).collect(),
             None => vec![(&[], population.span)],
         };
         for (values, span) in members {

@@ -69,6 +69,8 @@ pub(crate) struct Symbols {
     pub(super) broken_maps: FxHashSet<MapId>,
     /// The files that were read as sheets, each with what splits its columns.
     pub(super) sheets: FxHashMap<FileId, u8>,
+    /// The floor plans that are declared, and not yet lowered.
+    pub(super) floor_plans: std::collections::VecDeque<super::floor_plan::FloorPlan>,
     /// Types whose parent is at fault, so that nothing is known of what they inherit.
     pub(super) orphans: FxHashSet<TypeId>,
     /// Entities whose type is at fault.

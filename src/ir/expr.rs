@@ -117,6 +117,8 @@ pub(crate) enum Pure {
     Y,
     Rect,
     Polygon,
+    /// The area inside some outlines and outside their holes. Only a floor plan makes one.
+    Region,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -70,7 +70,7 @@ impl Dimension {
 
 impl TypeId {
     pub const ENTITY: TypeId = TypeId(0);
-
+    pub const THING: TypeId = TypeId(1);
     pub const PLACE: TypeId = TypeId(2);
     pub const AGENT: TypeId = TypeId(3);
 }

@@ -14,7 +14,7 @@ mod segment;
 mod tracks;
 mod walls;
 
-pub(crate) use area::Area;
+pub(crate) use area::{Area, RingFault};
 pub(crate) use floor::Floor;
 pub(crate) use point::Point;
 pub(crate) use route::{Goal, Route};

@@ -80,7 +80,7 @@ impl Segment {
     }
 
     /// Whether the ends of `other` lie on opposite sides of this segment's line, and off it.
-    fn parts(self, other: Self) -> bool {
+    pub fn parts(self, other: Self) -> bool {
         self.side(other.from) * self.side(other.to) < 0
     }
 

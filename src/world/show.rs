@@ -53,8 +53,13 @@ impl Show<'_> {
                 [low, _, high, _] if area.is_rect() => {
                     format!("rect({})", [low.x, low.y, high.x, high.y].map(number).join(", "))
                 }
-                corners => {
-                    format!("polygon({})", corners.iter().map(point).collect::<Vec<_>>().join(", "))
+                _ => {
+                    let corners = |ring: &[Point]| ring.iter().map(point).collect::<Vec<_>>();
+                    let polygon = |ring| format!("polygon({})", corners(ring).join(", "));
+                    match &area.rings().map(polygon).collect::<Vec<_>>()[..] {
+                        [only] => only.clone(),
+                        rings => format!("region({})", rings.join(", ")),
+                    }
                 }
             },
             (Value::Entity(entity), _) => self.entity(*entity),

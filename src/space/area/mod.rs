@@ -1,15 +1,20 @@
-//! Rectangles and simple polygons, edges included.
+//! Rectangles and polygons, edges included.
+
+mod rings;
 
 use serde::{Deserialize, Serialize};
 
 use super::bounds::Bounds;
 use super::segment::{ON_LINE, Segment};
 use super::{Point, SLACK};
+pub(crate) use rings::RingFault;
 
-/// A part of the floor. It may be concave, and it may have no width.
+/// A part of the floor. It may be concave, have holes, be in several parts, or have no width.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Area {
     corners: Vec<Point>,
+    /// Where in `corners` each ring after the first begins.
+    breaks: Vec<usize>,
     low: Point,
     high: Point,
     is_rect: bool,
@@ -36,7 +41,7 @@ impl Area {
     pub(crate) fn rect(a: Point, b: Point) -> Self {
         let Bounds { low, high } = Bounds::at(a).union(Bounds::at(b));
         let corners = vec![low, Point::new(high.x, low.y), high, Point::new(low.x, high.y)];
-        Self { corners, low, high, is_rect: true }
+        Self { corners, breaks: Vec::new(), low, high, is_rect: true }
     }
 
     /// The polygon with these corners, in either order. Repeated corners are dropped.
@@ -47,10 +52,11 @@ impl Area {
         }
         let bounds = Bounds::of(corners.iter().copied()).filter(|_| corners.len() >= 3);
         let Bounds { low, high } = bounds.ok_or(AreaFault::TooFewCorners)?;
-        let area = Self { corners, low, high, is_rect: false };
+        let area = Self { corners, breaks: Vec::new(), low, high, is_rect: false };
         if area.crosses_itself() { Err(AreaFault::CrossesItself) } else { Ok(area) }
     }
 
+    /// Those of all its rings.
     pub(crate) fn corners(&self) -> &[Point] {
         &self.corners
     }
@@ -121,8 +127,10 @@ impl Area {
     }
 
     pub(super) fn edges(&self) -> impl Iterator<Item = Segment> + '_ {
-        let next = self.corners.iter().cycle().skip(1);
-        self.corners.iter().zip(next).map(|(from, to)| Segment::new(*from, *to))
+        self.rings().flat_map(|ring| {
+            let next = ring.iter().cycle().skip(1);
+            ring.iter().zip(next).map(|(from, to)| Segment::new(*from, *to))
+        })
     }
 
     /// A box round every point that it contains.

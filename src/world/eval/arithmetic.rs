@@ -166,6 +166,13 @@ pub(super) fn pure(function: Pure, args: &[Value], span: Span) -> Outcome<Value>
             let area = Area::polygon(args.iter().filter_map(Value::point).collect());
             Some(Value::Area(Arc::new(area.map_err(|fault| bad(&fault.to_string()))?)))
         }
+        (Pure::Region, _) => {
+            let rings = args.iter().filter_map(|ring| match ring {
+                Value::Area(ring) => Some(&**ring),
+                _ => None,
+            });
+            Area::region(rings).map(|area| Value::Area(Arc::new(area)))
+        }
     };
     result.ok_or_else(|| overflow(span))
 }

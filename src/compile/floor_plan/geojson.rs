@@ -1,0 +1,211 @@
+//! Reads the features of a GeoJSON file (RFC 7946, and the `name` and `crs` that GDAL adds), with their spans.
+
+use jsonc_parser::ast::{Object, Value as Json};
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+
+use crate::compile::sheets::word;
+use crate::source::{Code, Diagnostic, FileId, Span};
+use crate::space::Point;
+use crate::syntax::ast::Name;
+use crate::syntax::composed;
+
+#[derive(Default)]
+pub(super) struct Collection {
+    /// The layer that it was saved from.
+    pub name: Option<Name>,
+    pub crs: Option<Name>,
+    pub features: Vec<Feature>,
+}
+
+#[derive(Clone)]
+pub(super) struct Feature {
+    /// Its properties, if it has an object of them, and otherwise all of it.
+    pub span: Span,
+    /// Those that are neither null nor blank.
+    pub properties: Vec<Property>,
+    pub points: Vec<Corner>,
+    pub lines: Vec<Path>,
+    /// Each is an outline and then its holes.
+    pub polygons: Vec<Vec<Path>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Property {
+    pub key: Name,
+    /// A string's content, or any other value as it is written.
+    pub value: Name,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Corner {
+    pub at: Point,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub(super) struct Path {
+    pub corners: Vec<Corner>,
+    pub span: Span,
+}
+
+type Read<T> = Result<T, Diagnostic>;
+
+impl Feature {
+    pub fn property(&self, key: &str) -> Option<&Name> {
+        self.properties.iter().find(|it| word(&it.key.text) == key).map(|it| &it.value)
+    }
+
+    pub fn corners(&self) -> impl Iterator<Item = &Corner> {
+        let paths = self.lines.iter().chain(self.polygons.iter().flatten());
+        self.points.iter().chain(paths.flat_map(|path| &path.corners))
+    }
+}
+
+pub(super) fn read(file: FileId, text: &str) -> Read<Collection> {
+    let reader = Reader { file, text };
+    let parsed = parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
+    let parsed = parsed.map_err(|error| {
+        let span = Span::new(file, error.range().start, error.range().end);
+        let message = format!("this is not JSON: {}", error.kind().to_string().to_lowercase());
+        Diagnostic::error(Code::BAD_GEOJSON, span, message).with_help(SAVE_AS_GEOJSON)
+    })?;
+    let root = parsed.value.ok_or_else(|| {
+        Diagnostic::error(Code::BAD_GEOJSON, Span::new(file, 0, 0), "this file is empty")
+            .with_help(SAVE_AS_GEOJSON)
+    })?;
+    reader.collection(&root)
+}
+
+const SAVE_AS_GEOJSON: &str = "in QGIS, choose Export > Save Features As, with the format GeoJSON";
+
+struct Reader<'a> {
+    file: FileId,
+    text: &'a str,
+}
+
+impl Reader<'_> {
+    fn collection(&self, root: &Json) -> Read<Collection> {
+        let object = self.object(root, "a FeatureCollection")?;
+        let features = match member(object, "features") {
+            Some(features) => self.array(features, "a list of features")?,
+            None if member(object, "type").is_some() => std::slice::from_ref(root),
+            None => return Err(self.expected(root, "a FeatureCollection").with_help(SAVE_AS_GEOJSON)),
+        };
+        let crs = ["crs", "properties"]
+            .iter()
+            .try_fold(object, |object, key| member(object, key)?.as_object())
+            .and_then(|crs| member(crs, "name").or(member(crs, "code")));
+        Ok(Collection {
+            name: member(object, "name").map(|name| self.written(name)),
+            crs: crs.map(|crs| self.written(crs)),
+            features: features.iter().map(|it| self.feature(it)).collect::<Read<_>>()?,
+        })
+    }
+
+    fn feature(&self, json: &Json) -> Read<Feature> {
+        let object = self.object(json, "a feature")?;
+        let properties = member(object, "properties");
+        let mut feature = Feature {
+            span: self.span(properties.unwrap_or(json)),
+            properties: properties.map_or(Ok(Vec::new()), |it| self.properties(it))?,
+            points: Vec::new(),
+            lines: Vec::new(),
+            polygons: Vec::new(),
+        };
+        let is_feature = member(object, "type").is_none_or(|it| self.word(it) == "feature");
+        if let Some(geometry) = if is_feature { member(object, "geometry") } else { Some(json) } {
+            self.geometry(geometry, &mut feature)?;
+        }
+        Ok(feature)
+    }
+
+    fn properties(&self, json: &Json) -> Read<Vec<Property>> {
+        let all = self.object(json, "an object of properties")?.properties.iter();
+        let given = all.filter(|it| it.value.as_null_keyword().is_none()).map(|it| Property {
+            key: Name { text: composed(it.name.as_str().trim()), span: self.span(&it.name) },
+            value: self.written(&it.value),
+        });
+        Ok(given.filter(|property| !property.value.text.is_empty()).collect())
+    }
+
+    fn geometry(&self, json: &Json, feature: &mut Feature) -> Read<()> {
+        let object = self.object(json, "a geometry")?;
+        let ty = member(object, "type").ok_or_else(|| self.expected(json, "a geometry's `type`"))?;
+        let kind = self.word(ty);
+        let key = if kind == "geometrycollection" { "geometries" } else { "coordinates" };
+        let shape = kind.strip_prefix("multi").unwrap_or(&kind);
+        if !matches!(shape, "point" | "linestring" | "polygon" | "geometrycollection") {
+            let help = "the types are Point, LineString, Polygon, their Multi forms and GeometryCollection";
+            return Err(self.expected(ty, "a type of geometry").with_help(help));
+        }
+        let content = member(object, key);
+        let content = content.ok_or_else(|| self.expected(json, &format!("`{key}` in this")))?;
+        let items = self.array(content, "a list")?;
+        let is_single = shape == kind && key == "coordinates" && !items.is_empty();
+        for part in if is_single { std::slice::from_ref(content) } else { items } {
+            match shape {
+                "point" => feature.points.push(self.corner(part)?),
+                "linestring" => feature.lines.push(self.path(part)?),
+                "polygon" => {
+                    let rings = self.array(part, "a list of rings")?.iter();
+                    let rings: Vec<_> = rings.map(|ring| self.path(ring)).collect::<Read<_>>()?;
+                    feature.polygons.extend(Some(rings).filter(|rings| !rings.is_empty()));
+                }
+                _ => self.geometry(part, feature)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn path(&self, json: &Json) -> Read<Path> {
+        let corners = self.array(json, "a list of positions")?.iter().map(|it| self.corner(it));
+        Ok(Path { corners: corners.collect::<Read<_>>()?, span: self.span(json) })
+    }
+
+    /// A height, and a measure after it, are dropped.
+    fn corner(&self, json: &Json) -> Read<Corner> {
+        const POSITION: &str = "a position, such as `[3.5, 4]`";
+        let number = |json: &Json| {
+            json.as_number_lit()?.value.parse().ok().filter(|number: &f64| number.is_finite())
+        };
+        let at = match self.array(json, POSITION)? {
+            [x, y] | [x, y, _] | [x, y, _, _] => number(x).zip(number(y)),
+            _ => None,
+        };
+        let (x, y) = at.ok_or_else(|| self.expected(json, POSITION))?;
+        Ok(Corner { at: Point::new(x, y), span: self.span(json) })
+    }
+
+    fn object<'j, 't>(&self, json: &'j Json<'t>, what: &str) -> Read<&'j Object<'t>> {
+        json.as_object().ok_or_else(|| self.expected(json, what))
+    }
+
+    fn array<'j, 't>(&self, json: &'j Json<'t>, what: &str) -> Read<&'j [Json<'t>]> {
+        json.as_array().map(|array| &array.elements[..]).ok_or_else(|| self.expected(json, what))
+    }
+
+    fn written(&self, json: &Json) -> Name {
+        let content = json.as_string_lit().map(|string| &*string.value);
+        let text = content.unwrap_or(&self.text[json.start()..json.end()]);
+        Name { text: composed(text.trim()), span: self.span(json) }
+    }
+
+    fn word(&self, json: &Json) -> String {
+        word(&self.written(json).text)
+    }
+
+    fn span(&self, json: &impl Ranged) -> Span {
+        Span::new(self.file, json.start(), json.end())
+    }
+
+    fn expected(&self, json: &Json, what: &str) -> Diagnostic {
+        Diagnostic::error(Code::BAD_GEOJSON, self.span(json), format!("expected {what}"))
+    }
+}
+
+/// A member, in any case, unless it is null.
+fn member<'j, 't>(object: &'j Object<'t>, key: &str) -> Option<&'j Json<'t>> {
+    let found = object.properties.iter().find(|it| it.name.as_str().eq_ignore_ascii_case(key));
+    found.map(|it| &it.value).filter(|value| value.as_null_keyword().is_none())
+}
