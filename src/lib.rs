@@ -1,15 +1,42 @@
 //! A language for living scenarios: agents with their own beliefs, in events that nobody scripted.
 //!
-//! `docs/architecture.md` is the map of these modules.
+//! A host compiles a [`Scenario`], starts a [`Run`] of it, and advances that by each frame's time.
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! let scenario = evt::Scenario::compile(r#"
+//!     use std.human
+//!     event visit(p: Person) { do { p.walk((7, 0)); p.say("Anybody in?") } }
+//!     world { ann: Person { pos = (0, 0) }; start visit(ann) }
+//! "#)?;
+//! let mut run = evt::Run::start(&scenario, &evt::Options::new())?;
+//! let ann = run.entity("ann").ok_or("no ann")?;
+//!
+//! let mut story = Vec::new();
+//! while run.next_due().is_some() {
+//!     run.advance(Duration::from_millis(16))?;
+//!     story.extend(run.drain_records().filter_map(|record| record.story()));
+//! }
+//! assert_eq!(story.len(), 1);
+//! assert_eq!(run.position(ann).map(|at| at.x), Some(7.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! With `default-features = false`, the crate is the engine alone, without the `evt` command.
 
-// The command is the only face of the engine so far.
+#![warn(missing_docs)]
+// Much of the engine serves only the command.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod animate;
+mod api;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod compile;
+mod disk;
+mod envelope;
 mod evtc;
 mod exec;
 mod fcm;
@@ -27,3 +54,8 @@ mod syntax;
 mod testing;
 mod trace;
 mod world;
+
+pub use api::{
+    Choice, Diagnostic, Entity, Error, ErrorKind, Joint, Options, Position, Record, Run, Scenario,
+    Value,
+};

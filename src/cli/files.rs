@@ -1,41 +1,13 @@
 //! Reads and writes files.
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use miette::miette;
 
-use crate::evtc;
-use crate::source::{Loader, MAX_FILE_BYTES};
-
-pub(super) struct Disk;
-
-impl Loader for Disk {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        // Opening a pipe or a device that a scenario names could wait for ever.
-        match std::fs::metadata(path)? {
-            metadata if metadata.is_file() => read_limited(Path::new(path)),
-            metadata if metadata.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-            _ => Err(io::ErrorKind::Unsupported.into()),
-        }
-    }
-
-    fn identity(&self, path: &str) -> String {
-        std::fs::canonicalize(path)
-            .map_or(path.to_owned(), |path| path.to_string_lossy().into_owned())
-    }
-}
-
-/// Reads one byte past the limit for its kind of file, and no more.
-fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
-    (&file).take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if evtc::is_archive(&bytes) {
-        file.take(evtc::MAX_BYTES as u64).read_to_end(&mut bytes)?;
-    }
-    Ok(bytes)
-}
+use crate::disk::read_limited;
+pub(super) use crate::disk::{Disk, replace};
+use crate::source::Loader;
 
 pub(super) fn read(path: &Path) -> miette::Result<Vec<u8>> {
     read_limited(path).map_err(|error| {
@@ -52,21 +24,6 @@ pub(super) fn read(path: &Path) -> miette::Result<Vec<u8>> {
             kind => miette!("cannot read `{}`: {kind}", path.display()),
         }
     })
-}
-
-/// Replaces a file in one step, so that a failure leaves the old one whole.
-pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (existing, path) =
-        (std::fs::metadata(path).ok(), &std::fs::canonicalize(path).unwrap_or(path.to_owned()));
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return std::fs::write(path, bytes);
-    }
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    file.write_all(bytes)?;
-    existing.map_or(Ok(()), |metadata| file.as_file().set_permissions(metadata.permissions()))?;
-    file.persist(path).map(drop).map_err(|error| error.error)
 }
 
 /// Writes a command's result, unless that would destroy one of the scenario's own files.

@@ -9,7 +9,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::files::{self, Disk};
 use super::output::{Done, Failure};
 use crate::compile::{Compiled, Snippet, compile};
-use crate::evtc::{self, Archive};
+use crate::envelope::Refusal;
+use crate::evtc::Archive;
 use crate::exec::{DEFAULT_LENGTH, Run, Settings};
 use crate::ir::{END_OF_TIME, Program, Time, Type, write_duration};
 use crate::source::{Diagnostic, Span};
@@ -63,11 +64,13 @@ fn duration(text: &str) -> Result<Time, String> {
 }
 
 fn archive(path: &Path, bytes: &[u8]) -> miette::Result<Option<Archive>> {
-    let is_named = path.extension().is_some_and(|ending| ending == "evtc");
-    let archive = (is_named || evtc::is_archive(bytes)).then(|| Archive::read(bytes));
-    archive
-        .transpose()
-        .map_err(|fault| miette::miette!("cannot open `{}`: {fault}", path.display()))
+    Archive::read(&path.to_string_lossy(), bytes).map_err(|refusal| {
+        let help = match refusal {
+            Refusal::OtherKind { .. } => format!("`evt resume {}` carries it on", path.display()),
+            _ => "`evt build` makes a compiled file from its source".to_owned(),
+        };
+        miette::miette!(help = help, "cannot open `{}`: {refusal}", path.display())
+    })
 }
 
 /// Compiles a source, or the sources inside a compiled file.
@@ -82,10 +85,8 @@ fn compile_bytes(
     archive: Option<&Archive>,
 ) -> (Compiled, Vec<Diagnostic>) {
     match archive {
-        Some(archive) => compile(archive.root().0, archive.root().1.as_bytes(), archive),
-        None => {
-            compile(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), bytes, &Disk)
-        }
+        Some(archive) => archive.sources.compile(),
+        None => compile(&crate::disk::name_of(path), bytes, &Disk),
     }
 }
 

@@ -60,7 +60,8 @@ impl Compiler<'_> {
         };
         let title = format!("<{title}>");
         Some(*loading.known.entry(title.clone()).or_insert_with(|| {
-            let file = self.program.sources.add(&title, (*text).to_owned());
+            let text = loading.loader.library(&title).unwrap_or(text);
+            let file = self.program.sources.add(&title, text.to_owned());
             self.symbols.libraries.push(file);
             loading.unparsed.push_back(file);
             file

@@ -69,6 +69,7 @@ impl Code {
 }
 
 /// A program with the names that it was written in.
+#[derive(Clone)]
 pub(crate) struct Compiled {
     pub program: Program,
     pub symbols: Symbols,
@@ -88,6 +89,7 @@ pub(crate) fn compile(
         compiler.lower(&files, loader);
     });
     let errors = compiler.finish();
+    compiled.symbols.file_count = compiled.program.sources.files().len();
     (compiled, errors)
 }
 

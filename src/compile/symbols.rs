@@ -21,6 +21,7 @@ pub(super) enum Layer {
     Scenario,
 }
 
+#[derive(Clone)]
 pub(super) struct Names<T>([IndexMap<String, (T, Span)>; 3]);
 
 #[derive(Clone, Copy)]
@@ -43,7 +44,7 @@ pub(super) struct Definition {
     pub value: ast::Expr,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Symbols {
     pub(super) types: Names<Type>,
     pub(super) globals: Names<Global>,
@@ -82,6 +83,8 @@ pub(crate) struct Symbols {
     pub(super) lacks_a_file: bool,
     /// Each path that was read, with its file.
     pub paths: IndexMap<String, FileId>,
+    /// How many of the sources are the scenario's. Those after them are snippets.
+    pub file_count: usize,
 }
 
 impl<T> Default for Names<T> {

@@ -30,14 +30,14 @@ pub(super) struct Players {
 }
 
 /// One line of a player's menu.
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Possibility {
     pub player: EntityId,
     pub label: Arc<str>,
     deed: Deed,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 enum Deed {
     /// A thread's choice, and a place among its open arms.
     Arm(ThreadKey, usize),

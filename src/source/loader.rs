@@ -8,6 +8,11 @@ pub(crate) trait Loader: Sync {
     fn identity(&self, path: &str) -> String {
         resolve_path("", path)
     }
+
+    /// The text to use for a part of the standard library, in place of this build's.
+    fn library(&self, _title: &str) -> Option<&str> {
+        None
+    }
 }
 
 /// The path of `target` as written inside `file`, with `.` and `..` folded away.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use codespan_reporting::diagnostic as report;
 use codespan_reporting::files::{self, Files};
-use codespan_reporting::term::{self, termcolor};
+use codespan_reporting::term;
 
 use super::{Diagnostic, FileId, Severity, SourceMap, Span};
 
@@ -14,6 +14,7 @@ const WIDEST_LINE: usize = 240;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Colour {
     Plain,
+    #[cfg(feature = "cli")]
     Ansi,
 }
 
@@ -35,14 +36,17 @@ pub(crate) fn render(diagnostic: &Diagnostic, sources: &SourceMap, colour: Colou
         .with_message(&diagnostic.message)
         .with_labels(labels)
         .with_notes(diagnostic.notes.iter().cloned().chain(help).collect());
-    let mut buffer = match colour {
-        Colour::Plain => termcolor::Buffer::no_color(),
-        Colour::Ansi => termcolor::Buffer::ansi(),
+    let config = term::Config::default();
+    let text = match colour {
+        Colour::Plain => term::emit_into_string(&config, &excerpts, &report),
+        #[cfg(feature = "cli")]
+        Colour::Ansi => {
+            let mut buffer = term::termcolor::Buffer::ansi();
+            term::emit_to_write_style(&mut buffer, &config, &excerpts, &report)
+                .map(|()| String::from_utf8_lossy(buffer.as_slice()).into_owned())
+        }
     };
-    match term::emit_to_write_style(&mut buffer, &term::Config::default(), &excerpts, &report) {
-        Ok(()) => String::from_utf8_lossy(buffer.as_slice()).into_owned(),
-        Err(_) => render_short(diagnostic, sources) + "\n",
-    }
+    text.unwrap_or_else(|_| render_short(diagnostic, sources) + "\n")
 }
 
 /// `file:line:column: error[E0101]: message`
@@ -82,7 +86,9 @@ struct Clip {
 impl Excerpts<'_> {
     fn add(&mut self, span: Span) -> (usize, Range<usize>) {
         let file = self.sources.file(span.file);
-        let (start, end) = (span.start as usize, span.end as usize);
+        let is_in_file = file.text.is_char_boundary(span.start as usize);
+        let (start, end) =
+            if is_in_file { (span.start as usize, span.end as usize) } else { (0, 0) };
         let line = file.line_range(file.line_at(start));
         let line_end = line.start + file.text[line.clone()].trim_end_matches(['\r', '\n']).len();
         // Only the first line of a span is shown: a block's other lines add nothing.

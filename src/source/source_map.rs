@@ -48,8 +48,16 @@ impl SourceMap {
         FileId(self.files.len() as u32 - 1)
     }
 
+    /// A run may outlive the text of a step that was given to it, so a file that is gone reads as empty.
     pub fn file(&self, id: FileId) -> &SourceFile {
-        &self.files[id.0 as usize]
+        static GONE: SourceFile =
+            SourceFile { name: String::new(), text: String::new(), line_starts: Vec::new() };
+        self.files.get(id.0 as usize).unwrap_or(&GONE)
+    }
+
+    /// Forgets all but the first files.
+    pub fn truncate(&mut self, count: usize) {
+        self.files.truncate(count);
     }
 
     pub fn files(&self) -> &[SourceFile] {

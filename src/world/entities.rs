@@ -135,6 +135,10 @@ impl Entities {
         self.names.get_index(label.name as usize).map_or("", |(name, _)| name)
     }
 
+    pub fn get(&self, id: EntityId) -> Option<&Entity> {
+        self.all.get(id.0 as usize)
+    }
+
     pub fn label(&self, id: EntityId) -> String {
         let label = self.all[id].label;
         let mut text = self.name(label).to_owned();

@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use beliefs::Mind;
 pub(crate) use causes::{Audience, Author, Cause};
 pub(crate) use dice::{Dice, Streams};
-pub(crate) use entities::{EntityId, Label};
+pub(crate) use entities::{Entity, EntityId, Label};
 pub(crate) use eval::{
     Decision, Edit, Eval, Flow, Frame, Luck, Notes, TermValues, Update, Visitor, add, matches_term,
     overflow, set_slot, value_in,

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::{EntityId, Stamp, Stint, Value, World};
-use crate::ir::{END_OF_TIME, JointId, Program, Time};
+use crate::ir::{Angles, END_OF_TIME, JointId, Program, Time};
 use crate::pose::{self, Performance, RELAXING, Rotation, Skeleton, Vector};
 
 /// How far above the floor a `reach` aims, in metres.
@@ -30,20 +30,37 @@ impl World {
     ) -> Option<f64> {
         let skeleton = Skeleton::new(&program.anatomy, program.types[self.entities[agent].ty].body);
         let joint = skeleton.find(joint)?;
+        Some(self.perform(program, agent, &skeleton, time, |it| it.angles(joint, time)[0]))
+    }
+
+    /// The angles of each of the skeleton's joints, now.
+    pub fn pose(&self, program: &Program, agent: EntityId, skeleton: &Skeleton) -> Vec<Angles> {
+        self.perform(program, agent, skeleton, self.now(), |it| it.pose(self.now()))
+    }
+
+    /// Reads a performance that reaches as far as that time.
+    fn perform<T>(
+        &self,
+        program: &Program,
+        agent: EntityId,
+        skeleton: &Skeleton,
+        time: Time,
+        read: impl FnOnce(&Performance) -> T,
+    ) -> T {
         let mut postures = self.postures.0.borrow_mut();
         let (settled, performance) =
-            postures.entry(agent).or_insert_with(|| (0, Performance::of(&skeleton, &[])));
+            postures.entry(agent).or_insert_with(|| (0, Performance::of(skeleton, &[])));
 
         let stints = &self.stints_of(agent)[*settled..];
         let (over, open) = stints.split_at(count_over(stints));
-        performance.extend(&skeleton, &self.performed(program, agent, over));
+        performance.extend(skeleton, &self.performed(program, agent, over));
         *settled += over.len();
         if open.first().is_none_or(|first| time <= first.start) {
-            return Some(performance.angles(joint, time)[0]);
+            return read(performance);
         }
         let mut present = performance.tail();
-        present.extend(&skeleton, &self.performed(program, agent, open));
-        Some(present.angles(joint, time)[0])
+        present.extend(skeleton, &self.performed(program, agent, open));
+        read(&present)
     }
 
     /// Whether it is performing, or has only just stopped.

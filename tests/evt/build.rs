@@ -51,30 +51,6 @@ fn building_twice_gives_the_same_bytes() {
 }
 
 #[test]
-fn a_damaged_file_is_refused() {
-    let sandbox = built();
-    let whole = sandbox.read("main.evtc");
-    let cuts = [0, 5, 10, 16, whole.len() - 1].map(|length| whole[..length].to_vec());
-    let flips = [0, 13, 40, whole.len() - 1].map(|at| {
-        let mut bytes = whole.clone();
-        bytes[at] ^= 1;
-        bytes
-    });
-    for bytes in cuts.iter().chain(&flips) {
-        sandbox.write("main.evtc", bytes);
-        sandbox.evt("run main.evtc").exits(1).complains("damaged");
-    }
-}
-
-#[test]
-fn a_newer_format_is_refused() {
-    let sandbox = built();
-    let mut bytes = sandbox.read("main.evtc");
-    bytes[8] = 99;
-    sandbox.file("main.evtc", bytes).evt("run main.evtc").exits(1).complains("format 99");
-}
-
-#[test]
 fn a_failed_build_leaves_the_old_file() {
     let sandbox = built().file("main.evt", "type A: B");
     sandbox.evt("build main.evt").exits(1);

@@ -3,6 +3,7 @@
 #![cfg(test)]
 #![cfg(feature = "cli")]
 
+mod api;
 mod bad_input;
 mod build;
 mod check;
@@ -22,4 +23,5 @@ mod run;
 mod sandbox;
 mod scenarios;
 mod spreadsheets;
+mod stored_files;
 mod test_runner;

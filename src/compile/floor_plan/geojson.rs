@@ -90,7 +90,9 @@ impl Reader<'_> {
         let features = match member(object, "features") {
             Some(features) => self.array(features, "a list of features")?,
             None if member(object, "type").is_some() => std::slice::from_ref(root),
-            None => return Err(self.expected(root, "a FeatureCollection").with_help(SAVE_AS_GEOJSON)),
+            None => {
+                return Err(self.expected(root, "a FeatureCollection").with_help(SAVE_AS_GEOJSON));
+            }
         };
         let crs = ["crs", "properties"]
             .iter()
@@ -131,7 +133,8 @@ impl Reader<'_> {
 
     fn geometry(&self, json: &Json, feature: &mut Feature) -> Read<()> {
         let object = self.object(json, "a geometry")?;
-        let ty = member(object, "type").ok_or_else(|| self.expected(json, "a geometry's `type`"))?;
+        let ty =
+            member(object, "type").ok_or_else(|| self.expected(json, "a geometry's `type`"))?;
         let kind = self.word(ty);
         let key = if kind == "geometrycollection" { "geometries" } else { "coordinates" };
         let shape = kind.strip_prefix("multi").unwrap_or(&kind);

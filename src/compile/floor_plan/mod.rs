@@ -45,7 +45,8 @@ impl Compiler<'_> {
         for feature in features {
             let name = feature.property("name");
             let Some(kind) = self.kind_of(&feature, layer.as_ref()) else {
-                let hidden = name.into_iter().flat_map(|it| [it.text.clone(), snake_case(&it.text)]);
+                let hidden =
+                    name.into_iter().flat_map(|it| [it.text.clone(), snake_case(&it.text)]);
                 self.symbols.unread_words.extend(hidden);
                 continue;
             };
@@ -93,14 +94,19 @@ impl Compiler<'_> {
             // "Hall" is `hall` too, unless something else is.
             let lower = Name { text: label.to_lowercase(), span };
             self.symbols.globals.add(Layer::BuiltIn, &lower, Global::Named(id)).ok();
-            self.declare(|names| &mut names.globals, &Name { text: label, span }, Global::Named(id));
+            self.declare(
+                |names| &mut names.globals,
+                &Name { text: label, span },
+                Global::Named(id),
+            );
         }
         id
     }
 
     /// Plans are lowered in the order in which they were declared.
     pub(super) fn lower_floor_plan(&mut self) {
-        let FloorPlan { features, named } = self.symbols.floor_plans.pop_front().unwrap_or_default();
+        let FloorPlan { features, named } =
+            self.symbols.floor_plans.pop_front().unwrap_or_default();
         for (id, positions) in named {
             let mut population = self.program.setup.named[id].clone();
             let mut spans = Vec::new();
@@ -155,14 +161,20 @@ impl Compiler<'_> {
         let transparent = self.is_transparent(feature).unwrap_or(kind == Kind::Glass);
         let present = condition.and_then(|condition| self.condition_in(condition));
         let mut walls: Vec<Vec<Expr>> = Vec::new();
-        walls.extend(feature.lines.iter().map(|it| it.corners.iter().map(shapes::corner).collect()));
+        walls
+            .extend(feature.lines.iter().map(|it| it.corners.iter().map(shapes::corner).collect()));
         for polygon in feature.polygons.chunks(1) {
             let Some((area, expr)) = self.area_of(polygon) else { continue };
             if kind != Kind::Obstacle {
                 walls.extend(area.rings().map(|ring| closed(ring, expr.span)));
             } else if let Some(condition) = condition {
                 let help = "make its type `door` or `wall`, which blocks along its outline";
-                self.refuse(Code::BAD_FEATURE, condition.span, "an obstacle cannot come and go", help);
+                self.refuse(
+                    Code::BAD_FEATURE,
+                    condition.span,
+                    "an obstacle cannot come and go",
+                    help,
+                );
             } else {
                 self.add_barrier(Shape::Obstacle(expr), transparent, span);
             }

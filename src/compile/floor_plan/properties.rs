@@ -13,8 +13,23 @@ use crate::syntax::parse_expr;
 
 /// Columns that a GIS adds by itself, or that are plainly for people.
 const BOOKKEEPING: [&str; 17] = [
-    "id", "fid", "gid", "ogcfid", "objectid", "path", "area", "length", "perimeter", "shapearea",
-    "shapeleng", "shapelength", "name", "note", "notes", "comment", "description",
+    "id",
+    "fid",
+    "gid",
+    "ogcfid",
+    "objectid",
+    "path",
+    "area",
+    "length",
+    "perimeter",
+    "shapearea",
+    "shapeleng",
+    "shapelength",
+    "name",
+    "note",
+    "notes",
+    "comment",
+    "description",
 ];
 const BARRIER_KEYS: [&str; 2] = ["transparent", "if"];
 
@@ -100,7 +115,8 @@ impl Compiler<'_> {
     fn unused_column(&self, key: &Name, kind: Kind) -> Diagnostic {
         let (hint, help) = match kind {
             Kind::Entity(ty) => {
-                let names = self.program.lineage(ty).flat_map(|ty| self.symbols.attributes[ty].keys());
+                let names =
+                    self.program.lineage(ty).flat_map(|ty| self.symbols.attributes[ty].keys());
                 let help = format!("`{}` has no such attribute", self.program.types[ty].name);
                 (self.hint(key, names.map(String::as_str)), help)
             }
@@ -110,7 +126,9 @@ impl Compiler<'_> {
             }
         };
         let message = format!("the property `{}` is not used", key.text);
-        Diagnostic::warning(Code::UNUSED_PROPERTY, key.span, message).with_help(help).with_hint(hint)
+        Diagnostic::warning(Code::UNUSED_PROPERTY, key.span, message)
+            .with_help(help)
+            .with_hint(hint)
     }
 }
 

@@ -45,7 +45,8 @@ impl Compiler<'_> {
 const FIX_GEOMETRIES: &str = "in QGIS, Check Validity shows where, and Fix Geometries mends it";
 
 fn ring_error(fault: RingFault, paths: &[(usize, &Path)]) -> Diagnostic {
-    let error = |ring: usize, message| Diagnostic::error(Code::BAD_POLYGON, paths[ring].1.span, message);
+    let error =
+        |ring: usize, message| Diagnostic::error(Code::BAD_POLYGON, paths[ring].1.span, message);
     match fault {
         RingFault::Cross(one, other) => error(other, "this ring crosses another of its shape")
             .with_related(paths[one].1.span, "it crosses this one"),

@@ -273,7 +273,9 @@ impl<'a> Grounder<'_, 'a> {
         let want = match function {
             Pure::Negate => want.reversed(),
             Pure::Abs => Want::Any,
-            Pure::Point | Pure::X | Pure::Y | Pure::Rect | Pure::Polygon | Pure::Region => return None,
+            Pure::Point | Pure::X | Pure::Y | Pure::Rect | Pure::Polygon | Pure::Region => {
+                return None;
+            }
             _ => want,
         };
         let mut args = args.iter().map(|arg| self.number(arg, want));

@@ -38,9 +38,8 @@ impl Area {
 
     /// Checks polygons that have been [`Area::wound`]. They may touch.
     pub(crate) fn check_rings(rings: &[Area]) -> Result<(), RingFault> {
-        let boxed = |bounds: Bounds| {
-            Rectangle::from_corners(bounds.low.to_array(), bounds.high.to_array())
-        };
+        let boxed =
+            |bounds: Bounds| Rectangle::from_corners(bounds.low.to_array(), bounds.high.to_array());
         let edges = rings.iter().enumerate().flat_map(|(number, ring)| {
             let bounds = |edge: Segment| Bounds::at(edge.from).union(Bounds::at(edge.to));
             ring.edges().map(move |edge| GeomWithData::new(boxed(bounds(edge)), (number, edge)))

@@ -1,0 +1,49 @@
+//! A game loop in miniature: it plays a scenario in frames of 16ms, answers for the players, and
+//! prints the story and where everybody ends up.
+//!
+//! ```sh
+//! cargo run --no-default-features --example host -- examples/river_city.evt
+//! ```
+
+use std::time::Duration;
+
+use evt::{Options, Run, Scenario};
+
+const FRAME: Duration = Duration::from_millis(16);
+const LONGEST: Duration = Duration::from_secs(20 * 60);
+
+fn main() -> Result<(), evt::Error> {
+    let path = std::env::args().nth(1).unwrap_or("examples/river_city.evt".to_owned());
+    let scenario = Scenario::open(path)?;
+    for warning in scenario.warnings() {
+        eprintln!("{warning}");
+    }
+
+    let mut run = Run::start(&scenario, &Options::new().seed(1))?;
+    while run.now() < LONGEST && frame(&mut run)? {}
+
+    for entity in run.entities() {
+        if let (Some(label), Some(at)) = (run.label(entity), run.position(entity)) {
+            let joints = run.pose(entity).map_or(0, |pose| pose.len());
+            println!("{label} is at ({:.1}, {:.1}), with {joints} joints", at.x, at.y);
+        }
+    }
+    println!("There are {} agents after {:?}.", run.query("count(a: Agent)")?, run.now());
+    Ok(())
+}
+
+/// Plays one frame, and says whether more can happen.
+fn frame(run: &mut Run) -> Result<bool, evt::Error> {
+    run.advance(FRAME)?;
+    for line in run.drain_records().filter_map(|record| record.story()) {
+        println!("{line}");
+    }
+    // A game would show these as buttons. This one takes the first that has to be answered.
+    match run.choices()?.iter().find(|choice| !choice.is_offer()) {
+        Some(choice) => {
+            println!("> {}", choice.label());
+            run.answer(choice).map(|()| true)
+        }
+        None => Ok(run.next_due().is_some()),
+    }
+}

@@ -1,0 +1,144 @@
+//! What a host asks of a run, and does to it.
+
+use super::{Entity, Error, ErrorKind, Run, Value};
+use crate::compile::{Scope, Snippet};
+use crate::exec::Possibility;
+use crate::source::Diagnostic;
+use crate::stack::with_room;
+use crate::world::{EntityId, Frame};
+
+/// Something that a player can do now: an arm of a `choose` that waits, or an `offer`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice(pub(crate) Possibility);
+
+impl Choice {
+    /// Whose it is.
+    pub fn player(&self) -> Entity {
+        Entity(self.0.player)
+    }
+
+    /// The words to show.
+    pub fn label(&self) -> &str {
+        &self.0.label
+    }
+
+    /// Whether it may be left alone. If not, an event waits until one of its arms is taken.
+    pub fn is_offer(&self) -> bool {
+        self.0.is_offer()
+    }
+}
+
+impl Run {
+    /// The value of an expression in reality. An error in it does not stop the run.
+    pub fn query(&mut self, expression: &str) -> Result<Value, Error> {
+        self.ask(None, expression)
+    }
+
+    /// The value of an expression in an agent's beliefs.
+    ///
+    /// ```
+    /// let source = "
+    ///     type Safe: Thing { secret code: Int = 0 }
+    ///     world { ann: Agent; safe: Safe { code = 42 } }
+    /// ";
+    /// let mut run = evt::Run::start(&evt::Scenario::compile(source)?, &evt::Options::new())?;
+    /// let ann = run.entity("ann").ok_or("no ann")?;
+    /// assert_eq!(run.query("safe.code")?.as_int(), Some(42));
+    /// assert_eq!(run.query_as(ann, "safe.code")?.as_int(), Some(0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn query_as(&mut self, agent: Entity, expression: &str) -> Result<Value, Error> {
+        if !self.present(agent).is_some_and(|entity| entity.is_agent) {
+            return Err(Error::new(ErrorKind::Argument, "only an agent that is there has beliefs"));
+        }
+        self.ask(Some(agent.0), expression)
+    }
+
+    /// Takes a step that needs no time, and plays out what follows from it in this instant.
+    ///
+    /// The steps are `set`, `start`, `cancel`, `spawn` and `remove`, written as in a scenario. One that
+    /// is refused before it has changed anything does not stop the run.
+    ///
+    /// ```
+    /// let source = "
+    ///     type Folk: Agent { money: Int = 0 }
+    ///     event shop(f: Folk) { requires f.money >= 3; effect f.money -= 3 }
+    ///     world { ann: Folk }
+    /// ";
+    /// let mut run = evt::Run::start(&evt::Scenario::compile(source)?, &evt::Options::new())?;
+    /// run.perform("set ann.money = 5")?;
+    /// run.perform("start shop(ann)")?;
+    /// assert_eq!(run.query("ann.money")?.as_int(), Some(2));
+    /// # Ok::<(), evt::Error>(())
+    /// ```
+    pub fn perform(&mut self, step: &str) -> Result<(), Error> {
+        self.check_going()?;
+        self.with_snippet(|run| {
+            let snippet = Snippet { origin: "<step>", text: step };
+            let lowered = run.compiled.command(snippet, &mut Scope::default());
+            let (command, span) = run.compiled_or_refused(lowered)?;
+            let before = run.core.world.stamp;
+            let outcome =
+                run.core.command(&run.compiled.program, &command, span, &mut Frame::new());
+            if run.core.world.stamp == before {
+                run.told(outcome)
+            } else {
+                run.play(|_, _| outcome)
+            }
+        })
+    }
+
+    /// What the players can do now: the arms of each choice that waits, oldest first, and then the offers.
+    pub fn choices(&mut self) -> Result<Vec<Choice>, Error> {
+        self.check_going()?;
+        let menu = self.core.menu(&self.compiled.program);
+        Ok(self.told(menu)?.into_iter().map(Choice).collect())
+    }
+
+    /// Takes one of [`Run::choices`], unless it is no longer open.
+    ///
+    /// ```
+    /// let source = r#"
+    ///     event order(p: Agent) {
+    ///       do { choose by player p { "Tea" => p.say("Tea, please"); "Nothing" => wait 1s } }
+    ///     }
+    ///     world { you: Agent { player = true }; start order(you) }
+    /// "#;
+    /// let mut run = evt::Run::start(&evt::Scenario::compile(source)?, &evt::Options::new())?;
+    /// let choices = run.choices()?;
+    /// assert_eq!(choices[0].label(), "Tea");
+    /// run.answer(&choices[0])?;
+    /// assert_eq!(run.query("done(order(you))")?.as_bool(), Some(true));
+    /// assert!(run.answer(&choices[1]).is_err());
+    /// # Ok::<(), evt::Error>(())
+    /// ```
+    pub fn answer(&mut self, choice: &Choice) -> Result<(), Error> {
+        if !self.choices()?.contains(choice) {
+            let text = format!("the choice `{}` is not open", choice.label());
+            return Err(Error::new(ErrorKind::Argument, text));
+        }
+        self.play(|core, program| core.act_on(program, &choice.0))
+    }
+
+    fn ask(&mut self, believer: Option<EntityId>, text: &str) -> Result<Value, Error> {
+        self.with_snippet(|run| {
+            let lowered = run.compiled.expr(Snippet { origin: "<query>", text }, &Scope::default());
+            let (expr, program) = (run.compiled_or_refused(lowered)?, &run.compiled.program);
+            let value = run.core.draw(program, &expr, &mut Frame::new(), believer);
+            Ok(Value::new(run.told(value)?, expr.ty, run.core.show(program)))
+        })
+    }
+
+    /// A host may ask something in every frame, so no text is kept once it has been dealt with.
+    fn with_snippet<T>(&mut self, work: impl FnOnce(&mut Run) -> T) -> T {
+        let files = self.compiled.program.sources.files().len();
+        let result = with_room(|| work(self));
+        self.compiled.program.sources.truncate(files);
+        result
+    }
+
+    fn compiled_or_refused<T>(&self, lowered: Result<T, Vec<Diagnostic>>) -> Result<T, Error> {
+        let sources = &self.compiled.program.sources;
+        lowered.map_err(|errors| Error::of(ErrorKind::Compile, &errors, sources))
+    }
+}

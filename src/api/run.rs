@@ -1,0 +1,112 @@
+use std::fmt;
+use std::time::Duration;
+
+use super::options::milliseconds;
+use super::{Error, ErrorKind, Options, Record, Scenario};
+use crate::compile::Compiled;
+use crate::exec;
+use crate::ir::{END_OF_TIME, Program};
+use crate::stack::with_room;
+use crate::world::Outcome;
+
+/// A scenario as it plays out. Its clock moves only in [`Run::advance`].
+///
+/// It can be sent to another thread. A clone goes its own way.
+#[derive(Clone)]
+pub struct Run {
+    /// Its own copy, since queries are compiled against it.
+    pub(crate) compiled: Compiled,
+    pub(crate) core: exec::Run,
+    /// What the frames so far have had beyond whole milliseconds.
+    spare: Duration,
+    error: Option<Error>,
+}
+
+impl Run {
+    /// Builds the starting world, and plays out time 0.
+    pub fn start(scenario: &Scenario, options: &Options) -> Result<Run, Error> {
+        let mut compiled = Compiled::clone(&scenario.compiled);
+        let settings = options.settings(&mut compiled)?;
+        let core = exec::Run::new(&compiled.program, settings);
+        let mut run = Run::of(compiled, core);
+        run.play(exec::Run::begin)?;
+        Ok(run)
+    }
+
+    pub(crate) fn of(compiled: Compiled, core: exec::Run) -> Run {
+        Run { compiled, core, spare: Duration::ZERO, error: None }
+    }
+
+    /// Plays out that much more time, its last instant included.
+    ///
+    /// How time is cut into frames makes no difference to the run. Parts of a millisecond add up from
+    /// call to call. An open choice holds up only the event that asks it.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// let mut run = evt::Run::start(&evt::Scenario::compile("")?, &evt::Options::new())?;
+    /// for _ in 0..4 {
+    ///     run.advance(Duration::from_micros(16_750))?;
+    /// }
+    /// assert_eq!(run.now(), Duration::from_millis(67));
+    /// # Ok::<(), evt::Error>(())
+    /// ```
+    pub fn advance(&mut self, time: Duration) -> Result<(), Error> {
+        let time = time.saturating_add(self.spare);
+        self.spare = Duration::from_nanos(u64::from(time.subsec_nanos() % 1_000_000));
+        let limit = (self.core.now() + milliseconds(time)).min(END_OF_TIME);
+        self.play(|core, program| {
+            core.play(program, limit, |_, _| true)?;
+            core.step(program, limit)
+        })
+    }
+
+    /// The time since the start, in whole milliseconds.
+    pub fn now(&self) -> Duration {
+        Duration::from_millis(self.core.now().unsigned_abs())
+    }
+
+    /// When something is next due, from the start. With `None`, only an input can make more happen.
+    pub fn next_due(&mut self) -> Option<Duration> {
+        let time = self.core.next_time().filter(|_| self.error.is_none())?;
+        Some(Duration::from_millis(time.unsigned_abs()))
+    }
+
+    /// Takes all that has happened since the last call, in order. Records pile up until they are taken.
+    pub fn drain_records(&mut self) -> impl ExactSizeIterator<Item = Record> + use<> {
+        std::mem::take(&mut self.core.records).into_iter().map(Record)
+    }
+
+    /// The error that has stopped the run, if one has.
+    ///
+    /// A stopped run can still be read and queried. Whatever would change or save it gives this error.
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
+    pub(super) fn check_going(&self) -> Result<(), Error> {
+        self.error.clone().map_or(Ok(()), Err)
+    }
+
+    /// Does work that an error leaves half done, and so stops the run.
+    pub(crate) fn play(
+        &mut self,
+        work: impl FnOnce(&mut exec::Run, &Program) -> Outcome,
+    ) -> Result<(), Error> {
+        self.check_going()?;
+        let outcome = with_room(|| work(&mut self.core, &self.compiled.program));
+        self.error = self.told(outcome).err();
+        self.check_going()
+    }
+
+    pub(super) fn told<T>(&self, outcome: Outcome<T>) -> Result<T, Error> {
+        outcome.map_err(|fault| Error::of(ErrorKind::Run, &[fault], &self.compiled.program.sources))
+    }
+}
+
+impl fmt::Debug for Run {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Run").field("now", &self.now()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,114 @@
+//! The header that compiled files and saves share: a mark, a version and a checksum.
+
+/// The size of the largest file of either kind.
+pub(crate) const MAX_BYTES: usize = 1 << 30;
+const VERSION: u32 = 1;
+const HEADER_BYTES: usize = 16;
+/// A hash of this build's source, from `build.rs`.
+const BUILD: u64 = match u64::from_str_radix(env!("EVT_BUILD"), 16) {
+    Ok(hash) => hash,
+    Err(_) => panic!("EVT_BUILD is not a hash"),
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Compiled,
+    Save,
+}
+
+/// Why a file is refused. The words follow "cannot open FILE: ".
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Refusal {
+    #[error("it is empty")]
+    Empty,
+    #[error("it is not {}", .0.words())]
+    Foreign(Kind),
+    #[error("it is {}, not {}", .found.words(), .wanted.words())]
+    OtherKind { found: Kind, wanted: Kind },
+    #[error("its line endings have been converted, as if it were text; copy it again as binary")]
+    Converted,
+    #[error("it is cut short")]
+    CutShort,
+    #[error("it is damaged: {0}")]
+    Damaged(String),
+    #[error("it is in format {0}, and this evt reads up to format {VERSION}; use a newer evt")]
+    TooNew(u32),
+    #[error("it is larger than {} GB", MAX_BYTES >> 30)]
+    TooLarge,
+}
+
+impl Refusal {
+    pub fn damaged(what: &str) -> Refusal {
+        Refusal::Damaged(what.to_owned())
+    }
+}
+
+impl Kind {
+    /// As in PNG's, the first byte is not text, and the last three show a conversion of line endings.
+    fn mark(self) -> &'static [u8; 8] {
+        match self {
+            Kind::Compiled => b"\x89evtc\r\n\x1a",
+            Kind::Save => b"\x89evts\r\n\x1a",
+        }
+    }
+
+    fn words(self) -> &'static str {
+        match self {
+            Kind::Compiled => "a compiled scenario",
+            Kind::Save => "a save",
+        }
+    }
+
+    pub fn of(bytes: &[u8]) -> Option<Kind> {
+        [Kind::Compiled, Kind::Save].into_iter().find(|kind| bytes.starts_with(&kind.mark()[..5]))
+    }
+
+    pub fn write(self, body: &impl serde::Serialize) -> postcard::Result<Vec<u8>> {
+        let header = [&self.mark()[..], &VERSION.to_le_bytes(), &[0; 4]].concat();
+        let mut bytes = postcard::to_extend(body, header)?;
+        let checksum = crc32fast::hash(&bytes[HEADER_BYTES..]);
+        bytes[HEADER_BYTES - 4..HEADER_BYTES].copy_from_slice(&checksum.to_le_bytes());
+        Ok(bytes)
+    }
+
+    pub fn read<'a, Body: serde::Deserialize<'a>>(self, bytes: &'a [u8]) -> Result<Body, Refusal> {
+        let rest = self.strip_mark(bytes)?;
+        let (version, rest) = rest.split_first_chunk().ok_or(Refusal::CutShort)?;
+        match u32::from_le_bytes(*version) {
+            0 => return Err(Refusal::damaged("there is no format 0")),
+            VERSION => {}
+            newer => return Err(Refusal::TooNew(newer)),
+        }
+        let (checksum, body) = rest.split_first_chunk().ok_or(Refusal::CutShort)?;
+        let is_intact = u32::from_le_bytes(*checksum) == crc32fast::hash(body);
+        match postcard::take_from_bytes(body) {
+            Ok((body, [])) if is_intact => Ok(body),
+            Err(postcard::Error::DeserializeUnexpectedEnd) => Err(Refusal::CutShort),
+            _ if is_intact => Err(Refusal::damaged("its parts cannot be told apart")),
+            _ => Err(Refusal::damaged("its checksum is wrong")),
+        }
+    }
+
+    fn strip_mark(self, bytes: &[u8]) -> Result<&[u8], Refusal> {
+        match Kind::of(bytes) {
+            _ if bytes.is_empty() => Err(Refusal::Empty),
+            _ if bytes.len() > MAX_BYTES => Err(Refusal::TooLarge),
+            _ if self.mark().starts_with(bytes) => Err(Refusal::CutShort),
+            None => Err(Refusal::Foreign(self)),
+            Some(found) if found != self => Err(Refusal::OtherKind { found, wanted: self }),
+            Some(_) => bytes.strip_prefix(self.mark()).ok_or(Refusal::Converted),
+        }
+    }
+}
+
+/// Ties a dump of this build's own structures to the build, and to the rest of its file.
+///
+/// Such a dump cannot be checked piece by piece, so it is read only if its seal is right.
+pub(crate) fn seal<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u64 {
+    let mut checksum = crc32fast::Hasher::new();
+    for part in parts {
+        checksum.update(&(part.len() as u64).to_le_bytes());
+        checksum.update(part);
+    }
+    BUILD ^ u64::from(checksum.finalize())
+}
