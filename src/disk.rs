@@ -1,8 +1,10 @@
 //! Files on a disk, for the front ends: the command and the API.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::envelope;
 use crate::source::{Loader, MAX_FILE_BYTES};
@@ -43,17 +45,56 @@ pub(crate) fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (existing, path) =
-        (std::fs::metadata(path).ok(), &std::fs::canonicalize(path).unwrap_or(path.to_owned()));
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return std::fs::write(path, bytes);
+    Draft::beside(path)?.commit_with(bytes)
+}
+
+/// A file that takes another's place in one step once it is whole, so that a failure leaves the old one.
+pub(crate) struct Draft {
+    file: NamedTempFile,
+    target: PathBuf,
+    existing: Option<Metadata>,
+}
+
+impl Draft {
+    pub fn beside(path: &Path) -> io::Result<Draft> {
+        let existing = std::fs::metadata(path).ok();
+        let target = std::fs::canonicalize(path).unwrap_or(path.to_owned());
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let file = match &existing {
+            Some(metadata) if metadata.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            Some(metadata) if !metadata.is_file() => NamedTempFile::new()?,
+            _ => tempfile::Builder::new()
+                .make_in(folder.unwrap_or(Path::new(".")), |path| File::create_new(path))?,
+        };
+        Ok(Draft { file, target, existing })
     }
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    file.write_all(bytes)?;
-    existing.map_or(Ok(()), |metadata| file.as_file().set_permissions(metadata.permissions()))?;
-    // Without this, a power cut could leave the new name on bytes that were never written.
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+
+    #[cfg(feature = "cli")]
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    pub fn file(&self) -> &File {
+        self.file.as_file()
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        match &self.existing {
+            // A device or a pipe cannot be replaced, only written to.
+            Some(metadata) if !metadata.is_file() => {
+                return io::copy(&mut self.file.reopen()?, &mut File::create(&self.target)?)
+                    .map(drop);
+            }
+            Some(metadata) => self.file().set_permissions(metadata.permissions())?,
+            None => {}
+        }
+        // Without this, a power cut could leave the new name on bytes that were never written.
+        self.file().sync_all()?;
+        self.file.persist(&self.target).map(drop).map_err(|error| error.error)
+    }
+
+    pub fn commit_with(self, bytes: &[u8]) -> io::Result<()> {
+        self.file().write_all(bytes)?;
+        self.commit()
+    }
 }

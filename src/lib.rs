@@ -39,6 +39,7 @@ mod disk;
 mod envelope;
 mod evtc;
 mod exec;
+mod export;
 mod fcm;
 #[cfg(feature = "cli")]
 mod graph;

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::run::field;
 use super::{Scene, rounded};
 use crate::ir::{Program, Time};
 use crate::trace::Record;
@@ -32,12 +31,12 @@ struct Decision {
 
 impl Plot {
     pub fn note(&mut self, record: &Record) {
-        let text = |name| field(record, name).as_str().unwrap_or_default().to_owned();
+        let text = |name| record.field(name).as_str().unwrap_or_default().to_owned();
         let numbers = |name| {
-            let all = field(record, name).as_object().into_iter().flatten();
+            let all = record.field(name).as_object().into_iter().flatten();
             all.filter_map(|(name, value)| Some((name.clone(), rounded(value.as_f64()?)))).collect()
         };
-        match (record.kind, field(record, "by").as_u64()) {
+        match (record.kind, record.field("by").as_u64()) {
             ("state", Some(net)) => self.marks.entry(net).or_default().push((
                 record.time,
                 text("state"),

@@ -100,7 +100,9 @@ pub(super) enum Mistake {
 #[derive(Debug, Serialize)]
 pub(super) struct Place {
     pub name: String,
+    /// A place in several parts is listed once for each.
     pub outline: Vec<Spot>,
+    pub holes: Vec<Vec<Spot>>,
     pub from: Time,
     pub until: Time,
 }
@@ -108,6 +110,8 @@ pub(super) struct Place {
 #[derive(Debug, Serialize)]
 pub(super) struct Wall {
     pub corners: Vec<Spot>,
+    /// Only an obstacle has any.
+    pub holes: Vec<Vec<Spot>>,
     pub transparent: bool,
     /// It is an obstacle, and its corners go round it.
     pub solid: bool,

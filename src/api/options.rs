@@ -69,6 +69,7 @@ impl Options {
             is_traced: !self.is_untraced,
             is_attended: !self.is_unattended,
             horizon: self.horizon.map(milliseconds),
+            keeps_all: false,
         })
     }
 }

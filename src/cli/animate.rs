@@ -46,8 +46,8 @@ pub(super) fn run(args: &AnimateArgs) -> Done {
         args.output.clone().unwrap_or((file.with_extension("html"), Format::Player));
     let (program, settings) = args.scenario.open_program()?;
     let mut journal = Journal::default();
-    let settings = Settings { is_traced: true, ..settings };
-    let (run, ending) = args.scenario.play(&program, settings, |records| {
+    let settings = Settings { is_traced: true, keeps_all: true, ..settings };
+    let (run, ending) = args.scenario.play(&program, settings, |_, records| {
         for record in records.drain(..) {
             journal.note(&record);
             if journal.is_overfull() {

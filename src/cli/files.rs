@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use miette::miette;
 
-use crate::disk::read_limited;
 pub(super) use crate::disk::{Disk, replace};
-use crate::source::Loader;
+use crate::disk::{Draft, read_limited};
+use crate::source::{Loader, SourceMap};
 
 pub(super) fn read(path: &Path) -> miette::Result<Vec<u8>> {
     read_limited(path).map_err(|error| {
@@ -26,23 +26,26 @@ pub(super) fn read(path: &Path) -> miette::Result<Vec<u8>> {
     })
 }
 
-/// Writes a command's result, unless that would destroy one of the scenario's own files.
-pub(super) fn write(
-    path: &Path,
-    bytes: &[u8],
-    sources: &crate::source::SourceMap,
-) -> miette::Result<()> {
+/// A draft of a command's result, unless that would destroy one of the scenario's own files.
+pub(super) fn draft(path: &Path, sources: &SourceMap) -> miette::Result<Draft> {
     let target = Disk.identity(&path.to_string_lossy());
     let is_source = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("evt"));
     if is_source || sources.files().iter().any(|file| Disk.identity(&file.name) == target) {
         return Err(miette!(
-            help = "give `-o` another name",
+            help = "give the output another name",
             "`{}` is a source file, and is not written over",
             path.display()
         ));
     }
-    replace(path, bytes)
-        .map_err(|error| miette!("cannot write `{}`: {}", path.display(), error.kind()))
+    Draft::beside(path).map_err(|error| unwritten(path, error.kind()))
+}
+
+pub(super) fn write(path: &Path, bytes: &[u8], sources: &SourceMap) -> miette::Result<()> {
+    draft(path, sources)?.commit_with(bytes).map_err(|error| unwritten(path, error.kind()))
+}
+
+pub(super) fn unwritten(path: &Path, cause: impl std::fmt::Display) -> miette::Report {
+    miette!("cannot write `{}`: {cause}", path.display())
 }
 
 /// The given files, and the scenarios in the given folders, in order of their names.

@@ -16,6 +16,7 @@ use crate::exec::{Possibility, Run};
 use crate::ir::{Program, Time};
 use crate::repl::{find_answer, menu_lines};
 use crate::trace::Record;
+use crate::world::World;
 
 const HEADER: &str = "# evt-answers 1";
 /// The answer that lets time pass.
@@ -81,12 +82,12 @@ impl<'a> Game<'a> {
         program: &Program,
         run: &mut Run,
         limit: Time,
-        sink: &mut dyn FnMut(&mut Vec<Record>) -> Done,
+        sink: &mut dyn FnMut(&World, &mut Vec<Record>) -> Done,
     ) -> Done<Ending> {
         let fault = |error| Failure::of(&[error], &program.sources);
         let (mut outcome, mut passed) = (run.begin(program), None);
         loop {
-            sink(&mut run.records)?;
+            sink(&run.world, &mut run.records)?;
             outcome.map_err(fault)?;
             let menu = run.menu(program).map_err(fault)?;
             let labels: Vec<Arc<str>> = menu.iter().map(|it| it.label.clone()).collect();

@@ -3,6 +3,7 @@
 mod animate;
 mod build;
 mod check;
+mod exports;
 mod files;
 mod game;
 mod graph;
@@ -12,6 +13,7 @@ mod query;
 mod repl;
 mod run;
 mod scenario;
+mod stats;
 mod test;
 
 use std::process::ExitCode;

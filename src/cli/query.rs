@@ -27,7 +27,7 @@ pub(super) fn run(args: &QueryArgs) -> Done {
     if !errors.is_empty() {
         return Err(Failure::of(&errors, &program.sources));
     }
-    let (mut run, ending) = args.scenario.play(program, settings, |_| Ok(()))?;
+    let (mut run, ending) = args.scenario.play(program, settings, |_, _| Ok(()))?;
     if ending == Ending::CutShort {
         note(&format!("({})\n", ending.words(run.now())));
     }

@@ -1,12 +1,14 @@
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
+use super::exports::ExportArgs;
 use super::game::Game;
 use super::output::{Done, Failure, note};
 use super::scenario::{Ending, ScenarioArgs};
 use crate::exec::{DEFAULT_LENGTH, Run, Settings};
 use crate::ir::Program;
 use crate::trace::{Form, Record, jsonl_header};
+use crate::world::World;
 
 #[derive(clap::Args)]
 pub(super) struct RunArgs {
@@ -21,10 +23,10 @@ pub(super) struct RunArgs {
     /// Replay a game's answers; with --play, go on from them and add the new ones
     #[arg(long, value_name = "FILE")]
     answers: Option<PathBuf>,
-    #[arg(long, hide = true, aliases = ["tracks", "db"])]
-    save: Option<String>,
     #[arg(long, hide = true)]
-    stats: bool,
+    save: Option<String>,
+    #[command(flatten)]
+    exports: ExportArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -40,11 +42,8 @@ enum Format {
 }
 
 pub(super) fn run(args: &RunArgs) -> Done {
-    if args.save.is_some() || args.stats {
-        let flags = ["--save", "--tracks", "--db", "--stats"];
-        let is_given =
-            |flag: &&str| std::env::args_os().any(|arg| arg.to_string_lossy().starts_with(flag));
-        return Err(Failure::not_built(flags.into_iter().find(is_given).unwrap_or_default()));
+    if args.save.is_some() {
+        return Err(Failure::not_built("--save"));
     }
     let (program, settings) = args.scenario.open_program()?;
     let format = args.format.unwrap_or(if args.play { Format::Story } else { Format::Text });
@@ -53,13 +52,14 @@ pub(super) fn run(args: &RunArgs) -> Done {
         Format::Story => Form::Story,
         Format::Jsonl => Form::Jsonl,
     };
-    let mut out = BufWriter::new(std::io::stdout().lock());
+    let mut exports = args.exports.open(&program, settings.seed, 0)?;
+    let mut out = BufWriter::new(args.exports.stdout());
     if form == Form::Jsonl {
         writeln!(out, "{}", jsonl_header(settings.seed))?;
     }
-    let mut write = |records: &mut Vec<Record>| -> Done {
+    let mut write = |records: &[Record]| -> Done {
         records
-            .drain(..)
+            .iter()
             .filter_map(|record| record.line(form))
             .try_for_each(|line| writeln!(out, "{line}"))?;
         if args.play {
@@ -67,12 +67,19 @@ pub(super) fn run(args: &RunArgs) -> Done {
         }
         Ok(())
     };
+    let mut sink = |world: &World, records: &mut Vec<Record>| {
+        if format != Format::None && !records.is_empty() {
+            write(records)?;
+        }
+        exports.take(world, records)
+    };
+    let is_traced = format != Format::None || args.exports.needs_records();
     let is_attended = args.play || args.answers.is_some();
-    let settings = Settings { is_traced: format != Format::None, is_attended, ..settings };
+    let settings = Settings { is_traced, is_attended, ..settings };
     let (run, ending) = if is_attended {
-        play(args, &program, settings, &mut write)?
+        play(args, &program, settings, &mut sink)?
     } else {
-        args.scenario.play(&program, settings, &mut write)?
+        args.scenario.play(&program, settings, &mut sink)?
     };
     let words = ending.words(run.now());
     let end = Record { time: run.now(), ..Record::new("end", words.clone()) }
@@ -80,19 +87,19 @@ pub(super) fn run(args: &RunArgs) -> Done {
     let mut summary: Vec<Record> =
         run.summary(&program).into_iter().map(|record| Record { depth: 1, ..record }).collect();
     summary.insert(0, end);
-    write(&mut summary)?;
+    write(&summary)?;
     out.flush()?;
     if form == Form::Story && ending != Ending::AsAsked {
         note(&format!("({words})\n"));
     }
-    Ok(())
+    exports.finish(&run.world)
 }
 
 fn play(
     args: &RunArgs,
     program: &Program,
     settings: Settings,
-    sink: &mut dyn FnMut(&mut Vec<Record>) -> Done,
+    sink: &mut dyn FnMut(&World, &mut Vec<Record>) -> Done,
 ) -> Done<(Run, Ending)> {
     let mut game = Game::open(args.answers.as_deref(), args.play, settings.seed)?;
     let (mut run, limit) =

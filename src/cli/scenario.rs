@@ -16,6 +16,7 @@ use crate::ir::{END_OF_TIME, Program, Time, Type, write_duration};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::{ast::Quantity, read_quantity};
 use crate::trace::Record;
+use crate::world::World;
 
 /// The arguments of every command that runs a scenario.
 #[derive(clap::Args, Clone)]
@@ -139,26 +140,26 @@ impl ScenarioArgs {
         Ok(Settings { seed: self.seed, horizon: self.keep, ..Settings::default() })
     }
 
-    /// Runs to the end. The sink is given the records as they come, and may take them.
+    /// Runs to the end. The sink is called after each instant, and may take the records.
     pub fn play(
         &self,
         program: &Program,
         settings: Settings,
-        mut sink: impl FnMut(&mut Vec<Record>) -> Done,
+        mut sink: impl FnMut(&World, &mut Vec<Record>) -> Done,
     ) -> Done<(Run, Ending)> {
         let limit = self.length.unwrap_or(DEFAULT_LENGTH);
         let mut progress =
             Progress::new(limit, settings.is_traced && std::io::stdout().is_terminal());
         let (mut run, mut written) = (Run::new(program, settings), Ok(()));
         let outcome = run.begin(program).and_then(|()| {
-            run.play(program, limit, |time, records| {
-                progress.reach(time);
-                written = if records.is_empty() { Ok(()) } else { sink(records) };
+            run.play(program, limit, |world, records| {
+                progress.reach(world.now());
+                written = sink(world, records);
                 written.is_ok()
             })
         });
         drop(progress);
-        written.and_then(|()| sink(&mut run.records))?;
+        written.and_then(|()| sink(&run.world, &mut run.records))?;
         let ending = match self.length {
             Some(_) => Ending::AsAsked,
             None if run.next_time().is_none() => Ending::Quiet,

@@ -22,6 +22,8 @@ pub(crate) struct Settings {
     pub is_attended: bool,
     /// How long history is kept. With none, it all is.
     pub horizon: Option<Time>,
+    /// What is past the horizon stays in memory, for an owner that reads the whole run afterwards.
+    pub keeps_all: bool,
 }
 
 /// After an error a run stands as it was at that point, and can only be read.
@@ -37,12 +39,11 @@ pub(crate) struct Run {
 
 impl Run {
     pub fn new(program: &Program, settings: Settings) -> Run {
-        Run {
-            world: World::new(program, settings.seed, settings.horizon),
-            state: State::default(),
-            settings,
-            records: Vec::new(),
+        let mut world = World::new(program, settings.seed, settings.horizon);
+        if settings.keeps_all {
+            world.never_sweep();
         }
+        Run { world, state: State::default(), settings, records: Vec::new() }
     }
 
     /// Builds the starting world, and settles it at time 0.
@@ -76,12 +77,12 @@ impl Run {
         &mut self,
         program: &Program,
         limit: Time,
-        mut goes_on: impl FnMut(Time, &mut Vec<Record>) -> bool,
+        mut goes_on: impl FnMut(&World, &mut Vec<Record>) -> bool,
     ) -> Outcome {
         self.exec(program, |exec| {
             while let Some(time) = exec.state.next_time().filter(|time| *time <= limit) {
                 exec.advance_to(time)?;
-                if !goes_on(time, exec.records.as_deref_mut().unwrap_or(&mut Vec::new())) {
+                if !goes_on(exec.world, exec.records.as_deref_mut().unwrap_or(&mut Vec::new())) {
                     break;
                 }
             }
@@ -177,9 +178,10 @@ impl Run {
 impl Exec<'_> {
     fn advance_to(&mut self, time: Time) -> Outcome {
         if time > self.world.now() {
+            // The sweep comes first, so that it forgets nothing that the run's owner has not yet seen.
+            self.world.sweep();
             self.world.stamp = Stamp::start_of(time);
             self.state.limits.reset();
-            self.world.sweep();
         }
         self.settle()
     }

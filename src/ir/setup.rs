@@ -14,6 +14,8 @@ pub(crate) struct Setup {
     /// Each part comes after those that it reads.
     pub order: Vec<SetupPart>,
     pub barriers: Vec<Barrier>,
+    /// The projection that the floor plans are in, if they name one.
+    pub crs: Option<String>,
     /// One list for each `set` line.
     pub changes: Vec<Vec<Change>>,
     pub requests: Vec<Request>,

@@ -23,7 +23,13 @@ pub(crate) fn run_test(program: &Program, test: &Test, snapshots: &mut dyn Snaps
     (test.seeds.0..=test.seeds.1).try_for_each(|seed| {
         let mut run = Run::new(
             program,
-            Settings { seed, params: test.params.clone(), is_traced, is_attended, horizon: None },
+            Settings {
+                seed,
+                params: test.params.clone(),
+                is_traced,
+                is_attended,
+                ..Settings::default()
+            },
         );
         run.begin(program)?;
         let mut trial = Trial {

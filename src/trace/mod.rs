@@ -53,6 +53,12 @@ impl Record {
         self
     }
 
+    /// `null` if it has no such field.
+    pub fn field(&self, name: &str) -> &Json {
+        let found = self.fields.iter().find(|(field, _)| *field == name);
+        found.map_or(&Json::Null, |(_, value)| value)
+    }
+
     /// Its line in that form, if it has one.
     pub fn line(&self, form: Form) -> Option<String> {
         match form {

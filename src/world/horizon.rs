@@ -26,6 +26,15 @@ impl World {
         self.horizon.map_or(0, |horizon| (self.now() - horizon.length).max(0))
     }
 
+    /// Whether history will be swept before the clock next moves.
+    pub fn is_sweep_due(&self) -> bool {
+        self.horizon.is_some_and(|horizon| horizon.next_sweep <= self.now())
+    }
+
+    pub fn never_sweep(&mut self) {
+        self.horizon.iter_mut().for_each(|horizon| horizon.next_sweep = Time::MAX);
+    }
+
     pub fn has_principal(&self, values: &[Value]) -> bool {
         values.iter().flat_map(Value::entities).any(|entity| self.principals.contains_key(&entity))
     }

@@ -10,6 +10,8 @@ mod check;
 mod command_line;
 mod diagnostics;
 mod encodings;
+mod exports;
+mod floor_plans;
 mod formats;
 mod graph;
 mod maps;

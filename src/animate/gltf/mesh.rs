@@ -2,6 +2,8 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
+use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+
 use super::upright;
 use crate::animate::figure::Rod;
 use crate::animate::scene::Spot;
@@ -42,12 +44,15 @@ impl Mesh {
         let Some(along) = direction(to - from) else { return };
         let aside = Vector::UP.cross(along) * (thickness / 2.0);
         let corners = [from - aside, to - aside, to + aside, from + aside];
-        self.add_prism(&corners.map(|Vector([x, y, _])| [x, y]), 0.0, height);
+        self.add_prism(&[corners.map(|Vector([x, y, _])| [x, y]).into()], 0.0, height);
     }
 
-    pub fn add_prism(&mut self, outline: &[Spot], bottom: f64, top: f64) {
-        let outline = anticlockwise(outline);
-        for (&from, &to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
+    /// The rings are an outline and then its holes, which run clockwise.
+    pub fn add_prism(&mut self, rings: &[Vec<Spot>], bottom: f64, top: f64) {
+        let Some((outline, holes)) = rings.split_first() else { return };
+        for [from, to] in
+            [&anticlockwise(outline)].into_iter().chain(holes).flat_map(|it| edges(it))
+        {
             let Some(along) = direction(raised(to, 0.0) - raised(from, 0.0)) else { continue };
             let first = self.positions.len() as u32;
             for (spot, height) in [(from, bottom), (to, bottom), (to, top), (from, top)] {
@@ -55,23 +60,23 @@ impl Mesh {
             }
             self.add_quad([first, first + 1, first + 2, first + 3]);
         }
-        self.add_floor(&outline, top);
+        self.add_floor(rings, top);
         let underside = self.triangles.len();
-        self.add_level(&outline, bottom, Vector::UP * -1.0);
+        self.add_level(rings, bottom, Vector::UP * -1.0);
         self.triangles[underside..].iter_mut().for_each(|triangle| triangle.reverse());
     }
 
-    pub fn add_floor(&mut self, outline: &[Spot], height: f64) {
-        self.add_level(&anticlockwise(outline), height, Vector::UP);
+    pub fn add_floor(&mut self, rings: &[Vec<Spot>], height: f64) {
+        self.add_level(rings, height, Vector::UP);
     }
 
-    fn add_level(&mut self, outline: &[Spot], height: f64, normal: Vector) {
-        let first = self.positions.len();
-        for &spot in outline {
+    fn add_level(&mut self, rings: &[Vec<Spot>], height: f64, normal: Vector) {
+        let (first, (corners, triangles)) = (self.positions.len(), triangulate(rings));
+        for spot in corners {
             self.add_vertex(raised(spot, height), normal);
         }
-        let ears = triangulate(outline).into_iter();
-        self.triangles.extend(ears.map(|ear| ear.map(|corner| (first + corner) as u32)));
+        let shifted = |triangle: [usize; 3]| triangle.map(|corner| (first + corner) as u32);
+        self.triangles.extend(triangles.into_iter().map(shifted));
     }
 
     fn add_capsule(&mut self, from: Vector, to: Vector, radius: f64) {
@@ -130,40 +135,45 @@ fn anticlockwise(outline: &[Spot]) -> Vec<Spot> {
     outline
 }
 
-/// Clips ears from an anticlockwise outline, until none is left to clip.
-fn triangulate(outline: &[Spot]) -> Vec<[usize; 3]> {
-    let mut left: Vec<usize> = (0..outline.len()).collect();
-    let mut triangles = Vec::new();
-    let (mut tip, mut misses) = (0, 0);
-    while left.len() >= 3 && misses < left.len() {
-        tip %= left.len();
-        let ear = [left.len() - 1, 0, 1].map(|step| left[(tip + step) % left.len()]);
-        let [a, b, c] = ear.map(|corner| outline[corner]);
-        let is_inside = |point: Spot| {
-            let sides = [turning(a, b, point), turning(b, c, point), turning(c, a, point)];
-            ![a, b, c].contains(&point) && sides.iter().all(|&side| side >= 0.0)
-        };
-        if turning(a, b, c) >= 0.0 && !left.iter().any(|&corner| is_inside(outline[corner])) {
-            triangles.push(ear);
-            left.remove(tip);
-            misses = 0;
-        } else {
-            tip += 1;
-            misses += 1;
+fn edges(ring: &[Spot]) -> impl Iterator<Item = [Spot; 2]> {
+    ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
+}
+
+/// The corners, and anticlockwise triangles of them that cover what the rings bound.
+fn triangulate(rings: &[Vec<Spot>]) -> (Vec<Spot>, Vec<[usize; 3]>) {
+    let all_edges = || rings.iter().flat_map(|ring| edges(ring));
+    let mut mesh = ConstrainedDelaunayTriangulation::<Point2<f64>>::new();
+    for ends in all_edges() {
+        if let [Ok(from), Ok(to)] = ends.map(|end| mesh.insert(end.into())) {
+            mesh.try_add_constraint(from, to);
         }
     }
-    triangles
+    let is_inside = |Point2 { x, y }| {
+        let spans = |[from, to]: &[Spot; 2]| (from[1] > y) != (to[1] > y);
+        let is_east = |[from, to]: &[Spot; 2]| (turning(*from, *to, [x, y]) > 0.0) == (to[1] > y);
+        all_edges().filter(spans).filter(is_east).count() % 2 == 1
+    };
+    let faces = mesh.inner_faces().filter(|face| is_inside(face.center()));
+    let triangles = faces.map(|face| face.vertices().map(|corner| corner.index())).collect();
+    (mesh.vertices().map(|corner| corner.position().into()).collect(), triangles)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{anticlockwise, triangulate, turning};
+    use super::{triangulate, turning};
+
+    fn covered(rings: &[&[[i32; 2]]]) -> f64 {
+        let ring = |ring: &&[[i32; 2]]| ring.iter().map(|corner| corner.map(f64::from)).collect();
+        let (corners, triangles) = triangulate(&rings.iter().map(ring).collect::<Vec<_>>());
+        let area = |[a, b, c]: [usize; 3]| turning(corners[a], corners[b], corners[c]) / 2.0;
+        triangles.into_iter().map(area).sum()
+    }
 
     #[test]
-    fn triangles_cover_a_concave_floor_exactly() {
+    fn triangles_cover_a_floor_exactly() {
         let clockwise_u = [[0, 0], [0, 3], [1, 3], [1, 1], [2, 1], [2, 3], [3, 3], [3, 0], [1, 0]];
-        let outline = anticlockwise(&clockwise_u.map(|corner| corner.map(f64::from)));
-        let area = |[a, b, c]: [usize; 3]| turning(outline[a], outline[b], outline[c]).abs() / 2.0;
-        assert_eq!(triangulate(&outline).into_iter().map(area).sum::<f64>(), 7.0);
+        assert_eq!(covered(&[&clockwise_u]), 7.0);
+        let (square, hole) = ([[0, 0], [4, 0], [4, 4], [0, 4]], [[1, 1], [1, 2], [3, 2], [3, 1]]);
+        assert_eq!(covered(&[&square, &hole]), 14.0);
     }
 }

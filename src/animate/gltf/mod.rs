@@ -13,12 +13,13 @@ use self::keys::Keys;
 use self::mesh::Mesh;
 use super::Scene;
 use super::figure::Figure;
-use super::scene::{Entity, Place, Wall};
+use super::scene::{Entity, Place, Spot, Wall};
 use crate::ir::Time;
 use crate::pose::{Performance, Vector};
 
 const WALL_HEIGHT: f64 = 2.2;
 const OBSTACLE_HEIGHT: f64 = 0.9;
+const FAR_OFF: f64 = 10_000.0;
 
 /// A thing is a cube, at the height that `reach` aims for.
 const THING_HEIGHT: f64 = 1.0;
@@ -31,6 +32,7 @@ pub(crate) struct TooLong;
 pub(crate) fn glb(scene: &Scene) -> Result<Vec<u8>, TooLong> {
     let mut export = Export {
         scene,
+        origin: origin_of(scene),
         document: Document::default(),
         roots: Vec::new(),
         figure_meshes: FxHashMap::default(),
@@ -54,6 +56,20 @@ pub(crate) fn glb(scene: &Scene) -> Result<Vec<u8>, TooLong> {
         export.carried_copies(entity, &grips)?;
     }
     export.document.finish(&scene.title, &export.roots)
+}
+
+/// glTF's numbers have seven digits, so a scene in projected coordinates is moved by whole kilometres.
+fn origin_of(scene: &Scene) -> Spot {
+    let outlines = scene.places.iter().flat_map(|place| &place.outline);
+    let corners = outlines.chain(scene.walls.iter().flat_map(|wall| &wall.corners)).copied();
+    let stops = scene.entities.iter().flat_map(|entity| &entity.trail.stops);
+    let first = corners.chain(stops.filter_map(|&(_, spot)| spot)).next();
+    let far = first.filter(|spot| spot.iter().any(|metres| metres.abs() > FAR_OFF));
+    far.map_or([0.0; 2], |spot| spot.map(|metres| (metres / 1_000.0).round() * 1_000.0))
+}
+
+fn near(origin: Spot, [x, y]: Spot) -> Spot {
+    [x - origin[0], y - origin[1]]
 }
 
 /// glTF has y up, where a scenario has z.
@@ -95,6 +111,7 @@ type Grip = (usize, [f64; 3]);
 
 struct Export<'a> {
     scene: &'a Scene<'a>,
+    origin: Spot,
     document: Document,
     roots: Vec<usize>,
     figure_meshes: FxHashMap<(usize, &'static str), usize>,
@@ -106,7 +123,7 @@ impl Export<'_> {
         // Places may overlap, and two floors at one height would flicker.
         let height = -0.01 + 0.0005 * (number % 16) as f64;
         let mut mesh = Mesh::default();
-        mesh.add_floor(&place.outline, height);
+        mesh.add_floor(&self.rings(&place.outline, &place.holes), height);
         let mut shown = vec![(0, false), (place.from, true)];
         shown.extend((place.until < self.scene.end).then_some((place.until, false)));
         self.fixture(&place.name, &mesh, "#e4dccb", &shown)
@@ -115,7 +132,7 @@ impl Export<'_> {
     fn wall(&mut self, wall: &Wall) -> Result<(), TooLong> {
         let mut mesh = Mesh::default();
         if wall.solid {
-            mesh.add_prism(&wall.corners, 0.0, OBSTACLE_HEIGHT);
+            mesh.add_prism(&self.rings(&wall.corners, &wall.holes), 0.0, OBSTACLE_HEIGHT);
             return self.fixture("obstacle", &mesh, "#b4bac4", &[]);
         }
         let (name, colour, thickness) = match (wall.shut.is_empty(), wall.transparent) {
@@ -125,9 +142,19 @@ impl Export<'_> {
             (false, false) => ("door", "#a9744a", 0.08),
         };
         for ends in wall.corners.windows(2) {
-            mesh.add_slab(ends[0], ends[1], thickness, WALL_HEIGHT);
+            mesh.add_slab(
+                near(self.origin, ends[0]),
+                near(self.origin, ends[1]),
+                thickness,
+                WALL_HEIGHT,
+            );
         }
         self.fixture(name, &mesh, colour, &wall.shut)
+    }
+
+    fn rings(&self, outline: &[Spot], holes: &[Vec<Spot>]) -> Vec<Vec<Spot>> {
+        let rings = [outline].into_iter().chain(holes.iter().map(Vec::as_slice));
+        rings.map(|ring| ring.iter().map(|&spot| near(self.origin, spot)).collect()).collect()
     }
 
     fn fixture(
@@ -227,8 +254,9 @@ impl Export<'_> {
     fn mover(&mut self, entity: &Entity, height: f64) -> Result<usize, TooLong> {
         let node = self.root(json!({"name": entity.name}));
         let stops = entity.trail.stops.iter();
-        let spots = stops.filter_map(|&(time, spot)| spot.map(|[x, y]| (time, [x, y, height])));
-        self.document.animate(node, Keys::translations(spots))?;
+        let spots = stops.filter_map(|&(time, spot)| Some((time, near(self.origin, spot?))));
+        let spots: Vec<_> = spots.map(|(time, [x, y])| (time, [x, y, height])).collect();
+        self.document.animate(node, Keys::translations(spots.into_iter()))?;
         self.document.animate(node, Keys::headings(&entity.trail.headings))?;
         self.document.animate(node, Keys::visibility(&keys::at_large(entity)))?;
         Ok(node)
@@ -239,7 +267,7 @@ impl Export<'_> {
             let half = THING_SIZE / 2.0;
             let mut mesh = Mesh::default();
             mesh.add_prism(
-                &[[-half, -half], [half, -half], [half, half], [-half, half]],
+                &[vec![[-half, -half], [half, -half], [half, half], [-half, half]]],
                 -half,
                 half,
             );

@@ -1,7 +1,5 @@
 //! What the animator keeps of a trace: the words, reasons and priorities that the world forgets.
 
-use serde_json::Value as Json;
-
 use crate::animate::scene::{Caption, State, Status};
 use crate::ir::{Time, write_duration};
 use crate::trace::Record;
@@ -46,7 +44,7 @@ impl Journal {
             self.instants.push(from);
         }
         self.captions.extend(record.story.clone().map(|text| Caption { from, text }));
-        let text = |name| field(record, name).as_str().unwrap_or_default();
+        let text = |name| record.field(name).as_str().unwrap_or_default();
         match record.kind {
             "say" => self.remark(from, text("agent"), text("text").to_owned()),
             "tell" => {
@@ -54,7 +52,7 @@ impl Journal {
                 self.remark(from, text("agent"), words);
             }
             _ => {
-                let Some(id) = field(record, "id").as_u64().map(|id| id as usize) else { return };
+                let Some(id) = record.field("id").as_u64().map(|id| id as usize) else { return };
                 if id >= self.courses.len() {
                     self.courses.resize_with(id + 1, Course::default);
                 }
@@ -77,14 +75,14 @@ impl Journal {
 impl Course {
     fn note(&mut self, record: &Record) {
         let from = record.time;
-        let mut reason = field(record, "reason").as_str().map(str::to_owned);
+        let mut reason = record.field("reason").as_str().map(str::to_owned);
         let state = match record.kind {
             "request" => {
-                let roles = field(record, "roles").as_object().into_iter().flatten();
+                let roles = record.field("roles").as_object().into_iter().flatten();
                 let open = roles.filter(|(_, player)| player.is_null());
                 self.open_roles = open.map(|(role, _)| role.clone()).collect();
-                self.priority = field(record, "priority").as_f64();
-                let due = field(record, "due").as_i64();
+                self.priority = record.field("priority").as_f64();
+                let due = record.field("due").as_i64();
                 reason = due.map(|due| format!("it is set for {}", write_duration(due)));
                 State::Waiting
             }
@@ -103,9 +101,4 @@ impl Course {
         self.states.pop_if(|last| last.from == from && last.state == State::Waiting);
         self.states.push(Status { from, state, reason });
     }
-}
-
-pub(in crate::animate) fn field<'r>(record: &'r Record, name: &str) -> &'r Json {
-    let found = record.fields.iter().find(|(field, _)| *field == name);
-    found.map_or(&Json::Null, |(_, value)| value)
 }

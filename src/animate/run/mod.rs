@@ -12,14 +12,13 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 pub(crate) use journal::Journal;
-pub(super) use journal::field;
 
 use super::figure::Figure;
 use super::scene::{Act, Entity, Place, Speech, Spot, Wall, colour};
 use super::{Scene, lanes, rounded};
 use crate::ir::{Id, Program, TableId, Time, TypeId};
 use crate::pose::Skeleton;
-use crate::space::Point;
+use crate::space::{Area, Point};
 use crate::world::{EntityId, Show, Stamp, Stint, World};
 
 /// `end` may be later than the world's present, to let the last action wind down.
@@ -201,12 +200,9 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
             for (from, until, area) in
                 self.periods(id, &[TableId::AREA], |at| self.world.area(id, at))
             {
-                places.push(Place {
-                    name: self.name(id),
-                    outline: spots(area.corners()),
-                    from,
-                    until,
-                });
+                let place =
+                    |(outline, holes)| Place { name: self.name(id), outline, holes, from, until };
+                places.extend(parts(area).map(place));
             }
         }
         places
@@ -216,16 +212,26 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
         let walls = self.world.floor.walls().map(|wall| {
             let first = (!wall.changes.is_empty()).then_some((0, true));
             let shut = first.into_iter().chain(wall.changes.iter().copied()).collect();
-            Wall { corners: spots(&wall.points), transparent: wall.transparent, solid: false, shut }
+            let (corners, transparent) = (spots(&wall.points), wall.transparent);
+            Wall { corners, holes: Vec::new(), transparent, solid: false, shut }
         });
-        let obstacles = self.world.floor.obstacles().map(|obstacle| Wall {
-            corners: spots(obstacle.area.corners()),
-            transparent: obstacle.transparent,
-            solid: true,
-            shut: Vec::new(),
+        let obstacles = self.world.floor.obstacles().flat_map(|obstacle| {
+            parts(&obstacle.area).map(|(corners, holes)| Wall {
+                corners,
+                holes,
+                transparent: obstacle.transparent,
+                solid: true,
+                shut: Vec::new(),
+            })
         });
         walls.chain(obstacles).collect()
     }
+}
+
+/// Each outline, with its holes.
+fn parts(area: &Area) -> impl Iterator<Item = (Vec<Spot>, Vec<Vec<Spot>>)> {
+    let parts = area.parts().into_iter();
+    parts.map(|(outline, holes)| (spots(outline), holes.into_iter().map(spots).collect()))
 }
 
 fn spot(point: Point) -> Spot {

@@ -71,7 +71,16 @@ impl Compiler<'_> {
         let doubt = projection::check(&collection);
         let is_usable = !doubt.as_ref().is_some_and(Diagnostic::is_error);
         doubt.into_iter().for_each(|doubt| self.report(doubt));
+        projection::projected(&collection).into_iter().for_each(|crs| self.adopt_crs(crs));
         is_usable.then_some(collection)
+    }
+
+    fn adopt_crs(&mut self, crs: &Name) {
+        let first = self.program.setup.crs.get_or_insert_with(|| crs.text.clone());
+        if projection::code(first) != projection::code(&crs.text) {
+            let message = format!("an earlier map is in another CRS, `{first}`");
+            self.refuse(Code::NOT_METRES, crs.span, message, "save all the layers in one CRS");
+        }
     }
 
     /// Features of one name are a group, and so are the points of one feature.

@@ -2,6 +2,7 @@
 
 use super::geojson::{Collection, Corner};
 use crate::source::{Code, Diagnostic, Span};
+use crate::syntax::ast::Name;
 
 const REPROJECT: &str = "save the layer with a projected CRS in metres, such as its UTM zone";
 const FURTHEST: f64 = 1e7;
@@ -34,6 +35,16 @@ pub(super) fn check(collection: &Collection) -> Option<Diagnostic> {
     }
 }
 
+/// Its CRS, unless that is in degrees.
+pub(super) fn projected(collection: &Collection) -> Option<&Name> {
+    collection.crs.as_ref().filter(|crs| !matches!(System::named(&crs.text), System::Geographic))
+}
+
+/// The end of a name such as `urn:ogc:def:crs:EPSG::32633`.
+pub(super) fn code(name: &str) -> String {
+    name.rsplit([':', '/']).next().unwrap_or(name).to_uppercase()
+}
+
 enum System {
     Geographic,
     WebMercator,
@@ -41,9 +52,8 @@ enum System {
 }
 
 impl System {
-    /// From a name such as `urn:ogc:def:crs:EPSG::32633`.
     fn named(name: &str) -> System {
-        let code = name.rsplit([':', '/']).next().unwrap_or(name).to_uppercase();
+        let code = code(name);
         match code.parse() {
             Ok(4000..5000 | 6318 | 6668 | 7844) => System::Geographic,
             Ok(3857 | 900_913) => System::WebMercator,

@@ -88,7 +88,13 @@ impl Tracks {
 
     /// The whole track, in order.
     pub(crate) fn pieces(&self, id: u32) -> impl Iterator<Item = TrackPiece> + '_ {
+        self.pieces_from(id, i64::MIN)
+    }
+
+    /// The piece that holds at that time, and all later ones.
+    pub(crate) fn pieces_from(&self, id: u32, time: i64) -> impl Iterator<Item = TrackPiece> + '_ {
         let track = self.track(id).pieces();
+        let track = &track[track.partition_point(|piece| piece.start <= time).saturating_sub(1)..];
         track
             .iter()
             .enumerate()

@@ -1,0 +1,159 @@
+//! `--tracks`, `--db` and `--stats`: what a run leaves besides its trace.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use rusqlite::Connection;
+
+use super::files::{draft, unwritten};
+use super::output::{Done, Failure, note};
+use super::stats;
+use crate::disk::Draft;
+use crate::export::{Courses, Database, Extent, MovingFeatures};
+use crate::ir::{Program, Time};
+use crate::trace::Record;
+use crate::world::World;
+
+/// Records wait until there are this many, since statements are prepared afresh for each batch.
+const BATCH: usize = 1_000;
+
+#[derive(clap::Args)]
+pub(super) struct ExportArgs {
+    /// Write every track as OGC Moving Features JSON
+    #[arg(long, value_name = "F.json")]
+    tracks: Option<PathBuf>,
+    /// Write occurrences, changes, measurements and tracks as a SQLite database
+    #[arg(long, value_name = "F.sqlite")]
+    db: Option<PathBuf>,
+    /// Say how large the run was, and what it cost, on standard error
+    #[arg(long)]
+    stats: bool,
+}
+
+/// Files are opened before the run, so that a bad path wastes no time, and take their places after it.
+pub(super) struct Exports<'a> {
+    program: &'a Program,
+    courses: Courses,
+    tracks: Option<(MovingFeatures<BufWriter<File>>, Draft, &'a Path)>,
+    db: Option<(Database, Draft, &'a Path)>,
+    waiting: Vec<Record>,
+    started: Option<Instant>,
+}
+
+impl ExportArgs {
+    /// A run that has files to write goes on when nobody reads its trace any more.
+    pub fn stdout(&self) -> Box<dyn Write> {
+        let out = io::stdout().lock();
+        if self.tracks.is_some() || self.db.is_some() {
+            Box::new(Unheeded(out))
+        } else {
+            Box::new(out)
+        }
+    }
+
+    pub fn needs_records(&self) -> bool {
+        self.db.is_some()
+    }
+
+    /// The files cover the run from `start` on.
+    pub fn open<'a>(&'a self, program: &'a Program, seed: u64, start: Time) -> Done<Exports<'a>> {
+        if self.tracks.is_some() && self.tracks == self.db {
+            return Err(Failure::Usage("error: `--tracks` and `--db` name one file\n".to_owned()));
+        }
+        let open_tracks = |path| -> Done<_> {
+            let draft = draft(path, &program.sources)?;
+            let out = draft.file().try_clone().map(BufWriter::new);
+            let tracks = out.and_then(|out| MovingFeatures::new(out, program, seed, start));
+            Ok((tracks.map_err(|error| unwritten(path, error.kind()))?, draft, path))
+        };
+        let open_db = |path| -> Done<_> {
+            let draft = draft(path, &program.sources)?;
+            let database = Connection::open(draft.path())
+                .and_then(|connection| Database::new(connection, program, seed, start));
+            Ok((database.map_err(|error| unwritten(path, error))?, draft, path))
+        };
+        Ok(Exports {
+            program,
+            courses: Courses::since(start),
+            tracks: self.tracks.as_deref().map(open_tracks).transpose()?,
+            db: self.db.as_deref().map(open_db).transpose()?,
+            waiting: Vec::new(),
+            started: self.stats.then(Instant::now),
+        })
+    }
+}
+
+impl Exports<'_> {
+    /// To be called after each instant. It empties the records.
+    pub fn take(&mut self, world: &World, records: &mut Vec<Record>) -> Done {
+        if world.is_sweep_due() {
+            self.write_courses(world, Extent::SoFar)?;
+        }
+        if self.db.is_some() {
+            self.waiting.append(records);
+        }
+        records.clear();
+        if self.waiting.len() >= BATCH { self.write_records() } else { Ok(()) }
+    }
+
+    pub fn finish(mut self, world: &World) -> Done {
+        let elapsed = self.started.map(|started| started.elapsed());
+        self.write_records()?;
+        self.write_courses(world, Extent::ToTheEnd)?;
+        if let Some((tracks, draft, path)) = self.tracks {
+            let written = tracks.finish().and_then(|()| draft.commit());
+            written.map_err(|error| unwritten(path, error.kind()))?;
+        }
+        if let Some((database, draft, path)) = self.db {
+            database.finish(world.now()).map_err(|error| unwritten(path, error))?;
+            draft.commit().map_err(|error| unwritten(path, error.kind()))?;
+        }
+        elapsed.into_iter().for_each(|elapsed| note(&stats::report(world, elapsed)));
+        Ok(())
+    }
+
+    fn write_records(&mut self) -> Done {
+        if let Some((database, _, path)) = &mut self.db {
+            database.note(&self.waiting).map_err(|error| unwritten(path, error))?;
+        }
+        self.waiting.clear();
+        Ok(())
+    }
+
+    fn write_courses(&mut self, world: &World, extent: Extent) -> Done {
+        if self.tracks.is_none() && self.db.is_none() {
+            return Ok(());
+        }
+        for course in self.courses.take(self.program, world, extent) {
+            if let Some((tracks, _, path)) = &mut self.tracks {
+                tracks.add(&course).map_err(|error| unwritten(path, error.kind()))?;
+            }
+            if let Some((database, _, path)) = &mut self.db {
+                database.add(&course).map_err(|error| unwritten(path, error))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Drops what it is given once the pipe is closed.
+struct Unheeded<W>(W);
+
+impl<W: Write> Write for Unheeded<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush(), ())
+    }
+}
+
+fn unless_closed<T>(outcome: io::Result<T>, otherwise: T) -> io::Result<T> {
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(otherwise),
+        outcome => outcome,
+    }
+}
