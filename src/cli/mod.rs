@@ -3,10 +3,13 @@
 mod animate;
 mod build;
 mod check;
+mod completions;
 mod exports;
 mod files;
+mod fmt;
 mod game;
 mod graph;
+mod new;
 mod output;
 mod plan;
 mod query;
@@ -34,6 +37,12 @@ struct Cli {
 enum Command {
     /// Report every error in scenarios
     Check(check::CheckArgs),
+    /// Lay scenarios out in the standard way
+    Fmt(fmt::FmtArgs),
+    /// Start a scenario from a small one that runs
+    New(new::NewArgs),
+    /// Print a script with which a shell completes evt's commands
+    Completions(completions::CompletionsArgs),
     /// Run a scenario and print its trace
     Run(run::RunArgs),
     /// Run a scenario, then print the values of expressions
@@ -50,7 +59,7 @@ enum Command {
     Graph(graph::GraphArgs),
     /// Solve a PDDL task with the agents' planner
     Plan(plan::PlanArgs),
-    #[command(hide = true, aliases = ["resume", "explore", "strings", "fmt", "lsp", "new", "completions", "serve"])]
+    #[command(hide = true, aliases = ["resume", "explore", "strings", "lsp",  "serve"])]
     Explain {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         rest: Vec<String>,
@@ -62,6 +71,9 @@ pub fn main() -> ExitCode {
     let command = Cli::parse().command;
     let outcome = crate::stack::with_room(|| match &command {
         Command::Check(args) => check::run(args),
+        Command::Fmt(args) => fmt::run(args),
+        Command::New(args) => new::run(args),
+        Command::Completions(args) => completions::run(args),
         Command::Run(args) => run::run(args),
         Command::Query(args) => query::run(args),
         Command::Repl(args) => repl::run(args),

@@ -4,6 +4,8 @@ pub(crate) mod ast;
 mod declarations;
 mod expected;
 mod expressions;
+#[cfg(feature = "cli")]
+mod format;
 mod layout;
 mod literals;
 mod parts;
@@ -11,6 +13,8 @@ mod steps;
 
 use pest::Parser as _;
 
+#[cfg(feature = "cli")]
+pub(crate) use format::format;
 pub(crate) use layout::is_unfinished;
 pub(crate) use layout::is_word_part;
 pub(crate) use literals::read_quantity;
