@@ -6,9 +6,9 @@ use super::{Scene, escape_markup};
 const STYLE: &str = include_str!("player/player.css");
 const BODY: &str = include_str!("player/player.html");
 
-/// Each module comes after those that it imports. They are joined into one scope, so no two may
-/// declare the same name.
-const MODULES: [&str; 16] = [
+/// The modules that draw a scene, which a live game's page has too. Each comes after those that it
+/// imports. They are joined into one scope, so no two may declare the same name.
+const DRAWING: &[&str] = &[
     include_str!("player/scene.js"),
     include_str!("player/dom.js"),
     include_str!("player/geometry.js"),
@@ -20,8 +20,12 @@ const MODULES: [&str; 16] = [
     include_str!("player/scenery.js"),
     include_str!("player/overlays.js"),
     include_str!("player/view.js"),
-    include_str!("player/timeline.js"),
+    include_str!("player/gestures.js"),
     include_str!("player/plot.js"),
+];
+
+const PLAYER: &[&str] = &[
+    include_str!("player/timeline.js"),
     include_str!("player/inspector.js"),
     include_str!("player/controls.js"),
     include_str!("player/main.js"),
@@ -32,31 +36,48 @@ const POLICY: &str =
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
 pub(crate) fn page(scene: &Scene) -> serde_json::Result<String> {
-    let title = escape_markup(&scene.title);
-    let score = inert_json(&Score::of(scene))?;
-    let scene = inert_json(scene)?;
-    let script = script();
-    Ok(format!(
-        r#"<!doctype html>
+    let (scene_json, score_json) = (inert_json(scene)?, inert_json(&Score::of(scene))?);
+    let body = format!(
+        r#"{BODY}<script type="application/json" id="scene">{scene_json}</script>
+<script type="application/json" id="score">{score_json}</script>
+"#
+    );
+    Ok(Page { title: &scene.title, policy: POLICY, style: "", body: &body, modules: PLAYER }.html())
+}
+
+/// What a page has besides the player's style and its drawing modules.
+pub(crate) struct Page<'a> {
+    pub title: &'a str,
+    pub policy: &'a str,
+    pub style: &'a str,
+    pub body: &'a str,
+    pub modules: &'a [&'a str],
+}
+
+impl Page<'_> {
+    pub fn html(&self) -> String {
+        let Page { policy, style, body, .. } = self;
+        let (title, script) = (escape_markup(self.title), script(self.modules));
+        format!(
+            r#"<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
 <link rel="icon" href="data:,">
 <title>{title}</title>
 <style>
-{STYLE}</style>
+{STYLE}{style}</style>
 </head>
 <body>
-{BODY}<script type="application/json" id="scene">{scene}</script>
-<script type="application/json" id="score">{score}</script>
-<script type="module">
+{body}<script type="module">
 {script}</script>
 </body>
 </html>
 "#
-    ))
+        )
+    }
 }
 
 /// With no `<` in it, nothing that an author wrote can end the script element or open a comment.
@@ -65,10 +86,10 @@ fn inert_json(data: &impl serde::Serialize) -> serde_json::Result<String> {
 }
 
 /// The modules, without their imports and without the word `export`.
-fn script() -> String {
+fn script(modules: &[&str]) -> String {
     let mut script = String::new();
     let mut is_in_import = false;
-    for line in MODULES.iter().flat_map(|module| module.lines()) {
+    for line in DRAWING.iter().chain(modules).flat_map(|module| module.lines()) {
         if is_in_import || line.starts_with("import ") {
             is_in_import = !line.ends_with(';');
         } else {

@@ -1,7 +1,8 @@
 // Turns buttons, keys and gestures into changes to the playback, the camera and the timeline.
 
-import { byId, element, refill } from "./dom.js";
+import { byId, element, refill, setText } from "./dom.js";
 import { clamp } from "./geometry.js";
+import { bindGestures, cameraKeys, wheelFactor } from "./gestures.js";
 import { clockText, recent } from "./scene.js";
 /** @import { Playback } from "./playback.js" */
 /** @import { Timeline } from "./timeline.js" */
@@ -9,9 +10,6 @@ import { clockText, recent } from "./scene.js";
 
 const CAPTION_TIME = 4000;
 const MOST_CAPTIONS = 3;
-
-/** A pointer that moves fewer pixels than this has clicked, not dragged. */
-const STEADY_HAND = 5;
 
 export class Controls {
   /**
@@ -27,7 +25,7 @@ export class Controls {
     this.speeds = byId("speed", HTMLSelectElement);
     this.bindButtons();
     this.bindKeys();
-    this.bindView();
+    bindGestures(view, playback);
     this.bindTimeline();
   }
 
@@ -51,10 +49,6 @@ export class Controls {
     );
   }
 
-  togglePlan() {
-    this.view.camera.isPlan = !this.view.camera.isPlan;
-  }
-
   /** @param {number} step Places along the list of speeds. */
   changeSpeed(step) {
     this.speeds.selectedIndex = clamp(this.speeds.selectedIndex + step, 0, this.speeds.length - 1);
@@ -67,7 +61,7 @@ export class Controls {
       play: () => playback.togglePlaying(),
       previous: () => playback.seekPreviousEvent(),
       next: () => playback.seekNextEvent(),
-      plan: () => this.togglePlan(),
+      plan: () => view.togglePlan(),
       follow: () => view.toggleFollowing(),
       fit: () => view.showEverything(),
       stretch: () => timeline.zoom(2, playback.time),
@@ -106,16 +100,7 @@ export class Controls {
       arrowdown: () => playback.selectNeighbour(1),
       escape: () =>
         playback.occurrence === null ? playback.selectAgent(null) : playback.selectOccurrence(null),
-      f: () => view.toggleFollowing(),
-      p: () => this.togglePlan(),
-      0: () => view.showEverything(),
-      a: () => view.camera.orbit(30, 0),
-      d: () => view.camera.orbit(-30, 0),
-      w: () => view.camera.orbit(0, 20),
-      s: () => view.camera.orbit(0, -20),
-      "+": () => view.camera.zoom(1.25),
-      "=": () => view.camera.zoom(1.25),
-      "-": () => view.camera.zoom(0.8),
+      ...cameraKeys(view),
       z: () => timeline.zoom(2, playback.time),
       x: () => timeline.zoom(0.5, playback.time),
       "?": () => byId("keys", HTMLDialogElement).showModal(),
@@ -129,45 +114,6 @@ export class Controls {
       if (!action || isForControl || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       action(event);
-      playback.hasChanged = true;
-    });
-  }
-
-  bindView() {
-    const { playback, view } = this;
-    const { canvas, camera } = view;
-    /** @type {Map<number, PointerEvent>} Where each pointer that is down was last seen. */
-    const pointers = new Map();
-    let travelled = 0;
-    canvas.addEventListener("contextmenu", (event) => event.preventDefault());
-    canvas.addEventListener("pointerdown", (event) => {
-      canvas.setPointerCapture(event.pointerId);
-      pointers.set(event.pointerId, event);
-      travelled = 0;
-    });
-    canvas.addEventListener("pointermove", (event) => {
-      const before = pointers.get(event.pointerId);
-      if (!before) return;
-      const other = [...pointers.values()].find((pointer) => pointer !== before);
-      const [across, down] = [event.clientX - before.clientX, event.clientY - before.clientY];
-      pointers.set(event.pointerId, event);
-      travelled += Math.hypot(across, down);
-      if (other) camera.zoom(gapBetween(event, other) / gapBetween(before, other));
-      if (other || camera.isPlan || event.shiftKey || event.buttons > 1) {
-        playback.isFollowing &&= travelled < STEADY_HAND;
-        camera.pan(across / pointers.size, down / pointers.size);
-      } else {
-        camera.orbit(across, down);
-      }
-      playback.hasChanged = true;
-    });
-    canvas.addEventListener("pointerup", (event) => {
-      if (travelled < STEADY_HAND) playback.selectAgent(view.agentAt(event.offsetX, event.offsetY));
-    });
-    canvas.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
-    canvas.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      camera.zoom(wheelFactor(event));
       playback.hasChanged = true;
     });
   }
@@ -198,25 +144,4 @@ export class Controls {
     });
     scroller.addEventListener("scroll", () => (playback.hasChanged = true));
   }
-}
-
-/**
- * @param {HTMLElement} target
- * @param {string} text
- */
-function setText(target, text) {
-  if (target.textContent !== text) target.textContent = text;
-}
-
-/** @param {WheelEvent} event */
-function wheelFactor({ deltaY, deltaMode }) {
-  return Math.exp(-0.002 * deltaY * (deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30));
-}
-
-/**
- * @param {PointerEvent} one
- * @param {PointerEvent} other
- */
-function gapBetween(one, other) {
-  return Math.max(Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY), 1);
 }

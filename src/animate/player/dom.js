@@ -61,3 +61,11 @@ export function freshContext(canvas, background) {
 export function font(size, weight = 400) {
   return `${weight} ${size}px system-ui, sans-serif`;
 }
+
+/**
+ * @param {HTMLElement} target
+ * @param {string} text
+ */
+export function setText(target, text) {
+  if (target.textContent !== text) target.textContent = text;
+}

@@ -72,6 +72,7 @@
  * @property {Act[]} acts
  * @property {Misbelief[]} misbeliefs
  * @property {boolean} hasUncheckedBeliefs
+ * @property {boolean} [isOutOfSight] In a live game, the player only remembers it.
  */
 
 /**

@@ -47,6 +47,9 @@ const LARGEST_SPECK = 14;
 /** With more in view than this, only the selected agent is named. */
 const LARGEST_NAMED_CROWD = 60;
 
+/** The opacity of what a player only remembers. */
+const REMEMBERED = 0.3;
+
 const LONGEST_SPEECH = 7000;
 const FOLLOWING_DISTANCE = 10;
 
@@ -100,6 +103,10 @@ export class View {
     this.camera.fit(spots);
     this.playback.isFollowing = false;
     this.playback.hasChanged = true;
+  }
+
+  togglePlan() {
+    this.camera.isPlan = !this.camera.isPlan;
   }
 
   toggleFollowing() {
@@ -192,8 +199,10 @@ export class View {
       const { entity, stance, foot } = sighting;
       const rank = entity.figure === null ? 0 : nearerAgents++;
       const paint = () => {
+        context.globalAlpha = entity.isOutOfSight ? REMEMBERED : 1;
         if (entity.figure === null) paintThing(context, camera, stance, entity.colour);
         else this.paintAgent(context, sighting, rank);
+        context.globalAlpha = 1;
       };
       // Seen from above all depths are equal, and a thing should lie on top of its holder.
       const depth = camera.isPlan ? -stance.position[2] : foot.depth;
