@@ -44,6 +44,7 @@ mod fcm;
 #[cfg(feature = "cli")]
 mod graph;
 mod ir;
+mod lang;
 mod pddl;
 mod plan;
 mod pose;

@@ -19,7 +19,7 @@ impl Choice {
 
     /// The words to show.
     pub fn label(&self) -> &str {
-        &self.0.label
+        &self.0.shown
     }
 
     /// Whether it may be left alone. If not, an event waits until one of its arms is taken.

@@ -3,7 +3,8 @@ use std::time::Duration;
 use super::{Error, ErrorKind};
 use crate::compile::{Compiled, Snippet};
 use crate::exec::Settings;
-use crate::ir::{END_OF_TIME, Time};
+use crate::ir::{END_OF_TIME, Program, Time};
+use crate::lang;
 
 /// How a run starts.
 ///
@@ -23,6 +24,8 @@ pub struct Options {
     horizon: Option<Duration>,
     is_unattended: bool,
     is_untraced: bool,
+    /// A PO file's name and content.
+    translation: Option<(String, Vec<u8>)>,
 }
 
 impl Options {
@@ -55,6 +58,28 @@ impl Options {
     /// Makes no records. The run is the same, and faster.
     pub fn without_records(self) -> Options {
         Options { is_untraced: true, ..self }
+    }
+
+    /// Has narration, speech, choices and names shown in the language of a gettext PO file, for which
+    /// `evt strings` writes the template. The run is the same, and queries give the scenario's own texts.
+    ///
+    /// `name` is what errors call the file.
+    ///
+    /// ```
+    /// let scenario = evt::Scenario::compile(r#"world { cup: Thing { name = "a cup" } }"#)?;
+    /// let options = evt::Options::new().translation("fr.po", r#"msgid "a cup" msgstr "une tasse""#);
+    /// let run = evt::Run::start(&scenario, &options)?;
+    /// assert_eq!(run.entity("cup").and_then(|cup| run.name(cup)).as_deref(), Some("une tasse"));
+    /// # Ok::<(), evt::Error>(())
+    /// ```
+    pub fn translation(self, name: &str, po: impl Into<Vec<u8>>) -> Options {
+        Options { translation: Some((name.to_owned(), po.into())), ..self }
+    }
+
+    pub(super) fn translate(&self, program: &mut Program) -> Result<(), Error> {
+        let Some((name, po)) = &self.translation else { return Ok(()) };
+        let outcome = lang::translate(program, name, po);
+        outcome.map(drop).map_err(|errors| Error::of(ErrorKind::Compile, &errors, &program.sources))
     }
 
     pub(super) fn settings(&self, compiled: &mut Compiled) -> Result<Settings, Error> {

@@ -27,6 +27,7 @@ impl Run {
     pub fn start(scenario: &Scenario, options: &Options) -> Result<Run, Error> {
         let mut compiled = Compiled::clone(&scenario.compiled);
         let settings = options.settings(&mut compiled)?;
+        options.translate(&mut compiled.program)?;
         let core = exec::Run::new(&compiled.program, settings);
         let mut run = Run::of(compiled, core);
         run.play(exec::Run::begin)?;

@@ -54,6 +54,12 @@ impl Run {
         self.present(entity).map(|_| self.core.world.entities.label(entity.0))
     }
 
+    /// What to call it before a player: its `name` or else its label, translated if the run is.
+    pub fn name(&self, entity: Entity) -> Option<String> {
+        let show = self.core.show(&self.compiled.program);
+        self.present(entity).map(|_| show.name(entity.0, self.core.world.stamp))
+    }
+
     /// The name of its type.
     pub fn type_name(&self, entity: Entity) -> Option<&str> {
         Some(&self.compiled.program.types[self.present(entity)?.ty].name)

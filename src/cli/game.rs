@@ -13,9 +13,9 @@ use super::files;
 use super::output::{Done, Failure, note};
 use super::scenario::Ending;
 use crate::exec::{Possibility, Run};
-use crate::ir::{Program, Time};
-use crate::repl::{find_answer, menu_lines};
-use crate::trace::Record;
+use crate::ir::{Program, Stock, Time};
+use crate::repl::{find_answer, find_typed, menu_lines};
+use crate::trace::{Record, printable};
 use crate::world::World;
 
 const HEADER: &str = "# evt-answers 1";
@@ -95,8 +95,11 @@ impl<'a> Game<'a> {
             // A menu that has been passed over comes back when it changes, or is all that is left.
             let shown = (run.questions(), labels, next.is_some());
             let is_new = !menu.is_empty() && passed.as_ref() != Some(&shown);
-            let answer =
-                if is_new { self.answer(run, &menu, next.is_some())? } else { Answer::Wait };
+            let answer = if is_new {
+                self.answer(program, run, &menu, next.is_some())?
+            } else {
+                Answer::Wait
+            };
             passed = matches!(answer, Answer::Wait).then_some(shown);
             outcome = match (answer, next) {
                 (Answer::Take(possibility), _) => run.act_on(program, &possibility),
@@ -122,11 +125,17 @@ impl<'a> Game<'a> {
         .into())
     }
 
-    fn answer(&mut self, run: &Run, menu: &[Possibility], can_wait: bool) -> Done<Answer> {
+    fn answer(
+        &mut self,
+        program: &Program,
+        run: &Run,
+        menu: &[Possibility],
+        can_wait: bool,
+    ) -> Done<Answer> {
         let has_choice = menu.iter().any(|possibility| !possibility.is_offer());
         let Some((line, text)) = self.script.front().cloned() else {
             return if self.is_live {
-                self.ask(run, menu, can_wait)
+                self.ask(program, run, menu, can_wait)
             } else {
                 Ok(if has_choice { Answer::Leave } else { Answer::Wait })
             };
@@ -138,7 +147,7 @@ impl<'a> Game<'a> {
             None if !has_choice => return Ok(Answer::Wait),
             None => {
                 let (help, name) = (
-                    menu_lines(run, menu).join("\n"),
+                    menu_lines(program, run, menu).join("\n"),
                     self.path.unwrap_or(Path::new("")).display(),
                 );
                 return Err(miette!(
@@ -152,14 +161,18 @@ impl<'a> Game<'a> {
         Ok(answer)
     }
 
-    fn ask(&mut self, run: &Run, menu: &[Possibility], can_wait: bool) -> Done<Answer> {
-        note(&format!("\n{}\n", menu_lines(run, menu).join("\n")));
+    fn ask(
+        &mut self,
+        program: &Program,
+        run: &Run,
+        menu: &[Possibility],
+        can_wait: bool,
+    ) -> Done<Answer> {
+        note(&format!("\n{}\n", menu_lines(program, run, menu).join("\n")));
+        let words =
+            |stock| printable(&program.translation.stock(stock, &[&menu.len().to_string()]), " ");
         let (answer, line) = loop {
-            note(if can_wait {
-                "A number, or Enter to wait: "
-            } else {
-                "A number, or q to leave: "
-            });
+            note(&(words(if can_wait { Stock::AnswerOrWait } else { Stock::AnswerOrLeave }) + " "));
             let mut bytes = Vec::new();
             let count = io::stdin()
                 .lock()
@@ -167,13 +180,13 @@ impl<'a> Game<'a> {
                 .map_err(|error| miette!("cannot read an answer: {error}"))?;
             let typed = encoding_rs::UTF_8.decode(&bytes).0.trim().to_owned();
             note(&if io::stdin().is_terminal() { "\n".to_owned() } else { format!("{typed}\n") });
-            match find_answer(menu, &typed) {
+            match find_typed(menu, &typed) {
                 Some(possibility) => {
                     break (Answer::Take(possibility.clone()), written(menu, possibility));
                 }
                 None if count == 0 || typed == "q" => return Ok(Answer::Leave),
                 None if typed.is_empty() && can_wait => break (Answer::Wait, WAIT.to_owned()),
-                None => note(&format!("Type a number from 1 to {}.\n", menu.len())),
+                None => note(&(words(Stock::NoSuchAnswer) + "\n")),
             }
         };
         self.text += &(line + "\n");

@@ -17,6 +17,7 @@ mod repl;
 mod run;
 mod scenario;
 mod stats;
+mod strings;
 mod test;
 
 use std::process::ExitCode;
@@ -57,9 +58,11 @@ enum Command {
     Build(build::BuildArgs),
     /// Draw a net, a map, or the web of events, causes and norms
     Graph(graph::GraphArgs),
+    /// Write all that a player reads as a gettext template, or check a translation
+    Strings(strings::StringsArgs),
     /// Solve a PDDL task with the agents' planner
     Plan(plan::PlanArgs),
-    #[command(hide = true, aliases = ["resume", "explore", "strings", "lsp",  "serve"])]
+    #[command(hide = true, aliases = ["resume", "explore", "lsp",  "serve"])]
     Explain {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         rest: Vec<String>,
@@ -81,6 +84,7 @@ pub fn main() -> ExitCode {
         Command::Animate(args) => animate::run(args),
         Command::Build(args) => build::run(args),
         Command::Graph(args) => graph::run(args),
+        Command::Strings(args) => strings::run(args),
         Command::Plan(args) => plan::run(args),
         Command::Explain { .. } => {
             let name = std::env::args_os().nth(1).unwrap_or_default();

@@ -35,7 +35,7 @@ pub(super) fn run(args: &QueryArgs) -> Done {
         let value = run
             .draw(program, question, &mut Frame::new(), None)
             .map_err(|error| Failure::of(&[error], &program.sources))?;
-        writeln!(std::io::stdout(), "{}", run.show(program).value(&value, question.ty))?;
+        writeln!(std::io::stdout(), "{}", run.show(program).answer(&value, question.ty))?;
     }
     // The process is about to end, and freeing a long history takes as long as a tenth of the run.
     std::mem::forget(run);

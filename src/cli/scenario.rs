@@ -35,8 +35,9 @@ pub(super) struct ScenarioArgs {
     /// Forget history that is older than this, except a principal's
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     keep: Option<Time>,
-    #[arg(long, hide = true)]
-    lang: Option<String>,
+    /// Show narration, speech, menus and names in the language of this gettext file
+    #[arg(long, value_name = "F.po")]
+    lang: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,7 +107,7 @@ pub(super) fn open(path: &Path) -> Done<Compiled> {
 impl ScenarioArgs {
     /// The scenario with its names, for questions to be compiled against.
     pub fn open(&self) -> Done<(Compiled, Settings)> {
-        let mut settings = self.settings()?;
+        let mut settings = self.settings();
         let mut compiled = open(&self.file)?;
         for text in &self.settings {
             let setting = compiled.setting(Snippet { origin: "--set", text });
@@ -114,6 +115,7 @@ impl ScenarioArgs {
                 .params
                 .push(setting.map_err(|errors| Failure::of(&errors, &compiled.program.sources))?);
         }
+        self.translate(&mut compiled.program)?;
         Ok((compiled, settings))
     }
 
@@ -122,22 +124,22 @@ impl ScenarioArgs {
         if !self.settings.is_empty() {
             return self.open().map(|(compiled, settings)| (compiled.program, settings));
         }
-        let (settings, bytes) = (self.settings()?, files::read(&self.file)?);
+        let bytes = files::read(&self.file)?;
         let archive = archive(&self.file, &bytes)?;
-        Ok(match archive.as_ref().and_then(Archive::program) {
-            Some(program) => (program, settings),
-            None => (
-                without_errors(compile_bytes(&self.file, &bytes, archive.as_ref()))?.program,
-                settings,
-            ),
-        })
+        let mut program = match archive.as_ref().and_then(Archive::program) {
+            Some(program) => program,
+            None => without_errors(compile_bytes(&self.file, &bytes, archive.as_ref()))?.program,
+        };
+        self.translate(&mut program)?;
+        Ok((program, self.settings()))
     }
 
-    fn settings(&self) -> Done<Settings> {
-        if self.lang.is_some() {
-            return Err(Failure::not_built("--lang"));
-        }
-        Ok(Settings { seed: self.seed, horizon: self.keep, ..Settings::default() })
+    pub fn translate(&self, program: &mut Program) -> Done {
+        self.lang.iter().try_for_each(|path| super::strings::translate(program, path))
+    }
+
+    fn settings(&self) -> Settings {
+        Settings { seed: self.seed, horizon: self.keep, ..Settings::default() }
     }
 
     /// Runs to the end. The sink is called after each instant, and may take the records.

@@ -13,7 +13,7 @@ impl Compiler<'_> {
     pub(super) fn cell_value(&mut self, cell: &Cell, ty: Type) -> Expr {
         let span = cell.span;
         let read = match ty {
-            Type::Text => Ok(ExprKind::Text(cell.text.as_str().into())),
+            Type::Text => Ok(self.literal(&cell.text, span)),
             Type::Bool => truth(&cell.text).ok_or_else(|| "write `true` or `false`".to_owned()),
             Type::Enum(id) => self.cell_member(cell, id),
             Type::Point => self.cell_point(cell).ok_or_else(|| {

@@ -53,6 +53,7 @@ impl Compiler<'_> {
         self.order_params();
         self.order_setup();
         self.check_test_names();
+        self.list_phrases(&declarations);
         self.lint(&declarations);
     }
 

@@ -30,10 +30,8 @@ impl Compiler<'_> {
             Written::Bool(value) => (ExprKind::Bool(*value), Type::Bool),
             Written::Quantity(Quantity::Whole(value, ty)) => (ExprKind::Int(*value), *ty),
             Written::Quantity(Quantity::Real(value, ty)) => (ExprKind::Number(*value), *ty),
-            Written::Text(text) => (ExprKind::Text(text.as_str().into()), Type::Text),
-            Written::Template(parts) => {
-                (ExprKind::Template(parts.iter().map(|part| self.expr(part)).collect()), Type::Text)
-            }
+            Written::Text(text) => (self.literal(text, span), Type::Text),
+            Written::Template(parts) => (self.template(parts, span), Type::Text),
             Written::Not(inner) => {
                 (ExprKind::Not(Box::new(self.typed(inner, Type::Bool))), Type::Bool)
             }

@@ -24,6 +24,7 @@ mod nets;
 mod operators;
 mod order;
 mod patterns;
+mod phrases;
 mod reads;
 mod rules;
 mod schema;
@@ -37,12 +38,14 @@ mod test_blocks;
 mod types;
 mod weights;
 
+use std::collections::BTreeMap;
+
 pub(crate) use bodies::fold;
 pub(crate) use scope::Scope;
 pub(crate) use snippets::Snippet;
 pub(crate) use symbols::Symbols;
 
-use crate::ir::Program;
+use crate::ir::{PhraseForm, Program};
 use crate::source::{Code, Diagnostic, Loader, Span};
 use crate::stack::with_room;
 use crate::syntax::MAX_ERRORS;
@@ -98,13 +101,21 @@ struct Compiler<'a> {
     symbols: &'a mut Symbols,
     scope: Scope,
     expansion: defines::Expansion,
+    phrases: BTreeMap<Span, PhraseForm>,
     errors: Vec<Diagnostic>,
 }
 
 impl<'a> Compiler<'a> {
     fn new(compiled: &'a mut Compiled, scope: Scope) -> Compiler<'a> {
         let Compiled { program, symbols } = compiled;
-        Compiler { program, symbols, scope, expansion: Default::default(), errors: Vec::new() }
+        Compiler {
+            program,
+            symbols,
+            scope,
+            expansion: Default::default(),
+            phrases: BTreeMap::new(),
+            errors: Vec::new(),
+        }
     }
 
     /// A `define` is checked where it is declared, so its uses report nothing from inside it.

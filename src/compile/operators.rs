@@ -94,6 +94,7 @@ impl Compiler<'_> {
         [left, right]: &[ast::Expr; 2],
         span: Span,
     ) -> ExprKind {
+        let written = [left, right];
         // An enum member takes its type from the other side.
         let (left, right) = if self.is_member(left) {
             let right = self.expr(right);
@@ -103,6 +104,7 @@ impl Compiler<'_> {
             let right = self.expr_towards(right, left.ty);
             (left, right)
         };
+        written.into_iter().for_each(|side| self.note_unseen(side));
         let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);
         if is_equality && (left.ty == Type::Nothing || right.ty == Type::Nothing) {
             let value = if left.ty == Type::Nothing { right } else { left };

@@ -1,7 +1,7 @@
 //! Compiles what is typed at a prompt or on the command line, against a scenario's names.
 
 use super::{Compiled, Compiler, Scope};
-use crate::ir::{Binder, Command, ConditionId, Expr, ExprKind, Op, ParamId, Type};
+use crate::ir::{Binder, Command, ConditionId, Expr, Op, ParamId, Type};
 use crate::source::{Code, Diagnostic, FileId, Span};
 use crate::stack::with_room;
 use crate::syntax::ast::{Name, StepKind};
@@ -71,10 +71,8 @@ impl Compiled {
             })?;
             let start = snippet.text.len() - value.len();
             if compiler.program.params[id].ty == Type::Text && !value.starts_with('"') {
-                let (kind, span) = (
-                    ExprKind::Text(composed(value).into()),
-                    Span::new(file, start, snippet.text.len()),
-                );
+                let span = Span::new(file, start, snippet.text.len());
+                let kind = compiler.literal(&composed(value), span);
                 return Some((id, Expr { kind, ty: Type::Text, span }));
             }
             let value = parse_expr(file, &(" ".repeat(start) + value))

@@ -58,7 +58,11 @@ impl Compiler<'_> {
             StepKind::Call(call) => Op::Call(self.event_call(call)?),
             StepKind::Wait(length) => Op::Wait(self.typed(length, Type::Duration)),
             StepKind::WaitUntil(condition) => Op::WaitUntil(self.condition(condition)),
-            StepKind::Fail(why) => Op::Fail(self.typed(why, Type::Text)),
+            StepKind::Fail(why) => {
+                let reason = self.typed(why, Type::Text);
+                self.note_unseen(why);
+                Op::Fail(reason)
+            }
             StepKind::Achieve { goal, by } => {
                 let by = by.as_ref().map(|agent| self.typed(agent, Type::AGENT));
                 // It is judged in the beliefs of whoever plans.

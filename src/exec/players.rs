@@ -33,7 +33,10 @@ pub(super) struct Players {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Possibility {
     pub player: EntityId,
+    /// As the scenario has it, which is how an answer is recorded.
     pub label: Arc<str>,
+    /// In the reader's language.
+    pub shown: Arc<str>,
     deed: Deed,
 }
 
@@ -50,11 +53,17 @@ impl Possibility {
     }
 }
 
-fn text_of(label: &Value) -> Arc<str> {
-    if let Value::Text(text) = label { text.clone() } else { "".into() }
-}
-
 impl Exec<'_> {
+    fn possibility(&self, player: EntityId, label: &Value, deed: Deed) -> Possibility {
+        let shown = self.shown(label).into();
+        let label = if let Value::Text(text) = label { text.original().clone() } else { "".into() };
+        Possibility { player, label, shown, deed }
+    }
+
+    fn shown(&self, label: &Value) -> String {
+        self.show().translated(label, Type::Text, self.world.stamp)
+    }
+
     pub(super) fn ask_player(&mut self, key: ThreadKey, agent: EntityId, arms: &[Arm]) {
         let State { players, threads, .. } = &mut *self.state;
         players.asked.retain(|other| {
@@ -64,8 +73,7 @@ impl Exec<'_> {
         players.asked.push(key);
         players.questions += 1;
         self.record(|exec, show| {
-            let labels: Vec<String> =
-                arms.iter().map(|arm| text_of(&arm.label).to_string()).collect();
+            let labels: Vec<String> = arms.iter().map(|arm| exec.shown(&arm.label)).collect();
             let quoted: Vec<String> =
                 labels.iter().take(8).map(|label| write_text(label)).collect();
             let record = Record::new(
@@ -86,12 +94,10 @@ impl Exec<'_> {
 
     pub(super) fn trace_answer(&mut self, key: ThreadKey, agent: EntityId, label: &Value) {
         self.record(|exec, _| {
-            Some(
-                exec.under(
-                    exec.author(key).occurrence(),
-                    exec.answer_record(agent, &text_of(label)),
-                ),
-            )
+            Some(exec.under(
+                exec.author(key).occurrence(),
+                exec.answer_record(agent, &exec.shown(label)),
+            ))
         });
     }
 
@@ -119,10 +125,8 @@ impl Exec<'_> {
                 continue;
             };
             let arms = self.open_arms(key)?.into_iter().enumerate();
-            menu.extend(arms.map(|(position, arm)| Possibility {
-                player,
-                label: text_of(&arm.label),
-                deed: Deed::Arm(key, position),
+            menu.extend(arms.map(|(position, arm)| {
+                self.possibility(player, &arm.label, Deed::Arm(key, position))
             }));
         }
         let (world, offered) = (&*self.world, || {
@@ -173,9 +177,8 @@ impl Exec<'_> {
             };
             cast.truncate(event.roles.len());
             if let Some(mut roles) = self.could_begin(claim, open, cast.clone())? {
-                let label =
-                    text_of(&self.reality(&mut roles).believed_by(Some(player)).value(text)?);
-                menu.push(Possibility { player, label, deed: Deed::Start(id, cast) });
+                let label = self.reality(&mut roles).believed_by(Some(player)).value(text)?;
+                menu.push(self.possibility(player, &label, Deed::Start(id, cast)));
             }
         }
         Ok(())
@@ -228,7 +231,7 @@ impl Exec<'_> {
                     Some(
                         exec.under(
                             None,
-                            exec.answer_record(possibility.player, &possibility.label),
+                            exec.answer_record(possibility.player, &possibility.shown),
                         ),
                     )
                 });

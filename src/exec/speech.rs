@@ -15,7 +15,7 @@ impl Exec<'_> {
         let Value::Text(words) = self.eval(key).value(text)? else {
             return self.fail_for_none(key, text);
         };
-        self.trace_speech(agent, &words, self.author(key));
+        self.trace_speech(agent, &self.program.translation.shown(&words), self.author(key));
         Ok(())
     }
 

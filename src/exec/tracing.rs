@@ -7,7 +7,9 @@ use super::activities::Activity;
 use super::live::LiveKey;
 use super::reasons::Reason;
 use super::threads::{Source, ThreadKey};
-use crate::ir::{Binder, MeasureId, NormId, Rule, TableId, Time, Type, write_duration, write_text};
+use crate::ir::{
+    Binder, MeasureId, NormId, Rule, Stock, TableId, Time, Type, write_duration, write_text,
+};
 use crate::source::Span;
 use crate::space::WallId;
 use crate::trace::Record;
@@ -133,7 +135,7 @@ impl Exec<'_> {
         let Some(narration) = &event.narration else { return record };
         // A run goes the same way whether or not it is traced, so a fault here is shown and not raised.
         let line = match self.reality(&mut roles).value(narration) {
-            Ok(line) => show.reading(&line, Type::Text, self.world.stamp),
+            Ok(line) => show.translated(&line, Type::Text, self.world.stamp),
             Err(error) => {
                 format!("({}: {})", self.program.sources.address(error.span), error.message)
             }
@@ -318,7 +320,8 @@ impl Exec<'_> {
 
     pub(super) fn trace_speech(&mut self, agent: EntityId, words: &str, author: Author) {
         self.record(|exec, show| {
-            let story = Some(format!("{}: \"{words}\"", show.name(agent, exec.world.stamp)));
+            let speaker = show.name(agent, exec.world.stamp);
+            let story = Some(exec.program.translation.stock(Stock::Speech, &[&speaker, words]));
             let record = Record {
                 story,
                 ..Record::new("say", format!("{} says {}", show.entity(agent), write_text(words)))
@@ -436,7 +439,7 @@ fn json(show: Show, value: &Value, ty: Type) -> Json {
         }
         (Value::Int(whole), _) => (*whole).into(),
         (Value::Number(real), _) => (*real).into(),
-        (Value::Text(text), _) => text.as_ref().into(),
+        (Value::Text(text), _) => text.to_string().into(),
         (Value::Point(point), _) => vec![point.x, point.y].into(),
         (Value::List(items), _) => {
             items.iter().map(|item| json(show, item, Type::ENTITY)).collect()

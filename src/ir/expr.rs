@@ -1,12 +1,10 @@
 //! Expressions. Every `define` has been expanded, and every change of unit is explicit.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ActionId, EnumId, EventId, JointId, MapId, NamedId, NormId, ParamId, Slot, TableId, Topic,
-    Type, TypeId,
+    ActionId, EnumId, EventId, JointId, Literal, MapId, NamedId, NormId, ParamId, Slot, TableId,
+    Topic, Type, TypeId,
 };
 use crate::source::Span;
 
@@ -24,7 +22,7 @@ pub(crate) enum ExprKind {
     /// An `Int`, a `Duration`, or an enum member by its position.
     Int(i64),
     Number(f64),
-    Text(Arc<str>),
+    Text(Literal),
     /// The parts' readings, joined.
     Template(Vec<Expr>),
     Now,

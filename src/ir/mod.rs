@@ -13,7 +13,9 @@ mod schema;
 mod script;
 mod setup;
 mod test;
+mod text;
 mod time;
+mod translation;
 mod watch;
 
 pub(crate) use body::*;
@@ -28,8 +30,12 @@ pub(crate) use schema::*;
 pub(crate) use script::*;
 pub(crate) use setup::*;
 pub(crate) use test::*;
+pub(crate) use text::*;
 pub(crate) use time::*;
+pub(crate) use translation::*;
 pub(crate) use watch::*;
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -58,6 +64,11 @@ pub(crate) struct Program {
     pub tests: Vec<Test>,
     /// The events that some pattern asks about. Only their history is indexed.
     pub asked_events: Vec<EventId>,
+    /// In the order of the source.
+    pub phrases: Vec<Phrase>,
+    /// It is the reader's choice, and no part of what is stored.
+    #[serde(skip)]
+    pub translation: Arc<Translation>,
 }
 
 impl Program {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub(crate) use help::command_names;
-pub(crate) use menu::{find_answer, menu_lines};
+pub(crate) use menu::{find_answer, find_typed, menu_lines};
 
 use crate::compile::{Compiled, Scope, Snippet};
 use crate::exec::{Run, Settings};
@@ -187,7 +187,7 @@ impl Repl {
             Ok(menu) if menu.is_empty() => {
                 lines.extend((!otherwise.is_empty()).then(|| otherwise.to_owned()))
             }
-            Ok(menu) => lines.extend(menu_lines(run, &menu)),
+            Ok(menu) => lines.extend(menu_lines(&compiled.program, run, &menu)),
             Err(error) => lines.push(render(&error, &compiled.program.sources, self.colour)),
         }
     }
@@ -286,7 +286,7 @@ impl Session {
                         .to_owned(),
                 )
             };
-            run.act_on(&self.compiled.program, find_answer(&menu, answer).ok_or_else(unknown)?)
+            run.act_on(&self.compiled.program, find_typed(&menu, answer).ok_or_else(unknown)?)
         } else {
             let (command, span) = self.compiled.command(typed(step), &mut scope)?;
             run.command(&self.compiled.program, &command, span, &mut frame)

@@ -11,7 +11,7 @@ impl Session {
         let expr = self.compiled.expr(typed(text), &self.scope)?;
         let program = &self.compiled.program;
         let value = self.run.draw(program, &expr, &mut self.frame.clone(), self.believer)?;
-        Ok(self.run.show(program).value(&value, expr.ty))
+        Ok(self.run.show(program).answer(&value, expr.ty))
     }
 
     pub(super) fn find(&mut self, text: &str, lines: &mut Vec<String>) -> Answer {

@@ -82,7 +82,7 @@ impl<'a> Trial<'a> {
             TestLine::Snapshot => self.snapshot(span, snapshots)?,
             TestLine::Answer(label) => {
                 match self.run.draw(program, label, &mut self.frame, None)? {
-                    Value::Text(label) => self.run.answer_ahead(program, label)?,
+                    Value::Text(label) => self.run.answer_ahead(program, label.into())?,
                     _ => {
                         return Err(Diagnostic::error(
                             Code::BAD_VALUE,

@@ -137,7 +137,9 @@ impl Facts {
         for arg in args {
             key.push(match arg {
                 // A text that was never stored matches no fact.
-                Value::Text(text) => self.texts.get_index_of(text).map_or(-1, |index| index as i64),
+                Value::Text(text) => {
+                    self.texts.get_index_of(text.original()).map_or(-1, |index| index as i64)
+                }
                 _ => arg.ordinal()?,
             });
         }
@@ -152,9 +154,10 @@ impl Facts {
         fact.key.iter().zip(&self.columns[fact.table].key_types).map(|(&ordinal, ty)| match ty {
             Type::Entity(_) => Value::Entity(EntityId(ordinal as u32)),
             Type::Bool => Value::Bool(ordinal != 0),
-            Type::Text => {
-                self.texts.get_index(ordinal as usize).cloned().map_or(Value::None, Value::Text)
-            }
+            Type::Text => self
+                .texts
+                .get_index(ordinal as usize)
+                .map_or(Value::None, |text| Value::Text(text.clone().into())),
             _ => Value::Int(ordinal),
         })
     }
@@ -172,7 +175,7 @@ impl Facts {
     pub fn intern(&mut self, table: TableId, args: &[Value]) -> Option<FactId> {
         for arg in args {
             if let Value::Text(text) = arg {
-                self.texts.insert(text.clone());
+                self.texts.insert(text.original().clone());
             }
         }
         let key = self.key(table, args)?;

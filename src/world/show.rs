@@ -76,19 +76,52 @@ impl Show<'_> {
         }
     }
 
+    /// In the reader's language.
     pub fn name(self, entity: EntityId, at: Stamp) -> String {
-        self.world.name_of(entity, at)
+        match self.world.attribute(entity, TableId::NAME, at) {
+            Value::Text(name) => self.program.translation.shown(name).into_owned(),
+            _ => self.program.translation.label(self.entity(entity)),
+        }
+    }
+
+    /// The answer to a question: as `value`, but a text is in the reader's language.
+    pub fn answer(self, value: &Value, ty: Type) -> String {
+        match value {
+            Value::Text(text) => write_text(&self.program.translation.shown(text)),
+            _ => self.value(value, ty),
+        }
+    }
+
+    /// As `reading`, in the reader's language.
+    pub fn translated(self, value: &Value, ty: Type, at: Stamp) -> String {
+        let translation = &self.program.translation;
+        let translated = match (value, ty) {
+            (Value::Text(text), _) => Some(translation.shown(text).into_owned()),
+            (Value::Entity(entity), _) => Some(self.name(*entity, at)),
+            (Value::List(_), _) => {
+                let names: Vec<_> = self.members(value, at).map(|it| self.name(it, at)).collect();
+                Some(translation.list(&names))
+            }
+            (Value::Int(member), Type::Enum(id)) => {
+                translation.members.get(&(id, *member as usize)).cloned()
+            }
+            _ => None,
+        };
+        translated.unwrap_or_else(|| self.reading(value, ty, at))
+    }
+
+    fn members(self, group: &Value, at: Stamp) -> impl Iterator<Item = EntityId> {
+        group.entities().filter(move |&member| self.world.entities.exists(member, at))
     }
 
     /// A value as it reads inside a text.
     pub fn reading(self, value: &Value, ty: Type, at: Stamp) -> String {
         match value {
             Value::Text(text) => text.to_string(),
-            Value::Entity(entity) => self.name(*entity, at),
+            Value::Entity(entity) => self.world.name_of(*entity, at),
             Value::List(_) => {
-                let members =
-                    value.entities().filter(|&member| self.world.entities.exists(member, at));
-                listed(&members.map(|member| self.name(member, at)).collect::<Vec<_>>(), "and")
+                let names = self.members(value, at).map(|member| self.world.name_of(member, at));
+                listed(&names.collect::<Vec<_>>(), "and")
             }
             _ => self.number_or_value(value, ty, |real| write_number(without_noise(real))),
         }

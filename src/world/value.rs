@@ -4,6 +4,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::EntityId;
+use crate::ir::Text;
 use crate::space::{Area, Point};
 
 /// A value at run time. Units and enums are known only to the static types.
@@ -16,7 +17,7 @@ pub(crate) enum Value {
     Int(i64),
     /// Always finite.
     Number(f64),
-    Text(Arc<str>),
+    Text(Text),
     Point(Point),
     Area(Arc<Area>),
     Entity(EntityId),
@@ -87,7 +88,7 @@ impl Value {
     pub fn order(&self, other: &Value) -> Option<Ordering> {
         match (self, other) {
             (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
-            (Value::Text(a), Value::Text(b)) => Some(a.cmp(b)),
+            (Value::Text(a), Value::Text(b)) => Some(a.original().cmp(b.original())),
             _ => self.number()?.partial_cmp(&other.number()?),
         }
     }

@@ -29,3 +29,4 @@ mod scenarios;
 mod spreadsheets;
 mod stored_files;
 mod test_runner;
+mod translations;

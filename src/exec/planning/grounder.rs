@@ -188,7 +188,7 @@ impl<'g, 'a> Grounder<'g, 'a> {
     /// Every value that a plan can change is a number to the planner, and `none` is NaN.
     pub fn number_of(&mut self, value: &Value) -> f64 {
         if let Value::Text(text) = value {
-            self.out.texts.insert(text.clone());
+            self.out.texts.insert(text.original().clone());
         }
         self.out.number_of(value)
     }
@@ -253,7 +253,9 @@ fn topics(part: &Expr) -> SmallVec<[Topic; 2]> {
 impl Grounding {
     pub fn number_of(&self, value: &Value) -> f64 {
         match value {
-            Value::Text(text) => self.texts.get_index_of(text).map_or(-1.0, |index| index as f64),
+            Value::Text(text) => {
+                self.texts.get_index_of(text.original()).map_or(-1.0, |index| index as f64)
+            }
             Value::Entity(entity) => entity.0.into(),
             _ => value.number().unwrap_or(f64::NAN),
         }

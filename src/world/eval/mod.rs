@@ -8,6 +8,7 @@ mod maps;
 mod patterns;
 mod random;
 mod spatial;
+mod texts;
 
 use smallvec::SmallVec;
 
@@ -24,7 +25,6 @@ use crate::source::{Code, Diagnostic, Span};
 
 /// The most bindings that one expression may try.
 const MAX_BINDINGS: usize = 50_000_000;
-const MAX_TEXT_BYTES: usize = 1 << 20;
 
 /// The values of variables, by slot.
 pub(crate) type Frame = SmallVec<[Value; 3]>;
@@ -112,7 +112,7 @@ impl<'a> Eval<'a> {
             ExprKind::Bool(truth) => Value::Bool(*truth),
             ExprKind::Int(whole) => Value::Int(*whole),
             ExprKind::Number(real) => Value::Number(*real),
-            ExprKind::Text(text) => Value::Text(text.clone()),
+            ExprKind::Text(text) => Value::Text(self.program.translation.literal(text)),
             ExprKind::Now => Value::Int(self.clock),
             ExprKind::Slot(slot) => {
                 self.existing(self.frame.get(slot.0 as usize).cloned().unwrap_or_default())
@@ -260,28 +260,6 @@ impl<'a> Eval<'a> {
         Ok(false)
     }
 
-    fn template(&mut self, parts: &[Expr], span: Span) -> Outcome<Value> {
-        let mut text = String::new();
-        for part in parts {
-            // A removed entity reads as `none`, but a sentence about it still needs its name.
-            let value = match part.kind {
-                ExprKind::Slot(slot) => {
-                    self.frame.get(slot.0 as usize).cloned().unwrap_or_default()
-                }
-                _ => self.value(part)?,
-            };
-            text += &self.show().reading(&value, part.ty, self.at);
-            if text.len() > MAX_TEXT_BYTES {
-                return Err(Diagnostic::error(
-                    Code::TOO_MUCH,
-                    span,
-                    "this text is longer than 1 MB",
-                ));
-            }
-        }
-        Ok(Value::Text(text.into()))
-    }
-
     fn fact(&mut self, table: TableId, args: &[Expr], expr: &Expr) -> Outcome<Value> {
         let args = self.values(args)?;
         let Some(key) = self.world.facts.key(table, &args) else {
@@ -290,9 +268,7 @@ impl<'a> Eval<'a> {
         };
         self.note_fact(table, &args);
         Ok(match self.read(table, &key) {
-            Value::None if table == TableId::NAME => {
-                Value::Text(self.show().entity(EntityId(key[0] as u32)).into())
-            }
+            Value::None if table == TableId::NAME => self.label_as_name(EntityId(key[0] as u32)),
             value => value,
         })
     }

@@ -1,0 +1,176 @@
+//! What a reader is shown in place of a scenario's own words. With no translation, every table is empty.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use super::{EnumId, Literal, MAX_TEXT_BYTES, Text};
+use crate::source::Span;
+
+/// A name with a number in it, inside a sentence.
+const DEEPEST_RECOGNITION: usize = 2;
+
+#[derive(Debug, Default)]
+pub(crate) struct Translation {
+    pub is_on: bool,
+    pub literals: FxHashMap<Span, Text>,
+    /// By the span of the template's first part.
+    pub templates: FxHashMap<Span, Wording>,
+    /// A save holds only originals, so a text may have to be known by its words alone: whole, or by
+    /// those round its gaps, of which the longest come first.
+    pub texts: FxHashMap<String, String>,
+    pub patterns: Vec<(Outline, Wording)>,
+    /// For entities with no `name`.
+    pub labels: FxHashMap<String, String>,
+    pub members: FxHashMap<(EnumId, usize), String>,
+    pub stock: FxHashMap<Stock, Wording>,
+}
+
+/// The words of a template before each of its values, with the value's position, and the words after the last.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outline {
+    pub leads: Vec<(String, usize)>,
+    pub tail: String,
+}
+
+/// Words with gaps in them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Wording(pub Vec<Piece>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Piece {
+    Words(String),
+    /// A position among the values.
+    Gap(usize),
+}
+
+/// The words that evt itself puts before a player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Stock {
+    Speech,
+    ListGoesOn,
+    ListEnds,
+    Offers,
+    Choice,
+    AnswerOrWait,
+    AnswerOrLeave,
+    NoSuchAnswer,
+}
+
+impl Stock {
+    pub const ALL: [Stock; 8] = [
+        Stock::Speech,
+        Stock::ListGoesOn,
+        Stock::ListEnds,
+        Stock::Offers,
+        Stock::Choice,
+        Stock::AnswerOrWait,
+        Stock::AnswerOrLeave,
+        Stock::NoSuchAnswer,
+    ];
+
+    /// Words and the names of values, by turns.
+    pub fn english(self) -> &'static [&'static str] {
+        match self {
+            Stock::Speech => &["", "speaker", ": \"", "words", "\""],
+            Stock::ListGoesOn => &["", "earlier", ", ", "next"],
+            Stock::ListEnds => &["", "earlier", " and ", "last"],
+            Stock::Offers => &["", "player", " may:"],
+            Stock::Choice => &["", "player", " has to choose:"],
+            Stock::AnswerOrWait => &["A number, or Enter to wait:"],
+            Stock::AnswerOrLeave => &["A number, or q to leave:"],
+            Stock::NoSuchAnswer => &["Type a number from 1 to ", "last", "."],
+        }
+    }
+}
+
+impl Translation {
+    pub fn literal(&self, literal: &Literal) -> Text {
+        self.literals.get(&literal.origin).cloned().unwrap_or_else(|| literal.text.clone().into())
+    }
+
+    pub fn shown<'a>(&'a self, text: &'a Text) -> Cow<'a, str> {
+        match text {
+            Text::Translated(both) => Cow::Borrowed(&both[1]),
+            Text::Plain(original) => self.recognised(original, DEEPEST_RECOGNITION),
+        }
+    }
+
+    fn recognised<'a>(&'a self, original: &'a str, depth: usize) -> Cow<'a, str> {
+        let by_pattern = || {
+            let mut patterns = self.patterns.iter().filter(|_| depth > 0);
+            let (values, wording) =
+                patterns.find_map(|it| Some((it.0.values_in(original)?, &it.1)))?;
+            let values = values.into_iter().map(|value| self.recognised(value, depth - 1));
+            wording.filled(&values.collect::<Vec<_>>()).map(Cow::Owned)
+        };
+        let whole = self.texts.get(original).map(|shown| Cow::Borrowed(shown.as_str()));
+        whole.or_else(by_pattern).unwrap_or(Cow::Borrowed(original))
+    }
+
+    /// `guest#2[3]` keeps its numbers.
+    pub fn label(&self, label: String) -> String {
+        let (name, numbers) = label.split_at(label.find(['#', '[']).unwrap_or(label.len()));
+        self.labels.get(name).map(|shown| format!("{shown}{numbers}")).unwrap_or(label)
+    }
+
+    pub fn stock(&self, stock: Stock, values: &[&str]) -> String {
+        let translated = self.stock.get(&stock).and_then(|wording| wording.filled(values));
+        translated.unwrap_or_else(|| {
+            let turns = stock.english().iter().enumerate();
+            turns.map(|(at, &words)| if at % 2 == 0 { words } else { values[at / 2] }).collect()
+        })
+    }
+
+    /// `a, b and c`. It joins halves, so that a long list is not copied once for each item.
+    pub fn list(&self, items: &[String]) -> String {
+        match items {
+            [] | [_] => items.concat(),
+            [earlier @ .., last] => self.stock(Stock::ListEnds, &[&self.series(earlier), last]),
+        }
+    }
+
+    fn series(&self, items: &[String]) -> String {
+        match items.split_at(items.len() / 2) {
+            ([], only) => only.concat(),
+            (first, second) => {
+                self.stock(Stock::ListGoesOn, &[&self.series(first), &self.series(second)])
+            }
+        }
+    }
+}
+
+impl Outline {
+    pub fn length(&self) -> usize {
+        self.leads.iter().map(|(words, _)| words.len()).sum::<usize>() + self.tail.len()
+    }
+
+    /// What stands in the gaps, by position, if the text has these words. Each gap takes the least that it can.
+    fn values_in<'t>(&self, text: &'t str) -> Option<Vec<&'t str>> {
+        let (first, last) = (self.leads.first()?, self.leads.last()?);
+        let mut rest = text.strip_prefix(&first.0)?.strip_suffix(&self.tail)?;
+        let mut values = vec![""; last.1 + 1];
+        for ((_, position), (next_words, _)) in self.leads.iter().zip(&self.leads[1..]) {
+            (values[*position], rest) = rest.split_once(next_words.as_str())?;
+        }
+        values[last.1] = rest;
+        Some(values)
+    }
+}
+
+impl Wording {
+    /// `None` if it would be too long for a text.
+    pub fn filled(&self, values: &[impl AsRef<str>]) -> Option<String> {
+        let mut text = String::new();
+        for piece in &self.0 {
+            text += match piece {
+                Piece::Words(words) => words,
+                Piece::Gap(position) => values.get(*position)?.as_ref(),
+            };
+            if text.len() > MAX_TEXT_BYTES {
+                return None;
+            }
+        }
+        Some(text)
+    }
+}

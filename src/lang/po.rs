@@ -1,0 +1,167 @@
+//! Reads a PO file, and keeps where each character was, since a message may be wrapped over many lines.
+
+use std::ops::Range;
+
+use crate::source::{Code, Diagnostic, FileId, Span};
+
+pub(super) struct Entry {
+    pub context: Option<Quoted>,
+    pub id: Quoted,
+    /// `None` if it is empty, or in plural forms, which no template of ours asks for.
+    pub translation: Option<Quoted>,
+    /// A tool has guessed it, and no translator has yet agreed.
+    pub is_fuzzy: bool,
+}
+
+/// The strings after a keyword, joined.
+pub(super) struct Quoted {
+    pub text: String,
+    pub span: Span,
+    /// Where each byte of the text is in the file.
+    offsets: Vec<u32>,
+}
+
+impl Quoted {
+    /// The range is not empty, and ends with a character that is written as one byte.
+    pub fn span_of(&self, range: Range<usize>) -> Span {
+        Span { start: self.offsets[range.start], end: self.offsets[range.end - 1] + 1, ..self.span }
+    }
+}
+
+type Read<T> = Result<T, Diagnostic>;
+
+/// Leaves out the header and obsolete entries.
+pub(super) fn read(file: FileId, text: &str) -> Read<Vec<Entry>> {
+    let (mut reader, mut entries) = (Reader { file, text, at: 0, is_fuzzy: false }, Vec::new());
+    reader.skip_comments();
+    while reader.at < text.len() {
+        let entry = reader.entry()?;
+        if entry.context.is_some() || !entry.id.text.is_empty() {
+            entries.push(entry);
+        }
+    }
+    Ok(entries)
+}
+
+struct Reader<'a> {
+    file: FileId,
+    text: &'a str,
+    at: usize,
+    /// Whether the comments since the last entry have that flag.
+    is_fuzzy: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn entry(&mut self) -> Read<Entry> {
+        let is_fuzzy = std::mem::take(&mut self.is_fuzzy);
+        let context = self.optional("msgctxt")?;
+        let id = self.required("msgid")?;
+        if self.optional("msgid_plural")?.is_some() {
+            while self.word().starts_with("msgstr[") {
+                self.required(self.word())?;
+            }
+            return Ok(Entry { context, id, translation: None, is_fuzzy });
+        }
+        let translation = Some(self.required("msgstr")?).filter(|it| !it.text.is_empty());
+        Ok(Entry { context, id, translation, is_fuzzy })
+    }
+
+    fn optional(&mut self, keyword: &str) -> Read<Option<Quoted>> {
+        (self.word() == keyword).then(|| self.required(keyword)).transpose()
+    }
+
+    fn required(&mut self, keyword: &str) -> Read<Quoted> {
+        if self.word() != keyword {
+            return Err(self.expected(&format!("`{keyword}`")));
+        }
+        self.at += keyword.len();
+        self.skip_comments();
+        if !self.rest().starts_with('"') {
+            return Err(self.expected("a text in straight double quotes"));
+        }
+        let mut quoted = Quoted { text: String::new(), span: self.span(0), offsets: Vec::new() };
+        while self.rest().starts_with('"') {
+            self.add_string(&mut quoted)?;
+            quoted.span.end = self.at as u32;
+            self.skip_comments();
+        }
+        Ok(quoted)
+    }
+
+    fn add_string(&mut self, quoted: &mut Quoted) -> Read<()> {
+        let (start, mut characters) = (self.at, self.rest().char_indices().skip(1));
+        while let Some((offset, written)) = characters.next() {
+            self.at = start + offset;
+            let character = match written {
+                '\n' | '\r' => break,
+                '"' => {
+                    self.at += 1;
+                    return Ok(());
+                }
+                '\\' => self.unescaped(characters.next().map(|(_, letter)| letter))?,
+                plain => plain,
+            };
+            quoted.text.push(character);
+            quoted.offsets.resize(quoted.text.len(), self.at as u32);
+        }
+        let span = Span::new(self.file, start, self.at.max(start + 1));
+        Err(Diagnostic::error(Code::BAD_PO, span, "this text has no closing quote")
+            .with_help("each line of a long text has quotes of its own"))
+    }
+
+    fn unescaped(&self, letter: Option<char>) -> Read<char> {
+        Ok(match letter {
+            Some(same @ ('"' | '\\')) => same,
+            Some('n') => '\n',
+            Some('t') => '\t',
+            Some('r') => '\r',
+            Some('a') => '\u{7}',
+            Some('b') => '\u{8}',
+            Some('v') => '\u{b}',
+            Some('f') => '\u{c}',
+            _ => {
+                return Err(Diagnostic::error(Code::BAD_PO, self.span(1), "this is not an escape")
+                    .with_help(
+                        "write `\\\"` for a quote, `\\n` for a new line and `\\\\` for a backslash",
+                    ));
+            }
+        })
+    }
+
+    fn skip_comments(&mut self) {
+        loop {
+            self.at = self.text.len() - self.rest().trim_start().len();
+            let Some(comment) = self.rest().strip_prefix('#') else { return };
+            let line = comment.split(['\n', '\r']).next().unwrap_or(comment);
+            if let Some(flags) = line.strip_prefix(',') {
+                self.is_fuzzy |= flags.split(',').any(|flag| flag.trim() == "fuzzy");
+            }
+            // The flags above an obsolete entry are its own.
+            self.is_fuzzy &= !line.starts_with('~');
+            self.at += 1 + line.len();
+        }
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        let span = self.span(self.word().len());
+        let follows_a_text = self.text[..self.at].trim_end_matches(' ').ends_with('"');
+        let help = if follows_a_text {
+            "write `\\\"` for a quote inside a text"
+        } else {
+            "an entry is a line `msgid \"original\"`, and then `msgstr \"translation\"`"
+        };
+        Diagnostic::error(Code::BAD_PO, span, format!("expected {what}")).with_help(help)
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn word(&self) -> &'a str {
+        self.rest().split(|it: char| it.is_whitespace() || it == '"').next().unwrap_or("")
+    }
+
+    fn span(&self, length: usize) -> Span {
+        Span::new(self.file, self.at, self.at + length)
+    }
+}

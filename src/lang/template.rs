@@ -1,0 +1,69 @@
+//! Writes a gettext template. It has no date, so that an unchanged scenario gives the same bytes.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::messages::{self, Message};
+use crate::ir::Program;
+
+pub(crate) fn template(program: &Program, title: &str) -> String {
+    let messages = messages::all(program);
+    let mut alike: IndexMap<_, Vec<&Message>> = IndexMap::new();
+    for message in &messages {
+        alike.entry((&message.context, &message.id)).or_default().push(message);
+    }
+    let entries = alike.values().map(|uses| entry(program, uses));
+    std::iter::once(header(title)).chain(entries).collect::<Vec<_>>().join("\n")
+}
+
+fn header(title: &str) -> String {
+    let fields = [
+        &format!("Project-Id-Version: {}", one_line(title)),
+        "PO-Revision-Date: YEAR-MO-DA HO:MI+ZONE",
+        "Last-Translator: ",
+        "Language-Team: ",
+        "Language: ",
+        "MIME-Version: 1.0",
+        "Content-Type: text/plain; charset=UTF-8",
+        "Content-Transfer-Encoding: 8bit",
+    ];
+    let lines: String = fields.map(|field| quoted(&format!("{field}\n")) + "\n").concat();
+    format!(
+        "# What is in braces stands for a value. Move it as you need, and leave it untranslated.\nmsgid \"\"\nmsgstr \"\"\n{lines}"
+    )
+}
+
+/// One entry, for all the places that have the same message.
+fn entry(program: &Program, uses: &[&Message]) -> String {
+    let notes = uses.iter().flat_map(|it| &it.notes).map(|note| format!("#. {}", one_line(note)));
+    let places = uses.iter().filter_map(|message| message.span).map(|span| {
+        let file = program.sources.file(span.file);
+        format!("#: {}:{}", one_line(&file.name), file.line_at(span.start as usize) + 1)
+    });
+    let mut lines: IndexSet<String> = notes.chain(places).collect();
+    let message = uses[0];
+    if is_checkable(message) {
+        lines.insert("#, python-brace-format".to_owned());
+    }
+    lines.extend(message.context.iter().map(|context| format!("msgctxt {}", quoted(context))));
+    lines.extend([format!("msgid {}", quoted(&message.id)), "msgstr \"\"".to_owned()]);
+    lines.iter().map(|line| format!("{line}\n")).collect()
+}
+
+/// Whether gettext's rules for Python's placeholders are ours too, so that Poedit can catch a slip as it is typed.
+fn is_checkable(message: &Message) -> bool {
+    let is_plain = |name: &str| {
+        name.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.'))
+    };
+    !message.placeholders.is_empty()
+        && message.placeholders.iter().all(|it| !it.is_optional && is_plain(&it.name))
+}
+
+fn quoted(text: &str) -> String {
+    let escapes = [('\\', "\\\\"), ('"', "\\\""), ('\n', "\\n"), ('\t', "\\t"), ('\r', "\\r")];
+    let escaped = escapes.iter().fold(text.to_owned(), |text, (from, to)| text.replace(*from, to));
+    format!("\"{escaped}\"")
+}
+
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

@@ -1,0 +1,54 @@
+//! Texts with values in them. Under a translation, each is worded twice from the same values.
+
+use super::Eval;
+use crate::ir::{Expr, ExprKind, MAX_TEXT_BYTES, Text};
+use crate::source::{Code, Diagnostic, Span};
+use crate::world::{EntityId, Outcome, Value};
+
+impl Eval<'_> {
+    pub(super) fn template(&mut self, parts: &[Expr], span: Span) -> Outcome<Value> {
+        let (mut text, mut shown) = (String::new(), Vec::new());
+        for part in parts {
+            // A removed entity reads as `none`, but a sentence about it still needs its name.
+            let value = match part.kind {
+                ExprKind::Slot(slot) => {
+                    self.frame.get(slot.0 as usize).cloned().unwrap_or_default()
+                }
+                _ => self.value(part)?,
+            };
+            text += &self.show().reading(&value, part.ty, self.at);
+            if text.len() > MAX_TEXT_BYTES {
+                return Err(Diagnostic::error(
+                    Code::TOO_MUCH,
+                    span,
+                    "this text is longer than 1 MB",
+                ));
+            }
+            if self.program.translation.is_on {
+                shown.push(self.show().translated(&value, part.ty, self.at));
+            }
+        }
+        Ok(Value::Text(match self.reworded(parts, &shown) {
+            Some(shown) => Text::translated(text.into(), &shown),
+            None => text.into(),
+        }))
+    }
+
+    /// A translation that is too long is not shown, since an error would change the run.
+    fn reworded(&self, parts: &[Expr], shown: &[String]) -> Option<String> {
+        let translation = Some(&self.program.translation).filter(|it| it.is_on)?;
+        match translation.templates.get(&parts.first()?.span) {
+            Some(wording) => wording.filled(shown),
+            None => Some(shown.concat()).filter(|text| text.len() <= MAX_TEXT_BYTES),
+        }
+    }
+
+    pub(super) fn label_as_name(&self, entity: EntityId) -> Value {
+        let (label, translation) = (self.show().entity(entity), &self.program.translation);
+        Value::Text(if translation.is_on {
+            Text::translated(label.as_str().into(), &translation.label(label))
+        } else {
+            label.into()
+        })
+    }
+}
