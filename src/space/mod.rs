@@ -8,6 +8,8 @@ mod area;
 mod bounds;
 mod curve;
 mod floor;
+mod index;
+mod mesh;
 mod point;
 mod route;
 mod segment;

@@ -1,5 +1,6 @@
 //! Points and vectors in the plane.
 
+use std::cmp::Ordering;
 use std::ops::{Add, Mul, Sub};
 
 use serde::{Deserialize, Serialize};
@@ -57,6 +58,13 @@ impl Point {
     pub(super) fn unit(self) -> Self {
         let length = self.length();
         if length > 0.0 { Self::new(self.x / length, self.y / length) } else { Self::new(1.0, 0.0) }
+    }
+
+    /// From west to east, and then from south to north.
+    pub(super) fn order(self, other: Self) -> Ordering {
+        // Adding zero makes -0 and +0 equal.
+        let compare = |ours: f64, theirs: f64| (ours + 0.0).total_cmp(&(theirs + 0.0));
+        compare(self.x, other.x).then_with(|| compare(self.y, other.y))
     }
 
     pub(super) fn to_array(self) -> [f64; 2] {

@@ -1,5 +1,7 @@
 //! Line segments, and how they lie to points and to each other.
 
+use std::cmp::Ordering;
+
 use super::Point;
 
 /// A point this near a line is on it. It covers the rounding of a point that was computed to be there.
@@ -54,17 +56,36 @@ impl Segment {
 
     /// The least distance between the two segments.
     pub fn gap(self, other: Self) -> f64 {
-        let ours = self.distance(other.from).min(self.distance(other.to));
-        let theirs = other.distance(self.from).min(other.distance(self.to));
-        if self.parts(other) && other.parts(self) { 0.0 } else { ours.min(theirs) }
+        if self.parts(other) && other.parts(self) {
+            return 0.0;
+        }
+        let square = |line: Self, point: Point| {
+            let offset = point - line.nearest(point);
+            offset.dot(offset)
+        };
+        let ours = square(self, other.from).min(square(self, other.to));
+        let theirs = square(other, self.from).min(square(other, self.to));
+        ours.min(theirs).sqrt()
+    }
+
+    /// The point at which each passes through the other. Touching does not count.
+    pub fn crossing(self, other: Self) -> Option<Point> {
+        (self.parts(other) && other.parts(self)).then(|| {
+            let [before, after] =
+                [self.from, self.to].map(|end| other.span().cross(end - other.from));
+            self.from + self.span() * (before / (before - after))
+        })
+    }
+
+    /// An order that depends only on where the segments are.
+    pub fn order(self, other: Self) -> Ordering {
+        self.from.order(other.from).then_with(|| self.to.order(other.to))
     }
 
     /// The shortest segment from this one to the other.
     pub fn bridge(self, other: Self) -> Self {
-        if self.parts(other) && other.parts(self) {
-            let [before, after] =
-                [self.from, self.to].map(|end| other.span().cross(end - other.from));
-            return Self::dot_at(self.from + self.span() * (before / (before - after)));
+        if let Some(crossing) = self.crossing(other) {
+            return Self::dot_at(crossing);
         }
         let from_an_end = [self.from, self.to].map(|end| Self::new(end, other.nearest(end)));
         let to_an_end = [other.from, other.to].map(|end| Self::new(self.nearest(end), end));

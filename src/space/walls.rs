@@ -1,16 +1,19 @@
 //! The straight edges of all walls and obstacles, indexed by where they are.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use rstar::{AABB, ParentNode, RTree, RTreeNode, RTreeObject};
+use rstar::{AABB, RTreeObject};
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::bounds::Bounds;
 use super::curve::Leg;
-use super::segment::Segment;
+use super::index::Index;
+use super::mesh::Mesh;
+use super::segment::{ON_LINE, Segment};
 use super::{Area, Point, SLACK};
+
+/// An edge this short is a point. Any longer, and the mesh keeps its ends apart.
+const NO_LENGTH: f64 = 2.0 * ON_LINE;
 
 /// A wall's number, counted from 0 in the order in which the walls were added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -20,30 +23,22 @@ pub(crate) struct WallId(pub u32);
 #[derive(Clone, Debug, Default)]
 pub(super) struct Walls {
     layout: Arc<Layout>,
-    states: Arc<Vec<State>>,
+    /// Whether each wall is there now.
+    present: Arc<Vec<bool>>,
 }
 
 #[derive(Clone, Debug, Default)]
 struct Layout {
-    edges: RTree<Edge>,
-    solids: RTree<Solid>,
-    corners: Vec<Corner>,
-    corner_numbers: BTreeMap<[u64; 2], usize>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum State {
-    /// It has never moved.
-    Fixed,
-    Shut,
-    Open,
+    edges: Index<Edge>,
+    solids: Index<Solid>,
+    /// Made when a route first has to go round something.
+    mesh: OnceLock<Option<Mesh>>,
 }
 
 /// One straight part of a wall, or of an obstacle's outline.
 #[derive(Clone, Debug)]
 pub(super) struct Edge {
     pub segment: Segment,
-    pub corners: [usize; 2],
     /// `None` for an obstacle, which never moves.
     pub wall: Option<WallId>,
     /// The obstacle that it outlines.
@@ -51,20 +46,13 @@ pub(super) struct Edge {
     pub transparent: bool,
 }
 
-/// A point at which edges end, with the direction in which each leaves it.
-#[derive(Clone, Debug)]
-struct Corner {
-    at: Point,
-    spokes: SmallVec<[(Point, Option<WallId>); 2]>,
-}
-
 #[derive(Clone, Debug)]
 struct Solid(Arc<Area>);
 
 impl Walls {
     pub fn add_wall(&mut self, points: &[Point], transparent: bool) -> WallId {
-        let wall = WallId(self.states.len() as u32);
-        Arc::make_mut(&mut self.states).push(State::Fixed);
+        let wall = WallId(self.present.len() as u32);
+        Arc::make_mut(&mut self.present).push(true);
         let layout = Arc::make_mut(&mut self.layout);
         for pair in points.windows(2) {
             layout.add_edge(Segment::new(pair[0], pair[1]), Some(wall), None, transparent);
@@ -78,47 +66,31 @@ impl Walls {
         for segment in area.edges() {
             layout.add_edge(segment, None, Some(solid.clone()), transparent);
         }
-        layout.solids.insert(solid);
+        layout.solids.add(solid);
     }
 
     pub fn set_present(&mut self, wall: WallId, present: bool) {
-        if let Some(state) = Arc::make_mut(&mut self.states).get_mut(wall.0 as usize) {
-            *state = if present { State::Shut } else { State::Open };
+        if let Some(state) = Arc::make_mut(&mut self.present).get_mut(wall.0 as usize) {
+            *state = present;
         }
     }
 
     pub fn is_present(&self, wall: Option<WallId>) -> bool {
-        self.state(wall) != State::Open
+        wall.and_then(|wall| self.present.get(wall.0 as usize)).is_none_or(|present| *present)
     }
 
-    pub fn is_fixed(&self, wall: Option<WallId>) -> bool {
-        self.state(wall) == State::Fixed
+    /// Every edge, present or not.
+    pub fn edges(&self) -> &[Edge] {
+        self.layout.edges.items()
     }
 
-    pub fn root(&self) -> &ParentNode<Edge> {
-        self.layout.edges.root()
-    }
-
-    pub fn corner(&self, corner: usize) -> Point {
-        self.layout.corners[corner].at
-    }
-
-    /// Whether a wall ends at the corner, and none that does leans in the direction `outward`.
-    pub fn juts_towards(&self, corner: usize, outward: Point) -> bool {
-        let spokes = self.layout.corners[corner].spokes.iter();
-        let mut present = spokes.filter(|(_, wall)| self.is_present(*wall)).peekable();
-        present.peek().is_some() && present.all(|(direction, _)| direction.dot(outward) < 1e-6)
+    pub fn mesh(&self) -> Option<&Mesh> {
+        self.layout.mesh.get_or_init(|| Mesh::new(self)).as_ref()
     }
 
     /// Whether `test` holds of any edge, present or not, of those that may lie within `margin` of `line`.
-    pub fn any_edge(
-        &self,
-        line: Segment,
-        margin: f64,
-        mut test: impl FnMut(&Edge) -> bool,
-    ) -> bool {
-        !self.layout.corners.is_empty()
-            && Strip::new(line, margin + SLACK).any(self.root(), &mut test)
+    pub fn any_edge(&self, line: Segment, margin: f64, test: impl FnMut(&Edge) -> bool) -> bool {
+        self.layout.edges.any(line, margin, test)
     }
 
     /// The present edges within `margin` of `line`, in an order that depends only on what they are.
@@ -126,13 +98,13 @@ impl Walls {
         let mut found = Vec::new();
         self.any_edge(line, margin, |edge| {
             if self.is_present(edge.wall) && edge.segment.gap(line) <= margin {
-                found.push((edge.corners, edge.segment));
+                found.push(edge.segment);
             }
             false
         });
-        found.sort_by_key(|(corners, _)| *corners);
-        found.dedup_by_key(|(corners, _)| *corners);
-        found.into_iter().map(|(_, segment)| segment).collect()
+        found.sort_unstable_by(|a, b| a.order(*b));
+        found.dedup();
+        found
     }
 
     /// Whether a present edge keeps the ends of `line` out of each other's reach.
@@ -178,13 +150,7 @@ impl Walls {
 
     /// Whether the point is inside an obstacle and off its outline.
     pub fn inside_obstacle(&self, point: Point) -> bool {
-        let mut around =
-            self.layout.solids.locate_in_envelope_intersecting(AABB::from_point(point.to_array()));
-        around.any(|solid| solid.holds(point))
-    }
-
-    fn state(&self, wall: Option<WallId>) -> State {
-        wall.and_then(|wall| self.states.get(wall.0 as usize)).copied().unwrap_or(State::Fixed)
+        self.layout.solids.any(Segment::dot_at(point), 0.0, |solid| solid.holds(point))
     }
 }
 
@@ -218,66 +184,12 @@ impl Layout {
         solid: Option<Solid>,
         transparent: bool,
     ) {
-        if segment.length() == 0.0 {
+        if segment.length() <= NO_LENGTH {
             return;
         }
-        let direction = segment.span().unit();
-        let corners = [
-            self.add_spoke(segment.from, direction, wall),
-            self.add_spoke(segment.to, direction * -1.0, wall),
-        ];
-        self.edges.insert(Edge { segment, corners, wall, solid, transparent });
+        self.edges.add(Edge { segment, wall, solid, transparent });
+        self.mesh.take();
     }
-
-    fn add_spoke(&mut self, at: Point, direction: Point, wall: Option<WallId>) -> usize {
-        // Adding zero gives -0 and +0 the same bits.
-        let key = at.to_array().map(|coordinate| (coordinate + 0.0).to_bits());
-        let number = *self.corner_numbers.entry(key).or_insert(self.corners.len());
-        if number == self.corners.len() {
-            self.corners.push(Corner { at, spokes: SmallVec::new() });
-        }
-        self.corners[number].spokes.push((direction, wall));
-        number
-    }
-}
-
-/// A thickened segment. A long diagonal one meets far fewer boxes than its own bounding box does.
-struct Strip {
-    middle: Point,
-    half_size: Point,
-    normal: Point,
-    margin: f64,
-}
-
-impl Strip {
-    fn new(line: Segment, margin: f64) -> Self {
-        let span = line.span();
-        let half_size = Point::new(span.x.abs() / 2.0 + margin, span.y.abs() / 2.0 + margin);
-        Self { middle: line.middle(), half_size, normal: span.unit().left(), margin }
-    }
-
-    fn any(&self, node: &ParentNode<Edge>, test: &mut impl FnMut(&Edge) -> bool) -> bool {
-        node.children().iter().any(|child| match child {
-            RTreeNode::Leaf(edge) => self.meets(edge.segment) && test(edge),
-            RTreeNode::Parent(parent) => self.meets(diagonal(parent)) && self.any(parent, test),
-        })
-    }
-
-    /// The separating axis test, against the box that has this diagonal.
-    fn meets(&self, diagonal: Segment) -> bool {
-        let offset = diagonal.middle() - self.middle;
-        let half = Point::new(diagonal.span().x.abs(), diagonal.span().y.abs()) * 0.5;
-        offset.x.abs() <= half.x + self.half_size.x
-            && offset.y.abs() <= half.y + self.half_size.y
-            && offset.dot(self.normal).abs()
-                <= half.x * self.normal.x.abs() + half.y * self.normal.y.abs() + self.margin
-    }
-}
-
-/// From the lowest corner of a node's box to the highest.
-pub(super) fn diagonal(node: &ParentNode<Edge>) -> Segment {
-    let ([left, bottom], [right, top]) = (node.envelope().lower(), node.envelope().upper());
-    Segment::new(Point::new(left, bottom), Point::new(right, top))
 }
 
 impl RTreeObject for Edge {

@@ -1,25 +1,25 @@
 //! The walls and obstacles, with the history of the doors.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::route::{self, Goal, Route, Sightlines};
+use super::route::{self, Goal, Route};
 use super::segment::Segment;
 use super::walls::{Edge, WallId, Walls};
 use super::{Area, Point};
 
-/// Everything that blocks walking or sight.
+/// Everything that blocks walking or sight. A clone shares all of it until a door moves.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "SavedFloor")]
 pub(crate) struct Floor {
-    walls: Vec<Wall>,
-    obstacles: Vec<Obstacle>,
+    walls: Arc<Vec<Arc<Wall>>>,
+    obstacles: Arc<Vec<Obstacle>>,
     /// The time of every entry in any wall's `changes`, in order.
     #[serde(skip)]
-    change_times: Vec<i64>,
+    change_times: Arc<Vec<i64>>,
     #[serde(skip)]
     index: Walls,
-    #[serde(skip)]
-    sightlines: Sightlines,
 }
 
 /// What is saved of a floor. The rest is worked out again.
@@ -43,41 +43,36 @@ pub(crate) struct Wall {
 pub(crate) struct Obstacle {
     pub area: Area,
     pub transparent: bool,
-    /// How many walls were added before it. That order settles ties between equally short ways.
-    walls_before: usize,
 }
 
 impl Floor {
     /// Adds a wall that has always been there. A part of it that has no length blocks nothing.
     pub(crate) fn add_wall(&mut self, points: &[Point], transparent: bool) -> WallId {
-        self.walls.push(Wall { points: points.to_vec(), transparent, changes: Vec::new() });
-        self.sightlines.forget();
+        let wall = Wall { points: points.to_vec(), transparent, changes: Vec::new() };
+        Arc::make_mut(&mut self.walls).push(Arc::new(wall));
         self.index.add_wall(points, transparent)
     }
 
     pub(crate) fn add_obstacle(&mut self, area: &Area, transparent: bool) {
-        let walls_before = self.walls.len();
-        self.obstacles.push(Obstacle { area: area.clone(), transparent, walls_before });
-        self.sightlines.forget();
+        Arc::make_mut(&mut self.obstacles).push(Obstacle { area: area.clone(), transparent });
         self.index.add_obstacle(area, transparent);
     }
 
     /// Shuts or opens a door, and says whether that changed it. Times must not decrease from call to call.
     pub(crate) fn set_present(&mut self, id: WallId, time: i64, present: bool) -> bool {
-        let Some(wall) = self.walls.get_mut(id.0 as usize) else { return false };
-        if self.index.is_present(Some(id)) == present {
+        let number = id.0 as usize;
+        if number >= self.walls.len() || self.index.is_present(Some(id)) == present {
             return false;
         }
+        let wall = Arc::make_mut(&mut Arc::make_mut(&mut self.walls)[number]);
+        let change_times = Arc::make_mut(&mut self.change_times);
         if wall.changes.last().is_some_and(|(last, _)| *last == time) {
             // It is back as it was before this instant.
             wall.changes.pop();
-            self.change_times.pop();
+            change_times.pop();
         } else {
             wall.changes.push((time, present));
-            self.change_times.push(time);
-        }
-        if self.index.is_fixed(Some(id)) {
-            self.sightlines.forget();
+            change_times.push(time);
         }
         self.index.set_present(id, present);
         true
@@ -129,7 +124,7 @@ impl Floor {
 
     /// The walls, in the order of their ids.
     pub(crate) fn walls(&self) -> impl Iterator<Item = &Wall> {
-        self.walls.iter()
+        self.walls.iter().map(Arc::as_ref)
     }
 
     pub(crate) fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
@@ -137,8 +132,8 @@ impl Floor {
     }
 
     /// The shortest way that keeps `radius` clear of the walls that are present now.
-    pub(crate) fn route(&mut self, from: Point, goal: &Goal, radius: f64) -> Option<Route> {
-        route::find(&self.index, &mut self.sightlines, from, goal, radius)
+    pub(crate) fn route(&self, from: Point, goal: &Goal, radius: f64) -> Option<Route> {
+        route::find(&self.index, from, goal, radius)
     }
 
     fn was_present(&self, edge: &Edge, time: i64) -> bool {
@@ -150,16 +145,12 @@ impl Floor {
 impl From<SavedFloor> for Floor {
     fn from(saved: SavedFloor) -> Self {
         let mut floor = Self::default();
-        let mut obstacles = saved.obstacles.iter().peekable();
         let mut changes = Vec::new();
-        for (number, wall) in saved.walls.iter().enumerate() {
-            while let Some(obstacle) = obstacles.next_if(|next| next.walls_before <= number) {
-                floor.add_obstacle(&obstacle.area, obstacle.transparent);
-            }
+        for wall in &saved.walls {
             let id = floor.add_wall(&wall.points, wall.transparent);
             changes.extend(wall.changes.iter().map(|(time, present)| (*time, id, *present)));
         }
-        for obstacle in obstacles {
+        for obstacle in &saved.obstacles {
             floor.add_obstacle(&obstacle.area, obstacle.transparent);
         }
         changes.sort_unstable();

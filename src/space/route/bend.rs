@@ -1,11 +1,13 @@
 //! The circles that a route winds round, and the tangents between them.
 
 use crate::space::curve::{Curve, Leg};
-use crate::space::segment::Segment;
+use crate::space::segment::{ON_LINE, Segment};
 use crate::space::{Point, SLACK};
 
 /// A turn the wrong way by this many radians is rounding error.
 const STRAIGHT_ON: f64 = 1e-6;
+/// The share of a length that is allowed for rounding in a quick test.
+const GRAZE: f64 = 1e-5;
 
 /// A circle and a way round it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +63,28 @@ impl Bend {
             direction,
             length,
         })
+    }
+
+    /// A quick test: whether a circle of this size about `corner` could come next, after coming in along `entry`.
+    pub fn may_lead_to(self, entry: Point, corner: Point) -> bool {
+        if self.is_sharp() {
+            return true;
+        }
+        let (offset, turn) = (corner - self.centre, self.radius.signum());
+        // The next centre is on the line ahead through this one, or two radii to the outside of that line.
+        let margin = 2.0 * self.radius.abs() + GRAZE * (1.0 + offset.x.abs() + offset.y.abs());
+        entry.cross(offset) * turn >= -margin
+    }
+
+    /// Whether every leg from this circle to what lies beyond `opening` runs into `corner` or grazes it, given that
+    /// the opening is seen to the outside of the corner.
+    ///
+    /// It is so if the corner is the nearer, and no further in than straight ahead, since a walker only turns inwards.
+    pub fn must_meet(self, entry: Point, corner: Point, opening: Segment) -> bool {
+        let offset = corner - self.centre;
+        let rounding = ON_LINE.min(0.1 * STRAIGHT_ON * entry.dot(offset));
+        entry.cross(offset) * self.radius.signum() <= rounding
+            && opening.distance(self.centre) >= offset.length() + 2.0 * self.radius.abs()
     }
 
     /// The radians turned between two directions, if that is at most half a turn the right way.

@@ -5,9 +5,10 @@
 use super::Goal;
 use super::bend::Bend;
 use super::outline::{self, Outline};
-use crate::space::Point;
+use crate::space::bounds::Bounds;
 use crate::space::segment::Segment;
 use crate::space::walls::Walls;
+use crate::space::{Point, SLACK};
 
 /// How far past the edge of a shadow a walker steps to be sure of having no wall between.
 const OUT_OF_SHADOW: f64 = 1e-6;
@@ -17,6 +18,8 @@ const FEW_CORNERS: usize = 16;
 /// A goal, and the parts of its border on which the walker has room.
 pub(super) struct Finish<'a> {
     pub goal: Goal<'a>,
+    /// Whether the goal is a point with no room to stand.
+    pub is_cramped: bool,
     spots: Vec<Point>,
     sills: Vec<Segment>,
 }
@@ -24,10 +27,11 @@ pub(super) struct Finish<'a> {
 impl<'a> Finish<'a> {
     /// `None` if the goal is plainly out of reach.
     pub fn new(goal: Goal<'a>, walls: &Walls, radius: f64) -> Option<Self> {
-        let mut finish = Self { goal, spots: Vec::new(), sills: Vec::new() };
+        let mut finish = Self { goal, is_cramped: false, spots: Vec::new(), sills: Vec::new() };
         match goal {
             Goal::At(point) if walls.inside_obstacle(point) => return None,
             Goal::At(point) => {
+                finish.is_cramped = !walls.has_room(point, radius);
                 finish.spots.push(point);
                 finish.spots.extend(outline::escapes(walls, point, radius));
             }
@@ -76,11 +80,29 @@ impl<'a> Finish<'a> {
     /// No way from `point` to the goal is shorter than this.
     pub fn least_distance(&self, point: Point) -> f64 {
         match self.goal {
-            Goal::Inside(area) if area.corners().len() > FEW_CORNERS => {
-                point.distance(area.bounds().nearest(point))
+            Goal::Inside(area) if area.corners().len() <= FEW_CORNERS => {
+                point.distance(area.nearest(point))
             }
-            _ => point.distance(self.goal.nearest(point)),
+            _ => point.distance(self.nearest_of_hull(point)),
         }
+    }
+
+    /// The nearest point of a convex shape that holds the goal.
+    pub fn nearest_of_hull(&self, point: Point) -> Point {
+        match self.goal {
+            Goal::Inside(area) => area.bounds().nearest(point),
+            Goal::At(_) | Goal::Near { .. } => self.goal.nearest(point),
+        }
+    }
+
+    /// A box round every aim.
+    pub fn bounds(&self) -> Bounds {
+        let goal = match self.goal {
+            Goal::At(point) => Bounds::at(point),
+            Goal::Inside(area) => area.bounds(),
+            Goal::Near { target, reach } => Bounds::at(target).grown(safe_reach(target, reach)),
+        };
+        self.spots.iter().copied().map(Bounds::at).fold(goal, Bounds::union).grown(SLACK)
     }
 
     /// A point in each separate part of the goal's border. If there is a way, there is one to some of these.

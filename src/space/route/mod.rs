@@ -6,12 +6,14 @@
 
 mod bend;
 mod enclosure;
+mod estimate;
 mod finish;
+mod frontier;
 mod outline;
 mod pinches;
 mod rounding;
 mod search;
-mod sightlines;
+mod view;
 
 use super::curve::Leg;
 use super::segment::Segment;
@@ -19,7 +21,6 @@ use super::walls::{Edge, Walls};
 use super::{Area, Point, SLACK};
 use bend::Bend;
 use finish::Finish;
-pub(super) use sightlines::Sightlines;
 
 /// A walker with no radius still keeps this far off, so that it is always on one side of a wall.
 const LEAST_RADIUS: f64 = 1e-5;
@@ -116,18 +117,12 @@ pub(super) fn clearance(radius: f64) -> f64 {
     radius.clamp(LEAST_RADIUS, GREATEST_RADIUS)
 }
 
-pub(super) fn find(
-    walls: &Walls,
-    sightlines: &mut Sightlines,
-    from: Point,
-    goal: &Goal,
-    radius: f64,
-) -> Option<Route> {
+pub(super) fn find(walls: &Walls, from: Point, goal: &Goal, radius: f64) -> Option<Route> {
     if goal.is_met(from, walls) {
         return Some(Route::straight(from, from));
     }
     let radius = clearance(radius);
-    let mut way_to = |goal: Goal| shortest(walls, sightlines, from, goal, radius);
+    let way_to = |goal: Goal| shortest(walls, from, goal, radius);
     // A goal that lies wholly against a wall has no spot with room to stand, so the walker squeezes up to it.
     let cramped = |point: Point| Some(Goal::At(point)).filter(|_| !walls.has_room(point, radius));
     match *goal {
@@ -147,20 +142,14 @@ pub(super) fn find(
     }
 }
 
-fn shortest(
-    walls: &Walls,
-    sightlines: &mut Sightlines,
-    from: Point,
-    goal: Goal,
-    radius: f64,
-) -> Option<Route> {
+fn shortest(walls: &Walls, from: Point, goal: Goal, radius: f64) -> Option<Route> {
     let end = goal.nearest(from);
     let cramped: &[Point] = if matches!(goal, Goal::At(_)) { &[from, end] } else { &[from] };
     if walls.let_pass(Segment::new(from, end), radius, cramped) && goal.is_met(end, walls) {
         return Some(Route::straight(from, end));
     }
     let finish = Finish::new(goal, walls, radius)?;
-    let (bends, end) = search::run(walls, sightlines, from, &finish, radius)?;
+    let (bends, end) = search::run(walls, from, &finish, radius)?;
     Some(Route { start: from, bends, end, walls: Some(walls.clone()) })
 }
 

@@ -96,11 +96,21 @@ pub(super) fn escapes(walls: &Walls, point: Point, radius: f64) -> Vec<Point> {
     spots.retain(|spot| spot.distance(point) <= range);
     spots.sort_by(|a, b| a.distance(point).total_cmp(&b.distance(point)));
     spots.dedup();
-    let is_escape = |spot: &Point| {
-        walls.let_pass(Segment::new(point, *spot), radius, &[point])
-            && walls.has_room(*spot, radius)
-    };
-    spots.into_iter().filter(is_escape).take(MOST_ESCAPES).collect()
+    let mut escapes: Vec<Point> = Vec::new();
+    for spot in spots {
+        // Walls that meet or overlap suggest one spot many times over, to within rounding.
+        let is_new = escapes.iter().all(|known| known.distance(spot) > SLACK);
+        if is_new
+            && walls.has_room(spot, radius)
+            && walls.let_pass(Segment::new(point, spot), radius, &[point])
+        {
+            escapes.push(spot);
+        }
+        if escapes.len() == MOST_ESCAPES {
+            break;
+        }
+    }
+    escapes
 }
 
 /// The parts of `line` on which a walker has room. A gap that it only just fits gives a part of no length.

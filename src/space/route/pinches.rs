@@ -7,9 +7,6 @@ use crate::space::segment::Segment;
 use crate::space::walls::Walls;
 use crate::space::{Point, SLACK};
 
-/// The share of a length that is allowed for rounding in a quick test.
-const GRAZE: f64 = 1e-5;
-
 /// The directions from a corner in which walls leave no room on its circle.
 ///
 /// A wall within two radii blocks one stretch of the circle, which faces the wall's nearest point. So an arc whose
@@ -18,8 +15,7 @@ const GRAZE: f64 = 1e-5;
 pub(super) struct Pinches(SmallVec<[Point; 4]>);
 
 impl Pinches {
-    pub fn round(walls: &Walls, corner: usize, radius: f64) -> Self {
-        let centre = walls.corner(corner);
+    pub fn round(walls: &Walls, centre: Point, radius: f64) -> Self {
         let mut directions = SmallVec::new();
         for wall in walls.near(Segment::dot_at(centre), 2.0 * radius - SLACK) {
             let nearest = wall.nearest(centre);
@@ -40,16 +36,5 @@ impl Pinches {
             return None;
         }
         Some(bend.sweep(entry, exit)? * bend.radius.abs())
-    }
-
-    /// A quick test that most corners fail: whether a circle of the bend's size about `corner` could come next.
-    pub fn may_lead_to(&self, bend: Bend, entry: Point, corner: Point) -> bool {
-        if bend.is_sharp() {
-            return true;
-        }
-        let (offset, turn) = (corner - bend.centre, bend.radius.signum());
-        // The next centre is on the line ahead through this one, or two radii to the outside of that line.
-        let margin = 2.0 * bend.radius.abs() + GRAZE * (1.0 + offset.x.abs() + offset.y.abs());
-        entry.cross(offset) * turn >= -margin
     }
 }

@@ -6,19 +6,22 @@
 use std::f64::consts::{PI, TAU};
 
 use super::enclosure::{Enclosure, Verdict};
-use super::{Goal, Route, sightlines};
+use super::{Goal, Route};
 use crate::space::dice::{Dice, for_seeds};
 use crate::space::segment::Segment;
 use crate::space::walls::Walls;
 use crate::space::{Area, Floor, Point, WallId};
 
 const SIZE: f64 = 10.0;
+/// The length that stands for there being no route.
+const NO_WAY: f64 = -1.0;
+const LATTICE_WALLS: i64 = 20;
 const RADII: [f64; 4] = [0.1, 0.25, 0.5, 0.7];
 
 #[test]
 fn a_point_walks_as_far_as_in_a_plain_visibility_graph() {
     for_seeds(40, |dice| {
-        let mut floor = dice.floor(SIZE, 7);
+        let floor = dice.floor(SIZE, 7);
         let (from, to) = (clear_spot(dice, &floor, 0.01), clear_spot(dice, &floor, 0.01));
         let plain = graph_distance(&floor, from, to, 1e-5, 8);
         let route = floor.route(from, &Goal::At(to), 0.0);
@@ -32,7 +35,7 @@ fn a_point_walks_as_far_as_in_a_plain_visibility_graph() {
 #[test]
 fn a_route_to_a_point_has_room_and_is_the_shortest() {
     for_seeds(30, |dice| {
-        let (mut floor, radius) = (dice.floor(SIZE, 6), dice.pick(&RADII));
+        let (floor, radius) = (dice.floor(SIZE, 6), dice.pick(&RADII));
         let (from, to) = (clear_spot(dice, &floor, radius), clear_spot(dice, &floor, radius));
         let route = floor.route(from, &Goal::At(to), radius);
         assert_no_longer(route.as_ref(), graph_distance(&floor, from, to, radius, 12));
@@ -44,13 +47,101 @@ fn a_route_to_a_point_has_room_and_is_the_shortest() {
 }
 
 #[test]
+fn walls_that_meet_only_to_within_rounding_change_no_length() {
+    for_seeds(60, |dice| {
+        let (plan, radius) = (lattice(dice), dice.pick(&[0.0, 0.1, 0.25]));
+        let (turn, blur) = (Point::from_radians(dice.fraction()), dice.pick(&[0.0, 1e-12, 1e-9]));
+        let turned = |point: Point| turn * point.x + turn.left() * point.y;
+        let mut floor = Floor::default();
+        for Segment { from, to } in present_edges(&plan) {
+            floor.add_wall(&[from, to].map(|end| turned(end) + dice.point(blur)), false);
+        }
+        for _ in 0..4 {
+            let (from, to) = (clear_spot(dice, &plan, 0.3), clear_spot(dice, &plan, 0.3));
+            let lengths = [(&plan, from, to), (&floor, turned(from), turned(to))]
+                .map(|(floor, from, to)| length(floor, from, to, radius));
+            assert!((lengths[0] - lengths[1]).abs() < 1e-5, "{lengths:?}");
+        }
+    });
+}
+
+#[test]
+fn among_walls_that_line_up_a_route_is_the_shortest() {
+    for_seeds(12, |dice| {
+        let (floor, radius) = (lattice(dice), dice.pick(&[0.1, 0.25, 0.5]));
+        let (from, to) = (clear_spot(dice, &floor, radius), clear_spot(dice, &floor, radius));
+        let route = floor.route(from, &Goal::At(to), radius);
+        assert_no_longer(route.as_ref(), graph_distance(&floor, from, to, radius, 8));
+        if let Some(route) = route {
+            assert_walkable(&floor, &route, radius, 0.0);
+        }
+    });
+}
+
+#[test]
+fn when_doors_move_in_mid_walk_the_rest_is_as_in_a_plain_visibility_graph() {
+    for_seeds(10, |dice| {
+        let mut floor = lattice(dice);
+        let (mut here, to) = (clear_spot(dice, &floor, 0.01), clear_spot(dice, &floor, 0.01));
+        for time in 1..=3 {
+            let plain = graph_distance(&floor, here, to, 1e-5, 4).unwrap_or(NO_WAY);
+            let found = length(&floor, here, to, 0.0);
+            assert!((found - plain).abs() < 2e-4, "{found} against {plain}");
+            if let Some(route) = floor.route(here, &Goal::At(to), 0.0) {
+                let leg = route.legs(0.0)[0];
+                here = leg.curve.point(leg.length * dice.between(0.2, 0.8));
+            }
+            for _ in 0..6 {
+                floor.set_present(WallId(dice.below(LATTICE_WALLS) as u32), time, dice.chance(0.5));
+            }
+        }
+    });
+}
+
+#[test]
+fn the_order_of_the_walls_changes_no_route() {
+    for_seeds(40, |dice| {
+        let (plan, radius) = (lattice(dice), dice.pick(&RADII));
+        let mut edges = present_edges(&plan);
+        let mut shuffled = Floor::default();
+        while !edges.is_empty() {
+            let edge = edges.swap_remove(dice.below(edges.len() as i64) as usize);
+            shuffled.add_wall(&[edge.from, edge.to], false);
+            // A question between additions makes the index grow in another way.
+            shuffled.route(dice.point(SIZE), &Goal::At(dice.point(SIZE)), radius);
+        }
+        let (from, to) = (dice.grid_point(SIZE), dice.grid_point(SIZE));
+        let legs = |floor: &Floor| Some(floor.route(from, &Goal::At(to), radius)?.legs(0.0));
+        assert_eq!(legs(&plan), legs(&shuffled));
+    });
+}
+
+#[test]
+fn walls_that_are_left_out_of_the_mesh_still_block() {
+    for_seeds(2, |dice| {
+        let plan = dice.floor(SIZE, 14);
+        let mut floor = plan.clone();
+        // A pile of walls to the west uses up all the cutting that a floor is allowed.
+        for _ in 0..400 {
+            floor.add_wall(&[Point::new(-99.0, 0.0), Point::new(-99.0, 1.0)], false);
+        }
+        for _ in 0..30 {
+            let radius = dice.pick(&RADII);
+            let (from, to) = (clear_spot(dice, &plan, radius), clear_spot(dice, &plan, radius));
+            let lengths = [&plan, &floor].map(|floor| length(floor, from, to, radius));
+            assert!((lengths[0] - lengths[1]).abs() < 1e-5, "{lengths:?}");
+        }
+    });
+}
+
+#[test]
 fn a_route_into_an_area_is_no_longer_than_to_any_spot_in_it() {
     for_seeds(60, |dice| {
-        let (mut floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
+        let (floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
         let (from, area) = (clear_spot(dice, &floor, radius), dice.area(SIZE));
         let spots: Vec<_> = (0..40).map(|_| area.nearest(dice.point(SIZE))).collect();
         let route = floor.route(from, &Goal::Inside(&area), radius);
-        let least = least_distance(&mut floor, from, &spots, radius);
+        let least = least_distance(&floor, from, &spots, radius);
         let step_over_threshold = 1e-3;
         assert_no_longer(route.as_ref(), least.map(|least| least + step_over_threshold));
         if let Some(route) = route {
@@ -63,7 +154,7 @@ fn a_route_into_an_area_is_no_longer_than_to_any_spot_in_it() {
 #[test]
 fn a_route_to_within_reach_is_no_longer_than_to_any_spot_within_reach() {
     for_seeds(60, |dice| {
-        let (mut floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
+        let (floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
         let (from, reach) = (clear_spot(dice, &floor, radius), dice.pick(&[0.5, 1.0, 3.0]));
         let target = if dice.chance(0.5) { dice.grid_point(SIZE) } else { dice.point(SIZE) };
         let mut spots = Vec::new();
@@ -73,7 +164,7 @@ fn a_route_to_within_reach_is_no_longer_than_to_any_spot_within_reach() {
         }
         spots.retain(|spot| !floor.blocks_way(*spot, target, 0));
         let route = floor.route(from, &Goal::Near { target, reach }, radius);
-        assert_no_longer(route.as_ref(), least_distance(&mut floor, from, &spots, radius));
+        assert_no_longer(route.as_ref(), least_distance(&floor, from, &spots, radius));
         if let Some(route) = route {
             assert!(route.end().distance(target) <= reach);
             assert!(!floor.blocks_way(route.end(), target, 0));
@@ -85,7 +176,7 @@ fn a_route_to_within_reach_is_no_longer_than_to_any_spot_within_reach() {
 #[test]
 fn wide_turns_still_have_room() {
     for_seeds(100, |dice| {
-        let (mut floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
+        let (floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
         let (from, to) = (clear_spot(dice, &floor, radius), clear_spot(dice, &floor, radius));
         if let Some(route) = floor.route(from, &Goal::At(to), radius) {
             assert_walkable(&floor, &route, radius, dice.pick(&[0.8, 2.0, 1e7]));
@@ -96,7 +187,7 @@ fn wide_turns_still_have_room() {
 #[test]
 fn the_rest_of_a_route_is_found_again_from_any_point_on_it() {
     for_seeds(100, |dice| {
-        let (mut floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
+        let (floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
         let (from, to) = (clear_spot(dice, &floor, radius), clear_spot(dice, &floor, radius));
         let Some(route) = floor.route(from, &Goal::At(to), radius) else { return };
         let mut left = route.length();
@@ -112,7 +203,7 @@ fn the_rest_of_a_route_is_found_again_from_any_point_on_it() {
 #[test]
 fn a_cramped_walker_never_goes_through_a_wall() {
     for_seeds(300, |dice| {
-        let (mut floor, radius) = (dice.floor(SIZE, 12), dice.pick(&RADII));
+        let (floor, radius) = (dice.floor(SIZE, 12), dice.pick(&RADII));
         let (from, to) = (clear_spot(dice, &floor, 0.001), clear_spot(dice, &floor, 0.001));
         if let Some(route) = floor.route(from, &Goal::At(to), radius) {
             assert_walkable(&floor, &route, radius, dice.pick(&[0.0, 2.0]));
@@ -123,7 +214,7 @@ fn a_cramped_walker_never_goes_through_a_wall() {
 #[test]
 fn requests_that_begin_and_end_on_walls_and_corners_are_met_or_refused() {
     for_seeds(400, |dice| {
-        let (mut floor, radius) = (dice.floor(6.0, 6), dice.pick(&[0.0, 0.25, 0.5, 1.0, 50.0]));
+        let (floor, radius) = (dice.floor(6.0, 6), dice.pick(&[0.0, 0.25, 0.5, 1.0, 50.0]));
         let (from, target, area) = (dice.grid_point(6.0), dice.grid_point(6.0), dice.area(6.0));
         let near = Goal::Near { target, reach: dice.pick(&[0.0, 0.25, 1.0, 2.0]) };
         let goal = dice.pick(&[Goal::At(target), Goal::Inside(&area), near]);
@@ -144,8 +235,7 @@ fn a_floor_far_from_the_origin_gives_the_same_lengths() {
             for edge in present_edges(&plan) {
                 floor.add_wall(&[edge.from + shift, edge.to + shift], false);
             }
-            let route = floor.route(from + shift, &Goal::At(to + shift), radius);
-            route.map_or(-1.0, |route| route.length())
+            length(&floor, from + shift, to + shift, radius)
         });
         assert!((lengths[0] - lengths[1]).abs() < 1e-5, "{lengths:?}");
     });
@@ -159,11 +249,11 @@ fn what_a_floor_remembers_changes_no_route() {
             let door = WallId(dice.below(40) as u32);
             floor.set_present(door, time, dice.chance(0.5));
             let saved = postcard::to_stdvec(&floor).unwrap();
-            let mut fresh: Floor = postcard::from_bytes(&saved).unwrap();
+            let fresh: Floor = postcard::from_bytes(&saved).unwrap();
             let (from, goal) = (dice.point(25.0), Goal::At(dice.point(25.0)));
             let radius = dice.pick(&RADII);
-            let legs = |floor: &mut Floor| Some(floor.route(from, &goal, radius)?.legs(0.0));
-            assert_eq!(legs(&mut floor), legs(&mut fresh));
+            let legs = |floor: &Floor| Some(floor.route(from, &goal, radius)?.legs(0.0));
+            assert_eq!(legs(&floor), legs(&fresh));
         }
     });
 }
@@ -171,7 +261,7 @@ fn what_a_floor_remembers_changes_no_route() {
 #[test]
 fn a_long_search_is_called_off_only_if_there_is_no_way() {
     for_seeds(6, |dice| {
-        let mut floor = dice.floor(40.0, 200);
+        let floor = dice.floor(40.0, 200);
         let (from, to) =
             (clear_spot(dice, &floor, 0.25), dice.point(10.0) + Point::new(30.0, 30.0));
         let area = Area::rect(to - Point::new(1.0, 1.0), to + Point::new(1.0, 1.0));
@@ -188,7 +278,7 @@ fn a_long_search_is_called_off_only_if_there_is_no_way() {
 #[test]
 fn points_are_sealed_off_just_when_there_is_no_route() {
     for_seeds(300, |dice| {
-        let (mut floor, radius) = (dice.floor(7.0, 9), dice.pick(&[1e-5, 0.25, 0.5, 0.7]));
+        let (floor, radius) = (dice.floor(7.0, 9), dice.pick(&[1e-5, 0.25, 0.5, 0.7]));
         let place = dice.pick(&[Dice::point, Dice::grid_point]);
         let (from, to) = (place(dice, 7.0), place(dice, 7.0));
         if floor.inside_obstacle(from) || floor.inside_obstacle(to) {
@@ -206,19 +296,20 @@ fn points_are_sealed_off_just_when_there_is_no_route() {
     });
 }
 
-#[test]
-fn a_survey_misses_no_corner_that_is_in_view() {
-    for_seeds(20, |dice| {
-        let edges = present_edges(&dice.floor(30.0, 100));
-        let walls = index_of(&edges);
-        let eye = if dice.chance(0.5) { dice.grid_point(30.0) } else { dice.pick(&edges).from };
-        let survey = sightlines::survey(&walls, eye);
-        let seen: Vec<_> = survey.iter().map(|corner| walls.corner(*corner as usize)).collect();
-        for corner in edges.iter().flat_map(|edge| [edge.from, edge.to]) {
-            let is_hidden = edges.iter().any(|edge| Segment::new(eye, corner).is_cut_by(*edge));
-            assert!(is_hidden || seen.contains(&corner), "{corner:?} from {eye:?}");
-        }
-    });
+/// Walls along the lines of a grid, which run into, across and along each other. A few are very long.
+fn lattice(dice: &mut Dice) -> Floor {
+    let mut floor = Floor::default();
+    for _ in 0..LATTICE_WALLS {
+        let from = dice.grid_point(SIZE);
+        let along = dice.pick(&[Point::new(1.0, 0.0), Point::new(0.0, -1.0)]);
+        let length = if dice.chance(0.05) { 40.0 } else { dice.below(6) as f64 };
+        floor.add_wall(&[from, from + along * length], false);
+    }
+    floor
+}
+
+fn length(floor: &Floor, from: Point, to: Point, radius: f64) -> f64 {
+    floor.route(from, &Goal::At(to), radius).map_or(NO_WAY, |route| route.length())
 }
 
 fn clear_spot(dice: &mut Dice, floor: &Floor, radius: f64) -> Point {
@@ -276,7 +367,7 @@ fn assert_walkable(floor: &Floor, route: &Route, radius: f64, turn_radius: f64) 
     assert!(here.distance(route.end) < 1e-5);
 }
 
-fn least_distance(floor: &mut Floor, from: Point, spots: &[Point], radius: f64) -> Option<f64> {
+fn least_distance(floor: &Floor, from: Point, spots: &[Point], radius: f64) -> Option<f64> {
     let roomy: Vec<_> = spots.iter().filter(|spot| floor.is_clear(**spot, radius)).collect();
     let routes = roomy.into_iter().filter_map(|spot| floor.route(from, &Goal::At(*spot), radius));
     routes.map(|route| route.length()).min_by(f64::total_cmp)

@@ -30,11 +30,11 @@ fn room(doorway: f64) -> Floor {
     floor_of(&[&[(0.0, -jamb), (0.0, -3.0), (5.0, -3.0), (5.0, 3.0), (0.0, 3.0), (0.0, jamb)]])
 }
 
-fn walk(floor: &mut Floor, from: Pair, to: Pair) -> Option<f64> {
+fn walk(floor: &Floor, from: Pair, to: Pair) -> Option<f64> {
     floor.route(point(from), &Goal::At(point(to)), RADIUS).map(|route| route.length())
 }
 
-fn approach(floor: &mut Floor, from: Pair, target: Pair, reach: f64) -> Option<Route> {
+fn approach(floor: &Floor, from: Pair, target: Pair, reach: f64) -> Option<Route> {
     floor.route(point(from), &Goal::Near { target: point(target), reach }, RADIUS)
 }
 
@@ -53,19 +53,19 @@ fn assert_close(actual: f64, expected: f64) {
 
 #[test]
 fn an_empty_floor_is_crossed_in_a_straight_line() {
-    let mut floor = Floor::default();
-    assert_eq!(walk(&mut floor, (0.0, 0.0), (3.0, 4.0)), Some(5.0));
-    assert_eq!(walk(&mut floor, (1.0, 1.0), (1.0, 1.0)), Some(0.0));
-    assert_close(approach(&mut floor, (0.0, 0.0), (3.0, 4.0), 1.0).unwrap().length(), 4.0);
-    assert_eq!(approach(&mut floor, (0.0, 0.0), (3.0, 4.0), 9.0).unwrap().length(), 0.0);
+    let floor = Floor::default();
+    assert_eq!(walk(&floor, (0.0, 0.0), (3.0, 4.0)), Some(5.0));
+    assert_eq!(walk(&floor, (1.0, 1.0), (1.0, 1.0)), Some(0.0));
+    assert_close(approach(&floor, (0.0, 0.0), (3.0, 4.0), 1.0).unwrap().length(), 4.0);
+    assert_eq!(approach(&floor, (0.0, 0.0), (3.0, 4.0), 9.0).unwrap().length(), 0.0);
 }
 
 #[test]
 fn a_wall_is_rounded_on_two_tangents_and_an_arc() {
-    let mut floor = floor_of(&[&[(4.0, -3.0), (4.0, 30.0)]]);
+    let floor = floor_of(&[&[(4.0, -3.0), (4.0, 30.0)]]);
     let tangent = (25.0 - RADIUS * RADIUS).sqrt();
     let half_turn = 0.75_f64.atan() + (RADIUS / 5.0).asin();
-    let length = walk(&mut floor, (0.0, 0.0), (8.0, 0.0)).unwrap();
+    let length = walk(&floor, (0.0, 0.0), (8.0, 0.0)).unwrap();
     assert_close(length, 2.0 * (tangent + RADIUS * half_turn));
 }
 
@@ -74,21 +74,21 @@ fn a_round_pillar_of_many_short_edges_is_hugged() {
     let rim = (0..360).map(|degree| Point::from_radians(f64::from(degree).to_radians()) * 0.75);
     let mut floor = Floor::default();
     floor.add_obstacle(&Area::polygon(rim.collect()).unwrap(), false);
-    let length = walk(&mut floor, (-2.0, 0.0), (2.0, 0.0)).unwrap();
+    let length = walk(&floor, (-2.0, 0.0), (2.0, 0.0)).unwrap();
     assert!((length - (2.0 * 3.0_f64.sqrt() + PI / 3.0)).abs() < 1e-4);
 }
 
 #[test]
 fn a_walker_can_turn_right_round_the_end_of_a_wall() {
-    let mut floor = floor_of(&[&[(-50.0, 0.0), (3.0, 0.0)]]);
-    assert_close(walk(&mut floor, (0.0, RADIUS), (0.0, -RADIUS)).unwrap(), 6.0 + PI * RADIUS);
+    let floor = floor_of(&[&[(-50.0, 0.0), (3.0, 0.0)]]);
+    assert_close(walk(&floor, (0.0, RADIUS), (0.0, -RADIUS)).unwrap(), 6.0 + PI * RADIUS);
 }
 
 #[test]
 fn a_doorway_must_be_as_wide_as_the_walker() {
-    assert!(walk(&mut room(0.5), (-2.0, 2.0), (2.0, 2.0)).is_some());
-    assert!(walk(&mut room(0.5), (-2.0, 2.0), (2.0, -2.0)).is_some());
-    assert_eq!(walk(&mut room(0.499), (-2.0, 0.0), (2.0, 0.0)), None);
+    assert!(walk(&room(0.5), (-2.0, 2.0), (2.0, 2.0)).is_some());
+    assert!(walk(&room(0.5), (-2.0, 2.0), (2.0, -2.0)).is_some());
+    assert_eq!(walk(&room(0.499), (-2.0, 0.0), (2.0, 0.0)), None);
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn a_way_comes_and_goes_with_a_door() {
     let door = floor.add_wall(&points(&[(0.0, -1.0), (0.0, 1.0)]), false);
     for (time, is_shut) in [(0, true), (1, false), (2, true), (3, false)] {
         floor.set_present(door, time, is_shut);
-        assert_eq!(walk(&mut floor, (8.0, 0.0), (2.0, 2.5)).is_none(), is_shut);
+        assert_eq!(walk(&floor, (8.0, 0.0), (2.0, 2.5)).is_none(), is_shut);
     }
 }
 
@@ -105,9 +105,9 @@ fn a_way_comes_and_goes_with_a_door() {
 fn a_door_that_shuts_beside_a_walker_leaves_it_on_its_own_side() {
     let mut floor = room(2.0);
     floor.add_wall(&points(&[(0.0, -1.0), (0.0, 1.0)]), false);
-    assert!(walk(&mut floor, (0.01, 0.0), (3.0, 0.0)).is_some());
-    assert_eq!(walk(&mut floor, (0.01, 0.0), (-3.0, 0.0)), None);
-    assert_eq!(walk(&mut floor, (0.01, 0.0), (-0.01, 0.0)), None);
+    assert!(walk(&floor, (0.01, 0.0), (3.0, 0.0)).is_some());
+    assert_eq!(walk(&floor, (0.01, 0.0), (-3.0, 0.0)), None);
+    assert_eq!(walk(&floor, (0.01, 0.0), (-0.01, 0.0)), None);
 }
 
 #[test]
@@ -119,69 +119,106 @@ fn a_walker_that_enters_a_room_can_be_shut_in() {
         let area = Area::rect(point((0.0, -3.0)), point((5.0, 3.0)));
         let end = floor.route(point(from), &Goal::Inside(&area), RADIUS).unwrap().end();
         floor.set_present(door, 1, true);
-        assert_eq!(walk(&mut floor, (end.x, end.y), from), None);
+        assert_eq!(walk(&floor, (end.x, end.y), from), None);
     }
 }
 
 #[test]
 fn walls_that_touch_overlap_or_repeat_act_as_one() {
-    let whole = walk(&mut floor_of(&[&[(0.0, -2.0), (0.0, 3.0)]]), (-1.0, 0.0), (1.0, 0.0));
-    let mut pieces = floor_of(&[
+    let whole = walk(&floor_of(&[&[(0.0, -2.0), (0.0, 3.0)]]), (-1.0, 0.0), (1.0, 0.0));
+    let pieces = floor_of(&[
         &[(0.0, -2.0), (0.0, 0.0), (0.0, 0.0), (0.0, 0.3)],
         &[(0.0, 0.1 + 0.2), (0.0, 3.0), (0.0, 1.0)],
         &[(0.0, -1.0), (0.0, -2.0)],
         &[(0.0, -2.0 - 1e-12), (0.0, -1.5)],
         &[(0.5, -2.0), (0.5, -2.0)],
     ]);
-    assert_close(walk(&mut pieces, (-1.0, 0.0), (1.0, 0.0)).unwrap(), whole.unwrap());
+    assert_close(walk(&pieces, (-1.0, 0.0), (1.0, 0.0)).unwrap(), whole.unwrap());
+}
+
+#[test]
+fn walls_that_cross_are_rounded_by_their_ends() {
+    let floor = floor_of(&[&[(-3.0, -3.0), (3.0, 3.0)], &[(-4.0, 4.0), (4.0, -4.0)]]);
+    let route = floor.route(point((2.0, 0.0)), &Goal::At(point((0.0, 2.0))), 0.0).unwrap();
+    assert!((route.length() - 2.0 * 10.0_f64.sqrt()).abs() < 1e-4);
+}
+
+#[test]
+fn a_wall_whose_length_is_only_rounding_blocks_nothing() {
+    let floor = floor_of(&[&[(0.3, 0.0), (0.1 + 0.2, 0.0)]]);
+    assert_eq!(walk(&floor, (0.3, -1.0), (0.3, 1.0)), Some(2.0));
+}
+
+#[test]
+fn a_row_of_shop_fronts_is_followed_in_a_straight_line() {
+    let mut floor = floor_of(&[&[(0.0, 5.0), (600.0, 5.0)], &[(0.0, -5.0), (600.0, -5.0)]]);
+    for x in (0..100).map(|shop| f64::from(shop) * 6.0) {
+        floor.add_wall(&points(&[(x, -5.0), (x, 0.0), (x + 4.0, 0.0)]), false);
+    }
+    let length = walk(&floor, (6.0 - RADIUS, -1.0), (598.0 + RADIUS, -1.0)).unwrap();
+    assert_close(length, 592.0 + 2.0 + PI * RADIUS);
+}
+
+#[test]
+fn threads_and_clones_share_a_floor_but_not_its_doors() {
+    let mut shut = room(2.0);
+    let door = shut.add_wall(&points(&[(0.0, -1.0), (0.0, 1.0)]), false);
+    let mut open = shut.clone();
+    open.set_present(door, 1, false);
+    let has_way = |floor: &Floor| walk(floor, (8.0, 0.0), (2.0, 2.5)).is_some();
+    let ways = std::thread::scope(|scope| {
+        let walks = [&open, &shut, &open].map(|floor| scope.spawn(move || has_way(floor)));
+        walks.map(|walk| walk.join().unwrap())
+    });
+    assert_eq!(ways, [true, false, true]);
 }
 
 #[test]
 fn a_walker_with_no_radius_does_not_slip_through_a_joint() {
-    let mut floor = room(0.0);
+    let floor = room(0.0);
     assert!(floor.route(point((-1.0, 0.0)), &Goal::At(point((1.0, 0.0))), 0.0).is_none());
     assert!(floor.route(point((-1.0, -4.0)), &Goal::At(point((1.0, -2.0))), 0.0).is_none());
 }
 
 #[test]
 fn a_walker_gets_into_and_out_of_a_tight_corner() {
-    let mut floor = room(1.0);
-    let out = walk(&mut floor, (0.01, 2.99), (-3.0, 3.0)).unwrap();
-    assert_close(walk(&mut floor, (-3.0, 3.0), (0.01, 2.99)).unwrap(), out);
+    let floor = room(1.0);
+    let out = walk(&floor, (0.01, 2.99), (-3.0, 3.0)).unwrap();
+    assert_close(walk(&floor, (-3.0, 3.0), (0.01, 2.99)).unwrap(), out);
     assert!(out > 6.0 && out < 8.0);
 }
 
 #[test]
 fn a_walker_sent_onto_a_wall_stays_on_its_side() {
-    let mut floor = room(0.0);
+    let floor = room(0.0);
     let end = floor.route(point((2.0, 0.0)), &Goal::At(point((5.0, 1.0))), RADIUS).unwrap().end();
     assert_close(end.distance(point((5.0, 1.0))), 0.0);
-    assert_eq!(walk(&mut floor, (end.x, end.y), (7.0, 1.0)), None);
+    assert_eq!(walk(&floor, (end.x, end.y), (7.0, 1.0)), None);
 }
 
 #[test]
 fn reach_does_not_go_through_a_wall() {
-    let mut floor = floor_of(&[&[(0.0, -5.0), (0.0, 5.0)]]);
-    let route = approach(&mut floor, (-0.4, 0.0), (0.4, 0.0), 1.0).unwrap();
+    let floor = floor_of(&[&[(0.0, -5.0), (0.0, 5.0)]]);
+    let route = approach(&floor, (-0.4, 0.0), (0.4, 0.0), 1.0).unwrap();
     assert!(route.end().x > 0.0 && route.length() > 9.0);
-    assert!(approach(&mut room(0.0), (-0.4, 0.0), (0.4, 0.0), 1.0).is_none());
+    assert!(approach(&room(0.0), (-0.4, 0.0), (0.4, 0.0), 1.0).is_none());
 }
 
 #[test]
 fn a_cup_on_a_table_is_reached_from_the_nearest_side_that_is_near_enough() {
     let mut floor = Floor::default();
     floor.add_obstacle(&Area::rect(point((0.0, -2.0)), point((4.0, 2.0))), true);
-    let route = approach(&mut floor, (-3.0, 0.0), (3.5, 0.0), 1.0).unwrap();
+    let route = approach(&floor, (-3.0, 0.0), (3.5, 0.0), 1.0).unwrap();
     assert_close(route.end().x, 4.0 + RADIUS);
-    assert!(approach(&mut floor, (-3.0, 0.0), (2.0, 0.0), 1.0).is_none());
-    assert_eq!(walk(&mut floor, (-3.0, 0.0), (3.5, 0.0)), None);
+    assert!(approach(&floor, (-3.0, 0.0), (2.0, 0.0), 1.0).is_none());
+    assert_eq!(walk(&floor, (-3.0, 0.0), (3.5, 0.0)), None);
 }
 
 #[test]
 fn a_concave_place_is_entered_at_its_nearest_open_part() {
     let corners = [(0.0, 0.0), (6.0, 0.0), (6.0, 6.0), (5.0, 6.0), (5.0, 1.0), (0.0, 1.0)];
     let area = Area::polygon(points(&corners)).unwrap();
-    let mut floor = floor_of(&[&[(-9.0, 1.5), (3.0, 1.5)]]);
+    let floor = floor_of(&[&[(-9.0, 1.5), (3.0, 1.5)]]);
     let route = floor.route(point((2.5, 2.0)), &Goal::Inside(&area), RADIUS).unwrap();
     assert_close(route.end().y, 1.0);
     let route = floor.route(point((2.0, 4.0)), &Goal::Inside(&area), RADIUS).unwrap();
@@ -197,12 +234,12 @@ fn a_place_too_narrow_to_stand_in_is_still_reached() {
 
 #[test]
 fn a_turn_is_as_wide_as_asked_or_as_fits() {
-    let mut open = floor_of(&[&[(0.0, -50.0), (0.0, 0.0)]]);
+    let open = floor_of(&[&[(0.0, -50.0), (0.0, 0.0)]]);
     let route = open.route(point((-9.0, -5.0)), &Goal::At(point((9.0, -5.0))), RADIUS).unwrap();
     assert_eq!((arc_radii(&route, 0.0), arc_radii(&route, 2.0)), (vec![RADIUS], vec![2.0]));
 
     let inner = [(-9.0, 0.0), (0.0, 0.0), (0.0, -9.0)];
-    let mut corridor = floor_of(&[&inner, &[(-9.0, 0.7), (0.7, 0.7), (0.7, -9.0)]]);
+    let corridor = floor_of(&[&inner, &[(-9.0, 0.7), (0.7, 0.7), (0.7, -9.0)]]);
     let route = corridor.route(point((-5.0, 0.35)), &Goal::At(point((0.35, -5.0))), RADIUS);
     let radii = arc_radii(&route.unwrap(), 2.0);
     assert!(matches!(radii[..], [radius] if radius > 0.8 && radius < 1.0), "{radii:?}");
@@ -210,7 +247,7 @@ fn a_turn_is_as_wide_as_asked_or_as_fits() {
 
 #[test]
 fn extreme_sizes_give_an_answer() {
-    let mut floor = floor_of(&[&[(0.0, -1e7), (0.0, 1e7)], &[(1.0, 0.0), (1.0, 1e-300)]]);
+    let floor = floor_of(&[&[(0.0, -1e7), (0.0, 1e7)], &[(1.0, 0.0), (1.0, 1e-300)]]);
     let (from, to) = (point((-1e7, 0.0)), point((1e7, 0.0)));
     let length = floor.route(from, &Goal::At(to), RADIUS).unwrap().length();
     assert!((length - 2e7 * 2.0_f64.sqrt()).abs() < 1.0);

@@ -104,7 +104,7 @@ fn gait(dice: &mut Dice) -> Gait {
 
 /// Lays that many walks, jumps and halts, some cutting the one before short, and gives a time after them all.
 fn wander(dice: &mut Dice, tracks: &mut Tracks, id: u32, moves: usize) -> i64 {
-    let mut floor = dice.floor(SIZE, 4);
+    let floor = dice.floor(SIZE, 4);
     let mut time = 1;
     tracks.place(id, 0, Some(dice.point(SIZE)));
     for _ in 0..moves {
