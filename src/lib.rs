@@ -39,6 +39,8 @@ mod disk;
 mod envelope;
 mod evtc;
 mod exec;
+#[cfg(feature = "cli")]
+mod explain;
 mod export;
 mod fcm;
 #[cfg(feature = "cli")]

@@ -149,7 +149,7 @@ fn odd_bodies_phases_and_places_still_animate() {
     let odd = "body Blob { joint a { part all }; joint b on a { part all } }
         type Odd: Agent { body Blob }
         motion tip { a = 30deg }
-        action twitch(at_what: Entity) by Odd { needs all; phase 0s { tip }; phase 1ms { reach(b, at_what) } }
+        action twitch(at_what: Entity) by Odd { needs all; phase 0 * self.glance { tip }; phase 1ms { reach(b, at_what) } }
         event fit(o: Odd) { do { o.twitch(o) for 1s; o.twitch(dot); set dot.holder = spot } }
         world {
           spot: Place { area = rect(1, 1, 1, 1) }

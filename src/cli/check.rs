@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use super::files::{Disk, scenarios_in};
 use super::output::{Done, Failure, colour, counted, note, verdict};
 use super::scenario::compile_file;
-use crate::source::{Diagnostic, Loader, render, render_json, render_short};
+use crate::source::{Diagnostic, Loader, SourceMap, render, render_json, render_short};
 
 #[derive(clap::Args)]
 pub(super) struct CheckArgs {
@@ -28,9 +28,17 @@ enum Format {
     Json,
 }
 
+/// What was found in one file, with all that it uses.
+struct Checked {
+    identity: String,
+    sources: SourceMap,
+    diagnostics: Vec<Diagnostic>,
+}
+
 pub(super) fn run(args: &CheckArgs) -> Done {
     let files = scenarios_in(&args.paths)?;
     let (mut errors, mut warnings, mut seen) = (0, 0, HashSet::new());
+    let (mut checked, mut uses) = (Vec::new(), HashSet::new());
     for file in &files {
         let Ok((compiled, diagnostics)) =
             compile_file(file).map_err(|report| note(&Failure::Tool(report).text()))
@@ -38,13 +46,25 @@ pub(super) fn run(args: &CheckArgs) -> Done {
             errors += 1;
             continue;
         };
-        let sources = &compiled.program.sources;
+        let (identity, sources) =
+            (Disk.identity(&file.to_string_lossy()), compiled.program.sources);
+        uses.extend(sources.files().iter().map(|it| (identity.clone(), Disk.identity(&it.name))));
+        if !diagnostics.is_empty() {
+            checked.push(Checked { identity, sources, diagnostics });
+        }
+    }
+    // A file that another uses is a part, and what it lacks by itself says nothing.
+    let one_way = uses.iter().filter(|(user, used)| !uses.contains(&(used.clone(), user.clone())));
+    let parts: HashSet<&String> = one_way.map(|(_, used)| used).collect();
+    for Checked { identity, sources, diagnostics } in &checked {
+        let applies =
+            |it: &&Diagnostic| !(it.code.is_about_whole_scenario() && parts.contains(identity));
         // A file that several others use is reported once, by whatever path they reach it.
-        let mut is_new = |diagnostic: &Diagnostic| {
+        let is_new = |diagnostic: &&Diagnostic| {
             let file = Disk.identity(&sources.file(diagnostic.span.file).name);
             seen.insert((file, diagnostic.span.start, diagnostic.message.clone()))
         };
-        for diagnostic in diagnostics.iter().filter(|diagnostic| is_new(diagnostic)) {
+        for diagnostic in diagnostics.iter().filter(applies).filter(is_new) {
             *(if diagnostic.is_error() { &mut errors } else { &mut warnings }) += 1;
             match args.format {
                 Format::Full => note(&render(diagnostic, sources, colour(&std::io::stderr()))),
@@ -57,6 +77,7 @@ pub(super) fn run(args: &CheckArgs) -> Done {
         let found = match (errors, warnings) {
             (0, 0) => "No errors".to_owned(),
             (_, 0) => counted(errors, "error"),
+            (0, _) => counted(warnings, "warning"),
             _ => format!("{} and {}", counted(errors, "error"), counted(warnings, "warning")),
         };
         note(&format!("{found} in {}.\n", counted(files.len(), "file")));

@@ -4,6 +4,7 @@ mod animate;
 mod build;
 mod check;
 mod completions;
+mod explain;
 mod exports;
 mod files;
 mod fmt;
@@ -44,6 +45,8 @@ enum Command {
     New(new::NewArgs),
     /// Print a script with which a shell completes evt's commands
     Completions(completions::CompletionsArgs),
+    /// Say what a diagnostic code means, with a wrong and a right example
+    Explain(explain::ExplainArgs),
     /// Run a scenario and print its trace
     Run(run::RunArgs),
     /// Run a scenario, then print the values of expressions
@@ -62,8 +65,8 @@ enum Command {
     Strings(strings::StringsArgs),
     /// Solve a PDDL task with the agents' planner
     Plan(plan::PlanArgs),
-    #[command(hide = true, aliases = ["resume", "explore", "lsp",  "serve"])]
-    Explain {
+    #[command(hide = true, aliases = ["resume", "explore", "lsp"])]
+    Serve {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         rest: Vec<String>,
     },
@@ -77,6 +80,7 @@ pub fn main() -> ExitCode {
         Command::Fmt(args) => fmt::run(args),
         Command::New(args) => new::run(args),
         Command::Completions(args) => completions::run(args),
+        Command::Explain(args) => explain::run(args),
         Command::Run(args) => run::run(args),
         Command::Query(args) => query::run(args),
         Command::Repl(args) => repl::run(args),
@@ -86,7 +90,7 @@ pub fn main() -> ExitCode {
         Command::Graph(args) => graph::run(args),
         Command::Strings(args) => strings::run(args),
         Command::Plan(args) => plan::run(args),
-        Command::Explain { .. } => {
+        Command::Serve { .. } => {
             let name = std::env::args_os().nth(1).unwrap_or_default();
             Err(Failure::not_built(&format!("evt {}", name.to_string_lossy())))
         }

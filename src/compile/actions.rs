@@ -1,10 +1,17 @@
 //! Lowers actions, and finds the one that a step names.
 
+use rustc_hash::FxHashMap;
+
 use super::Compiler;
 use super::symbols::Layer;
-use crate::ir::{Action, ActionId, BodyId, ExprKind, Movement, PartId, Phase, Type, TypeId};
-use crate::source::{Code, Span, listed};
+use crate::ir::{
+    Action, ActionId, Angles, BodyId, ExprKind, JointId, Movement, PartId, Phase, Type, TypeId,
+};
+use crate::source::{Code, Diagnostic, Span, listed};
 use crate::syntax::ast::{self, ActionClause, MotionUse, Name};
+
+/// For a joint, and whether it reaches: what first gave it a target in a phase, and any angles.
+type Targets = FxHashMap<(JointId, bool), (Span, Option<Angles>)>;
 
 impl Compiler<'_> {
     pub(super) fn declare_action(&mut self, written: &ast::Action) -> ActionId {
@@ -175,15 +182,45 @@ impl Compiler<'_> {
     }
 
     fn phase(&mut self, by: TypeId, length: &ast::Expr, uses: &[MotionUse]) -> Phase {
-        let mut phase = Phase {
-            length: self.typed(length, Type::Duration),
-            motions: Vec::new(),
-            reaches: Vec::new(),
-        };
+        let help = "a body takes time to move, if only `1ms`";
+        let length = self.above_zero(length, Type::Duration, "the length of a phase", help);
+        let mut phase = Phase { length, motions: Vec::new(), reaches: Vec::new() };
+        let mut targets = Targets::default();
         for motion in uses {
-            self.add_motion(&mut phase, by, motion);
+            if self.add_motion(&mut phase, by, motion).is_some() {
+                self.check_targets(&mut targets, &phase, motion);
+            }
         }
         phase
+    }
+
+    /// Reports a joint that the phase's latest motion sends somewhere else than an earlier one does.
+    fn check_targets(&mut self, targets: &mut Targets, phase: &Phase, motion: &MotionUse) {
+        let anatomy = &self.program.anatomy;
+        let (span, own): (Span, Vec<_>) = match motion {
+            MotionUse::Reach { joint, .. } => (
+                joint.span,
+                phase.reaches.last().map(|(joint, _)| (*joint, None)).into_iter().collect(),
+            ),
+            MotionUse::Named(name) => {
+                let own =
+                    phase.motions.last().into_iter().flat_map(|&id| &anatomy.motions[id].targets);
+                (name.span, own.map(|&(joint, angles)| (joint, Some(angles))).collect())
+            }
+        };
+        let clash = own.into_iter().find_map(|(joint, angles)| {
+            let (first, known) =
+                *targets.entry((joint, angles.is_none())).or_insert((span, angles));
+            (first != span && (angles.is_none() || angles != known)).then_some((joint, first))
+        });
+        if let Some((joint, first)) = clash {
+            let message = format!("`{}` has two targets in this phase", anatomy.joint_names[joint]);
+            let error =
+                Diagnostic::error(Code::CONFLICT, span, message).with_related(first, "the other");
+            self.report(
+                error.with_help("a phase's motions play together, so give each its own phase"),
+            );
+        }
     }
 
     fn add_motion(&mut self, phase: &mut Phase, by: TypeId, motion: &MotionUse) -> Option<()> {

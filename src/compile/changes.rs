@@ -32,7 +32,7 @@ impl<'a> Compiler<'a> {
             believers.push(self.typed(&sides[0], Type::AGENT));
             target = &sides[1];
         }
-        let lasting = change.lasting.as_ref().map(|length| self.typed(length, Type::Duration));
+        let lasting = change.lasting.as_ref().map(|length| self.length(length));
         let kind = self.change_kind(target, change, lower)?;
         let mut lowered =
             Change { kind, span: change.span, believers, lasting, unless_empty: Vec::new() };

@@ -84,7 +84,7 @@ impl Compiler<'_> {
         let agent = self.typed(agent, Type::AGENT);
         let extent = match extent {
             ast::Extent::Natural => Extent::Natural,
-            ast::Extent::For(length) => Extent::For(self.typed(length, Type::Duration)),
+            ast::Extent::For(length) => Extent::For(self.length(length)),
             ast::Extent::Until(condition) => Extent::Until(self.condition(condition)),
         };
         let ty = match agent.ty {

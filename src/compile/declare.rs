@@ -54,7 +54,7 @@ impl Compiler<'_> {
         self.order_setup();
         self.check_test_names();
         self.list_phrases(&declarations);
-        self.lint(&declarations);
+        self.lint(files);
     }
 
     fn signature(&mut self, item: &Item, loader: &dyn Loader) -> Declared {

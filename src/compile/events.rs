@@ -12,6 +12,9 @@ use crate::ir::{
 use crate::source::{Code, Span};
 use crate::syntax::ast::{self, Clause, Name};
 
+const WITHOUT_POLLING: &str =
+    "with no `check`, a change is noticed at once; `initially` is checked only to begin";
+
 /// When an event's conditions have to be watched, which limits how they may use `now`.
 #[derive(Clone, Copy)]
 struct Watching {
@@ -139,7 +142,7 @@ impl Compiler<'_> {
         if let Some(Clause::Expected(length)) =
             written.clauses.iter().map(|it| &it.node).find(|it| matches!(it, Clause::Expected(_)))
         {
-            event.expected = Estimate::Duration(self.typed(length, Type::Duration));
+            event.expected = Estimate::Duration(self.length(length));
         }
         self.finish_event(id, event);
         self.lower_trigger(id, written);
@@ -303,9 +306,8 @@ impl Compiler<'_> {
             }
             _ => return self.special_clause(event, clause, span),
         };
-        let may_be_random = ty == Type::Duration;
-        *field =
-            Some(if may_be_random { self.typed(value, ty) } else { self.steady(value, ty, word) });
+        let is_length = ty == Type::Duration;
+        *field = Some(if is_length { self.length(value) } else { self.steady(value, ty, word) });
         Some(word)
     }
 
@@ -322,7 +324,7 @@ impl Compiler<'_> {
                 "`priority`"
             }
             Clause::Takes(length) => {
-                let (length, mut script) = (self.typed(length, Type::Duration), Script::default());
+                let (length, mut script) = (self.length(length), Script::default());
                 script.emit(Op::Wait(length.clone()), span);
                 script.emit(Op::End, span);
                 (event.script, event.expected) =
@@ -335,11 +337,14 @@ impl Compiler<'_> {
                 "`takes` or `do`"
             }
             Clause::CheckEvery(period) => {
-                event.polling = Some(Polling::Every(self.typed(period, Type::Duration)));
+                let period = self.above_zero(period, Type::Duration, "a period", WITHOUT_POLLING);
+                event.polling = Some(Polling::Every(period));
                 "`check`"
             }
             Clause::CheckTimes(count) => {
-                event.polling = Some(Polling::Times(self.typed(count, Type::Int)));
+                let count =
+                    self.above_zero(count, Type::Int, "the number of checks", WITHOUT_POLLING);
+                event.polling = Some(Polling::Times(count));
                 "`check`"
             }
             Clause::Delegable(test) => {

@@ -101,7 +101,11 @@ impl Compiler<'_> {
             ty: Type::Enum(id),
             span: name.span,
         };
-        members.filter(|member| member.2 <= layer).map(member).collect()
+        let visible = members.filter(|member| member.2 <= layer);
+        for (id, ..) in visible.clone() {
+            self.symbols.types.mention(&self.program.enums[*id].name, layer);
+        }
+        visible.map(member).collect()
     }
 
     fn named(&self, id: NamedId, span: Span) -> Expr {
@@ -238,7 +242,10 @@ impl Compiler<'_> {
     }
 
     pub(super) fn attribute(&mut self, ty: TypeId, name: &Name) -> Option<TableId> {
-        let found = self.find_attribute(ty, &name.text).map(|(table, _)| table);
+        let found = self.find_attribute(ty, &name.text);
+        let mentioned = found.filter(|(_, declared)| *declared != name.span);
+        self.symbols.mentioned_attributes.extend(mentioned.map(|(table, _)| table));
+        let found = found.map(|(table, _)| table);
         if found.is_some() || self.is_orphan(ty) || self.is_muted() {
             return found;
         }

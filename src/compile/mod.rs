@@ -16,6 +16,7 @@ mod defines;
 mod events;
 mod expr;
 mod floor_plan;
+mod lengths;
 mod lints;
 mod load;
 mod map_uses;

@@ -61,9 +61,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn ask_about(&mut self, event: EventId) {
-        if !self.program.asked_events.contains(&event) {
-            self.program.asked_events.push(event);
-        }
+        self.program.asked_events.insert(event);
     }
 
     fn pattern_in(&mut self, expr: &ast::Expr) -> Option<Pattern> {

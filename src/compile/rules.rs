@@ -52,6 +52,15 @@ fn variables_of(norm: &Declared) -> Vec<ast::Variable> {
     variables
 }
 
+/// Lists each moment in a test, with whether it is under a `not`.
+fn list_moments(test: &Expr, is_negated: bool, moments: &mut Vec<(Span, bool)>) {
+    if let ExprKind::Moment(..) = test.kind {
+        moments.push((test.span, is_negated));
+    }
+    let is_negated = is_negated != matches!(test.kind, ExprKind::Not(_));
+    test.for_each_child(|child| list_moments(child, is_negated, moments));
+}
+
 impl Compiler<'_> {
     /// Binds a rule's variables, under conditions that are watched.
     pub(super) fn trigger(&mut self, params: &[ast::Variable], whens: &[&ast::Expr]) -> Binder {
@@ -62,7 +71,20 @@ impl Compiler<'_> {
         self.scope.allows_moments = true;
         tests.extend(whens.iter().map(|it| self.watched(it, Type::Bool, "a condition")));
         self.scope.allows_moments = false;
+        self.check_absent_moments(&tests);
         join(variables, tests)
+    }
+
+    /// That a moment has not just passed says something only beside one that has.
+    fn check_absent_moments(&mut self, tests: &[Expr]) {
+        let mut moments = Vec::new();
+        tests.iter().for_each(|test| list_moments(test, false, &mut moments));
+        if let Some(&(span, _)) = moments.first().filter(|_| moments.iter().all(|it| it.1)) {
+            let message =
+                "this is true only for an instant, so with `not` it is nearly always true";
+            let help = "ask `not running(...)` or `not done(...)` instead";
+            self.refuse(Code::MISPLACED, span, message, help);
+        }
     }
 
     /// Binds a rule's variables, under conditions that are judged only when they are needed.
@@ -153,7 +175,7 @@ impl Compiler<'_> {
     }
 
     fn period(&mut self, period: &ast::Expr, binder: &Binder) -> Expr {
-        let period = self.typed(period, Type::Duration);
+        let period = self.above_zero(period, Type::Duration, "a period", "`when` fires at once");
         let slots: Vec<Slot> = binder.variables.iter().map(|variable| variable.slot).collect();
         if mask(&period, &slots) != 0 {
             let message = "all bindings share one period, so `every` cannot read a variable";
@@ -233,7 +255,7 @@ impl Compiler<'_> {
     fn duty(&mut self, agent: &Name, task: &ast::Task, within: Option<&ast::Expr>) -> Option<Duty> {
         let agent = self.subject(agent).map(|(slot, _)| slot);
         self.scope.viewer = agent.map(Viewer::Slot);
-        let within = within.map(|limit| self.typed(limit, Type::Duration));
+        let within = within.map(|limit| self.length(limit));
         let task = match task {
             ast::Task::Do(call) => {
                 Task::Do(self.event_call(call).inspect(|call| self.ask_about(call.event))?)

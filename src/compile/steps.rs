@@ -56,7 +56,7 @@ impl Compiler<'_> {
             StepKind::Record(measure) => Op::Command(self.record(measure)?),
             StepKind::Act { agent, call, extent } => self.act(agent, call, extent, span)?,
             StepKind::Call(call) => Op::Call(self.event_call(call)?),
-            StepKind::Wait(length) => Op::Wait(self.typed(length, Type::Duration)),
+            StepKind::Wait(length) => Op::Wait(self.length(length)),
             StepKind::WaitUntil(condition) => Op::WaitUntil(self.condition(condition)),
             StepKind::Fail(why) => {
                 let reason = self.typed(why, Type::Text);
@@ -151,7 +151,7 @@ impl Compiler<'_> {
                 })
             }
             StepKind::Within { limit, body, otherwise } => {
-                let limit = self.typed(limit, Type::Duration);
+                let limit = self.length(limit);
                 self.guarded(script, [body, otherwise], span, |otherwise, join| Op::Within {
                     limit,
                     otherwise,

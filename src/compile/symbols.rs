@@ -1,6 +1,7 @@
 //! What each name stands for.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,8 +22,20 @@ pub(super) enum Layer {
     Scenario,
 }
 
+/// Beside each name of the scenario's own is whether it has been mentioned.
 #[derive(Clone)]
-pub(super) struct Names<T>([IndexMap<String, (T, Span)>; 3]);
+pub(super) struct Names<T>([IndexMap<String, (T, Span)>; 3], Vec<Mark>);
+
+/// It is set by a look-up, which changes nothing else.
+#[derive(Default)]
+struct Mark(AtomicBool);
+
+pub(super) struct Declared<'a, T> {
+    pub name: &'a str,
+    pub value: T,
+    pub span: Span,
+    pub is_mentioned: bool,
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum Global {
@@ -58,6 +71,8 @@ pub(crate) struct Symbols {
     /// The rows of a sheet whose names are unique, by their group and number.
     pub(super) rows: IndexMap<String, Option<(NamedId, usize)>>,
     pub(super) attributes: IdVec<TypeId, IndexMap<String, (TableId, Span)>>,
+    /// The attributes that are named anywhere but in their own declarations.
+    pub(super) mentioned_attributes: FxHashSet<TableId>,
     pub(super) actions: IndexMap<String, Vec<ActionId>>,
     pub(super) joints: IndexMap<String, JointId>,
     pub(super) parts: IndexMap<String, PartId>,
@@ -87,9 +102,21 @@ pub(crate) struct Symbols {
     pub file_count: usize,
 }
 
+impl Mark {
+    fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl Clone for Mark {
+    fn clone(&self) -> Mark {
+        Mark(AtomicBool::new(self.is_set()))
+    }
+}
+
 impl<T> Default for Names<T> {
     fn default() -> Self {
-        Names(Default::default())
+        Names(Default::default(), Vec::new())
     }
 }
 
@@ -99,6 +126,27 @@ impl<T: Copy> Names<T> {
         visible.find_map(|layer| layer.get(name)).map(|(value, _)| *value)
     }
 
+    /// Like `get`, for a name that the source mentions.
+    pub fn mention(&self, name: &str, from: Layer) -> Option<T> {
+        let own = Some(&self.0[Layer::Scenario as usize]).filter(|_| from == Layer::Scenario);
+        let Some((position, _, (value, _))) = own.and_then(|own| own.get_full(name)) else {
+            return self.get(name, from.min(Layer::Library));
+        };
+        self.1[position].0.store(true, Ordering::Relaxed);
+        Some(*value)
+    }
+
+    /// The scenario's own names.
+    pub fn declared(&self) -> impl Iterator<Item = Declared<'_, T>> {
+        let own = self.0[Layer::Scenario as usize].iter().zip(&self.1);
+        own.map(|((name, &(value, span)), mark)| Declared {
+            name,
+            value,
+            span,
+            is_mentioned: mark.is_set(),
+        })
+    }
+
     /// Adds a name, or says where this layer already declares it.
     pub fn add(&mut self, layer: Layer, name: &Name, value: T) -> Result<(), Span> {
         let names = &mut self.0[layer as usize];
@@ -106,6 +154,7 @@ impl<T: Copy> Names<T> {
             return Err(*first);
         }
         names.insert(name.text.clone(), (value, name.span));
+        self.1.extend((layer == Layer::Scenario).then(Mark::default));
         Ok(())
     }
 
@@ -144,7 +193,7 @@ impl Compiler<'_> {
         table: impl Fn(&Symbols) -> &Names<T>,
         name: &Name,
     ) -> Option<T> {
-        table(self.symbols).get(&name.text, self.symbols.layer(name.span))
+        table(self.symbols).mention(&name.text, self.symbols.layer(name.span))
     }
 
     /// Like `look_up`, and reports a name that is not there.

@@ -51,10 +51,10 @@ impl Compiler<'_> {
     fn test_line(&mut self, line: &Written) -> Option<TestLine> {
         Some(match line {
             Written::Command(command) => TestLine::Command(self.command(command)?),
-            Written::Run(length) => TestLine::Run(self.typed(length, Type::Duration)),
+            Written::Run(length) => TestLine::Run(self.length(length)),
             Written::RunUntil { condition, within } => TestLine::RunUntil {
                 condition: self.condition(condition),
-                within: self.typed(within, Type::Duration),
+                within: self.length(within),
             },
             Written::Expect(test) => TestLine::Expect(self.steady(test, Type::Bool, "a condition")),
             Written::Always(test) => TestLine::Always(self.condition(test)),

@@ -38,6 +38,16 @@ pub(crate) struct Event {
     pub rulings: Vec<(NormId, usize)>,
 }
 
+impl Event {
+    /// Whether it may be a step of a plan.
+    pub fn is_plannable(&self) -> bool {
+        let mut is_random = false;
+        let mut note = |expr: &Expr| is_random |= expr.find(&Expr::is_random).is_some();
+        self.effects.iter().for_each(|change| change.for_each_expr(&mut note));
+        self.kind == EventKind::Event && !self.planning.scripted && !is_random
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum EventKind {
     /// Led by an agent, whose beliefs it reads. Only this kind holds its cast.

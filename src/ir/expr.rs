@@ -199,7 +199,7 @@ pub(crate) struct Variable {
     pub shortcuts: Vec<Shortcut>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Domain {
     Entities(TypeId),
     Members(EnumId),

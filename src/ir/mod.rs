@@ -37,6 +37,8 @@ pub(crate) use watch::*;
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use crate::source::SourceMap;
@@ -63,7 +65,7 @@ pub(crate) struct Program {
     pub setup: Setup,
     pub tests: Vec<Test>,
     /// The events that some pattern asks about. Only their history is indexed.
-    pub asked_events: Vec<EventId>,
+    pub asked_events: IndexSet<EventId, FxBuildHasher>,
     /// In the order of the source.
     pub phrases: Vec<Phrase>,
     /// It is the reader's choice, and no part of what is stored.

@@ -166,6 +166,21 @@ pub(crate) enum ChangeKind {
 }
 
 impl Change {
+    /// The change inside any `each`.
+    pub fn innermost(&self) -> &Change {
+        match &self.kind {
+            ChangeKind::Each(_, inner) => inner.innermost(),
+            _ => self,
+        }
+    }
+
+    pub fn table(&self) -> TableId {
+        match self.innermost().kind {
+            ChangeKind::Assign { table, .. } | ChangeKind::Add { table, .. } => table,
+            _ => TableId::POS,
+        }
+    }
+
     pub fn for_each_expr<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         self.believers.iter().chain(&self.lasting).for_each(&mut *visit);
         match &self.kind {

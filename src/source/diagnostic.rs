@@ -9,6 +9,11 @@ pub(crate) struct Code(pub u16);
 impl Code {
     pub const FILE_TOO_LARGE: Code = Code(1);
     pub const NOT_TEXT: Code = Code(2);
+
+    /// Reads `E0101`, in either case, or its number alone.
+    pub fn read(text: &str) -> Option<Code> {
+        text.strip_prefix(['E', 'e']).unwrap_or(text).parse().ok().map(Code)
+    }
 }
 
 impl fmt::Display for Code {

@@ -7,7 +7,6 @@ use crate::source::Span;
 pub(crate) struct File {
     pub declarations: Vec<Declaration>,
     /// Every comment, from its `#`.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no tool writes source back yet"))]
     pub comments: Vec<Span>,
     /// What syntax errors left out of the tree.
     pub unread: Vec<Span>,

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, WORKSHOP};
+use crate::sandbox::Sandbox;
 
 const SLIP: &str = "\ntype Folk: Agnet\n";
 
@@ -49,7 +49,7 @@ fn one_pass_finds_slips_of_every_stage_in_order() {
 
 #[test]
 fn folders_are_searched_but_not_hidden_ones() {
-    let sandbox = Sandbox::with(WORKSHOP)
+    let sandbox = Sandbox::with("type Folk: Agent")
         .file("town/deep/bad.evt", SLIP)
         .file("town/notes.txt", "not a scenario")
         .file(".cache/bad.evt", SLIP);
@@ -73,4 +73,51 @@ fn a_missing_file_does_not_hide_the_others() {
 #[test]
 fn a_folder_with_no_scenarios_is_an_error() {
     Sandbox::new().evt("check .").exits(1).complains("no .evt files");
+}
+
+const KIT: &str = "
+    type Judge: Agent
+    relation rich(Agent)
+    relation spare(Agent)
+    event retire(a: Agent) { requires rich(a) }
+    event preside(j: Judge) { }
+    world { ann: Agent }";
+
+#[test]
+fn a_file_that_starts_nothing_may_be_completed_from_outside() {
+    Sandbox::with(KIT).evt("check main.evt --deny-warnings").exits(0);
+}
+
+#[test]
+fn a_used_file_is_warned_about_only_for_what_the_scenario_asks_of_it() {
+    let sandbox =
+        Sandbox::with("use \"kit.evt\"\nworld { start retire(ann) }").file("kit.evt", KIT);
+    let outcome = sandbox.evt("check main.evt --format short").exits(0);
+    let warning =
+        "kit.evt:5:39: warning[E0401]: `retire` can never begin: nothing makes `rich(a)` true";
+    assert_eq!(outcome.stderr.trim_end(), warning);
+}
+
+#[test]
+fn a_part_is_judged_within_the_scenario_that_uses_it() {
+    let part = "relation rich(Agent)
+        event retire(a: Agent) { requires rich(a) }
+        world { ann: Agent; start retire(ann) }";
+    let sandbox = Sandbox::with("use \"part.evt\"\nworld { set rich(ann) }").file("part.evt", part);
+    sandbox.evt("check part.evt --deny-warnings").exits(1).complains("E0401");
+    sandbox.evt("check . --deny-warnings").exits(0);
+}
+
+#[test]
+fn a_warning_is_allowed_however_the_lines_end() {
+    let source =
+        "\u{feff}# allow E0407\n\nparam a: Int = 1\nparam b: Int = 1 # allow E0407\ntest \"t\" { }";
+    for ending in ["\n", "\r\n", "\r"] {
+        Sandbox::with(source.replace('\n', ending)).evt("check main.evt --deny-warnings").exits(0);
+    }
+}
+
+#[test]
+fn an_error_cannot_be_allowed() {
+    Sandbox::with("type Folk: Agnet  # allow E0101").evt("check main.evt").exits(1);
 }

@@ -10,6 +10,7 @@ mod check;
 mod command_line;
 mod diagnostics;
 mod encodings;
+mod explain;
 mod exports;
 mod floor_plans;
 mod fmt;

@@ -3,6 +3,7 @@
 //! A file passes when its `test` blocks do, with two exceptions. In `must_fail.evt` every test has
 //! to fail. In a file with `#! error WORD` or `#! warning WORD` marks, `evt check` has to report
 //! that on those lines, with WORD in the message or its help, and no error on any other line.
+//! In a file that is named after a code, that code may stand on no other line either.
 
 use std::path::Path;
 
@@ -21,8 +22,9 @@ fn examples_pass() {
 }
 
 #[test]
-fn the_standard_library_is_clean() {
-    Sandbox::new().copy("stdlib/human.evt").evt("check . --deny-warnings").exits(0);
+fn the_examples_and_the_standard_library_are_clean() {
+    let folders = ["examples", "stdlib"].map(|name| repository(name).display().to_string());
+    Sandbox::new().evt_with(&["check", "--deny-warnings", &folders[0], &folders[1]], "").exits(0);
 }
 
 #[test]
@@ -34,6 +36,11 @@ fn the_runner_notices_what_is_wrong() {
         ("a.evt", "type A: Thing #! error", "line 1: no error"),
         ("a.evt", "type A: Thin #! error Agent", "line 1: no error that says `Agent`"),
         ("a.evt", "type A: Thin #! error Thing\ntype B: Thin", "line 2: unexpected"),
+        (
+            "E0407.evt",
+            "type A: Thing #! warning\ntype B: Thing\ntest \"t\" { }",
+            "line 2: unexpected",
+        ),
     ] {
         let faults = faults_of(&Sandbox::new().file(name, source).path(name));
         assert!(faults.iter().any(|it| it.contains(fault)), "{source}: {faults:?}");
@@ -96,10 +103,12 @@ fn test_faults(path: &str, source: &str) -> Vec<String> {
 
 fn diagnostic_faults(path: &str, marks: &[Mark]) -> Vec<String> {
     let found = Sandbox::new().evt_with(&["check", path, "--format", "json"], "").json();
+    let name = Path::new(path).file_stem().unwrap().to_str().unwrap();
     let unexpected = found
         .iter()
-        .filter(|it| it["severity"] == "error" && marks.iter().all(|mark| it["line"] != mark.line))
-        .map(|it| format!("line {}: unexpected error: {}", it["line"], it["message"]));
+        .filter(|it| it["severity"] == "error" || it["code"] == name)
+        .filter(|it| marks.iter().all(|mark| it["line"] != mark.line))
+        .map(|it| format!("line {}: unexpected: {}", it["line"], it["message"]));
     let missing = marks
         .iter()
         .filter(|mark| !found.iter().any(|it| mark.is_met_by(it)))

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ir::{
-    Change, ChangeKind, Domain, Event, EventId, EventKind, Expr, ExprKind, Function, IdVec, Mask,
-    Program, Question, RoleKind, Spatial, TableId, Type,
+    Domain, Event, EventId, Expr, ExprKind, Function, IdVec, Mask, Program, Question, RoleKind,
+    Spatial, TableId, Type,
 };
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -15,14 +15,6 @@ pub(in crate::exec) struct Catalogue {
     pub planned_roles: IdVec<EventId, Option<Mask>>,
 }
 
-/// The change inside any `each`.
-pub(super) fn innermost(change: &Change) -> &Change {
-    match &change.kind {
-        ChangeKind::Each(_, inner) => innermost(inner),
-        _ => change,
-    }
-}
-
 impl Catalogue {
     pub fn new(program: &Program) -> Catalogue {
         let planned_roles: IdVec<EventId, _> = program.events.iter().map(planned_roles).collect();
@@ -30,10 +22,7 @@ impl Catalogue {
             program.tables.iter().map(|_| Vec::new()).collect();
         for (id, event) in program.events.entries().filter(|(id, _)| planned_roles[*id].is_some()) {
             for (position, change) in event.effects.iter().enumerate() {
-                let table = match innermost(change).kind {
-                    ChangeKind::Assign { table, .. } | ChangeKind::Add { table, .. } => table,
-                    _ => TableId::POS,
-                };
+                let table = change.table();
                 if table == TableId::POS
                     || !matches!(
                         program.tables[table].value,
@@ -66,10 +55,9 @@ impl Catalogue {
 
 /// A role that makes no difference to a plan is left for the director, who knows who is free by then.
 fn planned_roles(event: &Event) -> Option<Mask> {
-    let (mut is_random, mut read): (bool, Mask) = (false, 1);
+    let mut read: Mask = 1;
     let mut note = |expr: &Expr| {
         expr.walk(&mut |part| {
-            is_random |= part.is_random();
             read |= if let ExprKind::Slot(slot) = part.kind {
                 1_u32.checked_shl(slot.0).unwrap_or(0)
             } else {
@@ -90,5 +78,5 @@ fn planned_roles(event: &Event) -> Option<Mask> {
     };
     let planned =
         (0..event.roles.len()).filter(is_planned).fold(0, |mask, position| mask | 1 << position);
-    (event.kind == EventKind::Event && !event.planning.scripted && !is_random).then_some(planned)
+    event.is_plannable().then_some(planned)
 }

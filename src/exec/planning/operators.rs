@@ -1,7 +1,6 @@
 //! Finds the moves that can change a fluent in the way that is wanted.
 
 use super::Move;
-use super::catalogue::innermost;
 use super::grounder::{Fluent, Grounder, Want};
 use crate::exec::conditions::empty_roles;
 use crate::ir::{
@@ -35,7 +34,7 @@ impl<'a> Grounder<'_, 'a> {
         for &(event, position) in &exec.state.catalogue.writers[table] {
             let (roles, change) = (
                 &exec.program.events[event].roles,
-                innermost(&exec.program.events[event].effects[position]),
+                exec.program.events[event].effects[position].innermost(),
             );
             let believer = if let Fluent::Fact(_, believer) = kind { believer } else { None };
             let mut terms: Vec<(&Expr, Value)> =

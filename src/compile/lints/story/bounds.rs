@@ -1,0 +1,99 @@
+//! The conditions that compare one fact with a constant. False is 0, true is 1, and a member of
+//! an enum is its position.
+
+use crate::compile::fold;
+use crate::ir::{Comparison, Expr, ExprKind, Function, Pure, TableId, Type};
+
+#[derive(Clone, Copy)]
+pub(super) struct Bound<'a> {
+    pub table: TableId,
+    pub keys: &'a [Expr],
+    pub comparison: Comparison,
+    pub value: f64,
+}
+
+impl<'a> Bound<'a> {
+    /// What it takes for the test to come out as `wanted`, if it is that simple.
+    pub fn of(test: &'a Expr, wanted: bool) -> Option<Bound<'a>> {
+        match &test.kind {
+            ExprKind::Not(inner) => Bound::of(inner, !wanted),
+            ExprKind::Fact(table, keys) if test.ty == Type::Bool => {
+                let (comparison, value) = (Comparison::Equal, f64::from(wanted));
+                Some(Bound { table: *table, keys, comparison, value })
+            }
+            ExprKind::Compare { comparison, sides, .. } => {
+                let comparison = if wanted { *comparison } else { opposite(*comparison) };
+                Bound::between(&sides[0], comparison, &sides[1])
+                    .or_else(|| Bound::between(&sides[1], mirrored(comparison), &sides[0]))
+            }
+            _ => None,
+        }
+    }
+
+    fn between(fact: &'a Expr, comparison: Comparison, value: &Expr) -> Option<Bound<'a>> {
+        let ExprKind::Fact(table, keys) = &unwidened(fact).kind else { return None };
+        Some(Bound { table: *table, keys, comparison, value: constant(value)? })
+    }
+
+    pub fn admits(self, value: f64) -> bool {
+        compare(value, self.comparison, self.value)
+    }
+
+    /// Some value that it admits.
+    pub fn example(self) -> f64 {
+        match self.comparison {
+            Comparison::Less => self.value - 1.0,
+            Comparison::Greater => self.value + 1.0,
+            Comparison::NotEqual => f64::from(self.value == 0.0),
+            _ => self.value,
+        }
+    }
+}
+
+pub(super) fn constant(value: &Expr) -> Option<f64> {
+    match value.kind {
+        ExprKind::Bool(truth) => Some(f64::from(truth)),
+        // Adding zero turns -0 into 0.
+        _ => fold(value).filter(|number| number.is_finite()).map(|number| number + 0.0),
+    }
+}
+
+pub(super) fn unwidened(value: &Expr) -> &Expr {
+    match &value.kind {
+        ExprKind::Apply(Function::Pure(Pure::Widen), args) => &args[0],
+        _ => value,
+    }
+}
+
+pub(super) fn compare(left: f64, comparison: Comparison, right: f64) -> bool {
+    match comparison {
+        Comparison::Equal => left == right,
+        Comparison::NotEqual => left != right,
+        Comparison::Less => left < right,
+        Comparison::AtMost => left <= right,
+        Comparison::Greater => left > right,
+        Comparison::AtLeast => left >= right,
+    }
+}
+
+fn opposite(comparison: Comparison) -> Comparison {
+    match comparison {
+        Comparison::Equal => Comparison::NotEqual,
+        Comparison::NotEqual => Comparison::Equal,
+        Comparison::Less => Comparison::AtLeast,
+        Comparison::AtMost => Comparison::Greater,
+        Comparison::Greater => Comparison::AtMost,
+        Comparison::AtLeast => Comparison::Less,
+    }
+}
+
+/// The same comparison with its sides swapped.
+fn mirrored(comparison: Comparison) -> Comparison {
+    match comparison {
+        Comparison::Equal | Comparison::NotEqual => comparison,
+        Comparison::Less => Comparison::Greater,
+        Comparison::AtMost => Comparison::AtLeast,
+        Comparison::Greater => Comparison::Less,
+        Comparison::AtLeast => Comparison::AtMost,
+    }
+}

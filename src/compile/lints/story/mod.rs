@@ -1,0 +1,53 @@
+//! Warnings about a scenario as a whole, once it has no errors.
+//!
+//! Each has to be nearly always right, so whatever cannot be worked out is taken to be possible.
+//! Any event may be started from outside, a param may have any value, and what a test sets counts.
+
+mod aims;
+mod bans;
+mod bounds;
+mod circuit;
+mod loops;
+mod never;
+mod prospects;
+mod reflexes;
+mod secrets;
+mod survey;
+mod unused;
+
+use crate::compile::Symbols;
+use crate::ir::Program;
+use crate::source::{Code, Diagnostic};
+use survey::Survey;
+
+impl Code {
+    const NEVER_TRUE: Code = Code(401);
+    const NEVER_FILLED: Code = Code(402);
+    const NEVER_ACHIEVED: Code = Code(403);
+    const FORBIDDEN_DUTY: Code = Code(404);
+    const INSTANT_LOOP: Code = Code(405);
+    const UNKNOWN_SECRET: Code = Code(406);
+    const UNUSED: Code = Code(407);
+}
+
+pub(super) fn check(program: &Program, symbols: &Symbols) -> Vec<Diagnostic> {
+    let survey = Survey::of(program, symbols);
+    let mut warnings = bans::check(program);
+    warnings.extend(loops::check(&survey));
+    warnings.extend(secrets::check(&survey));
+    if runs_by_itself(program) {
+        warnings.extend(never::check(&survey));
+        warnings.extend(aims::check(&survey));
+        warnings.extend(unused::check(&survey));
+    }
+    warnings.retain(|warning| !symbols.libraries.contains(&warning.span.file));
+    warnings
+}
+
+/// Any other scenario is a library, or waits for a host, so what it lacks may come from elsewhere.
+pub(super) fn runs_by_itself(program: &Program) -> bool {
+    let starts = !program.setup.requests.is_empty()
+        || !program.rules.is_empty()
+        || program.events.iter().any(|event| event.offer.is_some());
+    !program.tests.is_empty() || (starts && !program.setup.named.is_empty())
+}
