@@ -41,6 +41,8 @@ mod evtc;
 mod exec;
 #[cfg(feature = "cli")]
 mod explain;
+#[cfg(feature = "cli")]
+mod explore;
 mod export;
 mod fcm;
 #[cfg(feature = "cli")]

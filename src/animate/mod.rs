@@ -24,7 +24,7 @@ pub(crate) use run::{Journal, add_misbeliefs, scene_of};
 pub(crate) use scene::Scene;
 
 /// Makes text safe between tags and inside quotes, in HTML and in XML.
-fn escape_markup(text: &str) -> String {
+pub(crate) fn escape_markup(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
         match character {

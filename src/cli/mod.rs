@@ -5,6 +5,7 @@ mod build;
 mod check;
 mod completions;
 mod explain;
+mod explore;
 mod exports;
 mod files;
 mod fmt;
@@ -51,6 +52,8 @@ enum Command {
     Run(run::RunArgs),
     /// Run a scenario, then print the values of expressions
     Query(query::QueryArgs),
+    /// Run a scenario with many seeds, and say how often each thing happens
+    Explore(explore::ExploreArgs),
     /// Question and steer a run at a prompt
     Repl(repl::ReplArgs),
     /// Run the `test` blocks of scenarios
@@ -65,7 +68,7 @@ enum Command {
     Strings(strings::StringsArgs),
     /// Solve a PDDL task with the agents' planner
     Plan(plan::PlanArgs),
-    #[command(hide = true, aliases = ["resume", "explore", "lsp"])]
+    #[command(hide = true, aliases = ["resume", "lsp"])]
     Serve {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         rest: Vec<String>,
@@ -83,6 +86,7 @@ pub fn main() -> ExitCode {
         Command::Explain(args) => explain::run(args),
         Command::Run(args) => run::run(args),
         Command::Query(args) => query::run(args),
+        Command::Explore(args) => explore::run(args),
         Command::Repl(args) => repl::run(args),
         Command::Test(args) => test::run(args),
         Command::Animate(args) => animate::run(args),

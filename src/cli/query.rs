@@ -2,7 +2,8 @@ use std::io::Write;
 
 use super::output::{Done, Failure, note};
 use super::scenario::{Ending, ScenarioArgs};
-use crate::compile::{Scope, Snippet};
+use crate::compile::{Compiled, Scope, Snippet};
+use crate::ir::Expr;
 use crate::world::Frame;
 
 #[derive(clap::Args)]
@@ -16,17 +17,8 @@ pub(super) struct QueryArgs {
 
 pub(super) fn run(args: &QueryArgs) -> Done {
     let (mut compiled, settings) = args.scenario.open()?;
-    let (mut questions, mut errors) = (Vec::new(), Vec::new());
-    for text in &args.questions {
-        match compiled.expr(Snippet { origin: "<query>", text }, &Scope::default()) {
-            Ok(question) => questions.push(question),
-            Err(found) => errors.extend(found),
-        }
-    }
+    let questions = questions(&mut compiled, "<query>", &args.questions)?;
     let program = &compiled.program;
-    if !errors.is_empty() {
-        return Err(Failure::of(&errors, &program.sources));
-    }
     let (mut run, ending) = args.scenario.play(program, settings, |_, _| Ok(()))?;
     if ending == Ending::CutShort {
         note(&format!("({})\n", ending.words(run.now())));
@@ -40,4 +32,24 @@ pub(super) fn run(args: &QueryArgs) -> Done {
     // The process is about to end, and freeing a long history takes as long as a tenth of the run.
     std::mem::forget(run);
     Ok(())
+}
+
+/// Compiles them all, so that every slip is reported at once.
+pub(super) fn questions(
+    compiled: &mut Compiled,
+    origin: &str,
+    texts: &[String],
+) -> Done<Vec<Expr>> {
+    let (mut questions, mut errors) = (Vec::new(), Vec::new());
+    for text in texts {
+        match compiled.expr(Snippet { origin, text }, &Scope::default()) {
+            Ok(question) => questions.push(question),
+            Err(found) => errors.extend(found),
+        }
+    }
+    if errors.is_empty() {
+        Ok(questions)
+    } else {
+        Err(Failure::of(&errors, &compiled.program.sources))
+    }
 }

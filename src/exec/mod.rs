@@ -50,6 +50,8 @@ use slotmap::SlotMap;
 
 pub(crate) use players::Possibility;
 pub(crate) use run::{DEFAULT_LENGTH, Run, Settings};
+#[cfg(feature = "cli")]
+pub(crate) use tracing::json;
 
 use crate::ir::{IdVec, MeasureId, Program};
 use crate::trace::Record;

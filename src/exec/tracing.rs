@@ -430,7 +430,7 @@ fn binding(
 }
 
 /// Durations are in milliseconds, and other quantities in metres, seconds and degrees.
-fn json(show: Show, value: &Value, ty: Type) -> Json {
+pub(crate) fn json(show: Show, value: &Value, ty: Type) -> Json {
     match (value, ty) {
         (Value::None, _) => Json::Null,
         (Value::Bool(truth), _) => (*truth).into(),

@@ -11,6 +11,7 @@ mod command_line;
 mod diagnostics;
 mod encodings;
 mod explain;
+mod explore;
 mod exports;
 mod floor_plans;
 mod fmt;

@@ -1,0 +1,128 @@
+//! The report as one HTML file, with no script.
+
+use super::report::{Report, Share, Spread, Table};
+use crate::animate::escape_markup;
+
+const STYLE: &str = include_str!("page.css");
+
+pub(crate) fn page(report: &Report) -> String {
+    let (title, summary) = (escape_markup(&report.title), escape_markup(&report.summary.join(" ")));
+    let sections =
+        [faults(report), tables(&report.tables), spreads(report), never(report)].concat();
+    format!(
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>
+{STYLE}</style>
+</head>
+<body>
+<h1>{title}</h1>
+<p>{summary}</p>
+{sections}</body>
+</html>
+"#
+    )
+}
+
+fn section(heading: &str, content: &str) -> String {
+    if content.is_empty() { String::new() } else { format!("<h2>{heading}</h2>\n{content}") }
+}
+
+fn faults(report: &Report) -> String {
+    let faults = report.faults.iter().map(|(seeds, message)| {
+        format!("<p>In {seeds}:</p>\n<pre>{}</pre>\n", escape_markup(message.trim_end()))
+    });
+    section("Errors", &String::from_iter(faults))
+}
+
+fn tables(tables: &[Table]) -> String {
+    let columns =
+        String::from_iter(Share::COLUMNS.map(|name| format!("<th scope=\"col\">{name}</th>")));
+    let groups = String::from_iter(tables.iter().map(|table| {
+        let (heading, rows) = (escape_markup(&table.heading), String::from_iter(table.rows.iter().map(row)));
+        format!("<tbody>\n<tr class=\"head\"><th colspan=\"2\">{heading}</th>{columns}</tr>\n{rows}</tbody>\n")
+    }));
+    if groups.is_empty() {
+        return groups;
+    }
+    let key = "A bar is the share of runs, and the dark line is its 95% interval. \
+        <code>evt run --seed</code> shows any seed's run.";
+    section(
+        "How often",
+        &format!(
+            "<p class=\"note\">{key}</p>\n<div class=\"wide\"><table>\n{groups}</table></div>\n"
+        ),
+    )
+}
+
+fn row(row: &Share) -> String {
+    let [share, low, high] = [row.share, row.interval.0, row.interval.1].map(|it| 100.0 * it);
+    let bar = format!(
+        "<div class=\"track\"><div class=\"bar\" style=\"width:{share:.2}%\"></div>\
+         <div class=\"interval\" style=\"left:{low:.2}%;width:{:.2}%\"></div></div>",
+        high - low
+    );
+    let cells = String::from_iter(row.cells().map(|cell| format!("<td>{cell}</td>")));
+    let label = escape_markup(&row.label);
+    format!("<tr><th scope=\"row\">{label}</th><td class=\"chart\">{bar}</td>{cells}</tr>\n")
+}
+
+fn spreads(report: &Report) -> String {
+    let figures = String::from_iter(report.spreads.iter().map(figure));
+    if figures.is_empty() {
+        return figures;
+    }
+    section("Distributions", &format!("<div class=\"figures\">\n{figures}</div>\n"))
+}
+
+fn figure(spread: &Spread) -> String {
+    let figures =
+        spread.figures.iter().map(|(name, it)| format!("<div><dt>{name}</dt><dd>{it}</dd></div>"));
+    format!(
+        "<figure>\n<figcaption><h3>{}</h3>{}</figcaption>\n{}<dl>{}</dl>\n</figure>\n",
+        escape_markup(&spread.heading),
+        spread.words,
+        histogram(spread),
+        String::from_iter(figures)
+    )
+}
+
+fn histogram(spread: &Spread) -> String {
+    let Some(tallest) = spread.bins.iter().map(|(_, count)| *count).max() else {
+        return String::new();
+    };
+    let bins = spread.bins.iter().map(|(range, count)| {
+        // However rare a value is, its bin has to show.
+        let height =
+            if *count == 0 { 0.0 } else { (100.0 * *count as f64 / tallest as f64).max(1.5) };
+        format!("<div title=\"{range}: {count}\"><div style=\"height:{height:.1}%\"></div></div>")
+    });
+    let [least, most] = &spread.ends;
+    format!(
+        "<div class=\"scale\">{tallest}</div>\
+         <div class=\"histogram\" role=\"img\" aria-label=\"A histogram from {least} to {most}\">{}</div>\n\
+         <div class=\"scale\"><span>{least}</span><span>{most}</span></div>\n",
+        String::from_iter(bins)
+    )
+}
+
+fn never(report: &Report) -> String {
+    let lists = String::from_iter(report.never.iter().map(|(what, names)| {
+        let names =
+            String::from_iter(names.iter().map(|name| format!("<li>{}</li>", escape_markup(name))));
+        format!("<h3>Never {}</h3>\n<ul>{names}</ul>\n", escape_markup(what))
+    }));
+    if lists.is_empty() {
+        return lists;
+    }
+    section(
+        "What never happened",
+        &format!("<p class=\"note\">By the interval, {}.</p>\n{lists}", report.never_note),
+    )
+}
