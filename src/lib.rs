@@ -49,6 +49,7 @@ mod fcm;
 mod graph;
 mod ir;
 mod lang;
+mod ledger;
 mod pddl;
 mod plan;
 mod pose;

@@ -8,7 +8,7 @@ use crate::world::World;
 pub(super) fn report(world: &World, elapsed: Duration) -> String {
     let (entities, seconds) = (world.entities.ever(TypeId::ENTITY), elapsed.as_secs_f64());
     let pieces: usize = entities.iter().map(|id| world.tracks.pieces(id.0).count()).sum();
-    let requests = world.occurrences.entries().last().map_or(0, |(id, _)| id.0 + 1);
+    let requests = world.occurrences.count();
     let pace = world.now() as f64 / 1_000.0 / seconds.max(1e-6);
     let rows = [
         ("simulated", Some(write_duration(world.now()))),

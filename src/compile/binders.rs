@@ -3,8 +3,8 @@
 use super::Compiler;
 use super::types::invalid;
 use crate::ir::{
-    Binder, Comparison, Domain, Expr, ExprKind, Filter, Fold, Function, Lookup, Mask, Pure,
-    Question, Shortcut, Slot, Type, TypeId, Variable,
+    Binder, Comparison, Domain, Expr, ExprKind, Filter, Fold, Function, Lookup, Mask, Nearness,
+    Pure, Question, Shortcut, Slot, Spatial, Type, TypeId, Variable,
 };
 use crate::source::{Code, Span};
 use crate::syntax::ast::{self, TypeName};
@@ -199,6 +199,29 @@ pub(super) fn shortcuts<'e>(
                     }
                 }
             }
+            ExprKind::Apply(Function::Spatial(Spatial::In), args) => {
+                found.extend(near(slot, slots, [&args[0], &args[1]], Nearness::Inside));
+            }
+            ExprKind::Apply(Function::Spatial(Spatial::Sees), args) => {
+                found.extend(near(slot, slots, [&args[1], &args[0]], Nearness::Seen));
+            }
+            ExprKind::Compare { comparison, sides, .. } => {
+                let (gap, range) = match comparison {
+                    Comparison::Less | Comparison::AtMost => (&sides[0], &sides[1]),
+                    Comparison::Greater | Comparison::AtLeast => (&sides[1], &sides[0]),
+                    _ => continue,
+                };
+                if let ExprKind::Apply(Function::Spatial(Spatial::Distance), ends) = &gap.kind {
+                    for ends in [[&ends[0], &ends[1]], [&ends[1], &ends[0]]] {
+                        found.extend(near(
+                            slot,
+                            slots,
+                            ends,
+                            Nearness::Within(Box::new(range.clone())),
+                        ));
+                    }
+                }
+            }
             ExprKind::Occurrences(question, pattern) => {
                 let index = match question {
                     Question::Waiting | Question::Running | Question::Suspended => {
@@ -239,6 +262,23 @@ fn keyed(slot: Slot, slots: &[Slot], variable: &Expr, key: &Expr) -> Option<Shor
     })
 }
 
+fn near(
+    slot: Slot,
+    slots: &[Slot],
+    [variable, key]: [&Expr; 2],
+    nearness: Nearness,
+) -> Option<Shortcut> {
+    let (Type::Entity(ty), shortcut) = (variable.ty, keyed(slot, slots, variable, key)?) else {
+        return None;
+    };
+    let range = if let Nearness::Within(range) = &nearness { Some(&**range) } else { None };
+    if range.is_some_and(|range| mask(range, &[slot]) != 0) {
+        return None;
+    }
+    let needs = shortcut.needs | range.map_or(0, |range| mask(range, slots));
+    Some(Shortcut { index: Lookup::Space(nearness, ty), needs, ..shortcut })
+}
+
 fn indexed<'e>(
     slot: Slot,
     slots: &[Slot],
@@ -253,10 +293,10 @@ fn indexed<'e>(
     let keys =
         args.iter().filter(|(_, arg)| matches!(arg.ty, Type::Entity(_)) && mask(arg, &[slot]) == 0);
     let keyed = keys.map(|&(at, arg)| Shortcut {
-        index,
+        index: index.clone(),
         position,
         key: Some((at, arg.clone())),
         needs: mask(arg, slots),
     });
-    keyed.chain([Shortcut { index, position, key: None, needs: 0 }]).collect()
+    keyed.chain([Shortcut { index: index.clone(), position, key: None, needs: 0 }]).collect()
 }

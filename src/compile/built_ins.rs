@@ -95,15 +95,10 @@ impl Compiler<'_> {
     pub(super) fn built_in(&mut self, call: &ast::Call) -> Expr {
         let found = BUILT_INS.iter().find(|(name, _)| *name == call.name.text);
         let lowered = found.and_then(|&(_, built_in)| match built_in {
-            BuiltIn::Fixed(function, params, result) => {
-                if function == Function::Spatial(Spatial::LineLength) {
-                    self.not_built(call.span, "`line_length`");
-                }
-                Some((
-                    ExprKind::Apply(function, self.arguments(call, params, Self::matching)),
-                    result,
-                ))
-            }
+            BuiltIn::Fixed(function, params, result) => Some((
+                ExprKind::Apply(function, self.arguments(call, params, Self::matching)),
+                result,
+            )),
             BuiltIn::SameUnit(function, least, most) => self.same_unit(call, function, least, most),
             BuiltIn::Fold(fold) => self.nested(|compiler| compiler.fold(fold, call)),
             BuiltIn::Question(question) => self.question(question, call),

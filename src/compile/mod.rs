@@ -69,7 +69,6 @@ impl Code {
     const TOO_LARGE: Code = Code(210);
     const BAD_SHEET: Code = Code(211);
     const OUT_OF_RANGE: Code = Code(212);
-    pub const NOT_BUILT: Code = Code(299);
 }
 
 /// A program with the names that it was written in.
@@ -133,12 +132,6 @@ impl<'a> Compiler<'a> {
     fn refuse(&mut self, code: Code, span: Span, message: impl Into<String>, help: &str) {
         let help = Some(help.to_owned()).filter(|help| !help.is_empty());
         self.report(Diagnostic::error(code, span, message).with_hint(help));
-    }
-
-    fn not_built(&mut self, span: Span, what: &str) {
-        let message = format!("{what} cannot run yet");
-        let note = "it is part of the language, but this version of evt only checks it";
-        self.report(Diagnostic::error(Code::NOT_BUILT, span, message).with_note(note));
     }
 
     /// The diagnostics, in the order of the source.

@@ -243,7 +243,10 @@ impl Compiler<'_> {
     pub(super) fn order_setup(&mut self) {
         let setup = &self.program.setup;
         let is_place = |id: &NamedId| self.program.is_a(setup.named[*id].ty, TypeId::PLACE);
-        let (places, others): (Vec<NamedId>, Vec<NamedId>) = setup.named.ids().partition(is_place);
+        let (places, mut others): (Vec<NamedId>, Vec<NamedId>) =
+            setup.named.ids().partition(is_place);
+        // Agents that are scattered over a place keep clear of those whose positions are given.
+        others.sort_by_key(|&id| setup.named[id].place.is_some());
         let mut parts: Vec<SetupPart> = places.into_iter().map(SetupPart::Attributes).collect();
         parts.extend((0..setup.barriers.len()).map(SetupPart::Barrier));
         parts.extend(others.into_iter().map(SetupPart::Attributes));

@@ -159,14 +159,14 @@ impl Compiler<'_> {
                 })
             }
             StepKind::Queue { agent, desk, body } => {
-                self.not_built(span, "`queue`");
                 let (agent, desk) =
                     (self.typed(agent, Type::AGENT), self.typed(desk, Type::ENTITY));
-                self.guarded(script, [body, &Vec::new()], span, |_, join| Op::Queue {
-                    agent,
-                    desk,
-                    join,
-                })
+                let (head, vacancies) =
+                    (script.here(), self.scope.vacancies_in(vec![&agent, &desk]));
+                let open = |_, join| Op::Queue { agent, desk, join };
+                let estimate = self.guarded(script, [body, &Vec::new()], span, open);
+                script.instructions[head].unless_empty = vacancies;
+                estimate
             }
             StepKind::Choose { chooser, arms } => self.choice(script, chooser, arms, span),
             _ => return None,

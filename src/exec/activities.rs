@@ -34,11 +34,17 @@ pub(super) struct Activity {
     pub turn: u64,
     pub serial: u64,
     pub walk: Walk,
+    /// It is a walk to a line, or along one.
+    pub is_in_line: bool,
 }
 
 impl Activity {
     pub fn new(action: ActionId, frame: Frame) -> Activity {
         Activity { action, frame, ..Activity::default() }
+    }
+
+    pub fn in_line(action: ActionId, frame: Frame) -> Activity {
+        Activity { is_in_line: true, ..Activity::new(action, frame) }
     }
 
     pub fn agent(&self) -> EntityId {
@@ -230,7 +236,7 @@ impl<'a> Exec<'a> {
         self.signal(Topic::Conduct, &[agent.into()], cause);
     }
 
-    fn set_activity_alarm(&mut self, key: ThreadKey) {
+    pub(super) fn set_activity_alarm(&mut self, key: ThreadKey) {
         let now = self.world.now();
         let Some(activity) = self.activity(key) else { return };
         let end = activity.length.map(|length| now.saturating_add(length - activity.progress));

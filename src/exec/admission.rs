@@ -150,7 +150,7 @@ impl Exec<'_> {
         let status = self.status(key);
         let is_held_back = parent.is_some_and(|parent| {
             self.status(parent) != Some(Status::Running) || self.is_returning(parent)
-        });
+        }) || matches!(self.state.lives[key].asker, super::live::Asker::Step(thread) if self.awaits_turn(thread));
         if is_held_back
             || status == Some(Status::Running)
             || (status == Some(Status::Suspended) && is_blocked)

@@ -12,7 +12,7 @@ use super::signals::Watcher;
 use super::threads::{ThreadKey, Wait};
 use super::{Exec, State};
 use crate::ir::{END_OF_TIME, RuleId, Time};
-use crate::world::{EntityId, Key, LayerId, Outcome};
+use crate::world::{EntityId, Key, LayerId, Outcome, World};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Alarm {
@@ -95,7 +95,13 @@ impl Agenda {
 }
 
 impl State {
-    pub(super) fn next_time(&mut self) -> Option<Time> {
+    /// When a timer or the crowd is next due.
+    pub(super) fn next_time(&mut self, world: &mut World) -> Option<Time> {
+        let steering = world.crowd.next_time().filter(|time| *time <= END_OF_TIME);
+        self.next_alarm().into_iter().chain(steering).min()
+    }
+
+    fn next_alarm(&mut self) -> Option<Time> {
         while !self.is_wanted(&self.agenda.entries[self.agenda.first()?.slot()]) {
             self.agenda.pop();
         }

@@ -81,7 +81,7 @@ impl Exec<'_> {
         let mut holders =
             self.state.actors[agent].holders.iter().map(|key| &self.state.lives[*key]);
         let (is_idle, now) =
-            (holders.all(|live| live.is_lending && !live.is_ambient()), self.world.now());
+            (holders.all(|live| live.lends(agent) && !live.is_ambient()), self.world.now());
         let leisure = self.state.ambients.agents.entry(agent).or_default();
         leisure.is_expected = false;
         if !is_idle || leisure.matches.is_empty() {

@@ -112,13 +112,22 @@ impl Exec<'_> {
         }
         let entity = EntityId(self.world.facts[fact].key[0] as u32);
         match id {
-            TableId::POS => self.move_to(entity, Whereabouts::of(&value), author),
+            TableId::POS => {
+                self.check_spot(entity, Whereabouts::of(&value), span)?;
+                self.move_to(entity, Whereabouts::of(&value), author);
+            }
             TableId::HOLDER => self.hand_over(entity, value.entity(), author, span)?,
             _ => {
                 if let (TableId::FACING, Value::Number(degrees)) = (id, &value) {
                     self.world.tracks.face(entity.0, self.world.now(), *degrees);
                 }
                 self.store(fact, value, author);
+                // A walker takes up a new size as it finds its way afresh.
+                if matches!(id, TableId::RADIUS | TableId::AREA)
+                    && self.world.crowd.outlook(entity.0).is_none()
+                {
+                    self.world.take_stand(self.program, entity);
+                }
                 self.signal_motion(entity, author.cause);
             }
         }
@@ -140,50 +149,19 @@ impl Exec<'_> {
         }
     }
 
-    /// What an entity holds moves with it.
+    /// An entity has been put somewhere, has set off or stopped, or has changed in how it walks or looks about.
     pub(super) fn signal_motion(&mut self, entity: EntityId, cause: Cause) {
+        self.signal(Topic::Footing, &[entity.into()], cause);
+        self.signal_track(entity, cause);
+    }
+
+    /// What an entity holds moves with it.
+    pub(super) fn signal_track(&mut self, entity: EntityId, cause: Cause) {
         if self.state.signals.is_heard(Topic::Motion) {
             for moved in std::iter::once(entity).chain(self.world.load_of(entity)) {
                 self.signal(Topic::Motion, &[moved.into()], cause);
             }
         }
-    }
-
-    /// Puts an entity somewhere in a place, unless it is there.
-    pub(super) fn put(
-        &mut self,
-        entity: EntityId,
-        place: EntityId,
-        author: Author,
-        span: Span,
-    ) -> Outcome {
-        let (world, stamp) = (&*self.world, self.world.stamp);
-        if world.is_within(world.whereabouts(entity), place, stamp) {
-            return Ok(());
-        }
-        if entity == place
-            || (world.area(entity, stamp).is_none()
-                && world.is_within(Whereabouts::Room(place), entity, stamp))
-        {
-            return Err(Diagnostic::error(
-                Code::BAD_VALUE,
-                span,
-                format!("`{}` cannot be inside itself", self.show().entity(entity)),
-            ));
-        }
-        let whereabouts = self.spot_in(entity, place);
-        self.move_to(entity, whereabouts, author);
-        Ok(())
-    }
-
-    pub(super) fn spot_in(&mut self, entity: EntityId, place: EntityId) -> Whereabouts {
-        let (world, stamp) = (&*self.world, self.world.stamp);
-        let Some(area) = world.area(place, stamp) else { return Whereabouts::Room(place) };
-        let (dice, radius) = (
-            world.entities[entity].dice.named("in"),
-            world.measure(entity, TableId::RADIUS, stamp),
-        );
-        Whereabouts::At(world.clear_spot(area, radius, &mut || self.state.streams.draw(dice)))
     }
 
     /// Moves an entity in no time, and out of the hands of whoever held it.
@@ -199,8 +177,9 @@ impl Exec<'_> {
     }
 
     fn set_down(&mut self, entity: EntityId, whereabouts: Whereabouts, author: Author) {
-        self.world.tracks.place(entity.0, self.world.now(), whereabouts.point());
+        self.world.jump(entity, whereabouts);
         self.world.write_position(entity, whereabouts.value(), author);
+        self.world.take_stand(self.program, entity);
         self.signal_motion(entity, author.cause);
     }
 
@@ -236,7 +215,8 @@ impl Exec<'_> {
             (!self.world.present_value(fact).is_none(), self.world.whereabouts(entity));
         self.store(fact, holder.into(), author);
         if holder.is_some() {
-            self.world.tracks.place(entity.0, self.world.now(), None);
+            self.world.jump(entity, Whereabouts::Nowhere);
+            self.world.take_stand(self.program, entity);
             self.signal_motion(entity, author.cause);
         } else if was_held {
             self.set_down(entity, whereabouts, author);

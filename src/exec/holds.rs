@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Exec;
 use super::ambients::BELOW_ALL;
-use super::live::{LiveKey, Rank};
+use super::live::{Live, LiveKey, Rank};
 use super::reasons::Reason;
 use super::threads::ThreadKey;
 use crate::ir::{EventId, EventKind, Role, RoleKind};
@@ -18,6 +18,8 @@ pub(super) struct Actor {
     /// The running events that hold an agent, or those that have a thing exclusively. Outermost first.
     pub holders: SmallVec<[LiveKey; 2]>,
     pub activities: SmallVec<[ThreadKey; 2]>,
+    /// Its `queue` steps.
+    pub turns: SmallVec<[ThreadKey; 2]>,
     /// How many occurrences are parked on it.
     pub waiters: usize,
 }
@@ -67,7 +69,7 @@ impl Exec<'_> {
             let holder = &self.state.lives[key];
             if self.conflicts(claim, key)
                 && holder.holding_rank() < claim.rank
-                && !holder.is_lending
+                && !holder.lends(agent)
             {
                 return Access::Busy(key);
             }
@@ -87,7 +89,7 @@ impl Exec<'_> {
         self.state.actors[agent].holders.iter().any(|&key| {
             let holder = &self.state.lives[key];
             holder.family == claim.rank.family
-                && !holder.is_lending
+                && !holder.lends(agent)
                 && !claim.key.is_some_and(|own| self.is_inside(own, key))
         })
     }
@@ -188,10 +190,20 @@ impl Exec<'_> {
 
     /// Takes agents from the events below this one.
     pub(super) fn seize(&mut self, key: LiveKey, claim: Claim, cast: &[EntityId]) -> Outcome {
+        self.seize_unless(key, claim, cast, |_, _| false)
+    }
+
+    fn seize_unless(
+        &mut self,
+        key: LiveKey,
+        claim: Claim,
+        cast: &[EntityId],
+        is_spared: fn(&Live, EntityId) -> bool,
+    ) -> Outcome {
         for &agent in cast {
-            while let Some(lower) =
-                self.rival(agent, &claim, |holder| claim.rank < holder.holding_rank())
-            {
+            let is_lower =
+                |holder: &Live| claim.rank < holder.holding_rank() && !is_spared(holder, agent);
+            while let Some(lower) = self.rival(agent, &claim, is_lower) {
                 self.lose(lower, agent, Reason::Taken(agent, claim.rank.id))?;
                 // However it coped, it does not hold this agent now.
                 self.state.actors[agent].holders.retain(|holder| *holder != lower);
@@ -207,7 +219,7 @@ impl Exec<'_> {
         &self,
         agent: EntityId,
         claim: &Claim,
-        is_meant: impl Fn(&super::live::Live) -> bool,
+        is_meant: impl Fn(&Live) -> bool,
     ) -> Option<LiveKey> {
         let mut holders = self.state.actors[agent].holders.iter().copied();
         holders.find(|&key| self.conflicts(claim, key) && is_meant(&self.state.lives[key]))
@@ -227,11 +239,21 @@ impl Exec<'_> {
             self.offer_cast(key);
             return Ok(());
         }
+        self.take_back(key, None)
+    }
+
+    /// Takes back a running event's cast, or only one of it.
+    pub(super) fn take_back(&mut self, key: LiveKey, only: Option<EntityId>) -> Outcome {
+        let wanted = |exec: &Self| {
+            let mut cast = exec.agents_of(key);
+            cast.retain(|agent| only.is_none_or(|only| only == *agent));
+            cast
+        };
         let claim = self.claim(key);
-        for agent in self.agents_of(key) {
+        for agent in wanted(self) {
             // A borrower may have risen above the lender since.
             if let Some(higher) = self.rival(agent, &claim, |holder| {
-                holder.holding_rank() < claim.rank && !holder.is_lending
+                holder.holding_rank() < claim.rank && !holder.lends(agent)
             }) {
                 self.lose(key, agent, Reason::Taken(agent, self.state.lives[higher].id))?;
             }
@@ -239,6 +261,8 @@ impl Exec<'_> {
                 return Ok(());
             }
         }
-        self.seize(key, claim, &self.agents_of(key))
+        // Those who are in line for a clerk do not lose their places because it serves another.
+        let is_in_line = |holder: &Live, agent| holder.lends(agent) && !holder.in_line.is_empty();
+        self.seize_unless(key, claim, &wanted(self), is_in_line)
     }
 }

@@ -27,6 +27,8 @@ impl Exec<'_> {
             {
                 self.execute(key, instruction)?;
                 self.flush()?;
+            } else if let Op::Queue { join, .. } = instruction.op {
+                self.state.threads[key].pc = join;
             }
         }
         Ok(())
@@ -41,6 +43,7 @@ impl Exec<'_> {
             Op::Act(act) => self.start_act(key, act),
             Op::Call(call) => self.call(key, call),
             Op::End => self.end_thread(key),
+            Op::Queue { agent, desk, join } => self.queue(key, [agent, desk], *join),
             Op::Choose { .. } => self.choose(key),
             Op::Achieve { goal, by } => self.achieve(key, *goal, by.as_ref(), *span),
             Op::Jump(target) => self.jump(key, *target, *span),
@@ -122,7 +125,8 @@ impl Exec<'_> {
                 self.open_block(key, *join, Wait::Within { otherwise: *otherwise });
                 self.set_thread_alarm(key, self.after(limit));
             }
-            _ => return Err(Diagnostic::error(Code::NOT_BUILT, span, "this step cannot run yet")),
+            // The simple steps are carried out by `execute`.
+            _ => {}
         }
         Ok(())
     }

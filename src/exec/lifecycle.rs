@@ -139,6 +139,7 @@ impl Exec<'_> {
         self.state.lives[key].hindrance = Some(reason);
         self.announce(key, None);
         self.interrupt(key)?;
+        self.lose_places(key);
         self.lift_layers(key)?;
         self.close_to_witnesses(key);
         self.let_go(key, &self.agents_of(key));

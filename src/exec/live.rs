@@ -50,6 +50,8 @@ pub(super) struct Live {
     /// How many of its threads need its cast.
     pub keepers: usize,
     pub is_lending: bool,
+    /// Those of its cast who are in a line, and so are not lent.
+    pub in_line: SmallVec<[EntityId; 2]>,
     pub layers: Vec<LayerId>,
     /// The requirements that its own doings have made false.
     pub exempt: Vec<usize>,
@@ -126,6 +128,10 @@ impl Rank {
 }
 
 impl Live {
+    pub fn lends(&self, agent: EntityId) -> bool {
+        self.is_lending && !self.in_line.contains(&agent)
+    }
+
     /// Its rank while it runs.
     pub fn holding_rank(&self) -> Rank {
         Rank::new(self.priority, false, self.family, self.id)
@@ -213,7 +219,7 @@ impl<'a> Exec<'a> {
             chain: self.chain_here(),
             ..Live::default()
         });
-        self.state.live_of.push(key);
+        self.state.live_of[id] = key;
         request
             .parent
             .and_then(|parent| self.state.lives.get_mut(parent))

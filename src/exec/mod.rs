@@ -18,9 +18,11 @@ mod holds;
 mod interpreter;
 mod lifecycle;
 mod limits;
+mod lines;
 mod live;
 mod nets;
 mod norms;
+mod placing;
 mod planning;
 mod players;
 mod population;
@@ -35,7 +37,9 @@ mod run;
 mod setup;
 mod signals;
 mod speech;
+mod steering;
 mod summary;
+mod sweeping;
 mod threads;
 mod tracing;
 mod tuning;
@@ -54,6 +58,7 @@ pub(crate) use run::{DEFAULT_LENGTH, Run, Settings};
 pub(crate) use tracing::json;
 
 use crate::ir::{IdVec, MeasureId, Program};
+use crate::ledger::Ledger;
 use crate::trace::Record;
 use crate::world::{Eval, Frame, OccurrenceId, Outcome, Streams, World};
 use live::{Live, LiveKey};
@@ -66,10 +71,11 @@ struct State {
     threads: SlotMap<ThreadKey, Thread>,
     ready: VecDeque<ThreadKey>,
     lives: SlotMap<LiveKey, Live>,
-    live_of: IdVec<OccurrenceId, LiveKey>,
-    actors: IdVec<crate::world::EntityId, holds::Actor>,
+    live_of: Ledger<OccurrenceId, LiveKey>,
+    actors: Ledger<crate::world::EntityId, holds::Actor>,
     queues: admission::Queues,
     bookings: bookings::Bookings,
+    lines: lines::Lines,
     signals: signals::Signals,
     triggers: IdVec<crate::ir::RuleId, rules::Trigger>,
     duties: norms::Duties,
@@ -129,6 +135,7 @@ impl Exec<'_> {
                 || self.ring_next_alarm(false)?
                 || self.admit_next()?
                 || self.answer_next()?
+                || self.steer_crowd()
                 || self.ring_next_alarm(true)?
                 || self.draw_next()?
                 || self.clear_moments()?;

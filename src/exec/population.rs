@@ -1,5 +1,8 @@
 //! Makes and removes entities.
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use super::Exec;
 use super::holds::Actor;
 use super::live::LiveKey;
@@ -101,6 +104,7 @@ impl Exec<'_> {
         frame: &mut Frame,
         author: Author,
     ) -> Outcome {
+        let mut crowds: IndexMap<EntityId, Vec<EntityId>, FxBuildHasher> = IndexMap::default();
         for (position, entity) in made.entities().enumerate() {
             let row = population.rows.get(position).map_or(&[][..], Vec::as_slice);
             let is_in =
@@ -117,14 +121,22 @@ impl Exec<'_> {
                 self.give(entity, *table, value, frame, author)?;
             }
             self.give_defaults(entity, true, &is_given, author)?;
-            if let Some(place) = &population.place
-                && let Value::Entity(found) =
-                    self.draw_for(entity, TableId::HOLDER, place, frame)?
-            {
-                self.put(entity, found, author, place.span)?;
+            if self.program.is_a(population.ty, TypeId::PLACE) {
+                self.world.take_stand(self.program, entity);
+            }
+            let Some(place) = &population.place else { continue };
+            match self.draw_for(entity, TableId::HOLDER, place, frame)? {
+                Value::Entity(found)
+                    if self.world.entities[entity].is_agent && population.count.is_some() =>
+                {
+                    crowds.entry(found).or_default().push(entity);
+                }
+                Value::Entity(found) => self.put(entity, found, author, place.span)?,
+                _ => {}
             }
         }
-        Ok(())
+        let span = population.place.as_ref().map_or(population.span, |place| place.span);
+        crowds.iter().try_for_each(|(place, crowd)| self.put_crowd(crowd, *place, author, span))
     }
 
     /// Defaults that read `self` wait for the values that were given.
@@ -234,13 +246,19 @@ impl Exec<'_> {
             }
         }
         self.trace_entity("remove", "is removed", entity, author);
-        if self.world.facts.find(TableId::POS, &[entity.0.into()]).is_some() {
+        let is_placed = self.world.facts.find(TableId::POS, &[entity.0.into()]).is_some();
+        if is_placed {
             self.world.tracks.place(entity.0, self.world.now(), None);
         }
         self.world.entities.remove(self.program, entity, self.world.stamp, author.cause);
+        if is_placed || self.world.area(entity, self.world.stamp).is_some() {
+            self.world.take_stand(self.program, entity);
+            self.state.streams.forget(self.world.entities[entity].dice.named("in"));
+        }
         self.state.streams.forget(self.world.entities[entity].dice);
         self.signal_extents(entity, author.cause);
         self.signal(Topic::Motion, &[entity.into()], author.cause);
+        self.signal(Topic::Footing, &[entity.into()], author.cause);
         self.write_out(entity, remover)
     }
 }

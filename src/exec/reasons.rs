@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::conditions::meets;
+use super::lines::{Stage, Turn};
 use super::live::{LiveKey, viewer};
-use super::threads::Wait;
+use super::threads::{ThreadKey, Wait};
 use super::{Exec, Run, State};
 use crate::ir::{Event, EventId, Printer, Program, Slot, Time, write_duration};
 use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Status};
@@ -226,6 +227,9 @@ impl Run {
             .collect();
         while let Some(key) = threads.pop() {
             let Some(thread) = self.state.threads.get(key) else { continue };
+            if let Some(turn) = thread.turn.as_ref().filter(|turn| turn.stage != Stage::Served) {
+                return format!(", and {}", self.place_of(program, key, turn));
+            }
             let until = match &thread.wait {
                 Wait::Until(condition) => Some(*condition),
                 Wait::Acting(activity) => activity.until,
@@ -252,6 +256,15 @@ impl Run {
         net.map_or(String::new(), |(marking, net)| {
             marking.words(net, &Eval::new(program, &self.world, &mut roles))
         })
+    }
+
+    fn place_of(&self, program: &Program, key: ThreadKey, turn: &Turn) -> String {
+        let [agent, desk] = [turn.agent, turn.desk].map(|entity| self.show(program).entity(entity));
+        let line = self.state.lines.get(&turn.desk);
+        match line.and_then(|line| line.members.iter().position(|member| *member == key)) {
+            Some(ahead) => format!("{agent} is number {} in the line at {desk}", ahead + 1),
+            None => format!("{agent} is on the way to the line at {desk}"),
+        }
     }
 
     /// Every occurrence that has not ended, in the order of their requests.

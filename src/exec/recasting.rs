@@ -136,6 +136,16 @@ impl Exec<'_> {
             substitute_all(&mut state.frame, successors);
             state.frame[..roles.len()].clone_from_slice(&roles);
             (state.viewer, state.dice) = (viewer(event, &roles), dice);
+            if state.turn.is_some() {
+                let successor = |entity| {
+                    successors
+                        .iter()
+                        .find(|(left, _)| *left == entity)
+                        .map_or(Some(entity), |it| it.1)
+                };
+                self.pass_turn_on(thread, successor)?;
+                continue;
+            }
             let has_performer = match &mut state.wait {
                 Wait::Acting(activity) => substitute_all(&mut activity.frame, successors),
                 Wait::Ready | Wait::Joining(_) | Wait::Trying { .. } | Wait::Within { .. } => {
@@ -181,6 +191,7 @@ impl Exec<'_> {
                 self.review_conditions(key)?;
             }
         }
+        self.clear_lines_of(entity)?;
         while let Some(&thread) = self.state.actors[entity].activities.first() {
             self.release(thread, &Reason::Removed(entity))?;
             if !remover

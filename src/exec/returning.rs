@@ -25,6 +25,9 @@ pub(super) struct LastMove {
 impl Exec<'_> {
     pub(super) fn arrive(&mut self, key: ThreadKey) -> Outcome {
         let thread = &self.state.threads[key];
+        if thread.turn.is_some() {
+            return self.reach_place(key);
+        }
         if let (Source::Body(owner), Wait::Acting(activity)) = (thread.source, &thread.wait) {
             let last = LastMove {
                 action: activity.action,
@@ -116,7 +119,7 @@ impl Exec<'_> {
     }
 
     /// The steps go on once everybody is back.
-    fn unpause(&mut self, key: LiveKey) -> Outcome {
+    pub(super) fn unpause(&mut self, key: LiveKey) -> Outcome {
         if self.is_returning(key) {
             return self.review_hold(key);
         }

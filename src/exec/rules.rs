@@ -344,6 +344,6 @@ fn is_the_same_for_all(shortcut: &Shortcut) -> bool {
     let is_fixed = |(_, key): &(usize, crate::ir::Expr)| {
         matches!(key.kind, ExprKind::Slot(_) | ExprKind::Named(_))
     };
-    !matches!(shortcut.index, Lookup::Live(_) | Lookup::Ended(_))
+    !matches!(shortcut.index, Lookup::Live(_) | Lookup::Ended(_) | Lookup::Space(..))
         && shortcut.key.as_ref().is_none_or(is_fixed)
 }

@@ -63,7 +63,7 @@ impl Run {
 
     /// When something is next due, if anything is.
     pub fn next_time(&mut self) -> Option<Time> {
-        self.state.next_time()
+        self.state.next_time(&mut self.world)
     }
 
     /// Plays out the next instant at which something is due, or moves to `limit` if none comes by then.
@@ -80,7 +80,7 @@ impl Run {
         mut goes_on: impl FnMut(&World, &mut Vec<Record>) -> bool,
     ) -> Outcome {
         self.exec(program, |exec| {
-            while let Some(time) = exec.state.next_time().filter(|time| *time <= limit) {
+            while let Some(time) = exec.state.next_time(exec.world).filter(|time| *time <= limit) {
                 exec.advance_to(time)?;
                 if !goes_on(exec.world, exec.records.as_deref_mut().unwrap_or(&mut Vec::new())) {
                     break;
@@ -179,7 +179,7 @@ impl Exec<'_> {
     fn advance_to(&mut self, time: Time) -> Outcome {
         if time > self.world.now() {
             // The sweep comes first, so that it forgets nothing that the run's owner has not yet seen.
-            self.world.sweep();
+            self.sweep();
             self.world.stamp = Stamp::start_of(time);
             self.state.limits.reset();
         }

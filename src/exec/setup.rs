@@ -6,10 +6,10 @@ use super::Exec;
 use super::rules::Trigger;
 use super::signals::{Channels, Watcher};
 use super::threads::{Source, Thread};
-use crate::ir::{Barrier, ConditionId, Expr, ParamId, SetupPart, Shape, Topic};
+use crate::ir::{Barrier, ConditionId, Expr, ParamId, SetupPart, Shape, TableId, Topic};
 use crate::source::{Code, Diagnostic, Span};
 use crate::space::WallId;
-use crate::world::{Author, Cause, Dice, Eval, Frame, Luck, Outcome, Stamp, Value};
+use crate::world::{Author, Cause, Dice, Eval, Frame, Luck, Outcome, Stamp, Value, Whereabouts};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Walls {
@@ -91,6 +91,13 @@ impl Exec<'_> {
             eval.luck = Luck::Drawn(&mut self.state.streams, dice);
             eval.updates(changes, &mut updates)?;
             self.land_here(&mut updates, Author::default())?;
+        }
+        // An obstacle whose shape reads an agent is built after that agent has been placed.
+        for (id, population) in setup.named.entries().filter(|_| !setup.barriers.is_empty()) {
+            for entity in self.world.named[id].entities() {
+                let spot = self.world.attribute(entity, TableId::POS, self.world.stamp);
+                self.check_spot(entity, Whereabouts::of(spot), population.span)?;
+            }
         }
         (0..self.state.walls.doors.len()).try_for_each(|door| self.watch_door(door))
     }

@@ -25,6 +25,8 @@ pub(super) enum Watcher {
     Priority(LiveKey),
     Until(ThreadKey),
     Walk(ThreadKey),
+    /// The line at a desk.
+    Line(EntityId),
     /// The guard of a net's transition.
     Guard(LiveKey, u32),
     Aim(PursuitKey),
@@ -89,6 +91,7 @@ fn topic_number(topic: Topic) -> usize {
         Topic::Walls => (0, 1),
         Topic::Conduct => (0, 2),
         Topic::Line => (0, 3),
+        Topic::Footing => (0, 4),
         Topic::Table(id) => (1, id.index()),
         Topic::Event(id) => (2, id.index()),
         Topic::Breach(id) => (3, id.index()),
@@ -316,6 +319,7 @@ impl Exec<'_> {
             Watcher::Priority(key) => self.review_priority(key),
             Watcher::Until(key) => self.review_until(key),
             Watcher::Walk(key) => self.review_activity(key),
+            Watcher::Line(desk) => self.review_line(desk),
             Watcher::Door(door) => self.review_door(door as usize),
             Watcher::Understudy(key) => {
                 self.nominate(key);

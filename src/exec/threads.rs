@@ -24,6 +24,8 @@ pub(super) struct Thread {
     pub pc: Pc,
     pub frame: Frame,
     pub wait: Wait,
+    /// While it is in a `queue` step, block included.
+    pub turn: Option<Box<super::lines::Turn>>,
     pub is_paused: bool,
     pub timer: u64,
     pub parent: Option<ThreadKey>,
@@ -60,6 +62,8 @@ pub(super) enum Wait {
     /// This player has to answer.
     Choosing(EntityId),
     Achieving(super::pursuits::PursuitKey),
+    /// It stands in a line.
+    Queuing,
     /// This many branches are left.
     Joining(usize),
     Trying {
@@ -78,6 +82,7 @@ impl Thread {
             pc: 0,
             frame: Frame::new(),
             wait: Wait::Ready,
+            turn: None,
             is_paused: false,
             timer: 0,
             parent: None,
@@ -101,7 +106,10 @@ impl Thread {
 impl Wait {
     /// Whether its event needs its cast meanwhile, and so cannot lend it.
     fn keeps_cast(&self) -> bool {
-        matches!(self, Wait::Sleeping(_) | Wait::Until(_) | Wait::Acting(_) | Wait::Choosing(_))
+        match self {
+            Wait::Acting(activity) => !activity.is_in_line,
+            _ => matches!(self, Wait::Sleeping(_) | Wait::Until(_) | Wait::Choosing(_)),
+        }
     }
 }
 
@@ -188,6 +196,9 @@ impl<'a> Exec<'a> {
         }
         for child in std::mem::take(&mut self.state.threads[key].children) {
             self.kill_thread(child, reason)?;
+        }
+        if self.state.threads.get(key).is_some_and(|thread| thread.turn.is_some()) {
+            self.set_turn(key, None);
         }
         Ok(())
     }
@@ -310,6 +321,9 @@ impl<'a> Exec<'a> {
     }
 
     pub(super) fn unpause_thread(&mut self, key: ThreadKey) -> Outcome {
+        if self.awaits_turn(key) {
+            return Ok(());
+        }
         let Some(thread) = self.state.threads.get_mut(key).filter(|thread| thread.is_paused) else {
             return Ok(());
         };
@@ -325,6 +339,7 @@ impl<'a> Exec<'a> {
             &mut Wait::Achieving(pursuit) => self.hear_news(pursuit),
             _ => {}
         }
+        self.resume_turn(key)?;
         self.watch_until(key)
     }
 }

@@ -318,6 +318,23 @@ impl Exec<'_> {
         });
     }
 
+    /// `change` is `joins` or `leaves`.
+    pub(super) fn trace_line(
+        &mut self,
+        parties: [EntityId; 2],
+        change: &str,
+        length: u32,
+        author: Author,
+    ) {
+        self.record(|exec, show| {
+            let [agent, desk] = parties.map(|entity| show.entity(entity));
+            let record = Record::new("line", format!("{agent} {change} the line at {desk}"));
+            let record =
+                exec.under(author.occurrence(), record).with("agent", agent).with("desk", desk);
+            Some(record.with("change", change).with("length", length))
+        });
+    }
+
     pub(super) fn trace_speech(&mut self, agent: EntityId, words: &str, author: Author) {
         self.record(|exec, show| {
             let speaker = show.name(agent, exec.world.stamp);

@@ -1,7 +1,5 @@
 //! Moving actions: finding the way, and following a target.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 use super::Exec;
@@ -9,7 +7,7 @@ use super::reasons::Reason;
 use super::signals::{Channel, Channels, Watcher};
 use super::threads::ThreadKey;
 use crate::ir::{ExprKind, Movement, TableId, Time, Topic, TypeId};
-use crate::space::{Area, Gait, Goal, Point};
+use crate::space::{Aim, Errand, Gait, Outlook, Point};
 use crate::world::{Audience, Author, EntityId, Mind, Outcome, Stamp, Target, Value, Whereabouts};
 
 /// A walk that ends exactly at arm's length has arrived, whatever the rounding.
@@ -26,25 +24,11 @@ pub(super) struct Walk {
 
 /// What the track was laid down for. When any of it changes, the way is found afresh.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Heading {
-    aim: Aim,
-    speed: f64,
+struct Course {
+    errand: Errand,
     walls: u64,
     /// The stamp at which the walker set off. A later one means that it has been moved.
     departure: Stamp,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Course {
-    heading: Heading,
-    arrival: Time,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-enum Aim {
-    At(Point),
-    Inside(Arc<Area>),
-    Near(Point, f64),
 }
 
 pub(super) enum Progress {
@@ -90,8 +74,13 @@ impl Exec<'_> {
         movement: &Movement,
         target: Option<EntityId>,
     ) {
+        // Each step matters only to one who is looking out for its target.
+        let is_sought =
+            target.is_some_and(|it| !self.program.is_a(self.world.entities[it].ty, TypeId::PLACE));
+        let topic = if is_sought { Topic::Motion } else { Topic::Footing };
         let mut channels: Channels =
-            target.into_iter().chain([agent]).map(|it| Channel::about(Topic::Motion, it)).collect();
+            target.into_iter().chain([agent]).map(|it| Channel::about(topic, it)).collect();
+        channels.push(Channel::about(Topic::Footing, agent));
         channels.extend(self.state.walls.has_doors().then_some(Channel::all(Topic::Walls)));
         movement.speed.walk(&mut |part| match &part.kind {
             ExprKind::Fact(table, keys)
@@ -113,7 +102,7 @@ impl Exec<'_> {
         let anchor = world.locate(agent, world.stamp).anchor;
         match walker.destination {
             _ if anchor != agent => self.stuck(walker, "is being carried"),
-            Value::Point(point) => self.head_for(walker, walk, Aim::At(point)),
+            Value::Point(point) => self.head_for(walker, walk, Aim::At(point), None),
             Value::Entity(target) if !world.entities.is_present(target) => {
                 Progress::Failed(Reason::Removed(target))
             }
@@ -122,7 +111,7 @@ impl Exec<'_> {
                     .area(place, world.stamp)
                     .filter(|_| world.whereabouts(agent).point().is_some())
                 {
-                    Some(area) => self.head_for(walker, walk, Aim::Inside(area.clone())),
+                    Some(area) => self.head_for(walker, walk, Aim::Inside(area.clone()), None),
                     None => {
                         let spot = self.spot_in(agent, place);
                         self.jump_to(walker, walk, spot);
@@ -146,8 +135,7 @@ impl Exec<'_> {
 
     /// Going to or from somewhere off the map takes no time.
     fn jump_to(&mut self, walker: &Walker, walk: &mut Walk, whereabouts: Whereabouts) {
-        walk.course = None;
-        if self.world.whereabouts(walker.agent) != whereabouts {
+        if walk.course.take().is_some() || self.world.whereabouts(walker.agent) != whereabouts {
             self.tick();
             self.move_to(walker.agent, whereabouts, walker.author);
         }
@@ -192,7 +180,7 @@ impl Exec<'_> {
                 Progress::Going
                     if !is_there || self.world.moves_after(real.anchor, self.world.now()) =>
                 {
-                    let reach = self.world.measure(agent, TableId::REACH, self.world.stamp);
+                    let reach = self.world.arms_length(agent, target);
                     let meeting = self
                         .world
                         .next_within(agent, real.anchor, reach)
@@ -218,14 +206,15 @@ impl Exec<'_> {
         spot: Point,
         target: EntityId,
     ) -> Progress {
-        let reach = self.world.measure(walker.agent, TableId::REACH, self.world.stamp);
+        let reach = self.world.arms_length(walker.agent, target);
+        let quarry = self.world.entities[target].is_agent.then_some(target.0);
         if self.world.moves_after(target, self.world.now()) {
-            let progress = self.head_for(walker, walk, Aim::Near(spot, reach / 4.0));
+            let progress = self.head_for(walker, walk, Aim::Near(spot, reach / 4.0), quarry);
             if !matches!(progress, Progress::Failed(_)) {
                 return progress;
             }
         }
-        self.head_for(walker, walk, Aim::Near(spot, reach))
+        self.head_for(walker, walk, Aim::Near(spot, reach), quarry)
     }
 
     fn is_within_reach(&self, agent: EntityId, target: EntityId) -> bool {
@@ -234,14 +223,20 @@ impl Exec<'_> {
         let slack = REACH_TOLERANCE + 0.002 * world.tracks.speed(target.anchor.0, world.now());
         match (world.whereabouts(agent), target.whereabouts) {
             (Whereabouts::At(here), Whereabouts::At(there)) => {
-                here.distance(there) <= world.measure(agent, TableId::REACH, world.stamp) + slack
+                here.distance(there) <= world.arms_length(agent, target.anchor) + slack
                     && !world.floor.blocks_way(here, there, world.now())
             }
             (here, there) => here == there && matches!(here, Whereabouts::Room(_)),
         }
     }
 
-    fn head_for(&mut self, walker: &Walker, walk: &mut Walk, aim: Aim) -> Progress {
+    fn head_for(
+        &mut self,
+        walker: &Walker,
+        walk: &mut Walk,
+        aim: Aim,
+        quarry: Option<u32>,
+    ) -> Progress {
         let (agent, now) = (walker.agent, self.world.now());
         let location = self.world.locate(agent, self.world.stamp);
         let Whereabouts::At(here) = location.whereabouts else {
@@ -252,54 +247,62 @@ impl Exec<'_> {
             self.jump_to(walker, walk, Whereabouts::At(spot));
             return Progress::Arrived;
         };
-        let mut heading = Heading {
-            aim,
+        let measure = |table| self.world.measure(agent, table, self.world.stamp);
+        let gait = Gait {
             speed: walker.speed,
-            walls: self.state.walls.changes,
-            departure: location.since,
+            acceleration: self
+                .world
+                .attribute(agent, TableId::ACCELERATION, self.world.stamp)
+                .number(),
+            turn_radius: measure(TableId::TURN_RADIUS),
         };
-        if walk.course.as_ref().is_none_or(|course| course.heading != heading) {
-            let measure = |table| self.world.measure(agent, table, self.world.stamp);
-            let radius = measure(TableId::RADIUS);
-            let acceleration =
-                self.world.attribute(agent, TableId::ACCELERATION, self.world.stamp).number();
-            let gait = Gait {
-                speed: walker.speed,
-                acceleration,
-                turn_radius: measure(TableId::TURN_RADIUS),
-            };
-            let goal = match &heading.aim {
-                Aim::At(point) => Goal::At(*point),
-                Aim::Inside(area) => Goal::Inside(area),
-                Aim::Near(target, reach) => Goal::Near { target: *target, reach: *reach },
-            };
-            let Some(route) = self.world.floor.route(here, &goal, radius) else {
-                return self.stuck(walker, "finds no way to {}");
-            };
-            if route.length() > 0.0 && walker.speed <= 0.0 {
-                return self.stuck(walker, "has no speed to get to {}");
-            }
-            if route.length() <= 0.0 {
-                return Progress::Arrived;
-            }
-            if walk.course.as_ref().is_none_or(|course| course.heading.departure != location.since)
-            {
-                self.tick();
-                self.world.write_position(agent, here.into(), walker.author);
-                heading.departure = self.world.stamp;
-            }
-            walk.course = Some(Course {
-                heading,
-                arrival: self.world.tracks.travel(agent.0, now, &route, &gait),
-            });
-            self.signal_motion(agent, walker.author.cause);
+        let errand = Errand { aim, gait, radius: measure(TableId::RADIUS), quarry };
+        let course = Course { errand, walls: self.state.walls.changes, departure: location.since };
+        let is_laid =
+            walk.course.as_ref() == Some(&course) && self.world.crowd.outlook(agent.0).is_some();
+        if !is_laid && let Some(end) = self.set_off(walker, walk, here, course) {
+            return end;
         }
-        walk.next = walk.course.as_ref().map(|course| course.arrival);
-        if walk.next.is_some_and(|arrival| arrival > now) {
-            Progress::Going
-        } else {
-            Progress::Arrived
+        walk.next = None;
+        match self.world.crowd.outlook(agent.0) {
+            Some(Outlook::ArrivesAt(time)) if time > now => walk.next = Some(time),
+            Some(Outlook::Steered) => {}
+            Some(Outlook::Stuck) => {
+                return self.stuck(walker, "cannot get through the crowd to {}");
+            }
+            _ => return Progress::Arrived,
         }
+        Progress::Going
+    }
+
+    /// Finds the way and lays it down. If there is nothing to walk, it says how the walk ends.
+    fn set_off(
+        &mut self,
+        walker: &Walker,
+        walk: &mut Walk,
+        here: Point,
+        mut course: Course,
+    ) -> Option<Progress> {
+        let (agent, errand) = (walker.agent, course.errand.clone());
+        let Some(route) = self.world.floor.route(here, &errand.aim.goal(), errand.radius) else {
+            return Some(self.stuck(walker, "finds no way to {}"));
+        };
+        if route.length() <= 0.0 {
+            return Some(Progress::Arrived);
+        }
+        if walker.speed <= 0.0 {
+            return Some(self.stuck(walker, "has no speed to get to {}"));
+        }
+        if walk.course.as_ref().is_none_or(|last| last.departure != course.departure) {
+            self.tick();
+            self.world.write_position(agent, here.into(), walker.author);
+            course.departure = self.world.stamp;
+        }
+        walk.course = Some(course);
+        let (now, world) = (self.world.now(), &mut *self.world);
+        world.crowd.send(agent.0, errand, &route, now, &mut world.tracks);
+        self.signal_motion(agent, walker.author.cause);
+        None
     }
 
     /// Stops a walker where it is.
@@ -317,6 +320,7 @@ impl Exec<'_> {
                 self.world.tracks.position(agent.0, self.world.now()).into(),
                 author,
             );
+            self.world.take_stand(self.program, agent);
             self.signal_motion(agent, author.cause);
         }
     }

@@ -241,7 +241,7 @@ pub(crate) struct Shortcut {
     pub needs: Mask,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Lookup {
     /// The key's own value, or its members if it is a group.
     Key,
@@ -250,6 +250,15 @@ pub(crate) enum Lookup {
     Live(EventId),
     Ended(EventId),
     Moments(Topic),
+    /// The entities of a type that are near the key.
+    Space(Nearness, TypeId),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Nearness {
+    Inside,
+    Within(Box<Expr>),
+    Seen,
 }
 
 impl Expr {

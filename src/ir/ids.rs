@@ -16,6 +16,18 @@ macro_rules! ids {
         #[derive(serde::Serialize, serde::Deserialize)]
         pub(crate) struct $name(pub u32);
 
+        impl From<u32> for $name {
+            fn from(number: u32) -> Self {
+                $name(number)
+            }
+        }
+
+        impl From<$name> for u32 {
+            fn from(id: $name) -> u32 {
+                id.0
+            }
+        }
+
         impl $crate::ir::Id for $name {
             fn from_index(index: usize) -> Self {
                 $name(index as u32)

@@ -37,6 +37,8 @@ pub(crate) enum Topic {
     Extent(TypeId),
     /// Where an entity is or will be changed, or how it looks about: the entity.
     Motion,
+    /// As `Motion`, but not for each step of a steered walker, who is told only when its outlook changes.
+    Footing,
     /// A door opened or shut.
     Walls,
     /// An agent began or ended an action, or became a principal: the agent.

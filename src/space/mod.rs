@@ -1,13 +1,17 @@
 //! Geometry, walls, shortest ways and the store of tracks.
 //!
 //! Times are whole milliseconds and lengths are metres. Angles that cross this module's boundary are degrees,
-//! 0 along +x and anticlockwise. Nothing here knows about the rest of the crate, and every result is the same on
+//! 0 along +x and anticlockwise. Nothing here knows about scenarios, and every result is the same on
 //! every platform: transcendental functions come from `libm`, and no result depends on the order of an index.
 
 mod area;
 mod bounds;
+mod crowd;
 mod curve;
+mod file;
+mod fixtures;
 mod floor;
+mod grid;
 mod index;
 mod mesh;
 mod point;
@@ -17,6 +21,9 @@ mod tracks;
 mod walls;
 
 pub(crate) use area::{Area, RingFault};
+pub(crate) use crowd::{Aim, Crowd, Errand, Outlook, seats};
+pub(crate) use file::{Counter, File};
+pub(crate) use fixtures::{Fixtures, Region};
 pub(crate) use floor::Floor;
 pub(crate) use point::Point;
 pub(crate) use route::{Goal, Route};

@@ -78,6 +78,37 @@ impl Mind {
     }
 }
 
+impl Hearsay {
+    /// Stores a change that a mind saw land.
+    pub(super) fn add_lesson(&mut self, mind: Mind, fact: FactId, version: Version) {
+        let all = self.facts.entry((mind, fact)).or_default();
+        let position = all.partition_point(|told| told.version.stamp <= version.stamp);
+        all.insert(position, Told { version, teller: None });
+    }
+
+    pub(super) fn add_introduction(&mut self, agent: EntityId, entity: EntityId, stamp: Stamp) {
+        self.introductions.insert((agent, entity), stamp);
+    }
+
+    pub(super) fn latest_causes(&self) -> impl Iterator<Item = Cause> {
+        self.facts.values().filter_map(|all| Some(all.last()?.version.author.cause))
+    }
+
+    /// Forgets what concerns other entities and facts, and all news of a fact but the last before a stamp.
+    pub(super) fn retain(
+        &mut self,
+        has: impl Fn(EntityId) -> bool,
+        keeps: impl Fn(FactId) -> bool,
+        cut: Stamp,
+    ) {
+        self.introductions.retain(|&(agent, entity), _| has(agent) && has(entity));
+        self.facts.retain(|&(mind, fact), all| {
+            all.drain(..all.partition_point(|told| told.version.stamp < cut).saturating_sub(1));
+            has(mind.agent) && mind.via.is_none_or(&has) && keeps(fact)
+        });
+    }
+}
+
 impl World {
     pub fn tell(
         &mut self,
@@ -112,7 +143,7 @@ impl World {
     }
 
     /// The stamp of the world that the mind began with.
-    fn birth(&self, mind: Mind) -> Stamp {
+    pub(super) fn birth(&self, mind: Mind) -> Stamp {
         let made = self.entities[mind.agent].made;
         mind.via.map_or(made, |via| made.min(self.entities[via].made))
     }
@@ -254,7 +285,7 @@ impl World {
         found.map(|index| fact.versions[index].stamp)
     }
 
-    fn learns(&self, mind: Mind, author: Author, stamp: Stamp) -> bool {
+    pub(super) fn learns(&self, mind: Mind, author: Author, stamp: Stamp) -> bool {
         let Some(id) = author.occurrence() else { return false };
         let takes_part = |agent| self.occurrences.involves(id, agent, stamp);
         let sees = |agent, other| self.sees(agent, Target::Entity(other), stamp);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{OccurrenceId, World};
+use crate::ledger::Ledger;
 
 /// What lies behind a change or an occurrence.
 #[derive(
@@ -39,7 +40,7 @@ pub(crate) struct Author {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Relays(Vec<SmallVec<[Cause; 2]>>);
+pub(crate) struct Relays(Ledger<u32, SmallVec<[Cause; 2]>>);
 
 impl Author {
     pub fn unseen(cause: Cause) -> Author {
@@ -63,30 +64,37 @@ impl Relays {
         if causes.len() < 2 {
             return causes.pop().unwrap_or_default();
         }
-        self.0.push(causes);
-        Cause::Relay(self.0.len() as u32 - 1)
+        Cause::Relay(self.0.push(causes))
+    }
+
+    pub(super) fn retain(&mut self, keeps: impl Fn(u32) -> bool) {
+        self.0.retain(keeps);
     }
 }
 
 impl World {
     /// The occurrences directly behind a cause, through whatever rules lay between.
     pub fn direct_causes(&self, cause: Cause) -> Vec<OccurrenceId> {
-        /// A rule that feeds on its own changes would list its whole past on every line.
-        const MAX_LISTED: usize = 64;
-        let (mut found, mut causes, mut next) = (Vec::new(), vec![cause], 0);
-        while let Some(&cause) = causes.get(next) {
-            match cause {
-                Cause::Occurrence(id) => found.push(id),
-                Cause::Relay(relay) if next < MAX_LISTED => {
-                    causes.extend(&self.relays.0[relay as usize])
-                }
-                _ => {}
-            }
-            next += 1;
-        }
+        let occurrence = |link| if let Cause::Occurrence(id) = link { Some(id) } else { None };
+        let mut found: Vec<_> =
+            self.links_behind(cause).into_iter().filter_map(occurrence).collect();
         found.sort_unstable();
         found.dedup();
         found
+    }
+
+    /// A cause, and what its relays pass on.
+    pub(super) fn links_behind(&self, cause: Cause) -> SmallVec<[Cause; 4]> {
+        /// A rule that feeds on its own changes would list its whole past on every line.
+        const MAX_LISTED: usize = 64;
+        let (mut links, mut next): (SmallVec<[Cause; 4]>, _) = (smallvec::smallvec![cause], 0);
+        while let Some(&link) = links.get(next).filter(|_| next < MAX_LISTED) {
+            if let Cause::Relay(relay) = link {
+                links.extend_from_slice(&self.relays.0[relay]);
+            }
+            next += 1;
+        }
+        links
     }
 
     /// Visits every occurrence from which a chain of causes leads to one of `effects`.
@@ -102,7 +110,8 @@ impl World {
             match cause {
                 _ if !seen.insert(cause) => {}
                 Cause::Given => {}
-                Cause::Relay(relay) => pending.extend(&self.relays.0[relay as usize]),
+                Cause::Relay(relay) => pending.extend(&self.relays.0[relay]),
+                Cause::Occurrence(id) if self.is_forgotten(id) => {}
                 Cause::Occurrence(id) => {
                     visit(id)?;
                     pending.push(self.occurrences[id].cause);

@@ -4,8 +4,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::{Author, Cause, Dice, Stamp};
+use super::{Audience, Author, Cause, Dice, Stamp};
 use crate::ir::{IdVec, Program, TypeId, ids};
+use crate::ledger::Ledger;
 
 ids! {
     /// Entities are numbered in the order that they are made, and a number is never used again.
@@ -45,7 +46,7 @@ struct Extent {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Entities {
-    all: IdVec<EntityId, Entity>,
+    all: Ledger<EntityId, Entity>,
     extents: IdVec<TypeId, Extent>,
     /// Each name, with how often it has been given out.
     names: IndexMap<String, u32, FxBuildHasher>,
@@ -60,7 +61,18 @@ impl Label {
 impl Entities {
     pub fn new(program: &Program) -> Entities {
         let extents = program.types.iter().map(|_| Extent::default()).collect();
-        Entities { all: IdVec::default(), extents, names: IndexMap::default() }
+        let forgotten = Entity {
+            ty: TypeId::ENTITY,
+            label: Label { name: u32::MAX, serial: 0, member: 0 },
+            is_agent: false,
+            is_public: false,
+            dice: Dice::default(),
+            made: Stamp::ORIGIN,
+            maker: Author::default(),
+            removed: Stamp::ORIGIN,
+            remover: Cause::Given,
+        };
+        Entities { all: Ledger::new(forgotten), extents, names: IndexMap::default() }
     }
 
     pub fn new_label(&mut self, name: &str) -> Label {
@@ -109,6 +121,27 @@ impl Entities {
         }
     }
 
+    /// Those who only looked on no longer learn of the entity from its making.
+    pub(super) fn hide_making(&mut self, id: EntityId) {
+        self.all[id].maker.audience = Audience::Cast;
+    }
+
+    /// Forgets the rest. One that is kept and not listed can be read, but is in no type's extent.
+    pub(super) fn retain(
+        &mut self,
+        keeps: impl Fn(EntityId) -> bool,
+        lists: impl Fn(EntityId) -> bool,
+    ) {
+        for ty in self.extents.ids() {
+            let extent = &mut self.extents[ty];
+            extent.ever.retain(|&id| lists(id));
+            let before = extent.present.len();
+            extent.present.retain(|&id| lists(id));
+            extent.removed -= before - extent.present.len();
+        }
+        self.all.retain(keeps);
+    }
+
     pub fn exists(&self, id: EntityId, at: Stamp) -> bool {
         (self.all[id].made..self.all[id].removed).contains(&at)
     }
@@ -126,17 +159,22 @@ impl Entities {
         &self.extents[ty].ever
     }
 
+    /// How many have been made.
+    pub fn count(&self) -> usize {
+        self.all.next_id().0 as usize
+    }
+
     pub fn present_count(&self) -> usize {
         let extent = &self.extents[TypeId::ENTITY];
         extent.present.len() - extent.removed
     }
 
     fn name(&self, label: Label) -> &str {
-        self.names.get_index(label.name as usize).map_or("", |(name, _)| name)
+        self.names.get_index(label.name as usize).map_or("(forgotten)", |(name, _)| name)
     }
 
     pub fn get(&self, id: EntityId) -> Option<&Entity> {
-        self.all.get(id.0 as usize)
+        self.all.get(id)
     }
 
     pub fn label(&self, id: EntityId) -> String {

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 use super::{Author, EntityId, Stamp, Value, World};
 use crate::ir::{Id, IdVec, Program, TableId, TableKind, Type, TypeId, Visibility, ids};
+use crate::ledger::Ledger;
 
 ids! { FactId }
 
@@ -45,7 +46,7 @@ pub(crate) struct Column {
     pub is_sparse: bool,
     pub facts: Vec<FactId>,
     /// For a table with one entity as its key.
-    by_entity: Vec<Option<FactId>>,
+    by_entity: Ledger<EntityId, Option<FactId>>,
     by_key: FxHashMap<Key, FactId>,
 }
 
@@ -60,7 +61,9 @@ struct Mentions {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Facts {
-    all: IdVec<FactId, Fact>,
+    all: Ledger<FactId, Fact>,
+    /// How many versions have been written.
+    pub(super) writes: usize,
     pub columns: IdVec<TableId, Column>,
     mentions: FxHashMap<EntityId, Vec<Mentions>>,
     mentioned_as_value: FxHashSet<(FactId, EntityId)>,
@@ -108,11 +111,16 @@ impl Facts {
             defaults: Vec::new(),
             is_sparse: true,
             facts: Vec::new(),
-            by_entity: Vec::new(),
+            by_entity: Ledger::default(),
             by_key: FxHashMap::default(),
         });
         Facts {
-            all: IdVec::default(),
+            all: Ledger::new(Fact {
+                table: TableId::NAME,
+                key: Key::new(),
+                versions: SmallVec::new(),
+            }),
+            writes: 0,
             columns: columns.collect(),
             mentions: FxHashMap::default(),
             mentioned_as_value: FxHashSet::default(),
@@ -166,7 +174,7 @@ impl Facts {
         let column = &self.columns[table];
         match key {
             [] => column.facts.first().copied(),
-            [entity] if column.is_by_entity() => *column.by_entity.get(*entity as usize)?,
+            [entity] if column.is_by_entity() => column.by_entity[EntityId(*entity as u32)],
             _ => column.by_key.get(key).copied(),
         }
     }
@@ -187,9 +195,7 @@ impl Facts {
         let column = &mut self.columns[table];
         column.facts.push(id);
         if column.is_by_entity() {
-            let entity = key[0] as usize;
-            column.by_entity.resize(column.by_entity.len().max(entity + 1), None);
-            column.by_entity[entity] = Some(id);
+            column.by_entity[EntityId(key[0] as u32)] = Some(id);
             return id;
         }
         column.by_key.insert(key, id);
@@ -218,6 +224,7 @@ impl Facts {
     }
 
     pub fn write(&mut self, id: FactId, version: Version) {
+        self.writes += 1;
         self.index_value(id, &version.value);
         let versions = &mut self.all[id].versions;
         versions.truncate(
@@ -227,11 +234,45 @@ impl Facts {
         versions.push(version);
     }
 
+    pub fn entries(&self) -> impl Iterator<Item = (FactId, &Fact)> {
+        self.all.entries()
+    }
+
+    pub(super) fn versions_mut(&mut self, id: FactId) -> &mut SmallVec<[Version; 1]> {
+        &mut self.all[id].versions
+    }
+
+    /// Forgets the other facts, and where the other entities are mentioned.
+    pub(super) fn retain(
+        &mut self,
+        keeps: impl Fn(FactId) -> bool,
+        has: impl Fn(EntityId) -> bool,
+    ) {
+        for table in self.columns.ids() {
+            let column = &mut self.columns[table];
+            for id in column.facts.extract_if(.., |id| !keeps(*id)).collect::<Vec<_>>() {
+                let key = &self.all[id].key;
+                if column.is_by_entity() {
+                    column.by_entity[EntityId(key[0] as u32)] = None;
+                } else {
+                    column.by_key.remove(key);
+                }
+            }
+            column.by_entity.retain(&has);
+        }
+        self.mentions.retain(|&entity, lists| {
+            lists.iter_mut().for_each(|list| list.facts.retain(|&id| keeps(id)));
+            has(entity)
+        });
+        self.mentioned_as_value.retain(|&(id, entity)| keeps(id) && has(entity));
+        self.all.retain(keeps);
+    }
+
     /// Every fact of the table that has had the entity in that position.
     pub fn mentioning(&self, table: TableId, position: usize, entity: EntityId) -> &[FactId] {
         let column = &self.columns[table];
         if position == 0 && column.is_by_entity() {
-            return column.by_entity.get(entity.index()).map_or(&[], Option::as_slice);
+            return column.by_entity[entity].as_slice();
         }
         let mut lists = self.mentions.get(&entity).into_iter().flatten();
         lists

@@ -12,11 +12,13 @@ const LEAST_SWEEP_PERIOD: Time = 60_000;
 pub(crate) struct Horizon {
     pub length: Time,
     next_sweep: Time,
+    /// Nothing is freed until this much has been stored in all, so that sweeps cost no more than storing does.
+    worth_freeing: usize,
 }
 
 impl Horizon {
     pub fn new(length: Time) -> Horizon {
-        Horizon { length, next_sweep: length }
+        Horizon { length, next_sweep: length, worth_freeing: 0 }
     }
 }
 
@@ -53,19 +55,38 @@ impl World {
         .then_some(time)
     }
 
-    /// Takes what has been forgotten out of the index of occurrences, so that patterns stay quick.
-    pub fn sweep(&mut self) {
-        let now = self.now();
+    pub fn is_forgotten(&self, id: OccurrenceId) -> bool {
+        self.forgotten_at(id).is_some_and(|time| time <= self.now())
+    }
+
+    /// If a sweep is due, takes what has been forgotten out of the index of occurrences, so that patterns stay
+    /// quick. It says whether there is enough to free as well.
+    pub fn begin_sweep(&mut self) -> bool {
+        let (now, stored) = (self.now(), self.stored());
         let Some(horizon) = self.horizon.as_mut().filter(|horizon| horizon.next_sweep <= now)
         else {
-            return;
+            return false;
         };
-        horizon.next_sweep = now.saturating_add(horizon.length.max(LEAST_SWEEP_PERIOD));
+        let period = horizon.length.max(LEAST_SWEEP_PERIOD);
+        horizon.next_sweep = (now / period * period).saturating_add(period);
+        let is_worth_it = stored >= horizon.worth_freeing;
         let mut buckets = std::mem::take(&mut self.occurrences.buckets);
         buckets.retain(|_, bucket| {
-            bucket.all.retain(|&id| self.forgotten_at(id).is_none_or(|time| time > now));
+            bucket.all.retain(|&id| !self.is_forgotten(id));
             !bucket.all.is_empty()
         });
         self.occurrences.buckets = buckets;
+        is_worth_it
+    }
+
+    /// `left` is how many things the sweep has kept.
+    pub fn end_sweep(&mut self, left: usize) {
+        let enough = self.stored() + left / 8;
+        self.horizon.iter_mut().for_each(|horizon| horizon.worth_freeing = enough);
+    }
+
+    /// A count that grows with all that history holds.
+    fn stored(&self) -> usize {
+        self.occurrences.count() + self.facts.writes + self.entities.count()
     }
 }

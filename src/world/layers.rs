@@ -54,6 +54,10 @@ impl Layers {
         }
     }
 
+    pub(super) fn retain(&mut self, keeps: impl Fn(FactId) -> bool) {
+        self.stacks.retain(|&fact, _| keeps(fact));
+    }
+
     /// The fact's value without the layer, if the layer was still there.
     pub fn lift(&mut self, id: LayerId) -> Option<Value> {
         let stack = self.stacks.get_mut(&id.fact)?;

@@ -10,14 +10,17 @@ mod entities;
 mod eval;
 mod explain;
 mod facts;
+mod forgetting;
 mod horizon;
 mod layers;
+mod lines;
 mod occurrences;
 mod posture;
 mod show;
 mod sight;
 mod stamp;
 mod value;
+mod vicinity;
 mod whereabouts;
 
 use std::sync::Arc;
@@ -35,7 +38,9 @@ pub(crate) use eval::{
 };
 
 pub(crate) use facts::{FactId, Key};
+pub(crate) use forgetting::Keepsakes;
 pub(crate) use layers::{Layer, LayerId};
+pub(crate) use lines::Length;
 pub(crate) use occurrences::{OccurrenceId, Status};
 pub(crate) use show::Show;
 pub(crate) use sight::Target;
@@ -45,7 +50,7 @@ pub(crate) use whereabouts::{MAX_HOLDERS, Whereabouts};
 
 use crate::ir::{ActionId, IdVec, NamedId, NormId, ParamId, Program, Time, Topic};
 use crate::source::{Code, Diagnostic};
-use crate::space::{Floor, Tracks};
+use crate::space::{Crowd, Floor, Tracks};
 
 impl Code {
     pub const ARITHMETIC: Code = Code(501);
@@ -72,11 +77,14 @@ pub(crate) struct World {
     pub relays: causes::Relays,
     pub floor: Floor,
     pub tracks: Tracks,
+    pub crowd: Crowd,
+    pub lines: lines::LineLengths,
     pub stints: FxHashMap<EntityId, Vec<Stint>>,
     pub breaches: IdVec<NormId, Vec<Happening>>,
     pub principals: FxHashMap<EntityId, Stamp>,
     /// What has just happened. It is emptied as each instant settles.
     pub moments: FxHashMap<Topic, Vec<Happening>>,
+    vicinity: vicinity::Vicinity,
     hearsay: beliefs::Hearsay,
     #[serde(skip)]
     memos: beliefs::Memos,
@@ -121,6 +129,9 @@ impl World {
             relays: Default::default(),
             floor: Floor::default(),
             tracks: Tracks::default(),
+            crowd: Crowd::default(),
+            lines: Default::default(),
+            vicinity: Default::default(),
             stints: Default::default(),
             breaches: program.norms.iter().map(|_| Vec::new()).collect(),
             principals: Default::default(),

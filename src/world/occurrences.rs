@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::{Cause, EntityId, Stamp, Value};
 use crate::ir::{EventId, IdVec, Mask, Program, RoleKind, Time, ids};
+use crate::ledger::Ledger;
 
 ids! { OccurrenceId }
 
@@ -78,7 +79,7 @@ pub(crate) struct EventTraits {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Occurrences {
-    all: IdVec<OccurrenceId, Occurrence>,
+    all: Ledger<OccurrenceId, Occurrence>,
     details: FxHashMap<OccurrenceId, Details>,
     pub(super) buckets: FxHashMap<BucketKey, Bucket>,
     pub traits: IdVec<EventId, EventTraits>,
@@ -109,8 +110,18 @@ impl Occurrences {
                 begun: 0,
             }
         });
+        let forgotten = Occurrence {
+            event: EventId::default(),
+            status: Status::Done,
+            roles: Cast::new(),
+            parent: None,
+            cause: Cause::Given,
+            requested: Stamp::ORIGIN,
+            begun: Stamp::ORIGIN,
+            ended: Stamp::ORIGIN,
+        };
         Occurrences {
-            all: IdVec::default(),
+            all: Ledger::new(forgotten),
             details: Default::default(),
             buckets: Default::default(),
             traits: traits.collect(),
@@ -121,13 +132,28 @@ impl Occurrences {
         self.all.entries()
     }
 
+    /// `None` once it has been freed, some time after it passed the horizon.
+    pub fn get(&self, id: OccurrenceId) -> Option<&Occurrence> {
+        self.all.get(id)
+    }
+
+    /// How many have been requested.
+    pub fn count(&self) -> usize {
+        self.all.next_id().0 as usize
+    }
+
+    pub(super) fn retain(&mut self, keeps: impl Fn(OccurrenceId) -> bool) {
+        self.details.retain(|&id, _| keeps(id));
+        self.all.retain(keeps);
+    }
+
     /// Indexes an event's past, and its future from now on.
     pub fn index_event(&mut self, event: EventId) {
         if std::mem::replace(&mut self.traits[event].is_indexed, true) {
             return;
         }
         let mut past: Vec<OccurrenceId> =
-            self.all.ids().filter(|&id| self.all[id].event == event).collect();
+            self.entries().filter(|(_, it)| it.event == event).map(|(id, _)| id).collect();
         for &id in &past {
             let earlier =
                 self.details.get(&id).map_or(Vec::new(), |details| details.earlier_casts.clone());

@@ -162,7 +162,8 @@ impl Show<'_> {
 
     /// `serve(cal, ann)`, with `_` for a role that is empty.
     pub fn occurrence(self, id: OccurrenceId) -> String {
-        self.call(self.world.occurrences[id].event, &self.world.occurrences[id].roles)
+        let occurrence = self.world.occurrences.get(id);
+        occurrence.map_or("(forgotten)".to_owned(), |it| self.call(it.event, &it.roles))
     }
 
     pub fn call(self, event: crate::ir::EventId, roles: &[Value]) -> String {

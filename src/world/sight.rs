@@ -28,7 +28,7 @@ impl World {
     }
 
     /// A glance takes in all that happens in its instant.
-    fn last_glance(&self, agent: EntityId, at: Stamp) -> Stamp {
+    pub(super) fn last_glance(&self, agent: EntityId, at: Stamp) -> Stamp {
         let (first, period) = self.glances(agent, at);
         at.min(Stamp::end_of(at.time() - (at.time() - first).rem_euclid(period)))
     }

@@ -127,6 +127,15 @@ impl World {
         self.tracks.facing(entity.0, at.time()).unwrap_or_else(given)
     }
 
+    /// How near an agent goes to another entity: its `reach`, or as near as their bodies allow.
+    pub fn arms_length(&self, agent: EntityId, target: EntityId) -> f64 {
+        let measure = |entity, table| self.measure(entity, table, self.stamp);
+        let anchor = self.locate(target, self.stamp).anchor;
+        let radii = [agent, anchor].map(|entity| measure(entity, TableId::RADIUS));
+        let closest = if radii.contains(&0.0) { 0.0 } else { radii[0] + radii[1] + 0.05 };
+        measure(agent, TableId::REACH).max(closest)
+    }
+
     /// Whether its track has any motion after that time.
     pub fn moves_after(&self, anchor: EntityId, time: Time) -> bool {
         self.tracks.rests_from(anchor.0) > time

@@ -54,14 +54,14 @@ fn bytes_that_are_not_text() {
     insta::assert_snapshot!("E0002", shown.join("\n"));
 }
 
-/// Codes from 900 are the PDDL reader's, and 299 is for what is not built.
+/// Codes from 900 are the PDDL reader's.
 #[test]
 fn every_code_has_cases() {
     let mut uncovered = BTreeSet::new();
     for file in files_in(&repository("src"), "rs") {
         let source = std::fs::read_to_string(file).unwrap();
         let numbers = source.split("Code(").filter_map(|it| it.split(')').next()?.parse().ok());
-        let codes = numbers.filter(|&n: &u16| n != 299 && n < 900).map(|n| format!("E{n:04}"));
+        let codes = numbers.filter(|&n: &u16| n < 900).map(|n| format!("E{n:04}"));
         uncovered.extend(codes.filter(|code| {
             !WITHOUT_CASE_FILES.contains(&code.as_str())
                 && !repository(&format!("tests/diagnostics/{code}.txt")).exists()

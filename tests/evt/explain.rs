@@ -9,9 +9,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::sandbox::{Sandbox, files_in, repository};
 
-/// What is not built changes from version to version.
-const WITHOUT_EXAMPLES: &str = "E0299";
-
 #[test]
 fn every_code_is_listed_once_and_in_order() {
     let mut declared = BTreeSet::new();
@@ -25,8 +22,7 @@ fn every_code_is_listed_once_and_in_order() {
 
 #[test]
 fn wrong_examples_give_their_code_and_right_ones_are_clean() {
-    let codes = listed_codes().into_iter().filter(|code| code != WITHOUT_EXAMPLES);
-    let faults: Vec<String> = codes.filter_map(|code| fault_of(&code)).collect();
+    let faults: Vec<String> = listed_codes().iter().filter_map(|code| fault_of(code)).collect();
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 

@@ -261,7 +261,7 @@ impl Listing<'_> {
                 | Topic::Witnesses(id) => &program.events[id].name,
                 Topic::Breach(id) | Topic::Breaches(id) => &program.norms[id].name,
                 Topic::Extent(id) => &program.types[id].name,
-                Topic::Motion | Topic::Walls | Topic::Conduct | Topic::Line => "",
+                Topic::Motion | Topic::Footing | Topic::Walls | Topic::Conduct | Topic::Line => "",
             };
             let kind =
                 word(read.topic).split('(').take(1).chain([name]).collect::<Vec<_>>().join(" ");

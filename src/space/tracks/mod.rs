@@ -9,12 +9,14 @@ mod frechet;
 mod meeting;
 mod piece;
 mod prediction;
+mod steps;
 mod track;
 mod travel;
 
 use serde::{Deserialize, Serialize};
 
 use super::Point;
+use crate::ledger::Ledger;
 use piece::{Motion, Piece};
 pub(crate) use piece::{Shape, TrackPiece};
 use track::Track;
@@ -28,7 +30,7 @@ const END_OF_TIME: i64 = 1 << 42;
 /// A write at some time replaces all that the track held from that time on.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tracks {
-    tracks: Vec<Track>,
+    tracks: Ledger<u32, Track>,
 }
 
 /// The piece of a track that holds at some time.
@@ -101,9 +103,13 @@ impl Tracks {
             .map(|(index, piece)| piece.describe(track.get(index + 1).map(|next| next.start)))
     }
 
+    /// Forgets the other tracks.
+    pub(crate) fn retain(&mut self, keeps: impl Fn(u32) -> bool) {
+        self.tracks.retain(keeps);
+    }
+
     fn track(&self, id: u32) -> &Track {
-        static EMPTY: Track = Track::new();
-        self.tracks.get(id as usize).unwrap_or(&EMPTY)
+        &self.tracks[id]
     }
 
     fn piece(&self, id: u32, time: i64) -> &Piece {
@@ -116,14 +122,9 @@ impl Tracks {
     }
 
     fn lay(&mut self, id: u32, piece: Piece) {
-        let index = id as usize;
-        if index >= self.tracks.len() {
-            if piece.motion == Piece::NOWHERE.motion {
-                return;
-            }
-            self.tracks.resize_with(index + 1, Track::new);
+        if self.tracks.get(id).is_some() || piece.motion != Piece::NOWHERE.motion {
+            self.tracks[id].lay(piece);
         }
-        self.tracks[index].lay(piece);
     }
 }
 

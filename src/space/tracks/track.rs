@@ -20,10 +20,6 @@ pub(super) struct Track {
 pub(super) type Period<'a> = (&'a Piece, i64, i64);
 
 impl Track {
-    pub const fn new() -> Self {
-        Self { pieces: Vec::new(), chapters: Vec::new() }
-    }
-
     pub fn pieces(&self) -> &[Piece] {
         &self.pieces
     }

@@ -205,6 +205,7 @@ impl<'a> Eval<'a> {
             Lookup::Key => key
                 .filter(|(_, key)| key.items().len() < limit)
                 .map(|(_, key)| key.entities().collect()),
+            Lookup::Space(ref nearness, ty) => self.look_around(nearness, ty, &key?.1, limit),
             Lookup::Facts(table) => self.look_up_facts(table, position, filter, limit),
             Lookup::Live(_) | Lookup::Ended(_) if !is_plain => None,
             Lookup::Live(event) => {

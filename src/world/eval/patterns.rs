@@ -229,22 +229,34 @@ impl<'a> Eval<'a> {
     }
 
     pub(super) fn breached(&mut self, norm: NormId, terms: &Terms) -> Outcome<bool> {
-        Ok(self.latest(&self.world.breaches[norm], terms)?.is_some())
+        let (world, terms) = (self.world, self.terms(terms)?);
+        let forgotten_at = |breach: &Happening| {
+            let length = world.horizon.filter(|_| !world.has_principal(&breach.args))?.length;
+            Some(breach.stamp.time().saturating_add(length).saturating_add(1))
+        };
+        let is_kept =
+            |breach: &&Happening| forgotten_at(breach).is_none_or(|time| time > world.now());
+        let found = self.latest(world.breaches[norm].iter().filter(is_kept), &terms);
+        self.wake_at(found.and_then(forgotten_at));
+        Ok(found.is_some())
     }
 
     pub(super) fn moment(&mut self, topic: Topic, terms: &Terms) -> Outcome<bool> {
         let Some(moments) = self.world.moments.get(&topic) else { return Ok(false) };
-        let found = self.latest(moments, terms)?;
+        let terms = self.terms(terms)?;
+        let found = self.latest(moments.iter(), &terms).map(|moment| moment.stamp);
         if let Some(notes) = &mut self.notes {
             notes.moment = notes.moment.max(found);
         }
         Ok(found.is_some())
     }
 
-    fn latest(&mut self, happenings: &[Happening], terms: &Terms) -> Outcome<Option<Stamp>> {
-        let terms = self.terms(terms)?;
-        let found =
-            happenings.iter().rev().find(|it| it.stamp <= self.at && matches_all(&terms, &it.args));
-        Ok(found.inspect(|it| self.note(it.stamp, it.cause)).map(|it| it.stamp))
+    fn latest(
+        &mut self,
+        happenings: impl DoubleEndedIterator<Item = &'a Happening>,
+        terms: &TermValues,
+    ) -> Option<&'a Happening> {
+        let found = happenings.rev().find(|it| it.stamp <= self.at && matches_all(terms, &it.args));
+        found.inspect(|it| self.note(it.stamp, it.cause))
     }
 }

@@ -1,8 +1,8 @@
 //! Answers questions about space, in reality or as an agent last saw it.
 
 use super::Eval;
-use crate::ir::{END_OF_TIME, Spatial, TableId, Time, TypeId};
-use crate::space::Area;
+use crate::ir::{END_OF_TIME, Nearness, Spatial, TableId, Time, TypeId};
+use crate::space::{Area, Region};
 use crate::world::{EntityId, Mind, Stamp, Target, Value, Whereabouts};
 
 /// How often a watched spatial term is read while something in it moves.
@@ -16,6 +16,7 @@ impl Eval<'_> {
             (Spatial::Distance, [from, to]) => self.distance(from, to).into(),
             (Spatial::Sees, [Value::Entity(agent), target]) => self.sees(*agent, target).into(),
             (Spatial::Position, [item]) => self.sampled(item).point().into(),
+            (Spatial::LineLength, [Value::Entity(desk)]) => self.line_length(*desk),
             (_, [Value::Entity(entity), rest @ ..]) => {
                 self.of_track(function, *entity, rest).unwrap_or_default()
             }
@@ -171,6 +172,55 @@ impl Eval<'_> {
         }
         // Another agent's sight is known only while that agent is in view.
         self.is_in_view(agent) && world.sees(agent, target, self.at)
+    }
+
+    fn line_length(&mut self, desk: EntityId) -> Value {
+        let born = self.mind.map_or(Stamp::ORIGIN, |mind| self.world.birth(mind).min(self.at));
+        let horizon = Stamp::start_of(self.world.earliest());
+        let length = self.world.lines.at(desk, self.seen_as_of(desk).max(born).max(horizon));
+        self.note(length.since, length.cause);
+        Value::Int(length.count.into())
+    }
+
+    /// Every entity of a type that can stand in a relation to the key, if an index of space can say.
+    pub(super) fn look_around(
+        &mut self,
+        nearness: &Nearness,
+        ty: TypeId,
+        key: &Value,
+        limit: usize,
+    ) -> Option<Vec<EntityId>> {
+        let world = self.world;
+        let is_present = self.at == world.stamp && self.clock == world.now();
+        // Of these, only sight is the same in beliefs as in reality.
+        if !is_present || (self.mind.is_some() && !matches!(nearness, Nearness::Seen)) {
+            return None;
+        }
+        let area = self.area_of(key).map(|area| Region::of(&area));
+        let whereabouts = key.entity().map_or(Whereabouts::of(key), |it| world.whereabouts(it));
+        let (is_watched, is_astir) = (self.is_watching(), world.crowd.is_astir());
+        let scope = match (nearness, whereabouts) {
+            // When each of the others will come in has to be solved for.
+            (Nearness::Inside, _) if is_watched && is_astir => return None,
+            (Nearness::Inside, _) => (area.map(|area| area.grown(0.0)), key.entity()),
+            (Nearness::Within(range), _) => {
+                let range = self.value(range).ok()?.number()?;
+                let around = area.or(whereabouts.point().map(Region::at))?;
+                (Some(around.grown(range)), None)
+            }
+            (Nearness::Seen, Whereabouts::Room(room)) => (None, Some(room)),
+            (Nearness::Seen, _) if is_watched && !is_astir => return None,
+            (Nearness::Seen, _) => (Some(world.range_of_sight(key.entity()?)?), None),
+        };
+        let found = world.entities_in(self.program, ty, scope, limit)?;
+        match (nearness, key.entity()) {
+            _ if !(is_watched && is_astir) => {}
+            (Nearness::Seen, Some(agent)) => {
+                self.wake_at(Some(world.glance_from(agent, world.now() + 1)))
+            }
+            _ => self.sample(),
+        }
+        Some(found)
     }
 
     fn of_track(&mut self, function: Spatial, entity: EntityId, args: &[Value]) -> Option<Value> {

@@ -1,0 +1,135 @@
+//! An index of boxes that move often: a hierarchy of loose grids.
+//!
+//! A box lies in one cell, by its centre, of the finest grid whose cells are as wide as it is. Moving it costs a
+//! look-up or two, whatever the size of the floor.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::Point;
+use super::bounds::Bounds;
+
+/// The width of the finest cells, in metres.
+const FINEST: f64 = 4.0;
+/// How much wider each grid's cells are than the last one's.
+const COARSENING: f64 = 4.0;
+/// The cells of the last grid are wider than any floor.
+const LEVELS: usize = 14;
+
+type Cell = (i32, i32);
+
+/// Numbered boxes. Queries give them in no particular order.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Grid {
+    levels: Vec<Level>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Level {
+    cells: FxHashMap<Cell, Vec<(u32, Bounds)>>,
+    /// The furthest that any of its boxes has reached from its centre.
+    overhang: f64,
+}
+
+/// Where a box belongs.
+#[derive(PartialEq)]
+struct Address {
+    level: usize,
+    cell: Cell,
+}
+
+impl Grid {
+    /// Adds, moves or removes a box. `before` has to be what was last stored under that number.
+    pub fn replace(&mut self, id: u32, before: Option<Bounds>, after: Option<Bounds>) {
+        let (from, to) = (before.map(address), after.map(address));
+        let stays = from == to;
+        if let Some(Address { level, cell }) = from
+            && let Some(level) = self.levels.get_mut(level)
+            && let Some(boxes) = level.cells.get_mut(&cell)
+        {
+            if let Some(position) = boxes.iter().position(|entry| entry.0 == id) {
+                boxes.swap_remove(position);
+            }
+            if boxes.is_empty() && !stays {
+                level.cells.remove(&cell);
+            }
+        }
+        let (Some(bounds), Some(Address { level, cell })) = (after, to) else { return };
+        if self.levels.len() <= level {
+            self.levels.resize_with(level + 1, Level::default);
+        }
+        let level = &mut self.levels[level];
+        level.overhang = level.overhang.max(width_of(bounds) / 2.0 + super::SLACK);
+        level.cells.entry(cell).or_default().push((id, bounds));
+    }
+
+    /// Visits each box that meets the region.
+    pub fn each_meeting(&self, region: Bounds, mut visit: impl FnMut(u32)) {
+        let mut scan = |boxes: &Vec<(u32, Bounds)>| {
+            boxes.iter().filter(|entry| entry.1.meets(region)).for_each(|entry| visit(entry.0));
+        };
+        let mut width = FINEST;
+        for level in &self.levels {
+            let centres = region.grown(level.overhang);
+            let (low, high) = (cell_of(centres.low, width), cell_of(centres.high, width));
+            width *= COARSENING;
+            let across = |low: i32, high: i32| f64::from(high) - f64::from(low) + 1.0;
+            if across(low.0, high.0) * across(low.1, high.1) > level.cells.len() as f64 {
+                level.cells.values().for_each(&mut scan);
+                continue;
+            }
+            for x in low.0..=high.0 {
+                (low.1..=high.1).filter_map(|y| level.cells.get(&(x, y))).for_each(&mut scan);
+            }
+        }
+    }
+}
+
+fn width_of(bounds: Bounds) -> f64 {
+    let size = bounds.high - bounds.low;
+    size.x.max(size.y)
+}
+
+fn address(bounds: Bounds) -> Address {
+    let (mut level, mut width) = (0, FINEST);
+    while width < width_of(bounds) && level + 1 < LEVELS {
+        (level, width) = (level + 1, width * COARSENING);
+    }
+    Address { level, cell: cell_of((bounds.low + bounds.high) * 0.5, width) }
+}
+
+fn cell_of(point: Point, width: f64) -> Cell {
+    // The offset makes truncation round down, which is quicker than `floor`.
+    const OFFSET: f64 = (1 << 30) as f64;
+    ((point.x / width + OFFSET) as i32, (point.y / width + OFFSET) as i32)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::space::dice::{Dice, for_seeds};
+
+    fn random_box(dice: &mut Dice) -> Bounds {
+        let size = dice.pick(&[0.0, 0.5, 3.0, 4.0, 20.0, 500.0]);
+        let corner = dice.grid_point(200.0) - Point::new(100.0, 100.0);
+        Bounds { low: corner, high: corner + dice.point(size) }
+    }
+
+    #[test]
+    fn finds_what_a_scan_finds() {
+        for_seeds(20, |dice| {
+            let (mut grid, mut boxes) = (Grid::default(), vec![None; 300]);
+            for _ in 0..1_500 {
+                let (id, after) = (dice.below(300) as usize, random_box(dice));
+                let after = dice.chance(0.9).then_some(after);
+                grid.replace(id as u32, std::mem::replace(&mut boxes[id], after), after);
+
+                let (region, mut found) = (random_box(dice), Vec::new());
+                grid.each_meeting(region, |id| found.push(id as usize));
+                found.sort_unstable();
+                let meets = |id: &usize| boxes[*id].is_some_and(|it: Bounds| it.meets(region));
+                assert_eq!(found, (0..300).filter(meets).collect::<Vec<_>>());
+            }
+        });
+    }
+}

@@ -1,0 +1,36 @@
+//! How long each waiting line is, and has been.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Cause, EntityId, Stamp};
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Length {
+    pub count: u32,
+    pub since: Stamp,
+    pub cause: Cause,
+}
+
+/// By desk.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct LineLengths(FxHashMap<EntityId, Vec<Length>>);
+
+impl LineLengths {
+    pub fn set(&mut self, desk: EntityId, length: Length) {
+        self.0.entry(desk).or_default().push(length);
+    }
+
+    /// Forgets the lines at other desks, and all lengths but the last before a stamp.
+    pub(super) fn retain(&mut self, keeps: impl Fn(EntityId) -> bool, cut: Stamp) {
+        self.0.retain(|&desk, all| {
+            all.drain(..all.partition_point(|length| length.since < cut).saturating_sub(1));
+            keeps(desk)
+        });
+    }
+
+    pub fn at(&self, desk: EntityId, at: Stamp) -> Length {
+        let all = self.0.get(&desk).map_or(&[][..], Vec::as_slice);
+        all[..all.partition_point(|length| length.since <= at)].last().copied().unwrap_or_default()
+    }
+}
