@@ -25,6 +25,10 @@ const DRAWING: &[&str] = &[
 ];
 
 const PLAYER: &[&str] = &[
+    include_str!("player/trails.js"),
+    include_str!("player/density.js"),
+    include_str!("player/heat.js"),
+    include_str!("player/layers.js"),
     include_str!("player/timeline.js"),
     include_str!("player/inspector.js"),
     include_str!("player/controls.js"),

@@ -47,6 +47,9 @@ pub(super) struct Entity<'a> {
     pub label: String,
     pub kind: String,
     pub colour: &'static str,
+    /// Agents queue at it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_desk: bool,
     /// Only an agent has one.
     pub figure: Option<usize>,
     #[serde(skip)]
@@ -100,6 +103,8 @@ pub(super) enum Mistake {
 #[derive(Debug, Serialize)]
 pub(super) struct Place {
     pub name: String,
+    /// Places of one declared type share a colour.
+    pub tint: usize,
     /// A place in several parts is listed once for each.
     pub outline: Vec<Spot>,
     pub holes: Vec<Vec<Spot>>,

@@ -1,53 +1,13 @@
-// Drives the player as a viewer would. Any console error, alert or request fails the test.
+// Drives the player as a viewer would.
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
 
-import { animate, drawn, launch, open } from "./harness.js";
+import { animate } from "./harness.js";
+import { middleOf, picture, playsPast, press, textOf, timeOf, watch } from "./viewer.js";
 
 const MARKUP = '</script><img src=x onerror=alert(1)><!-- "&amp;" ]]>';
 
-const browser = await launch();
-after(() => browser.close());
 const party = animate("examples/party.evt", "html");
-
-function watch(name, file, link, drive) {
-  test(name, async () => {
-    const { page, faults } = await open(browser, file, { link });
-    await drive(page);
-    assert.deepEqual(faults, []);
-    await page.close();
-  });
-}
-
-async function press(page, ...keys) {
-  for (const key of keys) await page.keyboard.press(key);
-  await drawn(page);
-}
-
-async function timeOf(page) {
-  await drawn(page);
-  return Number(await page.inputValue("#scrubber"));
-}
-
-async function picture(page) {
-  await drawn(page);
-  return page.locator("#view").evaluate((canvas) => canvas.toDataURL());
-}
-
-async function textOf(page, selector) {
-  await drawn(page);
-  return page.textContent(selector);
-}
-
-function playsPast(page, time) {
-  return page.waitForFunction((time) => document.getElementById("scrubber").value > time, time);
-}
-
-async function middleOf(page, selector) {
-  const { x, y, width, height } = await page.locator(selector).boundingBox();
-  return [x + width / 2, y + height / 2];
-}
 
 watch("it plays on opening, with captions, and pauses", party, "", async (page) => {
   await playsPast(page, 300);
@@ -170,7 +130,7 @@ const TOURS = [
 for (const [scenario, ...options] of TOURS) {
   const file = animate(scenario, "html", ...options);
   watch(`every view of ${[scenario, ...options].join(" ")} draws`, file, "t=0", async (page) => {
-    for (const key of ["ArrowUp", "f", "n", "s", "s", "z", "ArrowDown", "p", "0", "End"]) {
+    for (const key of ["ArrowUp", "f", "n", "s", "s", "t", "h", "z", "ArrowDown", "p", "0", "End"]) {
       await press(page, "ArrowRight", key);
     }
     assert.match(await textOf(page, "#clock"), /^(\S+) \/ \1$/);

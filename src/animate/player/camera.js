@@ -9,6 +9,8 @@ const LENS = 1.7;
 /** Nothing nearer to the eye than this is drawn, in metres. */
 const NEAREST = 0.3;
 
+const CENTRING_ROUNDS = 6;
+
 /**
  * @typedef {object} Projected
  * @property {number} x
@@ -70,6 +72,41 @@ export class Camera {
   }
 
   /**
+   * The part of a line that is ahead of the eye, if any is.
+   * @param {Triple} start
+   * @param {Triple} end
+   */
+  projectLine(start, end) {
+    const [from, to] = [this.project(start), this.project(end)];
+    if (this.isPlan || Math.min(from.depth, to.depth) >= NEAREST) return { from, to, isCut: false };
+    if (Math.max(from.depth, to.depth) < NEAREST) return null;
+    const fraction = (NEAREST - from.depth) / (to.depth - from.depth);
+    const cut = this.project(mixTriples(start, end, fraction));
+    return { from: from.depth < NEAREST ? cut : from, to: to.depth < NEAREST ? cut : to, isCut: true };
+  }
+
+  /**
+   * The spot of the floor that a point of the view shows. Above the horizon there is none.
+   * @param {number} x
+   * @param {number} y
+   * @returns {Spot | null}
+   */
+  floorAt(x, y) {
+    const { sineOfTilt, cosineOfTilt, sineOfTurn, cosineOfTurn, distance, target } = this;
+    const focus = LENS * this.height;
+    const [across, rise] = [(x - this.width / 2) / focus, (this.height / 2 - y) / focus];
+    const descent = sineOfTilt - rise * cosineOfTilt;
+    if (descent <= 0) return null;
+    const depth = this.isPlan ? distance : (distance * sineOfTilt + target[2]) / descent;
+    const right = across * depth;
+    const ahead = (depth - distance) * cosineOfTilt + rise * depth * sineOfTilt;
+    return [
+      target[0] + right * cosineOfTurn - ahead * sineOfTurn,
+      target[1] + right * sineOfTurn + ahead * cosineOfTurn,
+    ];
+  }
+
+  /**
    * Whether anything within `reach` metres of a projected point could be in view.
    * @param {Projected} point
    * @param {number} reach
@@ -84,19 +121,32 @@ export class Camera {
    * Makes a polygon the context's path, without the part that is behind the eye.
    * @param {CanvasRenderingContext2D} context
    * @param {Triple[]} corners
+   * @param {Triple[][]} holes To leave them out, fill it by the rule "evenodd".
    */
-  trace(context, corners) {
+  trace(context, corners, holes = []) {
     context.beginPath();
+    for (const ring of [corners, ...holes]) this.addRing(context, ring);
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Triple[]} corners
+   */
+  addRing(context, corners) {
+    /** @type {Projected[]} */
+    const points = [];
     const projected = corners.map((corner) => this.project(corner));
     const isAhead = projected.map(({ depth }) => this.isPlan || depth >= NEAREST);
     projected.forEach((point, corner) => {
       const next = (corner + 1) % corners.length;
-      if (isAhead[corner]) context.lineTo(point.x, point.y);
+      if (isAhead[corner]) points.push(point);
       if (isAhead[corner] === isAhead[next]) return;
       const fraction = (NEAREST - point.depth) / (projected[next].depth - point.depth);
-      const crossing = this.project(mixTriples(corners[corner], corners[next], fraction));
-      context.lineTo(crossing.x, crossing.y);
+      points.push(this.project(mixTriples(corners[corner], corners[next], fraction)));
     });
+    if (points.length === 0) return;
+    context.moveTo(points[0].x, points[0].y);
+    for (const { x, y } of points.slice(1)) context.lineTo(x, y);
     context.closePath();
   }
 
@@ -138,8 +188,18 @@ export class Camera {
       [bottom, top].map((y) => /** @type {Spot} */ ([x, y])),
     );
     const box = corners.flatMap((corner) => [raised(corner, 0), raised(corner, 2.2)]);
-    const isInView = (/** @type {Triple} */ point) => this.sees(this.project(point), -0.3);
-    this.distance = 7;
-    while (this.distance < 1e6 && !box.every(isInView)) this.distance *= 1.04;
+    const isInView = (/** @type {Triple} */ point) => this.sees(this.project(point), -0.3 - this.distance / 150);
+    const standBack = () => {
+      this.distance = 7;
+      while (this.distance < 1e6 && !box.every(isInView)) this.distance *= 1.02;
+    };
+    standBack();
+    // Perspective makes the near half the larger, so the middle of the floor is not that of its picture.
+    for (let round = 0; round < CENTRING_ROUNDS; round++) {
+      const picture = box.map((corner) => this.project(corner));
+      const [[x0, y0], [x1, y1]] = boundsOf(picture.map(({ x, y }) => [x, y]));
+      this.pan((this.width - x0 - x1) / 4, (this.height - y0 - y1) / 4);
+      standBack();
+    }
   }
 }

@@ -4,6 +4,7 @@ import { byId, element, refill, setText } from "./dom.js";
 import { clamp } from "./geometry.js";
 import { bindGestures, cameraKeys, wheelFactor } from "./gestures.js";
 import { clockText, recent } from "./scene.js";
+/** @import { Layers } from "./layers.js" */
 /** @import { Playback } from "./playback.js" */
 /** @import { Timeline } from "./timeline.js" */
 /** @import { View } from "./view.js" */
@@ -16,8 +17,10 @@ export class Controls {
    * @param {Playback} playback
    * @param {View} view
    * @param {Timeline} timeline
+   * @param {Layers} layers
    */
-  constructor(playback, view, timeline) {
+  constructor(playback, view, timeline, layers) {
+    this.layers = layers;
     this.playback = playback;
     this.view = view;
     this.timeline = timeline;
@@ -36,6 +39,7 @@ export class Controls {
     follow.disabled = agent === null;
     follow.ariaPressed = String(isFollowing);
     byId("plan", HTMLButtonElement).ariaPressed = String(this.view.camera.isPlan);
+    this.layers.show();
     setText(byId("play", HTMLButtonElement), isPlaying ? "Pause" : "Play");
     setText(byId("clock", HTMLElement), `${clockText(time)} / ${clockText(scene.end)}`);
     this.scrubber.value = String(time);
@@ -47,6 +51,12 @@ export class Controls {
       byId("captions", HTMLElement),
       lines.map(({ text }) => element("p", "", [text])),
     );
+  }
+
+  toggleLanes() {
+    const { scroller } = this.timeline;
+    scroller.hidden = !scroller.hidden;
+    byId("lanes", HTMLButtonElement).ariaPressed = String(!scroller.hidden);
   }
 
   /** @param {number} step Places along the list of speeds. */
@@ -64,6 +74,9 @@ export class Controls {
       plan: () => view.togglePlan(),
       follow: () => view.toggleFollowing(),
       fit: () => view.showEverything(),
+      trails: () => this.layers.toggleTrails(),
+      heat: () => this.layers.toggleHeatMap(),
+      lanes: () => this.toggleLanes(),
       stretch: () => timeline.zoom(2, playback.time),
       squeeze: () => timeline.zoom(0.5, playback.time),
       help: () => byId("keys", HTMLDialogElement).showModal(),
@@ -101,6 +114,9 @@ export class Controls {
       escape: () =>
         playback.occurrence === null ? playback.selectAgent(null) : playback.selectOccurrence(null),
       ...cameraKeys(view),
+      t: () => this.layers.toggleTrails(),
+      h: () => this.layers.toggleHeatMap(),
+      l: () => this.toggleLanes(),
       z: () => timeline.zoom(2, playback.time),
       x: () => timeline.zoom(0.5, playback.time),
       "?": () => byId("keys", HTMLDialogElement).showModal(),
@@ -109,7 +125,7 @@ export class Controls {
       const action = actions[event.key.toLowerCase()];
       const isForControl =
         byId("keys", HTMLDialogElement).open ||
-        (event.target === this.speeds && /^Arrow(Up|Down)$/.test(event.key)) ||
+        (event.target instanceof HTMLSelectElement && /^Arrow(Up|Down)$/.test(event.key)) ||
         (event.target instanceof HTMLButtonElement && event.key === " ");
       if (!action || isForControl || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();

@@ -4,6 +4,7 @@ import { Controls } from "./controls.js";
 import { byId } from "./dom.js";
 import { clamp } from "./geometry.js";
 import { Inspector } from "./inspector.js";
+import { Layers } from "./layers.js";
 import { Playback } from "./playback.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
@@ -26,15 +27,16 @@ function startPlayer() {
   const scroller = byId("scroller", HTMLElement);
   const timeline = new Timeline(byId("timeline", HTMLCanvasElement), scroller, playback);
   const inspector = new Inspector(byId("inspector", HTMLElement), stage, playback);
-  const controls = new Controls(playback, view, timeline);
+  const layers = new Layers(view);
+  const controls = new Controls(playback, view, timeline, layers);
 
   byId("title", HTMLElement).textContent = scene.title;
   scroller.style.setProperty("--lanes", `${timeline.height}px`);
   new ResizeObserver(() => (playback.hasChanged = true)).observe(view.canvas);
   view.showTheSet();
   playback.isPlaying = !location.hash && !matchMedia("(prefers-reduced-motion)").matches;
-  openLink(playback, view);
-  addEventListener("hashchange", () => openLink(playback, view));
+  openLink(playback, view, layers);
+  addEventListener("hashchange", () => openLink(playback, view, layers));
 
   let [lastFrame, lastInspection] = [Infinity, -Infinity];
   const frame = (/** @type {number} */ now) => {
@@ -47,7 +49,7 @@ function startPlayer() {
     controls.show();
     view.paint();
     const isInspectionDue = !playback.isPlaying || now - lastInspection > INSPECTION_PERIOD;
-    if (isInspectionDue || timeline.isStale) timeline.paint();
+    if (!scroller.hidden && (isInspectionDue || timeline.isStale)) timeline.paint();
     if (isInspectionDue) {
       inspector.show();
       lastInspection = now;
@@ -61,8 +63,9 @@ function startPlayer() {
  * Goes to the moment and the view that the address names, as in `#t=12.5&agent=ann&follow`.
  * @param {Playback} playback
  * @param {View} view
+ * @param {Layers} layers
  */
-function openLink(playback, view) {
+function openLink(playback, view, layers) {
   const { camera } = view;
   const { entities, occurrences } = playback.scene;
   const link = new URLSearchParams(location.hash.slice(1));
@@ -79,6 +82,7 @@ function openLink(playback, view) {
   playback.seek(1000 * number("t", 0));
   playback.selectAgent(agent < 0 ? null : agent);
   playback.selectOccurrence(occurrence < 0 ? null : occurrence);
+  layers.openLink(link);
   camera.isPlan = link.has("plan");
   if (link.has("follow") !== playback.isFollowing) view.toggleFollowing();
   camera.target = [number("x", camera.target[0]), number("y", camera.target[1]), camera.target[2]];

@@ -59,11 +59,15 @@ export class Labeller {
     const anchor = anchors.find(({ x, y }) => this.claim(x, y - 9, width, 15));
     if (!anchor) return;
     const { x, y } = anchor;
-    if (kind !== "place") {
+    if (kind === "place") {
+      context.lineWidth = 3;
+      context.strokeStyle = "#ffffffb8";
+      context.strokeText(shown, x, y - 9);
+    } else {
       context.fillStyle = "#ffffffb8";
       context.fillRect(x - width / 2, y - 17, width, 15);
     }
-    context.fillStyle = { agent: INK, thing: "#4b5465", place: "#7b7566", belief: BELIEF }[kind];
+    context.fillStyle = { agent: INK, thing: "#4b5465", place: "#5f594b", belief: BELIEF }[kind];
     context.fillText(shown, x, y - 9);
   }
 

@@ -13,7 +13,7 @@
  * @property {number} end
  * @property {Figure[]} figures
  * @property {Entity[]} entities
- * @property {{name: string, outline: Spot[], from: number, until: number}[]} places
+ * @property {Place[]} places
  * @property {Wall[]} walls
  * @property {Occurrence[]} occurrences
  * @property {Lane[]} lanes
@@ -71,6 +71,7 @@
  * @property {Triple[]} senses
  * @property {Act[]} acts
  * @property {Misbelief[]} misbeliefs
+ * @property {boolean} [isDesk] Agents queue at it.
  * @property {boolean} hasUncheckedBeliefs
  * @property {boolean} [isOutOfSight] In a live game, the player only remembers it.
  */
@@ -84,7 +85,16 @@
  * @typedef {{entity: number, spot: Spot | null}} WrongPosition
  * @typedef {Period & (WrongFact | WrongPosition)} Misbelief
  * @typedef {{from: number, state: State, reason?: string}} Status
- * @typedef {{corners: Spot[], transparent: boolean, solid: boolean, shut: [number, boolean][]}} Wall
+ * @typedef {Period & {name: string, tint?: number, outline: Spot[], holes: Spot[][]}} Place
+ */
+
+/**
+ * @typedef {object} Wall
+ * @property {Spot[]} corners
+ * @property {Spot[][]} holes
+ * @property {boolean} transparent
+ * @property {boolean} solid
+ * @property {[number, boolean][]} shut
  */
 
 /**

@@ -5,6 +5,7 @@ import { locate, mixTriples, raised, standingFrame } from "./geometry.js";
 import { current, keyAt } from "./scene.js";
 import { THING_SIZE } from "./stage.js";
 /** @import { Camera } from "./camera.js" */
+/** @import { Frame } from "./geometry.js" */
 /** @import { Scene, Spot, Triple, Wall } from "./scene.js" */
 /** @import { Stance } from "./stage.js" */
 
@@ -13,11 +14,28 @@ import { THING_SIZE } from "./stage.js";
  * @typedef {{wall: Wall, from: Triple, to: Triple, middle: Triple, length: number}} Panel
  */
 
-const FLOORS = ["#f3ead7", "#dfeadb", "#e3e4f3", "#f4e1dc", "#dcebef"];
+const FLOORS = ["#f3ead7", "#dfeadb", "#e3e4f3", "#f4e1dc", "#dcebef", "#e9e7e1", "#efe0ee"];
 const GLASS = "#7dbfe655";
+
+/** An obstacle that can be seen over is taken for a table, a counter or a bench. */
+const FURNITURE = "#e2c9a0";
 
 /** Walls are cut off low, as in a doll's house, so that they hide nobody. */
 const WALL_HEIGHT = 0.9;
+
+const CORNERS = [
+  [1, -1],
+  [1, 1],
+  [-1, 1],
+  [-1, -1],
+];
+
+/** @type {{middle: Triple, halves: Triple, paint?: string}[]} Its boxes, from the floor up. */
+const DESK = [
+  { middle: [0, 0, 0.5], halves: [0.3, 0.75, 0.5] },
+  { middle: [0, 0, 1.03], halves: [0.36, 0.8, 0.03], paint: "#f4f1ea" },
+  { middle: [-0.1, 0.45, 1.22], halves: [0.02, 0.2, 0.15], paint: "#2b3240" },
+];
 
 const PANEL_LENGTH = 0.6;
 
@@ -28,9 +46,22 @@ const PANEL_BUDGET = 600;
  * @param {Wall} wall
  * @returns {[Spot, Spot][]}
  */
-export function edgesOf({ corners, solid }) {
-  const ends = solid ? [...corners.slice(1), corners[0]] : corners.slice(1);
-  return ends.map((end, index) => [corners[index], end]);
+export function edgesOf({ corners, holes, solid }) {
+  return [corners, ...holes].flatMap((line) => {
+    const ends = solid ? [...line.slice(1), line[0]] : line.slice(1);
+    return ends.map((end, index) => /** @type {[Spot, Spot]} */ ([line[index], end]));
+  });
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Spot[][]} rings An outline, and its holes.
+ * @param {number} height
+ */
+function traceLevel(context, camera, rings, height) {
+  const [outline, ...holes] = rings.map((ring) => ring.map((spot) => raised(spot, height)));
+  camera.trace(context, outline, holes);
 }
 
 /**
@@ -71,17 +102,12 @@ export function cutIntoPanels(walls) {
  * @param {number} time
  */
 export function paintFloor(context, camera, scene, time) {
-  const lay = (/** @type {Spot[]} */ spots) =>
-    camera.trace(
-      context,
-      spots.map((spot) => raised(spot, 0)),
-    );
   context.lineWidth = 1;
   context.strokeStyle = "#c5c9cf";
   current(scene.places, time).forEach((place, number) => {
-    lay(place.outline);
-    context.fillStyle = FLOORS[number % FLOORS.length];
-    context.fill();
+    traceLevel(context, camera, [place.outline, ...place.holes], 0);
+    context.fillStyle = FLOORS[(place.tint ?? number) % FLOORS.length];
+    context.fill("evenodd");
     context.stroke();
   });
   paintGrid(context, camera);
@@ -90,7 +116,7 @@ export function paintFloor(context, camera, scene, time) {
   context.lineWidth = 2;
   context.setLineDash([2, 6]);
   for (const doorway of scene.walls.filter((wall) => !isStanding(wall, time)).flatMap(edgesOf)) {
-    lay(doorway);
+    traceLevel(context, camera, [doorway], 0);
     context.stroke();
   }
   context.setLineDash([]);
@@ -129,14 +155,16 @@ function paintGrid(context, camera) {
  */
 export function paintPanel(context, camera, { wall, from, to, length }) {
   const isDoor = wall.shut.length > 0;
-  const colour = isDoor ? "#b9834f" : "#dedbd4";
+  const isGlass = wall.transparent && !wall.solid;
+  const fixedColour = wall.transparent ? FURNITURE : "#dedbd4";
+  const colour = isDoor ? "#b9834f" : fixedColour;
   const top = [raised(to, WALL_HEIGHT), raised(from, WALL_HEIGHT)];
   if (!camera.isPlan) {
     const light = 0.86 + Math.round((12 * Math.abs(to[0] - from[0])) / length) / 100;
     camera.trace(context, [from, to, ...top]);
-    context.fillStyle = wall.transparent ? GLASS : shade(colour, light);
+    context.fillStyle = isGlass ? GLASS : shade(colour, light);
     context.fill();
-    if (!wall.transparent) {
+    if (!isGlass) {
       // An outline in the same colour closes the seam between neighbours.
       context.strokeStyle = context.fillStyle;
       context.lineWidth = 1 / devicePixelRatio;
@@ -147,8 +175,8 @@ export function paintPanel(context, camera, { wall, from, to, length }) {
   context.beginPath();
   context.moveTo(one.x, one.y);
   context.lineTo(other.x, other.y);
-  context.strokeStyle = wall.transparent ? "#62a9d6" : shade(colour, isDoor ? 0.75 : 0.58);
-  context.lineWidth = Math.max((wall.transparent ? 0.03 : 0.07) * one.scale, camera.isPlan ? 3 : 1);
+  context.strokeStyle = isGlass ? "#62a9d6" : shade(colour, isDoor ? 0.75 : 0.58);
+  context.lineWidth = Math.max((isGlass ? 0.03 : 0.07) * one.scale, camera.isPlan ? 3 : 1);
   context.stroke();
 }
 
@@ -158,11 +186,10 @@ export function paintPanel(context, camera, { wall, from, to, length }) {
  * @param {Camera} camera
  * @param {Wall} obstacle
  */
-export function paintLid(context, camera, { corners, transparent }) {
-  const lid = corners.map((corner) => raised(corner, WALL_HEIGHT));
-  camera.trace(context, lid);
-  context.fillStyle = transparent ? GLASS : "#c9c6bf";
-  context.fill();
+export function paintLid(context, camera, { corners, holes, transparent }) {
+  traceLevel(context, camera, [corners, ...holes], WALL_HEIGHT);
+  context.fillStyle = transparent ? FURNITURE : "#c9c6bf";
+  context.fill("evenodd");
 }
 
 /**
@@ -196,22 +223,42 @@ export function paintThing(context, camera, { position, heading, isHeld }, colou
   }
 
   const half = Math.max(THING_SIZE / 2, 2.5 / middle.scale);
-  const faces = [0, 90, 180, 270].map((turn) => {
-    const frame = standingFrame(position, heading + turn);
-    /** @type {Triple[]} */
-    const corners = [
-      [half, -half, -half],
-      [half, half, -half],
-      [half, half, half],
-      [half, -half, half],
-    ];
-    const depth = camera.project(locate(frame, [half, 0, 0])).depth;
-    return { corners: corners.map((corner) => locate(frame, corner)), depth, turn };
+  paintBox(context, camera, standingFrame(position, heading), [half, half, half], colour);
+}
+
+/**
+ * A counter with a screen on it.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Stance} stance
+ * @param {string} colour
+ */
+export function paintDesk(context, camera, { position, heading }, colour) {
+  const floor = standingFrame(raised(position, 0), heading);
+  for (const { middle, halves, paint } of DESK) {
+    paintBox(context, camera, standingFrame(locate(floor, middle), heading), halves, paint ?? colour);
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Frame} frame At its middle.
+ * @param {Triple} halves Of its depth, width and height.
+ * @param {string} colour
+ */
+function paintBox(context, camera, frame, [depth, width, height], colour) {
+  const level = (/** @type {number} */ up) =>
+    CORNERS.map(([ahead, left]) => locate(frame, [ahead * depth, left * width, up]));
+  const [base, lid] = [level(-height), level(height)];
+  const sides = base.map((corner, side) => {
+    const next = (side + 1) % 4;
+    const distance = camera.project(mixTriples(corner, base[next], 0.5)).depth;
+    return { corners: [corner, base[next], lid[next], lid[side]], distance, side };
   });
-  const lid = faces.map(({ corners }) => corners[2]);
-  for (const { corners, turn } of faces.sort((one, other) => other.depth - one.depth)) {
+  for (const { corners, side } of sides.sort((one, other) => other.distance - one.distance)) {
     camera.trace(context, corners);
-    context.fillStyle = shade(colour, turn % 180 ? 0.7 : 0.85);
+    context.fillStyle = shade(colour, side % 2 ? 0.7 : 0.85);
     context.fill();
   }
   camera.trace(context, lid);

@@ -9,6 +9,7 @@ import { current, recent } from "./scene.js";
 import {
   cutIntoPanels,
   isStanding,
+  paintDesk,
   paintFloor,
   paintLid,
   paintPanel,
@@ -44,7 +45,8 @@ const SMALLEST_IN_FULL = 12;
 const SKETCHES_TO_ONE_IN_FULL = 12;
 const LARGEST_SPECK = 14;
 
-/** With more in view than this, only the selected agent is named. */
+/** With more in view than these, the nameless members of groups go unlabelled, and then all agents. */
+const LARGEST_NUMBERED_CROWD = 16;
 const LARGEST_NAMED_CROWD = 60;
 
 /** The opacity of what a player only remembers. */
@@ -69,6 +71,8 @@ export class View {
     /** @type {Sighting[]} Nearest first. */
     this.sightings = [];
     this.inFull = MOST_IN_FULL;
+    /** @type {{paint(context: CanvasRenderingContext2D, camera: Camera): void}[]} Laid on the floor. */
+    this.layers = [];
   }
 
   /**
@@ -142,6 +146,7 @@ export class View {
     const context = freshContext(this.canvas, "#eef0f3");
     context.lineCap = context.lineJoin = "round";
     paintFloor(context, camera, scene, time);
+    for (const layer of this.layers) layer.paint(context, camera);
     if (agent !== null && stance) {
       const { walls, entities } = scene;
       paintFieldOfView(context, camera, { agent: entities[agent], stance, walls, time });
@@ -200,12 +205,14 @@ export class View {
       const rank = entity.figure === null ? 0 : nearerAgents++;
       const paint = () => {
         context.globalAlpha = entity.isOutOfSight ? REMEMBERED : 1;
-        if (entity.figure === null) paintThing(context, camera, stance, entity.colour);
-        else this.paintAgent(context, sighting, rank);
+        if (entity.figure !== null) this.paintAgent(context, sighting, rank);
+        else if (entity.isDesk && !stance.isHeld) paintDesk(context, camera, stance, entity.colour);
+        else paintThing(context, camera, stance, entity.colour);
         context.globalAlpha = 1;
       };
       // Seen from above all depths are equal, and a thing should lie on top of its holder.
-      const depth = camera.isPlan ? -stance.position[2] : foot.depth;
+      // A desk goes over the counter that it may stand in.
+      const depth = camera.isPlan ? -stance.position[2] : foot.depth - (entity.isDesk ? 0.6 : 0);
       jobs.push({ depth, paint });
     }
     for (const { paint } of jobs.sort((one, other) => other.depth - one.depth)) paint();
@@ -258,26 +265,52 @@ export class View {
       if (isBeingRead) labeller.bubble(speech.text, top);
     }
 
-    const others = sightings.length <= LARGEST_NAMED_CROWD ? sightings : [];
-    const named = new Set([
-      ...sightings.filter(({ number }) => number === agent),
-      ...others.filter(({ entity }) => entity.figure !== null),
-      ...others,
-    ]);
-    for (const { entity, stance, top, foot } of named) {
-      const beneath = { x: foot.x, y: foot.y + 24 };
-      const anchors = stance.isHeld ? [beneath] : [top, beneath];
-      labeller.label(entity.name, anchors, entity.figure === null ? "thing" : "agent");
-    }
+    // In a crowd, it matters more where they are than who they are.
+    const isCrowded = sightings.length > LARGEST_NUMBERED_CROWD;
+    this.labelEntities(labeller, sightings.filter(({ number }) => number === agent));
+    if (isCrowded) this.labelPlaces(labeller);
+    const extras = isCrowded ? namesOfExtras(sightings) : new Set();
+    const others = sightings.filter((it) => it.number !== agent && !extras.has(it.entity.name));
+    const agents = others.filter(({ entity }) => entity.figure !== null);
+    if (agents.length <= LARGEST_NAMED_CROWD) this.labelEntities(labeller, agents);
+    const things = others.filter(({ entity }) => entity.figure === null);
+    if (things.length <= LARGEST_NAMED_CROWD) this.labelEntities(labeller, things);
     for (const { entity, spot } of this.misplaced()) {
       const point = camera.project(raised(spot, 0));
       if (camera.sees(point, 0))
         labeller.label(`${scene.entities[entity].name}?`, [point], "belief");
     }
-    for (const { name, outline } of current(scene.places, time)) {
+    if (!isCrowded) this.labelPlaces(labeller);
+  }
+
+  /**
+   * @param {Labeller} labeller
+   * @param {Sighting[]} sightings
+   */
+  labelEntities(labeller, sightings) {
+    for (const { entity, stance, top, foot } of sightings) {
+      const beneath = { x: foot.x, y: foot.y + 24 };
+      const anchors = stance.isHeld ? [beneath] : [top, beneath];
+      labeller.label(entity.name, anchors, entity.figure === null ? "thing" : "agent");
+    }
+  }
+
+  /** @param {Labeller} labeller */
+  labelPlaces(labeller) {
+    const { camera } = this;
+    for (const { name, outline } of current(this.scene.places, this.playback.time)) {
       const [[left, bottom], [right, top]] = boundsOf(outline);
       const point = camera.project([(left + right) / 2, 0.7 * bottom + 0.3 * top, 0]);
       if (camera.sees(point, 0)) labeller.label(name, [point], "place");
     }
   }
+}
+
+/**
+ * The names that are only labels with numbers, such as `crowd[3]` and `guest#2`, and `guest` with them.
+ * @param {Sighting[]} sightings
+ */
+function namesOfExtras(sightings) {
+  const matches = sightings.map(({ entity }) => /^(.+?)(?:#\d+|\[\d+\])+$/.exec(entity.name));
+  return new Set(matches.flatMap((match) => match ?? []));
 }

@@ -3,6 +3,7 @@
 //! Entities and occurrences keep their numbers.
 
 mod journal;
+mod looks;
 mod misbeliefs;
 mod occurrences;
 mod rooms;
@@ -36,6 +37,7 @@ pub(crate) fn scene_of<'a>(
         let body = program.types[world.entities[agent].ty].body;
         entities[agent.index()].figure = Some(bodies.insert_full(body).0);
     }
+    looks::dress(run, &mut entities);
     let figure = |body| Figure::new(Skeleton::new(&program.anatomy, body));
 
     let (mut places, walls) = (run.places(), run.walls());
@@ -195,13 +197,21 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
 
     /// The places that are on the map.
     fn places(self) -> Vec<Place> {
-        let mut places = Vec::new();
+        let (mut places, mut kinds) = (Vec::new(), IndexSet::new());
         for &id in self.world.entities.ever(TypeId::PLACE) {
+            let ty = self.world.entities[id].ty;
+            let tint = kinds.insert_full((ty, (ty == TypeId::PLACE).then_some(id))).0;
             for (from, until, area) in
                 self.periods(id, &[TableId::AREA], |at| self.world.area(id, at))
             {
-                let place =
-                    |(outline, holes)| Place { name: self.name(id), outline, holes, from, until };
+                let place = |(outline, holes)| Place {
+                    name: self.name(id),
+                    tint,
+                    outline,
+                    holes,
+                    from,
+                    until,
+                };
                 places.extend(parts(area).map(place));
             }
         }

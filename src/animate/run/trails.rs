@@ -43,7 +43,14 @@ pub(super) fn lay(run: Run, entities: &mut [Entity], places: &mut Vec<Place>, wa
     let layout = rooms::lay_out(rooms.len(), &stays, below_the_map(run, places, walls));
     for (room, outline) in rooms.into_iter().zip(layout.outlines) {
         let name = room.map_or(NOWHERE.to_owned(), |room| run.name(room));
-        places.push(Place { name, outline, holes: Vec::new(), from: 0, until: run.for_ever() });
+        places.push(Place {
+            name,
+            tint: places.len(),
+            outline,
+            holes: Vec::new(),
+            from: 0,
+            until: run.for_ever(),
+        });
     }
 
     let mut seats = guests.into_iter().zip(stays).zip(layout.seats).peekable();
@@ -67,6 +74,7 @@ pub(super) fn lay(run: Run, entities: &mut [Entity], places: &mut Vec<Place>, wa
                 }
             }
         }
+        trail.thin();
     }
 }
 

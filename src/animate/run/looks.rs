@@ -1,0 +1,41 @@
+//! What tells the parts of a large cast apart: desks that look like desks, and staff in uniform.
+
+use indexmap::IndexMap;
+
+use super::Run;
+use crate::animate::scene::Entity;
+use crate::ir::{Id, Op, Type, TypeId};
+
+/// Among more agents than this, a colour cannot say who somebody is, so it says what.
+const LARGEST_CAST_OF_INDIVIDUALS: usize = 30;
+
+/// None is among the colours of individuals.
+const UNIFORMS: [&str; 5] = ["#14306e", "#f2e205", "#f7f7f7", "#111418", "#7a1030"];
+const DESK: &str = "#3f6fb5";
+
+pub(super) fn dress(run: Run, entities: &mut [Entity]) {
+    let (program, all) = (run.program, &run.world.entities);
+    let steps = program.scripts.iter().flat_map(|script| &script.instructions);
+    for step in steps {
+        // A step that takes any `Thing` says nothing of what most things are.
+        if let Op::Queue { desk, .. } = &step.op
+            && let Type::Entity(ty) = desk.ty
+            && !matches!(ty, TypeId::ENTITY | TypeId::THING)
+        {
+            all.ever(ty).iter().for_each(|id| entities[id.index()].is_desk = true);
+        }
+    }
+
+    let agents = all.ever(TypeId::AGENT);
+    if agents.len() <= LARGEST_CAST_OF_INDIVIDUALS {
+        return;
+    }
+    let mut trades: IndexMap<TypeId, Vec<usize>> = IndexMap::new();
+    agents.iter().for_each(|&id| trades.entry(all[id].ty).or_default().push(id.index()));
+    let public = trades.iter().max_by_key(|(_, members)| members.len()).map(|(ty, _)| *ty);
+    let staff = trades.iter().filter(|(ty, _)| Some(**ty) != public);
+    for ((_, members), uniform) in staff.zip(UNIFORMS) {
+        members.iter().for_each(|&member| entities[member].colour = uniform);
+    }
+    entities.iter_mut().filter(|it| it.is_desk).for_each(|desk| desk.colour = DESK);
+}
