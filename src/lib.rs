@@ -50,6 +50,8 @@ mod graph;
 mod ir;
 mod lang;
 mod ledger;
+#[cfg(feature = "cli")]
+mod lsp;
 mod pddl;
 mod plan;
 mod pose;

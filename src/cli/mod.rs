@@ -11,6 +11,7 @@ mod files;
 mod fmt;
 mod game;
 mod graph;
+mod lsp;
 mod new;
 mod output;
 mod plan;
@@ -42,6 +43,8 @@ enum Command {
     Check(check::CheckArgs),
     /// Lay scenarios out in the standard way
     Fmt(fmt::FmtArgs),
+    /// Serve an editor, by the Language Server Protocol
+    Lsp(lsp::LspArgs),
     /// Start a scenario from a small one that runs
     New(new::NewArgs),
     /// Print a script with which a shell completes evt's commands
@@ -68,7 +71,7 @@ enum Command {
     Strings(strings::StringsArgs),
     /// Solve a PDDL task with the agents' planner
     Plan(plan::PlanArgs),
-    #[command(hide = true, aliases = ["resume", "lsp"])]
+    #[command(hide = true, aliases = ["resume"])]
     Serve {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         rest: Vec<String>,
@@ -81,6 +84,7 @@ pub fn main() -> ExitCode {
     let outcome = crate::stack::with_room(|| match &command {
         Command::Check(args) => check::run(args),
         Command::Fmt(args) => fmt::run(args),
+        Command::Lsp(_) => lsp::run(),
         Command::New(args) => new::run(args),
         Command::Completions(args) => completions::run(args),
         Command::Explain(args) => explain::run(args),

@@ -3,11 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::Compiler;
+use super::index::Among;
 use super::symbols::Layer;
 use crate::ir::{
     Action, ActionId, Angles, BodyId, ExprKind, JointId, Movement, PartId, Phase, Type, TypeId,
 };
 use crate::source::{Code, Diagnostic, Span, listed};
+use crate::syntax::Kind;
 use crate::syntax::ast::{self, ActionClause, MotionUse, Name};
 
 /// For a joint, and whether it reaches: what first gave it a target in a phase, and any angles.
@@ -112,7 +114,7 @@ impl Compiler<'_> {
         }
         self.scope.bind_word("self", Type::Entity(by), written.by.span);
         for (param, ty) in written.params.iter().zip(self.program.actions[id].params.clone()) {
-            self.scope.bind(&param.name, ty);
+            self.bind(&param.name, ty);
         }
         let (mut needs, mut moves, mut phases, mut seen) =
             (Vec::new(), None, Vec::new(), Vec::new());
@@ -147,6 +149,7 @@ impl Compiler<'_> {
     }
 
     fn part_of(&mut self, ty: TypeId, name: &Name) -> Option<PartId> {
+        self.mention(name, Among::Shared(Kind::Part));
         let body = self.body_of(ty, name.span)?;
         let anatomy = &self.program.anatomy;
         let parts: indexmap::IndexSet<PartId> =
@@ -231,6 +234,7 @@ impl Compiler<'_> {
                 phase.reaches.push((self.joint_of(body, joint, name.span)?.id, target));
             }
             MotionUse::Named(name) => {
+                self.mention(name, Among::Motions);
                 let motion = self.resolve(|names| &names.motions, name, "motion")?;
                 let body = self.body_of(by, name.span)?;
                 for (joint, angles) in self.program.anatomy.motions[motion].targets.clone() {

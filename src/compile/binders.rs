@@ -29,7 +29,7 @@ impl Compiler<'_> {
         self.check_count(written.iter().map(|variable| variable.name.span), "variables");
         let variables = written.iter().map(|variable| {
             let domain = self.domain(&variable.ty);
-            let slot = self.scope.bind(&variable.name, domain.map_or(Type::Unknown, Domain::ty));
+            let slot = self.bind(&variable.name, domain.map_or(Type::Unknown, Domain::ty));
             let domain = domain.unwrap_or(Domain::Entities(TypeId::ENTITY));
             Variable { name: variable.name.text.clone(), slot, domain, shortcuts: Vec::new() }
         });

@@ -1,5 +1,6 @@
 //! Lowers bodies and motions.
 
+use super::index::Among;
 use super::order::dependencies_first;
 use super::schema::Types;
 use super::{Compiler, Scope};
@@ -8,6 +9,7 @@ use crate::ir::{
     Type,
 };
 use crate::source::{Code, Span};
+use crate::syntax::Kind;
 use crate::syntax::ast::{self, Item, JointClause, Member, Name};
 
 const MAX_JOINTS: usize = 256;
@@ -37,6 +39,7 @@ impl Compiler<'_> {
             for member in &declaration.members {
                 let Member::Body(name) = member else { continue };
                 self.once(&mut seen, "`body`", name.span);
+                self.mention(name, Among::Bodies);
                 body = self.resolve(|names| &names.bodies, name, "body");
                 if body.is_none() {
                     self.symbols.orphans.insert(ty);
@@ -64,6 +67,7 @@ impl Compiler<'_> {
         }
         let written = &written[..written.len().min(MAX_JOINTS)];
         self.check_distinct(written.iter().map(|joint| &joint.name));
+        written.iter().for_each(|joint| self.introduce(&joint.name, Kind::Joint, 0));
         let mut parents: Vec<Option<usize>> =
             written.iter().map(|joint| self.parent_joint(joint, written)).collect();
         let edges: Vec<_> =
@@ -92,6 +96,7 @@ impl Compiler<'_> {
 
     fn parent_joint(&mut self, joint: &ast::Joint, all: &[ast::Joint]) -> Option<usize> {
         let parent = joint.parent.as_ref()?;
+        self.mention(parent, Among::Shared(Kind::Joint));
         let position = all.iter().position(|other| other.name.text == parent.text);
         if position.is_none() {
             let hint = self.hint(parent, all.iter().map(|other| other.name.text.as_str()));
@@ -109,6 +114,7 @@ impl Compiler<'_> {
         for clause in &written.clauses {
             let word = match &clause.node {
                 JointClause::Part(part) => {
+                    self.introduce(part, Kind::Part, 0);
                     joint.part = Some(self.add_part(&part.text));
                     "`part`"
                 }
@@ -243,6 +249,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn joint_named(&mut self, name: &Name) -> Option<JointId> {
+        self.mention(name, Among::Shared(Kind::Joint));
         let joint = self.symbols.joints.get(&name.text).copied();
         if joint.is_none() {
             let hint = self.hint(name, self.symbols.joints.keys().map(String::as_str));

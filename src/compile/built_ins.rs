@@ -1,6 +1,7 @@
 //! The functions that come with the language.
 
 use super::Compiler;
+use super::index::Among;
 use super::operators::{held, real};
 use super::types::{dimension, invalid};
 use crate::ir::{
@@ -177,6 +178,7 @@ impl Compiler<'_> {
         let args = self.values_of(call, 2)?;
         let agent = self.matching(args[0], Type::AGENT);
         let name = self.bare_name(args[1], "an action")?;
+        self.mention(&name, Among::AllActions);
         let Some(&action) = self.symbols.actions.get(&name.text).and_then(|all| all.first()) else {
             let hint = self.hint(&name, self.symbols.actions.keys().map(String::as_str));
             self.unknown(&name, "action", hint);

@@ -1,6 +1,7 @@
 //! Lowers the cells of a sheet to values.
 
 use super::Compiler;
+use super::index::Among;
 use super::operators::negated;
 use super::sheets::{Cell, word};
 use super::types::invalid;
@@ -31,7 +32,16 @@ impl Compiler<'_> {
             _ => Err("give it in the scenario instead".to_owned()),
         };
         match read {
-            Ok(kind) => Expr { kind, ty, span },
+            Ok(kind) => {
+                if let (Type::Enum(id), &ExprKind::Int(at)) = (ty, &kind) {
+                    self.mention_in_sheet(
+                        cell,
+                        |it| &it.program.enums[id].members[at as usize],
+                        Among::Members(id),
+                    );
+                }
+                Expr { kind, ty, span }
+            }
             Err(help) => self.unreadable_cell(cell, ty, &help),
         }
     }

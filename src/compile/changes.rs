@@ -1,6 +1,7 @@
 //! Lowers changes. They are written as expressions, so their shape says what they do.
 
 use super::Compiler;
+use super::index::Among;
 use super::operators::negated;
 use super::symbols::Callable;
 use super::types::dimension;
@@ -146,6 +147,10 @@ impl<'a> Compiler<'a> {
     }
 
     fn fact(&mut self, target: &ast::Expr, lower: Lower<'a>) -> Option<(TableId, Vec<Expr>)> {
+        match &target.node {
+            Written::Call(call) => self.mention(&call.name, Among::Changes),
+            _ => self.expect_call(target, Among::Changes),
+        }
         let help = match &target.node {
             Written::Field(owner, name) => {
                 let owner = self.expr(owner);
@@ -166,6 +171,7 @@ impl<'a> Compiler<'a> {
                 }
                 None => {
                     self.unknown_function(&call.name);
+                    self.salvage(call, &[]);
                     return None;
                 }
             },

@@ -2,10 +2,12 @@
 
 use super::Compiler;
 use super::changes::believer_count;
+use super::index::Among;
 use super::symbols::Callable;
 use super::types::{dimension, invalid};
 use crate::ir::{Act, Command, Expr, Extent, Measure, News, Op, Type, TypeId};
 use crate::source::{Code, Diagnostic, Span};
+use crate::syntax::Kind;
 use crate::syntax::ast::{self, ExprKind as Written};
 
 impl Compiler<'_> {
@@ -24,7 +26,7 @@ impl Compiler<'_> {
             }
             ast::Command::Let(ast::Assign { name, value }) => {
                 let value = self.expr(value);
-                Command::Let(self.scope.bind(name, value.ty), value)
+                Command::Let(self.bind(name, value.ty), value)
             }
         })
     }
@@ -42,10 +44,11 @@ impl Compiler<'_> {
         let population = ty.map(|ty| self.population(entity, ty, None));
         let is_group = entity.count.is_some();
         let ty = ty.map_or(Type::Unknown, if is_group { Type::Group } else { Type::Entity });
-        Some(Command::Spawn(self.scope.bind(&entity.name, ty), population?))
+        Some(Command::Spawn(self.bind(&entity.name, ty), population?))
     }
 
     pub(super) fn record(&mut self, ast::Assign { name, value }: &ast::Assign) -> Option<Command> {
+        self.introduce(name, Kind::Measure, 0);
         let value = self.expr(value);
         let value = match value.ty {
             Type::Int => self.coerce(value, Type::NUMBER),
@@ -92,6 +95,7 @@ impl Compiler<'_> {
             Type::Nothing => TypeId::AGENT,
             _ => return None,
         };
+        self.mention(&call.name, Among::Actions(ty));
         let Some(action) = self.find_action(ty, &call.name) else {
             return self.speech(agent, ty, call, &extent).map(Op::Command);
         };

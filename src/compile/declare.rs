@@ -28,6 +28,7 @@ impl Compiler<'_> {
             files.iter().flat_map(|file| &file.declarations).collect();
         let items = || declarations.iter().map(|declaration| &declaration.node);
         self.symbols.unread = files.iter().flat_map(|file| file.unread.iter().copied()).collect();
+        self.index_declarations(files);
         self.declare_built_ins();
         let types = self.declare_types(items());
         let declared: Vec<Declared> = items().map(|item| self.signature(item, loader)).collect();
@@ -113,6 +114,7 @@ impl Compiler<'_> {
             (Item::Test { name, lines }, _) if span.file == FileId(0) => {
                 self.lower_test(name, lines)
             }
+            (Item::Test { name, lines }, _) => self.index_test(name, lines),
             _ => {}
         }
     }

@@ -4,6 +4,7 @@ use super::types::invalid;
 use super::{Compiler, Scope};
 use crate::ir::{Expr, ExprKind, Type};
 use crate::source::Code;
+use crate::syntax::Kind;
 use crate::syntax::ast;
 
 /// Limits on one use of a `define`, with all those that it uses.
@@ -57,11 +58,12 @@ impl Compiler<'_> {
         let define = self.symbols.defines[index].clone();
         let errors = self.errors.len();
         for (name, ty) in &define.params {
-            self.scope.bind(name, *ty);
+            self.bind(name, *ty);
         }
         self.expansion.checking = Some(index);
         let value = self.expr(&define.value);
         self.expansion.checking = None;
+        self.declared(&define.name, Kind::Define, value.ty);
         self.forbid_random(&value, "a `define`");
         if self.errors.len() > errors {
             self.symbols.broken_defines.insert(index);

@@ -1,6 +1,7 @@
 //! Lowers events and phenomena.
 
 use super::binders::{mask, shortcuts};
+use super::index::Among;
 use super::scope::Viewer;
 use super::symbols::Callable;
 use super::types::{dimension, invalid};
@@ -10,6 +11,7 @@ use crate::ir::{
     Requirement, RequirementKind, Role, RoleKind, Script, Slot, Type, TypeId,
 };
 use crate::source::{Code, Span};
+use crate::syntax::Kind;
 use crate::syntax::ast::{self, Clause, Name};
 
 const WITHOUT_POLLING: &str =
@@ -103,6 +105,7 @@ impl Compiler<'_> {
     pub(super) fn bind_roles(&mut self, event: &Event) {
         for role in &event.roles {
             let slot = self.scope.bind_word(&role.name, role.ty, role.span);
+            self.declared_role(role);
             self.scope.vacancies.extend((role.kind == RoleKind::Optional).then_some(slot));
         }
         self.scope.roles = self.scope.next_slot;
@@ -276,6 +279,7 @@ impl Compiler<'_> {
             Clause::Drama(keys) => {
                 self.check_distinct(keys.iter().map(|key| &key.name));
                 for key in keys {
+                    self.introduce(&key.name, Kind::DramaKey, 0);
                     let value = self.typed(&key.value, Type::NUMBER);
                     event
                         .drama
@@ -385,6 +389,7 @@ impl Compiler<'_> {
     }
 
     fn agent_role(&mut self, event: &Event, name: &Name) -> Option<usize> {
+        self.mention(name, Among::Values(Type::AGENT));
         let Some(position) = event.roles.iter().position(|role| role.name == name.text) else {
             let hint = self.hint(name, event.roles.iter().map(|role| role.name.as_str()));
             self.missing_name(name, format!("`{}` has no role `{}`", event.name, name.text), hint);

@@ -1,6 +1,7 @@
 //! Lowers names, literals, attributes and calls.
 
 use super::Compiler;
+use super::index::Among;
 use super::symbols::{Callable, Global};
 use super::types::{converted, invalid, is_open};
 use crate::ir::{Expr, ExprKind, Function, NamedId, Pure, Spatial, TableId, Type, TypeId};
@@ -63,6 +64,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn value_named(&mut self, name: &Name, wanted: Type) -> Expr {
+        self.mention(name, Among::Values(wanted));
         let span = name.span;
         let other = match (self.scope.find(&name.text), self.look_up(|names| &names.globals, name))
         {
@@ -108,7 +110,7 @@ impl Compiler<'_> {
         visible.map(member).collect()
     }
 
-    fn named(&self, id: NamedId, span: Span) -> Expr {
+    pub(super) fn named(&self, id: NamedId, span: Span) -> Expr {
         let population = &self.program.setup.named[id];
         let ty = match population.count {
             _ if self.symbols.untyped.contains(&id) => Type::Unknown,
@@ -207,9 +209,13 @@ impl Compiler<'_> {
         if let Written::Call(call) = &owner.node
             && let Some(Callable::Map(map)) = self.look_up(|names| &names.callables, &call.name)
         {
+            self.mention(&call.name, Among::Maps);
             return self.concept(map, call, name, span);
         }
         let owner = self.expr(owner);
+        if owner.ty == Type::Point {
+            self.mention(name, Among::Attributes(owner.ty));
+        }
         let axis =
             [("x", Pure::X), ("y", Pure::Y)].into_iter().find(|(axis, _)| *axis == name.text);
         if let (Type::Point, Some((_, axis))) = (owner.ty, axis) {
@@ -242,6 +248,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn attribute(&mut self, ty: TypeId, name: &Name) -> Option<TableId> {
+        self.mention(name, Among::Attributes(Type::Entity(ty)));
         let found = self.find_attribute(ty, &name.text);
         let mentioned = found.filter(|(_, declared)| *declared != name.span);
         self.symbols.mentioned_attributes.extend(mentioned.map(|(table, _)| table));
@@ -263,6 +270,7 @@ impl Compiler<'_> {
 
     fn call(&mut self, call: &ast::Call) -> Expr {
         let (name, span) = (&call.name.text, call.span);
+        self.mention(&call.name, Among::Functions);
         match self.look_up(|names| &names.callables, &call.name) {
             Some(Callable::Relation(table)) => {
                 let keys = self.program.tables[table].keys.clone();
@@ -291,6 +299,7 @@ impl Compiler<'_> {
             }
             None => self.unknown_function(&call.name),
         }
+        self.salvage(call, &[]);
         invalid(span)
     }
 
@@ -314,6 +323,9 @@ impl Compiler<'_> {
         types: &[Type],
         lower: fn(&mut Self, &ast::Expr, Type) -> Expr,
     ) -> Vec<Expr> {
+        if call.args.len() != types.len() {
+            self.salvage(call, types);
+        }
         let errors = self.errors.len();
         let args = match self.values_of(call, types.len()) {
             Some(args) => args.iter().zip(types).map(|(arg, ty)| lower(self, arg, *ty)).collect(),
@@ -353,6 +365,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn wrong_count(&mut self, call: &ast::Call, wanted: &str, help: &str) {
+        self.salvage(call, &[]);
         let message = format!("`{}` takes {wanted}, not {}", call.name.text, call.args.len());
         self.refuse(Code::WRONG_ARGUMENTS, call.span, message, help);
     }

@@ -9,7 +9,7 @@ use crate::source::{Code, Diagnostic, FileId, Loader, did_you_mean, listed, reso
 use crate::syntax::ast::{File, Item, Name};
 use crate::syntax::{composed, is_word_part, parse_file};
 
-const LIBRARIES: [(&str, &str); 2] = [
+pub(crate) const LIBRARIES: [(&str, &str); 2] = [
     ("std.human", include_str!("../../stdlib/human.evt")),
     ("std.everyday", include_str!("../../stdlib/everyday.evt")),
 ];
@@ -38,6 +38,7 @@ impl Compiler<'_> {
                     _ => continue,
                 };
                 self.symbols.lacks_a_file |= used.is_none();
+                self.link(declaration.span, used);
                 uses.extend(used.map(|used| (id.0 as usize, used.0 as usize)));
             }
             files.insert(id.0 as usize, file);
@@ -85,7 +86,11 @@ impl Compiler<'_> {
     pub(super) fn read(&mut self, name: &Name, loader: &dyn Loader) -> Option<FileId> {
         let path = self.path_of(name);
         let fault = match loader.read(&path) {
-            Ok(bytes) => return self.add_source(&path, &bytes),
+            Ok(bytes) => {
+                let file = self.add_source(&path, &bytes);
+                self.link(name.span, file);
+                return file;
+            }
             Err(fault) => fault,
         };
         let message = match fault.kind() {

@@ -1,5 +1,6 @@
 //! Lowers fuzzy cognitive maps.
 
+use super::index::Among;
 use rustc_hash::FxHashMap;
 
 use super::Compiler;
@@ -45,7 +46,7 @@ impl Compiler<'_> {
         // Any condition may come to watch the map.
         self.scope.is_watched = true;
         for (param, ty) in written.params.iter().zip(self.program.maps[id].params.clone()) {
-            self.scope.bind(&param.name, ty);
+            self.bind(&param.name, ty);
         }
         for (position, (_, _, initial)) in concepts_of(written).into_iter().enumerate() {
             self.program.maps[id].concepts[position].initial =
@@ -112,6 +113,7 @@ impl Compiler<'_> {
     }
 
     fn activation(&mut self, name: &Name, slope: Option<&ast::Expr>) -> Activation {
+        self.mention(name, Among::Words(&["identity", "sigmoid", "tanh", "bivalent", "trivalent"]));
         match (name.text.as_str(), slope) {
             ("sigmoid", Some(slope)) => {
                 return Activation::Sigmoid(self.steady(slope, Type::NUMBER, "a map"));
@@ -129,6 +131,7 @@ impl Compiler<'_> {
     }
 
     fn update_rule(&mut self, name: &Name) -> Update {
+        self.mention(name, Among::Words(&["kosko", "modified", "rescaled"]));
         match name.text.as_str() {
             "modified" => return Update::Modified,
             "rescaled" => return Update::Rescaled,
@@ -143,6 +146,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn concept_named(&mut self, map: MapId, name: &Name) -> Option<usize> {
+        self.mention(name, Among::Concepts(map));
         let position = self.symbols.concepts[map].get(&name.text).copied();
         let map = &self.program.maps[map];
         if position.is_none() {

@@ -16,6 +16,7 @@ mod defines;
 mod events;
 mod expr;
 mod floor_plan;
+mod index;
 mod lengths;
 mod lints;
 mod load;
@@ -42,6 +43,8 @@ mod weights;
 use std::collections::BTreeMap;
 
 pub(crate) use bodies::fold;
+pub(crate) use index::{Index, Meaning, Suggestion, compile_indexed};
+pub(crate) use load::LIBRARIES;
 pub(crate) use scope::Scope;
 pub(crate) use snippets::Snippet;
 pub(crate) use symbols::Symbols;
@@ -52,7 +55,7 @@ use crate::stack::with_room;
 use crate::syntax::MAX_ERRORS;
 
 impl Code {
-    const UNKNOWN_NAME: Code = Code(101);
+    pub const UNKNOWN_NAME: Code = Code(101);
     const DUPLICATE: Code = Code(102);
     const UNREADABLE: Code = Code(103);
     const CIRCULAR: Code = Code(104);
@@ -103,6 +106,7 @@ struct Compiler<'a> {
     expansion: defines::Expansion,
     phrases: BTreeMap<Span, PhraseForm>,
     errors: Vec<Diagnostic>,
+    index: Option<Box<Index>>,
 }
 
 impl<'a> Compiler<'a> {
@@ -115,6 +119,7 @@ impl<'a> Compiler<'a> {
             expansion: Default::default(),
             phrases: BTreeMap::new(),
             errors: Vec::new(),
+            index: None,
         }
     }
 

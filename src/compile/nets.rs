@@ -1,5 +1,6 @@
 //! Lowers goal nets, and the choices that nets and bodies share.
 
+use super::index::Among;
 use indexmap::IndexMap;
 
 use super::Compiler;
@@ -66,6 +67,7 @@ impl Compiler<'_> {
             });
             net.manager = Some(manager);
         }
+        self.index_states(id, written);
         let states = states_of(written);
         for clause in &written.clauses {
             self.scope.next_slot = self.scope.roles;
@@ -137,6 +139,7 @@ impl Compiler<'_> {
             }
             ast::Chooser::Map(call) => call,
         };
+        self.mention(&call.name, Among::Maps);
         let Callable::Map(map) = self.resolve(|names| &names.callables, &call.name, "map")? else {
             let help = "a choice is made by `chance`, by `player someone` or by an `fcm`";
             self.refuse(
@@ -188,18 +191,19 @@ impl Compiler<'_> {
 /// Every state, with where it is first named.
 fn states_of(net: &Declared) -> IndexMap<&str, Span> {
     let mut states = IndexMap::from([("start", net.name.span), ("end", net.name.span)]);
-    for clause in &net.clauses {
-        let names: Vec<&Name> = match &clause.node {
-            NetClause::Manager(_) => continue,
-            NetClause::State { name, .. } => vec![name],
-            NetClause::Transition { inputs, outputs, .. } => inputs.iter().chain(outputs).collect(),
-            NetClause::Choice { inputs, arms, .. } => {
-                inputs.iter().chain(arms.iter().flat_map(|arm| &arm.outputs)).collect()
-            }
-        };
-        for name in names {
-            states.entry(&name.text).or_insert(name.span);
-        }
+    for name in net.clauses.iter().flat_map(|clause| states_in(&clause.node)) {
+        states.entry(&name.text).or_insert(name.span);
     }
     states
+}
+
+pub(super) fn states_in(clause: &NetClause) -> Vec<&Name> {
+    match clause {
+        NetClause::Manager(_) => Vec::new(),
+        NetClause::State { name, .. } => vec![name],
+        NetClause::Transition { inputs, outputs, .. } => inputs.iter().chain(outputs).collect(),
+        NetClause::Choice { inputs, arms, .. } => {
+            inputs.iter().chain(arms.iter().flat_map(|arm| &arm.outputs)).collect()
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::Compiler;
 use super::expr::counted;
+use super::index::Among;
 use super::symbols::Callable;
 use super::types::invalid;
 use crate::ir::{
@@ -36,7 +37,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn event_call(&mut self, call: &ast::Call) -> Option<Call> {
-        let event = self.event_named(&call.name)?;
+        let event = self.event_named(call)?;
         let roles = self.roles_of(event);
         let args = self.terms(call, &roles, Self::typed)?;
         for (role, _) in roles.iter().zip(&args).filter(|(_, arg)| arg.is_none()) {
@@ -50,7 +51,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn pattern(&mut self, call: &ast::Call) -> Option<Pattern> {
-        let event = self.event_named(&call.name)?;
+        let event = self.event_named(call)?;
         let terms = self.terms(call, &self.roles_of(event), Self::term)?;
         Some(Pattern { event, terms })
     }
@@ -65,6 +66,7 @@ impl Compiler<'_> {
     }
 
     fn pattern_in(&mut self, expr: &ast::Expr) -> Option<Pattern> {
+        self.expect_call(expr, Among::Events);
         let call = self.call_in(expr, "an event with its roles")?;
         self.pattern(call)
     }
@@ -91,10 +93,14 @@ impl Compiler<'_> {
         }
     }
 
-    fn event_named(&mut self, name: &Name) -> Option<EventId> {
-        let text = &name.text;
+    fn event_named(&mut self, call: &ast::Call) -> Option<EventId> {
+        let (name, text) = (&call.name, &call.name.text);
+        self.mention(name, Among::Events);
         let hint = match self.look_up(|names| &names.callables, name) {
-            Some(Callable::Event(event)) => return Some(event),
+            Some(Callable::Event(event)) => {
+                self.mention_labels(call, Among::Roles(event));
+                return Some(event);
+            }
             Some(Callable::Relation(_)) => {
                 Some(format!("`{text}` is a relation; `set {text}(...)` changes it"))
             }
@@ -111,6 +117,7 @@ impl Compiler<'_> {
             }
         };
         self.unknown(name, "event", hint);
+        self.salvage(call, &[]);
         None
     }
 
@@ -159,6 +166,7 @@ impl Compiler<'_> {
         }
         let is_miscounted = is_surplus || given[..positional].iter().any(Option::is_none);
         if is_miscounted {
+            self.salvage(call, &params.iter().map(|param| param.ty).collect::<Vec<_>>());
             let names: Vec<&str> =
                 params[..positional].iter().map(|param| param.name.as_str()).collect();
             let help =
@@ -213,6 +221,7 @@ impl Compiler<'_> {
         let args = self.values_of(call, 2)?;
         let pattern = self.asked_pattern(args[0])?;
         let name = self.bare_name(args[1], "a state")?;
+        self.mention(&name, Among::States(pattern.event));
         let event = &self.program.events[pattern.event];
         if event.kind != EventKind::Net {
             let message = format!("`{}` is not a net, so it has no states", event.name);
@@ -247,12 +256,15 @@ impl Compiler<'_> {
 
     fn norm_pattern(&mut self, call: &ast::Call) -> Option<(NormId, Terms)> {
         let arg = self.values_of(call, 1)?[0];
+        self.expect_call(arg, Among::Norms);
         let inner = self.call_in(arg, "a norm with its variables")?;
+        self.mention(&inner.name, Among::Norms);
         let Some(norm) = self.resolve(|names| &names.rules, &inner.name, "norm")? else {
             let message = format!("`{}` is not a norm, so it cannot be breached", inner.name.text);
             self.refuse(Code::WRONG_TYPE, inner.name.span, message, "");
             return None;
         };
+        self.mention_labels(inner, Among::NormVariables(norm));
         let variables = self.program.norms[norm].variables.variables.iter();
         let params: Vec<Parameter> = variables
             .map(|it| Parameter {

@@ -8,6 +8,7 @@ use crate::ir::{
     Type,
 };
 use crate::source::{Code, Span};
+use crate::syntax::Kind;
 use crate::syntax::ast::{self, Clause, Headed, Name, Spanned};
 
 type Declared = Headed<Spanned<Clause>>;
@@ -187,6 +188,9 @@ impl Compiler<'_> {
     }
 
     pub(super) fn declare_norm(&mut self, norm: &Declared) -> NormId {
+        for param in &norm.params {
+            self.introduce(&param.name, Kind::Variable, self.program.norms.next_id().0);
+        }
         self.scope = Scope::default();
         let variables =
             Binder { variables: self.bind_variables(&variables_of(norm)), filters: Vec::new() };

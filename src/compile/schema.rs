@@ -1,5 +1,6 @@
 //! Declares types, enums, attributes, relations and params.
 
+use super::index::Among;
 use super::order::dependencies_first;
 use super::symbols::{Callable, Global, Layer};
 use super::types::invalid;
@@ -9,6 +10,7 @@ use crate::ir::{
     Type, TypeId, Visibility,
 };
 use crate::source::{Code, Diagnostic, Span, listed};
+use crate::syntax::Kind;
 use crate::syntax::ast::{self, Item, Member, Name, TypeDeclaration, TypeName};
 
 const MAX_TYPE_DEPTH: usize = 64;
@@ -137,6 +139,7 @@ impl Compiler<'_> {
         self.declare(|names| &mut names.types, name, Type::Enum(id));
         let layer = self.symbols.layer(name.span);
         for (position, member) in members.iter().enumerate() {
+            self.introduce(member, Kind::Member, id.0);
             let namesakes = self.symbols.members.entry(member.text.clone()).or_default();
             if namesakes.last().is_none_or(|last| last.0 != id) {
                 namesakes.push((id, position, layer));
@@ -187,7 +190,10 @@ impl Compiler<'_> {
             Layer::BuiltIn
         };
         match self.symbols.types.get(&parent.text, below) {
-            Some(Type::Entity(hidden)) if found == ty => Some(hidden),
+            Some(Type::Entity(hidden)) if found == ty => {
+                self.mention(parent, Among::Types(below));
+                Some(hidden)
+            }
             _ => Some(found),
         }
     }

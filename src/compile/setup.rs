@@ -1,5 +1,6 @@
 //! Lowers `world` blocks to the program that builds the starting world.
 
+use super::index::Among;
 use super::order::dependencies_first;
 use super::schema::needs_entities;
 use super::sheets::{Cell, Sheet, word};
@@ -61,6 +62,7 @@ impl Compiler<'_> {
             for (at, cell) in
                 sheet.rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.get(column)?)))
             {
+                self.introduce_row(cell);
                 self.symbols
                     .rows
                     .entry(cell.text.clone())
@@ -187,6 +189,10 @@ impl Compiler<'_> {
                 None if cell.text.is_empty() => None,
                 None => self.attribute(ty, &cell.name()),
             };
+            if let Some(table) = table {
+                let among = Among::Attributes(Type::Entity(ty));
+                self.mention_in_sheet(cell, |it| &it.program.tables[table].name, among);
+            }
             if table.is_some() && columns.contains(&table) {
                 self.refuse(
                     Code::BAD_SHEET,

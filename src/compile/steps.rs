@@ -1,6 +1,7 @@
 //! Lowers blocks of steps to flat scripts, and estimates how long they take.
 
 use super::Compiler;
+use super::index::Among;
 use super::scope::Viewer;
 use crate::ir::{
     Call, Command, Estimate, Expr, ExprKind, Instruction, Items, News, Op, Pc, RoleKind, Script,
@@ -55,7 +56,10 @@ impl Compiler<'_> {
             StepKind::Command(command) => Op::Command(self.command(command)?),
             StepKind::Record(measure) => Op::Command(self.record(measure)?),
             StepKind::Act { agent, call, extent } => self.act(agent, call, extent, span)?,
-            StepKind::Call(call) => Op::Call(self.event_call(call)?),
+            StepKind::Call(call) => {
+                self.mention(&call.name, Among::Steps);
+                Op::Call(self.event_call(call)?)
+            }
             StepKind::Wait(length) => Op::Wait(self.length(length)),
             StepKind::WaitUntil(condition) => Op::WaitUntil(self.condition(condition)),
             StepKind::Fail(why) => {
@@ -298,7 +302,7 @@ impl Compiler<'_> {
                 self.mismatch(&group, "a group", Some(hint)).ty
             }
         };
-        let slot = self.scope.bind(name, ty);
+        let slot = self.bind(name, ty);
         if let ExprKind::Slot(role) = group.kind
             && role.0 < self.scope.roles
         {

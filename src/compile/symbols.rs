@@ -122,8 +122,12 @@ impl<T> Default for Names<T> {
 
 impl<T: Copy> Names<T> {
     pub fn get(&self, name: &str, from: Layer) -> Option<T> {
-        let mut visible = self.0[..=from as usize].iter().rev();
-        visible.find_map(|layer| layer.get(name)).map(|(value, _)| *value)
+        self.entry(name, from).map(|(value, _)| value)
+    }
+
+    /// What a name stands for, and where it is declared.
+    pub fn entry(&self, name: &str, from: Layer) -> Option<(T, Span)> {
+        self.0[..=from as usize].iter().rev().find_map(|layer| layer.get(name)).copied()
     }
 
     /// Like `get`, for a name that the source mentions.

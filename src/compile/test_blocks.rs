@@ -1,6 +1,7 @@
 //! Lowers `test` blocks.
 
 use super::Compiler;
+use super::index::Among;
 use super::symbols::Global;
 use crate::ir::{ExprKind, ParamId, Test, TestLine, Type};
 use crate::source::Code;
@@ -65,6 +66,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn param_named(&mut self, name: &Name) -> Option<ParamId> {
+        self.mention(name, Among::Params);
         if let Some(Global::Param(id)) = self.look_up(|names| &names.globals, name) {
             return Some(id);
         }

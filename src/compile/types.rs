@@ -1,6 +1,7 @@
 //! Type names, and which types fit which.
 
 use super::Compiler;
+use super::index::Among;
 use crate::ir::{Dimension, Expr, ExprKind, Function, Pure, Type, TypeId};
 use crate::source::{Code, Diagnostic, Span};
 use crate::syntax::ast::{self, Name};
@@ -36,6 +37,7 @@ pub(super) fn is_open(ty: Type) -> bool {
 
 impl Compiler<'_> {
     pub(super) fn type_named(&mut self, name: &Name) -> Type {
+        self.mention(name, Among::Types(self.symbols.layer(name.span)));
         self.resolve(|symbols| &symbols.types, name, "type").unwrap_or(Type::Unknown)
     }
 

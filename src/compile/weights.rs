@@ -1,5 +1,6 @@
 //! Reads a map's edges from a matrix with names on both edges, from row to column.
 
+use super::index::Among;
 use rustc_hash::FxHashMap;
 
 use super::Compiler;
@@ -64,6 +65,11 @@ impl Compiler<'_> {
         let mut first_seen: FxHashMap<usize, Span> = FxHashMap::default();
         let concept = |cell: &Cell| {
             let concept = self.concept_spelt(id, spellings, cell)?;
+            self.mention_in_sheet(
+                cell,
+                |it| &it.program.maps[id].concepts[concept].name,
+                Among::Concepts(id),
+            );
             let first = *first_seen.entry(concept).or_insert(cell.span);
             if first == cell.span {
                 return Some(concept);

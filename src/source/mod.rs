@@ -11,5 +11,5 @@ pub(crate) use decode::MAX_FILE_BYTES;
 pub(crate) use diagnostic::{Code, Diagnostic, Severity};
 pub(crate) use loader::{Loader, resolve_path};
 pub(crate) use render::{Colour, render, render_json, render_short};
-pub(crate) use source_map::{FileId, SourceMap, Span};
-pub(crate) use spelling::{closest, did_you_mean, listed};
+pub(crate) use source_map::{FileId, SourceFile, SourceMap, Span};
+pub(crate) use spelling::{closest, did_you_mean, listed, spelling_in};

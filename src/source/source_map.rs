@@ -41,10 +41,7 @@ pub(crate) struct SourceMap {
 
 impl SourceMap {
     pub fn add(&mut self, name: &str, text: String) -> FileId {
-        let breaks = text.match_indices(['\n', '\r']).map(|(offset, _)| offset);
-        let breaks = breaks.filter(|&offset| !text[offset..].starts_with("\r\n"));
-        let line_starts = std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect();
-        self.files.push(SourceFile { name: name.to_owned(), text, line_starts });
+        self.files.push(SourceFile::new(name, text));
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -95,6 +92,13 @@ impl SourceMap {
 }
 
 impl SourceFile {
+    pub fn new(name: &str, text: String) -> SourceFile {
+        let breaks = text.match_indices(['\n', '\r']).map(|(offset, _)| offset);
+        let breaks = breaks.filter(|&offset| !text[offset..].starts_with("\r\n"));
+        let line_starts = std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect();
+        SourceFile { name: name.to_owned(), text, line_starts }
+    }
+
     /// The line that holds a byte, from 0.
     pub fn line_at(&self, offset: usize) -> usize {
         self.line_starts.partition_point(|&start| start as usize <= offset).saturating_sub(1)

@@ -30,6 +30,11 @@ pub(crate) fn did_you_mean<'a>(
     closest(name, candidates).map(|other| format!("did you mean `{other}`?"))
 }
 
+/// The word that a hint from [`did_you_mean`] offers.
+pub(crate) fn spelling_in(hint: &str) -> Option<&str> {
+    hint.strip_prefix("did you mean `")?.strip_suffix("`?").filter(|word| !word.contains('`'))
+}
+
 /// "a", "a or b", "a, b or c".
 pub(crate) fn listed(items: &[String], conjunction: &str) -> String {
     match items {

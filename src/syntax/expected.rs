@@ -87,7 +87,7 @@ impl Builder<'_> {
 }
 
 /// How far a strict parse gets, and the rules that it tried there.
-fn first_obstacle(rule: Rule, text: &str) -> (usize, Vec<Rule>) {
+pub(super) fn first_obstacle(rule: Rule, text: &str) -> (usize, Vec<Rule>) {
     let Err(error) = Grammar::parse(rule, text) else { return (0, Vec::new()) };
     let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
     match error.variant {

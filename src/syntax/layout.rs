@@ -5,6 +5,8 @@
 mod braces;
 mod characters;
 
+pub(super) use braces::starts_declaration;
+
 use super::MAX_ERRORS;
 use crate::source::{Code, Diagnostic, FileId, Span};
 

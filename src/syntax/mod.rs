@@ -1,6 +1,7 @@
 //! From text to a tree with spans and comments. Broken input still yields a tree, beside its errors.
 
 pub(crate) mod ast;
+mod cursor;
 mod declarations;
 mod expected;
 mod expressions;
@@ -8,16 +9,19 @@ mod expressions;
 mod format;
 mod layout;
 mod literals;
+mod outline;
 mod parts;
 mod steps;
 
 use pest::Parser as _;
 
+pub(crate) use cursor::{CURSOR, Cursor, is_name, is_word, places_of};
 #[cfg(feature = "cli")]
 pub(crate) use format::format;
 pub(crate) use layout::is_unfinished;
 pub(crate) use layout::is_word_part;
 pub(crate) use literals::read_quantity;
+pub(crate) use outline::{Heading, Kind, outline};
 pub(crate) use parts::composed;
 
 use crate::source::{Code, Diagnostic, FileId, Span};

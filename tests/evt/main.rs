@@ -17,6 +17,7 @@ mod floor_plans;
 mod fmt;
 mod formats;
 mod graph;
+mod lsp;
 mod maps;
 mod mixtures;
 mod net_checks;

@@ -6,7 +6,7 @@ use crate::source::{Code, Diagnostic, FileId, Span};
 
 /// Whether a line looks like the first of a declaration: at the margin, a keyword, and then no `:`
 /// or `=` to make that keyword an attribute's name.
-pub(super) fn starts_declaration(line: &str) -> bool {
+pub(in crate::syntax) fn starts_declaration(line: &str) -> bool {
     let length = line.bytes().take(12).take_while(u8::is_ascii_lowercase).count();
     let (word, rest) = line.split_at(length);
     let opens = |c: char| c.is_alphabetic() || c == '"' || c == '{';
