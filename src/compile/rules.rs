@@ -236,6 +236,8 @@ impl Compiler<'_> {
             }
         }
         if !has_content {
+            self.scope = Scope::default();
+            self.trigger(&params, &whens);
             self.lacks(
                 span,
                 &norm.name,

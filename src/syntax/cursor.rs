@@ -17,7 +17,7 @@ pub(crate) const CURSOR: &str = "ǃcursorǃ";
 /// What may have to follow the name itself, before its brackets close.
 const NAME_ENDINGS: [&str; 3] = ["", "()", " then 0 else 0"];
 /// What may have to follow once they have.
-const ITEM_ENDINGS: [&str; 12] = [
+const ITEM_ENDINGS: [&str; 13] = [
     "",
     " {}",
     " = 0",
@@ -30,6 +30,7 @@ const ITEM_ENDINGS: [&str; 12] = [
     ": 0",
     " -> x: 0",
     " at x {}",
+    " by Agent {}",
 ];
 
 pub(crate) struct Cursor<'a> {
@@ -73,7 +74,9 @@ impl<'a> Cursor<'a> {
         let after = &self.text[self.word.end..self.section.end];
         let as_written = ["", "()", " = 0"].map(|ending| format!("{ending}{after}"));
         let (closers, rest) = (self.closers(), self.rest_after_item());
-        let cut_short = ITEM_ENDINGS.iter().flat_map(|item_ending| {
+        // What follows the item may be at fault too, so as a last resort it is left out.
+        let endings = [rest, ""].into_iter().flat_map(|rest| ITEM_ENDINGS.map(|it| (it, rest)));
+        let cut_short = endings.flat_map(|(item_ending, rest)| {
             NAME_ENDINGS.map(|name_ending| format!("{name_ending}{closers}{item_ending}{rest}"))
         });
         let mut sections =
@@ -98,15 +101,27 @@ impl<'a> Cursor<'a> {
             return context.keywords.iter().map(|&word| word.to_owned()).collect();
         }
         let (stop, attempts) = first_obstacle(context.rule, &layout.text[start..=at]);
-        attempts.into_iter().filter(|_| start + stop == at).filter_map(keyword_of).collect()
+        // The parser names a rule that failed at its very start, and not the words that it tried.
+        let spelt_out = attempts.into_iter().flat_map(|rule| match rule {
+            Rule::role => {
+                vec![Rule::kw_about, Rule::kw_exclusive, Rule::kw_optional, Rule::kw_replaceable]
+            }
+            Rule::chooser => vec![Rule::kw_chance, Rule::kw_player],
+            _ => vec![rule],
+        });
+        spelt_out.filter(|_| start + stop == at).filter_map(keyword_of).collect()
     }
 
     /// The section up to the word, then these, then a `}` for each that is missing.
     fn section_with(&self, word: &str, after: &str) -> String {
         let mut section =
             [&self.text[self.section.start..self.word.start], word, after, "\n"].concat();
-        let missing = scan(&section).open.iter().filter(|opening| opening.mark == b'{').count();
-        section.push_str(&"}\n".repeat(missing));
+        let Scan { open, .. } = scan(&section);
+        for block in open.iter().rev().filter(|opening| opening.mark == b'{') {
+            let head = section[..block.at].rsplit(['\n', '{', ';', '>']).next().unwrap_or("");
+            let needs_else = matches!(head.split_whitespace().next(), Some("try" | "within"));
+            section.push_str(if needs_else { "} else {}\n" } else { "}\n" });
+        }
         section
     }
 

@@ -33,6 +33,8 @@ fn a_dot_offers_what_the_type_has() {
         ("event e(f: Folk) { requires f.pos.¦ }", "x y", "money"),
         ("event e(f: Folk) { do { f.¦ } }", "climb eat", "money trade"),
         ("event e(f: Agent) {\n  do {\n    f.¦\n", "say tell", "walk"),
+        ("event e(f: Folk) { do { try { f.¦ } } }", "climb eat", "money"),
+        ("norm n(f: Folk) { when f.¦ }", "money mood", "walk"),
         ("event e(f: Folk) { effect f.¦ }", "money mood", "walk"),
         ("event e(f: Folk) { narrate \"😀 {f.¦", "money mood", "walk"),
         ("define d() = any(x: Folk where x.¦", "money mood", "walk"),
@@ -65,6 +67,7 @@ fn values_of_the_wanted_type_come_first() {
 fn each_place_offers_its_own_kind_of_name() {
     let net = "net plot(f: Folk) { start -> met; met -> end }\n";
     check(&[
+        ("action a(f: ¦", "Folk Mood Person", "ann"),
         ("event e(f: ¦", "Folk Mood Person", "ann"),
         ("define d() = count(x: ¦)", "Folk Mood Person", "ann"),
         ("test \"t\" { expect done(¦) }", "trade", "ann owns"),
@@ -88,6 +91,9 @@ fn the_grammar_gives_the_keywords() {
         ("¦", "action ambient body cause", "requires ann"),
         ("event e(f: Folk) {\n  req¦\n}", "alongside audible check", "event ann"),
         ("goal g(f: Folk) { ¦ }", "achieve maintain priority when", "takes"),
+        ("event e(f: Folk, ¦", "about exclusive optional replaceable", "ann"),
+        ("event e(f: Folk) { role ¦ }", "about exclusive", "ann"),
+        ("event e(f: Folk) { do { choose by ¦ } }", "chance player", "ann"),
         ("event e(f: Folk) { prefer ¦ }", "least most", "ann"),
         ("event e(f: Folk) { do { f.eat() ¦ } }", "for until", "ann"),
     ]);
