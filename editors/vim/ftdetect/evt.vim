@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.evt setfiletype evt
