@@ -33,7 +33,7 @@ end
 local function ask(method)
   local client = vim.lsp.get_clients({ bufnr = 0 })[1]
   local place = vim.lsp.util.make_position_params(0, client.offset_encoding)
-  return assert(client:request_sync(method, place, PATIENCE_MS, 0)).result
+  return assert(client:request_sync(method, place, PATIENCE_MS, vim.api.nvim_get_current_buf())).result
 end
 
 vim.fn.writefile({ "use std.human", "## Pays in coins.", "type Folk: Person { money: Int = 0 }" }, "kit.evt")
@@ -95,9 +95,9 @@ end)
 
 vim.api.nvim_buf_set_lines(main, -1, -1, true, { 'test "😀" { expect ann. ' })
 go_to([[expect ann\.\zs]])
-local items = ask("textDocument/completion")
 expect("completion knows the type in a half-written line", function()
-  return items[1].label == "Münzen"
+  -- Neovim takes a moment to tell the server of the rename in the other buffer.
+  return ask("textDocument/completion")[1].label == "Münzen"
 end)
 expect("the half-written line is an error", function()
   return #vim.diagnostic.get(main, { severity = "ERROR", lnum = 3 }) == 1
