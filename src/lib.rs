@@ -56,6 +56,8 @@ mod pddl;
 mod plan;
 mod pose;
 mod repl;
+#[cfg(feature = "cli")]
+mod serve;
 mod source;
 mod space;
 mod stack;

@@ -1,5 +1,7 @@
 //! What a body looks like: rounded rods fixed to its joints.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use crate::ir::Angles;
@@ -132,6 +134,11 @@ fn human(skeleton: &Skeleton) -> Option<Vec<Rod>> {
     }
     rods.extend(props(joint("left_hand")?, joint("right_hand")?));
     Some(rods)
+}
+
+/// The actions that put a prop in a hand.
+pub(super) fn prop_actions() -> BTreeSet<&'static str> {
+    props(0, 0).iter().filter_map(|rod| rod.action).collect()
 }
 
 fn props(left: usize, right: usize) -> [Rod; 5] {

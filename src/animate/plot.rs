@@ -14,14 +14,14 @@ const MOST_STATES_DRAWN: usize = 40;
 #[derive(Debug, Default, Serialize)]
 pub(super) struct Plot {
     /// For each occurrence of a net, each time that a state was entered, reached or left.
-    marks: BTreeMap<u64, Vec<(Time, String, String)>>,
-    decisions: Vec<Decision>,
+    pub marks: BTreeMap<u64, Vec<(Time, String, String)>>,
+    pub decisions: Vec<Decision>,
     /// For each net that is drawn, its SVG and its states in the order of their ids there.
     drawings: BTreeMap<String, (String, Vec<String>)>,
 }
 
 #[derive(Debug, Serialize)]
-struct Decision {
+pub(super) struct Decision {
     from: Time,
     map: String,
     winner: String,
@@ -65,15 +65,18 @@ pub(crate) fn add_drawings(
         if scene.plot.drawings.contains_key(name) {
             continue;
         }
-        let net = program
-            .events
-            .iter()
-            .rfind(|event| event.name == *name)
-            .and_then(|event| event.net.as_ref());
-        let net = net.filter(|net| net.states.len() <= MOST_STATES_DRAWN);
-        let drawing = net.and_then(|net| {
-            Some((draw(name)?, net.states.iter().map(|state| state.name.clone()).collect()))
-        });
+        let drawing = drawing_of(program, name, &draw);
         scene.plot.drawings.extend(drawing.map(|drawing| (name.clone(), drawing)));
     }
+}
+
+/// A net's SVG and its states, unless it is too large.
+pub(super) fn drawing_of(
+    program: &Program,
+    name: &str,
+    draw: impl Fn(&str) -> Option<String>,
+) -> Option<(String, Vec<String>)> {
+    let net = program.events.iter().rfind(|event| event.name == name)?.net.as_ref();
+    let net = net.filter(|net| net.states.len() <= MOST_STATES_DRAWN)?;
+    Some((draw(name)?, net.states.iter().map(|state| state.name.clone()).collect()))
 }

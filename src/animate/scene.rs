@@ -100,7 +100,7 @@ pub(super) enum Mistake {
     },
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(super) struct Place {
     pub name: String,
     /// Places of one declared type share a colour.

@@ -63,10 +63,10 @@ impl Score {
 
 /// A curve's keys and then its slopes, as bits so that equal curves can be found.
 #[derive(PartialEq, Eq, Hash)]
-struct WrittenCurve([Vec<[u64; 3]>; 2]);
+pub(super) struct WrittenCurve([Vec<[u64; 3]>; 2]);
 
 impl WrittenCurve {
-    fn of(curve: &Curve) -> WrittenCurve {
+    pub fn of(curve: &Curve) -> WrittenCurve {
         let bits = |angles: &Angles| angles.map(|angle| rounded(angle).to_bits());
         WrittenCurve([&curve.keys, &curve.slopes].map(|list| list.iter().map(bits).collect()))
     }

@@ -90,8 +90,12 @@ impl Run {
 
     /// What the players can do now: the arms of each choice that waits, oldest first, and then the offers.
     pub fn choices(&mut self) -> Result<Vec<Choice>, Error> {
+        self.choices_of(None)
+    }
+
+    pub(crate) fn choices_of(&mut self, player: Option<Entity>) -> Result<Vec<Choice>, Error> {
         self.check_going()?;
-        let menu = self.core.menu(&self.compiled.program);
+        let menu = self.core.menu_of(&self.compiled.program, player.map(|player| player.0));
         Ok(self.told(menu)?.into_iter().map(Choice).collect())
     }
 
@@ -113,7 +117,7 @@ impl Run {
     /// # Ok::<(), evt::Error>(())
     /// ```
     pub fn answer(&mut self, choice: &Choice) -> Result<(), Error> {
-        if !self.choices()?.contains(choice) {
+        if !self.choices_of(Some(choice.player()))?.contains(choice) {
             let text = format!("the choice `{}` is not open", choice.label());
             return Err(Error::new(ErrorKind::Argument, text));
         }

@@ -4,6 +4,7 @@ use miette::{IntoDiagnostic, miette};
 
 use super::files;
 use super::output::{Done, note};
+use super::replay::ReplayArgs;
 use super::scenario::{Ending, ScenarioArgs};
 use crate::animate::{self, Journal, TooLong};
 use crate::exec::Settings;
@@ -17,6 +18,8 @@ const CURTAIN_CALL: Time = 1_000;
 pub(super) struct AnimateArgs {
     #[command(flatten)]
     scenario: ScenarioArgs,
+    #[command(flatten)]
+    replay: ReplayArgs,
     /// A .html player, a .svg timing diagram or a .glb scene [default: FILE with .html]
     #[arg(short, long, value_name = "OUT", value_parser = output)]
     output: Option<(PathBuf, Format)>,
@@ -47,7 +50,7 @@ pub(super) fn run(args: &AnimateArgs) -> Done {
     let (program, settings) = args.scenario.open_program()?;
     let mut journal = Journal::default();
     let settings = Settings { is_traced: true, keeps_all: true, ..settings };
-    let (run, ending) = args.scenario.play(&program, settings, |_, records| {
+    let (run, ending) = args.replay.play(&args.scenario, &program, settings, |_, records| {
         for record in records.drain(..) {
             journal.note(&record);
             if journal.is_overfull() {

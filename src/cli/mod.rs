@@ -1,4 +1,4 @@
-//! The `evt` command. Only this module touches files, terminals and clocks.
+//! The `evt` command. Only this module touches files and terminals.
 
 mod animate;
 mod build;
@@ -17,8 +17,10 @@ mod output;
 mod plan;
 mod query;
 mod repl;
+mod replay;
 mod run;
 mod scenario;
+mod serve;
 mod stats;
 mod strings;
 mod test;
@@ -63,6 +65,8 @@ enum Command {
     Test(test::TestArgs),
     /// Run a scenario, and write a player, a timing diagram or a glTF scene of it
     Animate(animate::AnimateArgs),
+    /// Play a scenario live in the browser, with several people at once
+    Serve(serve::ServeArgs),
     /// Compile a scenario to a .evtc file, or list its IR
     Build(build::BuildArgs),
     /// Draw a net, a map, or the web of events, causes and norms
@@ -71,8 +75,8 @@ enum Command {
     Strings(strings::StringsArgs),
     /// Solve a PDDL task with the agents' planner
     Plan(plan::PlanArgs),
-    #[command(hide = true, aliases = ["resume"])]
-    Serve {
+    #[command(hide = true)]
+    Resume {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         rest: Vec<String>,
     },
@@ -94,6 +98,7 @@ pub fn main() -> ExitCode {
         Command::Repl(args) => repl::run(args),
         Command::Test(args) => test::run(args),
         Command::Animate(args) => animate::run(args),
+        Command::Serve(args) => serve::run(args),
         Command::Build(args) => build::run(args),
         Command::Graph(args) => graph::run(args),
         Command::Strings(args) => strings::run(args),

@@ -1,6 +1,7 @@
 use std::io::Write;
 
 use super::output::{Done, Failure, note};
+use super::replay::ReplayArgs;
 use super::scenario::{Ending, ScenarioArgs};
 use crate::compile::{Compiled, Scope, Snippet};
 use crate::ir::Expr;
@@ -10,6 +11,8 @@ use crate::world::Frame;
 pub(super) struct QueryArgs {
     #[command(flatten)]
     scenario: ScenarioArgs,
+    #[command(flatten)]
+    replay: ReplayArgs,
     /// What to ask once the run has ended
     #[arg(value_name = "EXPR", required = true, allow_negative_numbers = true)]
     questions: Vec<String>,
@@ -19,7 +22,7 @@ pub(super) fn run(args: &QueryArgs) -> Done {
     let (mut compiled, settings) = args.scenario.open()?;
     let questions = questions(&mut compiled, "<query>", &args.questions)?;
     let program = &compiled.program;
-    let (mut run, ending) = args.scenario.play(program, settings, |_, _| Ok(()))?;
+    let (mut run, ending) = args.replay.play(&args.scenario, program, settings, |_, _| Ok(()))?;
     if ending == Ending::CutShort {
         note(&format!("({})\n", ending.words(run.now())));
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use super::exports::ExportArgs;
 use super::game::Game;
 use super::output::{Done, Failure, note};
+use super::replay::ReplayArgs;
 use super::scenario::{Ending, ScenarioArgs};
 use crate::exec::{DEFAULT_LENGTH, Run, Settings};
 use crate::ir::Program;
@@ -18,11 +19,13 @@ pub(super) struct RunArgs {
     #[arg(long, value_enum)]
     format: Option<Format>,
     /// Answer the players' choices yourself, from numbered menus
-    #[arg(long)]
+    #[arg(long, conflicts_with = "game")]
     play: bool,
     /// Replay a game's answers; with --play, go on from them and add the new ones
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "game")]
     answers: Option<PathBuf>,
+    #[command(flatten)]
+    replay: ReplayArgs,
     #[arg(long, hide = true)]
     save: Option<String>,
     #[command(flatten)]
@@ -79,7 +82,7 @@ pub(super) fn run(args: &RunArgs) -> Done {
     let (run, ending) = if is_attended {
         play(args, &program, settings, &mut sink)?
     } else {
-        args.scenario.play(&program, settings, &mut sink)?
+        args.replay.play(&args.scenario, &program, settings, &mut sink)?
     };
     let words = ending.words(run.now());
     let end = Record { time: run.now(), ..Record::new("end", words.clone()) }

@@ -13,6 +13,7 @@ use crate::envelope::Refusal;
 use crate::evtc::Archive;
 use crate::exec::{DEFAULT_LENGTH, Run, Settings};
 use crate::ir::{END_OF_TIME, Program, Time, Type, write_duration};
+use crate::serve::Opening;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::{ast::Quantity, read_quantity};
 use crate::trace::Record;
@@ -132,6 +133,10 @@ impl ScenarioArgs {
         };
         self.translate(&mut program)?;
         Ok((program, self.settings()))
+    }
+
+    pub fn opening(&self) -> Opening {
+        Opening { seed: self.seed, set: self.settings.clone(), keep: self.keep }
     }
 
     pub fn translate(&self, program: &mut Program) -> Done {

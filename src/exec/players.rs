@@ -12,7 +12,9 @@ use super::threads::{ThreadKey, Wait};
 use super::{Exec, Run, State};
 use crate::ir::{Domain, EventId, ExprKind, Mask, Program, TableId, Type, TypeId, write_text};
 use crate::trace::Record;
-use crate::world::{Cause, EntityId, Frame, OccurrenceId, Outcome, Value, value_in};
+use crate::world::{
+    Cause, EntityId, Eval, Frame, OccurrenceId, Outcome, Value, Viewpoint, value_in,
+};
 
 /// How many casts of one event are looked at for one player's offers.
 const MAX_OFFER_TRIES: usize = 10_000;
@@ -115,15 +117,18 @@ impl Exec<'_> {
         })
     }
 
-    /// The arms of every choice that waits, as they stand now, and then the offers.
-    fn menu(&self) -> Outcome<Vec<Possibility>> {
-        let mut menu = Vec::new();
+    /// The arms of every choice that waits, as they stand now, and then the offers: one player's, or all.
+    fn menu(&self, only: Option<EntityId>) -> Outcome<Vec<Possibility>> {
+        let (mut menu, is_wanted) = (Vec::new(), |player| only.is_none_or(|only| only == player));
         for &key in &self.state.players.asked {
             let Some(&Wait::Choosing(player)) =
                 self.state.threads.get(key).filter(|it| !it.is_paused).map(|it| &it.wait)
             else {
                 continue;
             };
+            if !is_wanted(player) {
+                continue;
+            }
             let arms = self.open_arms(key)?.into_iter().enumerate();
             menu.extend(arms.map(|(position, arm)| {
                 self.possibility(player, &arm.label, Deed::Arm(key, position))
@@ -135,7 +140,8 @@ impl Exec<'_> {
         let agents =
             if offered().next().is_some() { world.entities.recent(TypeId::AGENT) } else { &[] };
         for &player in agents.iter().filter(|&&it| {
-            world.entities.is_present(it)
+            is_wanted(it)
+                && world.entities.is_present(it)
                 && world.attribute(it, TableId::PLAYER, world.stamp).is_true()
         }) {
             offered().try_for_each(|event| self.add_offers(event, player, &mut menu))?;
@@ -177,7 +183,8 @@ impl Exec<'_> {
             };
             cast.truncate(event.roles.len());
             if let Some(mut roles) = self.could_begin(claim, open, cast.clone())? {
-                let label = self.reality(&mut roles).believed_by(Some(player)).value(text)?;
+                let view = Viewpoint::now(self.show(), Some(player));
+                let label = Eval::confined_to(view, &mut roles).value(text)?;
                 menu.push(self.possibility(player, &label, Deed::Start(id, cast)));
             }
         }
@@ -256,7 +263,7 @@ impl Exec<'_> {
         if self.state.players.answers.is_empty() {
             return Ok(false);
         }
-        let menu = self.menu()?;
+        let menu = self.menu(None)?;
         let mut answers = self.state.players.answers.iter().enumerate();
         let found = answers.find_map(|(position, answer)| {
             Some((position, menu.iter().find(|it| it.label == *answer)?))
@@ -269,8 +276,17 @@ impl Exec<'_> {
 
 impl Run {
     pub fn menu(&mut self, program: &Program) -> Outcome<Vec<Possibility>> {
+        self.menu_of(program, None)
+    }
+
+    /// With no player, it is everybody's.
+    pub fn menu_of(
+        &mut self,
+        program: &Program,
+        player: Option<EntityId>,
+    ) -> Outcome<Vec<Possibility>> {
         let mut menu = Vec::new();
-        self.exec(program, |exec| exec.menu().map(|found| menu = found))?;
+        self.exec(program, |exec| exec.menu(player).map(|found| menu = found))?;
         Ok(menu)
     }
 

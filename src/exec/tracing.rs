@@ -25,7 +25,7 @@ impl Exec<'_> {
         else {
             return;
         };
-        record.time = self.world.now();
+        (record.time, record.stamp) = (self.world.now(), self.world.stamp);
         if let Some(text) = &mut record.text {
             // Indentation shows a line's event only while no other event's line has come between.
             let above = record
@@ -341,6 +341,7 @@ impl Exec<'_> {
             let story = Some(exec.program.translation.stock(Stock::Speech, &[&speaker, words]));
             let record = Record {
                 story,
+                speaker: Some(agent),
                 ..Record::new("say", format!("{} says {}", show.entity(agent), write_text(words)))
             };
             Some(

@@ -5,6 +5,7 @@ use std::fmt::Write as _;
 use serde_json::Value as Json;
 
 use crate::ir::Time;
+use crate::world::{EntityId, Stamp};
 
 const JSONL_VERSION: u32 = 1;
 /// Deeper sub-events are not indented further.
@@ -14,6 +15,9 @@ const MAX_INDENT: usize = 16;
 #[derive(Clone, Debug)]
 pub(crate) struct Record {
     pub time: Time,
+    /// The point in history that it tells of, from which to work out who perceived it.
+    pub stamp: Stamp,
+    pub speaker: Option<EntityId>,
     pub kind: &'static str,
     /// How many events it is inside.
     pub depth: usize,
@@ -38,6 +42,8 @@ impl Record {
     pub fn new(kind: &'static str, text: String) -> Record {
         Record {
             time: 0,
+            stamp: Stamp::ORIGIN,
+            speaker: None,
             kind,
             depth: 0,
             heads: None,

@@ -21,6 +21,7 @@ mod sight;
 mod stamp;
 mod value;
 mod vicinity;
+mod viewpoint;
 mod whereabouts;
 
 use std::sync::Arc;
@@ -46,6 +47,7 @@ pub(crate) use show::Show;
 pub(crate) use sight::Target;
 pub(crate) use stamp::Stamp;
 pub(crate) use value::Value;
+pub(crate) use viewpoint::Viewpoint;
 pub(crate) use whereabouts::{MAX_HOLDERS, Whereabouts};
 
 use crate::ir::{ActionId, IdVec, NamedId, NormId, ParamId, Program, Time, Topic};

@@ -39,7 +39,7 @@ impl World {
     }
 
     /// Reads a performance that reaches as far as that time.
-    fn perform<T>(
+    pub fn perform<T>(
         &self,
         program: &Program,
         agent: EntityId,

@@ -78,7 +78,11 @@ impl Show<'_> {
 
     /// In the reader's language.
     pub fn name(self, entity: EntityId, at: Stamp) -> String {
-        match self.world.attribute(entity, TableId::NAME, at) {
+        self.name_from(entity, self.world.attribute(entity, TableId::NAME, at))
+    }
+
+    pub(super) fn name_from(self, entity: EntityId, name: &Value) -> String {
+        match name {
             Value::Text(name) => self.program.translation.shown(name).into_owned(),
             _ => self.program.translation.label(self.entity(entity)),
         }
@@ -94,12 +98,22 @@ impl Show<'_> {
 
     /// As `reading`, in the reader's language.
     pub fn translated(self, value: &Value, ty: Type, at: Stamp) -> String {
+        self.translated_with(value, ty, at, |entity| self.name(entity, at))
+    }
+
+    pub(super) fn translated_with(
+        self,
+        value: &Value,
+        ty: Type,
+        at: Stamp,
+        name: impl Fn(EntityId) -> String,
+    ) -> String {
         let translation = &self.program.translation;
         let translated = match (value, ty) {
             (Value::Text(text), _) => Some(translation.shown(text).into_owned()),
-            (Value::Entity(entity), _) => Some(self.name(*entity, at)),
+            (Value::Entity(entity), _) => Some(name(*entity)),
             (Value::List(_), _) => {
-                let names: Vec<_> = self.members(value, at).map(|it| self.name(it, at)).collect();
+                let names: Vec<_> = self.members(value, at).map(name).collect();
                 Some(translation.list(&names))
             }
             (Value::Int(member), Type::Enum(id)) => {
@@ -116,11 +130,21 @@ impl Show<'_> {
 
     /// A value as it reads inside a text.
     pub fn reading(self, value: &Value, ty: Type, at: Stamp) -> String {
+        self.reading_with(value, ty, at, |entity| self.world.name_of(entity, at))
+    }
+
+    pub(super) fn reading_with(
+        self,
+        value: &Value,
+        ty: Type,
+        at: Stamp,
+        name: impl Fn(EntityId) -> String,
+    ) -> String {
         match value {
             Value::Text(text) => text.to_string(),
-            Value::Entity(entity) => self.world.name_of(*entity, at),
+            Value::Entity(entity) => name(*entity),
             Value::List(_) => {
-                let names = self.members(value, at).map(|member| self.world.name_of(member, at));
+                let names = self.members(value, at).map(name);
                 listed(&names.collect::<Vec<_>>(), "and")
             }
             _ => self.number_or_value(value, ty, |real| write_number(without_noise(real))),

@@ -25,7 +25,7 @@ export default [
     },
   },
   {
-    files: ["src/animate/player/*.js"],
+    files: ["src/animate/player/*.js", "src/serve/page/*.js"],
     rules: {
       "no-restricted-syntax": [
         "error",

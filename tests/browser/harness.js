@@ -1,9 +1,10 @@
 // Runs the evt binary that the variable EVT names, and opens what it writes in Chromium.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { createInterface } from "node:readline";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 import { chromium } from "playwright-core";
@@ -19,9 +20,27 @@ export function evt(...args) {
   return execFileSync(binary, args, { cwd: ROOT, encoding: "utf8", stdio: "pipe" });
 }
 
+/** A path for a new file, which is removed as the tests end. */
+export function scratch(extension) {
+  return path.join(folder, `${outputs++}.${extension}`);
+}
+
+/** Serves a scenario on loopback, and gives the first `count` links by name. */
+export async function serve(scenario, count, ...options) {
+  const stdio = ["ignore", "pipe", "inherit"];
+  const server = spawn(binary, ["serve", scenario, ...options], { cwd: ROOT, stdio });
+  const stopped = new Promise((resolve) => server.on("exit", resolve));
+  const links = new Map();
+  for await (const line of createInterface(server.stdout)) {
+    const [link, name] = line.split("  ");
+    if (links.set(name, link).size === count) break;
+  }
+  return { links, stop: () => (server.kill("SIGINT"), stopped) };
+}
+
 /** Animates a scenario, given by its path in the project, and returns the output's path. */
 export function animate(scenario, extension, ...options) {
-  const output = path.join(folder, `${outputs++}.${extension}`);
+  const output = scratch(extension);
   evt("animate", scenario, "-o", output, ...options);
   return output;
 }

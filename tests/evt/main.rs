@@ -29,6 +29,7 @@ mod repl;
 mod run;
 mod sandbox;
 mod scenarios;
+mod serve;
 mod spreadsheets;
 mod stored_files;
 mod test_runner;

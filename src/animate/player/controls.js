@@ -28,7 +28,7 @@ export class Controls {
     this.speeds = byId("speed", HTMLSelectElement);
     this.bindButtons();
     this.bindKeys();
-    bindGestures(view, playback);
+    bindGestures(view, playback, (agent) => playback.selectAgent(agent));
     this.bindTimeline();
   }
 

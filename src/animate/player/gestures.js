@@ -28,8 +28,9 @@ export function cameraKeys(view) {
 /**
  * @param {View} view
  * @param {Playback} playback
+ * @param {(agent: number | null) => void} onClick
  */
-export function bindGestures(view, playback) {
+export function bindGestures(view, playback, onClick) {
   const { canvas, camera } = view;
   /** @type {Map<number, PointerEvent>} Where each pointer that is down was last seen. */
   const pointers = new Map();
@@ -57,7 +58,7 @@ export function bindGestures(view, playback) {
     playback.hasChanged = true;
   });
   canvas.addEventListener("pointerup", (event) => {
-    if (travelled < STEADY_HAND) playback.selectAgent(view.agentAt(event.offsetX, event.offsetY));
+    if (travelled < STEADY_HAND) onClick(view.agentAt(event.offsetX, event.offsetY));
   });
   canvas.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
   canvas.addEventListener("wheel", (event) => {

@@ -12,13 +12,15 @@ const MOST_CONCEPTS = 24;
  * @param {number} time
  */
 export function plotSections(scene, time) {
-  const { marks, decisions } = scene.plot;
+  const { marks, decisions, drawings } = scene.plot;
   const isLive = (/** @type {string} */ number) => {
     const state = statusAt(scene.occurrences[Number(number)], time)?.state;
     return state === "running" || state === "suspended";
   };
   const live = Object.keys(marks).filter(isLive);
-  const sections = live.slice(0, MOST_NETS).map((net) => netSection(scene, Number(net), time));
+  const sections = live
+    .slice(0, MOST_NETS)
+    .map((net) => netSection(scene.occurrences[Number(net)], marks[net], drawings, time));
   if (live.length > MOST_NETS) {
     sections.push(element("section", "", [`${live.length - MOST_NETS} more nets are live.`]));
   }
@@ -47,13 +49,13 @@ function markingAt(marks, time) {
 }
 
 /**
- * @param {Scene} scene
- * @param {number} number
+ * @param {{label: string, event: string}} net
+ * @param {Mark[]} marks
+ * @param {Scene["plot"]["drawings"]} drawings
  * @param {number} time
  */
-function netSection(scene, number, time) {
-  const { label, event } = scene.occurrences[number];
-  const marking = markingAt(scene.plot.marks[number], time);
+export function netSection({ label, event }, marks, drawings, time) {
+  const marking = markingAt(marks, time);
   const names = Object.entries(marking).flatMap(([kind, states]) =>
     states.flatMap((state) => [element("span", `mark ${kind}`, [state]), " "]),
   );
@@ -61,9 +63,9 @@ function netSection(scene, number, time) {
     element("h2", "", [label]),
     element("p", "", names.length > 0 ? names : ["A transition is under way."]),
   ]);
-  if (!Object.hasOwn(scene.plot.drawings, event)) return section;
+  if (!Object.hasOwn(drawings, event)) return section;
   // evt wrote this SVG, and escaped every text in it.
-  const [svg, states] = scene.plot.drawings[event];
+  const [svg, states] = drawings[event];
   const drawing = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
   for (const node of drawing.querySelectorAll("g[id]")) {
     const state = states[Number(node.id.slice(1))];
@@ -76,7 +78,7 @@ function netSection(scene, number, time) {
 }
 
 /** @param {Decision} decision */
-function decisionSection({ from, map, winner, values, pushes }) {
+export function decisionSection({ from, map, winner, values, pushes }) {
   const pushOf = new Map(pushes);
   const highestFirst = [...values].sort((a, b) => b[1] - a[1]).slice(0, MOST_CONCEPTS);
   const rows = highestFirst.map(([name, value]) => {

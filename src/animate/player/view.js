@@ -76,6 +76,14 @@ export class View {
   }
 
   /**
+   * Shows another stage, from where the camera is.
+   * @param {Stage} stage
+   */
+  open(stage) {
+    Object.assign(this, { stage, scene: stage.scene, panels: cutIntoPanels(stage.scene.walls) });
+  }
+
+  /**
    * Trades detail for smoothness while playing. A pause brings the detail back.
    * @param {number} elapsed Milliseconds since the last frame.
    */

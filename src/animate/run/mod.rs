@@ -6,7 +6,7 @@ mod journal;
 mod looks;
 mod misbeliefs;
 mod occurrences;
-mod rooms;
+pub(super) mod rooms;
 mod trails;
 
 use indexmap::IndexSet;
@@ -40,7 +40,7 @@ pub(crate) fn scene_of<'a>(
     looks::dress(run, &mut entities);
     let figure = |body| Figure::new(Skeleton::new(&program.anatomy, body));
 
-    let (mut places, walls) = (run.places(), run.walls());
+    let (mut places, walls) = (run.places(), walls(world));
     trails::lay(run, &mut entities, &mut places, &walls);
     let occurrences = occurrences::all(run, journal.courses);
     let lanes = lanes::lay_out(&mut entities, &occurrences, run.for_ever());
@@ -217,34 +217,34 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
         }
         places
     }
+}
 
-    fn walls(self) -> Vec<Wall> {
-        let walls = self.world.floor.walls().map(|wall| {
-            let first = (!wall.changes.is_empty()).then_some((0, true));
-            let shut = first.into_iter().chain(wall.changes.iter().copied()).collect();
-            let (corners, transparent) = (spots(&wall.points), wall.transparent);
-            Wall { corners, holes: Vec::new(), transparent, solid: false, shut }
-        });
-        let obstacles = self.world.floor.obstacles().flat_map(|obstacle| {
-            parts(&obstacle.area).map(|(corners, holes)| Wall {
-                corners,
-                holes,
-                transparent: obstacle.transparent,
-                solid: true,
-                shut: Vec::new(),
-            })
-        });
-        walls.chain(obstacles).collect()
-    }
+pub(super) fn walls(world: &World) -> Vec<Wall> {
+    let walls = world.floor.walls().map(|wall| {
+        let first = (!wall.changes.is_empty()).then_some((0, true));
+        let shut = first.into_iter().chain(wall.changes.iter().copied()).collect();
+        let (corners, transparent) = (spots(&wall.points), wall.transparent);
+        Wall { corners, holes: Vec::new(), transparent, solid: false, shut }
+    });
+    let obstacles = world.floor.obstacles().flat_map(|obstacle| {
+        parts(&obstacle.area).map(|(corners, holes)| Wall {
+            corners,
+            holes,
+            transparent: obstacle.transparent,
+            solid: true,
+            shut: Vec::new(),
+        })
+    });
+    walls.chain(obstacles).collect()
 }
 
 /// Each outline, with its holes.
-fn parts(area: &Area) -> impl Iterator<Item = (Vec<Spot>, Vec<Vec<Spot>>)> {
+pub(super) fn parts(area: &Area) -> impl Iterator<Item = (Vec<Spot>, Vec<Vec<Spot>>)> {
     let parts = area.parts().into_iter();
     parts.map(|(outline, holes)| (spots(outline), holes.into_iter().map(spots).collect()))
 }
 
-fn spot(point: Point) -> Spot {
+pub(super) fn spot(point: Point) -> Spot {
     [point.x, point.y].map(rounded)
 }
 

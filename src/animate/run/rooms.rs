@@ -11,15 +11,18 @@ use crate::ir::Time;
 const ELBOW_ROOM: f64 = 1.3;
 const CORRIDOR: f64 = 2.0;
 
+/// The room that stands in for nowhere, so that every agent can be seen.
+pub(in crate::animate) const NOWHERE: &str = "elsewhere";
+
 /// A period that an entity spends in a room.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Stay {
+pub(in crate::animate) struct Stay {
     pub room: usize,
     pub from: Time,
     pub until: Time,
 }
 
-pub(super) struct Layout {
+pub(in crate::animate) struct Layout {
     pub outlines: Vec<Vec<Spot>>,
     /// For each stay: where it stands, and its heading, which is towards the middle of the room.
     pub seats: Vec<(Spot, f64)>,
@@ -27,7 +30,7 @@ pub(super) struct Layout {
 
 /// Sets the rooms out in a grid that runs right and down from `corner`. Each is just large enough
 /// for the most that it ever holds.
-pub(super) fn lay_out(rooms: usize, stays: &[Stay], corner: Spot) -> Layout {
+pub(in crate::animate) fn lay_out(rooms: usize, stays: &[Stay], corner: Spot) -> Layout {
     let (seat_numbers, capacities) = seat_numbers(rooms, stays);
     let half_width = |seats: usize| ring_of(seats.saturating_sub(1)).radius + ELBOW_ROOM;
     let cell = 2.0 * half_width(capacities.iter().copied().max().unwrap_or(0)) + CORRIDOR;

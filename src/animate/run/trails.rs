@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::rooms::{self, Stay};
+use super::rooms::{self, NOWHERE, Stay};
 use super::{Run, spot};
 use crate::animate::scene::{Entity, Place, Spot, Wall};
 use crate::animate::trail::Trail;
@@ -14,9 +14,6 @@ use crate::world::{EntityId, Whereabouts};
 const DEGREES_A_CHORD: f64 = 10.0;
 const ACCELERATION_STEP: Time = 200;
 const MOST_CHORDS: Time = 64;
-
-/// The room that stands in for nowhere, so that every agent can be seen.
-const NOWHERE: &str = "elsewhere";
 
 enum Leg {
     Leaves,

@@ -19,7 +19,7 @@ pub(crate) use maps::Decision;
 pub(crate) use patterns::{TermValues, matches_term};
 pub(crate) use random::Luck;
 
-use super::{Cause, EntityId, Key, Mind, Outcome, Show, Stamp, Target, Value, World};
+use super::{Cause, EntityId, Key, Mind, Outcome, Show, Stamp, Target, Value, Viewpoint, World};
 use crate::ir::{Expr, ExprKind, Program, Slot, TableId, Time, Visibility};
 use crate::source::{Code, Diagnostic, Span};
 
@@ -44,6 +44,8 @@ pub(crate) struct Eval<'a> {
     pub wake: Option<Time>,
     pub notes: Option<Notes>,
     bindings_left: usize,
+    /// The mind that names and even `really` are read in, for a text that is shown to its owner.
+    confinement: Option<Mind>,
 }
 
 /// What a result rests on.
@@ -83,11 +85,19 @@ impl<'a> Eval<'a> {
             wake: None,
             notes: None,
             bindings_left: MAX_BINDINGS,
+            confinement: None,
         }
     }
 
     pub fn believed_by(self, agent: Option<EntityId>) -> Eval<'a> {
         Eval { mind: agent.map(Mind::of), ..self }
+    }
+
+    /// An evaluator that can read nothing beyond a viewpoint.
+    pub fn confined_to(view: Viewpoint<'a>, frame: &'a mut Frame) -> Eval<'a> {
+        let Viewpoint { show, mind, at } = view;
+        let eval = Eval::new(show.program, show.world, frame);
+        Eval { mind, confinement: mind, at, clock: at.time(), ..eval }
     }
 
     pub fn watching(self) -> Eval<'a> {
@@ -189,7 +199,7 @@ impl<'a> Eval<'a> {
     }
 
     pub fn really<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
-        let mind = self.mind.take();
+        let mind = std::mem::replace(&mut self.mind, self.confinement);
         let result = read(self);
         self.mind = mind;
         result

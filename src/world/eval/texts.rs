@@ -3,11 +3,12 @@
 use super::Eval;
 use crate::ir::{Expr, ExprKind, MAX_TEXT_BYTES, Text};
 use crate::source::{Code, Diagnostic, Span};
-use crate::world::{EntityId, Outcome, Value};
+use crate::world::{EntityId, Outcome, Value, Viewpoint};
 
 impl Eval<'_> {
     pub(super) fn template(&mut self, parts: &[Expr], span: Span) -> Outcome<Value> {
         let (mut text, mut shown) = (String::new(), Vec::new());
+        let view = Viewpoint { show: self.show(), mind: self.confinement, at: self.at };
         for part in parts {
             // A removed entity reads as `none`, but a sentence about it still needs its name.
             let value = match part.kind {
@@ -16,7 +17,7 @@ impl Eval<'_> {
                 }
                 _ => self.value(part)?,
             };
-            text += &self.show().reading(&value, part.ty, self.at);
+            text += &view.reading(&value, part.ty);
             if text.len() > MAX_TEXT_BYTES {
                 return Err(Diagnostic::error(
                     Code::TOO_MUCH,
@@ -25,7 +26,7 @@ impl Eval<'_> {
                 ));
             }
             if self.program.translation.is_on {
-                shown.push(self.show().translated(&value, part.ty, self.at));
+                shown.push(view.translated(&value, part.ty));
             }
         }
         Ok(Value::Text(match self.reworded(parts, &shown) {

@@ -1,0 +1,114 @@
+//! What each joint of a body is doing at a moment, with nothing of what it did before or will do.
+
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::animate::figure::prop_actions;
+use crate::animate::score::WrittenCurve;
+use crate::ir::Time;
+use crate::pose::{Curve, Performance, RELAXING, Skeleton};
+use crate::world::{EntityId, Show, Stint};
+
+/// Viewers glance at different moments, so a body keeps several bearings at once.
+const KEPT_BEARINGS: usize = 4;
+
+/// Bearings that have been worked out, which all the viewers of one run share.
+#[derive(Default)]
+pub(crate) struct Bodies(FxHashMap<EntityId, Body>);
+
+#[derive(Default)]
+struct Body {
+    /// How many stints it had, and the ends of those that were not yet over.
+    stints: usize,
+    unfinished: Vec<(usize, Option<Time>)>,
+    bearings: Vec<(Range<Time>, Rc<Bearing>)>,
+}
+
+#[derive(PartialEq, Eq)]
+pub(super) struct Bearing {
+    /// A motion that goes round comes with the first time on the clock at which a round could begin.
+    pub joints: Vec<(Rc<Motion>, Option<Time>)>,
+    /// Those of its actions that put something in its hand.
+    pub props: Vec<&'static str>,
+}
+
+/// The lengths of some phases, and a joint's path through them.
+#[derive(PartialEq, Eq, Hash, Serialize)]
+pub(super) struct Motion(Arc<[Time]>, WrittenCurve);
+
+impl Bodies {
+    pub(super) fn bearing(&mut self, show: Show, agent: EntityId, time: Time) -> Rc<Bearing> {
+        if self.0.len() > 2 * show.world.entities.present_count() {
+            self.0.retain(|&agent, _| show.world.entities.is_present(agent));
+        }
+        let (body, stints) = (self.0.entry(agent).or_default(), show.world.stints_of(agent));
+        if !body.is_up_to_date(stints) {
+            *body = Body::of(stints, show.world.now());
+        }
+        if let Some((_, known)) = body.bearings.iter().find(|(period, _)| period.contains(&time)) {
+            return known.clone();
+        }
+        let (period, bearing) = work_out(show, agent, time);
+        body.bearings.truncate(KEPT_BEARINGS - 1);
+        body.bearings.insert(0, (period, bearing.clone()));
+        bearing
+    }
+}
+
+impl Body {
+    fn of(stints: &[Stint], now: Time) -> Body {
+        let ends = stints.iter().map(|stint| stint.end).enumerate();
+        let unfinished = ends.filter(|(_, end)| end.is_none_or(|end| end >= now)).collect();
+        Body { stints: stints.len(), unfinished, bearings: Vec::new() }
+    }
+
+    fn is_up_to_date(&self, stints: &[Stint]) -> bool {
+        self.stints == stints.len()
+            && self.unfinished.iter().all(|&(number, end)| stints[number].end == end)
+    }
+}
+
+/// The bearing at a time, and a period from then for which it holds.
+fn work_out(show: Show, agent: EntityId, time: Time) -> (Range<Time>, Rc<Bearing>) {
+    let Show { program, world } = show;
+    let skeleton = Skeleton::new(&program.anatomy, program.types[world.entities[agent].ty].body);
+    let stints = world.stints_of(agent);
+    let mut turns: Vec<Time> =
+        stints.iter().flat_map(|stint| [Some(stint.start), stint.end]).flatten().collect();
+    let joints = world.perform(program, agent, &skeleton, time + 1, |performance| {
+        let joints = 0..performance.joints();
+        joints.map(|joint| joint_at(performance, joint, time, &mut turns)).collect()
+    });
+    let is_performed = |name: &&str| {
+        let mut going =
+            stints.iter().filter(|it| it.start <= time && it.end.is_none_or(|end| end > time));
+        going.any(|stint| program.actions[stint.action].name == *name)
+    };
+    let props = prop_actions().into_iter().filter(is_performed).collect();
+    let until = turns.into_iter().filter(|&turn| turn > time).min().unwrap_or(Time::MAX);
+    (time..until, Rc::new(Bearing { joints, props }))
+}
+
+/// Adds to `turns` the times at which the joint may next do something else.
+fn joint_at(
+    performance: &Performance,
+    joint: usize,
+    time: Time,
+    turns: &mut Vec<Time>,
+) -> (Rc<Motion>, Option<Time>) {
+    let passages = performance.passages(joint);
+    let (begun, coming) = passages.split_at(passages.partition_point(|it| it.start <= time));
+    turns.extend(coming.first().map(|next| next.start));
+    let Some(passage) = begun.last().filter(|passage| time < passage.end) else {
+        let resting = Curve::still(performance.angles(joint, time));
+        return (Rc::new(Motion(Arc::new([RELAXING]), WrittenCurve::of(&resting))), None);
+    };
+    turns.push(passage.end);
+    let (cycle, curve) = (&passage.cycle, &passage.curve);
+    let origin = (!curve.is_still()).then(|| cycle.origin.rem_euclid(cycle.phases.iter().sum()));
+    (Rc::new(Motion(cycle.phases.clone(), WrittenCurve::of(curve))), origin)
+}

@@ -1,0 +1,67 @@
+//! The nets that are live, and the latest decision of a map. Only an author is shown them.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use serde_json::{Value as Json, json};
+
+use crate::animate::plot::{Plot, drawing_of};
+use crate::trace::Record;
+use crate::world::{OccurrenceId, Show};
+
+/// The side panel draws only so many, and counts the rest.
+const MOST_NETS: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct LivePlot {
+    plot: Plot,
+    revision: u64,
+}
+
+/// What one viewer has been shown of the plot.
+#[derive(Default)]
+pub(crate) struct NetsShown {
+    revision: u64,
+    drawn: FxHashSet<String>,
+}
+
+impl LivePlot {
+    pub fn note(&mut self, record: &Record) {
+        let has_changed = match record.kind {
+            "done" | "fail" => {
+                record.heads.is_some_and(|id| self.plot.marks.remove(&id.into()).is_some())
+            }
+            kind => matches!(kind, "state" | "choice"),
+        };
+        self.revision += u64::from(has_changed);
+        self.plot.note(record);
+        self.plot.decisions.drain(..self.plot.decisions.len().saturating_sub(1));
+    }
+
+    /// The plot, if it has changed. `draw` gives a net's SVG by its name.
+    pub fn update(
+        &self,
+        show: Show,
+        shown: &mut NetsShown,
+        draw: impl Fn(&str) -> Option<String>,
+    ) -> Option<Json> {
+        if std::mem::replace(&mut shown.revision, self.revision) == self.revision {
+            return None;
+        }
+        let (mut nets, mut drawings) = (Vec::new(), BTreeMap::new());
+        for (&id, marks) in self.plot.marks.iter().take(MOST_NETS) {
+            let id = OccurrenceId(id as u32);
+            let event = &show.program.events[show.world.occurrences[id].event].name;
+            if shown.drawn.insert(event.clone()) {
+                drawings.extend(drawing_of(show.program, event, &draw).map(|it| (event, it)));
+            }
+            nets.push(json!({ "event": event, "label": show.occurrence(id), "marks": marks }));
+        }
+        Some(json!({
+            "nets": nets,
+            "others": self.plot.marks.len() - nets.len(),
+            "decisions": self.plot.decisions,
+            "drawings": drawings,
+        }))
+    }
+}

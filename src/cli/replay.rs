@@ -1,0 +1,108 @@
+//! `--game`: plays the moves of a served game again.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use miette::miette;
+
+use super::output::{Done, Failure, note};
+use super::scenario::{Ending, ScenarioArgs};
+use crate::api;
+use crate::compile::Compiled;
+use crate::exec::{Run, Settings};
+use crate::ir::{Program, Time};
+use crate::serve::{Misfit, SavedGame, checksum};
+use crate::trace::Record;
+use crate::world::World;
+
+const MOST_BYTES: u64 = 256 << 20;
+
+#[derive(clap::Args)]
+pub(super) struct ReplayArgs {
+    /// Replay a game that `evt serve` has saved, as far as it went or as `--for` says
+    #[arg(long, value_name = "FILE")]
+    game: Option<PathBuf>,
+}
+
+impl ReplayArgs {
+    /// As [`ScenarioArgs::play`], with the game's moves if there is one.
+    pub fn play(
+        &self,
+        scenario: &ScenarioArgs,
+        program: &Program,
+        settings: Settings,
+        mut sink: impl FnMut(&World, &mut Vec<Record>) -> Done,
+    ) -> Done<(Run, Ending)> {
+        let Some(path) = &self.game else { return scenario.play(program, settings, sink) };
+        let (SavedGame { moves, .. }, _) = read(path, scenario, program)?;
+        let end = scenario.length.unwrap_or(moves.last().map_or(0, |(_, last)| last.t));
+        // An author's steps are compiled as they come, which takes the scenario's names.
+        let mut run = begin(scenario.open()?.0, settings)?;
+        for (line, next) in moves.into_iter().take_while(|(_, next)| next.t <= end) {
+            advance(&mut run, next.t, &mut sink)?;
+            next.repeat(&mut run).map_err(|words| misfit(path, (line, words)))?;
+        }
+        advance(&mut run, end, &mut sink)?;
+        Ok((run.core, Ending::AsAsked))
+    }
+}
+
+/// Starts a run whose choices wait for answers.
+pub(super) fn begin(compiled: Compiled, settings: Settings) -> Done<api::Run> {
+    let settings = Settings { is_traced: true, is_attended: true, ..settings };
+    let mut core = Run::new(&compiled.program, settings);
+    core.begin(&compiled.program).map_err(|it| Failure::of(&[it], &compiled.program.sources))?;
+    Ok(api::Run::of(compiled, core))
+}
+
+fn advance(
+    run: &mut api::Run,
+    time: Time,
+    sink: &mut impl FnMut(&World, &mut Vec<Record>) -> Done,
+) -> Done {
+    loop {
+        sink(&run.core.world, &mut run.core.records)?;
+        if let Some(error) = run.error() {
+            return Err(Failure::Input(format!("{error}\n")));
+        }
+        if run.core.now() >= time {
+            return Ok(());
+        }
+        let length = run.core.next_time().map_or(time, |next| next.min(time)) - run.core.now();
+        // The run keeps its error, for when its last records have been taken.
+        run.advance(Duration::from_millis(length.unsigned_abs())).ok();
+    }
+}
+
+/// The game in a file, and the file's text, if it began as these options would begin it.
+pub(super) fn read(
+    path: &Path,
+    scenario: &ScenarioArgs,
+    program: &Program,
+) -> Done<(SavedGame, String)> {
+    let (name, mut bytes) = (path.display(), Vec::new());
+    File::open(path)
+        .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|error| miette!("cannot read `{name}`: {}", error.kind()))?;
+    if bytes.len() as u64 > MOST_BYTES {
+        return Err(miette!("`{name}` is larger than {} MB", MOST_BYTES >> 20).into());
+    }
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let (game, text) = SavedGame::read(&text).map_err(|it| misfit(path, it))?;
+    if !game.opening.is_like(&scenario.opening()) {
+        let help = format!("give it just these: {}", game.opening.options());
+        return Err(miette!(help = help, "`{name}` is a game that began with other options").into());
+    }
+    if game.scenario.is_some_and(|sum| sum != checksum(program)) {
+        note(&format!(
+            "warning: the scenario has changed since `{name}` began, so the game may go differently\n"
+        ));
+    }
+    Ok((game, text.to_owned()))
+}
+
+pub(super) fn misfit(path: &Path, (line, words): Misfit) -> miette::Report {
+    miette!("{}:{line}: {words}", path.display())
+}

@@ -1,0 +1,69 @@
+//! What only the author's page is shown: the seats with their links, the plot, the trace and errors.
+
+use serde::Serialize;
+
+use super::game::Game;
+use super::screen::{MenuLine, menu_of};
+use crate::animate::live::NetsShown;
+use crate::graph::Drawing;
+
+/// The author may answer for a player from the first lines of its menu.
+const MENU_LINES: usize = 12;
+
+#[derive(Default)]
+pub(super) struct Desk {
+    seats: Option<Vec<SeatRow>>,
+    nets: NetsShown,
+    lines_read: usize,
+    has_shown_fault: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SeatRow {
+    label: String,
+    name: String,
+    link: String,
+    is_taken: bool,
+    menu: Vec<MenuLine>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Update<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seats: Option<Vec<SeatRow>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plot: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    trace: Vec<&'a String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fault: Option<String>,
+}
+
+impl Desk {
+    /// `about` gives a seat's link, and whether a page has it.
+    pub fn update<'a>(
+        &mut self,
+        game: &'a Game,
+        about: impl Fn(&str) -> (String, bool),
+    ) -> Update<'a> {
+        let show = game.show();
+        let rows = game.seats.iter().map(|(label, seat)| {
+            let (link, is_taken) = about(label);
+            let name = show.name(seat.agent, show.world.stamp);
+            let menu = menu_of(seat).take(MENU_LINES).collect();
+            SeatRow { label: label.clone(), name, link, is_taken, menu }
+        });
+        let rows = Some(rows.collect());
+        let seats = if rows == self.seats { None } else { rows.clone() };
+        let fault = game.fault().filter(|_| !self.has_shown_fault).map(ToString::to_string);
+        (self.seats, self.has_shown_fault) = (rows, game.fault().is_some());
+        let draw = |net: &str| Some(Drawing::of(show.program, net)?.svg());
+        Update {
+            seats,
+            plot: game.plot.update(show, &mut self.nets, draw),
+            trace: game.trace.unread(&mut self.lines_read).collect(),
+            fault,
+        }
+    }
+}

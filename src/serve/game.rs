@@ -1,0 +1,246 @@
+//! A run with its players' seats, and the moves that have made it what it is. It reads no clock.
+
+use std::time::Duration;
+
+use indexmap::IndexMap;
+
+use super::moves::{LONGEST_GAME, Misfit, Move};
+use super::story::{Story, Tail};
+use crate::animate::live::LivePlot;
+use crate::api::{Choice, Error, Run};
+use crate::ir::{TableId, Time, TypeId};
+use crate::trace::Form;
+use crate::world::{EntityId, Show};
+
+/// How often players look round for events that began out of their sight.
+const LOOKING_PERIOD: Time = 1_000;
+const MOST_SEATS: usize = 1_000;
+const LONGEST_MENU: usize = 500;
+
+pub(super) struct Game {
+    pub run: Run,
+    /// By their agents' labels, which outlast a reload.
+    pub seats: IndexMap<String, Seat>,
+    pub story: Story,
+    pub trace: Tail<String>,
+    pub plot: LivePlot,
+    pub moves: Vec<Move>,
+    /// Why the menus cannot be worked out, if they cannot.
+    menu_fault: Option<Error>,
+}
+
+pub(super) struct Seat {
+    pub agent: EntityId,
+    pub story: Story,
+    /// A line keeps its number while it stays open, and no number is used twice. So a click that
+    /// comes late, or twice, never answers another question.
+    pub menu: Vec<(u64, Choice)>,
+    numbers: u64,
+}
+
+impl Game {
+    pub fn new(run: Run) -> Game {
+        let mut game = Game {
+            run,
+            seats: IndexMap::new(),
+            story: Story::default(),
+            trace: Tail::default(),
+            plot: LivePlot::default(),
+            moves: Vec::new(),
+            menu_fault: None,
+        };
+        game.add_seats();
+        game.take_in();
+        game
+    }
+
+    /// Plays a saved game again, exactly.
+    pub fn replayed(run: Run, moves: Vec<(usize, Move)>) -> Result<Game, Misfit> {
+        let mut game = Game::new(run);
+        for (line, next) in moves {
+            game.advance_to(next.t, || true);
+            next.repeat(&mut game.run).map_err(|words| (line, words))?;
+            game.made(next);
+        }
+        Ok(game)
+    }
+
+    /// Plays this game's moves in an edited scenario, each as soon after its time as it fits. Also
+    /// gives those that never do.
+    pub fn played_in(&self, run: Run) -> (Game, Vec<Move>) {
+        let (mut game, mut coming) = (Game::new(run), self.moves.iter().peekable());
+        let (mut late, mut lost) = (Vec::<&Move>::new(), Vec::new());
+        while game.fault().is_none() {
+            let now = game.now();
+            let is_overdue = late.iter().position(|late| game.retry(late));
+            if let Some(place) = is_overdue {
+                late.remove(place);
+            } else if let Some(next) = coming.next_if(|next| next.t <= now) {
+                match &next.step {
+                    Some(step) => lost.extend(game.perform(step).err().map(|_| next.clone())),
+                    None => late.extend((!game.retry(next)).then_some(next)),
+                }
+            } else if now < self.now() {
+                let due = game.run.core.next_time().filter(|_| !late.is_empty());
+                let limit = coming.peek().map_or(self.now(), |next| next.t);
+                game.advance_to(due.map_or(limit, |due| due.min(limit)), || true);
+            } else {
+                break;
+            }
+        }
+        lost.extend(late.into_iter().cloned());
+        (game, lost)
+    }
+
+    fn retry(&mut self, old: &Move) -> bool {
+        let next = Move { t: self.now(), ..old.clone() };
+        // A move that stops the run has been made all the same.
+        let is_made = next.make(&mut self.run).unwrap_or(self.run.error().is_some());
+        if is_made {
+            self.made(next);
+        }
+        is_made
+    }
+
+    pub fn now(&self) -> Time {
+        self.run.core.now()
+    }
+
+    pub fn show(&self) -> Show<'_> {
+        self.run.core.show(&self.run.compiled.program)
+    }
+
+    /// What has stopped it. Its words are for the author alone.
+    pub fn fault(&self) -> Option<&Error> {
+        self.run.error().or(self.menu_fault.as_ref())
+    }
+
+    /// Whether nothing is due, and nobody has anything to choose.
+    pub fn is_over(&mut self) -> bool {
+        self.run.next_due().is_none() && self.seats.values().all(|seat| seat.menu.is_empty())
+    }
+
+    /// Runs up to a time, or for as long as `goes_on` agrees after each instant.
+    pub fn advance_to(&mut self, time: Time, mut goes_on: impl FnMut() -> bool) {
+        while self.now() < time.min(LONGEST_GAME) && self.fault().is_none() {
+            let now = self.now();
+            let look = (now / LOOKING_PERIOD + 1) * LOOKING_PERIOD;
+            let next = self.run.core.next_time().unwrap_or(look).min(look).min(time);
+            // The run keeps its error.
+            self.run.advance(Duration::from_millis((next - now).unsigned_abs())).ok();
+            self.take_in();
+            if next == look {
+                let show = self.run.core.show(&self.run.compiled.program);
+                self.seats.values_mut().for_each(|seat| seat.story.look_around(show));
+            }
+            if !goes_on() {
+                break;
+            }
+        }
+    }
+
+    pub fn update_menus(&mut self) {
+        let mut choices = match self.run.choices() {
+            Ok(choices) => choices,
+            Err(error) => {
+                self.menu_fault = Some(error);
+                Vec::new()
+            }
+        };
+        choices.sort_by_key(Choice::player);
+        for menu in choices.chunk_by(|one, other| one.player() == other.player()) {
+            // `choose by player` may ask an agent that is not marked as one.
+            self.add_seat(menu[0].player().0);
+        }
+        for seat in self.seats.values_mut() {
+            let first = choices.partition_point(|choice| choice.player().0 < seat.agent);
+            let own = choices[first..].iter().take_while(|choice| choice.player().0 == seat.agent);
+            seat.offer(own.take(LONGEST_MENU).cloned().collect());
+        }
+    }
+
+    /// Takes a line of a seat's menu, and says whether it was still open.
+    pub fn answer(&mut self, seat: &str, number: u64) -> bool {
+        let Some(seat) = self.seats.get_mut(seat) else { return false };
+        let Some(place) = seat.menu.iter().position(|(it, _)| *it == number) else { return false };
+        let (_, choice) = seat.menu.remove(place);
+        // The same question may be put again at once.
+        seat.menu.retain(|(_, other)| choice.is_offer() || other.is_offer());
+        matches!(Move::taking(&choice, &mut self.run), Ok(Some(next)) if self.retry(&next))
+    }
+
+    /// Takes an author's step. One that goes wrong leaves no mark.
+    pub fn perform(&mut self, step: &str) -> Result<(), Error> {
+        let mut run = self.run.clone();
+        run.perform(step)?;
+        self.run = run;
+        self.made(Move { step: Some(step.to_owned()), ..Move::clock(self.now()) });
+        Ok(())
+    }
+
+    /// It asks a copy, since a random draw would change what a later step draws.
+    pub fn query(&self, expression: &str) -> Result<String, Error> {
+        Ok(self.run.clone().query(expression)?.to_string())
+    }
+
+    fn made(&mut self, made: Move) {
+        self.moves.extend(Some(made).filter(|made| !made.is_clock()));
+        self.take_in();
+    }
+
+    /// Gives the new records to those who perceive them, while the world can still say who does.
+    fn take_in(&mut self) {
+        let records = std::mem::take(&mut self.run.core.records);
+        let may_add_a_player = |record: &crate::trace::Record| {
+            record.kind == "spawn" || record.field("fact") == "player"
+        };
+        if records.iter().any(may_add_a_player) {
+            self.add_seats();
+        }
+        let show = self.run.core.show(&self.run.compiled.program);
+        for record in &records {
+            self.story.note(show, record);
+            self.seats.values_mut().for_each(|seat| seat.story.note(show, record));
+            self.plot.note(record);
+            record.line(Form::Text).into_iter().for_each(|line| self.trace.push(line));
+        }
+    }
+
+    fn add_seats(&mut self) {
+        let world = &self.run.core.world;
+        let agents = world.entities.recent(TypeId::AGENT).iter().copied();
+        let is_player = |&agent: &EntityId| {
+            world.entities.is_present(agent)
+                && world.attribute(agent, TableId::PLAYER, world.stamp).is_true()
+        };
+        for player in agents.filter(is_player).collect::<Vec<_>>() {
+            self.add_seat(player);
+        }
+    }
+
+    fn add_seat(&mut self, agent: EntityId) {
+        if self.seats.len() < MOST_SEATS {
+            let seat = || Seat { agent, story: Story::of(agent), menu: Vec::new(), numbers: 0 };
+            self.seats.entry(self.show().entity(agent)).or_insert_with(seat);
+        }
+    }
+
+    /// Keeps the numbers of an earlier game's menus from meaning anything in this one.
+    pub fn follow_on_from(&mut self, earlier: &Game) {
+        for (label, seat) in &mut self.seats {
+            seat.numbers = earlier.seats.get(label).map_or(0, |earlier| earlier.numbers);
+        }
+    }
+}
+
+impl Seat {
+    fn offer(&mut self, choices: Vec<Choice>) {
+        let mut old = std::mem::take(&mut self.menu);
+        for choice in choices {
+            let kept =
+                old.iter().position(|(_, it)| *it == choice).map(|place| old.remove(place).0);
+            self.numbers += u64::from(kept.is_none());
+            self.menu.push((kept.unwrap_or(self.numbers), choice));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+// The author's controls: the clock, the seats, the plot, the trace and a prompt.
+
+import { byId, element, refill, setText } from "../../animate/player/dom.js";
+import { decisionSection, netSection } from "../../animate/player/plot.js";
+import { addToLog, menuButton } from "./panels.js";
+/** @import { Plot } from "../../animate/player/scene.js" */
+/** @import { DeskUpdate, Frame, LivePlot, Request, SeatRow } from "./protocol.js" */
+
+const SPEEDS = [0.25, 0.5, 1, 2, 4, 16, 60, 600];
+
+export class Desk {
+  /** @type {Plot["drawings"]} */
+  drawings = {};
+  /** @type {string[]} What has been typed, for the arrow keys to bring back. */
+  entries = [];
+  recalled = 0;
+  isRunning = false;
+  speed = 0;
+  title = "";
+
+  /** @param {(request: Request) => void} send */
+  constructor(send) {
+    this.send = send;
+    document.body.classList.add("author");
+    this.bindButtons();
+    this.bindPrompt();
+    byId("seats", HTMLElement).addEventListener("click", ({ target }) => {
+      if (!(target instanceof HTMLButtonElement)) return;
+      const { seat, link } = target.dataset;
+      if (link) this.copy(link, target);
+      else send({ do: "answer", seat, number: Number(target.value) });
+    });
+  }
+
+  togglePlaying() {
+    this.send({ do: this.isRunning ? "pause" : "play" });
+  }
+
+  bindButtons() {
+    const actions = {
+      play: () => this.togglePlaying(),
+      reload: () => this.send({ do: "reload" }),
+      restart: () => confirm("Start the game again, for everybody?") && this.send({ do: "restart" }),
+      save: () => this.send({ do: "save" }),
+    };
+    for (const [id, action] of Object.entries(actions)) {
+      byId(id, HTMLButtonElement).addEventListener("click", action);
+    }
+    const speeds = byId("speed", HTMLSelectElement);
+    speeds.addEventListener("change", () => this.send({ do: "speed", speed: Number(speeds.value) }));
+  }
+
+  bindPrompt() {
+    const prompt = byId("prompt", HTMLInputElement);
+    prompt.addEventListener("keydown", (event) => {
+      const text = prompt.value.trim();
+      if (event.key === "Enter" && text && !event.isComposing) {
+        this.recalled = this.entries.push(text);
+        this.print("entry", text);
+        this.send({ do: "enter", text });
+        prompt.value = "";
+      } else if (event.key === "ArrowUp" || event.key === "ArrowDown") {
+        const step = event.key === "ArrowUp" ? -1 : 1;
+        this.recalled = Math.max(0, Math.min(this.recalled + step, this.entries.length));
+        prompt.value = this.entries[this.recalled] ?? "";
+        event.preventDefault();
+      }
+    });
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {DeskUpdate} desk
+   */
+  take({ hello, state, speed, replies = [] }, { seats, plot, trace = [], fault }) {
+    if (hello) {
+      this.title = hello.title;
+      for (const id of ["plot", "trace"]) byId(id, HTMLElement).replaceChildren();
+    }
+    this.isRunning = state === "running" || state === "over";
+    const play = byId("play", HTMLButtonElement);
+    setText(play, this.isRunning ? "Pause" : "Play");
+    play.disabled = state === "ended" || state === "stopped";
+    if (speed !== this.speed) this.showSpeed(speed);
+    if (seats) refill(byId("seats", HTMLElement), seats.map(seatItem));
+    if (plot) this.showPlot(plot);
+    addToLog(
+      byId("trace", HTMLElement),
+      trace.map((line) => element("li", "", [line])),
+    );
+    if (fault) this.print("error", fault);
+    for (const { value, error, game } of replies) {
+      if (value !== undefined) this.print("", value);
+      if (error) this.print("error", error);
+      if (game) download(`${this.title}.game.jsonl`, game);
+    }
+  }
+
+  /** @param {number} speed */
+  showSpeed(speed) {
+    this.speed = speed;
+    const all = [...new Set([...SPEEDS, speed])].sort((one, other) => one - other);
+    const options = all.map((it) => new Option(`${it}×`, String(it), false, it === speed));
+    byId("speed", HTMLSelectElement).replaceChildren(...options);
+  }
+
+  /** @param {LivePlot} plot */
+  showPlot({ nets, others, decisions, drawings }) {
+    this.drawings = { ...this.drawings, ...drawings };
+    refill(byId("plot", HTMLElement), [
+      ...decisions.map(decisionSection),
+      ...nets.map((net) => netSection(net, net.marks, this.drawings, Infinity)),
+      ...(others > 0 ? [element("section", "", [`${others} more nets are live.`])] : []),
+    ]);
+  }
+
+  /**
+   * @param {string} kind
+   * @param {string} text
+   */
+  print(kind, text) {
+    const answers = byId("answers", HTMLElement);
+    addToLog(answers, [element("li", kind, [text])]);
+    answers.scrollTop = answers.scrollHeight;
+  }
+
+  /**
+   * A page that is not on this machine, or behind HTTPS, has no clipboard.
+   * @param {string} link
+   * @param {HTMLElement} button
+   */
+  async copy(link, button) {
+    try {
+      await navigator.clipboard.writeText(link);
+      button.textContent = "copied";
+      setTimeout(() => (button.textContent = "copy link"), 1500);
+    } catch {
+      this.print("", link);
+    }
+  }
+}
+
+/**
+ * The links themselves are not on the screen, which a class may be watching.
+ * @param {SeatRow} seat
+ */
+function seatItem({ label, name, link, isTaken, menu }) {
+  const opener = Object.assign(element("a", "", [name]), { href: link, target: "_blank" });
+  const copier = element("button", "link", ["copy link"]);
+  copier.dataset.link = link;
+  const presence = element("span", `state ${isTaken ? "running" : "waiting"}`, [
+    isTaken ? "here" : "away",
+  ]);
+  const buttons = menu.map((line) => menuButton(line, true));
+  for (const button of buttons) button.dataset.seat = label;
+  return element("li", "", [element("p", "", [opener, presence, copier]), ...buttons]);
+}
+
+/**
+ * @param {string} name
+ * @param {string} text
+ */
+function download(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/jsonl" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}

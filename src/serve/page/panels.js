@@ -1,0 +1,154 @@
+// The parts of the page that every seat has: the menu, the story, the facts and the status.
+
+import { byId, element, refill, setText } from "../../animate/player/dom.js";
+import { clockText } from "../../animate/player/scene.js";
+/** @import { Frame, Line, MenuLine, Request } from "./protocol.js" */
+
+const KEPT_LINES = 2000;
+const CAPTIONS_AT_ONCE = 2;
+
+/** In real milliseconds. */
+const READING_TIME = 5000;
+
+/** @type {Record<Frame["state"], string>} */
+const STATUSES = {
+  waiting: "The game begins when every player is here, or when its author starts it.",
+  running: "",
+  paused: "Paused",
+  over: "Nothing more is going to happen.",
+  ended: "Time is up.",
+  stopped: "The game has stopped.",
+};
+
+export class Panels {
+  /** @type {MenuLine[]} */
+  menu = [];
+  /** @type {Map<string, HTMLElement>} */
+  facts = new Map();
+  headings = ["", ""];
+  isOpen = false;
+  hush = 0;
+
+  /** @param {(request: Request) => void} send */
+  constructor(send) {
+    this.send = send;
+    byId("menu", HTMLElement).addEventListener("click", ({ target }) => {
+      const button = target instanceof Element ? target.closest("button") : null;
+      if (button) this.answer(Number(button.value));
+    });
+  }
+
+  /** @param {Frame} frame */
+  take(frame) {
+    if (frame.hello) this.clear();
+    this.headings = frame.hello?.headings ?? this.headings;
+    this.isOpen = frame.state === "running" || frame.state === "over";
+    this.menu = frame.menu ?? this.menu;
+    this.showMenu();
+    this.showFacts(frame);
+    this.showStory(frame);
+    setText(byId("status", HTMLElement), STATUSES[frame.state]);
+    const speed = frame.speed === 1 ? "" : ` at ${frame.speed}×`;
+    setText(byId("clock", HTMLElement), clockText(frame.t).replace(/\..$/, "") + speed);
+    for (const { notice } of frame.replies ?? []) if (notice) this.notify(notice);
+  }
+
+  /** @param {string} words */
+  lose(words) {
+    this.isOpen = false;
+    this.showMenu();
+    setText(byId("status", HTMLElement), words);
+  }
+
+  clear() {
+    this.menu = [];
+    this.facts.clear();
+    for (const id of ["story", "facts", "captions"]) byId(id, HTMLElement).replaceChildren();
+  }
+
+  /** @param {number | undefined} number */
+  answer(number) {
+    if (this.isOpen && number !== undefined) this.send({ do: "answer", number });
+  }
+
+  showMenu() {
+    const groups = [false, true].flatMap((isOffer) => {
+      const lines = this.menu.filter((line) => line.isOffer === isOffer);
+      const heading = element("h3", "", [this.headings[Number(isOffer)]]);
+      return lines.length > 0 ? [heading, ...lines.map((line) => this.button(line))] : [];
+    });
+    refill(byId("menu", HTMLElement), groups);
+  }
+
+  /** @param {MenuLine} line */
+  button(line) {
+    const place = this.menu.indexOf(line) + 1;
+    const button = menuButton(line, this.isOpen);
+    if (place < 10) button.dataset.key = String(place);
+    return button;
+  }
+
+  /** @param {Frame} frame */
+  showFacts({ hello, learned = [], dropped = [] }) {
+    for (const fact of dropped) {
+      this.facts.get(fact)?.remove();
+      this.facts.delete(fact);
+    }
+    for (const fact of learned.toReversed()) {
+      const item = element("li", hello ? "" : "fresh", [fact]);
+      this.facts.set(fact, item);
+      byId("facts", HTMLElement).prepend(item);
+    }
+  }
+
+  /** @param {Frame} frame */
+  showStory({ t, story = [] }) {
+    addToLog(byId("story", HTMLElement), story.map(storyItem));
+    const captions = byId("captions", HTMLElement);
+    const isCaption = (/** @type {Line} */ { from, speaker }) =>
+      speaker === undefined && t - from < READING_TIME;
+    for (const { name, text } of story.filter(isCaption).slice(-CAPTIONS_AT_ONCE)) {
+      const caption = element("p", "", [name === undefined ? text : `${name}: ${text}`]);
+      captions.append(caption);
+      if (captions.children.length > CAPTIONS_AT_ONCE) captions.firstChild?.remove();
+      setTimeout(() => caption.remove(), READING_TIME);
+    }
+  }
+
+  /** @param {string} words */
+  notify(words) {
+    const notice = byId("notice", HTMLElement);
+    notice.textContent = words;
+    clearTimeout(this.hush);
+    this.hush = setTimeout(() => notice.replaceChildren(), READING_TIME);
+  }
+}
+
+/**
+ * @param {MenuLine} line
+ * @param {boolean} isOpen
+ */
+export function menuButton({ number, label, isOffer }, isOpen) {
+  const button = element("button", isOffer ? "offer" : "arm", [label]);
+  return Object.assign(button, { value: number, disabled: !isOpen });
+}
+
+/** @param {Line} line */
+function storyItem({ from, name, text }) {
+  const time = element("small", "time", [clockText(from).replace(/\..$/, "")]);
+  const words = name === undefined ? [element("i", "", [text])] : [element("b", "", [name]), text];
+  return element("li", "", [time, element("span", "", words)]);
+}
+
+/**
+ * Adds to a list that scrolls. It stays at its end unless the reader has gone back.
+ * @param {HTMLElement} log
+ * @param {HTMLElement[]} items
+ */
+export function addToLog(log, items) {
+  if (items.length === 0) return;
+  const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+  log.append(...items);
+  while (log.children.length > KEPT_LINES) log.firstChild?.remove();
+  if (isAtEnd) log.scrollTop = log.scrollHeight;
+}

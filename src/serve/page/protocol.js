@@ -1,0 +1,57 @@
+// What passes between the page and the server: the frames of `screen.rs`, and the requests of `mod.rs`.
+// A frame has only what has changed since the one before it. This file holds nothing but types.
+
+/** @import { Curve } from "../../animate/player/pose.js" */
+/** @import { Decision, Figure, Mark, Plot, Scene, Spot, Wall } from "../../animate/player/scene.js" */
+
+/**
+ * @typedef {object} Frame
+ * @property {number} t
+ * @property {"waiting" | "running" | "paused" | "over" | "ended" | "stopped"} state
+ * @property {number} speed
+ * @property {Hello} [hello] All that came before is void.
+ * @property {number} [you]
+ * @property {Wall[]} [walls]
+ * @property {[wall: number, isShut: boolean][]} [doors]
+ * @property {Scene["places"]} [places]
+ * @property {number[]} [gone]
+ * @property {Figure[]} [figures] These and the motions add to the earlier ones.
+ * @property {[phases: number[], curve: Curve][]} [motions]
+ * @property {[entity: number, look: Look][]} [looks]
+ * @property {[entity: number, time: number, standing: Standing][]} [stances]
+ * @property {[entity: number, time: number, joints: Joint[], props: string[]][]} [poses]
+ * @property {Line[]} [story]
+ * @property {string[]} [learned]
+ * @property {string[]} [dropped]
+ * @property {MenuLine[]} [menu]
+ * @property {{notice?: string, value?: string, error?: string, game?: string}[]} [replies]
+ * @property {DeskUpdate} [desk] Only the author has one.
+ */
+
+/**
+ * @typedef {{title: string, name: string | null, headings: string[] | null}} Hello
+ * @typedef {{name: string, colour: string, figure: number | null, senses: Spot | null}} Look
+ * @typedef {[spot: Spot | null, heading: number | null, holder: number | null]} Standing
+ * @typedef {[motion: number, origin: number | null]} Joint
+ * @typedef {{from: number, text: string, name?: string, speaker?: number}} Line
+ * @typedef {{number: number, label: string, isOffer: boolean}} MenuLine
+ * @typedef {{label: string, name: string, link: string, isTaken: boolean, menu: MenuLine[]}} SeatRow
+ * @typedef {{seats?: SeatRow[], plot?: LivePlot, trace?: string[], fault?: string}} DeskUpdate
+ */
+
+/**
+ * @typedef {object} LivePlot
+ * @property {{event: string, label: string, marks: Mark[]}[]} nets
+ * @property {number} others
+ * @property {Decision[]} decisions
+ * @property {Plot["drawings"]} drawings These add to the earlier ones.
+ */
+
+/**
+ * @typedef {{do: "answer", number: number, seat?: string}
+ *   | {do: "speed", speed: number}
+ *   | {do: "enter", text: string}
+ *   | {do: "play" | "pause" | "reload" | "restart" | "save"}} Request
+ */
+
+export {};

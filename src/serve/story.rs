@@ -1,0 +1,116 @@
+//! The speech and narration that each reader has taken in.
+
+use std::collections::VecDeque;
+
+use crate::ir::{Time, Type};
+use crate::trace::Record;
+use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Viewpoint};
+
+const KEPT_LINES: usize = 2_000;
+
+/// The last lines of something that only grows.
+pub(super) struct Tail<T> {
+    lines: VecDeque<T>,
+    total: usize,
+}
+
+pub(super) struct Line {
+    pub from: Time,
+    pub text: String,
+    /// Narration has none. The name is the one that the reader knew the speaker by.
+    pub speaker: Option<(EntityId, String)>,
+}
+
+/// What one agent has perceived or, with no agent, all that there was to perceive.
+#[derive(Default)]
+pub(super) struct Story {
+    agent: Option<EntityId>,
+    pub lines: Tail<Line>,
+    /// The narrated occurrences under way that it has not noticed yet.
+    unnoticed: Vec<OccurrenceId>,
+}
+
+impl<T> Default for Tail<T> {
+    fn default() -> Self {
+        Tail { lines: VecDeque::new(), total: 0 }
+    }
+}
+
+impl<T> Tail<T> {
+    pub fn push(&mut self, line: T) {
+        self.total += 1;
+        self.lines.push_back(line);
+        self.lines.drain(..self.lines.len().saturating_sub(KEPT_LINES));
+    }
+
+    /// The lines that have come since `read` was last brought up to date here.
+    pub fn unread(&self, read: &mut usize) -> impl Iterator<Item = &T> + use<'_, T> {
+        let count = self.total - std::mem::replace(read, self.total);
+        self.lines.range(self.lines.len().saturating_sub(count)..)
+    }
+}
+
+impl Story {
+    pub fn of(agent: EntityId) -> Story {
+        Story { agent: Some(agent), ..Story::default() }
+    }
+
+    pub fn note(&mut self, show: Show, record: &Record) {
+        let view = Viewpoint { at: record.stamp, ..Viewpoint::now(show, self.agent) };
+        match (record.kind, record.heads.map(OccurrenceId), record.speaker) {
+            ("say", _, Some(speaker)) => self.hear(view, speaker, record),
+            ("begin", Some(id), _) if record.story.is_some() => {
+                if !self.try_to_notice(view, id) {
+                    self.unnoticed.push(id);
+                }
+            }
+            ("done" | "fail", Some(id), _) => self.unnoticed.retain(|other| *other != id),
+            _ => {}
+        }
+    }
+
+    /// Takes in what it has come upon since that began.
+    pub fn look_around(&mut self, show: Show) {
+        let (view, mut unnoticed) =
+            (Viewpoint::now(show, self.agent), std::mem::take(&mut self.unnoticed));
+        unnoticed.retain(|&id| {
+            let is_running = show.world.occurrences[id].status == crate::world::Status::Running;
+            !(is_running && self.try_to_notice(view, id))
+        });
+        self.unnoticed = unnoticed;
+    }
+
+    fn hear(&mut self, view: Viewpoint, speaker: EntityId, record: &Record) {
+        let occurrence = record.inside.map(OccurrenceId);
+        if !view.notices(occurrence, Some(speaker)) {
+            return;
+        }
+        // An event is introduced before its first words.
+        if let Some(place) = self.unnoticed.iter().position(|id| Some(*id) == occurrence)
+            && self.try_to_notice(view, self.unnoticed[place])
+        {
+            self.unnoticed.remove(place);
+        }
+        let text = record.field("text").as_str().unwrap_or_default().to_owned();
+        let speaker = Some((speaker, view.name(speaker)));
+        self.lines.push(Line { from: record.time, text, speaker });
+    }
+
+    fn try_to_notice(&mut self, view: Viewpoint, id: OccurrenceId) -> bool {
+        let roles = view.show.world.occurrences.roles_at(id, view.at);
+        let lead = roles.first().and_then(|role| role.entities().next());
+        let is_noticed = view.notices(Some(id), lead);
+        if let Some(text) = is_noticed.then(|| narration(view, id, roles.into())).flatten() {
+            self.lines.push(Line { from: view.at.time(), text, speaker: None });
+        }
+        is_noticed
+    }
+}
+
+/// The trace's line reads reality, so each reader's is worked out afresh. A fault in it shows only there.
+fn narration(view: Viewpoint, id: OccurrenceId, mut roles: Frame) -> Option<String> {
+    let Show { program, world } = view.show;
+    let text = program.events[world.occurrences[id].event].narration.as_ref()?;
+    let line = Eval::confined_to(view, &mut roles).value(text).ok()?;
+    Some(view.translated(&line, Type::Text))
+}

@@ -1,0 +1,147 @@
+// Plays River City live, as a teacher and two students would, and reads all that their pages are sent.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, before, test } from "node:test";
+
+import { drawn, evt, launch, scratch, serve } from "./harness.js";
+
+const RIVER_CITY = ["examples/river_city.evt", "--set", "classmates=1"];
+
+/** That the well is foul: as a fact, in Ravi's words, in narration, and in his offers. */
+const SECRET = [/foul/i, /sewage/i, /sip from the well/i, /about the well/i];
+
+let browser;
+before(async () => (browser = await launch()));
+after(() => browser.close());
+
+/** Opens a link. `wire` gathers every header, body and frame that the page is sent. */
+async function sit(link) {
+  const page = await browser.newPage({ viewport: { width: 900, height: 640 } });
+  page.setDefaultTimeout(60000);
+  const [wire, faults] = [[], []];
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("request", (request) => request.url() === link || faults.push(request.url()));
+  page.on("websocket", (socket) => {
+    socket.on("framereceived", ({ payload }) => wire.push(String(payload)));
+  });
+  await page.addInitScript(() => {
+    // This lets a test cut the page's connection.
+    globalThis.WebSocket = class extends WebSocket {
+      constructor(address) {
+        super(address);
+        globalThis.socket = this;
+      }
+    };
+  });
+  const response = await page.goto(link);
+  wire.push(JSON.stringify(await response.allHeaders()), await response.text());
+  return {
+    page,
+    wire,
+    faults,
+    choose: (label) => page.locator("#menu").getByRole("button", { name: label }).click(),
+    shows: (part, text) => page.locator(`#${part}`).getByText(text).first().waitFor(),
+    story: () => page.locator("#story li").allTextContents(),
+  };
+}
+
+function leaksIn(wire) {
+  return SECRET.filter((sign) => wire.some((text) => sign.test(text)));
+}
+
+/** How many colours the view has: a blank one has few. */
+function coloursIn(page) {
+  return page.locator("#view").evaluate((canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return new Set(new Uint32Array(data.buffer)).size;
+  });
+}
+
+test("two students play River City, and Mei is never sent what only Ravi knows", async (t) => {
+  const file = scratch("jsonl");
+  const [scenario, ...options] = [...RIVER_CITY, "--game", file];
+  const { links, stop } = await serve(scenario, 3, ...options, "--speed", "60");
+  t.after(stop);
+  const mei = await sit(links.get("Mei"));
+  await mei.shows("status", "when every player is here");
+  const ravi = await sit(links.get("Ravi"));
+
+  await mei.choose("Set off");
+  await ravi.choose("Inspect the well");
+  await ravi.shows("facts", "well: foul");
+  await ravi.shows("menu", "Tell Mei about the well");
+  assert.ok((await coloursIn(mei.page)) > 200);
+
+  // Her connection drops in the middle of a choice, and later she loads the page afresh.
+  await mei.shows("menu", "Visit Jane on the ward");
+  await mei.page.evaluate(() => globalThis.socket.close());
+  await mei.shows("status", "The connection is lost");
+  await mei.choose("Visit Jane on the ward");
+  await mei.shows("menu", "Cholera, from the water");
+  const story = await mei.story();
+  await mei.page.reload();
+  await mei.choose("Cholera, from the water");
+  await mei.shows("facts", "ending() = solved");
+  assert.deepEqual((await mei.story()).slice(0, story.length), story);
+
+  assert.deepEqual(leaksIn(mei.wire), []);
+  assert.ok(mei.wire.some((text) => text.includes("Comma-shaped bacteria")));
+  // The same check finds every sign on the connection of the student who knows.
+  assert.deepEqual(leaksIn(ravi.wire), SECRET);
+  assert.ok(!ravi.wire.some((text) => /washing by the river|Cholera, from/.test(text)));
+
+  await ravi.choose("Tell Mei about the well");
+  await mei.shows("facts", "well: foul");
+  assert.deepEqual(leaksIn(mei.wire), [SECRET[0]]);
+  assert.deepEqual([...mei.faults, ...ravi.faults], []);
+  await Promise.all([mei.page.close(), ravi.page.close()]);
+
+  assert.equal(await stop(), 0);
+  const questions = ["ending()", "mei believes well.foul", "done(sit_with(mei, jane))"];
+  assert.equal(evt("query", scenario, ...options, ...questions), "solved\ntrue\ntrue\n");
+});
+
+test("the teacher sees everything, and steers the game for everybody", async (t) => {
+  const [scenario, ...options] = RIVER_CITY;
+  const { links, stop } = await serve(scenario, 3, ...options);
+  t.after(stop);
+  const [teacher, mei] = [await sit(links.get("Author")), await sit(links.get("Mei"))];
+  const press = (name) => teacher.page.getByRole("button", { name, exact: true }).click();
+  const enter = async (text) => {
+    await teacher.page.fill("#prompt", text);
+    await teacher.page.keyboard.press("Enter");
+  };
+  await teacher.shows("facts", "well: foul");
+  await teacher.shows("seats", "away");
+  assert.ok(!(await mei.page.locator("#prompt").isVisible()));
+
+  await teacher.page.selectOption("#speed", "16");
+  await press("Play");
+  await mei.shows("clock", "at 16×");
+  await mei.shows("menu", "Set off");
+  await mei.page.keyboard.press("2");
+  await teacher.shows("story", "gives Mei a hint");
+  await teacher.page.locator("#plot .net svg").first().waitFor();
+  await press("Visit Jane on the ward");
+  await teacher.shows("trace", "sit_with(mei, jane) begins");
+  await press("Pause");
+  await mei.shows("status", "Paused");
+
+  await enter("[well.foul");
+  await teacher.shows("answers", "error[E");
+  await enter('set mei.name = "<img src=x onerror=alert(1)>"');
+  await teacher.shows("seats", "<img src=x");
+  await press("Reload");
+  await teacher.shows("answers", "Reloaded, and played again");
+  await mei.shows("title", "<img src=x");
+  await mei.shows("story", "Ask what the sick have in common.");
+  await drawn(mei.page);
+  assert.ok((await coloursIn(mei.page)) > 200);
+
+  const [download] = await Promise.all([teacher.page.waitForEvent("download"), press("Save")]);
+  assert.match(readFileSync(await download.path(), "utf8"), /"answer":"Visit Jane on the ward"/);
+  assert.deepEqual([...leaksIn(mei.wire), ...teacher.faults, ...mei.faults], []);
+  await Promise.all([teacher.page.close(), mei.page.close()]);
+});
