@@ -105,7 +105,7 @@ fn try_transcript(transcript: &str, folder: &Path) -> Result<(), String> {
     let args: Vec<&str> = args.skip(1).collect();
     let (mut input, mut expected) = (String::new(), Vec::new());
     for line in lines {
-        match line.split_once("> ").filter(|_| args[0] == "repl") {
+        match line.split_once("> ").filter(|(prompt, _)| args[0] == "repl" && is_prompt(prompt)) {
             Some((_prompt, typed)) => input += &format!("{typed}\n"),
             None => expected.push(line),
         }
@@ -114,6 +114,12 @@ fn try_transcript(transcript: &str, folder: &Path) -> Result<(), String> {
     let output = evt(&args, &input, if is_shipped { Path::new(ROOT) } else { folder }).output;
     let found: Vec<&str> = output.trim_end().lines().map(str::trim_end).collect();
     if agrees(&expected, &found) { Ok(()) } else { Err(format!("`{command}` prints\n{output}")) }
+}
+
+/// `12.5s`, or `12.5s as ann`
+fn is_prompt(text: &str) -> bool {
+    let time = text.split(" as ").next().unwrap();
+    time.starts_with(|c: char| c.is_ascii_digit()) && !time.contains(' ')
 }
 
 /// A line of three dots stands for any lines.

@@ -103,7 +103,7 @@ pub fn main() -> ExitCode {
         Command::Graph(args) => graph::run(args),
         Command::Strings(args) => strings::run(args),
         Command::Plan(args) => plan::run(args),
-        Command::Serve { .. } => {
+        Command::Resume { .. } => {
             let name = std::env::args_os().nth(1).unwrap_or_default();
             Err(Failure::not_built(&format!("evt {}", name.to_string_lossy())))
         }

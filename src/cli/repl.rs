@@ -65,10 +65,25 @@ pub(super) fn run(args: &ReplArgs) -> Done {
         note("Type an expression, `:run`, or `:help`.\n");
         show(&opening)?;
     }
-    if let Some(length) = args.scenario.length {
-        show(&repl.enter(&format!(":run {length}ms")))?;
+    let mut is_faulty = false;
+    let mut enter = |repl: &mut Repl, line: &str| {
+        let reply = repl.enter(line);
+        is_faulty |= !reply.errors.is_empty();
+        show(&reply)
+    };
+    if is_interactive {
+        let interrupt = repl.interrupt.clone();
+        ctrlc::set_handler(move || interrupt.store(true, Ordering::Relaxed)).into_diagnostic()?;
     }
-    if is_interactive { converse(&mut repl) } else { read_pipe(&mut repl) }
+    if let Some(length) = args.scenario.length {
+        enter(&mut repl, &format!(":run {length}ms"))?;
+    }
+    if is_interactive {
+        return converse(&mut repl);
+    }
+    read_pipe(&mut |line| enter(&mut repl, line))?;
+    // A script has to be able to tell that one of its lines went wrong.
+    if is_faulty { Err(Failure::Input(String::new())) } else { Ok(()) }
 }
 
 /// Says whether to go on.
@@ -79,7 +94,7 @@ fn show(reply: &Reply) -> Done<bool> {
     Ok(!reply.is_farewell)
 }
 
-fn read_pipe(repl: &mut Repl) -> Done {
+fn read_pipe(enter: &mut dyn FnMut(&str) -> Done<bool>) -> Done {
     /// Past this, an input that is still unfinished is more likely to lack a bracket.
     const MOST_LINES: usize = 200;
     let mut input: Vec<String> = Vec::new();
@@ -87,22 +102,18 @@ fn read_pipe(repl: &mut Repl) -> Done {
         let line = line.into_diagnostic()?;
         let line = encoding_rs::UTF_8.decode(&line).0.trim_end().to_owned();
         let is_break = line.is_empty() || line.starts_with(':') || input.len() >= MOST_LINES;
-        if is_break && !show(&repl.enter(&std::mem::take(&mut input).join("\n")))? {
+        if is_break && !enter(&std::mem::take(&mut input).join("\n"))? {
             return Ok(());
         }
         input.push(line);
-        if !is_unfinished(&input.join("\n"))
-            && !show(&repl.enter(&std::mem::take(&mut input).join("\n")))?
-        {
+        if !is_unfinished(&input.join("\n")) && !enter(&std::mem::take(&mut input).join("\n"))? {
             return Ok(());
         }
     }
-    show(&repl.enter(&input.join("\n"))).map(drop)
+    enter(&input.join("\n")).map(drop)
 }
 
 fn converse(repl: &mut Repl) -> Done {
-    let interrupt = repl.interrupt.clone();
-    ctrlc::set_handler(move || interrupt.store(true, Ordering::Relaxed)).into_diagnostic()?;
     let config = Config::builder()
         .auto_add_history(true)
         .completion_type(CompletionType::List)

@@ -35,6 +35,7 @@ mod setup;
 mod sheets;
 mod snippets;
 mod steps;
+mod subjects;
 mod symbols;
 mod test_blocks;
 mod types;
@@ -47,6 +48,7 @@ pub(crate) use index::{Index, Meaning, Suggestion, compile_indexed};
 pub(crate) use load::LIBRARIES;
 pub(crate) use scope::Scope;
 pub(crate) use snippets::Snippet;
+pub(crate) use subjects::Subject;
 pub(crate) use symbols::Symbols;
 
 use crate::ir::{PhraseForm, Program};

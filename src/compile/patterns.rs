@@ -7,7 +7,7 @@ use super::symbols::Callable;
 use super::types::invalid;
 use crate::ir::{
     Call, ChangeKind, Domain, EventId, EventKind, Expr, ExprKind, NormId, Pattern, Question,
-    Request, Terms, Topic, Type,
+    Request, Terms, Topic, Type, Variable,
 };
 use crate::source::{Code, Span, listed};
 use crate::syntax::ast::{self, ExprKind as Written, Name};
@@ -265,15 +265,23 @@ impl Compiler<'_> {
             return None;
         };
         self.mention_labels(inner, Among::NormVariables(norm));
-        let variables = self.program.norms[norm].variables.variables.iter();
-        let params: Vec<Parameter> = variables
-            .map(|it| Parameter {
-                name: it.name.clone(),
-                ty: it.domain.ty(),
-                is_positional: !it.name.starts_with('('),
-            })
-            .collect();
-        Some((norm, self.terms(inner, &params, Self::matching)?))
+        let variables = self.program.norms[norm].variables.variables.clone();
+        Some((norm, self.binding_terms(inner, &variables)?))
+    }
+
+    /// The terms of a pattern that matches a rule's bindings.
+    pub(super) fn binding_terms(
+        &mut self,
+        call: &ast::Call,
+        variables: &[Variable],
+    ) -> Option<Terms> {
+        let parameter = |it: &Variable| Parameter {
+            name: it.name.clone(),
+            ty: it.domain.ty(),
+            is_positional: !it.name.starts_with('('),
+        };
+        let params: Vec<Parameter> = variables.iter().map(parameter).collect();
+        self.terms(call, &params, Self::matching)
     }
 
     pub(super) fn event_moment(

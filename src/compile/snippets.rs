@@ -1,6 +1,6 @@
 //! Compiles what is typed at a prompt or on the command line, against a scenario's names.
 
-use super::{Compiled, Compiler, Scope};
+use super::{Compiled, Compiler, Scope, Subject};
 use crate::ir::{Binder, Command, ConditionId, Expr, Op, ParamId, Type};
 use crate::source::{Code, Diagnostic, FileId, Span};
 use crate::stack::with_room;
@@ -32,6 +32,12 @@ impl Compiled {
     pub fn condition(&mut self, snippet: Snippet, scope: &Scope) -> Outcome<ConditionId> {
         self.snippet(snippet, &mut scope.clone(), parse_expr, |compiler, expr| {
             Some(compiler.condition(&expr))
+        })
+    }
+
+    pub fn subject(&mut self, snippet: Snippet, scope: &Scope) -> Outcome<Subject> {
+        self.snippet(snippet, &mut scope.clone(), parse_expr, |compiler, expr| {
+            compiler.subject_of(&expr)
         })
     }
 

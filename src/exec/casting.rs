@@ -238,7 +238,7 @@ impl<'s, 'a> Search<'s, 'a> {
             }
         };
         let members = std::mem::take(&mut self.roles[role]);
-        let mut has_engaged = false;
+        let (mut has_engaged, mut is_stopped) = (false, false);
         'passes: for cost in [0, 1] {
             for position in shuffled(candidates.len(), self.dice.with(role as u64)) {
                 let candidate = value_in(domain, candidates[position]);
@@ -248,11 +248,21 @@ impl<'s, 'a> Search<'s, 'a> {
                     && self.qualifies(role, &candidate)?
                     && visit(self, candidate, cost)?
                 {
+                    is_stopped = true;
                     break 'passes;
                 }
             }
             if !has_engaged {
                 break;
+            }
+        }
+        if !is_stopped && let (Cow::Owned(few), Domain::Entities(ty)) = (&candidates, domain) {
+            // The index has left the others out unseen. One of them shows which condition stops them.
+            let is_left_out = |it: &EntityId| {
+                few.binary_search(it).is_err() && exec.world.entities.is_present(*it)
+            };
+            if let Some(other) = exec.world.entities.recent(ty).iter().copied().find(is_left_out) {
+                self.qualifies(role, &other.into()).ok();
             }
         }
         self.roles[role] = members;

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value as Json};
 
 use super::Exec;
+use super::journal::{Heading, Turn};
 use super::nets::Task;
 use super::reasons::Reason;
 use super::threads::{Source, Thread, ThreadKey, Wait};
@@ -100,7 +101,8 @@ impl<'a> Exec<'a> {
         let Some(choice) = self.choice_of(key) else { return Ok(()) };
         let mut arms = choice.open_arms(self.program, self.world, &self.state.threads[key])?;
         if arms.is_empty() {
-            return self.fail_step(key, Reason::said("no arm of its choice is open".to_owned()));
+            return self
+                .fail_step(key, Reason::NoArm(choice.span, Box::new(self.situation_of(key))));
         }
         let chosen = match choice.chooser {
             Chooser::Chance => self.choose_by_chance(key, &arms, &choice),
@@ -226,6 +228,9 @@ impl<'a> Exec<'a> {
 
     /// Sends a thread down an arm.
     pub(super) fn take_arm(&mut self, key: ThreadKey, arm: Arm) {
+        if let Some(choice) = self.choice_of(key) {
+            self.note_turn(key, Heading::Step(choice.span), Turn::Chose(arm.position));
+        }
         let step = self.current_step(&self.state.threads[key]);
         let net =
             self.state.threads[key].owner().and_then(|owner| self.event_of(owner).net.as_ref());

@@ -1,6 +1,7 @@
 //! The steps that take no time.
 
 use super::Exec;
+use super::journal::{Heading, Turn};
 use super::live::Request;
 use super::reasons::Reason;
 use super::threads::{Source, ThreadKey};
@@ -26,6 +27,9 @@ impl Exec<'_> {
             Command::Start(request) => self.start(key, request)?,
             Command::Cancel(pattern) => {
                 for id in self.eval(key).live_matches(pattern)? {
+                    if self.state.threads.contains_key(key) {
+                        self.note_turn(key, Heading::Step(span), Turn::Happened);
+                    }
                     self.fail(self.state.live_of[id], Reason::Cancelled)?;
                 }
             }

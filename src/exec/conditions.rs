@@ -116,7 +116,7 @@ impl Exec<'_> {
         }
         let verdict = self.judge(key, roles)?;
         if let Some(unmet) = verdict.unmet {
-            self.block(key, self.unmet(event, unmet, roles), roles)?;
+            self.block(key, self.unmet(self.state.lives[key].event, unmet, roles), roles)?;
             if self.state.lives.contains_key(key) && is_new {
                 self.watch_candidates(key, false)?;
                 self.wake(Watcher::Conditions(key), verdict.wake);
@@ -151,7 +151,7 @@ impl Exec<'_> {
             let notes = eval.notes.unwrap_or_default();
             if !self.is_own_doing(key, notes.latest()) {
                 return Ok(Some(Delusion {
-                    reason: self.untrue(event, position, roles),
+                    reason: self.untrue(self.state.lives[key].event, position, roles),
                     facts: notes.facts.unwrap_or_default(),
                 }));
             }
@@ -314,7 +314,13 @@ impl Exec<'_> {
             self.wake(Watcher::Conditions(key), verdict.wake);
         }
         match verdict.unmet {
-            Some(unmet) => return self.block(key, self.unmet(event, unmet, &roles), &roles),
+            Some(unmet) => {
+                return self.block(
+                    key,
+                    self.unmet(self.state.lives[key].event, unmet, &roles),
+                    &roles,
+                );
+            }
             None if is_blocked => {
                 self.unblock(key)?;
                 self.nominate(key);

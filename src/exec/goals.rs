@@ -62,7 +62,8 @@ impl<'a> Exec<'a> {
             self.reconsider(agent);
         }
         self.state.signals.unwatch(Watcher::Urge(goal));
-        self.end_pursuit(goal, Reason::said("its goal was dropped".to_owned()))
+        let situation = self.situation(&self.state.pursuits.all[goal].aim.frame, Some(agent));
+        self.end_pursuit(goal, Reason::GoalDropped(rule, Box::new(situation)))
     }
 
     /// What an agent maintains bears on all its plans.
@@ -175,13 +176,13 @@ impl<'a> Exec<'a> {
             Purpose::Goal(_) => Ok(()),
             Purpose::Duty(duty) if self.state.duties.is_timed(duty) => Ok(()),
             Purpose::Repair(live, None) => self.lack_repair(live, &why),
-            _ => self.give_up(
-                key,
-                Reason::said(format!(
-                    "there is no plan for `{}`: {why}",
-                    self.aim_words(&pursuit.aim)
-                )),
-            ),
+            _ => {
+                let words =
+                    format!("there is no plan for `{}`: {why}", self.aim_words(&pursuit.aim));
+                let situation = self.situation(&pursuit.aim.frame, pursuit.agent);
+                let aim = Box::new((pursuit.aim.conditions.clone(), situation));
+                self.give_up(key, Reason::NoPlan(words.into(), aim))
+            }
         }
     }
 
@@ -261,7 +262,7 @@ impl<'a> Exec<'a> {
     }
 }
 
-fn purpose_words(show: Show, state: &State, pursuit: &Pursuit) -> String {
+pub(super) fn purpose_words(show: Show, state: &State, pursuit: &Pursuit) -> String {
     let (program, occurrence) = (show.program, |key| show.occurrence(state.lives[key].id));
     match pursuit.purpose {
         Purpose::Goal(goal) => format!("goal {}", program.goals[goal].name),

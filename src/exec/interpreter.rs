@@ -1,6 +1,7 @@
 //! Carries out a thread's instructions until it has to wait.
 
 use super::Exec;
+use super::journal::{Heading, Turn};
 use super::limits::{InstantCount, MAX_TURNS};
 use super::live::{Asker, Request};
 use super::reasons::Reason;
@@ -47,10 +48,11 @@ impl Exec<'_> {
             Op::Choose { .. } => self.choose(key),
             Op::Achieve { goal, by } => self.achieve(key, *goal, by.as_ref(), *span),
             Op::Jump(target) => self.jump(key, *target, *span),
-            Op::JumpUnless(test, target) if !self.eval(key).test(test)? => {
-                self.jump(key, *target, *span)
+            Op::JumpUnless(test, target) => {
+                let holds = self.eval(key).test(test)?;
+                self.note_turn(key, Heading::Step(test.span), Turn::Tested(holds));
+                if holds { Ok(()) } else { self.jump(key, *target, *span) }
             }
-            Op::JumpUnless(..) => Ok(()),
             Op::Wait(length) => {
                 let Some(length) = self.duration(key, length)? else { return Ok(()) };
                 let time = self.after(length);
@@ -66,10 +68,11 @@ impl Exec<'_> {
                 self.watch_until(key)
             }
             Op::Fail(why) => {
-                let (why, show) = (self.eval(key).value(why)?, self.show());
+                let why = self.eval(key).value(why)?;
+                let why = self.show().reading(&why, crate::ir::Type::Text, self.world.stamp);
                 self.fail_step(
                     key,
-                    Reason::said(show.reading(&why, crate::ir::Type::Text, self.world.stamp)),
+                    Reason::Stated(why.into(), *span, Box::new(self.situation_of(key))),
                 )
             }
             _ => self.execute_block(key, op, *span),
@@ -163,10 +166,7 @@ impl Exec<'_> {
     }
 
     pub(super) fn fail_for_none(&mut self, key: ThreadKey, expr: &Expr) -> Outcome {
-        self.fail_step(
-            key,
-            Reason::said(format!("`{}` is none", self.program.sources.quote(expr.span))),
-        )
+        self.fail_step(key, Reason::IsNone(Box::new((expr.clone(), self.situation_of(key)))))
     }
 
     /// The values of all bindings, one after another.

@@ -200,7 +200,7 @@ impl<'a> Exec<'a> {
             request.event,
             roles,
             parent_id,
-            request.cause,
+            (request.cause, request.span),
             self.world.stamp,
         );
         let key = self.state.lives.insert(Live {
@@ -256,7 +256,10 @@ impl<'a> Exec<'a> {
     pub(super) fn ring_occurrence(&mut self, key: LiveKey, clock: Clock) -> Outcome {
         match clock {
             Clock::Due => self.fall_due(key),
-            Clock::Deadline => self.fail(key, Reason::Deadline),
+            Clock::Deadline => {
+                let hindrance = self.state.lives[key].hindrance.clone().map(Box::new);
+                self.fail(key, Reason::Deadline(hindrance))
+            }
             Clock::Poll => self.poll(key),
             Clock::Notice => self.take_notice(key),
             Clock::Patience => {

@@ -15,7 +15,9 @@ mod conditions;
 mod ensembles;
 mod goals;
 mod holds;
+mod inquiry;
 mod interpreter;
+mod journal;
 mod lifecycle;
 mod limits;
 mod lines;
@@ -52,6 +54,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
+pub(crate) use inquiry::{Asking, Finding};
 pub(crate) use players::Possibility;
 pub(crate) use run::{DEFAULT_LENGTH, Run, Settings};
 #[cfg(feature = "cli")]
@@ -93,6 +96,7 @@ struct State {
     streams: Streams,
     measures: IdVec<MeasureId, Vec<f64>>,
     failures: FxHashMap<OccurrenceId, reasons::Reason>,
+    journal: journal::Journal,
     limits: limits::Limits,
     /// For each depth of the text trace, the occurrence whose line was the last.
     outline: Vec<Option<u32>>,

@@ -42,7 +42,7 @@ pub(super) struct Marking {
     supplied: FxHashMap<usize, usize>,
     /// The transitions that have all their states, and are yet to be tried.
     untried: BTreeSet<usize>,
-    guarded: BTreeSet<usize>,
+    pub guarded: BTreeSet<usize>,
     pub tasks: indexmap::IndexSet<ThreadKey, rustc_hash::FxBuildHasher>,
     pub manager: Option<EntityId>,
     firings: InstantCount,
@@ -96,7 +96,7 @@ impl<'a> Exec<'a> {
             .map(|manager| self.reality(&mut roles).value(manager))
             .transpose()?;
         if manager.as_ref().is_some_and(crate::world::Value::is_none) {
-            return self.fail(key, Reason::said("its manager is none".to_owned()));
+            return self.fail(key, Reason::NoManager);
         }
         let manager = manager.and_then(|manager| manager.entity());
         self.state.lives[key].marking = Some(Box::new(Marking { manager, ..Marking::default() }));
@@ -160,10 +160,7 @@ impl<'a> Exec<'a> {
         self.trace_state(key, net, state, "reach");
         self.announce(key, None);
         if state == END {
-            self.close_net(
-                key,
-                &Reason::said(format!("{} has come to its end", self.show().occurrence(id))),
-            )?;
+            self.close_net(key, &Reason::NetEnded(id))?;
             return self.finish(key);
         }
         let live = &mut self.state.lives[key];

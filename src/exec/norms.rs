@@ -12,7 +12,7 @@ use super::pursuits::{Purpose, Pursuit};
 use super::threads::{Source, Thread};
 use crate::ir::{EventId, Expr, ExprKind, Function, Id, Mask, NormId, Ruling, Task, Topic};
 use crate::world::{
-    Cause, Dice, EntityId, Eval, Flow, Frame, Happening, Key, Luck, Outcome, Stamp, Status,
+    Cause, Dice, EntityId, Eval, Flow, Frame, Happening, Key, Luck, Outcome, Show, Stamp, Status,
     TermValues, Value, matches_term,
 };
 
@@ -44,7 +44,7 @@ pub(super) struct Ban {
     pub norm: NormId,
     pub agent: EntityId,
     pub priority: f64,
-    frame: Frame,
+    pub frame: Frame,
 }
 
 impl Duties {
@@ -226,64 +226,60 @@ impl Exec<'_> {
             .try_for_each(|ban| self.breach(ban.norm, ban.frame, cause))
     }
 
-    /// The bans on this cast that no permission lifts.
     pub(super) fn bans_on(&self, event: EventId, roles: &[Value]) -> Outcome<Vec<Ban>> {
-        let (mut bans, mut permissions) = (Vec::new(), Vec::new());
-        for &(norm, position) in &self.program.events[event].rulings {
-            let ruling = &self.program.norms[norm].rulings[position];
-            self.rulings_on(
-                norm,
-                ruling,
-                roles,
-                if ruling.permits { &mut permissions } else { &mut bans },
-            )?;
-        }
-        bans.retain(|ban| {
-            !permissions.iter().any(|it| it.agent == ban.agent && it.priority >= ban.priority)
-        });
-        Ok(bans)
+        bans_at(self.show(), self.world.stamp, event, roles)
     }
+}
 
-    fn rulings_on(
-        &self,
-        norm: NormId,
-        ruling: &Ruling,
-        roles: &[Value],
-        found: &mut Vec<Ban>,
-    ) -> Outcome {
-        let count = ruling.binder.variables.len();
-        let (mut frame, mut given): (_, Mask) = (Frame::from_elem(Value::None, count), 0);
-        for (term, value) in ruling.pattern.terms.iter().zip(roles) {
-            if let Some(variable) =
-                term.as_ref().and_then(variable_of).filter(|_| value.ordinal().is_some())
-            {
-                frame[variable] = value.clone();
-                given |= 1 << variable;
-            }
-        }
-        let mut visit = |eval: &mut Eval| {
-            let is_match = eval
-                .terms(&ruling.pattern.terms)?
-                .iter()
-                .zip(roles)
-                .all(|(term, value)| matches_term(term, value));
-            if let Some(agent) = eval.frame[ruling.agent.index()].entity().filter(|_| is_match) {
-                found.push(Ban {
-                    norm,
-                    agent,
-                    frame: eval.frame[..count].into(),
-                    priority: priority_of(eval, norm)?,
-                });
-            }
-            Ok(Flow::Next)
-        };
-        self.reality(&mut frame).join(
-            &ruling.binder,
-            given,
-            self.program.norms[norm].span,
-            &mut visit,
-        )
+/// The bans on this cast that no permission lifts.
+pub(super) fn bans_at(show: Show, at: Stamp, event: EventId, roles: &[Value]) -> Outcome<Vec<Ban>> {
+    let (mut bans, mut permissions) = (Vec::new(), Vec::new());
+    for &(norm, position) in &show.program.events[event].rulings {
+        let ruling = &show.program.norms[norm].rulings[position];
+        let found = if ruling.permits { &mut permissions } else { &mut bans };
+        rulings_on(show, at, (norm, ruling), roles, found)?;
     }
+    bans.retain(|ban| {
+        !permissions.iter().any(|it| it.agent == ban.agent && it.priority >= ban.priority)
+    });
+    Ok(bans)
+}
+
+fn rulings_on(
+    Show { program, world }: Show,
+    at: Stamp,
+    (norm, ruling): (NormId, &Ruling),
+    roles: &[Value],
+    found: &mut Vec<Ban>,
+) -> Outcome {
+    let count = ruling.binder.variables.len();
+    let (mut frame, mut given): (_, Mask) = (Frame::from_elem(Value::None, count), 0);
+    for (term, value) in ruling.pattern.terms.iter().zip(roles) {
+        if let Some(variable) =
+            term.as_ref().and_then(variable_of).filter(|_| value.ordinal().is_some())
+        {
+            frame[variable] = value.clone();
+            given |= 1 << variable;
+        }
+    }
+    let mut visit = |eval: &mut Eval| {
+        let is_match = eval
+            .terms(&ruling.pattern.terms)?
+            .iter()
+            .zip(roles)
+            .all(|(term, value)| matches_term(term, value));
+        if let Some(agent) = eval.frame[ruling.agent.index()].entity().filter(|_| is_match) {
+            found.push(Ban {
+                norm,
+                agent,
+                frame: eval.frame[..count].into(),
+                priority: priority_of(eval, norm)?,
+            });
+        }
+        Ok(Flow::Next)
+    };
+    let mut eval = Eval::new(program, world, &mut frame).as_of(at);
+    eval.join(&ruling.binder, given, program.norms[norm].span, &mut visit)
 }
 
 fn priority_of(eval: &mut Eval, norm: NormId) -> Outcome<f64> {

@@ -250,7 +250,7 @@ impl Exec<'_> {
     pub(super) fn plan(&mut self, key: PursuitKey) -> Outcome {
         let pursuit = &self.state.pursuits.all[key];
         if pursuit.plans_left == 0 {
-            return self.give_up(key, Reason::said("it has run out of plans".to_owned()));
+            return self.give_up(key, Reason::Needless);
         }
         let (name, span) = (self.purpose_name(pursuit.purpose), pursuit.span);
         self.lengthen_chain(name, span)?;
@@ -259,7 +259,7 @@ impl Exec<'_> {
             Ok(solution) => self.adopt(key, solution),
             Err(Impasse { reason, channels, wake }) => {
                 self.trace_impasse(key, &reason);
-                self.drop_steps(key, Reason::said("its plan was given up".to_owned()))?;
+                self.drop_steps(key, Reason::PlanGivenUp(reason.as_str().into()))?;
                 self.watch(Watcher::Aim(key), channels);
                 self.wake(Watcher::Aim(key), wake);
                 self.state.pursuits.all[key].phase = Phase::Asleep(reason.as_str().into());
@@ -279,7 +279,13 @@ impl Exec<'_> {
             Step { live: same.and_then(|old| old.live.take()), action, after, is_done: false }
         });
         let steps: Vec<Step> = steps.collect();
-        self.drop_steps(key, Reason::said("its plan has changed".to_owned()))?;
+        if !pursuit.live_steps().is_empty() {
+            let left = |steps: &[Step]| {
+                steps.iter().filter(|it| !it.is_done).map(|it| it.action.clone()).collect()
+            };
+            let plans = Box::new([left(&pursuit.steps), left(&steps)]);
+            self.drop_steps(key, Reason::PlanChanged(plans))?;
+        }
         let pursuit = &mut self.state.pursuits.all[key];
         (pursuit.steps, pursuit.phase, pursuit.plans_left) =
             (steps, Phase::Acting, pursuit.plans_left - 1);

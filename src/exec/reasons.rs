@@ -5,16 +5,29 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::conditions::meets;
+use super::journal::Situation;
 use super::lines::{Stage, Turn};
-use super::live::{LiveKey, viewer};
+use super::live::{Live, LiveKey, viewer};
+use super::planning::Move;
 use super::threads::{ThreadKey, Wait};
 use super::{Exec, Run, State};
-use crate::ir::{Event, EventId, Printer, Program, Slot, Time, write_duration};
-use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Status};
+use crate::ir::{
+    ConditionId, Event, EventId, Expr, Printer, Program, RuleId, Slot, Time, write_duration,
+};
+use crate::source::Span;
+use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Stamp, Status, Value, World};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Reason {
-    Said(Arc<str>),
+    /// A requirement is false in the lead's beliefs.
+    Unmet(Box<Falsehood>),
+    /// A requirement is really false, whatever the lead took it to be.
+    Untrue(Box<Falsehood>),
+    /// The text of a `fail` step.
+    Stated(Arc<str>, Span, Box<Situation>),
+    IsNone(Box<(Expr, Situation)>),
+    NoArm(Span, Box<Situation>),
+    Stranded(Box<Stranding>),
     /// An agent, and the occurrence that took it.
     Taken(EntityId, OccurrenceId),
     Busy(EntityId, OccurrenceId),
@@ -36,32 +49,60 @@ pub(super) enum Reason {
     Impatient(Box<Reason>),
     /// A block, and why no plan gets round it.
     Unmended(Box<Reason>, Arc<str>),
+    /// The words, the conditions that were to hold, and who planned.
+    NoPlan(Arc<str>, Box<(Vec<ConditionId>, Situation)>),
+    /// Why there is no plan any more.
+    PlanGivenUp(Arc<str>),
+    /// What was left of the old plan, and the new one.
+    PlanChanged(Box<[Vec<Move>; 2]>),
+    GoalDropped(RuleId, Box<Situation>),
+    NoManager,
+    NetEnded(OccurrenceId),
     Needless,
     SiblingFailed,
     Skipped,
     OutOfTime,
-    Deadline,
+    /// With what was keeping it from running, if anything was.
+    Deadline(Option<Box<Reason>>),
     Cancelled,
 }
 
-impl Reason {
-    pub fn said(text: String) -> Reason {
-        Reason::Said(text.into())
-    }
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Falsehood {
+    words: String,
+    pub event: EventId,
+    pub requirement: usize,
+    pub situation: Situation,
+}
 
+/// A walk that cannot go on.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Stranding {
+    pub words: String,
+    pub walker: EntityId,
+    pub destination: Value,
+    pub stamp: Stamp,
+}
+
+impl Reason {
     pub fn words(&self, show: Show, state: &State) -> String {
         match self {
-            Reason::Said(text) => text.to_string(),
+            Reason::Unmet(falsehood) | Reason::Untrue(falsehood) => falsehood.words.clone(),
+            Reason::Stated(words, ..) | Reason::NoPlan(words, _) => words.to_string(),
+            Reason::IsNone(it) => format!("`{}` is none", show.program.sources.quote(it.0.span)),
+            Reason::NoArm(..) => "no arm of its choice is open".to_owned(),
+            Reason::Stranded(stranding) => stranding.words.clone(),
+            Reason::PlanGivenUp(_) => "its plan was given up".to_owned(),
+            Reason::PlanChanged(_) => "its plan has changed".to_owned(),
+            Reason::GoalDropped(..) => "its goal was dropped".to_owned(),
+            Reason::NoManager => "its manager is none".to_owned(),
+            Reason::NetEnded(net) => format!("{} has come to its end", show.occurrence(*net)),
             Reason::Taken(agent, by) => {
                 format!("{} is called to {}", show.entity(*agent), show.occurrence(*by))
             }
             Reason::Busy(entity, with) => {
-                // It may have changed hands since.
-                let holder = state.actors[*entity].holders.last().map(|key| &state.lives[*key].id);
-                let with = holder
-                    .filter(|_| !show.world.occurrences[*with].status.is_live())
-                    .unwrap_or(with);
-                format!("{} is taken by {}", show.entity(*entity), show.occurrence(*with))
+                let with = state.keeper(show.world, *entity, *with);
+                format!("{} is taken by {}", show.entity(*entity), show.occurrence(with))
             }
             Reason::AllBusy(event, role) => format!(
                 "all who qualify as `{}` are busy or booked",
@@ -109,9 +150,31 @@ impl Reason {
             Reason::SiblingFailed => "another branch failed".to_owned(),
             Reason::Skipped => "its step is skipped, since a role is empty".to_owned(),
             Reason::OutOfTime => "the time for a `within` ran out".to_owned(),
-            Reason::Deadline => "its deadline passed".to_owned(),
+            Reason::Deadline(_) => "its deadline passed".to_owned(),
             Reason::Cancelled => "it was cancelled".to_owned(),
         }
+    }
+}
+
+impl State {
+    /// What has an entity that was found busy with an occurrence. It may have changed hands since.
+    pub(super) fn keeper(
+        &self,
+        world: &World,
+        entity: EntityId,
+        found: OccurrenceId,
+    ) -> OccurrenceId {
+        let holder = self.actors[entity].holders.last().map(|key| self.lives[*key].id);
+        holder.filter(|_| !world.occurrences[found].status.is_live()).unwrap_or(found)
+    }
+
+    /// Why an occurrence has failed, or is not running.
+    pub(super) fn reason_of(&self, id: OccurrenceId) -> Option<&Reason> {
+        self.failures.get(&id).or_else(|| self.live(id)?.hindrance.as_ref())
+    }
+
+    pub(super) fn live(&self, id: OccurrenceId) -> Option<&Live> {
+        self.lives.get(self.live_of[id])
     }
 }
 
@@ -142,33 +205,39 @@ fn nobody(
 
 impl Exec<'_> {
     /// Why a requirement is false for the lead. Where reality differs, it says so.
-    pub(super) fn unmet(&self, event: &Event, position: usize, roles: &Frame) -> Reason {
+    pub(super) fn unmet(&self, id: EventId, position: usize, roles: &Frame) -> Reason {
+        let event = &self.program.events[id];
         let (requirement, lead) = (&event.requirements[position], viewer(event, roles));
         let is_true = meets(&mut self.reality(&mut roles.clone()), requirement).unwrap_or(false);
         let (condition, values) = self.falsehood(event, position, roles, lead);
-        Reason::said(match lead.filter(|_| is_true) {
+        let words = match lead.filter(|_| is_true) {
             Some(lead) => format!(
                 "{} believes that `{condition}` is false{values}, though it is true",
                 self.show().entity(lead)
             ),
             None => format!("`{condition}` is false{values}"),
-        })
+        };
+        let situation = self.situation(roles, lead);
+        Reason::Unmet(Box::new(Falsehood { words, event: id, requirement: position, situation }))
     }
 
     /// Why a requirement is really false. Where the lead believes otherwise, it says so.
-    pub(super) fn untrue(&self, event: &Event, position: usize, roles: &Frame) -> Reason {
+    pub(super) fn untrue(&self, id: EventId, position: usize, roles: &Frame) -> Reason {
+        let event = &self.program.events[id];
         let (requirement, lead) = (&event.requirements[position], viewer(event, roles));
         let is_believed =
             meets(&mut self.reality(&mut roles.clone()).believed_by(lead), requirement)
                 .unwrap_or(false);
         let (condition, values) = self.falsehood(event, position, roles, None);
-        Reason::said(match lead.filter(|_| is_believed) {
+        let words = match lead.filter(|_| is_believed) {
             Some(lead) => format!(
                 "{} believed `{condition}`, but it is false{values}",
                 self.show().entity(lead)
             ),
             None => format!("`{condition}` is false{values}"),
-        })
+        };
+        let situation = self.situation(roles, lead);
+        Reason::Untrue(Box::new(Falsehood { words, event: id, requirement: position, situation }))
     }
 
     fn falsehood(
@@ -197,13 +266,15 @@ impl Exec<'_> {
 impl Run {
     /// An occurrence with how it stands, and why.
     pub fn describe(&self, program: &Program, id: OccurrenceId) -> String {
+        format!("{} {}", self.show(program).occurrence(id), self.standing(program, id))
+    }
+
+    pub(super) fn standing(&self, program: &Program, id: OccurrenceId) -> String {
         let (show, occurrence) = (self.show(program), &self.world.occurrences[id]);
-        let key = self.state.live_of[id];
-        let reason =
-            self.state.failures.get(&id).or_else(|| self.state.lives.get(key)?.hindrance.as_ref());
+        let (key, reason) = (self.state.live_of[id], self.state.reason_of(id));
         let why =
             reason.map_or(String::new(), |reason| format!(": {}", reason.words(show, &self.state)));
-        let standing = match occurrence.status {
+        match occurrence.status {
             Status::Waiting => format!("is waiting{why}"),
             Status::Suspended => format!("is suspended{why}"),
             Status::Running => format!(
@@ -213,8 +284,7 @@ impl Run {
             ),
             Status::Done => format!("was done at {}", write_duration(occurrence.ended.time())),
             Status::Failed => format!("failed at {}{why}", write_duration(occurrence.ended.time())),
-        };
-        format!("{} {standing}", show.occurrence(id))
+        }
     }
 
     /// What a running occurrence is waiting for, if that is a condition.
@@ -289,3 +359,6 @@ impl Run {
         queue.iter().map(|live| (live.id, live.priority, live.depth)).collect()
     }
 }
+
+#[cfg(test)]
+mod tests;

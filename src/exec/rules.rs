@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Exec;
 use super::agenda::Alarm;
+use super::journal::Heading;
 use super::live::Request;
 use super::signals::Signal;
 use super::threads::{Source, Thread};
@@ -306,6 +307,7 @@ impl Exec<'_> {
         let rule = &self.program.rules[id];
         self.lengthen_chain(&rule.name, rule.span)?;
         let (mut frame, _) = frame_of(&rule.binder, key);
+        self.note_happening(Heading::Rule(id), &frame);
         match rule.reaction {
             Reaction::Run(script) => {
                 self.trace_firing(rule, &frame, cause);

@@ -138,7 +138,8 @@ impl Run {
         believer: Option<crate::world::EntityId>,
     ) -> Outcome<Value> {
         self.index_history(program);
-        let dice = self.outside_dice();
+        // Steps from outside have a stream of their own, so that they can be played again without the questions.
+        let dice = self.outside_dice().named("questions");
         let mut eval = Eval::new(program, &self.world, frame).believed_by(believer);
         eval.luck = Luck::Drawn(&mut self.state.streams, dice);
         with_room(|| eval.value(expr))
@@ -153,7 +154,7 @@ impl Run {
     }
 
     /// A question may have been compiled since the run began.
-    fn index_history(&mut self, program: &Program) {
+    pub(super) fn index_history(&mut self, program: &Program) {
         program.asked_events.iter().for_each(|&event| self.world.occurrences.index_event(event));
     }
 

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::Exec;
 use super::agenda::Alarm;
+use super::journal::Heading;
 use super::live::LiveKey;
 use super::pursuits::PursuitKey;
 use super::threads::ThreadKey;
@@ -283,6 +284,7 @@ impl Exec<'_> {
     fn pass_moment(&mut self, signal: Signal) -> Outcome {
         self.tick();
         let stamp = self.world.stamp;
+        self.note_happening(Heading::Moment(signal.topic), &signal.args);
         let moment = Happening { args: signal.args.clone(), stamp, cause: signal.cause };
         self.world.moments.entry(signal.topic).or_default().push(moment);
         let mut seeds = IndexSet::default();

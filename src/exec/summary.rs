@@ -22,11 +22,14 @@ impl Run {
                 }
                 _ => None,
             };
-            records.push(
-                Record { text, ..Record::new("unfinished", String::new()) }
-                    .with("id", id.0)
-                    .with("reason", words),
-            );
+            let mut record = Record { text, ..Record::new("unfinished", String::new()) }
+                .with("id", id.0)
+                .with("reason", words);
+            let why = if position < MOST_LISTED { self.holdup(program, id) } else { Vec::new() };
+            if !why.is_empty() {
+                record = record.with("why", why);
+            }
+            records.push(record);
         }
         for (position, words) in self.impasses(program).into_iter().enumerate() {
             let text = (position < MOST_LISTED).then(|| words.clone());

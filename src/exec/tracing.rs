@@ -220,6 +220,7 @@ impl Exec<'_> {
 
     /// A block has failed or run out of time, and no event has failed with it.
     pub(super) fn trace_setback(&mut self, key: ThreadKey, verb: &str, reason: &Reason) {
+        self.note_setback(key, reason);
         self.record(|exec, show| {
             let (thread, reason) = (&exec.state.threads[key], reason.words(show, exec.state));
             let name = match thread.source {

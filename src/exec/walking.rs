@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Exec;
-use super::reasons::Reason;
+use super::reasons::{Reason, Stranding};
 use super::signals::{Channel, Channels, Watcher};
 use super::threads::ThreadKey;
 use crate::ir::{ExprKind, Movement, TableId, Time, Topic, TypeId};
@@ -126,11 +126,13 @@ impl Exec<'_> {
 
     fn stuck(&self, walker: &Walker, words: &str) -> Progress {
         let destination = self.show().brief(&walker.destination, crate::ir::Type::Destination);
-        Progress::Failed(Reason::said(format!(
-            "{} {}",
-            self.show().entity(walker.agent),
-            words.replace("{}", &destination)
-        )))
+        let name = self.show().entity(walker.agent);
+        Progress::Failed(Reason::Stranded(Box::new(Stranding {
+            words: format!("{name} {}", words.replace("{}", &destination)),
+            walker: walker.agent,
+            destination: walker.destination.clone(),
+            stamp: self.world.stamp,
+        })))
     }
 
     /// Going to or from somewhere off the map takes no time.

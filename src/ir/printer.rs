@@ -290,12 +290,20 @@ impl<'a> Printer<'a> {
             }
             Topic::Breaches(norm) => self.norm(norm, terms),
             Topic::Hears(table) => {
-                let [listener, teller, value] = [0, 1, 2].map(|at| self.term(&terms[at]));
-                format!(
-                    "{listener}, {}({}) = {value}, from: {teller}",
-                    self.program.tables[table].name,
-                    self.terms(&terms[3..])
-                )
+                let [listener, value] = [0, 2].map(|at| self.term(&terms[at]));
+                let (table, keys) = (&self.program.tables[table], self.terms(&terms[3..]));
+                let fact = match table.kind {
+                    TableKind::Attribute => format!("{keys}.{}", table.name),
+                    _ => format!("{}({keys})", table.name),
+                };
+                let news = match terms[2].as_ref().map(|value| &value.kind) {
+                    Some(ExprKind::Bool(true)) => fact,
+                    Some(ExprKind::Bool(false)) => format!("not {fact}"),
+                    _ => format!("{fact} = {value}"),
+                };
+                let teller =
+                    terms[1].as_ref().map(|teller| format!(", from: {}", self.expr(teller)));
+                format!("{listener}, {news}{}", teller.unwrap_or_default())
             }
             _ => self.terms(terms),
         }

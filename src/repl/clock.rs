@@ -3,8 +3,10 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Answer, Fault, KEPT_RECORDS, Repl, Session, typed};
+use crate::compile::Subject;
 use crate::exec::DEFAULT_LENGTH;
-use crate::ir::{END_OF_TIME, Expr, Time, Type, write_duration};
+use crate::ir::{END_OF_TIME, EventId, Expr, RuleId, Time, Type, write_duration};
+use crate::world::{OccurrenceId, TermValues, matches_all};
 
 #[derive(PartialEq)]
 pub(super) enum Stop {
@@ -20,6 +22,10 @@ pub(super) enum Stop {
 #[derive(Clone)]
 pub(super) enum Until {
     Condition(Expr),
+    /// A match begins or fails.
+    Event(EventId, TermValues),
+    /// It fires for a binding that matches.
+    Rule(RuleId, TermValues),
     Quiet,
     /// Only a choice does.
     Asked,
@@ -36,17 +42,23 @@ impl Repl {
                 .map_or((Some(rest), ""), |(condition, length)| (Some(condition), length)),
             None => (None, words),
         };
-        let condition = condition
-            .map(|text| session.compiled.condition(typed(text), &session.scope))
-            .transpose()?;
-        let condition = condition.map(|id| session.compiled.program.conditions[id].expr.clone());
-        let until = condition
-            .map_or(if length.is_empty() { Until::Quiet } else { Until::Asked }, Until::Condition);
+        let until = match condition {
+            Some(text) => session.breakpoint(text)?,
+            None if length.is_empty() => Until::Quiet,
+            None => Until::Asked,
+        };
+        if let Until::Condition(condition) = &until
+            && session.run.watch(&session.compiled.program, condition, &session.frame)?.0
+        {
+            lines.push("It holds already.".to_owned());
+            return Ok(());
+        }
         let end = session.run.now().saturating_add(if length.is_empty() {
             DEFAULT_LENGTH
         } else {
             session.length(length)?
         });
+        session.remember();
         self.run_until(end.min(END_OF_TIME), until, lines)
     }
 
@@ -74,6 +86,9 @@ impl Repl {
             (Stop::Quiet, _) => Some(format!("Nothing more can happen after {now}.")),
             (Stop::Interrupted, _) => Some(format!("Stopped at {now}.")),
             (Stop::AtEnd, Until::Condition(_)) => Some(format!("It is still false at {now}.")),
+            (Stop::AtEnd, Until::Event(..) | Until::Rule(..)) => {
+                Some(format!("It has not come by {now}."))
+            }
             (Stop::AtEnd, Until::Quiet) => Some(format!("Stopped after an hour, at {now}.")),
             (Stop::AtEnd | Stop::Met, _) => None,
         });
@@ -88,11 +103,15 @@ impl Repl {
                 "error: `:step` takes a number of steps; `:run` takes a length of time".to_owned(),
             )
         })?;
+        self.session.remember();
         let stop = self.session.advance(END_OF_TIME, Some(Until::Instants(count)), &self.interrupt);
         self.take_records(lines);
-        lines.extend((stop? == Stop::Quiet).then(|| {
-            format!("Nothing more can happen after {}.", write_duration(self.session.run.now()))
-        }));
+        let now = write_duration(self.session.run.now());
+        lines.extend(match stop? {
+            Stop::Quiet => Some(format!("Nothing more can happen after {now}.")),
+            Stop::Interrupted => Some(format!("Stopped at {now}.")),
+            Stop::AtEnd | Stop::Met | Stop::Asked => None,
+        });
         Ok(())
     }
 }
@@ -104,13 +123,33 @@ impl Session {
             .is_ok_and(|menu| menu.iter().any(|possibility| !possibility.is_offer()))
     }
 
-    fn length(&mut self, text: &str) -> Answer<Time> {
+    fn breakpoint(&mut self, text: &str) -> Answer<Until> {
+        match self.compiled.subject(typed(text), &self.scope)? {
+            Subject::Event(pattern) => {
+                return Ok(Until::Event(pattern.event, self.terms(&pattern.terms)?));
+            }
+            Subject::Rule(rule, terms) => return Ok(Until::Rule(rule, self.terms(&terms)?)),
+            Subject::Ban(..) => {
+                let words =
+                    "error: a ban does not fire; `:run until breached(...)` waits for a breach";
+                return Err(Fault::Usage(words.to_owned()));
+            }
+            Subject::Value(_) => {}
+        }
+        let condition = self.compiled.condition(typed(text), &self.scope)?;
+        Ok(Until::Condition(self.compiled.program.conditions[condition].expr.clone()))
+    }
+
+    pub(super) fn duration(&mut self, text: &str) -> Answer<Option<Time>> {
         let length = self.compiled.typed(typed(text), &self.scope, Type::Duration)?;
-        let length =
-            self.run.eval(&self.compiled.program, &mut self.frame.clone()).value(&length)?.int();
-        length
-            .filter(|length| *length >= 0)
-            .ok_or_else(|| Fault::Usage("error: `:run` only goes forwards".to_owned()))
+        Ok(self.run.eval(&self.compiled.program, &mut self.frame.clone()).value(&length)?.int())
+    }
+
+    fn length(&mut self, text: &str) -> Answer<Time> {
+        let forwards = self.duration(text)?.filter(|length| *length >= 0);
+        forwards.ok_or_else(|| {
+            Fault::Usage("error: `:run` goes forwards, and `:back` goes back".to_owned())
+        })
     }
 
     /// On an error, the run is left as it stood just before the instant that went wrong.
@@ -121,7 +160,6 @@ impl Session {
         interrupt: &AtomicBool,
     ) -> Answer<Stop> {
         let before = self.run.clone();
-        interrupt.store(false, Ordering::Relaxed);
         let error = match self.play(end, until, interrupt) {
             Ok(stop) => return Ok(stop),
             Err(error) => error,
@@ -155,7 +193,9 @@ impl Session {
                     }
                 }
                 Some(Until::Instants(0)) => return Ok(Stop::Met),
-                Some(Until::Quiet | Until::Instants(_)) if run.next_time().is_none() => {
+                Some(Until::Quiet | Until::Instants(_) | Until::Event(..) | Until::Rule(..))
+                    if run.next_time().is_none() =>
+                {
                     return Ok(Stop::Quiet);
                 }
                 _ => {}
@@ -172,11 +212,27 @@ impl Session {
             if run.records.len() > 2 * KEPT_RECORDS {
                 run.records.drain(..KEPT_RECORDS);
             }
-            let known = run.records.len();
+            let (known, since) = (run.records.len(), run.world.stamp);
             run.step(program, limit)?;
-            if let Some(Until::Instants(left)) = &mut until {
-                *left -=
-                    usize::from(run.records[known..].iter().any(|record| record.text.is_some()));
+            let news = &run.records[known..];
+            let is_met = match &mut until {
+                Some(Until::Instants(left)) => {
+                    *left -= usize::from(news.iter().any(|record| record.text.is_some()));
+                    false
+                }
+                Some(Until::Event(event, terms)) => {
+                    let turns =
+                        news.iter().filter(|record| matches!(record.kind, "begin" | "fail"));
+                    let mut all = turns
+                        .filter_map(|it| it.heads)
+                        .map(|id| &run.world.occurrences[OccurrenceId(id)]);
+                    all.any(|it| it.event == *event && matches_all(terms, &it.roles))
+                }
+                Some(Until::Rule(rule, terms)) => run.has_fired(*rule, terms, since),
+                _ => false,
+            };
+            if is_met {
+                return Ok(Stop::Met);
             }
         }
     }

@@ -4,8 +4,14 @@ const COMMANDS: &[(&str, &str)] = &[
     ("EXPRESSION", "its value, as in `ann believes vase in study`"),
     ("find BINDER", "all that match, as in `find p: Person where p in hall`"),
     (":run [DURATION]", "run that long, or until nothing more can happen (an hour at most)"),
-    (":run until C [within DURATION]", "run until a condition holds"),
+    (
+        ":run until C [within DURATION]",
+        "run until a condition holds, an event begins or a rule fires",
+    ),
     (":step [N]", "run to the next instant in which something happens"),
+    (":back [DURATION|to TIME]", "go back in time; alone, it undoes the last command"),
+    (":why P", "the causes of an event, a rule's firing or a value"),
+    (":whynot [P]", "what is in the way of an event, a rule or a condition"),
     (":set CHANGES", "change the world, as in `:set ann.money += 5`"),
     (":start EVENT", "ask for an event; `cancel`, `spawn`, `remove` and `let` work too"),
     (":answer [N|LABEL]", "answer a player's choice or take an offer; alone, it shows the menu"),
@@ -22,7 +28,7 @@ const COMMANDS: &[(&str, &str)] = &[
     (":quit", "leave; so does Ctrl-D. Ctrl-C stops a long `:run`"),
 ];
 
-const NOT_BUILT: [&str; 5] = [":back", ":why", ":whynot", ":save", ":load"];
+const NOT_BUILT: [&str; 2] = [":save", ":load"];
 
 pub(super) fn lines() -> impl Iterator<Item = String> {
     COMMANDS.iter().map(|(usage, meaning)| format!("{usage:<32}{meaning}"))

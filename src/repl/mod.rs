@@ -2,18 +2,19 @@
 
 mod clock;
 mod help;
+mod history;
 mod menu;
 mod questions;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use help::command_names;
 pub(crate) use menu::{find_answer, find_typed, menu_lines};
 
 use crate::compile::{Compiled, Scope, Snippet};
-use crate::exec::{Run, Settings};
+use crate::exec::{Asking, Run, Settings};
 use crate::ir::{Time, write_duration};
 use crate::source::{Colour, Diagnostic, render};
 use crate::trace::{Form, Record};
@@ -52,10 +53,11 @@ struct Session {
     frame: Frame,
     believer: Option<EntityId>,
     trace: VecDeque<Record>,
-    /// Each step that was typed, with its time, for `:reload` to play again.
+    /// Each step that was typed, with its time, for `:back` and `:reload` to play again.
     steps: Vec<(Time, String)>,
     /// The end of a `:run` that is waiting for an answer.
     unfinished: Option<(Time, clock::Until)>,
+    history: history::History,
 }
 
 enum Fault {
@@ -114,6 +116,7 @@ impl Repl {
 
     pub fn enter(&mut self, line: &str) -> Reply {
         let mut reply = Reply::default();
+        self.interrupt.store(false, Ordering::Relaxed);
         let outcome = self.dispatch(line.trim(), &mut reply);
         reply.errors.extend(outcome.err().map(|fault| self.session.render(&fault, self.colour)));
         reply
@@ -131,7 +134,11 @@ impl Repl {
             ":run" => return self.run(rest, lines),
             ":step" => return self.step(rest, lines),
             ":answer" if rest.is_empty() => self.show_menu(lines, "Nothing waits for an answer."),
+            ":back" => return self.back(rest, lines),
+            ":why" => session.inquire(Asking::Why, rest, lines)?,
+            ":whynot" => session.inquire(Asking::WhyNot, rest, lines)?,
             ":answer" => {
+                self.session.remember();
                 self.session.perform(line)?;
                 return self.run_on(lines);
             }
@@ -161,6 +168,7 @@ impl Repl {
     }
 
     fn perform(&mut self, step: &str, lines: &mut Vec<String>) -> Answer {
+        self.session.remember();
         self.session.perform(step)?;
         self.take_records(lines);
         Ok(())
@@ -168,7 +176,7 @@ impl Repl {
 
     /// Files the new records away, and shows the last of them.
     fn take_records(&mut self, lines: &mut Vec<String>) {
-        let Session { run, trace, .. } = &mut self.session;
+        let Session { run, trace, history, .. } = &mut self.session;
         let shown: Vec<&Record> =
             run.records.iter().filter(|record| self.is_tracing && record.text.is_some()).collect();
         let hidden = shown.len().saturating_sub(SHOWN_LINES);
@@ -176,6 +184,7 @@ impl Repl {
             (hidden > 0).then(|| "… earlier lines are left out; `:trace` shows them".to_owned()),
         );
         lines.extend(shown[hidden..].iter().filter_map(|record| record.line(Form::Text)));
+        history.records += run.records.len();
         trace.extend(run.records.drain(..));
         trace.drain(..trace.len().saturating_sub(KEPT_RECORDS));
         self.show_menu(lines, "");
@@ -220,12 +229,9 @@ impl Repl {
             |error: String| Fault::Usage(format!("{}\nThe run is as it was.", error.trim_end()));
         let (mut fresh, old) =
             (Session::open(&self.open, self.colour).map_err(kept)?, &self.session);
-        let replayed = old.steps.iter().try_for_each(|(time, step)| {
-            fresh.advance(*time, None, &self.interrupt).and_then(|_| fresh.perform(step))
-        });
-        if let Err(fault) =
-            replayed.and_then(|()| fresh.advance(old.run.now(), None, &self.interrupt))
-        {
+        fresh.remember();
+        fresh.history.marks.clone_from(&old.history.marks);
+        if let Err(fault) = fresh.replay(&old.steps, old.run.now(), &self.interrupt) {
             return Err(kept(
                 fresh.render(&fault, self.colour) + "`:restart` opens the new scenario at 0s.",
             ));
@@ -261,6 +267,7 @@ impl Session {
             trace: VecDeque::new(),
             steps: Vec::new(),
             unfinished: None,
+            history: history::History::default(),
         })
     }
 

@@ -1,8 +1,10 @@
 //! What the REPL can ask of a run. None of it changes the run.
 
 use super::{Answer, Fault, Session, typed};
-use crate::ir::Type;
-use crate::world::{EntityId, Flow};
+use crate::compile::Subject;
+use crate::exec::{Asking, Finding};
+use crate::ir::{Terms, Type};
+use crate::world::{EntityId, Flow, TermValues};
 
 const MOST_FOUND: usize = 200;
 
@@ -12,6 +14,63 @@ impl Session {
         let program = &self.compiled.program;
         let value = self.run.draw(program, &expr, &mut self.frame.clone(), self.believer)?;
         Ok(self.run.show(program).answer(&value, expr.ty))
+    }
+
+    pub(super) fn inquire(
+        &mut self,
+        asking: Asking,
+        text: &str,
+        lines: &mut Vec<String>,
+    ) -> Answer {
+        let findings = match (text, asking) {
+            ("", Asking::Why) => {
+                return Err(Fault::Usage(
+                    "error: `:why` takes an event, a rule or an expression".to_owned(),
+                ));
+            }
+            ("", _) => self.run.inquiry(&self.compiled.program, asking).overview(),
+            _ => self.findings(asking, text)?,
+        };
+        lines.extend(findings.iter().flat_map(Finding::lines));
+        lines.extend(lines.is_empty().then(|| {
+            "Every event has begun and every rule has fired, and nothing waits or has failed."
+                .to_owned()
+        }));
+        Ok(())
+    }
+
+    fn findings(&mut self, asking: Asking, text: &str) -> Answer<Vec<Finding>> {
+        let subject = self.compiled.subject(typed(text), &self.scope)?;
+        let wanted = match &subject {
+            Subject::Event(pattern) => self.terms(&pattern.terms)?,
+            Subject::Rule(_, terms) | Subject::Ban(_, terms) => self.terms(terms)?,
+            Subject::Value(expr) => {
+                self.run.eval(&self.compiled.program, &mut self.frame.clone()).value(expr)?;
+                TermValues::new()
+            }
+        };
+        let mut inquiry = self.run.inquiry(&self.compiled.program, asking);
+        Ok(match &subject {
+            Subject::Event(pattern) => inquiry.about_event(pattern.event, &wanted),
+            Subject::Rule(rule, _) => inquiry.about_rule(*rule, &wanted),
+            Subject::Ban(norm, _) => inquiry.about_ban(*norm, &wanted),
+            Subject::Value(expr) => inquiry.about_value(expr, &self.frame, self.believer),
+        })
+    }
+
+    /// The values of a pattern's terms. A term that is `none` could match nothing.
+    pub(super) fn terms(&mut self, terms: &Terms) -> Answer<TermValues> {
+        let values = self.run.eval(&self.compiled.program, &mut self.frame.clone()).terms(terms)?;
+        let mut given = terms.iter().flatten().zip(values.iter().flatten());
+        match given.find(|(_, value)| value.is_none()) {
+            Some((term, _)) => {
+                let term = self.compiled.program.sources.quote(term.span);
+                Err(Fault::Usage(format!(
+                    "error: `{term}` is none, which matches nothing; `_` matches all"
+                )))
+            }
+            None => Ok(values),
+        }
     }
 
     pub(super) fn find(&mut self, text: &str, lines: &mut Vec<String>) -> Answer {

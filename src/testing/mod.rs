@@ -4,7 +4,7 @@ mod snapshots;
 mod verdicts;
 
 pub(crate) use snapshots::Snapshots;
-pub(crate) use verdicts::explain;
+use verdicts::explain;
 
 use crate::exec::{Run, Settings};
 use crate::ir::{END_OF_TIME, Expr, Program, Test, TestLine, Time, write_duration};

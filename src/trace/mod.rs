@@ -72,7 +72,12 @@ impl Record {
             Form::Text => {
                 let (indent, text) =
                     (2 * self.depth.min(MAX_INDENT), printable(self.text.as_ref()?, "\\n"));
-                Some(format!("{}  {:indent$}{text}", clock(self.time), ""))
+                let head = format!("{}  {:indent$}", clock(self.time), "");
+                let why = self.field("why").as_array().into_iter().flatten();
+                let below = why
+                    .filter_map(Json::as_str)
+                    .map(|line| format!("\n{}{line}", " ".repeat(head.len())));
+                Some(format!("{head}{text}{}", below.collect::<String>()))
             }
             Form::Jsonl => {
                 let mut line = format!("{{\"t\": {}, \"kind\": \"{}\"", self.time, self.kind);

@@ -1,15 +1,13 @@
-//! Why a condition is false: the parts that are to blame, with their values.
+//! The parts that give a condition its value, in few enough words for a line of the trace.
 
 use super::{Eval, Value};
-use crate::ir::{Expr, ExprKind, Fold, Function, Pattern, Printer, Pure, Slot, Type};
+use crate::ir::{Expr, ExprKind, Fold, Function, Printer, Pure, Slot, Type};
 
 /// A part of a condition that is worth showing.
 pub(crate) struct Part<'e> {
     pub expr: &'e Expr,
     pub text: String,
     pub value: String,
-    /// The values of its terms, if it asks about occurrences.
-    pub pattern: Option<(&'e Pattern, Vec<Option<Value>>)>,
 }
 
 impl Eval<'_> {
@@ -65,19 +63,13 @@ impl Eval<'_> {
     }
 
     fn gather_leaf<'e>(&mut self, expr: &'e Expr, value: &Value, parts: &mut Vec<Part<'e>>) {
-        let pattern = match &expr.kind {
-            ExprKind::Occurrences(_, pattern) => {
-                self.terms(&pattern.terms).ok().map(|terms| (pattern, terms.into_vec()))
-            }
-            _ => None,
-        };
         let is_plain_variable = matches!(expr.kind, ExprKind::Slot(_)) && value.entity().is_none();
         let text = if is_plain_variable {
             self.program.sources.quote(expr.span)
         } else {
             self.print(expr)
         };
-        parts.push(Part { expr, text, value: self.show().value(value, expr.ty), pattern });
+        parts.push(Part { expr, text, value: self.show().value(value, expr.ty) });
         match &expr.kind {
             ExprKind::Arithmetic(..) | ExprKind::Apply(Function::Pure(_), _) => {
                 expr.for_each_child(|child| self.gather(child, parts));
@@ -86,12 +78,7 @@ impl Eval<'_> {
                 let Ok(Value::Entity(entity)) = self.value(&args[0]) else { return };
                 let place = self.sighting(entity).value();
                 let text = format!("the position of {}", self.show().entity(entity));
-                parts.push(Part {
-                    expr,
-                    text,
-                    value: self.show().brief(&place, Type::Point),
-                    pattern: None,
-                });
+                parts.push(Part { expr, text, value: self.show().brief(&place, Type::Point) });
             }
             // The binding that decided it is still in the frame.
             ExprKind::Fold(fold @ (Fold::Any | Fold::All), binder, test)
@@ -101,7 +88,7 @@ impl Eval<'_> {
                     let value = self
                         .show()
                         .value(&self.frame[variable.slot.0 as usize], variable.domain.ty());
-                    parts.push(Part { expr, text: variable.name.clone(), value, pattern: None });
+                    parts.push(Part { expr, text: variable.name.clone(), value });
                 }
                 test.iter().for_each(|test| self.gather(test, parts));
             }
@@ -117,7 +104,6 @@ impl Eval<'_> {
                     } else {
                         format!("{} at {words}", part.text)
                     };
-                    part.pattern = None;
                 }
             }
             _ => {}

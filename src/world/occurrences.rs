@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::{Cause, EntityId, Stamp, Value};
 use crate::ir::{EventId, IdVec, Mask, Program, RoleKind, Time, ids};
 use crate::ledger::Ledger;
+use crate::source::Span;
 
 ids! { OccurrenceId }
 
@@ -32,6 +33,8 @@ pub(crate) struct Occurrence {
     pub roles: Cast,
     pub parent: Option<OccurrenceId>,
     pub cause: Cause,
+    /// The call, the rule or the aim that asked for it.
+    pub site: Span,
     pub requested: Stamp,
     pub begun: Stamp,
     pub ended: Stamp,
@@ -191,7 +194,7 @@ impl Occurrences {
         event: EventId,
         roles: Cast,
         parent: Option<OccurrenceId>,
-        cause: Cause,
+        (cause, site): (Cause, Span),
         requested: Stamp,
     ) -> OccurrenceId {
         let (status, begun, ended) = (Status::Waiting, Stamp::NEVER, Stamp::NEVER);
@@ -201,6 +204,7 @@ impl Occurrences {
             roles,
             parent,
             cause,
+            site,
             requested,
             begun,
             ended,

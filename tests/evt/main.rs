@@ -32,5 +32,7 @@ mod scenarios;
 mod serve;
 mod spreadsheets;
 mod stored_files;
+mod terminal;
 mod test_runner;
 mod translations;
+mod why;

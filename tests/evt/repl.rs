@@ -40,12 +40,19 @@ fn an_error_never_loses_the_run() {
         b":as nobody",
         b":queue 3",
         b"find f",
+        b":why",
+        b":why wrok(ann)",
+        b":whynot work(ann, bob)",
+        b":whynot 1 / 0",
+        b":back 5s",
+        b":back to 1h",
+        b":back soon",
     ] {
         let outcome =
             converse([b":run 4s\n", slip, b"\nnow\n:trace off\n:run 6s\nann.money"].concat());
         let (lines, slip) = (outcome.lines(), slip.escape_ascii());
         assert!(lines.contains(&"4s") && lines.last() == Some(&"6"), "{slip}: {lines:?}");
-        assert!(outcome.stderr.contains("error"), "{slip}");
+        assert!(outcome.stderr.contains("error") && outcome.status == 1, "{slip}");
     }
 }
 
@@ -64,6 +71,55 @@ fn run_until_stops_when_its_condition_holds() {
 }
 
 #[test]
+fn run_until_stops_as_an_event_begins_or_a_rule_fires() {
+    let source = format!(
+        "{WORKSHOP}event nod(f: Folk) {{ }}\ncause paid(f: Folk) {{ when f.money > 1; do {{ wait 2s; nod(f) }} }}\n\
+        world {{ start work(bob) at 5s }}"
+    );
+    let input =
+        ":trace off\n:run until paid\nnow\n:run until nod(bob)\nnow\n:run until bob.money > 1";
+    let outcome = Sandbox::with(source).evt_with(&["repl", "main.evt"], input).exits(0);
+    assert_eq!(outcome.lines(), ["10s", "17s", "It holds already."]);
+}
+
+/// The trace and the state after these commands.
+fn history_after(commands: &str) -> String {
+    let source = format!(
+        "{WORKSHOP}cause tip(f: Folk) {{ every uniform(1s, 5s); do {{ set f.money += 1 }} }}"
+    );
+    let input = format!(":trace off\n{commands}\n:run until now >= 1min\n12345\n:trace\nann.money");
+    let outcome = Sandbox::with(source).evt_with(&["repl", "main.evt"], input).exits(0);
+    outcome.stdout.split_once("12345").unwrap().1.to_owned()
+}
+
+#[test]
+fn going_back_is_as_if_the_rest_had_never_been() {
+    let kept = ":run 3s\n:let n = round(uniform(1, 1000))\nchance(0.5)\n:set ann.money += round(uniform(1, 1000))";
+    let then = ":set ann.money += n";
+    let straight = history_after(&format!("{kept}\n:run 2s\n{then}"));
+    let many = ":run 1s\n:start urgent(ann)\n".repeat(10);
+    for detour in [
+        ":run 2s\n:run 30s\n:back".to_owned(),
+        ":run 2s\n:start urgent(ann)\n:run 1s\n:back\n:back".to_owned(),
+        ":run 10s\n:remove bob\n:run 10s\n:back 18s".to_owned(),
+        format!(":run 3s\n{many}:back to 5s"),
+        ":run 10s\n:spawn cat: Folk\n:reload\n:back to 5s".to_owned(),
+    ] {
+        assert_eq!(history_after(&format!("{kept}\n{detour}\n{then}")), straight, "{detour}");
+    }
+    assert_ne!(history_after(&format!("{kept}\n:run 2s")), straight);
+}
+
+#[test]
+fn going_back_asks_a_choice_again() {
+    let source = "event pick_one(a: Agent) { do { wait 5s; choose by player a { \"Tea\" => a.say(\"tea\"); \"Milk\" => a.say(\"milk\") } } }\n\
+        world { ann: Agent { player = true }; start pick_one(ann) }";
+    let input = ":run\n:answer Tea\n:back\n:answer Milk\n12345\n:trace story";
+    let outcome = Sandbox::with(source).evt_with(&["repl", "main.evt"], input).exits(0);
+    assert!(outcome.lines().ends_with(&["12345", "ann: \"milk\""]), "{}", outcome.stdout);
+}
+
+#[test]
 fn the_options_of_a_run_apply() {
     let arguments = ["repl", "main.evt", "--set", "wage=2", "--for", "1min"];
     let outcome = Sandbox::with(WORKSHOP).evt_with(&arguments, "now\nann.money").exits(0);
@@ -73,8 +129,10 @@ fn the_options_of_a_run_apply() {
 #[test]
 fn help_lists_the_commands_and_quit_leaves() {
     let outcome = converse(":help\n:quit\n12345").exits(0);
-    for command in ["find", ":run", ":step", ":set", ":start", ":as", ":queue", ":trace", ":reload"]
-    {
+    for command in [
+        "find", ":run", ":step", ":set", ":start", ":as", ":queue", ":trace", ":reload", ":back",
+        ":why", ":whynot",
+    ] {
         assert!(outcome.lines().iter().any(|line| line.starts_with(command)), "{command}");
     }
     assert!(!outcome.stdout.contains("12345"));

@@ -94,6 +94,21 @@ impl Floor {
         self.index.any_edge(line, 0.0, |edge| edge.bars(line) && self.was_present(edge, time))
     }
 
+    /// The walls that stood between the points as that instant ended, each with the stretch that did.
+    pub(crate) fn walls_between(
+        &self,
+        from: Point,
+        to: Point,
+        time: i64,
+    ) -> Vec<(WallId, &Wall, &[Point])> {
+        let line = Segment::new(from, to);
+        let present = self.walls.iter().zip(0..).filter(|(wall, _)| wall.is_present(time));
+        let cuts = |ends: &&[Point]| line.is_cut_by(Segment::new(ends[0], ends[1]));
+        present
+            .filter_map(|(wall, id)| Some((WallId(id), wall, wall.points.windows(2).find(cuts)?)))
+            .collect()
+    }
+
     /// When a door last opened or shut, at or before `time`; 0 if none has.
     pub(crate) fn last_change(&self, time: i64) -> i64 {
         let count = self.change_times.partition_point(|change| *change <= time);

@@ -16,7 +16,7 @@ pub(crate) use arithmetic::{add, overflow};
 pub(crate) use binders::{Flow, Visitor, value_in};
 pub(crate) use changes::{Edit, Update};
 pub(crate) use maps::Decision;
-pub(crate) use patterns::{TermValues, matches_term};
+pub(crate) use patterns::{TermValues, matches_all, matches_term};
 pub(crate) use random::Luck;
 
 use super::{Cause, EntityId, Key, Mind, Outcome, Show, Stamp, Target, Value, Viewpoint, World};
@@ -98,6 +98,11 @@ impl<'a> Eval<'a> {
         let Viewpoint { show, mind, at } = view;
         let eval = Eval::new(show.program, show.world, frame);
         Eval { mind, confinement: mind, at, clock: at.time(), ..eval }
+    }
+
+    /// Reads the world as it stood at a stamp.
+    pub fn as_of(self, at: Stamp) -> Eval<'a> {
+        Eval { at, clock: at.time(), ..self }
     }
 
     pub fn watching(self) -> Eval<'a> {

@@ -33,7 +33,7 @@ pub(crate) fn matches_term(term: &Option<Value>, value: &Value) -> bool {
     }
 }
 
-fn matches_all(terms: &[Option<Value>], values: &[Value]) -> bool {
+pub(crate) fn matches_all(terms: &[Option<Value>], values: &[Value]) -> bool {
     terms.iter().zip(values).all(|(term, value)| matches_term(term, value))
 }
 

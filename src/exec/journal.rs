@@ -1,0 +1,119 @@
+//! The turnings of a run that leave no mark on its world: which rules fired, and which way steps went.
+//!
+//! Nothing in a run reads it. It is there for [inquiries](super::inquiry).
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::reasons::Reason;
+use super::threads::ThreadKey;
+use super::{Exec, Run};
+use crate::ir::{RuleId, ScriptId, Topic};
+use crate::source::Span;
+use crate::world::{EntityId, Frame, OccurrenceId, Stamp, Value, matches_all};
+
+/// How many of its latest entries a page keeps.
+const PAGE_LENGTH: usize = 1_000;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Journal(FxHashMap<Heading, Page>);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum Heading {
+    Rule(RuleId),
+    /// A moment that some rule listens for.
+    Moment(Topic),
+    /// The test of an `if` or a `while`, a `choose`, or a `cancel`.
+    Step(Span),
+    /// A block of this script fell back or stopped.
+    Setback(ScriptId),
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Page {
+    entries: VecDeque<Entry>,
+    is_cut_short: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub situation: Situation,
+    /// The occurrence whose step it was.
+    pub owner: Option<OccurrenceId>,
+    pub turn: Turn,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Turn {
+    Happened,
+    Tested(bool),
+    Chose(usize),
+    Failed(Box<Reason>),
+}
+
+/// All that it takes to read an expression again as it was read then.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Situation {
+    pub frame: Frame,
+    pub viewer: Option<EntityId>,
+    pub stamp: Stamp,
+}
+
+impl Journal {
+    fn add(&mut self, heading: Heading, entry: Entry) {
+        let page = self.0.entry(heading).or_default();
+        if page.entries.len() == PAGE_LENGTH {
+            page.entries.pop_front();
+            page.is_cut_short = true;
+        }
+        page.entries.push_back(entry);
+    }
+
+    /// The latest comes first.
+    pub fn entries(&self, heading: Heading) -> impl Iterator<Item = &Entry> {
+        self.0.get(&heading).into_iter().flat_map(|page| page.entries.iter().rev())
+    }
+
+    /// The stamp of the oldest entry, if there were older ones.
+    pub fn kept_from(&self, heading: Heading) -> Option<Stamp> {
+        let page = self.0.get(&heading).filter(|page| page.is_cut_short)?;
+        Some(page.entries.front()?.situation.stamp)
+    }
+}
+
+impl Run {
+    pub fn has_fired(&self, rule: RuleId, terms: &[Option<Value>], since: Stamp) -> bool {
+        let all = self.state.journal.entries(Heading::Rule(rule)).map(|entry| &entry.situation);
+        all.take_while(|it| it.stamp > since).any(|it| matches_all(terms, &it.frame))
+    }
+}
+
+impl Exec<'_> {
+    pub(super) fn situation(&self, frame: &Frame, viewer: Option<EntityId>) -> Situation {
+        Situation { frame: frame.clone(), viewer, stamp: self.world.stamp }
+    }
+
+    pub(super) fn situation_of(&self, key: ThreadKey) -> Situation {
+        let thread = &self.state.threads[key];
+        self.situation(&thread.frame, thread.viewer)
+    }
+
+    pub(super) fn note_happening(&mut self, heading: Heading, values: &Frame) {
+        let situation = self.situation(values, None);
+        self.state.journal.add(heading, Entry { situation, owner: None, turn: Turn::Happened });
+    }
+
+    pub(super) fn note_turn(&mut self, key: ThreadKey, heading: Heading, turn: Turn) {
+        let live = self.state.threads[key].owner().and_then(|owner| self.state.lives.get(owner));
+        let entry = Entry { situation: self.situation_of(key), owner: live.map(|it| it.id), turn };
+        self.state.journal.add(heading, entry);
+    }
+
+    pub(super) fn note_setback(&mut self, key: ThreadKey, reason: &Reason) {
+        if let Some(script) = self.state.threads[key].script {
+            self.note_turn(key, Heading::Setback(script), Turn::Failed(Box::new(reason.clone())));
+        }
+    }
+}
