@@ -1,6 +1,9 @@
 //! Floors with some walls and ten times as many. Setting up grows with the floor, and nothing else should.
 
-// The module is private to the library. It stands alone, so it is compiled in here a second time.
+// These modules are private to the library. They stand alone, so they are compiled in here again.
+#[allow(dead_code)]
+#[path = "../src/ledger.rs"]
+mod ledger;
 #[allow(dead_code, unused_imports)]
 #[path = "../src/space/mod.rs"]
 mod space;

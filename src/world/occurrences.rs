@@ -119,6 +119,7 @@ impl Occurrences {
             roles: Cast::new(),
             parent: None,
             cause: Cause::Given,
+            site: Span::default(),
             requested: Stamp::ORIGIN,
             begun: Stamp::ORIGIN,
             ended: Stamp::ORIGIN,

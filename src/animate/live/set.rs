@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::cast::Standing;
 use crate::animate::run::rooms::{self, NOWHERE, Stay};
-use crate::animate::run::{parts, walls};
+use crate::animate::run::{Tints, parts, walls};
 use crate::animate::scene::{Place, Spot, Wall};
 use crate::ir::{END_OF_TIME, TableId, TypeId};
 use crate::space::Point;
@@ -83,10 +83,21 @@ fn lower_left<'a>(first: Spot, spots: impl Iterator<Item = &'a Spot>) -> Spot {
 
 fn places(view: Viewpoint, standings: &mut [Standing], corner: Spot) -> Vec<Place> {
     let (mut places, mut rooms) = (Vec::new(), IndexSet::new());
-    let place = |name, outline, holes| Place { name, outline, holes, from: 0, until: END_OF_TIME };
+    let mut tints = Tints::default();
+    let place = |name, tint, outline, holes| Place {
+        name,
+        tint,
+        outline,
+        holes,
+        from: 0,
+        until: END_OF_TIME,
+    };
     for &id in view.show.world.entities.recent(TypeId::PLACE).iter().filter(|&&it| view.has(it)) {
         if let Value::Area(area) = view.attribute(id, TableId::AREA) {
-            places.extend(parts(area).map(|(outline, holes)| place(view.name(id), outline, holes)));
+            let tint = tints.of(view.show.world, id);
+            places.extend(
+                parts(area).map(|(outline, holes)| place(view.name(id), tint, outline, holes)),
+            );
         } else {
             rooms.insert(Some(id));
         }
@@ -105,7 +116,7 @@ fn places(view: Viewpoint, standings: &mut [Standing], corner: Spot) -> Vec<Plac
     }
     for (room, outline) in rooms.into_iter().zip(layout.outlines) {
         let name = room.map_or(NOWHERE.to_owned(), |room| view.name(room));
-        places.push(place(name, outline, Vec::new()));
+        places.push(place(name, places.len(), outline, Vec::new()));
     }
     places
 }

@@ -1,10 +1,11 @@
 //! What tells the parts of a large cast apart: desks that look like desks, and staff in uniform.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::Run;
 use crate::animate::scene::Entity;
 use crate::ir::{Id, Op, Type, TypeId};
+use crate::world::{EntityId, World};
 
 /// Among more agents than this, a colour cannot say who somebody is, so it says what.
 const LARGEST_CAST_OF_INDIVIDUALS: usize = 30;
@@ -12,6 +13,17 @@ const LARGEST_CAST_OF_INDIVIDUALS: usize = 30;
 /// None is among the colours of individuals.
 const UNIFORMS: [&str; 5] = ["#14306e", "#f2e205", "#f7f7f7", "#111418", "#7a1030"];
 const DESK: &str = "#3f6fb5";
+
+/// Numbers the colours of places. Those of one declared type share a colour.
+#[derive(Default)]
+pub(in crate::animate) struct Tints(IndexSet<(TypeId, Option<EntityId>)>);
+
+impl Tints {
+    pub fn of(&mut self, world: &World, place: EntityId) -> usize {
+        let ty = world.entities[place].ty;
+        self.0.insert_full((ty, (ty == TypeId::PLACE).then_some(place))).0
+    }
+}
 
 pub(super) fn dress(run: Run, entities: &mut [Entity]) {
     let (program, all) = (run.program, &run.world.entities);

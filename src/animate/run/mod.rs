@@ -17,6 +17,8 @@ pub(crate) use journal::Journal;
 use super::figure::Figure;
 use super::scene::{Act, Entity, Place, Speech, Spot, Wall, colour};
 use super::{Scene, lanes, rounded};
+pub(super) use looks::Tints;
+
 use crate::ir::{Id, Program, TableId, Time, TypeId};
 use crate::pose::Skeleton;
 use crate::space::{Area, Point};
@@ -197,10 +199,9 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
 
     /// The places that are on the map.
     fn places(self) -> Vec<Place> {
-        let (mut places, mut kinds) = (Vec::new(), IndexSet::new());
+        let (mut places, mut tints) = (Vec::new(), Tints::default());
         for &id in self.world.entities.ever(TypeId::PLACE) {
-            let ty = self.world.entities[id].ty;
-            let tint = kinds.insert_full((ty, (ty == TypeId::PLACE).then_some(id))).0;
+            let tint = tints.of(self.world, id);
             for (from, until, area) in
                 self.periods(id, &[TableId::AREA], |at| self.world.area(id, at))
             {

@@ -105,7 +105,9 @@ impl Floor {
         let present = self.walls.iter().zip(0..).filter(|(wall, _)| wall.is_present(time));
         let cuts = |ends: &&[Point]| line.is_cut_by(Segment::new(ends[0], ends[1]));
         present
-            .filter_map(|(wall, id)| Some((WallId(id), wall, wall.points.windows(2).find(cuts)?)))
+            .filter_map(|(wall, id)| {
+                Some((WallId(id), &**wall, wall.points.windows(2).find(cuts)?))
+            })
             .collect()
     }
 
