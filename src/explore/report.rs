@@ -92,7 +92,7 @@ impl Report {
         for (measure, values) in program.measures.iter().zip(&tally.measures) {
             report.spreads.extend(spread(&measure.name, values, measure.ty));
             if values.count == 0 {
-                report.add_never("is recorded", measure.name.clone());
+                report.add_never("recorded", measure.name.clone());
             }
         }
         if experiment.length.is_none() && tally.could_go_on < answered {
@@ -147,7 +147,7 @@ impl Report {
             _ => Vec::new(),
         };
         for answer in possible.into_iter().filter(|it| !answers.each.contains_key(it)) {
-            self.add_never(&format!("is the answer to {heading}"), answer);
+            self.add_never(&format!("the answer to {heading}"), answer);
         }
         self.tables.push(Table { heading, rows });
     }
@@ -159,26 +159,24 @@ impl Report {
         let [mut events, mut states, mut breaches] = ["Events", "States of nets", "Breaches"]
             .map(|heading| Table { heading: heading.to_owned(), rows: Vec::new() });
         for (&milestone, &frequency) in milestones.all.iter().zip(&tally.milestones) {
-            // What goes without saying is left out, such as that an event which never begins is never done.
+            // What goes without saying is left out, such as a net's `start` and `end`.
             let (table, verb, absence) = match milestone {
                 Milestone::Begins(id) if frequency.runs == 0 && is_from_library(program, id) => {
                     continue;
                 }
                 Milestone::Begins(id) if is_always_done(id) => {
-                    (&mut events, " begins, and is done", Some("begins"))
+                    (&mut events, " begins, and is done", Some("begun"))
                 }
                 Milestone::Begins(_) => (&mut events, " begins", None),
                 Milestone::IsDone(id) if is_always_done(id) => continue,
-                Milestone::IsDone(_) => {
-                    (&mut events, " is done", Some("is done, though it begins"))
-                }
+                Milestone::IsDone(_) => (&mut events, " is done", Some("done, though begun")),
                 Milestone::Fails(_) => (&mut events, " fails", None),
-                Milestone::Reaches(id, state) if state == 0 || runs_of(id, BEGINS) == 0 => continue,
-                Milestone::Reaches(..) => (&mut states, "", Some("is reached")),
+                Milestone::Reaches(id, state) if state < 2 || runs_of(id, BEGINS) == 0 => continue,
+                Milestone::Reaches(..) => (&mut states, "", Some("reached")),
                 Milestone::IsBreached(id) => {
                     let norm = &program.norms[id];
                     let can_be = norm.duty.is_some() || norm.rulings.iter().any(|it| !it.permits);
-                    (&mut breaches, "", can_be.then_some("is breached"))
+                    (&mut breaches, "", can_be.then_some("breached"))
                 }
             };
             let name = milestone.name(program);
@@ -284,7 +282,7 @@ fn bins(values: &Distribution, [least, most]: [f64; 2], ty: Type) -> Vec<(String
     counts.into_iter().enumerate().map(|(bin, count)| (label(bin), count)).collect()
 }
 
-/// Four significant digits, or a whole number.
+/// About four significant digits, or a whole number.
 fn figure(value: f64, ty: Type) -> String {
     let rounded = if value.abs() < 1e3 {
         format!("{value:.3e}").parse().unwrap_or(value)
@@ -292,7 +290,11 @@ fn figure(value: f64, ty: Type) -> String {
         value.round()
     };
     match ty {
-        Type::Duration => write_duration(value.round() as i64),
+        Type::Duration => {
+            let step = [(600_000.0, 1_000.0), (60_000.0, 100.0), (10_000.0, 10.0)];
+            let step = step.iter().find(|(from, _)| value.abs() >= *from).map_or(1.0, |it| it.1);
+            write_duration(((value / step).round() * step) as i64)
+        }
         Type::Bool => (value != 0.0).to_string(),
         Type::Quantity(dimension) => write_number(rounded) + &dimension.unit(),
         _ => write_number(rounded),
