@@ -43,6 +43,13 @@ pub(crate) fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Whether a file is a scenario, or one of those that this scenario was made from.
+pub(crate) fn is_source(path: &Path, sources: &crate::source::SourceMap) -> bool {
+    let target = Disk.identity(&path.to_string_lossy());
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("evt"))
+        || sources.files().iter().any(|file| Disk.identity(&file.name) == target)
+}
+
 /// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Draft::beside(path)?.commit_with(bytes)

@@ -76,6 +76,11 @@ impl Sources {
         compile(name, text.as_bytes(), self)
     }
 
+    /// Whether they are the same but for where their files were.
+    pub fn has_text_of(&self, other: &Sources) -> bool {
+        self.files.iter().map(|(_, text)| text).eq(other.files.iter().map(|(_, text)| text))
+    }
+
     /// Each name and text, for a seal.
     pub fn parts(&self) -> impl Iterator<Item = &[u8]> {
         self.files.iter().flat_map(|(name, text)| [name.as_bytes(), text.as_bytes()])

@@ -40,6 +40,16 @@ impl<I: Copy + From<u32> + Into<u32>, T: Clone> Ledger<I, T> {
         I::from(self.first + self.recent.len() as u32)
     }
 
+    /// Has the next entry take this number, as if those before it had been forgotten. Says whether it can.
+    pub fn skip_to(&mut self, number: u32) -> bool {
+        let next = self.next_id().into();
+        if number > next {
+            self.survivors.extend((self.first..).zip(self.recent.drain(..)));
+            self.first = number;
+        }
+        number >= next
+    }
+
     #[inline]
     pub fn get(&self, id: I) -> Option<&T> {
         let number = id.into();

@@ -45,6 +45,8 @@ mod explain;
 mod explore;
 mod export;
 mod fcm;
+#[cfg(any(feature = "ffi", test))]
+mod ffi;
 #[cfg(feature = "cli")]
 mod graph;
 mod ir;
@@ -54,8 +56,10 @@ mod ledger;
 mod lsp;
 mod pddl;
 mod plan;
+mod portable;
 mod pose;
 mod repl;
+mod save;
 #[cfg(feature = "cli")]
 mod serve;
 mod source;

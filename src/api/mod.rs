@@ -5,6 +5,7 @@ mod inputs;
 mod options;
 mod record;
 mod run;
+mod saves;
 mod scenario;
 mod scene;
 mod value;

@@ -5,8 +5,9 @@ use crate::compile::{Compiled, Snippet};
 use crate::exec::Settings;
 use crate::ir::{END_OF_TIME, Program, Time};
 use crate::lang;
+use crate::save::{Resumption, set_param};
 
-/// How a run starts.
+/// How a run starts, or goes on from a save.
 ///
 /// ```
 /// let scenario = evt::Scenario::compile("param guests: Int = 4")?;
@@ -18,7 +19,7 @@ use crate::lang;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
-    pub(super) seed: Option<u64>,
+    seed: Option<u64>,
     /// Each is `name=value`.
     params: Vec<String>,
     horizon: Option<Duration>,
@@ -83,19 +84,31 @@ impl Options {
     }
 
     pub(super) fn settings(&self, compiled: &mut Compiled) -> Result<Settings, Error> {
-        let params = self.params.iter().map(|text| {
-            compiled
-                .setting(Snippet { origin: "<param>", text })
-                .map_err(|errors| Error::of(ErrorKind::Compile, &errors, &compiled.program.sources))
-        });
-        Ok(Settings {
+        let mut settings = Settings {
             seed: self.seed.unwrap_or(0),
-            params: params.collect::<Result<_, _>>()?,
             is_traced: !self.is_untraced,
             is_attended: !self.is_unattended,
             horizon: self.horizon.map(milliseconds),
-            keeps_all: false,
-        })
+            ..Settings::default()
+        };
+        for text in &self.params {
+            set_param(&mut settings, compiled, Snippet { origin: "<param>", text }).map_err(
+                |errors| Error::of(ErrorKind::Compile, &errors, &compiled.program.sources),
+            )?;
+        }
+        Ok(settings)
+    }
+
+    pub(super) fn resumption(&self, scenario: Option<Compiled>) -> Resumption {
+        Resumption {
+            scenario,
+            seed: self.seed,
+            params: self.params.clone(),
+            horizon: self.horizon.map(milliseconds),
+            translation: self.translation.clone(),
+            is_traced: !self.is_untraced,
+            is_attended: !self.is_unattended,
+        }
     }
 }
 

@@ -35,6 +35,17 @@ pub struct Joint<'run> {
     pub position: [f64; 3],
 }
 
+#[cfg(any(feature = "ffi", test))]
+impl Entity {
+    pub(crate) fn numbered(number: u32) -> Entity {
+        Entity(EntityId(number))
+    }
+
+    pub(crate) fn number(self) -> u32 {
+        self.0.0
+    }
+}
+
 impl Run {
     /// Every entity that is there now, in the order that they were made.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {

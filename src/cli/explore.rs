@@ -96,7 +96,7 @@ pub(super) fn run(args: &ExploreArgs) -> Done {
 
 impl ExploreArgs {
     fn check(&self) -> Done {
-        let fault = if self.scenario.seed != 0 {
+        let fault = if self.scenario.seed.is_some() {
             "`explore` runs many seeds, so it takes `--seeds A..B`"
         } else if self.details && self.format != Format::Jsonl {
             "`--details` adds to the rows of `--format jsonl`"

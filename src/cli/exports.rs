@@ -44,9 +44,9 @@ pub(super) struct Exports<'a> {
 
 impl ExportArgs {
     /// A run that has files to write goes on when nobody reads its trace any more.
-    pub fn stdout(&self) -> Box<dyn Write> {
+    pub fn stdout(&self, is_saved: bool) -> Box<dyn Write> {
         let out = io::stdout().lock();
-        if self.tracks.is_some() || self.db.is_some() {
+        if is_saved || self.tracks.is_some() || self.db.is_some() {
             Box::new(Unheeded(out))
         } else {
             Box::new(out)

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use miette::miette;
 
 pub(super) use crate::disk::{Disk, replace};
-use crate::disk::{Draft, read_limited};
+use crate::disk::{Draft, is_source, read_limited};
 use crate::source::{Loader, SourceMap};
 
 pub(super) fn read(path: &Path) -> miette::Result<Vec<u8>> {
@@ -28,16 +28,24 @@ pub(super) fn read(path: &Path) -> miette::Result<Vec<u8>> {
 
 /// A draft of a command's result, unless that would destroy one of the scenario's own files.
 pub(super) fn draft(path: &Path, sources: &SourceMap) -> miette::Result<Draft> {
-    let target = Disk.identity(&path.to_string_lossy());
-    let is_source = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("evt"));
-    if is_source || sources.files().iter().any(|file| Disk.identity(&file.name) == target) {
-        return Err(miette!(
-            help = "give the output another name",
-            "`{}` is a source file, and is not written over",
-            path.display()
-        ));
+    if is_source(path, sources) {
+        return Err(not_written_over(path));
     }
     Draft::beside(path).map_err(|error| unwritten(path, error.kind()))
+}
+
+/// Refuses to write a result over the file that it is made from.
+pub(super) fn spare(output: &Path, input: &Path) -> miette::Result<()> {
+    let [target, own] = [output, input].map(|path| Disk.identity(&path.to_string_lossy()));
+    if target == own { Err(not_written_over(output)) } else { Ok(()) }
+}
+
+fn not_written_over(path: &Path) -> miette::Report {
+    miette!(
+        help = "give the output another name",
+        "`{}` is a source file, and is not written over",
+        path.display()
+    )
 }
 
 pub(super) fn write(path: &Path, bytes: &[u8], sources: &SourceMap) -> miette::Result<()> {

@@ -16,7 +16,7 @@ use crate::exec::{Possibility, Run};
 use crate::ir::{Program, Stock, Time};
 use crate::repl::{find_answer, find_typed, menu_lines};
 use crate::trace::{Record, printable};
-use crate::world::World;
+use crate::world::{Outcome, World};
 
 const HEADER: &str = "# evt-answers 1";
 /// The answer that lets time pass.
@@ -77,15 +77,17 @@ impl<'a> Game<'a> {
         Ok(game)
     }
 
+    /// `outcome` is how the run began.
     pub fn play(
         &mut self,
         program: &Program,
         run: &mut Run,
+        mut outcome: Outcome,
         limit: Time,
         sink: &mut dyn FnMut(&World, &mut Vec<Record>) -> Done,
     ) -> Done<Ending> {
         let fault = |error| Failure::of(&[error], &program.sources);
-        let (mut outcome, mut passed) = (run.begin(program), None);
+        let mut passed = None;
         loop {
             sink(&run.world, &mut run.records)?;
             outcome.map_err(fault)?;

@@ -18,6 +18,7 @@ mod plan;
 mod query;
 mod repl;
 mod replay;
+mod resume;
 mod run;
 mod scenario;
 mod serve;
@@ -55,6 +56,8 @@ enum Command {
     Explain(explain::ExplainArgs),
     /// Run a scenario and print its trace
     Run(run::RunArgs),
+    /// Carry a saved run on, perhaps in an edited scenario
+    Resume(resume::ResumeArgs),
     /// Run a scenario, then print the values of expressions
     Query(query::QueryArgs),
     /// Run a scenario with many seeds, and say how often each thing happens
@@ -75,11 +78,6 @@ enum Command {
     Strings(strings::StringsArgs),
     /// Solve a PDDL task with the agents' planner
     Plan(plan::PlanArgs),
-    #[command(hide = true)]
-    Resume {
-        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-        rest: Vec<String>,
-    },
 }
 
 /// Runs the `evt` command with the process's arguments.
@@ -93,6 +91,7 @@ pub fn main() -> ExitCode {
         Command::Completions(args) => completions::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Run(args) => run::run(args),
+        Command::Resume(args) => resume::run(args),
         Command::Query(args) => query::run(args),
         Command::Explore(args) => explore::run(args),
         Command::Repl(args) => repl::run(args),
@@ -103,10 +102,6 @@ pub fn main() -> ExitCode {
         Command::Graph(args) => graph::run(args),
         Command::Strings(args) => strings::run(args),
         Command::Plan(args) => plan::run(args),
-        Command::Resume { .. } => {
-            let name = std::env::args_os().nth(1).unwrap_or_default();
-            Err(Failure::not_built(&format!("evt {}", name.to_string_lossy())))
-        }
     });
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

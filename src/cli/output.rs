@@ -25,10 +25,6 @@ impl Failure {
         )
     }
 
-    pub fn not_built(what: &str) -> Failure {
-        Failure::Usage(format!("error: `{what}` is not built yet\n"))
-    }
-
     pub fn text(&self) -> String {
         match self {
             Failure::Input(text) | Failure::Usage(text) => text.clone(),

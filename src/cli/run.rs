@@ -2,32 +2,44 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use super::exports::ExportArgs;
+use super::files;
 use super::game::Game;
 use super::output::{Done, Failure, note};
 use super::replay::ReplayArgs;
 use super::scenario::{Ending, ScenarioArgs};
-use crate::exec::{DEFAULT_LENGTH, Run, Settings};
-use crate::ir::Program;
+use crate::compile::Compiled;
+use crate::exec::{Run, Settings};
+use crate::ir::{Program, Time};
+use crate::save;
 use crate::trace::{Form, Record, jsonl_header};
-use crate::world::World;
+use crate::world::{Outcome, World};
 
 #[derive(clap::Args)]
+#[command(mut_arg("game", |arg| arg.conflicts_with_all(["play", "answers"])))]
 pub(super) struct RunArgs {
     #[command(flatten)]
-    scenario: ScenarioArgs,
+    play: PlayArgs,
+    #[command(flatten)]
+    replay: ReplayArgs,
+}
+
+/// The arguments that `run` and `resume` share.
+#[derive(clap::Args)]
+pub(super) struct PlayArgs {
+    #[command(flatten)]
+    pub scenario: ScenarioArgs,
     /// [default: text, or story with --play]
     #[arg(long, value_enum)]
     format: Option<Format>,
     /// Answer the players' choices yourself, from numbered menus
-    #[arg(long, conflicts_with = "game")]
+    #[arg(long)]
     play: bool,
     /// Replay a game's answers; with --play, go on from them and add the new ones
-    #[arg(long, value_name = "FILE", conflicts_with = "game")]
+    #[arg(long, value_name = "FILE")]
     answers: Option<PathBuf>,
-    #[command(flatten)]
-    replay: ReplayArgs,
-    #[arg(long, hide = true)]
-    save: Option<String>,
+    /// Save the run where it stops, for `evt resume`
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     #[command(flatten)]
     exports: ExportArgs,
 }
@@ -44,21 +56,76 @@ enum Format {
     None,
 }
 
-pub(super) fn run(args: &RunArgs) -> Done {
-    if args.save.is_some() {
-        return Err(Failure::not_built("--save"));
+type Sink<'a> = &'a mut dyn FnMut(&World, &mut Vec<Record>) -> Done;
+
+impl PlayArgs {
+    fn format(&self) -> Format {
+        self.format.unwrap_or(if self.play { Format::Story } else { Format::Text })
     }
-    let (program, settings) = args.scenario.open_program()?;
-    let format = args.format.unwrap_or(if args.play { Format::Story } else { Format::Text });
+
+    pub fn is_traced(&self) -> bool {
+        self.format() != Format::None || self.exports.needs_records()
+    }
+
+    pub fn is_attended(&self) -> bool {
+        self.play || self.answers.is_some()
+    }
+}
+
+pub(super) fn run(RunArgs { play: args, replay }: &RunArgs) -> Done {
+    let begin = |program: &Program, compiled: Option<&Compiled>, settings: Settings| {
+        let (is_traced, is_attended) = (args.is_traced(), args.is_attended());
+        let settings = Settings { is_traced, is_attended, ..settings };
+        report(args, program, compiled, (settings.seed, 0), |sink| {
+            if !is_attended {
+                return replay.play(&args.scenario, program, settings, sink);
+            }
+            let mut run = Run::new(program, settings);
+            let begun = run.begin(program);
+            attend(args, program, run, begun, sink)
+        })
+    };
+    let Some(save) = &args.save else {
+        let (program, settings) = args.scenario.open_program()?;
+        return begin(&program, None, settings);
+    };
+    let (compiled, settings) = args.scenario.open()?;
+    files::spare(save, &args.scenario.file)?;
+    begin(&compiled.program, Some(&compiled), settings)
+}
+
+/// Plays on from a save.
+pub(super) fn go_on(args: &PlayArgs, compiled: &Compiled, run: Run) -> Done {
+    let program = &compiled.program;
+    report(args, program, Some(compiled), (run.world.seed, run.world.earliest()), |sink| {
+        if args.is_attended() {
+            attend(args, program, run, Ok(()), sink)
+        } else {
+            args.scenario.play_on(program, run, Ok(()), sink)
+        }
+    })
+}
+
+/// Writes all that the options ask for, as `play` makes it. `--save` needs `compiled`.
+fn report(
+    args: &PlayArgs,
+    program: &Program,
+    compiled: Option<&Compiled>,
+    (seed, earliest): (u64, Time),
+    play: impl FnOnce(Sink) -> Done<(Run, Ending)>,
+) -> Done {
+    let format = args.format();
+    // A long run should not be the way to find out that its save cannot be written.
+    args.save.as_deref().map(|path| files::draft(path, &program.sources)).transpose()?;
     let form = match format {
         Format::Text | Format::None => Form::Text,
         Format::Story => Form::Story,
         Format::Jsonl => Form::Jsonl,
     };
-    let mut exports = args.exports.open(&program, settings.seed, 0)?;
-    let mut out = BufWriter::new(args.exports.stdout());
+    let mut exports = args.exports.open(program, seed, earliest)?;
+    let mut out = BufWriter::new(args.exports.stdout(args.save.is_some()));
     if form == Form::Jsonl {
-        writeln!(out, "{}", jsonl_header(settings.seed))?;
+        writeln!(out, "{}", jsonl_header(seed))?;
     }
     let mut write = |records: &[Record]| -> Done {
         records
@@ -76,19 +143,16 @@ pub(super) fn run(args: &RunArgs) -> Done {
         }
         exports.take(world, records)
     };
-    let is_traced = format != Format::None || args.exports.needs_records();
-    let is_attended = args.play || args.answers.is_some();
-    let settings = Settings { is_traced, is_attended, ..settings };
-    let (run, ending) = if is_attended {
-        play(args, &program, settings, &mut sink)?
-    } else {
-        args.replay.play(&args.scenario, &program, settings, &mut sink)?
-    };
+    let (run, ending) = play(&mut sink)?;
+    if let Some((path, compiled)) = args.save.as_deref().zip(compiled) {
+        let bytes = save::write(compiled, &run).map_err(|fault| files::unwritten(path, fault))?;
+        files::write(path, &bytes, &program.sources)?;
+    }
     let words = ending.words(run.now());
     let end = Record { time: run.now(), ..Record::new("end", words.clone()) }
         .with("quiet", ending == Ending::Quiet);
     let mut summary: Vec<Record> =
-        run.summary(&program).into_iter().map(|record| Record { depth: 1, ..record }).collect();
+        run.summary(program).into_iter().map(|record| Record { depth: 1, ..record }).collect();
     summary.insert(0, end);
     write(&summary)?;
     out.flush()?;
@@ -98,16 +162,16 @@ pub(super) fn run(args: &RunArgs) -> Done {
     exports.finish(&run.world)
 }
 
-fn play(
-    args: &RunArgs,
+fn attend(
+    args: &PlayArgs,
     program: &Program,
-    settings: Settings,
-    sink: &mut dyn FnMut(&World, &mut Vec<Record>) -> Done,
+    mut run: Run,
+    begun: Outcome,
+    sink: Sink,
 ) -> Done<(Run, Ending)> {
-    let mut game = Game::open(args.answers.as_deref(), args.play, settings.seed)?;
-    let (mut run, limit) =
-        (Run::new(program, settings), args.scenario.length.unwrap_or(DEFAULT_LENGTH));
-    let ending = match game.play(program, &mut run, limit, sink)? {
+    let mut game = Game::open(args.answers.as_deref(), args.play, run.world.seed)?;
+    let limit = args.scenario.limit(&run);
+    let ending = match game.play(program, &mut run, begun, limit, sink)? {
         Ending::Quiet | Ending::CutShort if args.scenario.length.is_some() => Ending::AsAsked,
         ending => ending,
     };

@@ -13,20 +13,21 @@ use crate::envelope::Refusal;
 use crate::evtc::Archive;
 use crate::exec::{DEFAULT_LENGTH, Run, Settings};
 use crate::ir::{END_OF_TIME, Program, Time, Type, write_duration};
+use crate::save::{Resumption, set_param};
 use crate::serve::Opening;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::{ast::Quantity, read_quantity};
 use crate::trace::Record;
-use crate::world::World;
+use crate::world::{Outcome, World};
 
 /// The arguments of every command that runs a scenario.
 #[derive(clap::Args, Clone)]
 pub(super) struct ScenarioArgs {
     /// A .evt source, or a compiled .evtc
     pub file: PathBuf,
-    /// The same seed gives the same run
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
+    /// The same seed gives the same run [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
     /// Give a param a value; repeat it for several
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
     settings: Vec<String>,
@@ -111,10 +112,8 @@ impl ScenarioArgs {
         let mut settings = self.settings();
         let mut compiled = open(&self.file)?;
         for text in &self.settings {
-            let setting = compiled.setting(Snippet { origin: "--set", text });
-            settings
-                .params
-                .push(setting.map_err(|errors| Failure::of(&errors, &compiled.program.sources))?);
+            set_param(&mut settings, &mut compiled, Snippet { origin: "--set", text })
+                .map_err(|errors| Failure::of(&errors, &compiled.program.sources))?;
         }
         self.translate(&mut compiled.program)?;
         Ok((compiled, settings))
@@ -136,7 +135,7 @@ impl ScenarioArgs {
     }
 
     pub fn opening(&self) -> Opening {
-        Opening { seed: self.seed, set: self.settings.clone(), keep: self.keep }
+        Opening { seed: self.seed.unwrap_or(0), set: self.settings.clone(), keep: self.keep }
     }
 
     pub fn translate(&self, program: &mut Program) -> Done {
@@ -144,7 +143,25 @@ impl ScenarioArgs {
     }
 
     fn settings(&self) -> Settings {
-        Settings { seed: self.seed, horizon: self.keep, ..Settings::default() }
+        Settings { seed: self.seed.unwrap_or(0), horizon: self.keep, ..Settings::default() }
+    }
+
+    /// The same options, for a run that goes on from a save.
+    pub fn resumption(&self) -> Done<Resumption> {
+        let read =
+            |path: &PathBuf| files::read(path).map(|bytes| (path.display().to_string(), bytes));
+        Ok(Resumption {
+            seed: self.seed,
+            params: self.settings.clone(),
+            horizon: self.keep,
+            translation: self.lang.as_ref().map(read).transpose()?,
+            ..Resumption::default()
+        })
+    }
+
+    /// The time at which a run that starts or goes on now has run long enough.
+    pub fn limit(&self, run: &Run) -> Time {
+        (run.now() + self.length.unwrap_or(DEFAULT_LENGTH)).min(END_OF_TIME)
     }
 
     /// Runs to the end. The sink is called after each instant, and may take the records.
@@ -152,15 +169,27 @@ impl ScenarioArgs {
         &self,
         program: &Program,
         settings: Settings,
+        sink: impl FnMut(&World, &mut Vec<Record>) -> Done,
+    ) -> Done<(Run, Ending)> {
+        let mut run = Run::new(program, settings);
+        let begun = run.begin(program);
+        self.play_on(program, run, begun, sink)
+    }
+
+    /// As `play`, for a run that has begun. If that went wrong, the sink still gets its records.
+    pub fn play_on(
+        &self,
+        program: &Program,
+        mut run: Run,
+        begun: Outcome,
         mut sink: impl FnMut(&World, &mut Vec<Record>) -> Done,
     ) -> Done<(Run, Ending)> {
-        let limit = self.length.unwrap_or(DEFAULT_LENGTH);
+        let (start, limit, mut written) = (run.now(), self.limit(&run), Ok(()));
         let mut progress =
-            Progress::new(limit, settings.is_traced && std::io::stdout().is_terminal());
-        let (mut run, mut written) = (Run::new(program, settings), Ok(()));
-        let outcome = run.begin(program).and_then(|()| {
+            Progress::new(limit - start, run.settings.is_traced && std::io::stdout().is_terminal());
+        let outcome = begun.and_then(|()| {
             run.play(program, limit, |world, records| {
-                progress.reach(world.now());
+                progress.reach(world.now() - start);
                 written = sink(world, records);
                 written.is_ok()
             })

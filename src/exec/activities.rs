@@ -150,7 +150,7 @@ impl<'a> Exec<'a> {
         self.arrange(agent);
     }
 
-    fn arrange(&mut self, agent: EntityId) {
+    pub(super) fn arrange(&mut self, agent: EntityId) {
         let mut all: Vec<(u64, (Rank, u64), ThreadKey, &'a Action)> = Vec::new();
         for key in self.state.actors[agent].activities.clone() {
             let owner =

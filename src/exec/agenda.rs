@@ -83,6 +83,14 @@ impl Agenda {
         }
     }
 
+    /// Each alarm, with its serial number and its time, in no order. Some are no longer wanted.
+    pub fn alarms(&self) -> impl Iterator<Item = (&Alarm, u64, Time)> {
+        self.tickets.iter().map(|Reverse(ticket)| {
+            let entry = &self.entries[ticket.slot()];
+            (&entry.alarm, entry.serial, ticket.time())
+        })
+    }
+
     fn first(&self) -> Option<Ticket> {
         self.tickets.peek().map(|ticket| ticket.0)
     }

@@ -23,12 +23,6 @@ impl<'a> Exec<'a> {
             return Ok(());
         }
         let (goal, agent) = (&self.program.goals[id], frame[0].entity());
-        let mut channels = Channels::new();
-        self.channels(
-            goal.priority.iter().flat_map(|&it| &self.program.conditions[it].reads),
-            &frame,
-            &mut channels,
-        );
         let mut pursuit = Pursuit::new(
             Purpose::Goal(id),
             Aim { conditions: vec![goal.condition], frame },
@@ -38,6 +32,23 @@ impl<'a> Exec<'a> {
         );
         pursuit.standing = Some((1.0, self.state.next_serial()));
         let pursuit = self.start_pursuit(pursuit);
+        self.follow_goal((rule, key), id, pursuit)
+    }
+
+    /// Ties a pursuit to its goal's binding, and follows its priority.
+    pub(super) fn follow_goal(
+        &mut self,
+        (rule, key): (RuleId, &Key),
+        id: GoalId,
+        pursuit: PursuitKey,
+    ) -> Outcome {
+        let (goal, mut channels) = (&self.program.goals[id], Channels::new());
+        let Pursuit { agent, ref aim, .. } = self.state.pursuits.all[pursuit];
+        self.channels(
+            goal.priority.iter().flat_map(|&it| &self.program.conditions[it].reads),
+            &aim.frame,
+            &mut channels,
+        );
         self.state.pursuits.goals.insert((rule, key.clone()), pursuit);
         if let Some(agent) = agent.filter(|_| goal.maintained) {
             self.state.pursuits.maintained.entry(agent).or_default().push(pursuit);
@@ -286,7 +297,9 @@ impl Run {
     /// What an agent, or the director, is planning for, and how each step stands.
     pub fn plans_of(&self, program: &Program, agent: Option<EntityId>) -> Vec<String> {
         let (show, mut lines) = (self.show(program), Vec::new());
-        for pursuit in self.state.pursuits.all.values().filter(|pursuit| pursuit.agent == agent) {
+        for pursuit in
+            self.state.pursuits.in_order().into_iter().filter(|pursuit| pursuit.agent == agent)
+        {
             let head = format!(
                 "{}: `{}`",
                 purpose_words(show, &self.state, pursuit),
@@ -331,6 +344,6 @@ impl Run {
                 pursuit.aim.words(show)
             ))
         };
-        self.state.pursuits.all.values().filter_map(words).collect()
+        self.state.pursuits.in_order().into_iter().filter_map(words).collect()
     }
 }

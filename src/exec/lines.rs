@@ -22,7 +22,7 @@ pub(super) type Lines = FxHashMap<EntityId, Line>;
 pub(super) struct Line {
     /// The head comes first.
     pub members: VecDeque<ThreadKey>,
-    comers: Vec<ThreadKey>,
+    pub comers: Vec<ThreadKey>,
     /// Its places, with how often the walls had changed when they were measured out.
     file: Option<(File, u64)>,
 }
@@ -34,9 +34,9 @@ pub(super) struct Turn {
     pub desk: EntityId,
     pub stage: Stage,
     /// The instruction after the block.
-    join: Pc,
+    pub join: Pc,
     /// The last destination that it reached.
-    reached: Value,
+    pub reached: Value,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,6 +98,14 @@ impl Exec<'_> {
             return Ok(());
         };
         (turn.stage, turn.reached) = (Stage::Coming, Value::None);
+        let line = self.open_line(desk);
+        line.comers.push(key);
+        let end = line.members.len();
+        self.send_to(key, end)
+    }
+
+    /// A desk's line, which is watched from now on.
+    pub(super) fn open_line(&mut self, desk: EntityId) -> &mut Line {
         if !self.state.lines.contains_key(&desk) {
             let topics = [Topic::Line, Topic::Footing];
             let mut channels: Channels =
@@ -105,10 +113,7 @@ impl Exec<'_> {
             channels.extend(self.state.walls.has_doors().then_some(Channel::all(Topic::Walls)));
             self.watch(Watcher::Line(desk), channels);
         }
-        let line = self.state.lines.entry(desk).or_default();
-        line.comers.push(key);
-        let end = line.members.len();
-        self.send_to(key, end)
+        self.state.lines.entry(desk).or_default()
     }
 
     /// Takes a `queue` step up again after a pause.

@@ -7,6 +7,7 @@ mod admission;
 mod agenda;
 mod ambients;
 mod bookings;
+mod carry;
 mod casting;
 mod changes;
 mod choices;
@@ -54,6 +55,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
+pub(crate) use carry::{Carry, Misfit, retire, retired_events};
 pub(crate) use inquiry::{Asking, Finding};
 pub(crate) use players::Possibility;
 pub(crate) use run::{DEFAULT_LENGTH, Run, Settings};

@@ -163,21 +163,25 @@ impl<'a> Exec<'a> {
             self.close_net(key, &Reason::NetEnded(id))?;
             return self.finish(key);
         }
+        self.add_tokens(key, state, 1);
+        Ok(())
+    }
+
+    pub(super) fn add_tokens(&mut self, key: LiveKey, state: usize, count: usize) {
         let live = &mut self.state.lives[key];
         let (wiring, Some(marking)) =
             (&self.state.nets.wiring[live.event], live.marking.as_deref_mut())
         else {
-            return Ok(());
+            return;
         };
         let tokens = marking.tokens.entry(state).or_default();
-        *tokens += 1;
-        for &transition in wiring.exits[state].iter().filter(|_| *tokens == 1) {
+        *tokens += count;
+        for &transition in wiring.exits[state].iter().filter(|_| *tokens == count) {
             let supplied = marking.supplied.entry(transition).or_default();
             *supplied += 1;
             marking.untried.extend((*supplied == wiring.needs[transition]).then_some(transition));
         }
         self.state.nets.prompt(key);
-        Ok(())
     }
 
     fn use_up(&mut self, key: LiveKey, net: &Net, state: usize) {

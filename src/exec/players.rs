@@ -295,6 +295,28 @@ impl Run {
         self.exec(program, |exec| exec.act_on(possibility).and_then(|()| exec.settle()))
     }
 
+    /// Says whether choices wait for an answer from now on. If not, those that are open are drawn now.
+    pub fn attend(&mut self, program: &Program, is_attended: bool) -> Outcome {
+        (self.settings.is_attended, self.state.players.is_attended) = (is_attended, is_attended);
+        if is_attended {
+            return Ok(());
+        }
+        self.exec(program, |exec| {
+            for key in std::mem::take(&mut exec.state.players.asked) {
+                if exec
+                    .state
+                    .threads
+                    .get(key)
+                    .is_some_and(|it| matches!(it.wait, Wait::Choosing(_)))
+                {
+                    exec.release(key, &Reason::Cancelled)?;
+                    exec.choose(key)?;
+                }
+            }
+            exec.settle()
+        })
+    }
+
     /// Answers the next choice, or takes the next offer, that has this label.
     pub fn answer_ahead(&mut self, program: &Program, label: Arc<str>) -> Outcome {
         self.state.players.answers.push(label);

@@ -30,6 +30,7 @@ pub(super) struct Pursuits {
     pub maintained: FxHashMap<EntityId, Vec<PursuitKey>>,
     /// It may list some that have ended.
     pub by_agent: FxHashMap<EntityId, Vec<PursuitKey>>,
+    started: u64,
 }
 
 /// Something that is wanted, and the plan for it.
@@ -54,6 +55,8 @@ pub(super) struct Pursuit {
     expects_changes: bool,
     pub has_begun: bool,
     chain: InstantCount,
+    /// How many were started before it.
+    number: u64,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -85,6 +88,15 @@ pub(super) struct Step {
     pub is_done: bool,
 }
 
+impl Pursuits {
+    /// Oldest first. The order of their keys differs once a run has been saved and loaded.
+    pub fn in_order(&self) -> Vec<&Pursuit> {
+        let mut all: Vec<&Pursuit> = self.all.values().collect();
+        all.sort_unstable_by_key(|pursuit| pursuit.number);
+        all
+    }
+}
+
 impl Pursuit {
     pub fn new(
         purpose: Purpose,
@@ -113,6 +125,7 @@ impl Pursuit {
                 Purpose::Goal(_) | Purpose::Duty(_) | Purpose::Repair(..)
             ),
             chain: InstantCount::default(),
+            number: 0,
         }
     }
 
@@ -128,7 +141,8 @@ impl Pursuit {
 impl Exec<'_> {
     pub(super) fn start_pursuit(&mut self, pursuit: Pursuit) -> PursuitKey {
         let (agent, pursuits) = (pursuit.agent, &mut self.state.pursuits);
-        let key = pursuits.all.insert(pursuit);
+        let key = pursuits.all.insert(Pursuit { number: pursuits.started, ..pursuit });
+        pursuits.started += 1;
         if let Some(own) = agent.map(|agent| pursuits.by_agent.entry(agent).or_default()) {
             if own.len() == own.capacity() {
                 own.retain(|key| pursuits.all.contains_key(*key));
@@ -289,6 +303,19 @@ impl Exec<'_> {
         let pursuit = &mut self.state.pursuits.all[key];
         (pursuit.steps, pursuit.phase, pursuit.plans_left) =
             (steps, Phase::Acting, pursuit.plans_left - 1);
+        let is_empty = pursuit.steps.is_empty();
+        self.watch_plan(key)?;
+        self.have_plan(key);
+        if is_empty {
+            // The aim holds as the planner models it, and yet it does not.
+            return self.be_stuck(key, "no event's effects bear on it".to_owned());
+        }
+        self.trace_plan(key, solution.cost);
+        self.take_steps(key)
+    }
+
+    /// Follows the aim, and all that the steps require.
+    pub(super) fn watch_plan(&mut self, key: PursuitKey) -> Outcome {
         let (pursuit, mut channels) = (&self.state.pursuits.all[key], Channels::new());
         self.aim_channels(&pursuit.aim, &mut channels);
         for Step { action, .. } in &pursuit.steps {
@@ -299,16 +326,10 @@ impl Exec<'_> {
                 &mut channels,
             );
         }
-        let (is_empty, wake) = (pursuit.steps.is_empty(), self.is_met(pursuit)?.1);
+        let wake = self.is_met(pursuit)?.1;
         self.watch(Watcher::Aim(key), channels);
         self.wake(Watcher::Aim(key), wake);
-        self.have_plan(key);
-        if is_empty {
-            // The aim holds as the planner models it, and yet it does not.
-            return self.be_stuck(key, "no event's effects bear on it".to_owned());
-        }
-        self.trace_plan(key, solution.cost);
-        self.take_steps(key)
+        Ok(())
     }
 
     pub(super) fn aim_channels(&self, aim: &Aim, channels: &mut Channels) {

@@ -28,6 +28,8 @@ pub(super) enum Reason {
     IsNone(Box<(Expr, Situation)>),
     NoArm(Span, Box<Situation>),
     Stranded(Box<Stranding>),
+    /// One that has come through a save by name, which keeps only its words.
+    Saved(Arc<str>),
     /// An agent, and the occurrence that took it.
     Taken(EntityId, OccurrenceId),
     Busy(EntityId, OccurrenceId),
@@ -88,7 +90,9 @@ impl Reason {
     pub fn words(&self, show: Show, state: &State) -> String {
         match self {
             Reason::Unmet(falsehood) | Reason::Untrue(falsehood) => falsehood.words.clone(),
-            Reason::Stated(words, ..) | Reason::NoPlan(words, _) => words.to_string(),
+            Reason::Stated(words, ..) | Reason::NoPlan(words, _) | Reason::Saved(words) => {
+                words.to_string()
+            }
             Reason::IsNone(it) => format!("`{}` is none", show.program.sources.quote(it.0.span)),
             Reason::NoArm(..) => "no arm of its choice is open".to_owned(),
             Reason::Stranded(stranding) => stranding.words.clone(),

@@ -17,6 +17,8 @@ pub(crate) const DEFAULT_LENGTH: Time = 3_600_000;
 pub(crate) struct Settings {
     pub seed: u64,
     pub params: Vec<(ParamId, Expr)>,
+    /// The same, each as `name=value`, for a save.
+    pub param_texts: Vec<String>,
     pub is_traced: bool,
     /// Whether players' choices wait for an answer.
     pub is_attended: bool,
@@ -31,7 +33,7 @@ pub(crate) struct Settings {
 pub(crate) struct Run {
     pub world: World,
     pub(super) state: State,
-    pub(super) settings: Settings,
+    pub settings: Settings,
     /// What has happened since its owner last emptied this.
     #[serde(skip)]
     pub records: Vec<Record>,

@@ -6,7 +6,7 @@ use super::Exec;
 use super::rules::Trigger;
 use super::signals::{Channels, Watcher};
 use super::threads::{Source, Thread};
-use crate::ir::{Barrier, ConditionId, Expr, ParamId, SetupPart, Shape, TableId, Topic};
+use crate::ir::{Barrier, ConditionId, Expr, ParamId, Request, SetupPart, Shape, TableId, Topic};
 use crate::source::{Code, Diagnostic, Span};
 use crate::space::WallId;
 use crate::world::{Author, Cause, Dice, Eval, Frame, Luck, Outcome, Stamp, Value, Whereabouts};
@@ -25,7 +25,8 @@ impl Walls {
 }
 
 impl Exec<'_> {
-    pub(super) fn set_up(&mut self, overrides: &[(ParamId, Expr)]) -> Outcome {
+    /// Makes the tables that depend on the program alone.
+    pub(super) fn prepare(&mut self) {
         let (program, dice) = (self.program, Dice::seeded(self.world.seed));
         self.state.measures = program.measures.iter().map(|_| Vec::new()).collect();
         self.state.triggers = program
@@ -36,6 +37,11 @@ impl Exec<'_> {
         self.state.queues.prepare(program);
         self.state.nets.prepare(program);
         self.state.catalogue = super::planning::Catalogue::new(program);
+    }
+
+    pub(super) fn set_up(&mut self, overrides: &[(ParamId, Expr)]) -> Outcome {
+        let program = self.program;
+        self.prepare();
         let records = self.records.take();
         let built = self.build_world(overrides);
         self.records = records;
@@ -43,17 +49,19 @@ impl Exec<'_> {
         // What a world block tells an agent has the stamp after the origin.
         self.world.stamp = Stamp::ORIGIN.next().next();
         self.state.signals.listen_for_rules(program);
-        for request in &program.setup.requests {
-            let dice = self.line_dice(request.call.span);
-            let thread = self
-                .state
-                .threads
-                .insert(Thread { dice, ..Thread::new(Source::Outside(request.call.span), None) });
-            self.start(thread, request)?;
-            self.state.threads.remove(thread);
-        }
+        program.setup.requests.iter().try_for_each(|request| self.start_line(request))?;
         self.start_rules()?;
         self.settle()
+    }
+
+    /// Carries out a world block's `start`.
+    pub(super) fn start_line(&mut self, request: &Request) -> Outcome {
+        let (dice, source) =
+            (self.line_dice(request.call.span), Source::Outside(request.call.span));
+        let thread = self.state.threads.insert(Thread { dice, ..Thread::new(source, None) });
+        self.start(thread, request)?;
+        self.state.threads.remove(thread);
+        Ok(())
     }
 
     pub(super) fn build_world(&mut self, overrides: &[(ParamId, Expr)]) -> Outcome {
@@ -107,7 +115,7 @@ impl Exec<'_> {
         Dice::seeded(self.world.seed).named("world").named(&self.program.sources.quote(span))
     }
 
-    fn draw_line(&mut self, expr: &Expr) -> Outcome<Value> {
+    pub(super) fn draw_line(&mut self, expr: &Expr) -> Outcome<Value> {
         let (mut frame, dice) = (Frame::new(), self.line_dice(expr.span));
         let mut eval = Eval::new(self.program, self.world, &mut frame);
         eval.luck = Luck::Drawn(&mut self.state.streams, dice);

@@ -8,7 +8,7 @@ use crate::ir::{Topic, TypeId};
 use crate::world::{Cause, EntityId, Frame, Outcome, Status, Target, Value};
 
 /// In place of a look's serial number: this agent has witnessed it.
-const WITNESSED: u64 = u64::MAX;
+pub(super) const WITNESSED: u64 = u64::MAX;
 
 impl Exec<'_> {
     pub(super) fn open_to_witnesses(&mut self, key: LiveKey) -> Outcome {

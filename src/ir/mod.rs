@@ -22,7 +22,7 @@ pub(crate) use body::*;
 pub(crate) use event::*;
 pub(crate) use expr::*;
 pub(crate) use ids::*;
-pub(crate) use listing::listing;
+pub(crate) use listing::{SlotTypes, event_listing, expr_listing, listing, script_listing};
 pub(crate) use net::*;
 pub(crate) use printer::{Printer, write_number, write_text};
 pub(crate) use rule::*;
@@ -71,6 +71,8 @@ pub(crate) struct Program {
     /// It is the reader's choice, and no part of what is stored.
     #[serde(skip)]
     pub translation: Arc<Translation>,
+    /// How many of the last events are only names, for the history of a run that began in an earlier scenario.
+    pub retired_count: usize,
 }
 
 impl Program {

@@ -22,13 +22,13 @@ const COMMANDS: &[(&str, &str)] = &[
         ":trace [N|story|on|off]",
         "the trace so far, its last lines or the story; show or hide it as it comes",
     ),
+    (":save FILE", "save the run as it stands"),
+    (":load FILE", "go on from a save; `:reload` then carries it over to the files as they are"),
     (":reload", "read the files again, and play your steps again up to the present"),
     (":restart", "read the files again, and start at 0s"),
     (":help", "this list"),
     (":quit", "leave; so does Ctrl-D. Ctrl-C stops a long `:run`"),
 ];
-
-const NOT_BUILT: [&str; 2] = [":save", ":load"];
 
 pub(super) fn lines() -> impl Iterator<Item = String> {
     COMMANDS.iter().map(|(usage, meaning)| format!("{usage:<32}{meaning}"))
@@ -42,9 +42,6 @@ pub(crate) fn command_names() -> impl Iterator<Item = &'static str> {
 }
 
 pub(super) fn unknown(command: &str) -> String {
-    if NOT_BUILT.contains(&command) {
-        return format!("error: `{command}` is not built yet");
-    }
     let hint = did_you_mean(command, command_names().collect::<Vec<_>>());
     format!(
         "error: there is no command `{command}`; {}",

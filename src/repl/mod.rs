@@ -5,6 +5,7 @@ mod help;
 mod history;
 mod menu;
 mod questions;
+mod saves;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -58,6 +59,8 @@ struct Session {
     /// The end of a `:run` that is waiting for an answer.
     unfinished: Option<(Time, clock::Until)>,
     history: history::History,
+    /// The save that it began from, if it did.
+    origin: Option<Arc<[u8]>>,
 }
 
 enum Fault {
@@ -154,6 +157,8 @@ impl Repl {
             ":queue" => session.queue(rest, lines)?,
             ":plan" => session.plan(rest, lines)?,
             ":trace" => self.trace(rest, lines)?,
+            ":save" => session.save(rest, lines)?,
+            ":load" => self.load(rest, lines)?,
             ":reload" => self.reload(lines)?,
             ":restart" => {
                 self.session = Session::open(&self.open, self.colour).map_err(Fault::Usage)?;
@@ -227,10 +232,11 @@ impl Repl {
     fn reload(&mut self, lines: &mut Vec<String>) -> Answer {
         let kept =
             |error: String| Fault::Usage(format!("{}\nThe run is as it was.", error.trim_end()));
-        let (mut fresh, old) =
-            (Session::open(&self.open, self.colour).map_err(kept)?, &self.session);
+        let (mut fresh, old) = (self.reopen(lines).map_err(kept)?, &self.session);
         fresh.remember();
-        fresh.history.marks.clone_from(&old.history.marks);
+        if !old.history.marks.is_empty() {
+            fresh.history.marks.clone_from(&old.history.marks);
+        }
         if let Err(fault) = fresh.replay(&old.steps, old.run.now(), &self.interrupt) {
             return Err(kept(
                 fresh.render(&fault, self.colour) + "`:restart` opens the new scenario at 0s.",
@@ -258,8 +264,13 @@ impl Session {
         );
         run.begin(&compiled.program)
             .map_err(|error| render(&error, &compiled.program.sources, colour))?;
-        Ok(Session {
+        Ok(Session::of(compiled, run, None))
+    }
+
+    fn of(compiled: Compiled, run: Run, origin: Option<Arc<[u8]>>) -> Session {
+        Session {
             compiled,
+            origin,
             run,
             scope: Scope::default(),
             frame: Frame::new(),
@@ -268,7 +279,7 @@ impl Session {
             steps: Vec::new(),
             unfinished: None,
             history: history::History::default(),
-        })
+        }
     }
 
     fn render(&self, fault: &Fault, colour: Colour) -> String {

@@ -10,7 +10,7 @@ use super::segment::Segment;
 
 /// An endless path, measured by the distance from its beginning.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Curve {
+pub(crate) enum Curve {
     /// `direction` is a unit vector.
     Line { from: Point, direction: Point },
     /// Begins `angle` radians round from +x. `turn` is 1 for anticlockwise and -1 for clockwise.
@@ -59,7 +59,7 @@ impl Curve {
     }
 
     /// The distances at which this curve may cross `segment` or come nearest to it, within one turn of an arc.
-    pub fn encounters(self, segment: Segment) -> SmallVec<[f64; 6]> {
+    pub(super) fn encounters(self, segment: Segment) -> SmallVec<[f64; 6]> {
         match self {
             Self::Line { from, direction } => {
                 let mut distances = smallvec![

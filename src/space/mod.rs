@@ -22,12 +22,13 @@ mod walls;
 
 pub(crate) use area::{Area, RingFault};
 pub(crate) use crowd::{Aim, Crowd, Errand, Outlook, seats};
+pub(crate) use curve::Curve;
 pub(crate) use file::{Counter, File};
 pub(crate) use fixtures::{Fixtures, Region};
 pub(crate) use floor::Floor;
 pub(crate) use point::Point;
 pub(crate) use route::{Goal, Route};
-pub(crate) use tracks::{Gait, Shape, TrackPiece, Tracks};
+pub(crate) use tracks::{Gait, Motion, Piece, Shape, TrackPiece, Tracks};
 pub(crate) use walls::WallId;
 
 /// Lengths this close count as equal. It is well above the rounding error of a coordinate of 1e7 m.

@@ -23,16 +23,17 @@ pub(crate) struct Mind {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Told {
-    version: Version,
-    teller: Option<EntityId>,
+pub(crate) struct Told {
+    pub version: Version,
+    pub teller: Option<EntityId>,
 }
 
 /// What was told or found out. It is the only part of a belief that is stored.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Hearsay {
-    facts: FxHashMap<(Mind, FactId), Vec<Told>>,
-    introductions: FxHashMap<(EntityId, EntityId), Stamp>,
+pub(crate) struct Hearsay {
+    pub facts: FxHashMap<(Mind, FactId), Vec<Told>>,
+    /// When each agent was first told of each entity.
+    pub introductions: FxHashMap<(EntityId, EntityId), Stamp>,
 }
 
 /// Results of searches over history that is closed. They change no answer.

@@ -40,7 +40,7 @@ pub(crate) struct Author {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Relays(Ledger<u32, SmallVec<[Cause; 2]>>);
+pub(crate) struct Relays(pub Ledger<u32, SmallVec<[Cause; 2]>>);
 
 impl Author {
     pub fn unseen(cause: Cause) -> Author {

@@ -10,11 +10,11 @@ const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The identity of a stream.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Dice(u64);
+pub(crate) struct Dice(pub u64);
 
 /// How many draws each stream has given.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Streams(FxHashMap<Dice, u64>);
+pub(crate) struct Streams(pub FxHashMap<Dice, u64>);
 
 impl Dice {
     pub fn seeded(seed: u64) -> Dice {

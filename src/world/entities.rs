@@ -29,9 +29,10 @@ pub(crate) struct Entity {
 /// What tells an entity from all others: `ann`, `crowd[3]`, or `guest#2` for the second `guest`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Label {
-    name: u32,
+    /// A position among [`Entities::names`].
+    pub name: u32,
     /// How many declarations or spawns of this name there had been, this one included.
-    serial: u32,
+    pub serial: u32,
     /// Its number in its group, or 0.
     pub member: u32,
 }
@@ -80,6 +81,19 @@ impl Entities {
         let index = known.unwrap_or_else(|| self.names.insert_full(name.to_owned(), 0).0);
         self.names[index] += 1;
         Label { name: index as u32, serial: self.names[index], member: 0 }
+    }
+
+    /// A label that has been given out before.
+    pub fn old_label(&mut self, name: &str, serial: u32) -> Label {
+        let entry = self.names.entry(name.to_owned());
+        let (index, count) = (entry.index(), entry.or_default());
+        *count = serial.max(*count);
+        Label { name: index as u32, serial, member: 0 }
+    }
+
+    /// Each name, with how often it has been given out.
+    pub fn names(&self) -> impl Iterator<Item = (&str, u32)> {
+        self.names.iter().map(|(name, count)| (name.as_str(), *count))
     }
 
     pub fn add(
@@ -159,6 +173,18 @@ impl Entities {
         &self.extents[ty].ever
     }
 
+    /// All that can be read, in order, whether or not a type lists them.
+    pub fn ids(&self) -> impl Iterator<Item = EntityId> {
+        self.all.entries().map(|(id, _)| id)
+    }
+
+    /// Uses up an id, which reads as one that has been forgotten.
+    pub fn add_forgotten(&mut self) -> EntityId {
+        let id = self.all.next_id();
+        self.all.skip_to(id.0 + 1);
+        id
+    }
+
     /// How many have been made.
     pub fn count(&self) -> usize {
         self.all.next_id().0 as usize
@@ -169,7 +195,7 @@ impl Entities {
         extent.present.len() - extent.removed
     }
 
-    fn name(&self, label: Label) -> &str {
+    pub fn name(&self, label: Label) -> &str {
         self.names.get_index(label.name as usize).map_or("(forgotten)", |(name, _)| name)
     }
 

@@ -91,6 +91,11 @@ impl Column {
         matches!(self.key_types[..], [Type::Entity(_)])
     }
 
+    /// An attribute's default for a type.
+    pub fn default_for(&self, ty: TypeId) -> &Value {
+        self.defaults.get(ty.index()).unwrap_or(&self.default)
+    }
+
     /// The entities whose sight reveals a fact.
     pub fn subjects(&self, key: &[i64]) -> impl Iterator<Item = EntityId> {
         let count = match self.key_types.first() {
@@ -305,8 +310,7 @@ impl World {
         if column.defaults.is_empty() {
             return &column.default;
         }
-        let ty = self.entities[EntityId(key[0] as u32)].ty;
-        column.defaults.get(ty.index()).unwrap_or(&column.default)
+        column.default_for(self.entities[EntityId(key[0] as u32)].ty)
     }
 
     pub fn version(&self, table: TableId, key: &[i64], at: Stamp) -> Option<&Version> {

@@ -18,7 +18,7 @@ pub(crate) struct LayerId {
     pub fact: FactId,
     /// The change that laid it.
     pub span: Span,
-    serial: u64,
+    pub serial: u64,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -45,6 +45,19 @@ impl Stack {
 }
 
 impl Layers {
+    /// The value beneath a fact's layers, and each layer with its serial number, oldest first.
+    pub fn of(&self, fact: FactId) -> Option<(&Value, &[(u64, Layer)])> {
+        self.stacks.get(&fact).map(|stack| (&stack.base, &stack.layers[..]))
+    }
+
+    /// Adds a layer. `base` counts only if it is the fact's first.
+    pub fn push(&mut self, fact: FactId, base: Value, layer: Layer, span: Span) -> LayerId {
+        self.serial += 1;
+        let stack = self.stacks.entry(fact).or_insert(Stack { base, layers: Vec::new() });
+        stack.layers.push((self.serial, layer));
+        LayerId { fact, span, serial: self.serial }
+    }
+
     /// Drops a fact's layers, and gives the value beneath them.
     pub fn clear(&mut self, fact: FactId) -> Option<Value> {
         if self.stacks.is_empty() {
@@ -75,10 +88,6 @@ impl World {
             Layer::Set(value) => value.clone(),
             Layer::Add(amount) => add(&present, amount)?,
         };
-        self.layers.serial += 1;
-        let stack =
-            self.layers.stacks.entry(fact).or_insert(Stack { base: present, layers: Vec::new() });
-        stack.layers.push((self.layers.serial, layer));
-        Some((LayerId { fact, span, serial: self.layers.serial }, value))
+        Some((self.layers.push(fact, present, layer, span), value))
     }
 }

@@ -29,8 +29,13 @@ impl LineLengths {
         });
     }
 
+    /// Every length that a desk's line has had, in order.
+    pub fn history(&self, desk: EntityId) -> &[Length] {
+        self.0.get(&desk).map_or(&[], Vec::as_slice)
+    }
+
     pub fn at(&self, desk: EntityId, at: Stamp) -> Length {
-        let all = self.0.get(&desk).map_or(&[][..], Vec::as_slice);
+        let all = self.history(desk);
         all[..all.partition_point(|length| length.since <= at)].last().copied().unwrap_or_default()
     }
 }

@@ -29,7 +29,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use beliefs::Mind;
+pub(crate) use beliefs::{Mind, Told};
 pub(crate) use causes::{Audience, Author, Cause};
 pub(crate) use dice::{Dice, Streams};
 pub(crate) use entities::{Entity, EntityId, Label};
@@ -38,11 +38,11 @@ pub(crate) use eval::{
     matches_term, overflow, set_slot, value_in,
 };
 
-pub(crate) use facts::{FactId, Key};
+pub(crate) use facts::{FactId, Key, Version};
 pub(crate) use forgetting::Keepsakes;
 pub(crate) use layers::{Layer, LayerId};
 pub(crate) use lines::Length;
-pub(crate) use occurrences::{OccurrenceId, Status};
+pub(crate) use occurrences::{Details, OccurrenceId, Status};
 pub(crate) use show::Show;
 pub(crate) use sight::Target;
 pub(crate) use stamp::Stamp;
@@ -87,7 +87,7 @@ pub(crate) struct World {
     /// What has just happened. It is emptied as each instant settles.
     pub moments: FxHashMap<Topic, Vec<Happening>>,
     vicinity: vicinity::Vicinity,
-    hearsay: beliefs::Hearsay,
+    pub hearsay: beliefs::Hearsay,
     #[serde(skip)]
     memos: beliefs::Memos,
     #[serde(skip)]

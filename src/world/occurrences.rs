@@ -146,6 +146,11 @@ impl Occurrences {
         self.all.next_id().0 as usize
     }
 
+    /// See [`Ledger::skip_to`].
+    pub fn skip_to(&mut self, number: u32) -> bool {
+        self.all.skip_to(number)
+    }
+
     pub(super) fn retain(&mut self, keeps: impl Fn(OccurrenceId) -> bool) {
         self.details.retain(|&id, _| keeps(id));
         self.all.retain(keeps);
@@ -241,6 +246,15 @@ impl Occurrences {
                 self.index_end(id);
             }
             _ => self.details_mut(id).pauses.push(stamp),
+        }
+    }
+
+    /// Has an occurrence that is under way wait again, as if it had never begun.
+    pub fn rewind(&mut self, id: OccurrenceId) {
+        (self.all[id].status, self.all[id].begun) = (Status::Waiting, Stamp::NEVER);
+        if let Some(details) = self.details.get_mut(&id) {
+            details.pauses.clear();
+            details.states_reached.clear();
         }
     }
 

@@ -42,7 +42,7 @@ impl Show<'_> {
             (Value::Bool(truth), _) => truth.to_string(),
             (Value::Int(length), Type::Duration) => write_duration(*length),
             (Value::Int(member), Type::Enum(id)) => {
-                self.program.enums[id].members[*member as usize].clone()
+                self.program.enums[id].members.get(*member as usize).cloned().unwrap_or_default()
             }
             (Value::Int(whole), _) => whole.to_string(),
             (Value::Number(real), Type::Quantity(dimension)) => number(*real) + &dimension.unit(),

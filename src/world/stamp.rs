@@ -27,6 +27,16 @@ impl Stamp {
         Stamp(Stamp::start_of(time).0 | Stamp::MAX_COUNT)
     }
 
+    /// `None` if either part is out of range.
+    pub fn new(time: Time, count: u32) -> Option<Stamp> {
+        let is_in_range = (0..=END_OF_TIME).contains(&time) && u64::from(count) <= Stamp::MAX_COUNT;
+        is_in_range.then(|| Stamp(Stamp::start_of(time).0 | u64::from(count)))
+    }
+
+    pub fn count(self) -> u32 {
+        (self.0 & Stamp::MAX_COUNT) as u32
+    }
+
     pub fn time(self) -> Time {
         (self.0 >> Stamp::COUNT_BITS) as Time
     }

@@ -52,6 +52,14 @@ impl World {
         }
     }
 
+    /// Builds the indexes for a world whose entities have all been put in at once.
+    pub fn index_all(&mut self, program: &Program) {
+        for entity in self.entities.recent(TypeId::ENTITY).to_vec() {
+            self.take_stand(program, entity);
+        }
+        self.vicinity.last_jump = Some(self.now());
+    }
+
     fn holder_of(&self, entity: EntityId) -> Option<EntityId> {
         self.attribute(entity, TableId::HOLDER, self.stamp).entity()
     }

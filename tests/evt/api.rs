@@ -28,7 +28,11 @@ pub fn ask(run: &mut Run, expression: &str) -> String {
 pub fn examples() -> Vec<(String, Scenario, Options, Duration)> {
     let example = |path: std::path::PathBuf| {
         let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
-        let (options, seconds) = (Options::new().unattended(), 240);
+        let (options, seconds) = match name.as_str() {
+            // Long enough for lines to form, and for the horizon to free something.
+            "airport" => (Options::new().set("first_crowd", 6).keep(Duration::from_secs(20)), 128),
+            _ => (Options::new(), 240),
+        };
         (name, Scenario::open(path).unwrap(), options, Duration::from_secs(seconds))
     };
     files_in(&repository("examples"), "evt").into_iter().map(example).collect()
@@ -37,6 +41,7 @@ pub fn examples() -> Vec<(String, Scenario, Options, Duration)> {
 #[test]
 fn frames_give_the_trace_of_one_long_run() {
     for (name, scenario, options, length) in examples() {
+        let options = options.unattended();
         let mut whole = Run::start(&scenario, &options).unwrap();
         whole.advance(length).unwrap();
 

@@ -1,7 +1,8 @@
 //! Files that version 1 of each format wrote, which later versions of evt have to go on reading.
 //! The fixtures are never made again: a new version of a format gets a folder of its own.
 
-use crate::sandbox::{Sandbox, repository};
+use crate::sandbox::{Sandbox, files_in, repository};
+use crate::saves::from_another_build;
 
 fn fixture(name: &str) -> String {
     repository("tests/fixtures/v1").join(name).to_str().unwrap().to_owned()
@@ -20,15 +21,53 @@ fn a_snapshot_still_matches() {
 }
 
 /// A trace may gain kinds and fields, but those that readers know keep their meaning.
-#[test]
-fn a_trace_still_has_all_that_it_had() {
-    let arguments = ["run", &fixture("shop.evt"), "--format", "jsonl"];
-    let mut records = Sandbox::new().evt_with(&arguments, "").exits(0).json().into_iter();
-    for line in std::fs::read_to_string(fixture("shop.jsonl")).unwrap().lines() {
+fn check_trace(arguments: &[&str], sandbox: &Sandbox, expected: &str) {
+    let mut records = sandbox.evt_with(arguments, "").exits(0).json().into_iter();
+    for line in std::fs::read_to_string(fixture(expected)).unwrap().lines() {
         let mut old: serde_json::Map<_, _> = serde_json::from_str(line).unwrap();
         // A reason is for people, and may be reworded.
         old.retain(|key, _| key != "reason");
         let is_kept = records.any(|new| old.iter().all(|(key, value)| new.get(key) == Some(value)));
-        assert!(is_kept, "the trace has lost {line}");
+        assert!(is_kept, "{expected} has lost {line}");
     }
+}
+
+#[test]
+fn a_trace_still_has_all_that_it_had() {
+    check_trace(&["run", &fixture("shop.evt"), "--format", "jsonl"], &Sandbox::new(), "shop.jsonl");
+}
+
+#[test]
+fn a_compiled_file_with_a_library_still_runs() {
+    let arguments =
+        ["query", &fixture("town.evtc"), "--for", "2min", "fed(fay) and done(stroll(ann))"];
+    Sandbox::new().evt_with(&arguments, "").exits(0).prints("true");
+}
+
+/// Each trace came from the exact image, in the build that saved it. Here the save is read by name.
+#[test]
+fn a_save_still_goes_on_as_it_did() {
+    for name in ["town-10s", "town-125s"] {
+        let save = from_another_build(std::fs::read(fixture(&format!("{name}.save"))).unwrap());
+        let arguments = ["resume", "old.save", "--for", "2min", "--format", "jsonl"];
+        check_trace(&arguments, &Sandbox::new().file("old.save", save), &format!("{name}.jsonl"));
+    }
+}
+
+/// The encoding has no field names, so even a change that the fixtures survive can misread another save.
+#[test]
+fn the_form_of_a_save_is_never_edited() {
+    let mut checksum = crc32fast::Hasher::new();
+    for path in files_in(&repository("src/portable"), "rs") {
+        let text = std::fs::read_to_string(path).unwrap();
+        let code = text.lines().map(str::trim).filter(|line| !line.starts_with("//"));
+        code.flat_map(str::split_whitespace).for_each(|word| checksum.update(word.as_bytes()));
+    }
+    let pinned = std::fs::read_to_string(fixture("portable.crc32")).unwrap();
+    let advice = "add a new format, and convert format 1 to it";
+    assert_eq!(
+        format!("{:08x}", checksum.finalize()),
+        pinned.trim(),
+        "src/portable has changed: {advice}"
+    );
 }

@@ -6,6 +6,7 @@
 mod api;
 mod bad_input;
 mod build;
+mod carrying;
 mod check;
 mod command_line;
 mod diagnostics;
@@ -28,6 +29,7 @@ mod query;
 mod repl;
 mod run;
 mod sandbox;
+mod saves;
 mod scenarios;
 mod serve;
 mod spreadsheets;

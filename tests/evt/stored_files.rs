@@ -30,3 +30,10 @@ fn a_spoilt_compiled_file_is_refused() {
     sandbox.evt("build main.evt").exits(0);
     check_refusals(&sandbox, "main.evtc", "run");
 }
+
+#[test]
+fn a_spoilt_save_is_refused() {
+    let sandbox = Sandbox::with(WORKSHOP);
+    sandbox.evt("run main.evt --for 4s --save game.save").exits(0);
+    check_refusals(&sandbox, "game.save", "resume");
+}

@@ -6,6 +6,7 @@ use super::view::View;
 use super::{Asking, Finding, Inquiry, MOST_WAYS, time};
 use crate::exec::live::viewer;
 use crate::ir::{Call, EventKind, Op, Reaction, RuleId};
+use crate::source::Span;
 use crate::source::listed;
 use crate::world::{Cause, Notes, OccurrenceId, Stamp, Status};
 
@@ -199,6 +200,12 @@ impl<'a> Inquiry<'a> {
                 Some(blocked) => return (format!("{plan} the repair of"), Some(blocked)),
                 None => format!("{plan} the repair of `{}`", program.events[event].name),
             },
+            (None, None) if occurrence.site == Span::default() => {
+                format!(
+                    "it was asked for at {}, by a line that has been edited since",
+                    time(occurrence.requested)
+                )
+            }
             (None, None) if occurrence.site != program.events[occurrence.event].span => {
                 format!("a test or the prompt started it at {}", time(occurrence.requested))
             }

@@ -152,6 +152,11 @@ impl Inquiry<'_> {
             Reason::SiblingFailed | Reason::Skipped => {
                 own.map_or(Vec::new(), |id| self.around_step(id))
             }
+            Reason::Saved(_) => {
+                vec![Finding::plain(
+                    "the run has been carried over since, which keeps only these words",
+                )]
+            }
             Reason::Cancelled => own
                 .map(|id| self.canceller(self.world.occurrences[id].event, at))
                 .into_iter()

@@ -2,21 +2,51 @@
 
 mod scripts;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use super::{
-    Binder, Change, ConditionId, Event, Expr, Net, Polling, Population, Printer, Program, Reaction,
-    Read, ReadArg, Shape, Slot, TableKind, Task, Topic, Type, write_text,
+    Binder, Change, ConditionId, Event, EventId, Expr, Net, Polling, Population, Printer, Program,
+    Reaction, Read, ReadArg, ScriptId, Shape, Slot, TableKind, Task, Topic, Type, write_text,
 };
 
 pub(crate) fn listing(program: &Program) -> String {
-    let slot = |slot: Slot, _: Type| format!("${}", slot.0);
+    let (text, _) = list(program, |listing| {
+        listing.schema();
+        listing.actions();
+        program.events.iter().for_each(|event| listing.event(event));
+        listing.rules();
+        listing.maps();
+        listing.setup();
+    });
+    text.trim_start().to_owned() + "\n"
+}
+
+/// It names all that it uses, so two programs give the same text for an event that means the same.
+pub(crate) fn event_listing(program: &Program, event: EventId) -> String {
+    list(program, |listing| listing.event(&program.events[event])).0
+}
+
+/// A script's text, and the type of each variable that it reads.
+pub(crate) fn script_listing(program: &Program, script: ScriptId) -> (String, SlotTypes) {
+    list(program, |listing| listing.script(Some(script)))
+}
+
+pub(crate) fn expr_listing(program: &Program, expr: &Expr) -> String {
+    list(program, |listing| listing.clause("", Some(expr))).0
+}
+
+pub(crate) type SlotTypes = BTreeMap<Slot, Type>;
+
+fn list(program: &Program, write: impl FnOnce(&mut Listing)) -> (String, SlotTypes) {
+    let types = RefCell::new(SlotTypes::new());
+    let slot = |slot: Slot, ty: Type| {
+        types.borrow_mut().insert(slot, ty);
+        format!("${}", slot.0)
+    };
     let mut listing = Listing { program, printer: Printer::new(program, &slot), lines: Vec::new() };
-    listing.schema();
-    listing.actions();
-    program.events.iter().for_each(|event| listing.event(event));
-    listing.rules();
-    listing.maps();
-    listing.setup();
-    listing.lines.join("\n").trim_start().to_owned() + "\n"
+    write(&mut listing);
+    (listing.lines.join("\n"), types.take())
 }
 
 struct Listing<'a> {

@@ -17,8 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Point;
 use crate::ledger::Ledger;
-use piece::{Motion, Piece};
-pub(crate) use piece::{Shape, TrackPiece};
+pub(crate) use piece::{Motion, Piece, Shape, TrackPiece};
 use track::Track;
 pub(crate) use travel::Gait;
 
@@ -108,6 +107,11 @@ impl Tracks {
         self.tracks.retain(keeps);
     }
 
+    /// The whole track, as it was laid.
+    pub(crate) fn laid(&self, id: u32) -> &[Piece] {
+        self.track(id).pieces()
+    }
+
     fn track(&self, id: u32) -> &Track {
         &self.tracks[id]
     }
@@ -121,7 +125,7 @@ impl Tracks {
         self.lay(id, Piece { start: time, odometer, motion: Motion::Still { at, facing } });
     }
 
-    fn lay(&mut self, id: u32, piece: Piece) {
+    pub(crate) fn lay(&mut self, id: u32, piece: Piece) {
         if self.tracks.get(id).is_some() || piece.motion != Piece::NOWHERE.motion {
             self.tracks[id].lay(piece);
         }

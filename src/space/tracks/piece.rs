@@ -7,7 +7,7 @@ use crate::space::curve::Curve;
 use crate::space::{Point, SLACK};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Piece {
+pub(crate) struct Piece {
     pub start: i64,
     /// The distance walked before `start`.
     pub odometer: f64,
@@ -15,7 +15,7 @@ pub(super) struct Piece {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Motion {
+pub(crate) enum Motion {
     Still {
         at: Option<Point>,
         facing: Option<f64>,
@@ -123,7 +123,7 @@ impl Piece {
     }
 
     /// A box round where it is from `first` to `last`; `None` off the map.
-    pub fn bounds(&self, first: i64, last: i64) -> Option<Bounds> {
+    pub(super) fn bounds(&self, first: i64, last: i64) -> Option<Bounds> {
         let ends = Bounds::at(self.position(first)?).union(Bounds::at(self.position(last)?));
         let Motion::Moving { curve, .. } = self.motion else { return Some(ends) };
         let length = self.distance(last) - self.distance(first);

@@ -1,0 +1,89 @@
+//! Saving a run, and going on from a save.
+
+use std::path::Path;
+
+use super::{Error, ErrorKind, Options, Run, Scenario};
+use crate::compile::Compiled;
+use crate::disk;
+use crate::save::{self, Fault, Resumed};
+
+impl Run {
+    /// The run as it stands, with its scenario. Records that have not been drained are left out.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// let source = "
+    ///     event nap(a: Agent) { takes 10s }
+    ///     world { ann: Agent; start nap(ann) }
+    /// ";
+    /// let mut run = evt::Run::start(&evt::Scenario::compile(source)?, &evt::Options::new())?;
+    /// run.advance(Duration::from_secs(4))?;
+    ///
+    /// let mut later = evt::Run::load(&run.save()?, &evt::Options::new())?;
+    /// assert_eq!(later.next_due(), Some(Duration::from_secs(10)));
+    /// # Ok::<(), evt::Error>(())
+    /// ```
+    pub fn save(&self) -> Result<Vec<u8>, Error> {
+        self.check_going()?;
+        save::write(&self.compiled, &self.core)
+            .map_err(|fault| Error::new(ErrorKind::Format, fault.to_string()))
+    }
+
+    /// Writes [`Run::save`] to a file in one step, so that a crash or a full disk leaves the old file whole.
+    pub fn save_to(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        disk::replace(path, &self.save()?).map_err(|error| Error::io("write", path, &error))
+    }
+
+    /// Goes on from a save, in the scenario that it holds.
+    ///
+    /// The seed, the params and the horizon stay as they were saved unless `options` gives them, and
+    /// another seed is an error.
+    pub fn load(bytes: &[u8], options: &Options) -> Result<Run, Error> {
+        Run::resume(bytes, None, options).map(|(run, _)| run)
+    }
+
+    /// Goes on from a save in an edited scenario, matching all by name. It also gives a line, for people,
+    /// for each thing that had to be dropped or restarted.
+    ///
+    /// ```
+    /// let source = "
+    ///     event nap(a: Agent) { takes 10s }
+    ///     world { ann: Agent; start nap(ann) }
+    /// ";
+    /// let save = evt::Run::start(&evt::Scenario::compile(source)?, &evt::Options::new())?.save()?;
+    ///
+    /// let edited = evt::Scenario::compile(&source.replace("10s", "20s"))?;
+    /// let (run, losses) = evt::Run::carry_over(&save, &edited, &evt::Options::new())?;
+    /// assert_eq!(losses, ["restarted nap(ann): its event has changed"]);
+    /// # Ok::<(), evt::Error>(())
+    /// ```
+    pub fn carry_over(
+        bytes: &[u8],
+        scenario: &Scenario,
+        options: &Options,
+    ) -> Result<(Run, Vec<String>), Error> {
+        Run::resume(bytes, Some(Compiled::clone(&scenario.compiled)), options)
+    }
+
+    fn resume(
+        bytes: &[u8],
+        scenario: Option<Compiled>,
+        options: &Options,
+    ) -> Result<(Run, Vec<String>), Error> {
+        match save::read(bytes, options.resumption(scenario)) {
+            Ok(Resumed { compiled, run, losses }) => Ok((Run::of(compiled, run), losses)),
+            Err(Fault::Refused(refusal)) => {
+                Err(Error::new(ErrorKind::Format, format!("cannot open the save: {refusal}")))
+            }
+            Err(Fault::Seed(seed)) => {
+                Err(Error::new(ErrorKind::Argument, format!("the save has the seed {seed}")))
+            }
+            Err(Fault::Compile(errors, sources)) => {
+                Err(Error::of(ErrorKind::Compile, &errors, &sources))
+            }
+            Err(Fault::Run(error, sources)) => Err(Error::of(ErrorKind::Run, &[*error], &sources)),
+        }
+    }
+}

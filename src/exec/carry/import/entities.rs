@@ -1,0 +1,276 @@
+//! The entities, with their tracks and what their bodies have done, and the floor that they stand on.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::values::{self, point, real};
+use super::{Carried, Importer, ensure, nonsense, pick};
+use crate::exec::Run;
+use crate::exec::holds::Actor;
+use crate::ir::{ActionId, Time, TypeId};
+use crate::portable as saved;
+use crate::space::{Curve, Motion, Piece};
+use crate::world::{Author, EntityId, Length, OccurrenceId, Stamp, Stint, Value};
+
+/// A name, how often that had been given out, and a number in a group.
+type Label<'a> = (&'a str, u32, u32);
+
+impl<'a> Importer<'a> {
+    /// The declared entities come first, so that they have the ids that they have in `opening`.
+    /// A newcomer has been there from the start.
+    pub(super) fn restore_entities(&mut self, opening: &Run) -> Carried {
+        let past = &self.saved.past;
+        ensure(
+            past.labels.iter().all(|(_, count)| *count < u32::MAX / 2),
+            "a count is out of range",
+        )?;
+        let mut by_label = FxHashMap::default();
+        for entity in &past.entities {
+            let is_first = by_label.insert(self.label(entity)?, entity).is_none();
+            ensure(is_first, "two entities have one label")?;
+        }
+        let sizes: FxHashMap<&str, _> =
+            past.declared.iter().map(|(name, size)| (name.as_str(), *size)).collect();
+        let was_declared = |(name, serial, member): Label| {
+            let has_member =
+                |size: &Option<u32>| size.map_or(member == 0, |size| (1..=size).contains(&member));
+            serial == 1 && sizes.get(name).is_some_and(has_member)
+        };
+        ensure(
+            past.entities.is_sorted_by(|a, b| a.number < b.number),
+            "its entities are out of order",
+        )?;
+        let (declared, mut newcomers) = (&opening.world.entities, FxHashSet::default());
+        for &id in declared.ever(TypeId::ENTITY) {
+            let (own, ty) = (declared[id].label, declared[id].ty);
+            let label = (declared.name(own), own.serial, own.member);
+            // One that has left under this name is not the one that is now declared.
+            let is_it = |entity: &&saved::Entity| entity.removed.is_none() || was_declared(label);
+            match by_label.get(&label).copied().filter(is_it) {
+                Some(entity) => self.restore_entity(entity, label, ty).map(drop)?,
+                None => {
+                    self.add(label, ty, (Stamp::ORIGIN, Author::default()));
+                    let (from, to) = (&opening.world.tracks, &mut self.exec.world.tracks);
+                    from.laid(id.0).iter().for_each(|piece| to.lay(id.0, *piece));
+                    newcomers.insert(label);
+                }
+            }
+        }
+        for entity in &past.entities {
+            let mut label = self.label(entity)?;
+            if newcomers.contains(&label) {
+                label.1 = pick(&past.labels, entity.label.0)?.1 + 1;
+            }
+            if !self.entity_ids.contains_key(&entity.number) {
+                self.restore_undeclared(entity, label, was_declared(label))?;
+            }
+        }
+        if past.entities.len() < past.next_numbers[0] as usize {
+            self.forgotten = Some(self.exec.world.entities.add_forgotten());
+            self.exec.state.actors.push(Actor::default());
+        }
+        for (name, count) in &past.labels {
+            self.exec.world.entities.old_label(name, *count);
+        }
+        self.exec.world.params.clone_from(&opening.world.params);
+        self.exec.world.named.clone_from(&opening.world.named);
+        self.exec.set_defaults()?;
+        past.entities.iter().try_for_each(|entity| self.restore_doings(entity))
+    }
+
+    fn label(&self, entity: &saved::Entity) -> Carried<Label<'a>> {
+        let (name, serial, member) = entity.label;
+        let (name, count) = pick(&self.saved.past.labels, name)?;
+        ensure(serial <= *count, "a label was never given out")
+            .map(|()| (name.as_str(), serial, member))
+    }
+
+    fn add(
+        &mut self,
+        (name, serial, member): Label,
+        ty: TypeId,
+        birth: (Stamp, Author),
+    ) -> EntityId {
+        let world = &mut *self.exec.world;
+        let label = world.entities.old_label(name, serial).numbered(member);
+        self.exec.state.actors.push(Actor::default());
+        world.entities.add(self.exec.program, ty, label, world.seed, birth)
+    }
+
+    /// One whose type is gone stays in history as the nearest type that is left.
+    fn restore_undeclared(
+        &mut self,
+        entity: &saved::Entity,
+        label: Label,
+        was_declared: bool,
+    ) -> Carried {
+        let old = *pick(&self.types, entity.ty)?;
+        let counterpart = |ty| self.old.types.counterpart(ty, &self.new.types);
+        let is_type_gone = counterpart(old).is_none();
+        let nearest = self.old.program.lineage(old).find_map(counterpart);
+        let id = self.restore_entity(entity, label, nearest.unwrap_or(TypeId::ENTITY))?;
+        if entity.removed.is_none() && (was_declared || is_type_gone) {
+            let why = if is_type_gone {
+                format!("there is no type {}", self.old.types[old])
+            } else {
+                "it is no longer declared".to_owned()
+            };
+            self.losses.push(format!("dropped {}: {why}", self.show_old().entity(id)));
+            self.chores.leavers.push(id);
+        }
+        Ok(())
+    }
+
+    fn restore_entity(
+        &mut self,
+        entity: &saved::Entity,
+        label: Label,
+        ty: TypeId,
+    ) -> Carried<EntityId> {
+        let (made, maker) = (self.stamp(entity.made.0)?, self.author(entity.made.1)?);
+        let id = self.add(label, ty, (made, maker));
+        self.entity_ids.insert(entity.number, id);
+        self.old_types.insert(id, *pick(&self.types, entity.ty)?);
+        if let Some((stamp, cause)) = entity.removed {
+            let (removed, cause) = (self.stamp(stamp)?, self.cause(cause)?);
+            ensure(made <= removed, "an entity is removed before it is made")?;
+            self.exec.world.entities.remove(self.exec.program, id, removed, cause);
+        }
+        Ok(id)
+    }
+
+    fn restore_doings(&mut self, entity: &'a saved::Entity) -> Carried {
+        let id = self.entity(entity.number)?;
+        if let Some(since) = entity.principal_since {
+            self.exec.world.principals.insert(id, self.stamp(since)?);
+        }
+        for &(other, stamp) in &entity.introductions {
+            let (other, stamp) = (self.entity(other)?, self.stamp(stamp)?);
+            self.exec.world.hearsay.introductions.insert((id, other), stamp);
+        }
+        for &(count, since, cause) in &entity.line_lengths {
+            let length = Length { count, since: self.stamp(since)?, cause: self.cause(cause)? };
+            self.exec.world.lines.set(id, length);
+        }
+        let ends_at_rest = entity
+            .track
+            .last()
+            .is_none_or(|last| matches!(last.motion, saved::Motion::Still { .. }));
+        ensure(
+            ends_at_rest && entity.track.is_sorted_by_key(|it| it.start),
+            "a track is out of order",
+        )?;
+        for saved in &entity.track {
+            self.exec.world.tracks.lay(id.0, piece(saved)?);
+        }
+        ensure(entity.stints.is_sorted_by_key(|it| it.period[0]), "actions are out of order")?;
+        for stint in &entity.stints {
+            if let Some(stint) = self.stint(stint)? {
+                self.exec.world.stints.entry(id).or_default().push(stint);
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if its action is gone, or has other phases.
+    fn stint(&self, stint: &'a saved::Stint) -> Carried<Option<Stint>> {
+        let [start, end] = stint.period;
+        ensure(
+            (0..=end).contains(&start) && end <= self.exec.world.now(),
+            "an action is out of time",
+        )?;
+        ensure(
+            stint.occurrence < self.saved.past.next_numbers[1].max(1),
+            "an action has no cause",
+        )?;
+        let Some(action) = self.action(stint.action)? else { return Ok(None) };
+        let occurrence = OccurrenceId(stint.occurrence);
+        Ok(self.performance(&stint.performance, action)?.map(|(progress, phases, targets)| Stint {
+            action,
+            occurrence,
+            start,
+            end: Some(end),
+            progress,
+            phases: phases.into(),
+            targets,
+        }))
+    }
+
+    pub(super) fn action(&self, position: u32) -> Carried<Option<ActionId>> {
+        Ok(self.old.actions.counterpart(*pick(&self.actions, position)?, &self.new.actions))
+    }
+
+    /// Its progress, phases and targets, if the action still has as many of each.
+    pub(super) fn performance(
+        &self,
+        saved::Performance { progress, phases, targets }: &'a saved::Performance,
+        action: ActionId,
+    ) -> Carried<Option<(Time, &'a [Time], Vec<Value>)>> {
+        ensure(phases.iter().all(|length| *length >= 0), "a phase takes less than no time")?;
+        let own = &self.exec.program.actions[action].phases;
+        let reaches: usize = own.iter().map(|phase| phase.reaches.len()).sum();
+        let performance = (values::time(*progress)?, &phases[..], self.values(targets)?.into_vec());
+        Ok((own.len() == phases.len() && reaches == targets.len()).then_some(performance))
+    }
+
+    /// The walls are the new scenario's. A door that stands where one stood has that one's history.
+    pub(super) fn restore_floor(&mut self, opening: &Run) -> Carried {
+        self.exec.world.floor.clone_from(&opening.world.floor);
+        self.exec.state.walls.doors.clone_from(&opening.state.walls.doors);
+        let bits = |corner: saved::Point| corner.map(f64::to_bits);
+        let mut old = FxHashMap::<Vec<_>, Vec<_>>::default();
+        for door in self.saved.past.doors.iter().rev() {
+            old.entry(door.corners.iter().copied().map(bits).collect()).or_default().push(door);
+        }
+        let (walls, mut changes): (Vec<_>, _) = (opening.world.floor.walls().collect(), Vec::new());
+        for &(wall, ..) in &opening.state.walls.doors {
+            let corners: Vec<_> =
+                walls[wall.0 as usize].points.iter().map(|at| bits([at.x, at.y])).collect();
+            if let Some(door) = old.get_mut(&corners).and_then(Vec::pop) {
+                changes.push((0, wall, true));
+                changes.extend(door.changes.iter().map(|&(time, is_shut)| (time, wall, is_shut)));
+            }
+        }
+        changes.sort_by_key(|(time, ..)| *time);
+        for (time, wall, is_shut) in changes {
+            ensure((0..=self.exec.world.now()).contains(&time), "a door moves out of time")?;
+            self.exec.world.floor.set_present(wall, time, is_shut);
+        }
+        Ok(())
+    }
+}
+
+fn piece(piece: &saved::Piece) -> Carried<Piece> {
+    let size = |size: f64| {
+        Some(size)
+            .filter(|it| it.is_finite() && *it >= 0.0)
+            .ok_or_else(|| nonsense("a track is out of shape"))
+    };
+    let motion = match piece.motion {
+        saved::Motion::Still { at, facing } => {
+            Motion::Still { at: at.map(point).transpose()?, facing: facing.map(real).transpose()? }
+        }
+        saved::Motion::Moving { ref curve, length, speed, acceleration } => {
+            let curve = match *curve {
+                saved::Curve::Line { from, direction } => {
+                    Curve::Line { from: point(from)?, direction: point(direction)? }
+                }
+                saved::Curve::Arc { centre, radius, angle, turn } => {
+                    ensure(radius > 0.0 && turn.abs() == 1.0, "a track is out of shape")?;
+                    Curve::Arc {
+                        centre: point(centre)?,
+                        radius: real(radius)?,
+                        angle: real(angle)?,
+                        turn,
+                    }
+                }
+            };
+            Motion::Moving {
+                curve,
+                length: real(length)?,
+                speed: size(speed)?,
+                acceleration: size(acceleration)?,
+            }
+        }
+    };
+    Ok(Piece { start: values::time(piece.start)?, odometer: size(piece.odometer)?, motion })
+}

@@ -1,0 +1,58 @@
+//! Waiting lines.
+
+use super::{Carried, Importer, ensure};
+use crate::exec::lines::{Stage, Turn};
+use crate::exec::threads::Wait;
+use crate::ir::{Topic, TypeId};
+use crate::portable as saved;
+use crate::world::{Cause, Length, Outcome};
+
+impl Importer<'_> {
+    pub(super) fn restore_lines(&mut self) -> Carried {
+        let threads = self.saved.present.threads.iter().zip(&self.threads);
+        let turns =
+            threads.filter_map(|(saved, place)| saved.turn.as_deref().zip(place.thread.clone()));
+        let mut turns: Vec<_> = turns.collect();
+        turns.sort_by_key(|(turn, _)| turn.place);
+        for (saved, (key, body)) in turns {
+            let (agent, desk) = (self.entity(saved.agent)?, self.entity(saved.desk)?);
+            let stage = match saved.stage {
+                saved::Stage::Out => Stage::Out,
+                saved::Stage::Coming => Stage::Coming,
+                saved::Stage::Waiting => Stage::Waiting,
+                saved::Stage::Served => Stage::Served,
+            };
+            let is_in_step = match self.exec.state.threads[key].wait {
+                Wait::Joining(_) => stage == Stage::Served,
+                Wait::Queuing => stage != Stage::Served,
+                _ => false,
+            };
+            ensure(is_in_step, "somebody is in a line who does not queue")?;
+            let (join, reached) = (self.pc(&body, saved.join)?, self.value(&saved.reached)?);
+            self.exec.set_turn(key, Some(Turn { agent, desk, stage, join, reached }));
+            match stage {
+                Stage::Out => {}
+                Stage::Coming => self.exec.open_line(desk).comers.push(key),
+                Stage::Waiting | Stage::Served => self.exec.open_line(desk).members.push_back(key),
+            }
+        }
+        Ok(())
+    }
+
+    /// Everybody makes for the place that is theirs, in lines that an edit may have shortened.
+    pub(super) fn review_lines(&mut self) -> Outcome {
+        let exec = &mut self.exec;
+        for desk in exec.world.entities.recent(TypeId::ENTITY).to_vec() {
+            let count = exec.state.lines.get(&desk).map_or(0, |line| line.members.len() as u32);
+            if count != exec.world.lines.at(desk, exec.world.stamp).count {
+                exec.tick();
+                exec.world
+                    .lines
+                    .set(desk, Length { count, since: exec.world.stamp, cause: Cause::Given });
+                exec.signal(Topic::Line, &[desk.into()], Cause::Given);
+            }
+            exec.review_line(desk)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,15 @@
+//! The C API, over the Rust one. `include/evt.h` is generated from this module, comments and all.
+//!
+//! Every function has the same contract, which the header's preamble states: each pointer is null or
+//! valid for its type, each text ends with a zero, and one run is used by one thread at a time.
+
+#![allow(clippy::missing_safety_doc)]
+
+mod boundary;
+mod inputs;
+mod run;
+mod scenario;
+mod scene;
+
+#[cfg(test)]
+mod tests;

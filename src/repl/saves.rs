@@ -1,0 +1,88 @@
+//! `:save` and `:load`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Answer, Fault, Repl, Session};
+use crate::compile::Compiled;
+use crate::disk::{self, Disk};
+use crate::evtc::Sources;
+use crate::ir::write_duration;
+use crate::save::{self, Resumed, Resumption};
+use crate::source::{Loader, render};
+use crate::trace::printable;
+
+/// A name may be in quotes, and need not be.
+fn file_name<'a>(words: &'a str, command: &str) -> Answer<&'a str> {
+    let quoted = words.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let name = Some(quoted.unwrap_or(words)).filter(|name| !name.is_empty());
+    name.ok_or_else(|| Fault::Usage(format!("error: `{command}` takes the name of a file")))
+}
+
+impl Session {
+    pub(super) fn save(&self, words: &str, lines: &mut Vec<String>) -> Answer {
+        let name = file_name(words, ":save")?;
+        let unwritten = |why: String| Fault::Usage(format!("error: cannot write `{name}`: {why}"));
+        if disk::is_source(Path::new(name), &self.compiled.program.sources) {
+            return Err(unwritten("it is a source file, and is not written over".to_owned()));
+        }
+        let bytes =
+            save::write(&self.compiled, &self.run).map_err(|it| unwritten(it.to_string()))?;
+        disk::replace(Path::new(name), &bytes).map_err(|it| unwritten(it.kind().to_string()))?;
+        lines.push(format!("Saved at {}.", write_duration(self.run.now())));
+        Ok(())
+    }
+}
+
+impl Repl {
+    pub(super) fn load(&mut self, words: &str, lines: &mut Vec<String>) -> Answer {
+        let name = file_name(words, ":load")?;
+        let unread = |why| Fault::Usage(format!("error: cannot read `{name}`: {why}"));
+        let bytes = Disk.read(name).map_err(|error| unread(error.kind()))?;
+        self.session = self.resume(name, bytes.into(), None, lines).map_err(Fault::Usage)?;
+        lines.push(format!("Loaded, at {}.", write_duration(self.session.run.now())));
+
+        let own = Sources::of(&self.session.compiled);
+        match (self.open)() {
+            Ok((files, _)) if Sources::of(&files).has_text_of(&own) => {
+                self.session.compiled.program.translation = files.program.translation;
+            }
+            _ => lines.push(
+                "Its scenario differs from the files; `:reload` carries it over to them."
+                    .to_owned(),
+            ),
+        }
+        self.take_records(lines);
+        Ok(())
+    }
+
+    /// The session as it began, in the scenario as its files now have it.
+    pub(super) fn reopen(&self, lines: &mut Vec<String>) -> Result<Session, String> {
+        match self.session.origin.clone() {
+            Some(bytes) => self.resume("the save", bytes, Some((self.open)()?.0), lines),
+            None => Session::open(&self.open, self.colour),
+        }
+    }
+
+    fn resume(
+        &self,
+        name: &str,
+        bytes: Arc<[u8]>,
+        scenario: Option<Compiled>,
+        lines: &mut Vec<String>,
+    ) -> Result<Session, String> {
+        let asked =
+            Resumption { scenario, is_traced: true, is_attended: true, ..Resumption::default() };
+        let Resumed { compiled, run, losses } =
+            save::read(&bytes, asked).map_err(|fault| match fault {
+                save::Fault::Refused(refusal) => format!("error: cannot open `{name}`: {refusal}"),
+                save::Fault::Seed(seed) => format!("error: `{name}` is a run with seed {seed}"),
+                save::Fault::Compile(errors, sources) => {
+                    errors.iter().map(|error| render(error, &sources, self.colour)).collect()
+                }
+                save::Fault::Run(error, sources) => render(&error, &sources, self.colour),
+            })?;
+        lines.extend(losses.iter().map(|loss| printable(loss, "\\n")));
+        Ok(Session::of(compiled, run, Some(bytes)))
+    }
+}

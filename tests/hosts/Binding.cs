@@ -1,0 +1,89 @@
+// Checks that every struct and text of the C# binding crosses the boundary whole.
+
+using System;
+using System.Linq;
+using System.Text;
+using Evt;
+
+static class Binding
+{
+    const string Source = @"
+        use std.human
+        param pay: Int = 1
+        type Folk: Person { money: Int = pay; secret pin: Int = 0 }
+        event order(p: Folk) { do { choose by player p { ""Café"" => p.walk((3, 8)); ""Thé"" => wait 1s } } }
+        world {
+          attic: Place
+          zoë: Folk { pos = (3, 4); player = true; name = ""Zoë""; pin = 5 }
+          bob: Folk in attic
+          start order(zoë)
+        }";
+
+    static void Check(bool holds, string what)
+    {
+        if (!holds) throw new Exception("wrong: " + what);
+    }
+
+    static void Refuses(Status status, string words, Action call)
+    {
+        try { call(); }
+        catch (EvtException error)
+        {
+            Check(error.Status == status && error.Message.Contains(words), error.Status + ": " + error.Message);
+            return;
+        }
+        Check(false, "no error says " + words);
+    }
+
+    static Scenario Compile(string source) { return Scenario.FromBytes("main.evt", Encoding.UTF8.GetBytes(source)); }
+
+    static void Main()
+    {
+        var po = Encoding.UTF8.GetBytes("msgid \"Thé\"\nmsgstr \"茶\"\n");
+        using (var scenario = Compile(Source))
+        using (var options = Options.New().Seed(3).Set("pay", "7").Keep(60).Translation("zh.po", po))
+        using (var run = Run.Start(scenario, options))
+        {
+            uint zoe = run.Entity("zoë").Value, bob = run.Entity("bob").Value;
+            Check(run.Name(zoe) == "Zoë" && run.TypeName(zoe) == "Folk" && run.Entity("eve") == null, "names");
+            Check(run.Entities().Length == 3 && run.Room(bob) == run.Entity("attic"), "entities");
+            Check(run.Choices().Select(it => it.Label).SequenceEqual(new[] { "Café", "茶" }), "choices");
+            Check(run.Choices()[1].Player == zoe && !run.Choices()[1].IsOffer, "a choice");
+
+            run.Answer(0);
+            run.Advance(1.5);
+            var at = run.PositionOf(zoe).Value;
+            Check(at.X == 3 && at.Y > 4 && at.Facing == 90 && run.PositionOf(bob) == null, "positions");
+            var pose = run.Pose(zoe);
+            Check(pose[0].Parent == -1 && pose[1].Parent == 0 && pose[0].Position[2] > 0.5, "a pose");
+            Check(pose.Any(joint => joint.Angles[0] != 0) && pose.All(joint => joint.Name != ""), "joints");
+            Check(run.DrainRecords().Any(it => it.Kind == "choice" && it.Json.Contains("Café")), "records");
+
+            run.Perform("set bob.money += 1");
+            Check(run.Query("bob.money").Integer == 8 && run.Query("zoë.pos").Y == at.Y, "numbers");
+            Check(run.Query("zoë").Entities.Single() == zoe && run.Query("zoë.name").Text == "Zoë", "values");
+            Check(run.Query("zoë.pin", bob).Integer == 0 && run.Query("now").Kind == Kind.Number, "beliefs");
+            CheckSaves(run);
+
+            Refuses(Status.Compile, "did you mean `money`?", () => run.Query("bob.mony"));
+            Refuses(Status.Null, "`step` is null", () => run.Perform(null));
+            Refuses(Status.Io, "absent.evt", () => Scenario.Open("absent.evt"));
+        }
+    }
+
+    static void CheckSaves(Run run)
+    {
+        string losses;
+        var save = run.Save();
+        using (var loaded = Run.Load(save))
+        {
+            Check(loaded.Now == 1.5 && loaded.NextDue == run.NextDue, "a save");
+        }
+        using (var edited = Compile(Source.Replace("wait 1s", "wait 2s")))
+        using (var carried = Run.CarryOver(save, edited, out losses))
+        {
+            Check(losses == "restarted order(zoë): its event has changed" && carried.Now == 1.5, losses);
+        }
+        Refuses(Status.Format, "cut short", () => Run.Load(save.Take(100).ToArray()));
+    }
+}
