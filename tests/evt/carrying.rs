@@ -278,7 +278,7 @@ fn the_command_lists_what_it_dropped_or_restarted() {
 #[test]
 fn why_still_has_answers() {
     let source = "event nap(a: Agent) { takes 1min }
-event dig(a: Agent) { priority 5; do { fail "no spade" } }
+event dig(a: Agent) { priority 5; do { fail \"no spade\" } }
 world {
   ann: Agent; bob: Agent
   start nap(ann)
