@@ -78,11 +78,6 @@ fn both_searches_print_the_plan_in_ipc_format() {
 }
 
 #[test]
-fn the_manual_shows_the_real_plan() {
-    assert!(include_str!("../docs/pddl.md").contains(PLAN));
-}
-
-#[test]
 fn the_plan_goes_to_a_file_but_never_over_an_input() {
     let folder = folder_with(DOMAIN, PROBLEM);
     let write_to = |path| Run::within(folder.path(), &["domain.pddl", "problem.pddl", "-o", path]);

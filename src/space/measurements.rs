@@ -1,4 +1,4 @@
-//! Timings on long tracks, for `docs/space.md`.
+//! Timings on long tracks, for `docs/performance.md`.
 //!
 //! `cargo test --release --lib space::measurements -- --ignored --nocapture --test-threads 1`
 
