@@ -54,6 +54,7 @@ mod lang;
 mod ledger;
 #[cfg(feature = "cli")]
 mod lsp;
+mod markup;
 mod pddl;
 mod plan;
 mod portable;

@@ -1,9 +1,10 @@
 //! The timing diagram, as SVG: what each agent waited for, ran and had suspended, along time.
 
+use super::Scene;
 use super::lanes::{Bar, Lane};
 use super::scene::{Act, State};
-use super::{Scene, escape_markup};
 use crate::ir::{Time, write_duration};
+use crate::markup::escape_markup;
 
 const WIDTH: f64 = 1200.0;
 const LEFT: f64 = 130.0;

@@ -1,7 +1,8 @@
 //! The player, as one HTML file.
 
+use super::Scene;
 use super::score::Score;
-use super::{Scene, escape_markup};
+use crate::markup::html_page;
 
 const STYLE: &str = include_str!("player/player.css");
 const BODY: &str = include_str!("player/player.html");
@@ -60,27 +61,9 @@ pub(crate) struct Page<'a> {
 
 impl Page<'_> {
     pub fn html(&self) -> String {
-        let Page { policy, style, body, .. } = self;
-        let (title, script) = (escape_markup(self.title), script(self.modules));
-        format!(
-            r#"<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<link rel="icon" href="data:,">
-<title>{title}</title>
-<style>
-{STYLE}{style}</style>
-</head>
-<body>
-{body}<script type="module">
-{script}</script>
-</body>
-</html>
-"#
-        )
+        let body =
+            format!("{}<script type=\"module\">\n{}</script>\n", self.body, script(self.modules));
+        html_page(self.title, self.policy, &[STYLE, self.style].concat(), &body)
     }
 }
 

@@ -2,9 +2,9 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::files::{Disk, scenarios_in};
-use super::output::{Done, Failure, colour, counted, note, verdict};
+use super::output::{Done, Failure, colour, note, verdict};
 use super::scenario::compile_file;
-use crate::source::{Diagnostic, Loader, SourceMap, render, render_json, render_short};
+use crate::source::{Diagnostic, Loader, SourceMap, counted, render, render_json, render_short};
 
 #[derive(clap::Args)]
 pub(super) struct CheckArgs {

@@ -8,11 +8,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use miette::{IntoDiagnostic, miette};
 
 use super::files::{draft, unwritten};
-use super::output::{Done, Failure, colour, counted, note, verdict};
+use super::output::{Done, Failure, colour, note, verdict};
 use super::query::questions;
 use super::scenario::ScenarioArgs;
 use crate::explore::{Detail, Experiment, Question, Report, Tally, page, text};
-use crate::source::Colour;
+use crate::source::{Colour, counted};
 
 #[derive(clap::Args)]
 #[command(mut_arg("seed", |seed| seed.hide(true)))]
@@ -86,7 +86,7 @@ pub(super) fn run(args: &ExploreArgs) -> Done {
         let report = Report::new(&experiment, &tally, colour(&std::io::stdout()));
         verdict(text(&report).trim_end())?;
     } else if tally.errors() > 0 {
-        note(&format!("{} ended in an error\n", counted(tally.errors() as usize, "run")));
+        note(&format!("{} ended in an error\n", counted(tally.errors(), "run")));
     }
     if tally.runs() < args.count() {
         return Err(miette!("stopped after {} of {} seeds", tally.runs(), args.count()).into());

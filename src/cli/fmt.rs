@@ -6,8 +6,8 @@ use miette::miette;
 use similar::TextDiff;
 
 use super::files::{self, scenarios_in};
-use super::output::{Done, Failure, counted, note, verdict};
-use crate::source::{FileId, MAX_FILE_BYTES, SourceMap};
+use super::output::{Done, Failure, note, verdict};
+use crate::source::{FileId, MAX_FILE_BYTES, SourceMap, counted};
 use crate::syntax::format;
 
 const STANDARD_INPUT: &str = "-";

@@ -80,7 +80,3 @@ pub(super) fn verdict(line: &str) -> Done {
         outcome => outcome,
     }
 }
-
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -12,7 +12,7 @@ use super::files::{read, replace};
 use super::output::{Done, Failure, colour};
 use crate::pddl::{self, GroundTask};
 use crate::plan::{Budget, Estimate, NoPlan, Plan, Planner, Progress};
-use crate::source::{Diagnostic, SourceMap, render};
+use crate::source::{Diagnostic, SourceMap, counted, render};
 
 #[derive(clap::Args)]
 pub(crate) struct PlanArgs {
@@ -117,12 +117,13 @@ fn write_plan(output: Option<&Path>, text: &str) -> miette::Result<()> {
 
 fn summary(plan: &Plan) -> String {
     let kind = if plan.is_cheapest { "a cheapest plan" } else { "a plan" };
-    let (steps, states) = (counted(plan.steps.len(), "step"), counted(plan.states, "state"));
+    let (steps, states) =
+        (with_commas(plan.steps.len(), "step"), with_commas(plan.states, "state"));
     format!("found {kind} of {steps} and cost {}, after {states}", plan.cost)
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(count as u64), if count == 1 { "" } else { "s" })
+fn with_commas(count: usize, noun: &str) -> String {
+    counted(HumanCount(count as u64), noun)
 }
 
 fn reason(failure: &NoPlan, ground: &GroundTask, args: &PlanArgs) -> String {
@@ -165,10 +166,10 @@ impl Reporter {
         let estimate = match progress.estimate {
             Estimate::CostAtLeast(cost) => format!("a plan costs at least {cost}"),
             Estimate::StepsLeft(steps) => {
-                format!("about {} to go", counted(steps as usize, "step"))
+                format!("about {} to go", with_commas(steps as usize, "step"))
             }
         };
-        let states = counted(progress.states, "state");
+        let states = with_commas(progress.states, "state");
         let line = format!("searching: {states}, {} MB, {estimate}", progress.bytes >> 20);
         if io::stderr().is_terminal() {
             self.spinner.get_or_insert_with(ProgressBar::new_spinner).set_message(line);

@@ -3,11 +3,12 @@ use std::path::{Path, PathBuf};
 
 use miette::miette;
 
-use super::output::{Done, Failure, counted, note};
+use super::output::{Done, Failure, note};
 use super::{files, scenario};
 use crate::disk::name_of;
 use crate::ir::Program;
 use crate::lang;
+use crate::source::counted;
 use crate::syntax::MAX_ERRORS;
 
 #[derive(clap::Args)]

@@ -2,9 +2,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::files::{replace, scenarios_in};
-use super::output::{Done, Failure, colour, counted, note, verdict};
+use super::output::{Done, Failure, colour, note, verdict};
 use super::scenario::open;
-use crate::source::render;
+use crate::source::{counted, render};
 use crate::syntax::composed;
 use crate::testing::{Snapshots, run_test};
 

@@ -5,7 +5,7 @@ use super::index::Among;
 use super::symbols::{Callable, Global};
 use super::types::{converted, invalid, is_open};
 use crate::ir::{Expr, ExprKind, Function, NamedId, Pure, Spatial, TableId, Type, TypeId};
-use crate::source::{Code, Diagnostic, Span, listed};
+use crate::source::{Code, Diagnostic, Span, counted, listed};
 use crate::syntax::ast::{self, ExprKind as Written, Name, Quantity};
 
 impl Compiler<'_> {
@@ -358,7 +358,7 @@ impl Compiler<'_> {
         count: usize,
     ) -> Option<Vec<&'c ast::Expr>> {
         if call.args.len() != count {
-            self.wrong_count(call, &counted(count, "argument"), "");
+            self.wrong_count(call, &argument_count(count), "");
             return None;
         }
         self.plain_values(call)
@@ -405,10 +405,6 @@ impl Compiler<'_> {
     }
 }
 
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    match count {
-        0 => format!("no {noun}s"),
-        1 => format!("1 {noun}"),
-        _ => format!("{count} {noun}s"),
-    }
+pub(super) fn argument_count(count: usize) -> String {
+    if count == 0 { "no arguments".to_owned() } else { counted(count, "argument") }
 }

@@ -1,7 +1,7 @@
 //! Lowers calls of events, and patterns that match their occurrences.
 
 use super::Compiler;
-use super::expr::counted;
+use super::expr::argument_count;
 use super::index::Among;
 use super::symbols::Callable;
 use super::types::invalid;
@@ -171,7 +171,7 @@ impl Compiler<'_> {
                 params[..positional].iter().map(|param| param.name.as_str()).collect();
             let help =
                 format!("it is `{}({})`; `_` leaves one open", call.name.text, names.join(", "));
-            self.wrong_count(call, &counted(positional, "argument"), &help);
+            self.wrong_count(call, &argument_count(positional), &help);
         }
         let terms = given.into_iter().zip(params).map(|(arg, param)| {
             let arg = arg.filter(|arg| !matches!(arg.node, Written::Hole))?;

@@ -1,33 +1,17 @@
 //! The report as one HTML file, with no script.
 
 use super::report::{Report, Share, Spread, Table};
-use crate::animate::escape_markup;
+use crate::markup::{escape_markup, html_page};
 
 const STYLE: &str = include_str!("page.css");
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 pub(crate) fn page(report: &Report) -> String {
     let (title, summary) = (escape_markup(&report.title), escape_markup(&report.summary.join(" ")));
     let sections =
         [faults(report), tables(&report.tables), spreads(report), never(report)].concat();
-    format!(
-        r#"<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<link rel="icon" href="data:,">
-<title>{title}</title>
-<style>
-{STYLE}</style>
-</head>
-<body>
-<h1>{title}</h1>
-<p>{summary}</p>
-{sections}</body>
-</html>
-"#
-    )
+    let body = format!("<h1>{title}</h1>\n<p>{summary}</p>\n{sections}");
+    html_page(&report.title, POLICY, STYLE, &body)
 }
 
 fn section(heading: &str, content: &str) -> String {

@@ -6,7 +6,7 @@ use super::milestones::{BEGINS, IS_DONE, Milestone};
 use super::tally::{Answers, Fault, Frequency, Tally};
 use super::trial::{Experiment, Question};
 use crate::ir::{EventId, Program, Type, write_duration, write_number};
-use crate::source::{Colour, FileId, render};
+use crate::source::{Colour, FileId, counted, render};
 use crate::trace::printable;
 
 /// A question with more different answers shows the commonest or, if they are numbers, their spread.
@@ -195,7 +195,7 @@ fn is_from_library(program: &Program, event: EventId) -> bool {
 }
 
 fn runs(count: u64) -> String {
-    format!("{count} run{}", if count == 1 { "" } else { "s" })
+    counted(count, "run")
 }
 
 fn summary(experiment: &Experiment, tally: &Tally) -> Vec<String> {

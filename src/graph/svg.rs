@@ -2,6 +2,7 @@
 
 use super::drawing::{Colour, Drawing, Link, Node, Shape};
 use super::layout::{HEXAGON_TIP, LINE_HEIGHT, Layout, Pair, Route, midway, node_size, text_size};
+use crate::markup::escape_markup;
 
 const MARGIN: f64 = 16.0;
 const TITLE_HEIGHT: f64 = 32.0;
@@ -14,7 +15,7 @@ impl Drawing {
         let width = ((right - left).max(title_width) + 2.0 * MARGIN).ceil();
         let height = (bottom - top + TITLE_HEIGHT + 2.0 * MARGIN).ceil();
         let (shift_x, shift_y) = (MARGIN - left, MARGIN + TITLE_HEIGHT - top);
-        let (title, ink) = (escaped(&self.title), Colour::INK.0);
+        let (title, ink) = (escape_markup(&self.title), Colour::INK.0);
         let mut parts = vec![
             format!(
                 "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
@@ -125,7 +126,7 @@ fn text(lines: &[String], [x, y]: Pair) -> String {
     let top = y - text_size(lines)[1] / 2.0;
     let line = |(at, line): (usize, &String)| {
         let y = top + at as f64 * LINE_HEIGHT + BASELINE;
-        format!("<text x=\"{x:.1}\" y=\"{y:.1}\">{}</text>", escaped(line))
+        format!("<text x=\"{x:.1}\" y=\"{y:.1}\">{}</text>", escape_markup(line))
     };
     lines.iter().enumerate().map(line).collect()
 }
@@ -145,8 +146,4 @@ fn polygon(corners: &[Pair], paint: &str) -> String {
 
 fn point([x, y]: Pair) -> String {
     format!("{x:.1},{y:.1}")
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

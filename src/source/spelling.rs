@@ -44,6 +44,12 @@ pub(crate) fn listed(items: &[String], conjunction: &str) -> String {
     }
 }
 
+/// "1 file", "2 files".
+pub(crate) fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
 #[cfg(test)]
 mod tests {
     use super::closest;

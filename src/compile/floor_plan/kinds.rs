@@ -5,8 +5,8 @@ use crate::compile::Compiler;
 use crate::compile::sheets::word;
 use crate::ir::{Type, TypeId};
 use crate::source::{Code, did_you_mean};
-use crate::syntax::ast::{self, Name};
-use crate::syntax::{is_word_part, parse_expr};
+use crate::syntax::ast::Name;
+use crate::syntax::{is_name, is_word_part};
 
 /// The properties that may say what a feature is. QGIS adds `layer` when it merges layers.
 pub(super) const KIND_KEYS: [&str; 5] = ["type", "kind", "class", "category", "layer"];
@@ -106,11 +106,4 @@ pub(super) fn snake_case(text: &str) -> String {
     let lower = text.to_lowercase().replace(['\'', '’'], "");
     let words = lower.split(|letter| !is_word_part(letter)).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("_")
-}
-
-fn is_name(text: &str) -> bool {
-    let parsed = || parse_expr(Default::default(), text).map(|expr| expr.node);
-    text != "self"
-        && text.chars().all(is_word_part)
-        && matches!(parsed(), Ok(ast::ExprKind::Name(_)))
 }

@@ -4,7 +4,7 @@ use super::symbols::{MAX_ARITY, Signatures, Symbols, quoted, undeclared};
 use super::typed_list::groups;
 use crate::pddl::lifted::{Atom, Formula, Quantified, Term, Variable};
 use crate::pddl::sexp::Sexp;
-use crate::source::{Code, Diagnostic};
+use crate::source::{Code, Diagnostic, counted};
 
 /// Words that start a construct that is not read, unless a predicate has taken the name.
 const UNSUPPORTED_HEADS: &[(&[&str], &str)] = &[
@@ -137,8 +137,8 @@ impl<'a> Reader<'a> {
         };
         let (wanted, given) = (signature.arity, written.tail().len());
         if wanted != given {
-            let plural = if wanted == 1 { "" } else { "s" };
-            let message = format!("{} takes {wanted} argument{plural}, not {given}", quoted(name));
+            let wanted = counted(wanted, "argument");
+            let message = format!("{} takes {wanted}, not {given}", quoted(name));
             return Err(Diagnostic::error(Code::PDDL_ARITY, written.span, message)
                 .with_related(signature.span, "declared here"));
         }
