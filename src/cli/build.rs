@@ -14,6 +14,7 @@ pub(super) struct BuildArgs {
     /// Where to write [default: FILE with .evtc, or stdout for a listing]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// What to write
     #[arg(long, value_enum, default_value_t = Emit::Evtc)]
     emit: Emit,
 }

@@ -11,6 +11,7 @@ pub(super) struct CheckArgs {
     /// Files, or folders to search for .evt files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    /// How to show each error
     #[arg(long, value_enum, default_value_t = Format::Full)]
     format: Format,
     /// Fail on a warning too

@@ -6,7 +6,7 @@ use crate::source::Code;
 
 #[derive(clap::Args)]
 pub(super) struct ExplainArgs {
-    /// As in E0101 [default: list every code]
+    /// A code, as in E0101 [default: list every code]
     code: Option<String>,
 }
 

@@ -28,6 +28,7 @@ pub(super) struct ExploreArgs {
     /// How many runs to make at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
+    /// What to print
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// With `--format jsonl`, add what happened and what was measured to each row

@@ -28,7 +28,7 @@ pub(super) struct RunArgs {
 pub(super) struct PlayArgs {
     #[command(flatten)]
     pub scenario: ScenarioArgs,
-    /// [default: text, or story with --play]
+    /// What to print [default: text, or story with --play]
     #[arg(long, value_enum)]
     format: Option<Format>,
     /// Answer the players' choices yourself, from numbered menus

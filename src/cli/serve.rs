@@ -18,7 +18,7 @@ use crate::trace::printable;
 pub(super) struct ServeArgs {
     #[command(flatten)]
     scenario: ScenarioArgs,
-    /// [default: any that is free]
+    /// The port to listen on [default: any that is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Simulated seconds to a real one
