@@ -2,12 +2,13 @@ use std::path::{Path, PathBuf};
 
 use miette::miette;
 
-use super::output::{Done, Failure, counted, note};
+use super::output::{Done, Failure, note};
 use super::run::{PlayArgs, go_on};
 use super::{files, scenario};
 use crate::envelope::Refusal;
 use crate::ir::write_duration;
 use crate::save::{self, Fault, Resumed, Resumption};
+use crate::source::counted;
 use crate::trace::printable;
 
 #[derive(clap::Args)]
