@@ -6,12 +6,17 @@ use std::ops::{Index, IndexMut};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-/// Until something is forgotten it is a plain vector. An entry that it does not hold reads as the blank.
+/// Entries lie in pages, so that growing copies nothing and holds up no frame of a game.
+const PAGE: usize = 1 << 12;
+
+/// An entry that it does not hold reads as the blank.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Ledger<I, T> {
     /// The number of the first of the recent entries.
     first: u32,
-    recent: Vec<T>,
+    /// All but the last are full.
+    recent: Vec<Vec<T>>,
+    next: u32,
     /// The entries before that which have been kept.
     survivors: FxHashMap<u32, T>,
     blank: T,
@@ -24,20 +29,33 @@ impl<I: Copy + From<u32> + Into<u32>, T: Clone> Ledger<I, T> {
         Ledger {
             first: 0,
             recent: Vec::new(),
+            next: 0,
             survivors: FxHashMap::default(),
             blank,
             id: PhantomData,
         }
     }
 
+    #[inline]
     pub fn push(&mut self, entry: T) -> I {
-        let id = self.next_id();
-        self.recent.push(entry);
-        id
+        match self.recent.last_mut().filter(|page| page.len() < PAGE) {
+            Some(page) => page.push(entry),
+            None => self.turn_page(entry),
+        }
+        self.next += 1;
+        I::from(self.next - 1)
+    }
+
+    /// A ledger that stays short never takes a whole page.
+    #[inline(never)]
+    fn turn_page(&mut self, entry: T) {
+        let mut page = Vec::with_capacity(if self.recent.is_empty() { 1 } else { PAGE });
+        page.push(entry);
+        self.recent.push(page);
     }
 
     pub fn next_id(&self) -> I {
-        I::from(self.first + self.recent.len() as u32)
+        I::from(self.next)
     }
 
     /// Has the next entry take this number, as if those before it had been forgotten. Says whether it can.
@@ -53,12 +71,21 @@ impl<I: Copy + From<u32> + Into<u32>, T: Clone> Ledger<I, T> {
     #[inline]
     pub fn get(&self, id: I) -> Option<&T> {
         let number = id.into();
-        self.recent.get(number.wrapping_sub(self.first) as usize).or_else(|| self.survivor(number))
+        let position = number.wrapping_sub(self.first) as usize;
+        let page = self.recent.get(position / PAGE);
+        page.and_then(|page| page.get(position % PAGE)).or_else(|| self.survivor(number))
     }
 
+    #[cold]
     #[inline(never)]
     fn survivor(&self, number: u32) -> Option<&T> {
         self.survivors.get(&number)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn survivor_or_blank(&self, number: u32) -> &T {
+        self.survivors.get(&number).unwrap_or(&self.blank)
     }
 
     /// All that it holds, in order.
@@ -66,18 +93,20 @@ impl<I: Copy + From<u32> + Into<u32>, T: Clone> Ledger<I, T> {
         let mut survivors: Vec<(u32, &T)> =
             self.survivors.iter().map(|(number, entry)| (*number, entry)).collect();
         survivors.sort_unstable_by_key(|(number, _)| *number);
-        let all = survivors.into_iter().chain((self.first..).zip(&self.recent));
+        let all = survivors.into_iter().chain((self.first..).zip(self.recent.iter().flatten()));
         all.map(|(number, entry)| (I::from(number), entry))
     }
 
     /// Forgets the entries that are not to be kept.
     pub fn retain(&mut self, keeps: impl Fn(I) -> bool) {
         self.survivors.retain(|&number, _| keeps(I::from(number)));
-        let numbers = self.first..self.first + self.recent.len() as u32;
+        let numbers = self.first..self.next;
         let Some(last) = numbers.rev().find(|&number| !keeps(I::from(number))) else { return };
-        let old = (self.first..).zip(self.recent.drain(..=(last - self.first) as usize));
+        let mut entries = std::mem::take(&mut self.recent).into_iter().flatten();
+        let old = (self.first..=last).zip(&mut entries);
         self.survivors.extend(old.filter(|(number, _)| keeps(I::from(*number))));
-        self.first = last + 1;
+        (self.first, self.next) = (last + 1, last + 1);
+        entries.for_each(|entry| _ = self.push(entry));
     }
 
     #[inline(never)]
@@ -85,8 +114,10 @@ impl<I: Copy + From<u32> + Into<u32>, T: Clone> Ledger<I, T> {
         let Some(position) = number.checked_sub(self.first) else {
             return self.survivors.entry(number).or_insert_with(|| self.blank.clone());
         };
-        self.recent.resize(position as usize + 1, self.blank.clone());
-        &mut self.recent[position as usize]
+        while self.next <= number {
+            self.push(self.blank.clone());
+        }
+        &mut self.recent[position as usize / PAGE][position as usize % PAGE]
     }
 }
 
@@ -101,7 +132,11 @@ impl<I: Copy + From<u32> + Into<u32>, T: Clone> Index<I> for Ledger<I, T> {
 
     #[inline]
     fn index(&self, id: I) -> &T {
-        self.get(id).unwrap_or(&self.blank)
+        let position = id.into().wrapping_sub(self.first) as usize;
+        match self.recent.get(position / PAGE).and_then(|page| page.get(position % PAGE)) {
+            Some(entry) => entry,
+            None => self.survivor_or_blank(id.into()),
+        }
     }
 }
 
@@ -110,8 +145,8 @@ impl<I: Copy + From<u32> + Into<u32>, T: Clone> IndexMut<I> for Ledger<I, T> {
     #[inline]
     fn index_mut(&mut self, id: I) -> &mut T {
         let position = id.into().wrapping_sub(self.first) as usize;
-        if position < self.recent.len() {
-            &mut self.recent[position]
+        if position < (self.next - self.first) as usize {
+            &mut self.recent[position / PAGE][position % PAGE]
         } else {
             self.make_room(id.into())
         }
@@ -133,5 +168,16 @@ mod tests {
         assert_eq!((0..9).map(|number| ledger[number]).collect::<String>(), "A?c?ef?h?");
         ledger.retain(|number| number > 0 && number != 6);
         assert_eq!(ledger.entries().map(|(number, _)| number).collect::<Vec<_>>(), [2, 4, 5, 7]);
+    }
+
+    #[test]
+    fn pages_do_not_show() {
+        let (mut ledger, count) = (Ledger::<u32, u32>::new(0), 3 * PAGE as u32 + 5);
+        (0..count).for_each(|number| ledger[number] = number);
+        let keeps = |number: u32| number > 5_000 || number == 7;
+        ledger.retain(keeps);
+        assert_eq!(ledger.push(count), count);
+        assert!((0..=count).all(|it| ledger.get(it) == Some(&it).filter(|_| keeps(it))));
+        assert!(ledger.entries().map(|it| it.0).eq((0..=count).filter(|it| keeps(*it))));
     }
 }

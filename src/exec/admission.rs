@@ -50,6 +50,13 @@ impl Queues {
     pub fn prepare(&mut self, program: &Program) {
         self.pool_sizes = program.types.iter().map(|_| 0).collect();
     }
+
+    #[inline(never)]
+    fn first_on(&self, blocker: Blocker, from: Bound<Rank>) -> Option<(Rank, LiveKey)> {
+        let (&(found, rank), &key) =
+            self.parked.range((from.map(|rank| (blocker, rank)), Bound::Unbounded)).next()?;
+        (found == blocker).then_some((rank, key))
+    }
 }
 
 impl Exec<'_> {
@@ -82,17 +89,17 @@ impl Exec<'_> {
         if queues.parked.is_empty() {
             return None;
         }
-        let pools = self
-            .program
-            .lineage(self.world.entities[entity].ty)
-            .filter(|&ty| queues.pool_sizes[ty] > 0);
-        let own = (self.state.actors[entity].waiters > 0).then_some(Blocker::Entity(entity));
-        let first = |blocker| {
-            let (&(found, rank), &key) =
-                queues.parked.range((from.map(|rank| (blocker, rank)), Bound::Unbounded)).next()?;
-            (found == blocker).then_some((rank, key))
-        };
-        pools.map(Blocker::Pool).chain(own).filter_map(first).min()
+        let has_own = self.state.actors[entity].waiters > 0;
+        let mut next = has_own.then(|| queues.first_on(Blocker::Entity(entity), from)).flatten();
+        for ty in self.program.lineage(self.world.entities[entity].ty) {
+            if queues.pool_sizes[ty] > 0
+                && let Some(first) = queues.first_on(Blocker::Pool(ty), from)
+                && next.is_none_or(|next| first < next)
+            {
+                next = Some(first);
+            }
+        }
+        next
     }
 
     /// Has all who wait for an entity, or for one of its type, try again.
@@ -245,7 +252,9 @@ impl Exec<'_> {
             Domain::Entities(ty) => Some(Blocker::Pool(ty)),
             Domain::Members(_) => None,
         });
-        self.park(key, pools.chain(agent.map(Blocker::Entity)).collect(), reason);
+        let mut blockers = SmallVec::new();
+        pools.chain(agent.map(Blocker::Entity)).for_each(|blocker| blockers.push(blocker));
+        self.park(key, blockers, reason);
         if agent.is_none() {
             return self.watch_candidates(key, false);
         }
@@ -273,7 +282,14 @@ impl Exec<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn unpark(&mut self, key: LiveKey) {
+        if self.state.lives[key].parked.is_some() {
+            self.leave_queues(key);
+        }
+    }
+
+    fn leave_queues(&mut self, key: LiveKey) {
         let Some((rank, blockers)) = self.state.lives[key].parked.take() else { return };
         if blockers.len() > 1 {
             self.state.signals.unwatch(Watcher::Understudy(key));

@@ -157,19 +157,22 @@ impl Exec<'_> {
     }
 
     /// Says whether one was due.
+    #[inline]
     pub(super) fn ring_next_alarm(&mut self, limits_too: bool) -> Outcome<bool> {
         let now = self.world.now();
-        if self
-            .state
-            .agenda
-            .first()
-            .is_none_or(|next| next.time() > now || (next.is_limit() && !limits_too))
-        {
-            return Ok(false);
+        match self.state.agenda.first() {
+            Some(next) if next.time() <= now && (limits_too || !next.is_limit()) => {
+                self.ring_first().map(|()| true)
+            }
+            _ => Ok(false),
         }
+    }
+
+    #[inline(never)]
+    fn ring_first(&mut self) -> Outcome {
         let Some(entry) = self.state.agenda.pop().filter(|entry| self.state.is_wanted(entry))
         else {
-            return Ok(true);
+            return Ok(());
         };
         self.state.limits.enter(entry.chain);
         match entry.alarm {
@@ -183,6 +186,6 @@ impl Exec<'_> {
             Alarm::Duty(key) => self.ring_duty(key)?,
             Alarm::Leisure(agent) => self.state.ambients.end_pause(agent),
         }
-        Ok(true)
+        Ok(())
     }
 }

@@ -69,10 +69,14 @@ impl Exec<'_> {
         bookings.booked.entry(key).or_default().extend(cast);
     }
 
+    #[inline]
     pub(super) fn unbook(&mut self, key: LiveKey) {
-        if self.state.bookings.booked.is_empty() {
-            return;
+        if !self.state.bookings.booked.is_empty() {
+            self.cancel_booking(key);
         }
+    }
+
+    fn cancel_booking(&mut self, key: LiveKey) {
         for entity in self.state.bookings.booked.remove(&key).unwrap_or_default() {
             self.state.bookings.spans.entry(entity).or_default().retain(|booking| booking.2 != key);
             self.offer(entity);

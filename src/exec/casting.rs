@@ -149,7 +149,8 @@ impl<'s, 'a> Search<'s, 'a> {
                 && event.roles[role].size.is_none()
                 && event.roles[role].kind != RoleKind::Optional
         };
-        let mut order: SmallVec<[usize; 4]> = (0..event.roles.len()).filter(is_needed).collect();
+        let mut order = SmallVec::<[usize; 4]>::new();
+        (0..event.roles.len()).filter(is_needed).for_each(|role| order.push(role));
         order.sort_by_key(|role| {
             event.preferences.iter().position(|it| it.roles & 1 << role != 0).unwrap_or(usize::MAX)
         });
@@ -225,6 +226,7 @@ impl<'s, 'a> Search<'s, 'a> {
             if self.brief.booking.is_some() { &[][..] } else { &self.event.roles[role].shortcuts };
         let exec = self.exec;
         let candidates: Cow<'s, [EntityId]> = match domain {
+            Domain::Entities(ty) if shortcuts.is_empty() => exec.world.entities.recent(ty).into(),
             Domain::Entities(ty) => {
                 let count = exec.world.entities.recent(ty).len();
                 // Where many qualify, a few tries at random find one sooner than the index can be read.
@@ -239,8 +241,9 @@ impl<'s, 'a> Search<'s, 'a> {
         };
         let members = std::mem::take(&mut self.roles[role]);
         let (mut has_engaged, mut is_stopped) = (false, false);
+        let order = shuffled(candidates.len(), self.dice.with(role as u64));
         'passes: for cost in [0, 1] {
-            for position in shuffled(candidates.len(), self.dice.with(role as u64)) {
+            for position in order.clone() {
                 let candidate = value_in(domain, candidates[position]);
                 let Some(own_cost) = self.cost_of(role, &candidate, &members)? else { continue };
                 has_engaged |= own_cost > 0;
@@ -270,6 +273,7 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     /// 0 for one who is free, 1 for one who is in something else, and `None` for one who cannot be had.
+    #[inline]
     fn cost_of(
         &mut self,
         role: usize,
@@ -278,14 +282,7 @@ impl<'s, 'a> Search<'s, 'a> {
     ) -> Outcome<Option<usize>> {
         self.tries += 1;
         if self.tries > MAX_TRIES {
-            let message = format!(
-                "casting `{}` has tried {} million candidates",
-                self.event.name,
-                MAX_TRIES / 1_000_000
-            );
-            let help =
-                "give each role a `where` of its own, or use a group for roles that are alike";
-            return Err(Diagnostic::error(Code::TOO_MUCH, self.event.span, message).with_help(help));
+            return Err(too_many_tries(self.event));
         }
         let (exec, declared) = (self.exec, &self.event.roles[role]);
         let (&Value::Entity(entity), Some(Domain::Entities(ty))) =
@@ -293,22 +290,25 @@ impl<'s, 'a> Search<'s, 'a> {
         else {
             return Ok(Some(0));
         };
-        let is_cast = self
-            .roles
-            .iter()
-            .take(self.event.roles.len())
-            .chain([members])
-            .any(|value| value.items().contains(candidate));
+        let access = if self.brief.booking.is_some() || self.leniency == Leniency::Busy {
+            Access::Free
+        } else {
+            exec.role_access(&self.brief.claim, declared, entity)
+        };
+        // Most candidates are busy, and only the first of those teaches anything.
+        if matches!(access, Access::Busy(_)) && self.busy_role.is_some() {
+            return Ok(None);
+        }
+        let has_it = |value: &Value| value.entities().any(|it| it == entity);
+        let is_cast = has_it(members) || self.roles.iter().take(self.event.roles.len()).any(has_it);
         let is_there = exec.world.entities.is_present(entity)
             && exec.program.is_a(exec.world.entities[entity].ty, ty);
         if is_cast || !is_there || self.brief.barred == Some(entity) {
             return Ok(None);
         }
-        let access = match self.brief.booking {
-            _ if self.leniency == Leniency::Busy => return Ok(Some(0)),
-            Some(_) => Access::Free,
-            None => exec.role_access(&self.brief.claim, declared, entity),
-        };
+        if self.leniency == Leniency::Busy {
+            return Ok(Some(0));
+        }
         let is_at_work =
             access == Access::Engaged && exec.is_at_work_for(&self.brief.claim, entity);
         if matches!(access, Access::Busy(_))
@@ -389,6 +389,9 @@ impl<'s, 'a> Search<'s, 'a> {
 
     /// The whole cast has to meet the conditions in reality and as its lead sees them, and break no ban.
     fn is_acceptable(&mut self) -> Outcome<bool> {
+        if self.event.requirements.is_empty() && self.event.rulings.is_empty() {
+            return Ok(true);
+        }
         let (exec, open, empty) = (self.exec, self.brief.open, empty_roles(&self.roles));
         let lead = viewer(self.event, &self.roles);
         for (position, requirement) in self.event.requirements.iter().enumerate() {
@@ -436,16 +439,24 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 }
 
+#[cold]
+fn too_many_tries(event: &Event) -> Diagnostic {
+    let millions = MAX_TRIES / 1_000_000;
+    let message = format!("casting `{}` has tried {millions} million candidates", event.name);
+    let help = "give each role a `where` of its own, or use a group for roles that are alike";
+    Diagnostic::error(Code::TOO_MUCH, event.span, message).with_help(help)
+}
+
 /// The numbers below `count` in an order that the dice give, with no list made of them.
-pub(super) fn shuffled(count: usize, dice: Dice) -> impl Iterator<Item = usize> {
-    let divisor = |(mut a, mut b): (usize, usize)| {
+pub(super) fn shuffled(count: usize, dice: Dice) -> impl Iterator<Item = usize> + Clone {
+    let divisor = |(mut a, mut b): (u32, u32)| {
         while b != 0 {
             (a, b) = (b, a % b);
         }
         a
     };
     let stride = (dice.with(1).below(count.max(1))..)
-        .find(|&stride| count == 0 || divisor((count, stride)) == 1)
+        .find(|&stride| count == 0 || divisor((count as u32, stride as u32)) == 1)
         .unwrap_or(1);
     let next = move |at: &usize| {
         Some(if at + stride >= count { at + stride - count } else { at + stride })

@@ -20,7 +20,7 @@ impl Exec<'_> {
                 eval.set(*slot, value);
             }
             Command::Set(changes) => {
-                let mut updates = Vec::new();
+                let mut updates = Vec::with_capacity(changes.len());
                 self.eval(key).updates(changes, &mut updates)?;
                 self.land(updates, author)?;
             }

@@ -1,28 +1,13 @@
 //! Which running events hold each agent, and how one takes an agent from another.
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Exec;
 use super::ambients::BELOW_ALL;
 use super::live::{Live, LiveKey, Rank};
 use super::reasons::Reason;
-use super::threads::ThreadKey;
 use crate::ir::{EventId, EventKind, Role, RoleKind};
 use crate::world::{EntityId, Outcome, Status, Value};
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Actor {
-    /// The occurrences that name it. It may list some that have ended, or that it has left.
-    pub queue: SmallVec<[LiveKey; 2]>,
-    /// The running events that hold an agent, or those that have a thing exclusively. Outermost first.
-    pub holders: SmallVec<[LiveKey; 2]>,
-    pub activities: SmallVec<[ThreadKey; 2]>,
-    /// Its `queue` steps.
-    pub turns: SmallVec<[ThreadKey; 2]>,
-    /// How many occurrences are parked on it.
-    pub waiters: usize,
-}
 
 /// An occurrence, or one that is only being thought of, as it bids for agents.
 #[derive(Clone, Copy)]
@@ -49,6 +34,7 @@ impl Exec<'_> {
         Claim { event: live.event, key: Some(key), rank: self.rank(key), priority: live.priority }
     }
 
+    #[inline]
     pub(super) fn role_access(&self, claim: &Claim, role: &Role, entity: EntityId) -> Access {
         match role.kind {
             RoleKind::About => Access::Free,
@@ -95,6 +81,7 @@ impl Exec<'_> {
     }
 
     /// A thing that is an event's own is also its sub-events'.
+    #[inline]
     pub(super) fn thing_access(&self, claim: &Claim, thing: EntityId) -> Access {
         match self.state.actors[thing].holders.last() {
             Some(&owner) if !claim.key.is_some_and(|key| self.is_inside(key, owner)) => {
@@ -106,8 +93,11 @@ impl Exec<'_> {
 
     /// Whether an occurrence is `outer`, or a sub-event of it.
     pub(super) fn is_inside(&self, key: LiveKey, outer: LiveKey) -> bool {
-        std::iter::successors(Some(key), |key| self.state.lives.get(*key)?.parent)
-            .any(|key| key == outer)
+        let mut inner = Some(key);
+        while let Some(key) = inner.filter(|key| *key != outer) {
+            inner = self.state.lives.get(key).and_then(|live| live.parent);
+        }
+        inner.is_some()
     }
 
     fn conflicts(&self, claim: &Claim, holder: LiveKey) -> bool {
@@ -123,11 +113,11 @@ impl Exec<'_> {
         let (mut cast, values) =
             (Cast::new(), &self.world.occurrences[self.state.lives[key].id].roles);
         for (role, value) in self.event_of(key).roles.iter().zip(values) {
-            cast.extend(
-                value
-                    .entities()
-                    .filter(|&entity| is_wanted(role, self.world.entities[entity].is_agent)),
-            );
+            for entity in value.entities() {
+                if is_wanted(role, self.world.entities[entity].is_agent) {
+                    cast.push(entity);
+                }
+            }
         }
         cast
     }
@@ -180,6 +170,9 @@ impl Exec<'_> {
             if let Some(position) = holders.iter().rposition(|holder| *holder == key) {
                 holders.remove(position);
                 self.offer(entity);
+                if !self.world.entities.is_present(entity) {
+                    self.state.actors.retire(entity);
+                }
             }
         }
     }

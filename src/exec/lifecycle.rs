@@ -6,7 +6,7 @@ use super::live::{Asker, Clock, LiveKey, viewer};
 use super::reasons::Reason;
 use super::signals::Watcher;
 use super::threads::{Source, Thread, Wait};
-use crate::ir::Topic;
+use crate::ir::{RoleKind, Topic};
 use crate::world::{Cause, EntityId, Frame, Outcome, Status};
 
 impl Exec<'_> {
@@ -35,13 +35,17 @@ impl Exec<'_> {
                 .join(grounds.into_iter().chain([self.world.occurrences[id].cause]));
             self.world.occurrences.set_cause(id, cause);
         }
-        self.hold(key, &self.things_of(key));
+        if event.roles.iter().any(|role| role.kind == RoleKind::Exclusive) {
+            self.hold(key, &self.things_of(key));
+        }
         if !self.take_the_stage(key, claim)? {
             return Ok(());
         }
         self.trace_stage(key, "begin", None);
         self.announce(key, Some(Topic::Begins));
-        self.breach_bans(key, &roles)?;
+        if !event.rulings.is_empty() {
+            self.breach_bans(key, &roles)?;
+        }
         let (viewer, dice) = (viewer(event, &roles), self.dice_for(event, &roles));
         let body = Thread {
             frame: roles,
@@ -51,7 +55,9 @@ impl Exec<'_> {
             ..Thread::new(Source::Body(key), event.script)
         };
         self.state.lives[key].thread = Some(self.start_thread(body));
-        self.start_polling(key)?;
+        if event.polling.is_some() {
+            self.start_polling(key)?;
+        }
         self.show_itself(key)
     }
 
@@ -98,6 +104,9 @@ impl Exec<'_> {
     }
 
     pub(super) fn lift_layers(&mut self, key: LiveKey) -> Outcome {
+        if self.state.lives.get(key).is_none_or(|live| live.layers.is_empty()) {
+            return Ok(());
+        }
         let Some(author) = self.author_of(key) else { return Ok(()) };
         std::mem::take(&mut self.state.lives[key].layers)
             .into_iter()
@@ -176,11 +185,11 @@ impl Exec<'_> {
         let (event, Some(author)) = (self.event_of(key), self.author_of(key)) else {
             return Ok(());
         };
-        let mut updates = Vec::new();
         self.tick();
         self.lift_layers(key)?;
         if !event.effects.is_empty() {
-            let mut roles = self.roles(key);
+            let (mut roles, mut updates) =
+                (self.roles(key), Vec::with_capacity(event.effects.len()));
             self.eval_clause(event, &mut roles).updates(&event.effects, &mut updates)?;
             self.land_here(&mut updates, author)?;
         }

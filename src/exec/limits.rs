@@ -64,12 +64,19 @@ impl Exec<'_> {
     }
 
     /// Adds a link to the chain of this instant.
+    #[inline]
     pub(super) fn lengthen_chain(&mut self, name: &str, span: Span) -> Outcome {
+        self.state.limits.chain += 1;
+        if self.state.limits.chain + NAMED_LINKS > MAX_CHAIN {
+            return self.name_link(name, span);
+        }
+        self.count_step(span)
+    }
+
+    #[cold]
+    fn name_link(&mut self, name: &str, span: Span) -> Outcome {
         let limits = &mut self.state.limits;
-        limits.chain += 1;
-        if limits.chain + NAMED_LINKS > MAX_CHAIN
-            && !limits.last_links.iter().any(|(_, known)| *known == span)
-        {
+        if !limits.last_links.iter().any(|(_, known)| *known == span) {
             limits.last_links.push((format!("`{name}`"), span));
         }
         if limits.chain < MAX_CHAIN {
@@ -88,21 +95,28 @@ impl Exec<'_> {
             .fold(error, |error, span| error.with_related(*span, "this is in the loop too")))
     }
 
+    #[inline]
     pub(super) fn count_step(&mut self, span: Span) -> Outcome {
         self.state.limits.steps += 1;
+        let is_within = self.state.limits.steps <= MAX_STEPS_AN_INSTANT
+            && !self.world.stamp.is_last()
+            && self.state.lives.len().max(self.state.threads.len()) <= MAX_LIVE;
+        if is_within { Ok(()) } else { Err(self.too_much(span)) }
+    }
+
+    #[cold]
+    fn too_much(&self, span: Span) -> Diagnostic {
         let what = if self.state.limits.steps > MAX_STEPS_AN_INSTANT {
             format!("{} million steps in one instant", MAX_STEPS_AN_INSTANT / 1_000_000)
         } else if self.world.stamp.is_last() {
             format!("{} million changes in one instant", Stamp::MAX_COUNT / 1_000_000)
-        } else if self.state.lives.len().max(self.state.threads.len()) > MAX_LIVE {
-            format!("{MAX_LIVE} events or branches under way at once")
         } else {
-            return Ok(());
+            format!("{MAX_LIVE} events or branches under way at once")
         };
         let error =
             Diagnostic::error(Code::ENDLESS, span, format!("this run has more than {what}"));
-        Err(error
+        error
             .with_label("it was here")
-            .with_help("look for a loop that goes on without letting time pass"))
+            .with_help("look for a loop that goes on without letting time pass")
     }
 }

@@ -14,7 +14,9 @@ use super::reasons::Reason;
 use super::returning::LastMove;
 use super::signals::{Channels, Watcher};
 use super::threads::ThreadKey;
-use crate::ir::{Event, EventId, EventKind, Expr, Mask, Program, RoleKind, Time, Topic};
+use crate::ir::{
+    ConditionId, Event, EventId, EventKind, Expr, Mask, Program, RoleKind, Time, Topic,
+};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{
     Audience, Author, Cause, Dice, EntityId, Eval, Frame, LayerId, Luck, OccurrenceId, Outcome,
@@ -139,6 +141,7 @@ impl Live {
 }
 
 impl Request {
+    #[inline]
     pub fn new(
         program: &Program,
         event: EventId,
@@ -146,7 +149,9 @@ impl Request {
         cause: Cause,
         span: Span,
     ) -> Request {
-        terms.resize(program.events[event].roles.len(), None);
+        if terms.len() != program.events[event].roles.len() {
+            terms.resize(program.events[event].roles.len(), None);
+        }
         Request {
             event,
             terms,
@@ -173,7 +178,7 @@ impl Request {
 }
 
 impl<'a> Exec<'a> {
-    pub(super) fn request(&mut self, request: Request) -> Outcome<LiveKey> {
+    pub(super) fn request(&mut self, mut request: Request) -> Outcome<LiveKey> {
         let parent = request.parent.and_then(|parent| self.state.lives.get(parent));
         let (depth, parent_id) =
             (parent.map_or(0, |parent| parent.depth + 1), parent.map(|parent| parent.id));
@@ -195,7 +200,7 @@ impl<'a> Exec<'a> {
             .enumerate()
             .fold(0, |open, (role, term)| open | Mask::from(term.is_none()) << role);
         self.tick();
-        let roles = request.terms.into_iter().map(Option::unwrap_or_default).collect();
+        let roles = request.terms.iter_mut().map(|term| term.take().unwrap_or_default()).collect();
         let id = self.world.occurrences.request(
             request.event,
             roles,
@@ -270,13 +275,21 @@ impl<'a> Exec<'a> {
     }
 
     /// Signals a change of status or of cast, and the moment that goes with it.
+    #[inline]
     pub(super) fn announce(&mut self, key: LiveKey, moment: Option<fn(EventId) -> Topic>) {
         let Live { id, event, .. } = self.state.lives[key];
-        for topic in [Topic::Event(event)].into_iter().chain(moment.map(|moment| moment(event))) {
+        let mut tell = |topic| {
             if self.state.signals.is_heard(topic) {
-                self.signal(topic, &self.roles(key), Cause::Occurrence(id));
+                self.signal_cast(key, topic, id);
             }
-        }
+        };
+        tell(Topic::Event(event));
+        moment.into_iter().for_each(|moment| tell(moment(event)));
+    }
+
+    #[inline(never)]
+    fn signal_cast(&mut self, key: LiveKey, topic: Topic, id: OccurrenceId) {
+        self.signal(topic, &self.roles(key), Cause::Occurrence(id));
     }
 
     pub(super) fn event_of(&self, key: LiveKey) -> &'a Event {
@@ -289,7 +302,7 @@ impl<'a> Exec<'a> {
     }
 
     pub(super) fn roles(&self, key: LiveKey) -> Frame {
-        self.world.occurrences[self.state.lives[key].id].roles.iter().cloned().collect()
+        self.world.occurrences[self.state.lives[key].id].roles[..].into()
     }
 
     pub(super) fn rank(&self, key: LiveKey) -> Rank {
@@ -328,22 +341,30 @@ impl<'a> Exec<'a> {
     }
 
     /// The value of a clause that gives a length of time, which is never negative.
+    #[inline]
     pub(super) fn length_of(
         &mut self,
         key: LiveKey,
         clause: Option<&Expr>,
     ) -> Outcome<Option<Time>> {
-        let Some(length) = clause else { return Ok(None) };
+        clause.map_or(Ok(None), |length| self.given_length(key, length))
+    }
+
+    #[inline(never)]
+    fn given_length(&mut self, key: LiveKey, length: &Expr) -> Outcome<Option<Time>> {
         let (event, mut roles) = (self.event_of(key), self.roles(key));
         Ok(self.eval_clause(event, &mut roles).value(length)?.int().map(|length| length.max(0)))
     }
 
+    #[inline]
     pub(super) fn watch_priority(&mut self, key: LiveKey) -> Outcome {
-        let Some(priority) =
-            self.event_of(key).priority.filter(|_| self.state.lives[key].has_own_priority)
-        else {
-            return Ok(());
-        };
+        let priority =
+            self.event_of(key).priority.filter(|_| self.state.lives[key].has_own_priority);
+        priority.map_or(Ok(()), |priority| self.follow_priority(key, priority))
+    }
+
+    #[inline(never)]
+    fn follow_priority(&mut self, key: LiveKey, priority: ConditionId) -> Outcome {
         let mut channels = Channels::new();
         self.channels(&self.program.conditions[priority].reads, &self.roles(key), &mut channels);
         self.watch(Watcher::Priority(key), channels);

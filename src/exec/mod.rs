@@ -3,6 +3,7 @@
 //! All of a run is plain data, in a [`World`] and a [`State`]. Nothing here does I/O or reads a clock.
 
 mod activities;
+mod actors;
 mod admission;
 mod agenda;
 mod ambients;
@@ -77,7 +78,7 @@ struct State {
     ready: VecDeque<ThreadKey>,
     lives: SlotMap<LiveKey, Live>,
     live_of: Ledger<OccurrenceId, LiveKey>,
-    actors: Ledger<crate::world::EntityId, holds::Actor>,
+    actors: actors::Actors,
     queues: admission::Queues,
     bookings: bookings::Bookings,
     lines: lines::Lines,

@@ -4,7 +4,6 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::Exec;
-use super::holds::Actor;
 use super::live::LiveKey;
 use crate::ir::{Expr, ExprKind, Function, IdVec, Population, Slot, TableId, Topic, TypeId};
 use crate::source::{Code, Diagnostic, Span};
@@ -83,7 +82,6 @@ impl Exec<'_> {
             ));
         }
         let mut add = |member| {
-            self.state.actors.push(Actor::default());
             let birth = (self.world.stamp, author);
             self.world.entities.add(
                 self.program,
@@ -104,6 +102,13 @@ impl Exec<'_> {
         frame: &mut Frame,
         author: Author,
     ) -> Outcome {
+        let is_bare = population.values.is_empty()
+            && population.rows.is_empty()
+            && population.place.is_none()
+            && self.state.fresh_defaults[population.ty].is_empty();
+        if is_bare && !self.program.is_a(population.ty, TypeId::PLACE) {
+            return Ok(());
+        }
         let mut crowds: IndexMap<EntityId, Vec<EntityId>, FxBuildHasher> = IndexMap::default();
         for (position, entity) in made.entities().enumerate() {
             let row = population.rows.get(position).map_or(&[][..], Vec::as_slice);
@@ -259,6 +264,8 @@ impl Exec<'_> {
         self.signal_extents(entity, author.cause);
         self.signal(Topic::Motion, &[entity.into()], author.cause);
         self.signal(Topic::Footing, &[entity.into()], author.cause);
-        self.write_out(entity, remover)
+        self.write_out(entity, remover)?;
+        self.state.actors.retire(entity);
+        Ok(())
     }
 }

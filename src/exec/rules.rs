@@ -293,10 +293,14 @@ impl Exec<'_> {
 
     pub(super) fn ring_every(&mut self, id: RuleId) -> Outcome {
         let (rule, chain) = (&self.program.rules[id], self.state.limits.chain);
-        for key in self.bindings(rule, &open_seed(&rule.binder), false)?.bindings {
-            let cause = self.grounds(rule, &key)?.0;
-            self.state.limits.enter(chain);
-            self.fire(id, &key, cause)?;
+        if rule.binder.variables.is_empty() && rule.binder.filters.is_empty() {
+            self.fire(id, &Key::new(), Cause::Given)?;
+        } else {
+            for key in self.bindings(rule, &open_seed(&rule.binder), false)?.bindings {
+                let cause = self.grounds(rule, &key)?.0;
+                self.state.limits.enter(chain);
+                self.fire(id, &key, cause)?;
+            }
         }
         self.state.limits.enter(chain);
         self.lengthen_chain(&rule.name, rule.span)?;

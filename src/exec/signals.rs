@@ -86,6 +86,7 @@ pub(super) struct Signals {
 const KINDS: usize = 11;
 
 /// Topics are numbered with their kinds interleaved, which needs no table of offsets.
+#[inline]
 fn topic_number(topic: Topic) -> usize {
     let (kind, index) = match topic {
         Topic::Motion => (0, 0),
@@ -146,6 +147,7 @@ impl Signals {
         &mut self.listeners[topic]
     }
 
+    #[inline]
     pub fn is_heard(&self, topic: Topic) -> bool {
         let listeners = self.listeners.get(topic_number(topic));
         listeners.is_some_and(|it| {
@@ -168,7 +170,14 @@ impl Signals {
         Some(self.watches.get(&watcher)?.wake?.1)
     }
 
+    #[inline]
     pub fn unwatch(&mut self, watcher: Watcher) {
+        if !self.watches.is_empty() {
+            self.tune_out(watcher);
+        }
+    }
+
+    fn tune_out(&mut self, watcher: Watcher) {
         let Some(watch) = self.watches.remove(&watcher) else { return };
         for channel in watch.channels {
             self.tuned.remove(channel, watch.serial);
@@ -193,12 +202,18 @@ impl Signals {
 }
 
 impl Exec<'_> {
+    #[inline]
     pub(super) fn signal(&mut self, topic: Topic, args: &[Value], cause: Cause) {
         if self.state.signals.is_heard(topic) {
-            self.state.signals.listeners[topic_number(topic)].changes += 1;
-            let chain = self.state.limits.chain;
-            self.state.signals.pending.push(Signal { topic, args: args.into(), cause, chain });
+            self.post(topic, args, cause);
         }
+    }
+
+    #[inline(never)]
+    fn post(&mut self, topic: Topic, args: &[Value], cause: Cause) {
+        self.state.signals.listeners[topic_number(topic)].changes += 1;
+        let chain = self.state.limits.chain;
+        self.state.signals.pending.push(Signal { topic, args: args.into(), cause, chain });
     }
 
     /// Adds the channels on which these reads can change. A slot with no value stands for any.
@@ -249,7 +264,13 @@ impl Exec<'_> {
     }
 
     /// Delivers every signal, and those that they give rise to. It is never called from within itself.
+    #[inline]
     pub(super) fn flush(&mut self) -> Outcome {
+        if self.state.signals.pending.is_empty() { Ok(()) } else { self.deliver() }
+    }
+
+    #[inline(never)]
+    fn deliver(&mut self) -> Outcome {
         let chain = self.state.limits.chain;
         while !self.state.signals.pending.is_empty() {
             let batch = std::mem::take(&mut self.state.signals.pending);

@@ -114,6 +114,7 @@ impl Wait {
 }
 
 impl<'a> Exec<'a> {
+    #[inline]
     pub(super) fn start_thread(&mut self, thread: Thread) -> ThreadKey {
         let key = self.state.threads.insert(Thread { chain: self.chain_here(), ..thread });
         self.state.ready.push_back(key);
@@ -138,6 +139,7 @@ impl<'a> Exec<'a> {
     }
 
     /// An evaluator for a thread's steps.
+    #[inline]
     pub(super) fn eval(&mut self, key: ThreadKey) -> Eval<'_> {
         let thread = &mut self.state.threads[key];
         let mut eval =
@@ -187,9 +189,14 @@ impl<'a> Exec<'a> {
     }
 
     fn abandon_step(&mut self, key: ThreadKey, reason: &Reason) -> Outcome {
-        self.leave_activity(key);
+        if self.state.threads.get(key).is_some_and(|thread| matches!(thread.wait, Wait::Acting(_)))
+        {
+            self.leave_activity(key);
+        }
         match self.set_wait(key, Wait::Ready) {
-            Wait::Awaiting(child) => self.abandon(child, reason.clone())?,
+            Wait::Awaiting(child) if self.state.lives.contains_key(child) => {
+                self.abandon(child, reason.clone())?
+            }
             Wait::Achieving(pursuit) => self.end_pursuit(pursuit, reason.clone())?,
             Wait::Until(_) | Wait::Acting(_) => self.state.signals.unwatch(Watcher::Until(key)),
             _ => {}

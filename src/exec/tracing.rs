@@ -20,11 +20,22 @@ impl Exec<'_> {
         Show { program: self.program, world: self.world }
     }
 
+    #[inline]
     pub(super) fn record(&mut self, make: impl FnOnce(&Self, Show) -> Option<Record>) {
-        let Some(mut record) = self.records.is_some().then(|| make(self, self.show())).flatten()
-        else {
-            return;
-        };
+        if self.records.is_some() {
+            self.make_record(make);
+        }
+    }
+
+    /// It stands apart, so that a run with no trace pays for one test and no more.
+    #[inline(never)]
+    fn make_record(&mut self, make: impl FnOnce(&Self, Show) -> Option<Record>) {
+        if let Some(record) = make(self, self.show()) {
+            self.add_record(record);
+        }
+    }
+
+    fn add_record(&mut self, mut record: Record) {
         (record.time, record.stamp) = (self.world.now(), self.world.stamp);
         if let Some(text) = &mut record.text {
             // Indentation shows a line's event only while no other event's line has come between.

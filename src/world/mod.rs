@@ -20,6 +20,7 @@ mod show;
 mod sight;
 mod stamp;
 mod value;
+mod values;
 mod vicinity;
 mod viewpoint;
 mod whereabouts;

@@ -5,7 +5,6 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::{Cause, EntityId, Stamp, Value};
 use crate::ir::{EventId, IdVec, Mask, Program, RoleKind, Time, ids};
@@ -14,7 +13,7 @@ use crate::source::Span;
 
 ids! { OccurrenceId }
 
-type Cast = SmallVec<[Value; 2]>;
+type Cast = super::values::Values<2>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Status {
@@ -178,11 +177,16 @@ impl Occurrences {
         past.into_iter().for_each(|id| self.index_end(id));
     }
 
-    fn each_bucket(&mut self, id: OccurrenceId, mut update: impl FnMut(&mut Bucket)) {
-        let occurrence = &self.all[id];
-        if !self.traits[occurrence.event].is_indexed {
-            return;
+    #[inline]
+    fn each_bucket(&mut self, id: OccurrenceId, update: impl FnMut(&mut Bucket)) {
+        if self.traits[self.all[id].event].is_indexed {
+            self.update_buckets(id, update);
         }
+    }
+
+    #[inline(never)]
+    fn update_buckets(&mut self, id: OccurrenceId, mut update: impl FnMut(&mut Bucket)) {
+        let occurrence = &self.all[id];
         update(self.buckets.entry((occurrence.event, None)).or_default());
         for (role, value) in occurrence.roles.iter().enumerate() {
             for entity in value.entities() {
@@ -195,6 +199,7 @@ impl Occurrences {
         self.buckets.get(&(event, filter))
     }
 
+    #[inline]
     pub fn request(
         &mut self,
         event: EventId,
@@ -235,15 +240,18 @@ impl Occurrences {
     }
 
     pub fn set_status(&mut self, id: OccurrenceId, status: Status, stamp: Stamp) {
-        let before = std::mem::replace(&mut self.all[id].status, status);
-        match (before, status) {
+        let occurrence = &mut self.all[id];
+        let traits = &mut self.traits[occurrence.event];
+        match (std::mem::replace(&mut occurrence.status, status), status) {
             (Status::Waiting, Status::Running) => {
-                self.all[id].begun = stamp;
-                self.traits[self.all[id].event].begun += 1;
+                occurrence.begun = stamp;
+                traits.begun += 1;
             }
             (_, Status::Done | Status::Failed) => {
-                self.all[id].ended = stamp;
-                self.index_end(id);
+                occurrence.ended = stamp;
+                if traits.is_indexed {
+                    self.index_end(id);
+                }
             }
             _ => self.details_mut(id).pauses.push(stamp),
         }

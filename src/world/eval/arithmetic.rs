@@ -13,6 +13,7 @@ use crate::world::{Outcome, Value};
 const MAX_COORDINATE: f64 = 1e7;
 
 impl Eval<'_> {
+    #[inline(never)]
     pub(super) fn arithmetic(
         &mut self,
         operator: Operator,
@@ -28,6 +29,7 @@ impl Eval<'_> {
         calculate(operator, &left, &right).ok_or_else(|| overflow(span))
     }
 
+    #[inline(never)]
     pub(super) fn compare(
         &mut self,
         comparison: Comparison,
@@ -82,6 +84,7 @@ pub(crate) fn add(left: &Value, right: &Value) -> Option<Value> {
     calculate(Operator::Add, left, right)
 }
 
+#[inline]
 fn calculate(operator: Operator, left: &Value, right: &Value) -> Option<Value> {
     let real = |a: f64, b: f64| match operator {
         Operator::Add => a + b,
@@ -122,6 +125,7 @@ fn point(x: f64, y: f64) -> Option<Point> {
     (x.abs() <= MAX_COORDINATE && y.abs() <= MAX_COORDINATE).then_some(Point::new(x + 0.0, y + 0.0))
 }
 
+#[cold]
 pub(crate) fn overflow(span: Span) -> Diagnostic {
     Diagnostic::error(Code::ARITHMETIC, span, "overflow: this value is too large")
 }

@@ -6,32 +6,54 @@ use crate::source::{Code, Diagnostic, Span};
 use crate::world::{Cause, EntityId, Outcome, Stamp, Value};
 
 impl Eval<'_> {
+    #[inline(never)]
     pub(super) fn apply(
         &mut self,
         function: Function,
         args: &[Expr],
         expr: &Expr,
     ) -> Outcome<Value> {
-        let values = self.values(args)?;
+        // Every change of unit is a function of one argument, so that case makes no list.
+        let [arg] = args else {
+            let values = self.values(args)?;
+            return self.apply_to(function, args, &values, expr);
+        };
+        let values = [self.value(arg)?];
+        match function {
+            Function::Pure(pure) if !values[0].is_none() => {
+                arithmetic::pure(pure, &values, expr.span)
+            }
+            _ => self.apply_to(function, args, &values, expr),
+        }
+    }
+
+    #[inline(never)]
+    fn apply_to(
+        &mut self,
+        function: Function,
+        args: &[Expr],
+        values: &[Value],
+        expr: &Expr,
+    ) -> Outcome<Value> {
         let (world, at) = (self.world, self.at);
         let entity = values.first().and_then(Value::entity);
         Ok(match function {
             Function::IsNone => Value::Bool(values[0].is_none()),
             _ if values.iter().any(Value::is_none) => nothing_of(expr),
-            Function::Pure(function) => return arithmetic::pure(function, &values, expr.span),
-            Function::Random(function) => return self.random(function, &values, expr),
+            Function::Pure(function) => return arithmetic::pure(function, values, expr.span),
+            Function::Random(function) => return self.random(function, values, expr),
             Function::Spatial(Spatial::Travelled)
                 if values[1].int() < Some(world.earliest())
                     && world.earliest() > 0
-                    && !world.has_principal(&values) =>
+                    && !world.has_principal(values) =>
             {
                 return Err(self.past_horizon(values[1].int().unwrap_or(0), args[1].span));
             }
-            Function::Spatial(function) => self.spatial(function, &values),
+            Function::Spatial(function) => self.spatial(function, values),
             Function::Narrow(ty) => {
                 entity.filter(|&it| self.program.is_a(world.entities[it].ty, ty)).into()
             }
-            Function::Member => return self.member(&values, expr.span),
+            Function::Member => return self.member(values, expr.span),
             Function::InGroup => Value::Bool(is_in_group(&values[0], values[1].items())),
             Function::Principal => entity
                 .and_then(|it| world.principals.get(&it))

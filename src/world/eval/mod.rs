@@ -10,8 +10,6 @@ mod random;
 mod spatial;
 mod texts;
 
-use smallvec::SmallVec;
-
 pub(crate) use arithmetic::{add, overflow};
 pub(crate) use binders::{Flow, Visitor, value_in};
 pub(crate) use changes::{Edit, Update};
@@ -27,7 +25,7 @@ use crate::source::{Code, Diagnostic, Span};
 const MAX_BINDINGS: usize = 50_000_000;
 
 /// The values of variables, by slot.
-pub(crate) type Frame = SmallVec<[Value; 3]>;
+pub(crate) type Frame = super::values::Values<3>;
 
 pub(crate) struct Eval<'a> {
     pub program: &'a Program,
@@ -150,6 +148,7 @@ impl<'a> Eval<'a> {
     }
 
     /// The rarer kinds. They stand apart to keep the common case's stack frame small.
+    #[inline(never)]
     fn compound(&mut self, expr: &Expr) -> Outcome<Value> {
         match &expr.kind {
             ExprKind::Template(parts) => self.template(parts, expr.span),
@@ -263,6 +262,7 @@ impl<'a> Eval<'a> {
     }
 
     /// Whether some part has the `decisive` value. If one has, the result rests on that part alone.
+    #[inline(never)]
     fn any_is(&mut self, decisive: bool, parts: &[Expr]) -> Outcome<bool> {
         let first = self.ground_count();
         for part in parts {
@@ -275,6 +275,7 @@ impl<'a> Eval<'a> {
         Ok(false)
     }
 
+    #[inline(never)]
     fn fact(&mut self, table: TableId, args: &[Expr], expr: &Expr) -> Outcome<Value> {
         let args = self.values(args)?;
         let Some(key) = self.world.facts.key(table, &args) else {
@@ -313,6 +314,7 @@ impl<'a> Eval<'a> {
     }
 
     /// What has been removed reads as `none`.
+    #[inline]
     fn existing(&mut self, value: Value) -> Value {
         match value {
             Value::Entity(id) if !self.world.entities.exists(id, self.at) => {
@@ -373,10 +375,13 @@ impl<'a> Eval<'a> {
 
 pub(crate) fn set_slot(frame: &mut Frame, slot: Slot, value: Value) {
     let index = slot.0 as usize;
-    if frame.len() <= index {
-        frame.resize(index + 1, Value::None);
+    while frame.len() < index {
+        frame.push(Value::None);
     }
-    frame[index] = value;
+    match frame.get_mut(index) {
+        Some(old) => *old = value,
+        None => frame.push(value),
+    }
 }
 
 /// The value of something that was given `none`: a question is false, and the rest is `none`.

@@ -1,0 +1,94 @@
+//! What is under way for each entity. It takes room only while the entity is there, or still in something.
+
+use std::ops::{Index, IndexMut};
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::live::LiveKey;
+use super::threads::ThreadKey;
+use crate::ledger::Ledger;
+use crate::world::EntityId;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Actor {
+    /// The occurrences that name it. It may list some that have ended, or that it has left.
+    pub queue: SmallVec<[LiveKey; 2]>,
+    /// The running events that hold an agent, or those that have a thing exclusively. Outermost first.
+    pub holders: SmallVec<[LiveKey; 2]>,
+    pub activities: SmallVec<[ThreadKey; 2]>,
+    /// Its `queue` steps.
+    pub turns: SmallVec<[ThreadKey; 2]>,
+    /// How many occurrences are parked on it.
+    pub waiters: usize,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Actors {
+    slot_of: Ledger<EntityId, u32>,
+    /// The first stays empty, and stands for all who have no slot.
+    slots: Vec<Actor>,
+    free_slots: Vec<u32>,
+}
+
+impl Actor {
+    fn is_empty(&self) -> bool {
+        let lengths = [self.queue.len(), self.holders.len(), self.activities.len()];
+        lengths == [0; 3] && self.turns.is_empty() && self.waiters == 0
+    }
+}
+
+impl Actors {
+    /// Frees the slot of one who has gone, if nothing is under way for it.
+    pub fn retire(&mut self, entity: EntityId) {
+        let slot = self.slot_of[entity];
+        if slot != 0 && self.slots[slot as usize].is_empty() {
+            self.slot_of[entity] = 0;
+            self.free_slots.push(slot);
+        }
+    }
+
+    pub fn retain(&mut self, keeps: impl Fn(EntityId) -> bool) {
+        for (_, &slot) in self.slot_of.entries().filter(|(id, slot)| **slot != 0 && !keeps(*id)) {
+            self.slots[slot as usize] = Actor::default();
+            self.free_slots.push(slot);
+        }
+        self.slot_of.retain(keeps);
+    }
+
+    #[inline(never)]
+    fn give_slot(&mut self, entity: EntityId) -> u32 {
+        let slot = self.free_slots.pop().unwrap_or_else(|| {
+            self.slots.push(Actor::default());
+            self.slots.len() as u32 - 1
+        });
+        self.slot_of[entity] = slot;
+        slot
+    }
+}
+
+impl Default for Actors {
+    fn default() -> Actors {
+        Actors { slot_of: Ledger::default(), slots: vec![Actor::default()], free_slots: Vec::new() }
+    }
+}
+
+impl Index<EntityId> for Actors {
+    type Output = Actor;
+
+    #[inline]
+    fn index(&self, entity: EntityId) -> &Actor {
+        &self.slots[self.slot_of[entity] as usize]
+    }
+}
+
+impl IndexMut<EntityId> for Actors {
+    #[inline]
+    fn index_mut(&mut self, entity: EntityId) -> &mut Actor {
+        let slot = match self.slot_of[entity] {
+            0 => self.give_slot(entity),
+            slot => slot,
+        };
+        &mut self.slots[slot as usize]
+    }
+}
