@@ -103,7 +103,9 @@ impl Reader<'_> {
                 args,
             ) => {
                 self.add(Topic::Conduct, vec![self.arg(&args[0])]);
-                self.read_sight(self.arg(&args[0]), viewers);
+                if !self.is_public(args[0].ty) {
+                    self.read_sight(self.arg(&args[0]), viewers);
+                }
             }
             ExprKind::Fold(_, binder, value) => {
                 self.read_binder(binder, viewers);
@@ -150,7 +152,9 @@ impl Reader<'_> {
             let Domain::Entities(ty) = variable.domain else { continue };
             let arg = self.slot(variable.slot);
             self.add(Topic::Extent(ty), vec![arg]);
-            self.read_sight(arg, viewers);
+            if !self.is_public(Type::Entity(ty)) {
+                self.read_sight(arg, viewers);
+            }
         }
         binder.filters.iter().for_each(|filter| self.read(&filter.test, viewers));
     }
@@ -159,9 +163,10 @@ impl Reader<'_> {
         let table = &self.program.tables[id];
         let args: Vec<ReadArg> = keys.iter().map(|key| self.arg(key)).collect();
         let is_symmetric = table.kind == TableKind::Symmetric;
-        if table.visibility == Visibility::Seen {
-            let subjects = args.iter().take(if is_symmetric { 2 } else { 1 });
-            subjects.for_each(|subject| self.read_sight(*subject, viewers));
+        let subjects = if is_symmetric { 2 } else { 1 };
+        let is_public = keys.iter().take(subjects).any(|key| self.is_public(key.ty));
+        if table.visibility == Visibility::Seen && !is_public {
+            args.iter().take(subjects).for_each(|subject| self.read_sight(*subject, viewers));
         }
         if is_symmetric {
             self.add(Topic::Table(id), args.iter().rev().copied().collect());
@@ -179,13 +184,20 @@ impl Reader<'_> {
                 continue;
             }
             self.add(Topic::Motion, vec![arg]);
-            self.read_sight(arg, viewers);
+            if !self.is_public(expr.ty) {
+                self.read_sight(arg, viewers);
+            }
         }
         match function {
             Spatial::Sees => self.add(Topic::Walls, Vec::new()),
             Spatial::LineLength => self.add(Topic::Line, vec![self.arg(&args[0])]),
             _ => {}
         }
+    }
+
+    /// All know the truth about it, so who sees it makes no difference.
+    fn is_public(&self, ty: Type) -> bool {
+        matches!(ty, Type::Entity(ty) if self.program.types[ty].public)
     }
 
     /// A belief also changes when its subject comes into sight.
