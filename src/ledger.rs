@@ -62,8 +62,8 @@ impl<I: Copy + From<u32> + Into<u32>, T: Clone> Ledger<I, T> {
     pub fn skip_to(&mut self, number: u32) -> bool {
         let next = self.next_id().into();
         if number > next {
-            self.survivors.extend((self.first..).zip(self.recent.drain(..)));
-            self.first = number;
+            self.survivors.extend((self.first..).zip(self.recent.drain(..).flatten()));
+            (self.first, self.next) = (number, number);
         }
         number >= next
     }

@@ -93,6 +93,9 @@ impl Reader<'_> {
                 (Type::Group(ty), _) => self.add(Topic::Extent(ty), vec![ReadArg::Any]),
                 _ => {}
             },
+            ExprKind::Apply(Function::Member, _) if self.arg(expr) != ReadArg::Any => {
+                return self.add(Topic::Extent(TypeId::ENTITY), vec![self.arg(expr)]);
+            }
             ExprKind::Fact(table, keys) => self.read_fact(*table, keys, viewers),
             ExprKind::Template(_) => self.add(Topic::Table(TableId::NAME), vec![ReadArg::Any]),
             ExprKind::Apply(Function::Spatial(function), args) => {
@@ -217,6 +220,12 @@ impl Reader<'_> {
             (ExprKind::Apply(Function::Narrow(_), args), _) => self.arg(&args[0]),
             (ExprKind::Slot(slot), Type::Entity(_) | Type::Enum(_)) => self.slot(*slot),
             (ExprKind::Named(id), Type::Entity(_)) => ReadArg::Named(*id),
+            (ExprKind::Apply(Function::Member, args), _) => match (&args[0].kind, &args[1].kind) {
+                (ExprKind::Named(id), &ExprKind::Int(number @ 1..=0xffff_ffff)) => {
+                    ReadArg::Member(*id, number as u32 - 1)
+                }
+                _ => ReadArg::Any,
+            },
             _ => ReadArg::Any,
         }
     }

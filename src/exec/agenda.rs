@@ -21,6 +21,8 @@ pub(super) enum Alarm {
     Watcher(Watcher),
     /// An agent may come to witness an occurrence.
     Look(LiveKey, EntityId),
+    /// Those who have come near an occurrence are to look at it.
+    Round,
     Rule(RuleId, Box<Key>),
     Every(RuleId),
     Lift(LayerId),
@@ -128,7 +130,7 @@ impl State {
             }
             Alarm::Rule(rule, seed) => self.triggers[*rule].timer_of(seed),
             Alarm::Duty(key) => return self.duties.contains(*key),
-            Alarm::Every(_) | Alarm::Lift(_) | Alarm::Leisure(_) => return true,
+            Alarm::Round | Alarm::Every(_) | Alarm::Lift(_) | Alarm::Leisure(_) => return true,
         };
         wanted == Some(entry.serial)
     }
@@ -180,6 +182,7 @@ impl Exec<'_> {
             Alarm::Occurrence(key, clock) => self.ring_occurrence(key, clock)?,
             Alarm::Watcher(watcher) => self.recheck(watcher)?,
             Alarm::Look(key, agent) => self.look(key, agent),
+            Alarm::Round => self.ring_round(),
             Alarm::Rule(rule, seed) => self.try_rule(rule, &seed, None)?,
             Alarm::Every(rule) => self.ring_every(rule)?,
             Alarm::Lift(layer) => self.expire(layer)?,

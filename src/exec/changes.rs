@@ -122,6 +122,9 @@ impl Exec<'_> {
                     self.world.tracks.face(entity.0, self.world.now(), *degrees);
                 }
                 self.store(fact, value, author);
+                if matches!(id, TableId::SIGHT | TableId::GLANCE) {
+                    self.world.note_senses(entity);
+                }
                 // A walker takes up a new size as it finds its way afresh.
                 if matches!(id, TableId::RADIUS | TableId::AREA)
                     && self.world.crowd.outlook(entity.0).is_none()

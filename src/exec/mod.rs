@@ -92,8 +92,7 @@ struct State {
     ambients: ambients::Ambients,
     nets: nets::Nets,
     players: players::Players,
-    /// The running occurrences that some rule asks about the witnesses of.
-    witnessed: Vec<LiveKey>,
+    witnessed: witnesses::Witnessed,
     walls: setup::Walls,
     fresh_defaults: population::FreshDefaults,
     streams: Streams,

@@ -7,12 +7,13 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::Exec;
 use super::agenda::Alarm;
 use super::journal::Heading;
 use super::live::Request;
-use super::signals::Signal;
+use super::signals::{Signal, named_by};
 use super::threads::{Source, Thread};
 use crate::ir::{
     Binder, ExprKind, Id, Lookup, Mask, Reaction, ReadArg, Rule, RuleId, Shortcut, Time,
@@ -70,12 +71,21 @@ impl Trigger {
             all.sort_unstable();
             return all;
         };
-        let from = (variable, seed[variable], Key::new());
-        let entries = self
-            .by_variable
-            .range(from..)
-            .take_while(|entry| (entry.0, entry.1) == (variable, seed[variable]));
-        entries.map(|entry| &entry.2).filter(agrees).cloned().collect()
+        let under = |variable: usize| {
+            let entries = self.by_variable.range((variable, seed[variable], Key::new())..);
+            entries.take_while(move |entry| (entry.0, entry.1) == (variable, seed[variable]))
+        };
+        // Stepping through all the lists together finds the shortest, at no more than its own cost.
+        let given = (variable..seed.len()).filter(|&variable| seed[variable] != OPEN);
+        let mut lists: SmallVec<[_; 2]> = given.map(|it| (it, under(it))).collect();
+        let shortest = loop {
+            if let Some(ended) =
+                lists.iter_mut().find_map(|(it, list)| list.next().is_none().then_some(*it))
+            {
+                break ended;
+            }
+        };
+        under(shortest).map(|entry| &entry.2).filter(agrees).cloned().collect()
     }
 
     pub(super) fn set_holding(&mut self, key: &Key, state: Option<bool>) {
@@ -113,6 +123,10 @@ impl<'a> Visitor<'a> for Found {
     fn wake(&mut self, eval: &mut Eval<'a>, bound: Mask, time: Time) {
         self.wakes.push((self.key(eval, bound), time));
     }
+
+    fn takes_any_order(&self) -> bool {
+        true
+    }
 }
 
 pub(super) fn open_seed(binder: &Binder) -> Key {
@@ -147,15 +161,13 @@ impl Exec<'_> {
     }
 
     pub(super) fn seeds_of(&self, signal: &Signal, seeds: &mut Seeds) {
-        for &(id, read) in self.state.signals.rules_for(signal.topic) {
+        for &(id, read) in self.state.signals.rules_for(signal).iter() {
             let rule = &self.program.rules[id];
-            let mut own: smallvec::SmallVec<[Key; 1]> =
-                smallvec::smallvec![open_seed(&rule.binder)];
+            let mut own: SmallVec<[Key; 1]> = smallvec::smallvec![open_seed(&rule.binder)];
             for (arg, value) in rule.reads[read].args.iter().zip(&signal.args) {
+                let is_other = |named| value.entities().all(|it| it != named);
                 match arg {
-                    ReadArg::Named(named) if !value.items().contains(&self.world.named[*named]) => {
-                        own.clear()
-                    }
+                    _ if named_by(*arg, self.world).is_some_and(is_other) => own.clear(),
                     ReadArg::Slot(slot) if slot.index() < rule.binder.variables.len() => {
                         let narrowed = |seed: &Key, ordinal| {
                             let mut seed = seed.clone();
@@ -218,6 +230,7 @@ impl Exec<'_> {
         eval.wake = is_watched.then_some(Time::MAX);
         let Some(viewer) = rule.viewer else {
             eval.join(&rule.binder, bound, rule.span, &mut found)?;
+            found.bindings.sort_unstable();
             return Ok(found);
         };
         let variable = &rule.binder.variables[viewer.index()];
@@ -236,7 +249,9 @@ impl Exec<'_> {
         for &agent in agents.iter() {
             eval.mind = Some(Mind::of(agent));
             eval.set(viewer, agent.into());
+            let first = found.bindings.len();
             eval.join(&rule.binder, bound | 1 << viewer.0, rule.span, &mut found)?;
+            found.bindings[first..].sort_unstable();
         }
         Ok(found)
     }

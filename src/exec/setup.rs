@@ -48,7 +48,7 @@ impl Exec<'_> {
         built?;
         // What a world block tells an agent has the stamp after the origin.
         self.world.stamp = Stamp::ORIGIN.next().next();
-        self.state.signals.listen_for_rules(program);
+        self.state.signals.listen_for_rules(program, self.world);
         program.setup.requests.iter().try_for_each(|request| self.start_line(request))?;
         self.start_rules()?;
         self.settle()

@@ -1,5 +1,6 @@
 //! Tells each watched condition of the changes that it reads, and of no others.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 
 use indexmap::IndexSet;
@@ -14,7 +15,7 @@ use super::live::LiveKey;
 use super::pursuits::PursuitKey;
 use super::threads::ThreadKey;
 use crate::ir::{Id, Program, Read, ReadArg, RuleId, Time, Topic, TypeId};
-use crate::world::{Cause, EntityId, Frame, Happening, Outcome, Value};
+use crate::world::{Cause, EntityId, Frame, Happening, Outcome, Value, World};
 
 /// Something that follows a condition while it waits or runs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -54,10 +55,15 @@ pub(super) struct Signal {
     chain: u32,
 }
 
+/// A rule, and the position of one of its reads.
+type Reader = (RuleId, usize);
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Listeners {
-    /// Each rule with the position of its read.
-    rules: Vec<(RuleId, usize)>,
+    /// The rules that may be concerned by any signal.
+    rules: Vec<Reader>,
+    /// Those that follow one entity, by its position among the signal's arguments.
+    named_rules: FxHashMap<(usize, EntityId), Vec<Reader>>,
     watchers: usize,
     is_always_heard: bool,
     /// How many signals there have been while somebody heard them.
@@ -108,6 +114,15 @@ fn topic_number(topic: Topic) -> usize {
     index * KINDS + kind
 }
 
+/// The entity that a read names outright.
+pub(super) fn named_by(arg: ReadArg, world: &World) -> Option<EntityId> {
+    match arg {
+        ReadArg::Named(id) => world.named[id].entity(),
+        ReadArg::Member(id, position) => world.named[id].items().get(position as usize)?.entity(),
+        ReadArg::Any | ReadArg::Slot(_) => None,
+    }
+}
+
 impl Channel {
     pub fn all(topic: Topic) -> Channel {
         Channel { topic: topic_number(topic) as u32, position: 0, value: 0 }
@@ -124,13 +139,20 @@ impl Channel {
 }
 
 impl Signals {
-    pub fn listen_for_rules(&mut self, program: &Program) {
+    pub fn listen_for_rules(&mut self, program: &Program, world: &World) {
         let sizes =
             [program.tables.len(), program.events.len(), program.norms.len(), program.types.len()];
         self.listeners_mut(KINDS * sizes.into_iter().max().unwrap_or(0));
         for (id, rule) in program.rules.entries() {
             for (position, read) in rule.reads.iter().enumerate() {
-                self.listeners_mut(topic_number(read.topic)).rules.push((id, position));
+                let mut args = read.args.iter().enumerate();
+                let named = args.find_map(|(at, arg)| Some((at, named_by(*arg, world)?)));
+                let listeners = self.listeners_mut(topic_number(read.topic));
+                listeners.is_always_heard = true;
+                match named {
+                    Some(key) => listeners.named_rules.entry(key).or_default().push((id, position)),
+                    None => listeners.rules.push((id, position)),
+                }
                 if matches!(read.topic, Topic::Witnesses(_)) {
                     for topic in [Topic::Motion, Topic::Walls, Topic::Extent(TypeId::AGENT)] {
                         self.listeners_mut(topic_number(topic)).is_always_heard = true;
@@ -150,9 +172,7 @@ impl Signals {
     #[inline]
     pub fn is_heard(&self, topic: Topic) -> bool {
         let listeners = self.listeners.get(topic_number(topic));
-        listeners.is_some_and(|it| {
-            it.watchers > 0 || it.is_always_heard || it.is_counted.get() || !it.rules.is_empty()
-        })
+        listeners.is_some_and(|it| it.is_always_heard || it.watchers > 0 || it.is_counted.get())
     }
 
     /// A count that grows with each signal from now on.
@@ -162,8 +182,21 @@ impl Signals {
         listeners.changes
     }
 
-    pub fn rules_for(&self, topic: Topic) -> &[(RuleId, usize)] {
-        self.listeners.get(topic_number(topic)).map_or(&[], |listeners| &listeners.rules)
+    /// In the order that they are declared.
+    pub fn rules_for(&self, signal: &Signal) -> Cow<'_, [Reader]> {
+        let listeners = &self.listeners[topic_number(signal.topic)];
+        let mut readers = Cow::from(&listeners.rules);
+        for (at, arg) in
+            signal.args.iter().enumerate().filter(|_| !listeners.named_rules.is_empty())
+        {
+            for named in arg.entities().filter_map(|it| listeners.named_rules.get(&(at, it))) {
+                readers.to_mut().extend(named);
+            }
+        }
+        if let Cow::Owned(readers) = &mut readers {
+            readers.sort_unstable();
+        }
+        readers
     }
 
     pub fn timer_of(&self, watcher: Watcher) -> Option<u64> {
@@ -230,7 +263,7 @@ impl Exec<'_> {
             let known = read.args.iter().enumerate().find_map(|(at, arg)| match arg {
                 ReadArg::Any => None,
                 ReadArg::Slot(slot) => Some((at, frame.get(slot.index())?.ordinal()?)),
-                ReadArg::Named(id) => Some((at, self.world.named[*id].ordinal()?)),
+                _ => Some((at, named_by(*arg, self.world)?.0.into())),
             });
             channels.push(known.map_or(Channel::all(read.topic), |(at, value)| {
                 Channel::at(topic_number(read.topic), at, value)

@@ -22,6 +22,8 @@ pub(crate) enum ReadArg {
     Any,
     Slot(Slot),
     Named(NamedId),
+    /// One of a named group, counting from 0.
+    Member(NamedId, u32),
 }
 
 /// A kind of signal. Each one's comment gives its arguments.

@@ -1,8 +1,5 @@
 //! Why things happened.
 
-use std::ops::ControlFlow;
-
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -97,27 +94,12 @@ impl World {
         links
     }
 
-    /// Visits every occurrence from which a chain of causes leads to one of `effects`.
-    pub fn trace_back<B>(
-        &self,
-        effects: &[OccurrenceId],
-        mut visit: impl FnMut(OccurrenceId) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
-        let mut pending: Vec<Cause> =
-            effects.iter().map(|&id| self.occurrences[id].cause).collect();
-        let mut seen = FxHashSet::default();
-        while let Some(cause) = pending.pop() {
-            match cause {
-                _ if !seen.insert(cause) => {}
-                Cause::Given => {}
-                Cause::Relay(relay) => pending.extend(&self.relays.0[relay]),
-                Cause::Occurrence(id) if self.is_forgotten(id) => {}
-                Cause::Occurrence(id) => {
-                    visit(id)?;
-                    pending.push(self.occurrences[id].cause);
-                }
-            }
+    /// The links directly behind one.
+    pub(super) fn causes_behind(&self, cause: Cause) -> &[Cause] {
+        match cause {
+            Cause::Given => &[],
+            Cause::Relay(relay) => &self.relays.0[relay],
+            Cause::Occurrence(id) => std::slice::from_ref(&self.occurrences[id].cause),
         }
-        ControlFlow::Continue(())
     }
 }

@@ -73,6 +73,8 @@ impl World {
         let mut buckets = std::mem::take(&mut self.occurrences.buckets);
         buckets.retain(|_, bucket| {
             bucket.all.retain(|&id| !self.is_forgotten(id));
+            bucket.ended.retain(|&id| !self.is_forgotten(id));
+            bucket.left.retain(|&id| !self.is_forgotten(id));
             !bucket.all.is_empty()
         });
         self.occurrences.buckets = buckets;

@@ -92,6 +92,8 @@ pub(crate) struct World {
     #[serde(skip)]
     memos: beliefs::Memos,
     #[serde(skip)]
+    digests: eval::Digests,
+    #[serde(skip)]
     postures: posture::Postures,
 }
 
@@ -141,6 +143,7 @@ impl World {
             moments: Default::default(),
             hearsay: Default::default(),
             memos: Default::default(),
+            digests: Default::default(),
             postures: Default::default(),
         }
     }

@@ -59,15 +59,19 @@ pub(crate) struct Details {
 /// The occurrences of one event, or those with one entity in one role.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Bucket {
-    /// It may hold some that the entity has left.
+    /// Each is also in one of the next three.
     pub all: Vec<OccurrenceId>,
     pub live: BTreeSet<OccurrenceId>,
+    /// In the order of their ends.
+    pub ended: Vec<OccurrenceId>,
+    /// Those that the entity has left.
+    pub left: BTreeSet<OccurrenceId>,
     pub done: usize,
     pub failed: usize,
-    pub last_ended: Option<OccurrenceId>,
 }
 
-type BucketKey = (EventId, Option<(usize, EntityId)>);
+/// A role and who has it.
+pub(super) type Filter = Option<(usize, EntityId)>;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct EventTraits {
@@ -83,7 +87,7 @@ pub(crate) struct EventTraits {
 pub(crate) struct Occurrences {
     all: Ledger<OccurrenceId, Occurrence>,
     details: FxHashMap<OccurrenceId, Details>,
-    pub(super) buckets: FxHashMap<BucketKey, Bucket>,
+    pub(super) buckets: FxHashMap<(EventId, Filter), Bucket>,
     pub traits: IdVec<EventId, EventTraits>,
 }
 
@@ -167,7 +171,7 @@ impl Occurrences {
                 self.details.get(&id).map_or(Vec::new(), |details| details.earlier_casts.clone());
             for (_, cast) in earlier {
                 let present = std::mem::replace(&mut self.all[id].roles, cast);
-                self.each_bucket(id, |bucket| bucket.list(id));
+                self.each_bucket(id, |bucket| bucket.leave(id));
                 self.all[id].roles = present;
             }
             self.each_bucket(id, |bucket| bucket.enter(id));
@@ -195,7 +199,7 @@ impl Occurrences {
         }
     }
 
-    pub fn bucket(&self, event: EventId, filter: Option<(usize, EntityId)>) -> Option<&Bucket> {
+    pub fn bucket(&self, event: EventId, filter: Filter) -> Option<&Bucket> {
         self.buckets.get(&(event, filter))
     }
 
@@ -225,9 +229,7 @@ impl Occurrences {
     }
 
     pub fn recast(&mut self, id: OccurrenceId, roles: &[Value], stamp: Stamp) {
-        self.each_bucket(id, |bucket| {
-            bucket.live.remove(&id);
-        });
+        self.each_bucket(id, |bucket| bucket.leave(id));
         let earlier = std::mem::replace(&mut self.all[id].roles, roles.into());
         if self.all[id].status != Status::Waiting {
             self.details_mut(id).earlier_casts.push((stamp, earlier));
@@ -270,7 +272,7 @@ impl Occurrences {
         let is_done = self.all[id].status == Status::Done;
         self.each_bucket(id, |bucket| {
             bucket.live.remove(&id);
-            bucket.last_ended = Some(id);
+            bucket.ended.push(id);
             *(if is_done { &mut bucket.done } else { &mut bucket.failed }) += 1;
         });
     }
@@ -332,7 +334,14 @@ impl Bucket {
 
     fn enter(&mut self, id: OccurrenceId) {
         self.list(id);
+        self.left.remove(&id);
         self.live.insert(id);
+    }
+
+    fn leave(&mut self, id: OccurrenceId) {
+        self.list(id);
+        self.live.remove(&id);
+        self.left.insert(id);
     }
 }
 

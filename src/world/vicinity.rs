@@ -15,6 +15,9 @@ pub(super) struct Vicinity {
     nested: FxHashSet<TypeId>,
     /// When something that was already there last moved other than by walking.
     last_jump: Option<Time>,
+    /// No agent on the map has seen further, or gone longer between glances.
+    longest_sight: f64,
+    longest_glance: Time,
 }
 
 impl World {
@@ -33,6 +36,7 @@ impl World {
         if self.entities[entity].is_agent {
             let radius = self.measure(entity, TableId::RADIUS, stamp);
             self.crowd.stand(entity.0, radius, now, &self.tracks);
+            self.note_senses(entity);
         } else {
             let area =
                 self.area(entity, stamp).filter(|_| self.entities.is_present(entity)).cloned();
@@ -60,6 +64,39 @@ impl World {
         self.vicinity.last_jump = Some(self.now());
     }
 
+    pub fn note_senses(&mut self, agent: EntityId) {
+        let sight = self.measure(agent, TableId::SIGHT, self.stamp);
+        let glance = self.attribute(agent, TableId::GLANCE, self.stamp).int().unwrap_or(0);
+        self.vicinity.longest_sight = self.vicinity.longest_sight.max(sight);
+        self.vicinity.longest_glance = self.vicinity.longest_glance.max(glance);
+    }
+
+    /// The region or the room outside which nobody notices an entity, or is noticed by it, for some time to come.
+    pub fn range_of_notice(
+        &self,
+        entity: EntityId,
+        earshot: f64,
+        ahead: Time,
+    ) -> Option<(Option<Region>, Option<EntityId>)> {
+        let Vicinity { longest_sight, longest_glance, last_jump, .. } = self.vicinity;
+        let has_jumped = last_jump.is_some_and(|time| self.now() - time <= longest_glance);
+        match self.whereabouts(entity) {
+            _ if self.area(entity, self.stamp).is_some() => None,
+            Whereabouts::Room(room) => Some((None, Some(room))),
+            // It may be a room itself.
+            Whereabouts::Nowhere => Some((None, Some(entity))),
+            Whereabouts::At(_) if has_jumped => None,
+            Whereabouts::At(spot) => {
+                let seconds = ahead.max(longest_glance) as f64 / 1_000.0;
+                let drift = 2.0 * self.crowd.top_speed() * seconds;
+                Some((
+                    Some(Region::at(spot).grown(longest_sight.max(earshot) + drift + 1e-6)),
+                    None,
+                ))
+            }
+        }
+    }
+
     fn holder_of(&self, entity: EntityId) -> Option<EntityId> {
         self.attribute(entity, TableId::HOLDER, self.stamp).entity()
     }
@@ -76,7 +113,7 @@ impl World {
     }
 
     /// Every entity of a type that is in a region or in a room, and the room. It gives up at `limit` of them.
-    pub(super) fn entities_in(
+    pub fn entities_in(
         &self,
         program: &Program,
         ty: TypeId,

@@ -280,6 +280,9 @@ impl Listing<'_> {
             ReadArg::Any => "_".to_owned(),
             ReadArg::Slot(slot) => slots(&[*slot]),
             ReadArg::Named(id) => program.setup.named[*id].name.clone(),
+            ReadArg::Member(id, position) => {
+                format!("{}[{}]", program.setup.named[*id].name, position + 1)
+            }
         };
         let read = |read: &Read| {
             let name = match read.topic {

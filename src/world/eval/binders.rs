@@ -24,6 +24,11 @@ pub(crate) trait Visitor<'a> {
     fn wake(&mut self, eval: &mut Eval<'a>, _bound: Mask, time: Time) {
         eval.wake_at(Some(time));
     }
+
+    /// Whether the bindings may come in any order, and not only in that of the variables.
+    fn takes_any_order(&self) -> bool {
+        false
+    }
 }
 
 impl<'a, F: FnMut(&mut Eval<'a>) -> Outcome<Flow>> Visitor<'a> for F {
@@ -71,7 +76,8 @@ impl<'a> Eval<'a> {
         span: Span,
         visitor: &mut dyn Visitor<'a>,
     ) -> Outcome<Flow> {
-        let position = bound.trailing_ones() as usize;
+        let tied = (bound != 0 && visitor.takes_any_order()).then(|| first_tied(binder, bound));
+        let position = tied.flatten().unwrap_or(bound.trailing_ones() as usize);
         let Some(variable) = binder.variables.get(position) else { return visitor.binding(self) };
         let candidates = self.tracking_wake(bound, visitor, |eval| {
             Ok(eval.candidates(variable.domain, &variable.shortcuts, bound))
@@ -315,6 +321,13 @@ impl<'a> Eval<'a> {
             }
         }
     }
+}
+
+/// The first open variable whose candidates can be looked up by those that are bound.
+fn first_tied(binder: &Binder, bound: Mask) -> Option<usize> {
+    let is_tie = |shortcut: &Shortcut| shortcut.needs != 0 && shortcut.needs & !bound == 0;
+    let mut open = (0..binder.variables.len()).filter(|at| bound & 1 << at == 0);
+    open.find(|&at| binder.variables[at].shortcuts.iter().any(is_tie))
 }
 
 /// The value that an ordinal stands for in a domain.

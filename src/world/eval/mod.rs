@@ -3,6 +3,7 @@
 mod arithmetic;
 mod binders;
 mod changes;
+mod digests;
 mod functions;
 mod maps;
 mod patterns;
@@ -13,6 +14,7 @@ mod texts;
 pub(crate) use arithmetic::{add, overflow};
 pub(crate) use binders::{Flow, Visitor, value_in};
 pub(crate) use changes::{Edit, Update};
+pub(super) use digests::Digests;
 pub(crate) use maps::Decision;
 pub(crate) use patterns::{TermValues, matches_all, matches_term};
 pub(crate) use random::Luck;

@@ -1,13 +1,11 @@
 //! Answers questions about occurrences, breaches and moments.
 
-use std::ops::ControlFlow;
-
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Eval;
+use super::digests::SHORT_HISTORY;
 use crate::ir::{EventId, NormId, Pattern, Question, Terms, Topic};
-use crate::world::occurrences::Bucket;
+use crate::world::occurrences::{Bucket, Filter};
 use crate::world::{Cause, Happening, OccurrenceId, Outcome, Stamp, Status, Target, Value};
 
 /// The value of each term of a pattern. `None` is `_`.
@@ -15,11 +13,11 @@ pub(crate) type TermValues = SmallVec<[Option<Value>; 3]>;
 
 /// An occurrence that matches, as far as the reader knows.
 #[derive(Clone, Copy)]
-struct Match {
-    id: OccurrenceId,
-    status: Status,
-    since: Stamp,
-    as_of: Stamp,
+pub(super) struct Match {
+    pub id: OccurrenceId,
+    pub status: Status,
+    pub since: Stamp,
+    pub as_of: Stamp,
 }
 
 /// An empty role matches only `_`, and a group matches any of its members.
@@ -47,16 +45,22 @@ impl<'a> Eval<'a> {
     }
 
     /// The smallest bucket that holds every match.
-    fn bucket(&self, event: EventId, terms: &TermValues) -> Option<&'a Bucket> {
+    pub(super) fn bucket(
+        &self,
+        event: EventId,
+        terms: &TermValues,
+    ) -> Option<(Filter, &'a Bucket)> {
         let log = &self.world.occurrences;
         let filters = terms
             .iter()
             .enumerate()
             .filter_map(|(role, term)| Some((role, term.as_ref()?.entity()?)));
-        let mut smallest = log.bucket(event, None)?;
-        for filter in filters {
-            let bucket = log.bucket(event, Some(filter))?;
-            smallest = if bucket.all.len() <= smallest.all.len() { bucket } else { smallest };
+        let mut smallest = (None, log.bucket(event, None)?);
+        for filter in filters.map(Some) {
+            let bucket = log.bucket(event, filter)?;
+            if bucket.all.len() <= smallest.1.all.len() {
+                smallest = (filter, bucket);
+            }
         }
         Some(smallest)
     }
@@ -65,7 +69,7 @@ impl<'a> Eval<'a> {
         self.mind.is_none() && self.at == self.world.stamp
     }
 
-    fn known_match(&mut self, id: OccurrenceId, terms: &TermValues) -> Option<Match> {
+    pub(super) fn known_match(&mut self, id: OccurrenceId, terms: &TermValues) -> Option<Match> {
         let log = &self.world.occurrences;
         if log.details(id).is_none() && !matches_all(terms, &log[id].roles) {
             return None;
@@ -89,22 +93,30 @@ impl<'a> Eval<'a> {
         })
     }
 
-    /// Visits the matches, the latest request first, until one gives a result.
-    fn find_match<T>(
+    /// The last requested match that gives a result.
+    fn find_match<'i, T>(
         &mut self,
-        event: EventId,
+        ids: impl DoubleEndedIterator<Item = &'i OccurrenceId>,
         terms: &TermValues,
-        only_live: bool,
         mut visit: impl FnMut(Match) -> Option<T>,
     ) -> Option<T> {
-        let bucket = self.bucket(event, terms)?;
-        let is_narrow = only_live && self.is_plain();
-        let mut try_one = |id: &OccurrenceId| self.known_match(*id, terms).and_then(&mut visit);
-        if is_narrow {
-            bucket.live.iter().rev().find_map(&mut try_one)
-        } else {
-            bucket.all.iter().rev().find_map(&mut try_one)
+        ids.rev().find_map(|id| self.known_match(*id, terms).and_then(&mut visit))
+    }
+
+    fn find_status(&mut self, event: EventId, terms: &TermValues, wanted: Status) -> Option<Match> {
+        let (_, bucket) = self.bucket(event, terms)?;
+        let is_wanted = |it: Match| Some(it).filter(|it| it.status == wanted);
+        if wanted.is_live() && self.is_plain() {
+            return self.find_match(bucket.live.iter(), terms, is_wanted);
         }
+        // The answer is most often among the latest, and then no digest need be begun.
+        let (older, latest) = bucket.all.split_at(bucket.all.len().saturating_sub(SHORT_HISTORY));
+        let found = self.find_match(latest.iter(), terms, is_wanted);
+        if found.is_some() || older.is_empty() {
+            return found;
+        }
+        let shortlist = self.shortlist(event, terms);
+        self.find_match(shortlist.as_ref().map_or(older, |it| &it.ids).iter(), terms, is_wanted)
     }
 
     /// Every match that is waiting, running or suspended, in the order of their requests.
@@ -119,13 +131,14 @@ impl<'a> Eval<'a> {
         terms: &TermValues,
         only_live: bool,
     ) -> Vec<OccurrenceId> {
-        let mut found = Vec::new();
-        self.find_match::<()>(event, terms, only_live, |it| {
-            found.push(it.id);
-            None
-        });
-        found.reverse();
-        found
+        let Some((_, bucket)) = self.bucket(event, terms) else { return Vec::new() };
+        let is_narrow = only_live && self.is_plain();
+        let is_match = |id: &OccurrenceId| self.known_match(*id, terms).is_some();
+        if is_narrow {
+            bucket.live.iter().copied().filter(is_match).collect()
+        } else {
+            bucket.all.iter().copied().filter(is_match).collect()
+        }
     }
 
     pub(super) fn ask(&mut self, question: Question, pattern: &Pattern) -> Outcome<Value> {
@@ -149,16 +162,15 @@ impl<'a> Eval<'a> {
                     let since = *log.details(it.id)?.states_reached.get(&state)?;
                     (since <= it.as_of).then_some(Match { since, ..it })
                 };
-                let found = self.find_match(event, terms, false, reached);
+                let all = self.bucket(event, terms).into_iter().flat_map(|(_, it)| &it.all);
+                let found = self.find_match(all, terms, reached);
                 return self.noted(found).is_some().into();
             }
             Question::Times | Question::StartOf | Question::EndOf => {
                 return self.survey(question, event, terms);
             }
         };
-        let found = self.find_match(event, terms, wanted.is_live(), |it| {
-            Some(it).filter(|it| it.status == wanted)
-        });
+        let found = self.find_status(event, terms, wanted);
         self.noted(found).is_some().into()
     }
 
@@ -170,7 +182,7 @@ impl<'a> Eval<'a> {
         terms: &TermValues,
     ) -> Option<Value> {
         // Nobody can believe in an end that has never come, or have seen it at any time.
-        let ends = self.bucket(event, terms).map_or([0, 0], |bucket| [bucket.done, bucket.failed]);
+        let ends = self.bucket(event, terms).map_or([0, 0], |(_, it)| [it.done, it.failed]);
         match (question, ends) {
             (Question::Done, [0, _]) | (Question::Failed, [_, 0]) => {
                 return Some(Value::Bool(false));
@@ -181,10 +193,10 @@ impl<'a> Eval<'a> {
         let mut given = terms.iter().flatten();
         let is_exact =
             given.next().is_none_or(|term| term.entity().is_some()) && given.next().is_none();
-        let bucket = self
+        let (_, bucket) = self
             .bucket(event, terms)
             .filter(|_| is_exact && self.is_plain() && self.world.horizon.is_none())?;
-        let last = bucket.last_ended.map(|id| (id, self.world.occurrences[id].ended));
+        let last = bucket.ended.last().map(|&id| (id, self.world.occurrences[id].ended));
         let answer = match question {
             Question::Times => Value::Int(bucket.done as i64),
             Question::EndOf => last.map(|(_, ended)| ended.time()).into(),
@@ -196,8 +208,11 @@ impl<'a> Eval<'a> {
 
     fn survey(&mut self, question: Question, event: EventId, terms: &TermValues) -> Value {
         let log = &self.world.occurrences;
-        let (mut count, mut latest): (i64, Option<Match>) = (0, None);
-        self.find_match::<()>(event, terms, false, |it| {
+        let all = self.bucket(event, terms).map_or(&[][..], |(_, bucket)| &bucket.all);
+        let shortlist = (all.len() > SHORT_HISTORY).then(|| self.shortlist(event, terms)).flatten();
+        let (ids, others) = shortlist.as_ref().map_or((all, 0), |it| (&it.ids, it.others_done));
+        let (mut count, mut latest): (i64, Option<Match>) = (others as i64, None);
+        self.find_match::<()>(ids.iter(), terms, |it| {
             let since = match question {
                 Question::StartOf => Some(log[it.id].begun).filter(|begun| *begun <= it.as_of),
                 Question::EndOf => Some(it.since).filter(|_| !it.status.is_live()),
@@ -213,19 +228,6 @@ impl<'a> Eval<'a> {
 
     fn noted(&mut self, found: Option<Match>) -> Option<Match> {
         found.inspect(|it| self.note(it.since, Cause::Occurrence(it.id)))
-    }
-
-    pub(super) fn caused(&mut self, [cause, effect]: &[Pattern; 2]) -> Outcome<bool> {
-        let mut matches = |pattern: &Pattern| {
-            let terms = self.terms(&pattern.terms)?;
-            Outcome::Ok(self.all_matches(pattern.event, &terms, false))
-        };
-        let (causes, effects): (FxHashSet<OccurrenceId>, _) =
-            (matches(cause)?.into_iter().collect(), matches(effect)?);
-        let visit = |id| {
-            if causes.contains(&id) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
-        Ok(!causes.is_empty() && self.world.trace_back(&effects, visit).is_break())
     }
 
     pub(super) fn breached(&mut self, norm: NormId, terms: &Terms) -> Outcome<bool> {

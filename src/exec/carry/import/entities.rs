@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::values::{self, point, real};
 use super::{Carried, Importer, ensure, nonsense, pick};
 use crate::exec::Run;
-use crate::exec::holds::Actor;
 use crate::ir::{ActionId, Time, TypeId};
 use crate::portable as saved;
 use crate::space::{Curve, Motion, Piece};
@@ -66,7 +65,6 @@ impl<'a> Importer<'a> {
         }
         if past.entities.len() < past.next_numbers[0] as usize {
             self.forgotten = Some(self.exec.world.entities.add_forgotten());
-            self.exec.state.actors.push(Actor::default());
         }
         for (name, count) in &past.labels {
             self.exec.world.entities.old_label(name, *count);
@@ -92,7 +90,6 @@ impl<'a> Importer<'a> {
     ) -> EntityId {
         let world = &mut *self.exec.world;
         let label = world.entities.old_label(name, serial).numbered(member);
-        self.exec.state.actors.push(Actor::default());
         world.entities.add(self.exec.program, ty, label, world.seed, birth)
     }
 
@@ -208,7 +205,7 @@ impl<'a> Importer<'a> {
         ensure(phases.iter().all(|length| *length >= 0), "a phase takes less than no time")?;
         let own = &self.exec.program.actions[action].phases;
         let reaches: usize = own.iter().map(|phase| phase.reaches.len()).sum();
-        let performance = (values::time(*progress)?, &phases[..], self.values(targets)?.into_vec());
+        let performance = (values::time(*progress)?, &phases[..], self.values(targets)?.to_vec());
         Ok((own.len() == phases.len() && reaches == targets.len()).then_some(performance))
     }
 

@@ -174,7 +174,7 @@ impl<'a> Importer<'a> {
         self.restore_entities(opening)?;
         self.restore_floor(opening)?;
         self.restore_history()?;
-        self.exec.state.signals.listen_for_rules(self.exec.program);
+        self.exec.state.signals.listen_for_rules(self.exec.program, self.exec.world);
         self.restore_lives()?;
         self.restore_facts(opening)?;
         self.exec.world.index_all(self.exec.program);

@@ -1,0 +1,251 @@
+//! Keeps questions about a long history as quick as those about a short one.
+//!
+//! What anybody knows of an occurrence is *settled* once the instant of its end has passed. A digest goes through
+//! each settled occurrence once, and keeps the few that can decide a question. Digests change no answer.
+
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::Eval;
+use super::patterns::{Match, TermValues};
+use crate::ir::{EventId, Pattern};
+use crate::world::occurrences::{Bucket, Filter};
+use crate::world::{Cause, Mind, OccurrenceId, Outcome, Stamp, Status, Value};
+
+/// Up to this many occurrences are simply gone through.
+pub(super) const SHORT_HISTORY: usize = 16;
+/// When the walks of `caused` have noted this many links in all, they start again.
+const MAX_NOTED_LINKS: usize = 4_000_000;
+
+/// A pattern as one mind asks it. Each term is its value's ordinal.
+type Asking = (Option<Mind>, EventId, SmallVec<[Option<i64>; 3]>);
+
+#[derive(Clone, Default)]
+pub(in crate::world) struct Digests {
+    patterns: RefCell<FxHashMap<(Asking, Filter), Digest>>,
+    chains: RefCell<Chains>,
+}
+
+#[derive(Clone, Default)]
+struct Digest {
+    /// How many of the bucket's ends it has taken in.
+    taken: usize,
+    done: usize,
+    /// The last requested match in each status.
+    last: [Option<OccurrenceId>; 5],
+    last_begun: Option<(Stamp, OccurrenceId)>,
+    last_ended: Option<(Stamp, OccurrenceId)>,
+    last_done: Option<(Stamp, OccurrenceId)>,
+}
+
+#[derive(Clone, Default)]
+struct Chains {
+    walks: FxHashMap<(Asking, Asking, Filter), Walk>,
+    links: usize,
+}
+
+/// How far back the causes of a pattern's settled matches have been followed.
+#[derive(Clone, Default)]
+struct Walk {
+    taken: usize,
+    is_found: bool,
+    /// No settled match of the cause is one of these, or behind one, except through the frontier.
+    cleared: FxHashSet<Cause>,
+    /// The unsettled occurrences at which it stopped.
+    frontier: Vec<OccurrenceId>,
+}
+
+/// The occurrences that can decide a question.
+pub(super) struct Shortlist {
+    /// In the order of their requests.
+    pub ids: Vec<OccurrenceId>,
+    /// How many more matches are done.
+    pub others_done: usize,
+}
+
+impl Digest {
+    fn take(&mut self, it: Match, begun: Stamp) {
+        self.done += usize::from(it.status == Status::Done);
+        let last = &mut self.last[it.status as usize];
+        *last = Some(it.id).max(*last);
+        let end = Some((it.since, it.id));
+        self.last_begun = self.last_begun.max((begun <= it.as_of).then_some((begun, it.id)));
+        self.last_ended = self.last_ended.max(end.filter(|_| !it.status.is_live()));
+        self.last_done = self.last_done.max(end.filter(|_| it.status == Status::Done));
+    }
+
+    fn deciders(&self) -> Vec<OccurrenceId> {
+        let latest = [self.last_begun, self.last_ended, self.last_done];
+        let latest = latest.into_iter().flatten().map(|(_, id)| id);
+        let mut ids: Vec<_> = self.last.into_iter().flatten().chain(latest).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids
+    }
+}
+
+impl Eval<'_> {
+    /// `None` where a digest cannot serve. A horizon keeps history short, and unsettles it.
+    fn asking(&self, event: EventId, terms: &TermValues) -> Option<Asking> {
+        if self.at != self.world.stamp || self.world.horizon.is_some() {
+            return None;
+        }
+        let ordinal =
+            |term: &Option<Value>| term.as_ref().map_or(Some(None), |it| it.ordinal().map(Some));
+        Some((self.mind, event, terms.iter().map(ordinal).collect::<Option<_>>()?))
+    }
+
+    fn is_settled(&self, id: OccurrenceId) -> bool {
+        self.world.occurrences[id].ended < Stamp::start_of(self.world.now())
+    }
+
+    /// How many of a bucket's ends are settled, and all its occurrences that are not among those.
+    fn split(&self, bucket: &Bucket) -> (usize, Vec<OccurrenceId>) {
+        let settled = bucket.ended.partition_point(|&id| self.is_settled(id));
+        let rest = bucket.ended[settled..].iter().chain(&bucket.live).chain(&bucket.left);
+        (settled, rest.copied().collect())
+    }
+
+    pub(super) fn shortlist(&mut self, event: EventId, terms: &TermValues) -> Option<Shortlist> {
+        let (filter, bucket) = self.bucket(event, terms)?;
+        let (key, world) = ((self.asking(event, terms)?, filter), self.world);
+        let (settled, mut ids) = self.split(bucket);
+        let mut digests = world.digests.patterns.borrow_mut();
+        let digest = digests.entry(key).or_default();
+        for &id in &bucket.ended[std::mem::replace(&mut digest.taken, settled)..settled] {
+            if let Some(found) = self.known_match(id, terms) {
+                digest.take(found, world.occurrences[id].begun);
+            }
+        }
+        let deciders = digest.deciders();
+        let is_done = |id: &&OccurrenceId| {
+            self.known_match(**id, terms).is_some_and(|it| it.status == Status::Done)
+        };
+        let others_done = digest.done - deciders.iter().filter(is_done).count();
+        ids.extend(deciders);
+        ids.sort_unstable();
+        Some(Shortlist { ids, others_done })
+    }
+
+    pub(super) fn caused(&mut self, patterns: &[Pattern; 2]) -> Outcome<bool> {
+        let [cause, effect] = patterns.each_ref().map(|pattern| pattern.event);
+        let (cause_terms, terms) =
+            (self.terms(&patterns[0].terms)?, self.terms(&patterns[1].terms)?);
+        let Some((filter, effects)) =
+            self.bucket(effect, &terms).filter(|_| self.bucket(cause, &cause_terms).is_some())
+        else {
+            return Ok(false);
+        };
+        let sought = (cause, &cause_terms);
+        let key = self.asking(cause, &cause_terms).zip(self.asking(effect, &terms));
+        let Some((of_cause, of_effect)) = key.filter(|_| effects.all.len() > SHORT_HISTORY) else {
+            let pending = self.causes_of_matches(&effects.all, &terms);
+            return Ok(self.leads_back(pending, sought, &FxHashSet::default()));
+        };
+        let mut chains = self.world.digests.chains.borrow_mut();
+        if chains.links > MAX_NOTED_LINKS {
+            *chains = Chains::default();
+        }
+        let Chains { walks, links } = &mut *chains;
+        let walk = walks.entry((of_cause, of_effect, filter)).or_default();
+        let (settled, unsettled) = self.split(effects);
+        if !walk.is_found {
+            let fresh = &effects.ended[std::mem::replace(&mut walk.taken, settled)..settled];
+            let (pending, before) = (self.causes_of_matches(fresh, &terms), walk.cleared.len());
+            self.walk_on(walk, pending, sought);
+            *links += walk.cleared.len() - before;
+        }
+        if walk.is_found {
+            return Ok(true);
+        }
+        let mut pending = self.causes_of_matches(&unsettled, &terms);
+        pending.extend(walk.frontier.iter().map(|&id| Cause::Occurrence(id)));
+        Ok(self.leads_back(pending, sought, &walk.cleared))
+    }
+
+    fn causes_of_matches(&mut self, ids: &[OccurrenceId], terms: &TermValues) -> Vec<Cause> {
+        let log = &self.world.occurrences;
+        let matches = ids.iter().filter(|&&id| self.known_match(id, terms).is_some());
+        matches.map(|&id| log[id].cause).collect()
+    }
+
+    fn is_sought(&mut self, id: OccurrenceId, (event, terms): (EventId, &TermValues)) -> bool {
+        self.world.occurrences[id].event == event && self.known_match(id, terms).is_some()
+    }
+
+    /// Follows settled links back from these causes, and from the frontier.
+    fn walk_on(
+        &mut self,
+        walk: &mut Walk,
+        mut pending: Vec<Cause>,
+        sought: (EventId, &TermValues),
+    ) {
+        pending.extend(walk.frontier.drain(..).map(Cause::Occurrence));
+        while let Some(cause) = pending.pop().filter(|_| !walk.is_found) {
+            match cause {
+                Cause::Occurrence(id) if !self.is_settled(id) => walk.frontier.push(id),
+                _ if !walk.cleared.insert(cause) => {}
+                Cause::Occurrence(id) if self.is_sought(id, sought) => walk.is_found = true,
+                _ => pending.extend(self.world.causes_behind(cause)),
+            }
+        }
+        walk.frontier.sort_unstable();
+        walk.frontier.dedup();
+    }
+
+    /// Only a settled match ends the search, so that what is watched never depends on a digest.
+    fn leads_back(
+        &mut self,
+        mut pending: Vec<Cause>,
+        sought: (EventId, &TermValues),
+        cleared: &FxHashSet<Cause>,
+    ) -> bool {
+        let (mut seen, mut is_found, wake) = (FxHashSet::default(), false, self.wake);
+        while let Some(cause) = pending.pop() {
+            match cause {
+                _ if cleared.contains(&cause) || !seen.insert(cause) => continue,
+                Cause::Occurrence(id) if self.world.is_forgotten(id) => continue,
+                Cause::Occurrence(id) if self.is_sought(id, sought) => {
+                    is_found = true;
+                    if self.is_settled(id) && self.world.horizon.is_none() {
+                        self.wake = wake;
+                        break;
+                    }
+                }
+                _ => {}
+            }
+            pending.extend(self.world.causes_behind(cause));
+        }
+        is_found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use crate::{Options, Run, Scenario};
+
+    /// Under a horizon every question goes through the history itself.
+    #[test]
+    fn digests_change_no_answer() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scenarios/semantics/long_history.evt");
+        let scenario = Scenario::open(path).unwrap();
+        let play = |options: Options| {
+            let mut run = Run::start(&scenario, &options).unwrap();
+            run.advance(Duration::from_secs(200)).unwrap();
+            let trace: Vec<String> = run.drain_records().map(|record| record.json()).collect();
+            let digests = &run.core.world.digests;
+            (trace, digests.patterns.borrow().len().min(digests.chains.borrow().walks.len()))
+        };
+        for seed in 0..3 {
+            let (digested, kept) = play(Options::new().seed(seed));
+            let (scanned, none) = play(Options::new().seed(seed).keep(Duration::from_secs(3_600)));
+            assert!(kept > 0 && none == 0);
+            assert_eq!(digested.iter().zip(&scanned).find(|(a, b)| a != b), None);
+            assert_eq!(digested.len(), scanned.len());
+        }
+    }
+}
