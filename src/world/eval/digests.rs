@@ -231,7 +231,8 @@ mod tests {
     /// Under a horizon every question goes through the history itself.
     #[test]
     fn digests_change_no_answer() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scenarios/semantics/long_history.evt");
+        let path =
+            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scenarios/semantics/long_history.evt");
         let scenario = Scenario::open(path).unwrap();
         let play = |options: Options| {
             let mut run = Run::start(&scenario, &options).unwrap();
