@@ -29,6 +29,7 @@
 // Much of the engine serves only the command.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "cli")]
 mod animate;
 mod api;
 #[cfg(feature = "cli")]
@@ -43,6 +44,7 @@ mod exec;
 mod explain;
 #[cfg(feature = "cli")]
 mod explore;
+#[cfg(feature = "cli")]
 mod export;
 mod fcm;
 #[cfg(any(feature = "ffi", test))]
@@ -54,11 +56,13 @@ mod lang;
 mod ledger;
 #[cfg(feature = "cli")]
 mod lsp;
+#[cfg(feature = "cli")]
 mod markup;
 mod pddl;
 mod plan;
 mod portable;
 mod pose;
+#[cfg(feature = "cli")]
 mod repl;
 mod save;
 #[cfg(feature = "cli")]
@@ -67,6 +71,7 @@ mod source;
 mod space;
 mod stack;
 mod syntax;
+#[cfg(feature = "cli")]
 mod testing;
 mod trace;
 mod world;

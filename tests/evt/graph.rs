@@ -62,7 +62,7 @@ fn an_authors_text_stays_text() {
         fcm m() { input a = if note() == "</text>&lt;\\N\"" then 1 else 0 }"#,
     );
     let svg = sandbox.evt("graph main.evt --of m --format svg").exits(0).stdout;
-    assert!(svg.contains(r#""&lt;/text&gt;&amp;lt;\\N\"""#), "{svg}");
+    assert!(svg.contains(r"&quot;&lt;/text&gt;&amp;lt;\\N\&quot;&quot;"), "{svg}");
     sandbox.evt("graph main.evt --of m").prints(r#"\"</text>&amp;lt;\\\\N\\\"\""#);
 }
 
