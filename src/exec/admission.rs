@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::Exec;
 use super::casting::{Brief, Casting};
 use super::holds::Access;
-use super::live::{LiveKey, Rank};
+use super::live::{Asker, LiveKey, Rank};
 use super::reasons::Reason;
 use super::signals::{Channels, Watcher};
 use crate::ir::{Domain, IdVec, Mask, Program, RoleKind, TypeId};
@@ -37,6 +37,8 @@ pub(super) struct Queues {
     attempts: BinaryHeap<Reverse<(Rank, Attempt)>>,
     parked: BTreeMap<(Blocker, Rank), LiveKey>,
     pool_sizes: IdVec<TypeId, usize>,
+    /// Whether anything has ever waited for a pool that the type belongs to.
+    is_pooled: IdVec<TypeId, bool>,
 }
 
 /// The cast that an occurrence could have now, before its open roles are filled.
@@ -49,6 +51,7 @@ struct Muster {
 impl Queues {
     pub fn prepare(&mut self, program: &Program) {
         self.pool_sizes = program.types.iter().map(|_| 0).collect();
+        self.is_pooled = program.types.iter().map(|_| false).collect();
     }
 
     #[inline(never)]
@@ -84,11 +87,18 @@ impl Exec<'_> {
         }
     }
 
+    #[inline]
     fn next_waiter(&self, entity: EntityId, from: Bound<Rank>) -> Option<(Rank, LiveKey)> {
         let queues = &self.state.queues;
-        if queues.parked.is_empty() {
-            return None;
-        }
+        let is_awaited = !queues.parked.is_empty()
+            && (queues.is_pooled[self.world.entities[entity].ty]
+                || self.state.actors[entity].waiters > 0);
+        is_awaited.then(|| self.find_waiter(entity, from)).flatten()
+    }
+
+    #[inline(never)]
+    fn find_waiter(&self, entity: EntityId, from: Bound<Rank>) -> Option<(Rank, LiveKey)> {
+        let queues = &self.state.queues;
         let has_own = self.state.actors[entity].waiters > 0;
         let mut next = has_own.then(|| queues.first_on(Blocker::Entity(entity), from)).flatten();
         for ty in self.program.lineage(self.world.entities[entity].ty) {
@@ -154,10 +164,10 @@ impl Exec<'_> {
         live.is_candidate = false;
         let (open, parent, chain, is_blocked) =
             (live.open, live.parent, live.chain.at(self.world.now()), live.is_blocked);
-        let status = self.status(key);
+        let (asker, status) = (live.asker, Some(self.world.occurrences[live.id].status));
         let is_held_back = parent.is_some_and(|parent| {
             self.status(parent) != Some(Status::Running) || self.is_returning(parent)
-        }) || matches!(self.state.lives[key].asker, super::live::Asker::Step(thread) if self.awaits_turn(thread));
+        }) || matches!(asker, Asker::Step(thread) if self.awaits_turn(thread));
         if is_held_back
             || status == Some(Status::Running)
             || (status == Some(Status::Suspended) && is_blocked)
@@ -201,6 +211,9 @@ impl Exec<'_> {
                 _ => None,
             };
             let members = &muster.roles[position];
+            if let Value::None = members {
+                continue;
+            }
             let Some((entity, first_holder)) = members.entities().find_map(holder) else {
                 continue;
             };
@@ -303,7 +316,15 @@ impl Exec<'_> {
     fn waiters_on(&mut self, blocker: Blocker) -> &mut usize {
         match blocker {
             Blocker::Entity(entity) => &mut self.state.actors[entity].waiters,
-            Blocker::Pool(ty) => &mut self.state.queues.pool_sizes[ty],
+            Blocker::Pool(pool) => {
+                let queues = &mut self.state.queues;
+                if !queues.is_pooled[pool] {
+                    let members =
+                        self.program.types.ids().filter(|&ty| self.program.is_a(ty, pool));
+                    members.for_each(|ty| queues.is_pooled[ty] = true);
+                }
+                &mut queues.pool_sizes[pool]
+            }
         }
     }
 

@@ -10,9 +10,9 @@ use smallvec::SmallVec;
 use super::Exec;
 use super::conditions::{empty_roles, meets};
 use super::holds::{Access, Claim};
-use super::live::viewer;
+use super::live::{LiveKey, viewer};
 use super::reasons::Reason;
-use crate::ir::{Domain, Event, Mask, Requirement, RequirementKind, RoleKind, Time};
+use crate::ir::{Domain, Event, Mask, Requirement, RequirementKind, RoleKind, Time, Type, TypeId};
 use crate::source::{Code, Diagnostic};
 use crate::world::{Dice, EntityId, Frame, Outcome, Status, Value, value_in};
 
@@ -85,6 +85,15 @@ impl<'a> Exec<'a> {
                 Leniency::NamedBans => search.met_ban,
                 Leniency::Busy => search.busy_role.is_some(),
             };
+            if let Some(role) = search.busy_role.filter(|_| leniency == Leniency::Busy)
+                && search.event.requirements.is_empty()
+                && search.event.rulings.is_empty()
+                && brief.open == 1 << role
+                && search.order.len() == 1
+            {
+                // Nothing but being busy can rule anybody out.
+                return Ok(Casting::Busy(role));
+            }
             search.leniency = leniency;
             if is_worth_it && search.fill(0)? {
                 return Ok(match (search.best, search.busy_role) {
@@ -108,7 +117,7 @@ impl<'a> Exec<'a> {
     /// When somebody may come to qualify by time or by walking, with no signal to say so.
     pub(super) fn next_qualification(
         &self,
-        key: super::live::LiveKey,
+        key: LiveKey,
         mut roles: Frame,
     ) -> Outcome<Option<Time>> {
         let (event, open) = (self.event_of(key), self.state.lives[key].open);
@@ -151,9 +160,15 @@ impl<'s, 'a> Search<'s, 'a> {
         };
         let mut order = SmallVec::<[usize; 4]>::new();
         (0..event.roles.len()).filter(is_needed).for_each(|role| order.push(role));
-        order.sort_by_key(|role| {
-            event.preferences.iter().position(|it| it.roles & 1 << role != 0).unwrap_or(usize::MAX)
-        });
+        if !event.preferences.is_empty() {
+            order.sort_by_key(|role| {
+                event
+                    .preferences
+                    .iter()
+                    .position(|it| it.roles & 1 << role != 0)
+                    .unwrap_or(usize::MAX)
+            });
+        }
         let count = exec.world.occurrences.traits[brief.claim.event].begun;
         let named =
             roles.iter().find_map(Value::entity).map(|entity| exec.world.entities[entity].dice);
@@ -242,8 +257,17 @@ impl<'s, 'a> Search<'s, 'a> {
         let members = std::mem::take(&mut self.roles[role]);
         let (mut has_engaged, mut is_stopped) = (false, false);
         let order = shuffled(candidates.len(), self.dice.with(role as u64));
+        let owners = self.own_lineage(role);
         'passes: for cost in [0, 1] {
             for position in order.clone() {
+                // In a busy pool most things are taken, and only the first of those teaches anything.
+                if let Some(own) = owners.as_deref().filter(|_| self.busy_role.is_some())
+                    && let Some(owner) = exec.state.actors[candidates[position]].holders.last()
+                    && !own.contains(owner)
+                {
+                    self.tries += 1;
+                    continue;
+                }
                 let candidate = value_in(domain, candidates[position]);
                 let Some(own_cost) = self.cost_of(role, &candidate, &members)? else { continue };
                 has_engaged |= own_cost > 0;
@@ -272,8 +296,23 @@ impl<'s, 'a> Search<'s, 'a> {
         Ok(())
     }
 
+    /// For a role that contends for things now, the occurrences whose things are also this one's.
+    fn own_lineage(&self, role: usize) -> Option<SmallVec<[LiveKey; 4]>> {
+        let (exec, declared) = (self.exec, &self.event.roles[role]);
+        let is_contended = declared.kind == RoleKind::Exclusive
+            && self.brief.booking.is_none()
+            && self.leniency != Leniency::Busy
+            && matches!(declared.ty, Type::Entity(ty) if ty != TypeId::ENTITY && !exec.program.is_a(ty, TypeId::AGENT));
+        let (mut lineage, mut next) = (is_contended.then(SmallVec::new)?, self.brief.claim.key);
+        while let Some(key) = next {
+            lineage.push(key);
+            next = exec.state.lives.get(key).and_then(|live| live.parent);
+        }
+        Some(lineage)
+    }
+
     /// 0 for one who is free, 1 for one who is in something else, and `None` for one who cannot be had.
-    #[inline]
+    #[inline(never)]
     fn cost_of(
         &mut self,
         role: usize,
@@ -295,7 +334,6 @@ impl<'s, 'a> Search<'s, 'a> {
         } else {
             exec.role_access(&self.brief.claim, declared, entity)
         };
-        // Most candidates are busy, and only the first of those teaches anything.
         if matches!(access, Access::Busy(_)) && self.busy_role.is_some() {
             return Ok(None);
         }

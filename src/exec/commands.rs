@@ -12,7 +12,6 @@ use crate::world::{Outcome, Value, set_slot};
 impl Exec<'_> {
     /// The thread may have ended by the time that this returns.
     pub(super) fn command(&mut self, key: ThreadKey, command: &Command, span: Span) -> Outcome {
-        let (author, owner) = (self.author(key), self.state.threads[key].owner());
         match command {
             Command::Let(slot, value) => {
                 let mut eval = self.eval(key);
@@ -22,7 +21,7 @@ impl Exec<'_> {
             Command::Set(changes) => {
                 let mut updates = Vec::with_capacity(changes.len());
                 self.eval(key).updates(changes, &mut updates)?;
-                self.land(updates, author)?;
+                self.land(updates, self.author(key))?;
             }
             Command::Start(request) => self.start(key, request)?,
             Command::Cancel(pattern) => {
@@ -40,11 +39,12 @@ impl Exec<'_> {
                     .map(|count| self.eval(key).really(|eval| eval.value(count)))
                     .transpose()?;
                 let mut frame = std::mem::take(&mut self.state.threads[key].frame);
-                let made = self.spawn(population, count, &mut frame, author)?;
+                let made = self.spawn(population, count, &mut frame, self.author(key))?;
                 set_slot(&mut frame, *slot, made);
                 self.state.threads[key].frame = frame;
             }
             Command::Remove(value) => {
+                let (author, owner) = (self.author(key), self.state.threads[key].owner());
                 for entity in self.eval(key).value(value)?.entities() {
                     self.remove(entity, owner, author)?;
                 }
@@ -52,7 +52,7 @@ impl Exec<'_> {
             Command::Record(measure, value) => {
                 let value = self.eval(key).value(value)?;
                 self.state.measures[*measure].extend(value.number());
-                self.trace_measure(*measure, &value, author);
+                self.trace_measure(*measure, &value, self.author(key));
             }
             Command::Say { speaker, text } => self.say(key, speaker, text)?,
             Command::Tell { speaker, listener, news } => {

@@ -100,19 +100,24 @@ impl Exec<'_> {
         inner.is_some()
     }
 
+    #[inline]
     fn conflicts(&self, claim: &Claim, holder: LiveKey) -> bool {
         // A phenomenon or a net may stand between an event and its sub-events, which then rank apart.
         let is_kin = |own: LiveKey| self.is_inside(own, holder) || self.is_inside(holder, own);
         let holder = &self.state.lives[holder];
-        let is_shared = self.program.events[claim.event].alongside
-            || self.program.events[holder.event].alongside;
-        holder.family != claim.rank.family && !is_shared && !claim.key.is_some_and(is_kin)
+        let is_alongside = |event| self.program.events[event].alongside;
+        holder.family != claim.rank.family
+            && !is_alongside(claim.event)
+            && !is_alongside(holder.event)
+            && !claim.key.is_some_and(is_kin)
     }
 
     fn cast_where(&self, key: LiveKey, is_wanted: impl Fn(&Role, bool) -> bool) -> Cast {
-        let (mut cast, values) =
-            (Cast::new(), &self.world.occurrences[self.state.lives[key].id].roles);
-        for (role, value) in self.event_of(key).roles.iter().zip(values) {
+        let (mut cast, occurrence) =
+            (Cast::new(), &self.world.occurrences[self.state.lives[key].id]);
+        for (role, value) in
+            self.program.events[occurrence.event].roles.iter().zip(&occurrence.roles)
+        {
             for entity in value.entities() {
                 if is_wanted(role, self.world.entities[entity].is_agent) {
                     cast.push(entity);

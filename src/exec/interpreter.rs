@@ -79,6 +79,7 @@ impl Exec<'_> {
         }
     }
 
+    #[inline(never)]
     fn execute_block(&mut self, key: ThreadKey, op: &Op, span: Span) -> Outcome {
         let body = self.state.threads[key].pc;
         match op {

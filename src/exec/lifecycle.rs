@@ -2,7 +2,7 @@
 
 use super::Exec;
 use super::holds::Claim;
-use super::live::{Asker, Clock, LiveKey, viewer};
+use super::live::{Asker, Clock, Live, LiveKey, viewer};
 use super::reasons::Reason;
 use super::signals::Watcher;
 use super::threads::{Source, Thread, Wait};
@@ -81,6 +81,18 @@ impl Exec<'_> {
 
     /// Starts all that goes with running: whenever an occurrence begins, resumes or changes its cast.
     pub(super) fn show_itself(&mut self, key: LiveKey) -> Outcome {
+        let Some(event) = self.state.lives.get(key).map(|live| &self.program.events[live.event])
+        else {
+            return Ok(());
+        };
+        if !event.promotes.is_empty() || !event.during.is_empty() {
+            self.promote_and_lay(key)?;
+        }
+        self.watch_conditions(key)?;
+        self.open_to_witnesses(key)
+    }
+
+    fn promote_and_lay(&mut self, key: LiveKey) -> Outcome {
         let (event, Some(author)) = (self.event_of(key), self.author_of(key)) else {
             return Ok(());
         };
@@ -99,8 +111,7 @@ impl Exec<'_> {
                 self.state.lives[key].layers.extend(layer);
             }
         }
-        self.watch_conditions(key)?;
-        self.open_to_witnesses(key)
+        Ok(())
     }
 
     pub(super) fn lift_layers(&mut self, key: LiveKey) -> Outcome {
@@ -253,12 +264,14 @@ impl Exec<'_> {
         self.unbook(key);
         self.close_to_witnesses(key);
         self.let_go(key, &self.cast_of(key));
-        let Some(live) = self.state.lives.remove(key) else { return Asker::Nobody };
-        if let Some(parent) = live.parent.and_then(|parent| self.state.lives.get_mut(parent))
+        let Some(Live { parent, asker, .. }) = self.state.lives.remove(key) else {
+            return Asker::Nobody;
+        };
+        if let Some(parent) = parent.and_then(|parent| self.state.lives.get_mut(parent))
             && let Some(position) = parent.children.iter().position(|child| *child == key)
         {
             parent.children.remove(position);
         }
-        live.asker
+        asker
     }
 }

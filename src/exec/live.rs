@@ -305,9 +305,11 @@ impl<'a> Exec<'a> {
         self.world.occurrences[self.state.lives[key].id].roles[..].into()
     }
 
+    #[inline]
     pub(super) fn rank(&self, key: LiveKey) -> Rank {
         let live = &self.state.lives[key];
-        let is_under_way = live.is_under_way || self.status(key) == Some(Status::Running);
+        let is_under_way =
+            live.is_under_way || self.world.occurrences[live.id].status == Status::Running;
         Rank::new(live.priority, !is_under_way, live.family, live.id)
     }
 

@@ -166,6 +166,7 @@ impl<'a> Exec<'a> {
         self.program.scripts[thread.script?].instructions.get(thread.pc.checked_sub(1)?)
     }
 
+    #[inline]
     pub(super) fn set_wait(&mut self, key: ThreadKey, wait: Wait) -> Wait {
         let thread = &mut self.state.threads[key];
         let keeps = wait.keeps_cast();
@@ -260,6 +261,11 @@ impl<'a> Exec<'a> {
                 self.trace_setback(key, "falls back", &Reason::OutOfTime);
                 self.state.threads[key].pc = otherwise;
                 self.release(key, &Reason::OutOfTime)
+            }
+            Wait::Sleeping(_) => {
+                self.set_wait(key, Wait::Ready);
+                self.state.ready.push_back(key);
+                Ok(())
             }
             _ => self.release(key, &Reason::Cancelled),
         }

@@ -181,7 +181,17 @@ impl<'a> Eval<'a> {
         /// Going through this many costs less than asking an index.
         const FEW: usize = 4;
         let (notes, mut best) = (self.notes.take(), None);
-        for shortcut in shortcuts.iter().filter(|shortcut| shortcut.needs & !bound == 0) {
+        let usable = shortcuts.iter().filter(|shortcut| shortcut.needs & !bound == 0);
+        // A list's length is known before it is read, so a short one is sought before any long one is taken.
+        let lists = usable.clone().filter(|it| !matches!(it.index, Lookup::Space(..)));
+        let mut short = if lists.clone().count() > 1 { 8 * FEW } else { limit };
+        while short < limit {
+            match lists.clone().find_map(|shortcut| self.look_up(shortcut, short)) {
+                Some(_) => limit = short,
+                None => short *= 8,
+            }
+        }
+        for shortcut in usable {
             if limit > FEW
                 && let Some(mut found) = self.look_up(shortcut, limit)
             {
