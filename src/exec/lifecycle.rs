@@ -47,6 +47,9 @@ impl Exec<'_> {
             self.breach_bans(key, &roles)?;
         }
         let (viewer, dice) = (viewer(event, &roles), self.dice_for(event, &roles));
+        if viewer.is_none() {
+            self.note_stream(dice, &roles[..event.roles.len()]);
+        }
         let body = Thread {
             frame: roles,
             viewer,

@@ -96,6 +96,7 @@ struct State {
     walls: setup::Walls,
     fresh_defaults: population::FreshDefaults,
     streams: Streams,
+    stream_owners: sweeping::StreamOwners,
     measures: IdVec<MeasureId, Vec<f64>>,
     failures: FxHashMap<OccurrenceId, reasons::Reason>,
     journal: journal::Journal,

@@ -331,6 +331,7 @@ impl Exec<'_> {
             Reaction::Run(script) => {
                 self.trace_firing(rule, &frame, cause);
                 let dice = self.dice_of(self.state.triggers[id].dice, &frame);
+                self.note_stream(dice, &frame);
                 self.start_thread(Thread {
                     frame,
                     cause,

@@ -1,10 +1,13 @@
 //! Tells the world what is still in use as it forgets, and then forgets the same things.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Exec;
 use super::threads::Wait;
-use crate::world::{EntityId, Keepsakes};
+use crate::world::{Dice, EntityId, Keepsakes, Value};
+
+/// For the stream of a rule's binding or of a phenomenon, an entity without which it is never drawn from again.
+pub(super) type StreamOwners = FxHashMap<Dice, EntityId>;
 
 impl Exec<'_> {
     pub(super) fn sweep(&mut self) {
@@ -29,6 +32,18 @@ impl Exec<'_> {
         state.pursuits.maintained.retain(|&id, _| has_entity(id));
         state.live_of.retain(|id| world.occurrences[id].status.is_live());
         state.failures.retain(|&id, _| world.occurrences.get(id).is_some());
+        for (dice, _) in state.stream_owners.extract_if(|_, owner| !has_entity(*owner)) {
+            state.streams.forget(dice);
+        }
+    }
+
+    /// Lets a sweep free the stream that these values name. The newest of them is the likeliest to go.
+    pub(super) fn note_stream(&mut self, dice: Dice, values: &[Value]) {
+        if self.world.horizon.is_some()
+            && let Some(owner) = values.iter().filter_map(Value::entity).max()
+        {
+            self.state.stream_owners.insert(dice, owner);
+        }
     }
 
     fn in_use(&self) -> Keepsakes {
@@ -103,6 +118,18 @@ mod tests {
         let (whole, kept) =
             (trace(Options::new()), trace(Options::new().keep(Duration::from_secs(5))));
         assert!(whole.0 == kept.0 && kept.1 < whole.1);
+    }
+
+    #[test]
+    fn the_streams_of_those_who_have_gone_are_freed() {
+        let source = "type Visitor: Agent
+            phenomenon linger(v: Visitor) { takes uniform(1s, 9s) }
+            cause stay(v: Visitor) { when true; do { wait uniform(1s, 9s); linger(v); remove v } }
+            cause come() { every 2s; do { spawn v: Visitor } }";
+        let scenario = Scenario::compile(source).unwrap();
+        let mut run = Run::start(&scenario, &Options::new().keep(MINUTE)).unwrap();
+        run.advance(30 * MINUTE).unwrap();
+        assert!(run.core.world.entities.count() == 900 && run.core.state.streams.0.len() < 300);
     }
 
     #[test]

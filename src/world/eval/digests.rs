@@ -9,10 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Eval;
-use super::patterns::{Match, TermValues};
-use crate::ir::{EventId, Pattern};
+use super::patterns::{Match, TermValues, matches_all};
+use crate::ir::{EventId, NormId, Pattern};
 use crate::world::occurrences::{Bucket, Filter};
-use crate::world::{Cause, Mind, OccurrenceId, Outcome, Stamp, Status, Value};
+use crate::world::{Cause, EntityId, Mind, OccurrenceId, Outcome, Stamp, Status, Value};
 
 /// Up to this many occurrences are simply gone through.
 pub(super) const SHORT_HISTORY: usize = 16;
@@ -26,6 +26,14 @@ type Asking = (Option<Mind>, EventId, SmallVec<[Option<i64>; 3]>);
 pub(in crate::world) struct Digests {
     patterns: RefCell<FxHashMap<(Asking, Filter), Digest>>,
     chains: RefCell<Chains>,
+    breaches: RefCell<FxHashMap<NormId, Breaches>>,
+}
+
+/// The positions of a norm's breaches, by each of their entities.
+#[derive(Clone, Default)]
+struct Breaches {
+    taken: usize,
+    by_variable: FxHashMap<(usize, EntityId), Vec<usize>>,
 }
 
 #[derive(Clone, Default)]
@@ -127,6 +135,28 @@ impl Eval<'_> {
         ids.extend(deciders);
         ids.sort_unstable();
         Some(Shortlist { ids, others_done })
+    }
+
+    /// The latest breach that matches, unless that has to be sought among them all.
+    pub(super) fn indexed_breach(&self, norm: NormId, terms: &TermValues) -> Option<Option<usize>> {
+        let all = &self.world.breaches[norm];
+        if all.len() <= SHORT_HISTORY || self.world.horizon.is_some() {
+            return None;
+        }
+        let mut indexes = self.world.digests.breaches.borrow_mut();
+        let index = indexes.entry(norm).or_default();
+        for position in std::mem::replace(&mut index.taken, all.len())..all.len() {
+            for (variable, value) in all[position].args.iter().enumerate() {
+                for entity in value.entities() {
+                    index.by_variable.entry((variable, entity)).or_default().push(position);
+                }
+            }
+        }
+        let given =
+            terms.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?.entity()?)));
+        let lists = given.map(|key| index.by_variable.get(&key).map_or(&[][..], Vec::as_slice));
+        let is_match = |&it: &usize| all[it].stamp <= self.at && matches_all(terms, &all[it].args);
+        Some(lists.min_by_key(|list| list.len())?.iter().copied().rfind(is_match))
     }
 
     pub(super) fn caused(&mut self, patterns: &[Pattern; 2]) -> Outcome<bool> {

@@ -238,7 +238,11 @@ impl<'a> Eval<'a> {
         };
         let is_kept =
             |breach: &&Happening| forgotten_at(breach).is_none_or(|time| time > world.now());
-        let found = self.latest(world.breaches[norm].iter().filter(is_kept), &terms);
+        let candidates = match self.indexed_breach(norm, &terms) {
+            Some(found) => found.map_or(&[][..], |at| &world.breaches[norm][at..=at]),
+            None => &world.breaches[norm],
+        };
+        let found = self.latest(candidates.iter().filter(is_kept), &terms);
         self.wake_at(found.and_then(forgotten_at));
         Ok(found.is_some())
     }
