@@ -205,7 +205,8 @@ impl Reader<'_> {
 
     /// A belief also changes when its subject comes into sight.
     fn read_sight(&mut self, subject: ReadArg, viewers: &[ReadArg]) {
-        let is_about_itself = viewers == [subject] && subject != ReadArg::Any;
+        let is_about_itself =
+            viewers == [subject] && !matches!(subject, ReadArg::Any | ReadArg::Attribute(..));
         if viewers.is_empty() || is_about_itself {
             return;
         }
@@ -220,6 +221,13 @@ impl Reader<'_> {
             (ExprKind::Apply(Function::Narrow(_), args), _) => self.arg(&args[0]),
             (ExprKind::Slot(slot), Type::Entity(_) | Type::Enum(_)) => self.slot(*slot),
             (ExprKind::Named(id), Type::Entity(_)) => ReadArg::Named(*id),
+            (ExprKind::Fact(table, keys), Type::Entity(_)) => match &keys[..] {
+                [key @ Expr { ty: Type::Entity(_), .. }] => match self.arg(key) {
+                    ReadArg::Slot(slot) => ReadArg::Attribute(slot, *table),
+                    _ => ReadArg::Any,
+                },
+                _ => ReadArg::Any,
+            },
             (ExprKind::Apply(Function::Member, args), _) => match (&args[0].kind, &args[1].kind) {
                 (ExprKind::Named(id), &ExprKind::Int(number @ 1..=0xffff_ffff)) => {
                     ReadArg::Member(*id, number as u32 - 1)

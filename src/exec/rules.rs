@@ -13,7 +13,7 @@ use super::Exec;
 use super::agenda::Alarm;
 use super::journal::Heading;
 use super::live::Request;
-use super::signals::{Signal, named_by};
+use super::signals::{Signal, followed_by, named_by};
 use super::threads::{Source, Thread};
 use crate::ir::{
     Binder, ExprKind, Id, Lookup, Mask, Reaction, ReadArg, Rule, RuleId, Shortcut, Time,
@@ -166,22 +166,29 @@ impl Exec<'_> {
             let mut own: SmallVec<[Key; 1]> = smallvec::smallvec![open_seed(&rule.binder)];
             for (arg, value) in rule.reads[read].args.iter().zip(&signal.args) {
                 let is_other = |named| value.entities().all(|it| it != named);
-                match arg {
-                    _ if named_by(*arg, self.world).is_some_and(is_other) => own.clear(),
-                    ReadArg::Slot(slot) if slot.index() < rule.binder.variables.len() => {
-                        let narrowed = |seed: &Key, ordinal| {
-                            let mut seed = seed.clone();
-                            [OPEN, ordinal]
-                                .contains(&std::mem::replace(&mut seed[slot.index()], ordinal))
-                                .then_some(seed)
-                        };
-                        let ordinals = || value.items().iter().filter_map(Value::ordinal);
-                        own = own
-                            .iter()
-                            .flat_map(|seed| ordinals().filter_map(move |it| narrowed(seed, it)))
-                            .collect();
+                let (slot, ordinals): (_, Key) = match (*arg, followed_by(*arg, self.world)) {
+                    (ReadArg::Slot(slot), _) => {
+                        (slot, value.items().iter().filter_map(Value::ordinal).collect())
                     }
-                    _ => {}
+                    (_, Some((slot, table))) => {
+                        let naming = |it| self.world.facts.subjects_naming(table, it);
+                        (slot, value.entities().flat_map(naming).collect())
+                    }
+                    _ if named_by(*arg, self.world).is_some_and(is_other) => {
+                        own.clear();
+                        break;
+                    }
+                    _ => continue,
+                };
+                if slot.index() < rule.binder.variables.len() {
+                    let narrowed = |seed: &Key, ordinal| {
+                        let mut seed = seed.clone();
+                        let before = std::mem::replace(&mut seed[slot.index()], ordinal);
+                        [OPEN, ordinal].contains(&before).then_some(seed)
+                    };
+                    let all =
+                        own.iter().flat_map(|seed| ordinals.iter().map(move |it| (seed, *it)));
+                    own = all.filter_map(|(seed, ordinal)| narrowed(seed, ordinal)).collect();
                 }
             }
             seeds.extend(own.into_iter().map(|seed| (id, seed)));

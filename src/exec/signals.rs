@@ -14,7 +14,7 @@ use super::journal::Heading;
 use super::live::LiveKey;
 use super::pursuits::PursuitKey;
 use super::threads::ThreadKey;
-use crate::ir::{Id, Program, Read, ReadArg, RuleId, Time, Topic, TypeId};
+use crate::ir::{Id, Program, Read, ReadArg, RuleId, Slot, TableId, Time, Topic, TypeId};
 use crate::world::{Cause, EntityId, Frame, Happening, Outcome, Value, World};
 
 /// Something that follows a condition while it waits or runs.
@@ -43,6 +43,8 @@ pub(super) struct Channel {
     /// It counts from 1, and 0 stands for all signals.
     position: u32,
     value: i64,
+    /// With this, the signal's value is that attribute of the entity `value`.
+    attribute: Option<TableId>,
 }
 
 pub(super) type Channels = SmallVec<[Channel; 4]>;
@@ -65,6 +67,8 @@ struct Listeners {
     /// Those that follow one entity, by its position among the signal's arguments.
     named_rules: FxHashMap<(usize, EntityId), Vec<Reader>>,
     watchers: usize,
+    /// The positions at which some watcher has followed an attribute, each with that attribute.
+    attributes: Vec<(usize, TableId)>,
     is_always_heard: bool,
     /// How many signals there have been while somebody heard them.
     changes: u64,
@@ -119,17 +123,27 @@ pub(super) fn named_by(arg: ReadArg, world: &World) -> Option<EntityId> {
     match arg {
         ReadArg::Named(id) => world.named[id].entity(),
         ReadArg::Member(id, position) => world.named[id].items().get(position as usize)?.entity(),
-        ReadArg::Any | ReadArg::Slot(_) => None,
+        ReadArg::Any | ReadArg::Slot(_) | ReadArg::Attribute(..) => None,
+    }
+}
+
+/// The attribute that a read follows, if the facts can say whose it is. They do not hold defaults.
+pub(super) fn followed_by(arg: ReadArg, world: &World) -> Option<(Slot, TableId)> {
+    match arg {
+        ReadArg::Attribute(slot, table) if world.facts.columns[table].is_sparse => {
+            Some((slot, table))
+        }
+        _ => None,
     }
 }
 
 impl Channel {
     pub fn all(topic: Topic) -> Channel {
-        Channel { topic: topic_number(topic) as u32, position: 0, value: 0 }
+        Channel { topic: topic_number(topic) as u32, position: 0, value: 0, attribute: None }
     }
 
     fn at(topic: usize, position: usize, value: i64) -> Channel {
-        Channel { topic: topic as u32, position: position as u32 + 1, value }
+        Channel { topic: topic as u32, position: position as u32 + 1, value, attribute: None }
     }
 
     /// The signals whose first argument is the entity.
@@ -218,7 +232,7 @@ impl Signals {
         }
     }
 
-    fn watchers_of(&self, signal: &Signal, found: &mut Vec<(u64, Watcher)>) {
+    fn watchers_of(&self, signal: &Signal, world: &World, found: &mut Vec<(u64, Watcher)>) {
         let topic = topic_number(signal.topic);
         if self.listeners.get(topic).is_none_or(|listeners| listeners.watchers == 0) {
             return;
@@ -231,6 +245,13 @@ impl Signals {
             .map(|(at, value)| Channel::at(topic, at, value))
             .chain([Channel::all(signal.topic)]);
         channels.for_each(|channel| found.extend(self.tuned.on(channel)));
+        for &(at, table) in &self.listeners[topic].attributes {
+            let entities = signal.args.get(at).into_iter().flat_map(Value::entities);
+            for subject in entities.flat_map(|it| world.facts.subjects_naming(table, it)) {
+                let channel = Channel { attribute: Some(table), ..Channel::at(topic, at, subject) };
+                found.extend(self.tuned.on(channel));
+            }
+        }
     }
 }
 
@@ -265,9 +286,15 @@ impl Exec<'_> {
                 ReadArg::Slot(slot) => Some((at, frame.get(slot.index())?.ordinal()?)),
                 _ => Some((at, named_by(*arg, self.world)?.0.into())),
             });
-            channels.push(known.map_or(Channel::all(read.topic), |(at, value)| {
-                Channel::at(topic_number(read.topic), at, value)
-            }));
+            let topic = topic_number(read.topic);
+            let indirect = |(at, arg): (usize, &ReadArg)| {
+                let (slot, table) = followed_by(*arg, self.world)?;
+                let channel = Channel::at(topic, at, frame.get(slot.index())?.ordinal()?);
+                Some(Channel { attribute: Some(table), ..channel })
+            };
+            let direct = known.map(|(at, value)| Channel::at(topic, at, value));
+            let narrow = direct.or_else(|| read.args.iter().enumerate().find_map(indirect));
+            channels.push(narrow.unwrap_or(Channel::all(read.topic)));
         }
     }
 
@@ -282,7 +309,10 @@ impl Exec<'_> {
         let (serial, signals) = (self.state.next_serial(), &mut self.state.signals);
         for &channel in &channels {
             signals.tuned.add(channel, serial, watcher);
-            signals.listeners_mut(channel.topic as usize).watchers += 1;
+            let listeners = signals.listeners_mut(channel.topic as usize);
+            listeners.watchers += 1;
+            let followed = channel.attribute.map(|table| (channel.position as usize - 1, table));
+            listeners.attributes.extend(followed.filter(|it| !listeners.attributes.contains(it)));
         }
         signals.watches.insert(watcher, Watch { channels, serial, wake: None });
     }
@@ -317,7 +347,7 @@ impl Exec<'_> {
                     continue;
                 }
                 self.seeds_of(&signal, &mut seeds);
-                self.state.signals.watchers_of(&signal, &mut watchers);
+                self.state.signals.watchers_of(&signal, self.world, &mut watchers);
                 self.look_after(&signal);
             }
             for (rule, seed) in seeds {

@@ -24,6 +24,8 @@ pub(crate) enum ReadArg {
     Named(NamedId),
     /// One of a named group, counting from 0.
     Member(NamedId, u32),
+    /// The value of a variable's attribute, as in `a.partner`.
+    Attribute(Slot, TableId),
 }
 
 /// A kind of signal. Each one's comment gives its arguments.

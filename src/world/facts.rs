@@ -285,6 +285,11 @@ impl Facts {
             .map_or(&[], |list| &list.facts)
     }
 
+    /// All whose attribute has been the entity, or been believed to be.
+    pub fn subjects_naming(&self, table: TableId, entity: EntityId) -> impl Iterator<Item = i64> {
+        self.mentioning(table, 1, entity).iter().map(|&fact| self.all[fact].key[0])
+    }
+
     /// The facts whose value is the entity now.
     pub fn referring_to(&self, entity: EntityId) -> Vec<FactId> {
         let lists = self.mentions.get(&entity).into_iter().flatten();

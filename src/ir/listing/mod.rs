@@ -283,6 +283,9 @@ impl Listing<'_> {
             ReadArg::Member(id, position) => {
                 format!("{}[{}]", program.setup.named[*id].name, position + 1)
             }
+            ReadArg::Attribute(slot, table) => {
+                format!("{}.{}", slots(&[*slot]), program.tables[*table].name)
+            }
         };
         let read = |read: &Read| {
             let name = match read.topic {
