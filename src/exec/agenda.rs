@@ -1,11 +1,9 @@
-//! What is due, and when. Nothing is ever taken off the heap early: an alarm that is no longer
+//! What is due, and when. Nothing is ever taken off early: an alarm that is no longer
 //! wanted is known by its serial number, and dropped when it comes up.
-
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use serde::{Deserialize, Serialize};
 
+use super::calendar::{Calendar, Due};
 use super::live::{Clock, LiveKey};
 use super::norms::DutyKey;
 use super::signals::Watcher;
@@ -32,75 +30,21 @@ pub(super) enum Alarm {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Entry {
-    serial: u64,
     /// The length of the chain that set it, if that was in the same instant.
     chain: u32,
     alarm: Alarm,
 }
 
-/// An alarm's time, whether it is a limit, its serial number and its slot, from the highest bits down.
-///
-/// A time limit includes its last instant, so it rings after all else in that.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Ticket(u128);
+/// An alarm's order is its serial number. A time limit includes its last instant, so this puts it after all else.
+const LIMIT: u64 = 1 << 63;
 
-/// The heap holds only tickets, so that it fits in the processor's cache.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Agenda {
-    tickets: BinaryHeap<Reverse<Ticket>>,
-    entries: Vec<Entry>,
-    free_slots: Vec<u32>,
-}
-
-impl Ticket {
-    fn new(time: Time, is_limit: bool, serial: u64, slot: u32) -> Ticket {
-        Ticket(
-            u128::from(time.unsigned_abs()) << 86
-                | u128::from(is_limit) << 85
-                | u128::from(serial) << 32
-                | u128::from(slot),
-        )
-    }
-
-    fn time(self) -> Time {
-        (self.0 >> 86) as Time
-    }
-
-    fn is_limit(self) -> bool {
-        self.0 >> 85 & 1 == 1
-    }
-
-    fn slot(self) -> usize {
-        self.0 as u32 as usize
-    }
-}
+pub(super) struct Agenda(Calendar<Entry>);
 
 impl Agenda {
-    fn push(&mut self, time: Time, is_limit: bool, entry: Entry) {
-        let slot = self.free_slots.pop().unwrap_or(self.entries.len() as u32);
-        self.tickets.push(Reverse(Ticket::new(time, is_limit, entry.serial, slot)));
-        match self.entries.get_mut(slot as usize) {
-            Some(free) => *free = entry,
-            None => self.entries.push(entry),
-        }
-    }
-
     /// Each alarm, with its serial number and its time, in no order. Some are no longer wanted.
     pub fn alarms(&self) -> impl Iterator<Item = (&Alarm, u64, Time)> {
-        self.tickets.iter().map(|Reverse(ticket)| {
-            let entry = &self.entries[ticket.slot()];
-            (&entry.alarm, entry.serial, ticket.time())
-        })
-    }
-
-    fn first(&self) -> Option<Ticket> {
-        self.tickets.peek().map(|ticket| ticket.0)
-    }
-
-    fn pop(&mut self) -> Option<Entry> {
-        let slot = self.tickets.pop()?.0.slot();
-        self.free_slots.push(slot as u32);
-        Some(self.entries[slot].clone())
+        self.0.iter().map(|due| (&due.item.alarm, due.order & !LIMIT, due.time))
     }
 }
 
@@ -112,14 +56,21 @@ impl State {
     }
 
     fn next_alarm(&mut self) -> Option<Time> {
-        while !self.is_wanted(&self.agenda.entries[self.agenda.first()?.slot()]) {
-            self.agenda.pop();
+        loop {
+            match self.agenda.0.first() {
+                Some(first) if self.is_wanted(first) => return Some(first.time),
+                Some(_) => drop(self.agenda.0.pop()),
+                None => {
+                    let mut page = self.agenda.0.turn_page()?;
+                    page.retain(|due| self.is_wanted(due));
+                    self.agenda.0.open(page);
+                }
+            }
         }
-        self.agenda.first().map(Ticket::time)
     }
 
-    fn is_wanted(&self, entry: &Entry) -> bool {
-        let wanted = match &entry.alarm {
+    fn is_wanted(&self, due: &Due<Entry>) -> bool {
+        let wanted = match &due.item.alarm {
             Alarm::Thread(key) => self.threads.get(*key).map(|thread| thread.timer),
             Alarm::Occurrence(key, clock) => {
                 self.lives.get(*key).map(|live| live.timers[*clock as usize])
@@ -132,7 +83,7 @@ impl State {
             Alarm::Duty(key) => return self.duties.contains(*key),
             Alarm::Round | Alarm::Every(_) | Alarm::Lift(_) | Alarm::Leisure(_) => return true,
         };
-        wanted == Some(entry.serial)
+        wanted == Some(due.order & !LIMIT)
     }
 }
 
@@ -149,7 +100,11 @@ impl Exec<'_> {
                     Alarm::Duty(_) | Alarm::Occurrence(_, Clock::Deadline | Clock::Patience)
                 ),
             };
-            self.state.agenda.push(time.max(now), is_limit, Entry { serial, chain, alarm });
+            let order = if is_limit { serial | LIMIT } else { serial };
+            self.state
+                .agenda
+                .0
+                .push(Due { time: time.max(now), order, item: Entry { chain, alarm } }, now);
         }
         serial
     }
@@ -162,8 +117,8 @@ impl Exec<'_> {
     #[inline]
     pub(super) fn ring_next_alarm(&mut self, limits_too: bool) -> Outcome<bool> {
         let now = self.world.now();
-        match self.state.agenda.first() {
-            Some(next) if next.time() <= now && (limits_too || !next.is_limit()) => {
+        match self.state.agenda.0.first() {
+            Some(next) if next.time <= now && (limits_too || next.order < LIMIT) => {
                 self.ring_first().map(|()| true)
             }
             _ => Ok(false),
@@ -172,7 +127,8 @@ impl Exec<'_> {
 
     #[inline(never)]
     fn ring_first(&mut self) -> Outcome {
-        let Some(entry) = self.state.agenda.pop().filter(|entry| self.state.is_wanted(entry))
+        let Some(Due { item: entry, .. }) =
+            self.state.agenda.0.pop().filter(|due| self.state.is_wanted(due))
         else {
             return Ok(());
         };

@@ -8,6 +8,7 @@ mod admission;
 mod agenda;
 mod ambients;
 mod bookings;
+mod calendar;
 mod carry;
 mod casting;
 mod changes;
