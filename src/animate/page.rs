@@ -20,13 +20,13 @@ const DRAWING: &[&str] = &[
     include_str!("player/figures.js"),
     include_str!("player/scenery.js"),
     include_str!("player/overlays.js"),
+    include_str!("player/trails.js"),
     include_str!("player/view.js"),
     include_str!("player/gestures.js"),
     include_str!("player/plot.js"),
 ];
 
 const PLAYER: &[&str] = &[
-    include_str!("player/trails.js"),
     include_str!("player/density.js"),
     include_str!("player/heat.js"),
     include_str!("player/layers.js"),

@@ -84,6 +84,8 @@ pub(super) struct Stranding {
     pub walker: EntityId,
     pub destination: Value,
     pub stamp: Stamp,
+    /// There is a way, and others are in it.
+    pub is_jammed: bool,
 }
 
 impl Reason {

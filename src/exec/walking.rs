@@ -132,6 +132,7 @@ impl Exec<'_> {
             walker: walker.agent,
             destination: walker.destination.clone(),
             stamp: self.world.stamp,
+            is_jammed: self.world.crowd.outlook(walker.agent.0) == Some(Outlook::Stuck),
         })))
     }
 

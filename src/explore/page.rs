@@ -36,7 +36,7 @@ fn tables(tables: &[Table]) -> String {
         return groups;
     }
     let key = "A bar is the share of runs, and the dark line is its 95% interval. \
-        <code>evt run --seed</code> shows any seed's run.";
+        <code>evt run --seed</code> shows it happen with the first seed, and not with the second.";
     section(
         "How often",
         &format!(

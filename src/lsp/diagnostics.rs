@@ -6,7 +6,7 @@ use gen_lsp_types::{self as lsp, DiagnosticSeverity, PublishDiagnosticsParams, T
 
 use super::analysis::{Analysis, is_on_disk};
 use super::workspace::Workspace;
-use crate::source::{Diagnostic, Severity, Span, spelling_in};
+use crate::source::{Code, Diagnostic, Severity, Span, spelling_in};
 
 /// What the editor was last told, by URI.
 #[derive(Default)]
@@ -70,6 +70,10 @@ fn convert(workspace: &Workspace, analysis: &Analysis, diagnostic: &Diagnostic) 
         source: Some("evt".to_owned()),
         message: lsp::Message::String(lines.join("\n")),
         related_information: Some(related.collect()).filter(|all: &Vec<_>| !all.is_empty()),
+        tags: diagnostic
+            .code
+            .is_about_needless_text()
+            .then(|| vec![lsp::DiagnosticTag::Unnecessary]),
         ..lsp::Diagnostic::default()
     }
 }
@@ -92,8 +96,12 @@ pub(super) fn fixes(
     let mut actions: Vec<lsp::CodeAction> = Vec::new();
     for diagnostic in analysis.diagnostics.iter().filter(|it| it.span.file == file) {
         let converted = convert(workspace, &analysis, diagnostic);
-        let fix =
-            fix(&analysis, diagnostic).filter(|_| lines.contains(&converted.range.start.line));
+        if !lines.contains(&converted.range.start.line) {
+            continue;
+        }
+        let fix = fix(&analysis, diagnostic);
+        let is_preferred = Some(fix.is_some());
+        let fix = fix.or_else(|| allowance(&analysis, diagnostic));
         let Some((title, span, new_text)) = fix else { continue };
         let edit = TextEdit { range: workspace.ruler(&analysis, file).range(span), new_text };
         let changes = Some(HashMap::from([(uri.clone(), vec![edit])]));
@@ -103,13 +111,40 @@ pub(super) fn fixes(
                 title,
                 kind: Some(lsp::CodeActionKind::QuickFix),
                 diagnostics: Some(vec![converted]),
-                is_preferred: Some(true),
+                is_preferred,
                 edit,
                 ..lsp::CodeAction::default()
             });
         }
     }
     Some(actions)
+}
+
+/// Puts a comment above a warning's line that allows it, or takes away one that allows nothing.
+fn allowance(analysis: &Analysis, warning: &Diagnostic) -> Option<(String, Span, String)> {
+    if warning.is_error() {
+        return None;
+    }
+    let (span, text) = (warning.span, analysis.text(warning.span.file));
+    let file = analysis.sources().file(span.file);
+    let start = file.line_range(file.line_at(span.start as usize)).start;
+    let before = &text[start..span.start as usize];
+    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    if warning.code == Code::NOTHING_TO_ALLOW {
+        let (code_end, mut end) = (start + before.trim_end().len(), span.end as usize);
+        if code_end == start {
+            end = text[end..].find('\n').map_or(text.len(), |at| end + at + 1);
+        }
+        let title = "Remove the comment".to_owned();
+        return Some((title, Span::new(span.file, code_end, end), String::new()));
+    }
+    // The `##` lines stay next to what they document.
+    let above = text[..start].split_inclusive('\n').rev();
+    let documentation = above.take_while(|line| line.trim_start().starts_with("##"));
+    let top = start - documentation.map(str::len).sum::<usize>();
+    let margin = &before[..before.len() - before.trim_start().len()];
+    let comment = format!("{margin}# allow {}{ending}", warning.code);
+    Some((format!("Allow {} here", warning.code), Span::new(span.file, top, top), comment))
 }
 
 /// A title, what to replace, and with what.

@@ -50,12 +50,7 @@ impl Session {
             }
         };
         let mut inquiry = self.run.inquiry(&self.compiled.program, asking);
-        Ok(match &subject {
-            Subject::Event(pattern) => inquiry.about_event(pattern.event, &wanted),
-            Subject::Rule(rule, _) => inquiry.about_rule(*rule, &wanted),
-            Subject::Ban(norm, _) => inquiry.about_ban(*norm, &wanted),
-            Subject::Value(expr) => inquiry.about_value(expr, &self.frame, self.believer),
-        })
+        Ok(inquiry.about_subject(&subject, &wanted, (&self.frame, self.believer)))
     }
 
     /// The values of a pattern's terms. A term that is `none` could match nothing.

@@ -7,10 +7,13 @@ use indexmap::IndexMap;
 use super::moves::{LONGEST_GAME, Misfit, Move};
 use super::story::{Story, Tail};
 use crate::animate::live::LivePlot;
-use crate::api::{Choice, Error, Run};
+use crate::api::{Choice, Error, ErrorKind, Run};
+use crate::compile::{Scope, Snippet, Subject};
+use crate::exec::{Asking, Finding};
 use crate::ir::{TableId, Time, TypeId};
+use crate::stack::with_room;
 use crate::trace::Form;
-use crate::world::{EntityId, Show};
+use crate::world::{EntityId, Frame, Show};
 
 /// How often players look round for events that began out of their sight.
 const LOOKING_PERIOD: Time = 1_000;
@@ -181,6 +184,36 @@ impl Game {
     /// It asks a copy, since a random draw would change what a later step draws.
     pub fn query(&self, expression: &str) -> Result<String, Error> {
         Ok(self.run.clone().query(expression)?.to_string())
+    }
+
+    /// Answers `:why` or `:whynot`, as the REPL would.
+    pub fn inquire(&self, asking: Asking, text: &str) -> Result<String, Error> {
+        let Run { mut compiled, mut core, .. } = self.run.clone();
+        let findings = with_room(|| {
+            if text.is_empty() {
+                return Ok(core.inquiry(&compiled.program, asking).overview());
+            }
+            let subject = compiled.subject(Snippet { origin: "<query>", text }, &Scope::default());
+            let subject = subject?;
+            let (program, mut frame) = (&compiled.program, Frame::new());
+            let mut eval = core.eval(program, &mut frame);
+            let wanted = match &subject {
+                Subject::Event(pattern) => eval.terms(&pattern.terms),
+                Subject::Rule(_, terms) | Subject::Ban(_, terms) => eval.terms(terms),
+                Subject::Value(expr) => eval.value(expr).map(|_| Default::default()),
+            };
+            let wanted = wanted.map_err(|error| vec![error])?;
+            Ok(core.inquiry(program, asking).about_subject(
+                &subject,
+                &wanted,
+                (&Frame::new(), None),
+            ))
+        });
+        let refusal =
+            |errors: Vec<_>| Error::of(ErrorKind::Compile, &errors, &compiled.program.sources);
+        let lines: Vec<String> =
+            findings.map_err(refusal)?.iter().flat_map(Finding::lines).collect();
+        Ok(if lines.is_empty() { "Nothing is in the way.".to_owned() } else { lines.join("\n") })
     }
 
     fn made(&mut self, made: Move) {

@@ -119,11 +119,14 @@ impl World {
     }
 
     /// Nobody believes an old value of a public fact. The built-in ones say who could see what, and so they stay.
-    fn trim_fact(&mut self, id: FactId, cut: Stamp) {
+    pub fn drops_old_values(&self, id: FactId) -> bool {
         let (fact, args) = (&self.facts[id], self.facts.args(id).collect::<Vec<_>>());
-        if self.is_common_knowledge(fact) && !fact.table.is_built_in() && !self.has_principal(&args)
-        {
-            let old = fact.count_at(cut).saturating_sub(1);
+        self.is_common_knowledge(fact) && !fact.table.is_built_in() && !self.has_principal(&args)
+    }
+
+    fn trim_fact(&mut self, id: FactId, cut: Stamp) {
+        if self.drops_old_values(id) {
+            let old = self.facts[id].count_at(cut).saturating_sub(1);
             self.facts.versions_mut(id).drain(..old);
         }
     }

@@ -114,3 +114,60 @@ fn a_rule_that_has_fired_more_often_than_is_remembered_says_since_when() {
         .exits(0)
         .prints("has not fired since 3min21s");
 }
+
+#[test]
+fn those_who_wait_in_a_line() {
+    let source = "use std.human
+event serve(clerk: Person, p: Person) { takes 1min }
+event buy(p: Person) { do { queue p at counter { serve(pat, p) } } }
+event rest(p: Person) { priority 5; takes 2min }
+world {
+  counter: Thing { pos = (0, 0); facing = 90deg }; pat: Person { pos = (0, -1) }
+  ann: Person { pos = (0, 3) }; bob: Person { pos = (0, 6) }; cal: Person { pos = (0, 60) }
+  start buy(ann); start buy(bob); start buy(cal)
+}";
+    let commands = [
+        ":run 20s",
+        ":whynot buy(bob)",
+        ":whynot buy(cal)",
+        ":why line_length(counter)",
+        ":why cal believes line_length(counter) == 0",
+        ":start rest(pat)",
+        ":whynot buy(bob)",
+    ];
+    let answers = conversation(&Sandbox::with(source), &["repl", "main.evt"], &commands);
+    insta::assert_snapshot!("line", answers);
+}
+
+#[test]
+fn what_is_past_the_horizon_is_said_to_be_forgotten() {
+    let commands = [
+        ":run 50min",
+        ":whynot",
+        ":why arrested(bob)",
+        ":why steal",
+        ":whynot done(steal(_, _))",
+        ":why keep_order",
+        ":whynot breached(report_theft(_, _, _))",
+    ];
+    let sandbox = Sandbox::new().copy("examples/party.evt");
+    let party = conversation(&sandbox, &["repl", "party.evt", "--keep", "1min"], &commands);
+    let source = "public relation lit()
+phenomenon flash() { during lit(); takes 10s }
+phenomenon tick() { do { wait 1min; start tick() } }
+world { start flash() at 5s; start tick() }";
+    let commands = [":run 30min", ":why lit()", ":why tick"];
+    let arguments = ["repl", "main.evt", "--keep", "2min"];
+    let lamp = conversation(&Sandbox::with(source), &arguments, &commands);
+    insta::assert_snapshot!("horizon", format!("{party}\n{lamp}"));
+}
+
+#[test]
+fn a_change_is_looked_for_in_the_occurrence_that_has_the_entity() {
+    let source = "type Cake: Thing { baked: Bool = false }
+phenomenon bake() { do { spawn cake: Cake; wait 1h; set cake.baked } }
+world { start bake(); start bake() at 1min }";
+    let commands = [":run 2min", "let first = least(c: Cake => 0)", ":whynot first.baked"];
+    let answers = conversation(&Sandbox::with(source), &["repl", "main.evt"], &commands);
+    assert!(answers.contains("bake(), which is running; it began at 0s"), "{answers}");
+}

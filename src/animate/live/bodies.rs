@@ -22,8 +22,9 @@ pub(crate) struct Bodies(FxHashMap<EntityId, Body>);
 
 #[derive(Default)]
 struct Body {
-    /// How many stints it had, and the ends of those that were not yet over.
-    stints: usize,
+    /// How many stints it had and when the last began, since a horizon drops some as others come.
+    stints: (usize, Option<Time>),
+    /// The ends of those that were not yet over.
     unfinished: Vec<(usize, Option<Time>)>,
     bearings: Vec<(Range<Time>, Rc<Bearing>)>,
 }
@@ -63,13 +64,17 @@ impl Body {
     fn of(stints: &[Stint], now: Time) -> Body {
         let ends = stints.iter().map(|stint| stint.end).enumerate();
         let unfinished = ends.filter(|(_, end)| end.is_none_or(|end| end >= now)).collect();
-        Body { stints: stints.len(), unfinished, bearings: Vec::new() }
+        Body { stints: tally(stints), unfinished, bearings: Vec::new() }
     }
 
     fn is_up_to_date(&self, stints: &[Stint]) -> bool {
-        self.stints == stints.len()
+        self.stints == tally(stints)
             && self.unfinished.iter().all(|&(number, end)| stints[number].end == end)
     }
+}
+
+fn tally(stints: &[Stint]) -> (usize, Option<Time>) {
+    (stints.len(), stints.last().map(|stint| stint.start))
 }
 
 /// The bearing at a time, and a period from then for which it holds.

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::bodies::{Bearing, Bodies, Motion};
 use crate::animate::figure::Figure;
 use crate::animate::rounded;
-use crate::animate::run::spot;
+use crate::animate::run::{DESK, desk_types, spot};
 use crate::animate::scene::{Spot, colour};
 use crate::ir::{BodyId, Id, TableId, Time, TypeId};
 use crate::pose::Skeleton;
@@ -32,6 +32,7 @@ pub(super) struct Cast {
     spare: Vec<usize>,
     figures: IndexSet<Option<BodyId>>,
     motions: IndexSet<Rc<Motion>>,
+    desk_types: Option<Vec<TypeId>>,
 }
 
 struct Shown {
@@ -42,12 +43,15 @@ struct Shown {
 }
 
 #[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Look {
     name: String,
     colour: &'static str,
     figure: Option<usize>,
     /// How far it sees, and through how many degrees.
     senses: Option<[f64; 2]>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_desk: bool,
 }
 
 /// Its spot, unless it is held; its heading, only while it is in sight; and its holder.
@@ -183,7 +187,9 @@ impl Cast {
             _ => name.bytes().map(usize::from).sum(),
         };
         let senses = has_senses.then(|| [TableId::SIGHT, TableId::FIELD].map(measure));
-        Look { name, colour: colour(shade), figure, senses }
+        let desk_types = self.desk_types.get_or_insert_with(|| desk_types(program));
+        let is_desk = !entity.is_agent && desk_types.iter().any(|&ty| program.is_a(entity.ty, ty));
+        Look { name, colour: if is_desk { DESK } else { colour(shade) }, figure, senses, is_desk }
     }
 
     fn stance(&self, view: Viewpoint, standing: &Standing, is_in_sight: bool) -> Stance {

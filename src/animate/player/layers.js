@@ -10,7 +10,7 @@ export class Layers {
   constructor(view) {
     const { stage, playback } = view;
     this.heatMap = new HeatMap(stage, playback);
-    this.trails = new Trails(stage, playback);
+    this.trails = new Trails(playback);
     view.layers.push(this.heatMap, this.trails);
 
     this.periods = byId("period", HTMLSelectElement);

@@ -1,17 +1,22 @@
 // Paints what does not act: the floor, places, walls, doors, obstacles and things.
 
 import { shade } from "./figures.js";
-import { locate, mixTriples, raised, standingFrame } from "./geometry.js";
+import { boundsOf, locate, mix, mixTriples, raised, standingFrame } from "./geometry.js";
 import { current, keyAt } from "./scene.js";
 import { THING_SIZE } from "./stage.js";
 /** @import { Camera } from "./camera.js" */
 /** @import { Frame } from "./geometry.js" */
-/** @import { Scene, Spot, Triple, Wall } from "./scene.js" */
+/** @import { Figure, Scene, Spot, Triple, Wall } from "./scene.js" */
 /** @import { Stance } from "./stage.js" */
 
 /**
  * A short length of wall, which can be sorted by depth among the agents.
  * @typedef {{wall: Wall, from: Triple, to: Triple, middle: Triple, length: number}} Panel
+ */
+
+/**
+ * A strip of an obstacle's top.
+ * @typedef {{wall: Wall, rings: Spot[][], middle: Triple}} Lid
  */
 
 const FLOORS = ["#f3ead7", "#dfeadb", "#e3e4f3", "#f4e1dc", "#dcebef", "#e9e7e1", "#efe0ee"];
@@ -36,6 +41,18 @@ const DESK = [
   { middle: [0, 0, 1.03], halves: [0.36, 0.8, 0.03], paint: "#f4f1ea" },
   { middle: [-0.1, 0.45, 1.22], halves: [0.02, 0.2, 0.15], paint: "#2b3240" },
 ];
+
+/** @type {{middle: Triple, halves: Triple}[]} A foot, a cushion and a back, for hips 1m high. */
+const SEAT = [
+  { middle: [0.05, 0, 0.33], halves: [0.1, 0.1, 0.33] },
+  { middle: [0.1, 0, 0.72], halves: [0.44, 0.48, 0.06] },
+  { middle: [-0.34, 0, 1.15], halves: [0.06, 0.48, 0.43] },
+];
+const UPHOLSTERY = "#aab4c4";
+
+/** One who sits has the hips this low, as a share of their height, and each foot this far ahead. */
+const HIGHEST_SEATED_HIPS = 0.62;
+const LEAST_SEATED_STRIDE = 0.25;
 
 const PANEL_LENGTH = 0.6;
 
@@ -181,15 +198,86 @@ export function paintPanel(context, camera, { wall, from, to, length }) {
 }
 
 /**
- * The top of an obstacle.
+ * The tops of obstacles, cut across their lengths so that each strip has one depth.
+ * @param {Wall[]} walls
+ * @returns {Lid[]}
+ */
+export function cutIntoLids(walls) {
+  const obstacles = walls.filter(({ solid }) => solid);
+  const most = Math.ceil(PANEL_BUDGET / 2 / Math.max(obstacles.length, 1));
+  return obstacles.flatMap((wall) => {
+    const [low, high] = boundsOf(wall.corners);
+    const axis = high[0] - low[0] > high[1] - low[1] ? 0 : 1;
+    const count = Math.min(Math.ceil((high[axis] - low[axis]) / PANEL_LENGTH), most);
+    return Array.from({ length: count }, (_, strip) => {
+      const [from, to] = [strip, strip + 1].map((it) => mix(low[axis], high[axis], it / count));
+      const cut = (/** @type {Spot[]} */ ring) => clip(clip(ring, axis, from, 1), axis, to, -1);
+      const rings = [wall.corners, ...wall.holes].map(cut);
+      const [near, far] = boundsOf(rings[0]).map((corner) => raised(corner, 0));
+      return { wall, rings, middle: mixTriples(near, far, 0.5) };
+    });
+  });
+}
+
+/**
+ * The part of a ring on one side of a line across an axis.
+ * @param {Spot[]} ring
+ * @param {0 | 1} axis
+ * @param {number} limit
+ * @param {1 | -1} side
+ */
+function clip(ring, axis, limit, side) {
+  return ring.flatMap((from, index) => {
+    const to = ring[(index + 1) % ring.length];
+    const [before, after] = [from, to].map((spot) => side * (spot[axis] - limit));
+    const fraction = before / (before - after);
+    /** @type {Spot[]} */
+    const kept = before >= 0 ? [from] : [];
+    if (before * after < 0) kept.push([mix(from[0], to[0], fraction), mix(from[1], to[1], fraction)]);
+    return kept;
+  });
+}
+
+/**
  * @param {CanvasRenderingContext2D} context
  * @param {Camera} camera
- * @param {Wall} obstacle
+ * @param {Lid} lid
  */
-export function paintLid(context, camera, { corners, holes, transparent }) {
-  traceLevel(context, camera, [corners, ...holes], WALL_HEIGHT);
-  context.fillStyle = transparent ? FURNITURE : "#c9c6bf";
+export function paintLid(context, camera, { wall, rings }) {
+  traceLevel(context, camera, rings, WALL_HEIGHT);
+  context.fillStyle = context.strokeStyle = wall.transparent ? FURNITURE : "#c9c6bf";
   context.fill("evenodd");
+  // An outline closes the seam, but would show along the cuts through a hole or a bay.
+  if (rings.length > 1 || wall.corners.length > 4) return;
+  context.lineWidth = 1 / devicePixelRatio;
+  context.stroke();
+}
+
+/**
+ * Paints a body, on a chair if its pose is that of one who sits.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {{figure: Figure, frames: Frame[], stance: Stance}} body
+ * @param {() => void} paintBody
+ */
+export function paintWithSeat(context, camera, { figure, frames, stance }, paintBody) {
+  const height = frames[0][11];
+  if (figure.feet.length < 2 || height > HIGHEST_SEATED_HIPS * figure.joints[0].offset[2])
+    return paintBody();
+  const floor = standingFrame(raised(stance.position, 0), stance.heading);
+  const [[x, y], [east, north]] = [stance.position, locate(floor, [1, 0, 0])];
+  const stride = (/** @type {number} */ foot) =>
+    (frames[foot][9] - x) * (east - x) + (frames[foot][10] - y) * (north - y);
+  if (figure.feet.some((foot) => stride(foot) < LEAST_SEATED_STRIDE)) return paintBody();
+
+  const scaled = (/** @type {Triple} */ sizes) => mixTriples([0, 0, 0], sizes, height);
+  const [foot, cushion, back] = SEAT.map(({ middle, halves }) => () => {
+    const frame = standingFrame(locate(floor, scaled(middle)), stance.heading);
+    paintBox(context, camera, frame, scaled(halves), UPHOLSTERY);
+  });
+  const isFacingAway = camera.project([east, north, 0]).depth > camera.project([x, y, 0]).depth;
+  const last = isFacingAway ? [paintBody, back] : [back, paintBody];
+  return [foot, cushion, ...last].forEach((paint) => paint());
 }
 
 /**

@@ -5,11 +5,11 @@ import { countBegun, keyAt } from "./scene.js";
 /** @import { Camera } from "./camera.js" */
 /** @import { Playback } from "./playback.js" */
 /** @import { Entity, Spot } from "./scene.js" */
-/** @import { Stage } from "./stage.js" */
 
 /** A trail fades in steps. Each is this long, in milliseconds, and has one of these opacities. */
 const TRAIL_STEP = 4000;
 const TRAIL_OPACITIES = [0.7, 0.45, 0.25, 0.1];
+export const TRAIL_LENGTH = TRAIL_STEP * TRAIL_OPACITIES.length;
 
 /** With more on the move than this, trails are hairlines, which are many times quicker to draw. */
 const MOST_WIDE_TRAILS = 80;
@@ -17,12 +17,8 @@ const MOST_WIDE_TRAILS = 80;
 export class Trails {
   isShown = false;
 
-  /**
-   * @param {Stage} stage
-   * @param {Playback} playback
-   */
-  constructor(stage, playback) {
-    this.stage = stage;
+  /** @param {Playback} playback */
+  constructor(playback) {
     this.playback = playback;
   }
 
@@ -33,8 +29,8 @@ export class Trails {
   paint(context, camera) {
     if (!this.isShown) return;
     const { time, agent } = this.playback;
-    const { entities } = this.stage.scene;
-    const since = time - TRAIL_STEP * TRAIL_OPACITIES.length;
+    const { entities } = this.playback.scene;
+    const since = time - TRAIL_LENGTH;
     const walkers = entities.filter((it) => it.figure !== null && mayMove(it, since, time));
     context.save();
     context.lineCap = "butt";

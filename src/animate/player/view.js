@@ -7,6 +7,7 @@ import { boundsOf, raised } from "./geometry.js";
 import { Labeller, paintFieldOfView, paintMisplaced } from "./overlays.js";
 import { current, recent } from "./scene.js";
 import {
+  cutIntoLids,
   cutIntoPanels,
   isStanding,
   paintDesk,
@@ -14,6 +15,7 @@ import {
   paintLid,
   paintPanel,
   paintThing,
+  paintWithSeat,
 } from "./scenery.js";
 /** @import { Projected } from "./camera.js" */
 /** @import { Playback } from "./playback.js" */
@@ -68,6 +70,7 @@ export class View {
     this.playback = playback;
     this.camera = new Camera();
     this.panels = cutIntoPanels(this.scene.walls);
+    this.lids = cutIntoLids(this.scene.walls);
     /** @type {Sighting[]} Nearest first. */
     this.sightings = [];
     this.inFull = MOST_IN_FULL;
@@ -80,7 +83,9 @@ export class View {
    * @param {Stage} stage
    */
   open(stage) {
-    Object.assign(this, { stage, scene: stage.scene, panels: cutIntoPanels(stage.scene.walls) });
+    Object.assign(this, { stage, scene: stage.scene });
+    this.panels = cutIntoPanels(this.scene.walls);
+    this.lids = cutIntoLids(this.scene.walls);
   }
 
   /**
@@ -196,10 +201,9 @@ export class View {
   paintUprights(context) {
     const { camera } = this;
     const jobs = [];
-    for (const obstacle of this.scene.walls.filter(({ solid }) => solid)) {
-      const [[left, bottom], [right, top]] = boundsOf(obstacle.corners);
-      const { depth } = camera.project([(left + right) / 2, (bottom + top) / 2, 0]);
-      jobs.push({ depth, paint: () => paintLid(context, camera, obstacle) });
+    for (const lid of this.lids) {
+      const { depth } = camera.project(lid.middle);
+      jobs.push({ depth, paint: () => paintLid(context, camera, lid) });
     }
     for (const panel of this.panels) {
       const middle = camera.project(panel.middle);
@@ -258,7 +262,8 @@ export class View {
     context.fill();
     const actions = current(entity.acts, time).map(({ name }) => name);
     const rods = figure.rods.filter(({ action }) => action === null || actions.includes(action));
-    return paintInFull(context, camera, rods, frames, entity.colour);
+    const paintBody = () => paintInFull(context, camera, rods, frames, entity.colour);
+    return paintWithSeat(context, camera, { figure, frames, stance }, paintBody);
   }
 
   /** @param {Labeller} labeller */

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Run;
 use crate::animate::scene::Entity;
-use crate::ir::{Id, Op, Type, TypeId};
+use crate::ir::{Expr, Id, Op, Program, Type, TypeId};
 use crate::world::{EntityId, World};
 
 /// Among more agents than this, a colour cannot say who somebody is, so it says what.
@@ -12,7 +12,7 @@ const LARGEST_CAST_OF_INDIVIDUALS: usize = 30;
 
 /// None is among the colours of individuals.
 const UNIFORMS: [&str; 5] = ["#14306e", "#f2e205", "#f7f7f7", "#111418", "#7a1030"];
-const DESK: &str = "#3f6fb5";
+pub(in crate::animate) const DESK: &str = "#3f6fb5";
 
 /// Numbers the colours of places. Those of one declared type share a colour.
 #[derive(Default)]
@@ -25,17 +25,20 @@ impl Tints {
     }
 }
 
+/// The types that agents queue at. A step that takes any `Thing` says nothing of what most things are.
+pub(in crate::animate) fn desk_types(program: &Program) -> Vec<TypeId> {
+    let steps = program.scripts.iter().flat_map(|script| &script.instructions);
+    let desks = steps.filter_map(|step| match &step.op {
+        Op::Queue { desk: Expr { ty: Type::Entity(ty), .. }, .. } => Some(*ty),
+        _ => None,
+    });
+    desks.filter(|ty| !matches!(*ty, TypeId::ENTITY | TypeId::THING)).collect()
+}
+
 pub(super) fn dress(run: Run, entities: &mut [Entity]) {
     let (program, all) = (run.program, &run.world.entities);
-    let steps = program.scripts.iter().flat_map(|script| &script.instructions);
-    for step in steps {
-        // A step that takes any `Thing` says nothing of what most things are.
-        if let Op::Queue { desk, .. } = &step.op
-            && let Type::Entity(ty) = desk.ty
-            && !matches!(ty, TypeId::ENTITY | TypeId::THING)
-        {
-            all.ever(ty).iter().for_each(|id| entities[id.index()].is_desk = true);
-        }
+    for ty in desk_types(program) {
+        all.ever(ty).iter().for_each(|id| entities[id.index()].is_desk = true);
     }
 
     let agents = all.ever(TypeId::AGENT);

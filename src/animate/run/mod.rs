@@ -17,7 +17,7 @@ pub(crate) use journal::Journal;
 use super::figure::Figure;
 use super::scene::{Act, Entity, Place, Speech, Spot, Wall, colour};
 use super::{Scene, lanes, rounded};
-pub(super) use looks::Tints;
+pub(super) use looks::{DESK, Tints, desk_types};
 
 use crate::ir::{Id, Program, TableId, Time, TypeId};
 use crate::pose::Skeleton;

@@ -9,7 +9,12 @@ use crate::source::{Code, Diagnostic, FileId, SourceMap, Span};
 use crate::syntax::ast::File;
 
 impl Code {
-    const NOTHING_TO_ALLOW: Code = Code(408);
+    pub const NOTHING_TO_ALLOW: Code = Code(408);
+
+    /// Whether what a warning points at could be taken out.
+    pub fn is_about_needless_text(self) -> bool {
+        matches!(self, Code::UNUSED | Code::NOTHING_TO_ALLOW)
+    }
 
     /// Whether a file may get this warning only because it is a part of a larger scenario.
     pub fn is_about_whole_scenario(self) -> bool {

@@ -21,13 +21,17 @@ impl<'a> Inquiry<'a> {
 
     pub(super) fn never_asked(&mut self, event: EventId, wanted: &Wanted, link: &str) -> Finding {
         let (call, others) = (self.call(event, wanted), self.matches(event, &[]));
-        let predicate = if others.is_empty() {
-            "was never asked for"
-        } else {
-            "was never asked for with that cast"
+        let cast = if others.is_empty() { "" } else { " with that cast" };
+        let predicate = match self.since() {
+            Some(since) => format!("has not been asked for{cast} {since}"),
+            None => format!("was never asked for{cast}"),
         };
-        self.find_once((call.clone(), Stamp::NEVER), sentence(link, &call, predicate), |it| {
-            it.ways_to_ask(event, wanted, &others)
+        self.find_once((call.clone(), Stamp::NEVER), sentence(link, &call, &predicate), |it| {
+            let mut findings: Vec<Finding> = it.forgotten_occurrences(event).into_iter().collect();
+            if findings.is_empty() || it.asking != Asking::Why {
+                findings.extend(it.ways_to_ask(event, wanted, &others));
+            }
+            findings
         })
     }
 
@@ -120,10 +124,11 @@ impl<'a> Inquiry<'a> {
         match asker {
             Asker::World(call) => {
                 let written = self.program.sources.quote(call.span);
-                Finding::plain(format!(
-                    "`start {written}` {} came to another cast",
-                    self.place(call.span)
-                ))
+                let start = format!("`start {written}` {}", self.place(call.span));
+                match self.since() {
+                    Some(_) => Finding::with(format!("{start} is past"), vec![self.forgotten()]),
+                    None => Finding::plain(format!("{start} came to another cast")),
+                }
             }
             Asker::Step(step, _) => {
                 let is_awaited = matches!(step.instruction.op, Op::Call(_));

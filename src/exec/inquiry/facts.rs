@@ -88,16 +88,27 @@ impl<'a> Inquiry<'a> {
         };
         let position = (0..versions.len()).rfind(|&it| versions[it].value != *before(it))?;
         let version = &versions[position];
-        let is_made_so = |entity| self.world.entities[entity].made >= version.stamp;
-        let is_initial = version.stamp == Stamp::ORIGIN
-            || self.world.facts.columns[fact.table].subjects(&fact.key).any(is_made_so);
-        (!is_initial).then(|| (version.stamp, before(position), version.author))
+        (!self.is_initial(id, version.stamp))
+            .then(|| (version.stamp, before(position), version.author))
+    }
+
+    /// Whether a value is one that the world, or the entity, was made with.
+    pub(super) fn is_initial(&self, id: FactId, stamp: Stamp) -> bool {
+        let fact = &self.world.facts[id];
+        let is_made_so = |entity| self.world.entities[entity].made >= stamp;
+        stamp == Stamp::ORIGIN
+            || self.world.facts.columns[fact.table].subjects(&fact.key).any(is_made_so)
     }
 
     fn last_change(&mut self, fact: Option<FactId>, at: Stamp, subject: &str) -> Finding {
         let turn = fact.and_then(|fact| Some((fact, self.turning_point(fact, at)?)));
+        let tense = if at == self.world.stamp { "has" } else { "had" };
+        let is_lost = |fact| self.has_lost_versions(fact, turn.map(|(_, (stamp, ..))| stamp));
+        if let Some(since) = self.since().filter(|_| fact.is_some_and(is_lost)) {
+            let text = format!("{subject} {tense} been so {since} at least");
+            return Finding::with(text, vec![self.forgotten()]);
+        }
         let Some((fact, (stamp, before, author))) = turn else {
-            let tense = if at == self.world.stamp { "has" } else { "had" };
             return Finding::plain(format!("{subject} {tense} been so from the start"));
         };
         let table = self.world.facts[fact].table;

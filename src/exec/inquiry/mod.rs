@@ -7,8 +7,10 @@
 mod askers;
 mod candidates;
 mod causes;
+mod crowds;
 mod facts;
 mod finding;
+mod horizon;
 mod moments;
 mod obstacles;
 mod overview;
@@ -28,7 +30,8 @@ use rustc_hash::FxHashMap;
 pub(crate) use finding::Finding;
 
 use super::{Run, State};
-use crate::ir::{EventId, Expr, NormId, Program, RuleId, write_duration};
+use crate::compile::Subject;
+use crate::ir::{EventId, Expr, Program, RuleId, write_duration};
 use crate::source::Span;
 use crate::world::{EntityId, Frame, OccurrenceId, Show, Stamp, Value, World, matches_term};
 use finding::SEE_ABOVE;
@@ -113,7 +116,22 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    pub fn about_event(&mut self, event: EventId, wanted: &Wanted) -> Vec<Finding> {
+    /// `wanted` has the values of the subject's terms. The frame and the believer are an expression's.
+    pub fn about_subject(
+        &mut self,
+        subject: &Subject,
+        wanted: &Wanted,
+        (frame, believer): (&Frame, Option<EntityId>),
+    ) -> Vec<Finding> {
+        match subject {
+            Subject::Event(pattern) => self.about_event(pattern.event, wanted),
+            Subject::Rule(rule, _) => self.about_rule(*rule, wanted),
+            Subject::Ban(norm, _) => vec![self.breach_or_not(*norm, wanted, "")],
+            Subject::Value(expr) => self.about_value(expr, frame, believer),
+        }
+    }
+
+    fn about_event(&mut self, event: EventId, wanted: &Wanted) -> Vec<Finding> {
         let matches = self.matches(event, wanted);
         let mut findings = self.left_out(matches.len(), "earlier");
         let latest = &matches[matches.len().saturating_sub(MOST_SHOWN)..];
@@ -124,21 +142,20 @@ impl<'a> Inquiry<'a> {
             });
         }
         if matches.is_empty() {
-            (self.asking, self.looks_ahead) = (Asking::WhyNot, true);
+            // One that is forgotten may well have happened, so it is not asked why it has not.
+            if self.forgotten_occurrences(event).is_none() {
+                (self.asking, self.looks_ahead) = (Asking::WhyNot, true);
+            }
             findings.push(self.never_asked(event, wanted, ""));
         }
         findings
     }
 
-    pub fn about_rule(&mut self, rule: RuleId, wanted: &Wanted) -> Vec<Finding> {
+    fn about_rule(&mut self, rule: RuleId, wanted: &Wanted) -> Vec<Finding> {
         let view = self.rule_view(rule, wanted);
         vec![
             self.firing_or_not(rule, &view, "", |inquiry, fired| inquiry.after_firing(rule, fired)),
         ]
-    }
-
-    pub fn about_ban(&mut self, norm: NormId, wanted: &Wanted) -> Vec<Finding> {
-        vec![self.breach_or_not(norm, wanted, "")]
     }
 
     pub fn about_value(
@@ -208,7 +225,8 @@ impl<'a> Inquiry<'a> {
 
     /// In the order of their requests. A role that was never cast might have been anybody's.
     fn matches(&self, event: EventId, wanted: &Wanted) -> Vec<OccurrenceId> {
-        let all = self.world.occurrences.entries().filter(|(_, it)| it.event == event);
+        let all = self.world.occurrences.entries();
+        let all = all.filter(|(id, it)| it.event == event && !self.world.is_forgotten(*id));
         let matches = all.filter(|(_, it)| {
             let is_uncast = |value: &Value| value.is_none() && it.begun == Stamp::NEVER;
             wanted

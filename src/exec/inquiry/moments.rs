@@ -63,6 +63,9 @@ impl<'a> Inquiry<'a> {
         came: Option<&View>,
     ) -> Vec<Finding> {
         let Some(came) = came else { return vec![self.latest_or_never(event, wanted, "")] };
+        if self.is_past_horizon(came.at) {
+            return vec![self.forgotten()];
+        }
         let source = self
             .matches(event, wanted)
             .into_iter()
@@ -164,7 +167,9 @@ impl<'a> Inquiry<'a> {
                 }
             });
         }
-        let text = sentence(link, &subject(&self.view_of(wanted)), "has not been breached");
+        let since = self.since().map_or(String::new(), |since| format!(" {since}"));
+        let predicate = format!("has not been breached{since}");
+        let text = sentence(link, &subject(&self.view_of(wanted)), &predicate);
         self.find(text, |it| {
             if it.asking == Asking::Briefly { Vec::new() } else { it.unbreached(id, wanted) }
         })

@@ -34,6 +34,9 @@ impl Inquiry<'_> {
         (aspect, predicate): (&str, String),
         behind: impl FnOnce(&mut Self) -> Vec<Finding>,
     ) -> Finding {
+        if self.is_forgotten(id) {
+            return self.remnant(id, link);
+        }
         let (subject, key) =
             (self.show().occurrence(id), (format!("{aspect} of {}", id.0), Stamp::NEVER));
         let is_told =
@@ -75,6 +78,9 @@ impl Inquiry<'_> {
         own: Option<OccurrenceId>,
         at: Stamp,
     ) -> Vec<Finding> {
+        if self.is_past_horizon(at) {
+            return vec![self.forgotten()];
+        }
         match reason {
             Reason::Unmet(falsehood) | Reason::Untrue(falsehood) => {
                 vec![self.requirement(falsehood, matches!(reason, Reason::Untrue(_)), at)]
@@ -231,11 +237,21 @@ impl Inquiry<'_> {
         let words = |priority: f64| {
             if priority.is_finite() { write_number(priority) } else { "the lowest".to_owned() }
         };
+        let is_alongside =
+            |id: OccurrenceId| self.program.events[self.world.occurrences[id].event].alongside;
+        let lender = own.filter(|&own| !is_alongside(own));
+        let lender = lender.and_then(|own| self.lender(own, entity, holder));
+        let lender = lender.filter(|&lender| !is_alongside(lender));
+        findings.extend(lender.map(|lender| {
+            let (agent, lender) = (show.entity(entity), show.occurrence(lender));
+            Finding::plain(format!("{lender} had only lent {agent}, while it waited"))
+        }));
         match priorities.map(|(own, holder)| (own.priority, holder.priority)) {
             _ if !self.world.entities[entity].is_agent => findings.push(Finding::plain(format!(
                 "{} is `exclusive`, so it is not taken from another event at any priority",
                 show.entity(entity)
             ))),
+            Some((own, other)) if own == other && lender.is_some() => {}
             Some((own, other)) if own == other => findings.push(Finding::plain(format!(
                 "both have priority {}, and an equal does not interrupt",
                 words(own)

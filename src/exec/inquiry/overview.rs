@@ -14,7 +14,8 @@ impl Inquiry<'_> {
         let program = self.program;
         let mut statuses: IdVec<EventId, Vec<Status>> =
             program.events.iter().map(|_| Vec::new()).collect();
-        for (_, occurrence) in self.world.occurrences.entries() {
+        let all = self.world.occurrences.entries();
+        for (_, occurrence) in all.filter(|(id, _)| !self.is_forgotten(*id)) {
             if !statuses[occurrence.event].contains(&occurrence.status) {
                 statuses[occurrence.event].push(occurrence.status);
             }
@@ -27,8 +28,13 @@ impl Inquiry<'_> {
             !matches!(rule.reaction, Reaction::Begin(_))
                 && self.state.journal.entries(Heading::Rule(*id)).next().is_none()
         });
+        let traits = &self.world.occurrences.traits;
+        let unbegun = program.events.entries().filter(|(id, _)| traits[*id].begun == 0);
         let lists = [
-            ("never asked for", events(&|all| all.is_empty())),
+            match self.since() {
+                Some(_) => ("never begun", unbegun.map(|(_, it)| it.name.clone()).collect()),
+                None => ("never asked for", events(&|all| all.is_empty())),
+            },
             ("never fired", unfired.map(|(_, rule)| rule.name.clone()).collect()),
             ("waiting", events(&|all| all.contains(&Status::Waiting))),
             ("suspended", events(&|all| all.contains(&Status::Suspended))),
@@ -42,6 +48,6 @@ impl Inquiry<'_> {
             (!names.is_empty())
                 .then(|| Finding::plain(format!("{heading}: {}", listed(&names, "and"))))
         };
-        lists.into_iter().filter_map(line).collect()
+        lists.into_iter().filter_map(line).chain(self.since().map(|_| self.forgotten())).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 use super::view::View;
 use super::{Asking, Finding, Inquiry, MOST_WAYS};
+use crate::exec::lines::Stage;
 use crate::exec::threads::{Thread, ThreadKey, Wait};
 use crate::ir::{ConditionId, Op, write_duration};
 use crate::world::OccurrenceId;
@@ -11,6 +12,9 @@ impl Inquiry<'_> {
         let Some(live) = self.state.live(id) else { return Vec::new() };
         let tasks = live.marking.iter().flat_map(|marking| marking.tasks.iter().copied());
         let mut findings = self.waits(live.thread.into_iter().chain(tasks).collect());
+        if self.asking != Asking::Briefly {
+            findings.extend(self.loans(live));
+        }
         let net = live.marking.as_ref().zip(self.program.events[live.event].net.as_ref());
         let Some((marking, net)) = net else { return findings };
         let view = View::of(&self.world.occurrences[id].roles, marking.manager, self.world.stamp);
@@ -28,8 +32,15 @@ impl Inquiry<'_> {
         while let Some(&key) = threads.get(next).filter(|_| findings.len() < MOST_WAYS) {
             next += 1;
             let Some(thread) = self.state.threads.get(key) else { continue };
-            findings.extend(self.wait(thread));
-            threads.extend(&thread.children);
+            match thread.turn.as_deref() {
+                // The summary of a run has the place in its own line.
+                Some(_) if self.asking == Asking::Briefly => {}
+                Some(turn) => findings.push(self.turn(key, turn)),
+                None => findings.extend(self.wait(thread)),
+            }
+            if thread.turn.as_ref().is_none_or(|turn| turn.stage == Stage::Served) {
+                threads.extend(&thread.children);
+            }
         }
         findings
     }
@@ -77,7 +88,7 @@ impl Inquiry<'_> {
                     args.join(", "),
                     place.unwrap_or_default()
                 );
-                Finding::plain(text.trim_end())
+                Finding::with(text.trim_end(), self.jostling(activity.agent()))
             }
             _ => return None,
         })

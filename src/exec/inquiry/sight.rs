@@ -138,6 +138,9 @@ impl Inquiry<'_> {
         from: Stamp,
         until: Stamp,
     ) -> Finding {
+        if self.is_freed(target) {
+            return self.forgotten();
+        }
         let (from, length) = (from.min(until), (until.time() - from.time()).max(0));
         let sample =
             |step: i64| Stamp::end_of(from.time() + length * step / SAMPLES).clamp(from, until);
@@ -164,6 +167,9 @@ impl Inquiry<'_> {
         at: Stamp,
         opening: &str,
     ) -> Finding {
+        if self.is_freed(agent) || self.is_freed(target) {
+            return Finding::with(format!("{opening}did not see it"), vec![self.forgotten()]);
+        }
         let (world, show, view) = (self.world, self.show(), View::of(&[], None, at));
         let ([eye, seen], tense) = ([agent, target].map(|it| show.entity(it)), self.tense(&view));
         let [here, mut there] = [agent, target].map(|it| world.locate(it, at).whereabouts);
@@ -228,10 +234,14 @@ impl Inquiry<'_> {
 
     pub(super) fn stranding(
         &mut self,
-        Stranding { walker, destination, stamp, .. }: &Stranding,
+        Stranding { walker, destination, stamp, is_jammed, .. }: &Stranding,
     ) -> Vec<Finding> {
         let view = View { mind: Some(Mind::of(*walker)), ..View::of(&[], None, *stamp) };
         let mut findings = vec![self.position(&view, *walker)];
+        if *is_jammed {
+            findings.extend(self.jam(*walker, *stamp));
+            return findings;
+        }
         let mut goal = destination.point();
         if let Some(target) = destination.entity() {
             goal = self.world.area(target, *stamp).map(|area| area.centre());

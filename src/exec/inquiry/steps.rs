@@ -29,7 +29,9 @@ impl<'a> Inquiry<'a> {
                 for &(slot, role) in &self.program.scripts[step.script].members {
                     roles[role] = roles[role].take().or(view.get(slot).cloned());
                 }
-                let Some(&id) = self.matches(event, &roles).last() else {
+                let matches = self.matches(event, &roles);
+                let nearest = matches.iter().rfind(|&&id| self.has_variables(id, view));
+                let Some(&id) = nearest.or(matches.last()) else {
                     return self.never_asked(event, &roles, link);
                 };
                 let aspect = format!("step {} {}", step.script.0, step.pc);
@@ -58,6 +60,19 @@ impl<'a> Inquiry<'a> {
                 finding
             }
         }
+    }
+
+    /// Whether a running body has, in its own variables, the entities that a step would need.
+    fn has_variables(&self, id: OccurrenceId, view: &View) -> bool {
+        let thread = self.state.live(id).and_then(|live| self.state.threads.get(live.thread?));
+        let roles = self.world.occurrences[id].roles.len();
+        let needed = view.values.iter().enumerate().skip(roles);
+        let mut needed =
+            needed.filter(|(_, it)| it.as_ref().is_some_and(|it| it.entity().is_some())).peekable();
+        let has = |(slot, value): (usize, &Option<_>)| {
+            thread.and_then(|it| it.frame.get(slot)) == value.as_ref()
+        };
+        needed.peek().is_some() && needed.all(has)
     }
 
     fn untaken_in(&mut self, id: OccurrenceId, step: Step<'a>) -> Vec<Finding> {
@@ -111,7 +126,11 @@ impl<'a> Inquiry<'a> {
             is_own(it.source) && it.parent.is_none() && it.frame.starts_with(&binding)
         });
         let waits = self.waits(own.map(|(key, _)| key).collect());
-        if waits.is_empty() { self.blocks_round(step) } else { waits }
+        match waits {
+            waits if !waits.is_empty() => waits,
+            _ if self.is_past_horizon(fired.at) => vec![self.forgotten()],
+            _ => self.blocks_round(step),
+        }
     }
 
     /// The first turning that led away from a step, or the setback that ended the way to it.

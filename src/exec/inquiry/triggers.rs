@@ -4,7 +4,7 @@ use super::view::View;
 use super::{Asking, Finding, Inquiry, Wanted, sentence, time};
 use crate::exec::journal::Heading;
 use crate::ir::{Expr, ExprKind, Function, Id, Reaction, RuleId, Slot, Variable};
-use crate::world::{Stamp, matches_all};
+use crate::world::{Stamp, Value, matches_all};
 
 /// How many points in history a condition is tried at, of each kind.
 const MOST_STAMPS: usize = 48;
@@ -95,6 +95,10 @@ impl<'a> Inquiry<'a> {
             let text = sentence(link, &subject(&fired), &format!("{done} at {}", time(fired.at)));
             // What follows a firing depends on who asks, so it is told each time.
             let key = (self.findings.to_string(), Stamp::NEVER);
+            let is_lost = |value: &Value| value.entities().any(|it| self.is_freed(it));
+            if fired.values.iter().flatten().any(is_lost) {
+                return Finding::with(text, vec![self.forgotten()]);
+            }
             return self.find_once(key, text, |it| after(it, &fired));
         }
         let since = self.state.journal.kept_from(Heading::Rule(id));
@@ -109,6 +113,9 @@ impl<'a> Inquiry<'a> {
     pub(super) fn after_firing(&mut self, id: RuleId, fired: &View) -> Vec<Finding> {
         let rule = &self.program.rules[id];
         let tests = rule.binder.filters.iter().map(|filter| &filter.test);
+        if self.asking == Asking::Why && self.is_past_horizon(fired.at) {
+            return vec![self.forgotten()];
+        }
         if self.asking == Asking::Why {
             return tests.flat_map(|test| self.parts(fired, test)).collect();
         }
@@ -215,6 +222,9 @@ impl<'a> Inquiry<'a> {
         variables: &[Variable],
         tests: &[&Expr],
     ) -> Vec<Finding> {
+        if self.is_past_horizon(view.at) {
+            return vec![self.forgotten()];
+        }
         let is_lacking = |it: &&Variable| {
             view.get(it.slot).is_none() && self.domain(it.domain.ty(), view.at).next().is_none()
         };

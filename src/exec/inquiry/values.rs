@@ -15,6 +15,9 @@ impl Inquiry<'_> {
     /// The parts that give an expression its value. A constant has none.
     pub(super) fn parts(&mut self, view: &View, expr: &Expr) -> Vec<Finding> {
         let expr = bare(expr);
+        if self.is_past_horizon(view.at) {
+            return vec![self.forgotten()];
+        }
         if let ExprKind::Moment(topic, terms) = &expr.kind {
             return vec![self.moment(view, expr, (*topic, terms), &[])];
         }
@@ -34,7 +37,7 @@ impl Inquiry<'_> {
     /// What lies behind a value that the line above has already given.
     pub(super) fn behind(&mut self, view: &View, expr: &Expr) -> Vec<Finding> {
         let expr = bare(expr);
-        if matches!(expr.kind, ExprKind::Moment(..)) {
+        if matches!(expr.kind, ExprKind::Moment(..)) || self.is_past_horizon(view.at) {
             return self.parts(view, expr);
         }
         self.inner_parts(view, expr).unwrap_or_else(|| self.grounds(view, expr))
@@ -112,9 +115,6 @@ impl Inquiry<'_> {
     }
 
     fn grounds(&mut self, view: &View, expr: &Expr) -> Vec<Finding> {
-        if view.at.time() < self.world.earliest() {
-            return vec![Finding::plain("the history of that time is not kept")];
-        }
         let open = open_slots(view, expr);
         match &expr.kind {
             ExprKind::Occurrences(question, pattern) => self.occurrences(view, *question, pattern),
@@ -132,6 +132,9 @@ impl Inquiry<'_> {
             ExprKind::Caused(both) => self.chain(view, both),
             ExprKind::Apply(Function::Spatial(Spatial::Sees), args) => self.seeing(view, args),
             ExprKind::Apply(Function::Spatial(Spatial::In), args) => self.being_in(view, args),
+            ExprKind::Apply(Function::Spatial(Spatial::LineLength), args) => {
+                self.line_length(view, &args[0])
+            }
             ExprKind::Apply(Function::Spatial(Spatial::Distance), args) => {
                 let entities: Vec<_> =
                     args.iter().filter_map(|arg| self.value(view, arg)?.entity()).collect();
@@ -210,7 +213,7 @@ impl Inquiry<'_> {
         let mut matches = self.matches(pattern.event, &wanted);
         if matches.is_empty() {
             return match self.asking {
-                Asking::Why => Vec::new(),
+                Asking::Why => self.forgotten_occurrences(pattern.event).into_iter().collect(),
                 _ => vec![self.never_asked(pattern.event, &wanted, "")],
             };
         }

@@ -4,6 +4,7 @@ import { byId } from "../../animate/player/dom.js";
 import { clamp } from "../../animate/player/geometry.js";
 import { bindGestures, cameraKeys } from "../../animate/player/gestures.js";
 import { Playback } from "../../animate/player/playback.js";
+import { Trails } from "../../animate/player/trails.js";
 import { View } from "../../animate/player/view.js";
 import { Connection } from "./connection.js";
 import { Desk } from "./desk.js";
@@ -24,6 +25,7 @@ class LivePage {
   mirror = new Mirror();
   playback = new Playback(this.mirror.scene);
   view = new View(byId("view", HTMLCanvasElement), this.mirror.stage, this.playback);
+  trails = new Trails(this.playback);
   send = (/** @type {Request} */ request) => this.connection.send(request);
   panels = new Panels(this.send);
   /** @type {Desk | null} */
@@ -36,6 +38,7 @@ class LivePage {
       (isForGood) => this.lose(isForGood),
     );
     bindGestures(this.view, this.playback, (agent) => this.desk && this.playback.selectAgent(agent));
+    this.view.layers.push(this.trails);
     this.bindButtons();
     this.bindKeys();
     new ResizeObserver(() => (this.playback.hasChanged = true)).observe(this.view.canvas);
@@ -112,13 +115,19 @@ class LivePage {
     follow.disabled = playback.agent === null;
     follow.ariaPressed = String(playback.isFollowing);
     byId("plan", HTMLButtonElement).ariaPressed = String(view.camera.isPlan);
+    byId("trails", HTMLButtonElement).ariaPressed = String(this.trails.isShown);
     view.paint();
     playback.hasChanged = false;
   }
 
+  /** @returns {Record<string, () => void>} */
+  viewKeys() {
+    return { ...cameraKeys(this.view), t: () => (this.trails.isShown = !this.trails.isShown) };
+  }
+
   bindButtons() {
-    const keys = cameraKeys(this.view);
-    for (const [id, key] of Object.entries({ plan: "p", follow: "f", fit: "0" })) {
+    const keys = this.viewKeys();
+    for (const [id, key] of Object.entries({ trails: "t", plan: "p", follow: "f", fit: "0" })) {
       byId(id, HTMLButtonElement).addEventListener("click", () => {
         keys[key]();
         this.playback.hasChanged = true;
@@ -128,7 +137,7 @@ class LivePage {
 
   bindKeys() {
     /** @type {Record<string, () => void>} */
-    const actions = { ...cameraKeys(this.view), " ": () => this.desk?.togglePlaying() };
+    const actions = { ...this.viewKeys(), " ": () => this.desk?.togglePlaying() };
     for (let place = 1; place < 10; place++) {
       actions[place] = () => this.panels.answer(this.panels.menu[place - 1]?.number);
     }

@@ -3,6 +3,7 @@
 import { Choreography } from "../../animate/player/pose.js";
 import { countBegun } from "../../animate/player/scene.js";
 import { Stage } from "../../animate/player/stage.js";
+import { TRAIL_LENGTH } from "../../animate/player/trails.js";
 /** @import { Score } from "../../animate/player/pose.js" */
 /** @import { Scene, Spot } from "../../animate/player/scene.js" */
 /** @import { Frame, Joint, Line, Look, Standing } from "./protocol.js" */
@@ -123,7 +124,7 @@ export class Mirror {
     const still = Math.min(time - GLANCE, this.before);
     if (last && last[0] < still) keys.push([still, last[1]]);
     keys.push([last ? Math.max(time, last[0]) : 0, value]);
-    keys.splice(0, countBegun(keys, this.shown, (key) => key[0]) - 2);
+    keys.splice(0, countBegun(keys, this.shown - TRAIL_LENGTH, (key) => key[0]) - 2);
   }
 
   /**

@@ -30,7 +30,7 @@
 
 /**
  * @typedef {{title: string, name: string | null, headings: string[] | null}} Hello
- * @typedef {{name: string, colour: string, figure: number | null, senses: Spot | null}} Look
+ * @typedef {{name: string, colour: string, figure: number | null, senses: Spot | null, isDesk?: boolean}} Look
  * @typedef {[spot: Spot | null, heading: number | null, holder: number | null]} Standing
  * @typedef {[motion: number, origin: number | null]} Joint
  * @typedef {{from: number, text: string, name?: string, speaker?: number}} Line

@@ -2,6 +2,7 @@
 
 use super::Room;
 use crate::animate::live::Bodies;
+use crate::exec::Asking;
 use crate::ir::write_duration;
 use crate::serve::game::Game;
 use crate::serve::screen::{Reply, State};
@@ -62,8 +63,14 @@ impl Room {
     }
 
     fn enter(&mut self, text: &str) -> Reply {
-        let outcome = match text.split_once(char::is_whitespace) {
-            Some((word, _)) if STEPS.contains(&word) => {
+        let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let outcome = match word {
+            ":why" if rest.is_empty() => {
+                return Reply::Error("`:why` takes an event, a rule or an expression.".to_owned());
+            }
+            ":why" => self.game.inquire(Asking::Why, rest.trim()),
+            ":whynot" => self.game.inquire(Asking::WhyNot, rest.trim()),
+            _ if STEPS.contains(&word) && !rest.is_empty() => {
                 self.game.perform(text).map(|()| "Done.".to_owned())
             }
             _ => self.game.query(text),

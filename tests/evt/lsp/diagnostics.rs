@@ -88,3 +88,34 @@ fn a_hint_is_a_quick_fix() {
         assert_eq!(editor.edited("main.evt", edits), after);
     }
 }
+
+#[test]
+fn a_warning_can_be_allowed_and_a_needless_allowance_removed() {
+    let start = "event idle(a: Agent) { takes 1s }\r\nworld { ann: Agent; start idle(ann) }\r\n";
+    let mut editor = Editor::with("");
+    for (before, after) in [
+        (
+            "## Money.\r\nrelation ¦rich(Agent)\r\n",
+            "# allow E0407\r\n## Money.\r\nrelation rich(Agent)\r\n",
+        ),
+        (
+            "relation up()\r\ncause go() {\r\n  when ¦up()\r\n  do { idle(ann) }\r\n}\r\n",
+            "relation up()\r\ncause go() {\r\n  # allow E0401\r\n  when up()\r\n  do { idle(ann) }\r\n}\r\n",
+        ),
+        ("  # ¦allow E0401\r\nworld { bob: Agent }\r\n", "world { bob: Agent }\r\n"),
+        ("world { bob: Agent }  # ¦allow E0401: é\r\n", "world { bob: Agent }\r\n"),
+    ] {
+        editor.type_in("main.evt", &format!("{start}{before}"));
+        assert_eq!(editor.diagnostics("main.evt").len(), 1, "{before}");
+        let actions =
+            editor.ask("textDocument/codeAction", json!({ "context": { "diagnostics": [] } }));
+        let warning = &actions[0]["diagnostics"][0];
+        assert_eq!(warning["severity"], 2);
+        assert_eq!(warning["tags"].is_array(), warning["code"] != "E0401");
+        let edits = &actions[0]["edit"]["changes"][editor.uri("main.evt")];
+        let fixed = editor.edited("main.evt", edits);
+        assert_eq!(fixed, format!("{start}{after}"));
+        editor.type_in("main.evt", &fixed);
+        assert_eq!(editor.diagnostics("main.evt"), NONE);
+    }
+}

@@ -182,3 +182,39 @@ fn a_game_that_does_not_fit_is_refused_with_its_line_and_left_alone() {
     sandbox.write("tearoom.evt", [sandbox.read("tearoom.evt"), b"# An edit".to_vec()].concat());
     sandbox.evt(REPLAY).exits(0).complains("the scenario has changed");
 }
+
+#[test]
+fn the_author_asks_why_and_why_not() {
+    let sandbox = Sandbox::with(LESSON);
+    let server = Server::start(&sandbox, "");
+    let mut author = server.join(0);
+    let mut says = |question: &str, kind: &str, words: &str| {
+        let reply = author.enter(question);
+        assert!(reply[kind].as_str().is_some_and(|it| it.contains(words)), "{question}: {reply}");
+    };
+    says(":why ring", "value", "the `world` block started it");
+    says(":whynot quiz(ann)", "value", "ann has not answered");
+    says(":whynot", "value", "never asked for: gamble");
+    says(":whynot quizz", "error", "`quizz`");
+    says(":why", "error", "takes an event");
+}
+
+#[test]
+fn a_game_with_lines_and_a_horizon_goes_on_as_its_past_is_freed() {
+    let source = r#"
+use std.human
+type Desk: Thing
+event visit(p: Person) { do { queue p at desk { p.talk() for 3s }; remove p }; narrate "{p} calls." }
+cause arrivals() { every 10s; do { spawn guest: Person { pos = (4, 0) }; start visit(guest) } }
+world { desk: Desk { pos = (0, 0) }; you: Person { player = true; pos = (0, 5) } }
+"#;
+    let sandbox = Sandbox::with(source);
+    let server = Server::start(&sandbox, "--for 10min --speed 1000 --keep 5s");
+    let (mut author, mut player) = (server.join(0), server.join(1));
+    player.until(|frame| frame["state"] == "ended");
+    let story = player.story();
+    assert_eq!((story.len(), story[58]), (59, "guest#59 calls."));
+    assert!(player.has_had("\"isDesk\":true"));
+    let answer = author.enter(":why visit");
+    assert!(answer["value"].as_str().unwrap().contains("visit(guest#60)"), "{answer}");
+}

@@ -27,7 +27,7 @@ impl Code {
     const FORBIDDEN_DUTY: Code = Code(404);
     const INSTANT_LOOP: Code = Code(405);
     const UNKNOWN_SECRET: Code = Code(406);
-    const UNUSED: Code = Code(407);
+    pub(in crate::compile::lints) const UNUSED: Code = Code(407);
 }
 
 pub(super) fn check(program: &Program, symbols: &Symbols) -> Vec<Diagnostic> {
