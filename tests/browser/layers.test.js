@@ -1,4 +1,4 @@
-// Trails, the heat map and holes in floors, judged by the pixels of the view.
+// Trails, the heat map, holes in floors and chairs, judged by the pixels of the view.
 
 import assert from "node:assert/strict";
 
@@ -99,4 +99,19 @@ watch("a hole in a place shows the ground", mall, linkTo(overMall, "t=0"), async
   const ground = await colour(15, -1);
   assert.deepEqual(await colour(15, 10), ground);
   assert.notDeepEqual(await colour(5, 10), ground);
+});
+
+const seat = animate("tests/browser/scenarios/seat.evt", "html");
+watch("only one who sits has a chair", seat, "t=0&agent=ann&follow&distance=6", async (page) => {
+  const hasChair = (canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const upholstery = new Uint32Array(Uint8Array.of(0xaa, 0xb4, 0xc4, 0xff).buffer)[0];
+    return new Uint32Array(data.buffer).filter((pixel) => pixel === upholstery).length > 100;
+  };
+  const seated = [];
+  for (let second = 0; second <= 10; second++) {
+    if (await page.locator("#view").evaluate(hasChair)) seated.push(second);
+    await press(page, "ArrowRight");
+  }
+  assert.deepEqual(seated, [1, 2, 3, 4, 5]);
 });

@@ -145,3 +145,24 @@ test("the teacher sees everything, and steers the game for everybody", async (t)
   assert.deepEqual([...leaksIn(mei.wire), ...teacher.faults, ...mei.faults], []);
   await Promise.all([teacher.page.close(), mei.page.close()]);
 });
+
+test("a lesson is played in its translation, and a walk leaves a trail", async (t) => {
+  const { links, stop } = await serve("examples/cafe.evt", 2, "--lang", "examples/cafe.fr.po", "--for", "4s");
+  t.after(stop);
+  const sam = await sit(links.get("Sam"));
+  await sam.shows("story", "Sam entre dans le café");
+  await sam.shows("status", "Time is up.");
+  const picture = async () => {
+    await drawn(sam.page);
+    return sam.page.locator("#view").evaluate((canvas) => canvas.toDataURL());
+  };
+  // The view runs a moment behind the game, and comes to rest soon after it.
+  let plain = await picture();
+  for (let last; plain !== last; plain = await picture()) last = plain;
+  await sam.page.keyboard.press("t");
+  assert.notEqual(await picture(), plain);
+  await sam.page.keyboard.press("t");
+  assert.equal(await picture(), plain);
+  assert.deepEqual(sam.faults, []);
+  await sam.page.close();
+});
