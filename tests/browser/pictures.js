@@ -26,7 +26,7 @@ async function party() {
 /** As the first flight boards. */
 async function airport() {
   const { page } = await open(browser, animate("examples/airport.evt", "html", "--for", "16min"), {
-    link: "t=900&trails&heat=600&x=32&y=25&distance=72&turn=14&tilt=36",
+    link: "t=900&trails&heat=600&x=32&y=21&distance=78&turn=14&tilt=36",
     viewport: { width: 1500, height: 700 },
   });
   await page.keyboard.press("l");
@@ -38,9 +38,10 @@ async function airport() {
 async function serving() {
   const options = ["--set", "classmates=1", "--speed", "16"];
   const { links, stop } = await serve("examples/river_city.evt", 3, ...options);
+  process.on("exit", stop);
   const page = await browser.newPage({ viewport: { width: 1200, height: 720 } });
   await page.goto(links.get("Author"));
-  const press = (name) => page.getByRole("button", { name, exact: true }).click();
+  const press = (name) => page.getByRole("button", { name }).first().click();
   for (const name of ["Play", "Set off", "Inspect the well"]) await press(name);
   await page.getByRole("button", { name: "Tell Mei about the well" }).waitFor();
   await press("Pause");

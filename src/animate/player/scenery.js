@@ -1,7 +1,7 @@
 // Paints what does not act: the floor, places, walls, doors, obstacles and things.
 
 import { shade } from "./figures.js";
-import { boundsOf, locate, mix, mixTriples, raised, standingFrame } from "./geometry.js";
+import { boundsOf, locate, mix, mixTriples, raised, rayLength, standingFrame } from "./geometry.js";
 import { current, keyAt } from "./scene.js";
 import { THING_SIZE } from "./stage.js";
 /** @import { Camera } from "./camera.js" */
@@ -40,6 +40,12 @@ const DESK = [
   { middle: [0, 0, 0.5], halves: [0.3, 0.75, 0.5] },
   { middle: [0, 0, 1.03], halves: [0.36, 0.8, 0.03], paint: "#f4f1ea" },
   { middle: [-0.1, 0.45, 1.22], halves: [0.02, 0.2, 0.15], paint: "#2b3240" },
+];
+
+/** @type {typeof DESK} What shows of one that stands in an obstacle, which is then its counter. */
+const DESK_TOP = [
+  { middle: [0, 0, 0.93], halves: [0.3, 0.6, 0.03] },
+  { middle: [-0.1, 0.35, 1.11], halves: [0.02, 0.2, 0.15], paint: "#2b3240" },
 ];
 
 /** @type {{middle: Triple, halves: Triple}[]} A foot, a cushion and a back, for hips 1m high. */
@@ -320,10 +326,14 @@ export function paintThing(context, camera, { position, heading, isHeld }, colou
  * @param {Camera} camera
  * @param {Stance} stance
  * @param {string} colour
+ * @param {Wall[]} walls
  */
-export function paintDesk(context, camera, { position, heading }, colour) {
+export function paintDesk(context, camera, { position, heading }, colour, walls) {
   const floor = standingFrame(raised(position, 0), heading);
-  for (const { middle, halves, paint } of DESK) {
+  const crossings = (/** @type {Wall} */ wall) =>
+    edgesOf(wall).filter(([from, to]) => rayLength(position, [0.6, 0.8], from, to) < Infinity);
+  const isOnCounter = walls.some((wall) => wall.solid && crossings(wall).length % 2 === 1);
+  for (const { middle, halves, paint } of isOnCounter ? DESK_TOP : DESK) {
     paintBox(context, camera, standingFrame(locate(floor, middle), heading), halves, paint ?? colour);
   }
 }

@@ -54,6 +54,9 @@ const LARGEST_NAMED_CROWD = 60;
 /** The opacity of what a player only remembers. */
 const REMEMBERED = 0.3;
 
+/** A desk's name hangs above whoever stands behind it. */
+const SIGN_HEIGHT = 2.6;
+
 const LONGEST_SPEECH = 7000;
 const FOLLOWING_DISTANCE = 10;
 
@@ -179,7 +182,8 @@ export class View {
       if (!stance) return;
       const foot = this.camera.project(raised(stance.position, 0));
       if (!this.camera.sees(foot, 2.2)) return;
-      const height = entity.figure === null ? stance.position[2] + 0.16 : 1.88;
+      const thingHeight = entity.isDesk ? SIGN_HEIGHT : stance.position[2] + 0.16;
+      const height = entity.figure === null ? thingHeight : 1.88;
       const top = this.camera.project(raised(stance.position, height));
       if (top.y - 0.5 * top.scale > this.camera.height) return;
       if (this.camera.isPlan) top.y -= Math.max(0.3 * top.scale, 4);
@@ -218,13 +222,14 @@ export class View {
       const paint = () => {
         context.globalAlpha = entity.isOutOfSight ? REMEMBERED : 1;
         if (entity.figure !== null) this.paintAgent(context, sighting, rank);
-        else if (entity.isDesk && !stance.isHeld) paintDesk(context, camera, stance, entity.colour);
+        else if (entity.isDesk && !stance.isHeld)
+          paintDesk(context, camera, stance, entity.colour, this.scene.walls);
         else paintThing(context, camera, stance, entity.colour);
         context.globalAlpha = 1;
       };
       // Seen from above all depths are equal, and a thing should lie on top of its holder.
       // A desk goes over the counter that it may stand in.
-      const depth = camera.isPlan ? -stance.position[2] : foot.depth - (entity.isDesk ? 0.6 : 0);
+      const depth = camera.isPlan ? -stance.position[2] : foot.depth - (entity.isDesk ? 0.45 : 0);
       jobs.push({ depth, paint });
     }
     for (const { paint } of jobs.sort((one, other) => other.depth - one.depth)) paint();

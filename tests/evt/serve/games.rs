@@ -206,14 +206,14 @@ use std.human
 type Desk: Thing
 event visit(p: Person) { do { queue p at desk { p.talk() for 3s }; remove p }; narrate "{p} calls." }
 cause arrivals() { every 10s; do { spawn guest: Person { pos = (4, 0) }; start visit(guest) } }
-world { desk: Desk { pos = (0, 0) }; you: Person { player = true; pos = (0, 5) } }
+world { desk: Desk { pos = (0, 0) }; pupils: Person * 2 { player = true; pos = (index, 5) } }
 "#;
     let sandbox = Sandbox::with(source);
     let server = Server::start(&sandbox, "--for 10min --speed 1000 --keep 5s");
-    let (mut author, mut player) = (server.join(0), server.join(1));
+    let (mut author, mut player, _other) = (server.join(0), server.join(1), server.join(2));
     player.until(|frame| frame["state"] == "ended");
     let story = player.story();
-    assert_eq!((story.len(), story[58]), (59, "guest#59 calls."));
+    assert_eq!((story.len(), story[58]), (60, "guest#59 calls."));
     assert!(player.has_had("\"isDesk\":true"));
     let answer = author.enter(":why visit");
     assert!(answer["value"].as_str().unwrap().contains("visit(guest#60)"), "{answer}");

@@ -34,13 +34,17 @@ impl Server {
         let mut command = sandbox.command(&["serve", "main.evt"]);
         command.args(options.split_whitespace()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = command.spawn().unwrap();
-        let mut notes = BufReader::new(process.stderr.take().unwrap()).lines().map(Result::unwrap);
-        let serving = notes.find(|line| !line.starts_with("warning")).unwrap();
+        let (notes, lines) = (process.stderr.take().unwrap(), process.stdout.take().unwrap());
+        // From here on, a panic stops the process.
+        let mut server = Server { process, address: ([127, 0, 0, 1], 0).into(), links: Vec::new() };
+        let mut notes = BufReader::new(notes).lines().map(Result::unwrap);
+        let serving = notes.find(|line| line.starts_with("Serving ")).unwrap();
         let address = serving.split_once(" on ").and_then(|(_, rest)| rest.split_once(". "));
-        let address = address.unwrap_or_else(|| panic!("{serving}")).0.parse().unwrap();
-        let lines = BufReader::new(process.stdout.take().unwrap()).lines().map(Result::unwrap);
-        let links = lines.take(3).map(|line| line.split(' ').next().unwrap().to_owned()).collect();
-        Server { process, address, links }
+        server.address = address.unwrap().0.parse().unwrap();
+        let lines = BufReader::new(lines).lines().map(Result::unwrap);
+        server.links =
+            lines.take(3).map(|line| line.split(' ').next().unwrap().to_owned()).collect();
+        server
     }
 
     /// The path and query of a link.
