@@ -64,9 +64,11 @@ fn check(program: &mut Program, path: &Path) -> Done {
         .map_err(|errors| Failure::of(&errors, &program.sources))?;
     coverage.warnings.truncate(MAX_ERRORS);
     note(&Failure::of(&coverage.warnings, &program.sources).text());
+    for phrase in &coverage.missing_phrases {
+        note(&format!("note: evt's own phrase `{phrase}` has no entry\n"));
+    }
     note(&format!("{}.\n", tally(&coverage, path)));
-    let is_whole = coverage.untranslated == 0 && coverage.warnings.is_empty();
-    if is_whole { Ok(()) } else { Err(Failure::Input(String::new())) }
+    if coverage.warnings.is_empty() { Ok(()) } else { Err(Failure::Input(String::new())) }
 }
 
 fn tally(coverage: &lang::Coverage, path: &Path) -> String {

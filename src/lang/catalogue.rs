@@ -18,6 +18,8 @@ pub(crate) struct Coverage {
     pub messages: usize,
     pub untranslated: usize,
     pub warnings: Vec<Diagnostic>,
+    /// evt's own phrases that have no entry. They stand in no file, so no warning can point at them.
+    pub missing_phrases: Vec<String>,
 }
 
 pub(super) fn fit(
@@ -34,7 +36,10 @@ pub(super) fn fit(
         else {
             if is_new {
                 coverage.untranslated += 1;
-                coverage.warnings.extend(catalogue.lack_of(message));
+                match catalogue.lack_of(message) {
+                    Some(warning) => coverage.warnings.push(warning),
+                    None => coverage.missing_phrases.push(message.id.to_string()),
+                }
             }
             if let Target::Literal(_, original) = &message.target {
                 // Or it might be taken for a template that it happens to fit.
