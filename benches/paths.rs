@@ -1,7 +1,7 @@
 //! Floors with some walls and ten times as many. Setting up grows with the floor, and nothing else should.
 
 // These modules are private to the library. They stand alone, so they are compiled in here again.
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports)]
 #[path = "../src/ledger.rs"]
 mod ledger;
 #[allow(dead_code, unused_imports)]

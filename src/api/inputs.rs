@@ -18,6 +18,7 @@ impl Choice {
     }
 
     /// The words to show.
+    #[expect(clippy::misnamed_getters, reason = "the field `label` is untranslated")]
     pub fn label(&self) -> &str {
         &self.0.shown
     }

@@ -96,7 +96,8 @@ impl Exec<'_> {
                 set_slot(frame, Slot(list.0 + 1), Value::Int(0));
             }
             Op::Next { list, variables, exit } => {
-                if !self.bind_next(key, *list, variables) {
+                let is_bound = self.bind_next(key, *list, variables);
+                if !is_bound {
                     self.jump(key, *exit, span)?;
                 }
             }

@@ -278,7 +278,7 @@ fn rulings_on(
         }
         Ok(Flow::Next)
     };
-    let mut eval = Eval::new(program, world, &mut frame).as_of(at);
+    let mut eval = Eval::new(program, world, &mut frame).at_stamp(at);
     eval.join(&ruling.binder, given, program.norms[norm].span, &mut visit)
 }
 

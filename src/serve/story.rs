@@ -60,9 +60,8 @@ impl Story {
         match (record.kind, record.heads.map(OccurrenceId), record.speaker) {
             ("say", _, Some(speaker)) => self.hear(view, speaker, record),
             ("begin", Some(id), _) if record.story.is_some() => {
-                if !self.try_to_notice(view, id) {
-                    self.unnoticed.push(id);
-                }
+                let is_noticed = self.try_to_notice(view, id);
+                self.unnoticed.extend((!is_noticed).then_some(id));
             }
             ("done" | "fail", Some(id), _) => self.unnoticed.retain(|other| *other != id),
             _ => {}

@@ -87,7 +87,7 @@ impl<'a> Inquiry<'a> {
 
     pub(super) fn read<T>(&self, view: &View, read: impl FnOnce(&mut Eval) -> T) -> T {
         let mut frame = view.frame();
-        let mut eval = Eval::new(self.program, self.world, &mut frame).as_of(view.at);
+        let mut eval = Eval::new(self.program, self.world, &mut frame).at_stamp(view.at);
         eval.mind = view.mind;
         read(&mut eval)
     }

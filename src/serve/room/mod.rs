@@ -3,6 +3,7 @@
 mod recording;
 mod requests;
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::net::TcpListener;
@@ -153,11 +154,12 @@ impl Room {
             (Role::Player(label.clone()), show.name(seat.agent, show.world.stamp))
         });
         for (role, name) in std::iter::once((Role::Author, "Author".to_owned())).chain(players) {
-            if !self.links.contains_key(&role) {
-                let link =
-                    gate.issue(role.clone()).map_err(|it| io::Error::other(it.to_string()))?;
+            if let Entry::Vacant(vacant) = self.links.entry(role) {
+                let link = gate
+                    .issue(vacant.key().clone())
+                    .map_err(|it| io::Error::other(it.to_string()))?;
                 host.announce(&name, &link);
-                self.links.insert(role, link);
+                vacant.insert(link);
             }
         }
         Ok(())

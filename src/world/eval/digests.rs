@@ -145,8 +145,9 @@ impl Eval<'_> {
         }
         let mut indexes = self.world.digests.breaches.borrow_mut();
         let index = indexes.entry(norm).or_default();
-        for position in std::mem::replace(&mut index.taken, all.len())..all.len() {
-            for (variable, value) in all[position].args.iter().enumerate() {
+        let taken = std::mem::replace(&mut index.taken, all.len());
+        for (position, breach) in (taken..).zip(&all[taken..]) {
+            for (variable, value) in breach.args.iter().enumerate() {
                 for entity in value.entities() {
                     index.by_variable.entry((variable, entity)).or_default().push(position);
                 }

@@ -101,7 +101,7 @@ impl<'a> Eval<'a> {
     }
 
     /// Reads the world as it stood at a stamp.
-    pub fn as_of(self, at: Stamp) -> Eval<'a> {
+    pub fn at_stamp(self, at: Stamp) -> Eval<'a> {
         Eval { at, clock: at.time(), ..self }
     }
 

@@ -13,6 +13,9 @@ use crate::world::{Author, EntityId, Length, OccurrenceId, Stamp, Stint, Value};
 /// A name, how often that had been given out, and a number in a group.
 type Label<'a> = (&'a str, u32, u32);
 
+/// An action's progress, phases and targets.
+type Performance<'a> = (Time, &'a [Time], Vec<Value>);
+
 impl<'a> Importer<'a> {
     /// The declared entities come first, so that they have the ids that they have in `opening`.
     /// A newcomer has been there from the start.
@@ -196,12 +199,12 @@ impl<'a> Importer<'a> {
         Ok(self.old.actions.counterpart(*pick(&self.actions, position)?, &self.new.actions))
     }
 
-    /// Its progress, phases and targets, if the action still has as many of each.
+    /// `None` unless the action still has as many phases and targets.
     pub(super) fn performance(
         &self,
         saved::Performance { progress, phases, targets }: &'a saved::Performance,
         action: ActionId,
-    ) -> Carried<Option<(Time, &'a [Time], Vec<Value>)>> {
+    ) -> Carried<Option<Performance<'a>>> {
         ensure(phases.iter().all(|length| *length >= 0), "a phase takes less than no time")?;
         let own = &self.exec.program.actions[action].phases;
         let reaches: usize = own.iter().map(|phase| phase.reaches.len()).sum();
