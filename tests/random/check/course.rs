@@ -1,0 +1,149 @@
+//! Follows each occurrence from its request to its end.
+
+use super::line::Line;
+use super::{Cast, Occurrence, Replay, Rule, Status, Verdict};
+use crate::model::{Event, Step};
+
+/// No action, `wait` or way back of a generated scenario lasts this long.
+const LONGEST_STEP: u64 = 150_000;
+
+impl Replay<'_> {
+    pub(super) fn request(&mut self, line: &Line) -> Verdict {
+        let id = self.occurrences.len();
+        if line.id != Some(id) {
+            return self.broken(Rule::Course, format!("the request #{id} is missing"));
+        }
+        let mut events = self.scenario.events.iter();
+        let event = events.find(|event| Some(&event.name) == line.event.as_ref()).unwrap();
+        self.live.push(id);
+        self.occurrences.push(Occurrence {
+            id,
+            event,
+            parent: line.parent,
+            priority: line.priority.unwrap_or(f64::NEG_INFINITY),
+            due: line.due.unwrap_or(line.t),
+            status: Status::Waiting,
+            cast: cast_in(line, event),
+            marks: Vec::new(),
+            stirred: line.t,
+            is_freshly_marked: false,
+            may_be_returning: false,
+            was_interrupted: false,
+            let_off: Vec::new(),
+            began_falsely: false,
+        });
+        Ok(())
+    }
+
+    pub(super) fn advance(&mut self, line: &Line) -> Verdict {
+        let (id, kind) = (line.id.unwrap(), line.kind.as_str());
+        let occurrence = &mut self.occurrences[id];
+        occurrence.status = match (occurrence.status, kind) {
+            (Status::Waiting, "begin") if occurrence.due <= line.t => Status::Running,
+            (Status::Suspended, "resume") => Status::Running,
+            (Status::Running, "suspend") => Status::Suspended,
+            (Status::Running, "done") => Status::Ended,
+            (status, "fail") if status != Status::Ended => Status::Ended,
+            (status, "cast") if status != Status::Ended => status,
+            (status, _) => {
+                let words = format!("{occurrence} is {status:?}, and has a `{kind}` line");
+                return self.broken(Rule::Course, words);
+            }
+        };
+        occurrence.cast = cast_in(line, occurrence.event);
+        occurrence.was_interrupted |= kind != "begin" && occurrence.status != Status::Waiting;
+        (occurrence.stirred, occurrence.is_freshly_marked) = (line.t, false);
+        occurrence.may_be_returning = false;
+        if occurrence.status == Status::Ended {
+            self.live.retain(|other| *other != id);
+        }
+        if let ("begin" | "resume", Some(parent)) = (kind, line.parent) {
+            self.occurrences[parent].may_be_returning = false;
+        }
+        if kind == "begin" {
+            self.occurrences[id].began_falsely = self.begins_falsely(&self.occurrences[id]);
+        }
+        self.check_stage(&self.occurrences[id], kind)
+    }
+
+    fn check_stage(&self, occurrence: &Occurrence, kind: &str) -> Verdict {
+        match kind {
+            "begin" => {
+                self.check_cast(occurrence)?;
+                self.check_sole_holder(occurrence, |_| true)?;
+                self.check_things(occurrence)?;
+                self.check_order(occurrence)?;
+                self.check_beginning(occurrence)
+            }
+            "resume" => self.check_order(occurrence),
+            "cast" if occurrence.status != Status::Waiting => self.check_things(occurrence),
+            "done" => self.check_effects(occurrence),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn take_step(&mut self, line: &Line) -> Verdict {
+        let occurrence = &mut self.occurrences[line.by.unwrap()];
+        occurrence.stirred = line.t;
+        if let Some(number) = line.number() {
+            let mark = &self.scenario.marks[number as usize];
+            occurrence.marks.retain(|other| other.runs_beside(mark));
+            occurrence.marks.push(mark);
+            (occurrence.is_freshly_marked, occurrence.may_be_returning) = (true, false);
+        } else {
+            occurrence.may_be_returning |= occurrence.was_interrupted && !occurrence.is_freshly_marked;
+            occurrence.is_freshly_marked = false;
+        }
+        let occurrence = &self.occurrences[line.by.unwrap()];
+        if occurrence.status != Status::Running {
+            return self.broken(Rule::Course, format!("{occurrence} takes a step, and is not running"));
+        }
+        match &line.agent {
+            Some(agent) if !self.is_there(agent) || !self.holds(occurrence, agent) => {
+                self.broken(Rule::OneHolder, format!("{agent} acts in {occurrence}, and is not in it"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn may_be_returning(&self, occurrence: &Occurrence) -> bool {
+        occurrence.may_be_returning && self.now < occurrence.stirred + LONGEST_STEP
+    }
+
+    pub(super) fn check_course(&self, occurrence: &Occurrence) -> Verdict {
+        let is_running = occurrence.status == Status::Running;
+        let is_in = |step| is_running && occurrence.marks.iter().any(|mark| mark.step == step);
+        let is_forsaken = self.parent(occurrence).is_some_and(|parent| match parent.status {
+            Status::Ended => true,
+            Status::Suspended => {
+                is_running && !(parent.event.has_notice && self.now < parent.stirred + 1_000)
+            }
+            _ => false,
+        });
+        let has_child = || self.live().any(|other| other.parent == Some(occurrence.id));
+        let fault = if is_forsaken {
+            "goes on without its parent"
+        } else if occurrence.event.deadline.is_some_and(|it| self.now >= occurrence.due + it) {
+            "has outlived its deadline"
+        } else if is_in(Step::Timed) && self.now > occurrence.stirred + LONGEST_STEP {
+            "is stuck in a step"
+        } else if is_in(Step::Call) && !self.may_be_returning(occurrence) && !has_child() {
+            if occurrence.was_interrupted && is_in_a_line(occurrence) {
+                return Ok(());
+            }
+            "awaits a sub-event that has ended"
+        } else {
+            return Ok(());
+        };
+        self.broken(Rule::Course, format!("{occurrence} {fault}"))
+    }
+}
+
+/// After an interruption, the block of a `queue` stands still until its agent is back at the head.
+pub(super) fn is_in_a_line(occurrence: &Occurrence) -> bool {
+    occurrence.marks.iter().any(|mark| !mark.lines.is_empty())
+}
+
+fn cast_in(line: &Line, event: &Event) -> Cast {
+    event.roles.iter().map(|role| line.members(role.name)).collect()
+}

@@ -1,0 +1,192 @@
+//! Replays a trace against the rules of the language. It shares no code with the executor.
+//!
+//! Where the trace does not show enough to be sure, such as what an agent believes, it finds no fault.
+
+mod conditions;
+mod course;
+mod holds;
+pub mod line;
+mod readiness;
+
+use std::collections::BTreeMap;
+
+use crate::model::{Event, Mark, Scenario};
+use line::Line;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rule {
+    /// No agent is held by two events that may not share it.
+    OneHolder,
+    /// No lower rank runs while a higher one could.
+    Rank,
+    /// Nothing begins, runs or has its effects without its conditions.
+    Conditions,
+    /// No `exclusive` thing is held twice.
+    Exclusive,
+    /// A `during` holds while its event runs, and is then lifted.
+    During,
+    /// Nothing is left waiting that could begin.
+    Waiting,
+    /// Occurrences pass through their states in order, in time, and within their parents.
+    Course,
+}
+
+#[derive(Debug)]
+pub struct Violation {
+    pub rule: Rule,
+    pub words: String,
+}
+
+type Verdict = Result<(), Violation>;
+/// The members of each role.
+type Cast = Vec<Vec<String>>;
+/// By name and argument, which is empty if there is none.
+type Facts = BTreeMap<(String, String), i64>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Status {
+    Waiting,
+    Running,
+    Suspended,
+    Ended,
+}
+
+struct Occurrence<'a> {
+    id: usize,
+    event: &'a Event,
+    parent: Option<usize>,
+    /// As it was at the request.
+    priority: f64,
+    due: u64,
+    status: Status,
+    cast: Cast,
+    /// The step that each of its branches is in.
+    marks: Vec<&'a Mark>,
+    /// When it last showed that it was getting on.
+    stirred: u64,
+    /// Its last line was a mark, so an action that follows is that step's.
+    is_freshly_marked: bool,
+    /// It may be walking back after an interruption. The trace does not say when that ends.
+    may_be_returning: bool,
+    was_interrupted: bool,
+    /// The conditions that its own doings have made false.
+    let_off: Vec<usize>,
+    began_falsely: bool,
+}
+
+struct Replay<'a> {
+    scenario: &'a Scenario,
+    now: u64,
+    occurrences: Vec<Occurrence<'a>>,
+    /// The ids of those that have not ended.
+    live: Vec<usize>,
+    /// The type of each entity that is there.
+    entities: BTreeMap<String, String>,
+    facts: Facts,
+    /// While the latest lines are all changes by one occurrence: its id, and the facts before them.
+    before_changes: Option<(Option<usize>, Facts)>,
+}
+
+pub fn check(scenario: &Scenario, lines: &[Line]) -> Verdict {
+    let entities = scenario.entities.iter().map(|(name, ty)| (name.clone(), ty.to_string()));
+    let facts = scenario.facts.iter().cloned();
+    let facts = facts.map(|(name, agent)| ((name.to_owned(), agent.unwrap_or_default()), 1));
+    let mut replay = Replay {
+        scenario,
+        now: 0,
+        occurrences: Vec::new(),
+        live: Vec::new(),
+        entities: entities.collect(),
+        facts: facts.collect(),
+        before_changes: None,
+    };
+    for line in lines {
+        if line.t < replay.now {
+            return replay.broken(Rule::Course, "time runs backwards".to_owned());
+        }
+        if line.t > replay.now {
+            replay.check_settled()?;
+            replay.now = line.t;
+        }
+        if line.kind == "end" {
+            return replay.check_settled();
+        }
+        replay.follow(line)?;
+    }
+    Ok(())
+}
+
+impl<'a> Replay<'a> {
+    /// What has to hold once an instant has played out.
+    fn check_settled(&self) -> Verdict {
+        for occurrence in self.live() {
+            self.check_course(occurrence)?;
+            if occurrence.status == Status::Running {
+                self.check_sole_holder(occurrence, |agent| self.surely_keeps(occurrence, agent))?;
+                self.check_watched(occurrence)?;
+            } else {
+                self.check_held_up(occurrence)?;
+            }
+        }
+        self.check_layers()
+    }
+
+    fn follow(&mut self, line: &Line) -> Verdict {
+        match line.kind.as_str() {
+            "change" => {
+                self.change(line);
+                return Ok(());
+            }
+            "request" => self.request(line)?,
+            "cast" | "begin" | "suspend" | "resume" | "done" | "fail" => self.advance(line)?,
+            "record" | "action" => self.take_step(line)?,
+            "spawn" => {
+                self.entities.insert(line.entity.clone().unwrap(), line.type_name.clone().unwrap());
+            }
+            "remove" => {
+                self.entities.remove(line.entity.as_ref().unwrap());
+            }
+            _ => {}
+        }
+        self.before_changes = None;
+        Ok(())
+    }
+
+    fn live(&self) -> impl Iterator<Item = &Occurrence<'a>> {
+        self.live.iter().map(|&id| &self.occurrences[id])
+    }
+
+    fn running(&self) -> impl Iterator<Item = &Occurrence<'a>> {
+        self.live().filter(|occurrence| occurrence.status == Status::Running)
+    }
+
+    fn parent(&self, occurrence: &Occurrence) -> Option<&Occurrence<'a>> {
+        occurrence.parent.map(|parent| &self.occurrences[parent])
+    }
+
+    /// Whether `inner` is `outer`, or a sub-event of it at any depth.
+    fn is_inside(&self, inner: &Occurrence, outer: &Occurrence) -> bool {
+        inner.id == outer.id || self.parent(inner).is_some_and(|it| self.is_inside(it, outer))
+    }
+
+    fn is_there(&self, entity: &str) -> bool {
+        self.entities.contains_key(entity)
+    }
+
+    fn broken(&self, rule: Rule, words: String) -> Verdict {
+        Err(Violation { rule, words: format!("at {}ms, {words}", self.now) })
+    }
+}
+
+impl Occurrence<'_> {
+    fn members(&self, role: &str) -> &[String] {
+        &self.cast[self.event.roles.iter().position(|it| it.name == role).unwrap()]
+    }
+}
+
+impl std::fmt::Display for Occurrence<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let cast: Vec<String> = self.cast.iter().map(|members| members.join("+")).collect();
+        write!(out, "{}({}) #{}", self.event.name, cast.join(", "), self.id)
+    }
+}

@@ -1,0 +1,158 @@
+//! Whether an occurrence that is not running could be.
+
+use super::conditions::reads;
+use super::course::is_in_a_line;
+use super::holds::agents_of;
+use super::{Cast, Occurrence, Replay, Rule, Status, Verdict};
+use crate::model::{Clause, Kind, PRIVATE, Part, Role};
+
+impl<'a> Replay<'a> {
+    pub(super) fn check_held_up(&self, occurrence: &Occurrence<'a>) -> Verdict {
+        let Some(cast) = self.possible_cast(occurrence) else { return Ok(()) };
+        let lower = self.running().find(|other| {
+            !self.surely_share(occurrence, other)
+                && cast.iter().flatten().any(|it| self.holds(other, it) && self.surely_keeps(other, it))
+                && self.priority(other) < self.priority(occurrence)
+        });
+        match lower {
+            Some(lower) => self.broken(Rule::Rank, format!("{lower} runs, and {occurrence} could")),
+            None => self.broken(Rule::Waiting, format!("{occurrence} could run, with {cast:?}")),
+        }
+    }
+
+    /// One that has just taken its agents must not have gone ahead of an earlier request of its priority.
+    pub(super) fn check_order(&self, taker: &Occurrence<'a>) -> Verdict {
+        let is_plain = |it: &Occurrence| it.parent.is_none() && !it.event.is_planned;
+        if !is_plain(taker) || taker.priority == f64::NEG_INFINITY {
+            return Ok(());
+        }
+        let passed = self.live().find(|other| {
+            other.id < taker.id
+                && other.status != Status::Running
+                && is_plain(other)
+                && other.event.conditions.is_empty()
+                && other.event.roles.iter().all(|role| role.part == Part::Protagonist)
+                && other.cast.iter().all(|members| members.len() == 1)
+                && self.priority(other) == self.priority(taker)
+                && !self.surely_share(taker, other)
+                && other.event.kind == Kind::Event
+                && other.due <= self.now
+                && other.event.roles.iter().all(|role| role.least.is_none())
+                && agents_of(other).all(|agent| self.holds(taker, agent))
+                && agents_of(other).all(|agent| self.is_unclaimed(agent, taker))
+        });
+        match passed {
+            Some(passed) => self.broken(Rule::Rank, format!("{taker} goes ahead of {passed}")),
+            None => Ok(()),
+        }
+    }
+
+    fn is_unclaimed(&self, agent: &str, taker: &Occurrence) -> bool {
+        self.is_there(agent) && self.running().all(|it| it.id == taker.id || !self.holds(it, agent))
+    }
+
+    /// A cast with which it could surely run now.
+    fn possible_cast(&self, occurrence: &Occurrence<'a>) -> Option<Cast> {
+        if occurrence.due > self.now || self.may_be_held_back(occurrence) {
+            return None;
+        }
+        let mut cast = occurrence.cast.clone();
+        for (role, members) in occurrence.event.roles.iter().zip(&mut cast) {
+            let is_named = !members.is_empty();
+            if !members.iter().all(|member| self.is_there(member)) {
+                return None;
+            }
+            let before = members.len();
+            members.retain(|member| self.can_have(occurrence, role, member));
+            let is_short = members.len() < role.least.unwrap_or(1);
+            match role.part {
+                Part::Exclusive if members.len() < before => return None,
+                Part::Protagonist if is_named && is_short => return None,
+                Part::Optional if is_short => members.clear(),
+                _ => {}
+            }
+        }
+        self.fill(occurrence, cast)
+    }
+
+    /// For reasons that the trace does not show in full.
+    fn may_be_held_back(&self, occurrence: &Occurrence) -> bool {
+        let event = occurrence.event;
+        let is_parent_away = self.parent(occurrence).is_some_and(|parent| {
+            parent.status != Status::Running
+                || self.may_be_returning(parent)
+                || (parent.was_interrupted && is_in_a_line(parent))
+        });
+        is_parent_away
+            || (event.is_polled && occurrence.status == Status::Suspended)
+            || (event.is_repaired && self.live().any(|other| other.event.is_planned))
+            || event.conditions.iter().any(|condition| reads(condition, &[PRIVATE]))
+    }
+
+    fn can_have(&self, asker: &Occurrence<'a>, role: &Role, entity: &str) -> bool {
+        match role.part {
+            Part::Exclusive => self.owner(entity, asker).is_none(),
+            Part::About => true,
+            _ if asker.event.kind != Kind::Event => true,
+            _ => self.running().filter(|other| self.holds(other, entity)).all(|holder| {
+                // Whoever passes the time with a partner is not drawn away by other ambients.
+                let is_open_to_it = self.priority(asker) > f64::NEG_INFINITY;
+                self.surely_share(asker, holder)
+                    || (is_open_to_it && !self.may_keep(holder, entity))
+                    || self.priority(holder) < self.priority(asker)
+            }),
+        }
+    }
+
+    /// Tries every way of filling the roles that are short.
+    fn fill(&self, occurrence: &Occurrence<'a>, cast: Cast) -> Option<Cast> {
+        let event = occurrence.event;
+        let is_short = |(role, members): (&Role, &Vec<String>)| {
+            role.part != Part::Optional && members.len() < role.least.unwrap_or(1)
+        };
+        let Some(position) = event.roles.iter().zip(&cast).position(is_short) else {
+            return self.meets_conditions(occurrence, &cast).then_some(cast);
+        };
+        let role = &event.roles[position];
+        let mut candidates = self.entities.iter().filter(|(entity, ty)| {
+            *ty == role.type_name()
+                && !event.is_banned
+                && !cast.iter().chain(&occurrence.cast).flatten().any(|it| it == *entity)
+                && self.can_have(occurrence, role, entity)
+                && !self.may_be_spoken_for(occurrence, entity)
+        });
+        candidates.find_map(|(entity, _)| {
+            let mut cast = cast.clone();
+            cast[position].push(entity.clone());
+            self.fill(occurrence, cast)
+        })
+    }
+
+    /// The director passes over those who are booked, being groomed, or at work in another branch.
+    fn may_be_spoken_for(&self, asker: &Occurrence<'a>, entity: &str) -> bool {
+        self.live().any(|other| {
+            let is_named = other.cast.iter().flatten().any(|member| member == entity);
+            let is_at_work = || {
+                other.status == Status::Running
+                    && self.may_be_kin(asker, other)
+                    && !self.is_inside(asker, other)
+            };
+            let may_groom = other.event.is_repaired && other.status == Status::Waiting;
+            (may_groom && other.id != asker.id) || (is_named && (other.due > self.now || is_at_work()))
+        })
+    }
+
+    fn meets_conditions(&self, occurrence: &Occurrence, cast: &Cast) -> bool {
+        let event = occurrence.event;
+        // Those of a role that it would drop may or may not count, so both casts have to do.
+        let named = cast.iter().zip(&occurrence.cast);
+        let named: Cast = named.map(|(new, old)| [new.clone(), old.clone()].concat()).collect();
+        let is_recast = *cast != occurrence.cast;
+        event.conditions.iter().all(|condition| {
+            let has_passed = condition.clause != Clause::Requires
+                && occurrence.status == Status::Suspended
+                && !is_recast;
+            has_passed || self.truth(&condition.test, event, &named, &self.facts) == Some(true)
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! What sets a story going: requests, causes, norms, goals and ambients.
+
+use super::terms::{Scope, pattern_of};
+use super::{Feature, Generator};
+use crate::model::{FALLING, Kind, RISING};
+
+impl Generator<'_> {
+    pub(super) fn rules(&mut self) {
+        let mut rules = vec!["cause dusk() { when now >= 20s; do { set not day() } }".to_owned()];
+        let outside = Scope::default();
+        for _ in 0..2 + self.below(4) {
+            let request = self.request(&outside, "").unwrap();
+            self.add(&mut rules, 1, format!("world {{ start {request} }}"));
+        }
+        for number in 0..4 + self.below(10) {
+            let step = match self.below(2) {
+                0 => format!("start {}", self.request(&outside, "now + ").unwrap()),
+                _ => self.command(&outside),
+            };
+            let time = 500 * self.below(30);
+            let cause = format!("cause at{number}() {{ when now >= {time}ms; do {{ {step} }} }}");
+            self.add(&mut rules, 1, cause);
+        }
+        let scope = Scope { agents: vec!["p"], may_plan: self.has(Feature::Plans), ..outside };
+        for number in 0..2 {
+            let cause = self.cause(number, &scope);
+            self.add(&mut rules, 3, cause);
+            if self.has(Feature::Norms) {
+                let norm = self.norm(number, &scope);
+                self.add(&mut rules, 2, norm);
+            }
+            if self.has(Feature::Plans) {
+                let goal = self.goal(number, &scope);
+                self.add(&mut rules, 2, goal);
+            }
+        }
+        if self.has(Feature::Ambients) {
+            let [first, second] = [(); 2].map(|()| self.own_event(&scope));
+            let ambient = format!("ambient idle(p: Doll where day()) {{ 2 => {first}; 1 => {second} }}");
+            self.add(&mut rules, 2, ambient);
+        }
+        self.scenario.declarations.extend(rules);
+    }
+
+    fn own_event(&mut self, scope: &Scope) -> String {
+        let event = self.callee(|event| event.kind == Kind::Event).unwrap();
+        self.call_of(&event, Some("p"), scope)
+    }
+
+    fn trigger(&mut self, scope: &Scope) -> String {
+        let event = self.callee(|event| event.kind == Kind::Event).unwrap();
+        let trigger = match self.below(6) {
+            0 => format!("witnesses(p, {})", pattern_of(&event, "_")),
+            1 | 2 => self.test(scope).to_string(),
+            _ => {
+                let moment = self.pick(&["begins", "completes", "fails"]);
+                format!("{moment}({})", pattern_of(&event, "p"))
+            }
+        };
+        format!("day() and {trigger}")
+    }
+
+    /// It rests between firings, so that it cannot multiply what sets it off.
+    fn cause(&mut self, number: usize, scope: &Scope) -> String {
+        let (trigger, body) = (self.trigger(scope), self.body(scope, 1));
+        let block = format!("if not rests(p) {{ set rests(p) lasting 8s; wait 500ms; seq {body} }}");
+        format!("cause c{number}(p: Doll) {{ when {trigger}; do {{ {block} }} }}")
+    }
+
+    fn norm(&mut self, number: usize, scope: &Scope) -> String {
+        let limit = self.pick(&["", " within 2s", " within 8s"]);
+        let ruling = match self.below(5) {
+            0 | 1 => {
+                let banned = self.below(self.scenario.events.len());
+                let test = self.test(scope);
+                let event = &mut self.scenario.events[banned];
+                event.is_banned = true;
+                format!("when {test}; forbid p to {}", pattern_of(event, "p"))
+            }
+            2 if scope.may_plan => {
+                format!("when day() and {}; oblige p to achieve {}{limit}", self.test(scope), self.aim("p"))
+            }
+            _ => {
+                // No moment sets a duty off, since its own ending could be that moment.
+                let (test, duty) = (self.test(scope), self.own_event(scope));
+                format!("when day() and {test}; oblige p to {duty}{limit}")
+            }
+        };
+        let (priority, sanction) = (1 + self.below(5), self.change(scope));
+        let otherwise = format!("otherwise {{ wait 500ms; set {sanction} }}");
+        format!("norm n{number}(p: Doll) {{ {ruling}; priority {priority}; {otherwise} }}")
+    }
+
+    fn goal(&mut self, number: usize, scope: &Scope) -> String {
+        let (test, verb, aim) = (self.test(scope), self.pick(&["achieve", "maintain"]), self.aim("p"));
+        let priority = self.pick(&["1", "2", "4", RISING, FALLING]);
+        format!("goal g{number}(p: Doll) {{ when day() and {test}; {verb} {aim}; priority {priority} }}")
+    }
+}

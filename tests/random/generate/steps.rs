@@ -1,0 +1,142 @@
+//! The steps of bodies and rules.
+
+use super::terms::Scope;
+use super::{DESKS, Feature, Generator, SEATS};
+use crate::model::{Mark, Step};
+
+impl Generator<'_> {
+    /// A whole body, or a branch of a `par`. Its last mark shows that its steps are over.
+    pub(super) fn body(&mut self, scope: &Scope, depth: usize) -> String {
+        format!("{{ {}{} }}", self.steps(scope, depth), self.mark(scope, Step::Other))
+    }
+
+    fn steps(&mut self, scope: &Scope, depth: usize) -> String {
+        let mut steps = String::new();
+        for _ in 0..=self.below(3) {
+            let step = match self.below(10) {
+                0..=2 if depth > 0 => self.block_step(scope, depth - 1),
+                _ => self.simple_step(scope),
+            };
+            if self.keeps() {
+                steps += &format!("{step}; ");
+            }
+        }
+        steps
+    }
+
+    /// Only an event holds anybody, so only its steps need marks.
+    fn mark(&mut self, scope: &Scope, step: Step) -> String {
+        if scope.actors.is_empty() {
+            return String::new();
+        }
+        self.scenario.marks.push(Mark { step, ..scope.around.clone() });
+        format!("record m = {}; ", self.scenario.marks.len() - 1)
+    }
+
+    fn block_step(&mut self, scope: &Scope, depth: usize) -> String {
+        let kind = self.below(10);
+        if kind < 3 {
+            return self.par(scope, depth);
+        }
+        if kind < 6 && self.has(Feature::Lines) && !scope.actors.is_empty() {
+            return self.queue(scope, depth);
+        }
+        let [first, second] = [(); 2].map(|()| format!("{{ {}}}", self.steps(scope, depth)));
+        match self.below(8) {
+            0 | 1 => format!("within {} {first} else {second}", self.length()),
+            2 => format!("if {} {first} else {second}", self.test(scope)),
+            3 => format!("repeat 2 {first}"),
+            4 => format!("choose by chance {{ 1 => {first}; 2 => {second} }}"),
+            _ => format!("try {first} else {second}"),
+        }
+    }
+
+    fn par(&mut self, scope: &Scope, depth: usize) -> String {
+        let par = self.scenario.marks.len();
+        let branches = [0, 1].map(|branch| {
+            let mut scope = scope.clone();
+            scope.around.branches.push((par, branch));
+            self.body(&scope, depth)
+        });
+        format!("par {{ seq {}; seq {} }}", branches[0], branches[1])
+    }
+
+    /// Nobody joins a line while in another, since two who do so in opposite orders wait for ever.
+    fn queue(&mut self, scope: &Scope, depth: usize) -> String {
+        if !scope.around.lines.is_empty() {
+            return self.simple_step(scope);
+        }
+        let (agent, desk, mut scope) = (self.pick(&scope.actors), self.pick(&DESKS), scope.clone());
+        scope.around.lines.push((agent, desk));
+        let mark = self.mark(&scope, Step::Other);
+        format!("{mark}queue {agent} at {desk} {{ {}}}", self.steps(&scope, depth))
+    }
+
+    fn simple_step(&mut self, scope: &Scope) -> String {
+        let (kind, text) = match self.below(12) {
+            0..=3 if !scope.actors.is_empty() => self.action(scope),
+            0..=6 => self.awaited(scope),
+            7 => (Step::Timed, format!("wait {}", self.length())),
+            _ => (Step::Other, self.command(scope)),
+        };
+        self.mark(scope, kind) + &text
+    }
+
+    fn action(&mut self, scope: &Scope) -> (Step, String) {
+        let actor = self.pick(&scope.actors);
+        let text = match self.below(10) {
+            0..=3 if self.has(Feature::Walks) => {
+                format!("{actor}.walk({})", self.destination(scope))
+            }
+            4 => return (Step::Until, format!("{actor}.talk() until {}", self.test(scope))),
+            5 | 6 if !scope.groups.is_empty() => {
+                let group = self.pick(&scope.groups);
+                format!("{}for x in {group} {{ x.wave() }}", self.pick(&["", "par "]))
+            }
+            7 => format!("{actor}.talk() for {}", self.length()),
+            _ => format!("{actor}.{}()", self.pick(&["wave", "point", "talk"])),
+        };
+        (Step::Timed, text)
+    }
+
+    fn awaited(&mut self, scope: &Scope) -> (Step, String) {
+        match (self.below(10), self.call(scope)) {
+            (0, _) => (Step::Until, format!("wait until {}", self.test(scope))),
+            (1 | 2, _) if scope.may_plan => {
+                let agent = self.agent(scope);
+                (Step::Other, format!("achieve {}", self.aim(agent)))
+            }
+            (_, Some(call)) => (Step::Call, call),
+            (_, None) => (Step::Timed, format!("wait {}", self.length())),
+        }
+    }
+
+    pub(super) fn command(&mut self, scope: &Scope) -> String {
+        let (agent, other) = (self.agent(scope), self.agent(scope));
+        let command = match self.below(16) {
+            0..=2 => self.request(scope, "now + ").map(|request| format!("start {request}")),
+            3 if self.has(Feature::Failure) => self.pattern(scope).map(|it| format!("cancel {it}")),
+            4 if self.has(Feature::Failure) => Some("fail \"no\"".to_owned()),
+            5 if self.has(Feature::Beliefs) && !scope.actors.is_empty() => {
+                Some(format!("{agent}.tell({other}, {}keen({agent}))", self.pick(&["", "not "])))
+            }
+            6 if self.has(Feature::Mortality) => {
+                let all = [agent, agent, other, other, SEATS[0], DESKS[0]];
+                Some(format!("remove {}", self.pick(&all)))
+            }
+            7 if self.has(Feature::Mortality) => Some(self.spawning(scope)),
+            _ => None,
+        };
+        command.unwrap_or_else(|| format!("set {}", self.change(scope)))
+    }
+
+    fn spawning(&mut self, scope: &Scope) -> String {
+        if self.below(4) == 0 {
+            return "if really(count(x: Seat)) < 4 { spawn chair: Seat in hall }".to_owned();
+        }
+        let scope = Scope { agents: vec!["guest"], ..scope.clone() };
+        let start = self.call(&scope).map_or(String::new(), |call| format!("start {call}"));
+        let has_room = "really(count(x: Doll)) < 7";
+        format!("if {has_room} {{ spawn guest: Doll in yard; set fit(guest); {start} }}")
+    }
+}

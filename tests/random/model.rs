@@ -1,0 +1,234 @@
+//! What the checker knows of a scenario. The generator writes the source from this.
+
+use std::fmt::{self, Display};
+
+/// The facts that conditions read, with their declarations. A number counts as true above 0.
+pub const RELATIONS: &str = "\
+public relation day()
+public relation open()
+public relation calm()
+public relation lit()
+public relation fit(Doll)
+public relation stock(): Int = 0
+public relation mood(): Int = 0
+public relation busy(Doll): Int = 0
+relation keen(Doll)
+relation rests(Doll)
+";
+pub const NUMBERS: [&str; 3] = ["stock", "mood", "busy"];
+/// Agents may be wrong about this fact, and the trace does not show what they believe.
+pub const PRIVATE: &str = "keen";
+/// Suspending an event may change these.
+pub const LAYERED: [&str; 3] = ["calm", "lit", "busy"];
+
+/// The trace has only the first value of a priority, so its fraction tells which of these it follows.
+pub const RISING: &str = "mood() + 0.25";
+pub const FALLING: &str = "4.75 - mood()";
+
+#[derive(Default)]
+pub struct Scenario {
+    pub events: Vec<Event>,
+    pub marks: Vec<Mark>,
+    /// The names and types of the starting world.
+    pub entities: Vec<(String, &'static str)>,
+    /// What is true at the start.
+    pub facts: Vec<(&'static str, Option<String>)>,
+    /// Rules and `world` blocks.
+    pub declarations: Vec<String>,
+}
+
+#[derive(Clone, Default)]
+pub struct Event {
+    pub name: String,
+    pub kind: Kind,
+    pub roles: Vec<Role>,
+    pub conditions: Vec<Condition>,
+    pub during: Vec<Layer>,
+    pub deadline: Option<u64>,
+    pub is_alongside: bool,
+    pub is_polled: bool,
+    pub is_repaired: bool,
+    pub is_banned: bool,
+    pub has_notice: bool,
+    /// Plans ask for it, and nothing else does.
+    pub is_planned: bool,
+    /// The other clauses, as they are written.
+    pub clauses: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Kind {
+    #[default]
+    Event,
+    Phenomenon,
+    Net,
+}
+
+#[derive(Clone)]
+pub struct Role {
+    pub name: &'static str,
+    pub part: Part,
+    /// The least size of a group, which may have one more.
+    pub least: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Protagonist,
+    Replaceable,
+    Optional,
+    About,
+    Exclusive,
+}
+
+#[derive(Clone)]
+pub struct Condition {
+    pub clause: Clause,
+    pub test: Test,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Clause {
+    Requires,
+    Initially,
+    Where(usize),
+}
+
+#[derive(Clone)]
+pub enum Test {
+    Fact {
+        name: &'static str,
+        role: Option<&'static str>,
+        wanted: bool,
+    },
+    /// The checker cannot judge it.
+    Opaque(String),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layer {
+    /// `lit()`, which nothing else changes.
+    Lit,
+    /// `busy(role) += 1`, which nothing else changes.
+    Busy(&'static str),
+}
+
+/// The trace does not say which step an event is in, so a body `record`s a mark before each.
+#[derive(Clone, Default)]
+pub struct Mark {
+    pub step: Step,
+    /// Each `par` round it, with the branch that it is in.
+    pub branches: Vec<(usize, usize)>,
+    /// The role and the desk of each `queue` round it.
+    pub lines: Vec<(&'static str, &'static str)>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Step {
+    /// An action or a `wait` that ends by itself.
+    Timed,
+    Until,
+    Call,
+    /// A plan, a turn in a line, or a step that takes no time.
+    #[default]
+    Other,
+}
+
+impl Role {
+    pub fn type_name(&self) -> &'static str {
+        if self.part == Part::Exclusive { "Seat" } else { "Doll" }
+    }
+}
+
+impl Mark {
+    pub fn runs_beside(&self, other: &Mark) -> bool {
+        let mut pairs = self.branches.iter().zip(&other.branches);
+        pairs.any(|(own, other)| own.0 == other.0 && own.1 != other.1)
+    }
+}
+
+impl Display for Scenario {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "use \"kit.evt\"\ntype Seat: Thing\n{RELATIONS}")?;
+        // An event asks only for earlier ones. One that nothing names is left out.
+        let mut rest = self.declarations.join("\n");
+        for event in self.events.iter().rev() {
+            if (event.is_planned && may_plan(&rest)) || rest.contains(&format!("{}(", event.name)) {
+                rest = format!("{event}\n{rest}");
+            }
+        }
+        for (name, agent) in &self.facts {
+            writeln!(out, "world {{ set {name}({}) }}", agent.as_deref().unwrap_or(""))?;
+        }
+        writeln!(out, "{rest}")
+    }
+}
+
+fn may_plan(source: &str) -> bool {
+    ["achieve", "maintain", "repair"].iter().any(|word| source.contains(word))
+}
+
+impl Display for Event {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let word = match self.kind {
+            Kind::Event => "event",
+            Kind::Phenomenon => "phenomenon",
+            Kind::Net => "net",
+        };
+        let mut roles: Vec<String> = self.roles.iter().map(Role::to_string).collect();
+        let mut clauses = Vec::new();
+        for Condition { clause, test } in &self.conditions {
+            match clause {
+                Clause::Requires => clauses.push(format!("requires {test}")),
+                Clause::Initially => clauses.push(format!("initially {test}")),
+                Clause::Where(role) => roles[*role] += &format!(" where {test}"),
+            }
+        }
+        clauses.extend(self.during.iter().map(|layer| match layer {
+            Layer::Lit => "during lit()".to_owned(),
+            Layer::Busy(role) => format!("during busy({role}) += 1"),
+        }));
+        clauses.extend(self.deadline.map(|length| format!("deadline {length}ms")));
+        let switches = [
+            (self.is_alongside, "alongside"),
+            (self.is_polled, "check every 700ms"),
+            (self.is_repaired, "repair"),
+            (self.has_notice, "notice 1s"),
+            (self.kind == Kind::Event && !self.is_planned, "scripted"),
+        ];
+        clauses.extend(switches.iter().filter(|(is_on, _)| *is_on).map(|it| it.1.to_owned()));
+        clauses.extend(self.clauses.iter().cloned());
+        write!(out, "{word} {}({}) {{ {} }}", self.name, roles.join(", "), clauses.join("; "))
+    }
+}
+
+impl Display for Role {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let word = match self.part {
+            Part::Protagonist => "",
+            Part::Replaceable => "replaceable ",
+            Part::Optional => "optional ",
+            Part::About => "about ",
+            Part::Exclusive => "exclusive ",
+        };
+        write!(out, "{word}{}: {}", self.name, self.type_name())?;
+        self.least.map_or(Ok(()), |least| write!(out, " * {least}..{}", least + 1))
+    }
+}
+
+impl Display for Test {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Test::Opaque(text) => write!(out, "{text}"),
+            Test::Fact { name, role, wanted } => {
+                let fact = format!("{name}({})", role.unwrap_or(""));
+                match (NUMBERS.contains(name), wanted) {
+                    (true, true) => write!(out, "{fact} > 0"),
+                    (true, false) => write!(out, "{fact} <= 0"),
+                    (false, true) => write!(out, "{fact}"),
+                    (false, false) => write!(out, "not {fact}"),
+                }
+            }
+        }
+    }
+}

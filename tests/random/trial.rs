@@ -1,0 +1,111 @@
+//! Runs one scenario with the real executable, and judges the run.
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use crate::check::{self, Rule, line};
+use crate::model::Scenario;
+
+/// A run that takes this long, or says this much, has hung.
+const PATIENCE: Duration = Duration::from_secs(30);
+const MOST_BYTES: u64 = 20_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fault {
+    Broken(Rule),
+    /// The scenario does not compile, or its run stops on an error.
+    Error,
+    Crash,
+    Hang,
+    /// With `--keep`, the trace is not the same.
+    Forgetful,
+}
+
+pub enum Ending {
+    /// With the number of lines in the trace.
+    Sound(usize),
+    /// The scenario's own `during`s and conditions undo each other without end, and evt has said so.
+    Paradox,
+}
+
+pub struct Bench(TempDir);
+
+struct Output {
+    status: Option<i32>,
+    trace: String,
+    errors: String,
+}
+
+impl Bench {
+    pub fn new() -> Bench {
+        let folder = tempfile::tempdir().unwrap();
+        let kit = include_str!("../scenarios/kit.evt");
+        std::fs::write(folder.path().join("kit.evt"), kit).unwrap();
+        Bench(folder)
+    }
+
+    pub fn judge(&self, scenario: &Scenario, seed: u64) -> Result<Ending, (Fault, String)> {
+        let (output, source) = (self.run(scenario, &[])?, scenario.to_string());
+        let is_paradox = output.errors.contains("a loop with no time") && source.contains("during");
+        match output.status {
+            Some(0) => {}
+            Some(1 | 2) if is_paradox => return Ok(Ending::Paradox),
+            Some(1 | 2) => return Err((Fault::Error, output.errors)),
+            _ => return Err((Fault::Crash, output.errors)),
+        }
+        let lines = line::read(&output.trace);
+        check::check(scenario, &lines).map_err(|it| (Fault::Broken(it.rule), it.words))?;
+        let reads_the_past = ["done(", "failed(", "oblige"].iter().any(|it| source.contains(it));
+        if seed.is_multiple_of(8) && !reads_the_past {
+            self.compare_forgetful(scenario, &output.trace)?;
+        }
+        Ok(Ending::Sound(lines.len()))
+    }
+
+    fn compare_forgetful(&self, scenario: &Scenario, trace: &str) -> Result<(), (Fault, String)> {
+        let forgetful = self.run(scenario, &["--keep", "2s"])?;
+        let story = trace.lines().take_while(|line| !line.contains("\"kind\": \"end\""));
+        let mut others = forgetful.trace.lines();
+        match story.map(|line| (line, others.next())).find(|(line, other)| Some(*line) != *other) {
+            Some((line, other)) => {
+                Err((Fault::Forgetful, format!("{line}\n{other:?}\n{}", forgetful.errors)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub fn trace(&self, scenario: &Scenario) -> String {
+        let output = self.run(scenario, &[]).unwrap();
+        assert_eq!(output.status, Some(0), "{scenario}\n{}", output.errors);
+        output.trace
+    }
+
+    fn run(&self, scenario: &Scenario, options: &[&str]) -> Result<Output, (Fault, String)> {
+        let (source, errors) = (self.0.path().join("main.evt"), self.0.path().join("errors"));
+        std::fs::write(&source, scenario.to_string()).unwrap();
+        let program = std::env::var("EVT").unwrap_or(env!("CARGO_BIN_EXE_evt").to_owned());
+        let mut child = Command::new(program)
+            .args(["run", "--format", "jsonl", "--for", "10min"])
+            .args(options)
+            .arg(source)
+            .stdout(Stdio::piped())
+            .stderr(std::fs::File::create(&errors).unwrap())
+            .spawn()
+            .unwrap();
+        let (stdout, (sender, receiver)) = (child.stdout.take().unwrap(), mpsc::channel());
+        std::thread::spawn(move || sender.send(std::io::read_to_string(stdout.take(MOST_BYTES))));
+        let trace = receiver.recv_timeout(PATIENCE).map(Result::unwrap);
+        let Some(trace) = trace.ok().filter(|trace| (trace.len() as u64) < MOST_BYTES) else {
+            child.kill().unwrap();
+            child.wait().unwrap();
+            return Err((Fault::Hang, String::new()));
+        };
+        let status = child.wait().unwrap().code();
+        Ok(Output { status, trace, errors: std::fs::read_to_string(errors).unwrap() })
+    }
+}
+
