@@ -37,6 +37,9 @@ pub(crate) fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
     let (file, mut bytes) = (File::open(path)?, Vec::new());
     (&file).take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if envelope::Kind::of(&bytes).is_some() {
+        if file.metadata()?.len() > envelope::MAX_BYTES as u64 {
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, envelope::Refusal::TooLarge));
+        }
         let left = envelope::MAX_BYTES + 1 - bytes.len();
         file.take(left as u64).read_to_end(&mut bytes)?;
     }

@@ -54,6 +54,11 @@ impl<I: Copy + From<u32> + Into<u32>, T: Clone> Ledger<I, T> {
         self.recent.push(page);
     }
 
+    /// How many entries it holds.
+    pub fn kept(&self) -> usize {
+        (self.next - self.first) as usize + self.survivors.len()
+    }
+
     pub fn next_id(&self) -> I {
         I::from(self.next)
     }

@@ -35,6 +35,7 @@ pub(crate) struct Resumption {
     pub seed: Option<u64>,
     pub params: Vec<String>,
     pub horizon: Option<Time>,
+    pub megabytes: Option<u32>,
     /// A PO file's name and content.
     pub translation: Option<(String, Vec<u8>)>,
     pub is_traced: bool,
@@ -120,7 +121,7 @@ pub(crate) fn read(bytes: &[u8], mut asked: Resumption) -> Result<Resumed, Fault
     if asked.seed.is_some_and(|seed| seed != run.world.seed) {
         return Err(Fault::Seed(run.world.seed));
     }
-    run.settings.is_traced = asked.is_traced;
+    (run.settings.is_traced, run.settings.megabytes) = (asked.is_traced, asked.megabytes);
     run.attend(&compiled.program, asked.is_attended)
         .map_err(|error| Fault::Run(Box::new(error), compiled.program.sources.clone()))?;
     Ok(resumed)
@@ -180,6 +181,7 @@ impl Save<'_> {
             seed: snapshot.seed,
             is_traced: asked.is_traced,
             horizon,
+            megabytes: asked.megabytes,
             ..Settings::default()
         };
         let mut losses = Vec::new();

@@ -23,6 +23,7 @@ pub struct Options {
     /// Each is `name=value`.
     params: Vec<String>,
     horizon: Option<Duration>,
+    megabytes: Option<u32>,
     is_unattended: bool,
     is_untraced: bool,
     /// A PO file's name and content.
@@ -49,6 +50,11 @@ impl Options {
     /// Forgets history that is older than this, except a principal's.
     pub fn keep(self, horizon: Duration) -> Options {
         Options { horizon: Some(horizon), ..self }
+    }
+
+    /// Stops a run with an error once it holds more than about this much. The default is 4,096 MB.
+    pub fn memory(self, megabytes: u32) -> Options {
+        Options { megabytes: Some(megabytes), ..self }
     }
 
     /// Draws the players' choices by the seed, so that nothing waits for an answer.
@@ -89,6 +95,7 @@ impl Options {
             is_traced: !self.is_untraced,
             is_attended: !self.is_unattended,
             horizon: self.horizon.map(milliseconds),
+            megabytes: self.megabytes,
             ..Settings::default()
         };
         for text in &self.params {
@@ -105,6 +112,7 @@ impl Options {
             seed: self.seed,
             params: self.params.clone(),
             horizon: self.horizon.map(milliseconds),
+            megabytes: self.megabytes,
             translation: self.translation.clone(),
             is_traced: !self.is_untraced,
             is_attended: !self.is_unattended,

@@ -21,6 +21,7 @@ pub(super) fn read(path: &Path) -> miette::Result<Vec<u8>> {
                 )
             }
             io::ErrorKind::NotFound => miette!("there is no file `{}`", path.display()),
+            io::ErrorKind::FileTooLarge => miette!("cannot read `{}`: {error}", path.display()),
             kind => miette!("cannot read `{}`: {kind}", path.display()),
         }
     })

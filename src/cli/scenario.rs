@@ -37,6 +37,9 @@ pub(super) struct ScenarioArgs {
     /// Forget history that is older than this, except a principal's
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     keep: Option<Time>,
+    /// Stop a run that comes to hold more than about this much [default: 4096]
+    #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..))]
+    memory: Option<u32>,
     /// Show narration, speech, menus and names in the language of this gettext file
     #[arg(long, value_name = "F.po")]
     lang: Option<PathBuf>,
@@ -143,7 +146,12 @@ impl ScenarioArgs {
     }
 
     fn settings(&self) -> Settings {
-        Settings { seed: self.seed.unwrap_or(0), horizon: self.keep, ..Settings::default() }
+        Settings {
+            seed: self.seed.unwrap_or(0),
+            horizon: self.keep,
+            megabytes: self.memory,
+            ..Settings::default()
+        }
     }
 
     /// The same options, for a run that goes on from a save.
@@ -154,6 +162,7 @@ impl ScenarioArgs {
             seed: self.seed,
             params: self.settings.clone(),
             horizon: self.keep,
+            megabytes: self.memory,
             translation: self.lang.as_ref().map(read).transpose()?,
             ..Resumption::default()
         })

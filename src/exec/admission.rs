@@ -135,27 +135,46 @@ impl Exec<'_> {
                 }
             }
             Attempt::Offer(entity) => match self.next_waiter(entity, Bound::Included(rank)) {
-                Some((found, key)) if found == rank => {
-                    if !self.is_out_of_reach(key, entity) {
+                Some((found, key)) if found == rank => match self.access_for(key, entity) {
+                    Access::Busy(holder) => self.offer_to_kin(entity, holder),
+                    _ => {
                         self.admit(key)?;
                         self.offer_from(entity, Bound::Excluded(rank));
                     }
-                }
+                },
                 _ => self.offer_from(entity, Bound::Excluded(rank)),
             },
         }
         Ok(true)
     }
 
-    /// Whether neither this waiter nor any below it could have the entity.
-    fn is_out_of_reach(&self, key: LiveKey, entity: EntityId) -> bool {
+    fn access_for(&self, key: LiveKey, entity: EntityId) -> Access {
         let claim = self.claim(key);
-        let access = if self.world.entities[entity].is_agent {
+        if self.world.entities[entity].is_agent {
             self.access(&claim, entity)
         } else {
             self.thing_access(&claim, entity)
-        };
-        matches!(access, Access::Busy(_))
+        }
+    }
+
+    /// Below a waiter that cannot have an entity, only those above or inside its holder could.
+    fn offer_to_kin(&mut self, entity: EntityId, holder: LiveKey) {
+        let lives = &self.state.lives;
+        if lives[holder].parent.is_none() && lives[holder].children.is_empty() {
+            return;
+        }
+        let (mut kin, mut next) = (lives[holder].children.to_vec(), 0);
+        while let Some(&key) = kin.get(next) {
+            kin.extend(&lives[key].children);
+            next += 1;
+        }
+        let parent = |key: &LiveKey| lives.get(*key)?.parent;
+        kin.extend(std::iter::successors(parent(&holder), parent));
+        kin.retain(|&key| {
+            lives.get(key).is_some_and(|live| live.parked.is_some())
+                && !matches!(self.access_for(key, entity), Access::Busy(_))
+        });
+        kin.into_iter().for_each(|key| self.nominate(key));
     }
 
     fn admit(&mut self, key: LiveKey) -> Outcome {

@@ -42,6 +42,10 @@ const LIMIT: u64 = 1 << 63;
 pub(super) struct Agenda(Calendar<Entry>);
 
 impl Agenda {
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
     /// Each alarm, with its serial number and its time, in no order. Some are no longer wanted.
     pub fn alarms(&self) -> impl Iterator<Item = (&Alarm, u64, Time)> {
         self.0.iter().map(|due| (&due.item.alarm, due.order & !LIMIT, due.time))

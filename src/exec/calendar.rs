@@ -64,6 +64,10 @@ impl<T> Calendar<T> {
         self.sorted = page;
     }
 
+    pub fn len(&self) -> usize {
+        self.sorted.len() + self.added.len() + self.later.values().map(Vec::len).sum::<usize>()
+    }
+
     /// In no order.
     pub fn iter(&self) -> impl Iterator<Item = &Due<T>> {
         self.sorted.iter().chain(&self.added).chain(self.later.values().flatten())

@@ -7,7 +7,7 @@ use super::reasons::Reason;
 use super::threads::{Source, ThreadKey};
 use crate::ir::{self, Command, write_duration};
 use crate::source::{Code, Diagnostic, Span};
-use crate::world::{Outcome, Value, set_slot};
+use crate::world::{Author, Cause, Outcome, Value, set_slot};
 
 impl Exec<'_> {
     /// The thread may have ended by the time that this returns.
@@ -21,7 +21,8 @@ impl Exec<'_> {
             Command::Set(changes) => {
                 let mut updates = Vec::with_capacity(changes.len());
                 self.eval(key).updates(changes, &mut updates)?;
-                self.land(updates, self.author(key))?;
+                let author = self.doer(key);
+                self.land(updates, author)?;
             }
             Command::Start(request) => self.start(key, request)?,
             Command::Cancel(pattern) => {
@@ -44,7 +45,7 @@ impl Exec<'_> {
                 self.state.threads[key].frame = frame;
             }
             Command::Remove(value) => {
-                let (author, owner) = (self.author(key), self.state.threads[key].owner());
+                let (author, owner) = (self.doer(key), self.state.threads[key].owner());
                 for entity in self.eval(key).value(value)?.entities() {
                     self.remove(entity, owner, author)?;
                 }
@@ -60,6 +61,17 @@ impl Exec<'_> {
             }
         }
         self.count_step(span)
+    }
+
+    /// What a rule does because of an occurrence is not that occurrence's own doing, nor its parent's.
+    fn doer(&mut self, key: ThreadKey) -> Author {
+        let (author, log) = (self.author(key), &self.world.occurrences);
+        match (author.cause, author.occurrence()) {
+            (Cause::Occurrence(id), None) if log.lineage(id).any(|id| log[id].status.is_live()) => {
+                Author::unseen(self.world.relays.pass_on(author.cause))
+            }
+            _ => author,
+        }
     }
 
     pub(super) fn start(&mut self, key: ThreadKey, written: &ir::Request) -> Outcome {

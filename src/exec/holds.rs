@@ -83,8 +83,10 @@ impl Exec<'_> {
     /// A thing that is an event's own is also its sub-events'.
     #[inline]
     pub(super) fn thing_access(&self, claim: &Claim, thing: EntityId) -> Access {
-        match self.state.actors[thing].holders.last() {
-            Some(&owner) if !claim.key.is_some_and(|key| self.is_inside(key, owner)) => {
+        // Those that have it are inside one another, so the innermost speaks for them all.
+        let holders = self.state.actors[thing].holders.iter().copied();
+        match holders.max_by_key(|&holder| self.state.lives[holder].depth) {
+            Some(owner) if !claim.key.is_some_and(|key| self.are_kin(key, owner)) => {
                 Access::Busy(owner)
             }
             _ => Access::Free,
@@ -100,10 +102,16 @@ impl Exec<'_> {
         inner.is_some()
     }
 
+    /// Whether one of two occurrences is inside the other.
+    #[inline]
+    fn are_kin(&self, one: LiveKey, other: LiveKey) -> bool {
+        self.is_inside(one, other) || self.is_inside(other, one)
+    }
+
     #[inline]
     fn conflicts(&self, claim: &Claim, holder: LiveKey) -> bool {
         // A phenomenon or a net may stand between an event and its sub-events, which then rank apart.
-        let is_kin = |own: LiveKey| self.is_inside(own, holder) || self.is_inside(holder, own);
+        let is_kin = |own: LiveKey| self.are_kin(own, holder);
         let holder = &self.state.lives[holder];
         let is_alongside = |event| self.program.events[event].alongside;
         holder.family != claim.rank.family

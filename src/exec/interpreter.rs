@@ -91,6 +91,7 @@ impl Exec<'_> {
             }
             Op::Collect { items, list } => {
                 let items = Value::List(self.items(key, items, span)?.into());
+                self.grow_by_values(items.items().len());
                 let frame = &mut self.state.threads[key].frame;
                 set_slot(frame, *list, items);
                 set_slot(frame, Slot(list.0 + 1), Value::Int(0));

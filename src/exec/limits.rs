@@ -101,7 +101,7 @@ impl Exec<'_> {
         let is_within = self.state.limits.steps <= MAX_STEPS_AN_INSTANT
             && !self.world.stamp.is_last()
             && self.state.lives.len().max(self.state.threads.len()) <= MAX_LIVE;
-        if is_within { Ok(()) } else { Err(self.too_much(span)) }
+        if is_within { self.mind_memory(span) } else { Err(self.too_much(span)) }
     }
 
     #[cold]

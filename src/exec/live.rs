@@ -408,6 +408,8 @@ impl<'a> Exec<'a> {
         if self.status(key) == Some(Status::Running) {
             self.offer_cast(key)
         } else {
+            // Under its old rank it would stop an offer short of those who are now above it.
+            self.unpark(key);
             self.nominate(key)
         }
         for child in children {

@@ -25,6 +25,7 @@ mod lifecycle;
 mod limits;
 mod lines;
 mod live;
+mod memory;
 mod nets;
 mod norms;
 mod placing;
@@ -102,6 +103,8 @@ struct State {
     failures: FxHashMap<OccurrenceId, reasons::Reason>,
     journal: journal::Journal,
     limits: limits::Limits,
+    #[serde(skip)]
+    scale: memory::Scale,
     /// For each depth of the text trace, the occurrence whose line was the last.
     outline: Vec<Option<u32>>,
     /// Whose step that takes no time is being carried out.

@@ -126,6 +126,7 @@ impl Exec<'_> {
                 self.give(entity, *table, value, frame, author)?;
             }
             self.give_defaults(entity, true, &is_given, author)?;
+            self.mind_memory(population.span)?;
             if self.program.is_a(population.ty, TypeId::PLACE) {
                 self.world.take_stand(self.program, entity);
             }

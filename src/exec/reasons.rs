@@ -89,6 +89,11 @@ pub(super) struct Stranding {
 }
 
 impl Reason {
+    /// How long its words are, if an author's text can make them long.
+    pub fn text_bytes(&self) -> u64 {
+        if let Reason::Stated(words, ..) = self { words.len() as u64 } else { 0 }
+    }
+
     pub fn words(&self, show: Show, state: &State) -> String {
         match self {
             Reason::Unmet(falsehood) | Reason::Untrue(falsehood) => falsehood.words.clone(),

@@ -82,6 +82,7 @@ impl Exec<'_> {
         self.announce(key, None);
         self.tick();
         self.world.occurrences.recast(id, roles, self.world.stamp);
+        self.grow_by_values(roles.iter().map(|role| role.items().len()).sum());
         self.enlist(key, &before);
         self.trace_casting(key, &before);
         self.announce(key, None);

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::memory::DEFAULT_MEGABYTES;
 use super::threads::{Source, Thread};
 use super::{Exec, State};
 use crate::ir::{Command, END_OF_TIME, Expr, MeasureId, ParamId, Program, Time, write_duration};
@@ -26,6 +27,8 @@ pub(crate) struct Settings {
     pub horizon: Option<Time>,
     /// What is past the horizon stays in memory, for an owner that reads the whole run afterwards.
     pub keeps_all: bool,
+    /// The most memory that the run may take. With none, there is a default.
+    pub megabytes: Option<u32>,
 }
 
 /// After an error a run stands as it was at that point, and can only be read.
@@ -166,6 +169,7 @@ impl Run {
         work: impl FnOnce(&mut Exec) -> Outcome,
     ) -> Outcome {
         self.index_history(program);
+        self.state.scale.megabytes = self.settings.megabytes.unwrap_or(DEFAULT_MEGABYTES);
         let records = Some(&mut self.records).filter(|_| self.settings.is_traced);
         let mut exec = Exec { program, world: &mut self.world, state: &mut self.state, records };
         with_room(|| work(&mut exec)).map_err(|error| {
@@ -185,6 +189,7 @@ impl Exec<'_> {
             self.sweep();
             self.world.stamp = Stamp::start_of(time);
             self.state.limits.reset();
+            self.mind_memory(Span::default())?;
         }
         self.settle()
     }

@@ -5,6 +5,7 @@ use serde_json::{Map, Value as Json};
 use super::Exec;
 use super::activities::Activity;
 use super::live::LiveKey;
+use super::memory::BYTES_A_UNIT;
 use super::reasons::Reason;
 use super::threads::{Source, ThreadKey};
 use crate::ir::{
@@ -51,6 +52,7 @@ impl Exec<'_> {
             self.state.outline.resize(record.depth, None);
             self.state.outline.push(record.heads);
         }
+        self.state.scale.growth += record.bytes() / BYTES_A_UNIT;
         if let Some(records) = &mut self.records {
             records.push(record);
         }

@@ -59,6 +59,14 @@ impl Record {
         self
     }
 
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> u64 {
+        let length = |text: &Option<String>| text.as_ref().map_or(0, String::len);
+        let measured = |value: &Json| value.as_str().map_or(64, str::len) + 48;
+        let fields: usize = self.fields.iter().map(|(_, value)| measured(value)).sum();
+        (400 + length(&self.text) + length(&self.story) + fields) as u64
+    }
+
     /// `null` if it has no such field.
     pub fn field(&self, name: &str) -> &Json {
         let found = self.fields.iter().find(|(field, _)| *field == name);

@@ -14,6 +14,8 @@ use crate::ir::{TableId, Visibility};
 
 /// A search of history that takes more steps than this is remembered.
 const WORTH_REMEMBERING: usize = 6;
+/// There may be one for each pair of agents, which in a large world would fill memory.
+const MOST_MEMOS: usize = 3_000_000;
 
 /// An agent's beliefs or, with `via`, what that other agent takes them to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -49,6 +51,14 @@ struct Memo<T> {
     from: T,
     until: T,
     found: Option<T>,
+}
+
+fn remember<K: Eq + std::hash::Hash, T>(memos: &RefCell<FxHashMap<K, T>>, key: K, memo: T) {
+    let mut memos = memos.borrow_mut();
+    if memos.len() >= MOST_MEMOS {
+        memos.clear();
+    }
+    memos.insert(key, memo);
 }
 
 /// The latest news of a fact.
@@ -280,7 +290,7 @@ impl World {
                     .or(memo.found.filter(|found| *found >= from)),
                 None => search(from, closed),
             };
-            self.memos.lessons.borrow_mut().insert((mind, id), Memo { from, until: closed, found });
+            remember(&self.memos.lessons, (mind, id), Memo { from, until: closed, found });
             found
         });
         found.map(|index| fact.versions[index].stamp)
@@ -339,7 +349,7 @@ impl World {
             && let Some(until) = Stamp::start_of(at.time()).previous()
             && found.is_none_or(|found| found <= until)
         {
-            self.memos.sights.borrow_mut().insert((agent, entity), Memo { from, until, found });
+            remember(&self.memos.sights, (agent, entity), Memo { from, until, found });
         }
         found
     }

@@ -64,6 +64,10 @@ impl Relays {
         Cause::Relay(self.0.push(causes))
     }
 
+    pub fn pass_on(&mut self, cause: Cause) -> Cause {
+        Cause::Relay(self.0.push(smallvec::smallvec![cause]))
+    }
+
     pub(super) fn retain(&mut self, keeps: impl Fn(u32) -> bool) {
         self.0.retain(keeps);
     }

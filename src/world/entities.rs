@@ -60,6 +60,11 @@ impl Label {
 }
 
 impl Entities {
+    /// How many have not been forgotten.
+    pub(super) fn kept(&self) -> usize {
+        self.all.kept()
+    }
+
     pub fn new(program: &Program) -> Entities {
         let extents = program.types.iter().map(|_| Extent::default()).collect();
         let forgotten = Entity {

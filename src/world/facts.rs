@@ -239,6 +239,10 @@ impl Facts {
         versions.push(version);
     }
 
+    pub(super) fn key_text_bytes(&self) -> usize {
+        self.texts.iter().map(|text| text.len()).sum()
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = (FactId, &Fact)> {
         self.all.entries()
     }

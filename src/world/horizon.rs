@@ -88,7 +88,8 @@ impl World {
     }
 
     /// A count that grows with all that history holds.
-    fn stored(&self) -> usize {
+    #[inline]
+    pub(super) fn stored(&self) -> usize {
         self.occurrences.count() + self.facts.writes + self.entities.count()
     }
 }

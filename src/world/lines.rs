@@ -29,6 +29,10 @@ impl LineLengths {
         });
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.0.values().map(Vec::len).sum()
+    }
+
     /// Every length that a desk's line has had, in order.
     pub fn history(&self, desk: EntityId) -> &[Length] {
         self.0.get(&desk).map_or(&[], Vec::as_slice)

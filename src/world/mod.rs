@@ -10,6 +10,7 @@ mod entities;
 mod eval;
 mod explain;
 mod facts;
+mod footprint;
 mod forgetting;
 mod horizon;
 mod layers;
@@ -25,6 +26,7 @@ mod vicinity;
 mod viewpoint;
 mod whereabouts;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -40,6 +42,7 @@ pub(crate) use eval::{
 };
 
 pub(crate) use facts::{FactId, Key, Version};
+pub(crate) use footprint::heap_bytes;
 pub(crate) use forgetting::Keepsakes;
 pub(crate) use layers::{Layer, LayerId};
 pub(crate) use lines::Length;
@@ -89,6 +92,9 @@ pub(crate) struct World {
     pub moments: FxHashMap<Topic, Vec<Happening>>,
     vicinity: vicinity::Vicinity,
     pub hearsay: beliefs::Hearsay,
+    /// How much text has been made.
+    #[serde(skip)]
+    text_bytes: Cell<u64>,
     #[serde(skip)]
     memos: beliefs::Memos,
     #[serde(skip)]
@@ -142,6 +148,7 @@ impl World {
             principals: Default::default(),
             moments: Default::default(),
             hearsay: Default::default(),
+            text_bytes: Cell::new(0),
             memos: Default::default(),
             digests: Default::default(),
             postures: Default::default(),

@@ -277,6 +277,15 @@ impl Occurrences {
         });
     }
 
+    /// How many have not been freed.
+    pub(super) fn kept(&self) -> usize {
+        self.all.kept()
+    }
+
+    pub(super) fn all_details(&self) -> impl Iterator<Item = &Details> {
+        self.details.values()
+    }
+
     pub fn details(&self, id: OccurrenceId) -> Option<&Details> {
         self.details.get(&id)
     }

@@ -18,9 +18,10 @@ mod floor_plans;
 mod fmt;
 mod formats;
 mod graph;
+#[cfg(unix)]
+mod limits;
 mod lsp;
 mod maps;
-mod mixtures;
 mod net_checks;
 mod new;
 mod planning;

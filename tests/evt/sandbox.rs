@@ -84,16 +84,7 @@ impl Sandbox {
     }
 
     pub fn evt_with(&self, arguments: &[&str], input: impl AsRef<[u8]>) -> Outcome {
-        let mut stdin = tempfile::tempfile().unwrap();
-        stdin.write_all(input.as_ref()).unwrap();
-        stdin.rewind().unwrap();
-        let output = self.command(arguments).stdin(stdin).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        // Whatever a test is about, a panic or a signal fails it.
-        let status = output.status.code().filter(|code| *code <= 2);
-        let status = status.unwrap_or_else(|| panic!("evt {arguments:?} crashed:\n{stderr}"));
-        Outcome { status, stdout, stderr }
+        Outcome::of(self.command(arguments), input)
     }
 }
 
@@ -105,6 +96,19 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    pub fn of(mut command: Command, input: impl AsRef<[u8]>) -> Outcome {
+        let mut stdin = tempfile::tempfile().unwrap();
+        stdin.write_all(input.as_ref()).unwrap();
+        stdin.rewind().unwrap();
+        let output = command.stdin(stdin).output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        // Whatever a test is about, a panic or a signal fails it.
+        let status = output.status.code().filter(|code| *code <= 2);
+        let status = status.unwrap_or_else(|| panic!("{command:?} crashed:\n{stderr}"));
+        Outcome { status, stdout, stderr }
+    }
+
     #[track_caller]
     pub fn exits(self, status: i32) -> Outcome {
         assert_eq!(self.status, status, "\n{}{}", self.stdout, self.stderr);

@@ -6,6 +6,7 @@
 #![cfg(feature = "cli")]
 
 mod check;
+mod doctored;
 mod generate;
 mod model;
 mod trial;

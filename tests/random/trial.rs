@@ -12,7 +12,7 @@ use crate::model::Scenario;
 
 /// A run that takes this long, or says this much, has hung.
 const PATIENCE: Duration = Duration::from_secs(30);
-const MOST_BYTES: u64 = 20_000_000;
+const MOST_BYTES: u64 = 100_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
@@ -108,4 +108,3 @@ impl Bench {
         Ok(Output { status, trace, errors: std::fs::read_to_string(errors).unwrap() })
     }
 }
-

@@ -38,7 +38,8 @@ impl Journal {
 
     pub fn note(&mut self, record: &Record) {
         let from = record.time;
-        self.records += 1;
+        // A long text takes the room of many records.
+        self.records += 1 + (record.bytes() / 4_096) as usize * 8;
         self.plot.note(record);
         if self.instants.last() != Some(&from) {
             self.instants.push(from);

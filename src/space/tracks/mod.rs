@@ -102,6 +102,10 @@ impl Tracks {
             .map(|(index, piece)| piece.describe(track.get(index + 1).map(|next| next.start)))
     }
 
+    pub(crate) fn piece_count(&self) -> usize {
+        self.tracks.entries().map(|(_, track)| track.pieces().len()).sum()
+    }
+
     /// Forgets the other tracks.
     pub(crate) fn retain(&mut self, keeps: impl Fn(u32) -> bool) {
         self.tracks.retain(keeps);

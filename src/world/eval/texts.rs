@@ -1,9 +1,12 @@
 //! Texts with values in them. Under a translation, each is worded twice from the same values.
 
-use super::Eval;
+use super::{Eval, MAX_BINDINGS};
 use crate::ir::{Expr, ExprKind, MAX_TEXT_BYTES, Text};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{EntityId, Outcome, Value, Viewpoint};
+
+/// A list of changes keeps all its texts until it lands, so they count against what it may try.
+const BYTES_IN_A_BINDING: usize = 10;
 
 impl Eval<'_> {
     pub(super) fn template(&mut self, parts: &[Expr], span: Span) -> Outcome<Value> {
@@ -29,6 +32,12 @@ impl Eval<'_> {
                 shown.push(view.translated(&value, part.ty));
             }
         }
+        self.world.text_bytes.update(|bytes| bytes + text.len() as u64);
+        self.spend(text.len() / BYTES_IN_A_BINDING, span).map_err(|_| {
+            let most = MAX_BINDINGS * BYTES_IN_A_BINDING / 1_000_000;
+            let message = format!("this makes more than {most} MB of text at once");
+            Diagnostic::error(Code::TOO_MUCH, span, message)
+        })?;
         Ok(Value::Text(match self.reworded(parts, &shown) {
             Some(shown) => Text::translated(text.into(), &shown),
             None => text.into(),

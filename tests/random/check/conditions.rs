@@ -31,7 +31,13 @@ impl Replay<'_> {
     }
 
     /// In reality. A condition on an empty role is skipped, and one on an entity that is gone is not judged.
-    pub(super) fn truth(&self, test: &Test, event: &Event, cast: &Cast, facts: &Facts) -> Option<bool> {
+    pub(super) fn truth(
+        &self,
+        test: &Test,
+        event: &Event,
+        cast: &Cast,
+        facts: &Facts,
+    ) -> Option<bool> {
         let Test::Fact { name, role, wanted } = test else { return None };
         let holds = |agent: &str| (self.fact(facts, name, agent) > 0) == *wanted;
         let Some(role) = event.roles.iter().position(|it| Some(it.name) == *role) else {
@@ -85,7 +91,8 @@ impl Replay<'_> {
     /// The changes just before a `done` line are its effects.
     pub(super) fn check_effects(&self, occurrence: &Occurrence) -> Verdict {
         if occurrence.began_falsely {
-            return self.broken(Rule::Conditions, format!("{occurrence} is done on a false belief"));
+            return self
+                .broken(Rule::Conditions, format!("{occurrence} is done on a false belief"));
         }
         let before = self.before_changes.as_ref().filter(|(by, _)| *by == Some(occurrence.id));
         let facts = before.map_or(&self.facts, |(_, facts)| facts);
@@ -110,7 +117,8 @@ impl Replay<'_> {
         for (name, agent) in agents.chain([("lit", "")]) {
             let [found, wanted] = [&self.facts, &expected].map(|it| self.fact(it, name, agent));
             if found != wanted {
-                let words = format!("`{name}({agent})` is {found}, and what runs makes it {wanted}");
+                let words =
+                    format!("`{name}({agent})` is {found}, and what runs makes it {wanted}");
                 return self.broken(Rule::During, words);
             }
         }

@@ -25,7 +25,7 @@ impl Replay<'_> {
             status: Status::Waiting,
             cast: cast_in(line, event),
             marks: Vec::new(),
-            stirred: line.t,
+            since: line.t,
             is_freshly_marked: false,
             may_be_returning: false,
             was_interrupted: false,
@@ -52,7 +52,7 @@ impl Replay<'_> {
         };
         occurrence.cast = cast_in(line, occurrence.event);
         occurrence.was_interrupted |= kind != "begin" && occurrence.status != Status::Waiting;
-        (occurrence.stirred, occurrence.is_freshly_marked) = (line.t, false);
+        (occurrence.since, occurrence.is_freshly_marked) = (line.t, false);
         occurrence.may_be_returning = false;
         if occurrence.status == Status::Ended {
             self.live.retain(|other| *other != id);
@@ -84,30 +84,34 @@ impl Replay<'_> {
 
     pub(super) fn take_step(&mut self, line: &Line) -> Verdict {
         let occurrence = &mut self.occurrences[line.by.unwrap()];
-        occurrence.stirred = line.t;
         if let Some(number) = line.number() {
             let mark = &self.scenario.marks[number as usize];
             occurrence.marks.retain(|other| other.runs_beside(mark));
             occurrence.marks.push(mark);
             (occurrence.is_freshly_marked, occurrence.may_be_returning) = (true, false);
         } else {
-            occurrence.may_be_returning |= occurrence.was_interrupted && !occurrence.is_freshly_marked;
+            occurrence.may_be_returning |=
+                occurrence.was_interrupted && !occurrence.is_freshly_marked;
             occurrence.is_freshly_marked = false;
         }
         let occurrence = &self.occurrences[line.by.unwrap()];
         if occurrence.status != Status::Running {
-            return self.broken(Rule::Course, format!("{occurrence} takes a step, and is not running"));
+            return self
+                .broken(Rule::Course, format!("{occurrence} takes a step, and is not running"));
         }
         match &line.agent {
-            Some(agent) if !self.is_there(agent) || !self.holds(occurrence, agent) => {
-                self.broken(Rule::OneHolder, format!("{agent} acts in {occurrence}, and is not in it"))
-            }
+            Some(agent) if !self.is_there(agent) || !self.holds(occurrence, agent) => self
+                .broken(Rule::OneHolder, format!("{agent} acts in {occurrence}, and is not in it")),
             _ => Ok(()),
         }
     }
 
     pub(super) fn may_be_returning(&self, occurrence: &Occurrence) -> bool {
-        occurrence.may_be_returning && self.now < occurrence.stirred + LONGEST_STEP
+        occurrence.may_be_returning && !self.has_gone_quiet()
+    }
+
+    fn has_gone_quiet(&self) -> bool {
+        self.now > self.last_line + LONGEST_STEP
     }
 
     pub(super) fn check_course(&self, occurrence: &Occurrence) -> Verdict {
@@ -116,7 +120,7 @@ impl Replay<'_> {
         let is_forsaken = self.parent(occurrence).is_some_and(|parent| match parent.status {
             Status::Ended => true,
             Status::Suspended => {
-                is_running && !(parent.event.has_notice && self.now < parent.stirred + 1_000)
+                is_running && !(parent.event.has_notice && self.now < parent.since + 1_000)
             }
             _ => false,
         });
@@ -125,7 +129,7 @@ impl Replay<'_> {
             "goes on without its parent"
         } else if occurrence.event.deadline.is_some_and(|it| self.now >= occurrence.due + it) {
             "has outlived its deadline"
-        } else if is_in(Step::Timed) && self.now > occurrence.stirred + LONGEST_STEP {
+        } else if is_in(Step::Timed) && self.has_gone_quiet() {
             "is stuck in a step"
         } else if is_in(Step::Call) && !self.may_be_returning(occurrence) && !has_child() {
             if occurrence.was_interrupted && is_in_a_line(occurrence) {

@@ -69,7 +69,10 @@ impl<'a> Replay<'a> {
                     && !self.may_be_kin(occurrence, other)
             });
             if let Some(rival) = rival {
-                return self.broken(Rule::OneHolder, format!("{occurrence} and {rival} both hold {agent}"));
+                return self.broken(
+                    Rule::OneHolder,
+                    format!("{occurrence} and {rival} both hold {agent}"),
+                );
             }
         }
         Ok(())
@@ -88,7 +91,10 @@ impl<'a> Replay<'a> {
     pub(super) fn check_things(&self, occurrence: &Occurrence) -> Verdict {
         for thing in things_of(occurrence).filter(|thing| self.is_there(thing)) {
             if let Some(owner) = self.owner(thing, occurrence) {
-                return self.broken(Rule::Exclusive, format!("{occurrence} and {owner} both have {thing}"));
+                return self.broken(
+                    Rule::Exclusive,
+                    format!("{occurrence} and {owner} both have {thing}"),
+                );
             }
         }
         Ok(())
@@ -97,8 +103,12 @@ impl<'a> Replay<'a> {
     pub(super) fn check_cast(&self, occurrence: &Occurrence) -> Verdict {
         for (role, members) in occurrence.event.roles.iter().zip(&occurrence.cast) {
             let count = members.iter().filter(|member| self.is_there(member)).count();
-            if count < role.least.unwrap_or(1) && !matches!(role.part, Part::Optional | Part::About) {
-                return self.broken(Rule::Course, format!("{occurrence} begins without its `{}`", role.name));
+            if count < role.least.unwrap_or(1) && !matches!(role.part, Part::Optional | Part::About)
+            {
+                return self.broken(
+                    Rule::Course,
+                    format!("{occurrence} begins without its `{}`", role.name),
+                );
             }
         }
         Ok(())
@@ -107,7 +117,9 @@ impl<'a> Replay<'a> {
 
 pub(super) fn agents_of<'o>(occurrence: &'o Occurrence) -> impl Iterator<Item = &'o String> {
     let is_event = occurrence.event.kind == Kind::Event;
-    members_where(occurrence, move |part| is_event && !matches!(part, Part::About | Part::Exclusive))
+    members_where(occurrence, move |part| {
+        is_event && !matches!(part, Part::About | Part::Exclusive)
+    })
 }
 
 fn things_of<'o>(occurrence: &'o Occurrence) -> impl Iterator<Item = &'o String> {

@@ -62,8 +62,8 @@ struct Occurrence<'a> {
     cast: Cast,
     /// The step that each of its branches is in.
     marks: Vec<&'a Mark>,
-    /// When it last showed that it was getting on.
-    stirred: u64,
+    /// When its status or its cast last changed.
+    since: u64,
     /// Its last line was a mark, so an action that follows is that step's.
     is_freshly_marked: bool,
     /// It may be walking back after an interruption. The trace does not say when that ends.
@@ -77,6 +77,8 @@ struct Occurrence<'a> {
 struct Replay<'a> {
     scenario: &'a Scenario,
     now: u64,
+    /// When anything last happened.
+    last_line: u64,
     occurrences: Vec<Occurrence<'a>>,
     /// The ids of those that have not ended.
     live: Vec<usize>,
@@ -94,6 +96,7 @@ pub fn check(scenario: &Scenario, lines: &[Line]) -> Verdict {
     let mut replay = Replay {
         scenario,
         now: 0,
+        last_line: 0,
         occurrences: Vec::new(),
         live: Vec::new(),
         entities: entities.collect(),
@@ -111,6 +114,7 @@ pub fn check(scenario: &Scenario, lines: &[Line]) -> Verdict {
         if line.kind == "end" {
             return replay.check_settled();
         }
+        replay.last_line = line.t;
         replay.follow(line)?;
     }
     Ok(())

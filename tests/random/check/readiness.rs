@@ -11,7 +11,10 @@ impl<'a> Replay<'a> {
         let Some(cast) = self.possible_cast(occurrence) else { return Ok(()) };
         let lower = self.running().find(|other| {
             !self.surely_share(occurrence, other)
-                && cast.iter().flatten().any(|it| self.holds(other, it) && self.surely_keeps(other, it))
+                && cast
+                    .iter()
+                    .flatten()
+                    .any(|it| self.holds(other, it) && self.surely_keeps(other, it))
                 && self.priority(other) < self.priority(occurrence)
         });
         match lower {
@@ -138,7 +141,8 @@ impl<'a> Replay<'a> {
                     && !self.is_inside(asker, other)
             };
             let may_groom = other.event.is_repaired && other.status == Status::Waiting;
-            (may_groom && other.id != asker.id) || (is_named && (other.due > self.now || is_at_work()))
+            (may_groom && other.id != asker.id)
+                || (is_named && (other.due > self.now || is_at_work()))
         })
     }
 

@@ -88,7 +88,9 @@ impl Generator<'_> {
         for (row, (names, ty)) in types.into_iter().enumerate() {
             for (column, name) in names.iter().enumerate() {
                 let whereabouts = match self.setting {
-                    Setting::Map => format!("{{ pos = ({}, {}) }}", 1 + column * (2 + row), 2 * row),
+                    Setting::Map => {
+                        format!("{{ pos = ({}, {}) }}", 1 + column * (2 + row), 2 * row)
+                    }
                     Setting::Rooms => format!("in {}", self.pick(&["hall", "yard"])),
                 };
                 lines.push(format!("{name}: {ty} {whereabouts}"));

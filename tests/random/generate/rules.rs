@@ -2,7 +2,7 @@
 
 use super::terms::{Scope, pattern_of};
 use super::{Feature, Generator};
-use crate::model::{FALLING, Kind, RISING};
+use crate::model::{FALLING, Kind, LAYERED, RISING, Test};
 
 impl Generator<'_> {
     pub(super) fn rules(&mut self) {
@@ -36,10 +36,21 @@ impl Generator<'_> {
         }
         if self.has(Feature::Ambients) {
             let [first, second] = [(); 2].map(|()| self.own_event(&scope));
-            let ambient = format!("ambient idle(p: Doll where day()) {{ 2 => {first}; 1 => {second} }}");
+            let ambient =
+                format!("ambient idle(p: Doll where day()) {{ 2 => {first}; 1 => {second} }}");
             self.add(&mut rules, 2, ambient);
         }
         self.scenario.declarations.extend(rules);
+    }
+
+    /// One that no `during` changes, for a rule that acts in no time.
+    fn steady_test(&mut self, scope: &Scope) -> Test {
+        loop {
+            let test = self.test(scope);
+            if !matches!(test, Test::Fact { name, .. } if LAYERED.contains(&name)) {
+                return test;
+            }
+        }
     }
 
     fn own_event(&mut self, scope: &Scope) -> String {
@@ -63,7 +74,8 @@ impl Generator<'_> {
     /// It rests between firings, so that it cannot multiply what sets it off.
     fn cause(&mut self, number: usize, scope: &Scope) -> String {
         let (trigger, body) = (self.trigger(scope), self.body(scope, 1));
-        let block = format!("if not rests(p) {{ set rests(p) lasting 8s; wait 500ms; seq {body} }}");
+        let block =
+            format!("if not rests(p) {{ set rests(p) lasting 8s; wait 500ms; seq {body} }}");
         format!("cause c{number}(p: Doll) {{ when {trigger}; do {{ {block} }} }}")
     }
 
@@ -78,11 +90,15 @@ impl Generator<'_> {
                 format!("when {test}; forbid p to {}", pattern_of(event, "p"))
             }
             2 if scope.may_plan => {
-                format!("when day() and {}; oblige p to achieve {}{limit}", self.test(scope), self.aim("p"))
+                format!(
+                    "when day() and {}; oblige p to achieve {}{limit}",
+                    self.steady_test(scope),
+                    self.aim("p")
+                )
             }
             _ => {
                 // No moment sets a duty off, since its own ending could be that moment.
-                let (test, duty) = (self.test(scope), self.own_event(scope));
+                let (test, duty) = (self.steady_test(scope), self.own_event(scope));
                 format!("when day() and {test}; oblige p to {duty}{limit}")
             }
         };
@@ -92,8 +108,11 @@ impl Generator<'_> {
     }
 
     fn goal(&mut self, number: usize, scope: &Scope) -> String {
-        let (test, verb, aim) = (self.test(scope), self.pick(&["achieve", "maintain"]), self.aim("p"));
+        let (test, verb, aim) =
+            (self.steady_test(scope), self.pick(&["achieve", "maintain"]), self.aim("p"));
         let priority = self.pick(&["1", "2", "4", RISING, FALLING]);
-        format!("goal g{number}(p: Doll) {{ when day() and {test}; {verb} {aim}; priority {priority} }}")
+        format!(
+            "goal g{number}(p: Doll) {{ when day() and {test}; {verb} {aim}; priority {priority} }}"
+        )
     }
 }

@@ -96,7 +96,8 @@ impl Generator<'_> {
     /// One of the events so far that may be asked for by name.
     pub(super) fn callee(&mut self, is_fit: impl Fn(&Event) -> bool) -> Option<Event> {
         let events = self.scenario.events.iter();
-        let events: Vec<Event> = events.filter(|it| !it.is_planned && is_fit(it)).cloned().collect();
+        let events: Vec<Event> =
+            events.filter(|it| !it.is_planned && is_fit(it)).cloned().collect();
         (!events.is_empty()).then(|| self.pick(&events))
     }
 
