@@ -1,6 +1,6 @@
 //! Runs random scenarios, and checks each trace against the rules of the language.
 //!
-//! `SCENARIOS` says how many, `FIRST_SEED` where to start, and `EVT` which executable to run.
+//! `EVT_SCENARIOS` says how many, `EVT_FIRST_SEED` where to start, and `EVT` which executable to run.
 
 #![cfg(test)]
 #![cfg(feature = "cli")]
@@ -19,7 +19,7 @@ use trial::{Bench, Ending, Fault};
 #[test]
 fn random_scenarios_keep_the_rules() {
     let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
-    let (first, count): (u64, u64) = (setting("FIRST_SEED", 0), setting("SCENARIOS", 40));
+    let (first, count): (u64, u64) = (setting("EVT_FIRST_SEED", 0), setting("EVT_SCENARIOS", 40));
     let (bench, mut lines, mut paradoxes) = (Bench::new(), 0, 0);
     let mut faults: BTreeMap<Fault, Vec<u64>> = BTreeMap::new();
     for seed in first..first + count {
@@ -37,7 +37,7 @@ fn random_scenarios_keep_the_rules() {
     if let (1, Some(fault)) = (count, faults.keys().next()) {
         println!("{}", shrink(&bench, first, *fault));
     }
-    assert!(faults.is_empty(), "{faults:?}\nSCENARIOS=1 FIRST_SEED=N cuts one down, and shows it");
+    assert!(faults.is_empty(), "{faults:?}\nEVT_SCENARIOS=1 EVT_FIRST_SEED=N cuts one down, and shows it");
     assert!(paradoxes <= 1 + count / 20, "too many scenarios do not get to be checked");
 }
 
