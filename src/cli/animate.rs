@@ -81,7 +81,7 @@ pub(super) fn run(args: &AnimateArgs) -> Done {
     };
     files::write(&path, &bytes, &program.sources)?;
     note(&format!("Wrote {}, which covers {}.\n", path.display(), write_duration(run.now())));
-    if ending == Ending::CutShort {
+    if matches!(ending, Ending::CutShort | Ending::Unanswered) {
         note(&format!("({})\n", ending.words(run.now())));
     }
     Ok(())

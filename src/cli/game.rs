@@ -1,4 +1,4 @@
-//! `evt run --play` and `--answers`: a run that stops at each new menu.
+//! `--play` and `--answers`: a run that stops at each new menu.
 //!
 //! A game is its seed and its answers, so the answers file is all that is needed to play it again.
 
@@ -11,8 +11,8 @@ use miette::miette;
 
 use super::files;
 use super::output::{Done, Failure, note};
-use super::scenario::Ending;
-use crate::exec::{Possibility, Run};
+use super::scenario::{Ending, ScenarioArgs};
+use crate::exec::{Possibility, Run, Settings};
 use crate::ir::{Program, Stock, Time};
 use crate::repl::{find_answer, find_typed, menu_lines};
 use crate::trace::{Record, printable};
@@ -29,7 +29,14 @@ pub(super) struct Game<'a> {
     /// The answers in the file that are still to be used, each with its line.
     script: VecDeque<(usize, String)>,
     is_live: bool,
+    /// The last menu on which the file's next answer was looked for in vain.
+    missed_menu: Vec<String>,
+    /// Each answer so far with its time, as it would be typed under its menu.
+    pub taken: Vec<(Time, String)>,
 }
+
+pub(super) type Sink<'a> = &'a mut dyn FnMut(&World, &mut Vec<Record>) -> Done;
+type Finder = for<'m> fn(&'m [Possibility], &str) -> Option<&'m Possibility>;
 
 enum Answer {
     Take(Possibility),
@@ -45,6 +52,8 @@ impl<'a> Game<'a> {
             text: format!("{HEADER}\n# seed {seed}\n"),
             script: VecDeque::new(),
             is_live,
+            missed_menu: Vec::new(),
+            taken: Vec::new(),
         };
         let Some(path) = path.filter(|path| !is_live || path.exists()) else { return Ok(game) };
         let (mut sources, name) = (crate::source::SourceMap::default(), path.display().to_string());
@@ -77,14 +86,58 @@ impl<'a> Game<'a> {
         Ok(game)
     }
 
-    /// `outcome` is how the run began.
+    /// Plays a new run for as long as the options say.
     pub fn play(
+        &mut self,
+        scenario: &ScenarioArgs,
+        program: &Program,
+        settings: Settings,
+        sink: Sink,
+    ) -> Done<(Run, Ending)> {
+        let mut run = Run::new(program, Settings { is_attended: true, ..settings });
+        let begun = run.begin(program);
+        self.play_on(scenario, program, run, begun, sink)
+    }
+
+    /// As `play`, for a run that has begun. If that went wrong, the sink still gets its records.
+    pub fn play_on(
+        &mut self,
+        scenario: &ScenarioArgs,
+        program: &Program,
+        mut run: Run,
+        begun: Outcome,
+        sink: Sink,
+    ) -> Done<(Run, Ending)> {
+        let limit = scenario.limit(&run);
+        let ending = self.play_until(program, &mut run, begun, limit, sink)?;
+        match self.unused_answer() {
+            // Part of a game may be all that is wanted.
+            Some(words) if ending == Ending::CutShort && scenario.length.is_some() => {
+                note(&format!("warning: {words}\n"));
+            }
+            Some(words) if self.missed_menu.is_empty() => return Err(miette!("{words}").into()),
+            Some(words) => {
+                return Err(miette!(help = self.missed_menu.join("\n"), "{words}").into());
+            }
+            None => {}
+        }
+        let ending = match ending {
+            Ending::Quiet | Ending::CutShort if scenario.length.is_some() => Ending::AsAsked,
+            ending => ending,
+        };
+        if matches!(ending, Ending::AsAsked | Ending::CutShort) {
+            run.step(program, limit).map_err(|error| Failure::of(&[error], &program.sources))?;
+        }
+        Ok((run, ending))
+    }
+
+    fn play_until(
         &mut self,
         program: &Program,
         run: &mut Run,
         mut outcome: Outcome,
         limit: Time,
-        sink: &mut dyn FnMut(&World, &mut Vec<Record>) -> Done,
+        sink: Sink,
     ) -> Done<Ending> {
         let fault = |error| Failure::of(&[error], &program.sources);
         let mut passed = None;
@@ -104,10 +157,13 @@ impl<'a> Game<'a> {
             };
             passed = matches!(answer, Answer::Wait).then_some(shown);
             outcome = match (answer, next) {
-                (Answer::Take(possibility), _) => run.act_on(program, &possibility),
+                (Answer::Take(possibility), _) => {
+                    self.taken.push((run.now(), written(&menu, &possibility, find_typed)));
+                    run.act_on(program, &possibility)
+                }
                 (Answer::Wait, Some(time)) if time <= limit => run.step(program, limit),
-                (Answer::Wait, Some(_)) => return self.end(Ending::CutShort),
-                (Answer::Wait, None) => return self.end(Ending::Quiet),
+                (Answer::Wait, Some(_)) => return Ok(Ending::CutShort),
+                (Answer::Wait, None) => return Ok(Ending::Quiet),
                 (Answer::Leave, None) if menu.iter().all(Possibility::is_offer) => {
                     return Ok(Ending::Quiet);
                 }
@@ -116,15 +172,10 @@ impl<'a> Game<'a> {
         }
     }
 
-    fn end(&self, ending: Ending) -> Done<Ending> {
-        let Some((line, answer)) = self.script.iter().find(|(_, answer)| answer != WAIT) else {
-            return Ok(ending);
-        };
-        Err(miette!(
-            "{}:{line}: the run ended with no use for the answer `{answer}`",
-            self.path.unwrap_or(Path::new("")).display()
-        )
-        .into())
+    fn unused_answer(&self) -> Option<String> {
+        let (line, answer) = self.script.iter().find(|(_, answer)| answer != WAIT)?;
+        let name = self.path?.display();
+        Some(format!("{name}:{line}: the run ended with no use for the answer `{answer}`"))
     }
 
     fn answer(
@@ -146,7 +197,10 @@ impl<'a> Game<'a> {
             _ if text == WAIT => Answer::Wait,
             Some(possibility) => Answer::Take(possibility.clone()),
             // A file that was written by hand need not wait out each offer.
-            None if !has_choice => return Ok(Answer::Wait),
+            None if !has_choice => {
+                self.missed_menu = menu_lines(program, run, menu);
+                return Ok(Answer::Wait);
+            }
             None => {
                 let (help, name) = (
                     menu_lines(program, run, menu).join("\n"),
@@ -160,6 +214,7 @@ impl<'a> Game<'a> {
             }
         };
         self.script.pop_front();
+        self.missed_menu.clear();
         Ok(answer)
     }
 
@@ -184,7 +239,10 @@ impl<'a> Game<'a> {
             note(&if io::stdin().is_terminal() { "\n".to_owned() } else { format!("{typed}\n") });
             match find_typed(menu, &typed) {
                 Some(possibility) => {
-                    break (Answer::Take(possibility.clone()), written(menu, possibility));
+                    break (
+                        Answer::Take(possibility.clone()),
+                        written(menu, possibility, find_answer),
+                    );
                 }
                 None if count == 0 || typed == "q" => return Ok(Answer::Leave),
                 None if typed.is_empty() && can_wait => break (Answer::Wait, WAIT.to_owned()),
@@ -201,15 +259,14 @@ impl<'a> Game<'a> {
 }
 
 /// A label outlives a change to the scenario, so a number is written only where the label would be misread.
-fn written(menu: &[Possibility], possibility: &Possibility) -> String {
-    let (label, is_it) =
-        (&*possibility.label, |found: &Possibility| std::ptr::eq(found, possibility));
+fn written(menu: &[Possibility], possibility: &Possibility, find: Finder) -> String {
+    let (label, is_it) = (&*possibility.label, |found: &Possibility| found == possibility);
     let is_plain = label == label.trim()
         && !label.is_empty()
         && !label.starts_with('#')
         && !label.contains(char::is_control)
         && label != WAIT;
-    if is_plain && find_answer(menu, label).is_some_and(is_it) {
+    if is_plain && find(menu, label).is_some_and(is_it) {
         label.to_owned()
     } else {
         (1 + menu.iter().position(is_it).unwrap_or(0)).to_string()

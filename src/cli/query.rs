@@ -23,7 +23,7 @@ pub(super) fn run(args: &QueryArgs) -> Done {
     let questions = questions(&mut compiled, "<query>", &args.questions)?;
     let program = &compiled.program;
     let (mut run, ending) = args.replay.play(&args.scenario, program, settings, |_, _| Ok(()))?;
-    if ending == Ending::CutShort {
+    if matches!(ending, Ending::CutShort | Ending::Unanswered) {
         note(&format!("({})\n", ending.words(run.now())));
     }
     for question in &questions {
@@ -47,12 +47,28 @@ pub(super) fn questions(
     for text in texts {
         match compiled.expr(Snippet { origin, text }, &Scope::default()) {
             Ok(question) => questions.push(question),
-            Err(found) => errors.extend(found),
+            Err(found) => {
+                errors.extend(found.into_iter().map(|it| it.with_hint(command_hint(text))))
+            }
         }
     }
     if errors.is_empty() {
         Ok(questions)
     } else {
         Err(Failure::of(&errors, &compiled.program.sources))
+    }
+}
+
+/// For a question that is written as at the prompt.
+fn command_hint(text: &str) -> Option<String> {
+    let (word, rest) = text.trim().split_once(' ').unwrap_or((text.trim(), ""));
+    match word.trim_start_matches(':') {
+        "find" if rest.contains(':') => Some(format!(
+            "`find` lists matches in `evt repl`, which reads piped input; here, ask `count({rest})`"
+        )),
+        name if word.starts_with(':') || matches!(name, "why" | "whynot") => {
+            Some(format!("`:{name}` is a command of `evt repl`, which reads piped input"))
+        }
+        _ => None,
     }
 }

@@ -1,7 +1,7 @@
 //! The terminal around the REPL: line editing, history and completion.
 
 use std::io::{self, BufRead, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use miette::IntoDiagnostic;
@@ -9,6 +9,7 @@ use rustyline::error::ReadlineError;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Config, Editor};
 
+use super::game::Game;
 use super::output::{Done, Failure, colour, note};
 use super::scenario::ScenarioArgs;
 use crate::repl::{Repl, Reply, command_names};
@@ -18,6 +19,9 @@ use crate::syntax::{is_unfinished, is_word_part};
 pub(super) struct ReplArgs {
     #[command(flatten)]
     scenario: ScenarioArgs,
+    /// Replay the answers of a game that `evt run --play` has saved, and open it where it stops
+    #[arg(long, value_name = "FILE")]
+    answers: Option<PathBuf>,
 }
 
 struct Names(Vec<String>);
@@ -59,7 +63,10 @@ impl rustyline::Helper for Names {}
 pub(super) fn run(args: &ReplArgs) -> Done {
     let scenario = args.scenario.clone();
     let open = Box::new(move || scenario.open().map_err(|failure| failure.text()));
-    let (mut repl, opening) = Repl::new(open, colour(&io::stderr())).map_err(Failure::Input)?;
+    let (mut repl, mut opening) = Repl::new(open, colour(&io::stderr())).map_err(Failure::Input)?;
+    if let Some(path) = &args.answers {
+        opening = replay(&mut repl, &args.scenario, path)?;
+    }
     let is_interactive = io::stdin().is_terminal();
     if is_interactive {
         note("Type an expression, `:run`, or `:help`.\n");
@@ -75,7 +82,7 @@ pub(super) fn run(args: &ReplArgs) -> Done {
         let interrupt = repl.interrupt.clone();
         ctrlc::set_handler(move || interrupt.store(true, Ordering::Relaxed)).into_diagnostic()?;
     }
-    if let Some(length) = args.scenario.length {
+    if let Some(length) = args.scenario.length.filter(|_| args.answers.is_none()) {
         enter(&mut repl, &format!(":run {length}ms"))?;
     }
     if is_interactive {
@@ -84,6 +91,14 @@ pub(super) fn run(args: &ReplArgs) -> Done {
     read_pipe(&mut |line| enter(&mut repl, line))?;
     // A script has to be able to tell that one of its lines went wrong.
     if is_faulty { Err(Failure::Input(String::new())) } else { Ok(()) }
+}
+
+/// The game is played once to find when each answer falls, so that `:back` and `:reload` have them as steps.
+fn replay(repl: &mut Repl, scenario: &ScenarioArgs, path: &Path) -> Done<Reply> {
+    let (program, settings) = scenario.open_program()?;
+    let mut game = Game::open(Some(path), false, settings.seed)?;
+    let (run, _) = game.play(scenario, &program, settings, &mut |_, _| Ok(()))?;
+    repl.follow(&game.taken, run.now()).map_err(Failure::Input)
 }
 
 /// Says whether to go on.

@@ -1,4 +1,4 @@
-//! `--game`: plays the moves of a served game again.
+//! `--game` and `--answers`: play a game again.
 
 use std::fs::File;
 use std::io::Read;
@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use miette::miette;
 
+use super::game::Game;
 use super::output::{Done, Failure, note};
 use super::scenario::{Ending, ScenarioArgs};
 use crate::api;
@@ -19,14 +20,40 @@ use crate::world::World;
 
 const MOST_BYTES: u64 = 256 << 20;
 
+/// A game of either kind, for a command that only looks at it.
 #[derive(clap::Args)]
 pub(super) struct ReplayArgs {
+    /// Replay the answers of a game that `evt run --play` has saved
+    #[arg(long, value_name = "FILE", conflicts_with = "game")]
+    answers: Option<PathBuf>,
+    #[command(flatten)]
+    served: ServedArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ServedArgs {
     /// Replay a game that `evt serve` has saved, as far as it went or as `--for` says
     #[arg(long, value_name = "FILE")]
     game: Option<PathBuf>,
 }
 
 impl ReplayArgs {
+    /// As [`ScenarioArgs::play`], with the game's answers or moves if there is one.
+    pub fn play(
+        &self,
+        scenario: &ScenarioArgs,
+        program: &Program,
+        settings: Settings,
+        mut sink: impl FnMut(&World, &mut Vec<Record>) -> Done,
+    ) -> Done<(Run, Ending)> {
+        let Some(path) = &self.answers else {
+            return self.served.play(scenario, program, settings, sink);
+        };
+        Game::open(Some(path), false, settings.seed)?.play(scenario, program, settings, &mut sink)
+    }
+}
+
+impl ServedArgs {
     /// As [`ScenarioArgs::play`], with the game's moves if there is one.
     pub fn play(
         &self,

@@ -3,16 +3,16 @@ use std::path::PathBuf;
 
 use super::exports::ExportArgs;
 use super::files;
-use super::game::Game;
-use super::output::{Done, Failure, note};
-use super::replay::ReplayArgs;
+use super::game::{Game, Sink};
+use super::output::{Done, note};
+use super::replay::ServedArgs;
 use super::scenario::{Ending, ScenarioArgs};
 use crate::compile::Compiled;
 use crate::exec::{Run, Settings};
 use crate::ir::{Program, Time};
 use crate::save;
 use crate::trace::{Form, Record, jsonl_header};
-use crate::world::{Outcome, World};
+use crate::world::World;
 
 #[derive(clap::Args)]
 #[command(mut_arg("game", |arg| arg.conflicts_with_all(["play", "answers"])))]
@@ -20,7 +20,7 @@ pub(super) struct RunArgs {
     #[command(flatten)]
     play: PlayArgs,
     #[command(flatten)]
-    replay: ReplayArgs,
+    replay: ServedArgs,
 }
 
 /// The arguments that `run` and `resume` share.
@@ -56,8 +56,6 @@ enum Format {
     None,
 }
 
-type Sink<'a> = &'a mut dyn FnMut(&World, &mut Vec<Record>) -> Done;
-
 impl PlayArgs {
     fn format(&self) -> Format {
         self.format.unwrap_or(if self.play { Format::Story } else { Format::Text })
@@ -65,6 +63,10 @@ impl PlayArgs {
 
     pub fn is_traced(&self) -> bool {
         self.format() != Format::None || self.exports.needs_records()
+    }
+
+    fn game(&self, seed: u64) -> Done<Game<'_>> {
+        Game::open(self.answers.as_deref(), self.play, seed)
     }
 
     pub fn is_attended(&self) -> bool {
@@ -80,9 +82,7 @@ pub(super) fn run(RunArgs { play: args, replay }: &RunArgs) -> Done {
             if !is_attended {
                 return replay.play(&args.scenario, program, settings, sink);
             }
-            let mut run = Run::new(program, settings);
-            let begun = run.begin(program);
-            attend(args, program, run, begun, sink)
+            args.game(settings.seed)?.play(&args.scenario, program, settings, sink)
         })
     };
     let Some(save) = &args.save else {
@@ -99,7 +99,7 @@ pub(super) fn go_on(args: &PlayArgs, compiled: &Compiled, run: Run) -> Done {
     let program = &compiled.program;
     report(args, program, Some(compiled), (run.world.seed, run.world.earliest()), |sink| {
         if args.is_attended() {
-            attend(args, program, run, Ok(()), sink)
+            args.game(run.world.seed)?.play_on(&args.scenario, program, run, Ok(()), sink)
         } else {
             args.scenario.play_on(program, run, Ok(()), sink)
         }
@@ -160,23 +160,4 @@ fn report(
         note(&format!("({words})\n"));
     }
     exports.finish(&run.world)
-}
-
-fn attend(
-    args: &PlayArgs,
-    program: &Program,
-    mut run: Run,
-    begun: Outcome,
-    sink: Sink,
-) -> Done<(Run, Ending)> {
-    let mut game = Game::open(args.answers.as_deref(), args.play, run.world.seed)?;
-    let limit = args.scenario.limit(&run);
-    let ending = match game.play(program, &mut run, begun, limit, sink)? {
-        Ending::Quiet | Ending::CutShort if args.scenario.length.is_some() => Ending::AsAsked,
-        ending => ending,
-    };
-    if matches!(ending, Ending::AsAsked | Ending::CutShort) {
-        run.step(program, limit).map_err(|error| Failure::of(&[error], &program.sources))?;
-    }
-    Ok((run, ending))
 }

@@ -16,7 +16,7 @@ pub(super) struct TestArgs {
     /// Run only the tests whose names have this text
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
-    /// Store the traces of `snapshot` lines as the right ones
+    /// Store the traces and stories of `snapshot` lines as the right ones
     #[arg(long)]
     bless: bool,
 }

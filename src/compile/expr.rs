@@ -7,6 +7,7 @@ use super::types::{converted, invalid, is_open};
 use crate::ir::{Expr, ExprKind, Function, NamedId, Pure, Spatial, TableId, Type, TypeId};
 use crate::source::{Code, Diagnostic, Span, counted, listed};
 use crate::syntax::ast::{self, ExprKind as Written, Name, Quantity};
+use crate::syntax::narrowing;
 
 impl Compiler<'_> {
     pub(super) fn expr(&mut self, expr: &ast::Expr) -> Expr {
@@ -142,6 +143,11 @@ impl Compiler<'_> {
             Some(format!("it needs brackets, as in `{text}(...)`"))
         } else if self.look_up(|names| &names.types, name).is_some() {
             Some(format!("`{text}` is a type; `any(x: {text} where ...)` asks about its entities"))
+        } else if self.program.measures.iter().any(|measure| measure.name == *text) {
+            Some(format!(
+                "`{text}` is a `record`, which `evt run --format none` and `evt explore` sum up; \
+                 to read a value back, `set` it in a relation"
+            ))
         } else if text == "index" {
             Some("`index` counts the members of a group, in its attributes".to_owned())
         } else if text == "self" {
@@ -232,7 +238,7 @@ impl Compiler<'_> {
 
     pub(super) fn attribute_of(&mut self, owner: &Expr, name: &Name) -> Option<TableId> {
         let help = match owner.ty {
-            Type::Entity(ty) => return self.attribute(ty, name),
+            Type::Entity(ty) => return self.attribute(ty, name, Some(owner.span)),
             Type::Unknown => return None,
             Type::Point => "a point has `.x` and `.y`",
             Type::Group(_) => "name one member, or go through them with `for`, `count` or `sum`",
@@ -247,7 +253,13 @@ impl Compiler<'_> {
         self.program.lineage(ty).find_map(|ty| self.symbols.attributes[ty].get(name).copied())
     }
 
-    pub(super) fn attribute(&mut self, ty: TypeId, name: &Name) -> Option<TableId> {
+    /// `value` is the entity that it is read from, if there is one.
+    pub(super) fn attribute(
+        &mut self,
+        ty: TypeId,
+        name: &Name,
+        value: Option<Span>,
+    ) -> Option<TableId> {
         self.mention(name, Among::Attributes(Type::Entity(ty)));
         let found = self.find_attribute(ty, &name.text);
         let mentioned = found.filter(|(_, declared)| *declared != name.span);
@@ -259,8 +271,13 @@ impl Compiler<'_> {
         let attributes = &self.symbols.attributes;
         let own = self.program.lineage(ty).flat_map(|ty| attributes[ty].keys().map(String::as_str));
         let owner = attributes.entries().find(|(_, names)| names.contains_key(&name.text));
-        let hint =
-            owner.map(|(owner, _)| format!("{} has one", self.describe(Type::Entity(owner))));
+        let hint = owner.map(|(owner, _)| {
+            let way = value.filter(|_| self.program.is_a(owner, ty)).map(|value| {
+                narrowing(&self.program.sources.quote(value), &self.program.types[owner].name)
+            });
+            let way = way.map_or(String::new(), |way| format!("; {way}"));
+            format!("{} has one{way}", self.describe(Type::Entity(owner)))
+        });
         let hint = hint.or_else(|| self.hint(name, own));
         let message =
             format!("{} has no attribute `{}`", self.describe(Type::Entity(ty)), name.text);

@@ -6,6 +6,7 @@ use super::types::{converted, dimension, invalid, is_open};
 use crate::ir::{Comparison, Dimension, Expr, ExprKind, Function, Operator, Pure, Spatial, Type};
 use crate::source::{Code, Diagnostic, Span};
 use crate::syntax::ast::{self, Binary, ExprKind as Written, Name};
+use crate::syntax::narrowing;
 
 impl Compiler<'_> {
     pub(super) fn binary(
@@ -67,7 +68,16 @@ impl Compiler<'_> {
     }
 
     fn membership(&mut self, left: &ast::Expr, right: &ast::Expr) -> ExprKind {
-        let (item, container) = (self.expr(left), self.expr(right));
+        let (item, errors) = (self.expr(left), self.errors.len());
+        let container = self.expr(right);
+        if let Written::Name(text) = &right.node
+            && let Some(error) = self.errors.get(errors)
+            && let Some(Type::Entity(_)) =
+                self.look_up(|names| &names.types, &Name { text: text.clone(), span: right.span })
+        {
+            let help = narrowing(&self.program.sources.quote(left.span), text);
+            self.errors[errors] = error.clone().with_help(help);
+        }
         if let Type::Group(_) = container.ty {
             return ExprKind::Apply(
                 Function::InGroup,

@@ -297,6 +297,13 @@ impl Compiler<'_> {
     pub(super) fn witnesses(&mut self, call: &ast::Call) -> Lowered {
         let args = self.values_of(call, 2)?;
         let witness = self.open_term(args[0], Type::AGENT);
+        if let Some(Callable::Relation(_)) = self.callable_in(args[1]) {
+            let [agent, fact] = [args[0], args[1]].map(|it| self.program.sources.quote(it.span));
+            let help = format!("write `hears({agent}, {fact})` or `{agent} believes {fact}`");
+            let message = "`witnesses` matches an event, and this is a fact";
+            self.refuse(Code::WRONG_ARGUMENTS, args[1].span, message, &help);
+            return None;
+        }
         let Pattern { event, mut terms } = self.pattern_in(args[1])?;
         terms.insert(0, witness);
         self.moment(call, Topic::Witnesses(event), terms)
@@ -323,6 +330,15 @@ impl Compiler<'_> {
         let mut agent =
             |arg| self.plain_value(arg).and_then(|arg| self.open_term(arg, Type::AGENT));
         let mut terms = vec![agent(listener), teller.and_then(agent)];
+        if let Some(Callable::Event(_)) = self.callable_in(&news.value.target) {
+            let help = format!(
+                "write `witnesses({})`, which includes hearing an `audible` event",
+                self.program.sources.quote(listener.value.span.to(news.value.span))
+            );
+            let message = "`hears` matches a fact that is told, and this is an event";
+            self.refuse(Code::NOT_A_CHANGE, news.value.span, message, &help);
+            return None;
+        }
         let change = self.change_pattern(&news.value)?;
         let (table, keys, value) = match change.kind {
             _ if !change.believers.is_empty() => return self.unhearable(change.span),
@@ -333,6 +349,11 @@ impl Compiler<'_> {
         let parts = std::iter::once(value).chain(keys);
         terms.extend(parts.map(|part| Some(part).filter(|part| part.ty != Type::Unknown)));
         self.moment(call, Topic::Hears(table), terms)
+    }
+
+    fn callable_in(&self, expr: &ast::Expr) -> Option<Callable> {
+        let Written::Call(call) = &expr.node else { return None };
+        self.look_up(|names| &names.callables, &call.name)
     }
 
     fn unhearable(&mut self, span: Span) -> Lowered {

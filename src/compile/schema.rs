@@ -243,7 +243,7 @@ impl Compiler<'_> {
     ) -> Vec<(TableId, Expr)> {
         let mut lowered = indexmap::IndexMap::new();
         for (name, value) in values {
-            let Some(table) = self.attribute(ty, name) else { continue };
+            let Some(table) = self.attribute(ty, name, None) else { continue };
             let value = self.stored(
                 value,
                 self.program.tables[table].value,

@@ -187,7 +187,7 @@ impl Compiler<'_> {
             let table = match alike {
                 Some((_, (table, _))) => Some(*table),
                 None if cell.text.is_empty() => None,
-                None => self.attribute(ty, &cell.name()),
+                None => self.attribute(ty, &cell.name(), None),
             };
             if let Some(table) = table {
                 let among = Among::Attributes(Type::Entity(ty));

@@ -37,6 +37,7 @@ impl Compiled {
 
     pub fn subject(&mut self, snippet: Snippet, scope: &Scope) -> Outcome<Subject> {
         self.snippet(snippet, &mut scope.clone(), parse_expr, |compiler, expr| {
+            compiler.scope.allows_moments = true;
             compiler.subject_of(&expr)
         })
     }

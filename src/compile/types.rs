@@ -5,6 +5,7 @@ use super::index::Among;
 use crate::ir::{Dimension, Expr, ExprKind, Function, Pure, Type, TypeId};
 use crate::source::{Code, Diagnostic, Span};
 use crate::syntax::ast::{self, Name};
+use crate::syntax::narrowing;
 
 pub(super) fn invalid(span: Span) -> Expr {
     Expr { kind: ExprKind::None, ty: Type::Unknown, span }
@@ -159,6 +160,9 @@ impl Compiler<'_> {
             (Type::Duration, Type::NUMBER) => "divide it by a unit, such as `1s`".to_owned(),
             (Type::Quantity(found), Type::NUMBER) => {
                 format!("divide it by a unit, such as `1{}`", found.unit())
+            }
+            (Type::Entity(wide), Type::Entity(ty)) if self.program.is_a(ty, wide) => {
+                narrowing(&text, &self.program.types[ty].name)
             }
             (Type::Entity(_), Type::Point) => format!("its position is `{text}.pos`"),
             (Type::Entity(_), Type::Bool) => {

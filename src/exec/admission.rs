@@ -46,6 +46,8 @@ struct Muster {
     roles: Frame,
     /// The replaceable roles whose agents are busy, with the first such agent and who has it.
     reopened: Option<(Mask, EntityId, LiveKey)>,
+    /// Whether any of the cast has been left out.
+    is_short: bool,
 }
 
 impl Queues {
@@ -194,15 +196,15 @@ impl Exec<'_> {
             return Ok(());
         }
         self.state.limits.enter(chain);
-        let Some(Muster { roles, reopened }) = self.muster(key)? else { return Ok(()) };
+        let Some(Muster { roles, reopened, is_short }) = self.muster(key)? else { return Ok(()) };
         let open = open | reopened.map_or(0, |(roles, ..)| roles);
         if open == 0 {
-            return self.go_ahead(key, roles);
+            return self.go_ahead(key, roles, is_short);
         }
         match (self.cast(&Brief::now(self.claim(key), open), roles)?, reopened) {
             (Casting::Cast(roles), _) => {
                 self.state.lives[key].directed |= open;
-                self.go_ahead(key, roles)
+                self.go_ahead(key, roles, is_short)
             }
             (_, Some((_, agent, holder))) => {
                 self.wait_for_pools(key, open, Some(agent), self.busy_with(agent, holder))
@@ -223,7 +225,7 @@ impl Exec<'_> {
     /// Sees which of the named cast can be had. If an essential one cannot, the occurrence is parked.
     fn muster(&mut self, key: LiveKey) -> Outcome<Option<Muster>> {
         let (event, claim) = (self.event_of(key), self.claim(key));
-        let mut muster = Muster { roles: self.roles(key), reopened: None };
+        let mut muster = Muster { roles: self.roles(key), reopened: None, is_short: false };
         for (position, role) in event.roles.iter().enumerate() {
             let holder = |entity| match self.role_access(&claim, role, entity) {
                 Access::Busy(holder) => Some((entity, holder)),
@@ -242,6 +244,7 @@ impl Exec<'_> {
                 Value::None
             };
             let is_enough = self.is_enough(role, &rest, &muster.roles)?;
+            muster.is_short = true;
             match role.kind {
                 RoleKind::Optional if !is_enough => muster.roles[position] = Value::None,
                 _ if is_enough && role.kind != RoleKind::Exclusive => muster.roles[position] = rest,
@@ -261,6 +264,27 @@ impl Exec<'_> {
             }
         }
         Ok(Some(muster))
+    }
+
+    /// Says who is not in the cast that an occurrence goes ahead with, and what has them.
+    pub(super) fn trace_absences(&mut self, key: LiveKey, roles: &Frame) {
+        let (event, claim, before) = (self.event_of(key), self.claim(key), self.roles(key));
+        for ((role, old), new) in event.roles.iter().zip(&before).zip(roles) {
+            let excuse = |entity| match self.role_access(&claim, role, entity) {
+                Access::Busy(holder) => Some(self.busy_with(entity, holder)),
+                _ => None,
+            };
+            let Some(first) = old.entities().find_map(excuse) else { continue };
+            // An optional group that falls below its least size loses its free members too.
+            let absent: Vec<(EntityId, Reason)> = old
+                .entities()
+                .filter(|&entity| !new.items().contains(&entity.into()))
+                .map(|entity| (entity, excuse(entity).unwrap_or_else(|| first.clone())))
+                .collect();
+            for (entity, reason) in absent {
+                self.trace_departure(key, entity, &reason);
+            }
+        }
     }
 
     fn busy_with(&self, entity: EntityId, holder: LiveKey) -> Reason {

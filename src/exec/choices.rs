@@ -230,6 +230,9 @@ impl<'a> Exec<'a> {
     pub(super) fn take_arm(&mut self, key: ThreadKey, arm: Arm) {
         if let Some(choice) = self.choice_of(key) {
             self.note_turn(key, Heading::Step(choice.span), Turn::Chose(arm.position));
+            if let Chooser::Player(_) = choice.chooser {
+                self.state.journal.answered.insert(choice.labels[arm.position].value.span);
+            }
         }
         let step = self.current_step(&self.state.threads[key]);
         let net =

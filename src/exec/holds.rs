@@ -221,6 +221,18 @@ impl Exec<'_> {
         Ok(())
     }
 
+    /// Notes each agent that an occurrence has only because a higher one lends it.
+    #[inline]
+    pub(super) fn note_loans(&mut self, key: LiveKey, claim: &Claim, agents: &[EntityId]) {
+        for &agent in agents {
+            let is_lender =
+                |holder: &Live| holder.lends(agent) && holder.holding_rank() < claim.rank;
+            if let Some(lender) = self.rival(agent, claim, is_lender) {
+                self.note_loan(key, agent, lender);
+            }
+        }
+    }
+
     fn rival(
         &self,
         agent: EntityId,

@@ -4,13 +4,14 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::live::LiveKey;
 use super::reasons::Reason;
 use super::threads::ThreadKey;
 use super::{Exec, Run};
-use crate::ir::{RuleId, ScriptId, Topic};
+use crate::ir::{EventId, RuleId, ScriptId, Topic};
 use crate::source::Span;
 use crate::world::{EntityId, Frame, OccurrenceId, Stamp, Value, matches_all};
 
@@ -18,7 +19,11 @@ use crate::world::{EntityId, Frame, OccurrenceId, Stamp, Value, matches_all};
 const PAGE_LENGTH: usize = 1_000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Journal(FxHashMap<Heading, Page>);
+pub(super) struct Journal {
+    pages: FxHashMap<Heading, Page>,
+    /// The label of each arm that a player has ever taken.
+    pub answered: FxHashSet<Span>,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) enum Heading {
@@ -29,6 +34,10 @@ pub(super) enum Heading {
     Step(Span),
     /// A block of this script fell back or stopped.
     Setback(ScriptId),
+    /// An occurrence went on without one of its cast. The frame is the cast before, and then that one.
+    Departure(EventId),
+    /// An occurrence began or resumed with an agent that a higher one had lent. The frame is that agent.
+    Loan(EventId),
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -51,6 +60,7 @@ pub(super) enum Turn {
     Tested(bool),
     Chose(usize),
     Failed(Box<Reason>),
+    LentBy(OccurrenceId),
 }
 
 /// All that it takes to read an expression again as it was read then.
@@ -63,7 +73,7 @@ pub(super) struct Situation {
 
 impl Journal {
     fn add(&mut self, heading: Heading, entry: Entry) {
-        let page = self.0.entry(heading).or_default();
+        let page = self.pages.entry(heading).or_default();
         if page.entries.len() == PAGE_LENGTH {
             page.entries.pop_front();
             page.is_cut_short = true;
@@ -73,17 +83,22 @@ impl Journal {
 
     /// The latest comes first.
     pub fn entries(&self, heading: Heading) -> impl Iterator<Item = &Entry> {
-        self.0.get(&heading).into_iter().flat_map(|page| page.entries.iter().rev())
+        self.pages.get(&heading).into_iter().flat_map(|page| page.entries.iter().rev())
     }
 
     /// The stamp of the oldest entry, if there were older ones.
     pub fn kept_from(&self, heading: Heading) -> Option<Stamp> {
-        let page = self.0.get(&heading).filter(|page| page.is_cut_short)?;
+        let page = self.pages.get(&heading).filter(|page| page.is_cut_short)?;
         Some(page.entries.front()?.situation.stamp)
     }
 }
 
 impl Run {
+    #[cfg(feature = "cli")]
+    pub fn has_answered(&self, label: Span) -> bool {
+        self.state.journal.answered.contains(&label)
+    }
+
     pub fn has_fired(&self, rule: RuleId, terms: &[Option<Value>], since: Stamp) -> bool {
         let all = self.state.journal.entries(Heading::Rule(rule)).map(|entry| &entry.situation);
         all.take_while(|it| it.stamp > since).any(|it| matches_all(terms, &it.frame))
@@ -109,6 +124,30 @@ impl Exec<'_> {
         let live = self.state.threads[key].owner().and_then(|owner| self.state.lives.get(owner));
         let entry = Entry { situation: self.situation_of(key), owner: live.map(|it| it.id), turn };
         self.state.journal.add(heading, entry);
+    }
+
+    pub(super) fn note_departure(&mut self, key: LiveKey, entity: EntityId, reason: &Reason) {
+        let mut frame = self.roles(key);
+        frame.push(entity.into());
+        let turn = Turn::Failed(Box::new(reason.clone()));
+        self.note_of(key, Heading::Departure, &frame, turn);
+    }
+
+    pub(super) fn note_loan(&mut self, key: LiveKey, agent: EntityId, lender: LiveKey) {
+        let turn = Turn::LentBy(self.state.lives[lender].id);
+        self.note_of(key, Heading::Loan, &Frame::from_elem(agent.into(), 1), turn);
+    }
+
+    fn note_of(
+        &mut self,
+        key: LiveKey,
+        heading: fn(EventId) -> Heading,
+        frame: &Frame,
+        turn: Turn,
+    ) {
+        let live = &self.state.lives[key];
+        let entry = Entry { situation: self.situation(frame, None), owner: Some(live.id), turn };
+        self.state.journal.add(heading(live.event), entry);
     }
 
     pub(super) fn note_setback(&mut self, key: ThreadKey, reason: &Reason) {

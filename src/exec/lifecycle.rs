@@ -11,13 +11,16 @@ use crate::world::{Cause, EntityId, Frame, Outcome, Status};
 
 impl Exec<'_> {
     /// The cast can be had. If the conditions hold too, it begins or resumes.
-    pub(super) fn go_ahead(&mut self, key: LiveKey, roles: Frame) -> Outcome {
+    pub(super) fn go_ahead(&mut self, key: LiveKey, roles: Frame, is_short: bool) -> Outcome {
         let (event, claim) = (self.event_of(key), self.claim(key));
         let is_new = self.status(key) == Some(Status::Waiting);
         let Some(grounds) = self.judge_admission(key, &roles)? else { return Ok(()) };
         self.lengthen_chain(&event.name, event.span)?;
         self.state.lives[key].chain = self.chain_here();
         self.unblock(key)?;
+        if is_short {
+            self.trace_absences(key, &roles);
+        }
         if is_new { self.begin(key, claim, roles, grounds) } else { self.resume(key, claim, roles) }
     }
 
@@ -74,6 +77,7 @@ impl Exec<'_> {
         let Some(live) = self.state.lives.get_mut(key) else { return Ok(false) };
         live.hindrance = None;
         self.set_status(key, Status::Running);
+        self.note_loans(key, &claim, &agents);
         Ok(true)
     }
 

@@ -173,6 +173,7 @@ impl Exec<'_> {
     }
 
     pub(super) fn trace_departure(&mut self, key: LiveKey, entity: EntityId, reason: &Reason) {
+        self.note_departure(key, entity, reason);
         self.record(|exec, show| {
             let (name, reason) = (show.entity(entity), reason.words(show, exec.state));
             Some(

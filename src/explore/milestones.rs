@@ -1,6 +1,9 @@
 //! The things that either happen in a run or do not.
 
-use crate::ir::{EventId, Id, IdVec, NormId, Program};
+use crate::exec::Run;
+use crate::ir::{Chooser, EventId, Id, IdVec, NormId, Op, Program};
+use crate::source::Span;
+use crate::trace::printable;
 use crate::world::{Stamp, Status, World};
 
 #[derive(Clone, Copy)]
@@ -9,10 +12,12 @@ pub(super) enum Milestone {
     IsDone(EventId),
     Fails(EventId),
     Reaches(EventId, usize),
+    /// A player takes the arm with this label.
+    IsChosen(Span),
     IsBreached(NormId),
 }
 
-/// An event's milestones stand together in the order above. The norms' come last.
+/// An event's milestones stand together in the order above. The players' follow, and then the norms'.
 pub(super) struct Milestones {
     pub all: Vec<Milestone>,
     first_of: IdVec<EventId, usize>,
@@ -32,12 +37,19 @@ impl Milestones {
             let states = event.net.as_ref().map_or(0, |net| net.states.len());
             all.extend((0..states).map(|state| Milestone::Reaches(id, state)));
         }
+        all.extend(labels(program).into_iter().map(Milestone::IsChosen));
         all.extend(program.norms.ids().map(Milestone::IsBreached));
         Milestones { all, first_of }
     }
 
     pub fn position(&self, event: EventId, offset: usize) -> usize {
         self.first_of[event] + offset
+    }
+
+    pub fn mark_choices(&self, run: &Run, happened: &mut [bool]) {
+        for (milestone, has_happened) in self.all.iter().zip(happened) {
+            *has_happened |= matches!(*milestone, Milestone::IsChosen(it) if run.has_answered(it));
+        }
     }
 
     /// Marks those that the world remembers.
@@ -61,7 +73,7 @@ impl Milestones {
 }
 
 impl Milestone {
-    /// The event, the norm, or the net and its state.
+    /// The event, the norm, the net and its state, or the label and where it stands.
     pub fn name(self, program: &Program) -> String {
         match self {
             Milestone::Begins(id) | Milestone::IsDone(id) | Milestone::Fails(id) => {
@@ -72,7 +84,32 @@ impl Milestone {
                 let state = event.net.as_ref().map_or("", |net| &net.states[state].name);
                 format!("{}.{state}", event.name)
             }
+            Milestone::IsChosen(span) => {
+                let sources = &program.sources;
+                let (file, line) = (&sources.file(span.file).name, sources.locate(span).0);
+                printable(&format!("{} ({file}:{line})", sources.quote(span)), " ")
+            }
             Milestone::IsBreached(id) => program.norms[id].name.clone(),
         }
     }
+}
+
+/// The labels of all players' choices, in written order.
+fn labels(program: &Program) -> Vec<Span> {
+    let mut labels = Vec::new();
+    for instruction in program.scripts.iter().flat_map(|script| &script.instructions) {
+        if let Op::Choose { chooser: Chooser::Player(_), arms } = &instruction.op {
+            labels.extend(arms.iter().map(|(label, _)| label.value.span));
+        }
+    }
+    let nets = program.events.iter().flat_map(|event| &event.net);
+    for transition in nets.flat_map(|net| &net.transitions) {
+        if let Some(Chooser::Player(_)) = transition.chooser {
+            let own = transition.branches.iter().flat_map(|branch| &branch.label);
+            labels.extend(own.map(|label| label.value.span));
+        }
+    }
+    labels.sort_by_key(|span| (span.file.0, span.start));
+    labels.dedup();
+    labels
 }

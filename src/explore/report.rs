@@ -156,8 +156,9 @@ impl Report {
         let (program, milestones) = (experiment.program, &experiment.milestones);
         let runs_of = |event, offset| tally.milestones[milestones.position(event, offset)].runs;
         let is_always_done = |event| runs_of(event, BEGINS) == runs_of(event, IS_DONE);
-        let [mut events, mut states, mut breaches] = ["Events", "States of nets", "Breaches"]
-            .map(|heading| Table { heading: heading.to_owned(), rows: Vec::new() });
+        let [mut events, mut states, mut choices, mut breaches] =
+            ["Events", "States of nets", "Players' choices", "Breaches"]
+                .map(|heading| Table { heading: heading.to_owned(), rows: Vec::new() });
         for (&milestone, &frequency) in milestones.all.iter().zip(&tally.milestones) {
             // What goes without saying is left out, such as a net's `start` and `end`.
             let (table, verb, absence) = match milestone {
@@ -173,6 +174,7 @@ impl Report {
                 Milestone::Fails(_) => (&mut events, " fails", None),
                 Milestone::Reaches(id, state) if state < 2 || runs_of(id, BEGINS) == 0 => continue,
                 Milestone::Reaches(..) => (&mut states, "", Some("reached")),
+                Milestone::IsChosen(_) => (&mut choices, "", Some("chosen")),
                 Milestone::IsBreached(id) => {
                     let norm = &program.norms[id];
                     let can_be = norm.duty.is_some() || norm.rulings.iter().any(|it| !it.permits);
@@ -186,7 +188,7 @@ impl Report {
                 self.add_never(absence, name);
             }
         }
-        self.tables.extend([events, states, breaches]);
+        self.tables.extend([events, states, choices, breaches]);
     }
 }
 

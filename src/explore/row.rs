@@ -40,9 +40,9 @@ impl Experiment<'_> {
         format!("{{{}}}", fields.join(", "))
     }
 
-    fn milestones_of(&self, trial: &Trial) -> [(&'static str, Json); 5] {
+    fn milestones_of(&self, trial: &Trial) -> [(&'static str, Json); 6] {
         let mut lists =
-            ["begun", "done", "failed", "reached", "breached"].map(|it| (it, Vec::new()));
+            ["begun", "done", "failed", "reached", "breached", "chosen"].map(|it| (it, Vec::new()));
         let all = self.milestones.all.iter().zip(&trial.happened);
         for (milestone, _) in all.filter(|(_, has_happened)| **has_happened) {
             let list = match milestone {
@@ -51,6 +51,7 @@ impl Experiment<'_> {
                 Milestone::Fails(_) => 2,
                 Milestone::Reaches(..) => 3,
                 Milestone::IsBreached(_) => 4,
+                Milestone::IsChosen(_) => 5,
             };
             lists[list].1.push(milestone.name(self.program));
         }

@@ -77,6 +77,7 @@ impl<'a> Experiment<'a> {
             self.questions.iter().map(|question| self.answer(&mut run, &question.expr)).collect()
         });
         self.milestones.mark(&run.world, &mut happened);
+        self.milestones.mark_choices(&run, &mut happened);
         let measures =
             program.measures.ids().map(|id| Distribution::of(run.measurements(id), seed));
         let measures = measures.collect();

@@ -21,5 +21,5 @@ pub(crate) enum TestLine {
     Expect(Expr),
     Always(ConditionId),
     Answer(Expr),
-    Snapshot,
+    Snapshot { is_story: bool },
 }

@@ -14,7 +14,10 @@ const COMMANDS: &[(&str, &str)] = &[
     (":whynot [P]", "what is in the way of an event, a rule or a condition"),
     (":set CHANGES", "change the world, as in `:set ann.money += 5`"),
     (":start EVENT", "ask for an event; `cancel`, `spawn`, `remove` and `let` work too"),
-    (":answer [N|LABEL]", "answer a player's choice or take an offer; alone, it shows the menu"),
+    (
+        ":answer [N|LABEL]",
+        "answer a choice or take an offer, and finish the `:run`; alone, the menu",
+    ),
     (":as [AGENT]", "read that agent's beliefs, or reality again"),
     (":queue AGENT", "the agent's events by rank, and why each waits"),
     (":plan [AGENT]", "the agent's goals and plans, or the director's"),
@@ -39,6 +42,17 @@ pub(crate) fn command_names() -> impl Iterator<Item = &'static str> {
         .iter()
         .filter_map(|(usage, _)| usage.split(' ').next())
         .filter(|name| name.starts_with(':'))
+}
+
+/// The message for a line that starts with a command's bare name.
+pub(super) fn lacks_colon(word: &str) -> Option<String> {
+    let name = match word {
+        "?" | "h" => "help",
+        "exit" | "q" => "quit",
+        _ => word,
+    };
+    let command = command_names().find(|command| command[1..] == *name)?;
+    Some(format!("error: a command starts with a colon: type `{command}`"))
 }
 
 pub(super) fn unknown(command: &str) -> String {

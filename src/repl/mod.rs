@@ -17,7 +17,7 @@ pub(crate) use menu::{find_answer, find_typed, menu_lines};
 use crate::compile::{Compiled, Scope, Snippet};
 use crate::exec::{Asking, Run, Settings};
 use crate::ir::{Time, write_duration};
-use crate::source::{Colour, Diagnostic, render};
+use crate::source::{Colour, Diagnostic, counted, render};
 use crate::trace::{Form, Record};
 use crate::world::{EntityId, Frame};
 
@@ -98,6 +98,20 @@ impl Repl {
         Ok((repl, reply))
     }
 
+    /// Gives each answer at its time, as `:answer` would, and runs on to `end`.
+    pub fn follow(&mut self, answers: &[(Time, String)], end: Time) -> Result<Reply, String> {
+        let step = |(time, answer): &(Time, String)| (*time, format!(":answer {answer}"));
+        let steps: Vec<_> = answers.iter().map(step).collect();
+        self.session.remember();
+        let outcome = self.session.replay(&steps, end, &self.interrupt);
+        outcome.map_err(|fault| self.session.render(&fault, self.colour))?;
+        self.take_records(&mut Vec::new());
+        let (count, end) = (counted(steps.len(), "answer"), write_duration(end));
+        let mut lines = vec![format!("Played {count} again, up to {end}.")];
+        self.show_menu(&mut lines, "");
+        Ok(Reply { lines, ..Reply::default() })
+    }
+
     pub fn prompt(&self) -> String {
         let Session { run, believer, .. } = &self.session;
         let believer = believer
@@ -167,7 +181,12 @@ impl Repl {
             ":help" | ":h" | ":?" => lines.extend(help::lines()),
             ":quit" | ":q" | ":exit" => reply.is_farewell = true,
             _ if word.starts_with(':') => return Err(Fault::Usage(help::unknown(word))),
-            _ => lines.push(session.value(line)?),
+            _ => match (session.value(line), help::lacks_colon(word)) {
+                (Err(_), Some(hint)) if !self.words().iter().any(|name| name == word) => {
+                    return Err(Fault::Usage(hint));
+                }
+                (value, _) => lines.push(value?),
+            },
         }
         Ok(())
     }

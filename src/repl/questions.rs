@@ -3,7 +3,7 @@
 use super::{Answer, Fault, Session, typed};
 use crate::compile::Subject;
 use crate::exec::{Asking, Finding};
-use crate::ir::{Terms, Type};
+use crate::ir::{ExprKind, Function, Terms, Type};
 use crate::world::{EntityId, Flow, TermValues};
 
 const MOST_FOUND: usize = 200;
@@ -57,15 +57,16 @@ impl Session {
     pub(super) fn terms(&mut self, terms: &Terms) -> Answer<TermValues> {
         let values = self.run.eval(&self.compiled.program, &mut self.frame.clone()).terms(terms)?;
         let mut given = terms.iter().flatten().zip(values.iter().flatten());
-        match given.find(|(_, value)| value.is_none()) {
-            Some((term, _)) => {
-                let term = self.compiled.program.sources.quote(term.span);
-                Err(Fault::Usage(format!(
-                    "error: `{term}` is none, which matches nothing; `_` matches all"
-                )))
+        let Some((term, _)) = given.find(|(_, value)| value.is_none()) else { return Ok(values) };
+        let program = &self.compiled.program;
+        let fault = match term.kind {
+            ExprKind::Apply(Function::Narrow(ty), _) => {
+                format!("is not of type `{}`, so it", program.types[ty].name)
             }
-            None => Ok(values),
-        }
+            _ => "is none, which".to_owned(),
+        };
+        let term = program.sources.quote(term.span);
+        Err(Fault::Usage(format!("error: `{term}` {fault} matches nothing; `_` matches all")))
     }
 
     pub(super) fn find(&mut self, text: &str, lines: &mut Vec<String>) -> Answer {

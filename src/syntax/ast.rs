@@ -275,7 +275,7 @@ pub(crate) enum TestLine {
     Expect(Expr),
     Always(Expr),
     Answer(Expr),
-    Snapshot,
+    Snapshot { is_story: bool },
     Command(Box<Command>),
 }
 

@@ -75,10 +75,12 @@ impl Builder<'_> {
             let at = if at == text.len() { at.saturating_sub(last_width(text)) } else { at };
             Span::new(self.file, offset + at, offset + at + token_at(text, at).len())
         };
-        let error = match slip.misspelled_keyword().filter(|_| at <= slip.second_token()) {
-            Some(hint) => slip.wrong_start(span_of(0)).with_help(hint),
-            None if at == 0 => slip.wrong_start(span_of(0)),
-            None => {
+        let misspelling = slip.misspelled_keyword().filter(|_| at <= slip.second_token());
+        let error = match (slip.clause_as_step(), misspelling) {
+            (Some(start), _) => misplaced_clause(token_at(text, start), span_of(start)),
+            (_, Some(hint)) => slip.wrong_start(span_of(0)).with_help(hint),
+            _ if at == 0 => slip.wrong_start(span_of(0)),
+            _ => {
                 Diagnostic::error(Code::SYNTAX, span_of(at), slip.message()).with_hint(slip.hint())
             }
         };
@@ -112,6 +114,19 @@ impl Slip<'_> {
         let first = token_at(self.text, 0);
         let keywords = self.context.keywords;
         did_you_mean(first, keywords.iter().copied()).filter(|_| !keywords.contains(&first))
+    }
+
+    /// Where a clause of an event starts, if one stands in the place of a step.
+    fn clause_as_step(&self) -> Option<usize> {
+        let before = self.text[..self.at].trim_end();
+        let (ahead, word) = before.split_at(before.trim_end_matches(is_word_part).len());
+        let is_step = match self.context.rule {
+            Rule::only_step => ahead.is_empty(),
+            Rule::only_arm => ahead.trim_end().ends_with("=>"),
+            _ => false,
+        };
+        let is_change = ["=", "+=", "-="].iter().any(|it| self.text[self.at..].starts_with(it));
+        (is_step && !is_change && EVENT_CLAUSE.keywords.contains(&word)).then_some(ahead.len())
     }
 
     fn wrong_start(&self, span: Span) -> Diagnostic {
@@ -200,6 +215,22 @@ impl Slip<'_> {
                 format!("a unit follows its number with no space: `{number}{}`", unit?)
             }
             _ if self.runs_on() => return None,
+            _ if before.ends_with("..") && before.contains('*') => {
+                "a group needs an upper bound, as in `* 1..30`".to_owned()
+            }
+            _ if before.ends_with("..") => "a range needs both its ends, as in `1..30`".to_owned(),
+            "is" | "as" if self.attempts.contains(&Rule::op_compare) => self.type_test_hint(),
+            "after" | "in" if self.attempts.contains(&Rule::kw_priority) => {
+                let now = if self.context.rule == Rule::only_world_line { "" } else { "now + " };
+                format!("`at` gives the time of a start, as in `at {now}1min`")
+            }
+            "after" if self.context.rule == Rule::only_step => {
+                "put a `wait` before it, or write `start ... at now + 1min`".to_owned()
+            }
+            "[" => "there are no lists: a group such as `Pupil * 3` holds entities, and a sheet, as in \
+                    `Pupil from \"class.csv\"`, gives each its own values"
+                .to_owned(),
+            "\"" if before == "say" => "name the speaker, as in `ann.say(\"...\")`".to_owned(),
             "." if rest[1..].starts_with(|c: char| c.is_ascii_digit()) => {
                 "a number starts with a digit, as in `0.5`".to_owned()
             }
@@ -238,9 +269,45 @@ impl Slip<'_> {
         })
     }
 
+    /// For `x is Type` and `x as Type`.
+    fn type_test_hint(&self) -> String {
+        let before = self.text[..self.at].trim_end();
+        let value = &before[before.trim_end_matches(|c| is_word_part(c) || c == '.').len()..];
+        let after = self.text[self.at + "is".len()..].trim_start();
+        let words = after.split(|c| !is_word_part(c));
+        match words.take(3).find(|word| !matches!(*word, "not" | "a" | "an")) {
+            Some(ty) if ty.starts_with(char::is_uppercase) => {
+                narrowing(if value.is_empty() { "..." } else { value }, ty)
+            }
+            _ => "to compare, write `==` or `!=`".to_owned(),
+        }
+    }
+
     fn starts_with_keyword(&self) -> bool {
         self.context.keywords.contains(&token_at(self.text, 0))
     }
+}
+
+fn misplaced_clause(word: &str, span: Span) -> Diagnostic {
+    let help = match word {
+        "narrate" => {
+            "move it out of `do { }`; for a line midway, use `ann.say(\"...\")`, or call a \
+             phenomenon that narrates"
+        }
+        "effect" => "move it out of `do { }`, or make the change here with `set`",
+        "takes" => "move it out of `do { }`, or let time pass here with `wait`",
+        "requires" | "when" => "move it out of `do { }`, or write `if` or `wait until` here",
+        _ => "move it out of `do { }`",
+    };
+    Diagnostic::error(Code::SYNTAX, span, format!("`{word}` is a clause, and not a step"))
+        .with_help(help)
+}
+
+/// How to ask whether a value is of a narrower type, and to use it as one.
+pub(crate) fn narrowing(value: &str, ty: &str) -> String {
+    let name = if value.split(|c| !is_word_part(c)).any(|word| word == "x") { "it" } else { "x" };
+    let binder = format!("{name}: {ty} where {name} == {value}");
+    format!("`any({binder})` tests its type, and `for {binder} {{ ... }}` uses it as one")
 }
 
 fn keyword(rule: Rule) -> Option<String> {

@@ -16,6 +16,7 @@ mod steps;
 use pest::Parser as _;
 
 pub(crate) use cursor::{CURSOR, Cursor, is_name, is_word, places_of};
+pub(crate) use expected::narrowing;
 #[cfg(feature = "cli")]
 pub(crate) use format::format;
 pub(crate) use layout::is_unfinished;

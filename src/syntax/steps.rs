@@ -218,7 +218,7 @@ impl Builder<'_> {
             Rule::kw_expect => TestLine::Expect(self.next_expr(parts)?),
             Rule::kw_always => TestLine::Always(self.next_expr(parts)?),
             Rule::kw_answer => TestLine::Answer(self.next_expr(parts)?),
-            Rule::kw_snapshot => TestLine::Snapshot,
+            Rule::kw_snapshot => TestLine::Snapshot { is_story: parts.skip_if(Rule::kw_story) },
             _ => TestLine::Command(self.command(first, parts)?),
         })
     }

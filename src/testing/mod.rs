@@ -1,26 +1,31 @@
 //! Runs `test` blocks.
 
+mod answers;
 mod snapshots;
 mod verdicts;
 
+use answers::Answers;
 pub(crate) use snapshots::Snapshots;
 use verdicts::explain;
 
 use crate::exec::{Run, Settings};
 use crate::ir::{END_OF_TIME, Expr, Program, Test, TestLine, Time, write_duration};
 use crate::source::{Code, Diagnostic, Span};
+use crate::trace::Form;
 use crate::world::{Frame, Outcome, Value};
 
 impl Code {
     const EXPECTATION: Code = Code(601);
     const SNAPSHOT: Code = Code(602);
+    const UNUSED_ANSWER: Code = Code(603);
 }
 
 /// Runs a test with each of its seeds, and stops at the first failure.
 pub(crate) fn run_test(program: &Program, test: &Test, snapshots: &mut dyn Snapshots) -> Outcome {
-    let is_traced = test.lines.iter().any(|(line, _)| matches!(line, TestLine::Snapshot));
+    let is_traced = test.lines.iter().any(|(line, _)| matches!(line, TestLine::Snapshot { .. }));
     let is_attended = test.lines.iter().any(|(line, _)| matches!(line, TestLine::Answer(_)));
-    (test.seeds.0..=test.seeds.1).try_for_each(|seed| {
+    let mut never_used: Option<Vec<Diagnostic>> = None;
+    for seed in test.seeds.0..=test.seeds.1 {
         let mut run = Run::new(
             program,
             Settings {
@@ -39,9 +44,17 @@ pub(crate) fn run_test(program: &Program, test: &Test, snapshots: &mut dyn Snaps
             frame: Frame::new(),
             invariants: Vec::new(),
             snapshots_taken: 0,
+            answers: Answers::default(),
         };
-        test.lines.iter().try_for_each(|(line, span)| trial.line(line, *span, snapshots))
-    })
+        test.lines.iter().try_for_each(|(line, span)| trial.line(line, *span, snapshots))?;
+        // A choice may come only with some seeds, so an answer is at fault only if none uses it.
+        let unused = trial.answers.unused(&trial.run);
+        match &mut never_used {
+            Some(errors) => errors.retain(|error| unused.iter().any(|it| it.1 == error.span)),
+            None => never_used = Some(unused.iter().map(|it| trial.unused_answer(it)).collect()),
+        }
+    }
+    never_used.into_iter().flatten().next().map_or(Ok(()), Err)
 }
 
 /// One test with one seed.
@@ -52,6 +65,7 @@ struct Trial<'a> {
     frame: Frame,
     invariants: Vec<&'a Expr>,
     snapshots_taken: usize,
+    answers: Answers,
 }
 
 impl<'a> Trial<'a> {
@@ -79,10 +93,12 @@ impl<'a> Trial<'a> {
                     return Err(self.failure(condition, message));
                 }
             }
-            TestLine::Snapshot => self.snapshot(span, snapshots)?,
+            TestLine::Snapshot { is_story } => {
+                self.snapshot(if *is_story { Form::Story } else { Form::Text }, span, snapshots)?
+            }
             TestLine::Answer(label) => {
                 match self.run.draw(program, label, &mut self.frame, None)? {
-                    Value::Text(label) => self.run.answer_ahead(program, label.into())?,
+                    Value::Text(text) => self.answer(text.into(), label.span)?,
                     _ => {
                         return Err(Diagnostic::error(
                             Code::BAD_VALUE,
@@ -93,6 +109,7 @@ impl<'a> Trial<'a> {
                 }
             }
         }
+        self.note_menu();
         self.check_invariants().map(drop)
     }
 
@@ -117,6 +134,7 @@ impl<'a> Trial<'a> {
                 return Ok(is_met);
             }
             self.run.step(self.program, end.min(wake).min(next_check))?;
+            self.note_menu();
         }
     }
 
@@ -151,8 +169,8 @@ impl<'a> Trial<'a> {
     fn failure(&mut self, condition: &Expr, message: String) -> Diagnostic {
         let error =
             Diagnostic::error(Code::EXPECTATION, condition.span, message).with_label(self.moment());
-        explain(self.program, &mut self.run, condition, &self.frame)
-            .into_iter()
-            .fold(error, Diagnostic::with_note)
+        let mut notes = explain(self.program, &mut self.run, condition, &self.frame);
+        notes.extend(self.answer_notes());
+        notes.into_iter().fold(error, Diagnostic::with_note)
     }
 }

@@ -1,4 +1,4 @@
-//! Compares a test's trace with the one that was blessed.
+//! Compares a test's trace, or its story, with the one that was blessed.
 
 use super::Trial;
 use crate::source::{Code, Diagnostic, Span};
@@ -20,10 +20,15 @@ pub(crate) trait Snapshots {
 }
 
 impl Trial<'_> {
-    pub(super) fn snapshot(&mut self, span: Span, snapshots: &mut dyn Snapshots) -> Outcome {
+    pub(super) fn snapshot(
+        &mut self,
+        form: Form,
+        span: Span,
+        snapshots: &mut dyn Snapshots,
+    ) -> Outcome {
         self.snapshots_taken += 1;
         let name = self.file_name();
-        let lines = self.run.records.iter().filter_map(|record| record.line(Form::Text));
+        let lines = self.run.records.iter().filter_map(|record| record.line(form));
         let trace: Vec<String> = std::iter::once(HEADER.to_owned()).chain(lines).collect();
         let stored =
             snapshots.read(&name).map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned());
@@ -45,10 +50,11 @@ impl Trial<'_> {
         {
             return Ok(());
         }
+        let what = if form == Form::Story { "story" } else { "trace" };
         Err(match stored {
-            Ok(_) => fault(format!("the trace differs from `{path}`"))
+            Ok(_) => fault(format!("the {what} differs from `{path}`"))
                 .with_note(difference(&old, &new))
-                .with_help("if the new trace is right, run `evt test --bless`"),
+                .with_help(format!("if the new {what} is right, run `evt test --bless`")),
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
                 fault(format!("there is no snapshot `{path}` yet"))
                     .with_help("run `evt test --bless` to make it")

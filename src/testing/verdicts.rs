@@ -16,20 +16,6 @@ pub(super) fn explain(
     let findings = run.inquiry(program, Asking::WhyNot).about_value(condition, frame, None);
     let mut lines: Vec<String> =
         findings.iter().map(|finding| finding.lines().join("\n")).collect();
-    if !run.unused_answers().is_empty() {
-        let menu = run.menu(program).unwrap_or_default();
-        lines.extend(run.unused_answers().iter().map(|answer| {
-            let hint = crate::source::did_you_mean(
-                answer,
-                menu.iter().map(|possibility| &*possibility.label),
-            );
-            format!(
-                "no choice has had the answer {}{}",
-                crate::ir::write_text(answer),
-                hint.map_or(String::new(), |hint| format!("; {hint}"))
-            )
-        }));
-    }
     let mut impasses = run.impasses(program);
     impasses.retain(|impasse| lines.iter().all(|line| !line.contains(impasse)));
     lines.extend(impasses.into_iter().take(MOST_SHOWN));

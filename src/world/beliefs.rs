@@ -10,7 +10,7 @@ use super::{
     Audience, Author, Cause, EntityId, FactId, MAX_HOLDERS, OccurrenceId, Stamp, Target, Value,
     Whereabouts, World,
 };
-use crate::ir::{TableId, Visibility};
+use crate::ir::{TableId, TypeId, Visibility};
 
 /// A search of history that takes more steps than this is remembered.
 const WORTH_REMEMBERING: usize = 6;
@@ -143,6 +143,24 @@ impl World {
         own.flat_map(|(&(mind, fact), all)| {
             all.iter().map(move |told| (mind.agent, fact, told.version.stamp))
         })
+    }
+
+    /// The last time that another agent told this one a fact or, with no listener, told anybody.
+    pub fn last_telling(
+        &self,
+        fact: FactId,
+        listener: Option<EntityId>,
+        at: Stamp,
+    ) -> Option<(EntityId, &Told)> {
+        let listeners = match &listener {
+            Some(agent) => std::slice::from_ref(agent),
+            None => self.entities.ever(TypeId::AGENT),
+        };
+        let latest = listeners.iter().filter_map(|&agent| {
+            let mut all = self.hearsay.facts.get(&(Mind::of(agent), fact))?.iter();
+            Some((agent, all.rfind(|told| told.teller.is_some() && told.version.stamp <= at)?))
+        });
+        latest.max_by_key(|(_, told)| told.version.stamp)
     }
 
     /// Makes an entity known to an agent, and says whether that may be news.

@@ -142,7 +142,7 @@ impl World {
     }
 
     /// The periods up to a stamp in which an entity lay still or followed one track, latest first.
-    fn legs(&self, entity: EntityId, until: Stamp) -> impl Iterator<Item = (Location, Stamp)> {
+    pub fn legs(&self, entity: EntityId, until: Stamp) -> impl Iterator<Item = (Location, Stamp)> {
         let leg = move |end: Stamp| {
             self.entities.exists(entity, end).then(|| (self.locate(entity, end), end))
         };

@@ -68,3 +68,53 @@ fn the_repl_stops_at_a_choice_and_goes_on_after_the_answer() {
     assert_eq!(outcome.lines()[..3], ["ann has to choose:", "  1. Go left", "  2. Go right"]);
     assert_eq!(outcome.lines()[4..], ["10s", "20s", "15s"]);
 }
+
+#[test]
+fn an_answer_that_is_left_over_is_reported() {
+    let source = r#"event wave(a: Agent) { offer "Wave"; takes 1s }
+        world { ann: Agent { player = true }; start wave(ann) at 1min }"#;
+    let sandbox = Sandbox::with(source).file("game.txt", "Wove");
+    let words = "game.txt:1: the run ended with no use for the answer `Wove`";
+    for command in ["run main.evt", "query main.evt now", "animate main.evt", "repl main.evt"] {
+        let command = format!("{command} --answers game.txt");
+        sandbox.evt(&command).exits(1).complains("game.txt:1").complains("1. Wave");
+        sandbox.evt(&format!("{command} --for 5s")).exits(0).complains(words);
+    }
+}
+
+#[test]
+fn a_game_can_be_watched_and_questioned() {
+    let sandbox = Sandbox::with(CROSSROADS).file("none.txt", "");
+    for (answers, end, word) in [("Go left", "5s", "Left."), ("(wait)\n2", "1min5s", "Right.")] {
+        sandbox.write("game.txt", answers);
+        let asked = sandbox.evt("query main.evt --answers game.txt end_of(decide(ann))");
+        assert_eq!(asked.exits(0).lines(), [end]);
+        sandbox.evt("animate main.evt --answers game.txt").exits(0);
+        assert!(String::from_utf8(sandbox.read("main.html")).unwrap().contains(word));
+    }
+    sandbox.evt("query main.evt --answers none.txt now").exits(0).complains("has not answered");
+    sandbox.evt("query main.evt --answers game.txt --game game.txt now").exits(2);
+
+    let input = "now\n:reload\nend_of(decide(ann))\n:back to 30s\n";
+    let outcome = sandbox.evt_with(&["repl", "main.evt", "--answers", "game.txt"], input).exits(0);
+    let lines = outcome.lines();
+    assert_eq!([lines[0], lines[2]], ["1min5s", "1min5s"]);
+    assert_eq!(
+        lines[3..6],
+        ["Undone: `:answer Go right`, at 1min.", "Back at 30s.", "ann has to choose:"]
+    );
+}
+
+#[test]
+fn exploring_counts_the_arms_that_players_take() {
+    let source = CROSSROADS.replace("\"Go right\"", "\"Go up\" if false => wait 1s; \"Go right\"");
+    let sandbox = Sandbox::with(source);
+    let rows = sandbox.evt("explore main.evt --seeds 1..20 --format jsonl --details").json();
+    let label = "\"Go left\" (main.evt:4)";
+    let lefts = rows.iter().filter(|row| row["chosen"] == serde_json::json!([label])).count();
+    assert!((1..20).contains(&lefts), "{rows:?}");
+    let report = sandbox.evt("explore main.evt --seeds 1..20").exits(0);
+    let report = report.prints("never chosen: \"Go up\" (main.evt:4)");
+    let row = report.lines().into_iter().find(|line| line.contains(label)).unwrap();
+    assert!(row.contains(&format!(" {}.0% ", lefts * 5)), "{row}");
+}

@@ -42,3 +42,15 @@ fn a_wrong_question_stops_all_answers() {
     let outcome = Sandbox::with(WORKSHOP).evt("query main.evt now ann.mony").exits(1);
     assert_eq!(outcome.complains("did you mean `money`?").stdout, "");
 }
+
+#[test]
+fn what_belongs_elsewhere_is_pointed_there() {
+    let source = format!("{WORKSHOP}event time(f: Folk) {{ do {{ record waited = now }} }}");
+    let questions = ["query", "main.evt", "find f: Folk where f.money > 1", ":why work", "waited"];
+    Sandbox::with(source)
+        .evt_with(&questions, "")
+        .exits(1)
+        .complains("ask `count(f: Folk where f.money > 1)`")
+        .complains("`:why` is a command of `evt repl`")
+        .complains("`waited` is a `record`");
+}

@@ -169,3 +169,12 @@ fn reloading_a_broken_file_keeps_the_run() {
     let (stdout, stderr) = after_reloading("type A: B");
     assert!(stdout.ends_with("20s\n105\n") && stderr.contains("E0101"), "{stdout}{stderr}");
 }
+
+#[test]
+fn a_command_without_its_colon_is_pointed_to() {
+    let sandbox = Sandbox::with("param step: Int = 3");
+    let outcome = sandbox.evt_with(&["repl", "main.evt"], "help\nexit\nrun 5min\nstep\nstep + 1s");
+    let outcome = outcome.complains("`:help`").complains("`:quit`").complains("`:run`");
+    assert_eq!(outcome.lines(), ["3"]);
+    assert!(!outcome.stderr.contains("`:step`"), "{}", outcome.stderr);
+}

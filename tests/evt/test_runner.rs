@@ -114,3 +114,26 @@ fn snapshots_never_share_a_file_or_leave_their_folder() {
     sandbox.evt("test main.evt").exits(0);
     assert_eq!(std::fs::read_dir(sandbox.path("snapshots/main")).unwrap().count(), 6);
 }
+
+#[test]
+fn a_snapshot_of_the_story_outlasts_a_change_of_timing() {
+    let sandbox = with_tests("test \"payday\" { run 1min; snapshot story }");
+    sandbox.evt("test main.evt --bless").exits(0);
+    assert_eq!(sandbox.read(SNAPSHOT), b"evt-snapshot 1\nann works.\n");
+    let source = String::from_utf8(sandbox.read("main.evt")).unwrap();
+    sandbox.write("main.evt", source.replace("10s", "11s"));
+    sandbox.evt("test main.evt").exits(0);
+    sandbox.write("main.evt", source.replace("works.", "toils."));
+    sandbox.evt("test main.evt").exits(1).complains("the story differs").complains("+ann toils.");
+}
+
+#[test]
+fn an_answer_has_to_be_used_with_some_seed() {
+    let source = r#"
+        event order(a: Agent) { do { if chance(0.5) { choose by player a { "Tea" => fail "none left" } } } }
+        world { ann: Agent; start order(ann) }
+        test "sometimes" { seeds 1..20; answer "Tea" }
+        test "never" { seeds 1..20; answer "Milk" }"#;
+    let outcome = Sandbox::with(source).evt("test main.evt").exits(1).complains("E0603");
+    assert_eq!(outcome.lines()[..2], ["ok   main.evt: sometimes", "FAIL main.evt: never"]);
+}

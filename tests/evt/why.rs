@@ -171,3 +171,19 @@ world { start bake(); start bake() at 1min }";
     let answers = conversation(&Sandbox::with(source), &["repl", "main.evt"], &commands);
     assert!(answers.contains("bake(), which is running; it began at 0s"), "{answers}");
 }
+
+#[test]
+fn the_end_of_a_run_says_that_what_is_awaited_is_false() {
+    let source =
+        "public relation all_clear()\nevent hide(a: Agent) { do { wait until all_clear() } }
+        world { ann: Agent; start hide(ann) }";
+    let outcome = Sandbox::with(source).evt("run main.evt --format none").exits(0);
+    outcome.prints("it waits for `all_clear()` (main.evt:2), which is false");
+}
+
+#[test]
+fn a_term_of_another_type_is_refused_as_that() {
+    let source = format!("{WORKSHOP}world {{ cat: Agent }}");
+    let outcome = Sandbox::with(source).evt_with(&["repl", "main.evt"], ":whynot work(cat)");
+    outcome.exits(1).complains("`cat` is not of type `Folk`");
+}

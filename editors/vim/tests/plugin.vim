@@ -16,8 +16,10 @@ function! s:Highlighting() abort
         \ '  requires who.wait and not iffy; takes 1.5min',
         \ '  do { who.run(other) until now > 5s; check(who) }',
         \ '  narrate "# {if true then "inner" else who} \{ tail"',
-        \ '}'])
+        \ '}',
+        \ 'test "t" { snapshot story }'])
   let groups = {
+        \ 'story': 'Clause',
         \ 'Doc': 'Documentation', 'public': 'Modifier', 'type': 'Declaration', 'Café': 'Type', 'cost': '',
         \ 'note': 'Comment', 'größe': 'Function', 'about': 'Modifier', 'requires': 'Clause', 'wait': 'Attribute',
         \ 'and': 'Operator', 'iffy': '', 'takes': 'Clause', 'min': 'Number', 'run': 'Action', 'until': 'Clause',

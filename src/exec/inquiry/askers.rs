@@ -20,6 +20,9 @@ impl<'a> Inquiry<'a> {
     }
 
     pub(super) fn never_asked(&mut self, event: EventId, wanted: &Wanted, link: &str) -> Finding {
+        if let Some(departure) = self.departure(event, wanted, link) {
+            return departure;
+        }
         let (call, others) = (self.call(event, wanted), self.matches(event, &[]));
         let cast = if others.is_empty() { "" } else { " with that cast" };
         let predicate = match self.since() {
@@ -94,9 +97,10 @@ impl<'a> Inquiry<'a> {
         wanted: &Wanted,
     ) -> Option<Finding> {
         let (call, log) = (asker.call()?, &self.world.occurrences);
+        let first_cast = |id: OccurrenceId| log.roles_at(id, log[id].begun);
         let differing = |id: OccurrenceId| {
             (0..wanted.len())
-                .filter(move |&role| !matches_term(&wanted[role], &log[id].roles[role]))
+                .filter(move |&role| !matches_term(&wanted[role], &first_cast(id)[role]))
         };
         let is_near = |id: OccurrenceId| {
             log[id].site == call.span && differing(id).all(|role| call.args[role].is_none())
@@ -109,7 +113,7 @@ impl<'a> Inquiry<'a> {
             self.program.sources.quote(call.span),
             self.place(call.span),
             super::time(log[id].requested),
-            match &log[id].roles[position] {
+            match &first_cast(id)[position] {
                 Value::None => "nobody".to_owned(),
                 value => self.show().role(value, role.ty),
             },

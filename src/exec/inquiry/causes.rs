@@ -90,6 +90,9 @@ impl<'a> Inquiry<'a> {
         };
         findings.extend(self.lineages(&rest, "and through"));
         findings.extend(self.casting(id));
+        if self.depth <= 2 {
+            findings.extend(self.loans(id));
+        }
         for (text, own) in conditions {
             findings.push(self.find_once((text.clone(), occurrence.begun), text, |it| {
                 it.lineages(&own, "thanks to")
@@ -232,7 +235,8 @@ impl<'a> Inquiry<'a> {
         let occurrence = &self.world.occurrences[id];
         let (event, call): (_, &Call) =
             (&self.program.events[occurrence.event], self.asker_of(id)?.call()?);
-        let roles = event.roles.iter().zip(&call.args).zip(&occurrence.roles);
+        let first_cast = self.world.occurrences.roles_at(id, occurrence.begun);
+        let roles = event.roles.iter().zip(&call.args).zip(first_cast);
         let filled = roles.filter(|((_, arg), value)| arg.is_none() && !value.is_none());
         let filled: Vec<String> = filled
             .map(|((role, _), value)| {

@@ -42,11 +42,15 @@ impl<'a> Inquiry<'a> {
         let misled =
             view.mind.filter(|&mind| self.world.believed(mind, table, &key, view.at).0 != real);
         if let Some(mind) = misled {
-            return self.misbelief(view, mind, (table, &key), fact);
+            let mut findings = self.misbelief(view, mind, (table, &key), fact);
+            findings.extend(self.ways_to_tell(view, (table, &key), &keys));
+            return findings;
         }
         let hope = view.hope.clone().unwrap_or(Hope::IsNot(real.clone()));
         let mut history = self.last_change(fact, view.at, "it");
-        let ways = self.ways_to(&Sought { table, keys: &keys, hope: hope.clone() });
+        let unheeded = fact.and_then(|fact| self.unheeded_telling(view, fact, real));
+        let mut ways = self.ways_to(&Sought { table, keys: &keys, hope: hope.clone() });
+        ways.extend(self.ways_to_tell(view, (table, &key), &keys));
         let is_constant =
             fact.is_none_or(|fact| self.turning_point(fact, self.world.stamp).is_none());
         if self.looks_ahead && ways.is_empty() && is_constant {
@@ -57,7 +61,7 @@ impl<'a> Inquiry<'a> {
                 Hope::IsNot(_) => ", and nothing in the scenario changes it",
             };
         }
-        std::iter::once(history).chain(ways).collect()
+        std::iter::once(history).chain(unheeded).chain(ways).collect()
     }
 
     /// The facts with these keys that have been true at some time.

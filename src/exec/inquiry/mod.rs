@@ -7,6 +7,7 @@
 mod askers;
 mod candidates;
 mod causes;
+mod comings;
 mod crowds;
 mod facts;
 mod finding;
@@ -19,6 +20,7 @@ mod progress;
 mod sight;
 mod sites;
 mod steps;
+mod tellings;
 mod triggers;
 mod values;
 mod view;
@@ -164,7 +166,7 @@ impl<'a> Inquiry<'a> {
         frame: &Frame,
         believer: Option<EntityId>,
     ) -> Vec<Finding> {
-        let view = View::of(frame, believer, self.world.stamp);
+        let view = View { names_mind: true, ..View::of(frame, believer, self.world.stamp) };
         let parts = self.parts(&view, expr);
         if parts.is_empty() { vec![Finding::plain(self.verdict(&view, expr))] } else { parts }
     }

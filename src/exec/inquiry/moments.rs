@@ -1,14 +1,10 @@
 //! Moments and breaches: when they came, or why they have not.
 
-use super::sites::steps;
 use super::view::{View, open_slots};
-use super::{Asking, Finding, Inquiry, MOST_SHOWN, MOST_WAYS, Wanted, sentence, time};
+use super::{Asking, Finding, Inquiry, MOST_SHOWN, Wanted, sentence, time};
 use crate::exec::journal::Heading;
-use crate::ir::{
-    ChangeKind, Command, EventId, Expr, News, NormId, Op, Reaction, TableId, Task, Terms, Topic,
-    Type,
-};
-use crate::world::{Happening, Stamp, matches_all};
+use crate::ir::{EventId, Expr, NormId, Reaction, Task, Terms, Topic, Type};
+use crate::world::{EntityId, Happening, Mind, OccurrenceId, Stamp, matches_all};
 
 impl<'a> Inquiry<'a> {
     /// The times that a moment came, the latest first, each with the variables that it binds.
@@ -38,6 +34,12 @@ impl<'a> Inquiry<'a> {
             (Some(last), _) => {
                 format!("`{}` happened at {}", self.print(last, expr), time(last.at))
             }
+            (None, _) if !self.state.signals.is_heard(topic) => {
+                format!(
+                    "no rule listens for `{}`, so the run has not noted it",
+                    self.print(view, expr)
+                )
+            }
             (None, Some(since)) => {
                 format!("`{}` has not happened since {}", self.print(view, expr), time(since))
             }
@@ -46,7 +48,7 @@ impl<'a> Inquiry<'a> {
         let wanted = self.wanted(last.as_ref().unwrap_or(view), terms);
         self.find(text, |it| match topic {
             Topic::Breaches(norm) => vec![it.breach_or_not(norm, &wanted, "")],
-            Topic::Hears(table) if last.is_none() => it.tellings(table, &wanted),
+            Topic::Hears(table) if last.is_none() => it.unheard(table, &wanted),
             Topic::Witnesses(event) if last.is_none() => it.witnesses(view, event, terms, others),
             Topic::Witnesses(event) => it.source_of_moment(event, &wanted[1..], last.as_ref()),
             Topic::Begins(event) | Topic::Completes(event) | Topic::Fails(event) => {
@@ -71,35 +73,6 @@ impl<'a> Inquiry<'a> {
             .into_iter()
             .rfind(|&id| self.world.occurrences[id].requested <= came.at);
         source.map(|id| self.lineage(id, "")).into_iter().collect()
-    }
-
-    /// The values are the listener, the teller, the value and then the keys.
-    fn tellings(&mut self, table: TableId, wanted: &Wanted) -> Vec<Finding> {
-        let telling = |step: super::sites::Step<'a>| {
-            let Op::Command(Command::Tell { speaker, listener, news: News::Change(change) }) =
-                &step.instruction.op
-            else {
-                return None;
-            };
-            let (value, keys) = match &change.kind {
-                ChangeKind::Assign { table: own, keys, value } if *own == table => {
-                    (value, &keys[..])
-                }
-                ChangeKind::Put { entity, place } if table == TableId::POS => {
-                    (place, std::slice::from_ref(entity))
-                }
-                _ => return None,
-            };
-            let terms = [listener, speaker, value].into_iter().chain(keys).map(Some);
-            Some((step, self.fit(self.view_of(&[]), terms, wanted)?))
-        };
-        let found: Vec<_> = steps(self.program).filter_map(telling).take(MOST_WAYS).collect();
-        if found.is_empty() {
-            return vec![Finding::plain(
-                "no `tell` in the scenario says that outright, and what is only seen is not heard",
-            )];
-        }
-        found.iter().map(|(step, view)| self.untaken(*step, view, "it would be told in")).collect()
     }
 
     fn witnesses(
@@ -138,9 +111,22 @@ impl<'a> Inquiry<'a> {
         agents.sort_by_key(|&(_, agent)| log.has_part(id, agent, view.at));
         agents.dedup();
         let mut findings: Vec<Finding> =
-            agents.iter().take(MOST_SHOWN).map(|it| self.unwitnessed(it.1, id)).collect();
+            agents.iter().take(MOST_SHOWN).map(|it| self.witness_or_not(it.1, id)).collect();
         findings.extend(self.left_out(agents.len(), "other"));
         findings
+    }
+
+    /// Where no rule listens for an event's witnesses, what an agent knows of it stands in.
+    fn witness_or_not(&mut self, agent: EntityId, id: OccurrenceId) -> Finding {
+        let (world, occurrence) = (self.world, &self.world.occurrences[id]);
+        let has_noticed = !self.state.signals.is_heard(Topic::Witnesses(occurrence.event))
+            && world.entities[agent].made < occurrence.ended
+            && !world.occurrences.has_part(id, agent, occurrence.begun)
+            && world.known_as_of(Mind::of(agent), id, world.stamp).is_some();
+        if !has_noticed {
+            return self.unwitnessed(agent, id);
+        }
+        self.lineage(id, &format!("{} did see or hear", self.show().entity(agent)))
     }
 
     pub(super) fn last_breach(&self, norm: NormId, wanted: &Wanted) -> Option<&'a Happening> {

@@ -11,7 +11,7 @@ use crate::exec::planning::Move;
 use crate::exec::pursuits::{Phase, Pursuit};
 use crate::ir::{
     Change, ChangeKind, ConditionId, EventId, EventKind, Expr, ExprKind, Function, Op, Question,
-    Reaction, RuleId, Slot, Spatial, TableId, Task,
+    Reaction, RuleId, Slot, Spatial, TableId, Task, Type,
 };
 use crate::world::{EntityId, Key, Mind, OccurrenceId, Value, matches_term};
 
@@ -83,6 +83,7 @@ impl<'a> Inquiry<'a> {
             return vec![self.pursuit(pursuit, Some((id, wanted)))];
         }
         let mut findings = Vec::new();
+        wishes.sort_by_key(|&wish| self.misfit(wish, id, wanted).is_some());
         for wish in wishes.into_iter().take(MOST_SHOWN) {
             findings.extend(self.wish(wish, id, wanted));
         }
@@ -152,16 +153,17 @@ impl<'a> Inquiry<'a> {
             findings.extend(self.refusal(event, wanted, first.agent));
             return findings;
         }
-        let mut findings = vec![match wish {
-            Wish::Rule(rule, _) => {
+        let mut findings = vec![match (self.misfit(wish, event, wanted), wish) {
+            (Some(misfit), _) => misfit,
+            (_, Wish::Rule(rule, _)) => {
                 let mut view = self.rule_view(rule, &[]);
                 view.viewer.into_iter().for_each(|(slot, _)| view.put(slot, lead.clone()));
                 self.firing_or_not(rule, &view, link, |it, fired| it.after_firing(rule, fired))
             }
-            Wish::Step(step, _) => {
+            (_, Wish::Step(step, _)) => {
                 self.untaken(step, &self.view_of(&[]), &format!("{link} the `achieve` in"))
             }
-            Wish::Repair(blocked) => {
+            (_, Wish::Repair(blocked)) => {
                 self.latest_or_never(blocked, &[], &format!("{link} the repair of"))
             }
         }];
@@ -172,6 +174,40 @@ impl<'a> Inquiry<'a> {
             )));
         }
         findings
+    }
+
+    /// Says so if the wanted lead would have to do the planning, and is not of the type that does.
+    fn misfit(&self, wish: Wish, event: EventId, wanted: &Wanted) -> Option<Finding> {
+        let program = self.program;
+        let is_delegable = program.events[event].planning.delegable.is_some();
+        let lead = wanted.first()?.as_ref().filter(|_| !is_delegable)?;
+        let (subject, span, ty) = match wish {
+            Wish::Rule(rule, _) => {
+                let view = self.rule_view(rule, &[]);
+                (self.rule_words(rule, &view), program.rules[rule].span, view.viewer?.1)
+            }
+            Wish::Step(step, _) => {
+                let Op::Achieve { by, .. } = &step.instruction.op else { return None };
+                let owner = step.owner.event().map(|owner| &program.events[owner]);
+                let owner = owner.filter(|owner| owner.kind == EventKind::Event);
+                let ty = by.as_ref().map(|by| by.ty).or(owner.map(|owner| owner.roles[0].ty))?;
+                ("the `achieve`".to_owned(), step.instruction.span, ty)
+            }
+            Wish::Repair(blocked) => {
+                // The director may have a candidate for any role plan to qualify.
+                let blocked = &program.events[blocked];
+                let [role] = &blocked.roles[..] else { return None };
+                (format!("the repair of `{}`", blocked.name), blocked.span, role.ty)
+            }
+        };
+        self.as_type(lead, ty).is_none().then(|| {
+            Finding::plain(format!(
+                "{subject} {} is for type `{}`, and {} is not of it",
+                self.place(span),
+                program.type_name(ty),
+                self.show().role(lead, Type::AGENT)
+            ))
+        })
     }
 
     /// The live pursuit of one binding of a goal.

@@ -100,6 +100,8 @@ impl Inquiry<'_> {
             format!("{link} `{}` {}", self.print(view, condition), self.place(condition.span));
         if let Some(mind) = view.mind.filter(|_| self.holds(&view.in_reality(), condition)) {
             text += &format!(", which is true, but not in {}", self.beliefs(mind));
+        } else if !self.holds(view, condition) {
+            text += ", which is false";
         }
         self.find(text, |it| it.behind(view, condition))
     }

@@ -30,6 +30,9 @@ impl Inquiry<'_> {
         let mut findings = vec![self.position(view, entity)];
         if let Some(place @ Value::Entity(_)) = self.value(view, &args[1]) {
             let is_in = self.read(view, |eval| eval.is_in(&entity.into(), &place));
+            let is_real = self.read(&view.in_reality(), |eval| eval.is_in(&entity.into(), &place));
+            let real_place = place.entity().filter(|_| is_real == is_in);
+            findings.extend(real_place.and_then(|place| self.crossing(view, entity, place)));
             let keys = [Some(entity.into())];
             let hope = if is_in { Hope::IsNot(place) } else { Hope::Is(place) };
             findings.extend(self.ways_to(&Sought { table: TableId::POS, keys: &keys, hope }));

@@ -76,7 +76,9 @@ impl Inquiry<'_> {
             ExprKind::Believes(sides) => {
                 let agent = self.value(view, &sides[0])?.entity()?;
                 let mind = view.mind.map_or(Mind::of(agent), |mind| mind.imagining(agent));
-                self.parts(&View { mind: Some(mind), viewer: None, ..view.clone() }, &sides[1])
+                let view =
+                    View { mind: Some(mind), viewer: None, names_mind: true, ..view.clone() };
+                self.parts(&view, &sides[1])
             }
             _ => return None,
         })
@@ -98,11 +100,14 @@ impl Inquiry<'_> {
             Err(error) => format!("an error ({})", error.message),
         };
         let (value, real) = (words(view), words(&view.in_reality()));
-        match view.mind.filter(|_| value != real) {
-            Some(mind) => {
+        match view.mind {
+            Some(mind) if value != real => {
                 format!("`{text}` {tense} {value} in {}, and {real} in reality", self.beliefs(mind))
             }
-            None => format!("`{text}` {tense} {value}"),
+            Some(mind) if view.names_mind && expr.find(&Expr::reads_the_world).is_some() => {
+                format!("`{text}` {tense} {value} in {}, and in reality", self.beliefs(mind))
+            }
+            _ => format!("`{text}` {tense} {value}"),
         }
     }
 

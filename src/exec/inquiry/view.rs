@@ -15,6 +15,8 @@ pub(super) struct View {
     pub mind: Option<Mind>,
     /// The variable that names the mind, once it is known.
     pub viewer: Option<(Slot, Type)>,
+    /// Whether the question itself is about the mind, so that each answer has to name it.
+    pub names_mind: bool,
     pub at: Stamp,
     /// How many of the first slots are roles, of which no two have the same entity.
     pub roles: usize,
@@ -33,7 +35,15 @@ pub(super) enum Hope {
 impl View {
     pub fn of(frame: &[Value], believer: Option<EntityId>, at: Stamp) -> View {
         let values = frame.iter().cloned().map(Some).collect();
-        View { values, mind: believer.map(Mind::of), viewer: None, at, roles: 0, hope: None }
+        View {
+            values,
+            mind: believer.map(Mind::of),
+            viewer: None,
+            names_mind: false,
+            at,
+            roles: 0,
+            hope: None,
+        }
     }
 
     pub fn then(situation: &Situation) -> View {
@@ -159,7 +169,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The value, or a member of it, that a variable of this type could have.
-    fn as_type(&self, value: &Value, ty: Type) -> Option<Value> {
+    pub(super) fn as_type(&self, value: &Value, ty: Type) -> Option<Value> {
         let Type::Entity(ty) = ty else { return Some(value.clone()) };
         let fits = |entity: &EntityId| self.program.is_a(self.world.entities[*entity].ty, ty);
         value.entities().find(fits).map(Value::Entity)

@@ -22,6 +22,7 @@ fn words_and_marks_get_their_spaces() {
         "event e(a:P,b:P*2 .. 5){takes(1s);;narrate\"{ a+1 }  #;\"}",
         "event e(a: P, b: P * 2..5) { takes (1s); narrate \"{ a+1 }  #;\" }\n",
     );
+    becomes("test \"t\" {snapshot   story}", "test \"t\" { snapshot story }\n");
     is_unchanged("fcm m() { activation sigmoid(2); a -> b: -0.5 }\n");
     is_unchanged("action a() by P { phase 1s { reach(hand, x), nod } }\n");
 }

@@ -13,6 +13,7 @@ mod prospects;
 mod reflexes;
 mod secrets;
 mod survey;
+mod tellings;
 mod unused;
 
 use crate::compile::Symbols;
@@ -28,6 +29,7 @@ impl Code {
     const INSTANT_LOOP: Code = Code(405);
     const UNKNOWN_SECRET: Code = Code(406);
     pub(in crate::compile::lints) const UNUSED: Code = Code(407);
+    const NEVER_BELIEVED: Code = Code(409);
 }
 
 pub(super) fn check(program: &Program, symbols: &Symbols) -> Vec<Diagnostic> {
@@ -38,6 +40,7 @@ pub(super) fn check(program: &Program, symbols: &Symbols) -> Vec<Diagnostic> {
     if runs_by_itself(program) {
         warnings.extend(never::check(&survey));
         warnings.extend(aims::check(&survey));
+        warnings.extend(tellings::check(&survey));
         warnings.extend(unused::check(&survey));
     }
     warnings.retain(|warning| !symbols.libraries.contains(&warning.span.file));
