@@ -23,7 +23,7 @@ async function party() {
   await keep(page, "party.png");
 }
 
-/** As the first flight boards. */
+/** As a flight boards. */
 async function airport() {
   const { page } = await open(browser, animate("examples/airport.evt", "html", "--for", "16min"), {
     link: "t=900&trails&heat=600&x=32&y=21&distance=78&turn=14&tilt=36",

@@ -51,6 +51,9 @@ const LARGEST_SPECK = 14;
 const LARGEST_NUMBERED_CROWD = 16;
 const LARGEST_NAMED_CROWD = 60;
 
+/** More agents than this whose names differ only in a number count as nameless. */
+const LONGEST_NAMED_SERIES = 8;
+
 /** The opacity of what a player only remembers. */
 const REMEMBERED = 0.3;
 
@@ -326,9 +329,19 @@ export class View {
 
 /**
  * The names that are only labels with numbers, such as `crowd[3]` and `guest#2`, and `guest` with them.
+ * So are those of a long series, such as `pupil 7`.
  * @param {Sighting[]} sightings
  */
 function namesOfExtras(sightings) {
   const matches = sightings.map(({ entity }) => /^(.+?)(?:#\d+|\[\d+\])+$/.exec(entity.name));
-  return new Set(matches.flatMap((match) => match ?? []));
+  const agents = sightings.filter(({ entity }) => entity.figure !== null);
+  /** @type {Map<string, string[]>} */
+  const series = new Map();
+  for (const { name } of agents.map(({ entity }) => entity)) {
+    const stem = name.replace(/\d+/g, "0");
+    if (!series.has(stem)) series.set(stem, []);
+    series.get(stem)?.push(name);
+  }
+  const numbered = [...series.values()].filter((names) => names.length > LONGEST_NAMED_SERIES);
+  return new Set([...matches.flatMap((match) => match ?? []), ...numbered.flat()]);
 }
