@@ -49,6 +49,9 @@ mod export;
 mod fcm;
 #[cfg(any(feature = "ffi", test))]
 mod ffi;
+#[cfg(any(feature = "_fuzzing", all(test, feature = "cli")))]
+#[doc(hidden)]
+pub mod fuzzing;
 #[cfg(feature = "cli")]
 mod graph;
 mod ir;

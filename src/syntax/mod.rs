@@ -5,7 +5,7 @@ mod cursor;
 mod declarations;
 mod expected;
 mod expressions;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "_fuzzing"))]
 mod format;
 mod layout;
 mod literals;
@@ -17,7 +17,7 @@ use pest::Parser as _;
 
 pub(crate) use cursor::{CURSOR, Cursor, is_name, is_word, places_of};
 pub(crate) use expected::narrowing;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "_fuzzing"))]
 pub(crate) use format::format;
 pub(crate) use layout::is_unfinished;
 pub(crate) use layout::is_word_part;
