@@ -91,7 +91,7 @@ impl<'a> Inquiry<'a> {
         findings.extend(self.lineages(&rest, "and through"));
         findings.extend(self.casting(id));
         if self.depth <= 2 {
-            findings.extend(self.loans(id));
+            findings.extend(self.lenders(id));
         }
         for (text, own) in conditions {
             findings.push(self.find_once((text.clone(), occurrence.begun), text, |it| {

@@ -46,7 +46,7 @@ impl Inquiry<'_> {
     }
 
     /// The higher occurrences that had lent this one an agent, when it last ran on a loan.
-    pub(super) fn loans(&mut self, id: OccurrenceId) -> Vec<Finding> {
+    pub(super) fn lenders(&mut self, id: OccurrenceId) -> Vec<Finding> {
         let all = self.state.journal.entries(Heading::Loan(self.world.occurrences[id].event));
         let own: Vec<&Entry> = all.filter(|it| it.owner == Some(id)).take(MOST_SHOWN).collect();
         let latest = own.iter().filter(|it| it.situation.stamp == own[0].situation.stamp);
