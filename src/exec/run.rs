@@ -163,13 +163,18 @@ impl Run {
         program.asked_events.iter().for_each(|&event| self.world.occurrences.index_event(event));
     }
 
+    /// A save does not hold the limit, and whoever opens one may change it.
+    pub(super) fn limit_memory(&mut self) {
+        self.state.scale.megabytes = self.settings.megabytes.unwrap_or(DEFAULT_MEGABYTES);
+    }
+
     pub(super) fn exec(
         &mut self,
         program: &Program,
         work: impl FnOnce(&mut Exec) -> Outcome,
     ) -> Outcome {
         self.index_history(program);
-        self.state.scale.megabytes = self.settings.megabytes.unwrap_or(DEFAULT_MEGABYTES);
+        self.limit_memory();
         let records = Some(&mut self.records).filter(|_| self.settings.is_traced);
         let mut exec = Exec { program, world: &mut self.world, state: &mut self.state, records };
         with_room(|| work(&mut exec)).map_err(|error| {

@@ -37,7 +37,10 @@ fn random_scenarios_keep_the_rules() {
     if let (1, Some(fault)) = (count, faults.keys().next()) {
         println!("{}", shrink(&bench, first, *fault));
     }
-    assert!(faults.is_empty(), "{faults:?}\nEVT_SCENARIOS=1 EVT_FIRST_SEED=N cuts one down, and shows it");
+    assert!(
+        faults.is_empty(),
+        "{faults:?}\nEVT_SCENARIOS=1 EVT_FIRST_SEED=N cuts one down, and shows it"
+    );
     assert!(paradoxes <= 1 + count / 20, "too many scenarios do not get to be checked");
 }
 

@@ -62,8 +62,9 @@ fn texts() {
 
 #[test]
 fn a_map_that_never_rests() {
-    let map = "fcm m() { input x = 1; concept y; x -> y: 1; y -> y: 1 }\n";
-    is_refused(doing("let y = m().y", "") + map, &["E0503", "10000 rounds"]);
+    // The compiler tries a map only with the inputs that it knows.
+    let map = "fcm m(k: Number) { input x = 1; concept y; x -> y: 1; y -> y: k }\n";
+    is_refused(doing("let y = m(1).y", "") + map, &["E0503", "10000 rounds"]);
 }
 
 #[test]

@@ -107,6 +107,7 @@ impl Carry<'_> {
         opening.exec(program, |exec| exec.build_world(&params))?;
 
         let mut run = Run::new(program, settings);
+        run.limit_memory();
         let (is_traced, past) = (run.settings.is_traced, &self.snapshot.past);
         let (old, new) = (Names::of(self.old), Names::of(program));
         let mut importer = Importer {
