@@ -7,6 +7,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Bound;
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -16,7 +18,7 @@ use super::holds::Access;
 use super::live::{Asker, LiveKey, Rank};
 use super::reasons::Reason;
 use super::signals::{Channels, Watcher};
-use crate::ir::{Domain, IdVec, Mask, Program, RoleKind, TypeId};
+use crate::ir::{Domain, EventKind, IdVec, Mask, Program, RoleKind, TypeId};
 use crate::world::{EntityId, Frame, Outcome, Status, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -24,6 +26,8 @@ pub(super) enum Blocker {
     Entity(EntityId),
     /// Any entity of the type.
     Pool(TypeId),
+    /// Any booking. It is for those who need not have an agent to themselves, and whom an offer may stop short of.
+    Bookings,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -37,6 +41,7 @@ pub(super) struct Queues {
     attempts: BinaryHeap<Reverse<(Rank, Attempt)>>,
     parked: BTreeMap<(Blocker, Rank), LiveKey>,
     pool_sizes: IdVec<TypeId, usize>,
+    sharers: usize,
     /// Whether anything has ever waited for a pool that the type belongs to.
     is_pooled: IdVec<TypeId, bool>,
 }
@@ -123,6 +128,15 @@ impl Exec<'_> {
         }
     }
 
+    /// A booking has ended.
+    pub(super) fn nominate_sharers(&mut self) {
+        let mut from = Bound::Included(Rank::default());
+        while let Some((rank, key)) = self.state.queues.first_on(Blocker::Bookings, from) {
+            self.nominate(key);
+            from = Bound::Excluded(rank);
+        }
+    }
+
     /// Says whether there was anything to try.
     pub(super) fn admit_next(&mut self) -> Outcome<bool> {
         let Some(Reverse((rank, attempt))) = self.state.queues.attempts.pop() else {
@@ -183,8 +197,12 @@ impl Exec<'_> {
         self.unpark(key);
         let live = &mut self.state.lives[key];
         live.is_candidate = false;
-        let (open, parent, chain, is_blocked) =
-            (live.open, live.parent, live.chain.at(self.world.now()), live.is_blocked);
+        let (booked, parent, chain, is_blocked) = (
+            live.directed & !live.open,
+            live.parent,
+            live.chain.at(self.world.now()),
+            live.is_blocked,
+        );
         let (asker, status) = (live.asker, Some(self.world.occurrences[live.id].status));
         let is_held_back = parent.is_some_and(|parent| {
             self.status(parent) != Some(Status::Running) || self.is_returning(parent)
@@ -196,6 +214,10 @@ impl Exec<'_> {
             return Ok(());
         }
         self.state.limits.enter(chain);
+        if booked != 0 && status == Some(Status::Waiting) {
+            self.drop_unqualified(key, booked)?;
+        }
+        let open = self.state.lives[key].open;
         let Some(Muster { roles, reopened, is_short }) = self.muster(key)? else { return Ok(()) };
         let open = open | reopened.map_or(0, |(roles, ..)| roles);
         if open == 0 {
@@ -210,7 +232,13 @@ impl Exec<'_> {
                 self.wait_for_pools(key, open, Some(agent), self.busy_with(agent, holder))
             }
             (Casting::Busy(role), None) => {
+                let was_grooming = self.state.lives[key].repair.pursuit.is_some();
                 self.unblock(key)?;
+                if was_grooming {
+                    // That has freed the agents of the plan.
+                    self.nominate(key);
+                    return Ok(());
+                }
                 self.wait_for_pools(
                     key,
                     open,
@@ -269,6 +297,7 @@ impl Exec<'_> {
     /// Says who is not in the cast that an occurrence goes ahead with, and what has them.
     pub(super) fn trace_absences(&mut self, key: LiveKey, roles: &Frame) {
         let (event, claim, before) = (self.event_of(key), self.claim(key), self.roles(key));
+        let mut absent = IndexMap::<EntityId, Reason, FxBuildHasher>::default();
         for ((role, old), new) in event.roles.iter().zip(&before).zip(roles) {
             let excuse = |entity| match self.role_access(&claim, role, entity) {
                 Access::Busy(holder) => Some(self.busy_with(entity, holder)),
@@ -276,14 +305,11 @@ impl Exec<'_> {
             };
             let Some(first) = old.entities().find_map(excuse) else { continue };
             // An optional group that falls below its least size loses its free members too.
-            let absent: Vec<(EntityId, Reason)> = old
-                .entities()
-                .filter(|&entity| !new.items().contains(&entity.into()))
-                .map(|entity| (entity, excuse(entity).unwrap_or_else(|| first.clone())))
-                .collect();
-            for (entity, reason) in absent {
-                self.trace_departure(key, entity, &reason);
-            }
+            let gone = old.entities().filter(|&entity| !new.items().contains(&entity.into()));
+            absent.extend(gone.map(|it| (it, excuse(it).unwrap_or_else(|| first.clone()))));
+        }
+        for (entity, reason) in absent {
+            self.trace_departure(key, entity, &reason);
         }
     }
 
@@ -310,12 +336,15 @@ impl Exec<'_> {
         });
         let mut blockers = SmallVec::new();
         pools.chain(agent.map(Blocker::Entity)).for_each(|blocker| blockers.push(blocker));
+        let event = self.event_of(key);
+        if event.alongside || event.kind != EventKind::Event {
+            blockers.push(Blocker::Bookings);
+        }
         self.park(key, blockers, reason);
         if agent.is_none() {
             return self.watch_candidates(key, false);
         }
-        let (event, mut roles, mut channels) =
-            (self.event_of(key), self.roles(key), Channels::new());
+        let (mut roles, mut channels) = (self.roles(key), Channels::new());
         (0..roles.len())
             .filter(|role| open & 1 << role != 0)
             .for_each(|role| roles[role] = Value::None);
@@ -359,6 +388,7 @@ impl Exec<'_> {
     fn waiters_on(&mut self, blocker: Blocker) -> &mut usize {
         match blocker {
             Blocker::Entity(entity) => &mut self.state.actors[entity].waiters,
+            Blocker::Bookings => &mut self.state.queues.sharers,
             Blocker::Pool(pool) => {
                 let queues = &mut self.state.queues;
                 if !queues.is_pooled[pool] {

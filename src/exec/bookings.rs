@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Exec;
 use super::casting::{Brief, Casting};
+use super::conditions::{empty_roles, meets};
 use super::live::{Clock, LiveKey};
 use super::reasons::Reason;
-use crate::ir::{Act, Estimate, Event, Extent, Time};
+use crate::ir::{Act, Estimate, Event, Extent, Mask, RequirementKind, Time};
 use crate::world::{EntityId, Eval, Frame, Outcome, Value};
 
 /// How many steps one estimate looks at. It bounds events that call themselves.
@@ -62,6 +63,28 @@ impl Exec<'_> {
         Ok(())
     }
 
+    /// Opens each booked role again whose `where` has turned false since.
+    pub(super) fn drop_unqualified(&mut self, key: LiveKey, booked: Mask) -> Outcome {
+        for (position, requirement) in self.event_of(key).requirements.iter().enumerate() {
+            let RequirementKind::Where(role) = requirement.kind else { continue };
+            let (mut roles, mut tested) = (self.roles(key), self.roles(key));
+            if booked & 1 << role == 0
+                || requirement.roles & empty_roles(&roles) != 0
+                || meets(&mut self.reality(&mut tested), requirement)?
+            {
+                continue;
+            }
+            let reason = self.untrue(self.state.lives[key].event, position, &roles);
+            for entity in std::mem::take(&mut roles[role]).entities() {
+                self.trace_departure(key, entity, &reason);
+            }
+            self.state.lives[key].open |= 1 << role;
+            self.set_roles(key, &roles);
+            self.watch_priority(key)?;
+        }
+        Ok(())
+    }
+
     pub(super) fn book(&mut self, key: LiveKey, cast: Vec<EntityId>, (from, to): (Time, Time)) {
         let bookings = &mut self.state.bookings;
         cast.iter()
@@ -77,7 +100,9 @@ impl Exec<'_> {
     }
 
     fn cancel_booking(&mut self, key: LiveKey) {
-        for entity in self.state.bookings.booked.remove(&key).unwrap_or_default() {
+        let Some(cast) = self.state.bookings.booked.remove(&key) else { return };
+        self.nominate_sharers();
+        for entity in cast {
             self.state.bookings.spans.entry(entity).or_default().retain(|booking| booking.2 != key);
             self.offer(entity);
         }

@@ -11,7 +11,7 @@ use crate::ir::{
     Topic, TypeId,
 };
 use crate::source::{Code, Diagnostic};
-use crate::world::{Cause, Eval, Frame, Mind, Notes, Outcome, Stamp, Status, Value};
+use crate::world::{Cause, EntityId, Eval, Frame, Mind, Notes, Outcome, Stamp, Status, Value};
 
 /// A condition that the lead took to hold, and that did not.
 #[derive(Clone, Serialize, Deserialize)]
@@ -85,7 +85,10 @@ impl Exec<'_> {
             let notes = eval.notes.take().unwrap_or_default();
             if holds {
                 verdict.grounds.extend(notes.causes());
-            } else if self.is_own_doing(key, notes.latest()) {
+            } else if self.is_own_doing(key, notes.latest())
+                && self.has_spoilt(key, requirement, roles, viewer(event, roles))?
+                && self.has_spoilt(key, requirement, roles, None)?
+            {
                 exempt.push(position);
             } else {
                 verdict.unmet = Some(position);
@@ -102,6 +105,30 @@ impl Exec<'_> {
         let (log, id) = (&self.world.occurrences, self.state.lives[key].id);
         let Some((stamp, Cause::Occurrence(author))) = change else { return false };
         stamp >= log[id].begun && log.lineage(author).any(|above| above == id)
+    }
+
+    /// Whether only an occurrence's own changes lie between now and when a requirement last held.
+    fn has_spoilt(
+        &self,
+        key: LiveKey,
+        requirement: &Requirement,
+        roles: &Frame,
+        believer: Option<EntityId>,
+    ) -> Outcome<bool> {
+        let mut at = self.world.stamp;
+        loop {
+            let mut frame = roles.clone();
+            let mut eval = self.reality(&mut frame).believed_by(believer).at_stamp(at).noting();
+            if meets(&mut eval, requirement)? {
+                return Ok(true);
+            }
+            let latest = eval.notes.and_then(|notes| notes.latest());
+            let own = latest.filter(|&(stamp, _)| stamp <= at && self.is_own_doing(key, latest));
+            let Some(before) = own.and_then(|(stamp, _)| stamp.previous()) else {
+                return Ok(false);
+            };
+            at = before;
+        }
     }
 
     /// What made the conditions true, if they are. If they are not, the occurrence is blocked.
@@ -149,7 +176,7 @@ impl Exec<'_> {
             eval.notes = Some(Notes { facts: Some(Vec::new()), ..Notes::default() });
             meets(&mut eval, requirement)?;
             let notes = eval.notes.unwrap_or_default();
-            if !self.is_own_doing(key, notes.latest()) {
+            if !self.has_spoilt(key, requirement, roles, None)? {
                 return Ok(Some(Delusion {
                     reason: self.untrue(self.state.lives[key].event, position, roles),
                     facts: notes.facts.unwrap_or_default(),
@@ -291,9 +318,12 @@ impl Exec<'_> {
             &mut channels,
         );
         self.watch(Watcher::Conditions(key), channels);
-        // A condition that is false by now has signalled so, and is dealt with then.
-        let wake = self.judge(key, &roles)?.wake;
-        self.wake(Watcher::Conditions(key), wake);
+        let verdict = self.judge(key, &roles)?;
+        self.wake(Watcher::Conditions(key), verdict.wake);
+        // Taking its agents may have made one false, while nobody was listening.
+        if verdict.unmet.is_some() && self.status(key) == Some(Status::Running) {
+            self.state.signals.rouse(Watcher::Conditions(key));
+        }
         Ok(())
     }
 

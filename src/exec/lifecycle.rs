@@ -21,7 +21,22 @@ impl Exec<'_> {
         if is_short {
             self.trace_absences(key, &roles);
         }
-        if is_new { self.begin(key, claim, roles, grounds) } else { self.resume(key, claim, roles) }
+        if is_new {
+            self.begin(key, claim, roles, grounds)?;
+        } else {
+            self.resume(key, claim, roles)?;
+        }
+        self.follow_parent(key)
+    }
+
+    /// One that lost an agent to it may have made up for that with an agent of its parent.
+    fn follow_parent(&mut self, key: LiveKey) -> Outcome {
+        let Some(live) = self.state.lives.get(key) else { return Ok(()) };
+        let is_alone = live.parent.is_some_and(|it| self.status(it) == Some(Status::Suspended));
+        if is_alone && live.timers[Clock::Notice as usize] == 0 {
+            self.take_notice(key)?;
+        }
+        Ok(())
     }
 
     fn begin(&mut self, key: LiveKey, claim: Claim, roles: Frame, grounds: Vec<Cause>) -> Outcome {

@@ -1,9 +1,10 @@
 //! Waiting lines: joining one, moving up, being served and leaving.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use slotmap::KeyData;
 
 use super::Exec;
 use super::activities::Activity;
@@ -17,6 +18,9 @@ use crate::world::{EntityId, Frame, Length, Outcome, Value, Whereabouts};
 
 /// By desk. A line is listed only while somebody is in it or on the way to it.
 pub(super) type Lines = FxHashMap<EntityId, Line>;
+
+/// The `queue` steps that are neither in a line nor on the way to it, each after its desk.
+pub(super) type Absentees = BTreeSet<(EntityId, ThreadKey)>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Line {
@@ -69,6 +73,12 @@ impl Exec<'_> {
     /// Begins or ends a thread's `queue` step. Meanwhile its event does not lend the agent.
     pub(super) fn set_turn(&mut self, key: ThreadKey, turn: Option<Turn>) {
         self.step_out(key);
+        if let Some(&mut Turn { desk, .. }) = self.turn(key) {
+            self.state.absentees.remove(&(desk, key));
+        }
+        if let Some(Turn { desk, stage: Stage::Out, .. }) = turn {
+            self.state.absentees.insert((desk, key));
+        }
         let (agent, thread) = (turn.as_ref().map(|turn| turn.agent), &mut self.state.threads[key]);
         let before = std::mem::replace(&mut thread.turn, turn.map(Box::new)).map(|turn| turn.agent);
         if let Some(agent) = before {
@@ -98,6 +108,7 @@ impl Exec<'_> {
             return Ok(());
         };
         (turn.stage, turn.reached) = (Stage::Coming, Value::None);
+        self.state.absentees.remove(&(desk, key));
         let line = self.open_line(desk);
         line.comers.push(key);
         let end = line.members.len();
@@ -288,8 +299,9 @@ impl Exec<'_> {
     }
 
     fn lose_place(&mut self, key: ThreadKey) {
-        if self.turn(key).is_some() {
+        if let Some(&mut Turn { desk, .. }) = self.turn(key) {
             self.step_out(key);
+            self.state.absentees.insert((desk, key));
             self.set_wait(key, Wait::Queuing);
         }
     }
@@ -327,6 +339,8 @@ impl Exec<'_> {
         let mut steps: Vec<ThreadKey> =
             line.iter().flat_map(|line| line.members.iter().chain(&line.comers)).copied().collect();
         steps.extend(&self.state.actors[entity].turns);
+        let from_desk = self.state.absentees.range((entity, KeyData::from_ffi(0).into())..);
+        steps.extend(from_desk.take_while(|(desk, _)| *desk == entity).map(|(_, key)| key));
         for key in steps {
             let Some(turn) = self.turn(key).filter(|it| it.agent == entity || it.desk == entity)
             else {

@@ -44,6 +44,7 @@ mod setup;
 mod signals;
 mod speech;
 mod steering;
+mod succession;
 mod summary;
 mod sweeping;
 mod threads;
@@ -84,6 +85,7 @@ struct State {
     queues: admission::Queues,
     bookings: bookings::Bookings,
     lines: lines::Lines,
+    absentees: lines::Absentees,
     signals: signals::Signals,
     triggers: IdVec<crate::ir::RuleId, rules::Trigger>,
     duties: norms::Duties,

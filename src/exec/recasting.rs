@@ -2,16 +2,14 @@
 
 use super::Exec;
 use super::casting::{Brief, Casting};
-use super::live::{LiveKey, viewer};
+use super::live::{Asker, LiveKey, viewer};
 use super::reasons::Reason;
-use super::threads::Wait;
-use crate::ir::{Mask, Role, RoleKind};
+use super::succession::Succession;
+use super::threads::{Thread, Wait};
+use crate::ir::{Expr, Mask, Op, Role, RoleKind};
 use crate::world::{EntityId, Frame, Outcome, Status, Value};
 
-/// Each entity that has left, with the one that has taken its place.
-type Successors = Vec<(EntityId, Option<EntityId>)>;
-
-impl Exec<'_> {
+impl<'a> Exec<'a> {
     /// Whether these members would do for a group. For one who has left a single role, nothing does.
     pub(super) fn is_enough(&self, role: &Role, members: &Value, roles: &Frame) -> Outcome<bool> {
         let Some([least, _]) = &role.size else { return Ok(false) };
@@ -111,7 +109,7 @@ impl Exec<'_> {
         if is_running {
             self.hold(key, &agents);
         }
-        self.pass_steps_on(key, &successors(&before, &roles))?;
+        self.pass_steps_on(key, &Succession::new(before, &roles))?;
         if !is_running {
             self.nominate(key);
             return if has_begun { self.watch_conditions(key) } else { Ok(()) };
@@ -126,54 +124,67 @@ impl Exec<'_> {
         Ok(())
     }
 
-    fn pass_steps_on(&mut self, key: LiveKey, successors: &Successors) -> Outcome {
+    fn pass_steps_on(&mut self, key: LiveKey, succession: &Succession) -> Outcome {
         let (event, roles) = (self.event_of(key), self.roles(key));
         let dice = self.dice_for(event, &roles);
         self.state.lives[key]
             .last_moves
-            .retain_mut(|last| substitute_all(&mut last.frame, successors));
+            .retain_mut(|last| succession.pass_on(&mut last.frame, None));
         for thread in self.threads_of(key) {
-            let Some(state) = self.state.threads.get_mut(thread) else { continue };
-            substitute_all(&mut state.frame, successors);
+            let Some(state) = self.state.threads.get(thread) else { continue };
+            let (step, performer) = (self.current_step(state), self.performer_in(state));
+            let state = &mut self.state.threads[thread];
+            succession.pass_on(&mut state.frame, None);
             state.frame[..roles.len()].clone_from_slice(&roles);
             (state.viewer, state.dice) = (viewer(event, &roles), dice);
             if state.turn.is_some() {
-                let successor = |entity| {
-                    successors
-                        .iter()
-                        .find(|(left, _)| *left == entity)
-                        .map_or(Some(entity), |it| it.1)
-                };
-                self.pass_turn_on(thread, successor)?;
+                self.pass_turn_on(thread, |entity| succession.of(entity, performer))?;
                 continue;
             }
             let has_performer = match &mut state.wait {
-                Wait::Acting(activity) => substitute_all(&mut activity.frame, successors),
+                Wait::Acting(activity) => succession.pass_on(&mut activity.frame, performer),
                 Wait::Ready | Wait::Joining(_) | Wait::Trying { .. } | Wait::Within { .. } => {
                     continue;
                 }
                 _ => true,
             };
-            let vacancies = self
-                .current_step(&self.state.threads[thread])
-                .map_or(&[][..], |step| &step.unless_empty);
+            let vacancies = step.map_or(&[][..], |step| &step.unless_empty);
             if !has_performer || self.eval(thread).is_any_empty(vacancies) {
                 self.release(thread, &Reason::Skipped)?;
             }
         }
-        let replaced: Successors =
-            successors.iter().copied().filter(|(_, successor)| successor.is_some()).collect();
         for child in self.state.lives[key].children.clone() {
             if self.state.lives.contains_key(child) {
-                let mut roles = self.roles(child);
-                substitute_all(&mut roles, &replaced);
-                for group in roles.iter_mut().filter(|value| matches!(value, Value::List(_))) {
-                    *group = Value::group(group.entities());
+                let (mut roles, args) = (self.roles(child), self.args_of(child));
+                for (position, role) in roles.iter_mut().enumerate() {
+                    *role = succession.in_role(role, args.get(position).and_then(Option::as_ref));
                 }
                 self.change_cast(child, roles)?;
             }
         }
         Ok(())
+    }
+
+    /// How a thread's step names the agent that acts or queues in it.
+    fn performer_in(&self, thread: &Thread) -> Option<&'a Expr> {
+        let Some(turn) = &thread.turn else {
+            let Op::Act(act) = &self.current_step(thread)?.op else { return None };
+            return Some(&act.agent);
+        };
+        let mut steps = self.program.scripts[thread.script?].instructions.iter();
+        steps.find_map(|step| match &step.op {
+            Op::Queue { agent, join, .. } if *join == turn.join => Some(agent),
+            _ => None,
+        })
+    }
+
+    /// The arguments of the step that called a sub-event.
+    fn args_of(&self, child: LiveKey) -> &'a [Option<Expr>] {
+        let Asker::Step(thread) = self.state.lives[child].asker else { return &[] };
+        match self.current_step(&self.state.threads[thread]).map(|step| &step.op) {
+            Some(Op::Call(call)) => &call.args,
+            _ => &[],
+        }
     }
 
     /// Takes an entity that has been removed out of all that it was in.
@@ -205,33 +216,4 @@ impl Exec<'_> {
         self.nominate_waiters(entity);
         Ok(())
     }
-}
-
-fn successors(before: &[Value], after: &[Value]) -> Successors {
-    let mut successors = Successors::new();
-    for (old, new) in before.iter().zip(after).filter(|(old, new)| old != new) {
-        let is_in = |value: &Value, entity: EntityId| {
-            value.items().binary_search_by_key(&Some(entity), Value::entity).is_ok()
-        };
-        let mut joined = new.entities().filter(|&entity| !is_in(old, entity));
-        successors.extend(
-            old.entities().filter(|&entity| !is_in(new, entity)).map(|left| (left, joined.next())),
-        );
-    }
-    successors
-}
-
-/// Says whether the first value, which is an action's performer, is still there.
-fn substitute_all(values: &mut [Value], successors: &Successors) -> bool {
-    let substitute = |value: &Value| {
-        let found = successors.iter().find(|(left, _)| Some(*left) == value.entity());
-        found.map_or_else(|| value.clone(), |(_, successor)| (*successor).into())
-    };
-    for value in values.iter_mut() {
-        *value = match &*value {
-            Value::List(items) => Value::List(items.iter().map(substitute).collect()),
-            single => substitute(single),
-        };
-    }
-    values.first().is_some_and(|first| !first.is_none())
 }

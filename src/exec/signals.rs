@@ -86,6 +86,8 @@ struct Watch {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Signals {
     pending: Vec<Signal>,
+    /// Those that are to look again along with the next signals, whatever those are.
+    roused: Vec<Watcher>,
     /// The moments of this instant, whose end is a change too.
     passing: Vec<Signal>,
     listeners: Vec<Listeners>,
@@ -213,6 +215,15 @@ impl Signals {
         readers
     }
 
+    pub fn rouse(&mut self, watcher: Watcher) {
+        self.roused.push(watcher);
+    }
+
+    #[inline]
+    fn has_news(&self) -> bool {
+        !self.pending.is_empty() || !self.roused.is_empty()
+    }
+
     pub fn timer_of(&self, watcher: Watcher) -> Option<u64> {
         Some(self.watches.get(&watcher)?.wake?.1)
     }
@@ -329,17 +340,19 @@ impl Exec<'_> {
     /// Delivers every signal, and those that they give rise to. It is never called from within itself.
     #[inline]
     pub(super) fn flush(&mut self) -> Outcome {
-        if self.state.signals.pending.is_empty() { Ok(()) } else { self.deliver() }
+        if self.state.signals.has_news() { self.deliver() } else { Ok(()) }
     }
 
     #[inline(never)]
     fn deliver(&mut self) -> Outcome {
         let chain = self.state.limits.chain;
-        while !self.state.signals.pending.is_empty() {
+        while self.state.signals.has_news() {
             let batch = std::mem::take(&mut self.state.signals.pending);
-            let longest = batch.iter().map(|signal| signal.chain).max().unwrap_or(0);
+            let longest = batch.iter().map(|signal| signal.chain).max().unwrap_or(chain);
             // However many changes of a batch touch a condition, it is tried once.
             let (mut seeds, mut watchers) = (IndexSet::<_, FxBuildHasher>::default(), Vec::new());
+            let Signals { roused, watches, .. } = &mut self.state.signals;
+            watchers.extend(roused.drain(..).filter_map(|it| Some((watches.get(&it)?.serial, it))));
             for signal in batch {
                 self.state.limits.enter(longest);
                 if signal.topic.is_moment() {

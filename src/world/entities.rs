@@ -152,11 +152,8 @@ impl Entities {
         lists: impl Fn(EntityId) -> bool,
     ) {
         for ty in self.extents.ids() {
-            let extent = &mut self.extents[ty];
-            extent.ever.retain(|&id| lists(id));
-            let before = extent.present.len();
-            extent.present.retain(|&id| lists(id));
-            extent.removed -= before - extent.present.len();
+            // `present` stays as it is, since the director's draws go by position in it.
+            self.extents[ty].ever.retain(|&id| lists(id));
         }
         self.all.retain(keeps);
     }

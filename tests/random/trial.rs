@@ -13,6 +13,10 @@ use crate::model::Scenario;
 /// A run that takes this long, or says this much, has hung.
 const PATIENCE: Duration = Duration::from_secs(30);
 const MOST_BYTES: u64 = 100_000_000;
+/// With these, a scenario can make and unmake a condition without end in one instant.
+const CAN_UNDO: [&str; 3] = ["during", "oblige", "line_length"];
+/// With these, `--keep` may change what happens.
+const READS_THE_PAST: [&str; 4] = ["done(", "failed(", "oblige", "line_length"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
@@ -28,7 +32,7 @@ pub enum Fault {
 pub enum Ending {
     /// With the number of lines in the trace.
     Sound(usize),
-    /// The scenario's own `during`s and conditions undo each other without end, and evt has said so.
+    /// The scenario's own changes and conditions undo each other without end, and evt has said so.
     Paradox,
 }
 
@@ -50,7 +54,8 @@ impl Bench {
 
     pub fn judge(&self, scenario: &Scenario, seed: u64) -> Result<Ending, (Fault, String)> {
         let (output, source) = (self.run(scenario, &[])?, scenario.to_string());
-        let is_paradox = output.errors.contains("a loop with no time") && source.contains("during");
+        let has_any = |words: &[&str]| words.iter().any(|word| source.contains(word));
+        let is_paradox = output.errors.contains("a loop with no time") && has_any(&CAN_UNDO);
         match output.status {
             Some(0) => {}
             Some(1 | 2) if is_paradox => return Ok(Ending::Paradox),
@@ -59,8 +64,7 @@ impl Bench {
         }
         let lines = line::read(&output.trace);
         check::check(scenario, &lines).map_err(|it| (Fault::Broken(it.rule), it.words))?;
-        let reads_the_past = ["done(", "failed(", "oblige"].iter().any(|it| source.contains(it));
-        if seed.is_multiple_of(8) && !reads_the_past {
+        if seed.is_multiple_of(8) && !has_any(&READS_THE_PAST) {
             self.compare_forgetful(scenario, &output.trace)?;
         }
         Ok(Ending::Sound(lines.len()))
@@ -69,7 +73,10 @@ impl Bench {
     fn compare_forgetful(&self, scenario: &Scenario, trace: &str) -> Result<(), (Fault, String)> {
         let forgetful = self.run(scenario, &["--keep", "2s"])?;
         let story = trace.lines().take_while(|line| !line.contains("\"kind\": \"end\""));
-        let mut others = forgetful.trace.lines();
+        // Its causes may have been forgotten.
+        let without_causes = |line| str::split(line, "\"causes\"").next().unwrap();
+        let (story, mut others) =
+            (story.map(without_causes), forgetful.trace.lines().map(without_causes));
         match story.map(|line| (line, others.next())).find(|(line, other)| Some(*line) != *other) {
             Some((line, other)) => {
                 Err((Fault::Forgetful, format!("{line}\n{other:?}\n{}", forgetful.errors)))

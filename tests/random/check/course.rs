@@ -129,10 +129,10 @@ impl Replay<'_> {
             "goes on without its parent"
         } else if occurrence.event.deadline.is_some_and(|it| self.now >= occurrence.due + it) {
             "has outlived its deadline"
-        } else if is_in(Step::Timed) && self.has_gone_quiet() {
+        } else if is_in(Step::Timed) && self.has_gone_quiet() && !may_await_its_turn(occurrence) {
             "is stuck in a step"
         } else if is_in(Step::Call) && !self.may_be_returning(occurrence) && !has_child() {
-            if occurrence.was_interrupted && is_in_a_line(occurrence) {
+            if may_await_its_turn(occurrence) {
                 return Ok(());
             }
             "awaits a sub-event that has ended"
@@ -144,8 +144,8 @@ impl Replay<'_> {
 }
 
 /// After an interruption, the block of a `queue` stands still until its agent is back at the head.
-pub(super) fn is_in_a_line(occurrence: &Occurrence) -> bool {
-    occurrence.marks.iter().any(|mark| !mark.lines.is_empty())
+pub(super) fn may_await_its_turn(occurrence: &Occurrence) -> bool {
+    occurrence.was_interrupted && occurrence.marks.iter().any(|mark| !mark.lines.is_empty())
 }
 
 fn cast_in(line: &Line, event: &Event) -> Cast {

@@ -1,7 +1,7 @@
 //! Who holds each agent and thing, and at what rank.
 
 use super::{Occurrence, Replay, Rule, Status, Verdict};
-use crate::model::{Kind, Part, Step};
+use crate::model::{Kind, Mark, Part, Step};
 
 impl<'a> Replay<'a> {
     /// The event whose rank an occurrence has.
@@ -31,14 +31,18 @@ impl<'a> Replay<'a> {
         let is_in_line = |&(role, desk): &(&str, &str)| {
             self.is_there(desk) && occurrence.members(role).iter().any(|it| it == agent)
         };
+        // A `within` may have ended such a step, and the next has no mark until the block goes on.
+        let may_be_over = |mark: &Mark| occurrence.was_interrupted && !mark.lines.is_empty();
         occurrence.marks.is_empty()
             || occurrence.marks.iter().any(|mark| {
-                matches!(mark.step, Step::Timed | Step::Until) || mark.lines.iter().any(is_in_line)
+                (keeps_cast(mark) && !may_be_over(mark)) || mark.lines.iter().any(is_in_line)
             })
     }
 
     pub(super) fn may_keep(&self, occurrence: &Occurrence, agent: &str) -> bool {
-        self.surely_keeps(occurrence, agent) || self.may_be_returning(occurrence)
+        self.surely_keeps(occurrence, agent)
+            || self.may_be_returning(occurrence)
+            || occurrence.marks.iter().any(|mark| keeps_cast(mark))
     }
 
     pub(super) fn surely_share(&self, one: &Occurrence<'a>, other: &Occurrence<'a>) -> bool {
@@ -113,6 +117,10 @@ impl<'a> Replay<'a> {
         }
         Ok(())
     }
+}
+
+fn keeps_cast(mark: &Mark) -> bool {
+    matches!(mark.step, Step::Timed | Step::Until)
 }
 
 pub(super) fn agents_of<'o>(occurrence: &'o Occurrence) -> impl Iterator<Item = &'o String> {

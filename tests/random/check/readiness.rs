@@ -1,7 +1,7 @@
 //! Whether an occurrence that is not running could be.
 
 use super::conditions::reads;
-use super::course::is_in_a_line;
+use super::course::may_await_its_turn;
 use super::holds::agents_of;
 use super::{Cast, Occurrence, Replay, Rule, Status, Verdict};
 use crate::model::{Clause, Kind, PRIVATE, Part, Role};
@@ -84,7 +84,7 @@ impl<'a> Replay<'a> {
         let is_parent_away = self.parent(occurrence).is_some_and(|parent| {
             parent.status != Status::Running
                 || self.may_be_returning(parent)
-                || (parent.was_interrupted && is_in_a_line(parent))
+                || may_await_its_turn(parent)
         });
         is_parent_away
             || (event.is_polled && occurrence.status == Status::Suspended)
