@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::Exec;
 use super::agenda::Alarm;
 use super::holds::Claim;
+use super::limits::InstantCount;
 use super::live::{Live, LiveKey, Rank, Request};
 use super::rules::frame_of;
 use crate::ir::{Call, Mask, Reaction, RuleId, Time};
@@ -33,6 +34,8 @@ pub(super) struct Leisure {
     pub last_draw: Option<Time>,
     /// It is in the line of the idle, or its alarm is set.
     pub is_expected: bool,
+    /// What led to its newest match. An ambient event may make the agent that draws the next.
+    chain: InstantCount,
 }
 
 impl Ambients {
@@ -46,9 +49,10 @@ impl Ambients {
         self.idle.push_back(agent);
     }
 
-    pub fn add(&mut self, rule: RuleId, key: &Key) {
+    pub fn add(&mut self, rule: RuleId, key: &Key, cause: InstantCount) {
         let agent = EntityId(key[0] as u32);
-        let matches = &mut self.agents.entry(agent).or_default().matches;
+        let Leisure { matches, chain, .. } = self.agents.entry(agent).or_default();
+        *chain = cause;
         if let Err(position) = matches.binary_search(&(rule, key.clone())) {
             matches.insert(position, (rule, key.clone()));
         }
@@ -89,7 +93,7 @@ impl Exec<'_> {
         }
         let (is_too_soon, matches) =
             (leisure.last_draw.replace(now) == Some(now), leisure.matches.clone());
-        self.state.limits.enter(0);
+        self.state.limits.enter(leisure.chain.at(now));
         if is_too_soon || !self.draw(agent, &matches)? {
             self.state.ambients.agents.entry(agent).or_default().is_expected = true;
             self.set_alarm(self.after(PAUSE), Alarm::Leisure(agent));

@@ -248,7 +248,10 @@ impl<'s, 'a> Search<'s, 'a> {
                 let is_ranked = self.event.preferences.iter().any(|it| it.roles & 1 << role != 0);
                 let limit = if is_ranked { count } else { count.min(4 * count.isqrt()) };
                 let narrowed = exec.reality(&mut self.roles).narrowed(shortcuts, self.bound, limit);
-                narrowed.map_or(exec.world.entities.recent(ty).into(), Cow::Owned)
+                // The draw goes by position, and `--keep` takes the removed out of an index.
+                let is_present = |it: &EntityId| exec.world.entities.is_present(*it);
+                let few = narrowed.map(|few| few.into_iter().filter(is_present).collect());
+                few.map_or(exec.world.entities.recent(ty).into(), Cow::Owned)
             }
             Domain::Members(_) => {
                 exec.reality(&mut self.roles).candidates(domain, &[], 0).into_owned().into()

@@ -260,6 +260,26 @@ impl Exec<'_> {
         self.take_back(key, None)
     }
 
+    /// Gives up those of these agents whom a higher rank has. Says whether the event still runs.
+    pub(super) fn give_way(
+        &mut self,
+        key: LiveKey,
+        claim: Claim,
+        agents: &[EntityId],
+    ) -> Outcome<bool> {
+        for &agent in agents {
+            let is_higher =
+                |holder: &Live| holder.holding_rank() < claim.rank && !holder.lends(agent);
+            if let Some(higher) = self.rival(agent, &claim, is_higher) {
+                self.lose(key, agent, Reason::Taken(agent, self.state.lives[higher].id))?;
+            }
+            if self.status(key) != Some(Status::Running) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Takes back a running event's cast, or only one of it.
     pub(super) fn take_back(&mut self, key: LiveKey, only: Option<EntityId>) -> Outcome {
         let wanted = |exec: &Self| {
@@ -268,16 +288,9 @@ impl Exec<'_> {
             cast
         };
         let claim = self.claim(key);
-        for agent in wanted(self) {
-            // A borrower may have risen above the lender since.
-            if let Some(higher) = self.rival(agent, &claim, |holder| {
-                holder.holding_rank() < claim.rank && !holder.lends(agent)
-            }) {
-                self.lose(key, agent, Reason::Taken(agent, self.state.lives[higher].id))?;
-            }
-            if self.status(key) != Some(Status::Running) {
-                return Ok(());
-            }
+        // A borrower may have risen above the lender since.
+        if !self.give_way(key, claim, &wanted(self))? {
+            return Ok(());
         }
         // Those who are in line for a clerk do not lose their places because it serves another.
         let is_in_line = |holder: &Live, agent| holder.lends(agent) && !holder.in_line.is_empty();

@@ -4,6 +4,7 @@ use super::Exec;
 use super::casting::{Brief, Casting};
 use super::live::{Asker, LiveKey, viewer};
 use super::reasons::Reason;
+use super::signals::Watcher;
 use super::succession::Succession;
 use super::threads::{Thread, Wait};
 use crate::ir::{Expr, Mask, Op, Role, RoleKind};
@@ -109,17 +110,45 @@ impl<'a> Exec<'a> {
         if is_running {
             self.hold(key, &agents);
         }
-        self.pass_steps_on(key, &Succession::new(before, &roles))?;
+        self.pass_steps_on(key, &Succession::new(&before, &roles))?;
         if !is_running {
-            self.nominate(key);
-            return if has_begun { self.watch_conditions(key) } else { Ok(()) };
+            return self.wait_anew(key, has_begun);
         }
-        let newcomers: Vec<EntityId> =
+        let mut newcomers: Vec<EntityId> =
             agents.into_iter().filter(|agent| !held.contains(agent)).collect();
-        self.seize(key, claim, &newcomers)?;
+        // Each of these may change the cast again, and then that change has seen to the rest.
+        let stands = |exec: &Self| {
+            exec.status(key) == Some(Status::Running)
+                && exec.roles(key)[..] == roles[..before.len()]
+        };
+        // A sub-event with a rank of its own is handed newcomers, whom it may not be able to have.
+        if stands(self) && !self.state.lives[key].is_lending {
+            self.give_way(key, claim, &newcomers)?;
+        }
         if self.status(key) == Some(Status::Running) {
+            let cast = self.agents_of(key);
+            newcomers.retain(|agent| cast.contains(agent));
+            self.seize(key, claim, &newcomers)?;
+        }
+        if stands(self) {
             self.show_itself(key)?;
             self.carry_on(key)?;
+        }
+        Ok(())
+    }
+
+    /// What blocked the old cast may not block the new, and a repair was for the old.
+    fn wait_anew(&mut self, key: LiveKey, has_begun: bool) -> Outcome {
+        if !self.state.lives.contains_key(key) {
+            return Ok(());
+        }
+        self.stop_repair(key, Reason::Needless)?;
+        self.nominate(key);
+        if has_begun {
+            self.watch_conditions(key)?;
+            if self.state.lives[key].is_blocked {
+                self.state.signals.rouse(Watcher::Conditions(key));
+            }
         }
         Ok(())
     }

@@ -354,7 +354,10 @@ impl Exec<'_> {
             }
             Reaction::Oblige(norm) => self.oblige(norm, key, frame, cause)?,
             Reaction::Pursue(goal) => self.adopt_goal((id, key), goal, frame, cause)?,
-            Reaction::Occupy(_) => self.state.ambients.add(id, key),
+            Reaction::Occupy(_) => {
+                let chain = self.chain_here();
+                self.state.ambients.add(id, key, chain)
+            }
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Who takes whose place when a cast changes.
 
 use crate::ir::{Expr, ExprKind, Id};
-use crate::world::{EntityId, Frame, Value};
+use crate::world::{EntityId, Value};
 
 pub(super) struct Succession(Vec<Handover>);
 
@@ -12,7 +12,7 @@ struct Handover {
 }
 
 impl Succession {
-    pub fn new(before: Frame, after: &[Value]) -> Succession {
+    pub fn new(before: &[Value], after: &[Value]) -> Succession {
         let is_in = |value: &Value, entity: EntityId| {
             value.items().binary_search_by_key(&Some(entity), Value::entity).is_ok()
         };

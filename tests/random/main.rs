@@ -44,6 +44,23 @@ fn random_scenarios_keep_the_rules() {
     assert!(paradoxes <= 1 + count / 20, "too many scenarios do not get to be checked");
 }
 
+/// Each of these takes more coincidences than a written test can arrange.
+#[test]
+fn scenarios_that_once_broke_a_rule_keep_them() {
+    let bench = Bench::new();
+    for (seed, fault) in [
+        (5350, "a needless grooming freed an agent, and nobody was told"),
+        (13205, "a sub-event's beginning suspended its parent, and it ran on"),
+        (61224, "a sub-event was handed an agent whom a higher rank had"),
+        (10784, "`--keep` moved a draw from a type"),
+        (93960, "`--keep` moved a draw from an index"),
+        (8126, "an ambient made the agent that drew it next, and no loop was found"),
+    ] {
+        let verdict = bench.judge(&generate(seed, &BTreeSet::new()).0, seed);
+        assert_eq!(verdict.err(), None, "{fault}");
+    }
+}
+
 /// Leaves out all that a scenario does not need to show its fault, in ever smaller stretches.
 fn shrink(bench: &Bench, seed: u64, fault: Fault) -> String {
     let mut omitted = BTreeSet::new();

@@ -14,7 +14,7 @@ use crate::model::Scenario;
 const PATIENCE: Duration = Duration::from_secs(30);
 const MOST_BYTES: u64 = 100_000_000;
 /// With these, a scenario can make and unmake a condition without end in one instant.
-const CAN_UNDO: [&str; 3] = ["during", "oblige", "line_length"];
+const CAN_UNDO: [&str; 4] = ["during", "oblige", "line_length", "spawn"];
 /// With these, `--keep` may change what happens.
 const READS_THE_PAST: [&str; 4] = ["done(", "failed(", "oblige", "line_length"];
 

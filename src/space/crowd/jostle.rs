@@ -67,6 +67,8 @@ pub(super) struct Jostle<'a> {
 struct Plea {
     /// How long that walker has been held up.
     waited: i64,
+    /// Whom it is making for. Pushing that one on would bring it no nearer.
+    quarry: Option<u32>,
     depth: usize,
 }
 
@@ -136,7 +138,8 @@ impl Jostle<'_> {
         let is_content = !is_dithering && survey.velocity.dot(bearing.direction) >= 0.6 * pressing;
         let mut wish = survey.velocity * span;
         if steering.insists_until > now && !is_content {
-            let plea = Plea { waited: now - steering.held_since.unwrap_or(now), depth: 0 };
+            let quarry = self.body(index).walk.as_ref().and_then(|walk| walk.errand.quarry);
+            let plea = Plea { waited: now - steering.held_since.unwrap_or(now), quarry, depth: 0 };
             let most = if bearing.is_last { bearing.distance } else { f64::INFINITY };
             wish = bearing.direction * (pressing * span).min(most);
             if !self.clear_way(index, wish, plea) {
@@ -166,6 +169,7 @@ impl Jostle<'_> {
                 Some(other) if is_leading => self.lend_precedence(index, other),
                 Some(other) if self.movers[other].has_had_turn => {}
                 _ if plea.depth >= DEEPEST
+                    || plea.quarry == Some(other.id)
                     || (other.walk.is_none() && plea.waited < POLITENESS) => {}
                 None if !matches!(other.pace, Pace::Still(_)) => {}
                 _ => {
@@ -229,7 +233,7 @@ impl Jostle<'_> {
         let length = shuffling_speed(self.body(index)) * PRESSING * self.scene.span();
         let onward = Segment::new(path.from, path.to + forward * length);
         let distance_from_path = |point: Point| onward.distance(point) + path.from.distance(point);
-        let (firm, all) = (self.bars(index, true), self.bars(index, false));
+        let (firm, all) = (self.bars(index, Some(plea)), self.bars(index, None));
         let steps = COMPASS.map(|(cosine, sine)| {
             slide((forward * cosine + forward.left() * sine) * length, &firm)
         });
@@ -247,7 +251,8 @@ impl Jostle<'_> {
     }
 
     /// The walls and bodies round a mover, as straight bars. They are a little stricter than the truth.
-    fn bars(&self, index: usize, only_firm: bool) -> SmallVec<[Bar; 12]> {
+    /// With a plea, those who may yet yield to it are left out.
+    fn bars(&self, index: usize, plea: Option<Plea>) -> SmallVec<[Bar; 12]> {
         const SPARE: f64 = 1e-4;
         let (survey, radius, scene) =
             (&self.movers[index].survey, self.body(index).radius, self.scene);
@@ -265,7 +270,8 @@ impl Jostle<'_> {
                 Some(mover) => (mover.step, mover.has_had_turn),
                 None => (other.position(scene.until, scene.tracks) - there, other.walk.is_some()),
             };
-            if (is_firm || !only_firm) && there != survey.at {
+            let may_yield = !is_firm && plea.is_some_and(|plea| plea.quarry != Some(other.id));
+            if !may_yield && there != survey.at {
                 bars.push(bar(there - survey.at, radius + other.radius, step));
             }
         }
@@ -276,7 +282,7 @@ impl Jostle<'_> {
         if wish == Point::default() || self.is_safe(index, wish) {
             return wish;
         }
-        let step = slide(wish, &self.bars(index, false));
+        let step = slide(wish, &self.bars(index, None));
         [step, step * 0.5].into_iter().find(|&step| self.is_safe(index, step)).unwrap_or_default()
     }
 

@@ -56,7 +56,7 @@ impl Importer<'_> {
                 };
                 self.exec.state.triggers[id].set_holding(&key, Some(false));
                 if matches!(rule.reaction, Reaction::Occupy(_)) {
-                    self.exec.state.ambients.add(id, &key);
+                    self.exec.state.ambients.add(id, &key, Default::default());
                 }
             }
             let periods = was.every.as_ref().zip(rule.every.as_ref());
