@@ -16,6 +16,9 @@ use crate::ir::{Domain, Event, Mask, Requirement, RequirementKind, RoleKind, Tim
 use crate::source::{Code, Diagnostic};
 use crate::world::{Dice, EntityId, Frame, Outcome, Status, Value, value_in};
 
+/// So few are all tried, and the draw then does not depend on what any index holds.
+const SMALL_POOL: usize = 16;
+
 /// The most candidates that one casting may try.
 const MAX_TRIES: usize = 20_000_000;
 
@@ -241,7 +244,11 @@ impl<'s, 'a> Search<'s, 'a> {
             if self.brief.booking.is_some() { &[][..] } else { &self.event.roles[role].shortcuts };
         let exec = self.exec;
         let candidates: Cow<'s, [EntityId]> = match domain {
-            Domain::Entities(ty) if shortcuts.is_empty() => exec.world.entities.recent(ty).into(),
+            Domain::Entities(ty)
+                if shortcuts.is_empty() || exec.world.entities.recent(ty).len() <= SMALL_POOL =>
+            {
+                exec.world.entities.recent(ty).into()
+            }
             Domain::Entities(ty) => {
                 let count = exec.world.entities.recent(ty).len();
                 // Where many qualify, a few tries at random find one sooner than the index can be read.
