@@ -9,6 +9,7 @@ mod agenda;
 mod ambients;
 mod bookings;
 mod calendar;
+mod candidates;
 mod carry;
 mod casting;
 mod changes;

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Exec;
-use super::casting::{Brief, Casting, shuffled};
+use super::candidates::shuffled;
+use super::casting::{Brief, Casting};
 use super::holds::{Access, Claim};
 use super::live::{Asker, Clock, LiveKey, Rank, Request, viewer};
 use super::planning::Aim;
