@@ -55,7 +55,7 @@ impl Bench {
     pub fn judge(&self, scenario: &Scenario, seed: u64) -> Result<Ending, (Fault, String)> {
         let (output, source) = (self.run(scenario, &[])?, scenario.to_string());
         let has_any = |words: &[&str]| words.iter().any(|word| source.contains(word));
-        let is_paradox = output.errors.contains("a loop with no time") && has_any(&CAN_UNDO);
+        let is_paradox = output.errors.contains("in one instant") && has_any(&CAN_UNDO);
         match output.status {
             Some(0) => {}
             Some(1 | 2) if is_paradox => return Ok(Ending::Paradox),
