@@ -44,6 +44,8 @@ pub(crate) struct Column {
     defaults: Vec<Value>,
     /// Whether every default is `false` or `none`, so that only stored facts can hold.
     pub is_sparse: bool,
+    /// Whether any fact of it has had an entity as its value, or been believed to.
+    pub has_named_an_entity: bool,
     pub facts: Vec<FactId>,
     /// For a table with one entity as its key.
     by_entity: Ledger<EntityId, Option<FactId>>,
@@ -115,6 +117,7 @@ impl Facts {
             default: Value::None,
             defaults: Vec::new(),
             is_sparse: true,
+            has_named_an_entity: false,
             facts: Vec::new(),
             by_entity: Ledger::default(),
             by_key: FxHashMap::default(),
@@ -224,6 +227,7 @@ impl Facts {
         if let Value::Entity(entity) = value
             && self.mentioned_as_value.insert((id, *entity))
         {
+            self.columns[self.all[id].table].has_named_an_entity = true;
             self.mention(*entity, self.all[id].key.len(), id);
         }
     }

@@ -127,11 +127,22 @@ impl World {
                     }
                     self.unseen_from(agent, &view, eye.distance(spot), at).previous()
                 }
-                (Whereabouts::At(_), Whereabouts::At(_)) if glance >= since => Some(glance),
+                (Whereabouts::At(_), Whereabouts::At(_))
+                    if glance >= since || self.is_blind_after(agent, glance, at) =>
+                {
+                    Some(glance)
+                }
                 _ => since.previous(),
             };
         }
         (None, steps)
+    }
+
+    /// Whether the agent took nothing in between a glance and `at`, however often anybody set off or stopped.
+    fn is_blind_after(&self, agent: EntityId, glance: Stamp, at: Stamp) -> bool {
+        let has_had_rooms = self.facts.columns[TableId::POS].has_named_an_entity;
+        let period = || self.version(TableId::GLANCE, &[agent.0.into()], at);
+        !has_had_rooms && period().is_none_or(|it| it.stamp <= glance)
     }
 
     /// A stamp from which a target that is unseen at this glance must have been unseen all along.
