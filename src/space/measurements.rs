@@ -1,4 +1,4 @@
-//! Timings on long tracks, for `docs/performance.md`.
+//! Timings of queries on long tracks.
 //!
 //! `cargo test --release --lib space::measurements -- --ignored --nocapture --test-threads 1`
 
