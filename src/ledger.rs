@@ -46,6 +46,16 @@ impl<I: Copy + From<u32> + Into<u32>, T: Clone> Ledger<I, T> {
         I::from(self.next - 1)
     }
 
+    /// The same as writing through an index, and quicker for the next entry.
+    #[inline]
+    pub fn set(&mut self, id: I, entry: T) {
+        if id.into() == self.next {
+            self.push(entry);
+        } else {
+            self[id] = entry;
+        }
+    }
+
     /// A ledger that stays short never takes a whole page.
     #[inline(never)]
     fn turn_page(&mut self, entry: T) {

@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::Exec;
 use super::live::Rank;
@@ -14,6 +15,9 @@ use super::threads::{ThreadKey, Wait};
 use super::walking::{Progress, Walk};
 use crate::ir::{Act, Action, ActionId, ConditionId, Extent, Time, Topic};
 use crate::world::{Cause, EntityId, Frame, OccurrenceId, Outcome, Stint, Value};
+
+/// An agent seldom does more than two things at once.
+type Few<T> = SmallVec<[T; 2]>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Activity {
@@ -151,7 +155,7 @@ impl<'a> Exec<'a> {
     }
 
     pub(super) fn arrange(&mut self, agent: EntityId) {
-        let mut all: Vec<(u64, (Rank, u64), ThreadKey, &'a Action)> = Vec::new();
+        let mut all = Few::<(u64, (Rank, u64), ThreadKey, &'a Action)>::new();
         for key in self.state.actors[agent].activities.clone() {
             let owner =
                 self.state.threads[key].owner().and_then(|owner| self.state.lives.get(owner));
@@ -171,8 +175,8 @@ impl<'a> Exec<'a> {
             .map(|entry| entry.2);
         all.sort_by_key(|entry| (entry.0, entry.1));
         let clash = |a: &Action, b: &Action| a.needs.iter().any(|part| b.needs.contains(part));
-        let (mut driving, mut waiting): (Vec<(ThreadKey, &Action)>, Vec<&Action>) =
-            (Vec::new(), Vec::new());
+        let (mut driving, mut waiting) =
+            (Few::<(ThreadKey, &Action)>::new(), Few::<&Action>::new());
         for (_, _, key, action) in all {
             let is_outrun = action.moves.is_some() && mover != Some(key);
             if !is_outrun && !driving.iter().any(|(_, other)| clash(action, other)) {

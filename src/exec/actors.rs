@@ -32,6 +32,24 @@ pub(super) struct Actors {
 }
 
 impl Actor {
+    #[inline]
+    pub fn enqueue(&mut self, key: LiveKey, is_live: impl Fn(LiveKey) -> bool) {
+        // Those that have ended are dropped from the end as it goes, and from the rest when it is full.
+        if let Some(last) = self.queue.last_mut().filter(|last| !is_live(**last)) {
+            return *last = key;
+        }
+        if self.queue.len() == self.queue.capacity() {
+            self.make_room(is_live);
+        }
+        self.queue.push(key);
+    }
+
+    #[inline(never)]
+    fn make_room(&mut self, is_live: impl Fn(LiveKey) -> bool) {
+        self.queue.retain(|key| is_live(*key));
+        self.queue.reserve(self.queue.len());
+    }
+
     fn is_empty(&self) -> bool {
         let lengths = [self.queue.len(), self.holders.len(), self.activities.len()];
         lengths == [0; 3] && self.turns.is_empty() && self.waiters == 0
@@ -62,7 +80,7 @@ impl Actors {
             self.slots.push(Actor::default());
             self.slots.len() as u32 - 1
         });
-        self.slot_of[entity] = slot;
+        self.slot_of.set(entity, slot);
         slot
     }
 }

@@ -1,127 +1,62 @@
 //! Decides who goes next.
 //!
-//! An occurrence that cannot have an agent or a thing is *parked* on it, and costs nothing until that
-//! is *offered* again. An offer goes down the parked occurrences by rank, and stops once it is taken.
+//! An agent or a thing that comes free is *offered* to the occurrences that are parked on it. An offer goes down them by
+//! rank, and stops once it is taken.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BinaryHeap;
 use std::ops::Bound;
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::Exec;
 use super::casting::{Brief, Casting};
-use super::holds::Access;
+use super::holds::{Access, Claim};
+use super::lifecycle::Lineup;
 use super::live::{Asker, LiveKey, Rank};
+use super::mustering::Muster;
+use super::parking::{Blocker, Blockers};
 use super::reasons::Reason;
 use super::signals::{Channels, Watcher};
-use crate::ir::{Domain, EventKind, IdVec, Mask, Program, RoleKind, TypeId};
+use crate::ir::{Domain, EventKind, Mask};
 use crate::world::{EntityId, Frame, Outcome, Status, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Blocker {
-    Entity(EntityId),
-    /// Any entity of the type.
-    Pool(TypeId),
-    /// Any booking. It is for those who need not have an agent to themselves, and whom an offer may stop short of.
-    Bookings,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-enum Attempt {
+pub(super) enum Attempt {
     Admit(LiveKey),
     Offer(EntityId),
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Queues {
-    attempts: BinaryHeap<Reverse<(Rank, Attempt)>>,
-    parked: BTreeMap<(Blocker, Rank), LiveKey>,
-    pool_sizes: IdVec<TypeId, usize>,
-    sharers: usize,
-    /// Whether anything has ever waited for a pool that the type belongs to.
-    is_pooled: IdVec<TypeId, bool>,
-}
-
-/// The cast that an occurrence could have now, before its open roles are filled.
-struct Muster {
-    roles: Frame,
-    /// The replaceable roles whose agents are busy, with the first such agent and who has it.
-    reopened: Option<(Mask, EntityId, LiveKey)>,
-    /// Whether any of the cast has been left out.
-    is_short: bool,
-}
-
-impl Queues {
-    pub fn prepare(&mut self, program: &Program) {
-        self.pool_sizes = program.types.iter().map(|_| 0).collect();
-        self.is_pooled = program.types.iter().map(|_| false).collect();
-    }
-
-    #[inline(never)]
-    fn first_on(&self, blocker: Blocker, from: Bound<Rank>) -> Option<(Rank, LiveKey)> {
-        let (&(found, rank), &key) =
-            self.parked.range((from.map(|rank| (blocker, rank)), Bound::Unbounded)).next()?;
-        (found == blocker).then_some((rank, key))
-    }
-}
+pub(super) type Attempts = BinaryHeap<Reverse<(Rank, Attempt)>>;
 
 impl Exec<'_> {
     /// Has an occurrence tried at the next chance.
     pub(super) fn nominate(&mut self, key: LiveKey) {
-        if self
-            .state
-            .lives
-            .get_mut(key)
-            .is_some_and(|live| live.is_due && !std::mem::replace(&mut live.is_candidate, true))
+        if let Some(live) = self.state.lives.get_mut(key)
+            && live.is_due
+            && !std::mem::replace(&mut live.is_candidate, true)
         {
-            self.state.queues.attempts.push(Reverse((self.rank(key), Attempt::Admit(key))));
+            self.state.attempts.push(Reverse((live.rank(), Attempt::Admit(key))));
         }
     }
 
     /// Lets those who wait for an entity try again.
+    #[inline(never)]
     pub(super) fn offer(&mut self, entity: EntityId) {
         self.state.ambients.may_be_idle(entity);
-        self.offer_from(entity, Bound::Included(Rank::default()));
-    }
-
-    fn offer_from(&mut self, entity: EntityId, from: Bound<Rank>) {
-        if let Some((rank, _)) = self.next_waiter(entity, from) {
-            self.state.queues.attempts.push(Reverse((rank, Attempt::Offer(entity))));
-        }
+        self.offer_from(entity, Bound::Unbounded);
     }
 
     #[inline]
-    fn next_waiter(&self, entity: EntityId, from: Bound<Rank>) -> Option<(Rank, LiveKey)> {
-        let queues = &self.state.queues;
-        let is_awaited = !queues.parked.is_empty()
-            && (queues.is_pooled[self.world.entities[entity].ty]
-                || self.state.actors[entity].waiters > 0);
-        is_awaited.then(|| self.find_waiter(entity, from)).flatten()
-    }
-
-    #[inline(never)]
-    fn find_waiter(&self, entity: EntityId, from: Bound<Rank>) -> Option<(Rank, LiveKey)> {
-        let queues = &self.state.queues;
-        let has_own = self.state.actors[entity].waiters > 0;
-        let mut next = has_own.then(|| queues.first_on(Blocker::Entity(entity), from)).flatten();
-        for ty in self.program.lineage(self.world.entities[entity].ty) {
-            if queues.pool_sizes[ty] > 0
-                && let Some(first) = queues.first_on(Blocker::Pool(ty), from)
-                && next.is_none_or(|next| first < next)
-            {
-                next = Some(first);
-            }
+    fn offer_from(&mut self, entity: EntityId, from: Bound<Rank>) {
+        if let Some((rank, _)) = self.next_waiter(entity, from) {
+            self.state.attempts.push(Reverse((rank, Attempt::Offer(entity))));
         }
-        next
     }
 
     /// Has all who wait for an entity, or for one of its type, try again.
     pub(super) fn nominate_waiters(&mut self, entity: EntityId) {
-        let mut from = Bound::Included(Rank::default());
+        let mut from = Bound::Unbounded;
         while let Some((rank, key)) = self.next_waiter(entity, from) {
             self.nominate(key);
             from = Bound::Excluded(rank);
@@ -130,191 +65,161 @@ impl Exec<'_> {
 
     /// A booking has ended.
     pub(super) fn nominate_sharers(&mut self) {
-        let mut from = Bound::Included(Rank::default());
-        while let Some((rank, key)) = self.state.queues.first_on(Blocker::Bookings, from) {
+        let mut from = Bound::Unbounded;
+        while let Some((rank, key)) = self.state.parking.next_sharer(from) {
             self.nominate(key);
             from = Bound::Excluded(rank);
         }
     }
 
     /// Says whether there was anything to try.
+    #[inline]
     pub(super) fn admit_next(&mut self) -> Outcome<bool> {
-        let Some(Reverse((rank, attempt))) = self.state.queues.attempts.pop() else {
-            return Ok(false);
-        };
-        match attempt {
-            Attempt::Admit(key) => {
-                if self.state.lives.get(key).is_some_and(|live| live.is_candidate)
-                    && self.rank(key) == rank
-                {
-                    self.admit(key)?;
-                }
+        if self.state.attempts.is_empty() { Ok(false) } else { self.attempt().map(|()| true) }
+    }
+
+    #[inline(never)]
+    fn attempt(&mut self) -> Outcome {
+        match self.state.attempts.pop() {
+            Some(Reverse((rank, Attempt::Admit(key)))) => {
+                let live = self.state.lives.get(key);
+                let stands = live.is_some_and(|live| live.is_candidate && live.rank() == rank);
+                if stands { self.admit(key) } else { Ok(()) }
             }
-            Attempt::Offer(entity) => match self.next_waiter(entity, Bound::Included(rank)) {
-                Some((found, key)) if found == rank => match self.access_for(key, entity) {
-                    Access::Busy(holder) => self.offer_to_kin(entity, holder),
-                    _ => {
-                        self.admit(key)?;
-                        self.offer_from(entity, Bound::Excluded(rank));
-                    }
-                },
-                _ => self.offer_from(entity, Bound::Excluded(rank)),
-            },
+            Some(Reverse((rank, Attempt::Offer(entity)))) => self.make_offer(entity, rank),
+            None => Ok(()),
         }
-        Ok(true)
+    }
+
+    fn make_offer(&mut self, entity: EntityId, rank: Rank) -> Outcome {
+        if let Some((found, key)) = self.next_waiter(entity, Bound::Included(rank))
+            && found == rank
+        {
+            if let Access::Busy(holder) = self.access_for(key, entity) {
+                self.offer_to_kin(entity, holder);
+                return Ok(());
+            }
+            self.admit(key)?;
+        }
+        self.offer_from(entity, Bound::Excluded(rank));
+        Ok(())
     }
 
     fn access_for(&self, key: LiveKey, entity: EntityId) -> Access {
-        let claim = self.claim(key);
         if self.world.entities[entity].is_agent {
-            self.access(&claim, entity)
+            self.access(&self.claim(key), entity)
         } else {
-            self.thing_access(&claim, entity)
+            self.thing_access(Some(key), entity)
         }
     }
 
     /// Below a waiter that cannot have an entity, only those above or inside its holder could.
     fn offer_to_kin(&mut self, entity: EntityId, holder: LiveKey) {
         let lives = &self.state.lives;
-        if lives[holder].parent.is_none() && lives[holder].children.is_empty() {
-            return;
-        }
-        let (mut kin, mut next) = (lives[holder].children.to_vec(), 0);
-        while let Some(&key) = kin.get(next) {
-            kin.extend(&lives[key].children);
+        let (mut kin, mut next) = (Vec::new(), 0);
+        let mut inner = &lives[holder].children;
+        while !inner.is_empty() || next < kin.len() {
+            kin.extend_from_slice(inner);
+            inner = &lives[kin[next]].children;
             next += 1;
         }
         let parent = |key: &LiveKey| lives.get(*key)?.parent;
-        kin.extend(std::iter::successors(parent(&holder), parent));
-        kin.retain(|&key| {
-            lives.get(key).is_some_and(|live| live.parked.is_some())
-                && !matches!(self.access_for(key, entity), Access::Busy(_))
-        });
-        kin.into_iter().for_each(|key| self.nominate(key));
+        let is_parked = |key: &LiveKey| lives.get(*key).is_some_and(|live| live.parked.is_some());
+        kin.retain(is_parked);
+        kin.extend(std::iter::successors(parent(&holder), parent).filter(is_parked));
+        for key in kin {
+            if !matches!(self.access_for(key, entity), Access::Busy(_)) {
+                self.nominate(key);
+            }
+        }
     }
 
     fn admit(&mut self, key: LiveKey) -> Outcome {
         self.unpark(key);
-        let live = &mut self.state.lives[key];
-        live.is_candidate = false;
-        let (booked, parent, chain, is_blocked) = (
-            live.directed & !live.open,
-            live.parent,
-            live.chain.at(self.world.now()),
-            live.is_blocked,
-        );
-        let (asker, status) = (live.asker, Some(self.world.occurrences[live.id].status));
-        let is_held_back = parent.is_some_and(|parent| {
-            self.status(parent) != Some(Status::Running) || self.is_returning(parent)
-        }) || matches!(asker, Asker::Step(thread) if self.awaits_turn(thread));
-        if is_held_back
-            || status == Some(Status::Running)
-            || (status == Some(Status::Suspended) && is_blocked)
+        self.state.lives[key].is_candidate = false;
+        let live = &self.state.lives[key];
+        let is_away =
+            |parent| self.status(parent) != Some(Status::Running) || self.is_returning(parent);
+        if live.parent.is_some_and(is_away)
+            || matches!(live.asker, Asker::Step(thread) if self.awaits_turn(thread))
+            || live.status == Status::Running
+            || (live.status == Status::Suspended && live.is_blocked)
         {
             return Ok(());
         }
-        self.state.limits.enter(chain);
-        if booked != 0 && status == Some(Status::Waiting) {
+        self.state.limits.enter(live.chain.at(self.world.now()));
+        let booked = live.directed & !live.open;
+        if booked != 0 && live.status == Status::Waiting {
             self.drop_unqualified(key, booked)?;
         }
-        let open = self.state.lives[key].open;
-        let Some(Muster { roles, reopened, is_short }) = self.muster(key)? else { return Ok(()) };
-        let open = open | reopened.map_or(0, |(roles, ..)| roles);
-        if open == 0 {
-            return self.go_ahead(key, roles, is_short);
+        let live = &self.state.lives[key];
+        let (claim, open) = (live.claim(key), live.open);
+        if self.lacks_anybody(live, &claim) {
+            return self.admit_short(key, &claim);
         }
-        match (self.cast(&Brief::now(self.claim(key), open), roles)?, reopened) {
-            (Casting::Cast(roles), _) => {
+        let mut roles = Frame::from(&self.world.occurrences[live.id].roles[..]);
+        if open == 0 {
+            return self.go_ahead(key, &claim, &mut roles, Lineup::AsItWas);
+        }
+        match self.draw_from_stock(live, &roles) {
+            Some((role, Some(thing))) => {
+                roles[role] = thing.into();
                 self.state.lives[key].directed |= open;
-                self.go_ahead(key, roles, is_short)
+                self.go_ahead(key, &claim, &mut roles, Lineup::Filled)
+            }
+            Some((role, None)) => self.wait_for_any(key, role),
+            None => {
+                self.cast_and_admit(key, &claim, Muster { roles, reopened: None }, Lineup::Filled)
+            }
+        }
+    }
+
+    /// Some of the named cast cannot be had.
+    #[inline(never)]
+    fn admit_short(&mut self, key: LiveKey, claim: &Claim) -> Outcome {
+        match self.muster(key, claim)? {
+            Some(muster) => self.cast_and_admit(key, claim, muster, Lineup::Short),
+            None => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    fn cast_and_admit(
+        &mut self,
+        key: LiveKey,
+        claim: &Claim,
+        Muster { mut roles, reopened }: Muster,
+        lineup: Lineup,
+    ) -> Outcome {
+        let open = self.state.lives[key].open | reopened.map_or(0, |(roles, ..)| roles);
+        if open == 0 {
+            return self.go_ahead(key, claim, &mut roles, lineup);
+        }
+        match (self.cast(&Brief::now(*claim, open), roles)?, reopened) {
+            (Casting::Cast(mut roles), _) => {
+                self.state.lives[key].directed |= open;
+                self.go_ahead(key, claim, &mut roles, lineup)
             }
             (_, Some((_, agent, holder))) => {
                 self.wait_for_pools(key, open, Some(agent), self.busy_with(agent, holder))
             }
-            (Casting::Busy(role), None) => {
-                let was_grooming = self.state.lives[key].repair.pursuit.is_some();
-                self.unblock(key)?;
-                if was_grooming {
-                    // That has freed the agents of the plan.
-                    self.nominate(key);
-                    return Ok(());
-                }
-                self.wait_for_pools(
-                    key,
-                    open,
-                    None,
-                    Reason::AllBusy(self.state.lives[key].event, role),
-                )
-            }
+            (Casting::Busy(role), None) => self.wait_for_any(key, role),
             (Casting::Nobody(reason), None) => self.block_uncast(key, reason),
         }
     }
 
-    /// Sees which of the named cast can be had. If an essential one cannot, the occurrence is parked.
-    fn muster(&mut self, key: LiveKey) -> Outcome<Option<Muster>> {
-        let (event, claim) = (self.event_of(key), self.claim(key));
-        let mut muster = Muster { roles: self.roles(key), reopened: None, is_short: false };
-        for (position, role) in event.roles.iter().enumerate() {
-            let holder = |entity| match self.role_access(&claim, role, entity) {
-                Access::Busy(holder) => Some((entity, holder)),
-                _ => None,
-            };
-            let members = &muster.roles[position];
-            if let Value::None = members {
-                continue;
-            }
-            let Some((entity, first_holder)) = members.entities().find_map(holder) else {
-                continue;
-            };
-            let rest = if role.size.is_some() {
-                Value::group(members.entities().filter(|&it| holder(it).is_none()))
-            } else {
-                Value::None
-            };
-            let is_enough = self.is_enough(role, &rest, &muster.roles)?;
-            muster.is_short = true;
-            match role.kind {
-                RoleKind::Optional if !is_enough => muster.roles[position] = Value::None,
-                _ if is_enough && role.kind != RoleKind::Exclusive => muster.roles[position] = rest,
-                RoleKind::Replaceable => {
-                    muster.roles[position] = rest;
-                    muster.reopened.get_or_insert((0, entity, first_holder)).0 |= 1 << position;
-                }
-                _ => {
-                    let blockers = members
-                        .entities()
-                        .filter_map(holder)
-                        .map(|(entity, _)| Blocker::Entity(entity))
-                        .collect();
-                    self.park(key, blockers, self.busy_with(entity, first_holder));
-                    return Ok(None);
-                }
-            }
+    /// All who qualify for the role are busy.
+    fn wait_for_any(&mut self, key: LiveKey, role: usize) -> Outcome {
+        let live = &self.state.lives[key];
+        let (open, reason) = (live.open, Reason::AllBusy(live.event, role));
+        let was_grooming = live.extras().repair.pursuit.is_some();
+        self.unblock(key)?;
+        if was_grooming {
+            // That has freed the agents of the plan.
+            self.nominate(key);
+            return Ok(());
         }
-        Ok(Some(muster))
-    }
-
-    /// Says who is not in the cast that an occurrence goes ahead with, and what has them.
-    pub(super) fn trace_absences(&mut self, key: LiveKey, roles: &Frame) {
-        let (event, claim, before) = (self.event_of(key), self.claim(key), self.roles(key));
-        let mut absent = IndexMap::<EntityId, Reason, FxBuildHasher>::default();
-        for ((role, old), new) in event.roles.iter().zip(&before).zip(roles) {
-            let excuse = |entity| match self.role_access(&claim, role, entity) {
-                Access::Busy(holder) => Some(self.busy_with(entity, holder)),
-                _ => None,
-            };
-            let Some(first) = old.entities().find_map(excuse) else { continue };
-            // An optional group that falls below its least size loses its free members too.
-            let gone = old.entities().filter(|&entity| !new.items().contains(&entity.into()));
-            absent.extend(gone.map(|it| (it, excuse(it).unwrap_or_else(|| first.clone()))));
-        }
-        for (entity, reason) in absent {
-            self.trace_departure(key, entity, &reason);
-        }
-    }
-
-    fn busy_with(&self, entity: EntityId, holder: LiveKey) -> Reason {
-        Reason::Busy(entity, self.state.lives[holder].id)
+        self.wait_for_pools(key, open, None, reason)
     }
 
     fn wait_for_pools(
@@ -324,19 +229,17 @@ impl Exec<'_> {
         agent: Option<EntityId>,
         reason: Reason,
     ) -> Outcome {
-        let roles = self
-            .event_of(key)
-            .roles
-            .iter()
-            .enumerate()
-            .filter(|(position, _)| open & 1 << position != 0);
-        let pools = roles.filter_map(|(_, role)| match Domain::of(role.ty)? {
-            Domain::Entities(ty) => Some(Blocker::Pool(ty)),
-            Domain::Members(_) => None,
-        });
-        let mut blockers = SmallVec::new();
-        pools.chain(agent.map(Blocker::Entity)).for_each(|blocker| blockers.push(blocker));
-        let event = self.event_of(key);
+        let (event, mut blockers) = (self.event_of(key), Blockers::new());
+        for (position, role) in event.roles.iter().enumerate() {
+            if open & 1 << position != 0
+                && let Some(Domain::Entities(ty)) = Domain::of(role.ty)
+            {
+                blockers.push(Blocker::Pool(ty));
+            }
+        }
+        if let Some(agent) = agent {
+            blockers.push(Blocker::Entity(agent));
+        }
         if event.alongside || event.kind != EventKind::Event {
             blockers.push(Blocker::Bookings);
         }
@@ -355,57 +258,5 @@ impl Exec<'_> {
         );
         self.watch(Watcher::Understudy(key), channels);
         Ok(())
-    }
-
-    fn park(&mut self, key: LiveKey, mut blockers: SmallVec<[Blocker; 2]>, reason: Reason) {
-        let rank = self.rank(key);
-        blockers.retain(|blocker| self.state.queues.parked.insert((*blocker, rank), key).is_none());
-        blockers.iter().for_each(|&blocker| *self.waiters_on(blocker) += 1);
-        self.state.lives[key].parked = Some((rank, blockers));
-        if !self.state.lives[key].is_blocked {
-            self.hinder(key, reason);
-        }
-    }
-
-    #[inline]
-    pub(super) fn unpark(&mut self, key: LiveKey) {
-        if self.state.lives[key].parked.is_some() {
-            self.leave_queues(key);
-        }
-    }
-
-    fn leave_queues(&mut self, key: LiveKey) {
-        let Some((rank, blockers)) = self.state.lives[key].parked.take() else { return };
-        if blockers.len() > 1 {
-            self.state.signals.unwatch(Watcher::Understudy(key));
-        }
-        for blocker in blockers {
-            self.state.queues.parked.remove(&(blocker, rank));
-            *self.waiters_on(blocker) -= 1;
-        }
-    }
-
-    fn waiters_on(&mut self, blocker: Blocker) -> &mut usize {
-        match blocker {
-            Blocker::Entity(entity) => &mut self.state.actors[entity].waiters,
-            Blocker::Bookings => &mut self.state.queues.sharers,
-            Blocker::Pool(pool) => {
-                let queues = &mut self.state.queues;
-                if !queues.is_pooled[pool] {
-                    let members =
-                        self.program.types.ids().filter(|&ty| self.program.is_a(ty, pool));
-                    members.for_each(|ty| queues.is_pooled[ty] = true);
-                }
-                &mut queues.pool_sizes[pool]
-            }
-        }
-    }
-
-    /// Notes why an occurrence is not running.
-    pub(super) fn hinder(&mut self, key: LiveKey, reason: Reason) {
-        if self.state.lives[key].hindrance.is_none() {
-            self.trace_stage(key, "wait", Some(&reason));
-        }
-        self.state.lives[key].hindrance = Some(reason);
     }
 }

@@ -76,12 +76,10 @@ impl State {
     fn is_wanted(&self, due: &Due<Entry>) -> bool {
         let wanted = match &due.item.alarm {
             Alarm::Thread(key) => self.threads.get(*key).map(|thread| thread.timer),
-            Alarm::Occurrence(key, clock) => {
-                self.lives.get(*key).map(|live| live.timers[*clock as usize])
-            }
+            Alarm::Occurrence(key, clock) => self.lives.get(*key).map(|live| live.timer(*clock)),
             Alarm::Watcher(watcher) => self.signals.timer_of(*watcher),
             Alarm::Look(key, agent) => {
-                self.lives.get(*key).and_then(|live| live.looks.get(agent).copied())
+                self.lives.get(*key).and_then(|live| live.extras().looks.get(agent).copied())
             }
             Alarm::Rule(rule, seed) => self.triggers[*rule].timer_of(seed),
             Alarm::Duty(key) => return self.duties.contains(*key),
@@ -120,13 +118,10 @@ impl Exec<'_> {
     /// Says whether one was due.
     #[inline]
     pub(super) fn ring_next_alarm(&mut self, limits_too: bool) -> Outcome<bool> {
-        let now = self.world.now();
-        match self.state.agenda.0.first() {
-            Some(next) if next.time <= now && (limits_too || next.order < LIMIT) => {
-                self.ring_first().map(|()| true)
-            }
-            _ => Ok(false),
-        }
+        let calendar = &self.state.agenda.0;
+        let is_due = calendar.has_any_by(self.world.now())
+            && (limits_too || calendar.first().is_some_and(|next| next.order < LIMIT));
+        if is_due { self.ring_first().map(|()| true) } else { Ok(false) }
     }
 
     #[inline(never)]

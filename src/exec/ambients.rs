@@ -10,9 +10,10 @@ use super::Exec;
 use super::agenda::Alarm;
 use super::holds::Claim;
 use super::limits::InstantCount;
-use super::live::{Live, LiveKey, Rank, Request};
+use super::live::{Live, LiveKey, Rank};
+use super::requests::Request;
 use super::rules::frame_of;
-use crate::ir::{Call, Mask, Reaction, RuleId, Time};
+use crate::ir::{Call, Reaction, RuleId, Time};
 use crate::world::{Cause, EntityId, Eval, Frame, Key, Luck, OccurrenceId, Outcome};
 
 /// An ambient event's priority, which no number that an author writes can equal.
@@ -39,7 +40,15 @@ pub(super) struct Leisure {
 }
 
 impl Ambients {
+    #[inline]
     pub fn may_be_idle(&mut self, agent: EntityId) {
+        if !self.agents.is_empty() {
+            self.expect(agent);
+        }
+    }
+
+    #[inline(never)]
+    fn expect(&mut self, agent: EntityId) {
         let Some(leisure) =
             self.agents.get_mut(&agent).filter(|it| !it.is_expected && !it.matches.is_empty())
         else {
@@ -150,23 +159,20 @@ impl Exec<'_> {
             rank: Rank::new(BELOW_ALL, false, family, OccurrenceId(0)),
             priority: BELOW_ALL,
         };
-        let open = request
-            .terms
-            .iter()
-            .enumerate()
-            .fold(0, |open, (role, term)| open | Mask::from(term.is_none()) << role);
-        let named = request.terms.iter().map(|term| term.clone().unwrap_or_default()).collect();
-        let Some(roles) = self.could_begin(claim, open, named)? else { return Ok(false) };
-        let terms = roles.into_iter().take(request.terms.len()).map(Some).collect();
-        let key = self.request(Request {
-            terms,
+        let open = request.open;
+        let Some(roles) = self.could_begin(claim, open, request.roles[..].into())? else {
+            return Ok(false);
+        };
+        let key = self.request(&mut Request {
+            roles: roles[..request.roles.len()].into(),
+            open: 0,
             standing: Some((BELOW_ALL, family)),
             is_under_way: true,
             ..request
         })?;
         self.state.lives[key].directed = open;
         // If the event does not hold the agent, nothing else would bring it back for another draw.
-        if !self.agents_of(key).contains(&agent) {
+        if !self.state.lives[key].agents.contains(&agent) {
             self.state.ambients.may_be_idle(agent);
         }
         Ok(true)
@@ -176,11 +182,9 @@ impl Exec<'_> {
     pub(super) fn ambient_top(&self, key: LiveKey) -> (LiveKey, bool) {
         let lineage = || std::iter::successors(Some(key), |key| self.state.lives[*key].parent);
         let is_single = |key: LiveKey| {
-            self.agents_of(key).len() <= 1
-                && self.state.lives[key]
-                    .children
-                    .iter()
-                    .all(|child| self.agents_of(*child) == self.agents_of(key))
+            let live = &self.state.lives[key];
+            live.agents.len() <= 1
+                && live.children.iter().all(|child| self.state.lives[*child].agents == live.agents)
         };
         (lineage().last().unwrap_or(key), lineage().all(is_single))
     }

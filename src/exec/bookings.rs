@@ -59,7 +59,8 @@ impl Exec<'_> {
             self.watch_priority(key)?;
         }
         let end = time.saturating_add(self.expected_length(self.event_of(key), &self.roles(key)));
-        self.book(key, [self.agents_of(key), self.things_of(key)].concat(), (time, end));
+        let live = &self.state.lives[key];
+        self.book(key, [&live.agents[..], &live.things].concat(), (time, end));
         Ok(())
     }
 
@@ -99,6 +100,7 @@ impl Exec<'_> {
         }
     }
 
+    #[inline(never)]
     fn cancel_booking(&mut self, key: LiveKey) {
         let Some(cast) = self.state.bookings.booked.remove(&key) else { return };
         self.nominate_sharers();

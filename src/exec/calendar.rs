@@ -28,6 +28,8 @@ pub(super) struct Calendar<T> {
     /// The first to be due is the last here.
     sorted: Vec<Due<T>>,
     added: BinaryHeap<Due<T>>,
+    /// The time of the first of those, which is asked for far more often than it changes.
+    soonest: Time,
     later: BTreeMap<Time, Vec<Due<T>>>,
 }
 
@@ -36,7 +38,10 @@ impl<T> Calendar<T> {
     pub fn push(&mut self, due: Due<T>, now: Time) {
         self.minute = self.minute.max(now >> MINUTE_BITS);
         match due.time >> MINUTE_BITS {
-            minute if minute <= self.minute => self.added.push(due),
+            minute if minute <= self.minute => {
+                self.soonest = self.soonest.min(due.time);
+                self.added.push(due);
+            }
             minute => self.later.entry(minute).or_default().push(due),
         }
     }
@@ -47,8 +52,22 @@ impl<T> Calendar<T> {
         self.sorted.last().max(self.added.peek())
     }
 
+    #[inline]
+    pub fn has_any_by(&self, time: Time) -> bool {
+        self.soonest <= time
+    }
+
     pub fn pop(&mut self) -> Option<Due<T>> {
-        if self.sorted.last() > self.added.peek() { self.sorted.pop() } else { self.added.pop() }
+        let is_sorted = self.sorted.last() > self.added.peek();
+        let first = if is_sorted { self.sorted.pop() } else { self.added.pop() };
+        self.find_soonest();
+        first
+    }
+
+    #[inline]
+    fn find_soonest(&mut self) {
+        let time = |due: Option<&Due<T>>| due.map_or(Time::MAX, |due| due.time);
+        self.soonest = time(self.sorted.last()).min(time(self.added.peek()));
     }
 
     /// When nothing is at hand, goes on to the next minute that has anything. It gives that up to be sifted.
@@ -62,6 +81,7 @@ impl<T> Calendar<T> {
     pub fn open(&mut self, mut page: Vec<Due<T>>) {
         page.sort_unstable();
         self.sorted = page;
+        self.find_soonest();
     }
 
     pub fn len(&self) -> usize {
@@ -76,7 +96,13 @@ impl<T> Calendar<T> {
 
 impl<T> Default for Calendar<T> {
     fn default() -> Self {
-        Calendar { minute: 0, sorted: Vec::new(), added: BinaryHeap::new(), later: BTreeMap::new() }
+        Calendar {
+            minute: 0,
+            sorted: Vec::new(),
+            added: BinaryHeap::new(),
+            soonest: Time::MAX,
+            later: BTreeMap::new(),
+        }
     }
 }
 
@@ -126,6 +152,7 @@ mod tests {
             {
                 calendar.open(page);
             }
+            assert_eq!(calendar.has_any_by(now), expected.first().is_some_and(|it| it.0 <= now));
             let first = calendar.pop().map(|due| (due.time, due.order));
             assert_eq!(first, expected.pop_first());
             now = first.map_or(now + 200_000, |(time, _)| time);

@@ -10,7 +10,7 @@ use super::conditions::{empty_roles, meets};
 use super::holds::Claim;
 use super::live::{LiveKey, viewer};
 use super::reasons::Reason;
-use crate::ir::{Domain, Event, Mask, Requirement, RequirementKind, RoleKind, Time};
+use crate::ir::{Domain, Event, EventId, Mask, Requirement, RequirementKind, RoleKind, Time};
 use crate::world::{Dice, EntityId, Frame, Outcome, Status, Value, value_in};
 
 pub(super) struct Brief {
@@ -108,6 +108,15 @@ impl<'a> Exec<'a> {
         }))
     }
 
+    /// What orders the candidates who are equally good.
+    pub(super) fn casting_dice(&self, event: EventId, roles: &[Value]) -> Dice {
+        let named = roles.iter().find_map(Value::entity);
+        let dice =
+            named.map_or_else(|| Dice::seeded(self.world.seed), |it| self.world.entities[it].dice);
+        dice.named(&self.program.events[event].name)
+            .with(self.world.occurrences.traits[event].begun)
+    }
+
     /// When somebody may come to qualify by time or by walking, with no signal to say so.
     pub(super) fn next_qualification(
         &self,
@@ -163,10 +172,7 @@ impl<'s, 'a> Search<'s, 'a> {
                     .unwrap_or(usize::MAX)
             });
         }
-        let count = exec.world.occurrences.traits[brief.claim.event].begun;
-        let named =
-            roles.iter().find_map(Value::entity).map(|entity| exec.world.entities[entity].dice);
-        let dice = named.unwrap_or(Dice::seeded(exec.world.seed)).named(&event.name).with(count);
+        let dice = exec.casting_dice(brief.claim.event, &roles);
         Search {
             exec,
             brief,

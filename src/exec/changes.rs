@@ -2,36 +2,40 @@
 
 use super::Exec;
 use super::agenda::Alarm;
-use crate::ir::{TableId, Topic, Type};
+use crate::ir::{TableId, Time, Topic, Type};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{
-    Author, Cause, Edit, EntityId, FactId, Frame, Layer, LayerId, MAX_HOLDERS, Outcome, Update,
-    Value, Whereabouts, add, overflow,
+    Author, Cause, Edit, EntityId, FactId, Frame, Layer, LayerId, MAX_HOLDERS, Mind, Outcome,
+    Update, Value, Whereabouts, add, overflow,
 };
 
 impl Exec<'_> {
-    /// Lands one list of changes, all at one stamp.
-    pub(super) fn land(&mut self, mut updates: Vec<Update>, author: Author) -> Outcome {
-        self.tick();
-        self.land_here(&mut updates, author)
+    /// Lands one list of changes, all at the present stamp.
+    pub(super) fn land(&mut self, updates: &mut [Update], author: Author) -> Outcome {
+        // If a list both adds and removes a fact, the fact stays.
+        let removes = |update: &Update| matches!(update.edit, Edit::Set(Value::Bool(false)));
+        if updates.iter().skip(1).any(removes) {
+            updates.sort_by_key(|update| !removes(update));
+        }
+        updates.iter().try_for_each(|update| match (update.mind, update.lasting) {
+            (Some(mind), _) => self.change_belief(update, mind, author),
+            (None, Some(length)) => self.change_for(update, length, author),
+            (None, None) => self.change(update, author),
+        })
     }
 
-    pub(super) fn land_here(&mut self, updates: &mut [Update], author: Author) -> Outcome {
-        // If a list both adds and removes a fact, the fact stays.
-        updates.sort_by_key(|update| !matches!(update.edit, Edit::Set(Value::Bool(false))));
-        for update in updates {
-            if let Some(mind) = update.mind {
-                let belief = self.persuade(update, None, author)?;
-                belief
-                    .into_iter()
-                    .for_each(|(fact, value)| self.trace_belief(mind, fact, &value, author));
-            } else if let Some(length) = update.lasting {
-                if let Some(layer) = self.lay(update, author)? {
-                    self.set_alarm(self.after(length), Alarm::Lift(layer));
-                }
-            } else {
-                self.change(update, author)?;
-            }
+    #[inline(never)]
+    fn change_belief(&mut self, update: &Update, mind: Mind, author: Author) -> Outcome {
+        if let Some((fact, value)) = self.persuade(update, None, author)? {
+            self.trace_belief(mind, fact, &value, author);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn change_for(&mut self, update: &Update, length: Time, author: Author) -> Outcome {
+        if let Some(layer) = self.lay(update, author)? {
+            self.set_alarm(self.after(length), Alarm::Lift(layer));
         }
         Ok(())
     }
@@ -50,7 +54,11 @@ impl Exec<'_> {
             }
         };
         self.world.layers.clear(fact);
-        self.assign(fact, value, author, update.span)
+        if update.table.is_built_in() || value.is_none() {
+            return self.assign(fact, value, author, update.span);
+        }
+        self.store(fact, value, author);
+        Ok(())
     }
 
     /// Lands a change as a layer.
@@ -137,9 +145,11 @@ impl Exec<'_> {
         Ok(())
     }
 
+    #[inline]
     fn store(&mut self, fact: FactId, value: Value, author: Author) {
         self.trace_change(fact, &value, author);
-        if self.world.write(fact, value, author) {
+        let is_heard = self.state.signals.hears_any_like(Topic::Table(TableId::POS));
+        if self.world.write(fact, value, author) && is_heard {
             self.signal_fact(fact, author.cause);
         }
     }

@@ -61,7 +61,8 @@ impl Exec<'_> {
         roles: &[Value],
     ) -> impl Iterator<Item = (usize, &'e Requirement)> + use<'e> {
         let live = &self.state.lives[key];
-        let (empty, directed, exempt) = (empty_roles(roles), live.directed, live.exempt.clone());
+        let (empty, directed, exempt) =
+            (empty_roles(roles), live.directed, live.extras().exempt.clone());
         let has_begun = self.status(key) != Some(Status::Waiting);
         event.requirements.iter().enumerate().filter(move |(position, requirement)| {
             let applies = match requirement.kind {
@@ -97,7 +98,9 @@ impl Exec<'_> {
         }
         verdict.wake = eval.wake;
         verdict.grounds.retain(|cause| ![Cause::Given, Cause::Occurrence(id)].contains(cause));
-        self.state.lives[key].exempt.extend(exempt);
+        if !exempt.is_empty() {
+            self.state.lives[key].extras_mut().exempt.extend(exempt);
+        }
         Ok(verdict)
     }
 
@@ -131,15 +134,17 @@ impl Exec<'_> {
         }
     }
 
-    /// What made the conditions true, if they are. If they are not, the occurrence is blocked.
+    /// Says whether the conditions hold, and gives what made them true. If they do not, the occurrence is blocked.
+    #[inline(never)]
     pub(super) fn judge_admission(
         &mut self,
         key: LiveKey,
         roles: &Frame,
-    ) -> Outcome<Option<Vec<Cause>>> {
-        let (event, is_new) = (self.event_of(key), self.status(key) == Some(Status::Waiting));
-        if event.requirements.is_empty() || (!is_new && event.polling.is_some()) {
-            return Ok(Some(Vec::new()));
+        grounds: &mut Vec<Cause>,
+    ) -> Outcome<bool> {
+        let is_new = self.status(key) == Some(Status::Waiting);
+        if !is_new && self.event_of(key).polling.is_some() {
+            return Ok(true);
         }
         let verdict = self.judge(key, roles)?;
         if let Some(unmet) = verdict.unmet {
@@ -148,14 +153,18 @@ impl Exec<'_> {
                 self.watch_candidates(key, false)?;
                 self.wake(Watcher::Conditions(key), verdict.wake);
             }
-            return Ok(None);
+            return Ok(false);
         }
         if is_new {
             let delusion =
                 self.find_delusion(key, roles, |kind| kind != RequirementKind::Requires)?;
-            self.state.lives[key].delusion = delusion.map(Box::new);
+            let live = &mut self.state.lives[key];
+            if delusion.is_some() || live.extras.is_some() {
+                live.extras_mut().delusion = delusion.map(Box::new);
+            }
         }
-        Ok(Some(verdict.grounds))
+        *grounds = verdict.grounds;
+        Ok(true)
     }
 
     fn find_delusion(
@@ -187,12 +196,10 @@ impl Exec<'_> {
     }
 
     /// Why the effects cannot land, if they cannot. The lead then learns the truth.
+    #[inline(never)]
     pub(super) fn face_reality(&mut self, key: LiveKey) -> Outcome<Option<Reason>> {
-        let event = self.event_of(key);
-        if event.requirements.is_empty() {
-            return Ok(None);
-        }
-        let (roles, early) = (self.roles(key), self.state.lives[key].delusion.take());
+        let (event, roles) = (self.event_of(key), self.roles(key));
+        let early = self.state.lives[key].extras.as_mut().and_then(|it| it.delusion.take());
         let delusion = if early.is_some() {
             early.map(|it| *it)
         } else {
@@ -243,7 +250,7 @@ impl Exec<'_> {
 
     /// Starts an occurrence's patience, unless that is running. With none it fails. Says whether it lives.
     pub(super) fn try_patience(&mut self, key: LiveKey, reason: Reason) -> Outcome<bool> {
-        if self.state.lives[key].timers[Clock::Patience as usize] != 0 {
+        if self.state.lives[key].timer(Clock::Patience) != 0 {
             return Ok(true);
         }
         match self.length_of(key, self.event_of(key).patience.as_ref())? {
@@ -258,9 +265,14 @@ impl Exec<'_> {
         if self.state.lives.contains_key(key) { self.watch_candidates(key, true) } else { Ok(()) }
     }
 
+    #[inline]
     pub(super) fn unblock(&mut self, key: LiveKey) -> Outcome {
         let live = &mut self.state.lives[key];
-        (live.is_blocked, live.timers[Clock::Patience as usize]) = (false, 0);
+        live.is_blocked = false;
+        if live.extras.is_none() {
+            return Ok(());
+        }
+        live.stop_clock(Clock::Patience);
         self.stop_repair(key, Reason::Needless)
     }
 
@@ -379,14 +391,14 @@ impl Exec<'_> {
         };
         // With no length to divide, the conditions are still checked as the effects land.
         if period > 0 {
-            self.state.lives[key].poll_period = period;
+            self.state.lives[key].extras_mut().poll_period = period;
             self.set_clock(key, Clock::Poll, self.after(period));
         }
         Ok(())
     }
 
     pub(super) fn poll(&mut self, key: LiveKey) -> Outcome {
-        self.set_clock(key, Clock::Poll, self.after(self.state.lives[key].poll_period));
+        self.set_clock(key, Clock::Poll, self.after(self.state.lives[key].extras().poll_period));
         self.review_conditions(key)
     }
 }

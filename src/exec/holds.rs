@@ -1,13 +1,15 @@
 //! Which running events hold each agent, and how one takes an agent from another.
 
+use std::cmp::Ordering;
+
 use smallvec::SmallVec;
 
 use super::Exec;
 use super::ambients::BELOW_ALL;
 use super::live::{Live, LiveKey, Rank};
 use super::reasons::Reason;
-use crate::ir::{EventId, EventKind, Role, RoleKind};
-use crate::world::{EntityId, Outcome, Status, Value};
+use crate::ir::{EventId, EventKind, Mask, Role, RoleKind};
+use crate::world::{EntityId, Outcome, Stamp, Status};
 
 /// An occurrence, or one that is only being thought of, as it bids for agents.
 #[derive(Clone, Copy)]
@@ -26,12 +28,18 @@ pub(super) enum Access {
     Busy(LiveKey),
 }
 
-type Cast = SmallVec<[EntityId; 4]>;
+pub(super) type Parties = SmallVec<[EntityId; 4]>;
+
+impl Live {
+    #[inline]
+    pub fn claim(&self, key: LiveKey) -> Claim {
+        Claim { event: self.event, key: Some(key), rank: self.rank(), priority: self.priority }
+    }
+}
 
 impl Exec<'_> {
     pub(super) fn claim(&self, key: LiveKey) -> Claim {
-        let live = &self.state.lives[key];
-        Claim { event: live.event, key: Some(key), rank: self.rank(key), priority: live.priority }
+        self.state.lives[key].claim(key)
     }
 
     #[inline]
@@ -39,7 +47,7 @@ impl Exec<'_> {
         match role.kind {
             RoleKind::About => Access::Free,
             _ if !self.world.entities[entity].is_agent => match role.kind {
-                RoleKind::Exclusive => self.thing_access(claim, entity),
+                RoleKind::Exclusive => self.thing_access(claim.key, entity),
                 _ => Access::Free,
             },
             _ if self.program.events[claim.event].kind == EventKind::Event => {
@@ -53,21 +61,23 @@ impl Exec<'_> {
         let mut access = Access::Free;
         for &key in &self.state.actors[agent].holders {
             let holder = &self.state.lives[key];
-            if self.conflicts(claim, key)
-                && holder.holding_rank() < claim.rank
-                && !holder.lends(agent)
-            {
-                return Access::Busy(key);
-            }
-            let is_partner_wanted =
-                holder.is_ambient() && claim.priority == BELOW_ALL && self.conflicts(claim, key);
-            if is_partner_wanted && !self.ambient_top(key).1 {
+            if holder.family != claim.rank.family && self.withholds(key, claim, agent) {
                 return Access::Busy(key);
             }
             // To the director, one who is only passing the time is free.
             access = if holder.is_ambient() { access } else { Access::Engaged };
         }
         access
+    }
+
+    #[inline(never)]
+    fn withholds(&self, key: LiveKey, claim: &Claim, agent: EntityId) -> bool {
+        let holder = &self.state.lives[key];
+        let is_higher = holder.holding_rank() < claim.rank && !holder.lends(agent);
+        let is_partner_wanted = holder.is_ambient() && claim.priority == BELOW_ALL;
+        (is_higher || is_partner_wanted)
+            && self.conflicts(claim, key)
+            && (is_higher || !self.ambient_top(key).1)
     }
 
     /// Whether another branch of the same event has the agent at work. It could be shared, but is not cast again.
@@ -81,12 +91,14 @@ impl Exec<'_> {
     }
 
     /// A thing that is an event's own is also its sub-events'.
-    #[inline]
-    pub(super) fn thing_access(&self, claim: &Claim, thing: EntityId) -> Access {
+    pub(super) fn thing_access(&self, asker: Option<LiveKey>, thing: EntityId) -> Access {
         // Those that have it are inside one another, so the innermost speaks for them all.
-        let holders = self.state.actors[thing].holders.iter().copied();
-        match holders.max_by_key(|&holder| self.state.lives[holder].depth) {
-            Some(owner) if !claim.key.is_some_and(|key| self.are_kin(key, owner)) => {
+        let owner = match self.state.actors[thing].holders[..] {
+            [owner] => Some(owner),
+            ref holders => holders.iter().copied().max_by_key(|&it| self.state.lives[it].depth),
+        };
+        match owner {
+            Some(owner) if !asker.is_some_and(|key| self.are_kin(key, owner)) => {
                 Access::Busy(owner)
             }
             _ => Access::Free,
@@ -105,7 +117,12 @@ impl Exec<'_> {
     /// Whether one of two occurrences is inside the other.
     #[inline]
     fn are_kin(&self, one: LiveKey, other: LiveKey) -> bool {
-        self.is_inside(one, other) || self.is_inside(other, one)
+        let depth = |key| self.state.lives.get(key).map_or(0, |live| live.depth);
+        match depth(one).cmp(&depth(other)) {
+            Ordering::Less => self.is_inside(other, one),
+            Ordering::Equal => one == other,
+            Ordering::Greater => self.is_inside(one, other),
+        }
     }
 
     #[inline]
@@ -120,78 +137,87 @@ impl Exec<'_> {
             && !claim.key.is_some_and(is_kin)
     }
 
-    fn cast_where(&self, key: LiveKey, is_wanted: impl Fn(&Role, bool) -> bool) -> Cast {
-        let (mut cast, occurrence) =
-            (Cast::new(), &self.world.occurrences[self.state.lives[key].id]);
-        for (role, value) in
-            self.program.events[occurrence.event].roles.iter().zip(&occurrence.roles)
-        {
-            for entity in value.entities() {
-                if is_wanted(role, self.world.entities[entity].is_agent) {
-                    cast.push(entity);
-                }
-            }
-        }
-        cast
-    }
-
     /// The agents that an occurrence holds while it runs.
-    pub(super) fn agents_of(&self, key: LiveKey) -> Cast {
-        let is_event = self.event_of(key).kind == EventKind::Event;
-        self.cast_where(key, |role, is_agent| is_event && is_agent && role.kind != RoleKind::About)
+    pub(super) fn agents_of(&self, key: LiveKey) -> Parties {
+        Parties::from_slice(&self.state.lives[key].agents)
     }
 
-    /// All that it holds or has exclusively.
-    pub(super) fn cast_of(&self, key: LiveKey) -> Cast {
-        self.cast_where(key, |role, is_agent| {
-            if is_agent { role.kind != RoleKind::About } else { role.kind == RoleKind::Exclusive }
-        })
-    }
-
-    pub(super) fn things_of(&self, key: LiveKey) -> Cast {
-        self.cast_where(key, |role, is_agent| !is_agent && role.kind == RoleKind::Exclusive)
-    }
-
-    /// Puts an occurrence in the queues of those that it names, and did not name `before`.
-    pub(super) fn enlist(&mut self, key: LiveKey, before: &[Value]) {
-        let lives = &self.state.lives;
-        for (role, value) in self.world.occurrences[lives[key].id].roles.iter().enumerate() {
-            for entity in value.entities().filter(|_| before.get(role) != Some(value)) {
-                let queue = &mut self.state.actors[entity].queue;
-                if queue.len() == queue.capacity() {
-                    queue.retain(|key| lives.contains_key(*key));
-                    queue.reserve(queue.len());
+    /// Takes down an occurrence's agents and things, and puts it in the queues of those in the `changed` roles.
+    pub(super) fn enlist(&mut self, key: LiveKey, changed: Mask) {
+        let live = &mut self.state.lives[key];
+        let (event, values) =
+            (&self.program.events[live.event], &self.world.occurrences[live.id].roles);
+        live.agents.clear();
+        live.things.clear();
+        for (position, (role, value)) in event.roles.iter().zip(values).enumerate() {
+            for entity in value.entities() {
+                let (lives, is_agent) =
+                    (&mut self.state.lives, self.world.entities[entity].is_agent);
+                if is_agent && event.kind == EventKind::Event && role.kind != RoleKind::About {
+                    lives[key].agents.push(entity);
+                } else if !is_agent && role.kind == RoleKind::Exclusive {
+                    lives[key].things.push(entity);
                 }
-                queue.push(key);
+                if changed & 1 << position != 0 {
+                    self.state.actors[entity].enqueue(key, |key| lives.contains_key(key));
+                }
             }
         }
     }
 
-    pub(super) fn hold(&mut self, key: LiveKey, cast: &[EntityId]) {
-        for &entity in cast {
-            let holders = &mut self.state.actors[entity].holders;
+    /// Says whether an event of another family holds any of them too.
+    pub(super) fn hold_agents(&mut self, key: LiveKey) -> bool {
+        let (lives, mut is_contested) = (&self.state.lives, false);
+        let live = &lives[key];
+        for &agent in &live.agents {
+            let holders = &mut self.state.actors[agent].holders;
             self.state.limits.toil(holders.len());
+            is_contested |= holders.iter().any(|holder| lives[*holder].family != live.family);
+            if holders.last() != Some(&key) {
+                holders.push(key);
+            }
+        }
+        is_contested
+    }
+
+    pub(super) fn hold_things(&mut self, key: LiveKey) {
+        for &thing in &self.state.lives[key].things {
+            let (holders, entity) =
+                (&mut self.state.actors[thing].holders, &self.world.entities[thing]);
+            self.state.limits.toil(holders.len());
+            if holders.is_empty() && entity.removed == Stamp::NEVER {
+                self.state.stocks.take(entity.ty);
+            }
             if holders.last() != Some(&key) {
                 holders.push(key);
             }
         }
     }
 
-    pub(super) fn let_go(&mut self, key: LiveKey, cast: &[EntityId]) {
-        for &entity in cast {
-            let holders = &mut self.state.actors[entity].holders;
-            if let Some(position) = holders.iter().rposition(|holder| *holder == key) {
-                holders.remove(position);
-                self.offer(entity);
-                if !self.world.entities.is_present(entity) {
-                    self.state.actors.retire(entity);
-                }
+    pub(super) fn let_go(&mut self, key: LiveKey, parties: &[EntityId]) {
+        for &id in parties {
+            let holders = &mut self.state.actors[id].holders;
+            match holders.iter().rposition(|holder| *holder == key) {
+                Some(position) if position + 1 == holders.len() => holders.pop(),
+                Some(position) => Some(holders.remove(position)),
+                None => continue,
+            };
+            let entity = &self.world.entities[id];
+            let is_present = entity.removed == Stamp::NEVER;
+            if is_present && !entity.is_agent && holders.is_empty() {
+                self.state.stocks.give_back(id, entity.ty);
+            }
+            self.offer(id);
+            if !is_present {
+                self.state.actors.retire(id);
             }
         }
     }
 
     pub(super) fn offer_cast(&mut self, key: LiveKey) {
-        self.agents_of(key).into_iter().for_each(|agent| self.offer(agent));
+        for position in 0..self.state.lives[key].agents.len() {
+            self.offer(self.state.lives[key].agents[position]);
+        }
     }
 
     /// Takes agents from the events below this one.
@@ -222,7 +248,6 @@ impl Exec<'_> {
     }
 
     /// Notes each agent that an occurrence has only because a higher one lends it.
-    #[inline]
     pub(super) fn note_loans(&mut self, key: LiveKey, claim: &Claim, agents: &[EntityId]) {
         for &agent in agents {
             let is_lender =
@@ -245,10 +270,8 @@ impl Exec<'_> {
 
     /// Lends the cast while all that an event does is await others, and takes it back after.
     pub(super) fn review_hold(&mut self, key: LiveKey) -> Outcome {
-        if self.status(key) != Some(Status::Running) {
-            return Ok(());
-        }
-        let live = &mut self.state.lives[key];
+        let live = self.state.lives.get_mut(key).filter(|live| live.status == Status::Running);
+        let Some(live) = live else { return Ok(()) };
         let is_lending = live.keepers == 0;
         if std::mem::replace(&mut live.is_lending, is_lending) == is_lending {
             return Ok(());
@@ -293,7 +316,8 @@ impl Exec<'_> {
             return Ok(());
         }
         // Those who are in line for a clerk do not lose their places because it serves another.
-        let is_in_line = |holder: &Live, agent| holder.lends(agent) && !holder.in_line.is_empty();
+        let is_in_line =
+            |holder: &Live, agent| holder.lends(agent) && !holder.extras().in_line.is_empty();
         self.seize_unless(key, claim, &wanted(self), is_in_line)
     }
 }

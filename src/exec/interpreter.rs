@@ -3,62 +3,83 @@
 use super::Exec;
 use super::journal::{Heading, Turn};
 use super::limits::{InstantCount, MAX_TURNS};
-use super::live::{Asker, Request};
+use super::live::Asker;
 use super::reasons::Reason;
+use super::requests::Request;
 use super::threads::{ThreadKey, Wait};
 use crate::ir::{Call, Expr, Instruction, Items, Op, Pc, Slot, Time};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{Flow, Outcome, Value, set_slot};
 
 impl Exec<'_> {
+    #[inline(never)]
     pub(super) fn run_thread(&mut self, key: ThreadKey) -> Outcome {
         let Some(thread) = self.state.threads.get(key) else { return Ok(()) };
-        let (script, owner) = (thread.script, thread.owner());
+        let steps =
+            thread.script.map_or(&[][..], |script| &self.program.scripts[script].instructions);
         self.state.limits.enter(thread.chain.at(self.world.now()));
         while let Some(thread) = self.state.threads.get_mut(key) {
             if thread.is_paused || !matches!(thread.wait, Wait::Ready) {
-                return owner.map_or(Ok(()), |owner| self.review_hold(owner));
+                return thread.owner().map_or(Ok(()), |owner| self.review_hold(owner));
             }
-            let Some(script) = script else { return self.end_thread(key) };
-            let instruction = &self.program.scripts[script].instructions[thread.pc];
+            let Some(instruction) = steps.get(thread.pc) else { return self.end_thread(key) };
             thread.pc += 1;
             self.count_step(instruction.span)?;
-            if instruction.unless_empty.is_empty()
-                || !self.eval(key).is_any_empty(&instruction.unless_empty)
-            {
+            if instruction.unless_empty.is_empty() || !self.skip_if_empty(key, instruction) {
                 self.execute(key, instruction)?;
                 self.flush()?;
-            } else if let Op::Queue { join, .. } = instruction.op {
-                self.state.threads[key].pc = join;
             }
         }
         Ok(())
     }
 
+    /// Passes over a step of a role that is empty, and says whether it has.
+    #[inline(never)]
+    fn skip_if_empty(&mut self, key: ThreadKey, instruction: &Instruction) -> bool {
+        let is_empty = self.eval(key).is_any_empty(&instruction.unless_empty);
+        if is_empty && let Op::Queue { join, .. } = instruction.op {
+            self.state.threads[key].pc = join;
+        }
+        is_empty
+    }
+
+    #[inline]
     fn execute(&mut self, key: ThreadKey, Instruction { op, span, .. }: &Instruction) -> Outcome {
         match op {
+            Op::Command(command) if self.records.is_none() => self.command(key, command, *span),
             Op::Command(command) => {
                 self.state.speaker = Some(self.state.threads[key].source);
                 self.command(key, command, *span).map(|()| self.state.speaker = None)
             }
-            Op::Act(act) => self.start_act(key, act),
             Op::Call(call) => self.call(key, call),
             Op::End => self.end_thread(key),
+            Op::Wait(length) => self.sleep(key, length),
+            _ => self.execute_other(key, op, *span),
+        }
+    }
+
+    #[inline(never)]
+    fn sleep(&mut self, key: ThreadKey, length: &Expr) -> Outcome {
+        let Some(length) = self.duration(key, length)? else { return Ok(()) };
+        let time = self.after(length);
+        self.set_wait(key, Wait::Sleeping(time));
+        self.set_thread_alarm(key, time);
+        Ok(())
+    }
+
+    /// The rarer steps stand apart, to keep the common ones' code small.
+    #[inline(never)]
+    fn execute_other(&mut self, key: ThreadKey, op: &Op, span: Span) -> Outcome {
+        match op {
+            Op::Act(act) => self.start_act(key, act),
             Op::Queue { agent, desk, join } => self.queue(key, [agent, desk], *join),
             Op::Choose { .. } => self.choose(key),
-            Op::Achieve { goal, by } => self.achieve(key, *goal, by.as_ref(), *span),
-            Op::Jump(target) => self.jump(key, *target, *span),
+            Op::Achieve { goal, by } => self.achieve(key, *goal, by.as_ref(), span),
+            Op::Jump(target) => self.jump(key, *target, span),
             Op::JumpUnless(test, target) => {
                 let holds = self.eval(key).test(test)?;
                 self.note_turn(key, Heading::Step(test.span), Turn::Tested(holds));
-                if holds { Ok(()) } else { self.jump(key, *target, *span) }
-            }
-            Op::Wait(length) => {
-                let Some(length) = self.duration(key, length)? else { return Ok(()) };
-                let time = self.after(length);
-                self.set_wait(key, Wait::Sleeping(time));
-                self.set_thread_alarm(key, time);
-                Ok(())
+                if holds { Ok(()) } else { self.jump(key, *target, span) }
             }
             Op::WaitUntil(condition) => {
                 if self.holds(key, *condition)? {
@@ -72,14 +93,13 @@ impl Exec<'_> {
                 let why = self.show().reading(&why, crate::ir::Type::Text, self.world.stamp);
                 self.fail_step(
                     key,
-                    Reason::Stated(why.into(), *span, Box::new(self.situation_of(key))),
+                    Reason::Stated(why.into(), span, Box::new(self.situation_of(key))),
                 )
             }
-            _ => self.execute_block(key, op, *span),
+            _ => self.execute_block(key, op, span),
         }
     }
 
-    #[inline(never)]
     fn execute_block(&mut self, key: ThreadKey, op: &Op, span: Span) -> Outcome {
         let body = self.state.threads[key].pc;
         match op {
@@ -131,7 +151,7 @@ impl Exec<'_> {
                 self.open_block(key, *join, Wait::Within { otherwise: *otherwise });
                 self.set_thread_alarm(key, self.after(limit));
             }
-            // The simple steps are carried out by `execute`.
+            // The simple steps are carried out by `execute` and `execute_other`.
             _ => {}
         }
         Ok(())
@@ -168,6 +188,7 @@ impl Exec<'_> {
         Ok(value.map(|length| length.max(0)))
     }
 
+    #[cold]
     pub(super) fn fail_for_none(&mut self, key: ThreadKey, expr: &Expr) -> Outcome {
         self.fail_step(key, Reason::IsNone(Box::new((expr.clone(), self.situation_of(key)))))
     }
@@ -220,22 +241,35 @@ impl Exec<'_> {
         true
     }
 
-    /// The request that a call makes. If a role that has to be filled is given `none`, the step has failed.
-    pub(super) fn request_for(&mut self, key: ThreadKey, call: &Call) -> Outcome<Option<Request>> {
-        let terms = self.eval(key).terms(&call.args)?;
-        let request =
-            Request::new(self.program, call.event, terms, self.state.threads[key].cause, call.span);
+    /// Gives a request the roles of a call. If one that has to be filled is `none`, the step has failed.
+    pub(super) fn fill_in(
+        &mut self,
+        key: ThreadKey,
+        call: &Call,
+        request: &mut Request,
+    ) -> Outcome<bool> {
+        let (count, mut eval) = (self.program.events[call.event].roles.len(), self.eval(key));
+        for role in 0..count {
+            match call.args.get(role) {
+                Some(Some(arg)) => eval.push_value(arg, &mut request.roles)?,
+                _ => request.leave_open(),
+            }
+        }
         match request.unfilled(self.program).and_then(|role| call.args[role].as_ref()) {
-            Some(arg) => self.fail_for_none(key, arg).map(|()| None),
-            None => Ok(Some(request)),
+            Some(arg) => self.fail_for_none(key, arg).map(|()| false),
+            None => Ok(true),
         }
     }
 
+    #[inline(never)]
     pub(super) fn call(&mut self, key: ThreadKey, call: &Call) -> Outcome {
-        let Some(request) = self.request_for(key, call)? else { return Ok(()) };
-        let parent = self.state.threads[key].owner();
-        let child = self.request(Request { asker: Asker::Step(key), parent, ..request })?;
-        self.set_wait(key, Wait::Awaiting(child));
+        let thread = &self.state.threads[key];
+        let mut request = Request::bare(call.event, thread.cause, call.span);
+        (request.asker, request.parent) = (Asker::Step(key), thread.owner());
+        if self.fill_in(key, call, &mut request)? {
+            let child = self.request(&mut request)?;
+            self.set_wait(key, Wait::Awaiting(child));
+        }
         Ok(())
     }
 }

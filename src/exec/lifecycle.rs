@@ -6,76 +6,106 @@ use super::live::{Asker, Clock, Live, LiveKey, viewer};
 use super::reasons::Reason;
 use super::signals::Watcher;
 use super::threads::{Source, Thread, Wait};
-use crate::ir::{RoleKind, Topic};
+use crate::ir::Topic;
 use crate::world::{Cause, EntityId, Frame, Outcome, Status};
 
+/// How the cast that an occurrence goes ahead with differs from the one that it had.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Lineup {
+    AsItWas,
+    /// Its open roles have been cast.
+    Filled,
+    /// Some have been left out as well.
+    Short,
+}
+
 impl Exec<'_> {
-    /// The cast can be had. If the conditions hold too, it begins or resumes.
-    pub(super) fn go_ahead(&mut self, key: LiveKey, roles: Frame, is_short: bool) -> Outcome {
-        let (event, claim) = (self.event_of(key), self.claim(key));
-        let is_new = self.status(key) == Some(Status::Waiting);
-        let Some(grounds) = self.judge_admission(key, &roles)? else { return Ok(()) };
+    /// The cast can be had. If the conditions hold too, it begins or resumes, and takes the roles.
+    pub(super) fn go_ahead(
+        &mut self,
+        key: LiveKey,
+        claim: &Claim,
+        roles: &mut Frame,
+        lineup: Lineup,
+    ) -> Outcome {
+        let (event, mut grounds) = (&self.program.events[claim.event], Vec::new());
+        if !event.requirements.is_empty() && !self.judge_admission(key, roles, &mut grounds)? {
+            return Ok(());
+        }
         self.lengthen_chain(&event.name, event.span)?;
-        self.state.lives[key].chain = self.chain_here();
+        let chain = self.chain_here();
+        let live = &mut self.state.lives[key];
+        live.chain = chain;
+        let (is_new, has_parent) = (live.status == Status::Waiting, live.parent.is_some());
         self.unblock(key)?;
-        if is_short {
-            self.trace_absences(key, &roles);
+        if lineup == Lineup::Short {
+            self.trace_absences(key, roles);
         }
         if is_new {
-            self.begin(key, claim, roles, grounds)?;
+            self.settle_cast(key, (lineup != Lineup::AsItWas).then_some(roles), &grounds)?;
+            self.begin(key, claim, roles)?;
         } else {
-            self.resume(key, claim, roles)?;
+            self.resume(key, claim, std::mem::take(roles))?;
         }
-        self.follow_parent(key)
+        if has_parent { self.follow_parent(key) } else { Ok(()) }
     }
 
     /// One that lost an agent to it may have made up for that with an agent of its parent.
     fn follow_parent(&mut self, key: LiveKey) -> Outcome {
         let Some(live) = self.state.lives.get(key) else { return Ok(()) };
         let is_alone = live.parent.is_some_and(|it| self.status(it) == Some(Status::Suspended));
-        if is_alone && live.timers[Clock::Notice as usize] == 0 {
+        if is_alone && live.timer(Clock::Notice) == 0 {
             self.take_notice(key)?;
         }
         Ok(())
     }
 
-    fn begin(&mut self, key: LiveKey, claim: Claim, roles: Frame, grounds: Vec<Cause>) -> Outcome {
-        let (event, id) = (self.event_of(key), self.state.lives[key].id);
+    /// Writes down who an occurrence begins with, if that is new, and what has let it.
+    fn settle_cast(&mut self, key: LiveKey, roles: Option<&Frame>, grounds: &[Cause]) -> Outcome {
         self.unbook(key);
-        self.state.lives[key].open = 0;
-        if self.set_roles(key, &roles) {
-            self.watch_priority(key)?;
+        if let Some(roles) = roles {
+            self.state.lives[key].open = 0;
+            if self.set_roles(key, roles) {
+                self.watch_priority(key)?;
+            }
         }
         if !grounds.is_empty() {
-            let cause = self
-                .world
-                .relays
-                .join(grounds.into_iter().chain([self.world.occurrences[id].cause]));
-            self.world.occurrences.set_cause(id, cause);
+            self.add_grounds(key, grounds);
         }
-        if event.roles.iter().any(|role| role.kind == RoleKind::Exclusive) {
-            self.hold(key, &self.things_of(key));
-        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_grounds(&mut self, key: LiveKey, grounds: &[Cause]) {
+        let id = self.state.lives[key].id;
+        let all = grounds.iter().copied().chain([self.world.occurrences[id].cause]);
+        let cause = self.world.relays.join(all);
+        self.world.occurrences.set_cause(id, cause);
+    }
+
+    fn begin(&mut self, key: LiveKey, claim: &Claim, roles: &mut Frame) -> Outcome {
+        let event = &self.program.events[claim.event];
+        self.hold_things(key);
         if !self.take_the_stage(key, claim)? {
             return Ok(());
         }
         self.trace_stage(key, "begin", None);
         self.announce(key, Some(Topic::Begins));
         if !event.rulings.is_empty() {
-            self.breach_bans(key, &roles)?;
+            self.breach_bans(key, roles)?;
         }
-        let (viewer, dice) = (viewer(event, &roles), self.dice_for(event, &roles));
+        let (viewer, dice) = (viewer(event, roles), self.dice_for(event, roles));
         if viewer.is_none() {
             self.note_stream(dice, &roles[..event.roles.len()]);
         }
-        let body = Thread {
-            frame: roles,
+        let body = self.start_thread(|| Thread {
+            frame: std::mem::take(roles),
             viewer,
             dice,
-            cause: Cause::Occurrence(id),
+            cause: Cause::Occurrence(claim.rank.id),
             ..Thread::new(Source::Body(key), event.script)
-        };
-        self.state.lives[key].thread = Some(self.start_thread(body));
+        });
+        self.state.lives[key].thread = Some(body);
         if event.polling.is_some() {
             self.start_polling(key)?;
         }
@@ -83,37 +113,60 @@ impl Exec<'_> {
     }
 
     /// Takes the agents, and marks the occurrence as running. Says whether it is still there.
-    fn take_the_stage(&mut self, key: LiveKey, claim: Claim) -> Outcome<bool> {
-        let agents = self.agents_of(key);
-        self.hold(key, &agents);
-        if !self.state.lives[key].is_lending {
-            self.seize(key, claim, &agents)?;
+    fn take_the_stage(&mut self, key: LiveKey, claim: &Claim) -> Outcome<bool> {
+        if self.hold_agents(key) {
+            return self.win_the_stage(key, claim);
         }
-        let Some(live) = self.state.lives.get_mut(key) else { return Ok(false) };
-        live.hindrance = None;
-        self.set_status(key, Status::Running);
-        self.note_loans(key, &claim, &agents);
+        self.set_running(key);
         Ok(true)
     }
 
-    fn set_status(&mut self, key: LiveKey, status: Status) {
+    #[inline(never)]
+    fn win_the_stage(&mut self, key: LiveKey, claim: &Claim) -> Outcome<bool> {
+        let agents = self.agents_of(key);
+        if !self.state.lives[key].is_lending {
+            self.seize(key, *claim, &agents)?;
+        }
+        if !self.state.lives.contains_key(key) {
+            return Ok(false);
+        }
+        self.set_running(key);
+        self.note_loans(key, claim, &agents);
+        Ok(true)
+    }
+
+    fn set_running(&mut self, key: LiveKey) {
         self.tick();
-        self.world.occurrences.set_status(self.state.lives[key].id, status, self.world.stamp);
+        self.set_status(key, Status::Running).hindrance = None;
+    }
+
+    #[inline]
+    fn set_status(&mut self, key: LiveKey, status: Status) -> &mut Live {
+        let live = &mut self.state.lives[key];
+        live.status = status;
+        self.world.occurrences.set_status(live.id, status, self.world.stamp);
+        live
     }
 
     /// Starts all that goes with running: whenever an occurrence begins, resumes or changes its cast.
     pub(super) fn show_itself(&mut self, key: LiveKey) -> Outcome {
-        let Some(event) = self.state.lives.get(key).map(|live| &self.program.events[live.event])
-        else {
-            return Ok(());
-        };
+        let Some(id) = self.state.lives.get(key).map(|live| live.event) else { return Ok(()) };
+        let event = &self.program.events[id];
         if !event.promotes.is_empty() || !event.during.is_empty() {
             self.promote_and_lay(key)?;
         }
-        self.watch_conditions(key)?;
-        self.open_to_witnesses(key)
+        if event.requirements.is_empty() {
+            self.state.signals.unwatch(Watcher::Conditions(key));
+        } else {
+            self.watch_conditions(key)?;
+        }
+        if event.audible.is_some() || self.state.signals.is_heard(Topic::Witnesses(id)) {
+            self.open_to_witnesses(key)?;
+        }
+        Ok(())
     }
 
+    #[inline(never)]
     fn promote_and_lay(&mut self, key: LiveKey) -> Outcome {
         let (event, Some(author)) = (self.event_of(key), self.author_of(key)) else {
             return Ok(());
@@ -130,24 +183,25 @@ impl Exec<'_> {
             self.tick();
             for update in &updates {
                 let layer = self.lay(update, author)?;
-                self.state.lives[key].layers.extend(layer);
+                self.state.lives[key].extras_mut().layers.extend(layer);
             }
         }
         Ok(())
     }
 
     pub(super) fn lift_layers(&mut self, key: LiveKey) -> Outcome {
-        if self.state.lives.get(key).is_none_or(|live| live.layers.is_empty()) {
+        if self.state.lives.get(key).is_none_or(|live| live.extras().layers.is_empty()) {
             return Ok(());
         }
         let Some(author) = self.author_of(key) else { return Ok(()) };
-        std::mem::take(&mut self.state.lives[key].layers)
+        std::mem::take(&mut self.state.lives[key].extras_mut().layers)
             .into_iter()
             .rev()
             .try_for_each(|layer| self.lift(layer, author))
     }
 
-    fn resume(&mut self, key: LiveKey, claim: Claim, roles: Frame) -> Outcome {
+    #[inline(never)]
+    fn resume(&mut self, key: LiveKey, claim: &Claim, roles: Frame) -> Outcome {
         self.change_cast(key, roles)?;
         let Some(live) = self.state.lives.get_mut(key) else { return Ok(()) };
         live.is_lending = live.keepers == 0;
@@ -157,10 +211,10 @@ impl Exec<'_> {
         self.trace_stage(key, "resume", None);
         self.announce(key, None);
         for child in self.state.lives[key].children.clone() {
-            self.state.lives[child].timers[Clock::Notice as usize] = 0;
+            self.state.lives[child].stop_clock(Clock::Notice);
         }
         self.show_itself(key)?;
-        if self.state.lives[key].marking.is_some() {
+        if self.state.lives[key].extras().marking.is_some() {
             self.state.nets.prompt(key);
         }
         self.carry_on(key)
@@ -176,6 +230,7 @@ impl Exec<'_> {
         if self.status(key) != Some(Status::Running) {
             return Ok(());
         }
+        self.tick();
         self.set_status(key, Status::Suspended);
         self.trace_stage(key, "suspend", Some(&reason));
         self.state.lives[key].hindrance = Some(reason);
@@ -212,34 +267,46 @@ impl Exec<'_> {
 
     /// Its steps are done, so its effects land, unless it rested on a false belief.
     pub(super) fn finish(&mut self, key: LiveKey) -> Outcome {
-        if let Some(reason) = self.face_reality(key)? {
+        let live = &self.state.lives[key];
+        let (event, has_extras) = (&self.program.events[live.event], live.extras.is_some());
+        if !event.requirements.is_empty()
+            && let Some(reason) = self.face_reality(key)?
+        {
             return self.fail(key, reason);
         }
-        let (event, Some(author)) = (self.event_of(key), self.author_of(key)) else {
-            return Ok(());
-        };
         self.tick();
-        self.lift_layers(key)?;
+        if has_extras {
+            self.lift_layers(key)?;
+        }
         if !event.effects.is_empty() {
-            let (mut roles, mut updates) =
-                (self.roles(key), Vec::with_capacity(event.effects.len()));
-            self.eval_clause(event, &mut roles).updates(&event.effects, &mut updates)?;
-            self.land_here(&mut updates, author)?;
+            self.land_effects(key)?;
         }
         // It is done at the stamp of its effects, so that whoever saw the one saw the other.
-        self.world.occurrences.set_status(self.state.lives[key].id, Status::Done, self.world.stamp);
+        self.set_status(key, Status::Done);
         self.trace_stage(key, "done", None);
         self.announce(key, Some(Topic::Completes));
         match self.clear_away(key) {
-            Asker::Step(thread) => self.release(thread, &Reason::Cancelled),
+            Asker::Step(thread) => self.end_call(thread),
             Asker::Duty(duty) => self.end_duty(duty, true),
             Asker::Plan(pursuit) => self.end_step(pursuit, key, true),
             Asker::Nobody => Ok(()),
         }
     }
 
+    #[inline(never)]
+    fn land_effects(&mut self, key: LiveKey) -> Outcome {
+        let (event, Some(author)) = (self.event_of(key), self.author_of(key)) else {
+            return Ok(());
+        };
+        let (mut roles, mut updates) = (self.roles(key), Vec::with_capacity(event.effects.len()));
+        self.eval_clause(event, &mut roles).updates(&event.effects, &mut updates)?;
+        self.land(&mut updates, author)
+    }
+
+    #[inline(never)]
     pub(super) fn fail(&mut self, key: LiveKey, reason: Reason) -> Outcome {
         let Some(id) = self.state.lives.get(key).map(|live| live.id) else { return Ok(()) };
+        self.tick();
         self.set_status(key, Status::Failed);
         self.trace_stage(key, "fail", Some(&reason));
         self.announce(key, Some(Topic::Fails));
@@ -275,25 +342,27 @@ impl Exec<'_> {
     }
 
     fn clear_away(&mut self, key: LiveKey) -> Asker {
-        let event = self.event_of(key);
-        if !event.requirements.is_empty() || self.state.lives[key].open != 0 {
+        self.unpark(key);
+        let Some(live) = &self.state.lives.remove(key) else { return Asker::Nobody };
+        let event = &self.program.events[live.event];
+        if !event.requirements.is_empty() || live.open != 0 {
             self.state.signals.unwatch(Watcher::Conditions(key));
         }
         if event.priority.is_some() {
             self.state.signals.unwatch(Watcher::Priority(key));
         }
-        self.unpark(key);
         self.unbook(key);
         self.close_to_witnesses(key);
-        self.let_go(key, &self.cast_of(key));
-        let Some(Live { parent, asker, .. }) = self.state.lives.remove(key) else {
-            return Asker::Nobody;
-        };
-        if let Some(parent) = parent.and_then(|parent| self.state.lives.get_mut(parent))
-            && let Some(position) = parent.children.iter().position(|child| *child == key)
-        {
-            parent.children.remove(position);
+        self.let_go(key, &live.agents);
+        if !live.things.is_empty() {
+            self.let_go(key, &live.things);
         }
-        asker
+        if let Some(parent) = live.parent.and_then(|parent| self.state.lives.get_mut(parent)) {
+            match parent.children.iter().position(|child| *child == key) {
+                Some(position) if position + 1 == parent.children.len() => parent.children.pop(),
+                position => position.map(|position| parent.children.remove(position)),
+            };
+        }
+        live.asker
     }
 }

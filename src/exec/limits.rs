@@ -25,20 +25,19 @@ pub(super) struct Limits {
     last_links: Vec<(String, Span)>,
 }
 
-/// A count that starts again in each instant.
+/// A count that starts again in each instant. It is packed as a stamp is, and no count comes near filling that.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct InstantCount {
-    time: Time,
-    count: u32,
-}
+pub(super) struct InstantCount(Stamp);
 
 impl InstantCount {
+    #[inline]
     pub fn new(time: Time, count: u32) -> InstantCount {
-        InstantCount { time, count }
+        InstantCount(Stamp::start_of(time).with_count(count))
     }
 
+    #[inline]
     pub fn at(self, time: Time) -> u32 {
-        if time == self.time { self.count } else { 0 }
+        if time == self.0.time() { self.0.count() } else { 0 }
     }
 }
 
@@ -95,7 +94,7 @@ impl Exec<'_> {
             .fold(error, |error, span| error.with_related(*span, "this is in the loop too")))
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn count_step(&mut self, span: Span) -> Outcome {
         self.state.limits.steps += 1;
         let is_within = self.state.limits.steps <= MAX_STEPS_AN_INSTANT

@@ -88,10 +88,11 @@ impl Exec<'_> {
         let Some(live) = thread.owner().and_then(|owner| self.state.lives.get_mut(owner)) else {
             return;
         };
-        if let Some(position) = live.in_line.iter().position(|other| Some(*other) == before) {
-            live.in_line.remove(position);
+        let in_line = &mut live.extras_mut().in_line;
+        if let Some(position) = in_line.iter().position(|other| Some(*other) == before) {
+            in_line.remove(position);
         }
-        live.in_line.extend(agent);
+        in_line.extend(agent);
         before.into_iter().for_each(|agent| self.offer(agent));
     }
 
@@ -293,7 +294,7 @@ impl Exec<'_> {
 
     /// Suspension costs an occurrence its places. Its threads have been paused.
     pub(super) fn lose_places(&mut self, owner: LiveKey) {
-        if !self.state.lives[owner].in_line.is_empty() {
+        if !self.state.lives[owner].extras().in_line.is_empty() {
             self.threads_of(owner).into_iter().for_each(|thread| self.lose_place(thread));
         }
     }

@@ -27,17 +27,21 @@ mod limits;
 mod lines;
 mod live;
 mod memory;
+mod mustering;
 mod nets;
 mod norms;
+mod parking;
 mod placing;
 mod planning;
 mod players;
 mod population;
+mod priorities;
 mod pursuits;
 mod ranking;
 mod reasons;
 mod recasting;
 mod repairs;
+mod requests;
 mod returning;
 mod rules;
 mod run;
@@ -45,12 +49,14 @@ mod setup;
 mod signals;
 mod speech;
 mod steering;
+mod stocks;
 mod succession;
 mod summary;
 mod sweeping;
 mod threads;
 mod tracing;
 mod tuning;
+mod waitlist;
 mod walking;
 mod witnesses;
 
@@ -83,7 +89,9 @@ struct State {
     lives: SlotMap<LiveKey, Live>,
     live_of: Ledger<OccurrenceId, LiveKey>,
     actors: actors::Actors,
-    queues: admission::Queues,
+    attempts: admission::Attempts,
+    parking: parking::Parking,
+    stocks: stocks::Stocks,
     bookings: bookings::Bookings,
     lines: lines::Lines,
     absentees: lines::Absentees,

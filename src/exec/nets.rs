@@ -85,7 +85,7 @@ impl Nets {
 
 impl<'a> Exec<'a> {
     fn marking(&mut self, key: LiveKey) -> Option<&mut Marking> {
-        self.state.lives.get_mut(key)?.marking.as_deref_mut()
+        self.state.lives.get_mut(key)?.extras.as_mut()?.marking.as_deref_mut()
     }
 
     pub(super) fn open_net(&mut self, key: LiveKey, net: &'a Net) -> Outcome {
@@ -99,13 +99,15 @@ impl<'a> Exec<'a> {
             return self.fail(key, Reason::NoManager);
         }
         let manager = manager.and_then(|manager| manager.entity());
-        self.state.lives[key].marking = Some(Box::new(Marking { manager, ..Marking::default() }));
+        self.state.lives[key].extras_mut().marking =
+            Some(Box::new(Marking { manager, ..Marking::default() }));
         self.enter_state(key, net, START)
     }
 
     /// Cancels the tasks that are still running.
     pub(super) fn close_net(&mut self, key: LiveKey, reason: &Reason) -> Outcome {
-        let Some(marking) = self.state.lives[key].marking.take() else { return Ok(()) };
+        let extras = self.state.lives[key].extras.as_mut();
+        let Some(marking) = extras.and_then(|it| it.marking.take()) else { return Ok(()) };
         marking.guarded.iter().for_each(|&transition| {
             self.state.signals.unwatch(Watcher::Guard(key, transition as u32))
         });
@@ -125,7 +127,7 @@ impl<'a> Exec<'a> {
             self.marking(key).and_then(|it| it.manager),
         );
         let is_paused = self.status(key) != Some(Status::Running);
-        let thread = self.start_thread(Thread {
+        let thread = self.start_thread(|| Thread {
             frame,
             dice,
             viewer,
@@ -170,7 +172,7 @@ impl<'a> Exec<'a> {
     pub(super) fn add_tokens(&mut self, key: LiveKey, state: usize, count: usize) {
         let live = &mut self.state.lives[key];
         let (wiring, Some(marking)) =
-            (&self.state.nets.wiring[live.event], live.marking.as_deref_mut())
+            (&self.state.nets.wiring[live.event], live.extras_mut().marking.as_deref_mut())
         else {
             return;
         };
@@ -188,7 +190,7 @@ impl<'a> Exec<'a> {
         self.trace_state(key, net, state, "leave");
         let live = &mut self.state.lives[key];
         let (wiring, Some(marking)) =
-            (&self.state.nets.wiring[live.event], live.marking.as_deref_mut())
+            (&self.state.nets.wiring[live.event], live.extras_mut().marking.as_deref_mut())
         else {
             return;
         };

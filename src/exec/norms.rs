@@ -6,9 +6,10 @@ use slotmap::SlotMap;
 
 use super::Exec;
 use super::agenda::Alarm;
-use super::live::{Asker, LiveKey, Request};
+use super::live::{Asker, LiveKey};
 use super::planning::Aim;
 use super::pursuits::{Purpose, Pursuit};
+use super::requests::Request;
 use super::threads::{Source, Thread};
 use crate::ir::{EventId, Expr, ExprKind, Function, Id, Mask, NormId, Ruling, Task, Topic};
 use crate::world::{
@@ -136,7 +137,7 @@ impl Exec<'_> {
         if request.unfilled(self.program).is_some() {
             return self.end_duty(duty, false);
         }
-        let task = self.request(Request { asker: Asker::Duty(duty), ..request })?;
+        let task = self.request(&mut Request { asker: Asker::Duty(duty), ..request })?;
         self.state.duties.all[duty].cause = Cause::Occurrence(self.state.lives[task].id);
         Ok(())
     }
@@ -206,7 +207,7 @@ impl Exec<'_> {
         self.signal(Topic::Breaches(id), &frame, cause);
         if norm.otherwise.is_some() {
             let dice = self.norm_dice(id, &frame);
-            self.start_thread(Thread {
+            self.start_thread(|| Thread {
                 frame,
                 cause,
                 dice,

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::choices::Arm;
 use super::holds::Claim;
-use super::live::{Rank, Request};
+use super::live::Rank;
 use super::reasons::Reason;
+use super::requests::Request;
 use super::threads::{ThreadKey, Wait};
 use super::{Exec, Run, State};
 use crate::ir::{Domain, EventId, ExprKind, Mask, Program, TableId, Type, TypeId, write_text};
@@ -242,11 +243,9 @@ impl Exec<'_> {
                         ),
                     )
                 });
-                let terms = roles
-                    .iter()
-                    .map(|value| Some(value.clone()).filter(|value| !value.is_none()))
-                    .collect();
-                self.request(Request::new(
+                let terms =
+                    roles.iter().map(|value| Some(value.clone()).filter(|it| !it.is_none()));
+                self.request(&mut Request::new(
                     self.program,
                     *event,
                     terms,

@@ -8,7 +8,8 @@ use super::live::LiveKey;
 use crate::ir::{Expr, ExprKind, Function, IdVec, Population, Slot, TableId, Topic, TypeId};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{
-    Author, Cause, EntityId, Eval, Frame, Label, Luck, Outcome, Streams, Value, set_slot,
+    Author, Cause, Entity, EntityId, Eval, Frame, Label, Luck, Outcome, Stamp, Streams, Value,
+    set_slot,
 };
 
 /// The most entities that are there at once.
@@ -94,6 +95,15 @@ impl Exec<'_> {
         Ok(if count.is_some() { Value::group((1..=size as u32).map(add)) } else { add(0).into() })
     }
 
+    /// Whether there is nothing to furnish its entities with.
+    pub(super) fn is_bare(&self, population: &Population) -> bool {
+        population.values.is_empty()
+            && population.rows.is_empty()
+            && population.place.is_none()
+            && self.state.fresh_defaults[population.ty].is_empty()
+            && !self.program.is_a(population.ty, TypeId::PLACE)
+    }
+
     /// Gives new entities their attributes, and puts them in their place.
     pub(super) fn furnish(
         &mut self,
@@ -102,11 +112,7 @@ impl Exec<'_> {
         frame: &mut Frame,
         author: Author,
     ) -> Outcome {
-        let is_bare = population.values.is_empty()
-            && population.rows.is_empty()
-            && population.place.is_none()
-            && self.state.fresh_defaults[population.ty].is_empty();
-        if is_bare && !self.program.is_a(population.ty, TypeId::PLACE) {
+        if self.is_bare(population) {
             return Ok(());
         }
         let mut crowds: IndexMap<EntityId, Vec<EntityId>, FxBuildHasher> = IndexMap::default();
@@ -203,31 +209,19 @@ impl Exec<'_> {
         eval.value(expr)
     }
 
-    pub(super) fn spawn(
-        &mut self,
-        population: &Population,
-        count: Option<Value>,
-        frame: &mut Frame,
-        author: Author,
-    ) -> Outcome<Value> {
-        self.tick();
-        let made = self.make(population, count, author)?;
-        // What an entity is made with is no change to it.
-        let records = self.records.take();
-        let furnished = self.furnish(population, &made, frame, author);
-        self.records = records;
-        furnished?;
-        for entity in made.entities() {
-            self.trace_entity("spawn", "appears", entity, author);
-            self.signal_extents(entity, author.cause);
-            self.offer(entity);
-        }
-        Ok(made)
+    /// Tells of an entity that has been spawned.
+    pub(super) fn welcome(&mut self, entity: EntityId, author: Author) {
+        self.trace_entity("spawn", "appears", entity, author);
+        self.signal_extents(entity, author.cause);
+        self.offer(entity);
     }
 
+    #[inline]
     pub(super) fn signal_extents(&mut self, entity: EntityId, cause: Cause) {
-        for ty in self.program.lineage(self.world.entities[entity].ty) {
-            self.signal(Topic::Extent(ty), &[entity.into()], cause);
+        if self.state.signals.hears_any_like(Topic::Extent(TypeId::ENTITY)) {
+            for ty in self.program.lineage(self.world.entities[entity].ty) {
+                self.signal(Topic::Extent(ty), &[entity.into()], cause);
+            }
         }
     }
 
@@ -237,10 +231,41 @@ impl Exec<'_> {
         remover: Option<LiveKey>,
         author: Author,
     ) -> Outcome {
-        if !self.world.entities.is_present(entity) {
+        let Entity { ty, is_agent, dice, removed: Stamp::NEVER, .. } = self.world.entities[entity]
+        else {
             return Ok(());
-        }
+        };
         self.tick();
+        if self.world.facts.mentions(entity) {
+            self.signal_referrers(entity, author)?;
+        }
+        self.trace_entity("remove", "is removed", entity, author);
+        let is_placed = self.world.facts.find(TableId::POS, &[entity.0.into()]).is_some();
+        if is_placed {
+            self.world.tracks.place(entity.0, self.world.now(), None);
+        }
+        self.world.entities.remove(self.program, entity, self.world.stamp, author.cause);
+        if !is_agent && !self.state.actors[entity].holders.is_empty() {
+            self.state.stocks.give_back(entity, ty);
+        }
+        if is_placed || self.world.area(entity, self.world.stamp).is_some() {
+            self.world.take_stand(self.program, entity);
+            self.state.streams.forget(dice.named("in"));
+        }
+        self.state.streams.forget(dice);
+        self.signal_extents(entity, author.cause);
+        if self.state.signals.hears_any_like(Topic::Motion) {
+            self.signal(Topic::Motion, &[entity.into()], author.cause);
+            self.signal(Topic::Footing, &[entity.into()], author.cause);
+        }
+        self.write_out(entity, remover)?;
+        self.state.actors.retire(entity);
+        Ok(())
+    }
+
+    /// The facts whose value is an entity that is being removed are to read as `none`, and what it holds is set down.
+    #[inline(never)]
+    fn signal_referrers(&mut self, entity: EntityId, author: Author) -> Outcome {
         for fact in self.world.facts.referring_to(entity) {
             let subject = || EntityId(self.world.facts[fact].key[0] as u32);
             match self.world.facts[fact].table {
@@ -251,22 +276,6 @@ impl Exec<'_> {
                 _ => self.signal_fact(fact, author.cause),
             }
         }
-        self.trace_entity("remove", "is removed", entity, author);
-        let is_placed = self.world.facts.find(TableId::POS, &[entity.0.into()]).is_some();
-        if is_placed {
-            self.world.tracks.place(entity.0, self.world.now(), None);
-        }
-        self.world.entities.remove(self.program, entity, self.world.stamp, author.cause);
-        if is_placed || self.world.area(entity, self.world.stamp).is_some() {
-            self.world.take_stand(self.program, entity);
-            self.state.streams.forget(self.world.entities[entity].dice.named("in"));
-        }
-        self.state.streams.forget(self.world.entities[entity].dice);
-        self.signal_extents(entity, author.cause);
-        self.signal(Topic::Motion, &[entity.into()], author.cause);
-        self.signal(Topic::Footing, &[entity.into()], author.cause);
-        self.write_out(entity, remover)?;
-        self.state.actors.retire(entity);
         Ok(())
     }
 }

@@ -8,10 +8,11 @@ use slotmap::SlotMap;
 
 use super::Exec;
 use super::limits::InstantCount;
-use super::live::{Asker, LiveKey, Request};
+use super::live::{Asker, LiveKey};
 use super::norms::DutyKey;
 use super::planning::{Aim, Impasse, Move, Problem, Solution};
 use super::reasons::Reason;
+use super::requests::Request;
 use super::signals::{Channels, Watcher};
 use super::threads::ThreadKey;
 use crate::ir::{GoalId, RuleId};
@@ -376,7 +377,7 @@ impl Exec<'_> {
                 pursuit.span,
             );
             let is_under_way = pursuit.has_begun && standing.is_some();
-            let live = self.request(Request {
+            let live = self.request(&mut Request {
                 asker: Asker::Plan(key),
                 parent,
                 standing,

@@ -304,7 +304,7 @@ impl Run {
         let mut threads: Vec<_> = live
             .thread
             .into_iter()
-            .chain(live.marking.iter().flat_map(|it| it.tasks.iter().copied()))
+            .chain(live.extras().marking.iter().flat_map(|it| it.tasks.iter().copied()))
             .collect();
         while let Some(key) = threads.pop() {
             let Some(thread) = self.state.threads.get(key) else { continue };
@@ -333,7 +333,7 @@ impl Run {
             threads.extend(&thread.children);
         }
         let mut roles = self.world.occurrences[live.id].roles.iter().cloned().collect();
-        let net = live.marking.as_ref().zip(program.events[live.event].net.as_ref());
+        let net = live.extras().marking.as_ref().zip(program.events[live.event].net.as_ref());
         net.map_or(String::new(), |(marking, net)| {
             marking.words(net, &Eval::new(program, &self.world, &mut roles))
         })

@@ -73,17 +73,22 @@ impl<'a> Exec<'a> {
     /// Writes a new cast into the log, and says whether it differs.
     pub(super) fn set_roles(&mut self, key: LiveKey, roles: &[Value]) -> bool {
         let id = self.state.lives[key].id;
-        let roles = &roles[..self.event_of(key).roles.len()];
-        if self.world.occurrences[id].roles[..] == *roles {
+        let (mut changed, mut size): (Mask, usize) = (0, 0);
+        let before = &self.world.occurrences[id].roles;
+        let roles = &roles[..before.len()];
+        for (position, (old, new)) in before.iter().zip(roles).enumerate() {
+            changed |= Mask::from(old != new) << position;
+            size += new.items().len();
+        }
+        if changed == 0 {
             return false;
         }
-        let before = self.roles(key);
         self.announce(key, None);
         self.tick();
-        self.world.occurrences.recast(id, roles, self.world.stamp);
-        self.grow_by_values(roles.iter().map(|role| role.items().len()).sum());
-        self.enlist(key, &before);
-        self.trace_casting(key, &before);
+        self.world.occurrences.recast(id, roles, changed, self.world.stamp);
+        self.grow_by_values(size);
+        self.enlist(key, changed);
+        self.trace_casting(key, changed);
         self.announce(key, None);
         true
     }
@@ -94,7 +99,9 @@ impl<'a> Exec<'a> {
         if before[..] == roles[..before.len()] {
             return Ok(());
         }
-        let (held, has_begun) = (self.cast_of(key), self.status(key) != Some(Status::Waiting));
+        let live = &self.state.lives[key];
+        let held = [&live.agents[..], &live.things].concat();
+        let has_begun = live.status != Status::Waiting;
         if is_running {
             self.interrupt(key)?;
             self.tick();
@@ -104,11 +111,11 @@ impl<'a> Exec<'a> {
         self.set_roles(key, &roles);
         self.watch_priority(key)?;
         if has_begun {
-            self.hold(key, &self.things_of(key));
+            self.hold_things(key);
         }
         let (claim, agents) = (self.claim(key), self.agents_of(key));
         if is_running {
-            self.hold(key, &agents);
+            self.hold_agents(key);
         }
         self.pass_steps_on(key, &Succession::new(&before, &roles))?;
         if !is_running {
@@ -156,9 +163,9 @@ impl<'a> Exec<'a> {
     fn pass_steps_on(&mut self, key: LiveKey, succession: &Succession) -> Outcome {
         let (event, roles) = (self.event_of(key), self.roles(key));
         let dice = self.dice_for(event, &roles);
-        self.state.lives[key]
-            .last_moves
-            .retain_mut(|last| succession.pass_on(&mut last.frame, None));
+        if let Some(extras) = &mut self.state.lives[key].extras {
+            extras.last_moves.retain_mut(|last| succession.pass_on(&mut last.frame, None));
+        }
         for thread in self.threads_of(key) {
             let Some(state) = self.state.threads.get(thread) else { continue };
             let (step, performer) = (self.current_step(state), self.performer_in(state));
@@ -218,20 +225,38 @@ impl<'a> Exec<'a> {
 
     /// Takes an entity that has been removed out of all that it was in.
     pub(super) fn write_out(&mut self, entity: EntityId, remover: Option<LiveKey>) -> Outcome {
-        for key in std::mem::take(&mut self.state.actors[entity].queue) {
+        let queue = std::mem::take(&mut self.state.actors[entity].queue);
+        for &key in &queue {
             // An event that removes one of its own cast goes on, and so do those above it.
-            if !self.state.lives.contains_key(key)
-                || remover.is_some_and(|remover| self.is_inside(remover, key))
+            if self.state.lives.contains_key(key)
+                && !remover.is_some_and(|remover| self.is_inside(remover, key))
             {
-                continue;
-            }
-            if self.world.occurrences.has_part(self.state.lives[key].id, entity, self.world.stamp) {
-                self.lose(key, entity, Reason::Removed(entity))?;
-            }
-            if self.state.lives.contains_key(key) && self.event_of(key).polling.is_none() {
-                self.review_conditions(key)?;
+                self.cope_with_removal(key, entity)?;
             }
         }
+        let actor = &self.state.actors[entity];
+        let has_steps = !actor.turns.is_empty() || !actor.activities.is_empty();
+        if has_steps || !self.state.lines.is_empty() || !self.state.absentees.is_empty() {
+            self.end_steps_with(entity, remover)?;
+        }
+        self.nominate_waiters(entity);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn cope_with_removal(&mut self, key: LiveKey, entity: EntityId) -> Outcome {
+        if self.world.occurrences.has_part(self.state.lives[key].id, entity, self.world.stamp) {
+            self.lose(key, entity, Reason::Removed(entity))?;
+        }
+        if self.state.lives.contains_key(key) && self.event_of(key).polling.is_none() {
+            self.review_conditions(key)?;
+        }
+        Ok(())
+    }
+
+    /// Ends the actions and the `queue` steps of one who has been removed.
+    #[inline(never)]
+    fn end_steps_with(&mut self, entity: EntityId, remover: Option<LiveKey>) -> Outcome {
         self.clear_lines_of(entity)?;
         while let Some(&thread) = self.state.actors[entity].activities.first() {
             self.release(thread, &Reason::Removed(entity))?;
@@ -242,7 +267,6 @@ impl<'a> Exec<'a> {
                 self.fail_step(thread, Reason::Removed(entity))?;
             }
         }
-        self.nominate_waiters(entity);
         Ok(())
     }
 }

@@ -6,10 +6,11 @@ use super::Exec;
 use super::candidates::shuffled;
 use super::casting::{Brief, Casting};
 use super::holds::{Access, Claim};
-use super::live::{Asker, Clock, LiveKey, Rank, Request, viewer};
+use super::live::{Asker, Clock, LiveKey, Rank, viewer};
 use super::planning::Aim;
 use super::pursuits::{Purpose, Pursuit, PursuitKey};
 use super::reasons::Reason;
+use super::requests::Request;
 use crate::ir::{Domain, Event, EventId, Mask, RequirementKind};
 use crate::world::{Cause, Dice, EntityId, Frame, OccurrenceId, Outcome, Status, Value};
 
@@ -33,13 +34,13 @@ impl Exec<'_> {
         let (event, live) = (self.event_of(key), &self.state.lives[key]);
         if !event.planning.repair
             || matches!(live.asker, Asker::Plan(_))
-            || live.repair.pursuit.is_some()
+            || live.extras().repair.pursuit.is_some()
         {
-            return Ok(live.repair.pursuit.is_some());
+            return Ok(live.extras().repair.pursuit.is_some());
         }
         let pursuit = match reason {
             Reason::Nobody { role, .. } | Reason::Unknown(_, role, _) => self.groom(key, *role)?,
-            _ if live.repair.plans_made >= MAX_PLANS => None,
+            _ if live.extras().repair.plans_made >= MAX_PLANS => None,
             _ => {
                 let is_plain = |kind| !matches!(kind, RequirementKind::Where(role) if event.roles[role].size.is_some());
                 let conditions = self
@@ -53,16 +54,17 @@ impl Exec<'_> {
                     viewer(event, roles),
                     None,
                 );
-                pursuit.allow(MAX_PLANS - live.repair.plans_made);
+                pursuit.allow(MAX_PLANS - live.extras().repair.plans_made);
                 Some(pursuit)
             }
         };
         let Some(pursuit) = pursuit else { return Ok(false) };
         if let Purpose::Repair(_, Some(candidate)) = pursuit.purpose {
-            self.state.lives[key].repair.groomed.push(candidate);
+            self.state.lives[key].extras_mut().repair.groomed.push(candidate);
             self.book(key, vec![candidate], (self.world.now(), crate::ir::Time::MAX));
         }
-        self.state.lives[key].repair.pursuit = Some(self.start_pursuit(pursuit));
+        let pursuit = self.start_pursuit(pursuit);
+        self.state.lives[key].extras_mut().repair.pursuit = Some(pursuit);
         Ok(true)
     }
 
@@ -96,7 +98,7 @@ impl Exec<'_> {
             let is_cast = roles.iter().any(|value| value.items().contains(&candidate.into()));
             if is_cast
                 || !self.world.entities.is_present(candidate)
-                || live.repair.groomed.contains(&candidate)
+                || live.extras().repair.groomed.contains(&candidate)
             {
                 continue;
             }
@@ -136,8 +138,8 @@ impl Exec<'_> {
     /// Patience counts only while there is no plan.
     pub(super) fn have_plan(&mut self, key: PursuitKey) {
         if let Purpose::Repair(live, _) = self.state.pursuits.all[key].purpose {
-            self.state.lives[live].timers[Clock::Patience as usize] = 0;
-            self.state.lives[live].repair.plans_made += 1;
+            self.state.lives[live].stop_clock(Clock::Patience);
+            self.state.lives[live].extras_mut().repair.plans_made += 1;
         }
     }
 
@@ -153,7 +155,8 @@ impl Exec<'_> {
     }
 
     pub(super) fn stop_repair(&mut self, key: LiveKey, reason: Reason) -> Outcome {
-        let Some(pursuit) = self.state.lives[key].repair.pursuit.take() else { return Ok(()) };
+        let extras = self.state.lives[key].extras.as_mut();
+        let Some(pursuit) = extras.and_then(|it| it.repair.pursuit.take()) else { return Ok(()) };
         if matches!(self.state.pursuits.all[pursuit].purpose, Purpose::Repair(_, Some(_))) {
             self.unbook(key);
         }
@@ -167,7 +170,7 @@ impl Exec<'_> {
             self.nominate(key);
             return Ok(());
         }
-        self.state.lives[key].repair.plans_made = MAX_PLANS;
+        self.state.lives[key].extras_mut().repair.plans_made = MAX_PLANS;
         self.lack_repair(key, "three plans have not mended it")
     }
 
@@ -201,14 +204,8 @@ impl Exec<'_> {
                 .could_begin(claim, open, Frame::from_elem(Value::None, event.roles.len()))?
                 .is_some()
             {
-                let request = Request::new(
-                    program,
-                    id,
-                    Default::default(),
-                    Cause::Occurrence(failed),
-                    event.span,
-                );
-                return self.request(Request { priority, ..request }).map(drop);
+                let request = Request::new(program, id, [], Cause::Occurrence(failed), event.span);
+                return self.request(&mut Request { priority, ..request }).map(drop);
             }
         }
         Ok(())
@@ -252,8 +249,11 @@ impl Exec<'_> {
     }
 
     pub(super) fn is_being_repaired(&self, key: LiveKey) -> bool {
-        let pursuit =
-            self.state.lives[key].repair.pursuit.map(|pursuit| &self.state.pursuits.all[pursuit]);
+        let pursuit = self.state.lives[key]
+            .extras()
+            .repair
+            .pursuit
+            .map(|pursuit| &self.state.pursuits.all[pursuit]);
         self.status(key) != Some(Status::Running)
             && pursuit.is_some_and(|it| matches!(it.purpose, Purpose::Repair(_, None)))
     }

@@ -35,7 +35,7 @@ impl Exec<'_> {
                 left_at: None,
                 way_back: None,
             };
-            let last_moves = &mut self.state.lives[owner].last_moves;
+            let last_moves = &mut self.state.lives[owner].extras_mut().last_moves;
             last_moves.retain(|other| other.way_back.is_some() || other.frame[0] != last.frame[0]);
             last_moves.push(last);
         }
@@ -50,8 +50,12 @@ impl Exec<'_> {
             None
         };
         while let Some(live) = next.and_then(|key| self.state.lives.get_mut(key)) {
-            live.last_moves
-                .retain(|last| last.way_back.is_some() || last.frame[0] != Value::Entity(agent));
+            if let Some(extras) = &mut live.extras {
+                let stays = |last: &LastMove| {
+                    last.way_back.is_some() || last.frame[0] != Value::Entity(agent)
+                };
+                extras.last_moves.retain(stays);
+            }
             next = live.parent;
         }
     }
@@ -60,7 +64,7 @@ impl Exec<'_> {
     pub(super) fn interrupt(&mut self, key: LiveKey) -> Outcome {
         self.stop_returning(key)?;
         self.threads_of(key).into_iter().for_each(|thread| self.pause_thread(thread));
-        for last in &mut self.state.lives[key].last_moves {
+        for last in self.state.lives[key].extras.iter_mut().flat_map(|it| &mut it.last_moves) {
             last.left_at =
                 last.left_at.or(last.frame[0].entity().map(|agent| self.world.whereabouts(agent)));
         }
@@ -68,23 +72,21 @@ impl Exec<'_> {
     }
 
     pub(super) fn stop_returning(&mut self, key: LiveKey) -> Outcome {
-        let ways: Vec<ThreadKey> = self.state.lives[key]
-            .last_moves
-            .iter_mut()
-            .filter_map(|last| last.way_back.take())
-            .collect();
+        let last_moves = self.state.lives[key].extras.iter_mut().flat_map(|it| &mut it.last_moves);
+        let ways: Vec<ThreadKey> = last_moves.filter_map(|last| last.way_back.take()).collect();
         ways.into_iter().try_for_each(|thread| self.kill_thread(thread, &Reason::Cancelled))
     }
 
     pub(super) fn is_returning(&self, key: LiveKey) -> bool {
-        self.state.lives[key].last_moves.iter().any(|last| last.way_back.is_some())
+        self.state.lives[key].extras().last_moves.iter().any(|last| last.way_back.is_some())
     }
 
     /// Takes up an occurrence's steps again. An agent that has moved since goes back first.
     pub(super) fn carry_on(&mut self, key: LiveKey) -> Outcome {
-        for position in 0..self.state.lives[key].last_moves.len() {
+        for position in 0..self.state.lives[key].extras().last_moves.len() {
             let live = &mut self.state.lives[key];
-            let LastMove { action, frame, left_at, .. } = live.last_moves[position].clone();
+            let LastMove { action, frame, left_at, .. } =
+                live.extras().last_moves[position].clone();
             let is_there = frame
                 .iter()
                 .filter_map(Value::entity)
@@ -92,26 +94,29 @@ impl Exec<'_> {
             let Some(agent) = frame[0].entity().filter(|&agent| {
                 is_there && left_at.is_some_and(|it| it != self.world.whereabouts(agent))
             }) else {
-                live.last_moves[position].left_at = None;
+                live.extras_mut().last_moves[position].left_at = None;
                 continue;
             };
             let cause = crate::world::Cause::Occurrence(live.id);
             let dice = self.world.entities[agent].dice;
-            let thread = self.start_thread(Thread {
+            let thread = self.start_thread(|| Thread {
                 cause,
                 dice,
                 viewer: Some(agent),
                 ..Thread::new(Source::Return(key), None)
             });
-            self.state.lives[key].last_moves[position].way_back = Some(thread);
+            self.state.lives[key].extras_mut().last_moves[position].way_back = Some(thread);
             self.start_activity(thread, Activity::new(action, frame))?;
         }
         self.unpause(key)
     }
 
     pub(super) fn has_returned(&mut self, key: LiveKey, thread: ThreadKey) -> Outcome {
-        for last in
-            self.state.lives[key].last_moves.iter_mut().filter(|last| last.way_back == Some(thread))
+        for last in self.state.lives[key]
+            .extras_mut()
+            .last_moves
+            .iter_mut()
+            .filter(|last| last.way_back == Some(thread))
         {
             (last.left_at, last.way_back) = (None, None);
         }

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::Exec;
 use super::agenda::Alarm;
 use super::journal::Heading;
-use super::live::Request;
+use super::requests::Request;
 use super::signals::{Signal, followed_by, named_by};
 use super::threads::{Source, Thread};
 use crate::ir::{
@@ -339,7 +339,7 @@ impl Exec<'_> {
                 self.trace_firing(rule, &frame, cause);
                 let dice = self.dice_of(self.state.triggers[id].dice, &frame);
                 self.note_stream(dice, &frame);
-                self.start_thread(Thread {
+                self.start_thread(|| Thread {
                     frame,
                     cause,
                     dice,
@@ -349,7 +349,7 @@ impl Exec<'_> {
             Reaction::Begin(event) => {
                 let terms = frame.iter().cloned().map(Some).collect();
                 if self.reality(&mut frame).all_matches(event, &terms, true).is_empty() {
-                    self.request(Request::new(self.program, event, terms, cause, rule.span))?;
+                    self.request(&mut Request::new(self.program, event, terms, cause, rule.span))?;
                 }
             }
             Reaction::Oblige(norm) => self.oblige(norm, key, frame, cause)?,

@@ -34,7 +34,8 @@ impl Exec<'_> {
             .iter()
             .map(|rule| Trigger::new(dice.named("rule").named(&rule.name)))
             .collect();
-        self.state.queues.prepare(program);
+        self.state.parking = super::parking::Parking::new(program);
+        self.state.stocks = super::stocks::Stocks::new(program);
         self.state.nets.prepare(program);
         self.state.catalogue = super::planning::Catalogue::new(program);
     }
@@ -98,7 +99,7 @@ impl Exec<'_> {
             let mut eval = Eval::new(program, self.world, &mut frame);
             eval.luck = Luck::Drawn(&mut self.state.streams, dice);
             eval.updates(changes, &mut updates)?;
-            self.land_here(&mut updates, Author::default())?;
+            self.land(&mut updates, Author::default())?;
         }
         // An obstacle whose shape reads an agent is built after that agent has been placed.
         for (id, population) in setup.named.entries().filter(|_| !setup.barriers.is_empty()) {

@@ -57,6 +57,9 @@ pub(super) struct Signal {
     chain: u32,
 }
 
+/// The watchers that are to look again, each with its serial number.
+type Roused = SmallVec<[(u64, Watcher); 8]>;
+
 /// A rule, and the position of one of its reads.
 type Reader = (RuleId, usize);
 
@@ -86,11 +89,16 @@ struct Watch {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Signals {
     pending: Vec<Signal>,
+    /// An emptied list, whose room is used again.
+    #[serde(skip)]
+    spare: Vec<Signal>,
     /// Those that are to look again along with the next signals, whatever those are.
     roused: Vec<Watcher>,
     /// The moments of this instant, whose end is a change too.
     passing: Vec<Signal>,
     listeners: Vec<Listeners>,
+    /// A bit for each kind of topic that has ever been listened to.
+    kinds_heard: Cell<u16>,
     watches: FxHashMap<Watcher, Watch>,
     tuned: super::tuning::Tuning,
 }
@@ -100,7 +108,13 @@ const KINDS: usize = 11;
 /// Topics are numbered with their kinds interleaved, which needs no table of offsets.
 #[inline]
 fn topic_number(topic: Topic) -> usize {
-    let (kind, index) = match topic {
+    let (kind, index) = kind_and_index(topic);
+    index * KINDS + kind
+}
+
+#[inline]
+fn kind_and_index(topic: Topic) -> (usize, usize) {
+    match topic {
         Topic::Motion => (0, 0),
         Topic::Walls => (0, 1),
         Topic::Conduct => (0, 2),
@@ -116,8 +130,7 @@ fn topic_number(topic: Topic) -> usize {
         Topic::Witnesses(id) => (8, id.index()),
         Topic::Hears(id) => (9, id.index()),
         Topic::Breaches(id) => (10, id.index()),
-    };
-    index * KINDS + kind
+    }
 }
 
 /// The entity that a read names outright.
@@ -158,7 +171,7 @@ impl Signals {
     pub fn listen_for_rules(&mut self, program: &Program, world: &World) {
         let sizes =
             [program.tables.len(), program.events.len(), program.norms.len(), program.types.len()];
-        self.listeners_mut(KINDS * sizes.into_iter().max().unwrap_or(0));
+        self.make_room(KINDS * sizes.into_iter().max().unwrap_or(0));
         for (id, rule) in program.rules.entries() {
             for (position, read) in rule.reads.iter().enumerate() {
                 let mut args = read.args.iter().enumerate();
@@ -178,22 +191,40 @@ impl Signals {
         }
     }
 
-    fn listeners_mut(&mut self, topic: usize) -> &mut Listeners {
+    fn make_room(&mut self, topic: usize) {
         if self.listeners.len() <= topic {
             self.listeners.resize_with(topic + 1, Listeners::default);
         }
+    }
+
+    /// For one who is about to listen.
+    fn listeners_mut(&mut self, topic: usize) -> &mut Listeners {
+        self.make_room(topic);
+        self.note_kind(topic);
         &mut self.listeners[topic]
+    }
+
+    fn note_kind(&self, topic: usize) {
+        self.kinds_heard.set(self.kinds_heard.get() | 1 << (topic % KINDS));
+    }
+
+    /// Whether any topic of the same kind may be heard.
+    #[inline]
+    pub fn hears_any_like(&self, topic: Topic) -> bool {
+        self.kinds_heard.get() & 1 << kind_and_index(topic).0 != 0
     }
 
     #[inline]
     pub fn is_heard(&self, topic: Topic) -> bool {
-        let listeners = self.listeners.get(topic_number(topic));
-        listeners.is_some_and(|it| it.is_always_heard || it.watchers > 0 || it.is_counted.get())
+        let is_heard =
+            |it: &Listeners| it.is_always_heard || it.watchers > 0 || it.is_counted.get();
+        self.hears_any_like(topic) && self.listeners.get(topic_number(topic)).is_some_and(is_heard)
     }
 
     /// A count that grows with each signal from now on.
     pub fn changes(&self, topic: Topic) -> u64 {
         let listeners = &self.listeners[topic_number(topic)];
+        self.note_kind(topic_number(topic));
         listeners.is_counted.set(true);
         listeners.changes
     }
@@ -235,6 +266,7 @@ impl Signals {
         }
     }
 
+    #[inline(never)]
     fn tune_out(&mut self, watcher: Watcher) {
         let Some(watch) = self.watches.remove(&watcher) else { return };
         for channel in watch.channels {
@@ -243,7 +275,7 @@ impl Signals {
         }
     }
 
-    fn watchers_of(&self, signal: &Signal, world: &World, found: &mut Vec<(u64, Watcher)>) {
+    fn watchers_of(&self, signal: &Signal, world: &World, found: &mut Roused) {
         let topic = topic_number(signal.topic);
         if self.listeners.get(topic).is_none_or(|listeners| listeners.watchers == 0) {
             return;
@@ -347,13 +379,16 @@ impl Exec<'_> {
     fn deliver(&mut self) -> Outcome {
         let chain = self.state.limits.chain;
         while self.state.signals.has_news() {
-            let batch = std::mem::take(&mut self.state.signals.pending);
+            let signals = &mut self.state.signals;
+            let mut batch =
+                std::mem::replace(&mut signals.pending, std::mem::take(&mut signals.spare));
             let longest = batch.iter().map(|signal| signal.chain).max().unwrap_or(chain);
             // However many changes of a batch touch a condition, it is tried once.
-            let (mut seeds, mut watchers) = (IndexSet::<_, FxBuildHasher>::default(), Vec::new());
+            let (mut seeds, mut watchers) =
+                (IndexSet::<_, FxBuildHasher>::default(), Roused::new());
             let Signals { roused, watches, .. } = &mut self.state.signals;
             watchers.extend(roused.drain(..).filter_map(|it| Some((watches.get(&it)?.serial, it))));
-            for signal in batch {
+            for signal in batch.drain(..) {
                 self.state.limits.enter(longest);
                 if signal.topic.is_moment() {
                     self.pass_moment(signal)?;
@@ -363,6 +398,7 @@ impl Exec<'_> {
                 self.state.signals.watchers_of(&signal, self.world, &mut watchers);
                 self.look_after(&signal);
             }
+            self.state.signals.spare = batch;
             for (rule, seed) in seeds {
                 self.state.limits.enter(longest);
                 self.try_rule(rule, &seed, None)?;

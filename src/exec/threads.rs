@@ -114,9 +114,11 @@ impl Wait {
 }
 
 impl<'a> Exec<'a> {
+    /// The thread is made where it is to lie, since it is large.
     #[inline]
-    pub(super) fn start_thread(&mut self, thread: Thread) -> ThreadKey {
-        let key = self.state.threads.insert(Thread { chain: self.chain_here(), ..thread });
+    pub(super) fn start_thread(&mut self, make: impl FnOnce() -> Thread) -> ThreadKey {
+        let chain = self.chain_here();
+        let key = self.state.threads.insert_with_key(|_| Thread { chain, ..make() });
         self.state.ready.push_back(key);
         key
     }
@@ -133,7 +135,7 @@ impl<'a> Exec<'a> {
             dice,
             ..Thread::new(source, script)
         };
-        let branch = self.start_thread(branch);
+        let branch = self.start_thread(|| branch);
         self.state.threads[parent].children.push(branch);
         branch
     }
@@ -172,8 +174,10 @@ impl<'a> Exec<'a> {
         let keeps = wait.keeps_cast();
         let before = std::mem::replace(&mut thread.wait, wait);
         thread.timer = 0;
-        if let Some(live) = thread.owner().and_then(|owner| self.state.lives.get_mut(owner)) {
-            live.keepers = live.keepers + usize::from(keeps) - usize::from(before.keeps_cast());
+        if keeps != before.keeps_cast()
+            && let Some(live) = thread.owner().and_then(|owner| self.state.lives.get_mut(owner))
+        {
+            live.keepers = if keeps { live.keepers + 1 } else { live.keepers - 1 };
         }
         before
     }
@@ -185,6 +189,20 @@ impl<'a> Exec<'a> {
     /// Drops whatever a thread is waiting for, and lets it go on.
     pub(super) fn release(&mut self, key: ThreadKey, reason: &Reason) -> Outcome {
         self.abandon_step(key, reason)?;
+        self.state.ready.push_back(key);
+        Ok(())
+    }
+
+    /// Lets a thread go on from a call that is done.
+    pub(super) fn end_call(&mut self, key: ThreadKey) -> Outcome {
+        let thread = &mut self.state.threads[key];
+        let is_all = matches!(thread.wait, Wait::Awaiting(_))
+            && thread.children.is_empty()
+            && thread.turn.is_none();
+        if !is_all {
+            return self.release(key, &Reason::Cancelled);
+        }
+        (thread.wait, thread.timer) = (Wait::Ready, 0);
         self.state.ready.push_back(key);
         Ok(())
     }
@@ -219,9 +237,12 @@ impl<'a> Exec<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn end_thread(&mut self, key: ThreadKey) -> Outcome {
-        let Some(thread) = self.state.threads.remove(key) else { return Ok(()) };
-        match (thread.parent, thread.source) {
+        let Some(thread) = self.state.threads.get(key) else { return Ok(()) };
+        let (parent, source, owner) = (thread.parent, thread.source, thread.owner());
+        self.state.threads.remove(key);
+        match (parent, source) {
             (Some(parent), _) => match &mut self.state.threads[parent].wait {
                 Wait::Joining(left @ 2..) => *left -= 1,
                 _ => self.release(parent, &Reason::Cancelled)?,
@@ -234,7 +255,7 @@ impl<'a> Exec<'a> {
             (None, Source::Return(owner)) => self.has_returned(owner, key)?,
             (None, _) => {}
         }
-        thread.owner().map_or(Ok(()), |owner| self.review_hold(owner))
+        owner.map_or(Ok(()), |owner| self.review_hold(owner))
     }
 
     /// A failure climbs to the nearest `try`, or fails the event.
@@ -308,7 +329,7 @@ impl<'a> Exec<'a> {
     pub(super) fn threads_of(&self, owner: LiveKey) -> Vec<ThreadKey> {
         let mut all: Vec<ThreadKey> =
             self.state.lives.get(owner).and_then(|live| live.thread).into_iter().collect();
-        let marking = self.state.lives.get(owner).and_then(|live| live.marking.as_ref());
+        let marking = self.state.lives.get(owner).and_then(|live| live.extras().marking.as_ref());
         all.extend(marking.into_iter().flat_map(|marking| &marking.tasks));
         let mut next = 0;
         while let Some(thread) = all.get(next) {

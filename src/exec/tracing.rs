@@ -9,7 +9,7 @@ use super::memory::BYTES_A_UNIT;
 use super::reasons::Reason;
 use super::threads::{Source, ThreadKey};
 use crate::ir::{
-    Binder, MeasureId, NormId, Rule, Stock, TableId, Time, Type, write_duration, write_text,
+    Binder, Mask, MeasureId, NormId, Rule, Stock, TableId, Time, Type, write_duration, write_text,
 };
 use crate::source::Span;
 use crate::space::WallId;
@@ -156,13 +156,13 @@ impl Exec<'_> {
         Record { story: Some(line.clone()), ..record }.with("narration", line)
     }
 
-    pub(super) fn trace_casting(&mut self, key: LiveKey, before: &[Value]) {
+    pub(super) fn trace_casting(&mut self, key: LiveKey, changed: Mask) {
         self.record(|exec, show| {
             let (roles, now) = (&exec.event_of(key).roles, exec.roles(key));
-            let changed =
-                roles.iter().zip(now.iter().zip(before)).filter(|(_, (now, before))| now != before);
-            let words: Vec<String> = changed
-                .map(|(role, (value, _))| format!("{}: {}", role.name, show.role(value, role.ty)))
+            let all = roles.iter().zip(&now).enumerate();
+            let words: Vec<String> = all
+                .filter(|(position, _)| changed & 1 << position != 0)
+                .map(|(_, (role, value))| format!("{}: {}", role.name, show.role(value, role.ty)))
                 .collect();
             let record = exec.stage(key, "cast", &format!("is cast with {}", words.join(", ")));
             // The line of a beginning names the cast anyway.

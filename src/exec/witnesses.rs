@@ -146,8 +146,8 @@ impl Exec<'_> {
     pub(super) fn look(&mut self, key: LiveKey, agent: EntityId) {
         let (world, live) = (&*self.world, &self.state.lives[key]);
         let (id, event, stamp) = (live.id, live.event, world.stamp);
-        let is_open =
-            self.status(key) == Some(Status::Running) && live.looks.get(&agent) != Some(&WITNESSED);
+        let is_open = self.status(key) == Some(Status::Running)
+            && live.extras().looks.get(&agent) != Some(&WITNESSED);
         let Some(lead) = world.occurrences[id]
             .lead()
             .filter(|_| is_open && !world.occurrences.has_part(id, agent, stamp))
@@ -160,7 +160,7 @@ impl Exec<'_> {
         );
         let is_heard = || range.is_some_and(|range| world.is_in_earshot(agent, lead, range, stamp));
         if (is_overt && world.sees(agent, Target::Entity(lead), stamp)) || is_heard() {
-            self.state.lives[key].looks.insert(agent, WITNESSED);
+            self.state.lives[key].extras_mut().looks.insert(agent, WITNESSED);
             self.trace_witness(key, agent);
             let args: Frame = std::iter::once(agent.into()).chain(self.roles(key)).collect();
             return self.signal(Topic::Witnesses(event), &args, Cause::Occurrence(id));
@@ -172,7 +172,7 @@ impl Exec<'_> {
             hearing.into_iter().chain(sight).filter(|time| *time > world.now()).min()
         {
             let serial = self.set_alarm(time, Alarm::Look(key, agent));
-            self.state.lives[key].looks.insert(agent, serial);
+            self.state.lives[key].extras_mut().looks.insert(agent, serial);
         }
     }
 }

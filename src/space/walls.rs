@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rstar::{AABB, RTreeObject};
 use serde::{Deserialize, Serialize};
 
 use super::bounds::Bounds;
@@ -66,7 +65,7 @@ impl Walls {
         for segment in area.edges() {
             layout.add_edge(segment, None, Some(solid.clone()), transparent);
         }
-        layout.solids.add(solid);
+        layout.solids.add(solid, area.bounds());
     }
 
     pub fn set_present(&mut self, wall: WallId, present: bool) {
@@ -187,24 +186,8 @@ impl Layout {
         if segment.length() <= NO_LENGTH {
             return;
         }
-        self.edges.add(Edge { segment, wall, solid, transparent });
+        let bounds = Bounds::at(segment.from).union(Bounds::at(segment.to));
+        self.edges.add(Edge { segment, wall, solid, transparent }, bounds);
         self.mesh.take();
-    }
-}
-
-impl RTreeObject for Edge {
-    type Envelope = AABB<[f64; 2]>;
-
-    fn envelope(&self) -> Self::Envelope {
-        AABB::from_corners(self.segment.from.to_array(), self.segment.to.to_array())
-    }
-}
-
-impl RTreeObject for Solid {
-    type Envelope = AABB<[f64; 2]>;
-
-    fn envelope(&self) -> Self::Envelope {
-        let Bounds { low, high } = self.0.bounds();
-        AABB::from_corners(low.to_array(), high.to_array())
     }
 }

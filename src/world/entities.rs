@@ -193,7 +193,12 @@ impl Entities {
     }
 
     pub fn present_count(&self) -> usize {
-        let extent = &self.extents[TypeId::ENTITY];
+        self.present_of(TypeId::ENTITY)
+    }
+
+    /// How many of the type are there.
+    pub fn present_of(&self, ty: TypeId) -> usize {
+        let extent = &self.extents[ty];
         extent.present.len() - extent.removed
     }
 

@@ -38,6 +38,7 @@ pub(crate) struct Column {
     pub visibility: Visibility,
     pub is_symmetric: bool,
     key_types: Vec<Type>,
+    is_by_entity: bool,
     /// A relation's default.
     default: Value,
     /// An attribute's default for each type. It is empty for a relation.
@@ -89,8 +90,9 @@ impl Fact {
 }
 
 impl Column {
-    fn is_by_entity(&self) -> bool {
-        matches!(self.key_types[..], [Type::Entity(_)])
+    #[inline(never)]
+    fn look_up(&self, key: &[i64]) -> Option<FactId> {
+        self.by_key.get(key).copied()
     }
 
     /// An attribute's default for a type.
@@ -114,6 +116,7 @@ impl Facts {
             visibility: table.visibility,
             is_symmetric: table.kind == TableKind::Symmetric,
             key_types: table.keys.clone(),
+            is_by_entity: matches!(table.keys[..], [Type::Entity(_)]),
             default: Value::None,
             defaults: Vec::new(),
             is_sparse: true,
@@ -178,17 +181,29 @@ impl Facts {
         })
     }
 
+    #[inline]
     pub fn find(&self, table: TableId, key: &[i64]) -> Option<FactId> {
         let column = &self.columns[table];
         match key {
             [] => column.facts.first().copied(),
-            [entity] if column.is_by_entity() => column.by_entity[EntityId(*entity as u32)],
-            _ => column.by_key.get(key).copied(),
+            [entity] if column.is_by_entity => column.by_entity[EntityId(*entity as u32)],
+            _ => column.look_up(key),
         }
     }
 
     /// The fact with these arguments, which is stored from now on.
+    #[inline]
     pub fn intern(&mut self, table: TableId, args: &[Value]) -> Option<FactId> {
+        let known = match args {
+            [] => self.find(table, &[]),
+            [Value::Entity(entity)] => self.find(table, &[entity.0.into()]),
+            _ => None,
+        };
+        known.or_else(|| self.find_or_add(table, args))
+    }
+
+    #[inline(never)]
+    fn find_or_add(&mut self, table: TableId, args: &[Value]) -> Option<FactId> {
         for arg in args {
             if let Value::Text(text) = arg {
                 self.texts.insert(text.original().clone());
@@ -202,7 +217,7 @@ impl Facts {
         let id = self.all.push(Fact { table, key: key.clone(), versions: SmallVec::new() });
         let column = &mut self.columns[table];
         column.facts.push(id);
-        if column.is_by_entity() {
+        if column.is_by_entity {
             column.by_entity[EntityId(key[0] as u32)] = Some(id);
             return id;
         }
@@ -232,15 +247,17 @@ impl Facts {
         }
     }
 
+    #[inline]
     pub fn write(&mut self, id: FactId, version: Version) {
         self.writes += 1;
-        self.index_value(id, &version.value);
+        if let Value::Entity(_) = version.value {
+            self.index_value(id, &version.value);
+        }
         let versions = &mut self.all[id].versions;
-        versions.truncate(
-            versions.len()
-                - usize::from(versions.last().is_some_and(|last| last.stamp == version.stamp)),
-        );
-        versions.push(version);
+        match versions.last_mut().filter(|last| last.stamp == version.stamp) {
+            Some(last) => *last = version,
+            None => versions.push(version),
+        }
     }
 
     pub(super) fn key_text_bytes(&self) -> usize {
@@ -265,7 +282,7 @@ impl Facts {
             let column = &mut self.columns[table];
             for id in column.facts.extract_if(.., |id| !keeps(*id)).collect::<Vec<_>>() {
                 let key = &self.all[id].key;
-                if column.is_by_entity() {
+                if column.is_by_entity {
                     column.by_entity[EntityId(key[0] as u32)] = None;
                 } else {
                     column.by_key.remove(key);
@@ -284,7 +301,7 @@ impl Facts {
     /// Every fact of the table that has had the entity in that position.
     pub fn mentioning(&self, table: TableId, position: usize, entity: EntityId) -> &[FactId] {
         let column = &self.columns[table];
-        if position == 0 && column.is_by_entity() {
+        if position == 0 && column.is_by_entity {
             return column.by_entity[entity].as_slice();
         }
         let mut lists = self.mentions.get(&entity).into_iter().flatten();
@@ -296,6 +313,11 @@ impl Facts {
     /// All whose attribute has been the entity, or been believed to be.
     pub fn subjects_naming(&self, table: TableId, entity: EntityId) -> impl Iterator<Item = i64> {
         self.mentioning(table, 1, entity).iter().map(|&fact| self.all[fact].key[0])
+    }
+
+    /// Whether any fact has had it as its value, or as one of several keys.
+    pub fn mentions(&self, entity: EntityId) -> bool {
+        self.mentions.contains_key(&entity)
     }
 
     /// The facts whose value is the entity now.
@@ -355,7 +377,7 @@ impl World {
     /// Gives a fact a value, and says whether anybody could tell the difference.
     pub fn write(&mut self, id: FactId, value: Value, author: Author) -> bool {
         // A change to the same value still teaches it to whoever is there.
-        let matters = *self.present_value(id) != value || author.occurrence().is_some();
+        let matters = author.occurrence().is_some() || *self.present_value(id) != value;
         if matters {
             self.facts.write(id, Version { stamp: self.stamp, value, author });
         }

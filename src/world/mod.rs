@@ -46,7 +46,7 @@ pub(crate) use footprint::heap_bytes;
 pub(crate) use forgetting::Keepsakes;
 pub(crate) use layers::{Layer, LayerId};
 pub(crate) use lines::Length;
-pub(crate) use occurrences::{Details, OccurrenceId, Status};
+pub(crate) use occurrences::{Cast, Details, OccurrenceId, Status};
 pub(crate) use show::Show;
 pub(crate) use sight::Target;
 pub(crate) use stamp::Stamp;

@@ -13,10 +13,11 @@ use crate::source::Span;
 
 ids! { OccurrenceId }
 
-type Cast = super::values::Values<2>;
+pub(crate) type Cast = super::values::Values<2>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Status {
+    #[default]
     Waiting,
     Running,
     Suspended,
@@ -181,15 +182,8 @@ impl Occurrences {
         past.into_iter().for_each(|id| self.index_end(id));
     }
 
-    #[inline]
-    fn each_bucket(&mut self, id: OccurrenceId, update: impl FnMut(&mut Bucket)) {
-        if self.traits[self.all[id].event].is_indexed {
-            self.update_buckets(id, update);
-        }
-    }
-
     #[inline(never)]
-    fn update_buckets(&mut self, id: OccurrenceId, mut update: impl FnMut(&mut Bucket)) {
+    fn each_bucket(&mut self, id: OccurrenceId, mut update: impl FnMut(&mut Bucket)) {
         let occurrence = &self.all[id];
         update(self.buckets.entry((occurrence.event, None)).or_default());
         for (role, value) in occurrence.roles.iter().enumerate() {
@@ -224,17 +218,36 @@ impl Occurrences {
             begun,
             ended,
         });
-        self.each_bucket(id, |bucket| bucket.enter(id));
+        if self.traits[event].is_indexed {
+            self.each_bucket(id, |bucket| bucket.enter(id));
+        }
         id
     }
 
-    pub fn recast(&mut self, id: OccurrenceId, roles: &[Value], stamp: Stamp) {
-        self.each_bucket(id, |bucket| bucket.leave(id));
-        let earlier = std::mem::replace(&mut self.all[id].roles, roles.into());
-        if self.all[id].status != Status::Waiting {
-            self.details_mut(id).earlier_casts.push((stamp, earlier));
+    /// Gives the `changed` roles their new values.
+    pub fn recast(&mut self, id: OccurrenceId, roles: &[Value], changed: Mask, stamp: Stamp) {
+        let occurrence = &self.all[id];
+        let is_indexed = self.traits[occurrence.event].is_indexed;
+        if occurrence.status != Status::Waiting {
+            self.keep_cast(id, stamp);
         }
-        self.each_bucket(id, |bucket| bucket.enter(id));
+        if is_indexed {
+            self.each_bucket(id, |bucket| bucket.leave(id));
+        }
+        for (position, (old, new)) in self.all[id].roles.iter_mut().zip(roles).enumerate() {
+            if changed & 1 << position != 0 {
+                *old = new.clone();
+            }
+        }
+        if is_indexed {
+            self.each_bucket(id, |bucket| bucket.enter(id));
+        }
+    }
+
+    #[inline(never)]
+    fn keep_cast(&mut self, id: OccurrenceId, until: Stamp) {
+        let cast = self.all[id].roles.clone();
+        self.details_mut(id).earlier_casts.push((until, cast));
     }
 
     pub fn set_cause(&mut self, id: OccurrenceId, cause: Cause) {
@@ -255,8 +268,13 @@ impl Occurrences {
                     self.index_end(id);
                 }
             }
-            _ => self.details_mut(id).pauses.push(stamp),
+            _ => self.note_pause(id, stamp),
         }
+    }
+
+    #[inline(never)]
+    fn note_pause(&mut self, id: OccurrenceId, stamp: Stamp) {
+        self.details_mut(id).pauses.push(stamp);
     }
 
     /// Has an occurrence that is under way wait again, as if it had never begun.
@@ -268,6 +286,7 @@ impl Occurrences {
         }
     }
 
+    #[inline(never)]
     fn index_end(&mut self, id: OccurrenceId) {
         let is_done = self.all[id].status == Status::Done;
         self.each_bucket(id, |bucket| {

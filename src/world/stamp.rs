@@ -33,6 +33,11 @@ impl Stamp {
         is_in_range.then(|| Stamp(Stamp::start_of(time).0 | u64::from(count)))
     }
 
+    /// Another stamp of the same instant.
+    pub fn with_count(self, count: u32) -> Stamp {
+        Stamp(self.0 & !Stamp::MAX_COUNT | u64::from(count) & Stamp::MAX_COUNT)
+    }
+
     pub fn count(self) -> u32 {
         (self.0 & Stamp::MAX_COUNT) as u32
     }

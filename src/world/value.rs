@@ -17,10 +17,11 @@ pub(crate) enum Value {
     Int(i64),
     /// Always finite.
     Number(f64),
-    Text(Text),
     Point(Point),
-    Area(Arc<Area>),
     Entity(EntityId),
+    // Those that own memory come last, so that dropping any other is one test.
+    Text(Text),
+    Area(Arc<Area>),
     /// A group, in the order that its members were made, or what a loop runs through.
     List(Arc<[Value]>),
 }

@@ -62,8 +62,10 @@ impl Inquiry<'_> {
             self.behind_reason(reason, Some(id), occurrence.ended.min(self.world.stamp));
         let is_a_block =
             matches!(reason, Reason::Unmet(_) | Reason::Nobody { .. } | Reason::Unknown(..));
-        let repair =
-            self.state.live(id).and_then(|live| self.state.pursuits.all.get(live.repair.pursuit?));
+        let repair = self
+            .state
+            .live(id)
+            .and_then(|live| self.state.pursuits.all.get(live.extras().repair.pursuit?));
         findings.splice(0..0, repair.map(|pursuit| self.pursuit(pursuit, None)));
         if is_a_block && occurrence.status == Status::Failed && occurrence.begun == Stamp::NEVER {
             findings.push(Finding::plain("it has no `patience`, so it did not wait"));

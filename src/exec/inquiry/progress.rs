@@ -10,12 +10,12 @@ use crate::world::OccurrenceId;
 impl Inquiry<'_> {
     pub(super) fn progress(&mut self, id: OccurrenceId) -> Vec<Finding> {
         let Some(live) = self.state.live(id) else { return Vec::new() };
-        let tasks = live.marking.iter().flat_map(|marking| marking.tasks.iter().copied());
+        let tasks = live.extras().marking.iter().flat_map(|marking| marking.tasks.iter().copied());
         let mut findings = self.waits(live.thread.into_iter().chain(tasks).collect());
         if self.asking != Asking::Briefly {
             findings.extend(self.loans(live));
         }
-        let net = live.marking.as_ref().zip(self.program.events[live.event].net.as_ref());
+        let net = live.extras().marking.as_ref().zip(self.program.events[live.event].net.as_ref());
         let Some((marking, net)) = net else { return findings };
         let view = View::of(&self.world.occurrences[id].roles, marking.manager, self.world.stamp);
         for transition in marking.guarded.iter().take(MOST_WAYS).map(|&it| &net.transitions[it]) {

@@ -116,7 +116,7 @@ impl Bend {
 
 /// The legs of the string that is pulled taut round these bends.
 pub(super) fn legs(string: &[Bend]) -> Vec<Leg> {
-    let mut legs = Vec::new();
+    let mut legs = Vec::with_capacity(2 * string.len());
     let mut entry = None;
     for pair in string.windows(2) {
         let Some(Tangent { line, direction, length }) = pair[0].tangent(pair[1]) else { continue };

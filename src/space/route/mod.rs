@@ -15,6 +15,8 @@ mod rounding;
 mod search;
 mod view;
 
+use smallvec::SmallVec;
+
 use super::curve::Leg;
 use super::segment::Segment;
 use super::walls::{Edge, Walls};
@@ -67,8 +69,9 @@ impl Route {
     }
 
     pub(super) fn legs(&self, turn_radius: f64) -> Vec<Leg> {
-        let mut string = vec![Bend::sharp(self.start)];
-        string.extend(&self.bends);
+        let mut string = SmallVec::<[Bend; 8]>::new();
+        string.push(Bend::sharp(self.start));
+        string.extend_from_slice(&self.bends);
         string.push(Bend::sharp(self.end));
         if let Some(walls) = &self.walls {
             rounding::widen(&mut string, turn_radius.min(GREATEST_RADIUS), walls);

@@ -83,11 +83,13 @@ impl Track {
 
     /// How many pieces have begun by `time`.
     fn begun(&self, time: i64) -> usize {
-        // Most questions are about the present.
-        if self.pieces.last().is_some_and(|last| last.start <= time) {
-            return self.pieces.len();
+        // Most questions are about the present, which is at the end or near it. The far past is long out of the cache.
+        let (mut end, mut stride) = (self.pieces.len(), 1);
+        while stride <= end && self.pieces[end - stride].start > time {
+            (end, stride) = (end - stride, stride * 2);
         }
-        self.pieces.partition_point(|piece| piece.start <= time)
+        let start = (end + 1).saturating_sub(stride);
+        start + self.pieces[start..end].partition_point(|piece| piece.start <= time)
     }
 
     fn last_of(&self, begun: usize) -> (&Piece, Option<i64>) {

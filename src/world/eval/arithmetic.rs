@@ -18,15 +18,14 @@ impl Eval<'_> {
         &mut self,
         operator: Operator,
         sides: &[Expr; 2],
-        span: Span,
+        span: &Span,
     ) -> Outcome<Value> {
         let (left, right) = (self.value(&sides[0])?, self.value(&sides[1])?);
         let divides = matches!(operator, Operator::Divide | Operator::Remainder);
         if divides && right.number() == Some(0.0) && !left.is_none() {
-            let error = Diagnostic::error(Code::ARITHMETIC, span, "division by zero");
-            return Err(error.with_related(sides[1].span, "this is zero"));
+            return Err(division_by_zero(*span, sides[1].span));
         }
-        calculate(operator, &left, &right).ok_or_else(|| overflow(span))
+        calculate(operator, &left, &right).ok_or_else(|| overflow(*span))
     }
 
     #[inline(never)]
@@ -128,6 +127,12 @@ fn point(x: f64, y: f64) -> Option<Point> {
 #[cold]
 pub(crate) fn overflow(span: Span) -> Diagnostic {
     Diagnostic::error(Code::ARITHMETIC, span, "overflow: this value is too large")
+}
+
+#[cold]
+fn division_by_zero(span: Span, divisor: Span) -> Diagnostic {
+    Diagnostic::error(Code::ARITHMETIC, span, "division by zero")
+        .with_related(divisor, "this is zero")
 }
 
 /// None of the arguments is `none`.

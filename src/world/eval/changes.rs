@@ -52,39 +52,82 @@ impl Eval<'_> {
         mut lasting: Option<Time>,
         updates: &mut Vec<Update>,
     ) -> Outcome {
-        if self.is_any_empty(&change.unless_empty) {
+        let is_plain = change.unless_empty.is_empty()
+            && change.believers.is_empty()
+            && change.lasting.is_none();
+        if !is_plain && !self.qualify(change, &mut mind, &mut lasting)? {
             return Ok(());
         }
-        for believer in &change.believers {
-            let Value::Entity(agent) = self.value(believer)? else { return Ok(()) };
-            mind = Some(mind.map_or(Mind::of(agent), |mind| mind.imagining(agent)));
+        let (table, keys, operand) = match &change.kind {
+            ChangeKind::Assign { table, keys, value } => (*table, keys, value),
+            ChangeKind::Add { table, keys, amount } => (*table, keys, amount),
+            _ => return self.other_update(change, mind, lasting, updates),
+        };
+        let mut args = Frame::new();
+        for key in keys {
+            self.push_value(key, &mut args)?;
         }
-        if let Some(length) = &change.lasting {
-            let Value::Int(length) = self.value(length)? else { return Ok(()) };
-            lasting = Some(length.max(0));
-        }
-        let (table, args, edit) = match &change.kind {
-            ChangeKind::Assign { table, keys, value } => {
-                (*table, self.values(keys)?, Edit::Set(self.value(value)?))
-            }
-            ChangeKind::Add { table, keys, amount } => {
-                (*table, self.values(keys)?, Edit::Add(self.value(amount)?))
-            }
-            ChangeKind::Put { entity, place } => {
-                let Value::Entity(place) = self.value(place)? else { return Ok(()) };
-                (TableId::POS, self.values(std::slice::from_ref(entity))?, Edit::Put(place))
-            }
-            ChangeKind::Each(binder, inner) => {
-                return self.each_binding(binder, change.span, |eval| {
-                    // Each one is kept until the list lands, so it counts for more than a look.
-                    eval.spend(10, change.span)?;
-                    eval.update(inner, mind, lasting, updates).map(|()| Flow::Next)
-                });
-            }
+        let value = self.value(operand)?;
+        let edit = if let ChangeKind::Add { .. } = change.kind {
+            Edit::Add(value)
+        } else {
+            Edit::Set(value)
         };
         if !args.iter().any(Value::is_none) {
             updates.push(Update { table, args, edit, mind, lasting, span: change.span });
         }
         Ok(())
+    }
+
+    /// Works out whose belief a change is to and how long it lasts. Says whether it is to be made at all.
+    #[inline(never)]
+    fn qualify(
+        &mut self,
+        change: &Change,
+        mind: &mut Option<Mind>,
+        lasting: &mut Option<Time>,
+    ) -> Outcome<bool> {
+        if self.is_any_empty(&change.unless_empty) {
+            return Ok(false);
+        }
+        for believer in &change.believers {
+            let Value::Entity(agent) = self.value(believer)? else { return Ok(false) };
+            *mind = Some(mind.map_or(Mind::of(agent), |mind| mind.imagining(agent)));
+        }
+        if let Some(length) = &change.lasting {
+            let Value::Int(length) = self.value(length)? else { return Ok(false) };
+            *lasting = Some(length.max(0));
+        }
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn other_update(
+        &mut self,
+        change: &Change,
+        mind: Option<Mind>,
+        lasting: Option<Time>,
+        updates: &mut Vec<Update>,
+    ) -> Outcome {
+        let span = change.span;
+        match &change.kind {
+            ChangeKind::Put { entity, place } => {
+                if let Value::Entity(place) = self.value(place)?
+                    && let entity @ Value::Entity(_) = self.value(entity)?
+                {
+                    let (args, edit) = (Frame::from_elem(entity, 1), Edit::Put(place));
+                    updates.push(Update { table: TableId::POS, args, edit, mind, lasting, span });
+                }
+                Ok(())
+            }
+            ChangeKind::Each(binder, inner) => self.each_binding(binder, span, |eval| {
+                // Each one is kept until the list lands, so it counts for more than a look.
+                eval.spend(10, span)?;
+                eval.update(inner, mind, lasting, updates).map(|()| Flow::Next)
+            }),
+            ChangeKind::Assign { .. } | ChangeKind::Add { .. } => {
+                self.update(change, mind, lasting, updates)
+            }
+        }
     }
 }

@@ -9,22 +9,25 @@ impl Eval<'_> {
     #[inline(never)]
     pub(super) fn apply(
         &mut self,
-        function: Function,
+        function: &Function,
         args: &[Expr],
         expr: &Expr,
     ) -> Outcome<Value> {
         // Every change of unit is a function of one argument, so that case makes no list.
-        let [arg] = args else {
-            let values = self.values(args)?;
-            return self.apply_to(function, args, &values, expr);
-        };
-        let values = [self.value(arg)?];
-        match function {
-            Function::Pure(pure) if !values[0].is_none() => {
-                arithmetic::pure(pure, &values, expr.span)
-            }
-            _ => self.apply_to(function, args, &values, expr),
+        let [arg] = args else { return self.apply_to_many(*function, args, expr) };
+        let value = self.value(arg)?;
+        let values = std::slice::from_ref(&value);
+        match *function {
+            Function::Pure(pure) if !value.is_none() => arithmetic::pure(pure, values, expr.span),
+            Function::Random(random) if !value.is_none() => self.random(random, values, expr),
+            _ => self.apply_to(*function, args, values, expr),
         }
+    }
+
+    #[inline(never)]
+    fn apply_to_many(&mut self, function: Function, args: &[Expr], expr: &Expr) -> Outcome<Value> {
+        let values = self.values(args)?;
+        self.apply_to(function, args, &values, expr)
     }
 
     #[inline(never)]

@@ -19,6 +19,7 @@ pub(crate) use maps::Decision;
 pub(crate) use patterns::{TermValues, matches_all, matches_term};
 pub(crate) use random::Luck;
 
+use super::values::Values;
 use super::{Cause, EntityId, Key, Mind, Outcome, Show, Stamp, Target, Value, Viewpoint, World};
 use crate::ir::{Expr, ExprKind, Program, Slot, TableId, Time, Visibility};
 use crate::source::{Code, Diagnostic, Span};
@@ -27,7 +28,7 @@ use crate::source::{Code, Diagnostic, Span};
 const MAX_BINDINGS: usize = 50_000_000;
 
 /// The values of variables, by slot.
-pub(crate) type Frame = super::values::Values<3>;
+pub(crate) type Frame = Values<3>;
 
 pub(crate) struct Eval<'a> {
     pub program: &'a Program,
@@ -72,6 +73,7 @@ impl Notes {
 }
 
 impl<'a> Eval<'a> {
+    #[inline]
     pub fn new(program: &'a Program, world: &'a World, frame: &'a mut Frame) -> Eval<'a> {
         let (at, clock) = (world.stamp, world.now());
         Eval {
@@ -89,8 +91,10 @@ impl<'a> Eval<'a> {
         }
     }
 
-    pub fn believed_by(self, agent: Option<EntityId>) -> Eval<'a> {
-        Eval { mind: agent.map(Mind::of), ..self }
+    #[inline]
+    pub fn believed_by(mut self, agent: Option<EntityId>) -> Eval<'a> {
+        self.mind = agent.map(Mind::of);
+        self
     }
 
     /// An evaluator that can read nothing beyond a viewpoint.
@@ -121,30 +125,43 @@ impl<'a> Eval<'a> {
         Ok(self.value(expr)?.is_true())
     }
 
+    /// Each kind that has parts is a call of its own, so that this needs no stack frame.
     pub fn value(&mut self, expr: &Expr) -> Outcome<Value> {
-        Ok(match &expr.kind {
-            ExprKind::None => Value::None,
-            ExprKind::Bool(truth) => Value::Bool(*truth),
-            ExprKind::Int(whole) => Value::Int(*whole),
-            ExprKind::Number(real) => Value::Number(*real),
-            ExprKind::Text(text) => Value::Text(self.program.translation.literal(text)),
-            ExprKind::Now => Value::Int(self.clock),
-            ExprKind::Slot(slot) => {
-                self.existing(self.frame.get(slot.0 as usize).cloned().unwrap_or_default())
+        match &expr.kind {
+            ExprKind::None => Ok(Value::None),
+            ExprKind::Bool(truth) => Ok(Value::Bool(*truth)),
+            ExprKind::Int(whole) => Ok(Value::Int(*whole)),
+            ExprKind::Number(real) => Ok(Value::Number(*real)),
+            ExprKind::Now => Ok(Value::Int(self.clock)),
+            ExprKind::Slot(slot) => self.variable(*slot),
+            ExprKind::Fact(table, args) => self.fact(*table, args, expr),
+            ExprKind::Arithmetic(operator, sides) => self.arithmetic(*operator, sides, &expr.span),
+            ExprKind::Compare { comparison, sides, on_clock } => {
+                self.compare(*comparison, sides, *on_clock)
             }
+            ExprKind::Apply(function, args) => self.apply(function, args, expr),
+            _ => self.logic(expr),
+        }
+    }
+
+    #[inline(never)]
+    fn variable(&mut self, slot: Slot) -> Outcome<Value> {
+        match self.frame.get(slot.0 as usize) {
+            Some(&Value::Entity(id)) => Ok(self.existing_entity(id).into()),
+            Some(&Value::Int(whole)) => Ok(Value::Int(whole)),
+            value => Ok(value.cloned().unwrap_or_default()),
+        }
+    }
+
+    #[inline(never)]
+    fn logic(&mut self, expr: &Expr) -> Outcome<Value> {
+        Ok(match &expr.kind {
+            ExprKind::Text(text) => Value::Text(self.program.translation.literal(text)),
             ExprKind::Param(id) => self.world.params[*id].clone(),
             ExprKind::Named(id) => self.existing(self.world.named[*id].clone()),
             ExprKind::Not(inner) => Value::Bool(!self.test(inner)?),
             ExprKind::And(parts) => Value::Bool(!self.any_is(false, parts)?),
             ExprKind::Or(parts) => Value::Bool(self.any_is(true, parts)?),
-            ExprKind::Fact(table, args) => return self.fact(*table, args, expr),
-            ExprKind::Arithmetic(operator, sides) => {
-                return self.arithmetic(*operator, sides, expr.span);
-            }
-            ExprKind::Compare { comparison, sides, on_clock } => {
-                return self.compare(*comparison, sides, *on_clock);
-            }
-            ExprKind::Apply(function, args) => return self.apply(*function, args, expr),
             _ => return self.compound(expr),
         })
     }
@@ -195,9 +212,27 @@ impl<'a> Eval<'a> {
     pub fn values(&mut self, exprs: &[Expr]) -> Outcome<Frame> {
         let mut values = Frame::new();
         for expr in exprs {
-            values.push(self.value(expr)?);
+            self.push_value(expr, &mut values)?;
         }
         Ok(values)
+    }
+
+    /// Adds an expression's value to a list.
+    #[inline]
+    pub fn push_value<const N: usize>(&mut self, expr: &Expr, values: &mut Values<N>) -> Outcome {
+        match self.entity_in_slot(expr) {
+            Some(entity) => values.push(entity.into()),
+            None => values.push(self.value(expr)?),
+        }
+        Ok(())
+    }
+
+    /// A short cut for the commonest expression: a variable that holds an entity that is there.
+    #[inline]
+    fn entity_in_slot(&self, expr: &Expr) -> Option<EntityId> {
+        let ExprKind::Slot(slot) = expr.kind else { return None };
+        let entity = self.frame.get(slot.0 as usize)?.entity()?;
+        self.world.entities.exists(entity, self.at).then_some(entity)
     }
 
     pub fn set(&mut self, slot: Slot, value: Value) {
@@ -279,12 +314,19 @@ impl<'a> Eval<'a> {
 
     #[inline(never)]
     fn fact(&mut self, table: TableId, args: &[Expr], expr: &Expr) -> Outcome<Value> {
-        let args = self.values(args)?;
-        let Some(key) = self.world.facts.key(table, &args) else {
+        let mut values = Frame::new();
+        for arg in args {
+            self.push_value(arg, &mut values)?;
+        }
+        let key = match values[..] {
+            [Value::Entity(entity)] => Some(Key::from_buf_and_len([entity.0.into(), 0], 1)),
+            _ => self.world.facts.key(table, &values),
+        };
+        let Some(key) = key else {
             let is_relation = self.program.tables[table].kind != crate::ir::TableKind::Attribute;
             return Ok(if is_relation { nothing_of(expr) } else { Value::None });
         };
-        self.note_fact(table, &args);
+        self.note_fact(table, &values);
         Ok(match self.read(table, &key) {
             Value::None if table == TableId::NAME => self.label_as_name(EntityId(key[0] as u32)),
             value => value,
@@ -319,13 +361,19 @@ impl<'a> Eval<'a> {
     #[inline]
     fn existing(&mut self, value: Value) -> Value {
         match value {
-            Value::Entity(id) if !self.world.entities.exists(id, self.at) => {
-                let entity = &self.world.entities[id];
-                self.note(entity.removed.min(self.at), entity.remover);
-                Value::None
-            }
+            Value::Entity(id) => self.existing_entity(id).into(),
             value => value,
         }
+    }
+
+    #[inline]
+    fn existing_entity(&mut self, id: EntityId) -> Option<EntityId> {
+        let entity = &self.world.entities[id];
+        if (entity.made..entity.removed).contains(&self.at) {
+            return Some(id);
+        }
+        self.note(entity.removed.min(self.at), entity.remover);
+        None
     }
 
     fn note(&mut self, stamp: Stamp, cause: Cause) {

@@ -152,7 +152,7 @@ impl Exporter<'_> {
             .lifts
             .extend(timers.into_iter().map(|(layer, at)| (layer, saved::Until::Timer(at))));
         for live in self.state.lives.values() {
-            for (position, layer) in (0..).zip(&live.layers) {
+            for (position, layer) in (0..).zip(&live.extras().layers) {
                 sidelines.lifts.insert(layer.serial, saved::Until::Occurrence(live.id.0, position));
             }
         }

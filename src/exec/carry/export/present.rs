@@ -49,18 +49,18 @@ impl Exporter<'_> {
             let (from, to, _) = bookings.spans.get(entity)?.iter().find(|span| span.2 == key)?;
             Some((entity.0, [*from, *to]))
         });
-        let last_moves = live.last_moves.iter().map(|last| saved::LastMove {
+        let last_moves = live.extras().last_moves.iter().map(|last| saved::LastMove {
             action: last.action.0,
             args: values(&last.frame),
             left_at: last.left_at.map(|place| value(&place.value())),
         });
-        let delusion = live.delusion.as_ref().map(|delusion| {
+        let delusion = live.extras().delusion.as_ref().map(|delusion| {
             let facts = delusion.facts.iter();
             let facts =
                 facts.map(|(table, args)| (self.names.tables[*table].clone(), values(args)));
             saved::Delusion { reason: self.words(&delusion.reason), facts: facts.collect() }
         });
-        let witnesses = live.looks.iter().filter(|(_, look)| **look == WITNESSED);
+        let witnesses = live.extras().looks.iter().filter(|(_, look)| **look == WITNESSED);
         saved::Live {
             occurrence: live.id.0,
             priority: live.priority,
@@ -73,16 +73,16 @@ impl Exporter<'_> {
             is_due: live.is_due,
             is_blocked: live.is_blocked,
             hindrance: live.hindrance.as_ref().map(|reason| self.words(reason)),
-            exempt: live.exempt.iter().map(|&requirement| requirement as u32).collect(),
+            exempt: live.extras().exempt.iter().map(|&requirement| requirement as u32).collect(),
             delusion,
-            timers: live.timers.map(|serial| self.timer(serial)),
-            check_period: live.poll_period,
+            timers: live.extras().timers.map(|serial| self.timer(serial)),
+            check_period: live.extras().poll_period,
             bookings: booked.collect(),
             last_moves: last_moves.collect(),
             witnesses: sorted(witnesses.map(|(agent, _)| agent.0)),
-            repairs_made: live.repair.plans_made,
-            groomed: live.repair.groomed.iter().copied().map(number).collect(),
-            marking: live.marking.as_ref().map(|marking| self.marking(live, marking)),
+            repairs_made: live.extras().repair.plans_made,
+            groomed: live.extras().repair.groomed.iter().copied().map(number).collect(),
+            marking: live.extras().marking.as_ref().map(|marking| self.marking(live, marking)),
         }
     }
 
@@ -107,7 +107,7 @@ impl Exporter<'_> {
         for (_, key) in sorted(self.state.lives.iter().map(|(key, live)| (live.id, key))) {
             let live = &self.state.lives[key];
             threads.extend(live.thread.filter(|body| all.contains_key(*body)));
-            let tasks = live.marking.iter().flat_map(|marking| &marking.tasks);
+            let tasks = live.extras().marking.iter().flat_map(|marking| &marking.tasks);
             threads.extend(tasks.filter(|task| all.contains_key(**task)));
         }
         let mut next = 0;

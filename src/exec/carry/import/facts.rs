@@ -58,7 +58,7 @@ impl Importer<'_> {
         covered.layers.sort_unstable();
         for &(_, occurrence, layer) in &covered.layers {
             let key = self.live(occurrence)?;
-            self.exec.state.lives[key].layers.push(layer);
+            self.exec.state.lives[key].extras_mut().layers.push(layer);
         }
         self.copy_opening(opening, &covered);
         self.give_fresh_defaults(&covered)?;

@@ -77,6 +77,7 @@ impl Importer<'_> {
         let key = self.exec.state.lives.insert(Live {
             id,
             event,
+            status: self.exec.world.occurrences[id].status,
             parent,
             depth,
             priority,
@@ -91,7 +92,7 @@ impl Importer<'_> {
         parent.into_iter().for_each(|parent| self.exec.state.lives[parent].children.push(key));
         self.lives.insert(id.0, key);
         self.chores.lives.push((key, id));
-        self.exec.enlist(key, &[]);
+        self.exec.enlist(key, Mask::MAX);
         Ok(key)
     }
 
@@ -128,7 +129,8 @@ impl Importer<'_> {
         ensure(!is_polled || saved.check_period > 0, "a check has no period")?;
         for (clock, timer) in CLOCKS.into_iter().zip(saved.timers) {
             let serial = timer.map(|timer| self.set_timer(timer, Alarm::Occurrence(key, clock)));
-            self.exec.state.lives[key].timers[clock as usize] = serial.transpose()?.unwrap_or(0);
+            self.exec.state.lives[key].extras_mut().timers[clock as usize] =
+                serial.transpose()?.unwrap_or(0);
         }
         for &(entity, [from, to]) in &saved.bookings {
             self.exec.book(key, vec![self.entity(entity)?], (from, to));
@@ -137,7 +139,7 @@ impl Importer<'_> {
         (live.is_due, live.is_blocked, live.or_similar) =
             (saved.is_due, saved.is_blocked, saved.or_similar);
         live.hindrance = saved.hindrance.as_deref().map(|words| Reason::Saved(words.into()));
-        live.poll_period = saved.check_period;
+        live.extras_mut().poll_period = saved.check_period;
         Ok(())
     }
 
@@ -157,16 +159,17 @@ impl Importer<'_> {
             !has_begun || (saved.is_due && live.open == 0),
             "an occurrence runs before it is cast",
         )?;
-        live.exempt = saved.exempt.iter().map(|&requirement| requirement as usize).collect();
-        live.delusion = delusion.map(Box::new);
-        live.last_moves = last_moves.into_iter().flatten().collect();
-        live.looks = witnesses.into_iter().map(|agent| (agent, WITNESSED)).collect();
-        live.repair = Repair { pursuit: None, plans_made: saved.repairs_made, groomed };
+        let extras = live.extras_mut();
+        extras.exempt = saved.exempt.iter().map(|&requirement| requirement as usize).collect();
+        extras.delusion = delusion.map(Box::new);
+        extras.last_moves = last_moves.into_iter().flatten().collect();
+        extras.looks = witnesses.into_iter().map(|agent| (agent, WITNESSED)).collect();
+        extras.repair = Repair { pursuit: None, plans_made: saved.repairs_made, groomed };
         let Some(marking) = &saved.marking else { return Ok(()) };
         ensure(has_begun && self.exec.event_of(key).net.is_some(), "only a net has states")?;
         let mut own = Marking::default();
         own.manager = self.entity_if_any(marking.manager)?;
-        self.exec.state.lives[key].marking = Some(Box::new(own));
+        self.exec.state.lives[key].extras_mut().marking = Some(Box::new(own));
         for (name, count) in &marking.tokens {
             let state =
                 self.state_of(self.exec.state.lives[key].event, name).filter(|_| *count > 0);

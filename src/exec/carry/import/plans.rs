@@ -227,7 +227,7 @@ impl Importer<'_> {
                 let roles = saved
                     .variables
                     .get(..event.roles.len())
-                    .filter(|_| state.lives[key].repair.pursuit.is_none());
+                    .filter(|_| state.lives[key].extras().repair.pursuit.is_none());
                 let frame = self.cast(roles.ok_or_else(aimless)?, old, id)?.0;
                 let conditions =
                     requirements.iter().map(|&at| Ok(pick(&event.requirements, at)?.condition));
@@ -293,7 +293,7 @@ impl Importer<'_> {
                 .goals
                 .extend(want.goal.map(|(rule, binding, _)| (rule, binding, id, key))),
             Purpose::Duty(duty) => state.duties.all[duty].is_pursued = true,
-            Purpose::Repair(live, _) => state.lives[live].repair.pursuit = Some(key),
+            Purpose::Repair(live, _) => state.lives[live].extras_mut().repair.pursuit = Some(key),
             Purpose::Achieve(thread) => {
                 parent = state.threads[thread].owner();
                 self.exec.set_wait(thread, Wait::Achieving(key));

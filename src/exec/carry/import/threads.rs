@@ -200,7 +200,7 @@ impl<'a> Importer<'a> {
         let is_in_net = matches!(source, Source::Task(..));
         let has_begun = self.exec.status(key) != Some(Status::Waiting);
         ensure(
-            has_begun && live.thread.is_none() && is_in_net == live.marking.is_some(),
+            has_begun && live.thread.is_none() && is_in_net == live.extras().marking.is_some(),
             "a thread has no owner",
         )?;
         let [was, is] = events.map(|event| script_of(event, source).ok_or_else(astray));
@@ -246,9 +246,11 @@ impl<'a> Importer<'a> {
         match (parent, source) {
             (Some(parent), _) => state.threads[parent].children.push(key),
             (None, Source::Body(owner)) => state.lives[owner].thread = Some(key),
-            (None, Source::Task(owner, _)) => {
-                state.lives[owner].marking.iter_mut().for_each(|it| it.tasks.extend([key]))
-            }
+            (None, Source::Task(owner, _)) => state.lives[owner]
+                .extras_mut()
+                .marking
+                .iter_mut()
+                .for_each(|it| it.tasks.extend([key])),
             (None, _) => {}
         }
         let wait = self.wait(key, &saved.wait, body)?;

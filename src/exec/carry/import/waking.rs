@@ -60,8 +60,9 @@ impl<'a> Importer<'a> {
         for (key, live) in &self.exec.state.lives {
             let is_awaited = !matches!(live.asker, Asker::Nobody) || doomed.contains(&key);
             ensure(live.parent.is_none() || is_awaited, "a sub-event is a step of nothing")?;
-            let has_steps =
-                live.thread.is_some() || live.marking.is_some() || self.unsettled.contains(&key);
+            let has_steps = live.thread.is_some()
+                || live.extras().marking.is_some()
+                || self.unsettled.contains(&key);
             ensure(
                 has_steps || self.exec.status(key) == Some(Status::Waiting),
                 "an occurrence has no steps",
@@ -80,14 +81,14 @@ impl<'a> Importer<'a> {
         begun.sort_by_key(|(status, _)| status.map(|(_, since)| since));
         for &(key, _) in &self.chores.lives {
             if !self.unsettled.contains(&key) && exec.status(key) != Some(Status::Waiting) {
-                exec.hold(key, &exec.things_of(key));
+                exec.hold_things(key);
                 exec.state.lives[key].is_lending = exec.state.lives[key].keepers == 0;
             }
         }
         for (_, key) in
             begun.into_iter().filter(|(status, _)| matches!(status, Some((Status::Running, _))))
         {
-            exec.hold(key, &exec.agents_of(key));
+            exec.hold_agents(key);
         }
     }
 
@@ -108,12 +109,9 @@ impl<'a> Importer<'a> {
         }
         agents.into_iter().for_each(|agent| self.exec.arrange(agent));
         for &(key, _) in &self.chores.lives {
-            let was_interrupted = self
-                .exec
-                .state
-                .lives
-                .get(key)
-                .is_some_and(|live| live.last_moves.iter().any(|last| last.left_at.is_some()));
+            let was_interrupted = self.exec.state.lives.get(key).is_some_and(|live| {
+                live.extras().last_moves.iter().any(|last| last.left_at.is_some())
+            });
             if was_interrupted && self.exec.status(key) == Some(Status::Running) {
                 self.exec.carry_on(key)?;
             }
@@ -137,6 +135,7 @@ impl<'a> Importer<'a> {
                 exec.tick();
                 exec.lift_layers(key)?;
                 exec.world.occurrences.rewind(id);
+                exec.state.lives[key].status = Status::Waiting;
                 exec.fall_due(key)?;
             }
         }
@@ -182,7 +181,7 @@ impl<'a> Importer<'a> {
         }
         threads.into_iter().try_for_each(|key| exec.watch_until(key))?;
         for thread in self.chores.fresh_threads.drain(..) {
-            exec.start_thread(thread);
+            exec.start_thread(|| thread);
         }
         Ok(())
     }

@@ -1,0 +1,91 @@
+//! Sees which of an occurrence's named cast can be had, and does without the others if it may.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Exec;
+use super::holds::{Access, Claim};
+use super::live::{Live, LiveKey};
+use super::parking::Blocker;
+use super::reasons::Reason;
+use crate::ir::{Mask, RoleKind};
+use crate::world::{EntityId, Frame, Outcome, Value};
+
+/// The cast that an occurrence could have now, before its open roles are filled.
+pub(super) struct Muster {
+    pub roles: Frame,
+    /// The replaceable roles whose agents are busy, with the first such agent and who has it.
+    pub reopened: Option<(Mask, EntityId, LiveKey)>,
+}
+
+impl Exec<'_> {
+    #[inline]
+    pub(super) fn lacks_anybody(&self, live: &Live, claim: &Claim) -> bool {
+        let is_busy = |access| matches!(access, Access::Busy(_));
+        live.agents.iter().any(|&agent| is_busy(self.access(claim, agent)))
+            || live.things.iter().any(|&thing| is_busy(self.thing_access(claim.key, thing)))
+    }
+
+    /// If an essential one cannot be had, the occurrence is parked.
+    pub(super) fn muster(&mut self, key: LiveKey, claim: &Claim) -> Outcome<Option<Muster>> {
+        let event = self.event_of(key);
+        let mut muster = Muster { roles: self.roles(key), reopened: None };
+        for (position, role) in event.roles.iter().enumerate() {
+            let holder = |entity| match self.role_access(claim, role, entity) {
+                Access::Busy(holder) => Some((entity, holder)),
+                _ => None,
+            };
+            let members = &muster.roles[position];
+            let Some((entity, first_holder)) = members.entities().find_map(holder) else {
+                continue;
+            };
+            let rest = if role.size.is_some() {
+                Value::group(members.entities().filter(|&it| holder(it).is_none()))
+            } else {
+                Value::None
+            };
+            let is_enough = self.is_enough(role, &rest, &muster.roles)?;
+            match role.kind {
+                RoleKind::Optional if !is_enough => muster.roles[position] = Value::None,
+                _ if is_enough && role.kind != RoleKind::Exclusive => muster.roles[position] = rest,
+                RoleKind::Replaceable => {
+                    muster.roles[position] = rest;
+                    muster.reopened.get_or_insert((0, entity, first_holder)).0 |= 1 << position;
+                }
+                _ => {
+                    let blockers = members
+                        .entities()
+                        .filter_map(holder)
+                        .map(|(entity, _)| Blocker::Entity(entity))
+                        .collect();
+                    self.park(key, blockers, self.busy_with(entity, first_holder));
+                    return Ok(None);
+                }
+            }
+        }
+        Ok(Some(muster))
+    }
+
+    /// Says who is not in the cast that an occurrence goes ahead with, and what has them.
+    pub(super) fn trace_absences(&mut self, key: LiveKey, roles: &Frame) {
+        let (event, claim, before) = (self.event_of(key), self.claim(key), self.roles(key));
+        let mut absent = IndexMap::<EntityId, Reason, FxBuildHasher>::default();
+        for ((role, old), new) in event.roles.iter().zip(&before).zip(roles) {
+            let excuse = |entity| match self.role_access(&claim, role, entity) {
+                Access::Busy(holder) => Some(self.busy_with(entity, holder)),
+                _ => None,
+            };
+            let Some(first) = old.entities().find_map(excuse) else { continue };
+            // An optional group that falls below its least size loses its free members too.
+            let gone = old.entities().filter(|&entity| !new.items().contains(&entity.into()));
+            absent.extend(gone.map(|it| (it, excuse(it).unwrap_or_else(|| first.clone()))));
+        }
+        for (entity, reason) in absent {
+            self.trace_departure(key, entity, &reason);
+        }
+    }
+
+    pub(super) fn busy_with(&self, entity: EntityId, holder: LiveKey) -> Reason {
+        Reason::Busy(entity, self.state.lives[holder].id)
+    }
+}

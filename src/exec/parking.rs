@@ -1,0 +1,150 @@
+//! An occurrence that cannot have an agent or a thing is *parked* on it, and costs nothing until that is offered again.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::Exec;
+use super::live::{LiveKey, Rank};
+use super::reasons::Reason;
+use super::signals::Watcher;
+use super::waitlist::Waitlist;
+use crate::ir::{IdVec, Program, TypeId};
+use crate::world::EntityId;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Blocker {
+    Entity(EntityId),
+    /// Any entity of the type.
+    Pool(TypeId),
+    /// Any booking. It is for those who need not have an agent to themselves, and whom an offer may stop short of.
+    Bookings,
+}
+
+pub(super) type Blockers = SmallVec<[Blocker; 2]>;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Parking {
+    on_entities: BTreeMap<(EntityId, Rank), LiveKey>,
+    on_pools: IdVec<TypeId, Waitlist>,
+    on_bookings: Waitlist,
+    /// For each type, the pools that it belongs to and that anything has ever waited for.
+    pools_of: IdVec<TypeId, Vec<TypeId>>,
+}
+
+impl Parking {
+    pub fn new(program: &Program) -> Parking {
+        Parking {
+            on_pools: program.types.iter().map(|_| Waitlist::default()).collect(),
+            pools_of: program.types.iter().map(|_| Vec::new()).collect(),
+            ..Parking::default()
+        }
+    }
+
+    pub fn next_sharer(&self, from: Bound<Rank>) -> Option<(Rank, LiveKey)> {
+        self.on_bookings.first_from(from)
+    }
+
+    #[cold]
+    fn open_pool(&mut self, program: &Program, pool: TypeId) {
+        for ty in program.types.ids().filter(|&ty| program.is_a(ty, pool)) {
+            self.pools_of[ty].push(pool);
+        }
+    }
+
+    #[inline(never)]
+    fn first_on(&self, entity: EntityId, from: Bound<Rank>) -> Option<(Rank, LiveKey)> {
+        let from = match from {
+            Bound::Unbounded => Bound::Included((entity, Rank::default())),
+            _ => from.map(|rank| (entity, rank)),
+        };
+        let (&(found, rank), &key) = self.on_entities.range((from, Bound::Unbounded)).next()?;
+        (found == entity).then_some((rank, key))
+    }
+}
+
+impl Exec<'_> {
+    /// The first of those who wait for an entity, or for one of its type.
+    #[inline]
+    pub(super) fn next_waiter(
+        &self,
+        entity: EntityId,
+        from: Bound<Rank>,
+    ) -> Option<(Rank, LiveKey)> {
+        let parking = &self.state.parking;
+        let has_own = !parking.on_entities.is_empty() && self.state.actors[entity].waiters > 0;
+        let mut next = if has_own { parking.first_on(entity, from) } else { None };
+        for &pool in &parking.pools_of[self.world.entities[entity].ty] {
+            if let Some(first) = parking.on_pools[pool].first_from(from)
+                && next.is_none_or(|next| first.0 < next.0)
+            {
+                next = Some(first);
+            }
+        }
+        next
+    }
+
+    pub(super) fn park(&mut self, key: LiveKey, mut blockers: Blockers, reason: Reason) {
+        if blockers.len() > 1 {
+            blockers.sort_unstable();
+            blockers.dedup();
+        }
+        let (live, parking) = (&mut self.state.lives[key], &mut self.state.parking);
+        let rank = live.rank();
+        for &blocker in &blockers {
+            match blocker {
+                Blocker::Entity(entity) => {
+                    parking.on_entities.insert((entity, rank), key);
+                    self.state.actors[entity].waiters += 1;
+                }
+                Blocker::Pool(pool) => {
+                    if !parking.pools_of[pool].contains(&pool) {
+                        parking.open_pool(self.program, pool);
+                    }
+                    parking.on_pools[pool].add(rank, key);
+                }
+                Blocker::Bookings => parking.on_bookings.add(rank, key),
+            }
+        }
+        live.parked = Some((rank, blockers));
+        if !live.is_blocked {
+            self.hinder(key, reason);
+        }
+    }
+
+    #[inline]
+    pub(super) fn unpark(&mut self, key: LiveKey) {
+        if self.state.lives[key].parked.is_some() {
+            self.leave_waitlists(key);
+        }
+    }
+
+    #[inline(never)]
+    fn leave_waitlists(&mut self, key: LiveKey) {
+        let Some((rank, blockers)) = self.state.lives[key].parked.take() else { return };
+        if blockers.len() > 1 {
+            self.state.signals.unwatch(Watcher::Understudy(key));
+        }
+        let parking = &mut self.state.parking;
+        for &blocker in &blockers {
+            match blocker {
+                Blocker::Entity(entity) => {
+                    parking.on_entities.remove(&(entity, rank));
+                    self.state.actors[entity].waiters -= 1;
+                }
+                Blocker::Pool(pool) => parking.on_pools[pool].remove(rank),
+                Blocker::Bookings => parking.on_bookings.remove(rank),
+            }
+        }
+    }
+
+    /// Notes why an occurrence is not running.
+    pub(super) fn hinder(&mut self, key: LiveKey, reason: Reason) {
+        if self.records.is_some() && self.state.lives[key].hindrance.is_none() {
+            self.trace_stage(key, "wait", Some(&reason));
+        }
+        self.state.lives[key].hindrance = Some(reason);
+    }
+}
