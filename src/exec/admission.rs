@@ -11,13 +11,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Exec;
 use super::casting::{Brief, Casting};
+use super::channels::Channels;
 use super::holds::{Access, Claim};
 use super::lifecycle::Lineup;
 use super::live::{Asker, LiveKey, Rank};
 use super::mustering::Muster;
 use super::parking::{Blocker, Blockers};
 use super::reasons::Reason;
-use super::signals::{Channels, Watcher};
+use super::signals::Watcher;
 use crate::ir::{Domain, EventKind, Mask};
 use crate::world::{EntityId, Frame, Outcome, Status, Value};
 
@@ -41,13 +42,15 @@ impl Exec<'_> {
     }
 
     /// Lets those who wait for an entity try again.
-    #[inline(never)]
+    #[inline]
     pub(super) fn offer(&mut self, entity: EntityId) {
         self.state.ambients.may_be_idle(entity);
-        self.offer_from(entity, Bound::Unbounded);
+        if self.may_be_awaited(entity) {
+            self.offer_from(entity, Bound::Unbounded);
+        }
     }
 
-    #[inline]
+    #[inline(never)]
     fn offer_from(&mut self, entity: EntityId, from: Bound<Rank>) {
         if let Some((rank, _)) = self.next_waiter(entity, from) {
             self.state.attempts.push(Reverse((rank, Attempt::Offer(entity))));
@@ -56,6 +59,9 @@ impl Exec<'_> {
 
     /// Has all who wait for an entity, or for one of its type, try again.
     pub(super) fn nominate_waiters(&mut self, entity: EntityId) {
+        if !self.may_be_awaited(entity) {
+            return;
+        }
         let mut from = Bound::Unbounded;
         while let Some((rank, key)) = self.next_waiter(entity, from) {
             self.nominate(key);

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Exec;
+use super::channels::{Channel, Channels};
 use super::live::{Clock, LiveKey, viewer};
 use super::reasons::Reason;
-use super::signals::{Channel, Channels, Watcher};
+use super::signals::Watcher;
 use crate::ir::{
     Domain, Event, Mask, Polling, Read, ReadArg, Requirement, RequirementKind, TableId, Time,
     Topic, TypeId,
@@ -80,6 +81,7 @@ impl Exec<'_> {
         let (mut frame, mut exempt) = (roles.clone(), Vec::new());
         let mut verdict = Verdict { unmet: None, wake: None, grounds: Vec::new() };
         let mut eval = self.reality(&mut frame).believed_by(viewer(event, roles)).watching();
+        eval.levels = self.state.signals.levels_for(Watcher::Conditions(key));
         for (position, requirement) in self.bearing(key, event, roles) {
             eval.notes = Some(Notes::default());
             let holds = meets(&mut eval, requirement)?;
@@ -96,7 +98,13 @@ impl Exec<'_> {
                 break;
             }
         }
+        let levels = eval.levels;
         verdict.wake = eval.wake;
+        match verdict.unmet {
+            // The reason for a block quotes values, so it has to follow each change.
+            Some(_) => self.state.signals.unwire(Watcher::Conditions(key)),
+            None => self.state.signals.lay_wires(Watcher::Conditions(key), levels),
+        }
         verdict.grounds.retain(|cause| ![Cause::Given, Cause::Occurrence(id)].contains(cause));
         if !exempt.is_empty() {
             self.state.lives[key].extras_mut().exempt.extend(exempt);
@@ -324,11 +332,14 @@ impl Exec<'_> {
             return Ok(());
         }
         let (roles, mut channels) = (self.roles(key), Channels::new());
+        let watched = event.requirements.iter().filter(is_watched);
         self.channels(
-            event.requirements.iter().filter(is_watched).flat_map(|it| self.reads_of(event, it)),
+            watched.clone().flat_map(|it| self.reads_of(event, it)),
             &roles,
             &mut channels,
         );
+        let conditions = watched.map(|it| &self.program.conditions[it.condition].expr);
+        self.wire(conditions, viewer(event, &roles), &mut channels);
         self.watch(Watcher::Conditions(key), channels);
         let verdict = self.judge(key, &roles)?;
         self.wake(Watcher::Conditions(key), verdict.wake);

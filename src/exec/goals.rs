@@ -1,9 +1,10 @@
 //! What sets an agent planning, and what comes of it: goals, `achieve` steps and duties.
 
+use super::channels::Channels;
 use super::planning::Aim;
 use super::pursuits::{Phase, Purpose, Pursuit, PursuitKey};
 use super::reasons::Reason;
-use super::signals::{Channels, Watcher};
+use super::signals::Watcher;
 use super::threads::{ThreadKey, Wait};
 use super::{Exec, Run, State};
 use crate::ir::{ConditionId, EventKind, Expr, GoalId, Program, RuleId, Time};

@@ -9,7 +9,7 @@ use super::ambients::BELOW_ALL;
 use super::live::{Live, LiveKey, Rank};
 use super::reasons::Reason;
 use crate::ir::{EventId, EventKind, Mask, Role, RoleKind};
-use crate::world::{EntityId, Outcome, Stamp, Status};
+use crate::world::{EntityId, Outcome, Stamp, Status, Value};
 
 /// An occurrence, or one that is only being thought of, as it bids for agents.
 #[derive(Clone, Copy)]
@@ -144,25 +144,28 @@ impl Exec<'_> {
 
     /// Takes down an occurrence's agents and things, and puts it in the queues of those in the `changed` roles.
     pub(super) fn enlist(&mut self, key: LiveKey, changed: Mask) {
-        let live = &mut self.state.lives[key];
-        let (event, values) =
-            (&self.program.events[live.event], &self.world.occurrences[live.id].roles);
-        live.agents.clear();
-        live.things.clear();
+        let (lives, actors) = (&mut self.state.lives, &mut self.state.actors);
+        let (event, values) = (
+            &self.program.events[lives[key].event],
+            &self.world.occurrences[lives[key].id].roles[..],
+        );
+        let (mut agents, mut things) = (Parties::new(), Parties::new());
         for (position, (role, value)) in event.roles.iter().zip(values).enumerate() {
-            for entity in value.entities() {
-                let (lives, is_agent) =
-                    (&mut self.state.lives, self.world.entities[entity].is_agent);
-                if is_agent && event.kind == EventKind::Event && role.kind != RoleKind::About {
-                    lives[key].agents.push(entity);
-                } else if !is_agent && role.kind == RoleKind::Exclusive {
-                    lives[key].things.push(entity);
+            for member in value.items() {
+                let &Value::Entity(entity) = member else { continue };
+                match (self.world.entities[entity].is_agent, role.kind) {
+                    (_, RoleKind::About) => {}
+                    (true, _) if event.kind == EventKind::Event => agents.push(entity),
+                    (false, RoleKind::Exclusive) => things.push(entity),
+                    _ => {}
                 }
                 if changed & 1 << position != 0 {
-                    self.state.actors[entity].enqueue(key, |key| lives.contains_key(key));
+                    actors[entity].enqueue(key, |key| lives.contains_key(key));
                 }
             }
         }
+        let live = &mut lives[key];
+        (live.agents, live.things) = (agents, things);
     }
 
     /// Says whether an event of another family holds any of them too.

@@ -24,7 +24,10 @@ impl Exec<'_> {
             }
             let Some(instruction) = steps.get(thread.pc) else { return self.end_thread(key) };
             thread.pc += 1;
-            self.count_step(instruction.span)?;
+            if !matches!(instruction.op, Op::Command(_) | Op::End) {
+                // A command counts itself, once it has had its effect.
+                self.count_step(instruction.span)?;
+            }
             if instruction.unless_empty.is_empty() || !self.skip_if_empty(key, instruction) {
                 self.execute(key, instruction)?;
                 self.flush()?;

@@ -85,7 +85,9 @@ impl Exec<'_> {
 
     fn begin(&mut self, key: LiveKey, claim: &Claim, roles: &mut Frame) -> Outcome {
         let event = &self.program.events[claim.event];
-        self.hold_things(key);
+        if !self.state.lives[key].things.is_empty() {
+            self.hold_things(key);
+        }
         if !self.take_the_stage(key, claim)? {
             return Ok(());
         }

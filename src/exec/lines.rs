@@ -8,9 +8,10 @@ use slotmap::KeyData;
 
 use super::Exec;
 use super::activities::Activity;
+use super::channels::{Channel, Channels};
 use super::live::LiveKey;
 use super::reasons::Reason;
-use super::signals::{Channel, Channels, Watcher};
+use super::signals::Watcher;
 use super::threads::{ThreadKey, Wait};
 use crate::ir::{ActionId, Expr, Pc, TableId, Topic, Type, TypeId};
 use crate::space::{Counter, File};

@@ -119,11 +119,15 @@ impl Clock {
 
 impl Rank {
     pub fn new(priority: f64, is_idle: bool, family: u64, id: OccurrenceId) -> Rank {
-        // The bits of a float sort as the float does, once its sign is turned.
-        let bits = (0.0 - priority).to_bits();
-        let lateness = if bits >> 63 == 1 { !bits } else { bits | 1 << 63 };
-        Rank { lateness, is_idle, family, id }
+        Rank { lateness: sortable(0.0 - priority), is_idle, family, id }
     }
+}
+
+/// The bits of a float sort as the float does, once its sign is turned.
+#[inline]
+pub(super) fn sortable(real: f64) -> u64 {
+    let bits = real.to_bits();
+    if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
 }
 
 impl Extras {

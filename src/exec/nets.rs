@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Exec;
+use super::channels::Channels;
 use super::limits::{InstantCount, MAX_TURNS};
 use super::live::LiveKey;
 use super::reasons::Reason;
-use super::signals::{Channels, Watcher};
+use super::signals::Watcher;
 use super::threads::{Source, Thread, ThreadKey};
 use crate::ir::{EventId, IdVec, Net, Program, ScriptId};
 use crate::source::{Code, Diagnostic};

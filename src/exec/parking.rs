@@ -66,8 +66,15 @@ impl Parking {
 }
 
 impl Exec<'_> {
-    /// The first of those who wait for an entity, or for one of its type.
+    /// A quick test that rules most entities out.
     #[inline]
+    pub(super) fn may_be_awaited(&self, entity: EntityId) -> bool {
+        let parking = &self.state.parking;
+        !parking.pools_of[self.world.entities[entity].ty].is_empty()
+            || (!parking.on_entities.is_empty() && self.state.actors[entity].waiters > 0)
+    }
+
+    /// The first of those who wait for an entity, or for one of its type.
     pub(super) fn next_waiter(
         &self,
         entity: EntityId,

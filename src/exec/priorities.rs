@@ -1,8 +1,9 @@
 //! Keeps an occurrence's priority up to date.
 
 use super::Exec;
+use super::channels::Channels;
 use super::live::LiveKey;
-use super::signals::{Channels, Watcher};
+use super::signals::Watcher;
 use crate::ir::ConditionId;
 use crate::world::{Outcome, Status};
 

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
 use super::Exec;
+use super::channels::Channels;
 use super::limits::InstantCount;
 use super::live::{Asker, LiveKey};
 use super::norms::DutyKey;
 use super::planning::{Aim, Impasse, Move, Problem, Solution};
 use super::reasons::Reason;
 use super::requests::Request;
-use super::signals::{Channels, Watcher};
+use super::signals::Watcher;
 use super::threads::ThreadKey;
 use crate::ir::{GoalId, RuleId};
 use crate::source::Span;

@@ -11,17 +11,19 @@ use smallvec::SmallVec;
 
 use super::Exec;
 use super::agenda::Alarm;
+use super::channels::{followed_by, named_by};
 use super::journal::Heading;
 use super::requests::Request;
-use super::signals::{Signal, followed_by, named_by};
+use super::signals::Signal;
 use super::threads::{Source, Thread};
+use super::tripwires::Sleeper;
 use crate::ir::{
     Binder, ExprKind, Id, Lookup, Mask, Reaction, ReadArg, Rule, RuleId, Shortcut, Time,
 };
 use crate::source::{Code, Diagnostic};
 use crate::world::{
-    Cause, Dice, EntityId, Eval, Flow, Frame, Key, Luck, Mind, Outcome, Stamp, Value, Visitor,
-    value_in,
+    Cause, Dice, EntityId, Eval, Flow, Frame, Key, Level, Luck, Mind, Outcome, Stamp, Value,
+    Visitor, value_in,
 };
 
 /// In a seed, a variable that may have any value.
@@ -44,6 +46,7 @@ struct Found {
     count: usize,
     bindings: Vec<Key>,
     wakes: Vec<(Key, Time)>,
+    levels: Option<Vec<Level>>,
 }
 
 impl Trigger {
@@ -160,8 +163,22 @@ impl Exec<'_> {
         Ok(())
     }
 
-    pub(super) fn seeds_of(&self, signal: &Signal, seeds: &mut Seeds) {
+    /// Adds a signal's seeds, and those whose wires it has tripped, in the order of their rules.
+    pub(super) fn seeds_of(
+        &self,
+        signal: &Signal,
+        tripped: &[(RuleId, Option<i64>)],
+        seeds: &mut Seeds,
+    ) {
+        let seed_of = |&(id, binding): &(RuleId, Option<i64>)| {
+            let variables = self.program.rules[id].binder.variables.iter();
+            (id, variables.map(|_| binding.unwrap_or(OPEN)).collect::<Key>())
+        };
+        let mut tripped = tripped.iter().map(seed_of).peekable();
         for &(id, read) in self.state.signals.rules_for(signal).iter() {
+            while let Some(earlier) = tripped.next_if(|it| it.0 < id) {
+                seeds.insert(earlier);
+            }
             let rule = &self.program.rules[id];
             let mut own: SmallVec<[Key; 1]> = smallvec::smallvec![open_seed(&rule.binder)];
             for (arg, value) in rule.reads[read].args.iter().zip(&signal.args) {
@@ -193,6 +210,7 @@ impl Exec<'_> {
             }
             seeds.extend(own.into_iter().map(|seed| (id, seed)));
         }
+        tripped.for_each(|later| _ = seeds.insert(later));
     }
 
     /// Tries the bindings within a seed. `moment` is the moment that is passing, if one is the reason.
@@ -200,8 +218,11 @@ impl Exec<'_> {
         let rule = &self.program.rules[id];
         let lacks = |kind: &ExprKind| matches!(kind, ExprKind::Moment(topic, _) if !self.world.moments.contains_key(topic));
         let is_possible = !rule.binder.filters.iter().any(|filter| lacks(&filter.test.kind));
-        let found = if is_possible { self.bindings(rule, seed, true)? } else { Found::default() };
+        let found = if is_possible { self.bindings(id, seed, true)? } else { Found::default() };
         self.set_wakes(id, seed, found.wakes);
+        if let Some(levels) = found.levels {
+            self.lay_rule_wires(id, seed, levels);
+        }
         let held = self.state.triggers[id].held_within(seed);
         if !held.is_empty() {
             let holding: FxHashSet<&Key> = found.bindings.iter().collect();
@@ -230,15 +251,17 @@ impl Exec<'_> {
         Ok(())
     }
 
-    fn bindings(&self, rule: &Rule, seed: &Key, is_watched: bool) -> Outcome<Found> {
+    fn bindings(&self, id: RuleId, seed: &Key, is_watched: bool) -> Outcome<Found> {
+        let rule = &self.program.rules[id];
         let (mut frame, bound) = frame_of(&rule.binder, seed);
         let mut found = Found { count: seed.len(), ..Found::default() };
         let mut eval = self.reality(&mut frame);
         eval.wake = is_watched.then_some(Time::MAX);
+        eval.levels = self.state.signals.wired_rules.contains(&id).then(Vec::new);
         let Some(viewer) = rule.viewer else {
             eval.join(&rule.binder, bound, rule.span, &mut found)?;
             found.bindings.sort_unstable();
-            return Ok(found);
+            return Ok(Found { levels: eval.levels, ..found });
         };
         let variable = &rule.binder.variables[viewer.index()];
         let agents = match eval.frame[viewer.index()] {
@@ -260,7 +283,18 @@ impl Exec<'_> {
             eval.join(&rule.binder, bound | 1 << viewer.0, rule.span, &mut found)?;
             found.bindings[first..].sort_unstable();
         }
-        Ok(found)
+        Ok(Found { levels: eval.levels, ..found })
+    }
+
+    /// The levels of each binding lie together, as it was tried.
+    fn lay_rule_wires(&mut self, id: RuleId, tried: &Key, levels: Vec<Level>) {
+        let sleeper =
+            |binding: Option<i64>| Sleeper::Rule(id, binding.filter(|_| !tried.is_empty()));
+        let tripwires = &mut self.state.signals.tripwires;
+        tripwires.take_up(sleeper(tried.first().copied().filter(|it| *it != OPEN)));
+        for own in levels.chunk_by(|a, b| sleeper(a.binding) == sleeper(b.binding)) {
+            tripwires.lay(sleeper(own[0].binding), own);
+        }
     }
 
     fn set_wakes(&mut self, id: RuleId, tried: &Key, mut wakes: Vec<(Key, Time)>) {
@@ -318,7 +352,7 @@ impl Exec<'_> {
         if rule.binder.variables.is_empty() && rule.binder.filters.is_empty() {
             self.fire(id, &Key::new(), Cause::Given)?;
         } else {
-            for key in self.bindings(rule, &open_seed(&rule.binder), false)?.bindings {
+            for key in self.bindings(id, &open_seed(&rule.binder), false)?.bindings {
                 let cause = self.grounds(rule, &key)?.0;
                 self.state.limits.enter(chain);
                 self.fire(id, &key, cause)?;

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::Exec;
+use super::channels::Channels;
 use super::rules::Trigger;
-use super::signals::{Channels, Watcher};
+use super::signals::Watcher;
 use super::threads::{Source, Thread};
 use crate::ir::{Barrier, ConditionId, Expr, ParamId, Request, SetupPart, Shape, TableId, Topic};
 use crate::source::{Code, Diagnostic, Span};

@@ -4,18 +4,20 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Exec;
 use super::agenda::Alarm;
+use super::channels::{Channel, Channels, KINDS, kind_and_index, named_by, topic_number};
 use super::journal::Heading;
 use super::live::LiveKey;
 use super::pursuits::PursuitKey;
 use super::threads::ThreadKey;
-use crate::ir::{Id, Program, Read, ReadArg, RuleId, Slot, TableId, Time, Topic, TypeId};
-use crate::world::{Cause, EntityId, Frame, Happening, Outcome, Value, World};
+use super::tripwires::{Sleeper, Tripwires, wired_tables_of};
+use crate::ir::{Program, RuleId, TableId, Time, Topic, TypeId};
+use crate::world::{Cause, EntityId, Frame, Happening, Key, Level, Outcome, Value, World};
 
 /// Something that follows a condition while it waits or runs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -35,19 +37,6 @@ pub(super) enum Watcher {
     /// The priority of a goal.
     Urge(PursuitKey),
 }
-
-/// The signals of one topic, or those of them that have one value in one position.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(super) struct Channel {
-    topic: u32,
-    /// It counts from 1, and 0 stands for all signals.
-    position: u32,
-    value: i64,
-    /// With this, the signal's value is that attribute of the entity `value`.
-    attribute: Option<TableId>,
-}
-
-pub(super) type Channels = SmallVec<[Channel; 4]>;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Signal {
@@ -101,69 +90,13 @@ pub(super) struct Signals {
     kinds_heard: Cell<u16>,
     watches: FxHashMap<Watcher, Watch>,
     tuned: super::tuning::Tuning,
+    pub tripwires: Tripwires,
+    pub wired_rules: FxHashSet<RuleId>,
 }
 
-const KINDS: usize = 11;
-
-/// Topics are numbered with their kinds interleaved, which needs no table of offsets.
-#[inline]
-fn topic_number(topic: Topic) -> usize {
-    let (kind, index) = kind_and_index(topic);
-    index * KINDS + kind
-}
-
-#[inline]
-fn kind_and_index(topic: Topic) -> (usize, usize) {
-    match topic {
-        Topic::Motion => (0, 0),
-        Topic::Walls => (0, 1),
-        Topic::Conduct => (0, 2),
-        Topic::Line => (0, 3),
-        Topic::Footing => (0, 4),
-        Topic::Table(id) => (1, id.index()),
-        Topic::Event(id) => (2, id.index()),
-        Topic::Breach(id) => (3, id.index()),
-        Topic::Extent(id) => (4, id.index()),
-        Topic::Begins(id) => (5, id.index()),
-        Topic::Completes(id) => (6, id.index()),
-        Topic::Fails(id) => (7, id.index()),
-        Topic::Witnesses(id) => (8, id.index()),
-        Topic::Hears(id) => (9, id.index()),
-        Topic::Breaches(id) => (10, id.index()),
-    }
-}
-
-/// The entity that a read names outright.
-pub(super) fn named_by(arg: ReadArg, world: &World) -> Option<EntityId> {
-    match arg {
-        ReadArg::Named(id) => world.named[id].entity(),
-        ReadArg::Member(id, position) => world.named[id].items().get(position as usize)?.entity(),
-        ReadArg::Any | ReadArg::Slot(_) | ReadArg::Attribute(..) => None,
-    }
-}
-
-/// The attribute that a read follows, if the facts can say whose it is. They do not hold defaults.
-pub(super) fn followed_by(arg: ReadArg, world: &World) -> Option<(Slot, TableId)> {
-    match arg {
-        ReadArg::Attribute(slot, table) if world.facts.columns[table].is_sparse => {
-            Some((slot, table))
-        }
-        _ => None,
-    }
-}
-
-impl Channel {
-    pub fn all(topic: Topic) -> Channel {
-        Channel { topic: topic_number(topic) as u32, position: 0, value: 0, attribute: None }
-    }
-
-    fn at(topic: usize, position: usize, value: i64) -> Channel {
-        Channel { topic: topic as u32, position: position as u32 + 1, value, attribute: None }
-    }
-
-    /// The signals whose first argument is the entity.
-    pub fn about(topic: Topic, entity: EntityId) -> Channel {
-        Channel::at(topic_number(topic), 0, entity.0.into())
+impl Watch {
+    fn is_wired(&self) -> bool {
+        self.channels.iter().any(|channel| channel.is_wired())
     }
 }
 
@@ -173,12 +106,15 @@ impl Signals {
             [program.tables.len(), program.events.len(), program.norms.len(), program.types.len()];
         self.make_room(KINDS * sizes.into_iter().max().unwrap_or(0));
         for (id, rule) in program.rules.entries() {
+            let wired = wired_tables_of(program, rule);
+            self.wired_rules.extend((!wired.is_empty()).then_some(id));
             for (position, read) in rule.reads.iter().enumerate() {
                 let mut args = read.args.iter().enumerate();
                 let named = args.find_map(|(at, arg)| Some((at, named_by(*arg, world)?)));
                 let listeners = self.listeners_mut(topic_number(read.topic));
                 listeners.is_always_heard = true;
                 match named {
+                    _ if matches!(read.topic, Topic::Table(it) if wired.contains(&it)) => {}
                     Some(key) => listeners.named_rules.entry(key).or_default().push((id, position)),
                     None => listeners.rules.push((id, position)),
                 }
@@ -269,10 +205,62 @@ impl Signals {
     #[inline(never)]
     fn tune_out(&mut self, watcher: Watcher) {
         let Some(watch) = self.watches.remove(&watcher) else { return };
+        if watch.is_wired() {
+            self.tripwires.take_up(Sleeper::Watcher(watcher));
+        }
         for channel in watch.channels {
             self.tuned.remove(channel, watch.serial);
             self.listeners[channel.topic as usize].watchers -= 1;
         }
+    }
+
+    /// What a watcher's evaluator is to note its levels in, if it needs them.
+    pub fn levels_for(&self, watcher: Watcher) -> Option<Vec<Level>> {
+        self.watches.get(&watcher).is_some_and(Watch::is_wired).then(Vec::new)
+    }
+
+    pub fn lay_wires(&mut self, watcher: Watcher, levels: Option<Vec<Level>>) {
+        if let Some(levels) = levels {
+            self.tripwires.lay(Sleeper::Watcher(watcher), &levels);
+        }
+    }
+
+    /// Has a watcher hear every change again.
+    pub fn unwire(&mut self, watcher: Watcher) {
+        let Some(watch) = self.watches.get_mut(&watcher).filter(|it| it.is_wired()) else { return };
+        for channel in watch.channels.iter_mut().filter(|it| it.is_wired()) {
+            self.tuned.remove(*channel, watch.serial);
+            *channel = channel.unwired();
+            self.tuned.add(*channel, watch.serial, watcher);
+        }
+        self.tripwires.take_up(Sleeper::Watcher(watcher));
+    }
+
+    /// Adds the watchers whose wires a signal trips, and gives the rules' seeds in order.
+    fn trip(
+        &self,
+        signal: &Signal,
+        world: &World,
+        found: &mut Roused,
+    ) -> Vec<(RuleId, Option<i64>)> {
+        let mut seeds = Vec::new();
+        let (table, subject) = match (signal.topic, &signal.args[..]) {
+            _ if self.tripwires.is_empty() => return seeds,
+            (Topic::Table(table), []) => (table, None),
+            (Topic::Table(table), [Value::Entity(subject)]) => (table, Some(*subject)),
+            _ => return seeds,
+        };
+        let key: Key = subject.iter().map(|it| it.0.into()).collect();
+        let reading = world.value(table, &key, world.stamp).number();
+        for sleeper in self.tripwires.tripped((table, subject), reading) {
+            match sleeper {
+                Sleeper::Rule(rule, binding) => seeds.push((rule, binding)),
+                Sleeper::Watcher(it) => {
+                    found.extend(self.watches.get(&it).map(|watch| (watch.serial, it)))
+                }
+            }
+        }
+        seeds
     }
 
     fn watchers_of(&self, signal: &Signal, world: &World, found: &mut Roused) {
@@ -291,8 +279,7 @@ impl Signals {
         for &(at, table) in &self.listeners[topic].attributes {
             let entities = signal.args.get(at).into_iter().flat_map(Value::entities);
             for subject in entities.flat_map(|it| world.facts.subjects_naming(table, it)) {
-                let channel = Channel { attribute: Some(table), ..Channel::at(topic, at, subject) };
-                found.extend(self.tuned.on(channel));
+                found.extend(self.tuned.on(Channel::at(topic, at, subject).through(table)));
             }
         }
     }
@@ -313,34 +300,6 @@ impl Exec<'_> {
         self.state.signals.pending.push(Signal { topic, args: args.into(), cause, chain });
     }
 
-    /// Adds the channels on which these reads can change. A slot with no value stands for any.
-    pub(super) fn channels<'r>(
-        &self,
-        reads: impl IntoIterator<Item = &'r Read>,
-        frame: &[Value],
-        channels: &mut Channels,
-    ) {
-        for read in reads
-            .into_iter()
-            .filter(|read| read.topic != Topic::Walls || self.state.walls.has_doors())
-        {
-            let known = read.args.iter().enumerate().find_map(|(at, arg)| match arg {
-                ReadArg::Any => None,
-                ReadArg::Slot(slot) => Some((at, frame.get(slot.index())?.ordinal()?)),
-                _ => Some((at, named_by(*arg, self.world)?.0.into())),
-            });
-            let topic = topic_number(read.topic);
-            let indirect = |(at, arg): (usize, &ReadArg)| {
-                let (slot, table) = followed_by(*arg, self.world)?;
-                let channel = Channel::at(topic, at, frame.get(slot.index())?.ordinal()?);
-                Some(Channel { attribute: Some(table), ..channel })
-            };
-            let direct = known.map(|(at, value)| Channel::at(topic, at, value));
-            let narrow = direct.or_else(|| read.args.iter().enumerate().find_map(indirect));
-            channels.push(narrow.unwrap_or(Channel::all(read.topic)));
-        }
-    }
-
     /// Tunes a watcher to these channels, in place of any that it had.
     pub(super) fn watch(&mut self, watcher: Watcher, mut channels: Channels) {
         self.state.signals.unwatch(watcher);
@@ -354,8 +313,8 @@ impl Exec<'_> {
             signals.tuned.add(channel, serial, watcher);
             let listeners = signals.listeners_mut(channel.topic as usize);
             listeners.watchers += 1;
-            let followed = channel.attribute.map(|table| (channel.position as usize - 1, table));
-            listeners.attributes.extend(followed.filter(|it| !listeners.attributes.contains(it)));
+            let followed = channel.followed().filter(|it| !listeners.attributes.contains(it));
+            listeners.attributes.extend(followed);
         }
         signals.watches.insert(watcher, Watch { channels, serial, wake: None });
     }
@@ -394,7 +353,8 @@ impl Exec<'_> {
                     self.pass_moment(signal)?;
                     continue;
                 }
-                self.seeds_of(&signal, &mut seeds);
+                let tripped = self.state.signals.trip(&signal, self.world, &mut watchers);
+                self.seeds_of(&signal, &tripped, &mut seeds);
                 self.state.signals.watchers_of(&signal, self.world, &mut watchers);
                 self.look_after(&signal);
             }
@@ -421,7 +381,7 @@ impl Exec<'_> {
         let moment = Happening { args: signal.args.clone(), stamp, cause: signal.cause };
         self.world.moments.entry(signal.topic).or_default().push(moment);
         let mut seeds = IndexSet::default();
-        self.seeds_of(&signal, &mut seeds);
+        self.seeds_of(&signal, &[], &mut seeds);
         for (rule, seed) in seeds {
             self.state.limits.enter(signal.chain);
             self.try_rule(rule, &seed, Some(stamp))?;
@@ -438,7 +398,7 @@ impl Exec<'_> {
         self.world.moments.clear();
         let (mut seeds, mut chain) = (IndexSet::default(), 0);
         for signal in std::mem::take(&mut self.state.signals.passing) {
-            self.seeds_of(&signal, &mut seeds);
+            self.seeds_of(&signal, &[], &mut seeds);
             chain = chain.max(signal.chain);
         }
         for (rule, seed) in seeds {

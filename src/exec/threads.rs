@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::Exec;
 use super::activities::Activity;
 use super::agenda::Alarm;
+use super::channels::Channels;
 use super::limits::InstantCount;
 use super::live::LiveKey;
 use super::reasons::Reason;
-use super::signals::{Channels, Watcher};
+use super::signals::Watcher;
 use crate::ir::{ConditionId, Instruction, NormId, Pc, RuleId, ScriptId, Time};
 use crate::source::Span;
 use crate::world::{Author, Cause, Dice, EntityId, Eval, Frame, Luck, Outcome};
@@ -295,12 +296,10 @@ impl<'a> Exec<'a> {
     /// Starts to follow the condition that ends a thread's step.
     pub(super) fn watch_until(&mut self, key: ThreadKey) -> Outcome {
         let Some(condition) = self.until_of(key) else { return Ok(()) };
+        let (condition, thread) = (&self.program.conditions[condition], &self.state.threads[key]);
         let mut channels = Channels::new();
-        self.channels(
-            &self.program.conditions[condition].reads,
-            &self.state.threads[key].frame,
-            &mut channels,
-        );
+        self.channels(&condition.reads, &thread.frame, &mut channels);
+        self.wire([&condition.expr], thread.viewer, &mut channels);
         self.watch(Watcher::Until(key), channels);
         self.review_until(key)
     }
@@ -316,11 +315,14 @@ impl<'a> Exec<'a> {
     pub(super) fn review_until(&mut self, key: ThreadKey) -> Outcome {
         let Some(condition) = self.until_of(key) else { return Ok(()) };
         let condition = &self.program.conditions[condition].expr;
+        let levels = self.state.signals.levels_for(Watcher::Until(key));
         let mut eval = self.eval(key).watching();
+        eval.levels = levels;
         if eval.test(condition)? {
             return self.release(key, &Reason::Cancelled);
         }
-        let wake = eval.wake;
+        let (wake, levels) = (eval.wake, eval.levels);
+        self.state.signals.lay_wires(Watcher::Until(key), levels);
         self.wake(Watcher::Until(key), wake);
         Ok(())
     }

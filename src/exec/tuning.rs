@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::signals::{Channel, Watcher};
+use super::channels::Channel;
+use super::signals::Watcher;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Tuning(FxHashMap<Channel, Audience>);
@@ -17,9 +18,15 @@ struct Audience {
 }
 
 impl Tuning {
-    /// Serial numbers only grow.
     pub fn add(&mut self, channel: Channel, serial: u64, watcher: Watcher) {
-        self.0.entry(channel).or_default().watchers.push((serial, Some(watcher)));
+        let watchers = &mut self.0.entry(channel).or_default().watchers;
+        match watchers.last() {
+            Some(last) if last.0 > serial => {
+                let position = watchers.partition_point(|entry| entry.0 < serial);
+                watchers.insert(position, (serial, Some(watcher)));
+            }
+            _ => watchers.push((serial, Some(watcher))),
+        }
     }
 
     pub fn remove(&mut self, channel: Channel, serial: u64) {

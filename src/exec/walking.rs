@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::Exec;
+use super::channels::{Channel, Channels};
 use super::reasons::{Reason, Stranding};
-use super::signals::{Channel, Channels, Watcher};
+use super::signals::Watcher;
 use super::threads::ThreadKey;
 use crate::ir::{ExprKind, Movement, TableId, Time, Topic, TypeId};
 use crate::space::{Aim, Errand, Gait, Outlook, Point};

@@ -37,8 +37,8 @@ pub(crate) use causes::{Audience, Author, Cause};
 pub(crate) use dice::{Dice, Streams};
 pub(crate) use entities::{Entity, EntityId, Label};
 pub(crate) use eval::{
-    Decision, Edit, Eval, Flow, Frame, Luck, Notes, TermValues, Update, Visitor, add, matches_all,
-    matches_term, overflow, set_slot, value_in,
+    Decision, Edit, Eval, Flow, Frame, Gauge, Level, Luck, Notes, TermValues, Update, Visitor, add,
+    gauge_among, matches_all, matches_term, overflow, set_slot, value_in,
 };
 
 pub(crate) use facts::{FactId, Key, Version};

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::effects::Relocation;
 use super::{Aim, Move, Problem};
 use crate::exec::Exec;
-use crate::exec::signals::{Channel, Channels};
+use crate::exec::channels::{Channel, Channels};
 use crate::ir::{
     Domain, EventId, Expr, ExprKind, Function, Question, Slot, TableId, Time, Topic, Type, TypeId,
     Visibility,

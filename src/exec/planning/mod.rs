@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 pub(super) use catalogue::Catalogue;
 
 use super::Exec;
-use super::signals::Channels;
+use super::channels::Channels;
 use crate::ir::{ConditionId, EventId, Time};
 use crate::plan::{Budget, OperatorId, Planner, partial_order};
 use crate::world::{EntityId, Frame, Outcome, Value};

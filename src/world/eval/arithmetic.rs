@@ -36,6 +36,9 @@ impl Eval<'_> {
         on_clock: bool,
     ) -> Outcome<Value> {
         let (left, right) = (self.value(&sides[0])?, self.value(&sides[1])?);
+        if self.levels.is_some() {
+            self.note_level(sides, [&left, &right]);
+        }
         if left.is_none() || right.is_none() {
             return Ok(Value::Bool(false));
         }
@@ -133,6 +136,16 @@ pub(crate) fn overflow(span: Span) -> Diagnostic {
 fn division_by_zero(span: Span, divisor: Span) -> Diagnostic {
     Diagnostic::error(Code::ARITHMETIC, span, "division by zero")
         .with_related(divisor, "this is zero")
+}
+
+/// The changes of unit that cannot fail, which are the commonest functions.
+#[inline]
+pub(super) fn convert(function: Pure, value: &Value) -> Option<Value> {
+    match (function, value) {
+        (Pure::Widen, &Value::Int(whole)) => Some(Value::Number(whole as f64)),
+        (Pure::ToSeconds, &Value::Int(time)) => Some(Value::Number(time as f64 / 1_000.0)),
+        _ => None,
+    }
 }
 
 /// None of the arguments is `none`.

@@ -16,6 +16,11 @@ impl Eval<'_> {
         // Every change of unit is a function of one argument, so that case makes no list.
         let [arg] = args else { return self.apply_to_many(*function, args, expr) };
         let value = self.value(arg)?;
+        if let Function::Pure(pure) = *function
+            && let Some(converted) = arithmetic::convert(pure, &value)
+        {
+            return Ok(converted);
+        }
         let values = std::slice::from_ref(&value);
         match *function {
             Function::Pure(pure) if !value.is_none() => arithmetic::pure(pure, values, expr.span),

@@ -5,6 +5,7 @@ mod binders;
 mod changes;
 mod digests;
 mod functions;
+mod levels;
 mod maps;
 mod patterns;
 mod random;
@@ -15,6 +16,7 @@ pub(crate) use arithmetic::{add, overflow};
 pub(crate) use binders::{Flow, Visitor, value_in};
 pub(crate) use changes::{Edit, Update};
 pub(super) use digests::Digests;
+pub(crate) use levels::{Gauge, Level, gauge_among};
 pub(crate) use maps::Decision;
 pub(crate) use patterns::{TermValues, matches_all, matches_term};
 pub(crate) use random::Luck;
@@ -44,6 +46,8 @@ pub(crate) struct Eval<'a> {
     /// When the result may next change with no signal. It is worked out only if this starts as `Some`.
     pub wake: Option<Time>,
     pub notes: Option<Notes>,
+    /// The gauges that were compared, if this starts as `Some`.
+    pub levels: Option<Vec<Level>>,
     bindings_left: usize,
     /// The mind that names and even `really` are read in, for a text that is shown to its owner.
     confinement: Option<Mind>,
@@ -86,6 +90,7 @@ impl<'a> Eval<'a> {
             clock,
             wake: None,
             notes: None,
+            levels: None,
             bindings_left: MAX_BINDINGS,
             confinement: None,
         }
