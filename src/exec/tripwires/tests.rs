@@ -13,24 +13,25 @@ const WORLD: &str = "
     public type Board: Thing { shown: Int = 0 }
     type Guest: Agent { ticket: Int = 0; is_keen: Bool = true; wakes: Int = 0 }
     relation firings(Int): Int = 0
-    define roll() = floor(uniform(-2, 6))
 
-    event shout(g: Guest) { takes 100ms; effect rumour() = roll() }
+    event shout(g: Guest) { takes 100ms; effect rumour() = floor(uniform(-2, 6)) }
+    phenomenon boost() { takes 1s; during turn() += 2 }
     cause stir() {
       every uniform(100ms, 900ms)
       do {
         let which = floor(uniform(0, 12))
+        let roll = floor(uniform(-2, 6))
         let g = pick(g: Guest)
-        if which <= 2 { set turn() = roll() }
-        if which == 3 { set turn() += 2 for 1s }
-        if which == 4 { if chance(0.4) { set spare() = none } else { set spare() = roll() } }
-        if which == 5 { set heat() = roll() / 2 }
-        if which == 6 { set board.shown = roll() }
-        if which == 7 { set other.shown = roll() }
-        if which == 8 { set g.ticket = roll() }
+        if which <= 2 { set turn() = roll }
+        if which == 3 { start boost() }
+        if which == 4 { if chance(0.4) { set spare() = none } else { set spare() = roll } }
+        if which == 5 { set heat() = roll / 2 }
+        if which == 6 { set board.shown = roll }
+        if which == 7 { set other.shown = roll }
+        if which == 8 { set g.ticket = roll }
         if which == 9 { set g.is_keen = not g.is_keen }
         if which == 10 { start shout(g) }
-        if which == 11 { remove g; spawn guest: Guest in hall { ticket = roll() } }
+        if which == 11 { remove g; spawn guest: Guest in hall { ticket = roll } }
       }
     }
     world { hall: Place; board: Board; other: Board; guests: Guest * 3 in hall { ticket = index } }
@@ -76,12 +77,13 @@ fn scenario(seed: u64, disguise: &str) -> String {
     text
 }
 
-/// The trace, and how many wires lie at the end.
+/// The trace, less the reasons, which quote the disguise, and how many wires lie at the end.
 fn play(seed: u64, disguise: &str) -> (Vec<String>, usize) {
     let scenario = Scenario::compile(scenario(seed, disguise).as_str()).unwrap();
     let mut run = Run::start(&scenario, &Options::new().seed(seed)).unwrap();
     run.advance(Duration::from_secs(60)).unwrap();
-    let trace = run.drain_records().map(|record| record.json()).collect();
+    let less_reason = |json: String| json.split("\"reason\"").take(1).collect();
+    let trace = run.drain_records().map(|record| less_reason(record.json())).collect();
     (trace, run.core.state.signals.tripwires.len())
 }
 
