@@ -106,9 +106,21 @@ impl Exec<'_> {
                 return Ok(());
             }
             self.admit(key)?;
+            if self.has_to_itself(key, entity) {
+                return Ok(());
+            }
         }
         self.offer_from(entity, Bound::Excluded(rank));
         Ok(())
+    }
+
+    /// Whether an occurrence has a thing, and has no kin that waits and could share it.
+    fn has_to_itself(&self, key: LiveKey, entity: EntityId) -> bool {
+        let Some(live) = self.state.lives.get(key) else { return false };
+        !self.world.entities[entity].is_agent
+            && self.state.actors[entity].holders[..] == [key]
+            && live.children.is_empty()
+            && self.lives_above(live).all(|above| above.parked.is_none())
     }
 
     fn access_for(&self, key: LiveKey, entity: EntityId) -> Access {
@@ -163,19 +175,21 @@ impl Exec<'_> {
         if self.lacks_anybody(live, &claim) {
             return self.admit_short(key, &claim);
         }
-        let mut roles = Frame::from(&self.world.occurrences[live.id].roles[..]);
+        let roles = &self.world.occurrences[live.id].roles[..];
         if open == 0 {
-            return self.go_ahead(key, &claim, &mut roles, Lineup::AsItWas);
+            return self.go_ahead(key, &claim, &mut roles.into(), Lineup::AsItWas);
         }
-        match self.draw_from_stock(live, &roles) {
+        match self.draw_from_stock(live, roles) {
             Some((role, Some(thing))) => {
+                let mut roles = Frame::from(roles);
                 roles[role] = thing.into();
                 self.state.lives[key].directed |= open;
                 self.go_ahead(key, &claim, &mut roles, Lineup::Filled)
             }
             Some((role, None)) => self.wait_for_any(key, role),
             None => {
-                self.cast_and_admit(key, &claim, Muster { roles, reopened: None }, Lineup::Filled)
+                let muster = Muster { roles: roles.into(), reopened: None };
+                self.cast_and_admit(key, &claim, muster, Lineup::Filled)
             }
         }
     }

@@ -145,18 +145,18 @@ impl Exec<'_> {
     /// Takes down an occurrence's agents and things, and puts it in the queues of those in the `changed` roles.
     pub(super) fn enlist(&mut self, key: LiveKey, changed: Mask) {
         let (lives, actors) = (&mut self.state.lives, &mut self.state.actors);
-        let (event, values) = (
-            &self.program.events[lives[key].event],
-            &self.world.occurrences[lives[key].id].roles[..],
-        );
-        let (mut agents, mut things) = (Parties::new(), Parties::new());
+        let live = &mut lives[key];
+        live.agents.clear();
+        live.things.clear();
+        let event = &self.program.events[live.event];
+        let values = &self.world.occurrences[live.id].roles[..];
         for (position, (role, value)) in event.roles.iter().zip(values).enumerate() {
             for member in value.items() {
                 let &Value::Entity(entity) = member else { continue };
                 match (self.world.entities[entity].is_agent, role.kind) {
                     (_, RoleKind::About) => {}
-                    (true, _) if event.kind == EventKind::Event => agents.push(entity),
-                    (false, RoleKind::Exclusive) => things.push(entity),
+                    (true, _) if event.kind == EventKind::Event => lives[key].agents.push(entity),
+                    (false, RoleKind::Exclusive) => lives[key].things.push(entity),
                     _ => {}
                 }
                 if changed & 1 << position != 0 {
@@ -164,8 +164,6 @@ impl Exec<'_> {
                 }
             }
         }
-        let live = &mut lives[key];
-        (live.agents, live.things) = (agents, things);
     }
 
     /// Says whether an event of another family holds any of them too.

@@ -231,6 +231,13 @@ impl<'a> Exec<'a> {
         &self.program.events[self.state.lives[key].event]
     }
 
+    /// An occurrence's parent, and so on.
+    #[inline]
+    pub(super) fn lives_above(&self, live: &Live) -> impl Iterator<Item = &Live> {
+        let parent = |live: &Live| self.state.lives.get(live.parent?);
+        std::iter::successors(parent(live), move |live| parent(live))
+    }
+
     /// `None` once it has ended.
     #[inline]
     pub(super) fn status(&self, key: LiveKey) -> Option<Status> {

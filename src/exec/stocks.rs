@@ -101,8 +101,6 @@ impl Exec<'_> {
 
     /// What an event above or inside an occurrence has taken is free to it.
     fn may_share_things(&self, live: &Live) -> bool {
-        let parent = |live: &Live| self.state.lives.get(live.parent?);
-        let mut above = std::iter::successors(parent(live), |live| parent(live));
-        !live.children.is_empty() || above.any(|live| !live.things.is_empty())
+        !live.children.is_empty() || self.lives_above(live).any(|live| !live.things.is_empty())
     }
 }
