@@ -13,40 +13,47 @@ type Fallible<T> = Result<T, Box<dyn Error>>;
 const AIRPORT: &str = include_str!("../examples/airport.evt");
 /// The width of a terminal, in metres.
 const WIDTH: u32 = 64;
-const RUNS: usize = 3;
+const ROUNDS: usize = 5;
 
+#[derive(Default)]
 struct Cost {
     seconds: f64,
     megabytes: f64,
-    travellers: String,
+    travellers: f64,
 }
 
 fn main() -> Fallible<()> {
     let folder = tempfile::tempdir()?;
     let file = folder.path().join("airport.evt");
-    let measure = |terminals: u32, options: &[&str]| -> Fallible<Cost> {
+    let measure = |terminals: u32, seeds: u32, options: &[&str]| -> Fallible<Cost> {
         std::fs::write(&file, airport(terminals)?)?;
-        let cost = run(&file, terminals, options)?;
-        let Cost { seconds, megabytes, travellers } = &cost;
-        let options = options.join(" ");
+        let mut mean = Cost::default();
+        for seed in 0..seeds {
+            let cost = run(&file, terminals, seed, options)?;
+            mean.seconds += cost.seconds / f64::from(seeds);
+            mean.megabytes += cost.megabytes / f64::from(seeds);
+            mean.travellers += cost.travellers / f64::from(seeds);
+        }
+        let (Cost { seconds, megabytes, travellers }, options) = (&mean, options.join(" "));
         println!(
-            "{terminals:>2} x {options:<22} {seconds:6.2} s {megabytes:6.1} MB {travellers:>6} inside"
+            "{terminals:>2} x {options:<22} {seconds:6.2} s {megabytes:6.1} MB {travellers:6.0} inside"
         );
-        Ok(cost)
+        Ok(mean)
     };
     let mut ratios = Vec::new();
-    for _ in 0..RUNS {
-        let (small, large) = (measure(1, &["--for", "2h"])?, measure(10, &["--for", "2h"])?);
+    for _ in 0..ROUNDS {
+        // Ten seeds of one terminal meet as many kinds of day as ten terminals do, and as much of a machine's noise.
+        let (small, large) = (measure(1, 10, &["--for", "2h"])?, measure(10, 1, &["--for", "2h"])?);
         ratios.push((large.seconds / small.seconds, large.megabytes / small.megabytes));
     }
     ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (time, memory) = ratios[RUNS / 2];
+    let (time, memory) = ratios[ROUNDS / 2];
     println!(
         "ten times the airport takes {time:.1} times the time and {memory:.1} times the memory\n"
     );
 
-    let short = measure(1, &["--for", "3h", "--keep", "10min"])?;
-    let day = measure(1, &["--for", "1d", "--keep", "10min"])?;
+    let short = measure(1, 1, &["--for", "3h", "--keep", "10min"])?;
+    let day = measure(1, 1, &["--for", "1d", "--keep", "10min"])?;
     println!("a day takes {:.2} times the memory of three hours", day.megabytes / short.megabytes);
     Ok(())
 }
@@ -68,9 +75,10 @@ fn airport(terminals: u32) -> Fallible<String> {
     Ok(text + "}\n")
 }
 
-fn run(file: &Path, terminals: u32, options: &[&str]) -> Fallible<Cost> {
+fn run(file: &Path, terminals: u32, seed: u32, options: &[&str]) -> Fallible<Cost> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_evt"));
-    command.arg("query").arg(file).args(options).arg(format!("--set=terminals={terminals}"));
+    command.arg("query").arg(file).args(options);
+    command.args([format!("--set=terminals={terminals}"), format!("--seed={seed}")]);
     let started = Instant::now();
     let mut child = command.arg("count(t: Traveller)").stdout(Stdio::piped()).spawn()?;
     let mut kilobytes = 0.0;
@@ -82,7 +90,7 @@ fn run(file: &Path, terminals: u32, options: &[&str]) -> Fallible<Cost> {
     if !output.status.success() {
         return Err("the run failed".into());
     }
-    let travellers = String::from_utf8(output.stdout)?.trim().to_owned();
+    let travellers = String::from_utf8(output.stdout)?.trim().parse()?;
     Ok(Cost { seconds, megabytes: kilobytes / 1_024.0, travellers })
 }
 

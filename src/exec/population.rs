@@ -242,7 +242,7 @@ impl Exec<'_> {
         self.trace_entity("remove", "is removed", entity, author);
         let is_placed = self.world.facts.find(TableId::POS, &[entity.0.into()]).is_some();
         if is_placed {
-            self.world.tracks.place(entity.0, self.world.now(), None);
+            self.world.tracks.close(entity.0, self.world.now());
         }
         self.world.entities.remove(self.program, entity, self.world.stamp, author.cause);
         if !is_agent && !self.state.actors[entity].holders.is_empty() {

@@ -47,6 +47,15 @@ impl Tracks {
         self.rest(id, time, at, facing);
     }
 
+    /// Goes off the map for good.
+    pub(crate) fn close(&mut self, id: u32, time: i64) {
+        self.place(id, time, None);
+        if let Some(track) = self.tracks.get(id) {
+            // A copy has no spare room, and frees the old block for the next walker. Shrinking would keep it.
+            self.tracks[id] = track.clone();
+        }
+    }
+
     /// Turns an entity that is at rest. A walker goes on facing the way it moves.
     pub(crate) fn face(&mut self, id: u32, time: i64, degrees: f64) {
         if let Motion::Still { at, .. } = self.piece(id, time).motion {
