@@ -193,6 +193,7 @@ pub(super) fn shortcuts<'e>(
             ExprKind::Compare { comparison: Comparison::Equal, sides, .. } => {
                 for (side, other) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
                     found.extend(keyed(slot, slots, side, other));
+                    found.extend(chained(slot, slots, side, other));
                     if let (ExprKind::Fact(table, keys), Type::Entity(_)) = (&side.kind, side.ty) {
                         let args = keys.iter().chain([other]).map(Some);
                         found.extend(indexed(slot, slots, Lookup::Facts(*table), args));
@@ -260,6 +261,21 @@ fn keyed(slot: Slot, slots: &[Slot], variable: &Expr, key: &Expr) -> Option<Shor
         key: Some((1, key.clone())),
         needs: mask(key, slots),
     })
+}
+
+/// For a test such as `flight.gate.terminal == key`.
+fn chained(slot: Slot, slots: &[Slot], chain: &Expr, key: &Expr) -> Option<Shortcut> {
+    let (mut link, mut tables) = (chain, Vec::new());
+    while let (ExprKind::Fact(table, keys), Type::Entity(_)) = (&link.kind, link.ty)
+        && let [subject] = &keys[..]
+    {
+        tables.push(*table);
+        link = subject;
+    }
+    let shortcut = keyed(slot, slots, link, key)?;
+    let is_chain =
+        tables.len() > 1 && [link, key].iter().all(|it| matches!(it.ty, Type::Entity(_)));
+    is_chain.then_some(Shortcut { index: Lookup::Chain(tables), ..shortcut })
 }
 
 fn near(

@@ -247,6 +247,8 @@ pub(crate) enum Lookup {
     Key,
     /// A table's facts. An attribute's value counts as its second argument.
     Facts(TableId),
+    /// Those from which a chain of attributes leads to the key. The last attribute comes first.
+    Chain(Vec<TableId>),
     Live(EventId),
     Ended(EventId),
     Moments(Topic),

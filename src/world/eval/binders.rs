@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use super::Eval;
 use super::arithmetic::{add, overflow};
-use crate::ir::{Binder, Domain, Expr, Fold, Lookup, Mask, Shortcut, Time, Type};
+use crate::ir::{Binder, Domain, Expr, Fold, Lookup, Mask, Shortcut, TableId, Time, Type};
 use crate::source::Span;
 use crate::world::{EntityId, FactId, Outcome, Target, Value};
 
@@ -223,6 +223,7 @@ impl<'a> Eval<'a> {
                 .map(|(_, key)| key.entities().collect()),
             Lookup::Space(ref nearness, ty) => self.look_around(nearness, ty, &key?.1, limit),
             Lookup::Facts(table) => self.look_up_facts(table, position, filter, limit),
+            Lookup::Chain(ref tables) => self.look_up_chain(tables, filter?.1, limit),
             Lookup::Live(_) | Lookup::Ended(_) if !is_plain => None,
             Lookup::Live(event) => {
                 let Some(bucket) = world.occurrences.bucket(event, filter) else {
@@ -245,9 +246,26 @@ impl<'a> Eval<'a> {
         }
     }
 
+    /// Follows the attributes backwards, for as long as that takes fewer steps than `limit`.
+    fn look_up_chain(
+        &self,
+        tables: &[TableId],
+        end: EntityId,
+        limit: usize,
+    ) -> Option<Vec<EntityId>> {
+        let facts = &self.world.facts;
+        tables.iter().try_fold(vec![end], |values, &table| {
+            let lists = values.iter().map(|&value| facts.mentioning(table, 1, value));
+            let count: usize = lists.clone().map(<[FactId]>::len).sum();
+            let subject = |id: &FactId| EntityId(facts[*id].key[0] as u32);
+            (facts.columns[table].is_sparse && count < limit)
+                .then(|| lists.flatten().map(subject).collect())
+        })
+    }
+
     fn look_up_facts(
         &self,
-        table: crate::ir::TableId,
+        table: TableId,
         position: usize,
         filter: Option<(usize, EntityId)>,
         limit: usize,
