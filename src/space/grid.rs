@@ -75,7 +75,10 @@ impl Grid {
             width *= COARSENING;
             let across = |low: i32, high: i32| f64::from(high) - f64::from(low) + 1.0;
             if across(low.0, high.0) * across(low.1, high.1) > level.cells.len() as f64 {
-                level.cells.values().for_each(&mut scan);
+                let is_near =
+                    |&(x, y): &Cell| (low.0..=high.0).contains(&x) && (low.1..=high.1).contains(&y);
+                let near = level.cells.iter().filter(|(cell, _)| is_near(cell));
+                near.for_each(|(_, boxes)| scan(boxes));
                 continue;
             }
             for x in low.0..=high.0 {

@@ -1,12 +1,15 @@
 //! A tree of boxes for things that never move. It is built all at once, when it is first needed.
 //!
-//! Each box is halved along its longer side, so a long, narrow floor is searched as quickly as a square one.
+//! Each box is cut across its longer side, so a long, narrow floor is searched as quickly as a square one.
 
 use std::sync::OnceLock;
 
 use super::bounds::Bounds;
 use super::segment::Segment;
 use super::{Point, SLACK};
+
+/// How many boxes a node holds.
+const WIDTH: usize = 8;
 
 /// Things on the floor, by where they are. No answer may depend on the order in which it offers them.
 #[derive(Clone, Debug)]
@@ -24,14 +27,18 @@ struct Batch {
     tree: OnceLock<Vec<Node>>,
 }
 
-/// Each comes just before those inside it.
+/// The boxes of some items, or of some other nodes. They are kept side by side, to be tested all at once.
 #[derive(Clone, Debug)]
 struct Node {
-    bounds: Bounds,
-    /// How many nodes are inside it. With none, it is the box of one item.
-    inside: usize,
-    item: usize,
+    /// Rounded outwards. One that is not in use is NaN, which meets nothing.
+    low: [[f32; WIDTH]; 2],
+    high: [[f32; WIDTH]; 2],
+    children: [u32; WIDTH],
+    holds_items: bool,
 }
+
+/// An item's number, and its box.
+type Leaf = (u32, Bounds);
 
 impl<T> Default for Index<T> {
     fn default() -> Self {
@@ -62,50 +69,69 @@ impl<T> Index<T> {
     pub fn any(&self, line: Segment, margin: f64, mut test: impl FnMut(&T) -> bool) -> bool {
         let strip = Strip::new(line, margin + SLACK);
         self.batches.iter().any(|batch| {
-            let (nodes, mut next) = (batch.tree.get_or_init(|| batch.plant()), 0);
-            while let Some(node) = nodes.get(next) {
-                let is_met = strip.meets(node.bounds);
-                if is_met && node.inside == 0 && test(&self.items[node.item]) {
-                    return true;
-                }
-                next += if is_met { 1 } else { 1 + node.inside };
-            }
-            false
+            let nodes = batch.tree.get_or_init(|| batch.plant());
+            strip.any_under(nodes, nodes.len() - 1, &mut |item| test(&self.items[item]))
         })
     }
 }
 
 impl Batch {
+    /// The root comes last.
     fn plant(&self) -> Vec<Node> {
-        let leaf = |(item, &bounds)| Node { bounds, inside: 0, item };
-        let mut leaves: Vec<Node> = (self.first..).zip(&self.boxes).map(leaf).collect();
-        let mut nodes = Vec::with_capacity(2 * leaves.len());
+        let mut leaves: Vec<Leaf> = (self.first as u32..).zip(self.boxes.clone()).collect();
+        let mut nodes = Vec::new();
         grow(&mut leaves, &mut nodes);
         nodes
     }
 }
 
-/// Adds the tree of these leaves to the list.
-fn grow(leaves: &mut [Node], nodes: &mut Vec<Node>) {
-    let all = leaves.iter().map(|leaf| leaf.bounds).reduce(Bounds::union);
-    let Some(bounds) = all.filter(|_| leaves.len() > 1) else {
-        return nodes.extend_from_slice(leaves);
-    };
-    nodes.push(Node { bounds, inside: 2 * leaves.len() - 2, item: 0 });
-    let middle = |leaf: &Node| leaf.bounds.low + leaf.bounds.high;
+/// Adds the tree of these leaves to the list, and gives the number of its root.
+fn grow(leaves: &mut [Leaf], nodes: &mut Vec<Node>) -> u32 {
+    let unused = [[f32::NAN; WIDTH]; 2];
+    let holds_items = leaves.len() <= WIDTH;
+    let mut node = Node { low: unused, high: unused, children: [0; WIDTH], holds_items };
+    let room = WIDTH.pow(leaves.len().saturating_sub(1).checked_ilog(WIDTH).unwrap_or(0));
+    let mut groups = Vec::new();
+    split(leaves, leaves.len().div_ceil(room), &mut groups);
+    for (place, group) in groups.into_iter().enumerate() {
+        let bounds = group.iter().map(|leaf| leaf.1).fold(group[0].1, Bounds::union);
+        node.children[place] = if holds_items { group[0].0 } else { grow(group, nodes) };
+        for axis in 0..2 {
+            node.low[axis][place] = (bounds.low.to_array()[axis] as f32).next_down();
+            node.high[axis][place] = (bounds.high.to_array()[axis] as f32).next_up();
+        }
+    }
+    nodes.push(node);
+    nodes.len() as u32 - 1
+}
+
+/// Shares the leaves evenly among that many groups of neighbours.
+fn split<'a>(leaves: &'a mut [Leaf], count: usize, groups: &mut Vec<&'a mut [Leaf]>) {
+    if count <= 1 {
+        return groups.push(leaves);
+    }
+    let middle = |leaf: &Leaf| leaf.1.low + leaf.1.high;
     let spread =
         Bounds::of(leaves.iter().map(middle)).map_or(Point::default(), |it| it.high - it.low);
-    let along = |leaf: &Node| if spread.x > spread.y { middle(leaf).x } else { middle(leaf).y };
-    let half = leaves.len() / 2;
-    leaves.select_nth_unstable_by(half, |a, b| along(a).total_cmp(&along(b)));
-    let (first, second) = leaves.split_at_mut(half);
-    grow(first, nodes);
-    grow(second, nodes);
+    let along = |leaf: &Leaf| if spread.x > spread.y { middle(leaf).x } else { middle(leaf).y };
+    let share = leaves.len() * (count / 2) / count;
+    leaves.select_nth_unstable_by(share, |a, b| along(a).total_cmp(&along(b)));
+    let (first, second) = leaves.split_at_mut(share);
+    split(first, count / 2, groups);
+    split(second, count - count / 2, groups);
+}
+
+impl Node {
+    fn bounds(&self, place: usize) -> Bounds {
+        let corner = |[x, y]: &[[f32; WIDTH]; 2]| Point::new(x[place].into(), y[place].into());
+        Bounds { low: corner(&self.low), high: corner(&self.high) }
+    }
 }
 
 /// A thickened segment. A long diagonal one meets far fewer boxes than its own bounding box does.
 struct Strip {
-    bounds: Bounds,
+    low: [f32; 2],
+    high: [f32; 2],
     from: Point,
     normal: Point,
     margin: f64,
@@ -114,16 +140,39 @@ struct Strip {
 impl Strip {
     fn new(line: Segment, margin: f64) -> Self {
         let bounds = Bounds::at(line.from).union(Bounds::at(line.to)).grown(margin);
-        Self { bounds, from: line.from, normal: line.span().unit().left(), margin }
+        let [low, high] = [bounds.low, bounds.high].map(|it| [it.x as f32, it.y as f32]);
+        Self { low, high, from: line.from, normal: line.span().unit().left(), margin }
     }
 
-    /// The separating axis test.
-    #[inline]
-    fn meets(&self, bounds: Bounds) -> bool {
-        if !self.bounds.meets(bounds) {
-            return false;
+    fn any_under(&self, nodes: &[Node], root: usize, test: &mut impl FnMut(usize) -> bool) -> bool {
+        let node = &nodes[root];
+        let mut places = self.boxes_met(node);
+        while places != 0 {
+            let place = places.trailing_zeros() as usize;
+            places &= places - 1;
+            let child = node.children[place] as usize;
+            if self.crosses(node.bounds(place))
+                && if node.holds_items { test(child) } else { self.any_under(nodes, child, test) }
+            {
+                return true;
+            }
         }
-        let Bounds { low, high } = bounds;
+        false
+    }
+
+    /// A bit for each of a node's boxes that its own box meets. It takes no branch.
+    #[inline]
+    fn boxes_met(&self, node: &Node) -> u32 {
+        let meets = |axis: usize, place: usize| {
+            (self.low[axis] <= node.high[axis][place]) & (node.low[axis][place] <= self.high[axis])
+        };
+        let bit = |place| if meets(0, place) & meets(1, place) { 1 << place } else { 0 };
+        (0..WIDTH).map(bit).fold(0, |bits, bit| bits | bit)
+    }
+
+    /// The rest of the separating axis test.
+    #[inline]
+    fn crosses(&self, Bounds { low, high }: Bounds) -> bool {
         let (offset, half) = ((low + high) * 0.5 - self.from, (high - low) * 0.5);
         offset.dot(self.normal).abs()
             <= half.x * self.normal.x.abs() + half.y * self.normal.y.abs() + self.margin
@@ -139,8 +188,10 @@ mod tests {
     fn it_offers_all_that_is_near_whenever_it_was_added() {
         for_seeds(10, |dice| {
             let mut index = Index::default();
+            // Far from the origin, the tree's boxes are much coarser than the edges.
+            let origin = Point::new(1.0, -1.0) * dice.pick(&[0.0, 5e6, 9e8]);
             for _ in 0..200 {
-                let from = dice.grid_point(40.0);
+                let from = origin + dice.grid_point(40.0);
                 let edge = Segment::new(from, from + dice.grid_point(5.0));
                 index.add(
                     (index.items().len(), edge),
@@ -149,8 +200,8 @@ mod tests {
                 if dice.chance(0.5) {
                     continue;
                 }
-                let (line, margin) =
-                    (Segment::new(dice.point(40.0), dice.point(40.0)), dice.fraction());
+                let line = Segment::new(origin + dice.point(40.0), origin + dice.point(40.0));
+                let margin = dice.fraction();
                 let is_near = |item: &&(usize, Segment)| item.1.gap(line) <= margin;
                 let mut found = Vec::new();
                 index.any(line, margin, |item| {

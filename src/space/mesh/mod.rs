@@ -3,10 +3,9 @@
 //! Doors are sides too, open or shut, and no radius is built in, so one mesh serves every walker for the whole run.
 //! It says only what may be in view. Whether a walker has room is settled against the walls themselves.
 
+mod landmarks;
 mod pieces;
 
-use rstar::RTree;
-use rstar::primitives::GeomWithData;
 use smallvec::{SmallVec, smallvec};
 use spade::handles::{FixedDirectedEdgeHandle, FixedVertexHandle};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
@@ -14,6 +13,7 @@ use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 use super::segment::Segment;
 use super::walls::{WallId, Walls};
 use super::{Point, SLACK};
+use landmarks::Landmarks;
 use pieces::Piece;
 
 /// Half the width of the square that is triangulated. The widest walker can go round the furthest wall within it.
@@ -32,8 +32,7 @@ pub(super) struct Mesh {
     sides: Vec<Link>,
     /// The walls that lie along a side. `None` stands for an obstacle.
     covers: Vec<SmallVec<[Option<WallId>; 2]>>,
-    /// Where to begin looking for a point.
-    landmarks: RTree<GeomWithData<[f64; 2], u32>>,
+    landmarks: Landmarks,
 }
 
 /// A side of a triangle, directed so that the triangle is on its left.
@@ -87,9 +86,9 @@ impl Mesh {
         let covers = mesh.add_walls(&mut delaunay, &pieces);
         mesh.copy_triangles(&delaunay, &covers);
         mesh.add_spokes(&pieces);
-        let numbered = mesh.points.iter().zip(0..);
-        let landmarks = numbered.map(|(point, corner)| GeomWithData::new(point.to_array(), corner));
-        mesh.landmarks = RTree::bulk_load(landmarks.collect());
+        // The frame's corners are far from everything, and would only skew the tree.
+        let walled = mesh.points.len().saturating_sub(frame.len()).max(1);
+        mesh.landmarks = Landmarks::new(&mesh.points[..walled]);
         Some(mesh)
     }
 
@@ -163,10 +162,10 @@ impl Mesh {
         Segment::new(near, far).distance(point) <= SLACK
     }
 
-    /// Walks from the nearest corner, trying sides in a scrambled order, since a fixed one can go round in circles
+    /// Walks from a corner nearby, trying sides in a scrambled order, since a fixed one can go round in circles
     /// (Devillers, Pion and Teillaud, "Walking in a triangulation", 2002).
     fn locate(&self, point: Point) -> Option<Side> {
-        let landmark = self.landmarks.nearest_neighbor(point.to_array())?.data;
+        let landmark = self.landmarks.near(point)?;
         let mut here = self.corners[landmark as usize].side;
         let mut scramble = 0_u32;
         loop {
