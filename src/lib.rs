@@ -61,6 +61,7 @@ mod ledger;
 mod lsp;
 #[cfg(feature = "cli")]
 mod markup;
+mod packed;
 mod pddl;
 mod plan;
 mod portable;

@@ -242,7 +242,7 @@ impl Exec<'_> {
         self.trace_entity("remove", "is removed", entity, author);
         let is_placed = self.world.facts.find(TableId::POS, &[entity.0.into()]).is_some();
         if is_placed {
-            self.world.tracks.close(entity.0, self.world.now());
+            self.world.tracks.place(entity.0, self.world.now(), None);
         }
         self.world.entities.remove(self.program, entity, self.world.stamp, author.cause);
         if !is_agent && !self.state.actors[entity].holders.is_empty() {
@@ -260,6 +260,9 @@ impl Exec<'_> {
         }
         self.write_out(entity, remover)?;
         self.state.actors.retire(entity);
+        if is_agent {
+            self.world.pack_past_of(entity);
+        }
         Ok(())
     }
 

@@ -80,7 +80,7 @@ impl Exec<'_> {
         };
         let mut kept: Vec<usize> = (0..stints.len()).rev().filter(stays).collect();
         kept.reverse();
-        *stints = kept.iter().map(|&index| stints[index].clone()).collect();
+        **stints = kept.iter().map(|&index| stints[index].clone()).collect();
         for key in self.state.actors[agent].activities.clone() {
             if let Some((_, index)) =
                 self.activity(key).and_then(|activity| activity.driving.as_mut())

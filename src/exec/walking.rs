@@ -324,7 +324,7 @@ impl Exec<'_> {
                 self.world.tracks.position(agent.0, self.world.now()).into(),
                 author,
             );
-            self.world.take_stand(self.program, agent);
+            self.world.stand_in_crowd(agent);
             self.signal_motion(agent, author.cause);
         }
     }

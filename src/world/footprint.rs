@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Value, World};
 use crate::ir::{Program, Type};
+use crate::packed::Packable;
 
 // What one of each takes, with its share of the indexes and of their spare room.
 const ENTITY: u64 = 160;
@@ -43,7 +44,7 @@ impl World {
     }
 
     pub fn footprint(&self, program: &Program) -> Footprint {
-        let stints: usize = self.stints.values().map(Vec::len).sum();
+        let stints: usize = self.stints.values().map(Packable::count).sum();
         Footprint {
             entities: ENTITY * self.entities.kept() as u64,
             facts: self.weigh_facts(program),

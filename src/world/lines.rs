@@ -40,6 +40,10 @@ impl LineLengths {
 
     pub fn at(&self, desk: EntityId, at: Stamp) -> Length {
         let all = self.history(desk);
-        all[..all.partition_point(|length| length.since <= at)].last().copied().unwrap_or_default()
+        let count = match all.last() {
+            Some(last) if last.since > at => all.partition_point(|length| length.since <= at),
+            _ => all.len(),
+        };
+        all[..count].last().copied().unwrap_or_default()
     }
 }

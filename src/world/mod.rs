@@ -55,6 +55,7 @@ pub(crate) use viewpoint::Viewpoint;
 pub(crate) use whereabouts::{MAX_HOLDERS, Whereabouts};
 
 use crate::ir::{ActionId, IdVec, NamedId, NormId, ParamId, Program, Time, Topic};
+use crate::packed::Packable;
 use crate::source::{Code, Diagnostic};
 use crate::space::{Crowd, Floor, Tracks};
 
@@ -85,7 +86,7 @@ pub(crate) struct World {
     pub tracks: Tracks,
     pub crowd: Crowd,
     pub lines: lines::LineLengths,
-    pub stints: FxHashMap<EntityId, Vec<Stint>>,
+    pub stints: FxHashMap<EntityId, Packable<Vec<Stint>>>,
     pub breaches: IdVec<NormId, Vec<Happening>>,
     pub principals: FxHashMap<EntityId, Stamp>,
     /// What has just happened. It is emptied as each instant settles.
@@ -157,5 +158,13 @@ impl World {
 
     pub fn now(&self) -> Time {
         self.stamp.time()
+    }
+
+    /// What an agent did is seldom read once it has gone. Under a horizon it is soon forgotten instead.
+    pub fn pack_past_of(&mut self, agent: EntityId) {
+        if self.horizon.is_none() {
+            self.tracks.pack(agent.0);
+            self.stints.get_mut(&agent).into_iter().for_each(Packable::pack);
+        }
     }
 }

@@ -70,7 +70,7 @@ impl World {
     }
 
     pub fn stints_of(&self, agent: EntityId) -> &[Stint] {
-        self.stints.get(&agent).map_or(&[], Vec::as_slice)
+        self.stints.get(&agent).map_or(&[], |stints| stints)
     }
 
     /// Some of an agent's stints, with their targets as the agent's body sees them.

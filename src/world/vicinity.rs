@@ -34,8 +34,7 @@ impl World {
     pub fn take_stand(&mut self, program: &Program, entity: EntityId) {
         let (now, stamp, ty) = (self.now(), self.stamp, self.entities[entity].ty);
         if self.entities[entity].is_agent {
-            let radius = self.measure(entity, TableId::RADIUS, stamp);
-            self.crowd.stand(entity.0, radius, now, &self.tracks);
+            self.stand_in_crowd(entity);
             self.note_senses(entity);
         } else {
             let area =
@@ -54,6 +53,12 @@ impl World {
         if !self.vicinity.nested.contains(&ty) && is_nested() {
             self.vicinity.nested.extend(program.lineage(ty));
         }
+    }
+
+    /// All of [`World::take_stand`] that a walker needs when it stops.
+    pub fn stand_in_crowd(&mut self, agent: EntityId) {
+        let radius = self.measure(agent, TableId::RADIUS, self.stamp);
+        self.crowd.stand(agent.0, radius, self.now(), &self.tracks);
     }
 
     /// Builds the indexes for a world whose entities have all been put in at once.

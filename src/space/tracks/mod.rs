@@ -7,6 +7,7 @@
 mod crossing;
 mod frechet;
 mod meeting;
+mod packing;
 mod piece;
 mod prediction;
 mod steps;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Point;
 use crate::ledger::Ledger;
+use crate::packed::Packable;
 pub(crate) use piece::{Motion, Piece, Shape, TrackPiece};
 use track::Track;
 pub(crate) use travel::Gait;
@@ -29,7 +31,7 @@ const END_OF_TIME: i64 = 1 << 42;
 /// A write at some time replaces all that the track held from that time on.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tracks {
-    tracks: Ledger<u32, Track>,
+    tracks: Ledger<u32, Packable<Track>>,
 }
 
 /// The piece of a track that holds at some time.
@@ -47,12 +49,10 @@ impl Tracks {
         self.rest(id, time, at, facing);
     }
 
-    /// Goes off the map for good.
-    pub(crate) fn close(&mut self, id: u32, time: i64) {
-        self.place(id, time, None);
-        if let Some(track) = self.tracks.get(id) {
-            // A copy has no spare room, and frees the old block for the next walker. Shrinking would keep it.
-            self.tracks[id] = track.clone();
+    /// Makes a track take less room, and longer to read next time.
+    pub(crate) fn pack(&mut self, id: u32) {
+        if self.tracks.get(id).is_some() {
+            self.tracks[id].pack();
         }
     }
 
@@ -112,7 +112,7 @@ impl Tracks {
     }
 
     pub(crate) fn piece_count(&self) -> usize {
-        self.tracks.entries().map(|(_, track)| track.pieces().len()).sum()
+        self.tracks.entries().map(|(_, track)| track.count()).sum()
     }
 
     /// Forgets the other tracks.

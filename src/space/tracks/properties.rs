@@ -93,6 +93,25 @@ fn saved_tracks_come_back_the_same() {
     assert!(restored.pieces(2).eq(tracks.pieces(2)));
 }
 
+#[test]
+fn packed_tracks_come_back_to_the_bit() {
+    for_seeds(20, |dice| {
+        let mut open = Tracks::default();
+        let end = wander(dice, &mut open, 0, 40);
+        open.place(0, end, None);
+        let mut packed = open.clone();
+        packed.pack(0);
+        let bytes = |tracks: &Tracks| postcard::to_stdvec(tracks).unwrap();
+        assert!(bytes(&packed).len() < bytes(&open).len());
+        assert_eq!(packed.piece_count(), open.piece_count());
+        // A write opens it again.
+        for tracks in [&mut open, &mut packed] {
+            tracks.place(0, end + 1, Some(Point::default()));
+        }
+        assert_eq!(bytes(&packed), bytes(&open));
+    });
+}
+
 /// Fast, so that there are few milliseconds to look at.
 fn gait(dice: &mut Dice) -> Gait {
     Gait {

@@ -96,7 +96,7 @@ impl Eval<'_> {
 
     fn is_performing(&mut self, agent: EntityId, action: ActionId) -> bool {
         let (time, actions) = (self.seen_as_of(agent).time(), &self.program.actions);
-        let stints = self.world.stints.get(&agent).map_or(&[][..], Vec::as_slice);
+        let stints = self.world.stints_of(agent);
         let begun = &stints[..stints.partition_point(|stint| stint.start <= time)];
         let mut running = begun.iter().rev().filter(|stint| stint.end.is_none_or(|end| end > time));
         let found = running.find(|stint| actions[stint.action].name == actions[action].name);
