@@ -13,7 +13,8 @@ type Fallible<T> = Result<T, Box<dyn Error>>;
 const AIRPORT: &str = include_str!("../examples/airport.evt");
 /// The width of a terminal, in metres.
 const WIDTH: u32 = 64;
-const ROUNDS: usize = 5;
+/// On a shared machine one round can be out by a quarter, so the median needs many.
+const ROUNDS: usize = 15;
 
 #[derive(Default)]
 struct Cost {
@@ -49,7 +50,11 @@ fn main() -> Fallible<()> {
     ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (time, memory) = ratios[ROUNDS / 2];
     println!(
-        "ten times the airport takes {time:.1} times the time and {memory:.1} times the memory\n"
+        "ten times the airport takes {time:.1} times the time and {memory:.1} times the memory"
+    );
+    let (least, most) = (ratios[0].0, ratios[ROUNDS - 1].0);
+    println!(
+        "that is the median of {ROUNDS} rounds, which took {least:.1} to {most:.1} times the time\n"
     );
 
     let short = measure(1, 1, &["--for", "3h", "--keep", "10min"])?;

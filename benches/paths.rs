@@ -5,6 +5,9 @@
 #[path = "../src/ledger.rs"]
 mod ledger;
 #[allow(dead_code, unused_imports)]
+#[path = "../src/packed.rs"]
+mod packed;
+#[allow(dead_code, unused_imports)]
 #[path = "../src/space/mod.rs"]
 mod space;
 

@@ -1,5 +1,7 @@
 //! An index of what lies on the map and does not walk.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +15,8 @@ pub(crate) struct Region(pub(super) Bounds);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Fixtures {
-    grid: Grid,
+    /// One for each kind of thing, so that a search for desks does not go through the chairs.
+    grids: BTreeMap<u32, Grid>,
     boxes: FxHashMap<u32, Bounds>,
 }
 
@@ -37,19 +40,28 @@ impl Region {
 }
 
 impl Fixtures {
-    /// With neither a position nor an area, it leaves the index.
-    pub(crate) fn set(&mut self, id: u32, at: Option<Point>, area: Option<&Area>) {
+    /// With neither a position nor an area, it leaves the index. Its kind never changes.
+    pub(crate) fn set(&mut self, id: u32, kind: u32, at: Option<Point>, area: Option<&Area>) {
         let bounds =
             at.map(Bounds::at).into_iter().chain(area.map(Area::bounds)).reduce(Bounds::union);
         let before = match bounds {
             Some(bounds) => self.boxes.insert(id, bounds),
             None => self.boxes.remove(&id),
         };
-        self.grid.replace(id, before, bounds);
+        if before != bounds {
+            self.grids.entry(kind).or_default().replace(id, before, bounds);
+        }
     }
 
-    /// Visits each one whose box meets the region, in no particular order.
-    pub(crate) fn each_within(&self, region: Region, visit: impl FnMut(u32)) {
-        self.grid.each_meeting(region.0, visit);
+    /// Visits each one of the wanted kinds whose box meets the region, in no particular order.
+    pub(crate) fn each_within(
+        &self,
+        region: Region,
+        is_wanted: impl Fn(u32) -> bool,
+        mut visit: impl FnMut(u32),
+    ) {
+        for (_, grid) in self.grids.iter().filter(|(kind, _)| is_wanted(**kind)) {
+            grid.each_meeting(region.0, &mut visit);
+        }
     }
 }

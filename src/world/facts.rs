@@ -16,6 +16,8 @@ use crate::ledger::Ledger;
 
 ids! { FactId }
 
+const NO_FACT: FactId = FactId(u32::MAX);
+
 /// The ordinals of a fact's arguments.
 pub(crate) type Key = SmallVec<[i64; 2]>;
 
@@ -48,8 +50,8 @@ pub(crate) struct Column {
     /// Whether any fact of it has had an entity as its value, or been believed to.
     pub has_named_an_entity: bool,
     pub facts: Vec<FactId>,
-    /// For a table with one entity as its key.
-    by_entity: Ledger<EntityId, Option<FactId>>,
+    /// For a table with one entity as its key. With [`NO_FACT`], it takes half the room of options.
+    by_entity: Ledger<EntityId, FactId>,
     by_key: FxHashMap<Key, FactId>,
 }
 
@@ -90,6 +92,11 @@ impl Fact {
 }
 
 impl Column {
+    #[inline]
+    fn of_entity(&self, entity: EntityId) -> Option<&FactId> {
+        Some(&self.by_entity[entity]).filter(|id| **id != NO_FACT)
+    }
+
     #[inline(never)]
     fn look_up(&self, key: &[i64]) -> Option<FactId> {
         self.by_key.get(key).copied()
@@ -122,7 +129,7 @@ impl Facts {
             is_sparse: true,
             has_named_an_entity: false,
             facts: Vec::new(),
-            by_entity: Ledger::default(),
+            by_entity: Ledger::new(NO_FACT),
             by_key: FxHashMap::default(),
         });
         Facts {
@@ -186,7 +193,7 @@ impl Facts {
         let column = &self.columns[table];
         match key {
             [] => column.facts.first().copied(),
-            [entity] if column.is_by_entity => column.by_entity[EntityId(*entity as u32)],
+            [entity] if column.is_by_entity => column.of_entity(EntityId(*entity as u32)).copied(),
             _ => column.look_up(key),
         }
     }
@@ -218,7 +225,7 @@ impl Facts {
         let column = &mut self.columns[table];
         column.facts.push(id);
         if column.is_by_entity {
-            column.by_entity[EntityId(key[0] as u32)] = Some(id);
+            column.by_entity[EntityId(key[0] as u32)] = id;
             return id;
         }
         column.by_key.insert(key, id);
@@ -283,7 +290,7 @@ impl Facts {
             for id in column.facts.extract_if(.., |id| !keeps(*id)).collect::<Vec<_>>() {
                 let key = &self.all[id].key;
                 if column.is_by_entity {
-                    column.by_entity[EntityId(key[0] as u32)] = None;
+                    column.by_entity[EntityId(key[0] as u32)] = NO_FACT;
                 } else {
                     column.by_key.remove(key);
                 }
@@ -302,7 +309,7 @@ impl Facts {
     pub fn mentioning(&self, table: TableId, position: usize, entity: EntityId) -> &[FactId] {
         let column = &self.columns[table];
         if position == 0 && column.is_by_entity {
-            return column.by_entity[entity].as_slice();
+            return column.of_entity(entity).map_or(&[], std::slice::from_ref);
         }
         let mut lists = self.mentions.get(&entity).into_iter().flatten();
         lists

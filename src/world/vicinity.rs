@@ -40,7 +40,7 @@ impl World {
             let area =
                 self.area(entity, stamp).filter(|_| self.entities.is_present(entity)).cloned();
             let at = self.tracks.position(entity.0, now);
-            self.vicinity.fixtures.set(entity.0, at, area.as_deref());
+            self.vicinity.fixtures.set(entity.0, ty.0, at, area.as_deref());
             if area.is_some() && self.entities[entity].made < stamp {
                 self.vicinity.last_jump = Some(now);
             }
@@ -132,7 +132,9 @@ impl World {
             self.crowd.each_within(region, self.now(), &self.tracks, |id| found.push(EntityId(id)));
         }
         if let Some(region) = region.filter(|_| is_nested || !is_agent) {
-            self.vicinity.fixtures.each_within(region, |id| found.push(EntityId(id)));
+            // What is nested may be inside a thing of any type.
+            let is_wanted = |kind| is_nested || program.is_a(TypeId(kind), ty);
+            self.vicinity.fixtures.each_within(region, is_wanted, |id| found.push(EntityId(id)));
         }
         if is_nested {
             self.add_contents(&mut found, limit)?;

@@ -97,6 +97,17 @@ fn first_contact(pair: [&Body; 2], now: i64, tracks: &Tracks) -> Option<i64> {
         (Pace::OnTrack, Some(walk)) => walk.foreseen,
         _ => NEVER,
     };
+    // Most who stand are nowhere near, which can be told without fetching their tracks from memory.
+    if let ((Pace::Still(at), mover), _) | (_, (Pace::Still(at), mover)) =
+        ((ours.pace, theirs), (theirs.pace, ours))
+    {
+        let until = known_until(mover).min(tracks.rests_from(mover.id).max(now));
+        if until >= now
+            && !tracks.comes_within(mover.id, at, ours.radius + theirs.radius, now, until)
+        {
+            return None;
+        }
+    }
     let at_rest = tracks.rests_from(ours.id).max(tracks.rests_from(theirs.id)).max(now);
     let until = known_until(ours).min(known_until(theirs)).min(at_rest);
     let apart =

@@ -68,7 +68,7 @@ pub(crate) enum Outlook {
 pub(crate) struct Stir {
     /// Their tracks have been laid afresh.
     pub moved: Vec<u32>,
-    /// Their outlook has changed.
+    /// Their outlook has changed, other than to `Steered`. An alarm for an arrival that is off does no harm.
     pub revised: Vec<u32>,
 }
 

@@ -92,7 +92,7 @@ impl Crowd {
             called.dedup();
             for (number, &slot) in called.iter().enumerate() {
                 self.bodies[slot as usize].mover = Some((movers.len() + number) as u32);
-                self.take_the_helm(slot, now, floor, tracks, stir);
+                self.take_the_helm(slot, now, floor, tracks);
             }
             let (first, scene) =
                 (movers.len(), Scene { now, until: self.next_tick, floor, tracks });
@@ -116,14 +116,7 @@ impl Crowd {
     }
 
     /// Gets a walker ready to be steered in this tick.
-    fn take_the_helm(
-        &mut self,
-        slot: Slot,
-        now: i64,
-        floor: &Floor,
-        tracks: &Tracks,
-        stir: &mut Stir,
-    ) {
+    fn take_the_helm(&mut self, slot: Slot, now: i64, floor: &Floor, tracks: &Tracks) {
         let body = &mut self.bodies[slot as usize];
         let at = body.position(now, tracks);
         body.next_look = NEVER;
@@ -131,7 +124,6 @@ impl Crowd {
         if walk.steering.is_none() && matches!(body.pace, Pace::OnTrack) {
             walk.way.skip(tracks.travelled(body.id, walk.set_off, now));
             (walk.steering, walk.outlook) = (Some(Steering::new(now)), Outlook::Steered);
-            stir.revised.push(body.id);
         }
         walk.way.tighten(at, body.radius, floor);
         if walk.steering.as_ref().is_some_and(|steering| now - steering.routed >= REROUTING) {

@@ -23,6 +23,11 @@ impl Landmarks {
         Self(all)
     }
 
+    /// All of them, in an order that keeps neighbours together.
+    pub fn corners(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().map(|landmark| landmark.corner)
+    }
+
     /// The nearest on one way down the tree. Making sure of the very nearest costs more than it saves.
     pub fn near(&self, point: Point) -> Option<u32> {
         let (mut rest, mut best) = (&self.0[..], (f64::INFINITY, self.0.first()?.corner));

@@ -82,13 +82,12 @@ impl Mesh {
             points.iter().map(|point| spade::mitigate_underflow(Point2::new(point.x, point.y)));
         // The corners are all different, so each keeps its number.
         let mut delaunay = Delaunay::bulk_load_cdt(vertices.collect(), Vec::new()).ok()?;
-        let mut mesh = Self::default();
+        // The frame's corners are far from everything, and would only skew the tree.
+        let walled = (points.len() - frame.len()).max(1);
+        let mut mesh = Self { landmarks: Landmarks::new(&points[..walled]), ..Self::default() };
         let covers = mesh.add_walls(&mut delaunay, &pieces);
         mesh.copy_triangles(&delaunay, &covers);
         mesh.add_spokes(&pieces);
-        // The frame's corners are far from everything, and would only skew the tree.
-        let walled = mesh.points.len().saturating_sub(frame.len()).max(1);
-        mesh.landmarks = Landmarks::new(&mesh.points[..walled]);
         Some(mesh)
     }
 
@@ -210,7 +209,16 @@ impl Mesh {
 
     /// Copies the triangulation into flat tables, which a search reads faster.
     fn copy_triangles(&mut self, delaunay: &Delaunay, covers: &[u32]) {
-        let edges = || delaunay.inner_faces().flat_map(|face| face.adjacent_edges());
+        // Triangles that are near each other on the floor are then near each other in memory.
+        let mut ranks = vec![NONE; delaunay.num_vertices()];
+        for (corner, rank) in self.landmarks.corners().zip(0..) {
+            ranks[corner as usize] = rank;
+        }
+        let mut faces: Vec<_> = delaunay.inner_faces().collect();
+        faces.sort_by_cached_key(|face| {
+            face.vertices().map(|it| ranks[it.fix().index()]).into_iter().min()
+        });
+        let edges = || faces.iter().flat_map(|face| face.adjacent_edges());
         let mut numbers = vec![NONE; delaunay.num_directed_edges()];
         for (edge, number) in edges().zip(0..) {
             numbers[edge.fix().index()] = number;

@@ -1,11 +1,20 @@
 //! The queue of a search.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::bend::Bend;
 use super::view::Window;
 use crate::space::Point;
+
+/// A queue that has held more leads than this is not kept for the next search.
+const WORTH_KEEPING: usize = 4_096;
+
+thread_local! {
+    /// The last search's queue, emptied. Its room is still in the processor's cache.
+    static SPARE: Cell<Frontier> = Cell::default();
+}
 
 /// Something for a search to look into.
 #[derive(Clone, Copy)]
@@ -50,6 +59,23 @@ pub(super) struct Frontier {
 }
 
 impl Frontier {
+    pub fn new() -> Frontier {
+        SPARE.take()
+    }
+
+    /// Hands its room on to the next search.
+    pub fn recycle(mut self) {
+        if self.windows.len() + self.arrivals.len() <= WORTH_KEEPING {
+            self.reached = 0.0;
+            self.ready.clear();
+            self.window_queue.clear();
+            self.windows.clear();
+            self.arrival_queue.clear();
+            self.arrivals.clear();
+            SPARE.set(self);
+        }
+    }
+
     pub fn push(&mut self, estimate: f64, lead: Lead) {
         match lead {
             Lead::Window { stand, window } if estimate > self.reached => {

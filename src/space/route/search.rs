@@ -62,7 +62,7 @@ pub(super) fn run(
         view: View { mesh: walls.mesh()?, walls, goal: finish.bounds() },
         finish,
         radius,
-        frontier: Frontier::default(),
+        frontier: Frontier::new(),
         stands: Vec::new(),
         visits: FxHashMap::default(),
     };
@@ -71,6 +71,7 @@ pub(super) fn run(
     if matches!(progress, Progress::Searching) {
         progress = search.race_enclosures(from);
     }
+    std::mem::take(&mut search.frontier).recycle();
     let Progress::Found(arrival) = progress else { return None };
     let end = finish.end(arrival.bend.centre);
     Some((search.bends_to(arrival, end), end))

@@ -1,7 +1,7 @@
 //! When two tracks first come near each other.
 
 use super::Tracks;
-use super::piece::Piece;
+use super::piece::{Motion, Piece};
 use crate::space::Point;
 use crate::space::segment::{ON_LINE, Segment};
 
@@ -20,6 +20,22 @@ impl Tracks {
             shared
                 .find_map(|(theirs, first, last)| ours.first_within(theirs, distance, first, last))
         })
+    }
+
+    /// Whether it is ever at most `distance` from a point, at a whole millisecond of `from..=until`.
+    pub(in crate::space) fn comes_within(
+        &self,
+        id: u32,
+        point: Point,
+        distance: f64,
+        from: i64,
+        until: i64,
+    ) -> bool {
+        let post =
+            Piece { motion: Motion::Still { at: Some(point), facing: None }, ..Piece::NOWHERE };
+        let mut periods = self.track(id).periods(from, until);
+        periods
+            .any(|(piece, first, last)| piece.first_within(&post, distance, first, last).is_some())
     }
 }
 
