@@ -77,7 +77,10 @@ impl Error {
     }
 
     pub(super) fn io(verb: &str, path: &Path, error: &std::io::Error) -> Error {
-        Error::new(ErrorKind::Io, format!("cannot {verb} `{}`: {}", path.display(), error.kind()))
+        Error::new(
+            ErrorKind::Io,
+            format!("cannot {verb} `{}`: {}", path.display(), crate::disk::cause(error)),
+        )
     }
 }
 

@@ -10,6 +10,7 @@ use crate::animate::{self, Journal, TooLong};
 use crate::exec::Settings;
 use crate::graph::Drawing;
 use crate::ir::{Time, write_duration};
+use crate::markup::html_page;
 
 /// After a run has gone quiet, the figures get this long to come to rest.
 const CURTAIN_CALL: Time = 1_000;
@@ -48,6 +49,10 @@ pub(super) fn run(args: &AnimateArgs) -> Done {
     let (path, format) =
         args.output.clone().unwrap_or((file.with_extension("html"), Format::Player));
     let (program, settings) = args.scenario.open_program()?;
+    if args.output.is_none() {
+        files::check_default_name(&path, is_own_page)?;
+    }
+    files::claim(&path, &mut args.scenario.guard(&program).reading(args.replay.files()))?;
     let mut journal = Journal::default();
     let settings = Settings { is_traced: true, keeps_all: true, ..settings };
     let (run, ending) = args.replay.play(&args.scenario, &program, settings, |_, records| {
@@ -79,12 +84,21 @@ pub(super) fn run(args: &AnimateArgs) -> Done {
             animate::glb(&scene).map_err(|TooLong| too_long("its glTF would pass 256 MB"))?
         }
     };
-    files::write(&path, &bytes, &program.sources)?;
+    files::write_claimed(&path, &bytes)?;
     note(&format!("Wrote {}, which covers {}.\n", path.display(), write_duration(run.now())));
     if matches!(ending, Ending::CutShort | Ending::Unanswered) {
         note(&format!("({})\n", ending.words(run.now())));
     }
     Ok(())
+}
+
+/// Every page that evt writes opens with the same lines, but for the content of its policy.
+fn is_own_page(head: &[u8]) -> bool {
+    let (frame, head) = (html_page("", "", "", ""), String::from_utf8_lossy(head));
+    let mut lines = head.lines();
+    let mut opening = frame.lines().take_while(|line| !line.starts_with("<title>"));
+    opening
+        .all(|own| lines.next().is_some_and(|line| line.starts_with(own.trim_end_matches("\">"))))
 }
 
 fn too_long(reason: &str) -> miette::Report {

@@ -5,6 +5,7 @@ use miette::IntoDiagnostic;
 
 use super::output::{Done, note};
 use super::{files, scenario};
+use crate::envelope::Kind;
 use crate::{evtc, ir};
 
 #[derive(clap::Args)]
@@ -39,7 +40,10 @@ pub(super) fn run(args: &BuildArgs) -> Done {
             path.clone().unwrap_or(args.file.with_extension("evtc")),
         ),
     };
-    files::write(&path, &bytes, &compiled.program.sources)?;
+    if args.output.is_none() {
+        files::check_default_name(&path, |head| Kind::of(head) == Some(Kind::Compiled))?;
+    }
+    files::write(&path, &bytes, files::guard(&args.file, &compiled.program.sources))?;
     note(&format!("Wrote {}.\n", path.display()));
     Ok(())
 }

@@ -1,13 +1,12 @@
 use std::io::{IsTerminal, Write};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use miette::{IntoDiagnostic, miette};
+use miette::miette;
 
 use super::files::{draft, unwritten};
+use super::interrupt;
 use super::output::{Done, Failure, colour, note, verdict};
 use super::query::questions;
 use super::scenario::ScenarioArgs;
@@ -72,8 +71,9 @@ pub(super) fn run(args: &ExploreArgs) -> Done {
         args.questions.iter().cloned().zip(exprs).map(|(text, expr)| Question { text, expr });
     let program = &compiled.program;
     let experiment = Experiment::new(program, settings, args.scenario.length, asked.collect());
-    let output =
-        args.output.as_deref().map(|path| Ok::<_, Failure>((path, draft(path, &program.sources)?)));
+    interrupt::catch()?;
+    let mut guard = args.scenario.guard(program).printing();
+    let output = args.output.as_deref().map(|path| draft(path, &mut guard).map(|it| (path, it)));
     let output = output.transpose()?;
     let tally = args.sweep(&experiment)?;
     if tally.runs() == 0 {
@@ -113,21 +113,19 @@ impl ExploreArgs {
 
     /// Ctrl-C ends it early, with the runs that have been counted.
     fn sweep(&self, experiment: &Experiment) -> Done<Tally> {
-        let is_stopped = Arc::new(AtomicBool::new(false));
-        let interrupt = is_stopped.clone();
-        ctrlc::set_handler(move || interrupt.store(true, Ordering::Relaxed)).into_diagnostic()?;
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let jobs = self.jobs.map_or_else(cores, usize::from);
         let detail = if self.details { Detail::Full } else { Detail::Answers };
         let (mut tally, mut written, bar) = (Tally::new(experiment), Ok(()), self.progress_bar());
-        let swept = experiment.sweep(self.seeds.clone(), jobs, &is_stopped, |trial| {
-            if self.format == Format::Jsonl {
-                written = writeln!(std::io::stdout(), "{}", experiment.row(&trial, detail));
-            }
-            tally.add(trial);
-            bar.inc(1);
-            written.is_ok()
-        });
+        let swept =
+            experiment.sweep(self.seeds.clone(), jobs, &interrupt::IS_INTERRUPTED, |trial| {
+                if self.format == Format::Jsonl {
+                    written = writeln!(std::io::stdout(), "{}", experiment.row(&trial, detail));
+                }
+                tally.add(trial);
+                bar.inc(1);
+                written.is_ok()
+            });
         bar.finish_and_clear();
         swept.map_err(|error| {
             miette!(help = "give fewer `--jobs`", "cannot start a thread: {error}")

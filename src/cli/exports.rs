@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use rusqlite::Connection;
 
-use super::files::{draft, unwritten};
-use super::output::{Done, Failure, note};
+use super::files::{Guard, draft, unwritten};
+use super::output::{Done, note};
 use super::stats;
 use crate::disk::Draft;
 use crate::export::{Courses, Database, Extent, MovingFeatures};
@@ -53,23 +53,29 @@ impl ExportArgs {
         }
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.tracks.iter().chain(&self.db)
+    }
+
     pub fn needs_records(&self) -> bool {
         self.db.is_some()
     }
 
     /// The files cover the run from `start` on.
-    pub fn open<'a>(&'a self, program: &'a Program, seed: u64, start: Time) -> Done<Exports<'a>> {
-        if self.tracks.is_some() && self.tracks == self.db {
-            return Err(Failure::Usage("error: `--tracks` and `--db` name one file\n".to_owned()));
-        }
-        let open_tracks = |path| -> Done<_> {
-            let draft = draft(path, &program.sources)?;
+    pub fn open<'a>(
+        &'a self,
+        program: &'a Program,
+        (seed, start): (u64, Time),
+        guard: &mut Guard,
+    ) -> Done<Exports<'a>> {
+        let open_tracks = |path, guard: &mut Guard| -> Done<_> {
+            let draft = draft(path, guard)?;
             let out = draft.file().try_clone().map(BufWriter::new);
             let tracks = out.and_then(|out| MovingFeatures::new(out, program, seed, start));
             Ok((tracks.map_err(|error| unwritten(path, error.kind()))?, draft, path))
         };
-        let open_db = |path| -> Done<_> {
-            let draft = draft(path, &program.sources)?;
+        let open_db = |path, guard: &mut Guard| -> Done<_> {
+            let draft = draft(path, guard)?;
             let database = Connection::open(draft.path())
                 .and_then(|connection| Database::new(connection, program, seed, start));
             Ok((database.map_err(|error| unwritten(path, error))?, draft, path))
@@ -77,8 +83,8 @@ impl ExportArgs {
         Ok(Exports {
             program,
             courses: Courses::since(start),
-            tracks: self.tracks.as_deref().map(open_tracks).transpose()?,
-            db: self.db.as_deref().map(open_db).transpose()?,
+            tracks: self.tracks.as_deref().map(|path| open_tracks(path, guard)).transpose()?,
+            db: self.db.as_deref().map(|path| open_db(path, guard)).transpose()?,
             waiting: Vec::new(),
             started: self.stats.then(Instant::now),
         })

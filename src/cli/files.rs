@@ -1,13 +1,14 @@
 //! Reads and writes files.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use miette::miette;
 
-pub(super) use crate::disk::{Disk, replace};
-use crate::disk::{Draft, is_source, read_limited};
-use crate::source::{Loader, SourceMap};
+use crate::disk::{Clash, Draft, cause, read_limited};
+pub(super) use crate::disk::{Disk, Guard, replace};
+use crate::source::SourceMap;
 
 pub(super) fn read(path: &Path) -> miette::Result<Vec<u8>> {
     read_limited(path).map_err(|error| {
@@ -27,30 +28,62 @@ pub(super) fn read(path: &Path) -> miette::Result<Vec<u8>> {
     })
 }
 
-/// A draft of a command's result, unless that would destroy one of the scenario's own files.
-pub(super) fn draft(path: &Path, sources: &SourceMap) -> miette::Result<Draft> {
-    if is_source(path, sources) {
-        return Err(not_written_over(path));
+/// The same text, with one kind of line ending for all three.
+pub(super) fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The guard of a command that reads a scenario, from its source or from a compiled file.
+pub(super) fn guard(file: &Path, sources: &SourceMap) -> Guard {
+    Guard::default().reading([file]).reading_sources(sources)
+}
+
+pub(super) fn claim(path: &Path, guard: &mut Guard) -> miette::Result<()> {
+    guard.claim(path).map_err(|clash| refused(path, &clash))
+}
+
+pub(super) fn draft(path: &Path, guard: &mut Guard) -> miette::Result<Draft> {
+    guard.draft(path).map_err(|clash| refused(path, &clash))
+}
+
+pub(super) fn refused(path: &Path, clash: &Clash) -> miette::Report {
+    match clash {
+        Clash::Unwritable(_) => unwritten(path, clash),
+        _ => miette!(help = "give it another name", "cannot write `{}`: {clash}", path.display()),
     }
-    Draft::beside(path).map_err(|error| unwritten(path, error.kind()))
 }
 
-/// Refuses to write a result over the file that it is made from.
-pub(super) fn spare(output: &Path, input: &Path) -> miette::Result<()> {
-    let [target, own] = [output, input].map(|path| Disk.identity(&path.to_string_lossy()));
-    if target == own { Err(not_written_over(output)) } else { Ok(()) }
+pub(super) fn write(path: &Path, bytes: &[u8], mut guard: Guard) -> miette::Result<()> {
+    claim(path, &mut guard)?;
+    write_claimed(path, bytes)
 }
 
-fn not_written_over(path: &Path) -> miette::Report {
-    miette!(
-        help = "give the output another name",
-        "`{}` is a source file, and is not written over",
+pub(super) fn write_claimed(path: &Path, bytes: &[u8]) -> miette::Result<()> {
+    replace(path, bytes).map_err(|error| unwritten(path, cause(&error)))
+}
+
+/// Whether a file is there that `is_own` does not know, by its first bytes, as one that evt wrote.
+pub(super) fn is_foreign(path: &Path, is_own: impl Fn(&[u8]) -> bool) -> bool {
+    const HEAD_BYTES: u64 = 1_024;
+    let Ok(metadata) = path.metadata() else { return false };
+    let mut head = Vec::new();
+    let mut read = || File::open(path)?.take(HEAD_BYTES).read_to_end(&mut head);
+    !(metadata.is_file() && read().is_ok() && (head.is_empty() || is_own(&head)))
+}
+
+/// Refuses a name that evt has chosen itself, if it is that of somebody else's file.
+pub(super) fn check_default_name(
+    path: &Path,
+    is_own: impl Fn(&[u8]) -> bool,
+) -> miette::Result<()> {
+    if !is_foreign(path, is_own) {
+        return Ok(());
+    }
+    Err(miette!(
+        help = "name the output with `-o`",
+        "`{}` is a file that evt did not write, and is not written over",
         path.display()
-    )
-}
-
-pub(super) fn write(path: &Path, bytes: &[u8], sources: &SourceMap) -> miette::Result<()> {
-    draft(path, sources)?.commit_with(bytes).map_err(|error| unwritten(path, error.kind()))
+    ))
 }
 
 pub(super) fn unwritten(path: &Path, cause: impl std::fmt::Display) -> miette::Report {

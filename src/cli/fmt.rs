@@ -100,12 +100,10 @@ fn rewrite(path: &Path, bytes: &[u8]) -> miette::Result<()> {
         Ok(metadata) if !metadata.is_file() => {
             Err(miette!(help = "`evt fmt -` reads a pipe", "`{name}` is not a plain file"))
         }
-        Ok(metadata) if metadata.permissions().readonly() => Err(miette!("`{name}` is read-only")),
         _ if bytes.len() > MAX_FILE_BYTES => Err(miette!(
             "`{name}` would grow past {} MB, and could not be read",
             MAX_FILE_BYTES >> 20
         )),
-        _ => files::replace(path, bytes)
-            .map_err(|error| miette!("cannot write `{name}`: {}", error.kind())),
+        _ => files::write_claimed(path, bytes),
     }
 }

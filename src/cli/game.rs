@@ -3,13 +3,14 @@
 //! A game is its seed and its answers, so the answers file is all that is needed to play it again.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, IsTerminal};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::Arc;
 
 use miette::miette;
 
 use super::files;
+use super::interrupt;
 use super::output::{Done, Failure, note};
 use super::scenario::{Ending, ScenarioArgs};
 use crate::exec::{Possibility, Run, Settings};
@@ -110,7 +111,7 @@ impl<'a> Game<'a> {
     ) -> Done<(Run, Ending)> {
         let limit = scenario.limit(&run);
         let ending = self.play_until(program, &mut run, begun, limit, sink)?;
-        match self.unused_answer() {
+        match self.unused_answer().filter(|_| ending != Ending::Interrupted) {
             // Part of a game may be all that is wanted.
             Some(words) if ending == Ending::CutShort && scenario.length.is_some() => {
                 note(&format!("warning: {words}\n"));
@@ -144,6 +145,9 @@ impl<'a> Game<'a> {
         loop {
             sink(&run.world, &mut run.records)?;
             outcome.map_err(fault)?;
+            if interrupt::has_come() {
+                return Ok(Ending::Interrupted);
+            }
             let menu = run.menu(program).map_err(fault)?;
             let labels: Vec<Arc<str>> = menu.iter().map(|it| it.label.clone()).collect();
             let next = run.next_time();
@@ -230,11 +234,12 @@ impl<'a> Game<'a> {
             |stock| printable(&program.translation.stock(stock, &[&menu.len().to_string()]), " ");
         let (answer, line) = loop {
             note(&(words(if can_wait { Stock::AnswerOrWait } else { Stock::AnswerOrLeave }) + " "));
-            let mut bytes = Vec::new();
-            let count = io::stdin()
-                .lock()
-                .read_until(b'\n', &mut bytes)
+            let line = interrupt::read_line()
                 .map_err(|error| miette!("cannot read an answer: {error}"))?;
+            let Some(bytes) = line else {
+                note("\n");
+                return Ok(Answer::Leave);
+            };
             let typed = encoding_rs::UTF_8.decode(&bytes).0.trim().to_owned();
             note(&if io::stdin().is_terminal() { "\n".to_owned() } else { format!("{typed}\n") });
             match find_typed(menu, &typed) {
@@ -244,7 +249,7 @@ impl<'a> Game<'a> {
                         written(menu, possibility, find_answer),
                     );
                 }
-                None if count == 0 || typed == "q" => return Ok(Answer::Leave),
+                None if typed == "q" => return Ok(Answer::Leave),
                 None if typed.is_empty() && can_wait => break (Answer::Wait, WAIT.to_owned()),
                 None => note(&(words(Stock::NoSuchAnswer) + "\n")),
             }

@@ -51,7 +51,7 @@ pub(super) fn run(args: &GraphArgs) -> Done {
     }
     let text = if format == Format::Svg { drawing.svg() } else { drawing.dot() };
     let Some(path) = &args.output else { return Ok(std::io::stdout().write_all(text.as_bytes())?) };
-    files::write(path, text.as_bytes(), &program.sources)?;
+    files::write(path, text.as_bytes(), files::guard(&args.file, &program.sources))?;
     note(&format!("Wrote {}.\n", path.display()));
     Ok(())
 }

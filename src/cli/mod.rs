@@ -11,6 +11,7 @@ mod files;
 mod fmt;
 mod game;
 mod graph;
+mod interrupt;
 mod lsp;
 mod new;
 mod output;

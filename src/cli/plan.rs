@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, ProgressBar};
 use miette::{IntoDiagnostic, WrapErr};
 
-use super::files::{read, replace};
+use super::files::{Guard, claim, read, write_claimed};
 use super::output::{Done, Failure, colour};
 use crate::pddl::{self, GroundTask};
 use crate::plan::{Budget, Estimate, NoPlan, Plan, Planner, Progress};
@@ -62,10 +62,6 @@ pub(crate) fn run(args: &PlanArgs) -> Done {
 /// A slip in `-o` should cost neither an input file nor a long search.
 fn check_output(args: &PlanArgs) -> miette::Result<()> {
     let Some(output) = &args.output else { return Ok(()) };
-    let mut inputs = [&args.domain, &args.problem].into_iter().flat_map(|it| it.canonicalize());
-    if output.canonicalize().is_ok_and(|output| inputs.any(|input| input == output)) {
-        miette::bail!("the plan would overwrite {}", output.display());
-    }
     let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
     if let Some(missing) = folder.filter(|folder| !folder.is_dir()) {
         miette::bail!(
@@ -74,7 +70,7 @@ fn check_output(args: &PlanArgs) -> miette::Result<()> {
             missing.display()
         );
     }
-    Ok(())
+    claim(output, &mut Guard::default().reading([&args.domain, &args.problem]))
 }
 
 /// Prints what is wrong with the files; `None` if that includes an error.
@@ -106,8 +102,7 @@ fn plan_text(plan: &Plan, ground: &GroundTask) -> String {
 
 fn write_plan(output: Option<&Path>, text: &str) -> miette::Result<()> {
     if let Some(path) = output {
-        let written = replace(path, text.as_bytes()).into_diagnostic();
-        return written.wrap_err_with(|| format!("cannot write {}", path.display()));
+        return write_claimed(path, text.as_bytes());
     }
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

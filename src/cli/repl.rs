@@ -64,6 +64,7 @@ pub(super) fn run(args: &ReplArgs) -> Done {
     let scenario = args.scenario.clone();
     let open = Box::new(move || scenario.open().map_err(|failure| failure.text()));
     let (mut repl, mut opening) = Repl::new(open, colour(&io::stderr())).map_err(Failure::Input)?;
+    repl.guard = args.scenario.inputs().reading(&args.answers);
     if let Some(path) = &args.answers {
         opening = replay(&mut repl, &args.scenario, path)?;
     }

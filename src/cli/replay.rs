@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use miette::miette;
 
+use super::files::with_line_feeds;
 use super::game::Game;
+use super::interrupt;
 use super::output::{Done, Failure, note};
 use super::scenario::{Ending, ScenarioArgs};
 use crate::api;
@@ -38,6 +40,10 @@ pub(super) struct ServedArgs {
 }
 
 impl ReplayArgs {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.answers.iter().chain(self.served.file())
+    }
+
     /// As [`ScenarioArgs::play`], with the game's answers or moves if there is one.
     pub fn play(
         &self,
@@ -54,6 +60,10 @@ impl ReplayArgs {
 }
 
 impl ServedArgs {
+    pub fn file(&self) -> Option<&PathBuf> {
+        self.game.as_ref()
+    }
+
     /// As [`ScenarioArgs::play`], with the game's moves if there is one.
     pub fn play(
         &self,
@@ -63,16 +73,21 @@ impl ServedArgs {
         mut sink: impl FnMut(&World, &mut Vec<Record>) -> Done,
     ) -> Done<(Run, Ending)> {
         let Some(path) = &self.game else { return scenario.play(program, settings, sink) };
-        let (SavedGame { moves, .. }, _) = read(path, scenario, program)?;
+        let (game, _) = read(&File::open(path).map_err(|error| unread(path, &error))?, path)?;
+        check_opening(&game, path, scenario, program)?;
+        let moves = game.moves;
         let end = scenario.length.unwrap_or(moves.last().map_or(0, |(_, last)| last.t));
         // An author's steps are compiled as they come, which takes the scenario's names.
         let mut run = begin(scenario.open()?.0, settings)?;
         for (line, next) in moves.into_iter().take_while(|(_, next)| next.t <= end) {
             advance(&mut run, next.t, &mut sink)?;
+            if interrupt::has_come() {
+                break;
+            }
             next.repeat(&mut run).map_err(|words| misfit(path, (line, words)))?;
         }
         advance(&mut run, end, &mut sink)?;
-        Ok((run.core, Ending::AsAsked))
+        Ok((run.core, if interrupt::has_come() { Ending::Interrupted } else { Ending::AsAsked }))
     }
 }
 
@@ -94,7 +109,7 @@ fn advance(
         if let Some(error) = run.error() {
             return Err(Failure::Input(format!("{error}\n")));
         }
-        if run.core.now() >= time {
+        if run.core.now() >= time || interrupt::has_come() {
             return Ok(());
         }
         let length = run.core.next_time().map_or(time, |next| next.min(time)) - run.core.now();
@@ -103,21 +118,26 @@ fn advance(
     }
 }
 
-/// The game in a file, and the file's text, if it began as these options would begin it.
-pub(super) fn read(
+/// The game in a file, and the file's text.
+pub(super) fn read(file: &File, path: &Path) -> Done<(SavedGame, String)> {
+    let mut bytes = Vec::new();
+    file.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| unread(path, &error))?;
+    if bytes.len() as u64 > MOST_BYTES {
+        return Err(miette!("`{}` is larger than {} MB", path.display(), MOST_BYTES >> 20).into());
+    }
+    let text = with_line_feeds(&encoding_rs::UTF_8.decode(&bytes).0);
+    let (game, text) = SavedGame::read(&text).map_err(|it| misfit(path, it))?;
+    Ok((game, text.to_owned()))
+}
+
+/// Refuses a game that did not begin as these options would begin it.
+pub(super) fn check_opening(
+    game: &SavedGame,
     path: &Path,
     scenario: &ScenarioArgs,
     program: &Program,
-) -> Done<(SavedGame, String)> {
-    let (name, mut bytes) = (path.display(), Vec::new());
-    File::open(path)
-        .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| miette!("cannot read `{name}`: {}", error.kind()))?;
-    if bytes.len() as u64 > MOST_BYTES {
-        return Err(miette!("`{name}` is larger than {} MB", MOST_BYTES >> 20).into());
-    }
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let (game, text) = SavedGame::read(&text).map_err(|it| misfit(path, it))?;
+) -> Done {
+    let name = path.display();
     if !game.opening.is_like(&scenario.opening()) {
         let help = format!("give it just these: {}", game.opening.options());
         return Err(miette!(help = help, "`{name}` is a game that began with other options").into());
@@ -127,7 +147,11 @@ pub(super) fn read(
             "warning: the scenario has changed since `{name}` began, so the game may go differently\n"
         ));
     }
-    Ok((game, text.to_owned()))
+    Ok(())
+}
+
+fn unread(path: &Path, error: &std::io::Error) -> miette::Report {
+    miette!("cannot read `{}`: {}", path.display(), error.kind())
 }
 
 pub(super) fn misfit(path: &Path, (line, words): Misfit) -> miette::Report {

@@ -4,7 +4,7 @@ use miette::miette;
 
 use super::output::{Done, Failure, note};
 use super::run::{PlayArgs, go_on};
-use super::{files, scenario};
+use super::{files, interrupt, scenario};
 use crate::envelope::Refusal;
 use crate::ir::write_duration;
 use crate::save::{self, Fault, Resumed, Resumption};
@@ -25,6 +25,7 @@ pub(super) struct ResumeArgs {
 }
 
 pub(super) fn run(args: &ResumeArgs) -> Done {
+    interrupt::catch()?;
     let path = &args.play.scenario.file;
     let bytes = files::read(path)?;
     let asked = Resumption {
@@ -44,7 +45,7 @@ pub(super) fn run(args: &ResumeArgs) -> Done {
             losses.iter().map(|loss| format!("  {}\n", printable(loss, "\\n"))).collect();
         note(&format!("Carried over at {}, with {summary}\n{lines}", write_duration(run.now())));
     }
-    go_on(&args.play, &compiled, run)
+    go_on(&args.play, &compiled, run, files::Guard::default().reading(&args.scenario))
 }
 
 fn failure(path: &Path, fault: Fault) -> Failure {

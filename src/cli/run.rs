@@ -1,13 +1,15 @@
 use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::exports::ExportArgs;
-use super::files;
+use super::files::{self, Guard};
 use super::game::{Game, Sink};
-use super::output::{Done, note};
+use super::interrupt;
+use super::output::{Done, Failure, note};
 use super::replay::ServedArgs;
 use super::scenario::{Ending, ScenarioArgs};
 use crate::compile::Compiled;
+use crate::disk::is_same_file;
 use crate::exec::{Run, Settings};
 use crate::ir::{Program, Time};
 use crate::save;
@@ -72,32 +74,69 @@ impl PlayArgs {
     pub fn is_attended(&self) -> bool {
         self.play || self.answers.is_some()
     }
+
+    fn check_outputs_differ(&self) -> Done {
+        let outputs: Vec<&PathBuf> = self.exports.files().chain(&self.save).collect();
+        for (position, path) in outputs.iter().enumerate() {
+            let is_device = path.exists() && !path.is_file();
+            if !is_device && outputs[..position].iter().any(|other| is_same_file(other, path)) {
+                let words = format!("error: two outputs name one file, `{}`\n", path.display());
+                return Err(Failure::Usage(words));
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks every output before the run, so that a long run is not the way to find a bad path.
+    ///
+    /// Only the new save may replace `resumed`, the save that the run goes on from.
+    fn claim_outputs(
+        &self,
+        program: &Program,
+        guard: Guard,
+        resumed: Option<&Path>,
+    ) -> Done<Guard> {
+        self.check_outputs_differ()?;
+        let mut guard =
+            guard.reading_sources(&program.sources).reading(&self.scenario.lang).printing();
+        if let Some(path) = self.answers.as_ref().filter(|_| self.play) {
+            files::draft(path, &mut guard.clone().reading(resumed))?;
+        }
+        guard = guard.reading(&self.answers);
+        if let Some(path) = &self.save {
+            files::draft(path, &mut guard)?;
+        }
+        Ok(guard.reading(resumed))
+    }
 }
 
 pub(super) fn run(RunArgs { play: args, replay }: &RunArgs) -> Done {
+    interrupt::catch()?;
     let begin = |program: &Program, compiled: Option<&Compiled>, settings: Settings| {
         let (is_traced, is_attended) = (args.is_traced(), args.is_attended());
         let settings = Settings { is_traced, is_attended, ..settings };
-        report(args, program, compiled, (settings.seed, 0), |sink| {
+        let inputs = args.scenario.inputs().reading(replay.file());
+        let guard = args.claim_outputs(program, inputs, None)?;
+        report(args, (program, compiled), (settings.seed, 0), guard, |sink| {
             if !is_attended {
                 return replay.play(&args.scenario, program, settings, sink);
             }
             args.game(settings.seed)?.play(&args.scenario, program, settings, sink)
         })
     };
-    let Some(save) = &args.save else {
+    if args.save.is_none() {
         let (program, settings) = args.scenario.open_program()?;
         return begin(&program, None, settings);
-    };
+    }
     let (compiled, settings) = args.scenario.open()?;
-    files::spare(save, &args.scenario.file)?;
     begin(&compiled.program, Some(&compiled), settings)
 }
 
 /// Plays on from a save.
-pub(super) fn go_on(args: &PlayArgs, compiled: &Compiled, run: Run) -> Done {
+pub(super) fn go_on(args: &PlayArgs, compiled: &Compiled, run: Run, inputs: Guard) -> Done {
     let program = &compiled.program;
-    report(args, program, Some(compiled), (run.world.seed, run.world.earliest()), |sink| {
+    let guard = args.claim_outputs(program, inputs, Some(&args.scenario.file))?;
+    report(args, (program, Some(compiled)), (run.world.seed, run.world.earliest()), guard, |sink| {
         if args.is_attended() {
             args.game(run.world.seed)?.play_on(&args.scenario, program, run, Ok(()), sink)
         } else {
@@ -109,20 +148,18 @@ pub(super) fn go_on(args: &PlayArgs, compiled: &Compiled, run: Run) -> Done {
 /// Writes all that the options ask for, as `play` makes it. `--save` needs `compiled`.
 fn report(
     args: &PlayArgs,
-    program: &Program,
-    compiled: Option<&Compiled>,
+    (program, compiled): (&Program, Option<&Compiled>),
     (seed, earliest): (u64, Time),
+    mut guard: Guard,
     play: impl FnOnce(Sink) -> Done<(Run, Ending)>,
 ) -> Done {
     let format = args.format();
-    // A long run should not be the way to find out that its save cannot be written.
-    args.save.as_deref().map(|path| files::draft(path, &program.sources)).transpose()?;
     let form = match format {
         Format::Text | Format::None => Form::Text,
         Format::Story => Form::Story,
         Format::Jsonl => Form::Jsonl,
     };
-    let mut exports = args.exports.open(program, seed, earliest)?;
+    let mut exports = args.exports.open(program, (seed, earliest), &mut guard)?;
     let mut out = BufWriter::new(args.exports.stdout(args.save.is_some()));
     if form == Form::Jsonl {
         writeln!(out, "{}", jsonl_header(seed))?;
@@ -146,7 +183,7 @@ fn report(
     let (run, ending) = play(&mut sink)?;
     if let Some((path, compiled)) = args.save.as_deref().zip(compiled) {
         let bytes = save::write(compiled, &run).map_err(|fault| files::unwritten(path, fault))?;
-        files::write(path, &bytes, &program.sources)?;
+        files::write_claimed(path, &bytes)?;
     }
     let words = ending.words(run.now());
     let end = Record { time: run.now(), ..Record::new("end", words.clone()) }

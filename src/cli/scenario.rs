@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::files::{self, Disk};
+use super::files::{self, Disk, Guard};
+use super::interrupt;
 use super::output::{Done, Failure};
 use crate::compile::{Compiled, Snippet, compile};
 use crate::envelope::Refusal;
@@ -42,7 +43,7 @@ pub(super) struct ScenarioArgs {
     memory: Option<u32>,
     /// Show narration, speech, menus and names in the language of this gettext file
     #[arg(long, value_name = "F.po")]
-    lang: Option<PathBuf>,
+    pub lang: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +56,8 @@ pub(super) enum Ending {
     CutShort,
     /// A choice waits, and no answer will come.
     Unanswered,
+    /// Ctrl-C has been pressed.
+    Interrupted,
 }
 
 fn setting(text: &str) -> Result<String, &'static str> {
@@ -137,6 +140,15 @@ impl ScenarioArgs {
         Ok((program, self.settings()))
     }
 
+    /// A guard that spares the scenario and the other files of these options.
+    pub fn guard(&self, program: &Program) -> Guard {
+        self.inputs().reading_sources(&program.sources)
+    }
+
+    pub fn inputs(&self) -> Guard {
+        Guard::default().reading([&self.file]).reading(&self.lang)
+    }
+
     pub fn opening(&self) -> Opening {
         Opening { seed: self.seed.unwrap_or(0), set: self.settings.clone(), keep: self.keep }
     }
@@ -200,18 +212,21 @@ impl ScenarioArgs {
             run.play(program, limit, |world, records| {
                 progress.reach(world.now() - start);
                 written = sink(world, records);
-                written.is_ok()
+                written.is_ok() && !interrupt::has_come()
             })
         });
         drop(progress);
         written.and_then(|()| sink(&run.world, &mut run.records))?;
         let ending = match self.length {
+            _ if interrupt::has_come() => Ending::Interrupted,
             Some(_) => Ending::AsAsked,
             None if run.next_time().is_none() => Ending::Quiet,
             None => Ending::CutShort,
         };
-        let outcome = outcome
-            .and_then(|()| if ending == Ending::Quiet { Ok(()) } else { run.step(program, limit) });
+        let outcome = outcome.and_then(|()| match ending {
+            Ending::AsAsked | Ending::CutShort => run.step(program, limit),
+            _ => Ok(()),
+        });
         outcome.map_err(|error| Failure::of(&[error], &program.sources))?;
         Ok((run, ending))
     }
@@ -222,6 +237,7 @@ impl Ending {
         match self {
             Ending::Quiet => "the end: nothing more can happen".to_owned(),
             Ending::Unanswered => "stopped: a player has not answered".to_owned(),
+            Ending::Interrupted => format!("stopped by Ctrl-C at {}", write_duration(time)),
             Ending::AsAsked => format!("the end: it has run for {}", write_duration(time)),
             Ending::CutShort => {
                 "stopped after one simulated hour; `--for` sets another length".to_owned()

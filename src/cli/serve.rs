@@ -1,4 +1,4 @@
-use std::fs::{File, OpenOptions};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::net::{IpAddr, Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
@@ -9,6 +9,7 @@ use super::output::{Done, Failure, note};
 use super::scenario::ScenarioArgs;
 use super::{files, replay};
 use crate::api::Run;
+use crate::disk::{Clash, Draft, cause};
 use crate::ir::write_duration;
 use crate::serve::{Host, LONGEST_GAME, Room, Rules, SPEEDS, Site};
 use crate::trace::printable;
@@ -38,7 +39,14 @@ pub(super) struct ServeArgs {
 /// The terminal and the files of a game.
 struct Console<'a> {
     scenario: &'a ScenarioArgs,
-    file: Option<File>,
+    file: Option<&'a File>,
+}
+
+/// A game's file, locked for as long as this lives.
+struct GameFile {
+    file: File,
+    /// The file that it replaced. A server that opened that one just before must not get its lock.
+    _replaced: File,
 }
 
 fn speed(text: &str) -> Result<f64, String> {
@@ -58,6 +66,9 @@ pub(super) fn run(args: &ServeArgs) -> Done {
     let scenario = &args.scenario;
     let (compiled, settings) = scenario.open()?;
     let run = replay::begin(compiled, settings)?;
+    if let Some(path) = &args.game {
+        files::claim(path, &mut scenario.guard(&run.compiled.program).printing())?;
+    }
     let listener = listen(args)?;
     let site = args.url.clone().unwrap_or(Site::at(listener.local_addr()?));
 
@@ -67,14 +78,13 @@ pub(super) fn run(args: &ServeArgs) -> Done {
         speed: args.speed,
         end: scenario.length.unwrap_or(LONGEST_GAME).min(LONGEST_GAME),
     };
-    let room = match &args.game {
-        Some(path) => open_game(path, scenario, rules, run)?,
-        None => Room::new(rules, run),
+    let (room, game) = match &args.game {
+        Some(path) => {
+            open_game(path, scenario, rules, run).map(|(room, game)| (room, Some(game)))?
+        }
+        None => (Room::new(rules, run), None),
     };
-    let file = args.game.as_deref().map(|path| {
-        OpenOptions::new().append(true).open(path).map_err(|it| files::unwritten(path, it.kind()))
-    });
-    let console = Console { scenario, file: file.transpose()? };
+    let console = Console { scenario, file: game.as_ref().map(|game| &game.file) };
     ctrlc::set_handler(room.stopper()).map_err(|error| miette!("cannot catch Ctrl-C: {error}"))?;
     note(&format!(
         "Serving {} on {}. Give each player their own link; Ctrl-C stops.\n",
@@ -100,19 +110,45 @@ fn listen(args: &ServeArgs) -> miette::Result<TcpListener> {
     })
 }
 
-/// Goes on from the file's game, or starts one in it. The file is touched only once all is well.
-fn open_game(path: &Path, scenario: &ScenarioArgs, rules: Rules, run: Run) -> Done<Room> {
+/// Goes on from the file's game, or starts one in it. The file is changed only once all is well.
+fn open_game(
+    path: &Path,
+    scenario: &ScenarioArgs,
+    rules: Rules,
+    run: Run,
+) -> Done<(Room, GameFile)> {
+    let unwritten = |error: io::Error| files::unwritten(path, cause(&error));
+    let old =
+        OpenOptions::new().read(true).append(true).create(true).open(path).map_err(unwritten)?;
+    let metadata = old.metadata().map_err(unwritten)?;
+    if !metadata.is_file() {
+        return Err(files::unwritten(path, "a game needs a plain file").into());
+    }
+    lock(&old, path)?;
     let program = &run.compiled.program;
-    let (draft, header) = (files::draft(path, &program.sources)?, rules.opening.line(program));
-    let (room, text) = if path.metadata().is_ok_and(|metadata| metadata.len() > 0) {
-        let (saved, text) = replay::read(path, scenario, program)?;
+    let (room, text) = if metadata.len() > 0 {
+        let (saved, text) = replay::read(&old, path)?;
+        replay::check_opening(&saved, path, scenario, program)?;
         let room = Room::resumed(rules, run, saved.moves).map_err(|it| replay::misfit(path, it))?;
         (room, text.trim_end().to_owned() + "\n")
     } else {
+        let header = rules.opening.line(program);
         (Room::new(rules, run), header)
     };
-    draft.commit_with(text.as_bytes()).map_err(|error| files::unwritten(path, error.kind()))?;
-    Ok(room)
+    let draft = Draft::beside(path).map_err(unwritten)?;
+    let file = draft.file().try_clone().map_err(unwritten)?;
+    lock(&file, path)?;
+    draft.commit_with(text.as_bytes()).map_err(unwritten)?;
+    Ok((room, GameFile { file, _replaced: old }))
+}
+
+/// The system lifts the lock when the server ends, however it ends.
+fn lock(file: &File, path: &Path) -> miette::Result<()> {
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(files::refused(path, &Clash::InUse)),
+        // A file system that has no locks can still hold a game.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(()),
+    }
 }
 
 impl Host for Console<'_> {

@@ -41,7 +41,7 @@ pub(super) fn run(args: &StringsArgs) -> Done {
             miette!(help = help, "`{path}` is a translation, and is not written over").into()
         );
     }
-    files::write(path, template.as_bytes(), &program.sources)?;
+    files::write(path, template.as_bytes(), files::guard(&args.file, &program.sources))?;
     note(&format!("Wrote {}.\n", path.display()));
     Ok(())
 }

@@ -1,12 +1,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::files::{replace, scenarios_in};
+use super::files::{is_foreign, replace, scenarios_in};
 use super::output::{Done, Failure, colour, note, verdict};
 use super::scenario::open;
 use crate::source::{counted, render};
 use crate::syntax::composed;
-use crate::testing::{Snapshots, run_test};
+use crate::testing::{Snapshots, is_snapshot, run_test};
 
 #[derive(clap::Args)]
 pub(super) struct TestArgs {
@@ -37,6 +37,9 @@ impl Snapshots for Folder {
 
     fn bless(&mut self, name: &str, text: &str) -> io::Result<bool> {
         if self.is_blessing {
+            if is_foreign(&self.path.join(name), is_snapshot) {
+                return Err(io::Error::other("it is no snapshot, and is not written over"));
+            }
             std::fs::create_dir_all(&self.path)?;
             replace(&self.path.join(name), text.as_bytes())?;
             note(&format!("blessed {}\n", self.path(name)));

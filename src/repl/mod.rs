@@ -15,6 +15,7 @@ pub(crate) use help::command_names;
 pub(crate) use menu::{find_answer, find_typed, menu_lines};
 
 use crate::compile::{Compiled, Scope, Snippet};
+use crate::disk::Guard;
 use crate::exec::{Asking, Run, Settings};
 use crate::ir::{Time, write_duration};
 use crate::source::{Colour, Diagnostic, counted, render};
@@ -34,6 +35,8 @@ pub(crate) struct Repl {
     colour: Colour,
     /// Set from outside to stop a long `:run`.
     pub interrupt: Arc<AtomicBool>,
+    /// The files that `:save` spares, besides those of the scenario.
+    pub guard: Guard,
     is_tracing: bool,
     session: Session,
 }
@@ -91,7 +94,14 @@ impl Repl {
     pub fn new(open: Open, colour: Colour) -> Result<(Repl, Reply), String> {
         let session = Session::open(&open, colour)?;
         let (mut repl, mut reply) = (
-            Repl { open, colour, interrupt: Arc::default(), is_tracing: true, session },
+            Repl {
+                open,
+                colour,
+                interrupt: Arc::default(),
+                guard: Guard::default(),
+                is_tracing: true,
+                session,
+            },
             Reply::default(),
         );
         repl.take_records(&mut reply.lines);
@@ -171,7 +181,7 @@ impl Repl {
             ":queue" => session.queue(rest, lines)?,
             ":plan" => session.plan(rest, lines)?,
             ":trace" => self.trace(rest, lines)?,
-            ":save" => session.save(rest, lines)?,
+            ":save" => session.save(rest, &self.guard, lines)?,
             ":load" => self.load(rest, lines)?,
             ":reload" => self.reload(lines)?,
             ":restart" => {

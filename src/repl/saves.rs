@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Answer, Fault, Repl, Session};
 use crate::compile::Compiled;
-use crate::disk::{self, Disk};
+use crate::disk::{self, Disk, Guard};
 use crate::evtc::Sources;
 use crate::ir::write_duration;
 use crate::save::{self, Resumed, Resumption};
@@ -20,15 +20,14 @@ fn file_name<'a>(words: &'a str, command: &str) -> Answer<&'a str> {
 }
 
 impl Session {
-    pub(super) fn save(&self, words: &str, lines: &mut Vec<String>) -> Answer {
+    pub(super) fn save(&self, words: &str, guard: &Guard, lines: &mut Vec<String>) -> Answer {
         let name = file_name(words, ":save")?;
         let unwritten = |why: String| Fault::Usage(format!("error: cannot write `{name}`: {why}"));
-        if disk::is_source(Path::new(name), &self.compiled.program.sources) {
-            return Err(unwritten("it is a source file, and is not written over".to_owned()));
-        }
+        let mut guard = guard.clone().reading_sources(&self.compiled.program.sources).printing();
+        guard.claim(Path::new(name)).map_err(|clash| unwritten(clash.to_string()))?;
         let bytes =
             save::write(&self.compiled, &self.run).map_err(|it| unwritten(it.to_string()))?;
-        disk::replace(Path::new(name), &bytes).map_err(|it| unwritten(it.kind().to_string()))?;
+        disk::replace(Path::new(name), &bytes).map_err(|it| unwritten(disk::cause(&it)))?;
         lines.push(format!("Saved at {}.", write_duration(self.run.now())));
         Ok(())
     }
@@ -39,6 +38,8 @@ impl Repl {
         let name = file_name(words, ":load")?;
         let unread = |why| Fault::Usage(format!("error: cannot read `{name}`: {why}"));
         let bytes = Disk.read(name).map_err(|error| unread(error.kind()))?;
+        // The files that the REPL was opened on stay its inputs, whatever the save was made from.
+        self.guard = self.guard.clone().reading_sources(&self.session.compiled.program.sources);
         self.session = self.resume(name, bytes.into(), None, lines).map_err(Fault::Usage)?;
         lines.push(format!("Loaded, at {}.", write_duration(self.session.run.now())));
 

@@ -5,7 +5,7 @@ mod snapshots;
 mod verdicts;
 
 use answers::Answers;
-pub(crate) use snapshots::Snapshots;
+pub(crate) use snapshots::{Snapshots, is_snapshot};
 use verdicts::explain;
 
 use crate::exec::{Run, Settings};

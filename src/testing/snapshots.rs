@@ -19,6 +19,11 @@ pub(crate) trait Snapshots {
     fn bless(&mut self, name: &str, text: &str) -> std::io::Result<bool>;
 }
 
+/// Whether a file begins as a snapshot of any version does.
+pub(crate) fn is_snapshot(head: &[u8]) -> bool {
+    encoding_rs::UTF_8.decode(head).0.starts_with("evt-snapshot ")
+}
+
 impl Trial<'_> {
     pub(super) fn snapshot(
         &mut self,

@@ -1,13 +1,30 @@
 //! Files on a disk, for the front ends: the command and the API.
 
-use std::fs::{File, Metadata};
+#[cfg(feature = "cli")]
+mod guard;
+
+use std::fs::{File, Metadata, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+#[cfg(feature = "cli")]
+pub(crate) use guard::{Clash, Guard, is_same_file};
+
 use crate::envelope;
 use crate::source::{Loader, MAX_FILE_BYTES};
+
+/// A longer chain of symbolic links is taken to be a circle.
+const MOST_LINKS: usize = 40;
+
+#[derive(Debug, thiserror::Error)]
+enum Unwritable {
+    #[error("it is read-only")]
+    ReadOnly,
+    #[error("its links lead round in a circle")]
+    Circle,
+}
 
 pub(crate) struct Disk;
 
@@ -46,11 +63,44 @@ pub(crate) fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Whether a file is a scenario, or one of those that this scenario was made from.
-pub(crate) fn is_source(path: &Path, sources: &crate::source::SourceMap) -> bool {
-    let target = Disk.identity(&path.to_string_lossy());
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("evt"))
-        || sources.files().iter().any(|file| Disk.identity(&file.name) == target)
+/// Where a write to a path would land. The file need not exist, even at the end of a link.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    if path.exists() {
+        // A pipe has no path but the one that it was given by.
+        return Ok(path.canonicalize().unwrap_or(path.to_owned()));
+    }
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let folder = folder_of(&path).canonicalize()?;
+        let Ok(link) = path.read_link() else {
+            let is_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+            let name = path.file_name().filter(|_| !is_folder);
+            return Ok(folder.join(name.ok_or(io::ErrorKind::IsADirectory)?));
+        };
+        path = folder.join(link);
+    }
+    Err(io::Error::other(Unwritable::Circle))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A rename would replace a read-only file, since only the folder's permissions bear on it.
+fn check_writable(path: &Path) -> io::Result<()> {
+    match path.metadata() {
+        Ok(metadata) if metadata.is_file() && metadata.permissions().readonly() => {
+            Err(io::Error::new(io::ErrorKind::PermissionDenied, Unwritable::ReadOnly))
+        }
+        Ok(metadata) if metadata.is_file() => OpenOptions::new().write(true).open(path).map(drop),
+        _ => Ok(()),
+    }
+}
+
+/// An error in words that are the same on every system.
+pub(crate) fn cause(error: &io::Error) -> String {
+    let own = error.get_ref().filter(|inner| inner.is::<Unwritable>());
+    own.map_or_else(|| error.kind().to_string(), ToString::to_string)
 }
 
 /// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
@@ -68,13 +118,13 @@ pub(crate) struct Draft {
 impl Draft {
     pub fn beside(path: &Path) -> io::Result<Draft> {
         let existing = std::fs::metadata(path).ok();
-        let target = std::fs::canonicalize(path).unwrap_or(path.to_owned());
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let target = resolve(path)?;
+        check_writable(&target)?;
         let file = match &existing {
             Some(metadata) if metadata.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
             Some(metadata) if !metadata.is_file() => NamedTempFile::new()?,
             _ => tempfile::Builder::new()
-                .make_in(folder.unwrap_or(Path::new(".")), |path| File::create_new(path))?,
+                .make_in(folder_of(&target), |path| File::create_new(path))?,
         };
         Ok(Draft { file, target, existing })
     }
