@@ -315,6 +315,7 @@ impl Exec<'_> {
         let live = &self.state.lives[key];
         let is_uncast = live.or_similar && live.open != 0 && !matches!(reason, Reason::Cancelled);
         let priority = (!live.has_own_priority).then_some(live.priority);
+        self.state.failure_counts.count(self.world, id, &reason);
         self.state.failures.insert(id, reason);
         self.stop_returning(key)?;
         self.stop_repair(key, Reason::ParentFailed(id))?;

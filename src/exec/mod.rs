@@ -18,6 +18,7 @@ mod choices;
 mod commands;
 mod conditions;
 mod ensembles;
+mod failures;
 mod goals;
 mod holds;
 mod inquiry;
@@ -114,6 +115,7 @@ struct State {
     stream_owners: sweeping::StreamOwners,
     measures: IdVec<MeasureId, Vec<f64>>,
     failures: FxHashMap<OccurrenceId, reasons::Reason>,
+    failure_counts: failures::FailureCounts,
     journal: journal::Journal,
     limits: limits::Limits,
     #[serde(skip)]

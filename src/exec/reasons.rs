@@ -15,6 +15,7 @@ use crate::ir::{
     ConditionId, Event, EventId, Expr, Printer, Program, RuleId, Slot, Time, write_duration,
 };
 use crate::source::Span;
+use crate::space::Gap;
 use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Stamp, Status, Value, World};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -84,8 +85,40 @@ pub(super) struct Stranding {
     pub walker: EntityId,
     pub destination: Value,
     pub stamp: Stamp,
+    pub obstruction: Obstruction,
+}
+
+/// What keeps a walker from its destination.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) enum Obstruction {
+    Carried,
+    NoDestination,
+    Unlocated,
+    NotFound,
     /// There is a way, and others are in it.
-    pub is_jammed: bool,
+    Crowd,
+    NoWay,
+    /// There is a way only for a thinner walker.
+    Gap(Gap),
+    NoSpeed,
+}
+
+impl Obstruction {
+    pub fn words(self, walker: &str, destination: &str) -> String {
+        match self {
+            Obstruction::Carried => format!("{walker} is being carried"),
+            Obstruction::NoDestination => format!("{walker} has nowhere to go"),
+            Obstruction::Unlocated => format!("{walker} does not know where {destination} is"),
+            Obstruction::NotFound => {
+                format!("{walker} does not find {destination} where it was last known to be")
+            }
+            Obstruction::Crowd => format!("{walker} cannot get through the crowd to {destination}"),
+            Obstruction::NoWay | Obstruction::Gap(_) => {
+                format!("{walker} finds no way to {destination}")
+            }
+            Obstruction::NoSpeed => format!("{walker} has no speed to get to {destination}"),
+        }
+    }
 }
 
 impl Reason {
@@ -189,7 +222,7 @@ impl State {
     }
 }
 
-fn nobody(
+pub(super) fn nobody(
     program: &Program,
     event: EventId,
     role: usize,

@@ -1,4 +1,4 @@
-//! What a run has come to: its measurements, and what is still under way.
+//! What a run has come to: its measurements, its failures, and what is still under way.
 
 use super::Run;
 use crate::ir::{Program, Type};
@@ -12,6 +12,10 @@ impl Run {
     pub fn summary(&self, program: &Program) -> Vec<Record> {
         let mut records: Vec<Record> =
             program.measures.ids().map(|id| self.measure(program, id)).collect();
+        // A trace has a line for each failure anyway.
+        if !self.settings.is_traced {
+            records.extend(self.failure_counts(program));
+        }
         let live = self.live_occurrences();
         for (position, &id) in live.iter().enumerate() {
             let words = self.describe(program, id);

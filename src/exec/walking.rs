@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Exec;
 use super::channels::{Channel, Channels};
-use super::reasons::{Reason, Stranding};
+use super::reasons::{Obstruction, Reason, Stranding};
 use super::signals::Watcher;
 use super::threads::ThreadKey;
-use crate::ir::{ExprKind, Movement, TableId, Time, Topic, TypeId};
-use crate::space::{Aim, Errand, Gait, Outlook, Point};
+use crate::ir::{ExprKind, Movement, TableId, Time, Topic, Type, TypeId};
+use crate::space::{Aim, Errand, Gait, Gap, Outlook, Point};
 use crate::world::{Audience, Author, EntityId, Mind, Outcome, Stamp, Target, Value, Whereabouts};
 
 /// A walk that ends exactly at arm's length has arrived, whatever the rounding.
@@ -102,7 +102,7 @@ impl Exec<'_> {
         let (world, agent) = (&*self.world, walker.agent);
         let anchor = world.locate(agent, world.stamp).anchor;
         match walker.destination {
-            _ if anchor != agent => self.stuck(walker, "is being carried"),
+            _ if anchor != agent => self.stuck(walker, Obstruction::Carried),
             Value::Point(point) => self.head_for(walker, walk, Aim::At(point), None),
             Value::Entity(target) if !world.entities.is_present(target) => {
                 Progress::Failed(Reason::Removed(target))
@@ -121,20 +121,36 @@ impl Exec<'_> {
                 }
             }
             Value::Entity(target) => self.pursue_target(walker, walk, target),
-            _ => self.stuck(walker, "has nowhere to go"),
+            _ => self.stuck(walker, Obstruction::NoDestination),
         }
     }
 
-    fn stuck(&self, walker: &Walker, words: &str) -> Progress {
-        let destination = self.show().brief(&walker.destination, crate::ir::Type::Destination);
-        let name = self.show().entity(walker.agent);
+    fn stuck(&self, walker: &Walker, obstruction: Obstruction) -> Progress {
+        let destination = self.show().brief(&walker.destination, Type::Destination);
+        let mut words = obstruction.words(&self.show().entity(walker.agent), &destination);
+        if let Obstruction::Gap(gap) = obstruction {
+            words += &format!(": {}", self.gap_words(walker.agent, gap));
+        }
         Progress::Failed(Reason::Stranded(Box::new(Stranding {
-            words: format!("{name} {}", words.replace("{}", &destination)),
+            words,
             walker: walker.agent,
             destination: walker.destination.clone(),
             stamp: self.world.stamp,
-            is_jammed: self.world.crowd.outlook(walker.agent.0) == Some(Outlook::Stuck),
+            obstruction,
         })))
+    }
+
+    fn gap_words(&self, walker: EntityId, gap: Gap) -> String {
+        let (show, radius) =
+            (self.show(), self.world.measure(walker, TableId::RADIUS, self.world.stamp));
+        let widths = [gap.width, 2.0 * radius].map(Value::Number);
+        let mut written = widths.each_ref().map(|it| show.brief(it, Type::LENGTH));
+        // Rounding must not make the walker seem to fit.
+        if written[0] == written[1] {
+            written = widths.each_ref().map(|it| show.value(it, Type::LENGTH));
+        }
+        let ([width, needed], middle) = (written, show.brief(&gap.middle.into(), Type::Point));
+        format!("the gap at {middle} is {width} wide, and {} needs {needed}", show.entity(walker))
     }
 
     /// Going to or from somewhere off the map takes no time.
@@ -163,7 +179,7 @@ impl Exec<'_> {
         for _ in 0..2 {
             let progress = match walk.lead {
                 None if is_off_stage => return Progress::Arrived,
-                None => return self.stuck(walker, "does not know where {} is"),
+                None => return self.stuck(walker, Obstruction::Unlocated),
                 Some((Whereabouts::At(spot), _)) => self.close_in(walker, walk, spot, real.anchor),
                 Some((room, _)) => {
                     self.jump_to(walker, walk, room);
@@ -199,7 +215,7 @@ impl Exec<'_> {
                 _ => return progress,
             }
         }
-        self.stuck(walker, "does not find {} where it was last known to be")
+        self.stuck(walker, Obstruction::NotFound)
     }
 
     /// Stopping at arm's length from where a runner was would never catch it, so a chaser aims closer.
@@ -272,7 +288,7 @@ impl Exec<'_> {
             Some(Outlook::ArrivesAt(time)) if time > now => walk.next = Some(time),
             Some(Outlook::Steered) => {}
             Some(Outlook::Stuck) => {
-                return self.stuck(walker, "cannot get through the crowd to {}");
+                return self.stuck(walker, Obstruction::Crowd);
             }
             _ => return Progress::Arrived,
         }
@@ -289,13 +305,14 @@ impl Exec<'_> {
     ) -> Option<Progress> {
         let (agent, errand) = (walker.agent, course.errand.clone());
         let Some(route) = self.world.floor.route(here, &errand.aim.goal(), errand.radius) else {
-            return Some(self.stuck(walker, "finds no way to {}"));
+            let gap = self.world.floor.gap_in_the_way(here, &errand.aim.goal(), errand.radius);
+            return Some(self.stuck(walker, gap.map_or(Obstruction::NoWay, Obstruction::Gap)));
         };
         if route.length() <= 0.0 {
             return Some(Progress::Arrived);
         }
         if walker.speed <= 0.0 {
-            return Some(self.stuck(walker, "has no speed to get to {}"));
+            return Some(self.stuck(walker, Obstruction::NoSpeed));
         }
         if walk.course.as_ref().is_none_or(|last| last.departure != course.departure) {
             self.tick();

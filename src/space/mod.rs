@@ -27,7 +27,7 @@ pub(crate) use file::{Counter, File};
 pub(crate) use fixtures::{Fixtures, Region};
 pub(crate) use floor::Floor;
 pub(crate) use point::Point;
-pub(crate) use route::{Goal, Route};
+pub(crate) use route::{Gap, Goal, Route};
 pub(crate) use tracks::{Gait, Motion, Piece, Shape, TrackPiece, Tracks};
 pub(crate) use walls::WallId;
 

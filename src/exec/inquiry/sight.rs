@@ -3,7 +3,7 @@
 use super::facts::Sought;
 use super::view::{Hope, View};
 use super::{Finding, Inquiry, MOST_SHOWN, time};
-use crate::exec::reasons::Stranding;
+use crate::exec::reasons::{Obstruction, Stranding};
 use crate::ir::{Expr, TableId, Type};
 use crate::space::{Point, WallId};
 use crate::world::{EntityId, Mind, OccurrenceId, Stamp, Target, Value, Whereabouts};
@@ -237,13 +237,27 @@ impl Inquiry<'_> {
 
     pub(super) fn stranding(
         &mut self,
-        Stranding { walker, destination, stamp, is_jammed, .. }: &Stranding,
+        Stranding { walker, destination, stamp, obstruction, .. }: &Stranding,
     ) -> Vec<Finding> {
         let view = View { mind: Some(Mind::of(*walker)), ..View::of(&[], None, *stamp) };
         let mut findings = vec![self.position(&view, *walker)];
-        if *is_jammed {
-            findings.extend(self.jam(*walker, *stamp));
-            return findings;
+        match obstruction {
+            Obstruction::Crowd => {
+                findings.extend(self.jam(*walker, *stamp));
+                return findings;
+            }
+            Obstruction::Carried | Obstruction::NoDestination | Obstruction::NoSpeed => {
+                return findings;
+            }
+            Obstruction::Gap(_) => {
+                let radius = self.world.measure(*walker, TableId::RADIUS, *stamp);
+                findings.push(Finding::plain(format!(
+                    "a walker needs twice its `radius`, which {} {}",
+                    self.tense(&view),
+                    self.show().brief(&radius.into(), Type::LENGTH)
+                )));
+            }
+            Obstruction::NoWay | Obstruction::Unlocated | Obstruction::NotFound => {}
         }
         let mut goal = destination.point();
         if let Some(target) = destination.entity() {
@@ -252,6 +266,10 @@ impl Inquiry<'_> {
                 findings.push(self.position(&view, target));
                 goal = self.read(&view, |eval| eval.sighting(target)).point();
             }
+        }
+        // Walls are not to blame for a target that is lost.
+        if matches!(obstruction, Obstruction::Unlocated | Obstruction::NotFound) {
+            return findings;
         }
         let start = self.world.locate(*walker, *stamp).whereabouts.point();
         let walls = start
@@ -266,13 +284,14 @@ impl Inquiry<'_> {
                 .is_some_and(|it| it.is_present(stamp.time()))
         };
         shut.retain(present);
-        for (_, _, ends) in walls.iter().flatten().filter(|(id, ..)| !shut.contains(id)).take(1) {
+        let mut fixed = walls.iter().flatten().filter(|(id, ..)| !shut.contains(id));
+        if let (Some((_, _, ends)), Obstruction::NoWay) = (fixed.next(), obstruction) {
             let (start, end) = (self.point(ends[0]), self.point(ends[1]));
             findings.push(Finding::plain(format!(
                 "the wall from {start} to {end} is across the straight way"
             )));
         }
-        if walls.is_some_and(|walls| !walls.is_empty()) {
+        if matches!(obstruction, Obstruction::Gap(_)) || walls.is_some_and(|it| !it.is_empty()) {
             findings.extend(
                 shut.into_iter().take(MOST_SHOWN).filter_map(|wall| self.door(wall, *stamp)),
             );

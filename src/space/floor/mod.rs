@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::route::{self, Goal, Route};
+use super::route::{self, Gap, Goal, Route};
 use super::segment::Segment;
 use super::walls::{Edge, WallId, Walls};
 use super::{Area, Point};
@@ -151,6 +151,11 @@ impl Floor {
     /// The shortest way that keeps `radius` clear of the walls that are present now.
     pub(crate) fn route(&self, from: Point, goal: &Goal, radius: f64) -> Option<Route> {
         route::find(&self.index, from, goal, radius)
+    }
+
+    /// The gap that is too narrow for a walker that has no [route](Self::route), if that is why it has none.
+    pub(crate) fn gap_in_the_way(&self, from: Point, goal: &Goal, radius: f64) -> Option<Gap> {
+        route::in_the_way(&self.index, from, goal, radius)
     }
 
     fn was_present(&self, edge: &Edge, time: i64) -> bool {

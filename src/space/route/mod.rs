@@ -9,6 +9,7 @@ mod enclosure;
 mod estimate;
 mod finish;
 mod frontier;
+mod gap;
 mod outline;
 mod pinches;
 mod rounding;
@@ -23,6 +24,8 @@ use super::walls::{Edge, Walls};
 use super::{Area, Point, SLACK};
 use bend::Bend;
 use finish::Finish;
+pub(crate) use gap::Gap;
+pub(super) use gap::in_the_way;
 
 /// A walker with no radius still keeps this far off, so that it is always on one side of a wall.
 const LEAST_RADIUS: f64 = 1e-5;

@@ -2,6 +2,7 @@ use std::f64::consts::PI;
 
 use super::{Goal, Route};
 use crate::space::curve::Curve;
+use crate::space::dice::for_seeds;
 use crate::space::{Area, Floor, Point};
 
 const RADIUS: f64 = 0.25;
@@ -254,4 +255,55 @@ fn extreme_sizes_give_an_answer() {
     assert!(floor.route(from, &Goal::At(to), f64::MAX).is_none_or(|route| route.length() > length));
     let near = floor.route(from, &Goal::Near { target: to, reach: f64::MAX }, RADIUS).unwrap();
     assert!(near.length() < length && !floor.blocks_way(near.end(), to, 0));
+}
+
+fn gap_to(floor: &Floor, from: Pair, goal: Goal) -> Option<(Point, f64)> {
+    assert!(floor.route(point(from), &goal, RADIUS).is_none());
+    floor.gap_in_the_way(point(from), &goal, RADIUS).map(|gap| (gap.middle, gap.width))
+}
+
+#[test]
+fn a_doorway_that_is_too_narrow_is_measured_for_every_kind_of_goal() {
+    let inside = |west| Area::rect(point((west, -3.0)), point((5.0, 3.0)));
+    let (flush, proud) = (inside(0.0), inside(-0.05));
+    let near = |x, reach| Goal::Near { target: point((x, 0.0)), reach };
+    let goals = [
+        Goal::At(point((3.0, 2.0))),
+        Goal::Inside(&flush),
+        Goal::Inside(&proud),
+        near(3.0, 0.5),
+        near(0.4, 0.5),
+    ];
+    for goal in goals {
+        let (middle, width) = gap_to(&room(0.4), (-4.0, 1.0), goal).unwrap();
+        assert_close(middle.length(), 0.0);
+        assert_close(width, 0.4);
+    }
+}
+
+#[test]
+fn a_sealed_room_has_no_gap() {
+    assert_eq!(gap_to(&room(0.0), (-4.0, 1.0), Goal::At(point((3.0, 2.0)))), None);
+}
+
+/// Fences cross a closed hall, each with a few gaps. The widest gap of the tightest fence decides.
+#[test]
+fn the_gap_in_the_way_is_the_narrowest_on_the_widest_way() {
+    for_seeds(100, |dice| {
+        let mut floor =
+            floor_of(&[&[(0.0, 0.0), (12.0, 0.0), (12.0, 10.0), (0.0, 10.0), (0.0, 0.0)]]);
+        let mut tightest = f64::INFINITY;
+        for x in [3.0, 6.0, 9.0] {
+            let (mut start, mut widest) = (0.0, 0.0_f64);
+            for y in [2.0, 4.0, 6.0, 8.0] {
+                let width = dice.between(0.01, 0.49);
+                floor.add_wall(&points(&[(x, start), (x, y)]), false);
+                (start, widest) = (y + width, widest.max(width));
+            }
+            floor.add_wall(&points(&[(x, start), (x, 10.0)]), false);
+            tightest = tightest.min(widest);
+        }
+        let (_, width) = gap_to(&floor, (1.0, 5.0), Goal::At(point((11.0, 3.0)))).unwrap();
+        assert_close(width, tightest);
+    });
 }
