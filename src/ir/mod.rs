@@ -24,7 +24,7 @@ pub(crate) use expr::*;
 pub(crate) use ids::*;
 pub(crate) use listing::{SlotTypes, event_listing, expr_listing, listing, script_listing};
 pub(crate) use net::*;
-pub(crate) use printer::{Printer, write_number, write_text};
+pub(crate) use printer::{Binding, Printer, conjunction, write_number, write_text};
 pub(crate) use rule::*;
 pub(crate) use schema::*;
 pub(crate) use script::*;

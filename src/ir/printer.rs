@@ -10,11 +10,13 @@ pub(crate) struct Printer<'a> {
     /// Writes a variable that the expression does not itself bind.
     outer: &'a dyn Fn(Slot, Type) -> String,
     bound: Vec<(Slot, String)>,
+    /// Whether a `define` is written out even where its text cannot show in whose beliefs an argument is read.
+    pub expands_all: bool,
 }
 
 /// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Binding {
+pub(crate) enum Binding {
     If,
     Or,
     And,
@@ -25,6 +27,13 @@ enum Binding {
     Product,
     Sign,
     Whole,
+}
+
+impl Binding {
+    /// A text that binds like this, in brackets if its place takes something tighter.
+    pub fn enclose(self, text: &str, least: Binding) -> String {
+        if self < least { format!("({text})") } else { text.to_owned() }
+    }
 }
 
 pub(crate) fn write_number(real: f64) -> String {
@@ -52,16 +61,16 @@ fn snake_case(name: impl std::fmt::Debug) -> String {
 
 impl<'a> Printer<'a> {
     pub fn new(program: &'a Program, outer: &'a dyn Fn(Slot, Type) -> String) -> Printer<'a> {
-        Printer { program, outer, bound: Vec::new() }
+        Printer { program, outer, bound: Vec::new(), expands_all: false }
     }
 
     pub fn expr(&mut self, expr: &Expr) -> String {
         self.write(expr).0
     }
 
-    fn within(&mut self, expr: &Expr, least: Binding) -> String {
+    pub fn within(&mut self, expr: &Expr, least: Binding) -> String {
         let (text, binding) = self.write(expr);
-        if binding < least { format!("({text})") } else { text }
+        binding.enclose(&text, least)
     }
 
     fn joined<'e>(
@@ -77,7 +86,7 @@ impl<'a> Printer<'a> {
         self.joined(parts, ", ", Binding::If)
     }
 
-    fn write(&mut self, expr: &Expr) -> (String, Binding) {
+    pub fn write(&mut self, expr: &Expr) -> (String, Binding) {
         match &expr.kind {
             ExprKind::And(parts) => (self.joined(parts, " and ", Binding::And), Binding::And),
             ExprKind::Or(parts) => (self.joined(parts, " or ", Binding::Or), Binding::Or),
@@ -86,7 +95,8 @@ impl<'a> Printer<'a> {
             }
             ExprKind::At(sides) => (self.joined(&**sides, " at ", Binding::Compare), Binding::At),
             ExprKind::Believes(sides) => {
-                (self.joined(&**sides, " believes ", Binding::Not), Binding::Not)
+                let agent = self.within(&sides[0], Binding::At);
+                (format!("{agent} believes {}", self.within(&sides[1], Binding::Not)), Binding::Not)
             }
             ExprKind::Compare { comparison, sides, .. } => {
                 (self.joined(&**sides, comparison.sign(), Binding::Sum), Binding::Compare)
@@ -108,6 +118,10 @@ impl<'a> Printer<'a> {
             ExprKind::If(parts) => {
                 let [test, yes, no] = parts.each_ref().map(|part| self.expr(part));
                 (format!("if {test} then {yes} else {no}"), Binding::If)
+            }
+            ExprKind::Let(..) if !self.expands_all && shifts_an_argument(expr) => {
+                let call = self.program.sources.quote(expr.span);
+                (call, Binding::Whole)
             }
             ExprKind::Let(slot, parts) => {
                 let value = self.within(&parts[0], Binding::Whole);
@@ -156,7 +170,8 @@ impl<'a> Printer<'a> {
                 let value = |printer: &mut Self| {
                     value.as_ref().map_or(String::new(), |it| format!(" => {}", printer.expr(it)))
                 };
-                format!("{}({})", snake_case(fold), self.binder(binder, value))
+                let taken = self.outer_words(expr);
+                format!("{}({})", snake_case(fold), self.binder_beside(binder, taken, value))
             }
             (ExprKind::Occurrences(Question::Reached(state), pattern), _) => {
                 let states = program.events[pattern.event].net.iter().flat_map(|net| &net.states);
@@ -238,14 +253,42 @@ impl<'a> Printer<'a> {
 
     /// The binder, and then whatever `rest` writes with its variables in scope.
     pub fn binder(&mut self, binder: &Binder, rest: impl FnOnce(&mut Self) -> String) -> String {
-        let outer = self.bound.len();
-        self.bound
-            .extend(binder.variables.iter().map(|variable| (variable.slot, variable.name.clone())));
-        let typed = binder
-            .variables
-            .iter()
-            .map(|it| format!("{}: {}", it.name, self.program.type_name(it.domain.ty())));
-        let mut text = typed.collect::<Vec<_>>().join(", ");
+        self.binder_beside(binder, Vec::new(), rest)
+    }
+
+    /// The names by which a fold reads what it does not bind itself.
+    fn outer_words(&mut self, fold: &Expr) -> Vec<String> {
+        let (mut own, mut texts) = (Vec::new(), Vec::new());
+        fold.walk(&mut |part| match &part.kind {
+            ExprKind::Let(slot, _) => own.push(*slot),
+            ExprKind::Fold(_, binder, _) => own.extend(binder.variables.iter().map(|it| it.slot)),
+            ExprKind::Slot(slot) if own.contains(slot) => {}
+            ExprKind::Slot(_) | ExprKind::Named(_) => texts.push(self.whole(part)),
+            _ => {}
+        });
+        let words =
+            texts.iter().flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        words.map(str::to_owned).collect()
+    }
+
+    /// A variable of a `define` may have the name of one of its arguments, and then gets another.
+    fn binder_beside(
+        &mut self,
+        binder: &Binder,
+        mut taken: Vec<String>,
+        rest: impl FnOnce(&mut Self) -> String,
+    ) -> String {
+        let (outer, mut typed) = (self.bound.len(), Vec::new());
+        for variable in &binder.variables {
+            let mut name = variable.name.clone();
+            while taken.contains(&name) {
+                name.push('_');
+            }
+            typed.push(format!("{name}: {}", self.program.type_name(variable.domain.ty())));
+            taken.extend((name != variable.name).then(|| name.clone()));
+            self.bound.push((variable.slot, name));
+        }
+        let mut text = typed.join(", ");
         if !binder.filters.is_empty() {
             text += if text.is_empty() { "where " } else { " where " };
             text += &self.joined(
@@ -292,8 +335,11 @@ impl<'a> Printer<'a> {
             Topic::Hears(table) => {
                 let [listener, value] = [0, 2].map(|at| self.term(&terms[at]));
                 let (table, keys) = (&self.program.tables[table], self.terms(&terms[3..]));
-                let fact = match table.kind {
-                    TableKind::Attribute => format!("{keys}.{}", table.name),
+                let fact = match (table.kind, &terms[3..]) {
+                    (TableKind::Attribute, [Some(owner)]) => {
+                        format!("{}.{}", self.within(owner, Binding::Whole), table.name)
+                    }
+                    (TableKind::Attribute, _) => format!("{keys}.{}", table.name),
                     _ => format!("{}({keys})", table.name),
                 };
                 let news = match terms[2].as_ref().map(|value| &value.kind) {
@@ -310,8 +356,11 @@ impl<'a> Printer<'a> {
     }
 
     pub fn change(&mut self, change: &Change) -> String {
-        let believers: String =
-            change.believers.iter().map(|agent| self.expr(agent) + " believes ").collect();
+        let believers: String = change
+            .believers
+            .iter()
+            .map(|agent| self.within(agent, Binding::At) + " believes ")
+            .collect();
         let text = match &change.kind {
             ChangeKind::Assign { table, keys, value } => match value.kind {
                 ExprKind::Bool(true) => self.fact(*table, keys),
@@ -330,6 +379,28 @@ impl<'a> Printer<'a> {
             change.lasting.as_ref().map(|length| format!(" lasting {}", self.expr(length)));
         believers + &text + &lasting.unwrap_or_default()
     }
+}
+
+/// Conditions that are all to hold, as one. Each comes as [`Printer::write`] gives it.
+pub(crate) fn conjunction(parts: impl IntoIterator<Item = (String, Binding)>) -> String {
+    let parts: Vec<_> = parts.into_iter().collect();
+    let least = if parts.len() > 1 { Binding::And } else { Binding::If };
+    let parts: Vec<_> = parts.iter().map(|(text, own)| own.enclose(text, least)).collect();
+    parts.join(" and ")
+}
+
+/// Whether a `define` has an argument that would be read at another time, or in another mind, if it were written in.
+fn shifts_an_argument(call: &Expr) -> bool {
+    let ExprKind::Let(slot, parts) = &call.kind else { return false };
+    let is_use = |part: &Expr| matches!(part.kind, ExprKind::Slot(own) if own == *slot);
+    let is_shifted = |part: &Expr| match &part.kind {
+        ExprKind::Believes(sides) => sides[1].find(&is_use).is_some(),
+        ExprKind::At(sides) => sides[0].find(&is_use).is_some(),
+        ExprKind::Really(inner) => inner.find(&is_use).is_some(),
+        _ => false,
+    };
+    parts[0].find(&Expr::reads_the_world).is_some() && parts[1].find(&is_shifted).is_some()
+        || shifts_an_argument(&parts[1])
 }
 
 impl Operator {

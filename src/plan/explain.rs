@@ -1,9 +1,10 @@
 //! Why there is no plan.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use super::model::{ABSENT, ComparisonFact, Meaning};
-use super::relaxation::{Arrival, Node, Sweep};
+use super::relaxation::{Arrival, Node, Relaxation, Rule, Sweep};
 use super::space::Space;
 use super::{Condition, OperatorId};
 
@@ -70,32 +71,61 @@ fn blocked_way(space: &Space, lawful: &Sweep, lawless: &Sweep) -> Option<RootCau
     None
 }
 
-/// The nearest unreached fact behind the goal that has no achiever. If each has one, they wait
-/// for each other in a circle, and the farthest stands for them.
+/// Goes back from the goal by the rules that lack least, to a fact that has no achiever. If
+/// facts wait for each other in a circle, the farthest stands for them.
 fn missing_condition(space: &Space, sweep: &Sweep) -> RootCause {
     let graph = &space.relaxation;
+    let lacks = lacks(graph, sweep);
+    let unmet = |rule: Rule| graph.needs[rule].iter().copied().filter(|&need| !sweep.reaches(need));
     let mut seen = vec![false; graph.node_count];
-    let mut queue = VecDeque::from([(graph.goal, None)]);
-    let mut culprit = (graph.goal, None);
-    while let Some((node, needed_by)) = queue.pop_front() {
+    let (mut node, mut needed_by) = (graph.goal, None);
+    let mut culprit = (node, needed_by);
+    loop {
+        seen[node as usize] = true;
         if graph.is_fact(node) {
             culprit = (node, needed_by);
-            if graph.achievers[node].is_empty() {
-                break;
-            }
         }
-        for &rule in &graph.achievers[node] {
-            let action = space.model.actions.get(graph.actions[rule as usize] as usize);
-            let needed_by = action.map(|action| action.operator).or(needed_by);
-            for &need in graph.needs[rule].iter().filter(|&&need| !sweep.reaches(need)) {
-                if !std::mem::replace(&mut seen[need as usize], true) {
-                    queue.push_back((need, needed_by));
-                }
-            }
-        }
+        let is_new = |need: &Node| !seen[*need as usize];
+        let lack = |rule: Rule| {
+            let total = unmet(rule).map(|need| lacks[need as usize]).fold(0, u32::saturating_add);
+            (total, unmet(rule).count())
+        };
+        let rules = graph.achievers[node].iter().copied();
+        let rules = rules.filter(|&rule| unmet(rule).any(|need| is_new(&need)));
+        let Some(rule) = rules.min_by_key(|&rule| lack(rule)) else { break };
+        let depth = |need: &Node| (lacks[*need as usize], !graph.achievers[*need].is_empty());
+        let Some(need) = unmet(rule).filter(is_new).min_by_key(depth) else { break };
+        let action = space.model.actions.get(graph.actions[rule as usize] as usize);
+        (node, needed_by) = (need, action.map(|action| action.operator).or(needed_by));
     }
     let (node, needed_by) = culprit;
     RootCause { condition: condition_of(space, node), needed_by, blocked: None }
+}
+
+/// For each node, how many facts with no achiever would have to be given to reach it, summed as in
+/// the additive heuristic. It is `u32::MAX` for a node that waits in a circle.
+fn lacks(graph: &Relaxation, sweep: &Sweep) -> Vec<u32> {
+    let mut lacks = vec![u32::MAX; graph.node_count];
+    let mut rules: Vec<(usize, u32)> =
+        (0..graph.rule_count()).map(|rule| (graph.needs[rule].len(), 0)).collect();
+    let given = (0..graph.node_count as Node)
+        .filter(|&node| sweep.reaches(node) || graph.achievers[node].is_empty());
+    let mut queue: BinaryHeap<_> =
+        given.map(|node| Reverse((u32::from(!sweep.reaches(node)), node))).collect();
+    while let Some(Reverse((lack, node))) = queue.pop() {
+        if lack >= lacks[node as usize] {
+            continue;
+        }
+        lacks[node as usize] = lack;
+        for &rule in &graph.needed_by[node] {
+            let (waiting, total) = &mut rules[rule as usize];
+            (*waiting, *total) = (*waiting - 1, total.saturating_add(lack));
+            if *waiting == 0 {
+                queue.extend(graph.effects[rule].iter().map(|&effect| Reverse((*total, effect))));
+            }
+        }
+    }
+    lacks
 }
 
 fn condition_of(space: &Space, node: Node) -> Condition {

@@ -131,6 +131,10 @@ impl Session {
     pub(super) fn plan(&mut self, text: &str, lines: &mut Vec<String>) -> Answer {
         let agent = if text.is_empty() { self.believer } else { Some(self.agent(text)?) };
         lines.extend(self.run.plans_of(&self.compiled.program, agent));
+        if let Some(agent) = agent {
+            let mut inquiry = self.run.inquiry(&self.compiled.program, Asking::WhyNot);
+            lines.extend(inquiry.misjudged_aims(agent).iter().flat_map(Finding::lines));
+        }
         if lines.is_empty() {
             let name = agent
                 .map_or("The director".to_owned(), |agent| self.run.world.entities.label(agent));

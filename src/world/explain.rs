@@ -1,23 +1,29 @@
 //! The parts that give a condition its value, in few enough words for a line of the trace.
 
 use super::{Eval, Value};
-use crate::ir::{Expr, ExprKind, Fold, Function, Printer, Pure, Slot, Type};
+use crate::ir::{Binding, Expr, ExprKind, Fold, Function, Printer, Pure, Slot, Type};
 
 /// A part of a condition that is worth showing.
 pub(crate) struct Part<'e> {
     pub expr: &'e Expr,
     pub text: String,
     pub value: String,
+    binding: Binding,
 }
 
 impl Eval<'_> {
     /// An expression with the values of its variables written in.
     pub fn print(&self, expr: &Expr) -> String {
+        self.write(expr).0
+    }
+
+    /// As `print`, with how tightly the text binds.
+    pub fn write(&self, expr: &Expr) -> (String, Binding) {
         let name = |slot: Slot, ty: Type| match self.frame.get(slot.0 as usize) {
             Some(value) => self.show().role(value, ty),
             None => "_".to_owned(),
         };
-        Printer::new(self.program, &name).expr(expr)
+        Printer::new(self.program, &name).write(expr)
     }
 
     /// The parts that give a condition its value, outermost first.
@@ -64,12 +70,12 @@ impl Eval<'_> {
 
     fn gather_leaf<'e>(&mut self, expr: &'e Expr, value: &Value, parts: &mut Vec<Part<'e>>) {
         let is_plain_variable = matches!(expr.kind, ExprKind::Slot(_)) && value.entity().is_none();
-        let text = if is_plain_variable {
-            self.program.sources.quote(expr.span)
+        let (text, binding) = if is_plain_variable {
+            (self.program.sources.quote(expr.span), Binding::Whole)
         } else {
-            self.print(expr)
+            self.write(expr)
         };
-        parts.push(Part { expr, text, value: self.show().value(value, expr.ty) });
+        parts.push(Part { expr, text, binding, value: self.show().value(value, expr.ty) });
         match &expr.kind {
             ExprKind::Arithmetic(..) | ExprKind::Apply(Function::Pure(_), _) => {
                 expr.for_each_child(|child| self.gather(child, parts));
@@ -78,7 +84,8 @@ impl Eval<'_> {
                 let Ok(Value::Entity(entity)) = self.value(&args[0]) else { return };
                 let place = self.sighting(entity).value();
                 let text = format!("the position of {}", self.show().entity(entity));
-                parts.push(Part { expr, text, value: self.show().brief(&place, Type::Point) });
+                let value = self.show().brief(&place, Type::Point);
+                parts.push(Part { expr, text, value, binding: Binding::Whole });
             }
             // The binding that decided it is still in the frame.
             ExprKind::Fold(fold @ (Fold::Any | Fold::All), binder, test)
@@ -88,7 +95,12 @@ impl Eval<'_> {
                     let value = self
                         .show()
                         .value(&self.frame[variable.slot.0 as usize], variable.domain.ty());
-                    parts.push(Part { expr, text: variable.name.clone(), value });
+                    parts.push(Part {
+                        expr,
+                        text: variable.name.clone(),
+                        value,
+                        binding: Binding::Whole,
+                    });
                 }
                 test.iter().for_each(|test| self.gather(test, parts));
             }
@@ -96,13 +108,16 @@ impl Eval<'_> {
                 let (start, is_belief) = (parts.len(), matches!(expr.kind, ExprKind::Believes(_)));
                 let (setting, inner) =
                     if is_belief { (&sides[0], &sides[1]) } else { (&sides[1], &sides[0]) };
-                let (Ok(value), words) = (self.value(setting), self.print(setting)) else { return };
+                let Ok(value) = self.value(setting) else { return };
+                let (words, binding) = self.write(setting);
+                let words = binding.enclose(&words, Binding::Sum);
                 self.shifted(&value, |eval| eval.gather(inner, parts));
                 for part in &mut parts[start..] {
-                    part.text = if is_belief {
-                        format!("{words} believes {}", part.text)
+                    let enclosed = |least| part.binding.enclose(&part.text, least);
+                    (part.text, part.binding) = if is_belief {
+                        (format!("{words} believes {}", enclosed(Binding::Not)), Binding::Not)
                     } else {
-                        format!("{} at {words}", part.text)
+                        (format!("{} at {words}", enclosed(Binding::Compare)), Binding::At)
                     };
                 }
             }

@@ -187,3 +187,148 @@ fn a_term_of_another_type_is_refused_as_that() {
     let outcome = Sandbox::with(source).evt_with(&["repl", "main.evt"], ":whynot work(cat)");
     outcome.exits(1).complains("`cat` is not of type `Folk`");
 }
+
+/// The reason that `:plan ann` gives for having no plan.
+fn impasse(source: &str) -> String {
+    let answer = conversation(&Sandbox::with(source), &["repl", "main.evt"], &[":plan ann"]);
+    let line = answer.lines().find_map(|line| line.split_once("has no plan: "));
+    line.unwrap_or_else(|| panic!("{answer}")).1.to_owned()
+}
+
+#[test]
+fn no_plan_blames_the_binding_that_came_nearest_whatever_the_order() {
+    let robbery = "event rob(f: Agent, other: Agent, p: Place) {
+          requires f in p and other in p and gold.holder == other; effect gold.holder = f
+        }
+        event go(f: Agent, to: Place) { effect f in to }
+        goal greed(f: Agent where f == ann) { achieve gold.holder == f }";
+    let shopping =
+        "type Shop: Thing { open: Bool = false; stocked: Bool = false; cheap: Bool = false }
+        relation fed(Agent)
+        event buy(f: Agent, s: Shop) { requires s.open and s.stocked and s.cheap; effect fed(f) }
+        goal lunch(f: Agent) { achieve fed(f) }";
+    let people = "ann: Agent in here; bob: Agent in here; gold: Thing in far";
+    let (poor, fair) = ("poor: Shop", "fair: Shop { open = true; cheap = true }");
+    let cases = [
+        (
+            robbery,
+            ["far: Place", "here: Place"],
+            people,
+            "`gold.holder == bob`, which rob(ann, bob, here) needs",
+        ),
+        (shopping, [poor, fair], "ann: Agent", "buy(ann, fair) needs `fair.stocked`"),
+    ];
+    for (rules, [one, other], rest, blame) in cases {
+        for [first, second] in [[one, other], [other, one]] {
+            let reason = impasse(&format!("{rules}\nworld {{ {first}; {second}; {rest} }}"));
+            assert!(reason.contains(blame), "{reason}");
+        }
+    }
+}
+
+#[test]
+fn no_plan_names_the_events_that_would_help() {
+    let world = "use std.human
+        type Folk: Person { money: Int = 0 }
+        type Guard: Person
+        relation fed(Folk)
+        relation wanted(Folk)
+        world { ann: Folk { pos = (0, 0) }; bob: Folk { pos = (1, 0) }; yard: Place { area = rect(5, 5, 9, 9) } }
+        goal wish(f: Folk where f == ann)";
+    let eat = "event eat(f: Folk) { requires f.money >= 3; effect fed(f) }";
+    let work = "event work(f: Folk) { do { wait 1s; set f.money += 5 } }";
+    let spend = "event spend(f: Folk) { effect f.money -= 1 }";
+    let in_steps = "would help, but it makes that change only in its steps";
+    let cases = [
+        ("fed(f)", format!("{eat}\n{work}"), format!("work(ann) {in_steps}")),
+        ("fed(f)", format!("{eat}\n{work}\n{spend}"), format!("work(ann) {in_steps}")),
+        ("f.money > 2", work.to_owned(), format!("work(ann) {in_steps}")),
+        (
+            "f in yard",
+            "event go(f: Folk, to: Place) { do { f.walk(to) } }".to_owned(),
+            format!("go(ann, yard) {in_steps}"),
+        ),
+        (
+            "bob believes wanted(f)",
+            "event own_up(f: Folk, to: Folk) { do { f.tell(to, wanted(f)) } }".to_owned(),
+            format!("own_up(ann, bob) {in_steps}"),
+        ),
+        (
+            "fed(f)",
+            "event dine(f: Folk) { scripted; effect fed(f) }".to_owned(),
+            "dine(ann) would help, but it is `scripted`".to_owned(),
+        ),
+        (
+            "fed(f)",
+            "event feed(g: Guard, f: Folk) { effect fed(f) }".to_owned(),
+            "feed(_, ann) would help, but it is not for ann to lead".to_owned(),
+        ),
+    ];
+    for (aim, events, hint) in cases {
+        let reason = impasse(&format!("{world} {{ achieve {aim} }}\n{events}"));
+        assert!(reason.contains(&hint), "{aim}: {reason}");
+    }
+    let no_help = [
+        "event lose(f: Folk) { do { set f.money -= 5 } }",
+        "event tip(f: Folk) { do { set bob.money += 5 } }",
+        "event pay(g: Guard, f: Folk) { do { set f.money += 5 } }",
+    ];
+    for event in no_help {
+        let reason = impasse(&format!("{world} {{ achieve fed(f) }}\n{eat}\n{event}"));
+        assert_eq!(reason, "nothing can bring about `fed(ann)`: eat(ann) needs `ann.money >= 3`");
+    }
+}
+
+#[test]
+fn a_walk_that_fails_on_a_gap_gives_its_width() {
+    let source = "use std.human
+event leave(p: Person) { do { p.walk((10, 2)) } }
+world {
+  wall (4, 1.8), (4, 0), (0, 0), (0, 4), (4, 4), (4, 2.2)
+  ann: Person { pos = (1, 1); radius = 0.3m }
+  start leave(ann)
+}";
+    let sandbox = Sandbox::with(source);
+    let reason = "ann finds no way to (10, 2): the gap at (4, 2) is 0.4m wide, and ann needs 0.6m";
+    sandbox.evt("run main.evt").exits(0).prints(reason);
+    let count = "leave failed 1 time: a walker finds no way: the gap at (4, 2) is only 0.4m wide";
+    sandbox.evt("run main.evt --format none").exits(0).prints(count);
+    let answer = conversation(&sandbox, &["repl", "main.evt"], &[":whynot leave"]);
+    assert!(answer.contains("twice its `radius`") && !answer.contains("across"), "{answer}");
+}
+
+const CLINIC: &str = r#"type Patient: Agent { number: Int = 0; insured: Bool = true }
+relation arrivals(): Int = 0
+event pay(p: Patient) { requires p.insured; takes 1s }
+event scan(p: Patient) { do { if p.number % 5 == 0 { fail "the scanner is down" } } }
+event sign(p: Patient) { do { if p.number % 50 == 1 { fail "form {p.number} is lost" } } }
+event visit(p: Patient) { do { try { scan(p) } else { wait 1ms }; try { sign(p) } else { wait 1ms }; pay(p) } }
+cause come() {
+  every 10s
+  do {
+    set arrivals() += 1
+    spawn p: Patient { number = arrivals(); insured = arrivals() % 4 != 0 }
+    try { visit(p) } else { wait 1ms }
+    remove p
+  }
+}"#;
+
+#[test]
+fn a_run_with_no_trace_counts_its_failures_by_event_and_reason() {
+    let sandbox = Sandbox::with(CLINIC);
+    let counts = |line: &str| -> Vec<String> {
+        let outcome = sandbox.evt(line).exits(0);
+        let lines = outcome.stdout.lines().filter(|line| line.contains(" failed "));
+        lines.map(|line| line.split_once("    ").unwrap().1.to_owned()).collect()
+    };
+    let expected = [
+        "pay failed 50 times: `p.insured` is false",
+        "scan failed 40 times: the scanner is down",
+        "sign failed 4 times: `fail \"form {p.number} is lost\"`",
+        "visit failed 50 times: its step pay failed",
+    ];
+    assert_eq!(counts("run main.evt --for 2005s --format none"), expected);
+    assert_eq!(counts("run main.evt --for 2005s --format none --keep 10s"), expected);
+    counts("run main.evt --for 1000s --format none --keep 10s --save half");
+    assert_eq!(counts("resume half --for 1005s --format none"), expected);
+}

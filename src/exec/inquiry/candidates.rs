@@ -226,7 +226,10 @@ impl<'a> Inquiry<'a> {
             let left = self.tries_left.get().checked_sub(1)?;
             self.tries_left.set(left.min(MOST_WAYS));
             return all.find(|&id| {
-                is_running(id) && log.has_part(id, entity, vacancy.at) && !is_above(id)
+                is_running(id)
+                    && log.has_part(id, entity, vacancy.at)
+                    && !is_above(id)
+                    && !self.is_pastime(id)
             });
         }
         let actor = &state.actors[entity];
@@ -320,11 +323,34 @@ impl<'a> Inquiry<'a> {
             }
             findings.push(Finding::plain(text));
         }
-        if is_fit && findings.len() == 1 {
-            findings.push(Finding::plain(
-                "with no `prefer`, the free come first, and then the seed decides",
-            ));
+        let mut preferences = event.preferences.iter().filter(|it| it.roles & 1 << role != 0);
+        let is_tied = preferences
+            .all(|it| is_single && self.value(&other, &it.value) == self.value(&chosen, &it.value));
+        if is_fit && is_tied {
+            findings.extend(self.tie_break(&vacancy, wanted, &verdict).map(Finding::plain));
         }
         findings
+    }
+
+    /// What settled it between the one who was cast and one whom no `prefer` put behind.
+    fn tie_break(&self, vacancy: &Vacancy, wanted: &Value, verdict: &Verdict) -> Option<String> {
+        let (log, show) = (&self.world.occurrences, self.show());
+        let is_pending = |id: &OccurrenceId| {
+            let status = log.status_at(*id, vacancy.at).map(|it| it.0);
+            status == Some(Status::Waiting)
+                && Some(*id) != vacancy.own
+                && log[*id].roles.iter().any(|role| role.items().contains(wanted))
+                && self.may_be_appointment(*id)
+        };
+        if matches!(verdict, Verdict::Engaged(_)) {
+            let chosen = vacancy.cast[vacancy.role].entities();
+            let is_free = chosen.into_iter().all(|it| self.engagement(vacancy, it).is_none());
+            return is_free.then(|| "the free come first".to_owned());
+        }
+        // History does not show the span of a booking, so the seed is named only where there can have been none.
+        Some(match log.entries().map(|(id, _)| id).find(is_pending) {
+            Some(id) => format!("it may have been booked for {}", show.occurrence(id)),
+            None => "nothing put either first, so the seed decided".to_owned(),
+        })
     }
 }

@@ -5,7 +5,7 @@ use super::sites::{Asker, Owner, Step, askers};
 use super::view::View;
 use super::{Asking, Finding, Inquiry, MOST_WAYS, time};
 use crate::exec::live::viewer;
-use crate::ir::{Call, EventKind, Op, Reaction, RuleId};
+use crate::ir::{Call, Command, EventKind, Op, Reaction, Request, RuleId};
 use crate::source::Span;
 use crate::source::listed;
 use crate::world::{Cause, Notes, OccurrenceId, Stamp, Status};
@@ -105,6 +105,27 @@ impl<'a> Inquiry<'a> {
         let occurrence = &self.world.occurrences[id];
         let mut all = askers(self.program, occurrence.event).into_iter();
         all.find(|asker| asker.span(self.program) == Some(occurrence.site))
+    }
+
+    /// Whether an ambient asked for an occurrence, or for one that it is a step of.
+    pub(super) fn is_pastime(&self, id: OccurrenceId) -> bool {
+        let top = self.world.occurrences.lineage(id).last();
+        matches!(top.and_then(|top| self.asker_of(top)), Some(Asker::Ambient(..)))
+    }
+
+    /// Whether an occurrence can have booked its cast ahead. What a test or the prompt asked is not known.
+    pub(super) fn may_be_appointment(&self, id: OccurrenceId) -> bool {
+        let books = |request: &Request| request.at.is_some() || request.booked;
+        match self.asker_of(id) {
+            Some(Asker::World(call)) => {
+                self.program.setup.requests.iter().any(|it| it.call.span == call.span && books(it))
+            }
+            Some(Asker::Step(step, _)) => {
+                matches!(&step.instruction.op, Op::Command(Command::Start(it)) if books(it))
+            }
+            Some(_) => false,
+            None => self.wish_behind(id).is_none(),
+        }
     }
 
     pub(super) fn wish_behind(&self, id: OccurrenceId) -> Option<Wish<'a>> {

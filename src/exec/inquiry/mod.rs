@@ -9,6 +9,7 @@ mod candidates;
 mod causes;
 mod comings;
 mod crowds;
+mod draws;
 mod facts;
 mod finding;
 mod horizon;
@@ -276,3 +277,6 @@ fn sentence(link: &str, subject: &str, predicate: &str) -> String {
         format!("{link} {subject}, which {predicate}")
     }
 }
+
+#[cfg(test)]
+mod quotation_tests;

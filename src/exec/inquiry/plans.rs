@@ -229,10 +229,11 @@ impl<'a> Inquiry<'a> {
             pursuit.steps.iter().map(|it| show.call(it.action.event, &it.action.roles)).collect();
         let position = sought.and_then(|(event, wanted)| position_in(pursuit, event, wanted));
         let without = if sought.is_some() { " without it" } else { "" };
+        let only = pursuit.aim.reservation(show, pursuit.agent);
         let predicate = match (&pursuit.phase, position) {
             (Phase::Asleep(why), _) => format!("has no plan for `{aim}`: {why}"),
-            (Phase::Over, _) => format!("achieved `{aim}`{without}"),
-            (Phase::Satisfied, _) => format!("has no need to plan, since `{aim}` holds"),
+            (Phase::Over, _) => format!("achieved `{aim}`{without}{only}"),
+            (Phase::Satisfied, _) => format!("has no need to plan, since `{aim}` holds{only}"),
             (_, Some(position)) => {
                 format!("has it as step {} of the plan {}", position + 1, calls.join(", "))
             }
@@ -242,8 +243,30 @@ impl<'a> Inquiry<'a> {
             let live =
                 pursuit.live_steps().into_iter().filter(|_| sought.is_none() || position.is_some());
             let live: Vec<OccurrenceId> = live.map(|key| it.state.lives[key].id).collect();
-            live.into_iter().take(MOST_SHOWN).map(|id| it.standing(id, "")).collect()
+            let mut findings = it.misjudged(pursuit);
+            findings.extend(live.into_iter().take(MOST_SHOWN).map(|id| it.standing(id, "")));
+            findings
         })
+    }
+
+    /// Each aim of an agent's on which its beliefs and reality disagree, with how that came about.
+    pub fn misjudged_aims(&mut self, agent: EntityId) -> Vec<Finding> {
+        let all = self.state.pursuits.in_order().into_iter().filter(|it| it.agent == Some(agent));
+        let mut aims = FxHashSet::default();
+        let distinct: Vec<_> = all.filter(|it| aims.insert(it.aim.words(self.show()))).collect();
+        distinct.into_iter().flat_map(|pursuit| self.misjudged(pursuit)).collect()
+    }
+
+    fn misjudged(&mut self, pursuit: &Pursuit) -> Vec<Finding> {
+        let (program, view) =
+            (self.program, View::of(&pursuit.aim.frame, pursuit.agent, self.world.stamp));
+        let mut aims: Vec<&Expr> =
+            pursuit.aim.conditions.iter().map(|&id| &program.conditions[id].expr).collect();
+        aims.retain(|aim| self.holds(&view, aim) != self.holds(&view.in_reality(), aim));
+        let finding = |aim| {
+            self.find(self.verdict(&view, aim), |it| it.looking_back(|it| it.behind(&view, aim)))
+        };
+        aims.into_iter().map(finding).collect()
     }
 
     /// What had broken the old plan, and what took its place.

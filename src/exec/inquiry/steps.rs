@@ -1,5 +1,6 @@
 //! Why a script did not come to one of its steps, or why it did.
 
+use super::draws::has_draws;
 use super::sites::{Owner, Step, steps};
 use super::view::View;
 use super::{Finding, Inquiry, MOST_WAYS, time};
@@ -169,10 +170,11 @@ impl<'a> Inquiry<'a> {
             self.place(test.span),
             time(view.at)
         );
-        if test.find(&Expr::is_random).is_some() {
+        if has_draws(test) && self.foregone(&view, test) != Some(truth) {
             return Finding::plain(text + ", as the seed had it");
         }
-        if let Some(mind) = view.mind.filter(|_| self.holds(&view.in_reality(), test) != truth) {
+        let is_real = self.foregone(&view.in_reality(), test) == Some(truth);
+        if let Some(mind) = view.mind.filter(|_| !is_real) {
             text += &format!(", in {}", self.beliefs(mind));
         }
         self.find(text, |it| it.behind(&view, test))
@@ -198,11 +200,30 @@ impl<'a> Inquiry<'a> {
         );
         self.find_once((text.clone(), view.at), text, |it| {
             let mut findings = it.closed_arm(own, &view);
-            if let (Chooser::Map(map, args), true) = (chooser, findings.is_empty()) {
-                findings = it.decisions((*map, args), [taken, own], span, &view);
+            match chooser {
+                _ if !findings.is_empty() => {}
+                Chooser::Map(map, args) => {
+                    findings = it.decisions((*map, args), [taken, own], span, &view);
+                }
+                Chooser::Chance => findings.extend(it.weightless(own, &view)),
+                Chooser::Player(_) => {}
             }
             findings
         })
+    }
+
+    /// Says so if no draw could have taken an arm.
+    fn weightless(&mut self, label: &Label, view: &View) -> Option<Finding> {
+        let weight =
+            self.value(view, &label.value).filter(|_| label.binder.variables.is_empty())?;
+        if weight.number().is_some_and(|weight| weight > 0.0) {
+            return None;
+        }
+        let text = format!(
+            "its own arm {} had no weight, so no draw could take it",
+            self.place(label.value.span)
+        );
+        Some(self.find_once((text.clone(), view.at), text, |it| it.parts(view, &label.value)))
     }
 
     /// The values that a map gave two of its decisions.

@@ -62,12 +62,12 @@ impl<'a> Inquiry<'a> {
         let mut words = format!("{} {}", self.rule_words(id, fired), self.place(rule.span));
         let tests = rule.binder.filters.iter().map(|filter| &filter.test);
         let telling = tests.filter(|test| test.find(&Expr::reads_the_world).is_some());
-        let tests: Vec<String> = telling.map(|test| self.print(fired, test)).collect();
+        let tests: Vec<&Expr> = telling.collect();
         if let Some(period) = &rule.every {
             words += &format!(", `every {}`", self.program.sources.quote(period.span));
         }
         if !tests.is_empty() {
-            words += &format!(", on `{}`", tests.join(" and "));
+            words += &format!(", on `{}`", self.print_all(fired, &tests));
         }
         if let Reaction::Pursue(goal) = rule.reaction {
             let aim = &self.program.conditions[self.program.goals[goal].condition].expr;
@@ -245,10 +245,8 @@ impl<'a> Inquiry<'a> {
                 self.print(&nearest, unmet)
             ))];
         }
-        let held: Vec<String> =
-            tests[..met].iter().map(|test| self.print(&nearest, test)).collect();
-        let held = (met > 0)
-            .then(|| Finding::plain(format!("`{}` {} true", held.join(" and "), self.tense(view))));
+        let held = self.print_all(&nearest, &tests[..met]);
+        let held = (met > 0).then(|| Finding::plain(format!("`{held}` {} true", self.tense(view))));
         held.into_iter().chain(self.parts(&nearest, unmet)).collect()
     }
 

@@ -1,5 +1,6 @@
 //! Why an expression has its value: the parts that decide it, and what lies behind each.
 
+use super::draws::has_draws;
 use super::view::{Hope, View, bare, open_slots};
 use super::{Asking, Finding, Inquiry, MOST_SHOWN, time};
 use crate::ir::{
@@ -61,9 +62,9 @@ impl Inquiry<'_> {
                 value.entities().next().map(|_| Vec::new())?
             }
             ExprKind::And(all) | ExprKind::Or(all) => {
-                let truth = self.holds(view, expr);
+                let truth = self.foregone(view, expr);
                 let deciding: Vec<&Expr> =
-                    all.iter().filter(|part| self.holds(view, part) == truth).collect();
+                    all.iter().filter(|part| self.foregone(view, part) == truth).collect();
                 deciding.into_iter().take(MOST_NAMED).flat_map(|it| self.parts(view, it)).collect()
             }
             ExprKind::Not(inner) => self.parts(view, inner),
@@ -94,12 +95,8 @@ impl Inquiry<'_> {
         if !open.is_empty() {
             return format!("nothing {} `{text}`", if tense == "is" { "meets" } else { "met" });
         }
-        let words = |view: &View| match self.read(view, |eval| eval.value(expr)) {
-            Ok(value) if view.at == self.world.stamp => self.show().value(&value, expr.ty),
-            Ok(value) => self.show().brief(&value, expr.ty),
-            Err(error) => format!("an error ({})", error.message),
-        };
-        let (value, real) = (words(view), words(&view.in_reality()));
+        let (value, real) =
+            (self.value_words(view, expr), self.value_words(&view.in_reality(), expr));
         match view.mind {
             Some(mind) if value != real => {
                 format!("`{text}` {tense} {value} in {}, and {real} in reality", self.beliefs(mind))
@@ -108,6 +105,20 @@ impl Inquiry<'_> {
                 format!("`{text}` {tense} {value} in {}, and in reality", self.beliefs(mind))
             }
             _ => format!("`{text}` {tense} {value}"),
+        }
+    }
+
+    fn value_words(&self, view: &View, expr: &Expr) -> String {
+        let value = match expr.ty {
+            _ if !has_draws(expr) => self.read(view, |eval| eval.value(expr)).map(Some),
+            Type::Bool => Ok(self.foregone(view, expr).map(Value::Bool)),
+            _ => Ok(self.steady_value(view, expr)),
+        };
+        match value {
+            Ok(Some(value)) if view.at == self.world.stamp => self.show().value(&value, expr.ty),
+            Ok(Some(value)) => self.show().brief(&value, expr.ty),
+            Ok(None) => "left to a draw".to_owned(),
+            Err(error) => format!("an error ({})", error.message),
         }
     }
 
@@ -122,6 +133,7 @@ impl Inquiry<'_> {
     fn grounds(&mut self, view: &View, expr: &Expr) -> Vec<Finding> {
         let open = open_slots(view, expr);
         match &expr.kind {
+            _ if has_draws(expr) => self.grounds_of_draw(view, expr),
             ExprKind::Occurrences(question, pattern) => self.occurrences(view, *question, pattern),
             ExprKind::Fact(table, args) if expr.ty == Type::Bool || open.is_empty() => {
                 self.fact(view, *table, args)
@@ -158,6 +170,29 @@ impl Inquiry<'_> {
                 let taken = if self.holds(view, &parts[0]) { &parts[1] } else { &parts[2] };
                 [&parts[0], taken].into_iter().flat_map(|it| self.parts(view, it)).collect()
             }
+            _ => {
+                let mut children = Vec::new();
+                expr.for_each_child(|child| children.push(child));
+                children.into_iter().flat_map(|child| self.parts(view, child)).collect()
+            }
+        }
+    }
+
+    /// What was drawn is not kept, so only what it was drawn from can be told.
+    fn grounds_of_draw(&mut self, view: &View, expr: &Expr) -> Vec<Finding> {
+        match &expr.kind {
+            ExprKind::Fold(_, binder, _) => {
+                let mut view = view.clone();
+                binder.variables.iter().for_each(|variable| view.put(variable.slot, None));
+                let tests: Vec<&Expr> = binder.filters.iter().map(|filter| &filter.test).collect();
+                self.near_miss(&view, &binder.variables, &tests)
+            }
+            ExprKind::Let(_, parts) => self.parts(view, &parts[0]),
+            ExprKind::If(parts) => {
+                let taken = self.foregone(view, &parts[0]).map(|it| &parts[if it { 1 } else { 2 }]);
+                [&parts[0]].into_iter().chain(taken).flat_map(|it| self.parts(view, it)).collect()
+            }
+            ExprKind::At(_) | ExprKind::Believes(_) => Vec::new(),
             _ => {
                 let mut children = Vec::new();
                 expr.for_each_child(|child| children.push(child));

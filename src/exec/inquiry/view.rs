@@ -2,7 +2,9 @@
 
 use super::{Inquiry, Wanted};
 use crate::exec::journal::Situation;
-use crate::ir::{Domain, Expr, ExprKind, Function, Id, Printer, Pure, Slot, Type};
+use crate::ir::{
+    Binding, Domain, Expr, ExprKind, Function, Id, Printer, Pure, Slot, Type, conjunction,
+};
 use crate::world::{EntityId, Eval, Frame, Mind, Stamp, Value, matches_term, value_in};
 
 /// How many bindings one search for a near miss may try.
@@ -121,6 +123,15 @@ impl<'a> Inquiry<'a> {
 
     /// With each variable that stands for a known entity or enum member written as that.
     pub(super) fn print(&self, view: &View, expr: &Expr) -> String {
+        self.write(view, expr).0
+    }
+
+    /// Conditions that are all to hold, as one.
+    pub(super) fn print_all(&self, view: &View, tests: &[&Expr]) -> String {
+        conjunction(tests.iter().map(|test| self.write(view, test)))
+    }
+
+    fn write(&self, view: &View, expr: &Expr) -> (String, Binding) {
         let name = |slot: Slot, ty: Type| match view.get(slot) {
             Some(value @ (Value::Entity(_) | Value::List(_))) => self.show().role(value, ty),
             Some(value) if matches!(ty, Type::Enum(_)) => self.show().role(value, ty),
@@ -129,7 +140,7 @@ impl<'a> Inquiry<'a> {
                 expr.find(&is_it).map_or("_".to_owned(), |it| self.program.sources.quote(it.span))
             }
         };
-        Printer::new(self.program, &name).expr(expr)
+        Printer::new(self.program, &name).write(expr)
     }
 
     pub(super) fn tense(&self, view: &View) -> &'static str {

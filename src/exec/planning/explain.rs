@@ -1,11 +1,16 @@
 //! Says why there is no plan.
 
-use super::grounder::{Entry, Fluent, Grounding};
+mod near_miss;
+mod needs;
+mod unused;
+
+use super::grounder::{Entry, Fluent, Grounder, Grounding};
 use super::{Aim, Move, Problem};
 use crate::exec::Exec;
-use crate::ir::{Type, write_number};
+use crate::ir::{ConditionId, Type, conjunction, write_number};
 use crate::plan::{Binary, Condition, Expression, NoPlan, Obstacle, Relation, RootCause, Subject};
-use crate::world::{EntityId, Outcome, Value};
+use crate::world::{EntityId, Eval, Frame, Outcome, Show, Value};
+use needs::Need;
 
 impl Exec<'_> {
     pub(super) fn explain_impasse(
@@ -21,7 +26,13 @@ impl Exec<'_> {
                     conditions: vec![problem.aim.conditions[position]],
                     frame: problem.aim.frame.clone(),
                 };
-                format!("nothing can bring about `{}`", self.aim_words(&aim))
+                let needs = self.needs_of(problem, aim.conditions[0], &aim.frame);
+                format!(
+                    "nothing can bring about `{}`{}{}",
+                    self.aim_words(&aim),
+                    self.misbelief(problem, &aim),
+                    after_colon(&self.unused_events(problem, &needs))
+                )
             }
             _ if grounding.is_cut_short => {
                 "there are too many possible steps to look at them all".to_owned()
@@ -42,13 +53,13 @@ impl Exec<'_> {
                     format!(", which {} needs", self.move_words(step(it)))
                 });
                 let why = match blocked {
-                    Some((it, Obstacle::Invariant(invariant))) => Some(format!(
+                    Some((it, Obstacle::Invariant(invariant))) => vec![format!(
                         "{} would break `{}`",
                         self.move_words(step(it)),
                         maintained(*invariant)
-                    )),
+                    )],
                     Some((it, Obstacle::Disabled)) => {
-                        Some(match self.ban_on(step(it), problem.priority)? {
+                        vec![match self.ban_on(step(it), problem.priority)? {
                             Some(norm) => format!(
                                 "the norm `{}` forbids {}",
                                 self.program.norms[norm].name,
@@ -57,11 +68,11 @@ impl Exec<'_> {
                             None => {
                                 format!("{} has failed, and is left out", self.move_words(step(it)))
                             }
-                        })
+                        }]
                     }
-                    None => self.near_miss(grounding, condition),
+                    None => self.near_misses(problem, needs::of_literal(grounding, condition)),
                 };
-                let why = why.map_or(String::new(), |why| format!(": {why}"));
+                let why = after_colon(&why);
                 format!(
                     "nothing can bring about `{}`{needed}{why}",
                     self.condition_words(grounding, condition)
@@ -78,25 +89,38 @@ impl Exec<'_> {
         self.show().call(step.event, &step.roles)
     }
 
-    /// A move that would do, but for something that no plan can change.
-    fn near_miss(&self, grounding: &Grounding, condition: &Condition) -> Option<String> {
-        let mut found = None;
-        condition.visit_reads(&mut |subject| {
-            found = found
-                .or(entry_of(grounding, subject).and_then(|(_, entry)| entry.near_miss.as_ref()))
+    /// The move that came nearest to meeting one of the needs, and the events that no plan can use for them.
+    fn near_misses(&self, problem: &Problem, mut needs: Vec<Need>) -> Vec<String> {
+        let miss = needs.iter().find_map(|need| near_miss::nearest(self, problem, need));
+        let miss = miss.map(|(step, requirement)| {
+            let (event, words) = (&self.program.events[step.event], self.move_words(&step));
+            let Some(position) = requirement else {
+                return format!("no cast qualifies for {words}");
+            };
+            let Some(requirement) = event.requirements.get(position) else {
+                return format!("{words} cannot be delegated");
+            };
+            needs.splice(0..0, self.needs_of(problem, requirement.condition, &step.roles));
+            let aim = Aim { conditions: vec![requirement.condition], frame: step.roles };
+            format!("{words} needs `{}`{}", self.aim_words(&aim), self.misbelief(problem, &aim))
         });
-        let (step, requirement) = found?;
-        let (event, words) = (&self.program.events[step.event], self.move_words(step));
-        let Some(position) = requirement else {
-            return Some(format!("no cast qualifies for {words}"));
-        };
-        Some(match event.requirements.get(*position) {
-            Some(it) => format!(
-                "{words} needs `{}`",
-                self.aim_words(&Aim { conditions: vec![it.condition], frame: step.roles.clone() })
-            ),
-            None => format!("{words} cannot be delegated"),
-        })
+        miss.into_iter().chain(self.unused_events(problem, &needs)).collect()
+    }
+
+    fn needs_of(&self, problem: &Problem, condition: ConditionId, frame: &Frame) -> Vec<Need> {
+        let mut grounder = Grounder::new(self, problem);
+        grounder.frame = frame.clone();
+        needs::of_condition(&mut grounder, &self.program.conditions[condition].expr)
+    }
+
+    /// Says so if what the planner cannot bring about is true already.
+    fn misbelief(&self, problem: &Problem, aim: &Aim) -> String {
+        match problem.agent.filter(|_| aim.holds(self.show(), None)) {
+            Some(agent) => {
+                format!(", which is true, but not in the beliefs of {}", self.show().entity(agent))
+            }
+            None => String::new(),
+        }
     }
 
     fn condition_words(&self, grounding: &Grounding, condition: &Condition) -> String {
@@ -117,7 +141,7 @@ impl Exec<'_> {
                 _ => format!("not ({})", self.condition_words(grounding, inner)),
             },
             Condition::And(parts) => joined(parts, " and "),
-            Condition::Or(parts) => joined(parts, " or "),
+            Condition::Or(parts) => format!("({})", joined(parts, " or ")),
             Condition::Compare(it) => {
                 let sign = match it.relation {
                     Relation::Less => "<",
@@ -144,7 +168,12 @@ impl Exec<'_> {
     fn number_words(&self, grounding: &Grounding, number: &Expression, ty: Type) -> (String, Type) {
         let words = match (number, ty) {
             (Expression::Variable(variable), _) => {
-                return self.subject_words(grounding, Subject::Variable(*variable));
+                let subject = Subject::Variable(*variable);
+                let (words, ty) = self.subject_words(grounding, subject);
+                // `believes` would take in the rest of a comparison.
+                let is_belief =
+                    matches!(entry_of(grounding, subject), Some((Fluent::Fact(_, Some(_)), _)));
+                return (if is_belief { format!("({words})") } else { words }, ty);
             }
             (Expression::Constant(real), _) if real.is_nan() => "none".to_owned(),
             (Expression::Constant(real), Type::Entity(_)) => {
@@ -162,8 +191,11 @@ impl Exec<'_> {
             }
             (Expression::Constant(real), _) => write_number(*real),
             (Expression::Binary(operation @ (Binary::Add | Binary::Subtract), sides), _) => {
-                let [left, right] =
+                let [left, mut right] =
                     sides.each_ref().map(|side| self.number_words(grounding, side, ty).0);
+                if matches!(sides[1], Expression::Binary(Binary::Add | Binary::Subtract, _)) {
+                    right = format!("({right})");
+                }
                 format!("{left} {} {right}", if *operation == Binary::Add { "+" } else { "-" })
             }
             _ => {
@@ -205,6 +237,10 @@ impl Exec<'_> {
     }
 }
 
+fn after_colon(clauses: &[String]) -> String {
+    if clauses.is_empty() { String::new() } else { format!(": {}", clauses.join("; ")) }
+}
+
 fn entry_of(grounding: &Grounding, subject: Subject) -> Option<(Fluent, &Entry)> {
     grounding
         .fluents
@@ -214,13 +250,25 @@ fn entry_of(grounding: &Grounding, subject: Subject) -> Option<(Fluent, &Entry)>
 }
 
 impl Aim {
-    pub fn words(&self, show: crate::world::Show) -> String {
+    pub fn words(&self, show: Show) -> String {
         let mut frame = self.frame.clone();
-        let eval = crate::world::Eval::new(show.program, show.world, &mut frame);
+        let eval = Eval::new(show.program, show.world, &mut frame);
+        conjunction(self.conditions.iter().map(|&id| eval.write(&show.program.conditions[id].expr)))
+    }
+
+    /// What has to follow a statement that the aim is met, if only the agent takes it to be.
+    pub fn reservation(&self, show: Show, agent: Option<EntityId>) -> String {
+        match agent.filter(|_| self.holds(show, agent) && !self.holds(show, None)) {
+            Some(agent) => format!(", but only in the beliefs of {}", show.entity(agent)),
+            None => String::new(),
+        }
+    }
+
+    fn holds(&self, show: Show, believer: Option<EntityId>) -> bool {
+        let mut frame = self.frame.clone();
+        let mut eval = Eval::new(show.program, show.world, &mut frame).believed_by(believer);
         self.conditions
             .iter()
-            .map(|&id| eval.print(&show.program.conditions[id].expr))
-            .collect::<Vec<_>>()
-            .join(" and ")
+            .all(|&id| eval.test(&show.program.conditions[id].expr).unwrap_or(false))
     }
 }

@@ -45,6 +45,7 @@ fn list(program: &Program, write: impl FnOnce(&mut Listing)) -> (String, SlotTyp
         format!("${}", slot.0)
     };
     let mut listing = Listing { program, printer: Printer::new(program, &slot), lines: Vec::new() };
+    listing.printer.expands_all = true;
     write(&mut listing);
     (listing.lines.join("\n"), types.take())
 }

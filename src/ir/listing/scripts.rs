@@ -1,7 +1,9 @@
 //! Lists the instructions of scripts.
 
 use super::{Listing, slots};
-use crate::ir::{Act, Chooser, Command, Extent, Items, Label, News, Op, Request, ScriptId};
+use crate::ir::{
+    Act, Binding, Chooser, Command, Extent, Items, Label, News, Op, Request, ScriptId,
+};
 
 impl Listing<'_> {
     pub(super) fn request(&mut self, request: &Request) -> String {
@@ -56,7 +58,8 @@ impl Listing<'_> {
                 format!("within {}, else {otherwise}, join at {join}", self.expr(limit))
             }
             Op::Queue { agent, desk, join } => {
-                format!("queue {} at {}, join at {join}", self.expr(agent), self.expr(desk))
+                let [agent, desk] = [agent, desk].map(|it| self.printer.within(it, Binding::Sum));
+                format!("queue {agent} at {desk}, join at {join}")
             }
             Op::Achieve { goal, by } => {
                 format!("achieve {}{}", self.condition(*goal), self.optional("by", by.as_ref()))
@@ -80,7 +83,7 @@ impl Listing<'_> {
         };
         format!(
             "act {}.{}({}){extent}",
-            self.expr(&act.agent),
+            self.printer.within(&act.agent, Binding::Whole),
             self.program.actions[act.action].name,
             self.printer.list(&act.args)
         )
