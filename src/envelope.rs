@@ -2,7 +2,6 @@
 
 /// The size of the largest file of either kind.
 pub(crate) const MAX_BYTES: usize = 1 << 30;
-const VERSION: u32 = 1;
 const HEADER_BYTES: usize = 16;
 /// A hash of this build's source, from `build.rs`.
 const BUILD: u64 = match u64::from_str_radix(env!("EVT_BUILD"), 16) {
@@ -31,8 +30,8 @@ pub(crate) enum Refusal {
     CutShort,
     #[error("it is damaged: {0}")]
     Damaged(String),
-    #[error("it is in format {0}, and this evt reads up to format {VERSION}; use a newer evt")]
-    TooNew(u32),
+    #[error("it is in format {found}, and this evt reads up to format {newest}; use a newer evt")]
+    TooNew { found: u32, newest: u32 },
     #[error("it is larger than {} GB", MAX_BYTES >> 30)]
     TooLarge,
 }
@@ -52,6 +51,19 @@ impl Kind {
         }
     }
 
+    /// The format that this build writes. It reads the earlier ones too.
+    fn version(self) -> u32 {
+        match self {
+            Kind::Compiled => 1,
+            Kind::Save => 2,
+        }
+    }
+
+    /// The format that a file of this kind says it is in.
+    pub fn version_of(self, bytes: &[u8]) -> Option<u32> {
+        bytes.strip_prefix(self.mark())?.first_chunk().map(|version| u32::from_le_bytes(*version))
+    }
+
     fn words(self) -> &'static str {
         match self {
             Kind::Compiled => "a compiled scenario",
@@ -64,7 +76,7 @@ impl Kind {
     }
 
     pub fn write(self, body: &impl serde::Serialize) -> postcard::Result<Vec<u8>> {
-        let header = [&self.mark()[..], &VERSION.to_le_bytes(), &[0; 4]].concat();
+        let header = [&self.mark()[..], &self.version().to_le_bytes(), &[0; 4]].concat();
         let mut bytes = postcard::to_extend(body, header)?;
         let checksum = crc32fast::hash(&bytes[HEADER_BYTES..]);
         bytes[HEADER_BYTES - 4..HEADER_BYTES].copy_from_slice(&checksum.to_le_bytes());
@@ -76,8 +88,10 @@ impl Kind {
         let (version, rest) = rest.split_first_chunk().ok_or(Refusal::CutShort)?;
         match u32::from_le_bytes(*version) {
             0 => return Err(Refusal::damaged("there is no format 0")),
-            VERSION => {}
-            newer => return Err(Refusal::TooNew(newer)),
+            found if found > self.version() => {
+                return Err(Refusal::TooNew { found, newest: self.version() });
+            }
+            _ => {}
         }
         let (checksum, body) = rest.split_first_chunk().ok_or(Refusal::CutShort)?;
         let is_intact = u32::from_le_bytes(*checksum) == crc32fast::hash(body);

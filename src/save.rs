@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize, Serializer};
 use crate::compile::{Compiled, Snippet};
 use crate::envelope::{Kind, MAX_BYTES, Refusal, seal};
 use crate::evtc::Sources;
-use crate::exec::{Carry, Misfit, Run, Settings, retire, retired_events};
+use crate::exec::{Carry, Misfit, Run, Settings, Transcript, retire, retired_events};
 use crate::ir::Time;
 use crate::portable::{RetiredEvent, Snapshot};
 use crate::source::{Diagnostic, SourceMap};
 use crate::stack::with_room;
 
-/// Format 1, after the header.
+/// Format 1, after the header. In format 2, a [`Transcript`] comes before it.
 #[derive(Serialize, Deserialize)]
 struct Save<'a> {
     sources: Sources,
@@ -85,13 +85,18 @@ pub(crate) fn write(compiled: &Compiled, run: &Run) -> Result<Vec<u8>, TooLarge>
             image: &image,
         };
         save.seal = save.right_seal()?;
-        Kind::Save.write(&save)
+        Kind::Save.write(&(run.transcript(), save))
     };
     with_room(encode).ok().filter(|bytes| bytes.len() <= MAX_BYTES).ok_or(TooLarge)
 }
 
 pub(crate) fn read(bytes: &[u8], mut asked: Resumption) -> Result<Resumed, Fault> {
-    let save: Save = Kind::Save.read(bytes)?;
+    let (transcript, save): (Transcript, Save) = match Kind::Save.version_of(bytes) {
+        Some(1) => {
+            (Transcript { is_partial: true, ..Transcript::default() }, Kind::Save.read(bytes)?)
+        }
+        _ => Kind::Save.read(bytes)?,
+    };
     save.sources.check()?;
     let is_carried = asked.scenario.is_some();
     let scenario = asked.scenario.take();
@@ -121,6 +126,7 @@ pub(crate) fn read(bytes: &[u8], mut asked: Resumption) -> Result<Resumed, Fault
     if asked.seed.is_some_and(|seed| seed != run.world.seed) {
         return Err(Fault::Seed(run.world.seed));
     }
+    *run.transcript_mut() = transcript;
     (run.settings.is_traced, run.settings.megabytes) = (asked.is_traced, asked.megabytes);
     run.attend(&compiled.program, asked.is_attended)
         .map_err(|error| Fault::Run(Box::new(error), compiled.program.sources.clone()))?;

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 
 use super::files::{Disk, scenarios_in};
 use super::output::{Done, Failure, colour, note, verdict};
-use super::scenario::compile_file;
-use crate::source::{Diagnostic, Loader, SourceMap, counted, render, render_json, render_short};
+use super::project::{Member, Project};
+use crate::source::{Diagnostic, Loader, counted, render, render_json, render_short};
 
 #[derive(clap::Args)]
 pub(super) struct CheckArgs {
@@ -29,37 +29,23 @@ enum Format {
     Json,
 }
 
-/// What was found in one file, with all that it uses.
-struct Checked {
-    identity: String,
-    sources: SourceMap,
-    diagnostics: Vec<Diagnostic>,
-}
-
 pub(super) fn run(args: &CheckArgs) -> Done {
     let files = scenarios_in(&args.paths)?;
     let (mut errors, mut warnings, mut seen) = (0, 0, HashSet::new());
-    let (mut checked, mut uses) = (Vec::new(), HashSet::new());
+    let project = Project::of(&files);
     for file in &files {
-        let Ok((compiled, diagnostics)) =
-            compile_file(file).map_err(|report| note(&Failure::Tool(report).text()))
-        else {
-            errors += 1;
-            continue;
+        let Member { compiled, diagnostics, is_part } = match project.compile(file) {
+            Ok(Some(member)) => member,
+            Ok(None) => continue,
+            Err(report) => {
+                note(&Failure::Tool(report).text());
+                errors += 1;
+                continue;
+            }
         };
-        let (identity, sources) =
-            (Disk.identity(&file.to_string_lossy()), compiled.program.sources);
-        uses.extend(sources.files().iter().map(|it| (identity.clone(), Disk.identity(&it.name))));
-        if !diagnostics.is_empty() {
-            checked.push(Checked { identity, sources, diagnostics });
-        }
-    }
-    // A file that another uses is a part, and what it lacks by itself says nothing.
-    let one_way = uses.iter().filter(|(user, used)| !uses.contains(&(used.clone(), user.clone())));
-    let parts: HashSet<&String> = one_way.map(|(_, used)| used).collect();
-    for Checked { identity, sources, diagnostics } in &checked {
-        let applies =
-            |it: &&Diagnostic| !(it.code.is_about_whole_scenario() && parts.contains(identity));
+        let sources = &compiled.program.sources;
+        // What a part lacks by itself says nothing.
+        let applies = |it: &&Diagnostic| !(is_part && it.code.is_about_whole_scenario());
         // A file that several others use is reported once, by whatever path they reach it.
         let is_new = |diagnostic: &&Diagnostic| {
             let file = Disk.identity(&sources.file(diagnostic.span.file).name);

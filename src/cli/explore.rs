@@ -10,7 +10,8 @@ use super::interrupt;
 use super::output::{Done, Failure, colour, note, verdict};
 use super::query::questions;
 use super::scenario::ScenarioArgs;
-use crate::explore::{Detail, Experiment, Question, Report, Tally, page, text};
+use super::shell::quoted;
+use crate::explore::{Detail, Experiment, Invocation, Question, Report, Tally, page, text};
 use crate::source::{Colour, counted};
 
 #[derive(clap::Args)]
@@ -79,12 +80,14 @@ pub(super) fn run(args: &ExploreArgs) -> Done {
     if tally.runs() == 0 {
         return Err(miette!("stopped before any run had ended").into());
     }
+    let file = quoted(&args.scenario.file.display().to_string());
+    let invocation = Invocation { file, options: args.scenario.options() };
     if let Some((path, draft)) = output {
-        let page = page(&Report::new(&experiment, &tally, Colour::Plain));
+        let page = page(&Report::new(&experiment, &invocation, &tally, Colour::Plain));
         draft.commit_with(page.as_bytes()).map_err(|error| unwritten(path, error.kind()))?;
     }
     if args.format == Format::Text {
-        let report = Report::new(&experiment, &tally, colour(&std::io::stdout()));
+        let report = Report::new(&experiment, &invocation, &tally, colour(&std::io::stdout()));
         verdict(text(&report).trim_end())?;
     } else if tally.errors() > 0 {
         note(&format!("{} ended in an error\n", counted(tally.errors(), "run")));

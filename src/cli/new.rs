@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use miette::miette;
 
 use super::output::{Done, note};
+use super::shell::quoted;
 
 const STARTER: &str = include_str!("starter.evt");
 
@@ -33,10 +34,7 @@ pub(super) fn run(args: &NewArgs) -> Done {
         }
         kind => miette!("cannot write `{name}`: {kind}"),
     })?;
-    let typed = match name.to_string() {
-        plain if plain.contains([' ', '\'', '(', ')', '&']) => format!("\"{plain}\""),
-        plain => plain,
-    };
+    let typed = quoted(&name.to_string());
     note(&format!(
         "Wrote {name}. Next:\n\n  evt run {typed} --format story\n  evt test {typed}\n  evt animate {typed}\n"
     ));

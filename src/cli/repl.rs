@@ -61,6 +61,7 @@ impl rustyline::highlight::Highlighter for Names {}
 impl rustyline::Helper for Names {}
 
 pub(super) fn run(args: &ReplArgs) -> Done {
+    args.scenario.check()?;
     let scenario = args.scenario.clone();
     let open = Box::new(move || scenario.open().map_err(|failure| failure.text()));
     let (mut repl, mut opening) = Repl::new(open, colour(&io::stderr())).map_err(Failure::Input)?;
@@ -97,7 +98,7 @@ pub(super) fn run(args: &ReplArgs) -> Done {
 /// The game is played once to find when each answer falls, so that `:back` and `:reload` have them as steps.
 fn replay(repl: &mut Repl, scenario: &ScenarioArgs, path: &Path) -> Done<Reply> {
     let (program, settings) = scenario.open_program()?;
-    let mut game = Game::open(Some(path), false, settings.seed)?;
+    let mut game = Game::open(Some(path), false, &program, &settings)?;
     let (run, _) = game.play(scenario, &program, settings, &mut |_, _| Ok(()))?;
     repl.follow(&game.taken, run.now()).map_err(Failure::Input)
 }

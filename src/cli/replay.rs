@@ -55,7 +55,8 @@ impl ReplayArgs {
         let Some(path) = &self.answers else {
             return self.served.play(scenario, program, settings, sink);
         };
-        Game::open(Some(path), false, settings.seed)?.play(scenario, program, settings, &mut sink)
+        Game::open(Some(path), false, program, &settings)?
+            .play(scenario, program, settings, &mut sink)
     }
 }
 

@@ -13,8 +13,9 @@ use crate::disk::is_same_file;
 use crate::exec::{Run, Settings};
 use crate::ir::{Program, Time};
 use crate::save;
+use crate::serve::HotSeat;
 use crate::trace::{Form, Record, jsonl_header};
-use crate::world::World;
+use crate::world::{Show, World};
 
 #[derive(clap::Args)]
 #[command(mut_arg("game", |arg| arg.conflicts_with_all(["play", "answers"])))]
@@ -33,7 +34,7 @@ pub(super) struct PlayArgs {
     /// What to print [default: text, or story with --play]
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// Answer the players' choices yourself, from numbered menus
+    /// Answer the players' choices from menus, and read only what their agents perceive
     #[arg(long)]
     play: bool,
     /// Replay a game's answers; with --play, go on from them and add the new ones
@@ -67,8 +68,8 @@ impl PlayArgs {
         self.format() != Format::None || self.exports.needs_records()
     }
 
-    fn game(&self, seed: u64) -> Done<Game<'_>> {
-        Game::open(self.answers.as_deref(), self.play, seed)
+    fn game(&self, program: &Program, settings: &Settings) -> Done<Game<'_>> {
+        Game::open(self.answers.as_deref(), self.play, program, settings)
     }
 
     pub fn is_attended(&self) -> bool {
@@ -117,11 +118,11 @@ pub(super) fn run(RunArgs { play: args, replay }: &RunArgs) -> Done {
         let settings = Settings { is_traced, is_attended, ..settings };
         let inputs = args.scenario.inputs().reading(replay.file());
         let guard = args.claim_outputs(program, inputs, None)?;
-        report(args, (program, compiled), (settings.seed, 0), guard, |sink| {
+        report(args, (program, compiled), (settings.seed, 0), (guard, HotSeat::default()), |sink| {
             if !is_attended {
                 return replay.play(&args.scenario, program, settings, sink);
             }
-            args.game(settings.seed)?.play(&args.scenario, program, settings, sink)
+            args.game(program, &settings)?.play(&args.scenario, program, settings, sink)
         })
     };
     if args.save.is_none() {
@@ -133,15 +134,18 @@ pub(super) fn run(RunArgs { play: args, replay }: &RunArgs) -> Done {
 }
 
 /// Plays on from a save.
-pub(super) fn go_on(args: &PlayArgs, compiled: &Compiled, run: Run, inputs: Guard) -> Done {
+pub(super) fn go_on(args: &PlayArgs, compiled: &Compiled, mut run: Run, inputs: Guard) -> Done {
     let program = &compiled.program;
     let guard = args.claim_outputs(program, inputs, Some(&args.scenario.file))?;
-    report(args, (program, Some(compiled)), (run.world.seed, run.world.earliest()), guard, |sink| {
-        if args.is_attended() {
-            args.game(run.world.seed)?.play_on(&args.scenario, program, run, Ok(()), sink)
-        } else {
-            args.scenario.play_on(program, run, Ok(()), sink)
-        }
+    let mut game = args.is_attended().then(|| args.game(program, &run.settings)).transpose()?;
+    if let Some(game) = &mut game {
+        game.skip_to_save(compiled, &mut run)?;
+    }
+    let players = if args.play { HotSeat::resuming(run.show(program)) } else { HotSeat::default() };
+    let start = (run.world.seed, run.world.earliest());
+    report(args, (program, Some(compiled)), start, (guard, players), |sink| match &mut game {
+        Some(game) => game.play_on(&args.scenario, program, run, Ok(()), sink),
+        None => args.scenario.play_on(program, run, Ok(()), sink),
     })
 }
 
@@ -150,7 +154,7 @@ fn report(
     args: &PlayArgs,
     (program, compiled): (&Program, Option<&Compiled>),
     (seed, earliest): (u64, Time),
-    mut guard: Guard,
+    (mut guard, mut players): (Guard, HotSeat),
     play: impl FnOnce(Sink) -> Done<(Run, Ending)>,
 ) -> Done {
     let format = args.format();
@@ -169,14 +173,16 @@ fn report(
             .iter()
             .filter_map(|record| record.line(form))
             .try_for_each(|line| writeln!(out, "{line}"))?;
-        if args.play {
+        if args.play && !records.is_empty() {
             out.flush()?;
         }
         Ok(())
     };
     let mut sink = |world: &World, records: &mut Vec<Record>| {
-        if format != Format::None && !records.is_empty() {
-            write(records)?;
+        match format {
+            Format::None => {}
+            _ if args.play => write(&players.tell(Show { program, world }, records))?,
+            _ => write(records)?,
         }
         exports.take(world, records)
     };
@@ -188,10 +194,12 @@ fn report(
     let words = ending.words(run.now());
     let end = Record { time: run.now(), ..Record::new("end", words.clone()) }
         .with("quiet", ending == Ending::Quiet);
-    let mut summary: Vec<Record> =
-        run.summary(program).into_iter().map(|record| Record { depth: 1, ..record }).collect();
-    summary.insert(0, end);
-    write(&summary)?;
+    write(&[end])?;
+    // The summary would tell players of all that is under way.
+    if !args.play {
+        let summary = run.summary(program).into_iter().map(|record| Record { depth: 1, ..record });
+        write(&summary.collect::<Vec<_>>())?;
+    }
     out.flush()?;
     if form == Form::Story && ending != Ending::AsAsked {
         note(&format!("({words})\n"));

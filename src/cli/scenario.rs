@@ -1,5 +1,6 @@
 //! Opens a scenario, and runs it as the options say.
 
+use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -9,6 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::files::{self, Disk, Guard};
 use super::interrupt;
 use super::output::{Done, Failure};
+use super::shell::quoted;
 use crate::compile::{Compiled, Snippet, compile};
 use crate::envelope::Refusal;
 use crate::evtc::Archive;
@@ -17,7 +19,7 @@ use crate::ir::{END_OF_TIME, Program, Time, Type, write_duration};
 use crate::save::{Resumption, set_param};
 use crate::serve::Opening;
 use crate::source::{Diagnostic, Span};
-use crate::syntax::{ast::Quantity, read_quantity};
+use crate::syntax::{ast::Quantity, composed, read_quantity};
 use crate::trace::Record;
 use crate::world::{Outcome, World};
 
@@ -64,6 +66,11 @@ fn setting(text: &str) -> Result<String, &'static str> {
     text.contains('=').then(|| text.to_owned()).ok_or("write it as NAME=VALUE")
 }
 
+/// The param that `NAME=VALUE` sets.
+pub(super) fn param_name(setting: &str) -> String {
+    composed(setting.split_once('=').map_or(setting, |(name, _)| name).trim())
+}
+
 fn duration(text: &str) -> Result<Time, String> {
     match read_quantity(&text.replace(' ', ""), Span::default()) {
         Ok(Quantity::Whole(length @ ..=END_OF_TIME, Type::Duration)) => Ok(length),
@@ -100,7 +107,9 @@ fn compile_bytes(
     }
 }
 
-fn without_errors((compiled, diagnostics): (Compiled, Vec<Diagnostic>)) -> Done<Compiled> {
+pub(super) fn without_errors(
+    (compiled, diagnostics): (Compiled, Vec<Diagnostic>),
+) -> Done<Compiled> {
     if diagnostics.iter().any(Diagnostic::is_error) {
         Err(Failure::of(&diagnostics, &compiled.program.sources))
     } else {
@@ -113,8 +122,30 @@ pub(super) fn open(path: &Path) -> Done<Compiled> {
 }
 
 impl ScenarioArgs {
+    /// Refuses two values for one param, since one of them would count for nothing.
+    pub fn check(&self) -> Done {
+        let mut names = HashSet::new();
+        match self.settings.iter().map(|it| param_name(it)).find(|it| !names.insert(it.clone())) {
+            Some(name) => Err(Failure::Usage(format!(
+                "error: `--set` gives `{name}` a value twice\n  help: give it one, and run the command again for the other\n"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// The options that decide a run, apart from its seed, as they would be typed.
+    pub fn options(&self) -> Vec<String> {
+        let mut options: Vec<_> = self.settings.iter().map(|it| ("set", it.clone())).collect();
+        options.extend(self.length.map(|length| ("for", write_duration(length))));
+        options.extend(self.keep.map(|horizon| ("keep", write_duration(horizon))));
+        options.extend(self.memory.map(|megabytes| ("memory", megabytes.to_string())));
+        options.extend(self.lang.as_ref().map(|path| ("lang", path.display().to_string())));
+        options.iter().map(|(name, value)| format!("--{name} {}", quoted(value))).collect()
+    }
+
     /// The scenario with its names, for questions to be compiled against.
     pub fn open(&self) -> Done<(Compiled, Settings)> {
+        self.check()?;
         let mut settings = self.settings();
         let mut compiled = open(&self.file)?;
         for text in &self.settings {
@@ -168,6 +199,7 @@ impl ScenarioArgs {
 
     /// The same options, for a run that goes on from a save.
     pub fn resumption(&self) -> Done<Resumption> {
+        self.check()?;
         let read =
             |path: &PathBuf| files::read(path).map(|bytes| (path.display().to_string(), bytes));
         Ok(Resumption {

@@ -3,7 +3,9 @@ use std::path::{Path, PathBuf};
 
 use super::files::{is_foreign, replace, scenarios_in};
 use super::output::{Done, Failure, colour, note, verdict};
-use super::scenario::open;
+use super::project::Project;
+use super::scenario::without_errors;
+use crate::compile::Compiled;
 use crate::source::{counted, render};
 use crate::syntax::composed;
 use crate::testing::{Snapshots, is_snapshot, run_test};
@@ -51,10 +53,17 @@ impl Snapshots for Folder {
 pub(super) fn run(args: &TestArgs) -> Done {
     let filter = composed(args.filter.as_deref().unwrap_or("")).to_lowercase();
     let (mut passed, mut failed, mut broken) = (0, 0, 0);
-    for file in scenarios_in(&args.paths)? {
-        let Ok(compiled) = open(&file).map_err(|failure| note(&failure.text())) else {
-            broken += 1;
-            continue;
+    let files = scenarios_in(&args.paths)?;
+    let project = Project::of(&files);
+    for file in &files {
+        let compiled = match open(&project, file) {
+            Ok(Some(compiled)) => compiled,
+            Ok(None) => continue,
+            Err(failure) => {
+                note(&failure.text());
+                broken += 1;
+                continue;
+            }
         };
         let (program, folder) = (&compiled.program, file.parent().unwrap_or(Path::new("")));
         let mut snapshots = Folder {
@@ -84,4 +93,9 @@ pub(super) fn run(args: &TestArgs) -> Done {
     }
     verdict(&format!("{passed} passed, {failed} failed"))?;
     if failed + broken > 0 || is_unmatched { Err(Failure::Input(String::new())) } else { Ok(()) }
+}
+
+fn open(project: &Project, file: &Path) -> Done<Option<Compiled>> {
+    let member = project.compile(file)?;
+    member.map(|member| without_errors((member.compiled, member.diagnostics))).transpose()
 }

@@ -71,7 +71,7 @@ use slotmap::SlotMap;
 
 pub(crate) use carry::{Carry, Misfit, retire, retired_events};
 pub(crate) use inquiry::{Asking, Finding};
-pub(crate) use players::Possibility;
+pub(crate) use players::{Given, PassedMenu, Possibility, Transcript};
 pub(crate) use run::{DEFAULT_LENGTH, Run, Settings};
 #[cfg(feature = "cli")]
 pub(crate) use tracing::json;

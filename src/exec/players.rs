@@ -30,6 +30,53 @@ pub(super) struct Players {
     pub answers: Vec<Arc<str>>,
     /// How many choices there have been.
     pub questions: u64,
+    /// A save holds this beside the run, so that every build reads it.
+    #[serde(skip)]
+    pub transcript: Transcript,
+}
+
+/// What the players have answered, from which a game finds its place in an answers file.
+///
+/// It and its parts are in format 2 of a save, field for field, so they are never edited.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Transcript {
+    pub answers: Vec<Given>,
+    /// How many of them had been given when the last file that began in mid-game did.
+    pub file_start: usize,
+    /// The menu that is open, if the last answer was to pass it over.
+    pub passed: Option<PassedMenu>,
+    /// The run began in a save of format 1, which lists no answers.
+    pub is_partial: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Given {
+    Wait,
+    /// The ways in which a file may name the line that was taken. evt writes the first.
+    Taken(Vec<String>),
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PassedMenu {
+    pub questions: u64,
+    pub labels: Vec<Arc<str>>,
+    pub can_wait: bool,
+}
+
+impl Transcript {
+    pub fn pass(&mut self, menu: PassedMenu) {
+        self.answers.push(Given::Wait);
+        self.passed = Some(menu);
+    }
+
+    /// Adds another way of naming the last line that was taken.
+    pub fn add_spelling(&mut self, spelling: String) {
+        if let Some(Given::Taken(spellings)) = self.answers.last_mut()
+            && !spellings.contains(&spelling)
+        {
+            spellings.push(spelling);
+        }
+    }
 }
 
 /// One line of a player's menu.
@@ -87,6 +134,7 @@ impl Exec<'_> {
                     crate::source::listed(&quoted, "or")
                 ),
             );
+            let record = Record { speaker: Some(agent), ..record };
             Some(
                 exec.under(exec.author(key).occurrence(), record)
                     .with("agent", show.entity(agent))
@@ -106,7 +154,8 @@ impl Exec<'_> {
 
     fn answer_record(&self, agent: EntityId, label: &str) -> Record {
         let name = self.show().entity(agent);
-        Record::new("choice", format!("{name} chooses {}", write_text(label)))
+        let text = format!("{name} chooses {}", write_text(label));
+        Record { speaker: Some(agent), ..Record::new("choice", text) }
             .with("chooser", "player")
             .with("agent", name)
             .with("label", label)
@@ -291,6 +340,19 @@ impl Run {
 
     /// Takes a line of the present menu, and settles.
     pub fn act_on(&mut self, program: &Program, possibility: &Possibility) -> Outcome {
+        self.act_on_spelt(program, possibility, vec![possibility.label.to_string()])
+    }
+
+    /// As `act_on`, with the ways in which an answers file may name the line.
+    pub fn act_on_spelt(
+        &mut self,
+        program: &Program,
+        possibility: &Possibility,
+        spellings: Vec<String>,
+    ) -> Outcome {
+        let transcript = self.transcript_mut();
+        transcript.answers.push(Given::Taken(spellings));
+        transcript.passed = None;
         self.exec(program, |exec| exec.act_on(possibility).and_then(|()| exec.settle()))
     }
 
@@ -324,6 +386,14 @@ impl Run {
 
     pub fn unused_answers(&self) -> &[Arc<str>] {
         &self.state.players.answers
+    }
+
+    pub fn transcript_mut(&mut self) -> &mut Transcript {
+        &mut self.state.players.transcript
+    }
+
+    pub fn transcript(&self) -> &Transcript {
+        &self.state.players.transcript
     }
 
     /// A count that grows with each choice that a player is given.

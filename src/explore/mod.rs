@@ -14,7 +14,7 @@ mod text;
 mod trial;
 
 pub(crate) use page::page;
-pub(crate) use report::Report;
+pub(crate) use report::{Invocation, Report};
 pub(crate) use row::Detail;
 pub(crate) use tally::Tally;
 pub(crate) use text::text;

@@ -1,13 +1,16 @@
 //! The report as one HTML file, with no script.
 
-use super::report::{Report, Share, Spread, Table};
+use super::report::{FaultReport, Report, Share, Spread, Table};
 use crate::markup::{escape_markup, html_page};
 
 const STYLE: &str = include_str!("page.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 pub(crate) fn page(report: &Report) -> String {
-    let (title, summary) = (escape_markup(&report.title), escape_markup(&report.summary.join(" ")));
+    let (title, command) = (escape_markup(&report.title), escape_markup(&report.command));
+    let summary: Vec<String> = report.summary.iter().map(|line| escape_markup(line)).collect();
+    let summary =
+        format!("{}<br>\nTo play a seed again: <code>{command}</code>", summary.join("<br>\n"));
     let sections =
         [faults(report), tables(&report.tables), spreads(report), never(report)].concat();
     let body = format!("<h1>{title}</h1>\n<p>{summary}</p>\n{sections}");
@@ -19,8 +22,11 @@ fn section(heading: &str, content: &str) -> String {
 }
 
 fn faults(report: &Report) -> String {
-    let faults = report.faults.iter().map(|(seeds, message)| {
-        format!("<p>In {seeds}:</p>\n<pre>{}</pre>\n", escape_markup(message.trim_end()))
+    let faults = report.faults.iter().map(|FaultReport { seeds, message, command }| {
+        let [message, command] = [message.trim_end(), command].map(escape_markup);
+        format!(
+            "<p>In {seeds}:</p>\n<pre>{message}</pre>\n<p>To see it: <code>{command}</code></p>\n"
+        )
     });
     section("Errors", &String::from_iter(faults))
 }
@@ -36,7 +42,7 @@ fn tables(tables: &[Table]) -> String {
         return groups;
     }
     let key = "A bar is the share of runs, and the dark line is its 95% interval. \
-        <code>evt run --seed</code> shows it happen with the first seed, and not with the second.";
+        The command above shows it happen with the first seed, and not with the second.";
     section(
         "How often",
         &format!(

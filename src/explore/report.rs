@@ -13,16 +13,30 @@ use crate::trace::printable;
 const MOST_ANSWERS_SHOWN: usize = 12;
 const BINS: usize = 24;
 
+/// What the runs were given, with each word as a shell takes it.
+pub(crate) struct Invocation {
+    pub file: String,
+    pub options: Vec<String>,
+}
+
 pub(crate) struct Report {
     pub(super) title: String,
     pub(super) summary: Vec<String>,
+    /// The command that plays the first seed again.
+    pub(super) command: String,
     pub(super) tables: Vec<Table>,
     pub(super) spreads: Vec<Spread>,
     /// What did not happen, and the names of all that it goes for.
     pub(super) never: Vec<(String, Vec<String>)>,
     pub(super) never_note: String,
-    /// The seeds of each error, and then its message.
-    pub(super) faults: Vec<(String, String)>,
+    pub(super) faults: Vec<FaultReport>,
+}
+
+pub(super) struct FaultReport {
+    pub seeds: String,
+    pub message: String,
+    /// It plays the first of the seeds again.
+    pub command: String,
 }
 
 pub(super) struct Table {
@@ -69,12 +83,28 @@ impl Share {
     }
 }
 
+impl Invocation {
+    fn command(&self, seed: u64) -> String {
+        let options = self.options.iter().map(|option| format!(" {option}"));
+        printable(
+            &format!("evt run {} --seed {seed}{}", self.file, String::from_iter(options)),
+            " ",
+        )
+    }
+}
+
 impl Report {
-    pub fn new(experiment: &Experiment, tally: &Tally, colour: Colour) -> Report {
+    pub fn new(
+        experiment: &Experiment,
+        invocation: &Invocation,
+        tally: &Tally,
+        colour: Colour,
+    ) -> Report {
         let program = experiment.program;
         let mut report = Report {
             title: printable(&program.sources.file(FileId(0)).name, " "),
-            summary: summary(experiment, tally),
+            summary: summary(experiment, invocation, tally),
+            command: invocation.command(tally.seeds.unwrap_or_default().0),
             tables: Vec::new(),
             spreads: Vec::new(),
             never: Vec::new(),
@@ -82,7 +112,11 @@ impl Report {
                 "each may still happen in up to {} of runs",
                 percent(of_share(0, tally.runs).1)
             ),
-            faults: tally.faults.values().map(|it| fault(it, program, colour)).collect(),
+            faults: tally
+                .faults
+                .values()
+                .map(|it| fault(it, program, invocation, colour))
+                .collect(),
         };
         let answered = tally.runs - tally.errors();
         for (question, answers) in experiment.questions.iter().zip(&tally.answers) {
@@ -200,7 +234,7 @@ fn runs(count: u64) -> String {
     counted(count, "run")
 }
 
-fn summary(experiment: &Experiment, tally: &Tally) -> Vec<String> {
+fn summary(experiment: &Experiment, invocation: &Invocation, tally: &Tally) -> Vec<String> {
     let ((first, last), errors) = (tally.seeds.unwrap_or_default(), tally.errors());
     let length = experiment.length.map(|length| format!(" of {}", write_duration(length)));
     let mut lines = vec![format!(
@@ -208,6 +242,9 @@ fn summary(experiment: &Experiment, tally: &Tally) -> Vec<String> {
         runs(tally.runs),
         length.unwrap_or_default()
     )];
+    if !invocation.options.is_empty() {
+        lines.push(printable(&format!("Options: {}", invocation.options.join(" ")), " "));
+    }
     if experiment.length.is_none() && tally.could_go_on > 0 {
         let count = tally.could_go_on;
         lines.push(format!(
@@ -218,15 +255,18 @@ fn summary(experiment: &Experiment, tally: &Tally) -> Vec<String> {
     lines
 }
 
-fn fault(fault: &Fault, program: &Program, colour: Colour) -> (String, String) {
+fn fault(fault: &Fault, program: &Program, invocation: &Invocation, colour: Colour) -> FaultReport {
     let seeds: Vec<String> = fault.seeds.iter().map(u64::to_string).collect();
     let noun = match fault.runs {
         1 => "seed",
         all if all == seeds.len() as u64 => "seeds",
         _ => "first seeds",
     };
-    let words = format!("{}, with the {noun} {}", runs(fault.runs), seeds.join(", "));
-    (words, render(&fault.error, &program.sources, colour))
+    FaultReport {
+        seeds: format!("{}, with the {noun} {}", runs(fault.runs), seeds.join(", ")),
+        message: render(&fault.error, &program.sources, colour),
+        command: invocation.command(fault.seeds.first().copied().unwrap_or_default()),
+    }
 }
 
 fn spread(heading: &str, values: &Distribution, ty: Type) -> Option<Spread> {

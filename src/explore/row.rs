@@ -30,6 +30,9 @@ impl Experiment<'_> {
                 fields.extend([("answers", Json::Null), ("error", error)]);
             }
         }
+        if trial.answers.is_ok() && trial.could_go_on && self.length.is_none() {
+            fields.push(("cut_off", true.into()));
+        }
         if detail == Detail::Full {
             fields.push(("t", trial.end.into()));
             fields.extend(self.milestones_of(trial));

@@ -2,14 +2,15 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::report::{Report, Share, Spread, Table};
+use super::report::{FaultReport, Report, Share, Spread, Table};
 
 /// A longer label does not push every row's figures along.
 const WIDEST_LABEL: usize = 48;
 const WIDTH: usize = 100;
 
 pub(crate) fn text(report: &Report) -> String {
-    let mut blocks = vec![format!("{}: {}\n", report.title, report.summary.join("\n"))];
+    let (Report { title, command, .. }, summary) = (report, report.summary.join("\n"));
+    let mut blocks = vec![format!("{title}: {summary}\nTo play a seed again: {command}\n")];
     blocks.extend(tables(&report.tables));
     blocks.extend(report.spreads.iter().map(spread));
     if !report.never.is_empty() {
@@ -21,8 +22,9 @@ pub(crate) fn text(report: &Report) -> String {
             String::from_iter(lines)
         ));
     }
-    for (seeds, message) in &report.faults {
-        blocks.push(format!("An error in {seeds}:\n{}\n", message.trim_end()));
+    for FaultReport { seeds, message, command } in &report.faults {
+        blocks
+            .push(format!("An error in {seeds}:\n{}\nTo see it: {command}\n", message.trim_end()));
     }
     blocks.join("\n")
 }

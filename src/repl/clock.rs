@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Answer, Fault, KEPT_RECORDS, Repl, Session, typed};
+use super::{Answer, Fault, KEPT_RECORDS, Menu, Repl, Session, typed};
 use crate::compile::Subject;
 use crate::exec::DEFAULT_LENGTH;
 use crate::ir::{END_OF_TIME, EventId, Expr, RuleId, Time, Type, write_duration};
@@ -79,7 +79,11 @@ impl Repl {
         self.take_records(lines);
         let (stop, now) = (stop?, write_duration(self.session.run.now()));
         lines.extend(match (&stop, &until) {
-            (Stop::Asked, _) => Some("`:answer N` goes on, and `:run` lets time pass.".to_owned()),
+            (Stop::Asked, _) => {
+                let menu = Menu::of(&self.session.compiled.program, &mut self.session.run);
+                let key = if menu.is_ok_and(|menu| menu.is_lettered) { "LETTER" } else { "N" };
+                Some(format!("`:answer {key}` goes on, and `:run` lets time pass."))
+            }
             (Stop::Quiet, _) if self.session.is_asking() => {
                 Some("Nothing more can happen without an `:answer`.".to_owned())
             }

@@ -15,7 +15,7 @@ const COMMANDS: &[(&str, &str)] = &[
     (":set CHANGES", "change the world, as in `:set ann.money += 5`"),
     (":start EVENT", "ask for an event; `cancel`, `spawn`, `remove` and `let` work too"),
     (
-        ":answer [N|LABEL]",
+        ":answer [LABEL|KEY]",
         "answer a choice or take an offer, and finish the `:run`; alone, the menu",
     ),
     (":as [AGENT]", "read that agent's beliefs, or reality again"),

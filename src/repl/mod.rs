@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use help::command_names;
-pub(crate) use menu::{find_answer, find_typed, menu_lines};
+pub(crate) use menu::{LEAVE, Menu, Reading, WAIT, is_spelling_of};
 
 use crate::compile::{Compiled, Scope, Snippet};
 use crate::disk::Guard;
@@ -226,11 +226,11 @@ impl Repl {
 
     fn show_menu(&mut self, lines: &mut Vec<String>, otherwise: &str) {
         let Session { run, compiled, .. } = &mut self.session;
-        match run.menu(&compiled.program) {
-            Ok(menu) if menu.is_empty() => {
+        match Menu::of(&compiled.program, run) {
+            Ok(menu) if menu.lines.is_empty() => {
                 lines.extend((!otherwise.is_empty()).then(|| otherwise.to_owned()))
             }
-            Ok(menu) => lines.extend(menu_lines(&compiled.program, run, &menu)),
+            Ok(menu) => lines.extend(menu.text(&compiled.program, run)),
             Err(error) => lines.push(render(&error, &compiled.program.sources, self.colour)),
         }
     }
@@ -326,14 +326,15 @@ impl Session {
         let (mut scope, mut frame, mut run) =
             (self.scope.clone(), self.frame.clone(), self.run.clone());
         let outcome = if let Some(answer) = step.strip_prefix(":answer") {
-            let menu = run.menu(&self.compiled.program)?;
+            let menu = Menu::of(&self.compiled.program, &mut run)?;
             let unknown = || {
                 Fault::Usage(
-                    "error: that is no number or label on the menu; `:answer` alone shows it"
+                    "error: that is no label or key on the menu; `:answer` alone shows it"
                         .to_owned(),
                 )
             };
-            run.act_on(&self.compiled.program, find_typed(&menu, answer).ok_or_else(unknown)?)
+            let position = menu.find(answer, Reading::Typed).ok_or_else(unknown)?;
+            menu.take(position, &self.compiled.program, &mut run)
         } else {
             let (command, span) = self.compiled.command(typed(step), &mut scope)?;
             run.command(&self.compiled.program, &command, span, &mut frame)

@@ -5,18 +5,16 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::moves::{LONGEST_GAME, Misfit, Move};
-use super::story::{Story, Tail};
+use super::story::{Story, Tail, may_add_a_player, next_look, players};
 use crate::animate::live::LivePlot;
 use crate::api::{Choice, Error, ErrorKind, Run};
 use crate::compile::{Scope, Snippet, Subject};
 use crate::exec::{Asking, Finding};
-use crate::ir::{TableId, Time, TypeId};
+use crate::ir::Time;
 use crate::stack::with_room;
 use crate::trace::Form;
 use crate::world::{EntityId, Frame, Show};
 
-/// How often players look round for events that began out of their sight.
-const LOOKING_PERIOD: Time = 1_000;
 const MOST_SEATS: usize = 1_000;
 const LONGEST_MENU: usize = 500;
 
@@ -127,7 +125,7 @@ impl Game {
     pub fn advance_to(&mut self, time: Time, mut goes_on: impl FnMut() -> bool) {
         while self.now() < time.min(LONGEST_GAME) && self.fault().is_none() {
             let now = self.now();
-            let look = (now / LOOKING_PERIOD + 1) * LOOKING_PERIOD;
+            let look = next_look(now);
             let next = self.run.core.next_time().unwrap_or(look).min(look).min(time);
             // The run keeps its error.
             self.run.advance(Duration::from_millis((next - now).unsigned_abs())).ok();
@@ -224,9 +222,6 @@ impl Game {
     /// Gives the new records to those who perceive them, while the world can still say who does.
     fn take_in(&mut self) {
         let records = std::mem::take(&mut self.run.core.records);
-        let may_add_a_player = |record: &crate::trace::Record| {
-            record.kind == "spawn" || record.field("fact") == "player"
-        };
         if records.iter().any(may_add_a_player) {
             self.add_seats();
         }
@@ -240,13 +235,7 @@ impl Game {
     }
 
     fn add_seats(&mut self) {
-        let world = &self.run.core.world;
-        let agents = world.entities.recent(TypeId::AGENT).iter().copied();
-        let is_player = |&agent: &EntityId| {
-            world.entities.is_present(agent)
-                && world.attribute(agent, TableId::PLAYER, world.stamp).is_true()
-        };
-        for player in agents.filter(is_player).collect::<Vec<_>>() {
+        for player in players(&self.run.core.world).collect::<Vec<_>>() {
             self.add_seat(player);
         }
     }

@@ -8,6 +8,7 @@ mod desk;
 mod facts;
 mod game;
 mod gate;
+mod hot_seat;
 mod http;
 mod moves;
 mod page;
@@ -24,8 +25,10 @@ use std::ops::RangeInclusive;
 use serde::Deserialize;
 
 pub(crate) use gate::Site;
+pub(crate) use hot_seat::HotSeat;
 pub(crate) use moves::{LONGEST_GAME, Misfit, Opening, SavedGame, checksum};
 pub(crate) use room::{Room, Rules};
+pub(crate) use story::next_look;
 
 use crate::api::Run;
 

@@ -2,7 +2,7 @@
 //!
 //! The file only grows. A reload or a restart adds a new header, and the last game in it is the one that counts.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -77,16 +77,19 @@ fn line_of(data: &impl Serialize) -> String {
 
 impl Opening {
     pub fn is_like(&self, other: &Opening) -> bool {
-        let settings = |opening: &Opening| -> BTreeSet<String> {
-            let plain = |(name, value): (&str, &str)| format!("{}={}", name.trim(), value.trim());
-            opening.set.iter().filter_map(|setting| setting.split_once('=')).map(plain).collect()
-        };
-        (self.seed, self.keep, settings(self)) == (other.seed, other.keep, settings(other))
+        (self.seed, self.keep, self.params()) == (other.seed, other.keep, other.params())
+    }
+
+    /// Each param's value. Of two in a stored game, the last counts.
+    fn params(&self) -> BTreeMap<&str, &str> {
+        let pairs = self.set.iter().filter_map(|setting| setting.split_once('='));
+        pairs.map(|(name, value)| (name.trim(), value.trim())).collect()
     }
 
     /// As they would be typed.
     pub fn options(&self) -> String {
-        let settings = self.set.iter().map(|setting| format!(" --set {setting:?}"));
+        let settings = self.params().into_iter().map(|(name, value)| format!("{name}={value}"));
+        let settings = settings.map(|setting| format!(" --set {setting:?}"));
         let keep = self.keep.map(|keep| format!(" --keep {}", write_duration(keep)));
         format!("--seed {}{}", self.seed, settings.chain(keep).collect::<String>())
     }

@@ -2,11 +2,13 @@
 
 use std::collections::VecDeque;
 
-use crate::ir::{Time, Type};
+use crate::ir::{TableId, Time, Type, TypeId};
 use crate::trace::Record;
-use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Viewpoint};
+use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Status, Viewpoint, World};
 
 const KEPT_LINES: usize = 2_000;
+/// How often players look round for events that began out of their sight.
+pub(super) const LOOKING_PERIOD: Time = 1_000;
 
 /// The last lines of something that only grows.
 pub(super) struct Tail<T> {
@@ -19,6 +21,8 @@ pub(super) struct Line {
     pub text: String,
     /// Narration has none. The name is the one that the reader knew the speaker by.
     pub speaker: Option<(EntityId, String)>,
+    /// The occurrence that it tells of, if it is narration.
+    pub narrated: Option<OccurrenceId>,
 }
 
 /// What one agent has perceived or, with no agent, all that there was to perceive.
@@ -55,6 +59,17 @@ impl Story {
         Story { agent: Some(agent), ..Story::default() }
     }
 
+    /// For an agent that goes on from a save. It is taken to have been told of what it perceives now.
+    pub fn resuming(show: Show, agent: EntityId) -> Story {
+        let unnoticed = show.world.occurrences.entries().filter_map(|(id, occurrence)| {
+            let has_begun = matches!(occurrence.status, Status::Running | Status::Suspended);
+            (has_begun && show.program.events[occurrence.event].narration.is_some()).then_some(id)
+        });
+        let mut story = Story { unnoticed: unnoticed.collect(), ..Story::of(agent) };
+        story.look_around(show);
+        Story { lines: Tail::default(), ..story }
+    }
+
     pub fn note(&mut self, show: Show, record: &Record) {
         let view = Viewpoint { at: record.stamp, ..Viewpoint::now(show, self.agent) };
         match (record.kind, record.heads.map(OccurrenceId), record.speaker) {
@@ -73,7 +88,7 @@ impl Story {
         let (view, mut unnoticed) =
             (Viewpoint::now(show, self.agent), std::mem::take(&mut self.unnoticed));
         unnoticed.retain(|&id| {
-            let is_running = show.world.occurrences[id].status == crate::world::Status::Running;
+            let is_running = show.world.occurrences[id].status == Status::Running;
             !(is_running && self.try_to_notice(view, id))
         });
         self.unnoticed = unnoticed;
@@ -92,7 +107,7 @@ impl Story {
         }
         let text = record.field("text").as_str().unwrap_or_default().to_owned();
         let speaker = Some((speaker, view.name(speaker)));
-        self.lines.push(Line { from: record.time, text, speaker });
+        self.lines.push(Line { from: record.time, text, speaker, narrated: None });
     }
 
     fn try_to_notice(&mut self, view: Viewpoint, id: OccurrenceId) -> bool {
@@ -100,10 +115,27 @@ impl Story {
         let lead = roles.first().and_then(|role| role.entities().next());
         let is_noticed = view.notices(Some(id), lead);
         if let Some(text) = is_noticed.then(|| narration(view, id, roles.into())).flatten() {
-            self.lines.push(Line { from: view.at.time(), text, speaker: None });
+            self.lines.push(Line { from: view.at.time(), text, speaker: None, narrated: Some(id) });
         }
         is_noticed
     }
+}
+
+/// The first time after this one at which players look round.
+pub(crate) fn next_look(time: Time) -> Time {
+    (time / LOOKING_PERIOD + 1) * LOOKING_PERIOD
+}
+
+/// The agents who are marked as players.
+pub(super) fn players(world: &World) -> impl Iterator<Item = EntityId> {
+    world.entities.recent(TypeId::AGENT).iter().copied().filter(|&agent| {
+        world.entities.is_present(agent)
+            && world.attribute(agent, TableId::PLAYER, world.stamp).is_true()
+    })
+}
+
+pub(super) fn may_add_a_player(record: &Record) -> bool {
+    record.kind == "spawn" || record.field("fact") == "player"
 }
 
 /// The trace's line reads reality, so each reader's is worked out afresh. A fault in it shows only there.

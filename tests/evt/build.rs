@@ -63,7 +63,7 @@ fn a_source_is_never_written_over() {
         Sandbox::with("world { staff: Agent from \"staff.csv\" }").file("staff.csv", "name\nIda\n");
     for name in ["main.evt", "./staff.csv"] {
         let before = sandbox.read(name);
-        sandbox.evt(&format!("build main.evt -o {name}")).exits(1).complains("source file");
+        sandbox.evt(&format!("build main.evt -o {name}")).exits(1).complains("is not written over");
         assert_eq!(sandbox.read(name), before);
     }
 }

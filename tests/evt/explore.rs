@@ -191,3 +191,62 @@ fn rows_still_have_all_that_they_had() {
     let old: serde_json::Map<_, _> = serde_json::from_str(&old).unwrap();
     assert!(old.len() > 2 && old.iter().all(|(field, value)| row[field] == *value), "{row}");
 }
+
+const GUESTS: &str = r#"
+param guests: Int = 1
+param word: Text = ""
+event late(a: Agent) { takes guests * 1min }
+world { ann: Agent; start late(ann) }
+"#;
+
+#[test]
+fn a_report_gives_the_command_that_repeats_a_run() {
+    let sandbox = Sandbox::with(GUESTS);
+    let mut arguments: Vec<&str> =
+        "explore main.evt --seeds 3..4 --set guests=77 --for 90s --keep 1min -o r.html --set"
+            .split(' ')
+            .collect();
+    arguments.push("word=<it's>");
+    let options = r"--set guests=77 --set 'word=<it'\''s>' --for 1min30s --keep 1min";
+    let report = sandbox.evt_with(&arguments, "").exits(0);
+    report
+        .prints(&format!("Options: {options}\n"))
+        .prints(&format!("evt run main.evt --seed 3 {options}\n"));
+    let page = String::from_utf8(sandbox.read("r.html")).unwrap();
+    assert!(
+        page.contains("evt run main.evt --seed 3 --set guests=77 --set 'word=&lt;it"),
+        "{page}"
+    );
+}
+
+#[test]
+fn a_row_says_that_its_run_was_cut_off() {
+    let sandbox = Sandbox::with(GUESTS);
+    let cut_off = |options: &str| {
+        let rows = sandbox.evt(&format!("explore main.evt --seeds 1..1 --format jsonl {options}"));
+        rows.exits(0).json()[0]["cut_off"] == true
+    };
+    assert_eq!(
+        ["", "--set guests=61", "--set guests=61 --for 1min"].map(cut_off),
+        [false, true, false]
+    );
+}
+
+#[test]
+fn no_command_takes_two_values_for_one_param() {
+    let sandbox = Sandbox::with(GUESTS);
+    sandbox.evt("run main.evt --for 1s --set guests=2 --save a").exits(0);
+    for command in [
+        "run main.evt",
+        "resume a",
+        "query main.evt now",
+        "explore main.evt",
+        "repl main.evt",
+        "animate main.evt",
+        "serve main.evt",
+    ] {
+        let outcome = sandbox.evt(&format!("{command} --set guests=1 --set word=a --set guests=9"));
+        outcome.exits(2).complains("`guests` a value twice");
+    }
+    sandbox.evt("resume a --for 1s --set guests=3").exits(0);
+}

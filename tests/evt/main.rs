@@ -3,6 +3,7 @@
 #![cfg(test)]
 #![cfg(feature = "cli")]
 
+mod answers;
 mod api;
 mod bad_input;
 mod build;
@@ -19,13 +20,17 @@ mod fmt;
 mod formats;
 mod graph;
 #[cfg(unix)]
+mod interrupts;
+#[cfg(unix)]
 mod limits;
 mod lsp;
 mod maps;
 mod net_checks;
 mod new;
+mod outputs;
 mod planning;
 mod players;
+mod projects;
 mod query;
 mod repl;
 mod run;

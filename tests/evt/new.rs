@@ -10,6 +10,8 @@ fn a_new_scenario_checks_runs_animates_and_passes_its_tests() {
     sandbox.evt("fmt town --check").exits(0);
     sandbox.evt("test town").exits(0).prints("2 passed, 0 failed");
     sandbox.evt("run town/main.evt --format story").exits(0).prints("Ada buys a loaf from Bruno.");
+    let trace = sandbox.evt("run town/main.evt").exits(0);
+    trace.prints("read_paper(bruno) is suspended").prints("read_paper(bruno) resumes");
     sandbox.evt("animate town/main.evt -o town.html").exits(0);
     assert_eq!(std::fs::read_dir(sandbox.path("town")).unwrap().count(), 1);
 }

@@ -22,9 +22,11 @@ fn a_game_is_replayed_exactly() {
     let arguments = ["run", "main.evt", "--format", "jsonl", "--answers", "game.txt", "--play"];
     let played =
         sandbox.evt_with(&arguments, "7\n\n2\n").exits(0).complains("Type a number from 1 to 2.");
-    assert_eq!(sandbox.read("game.txt"), b"# evt-answers 1\n# seed 0\n(wait)\nGo right\n");
-    assert_eq!(sandbox.evt_with(&arguments[..6], "").exits(0).stdout, played.stdout);
-    let answer = played.json().into_iter().find(|record| record["kind"] == "choice").unwrap();
+    assert_eq!(sandbox.read("game.txt"), b"# evt-answers 2\n# seed 0\n(wait)\nGo right\n");
+    let replayed = sandbox.evt_with(&arguments[..6], "").exits(0);
+    let [answer, again] = [played, replayed]
+        .map(|it| it.json().into_iter().find(|record| record["kind"] == "choice").unwrap());
+    assert_eq!(answer, again);
     assert_eq!((answer["t"].as_i64(), answer["label"].as_str()), (Some(60_000), Some("Go right")));
 }
 
@@ -37,7 +39,13 @@ fn an_answers_file_of_version_1_is_read() {
 
 #[test]
 fn answers_may_be_typed_by_hand() {
-    for answers in ["1", "Go left\n", "\u{feff}\r\n  go  LEFT \r\n", "# my game\n\"Go left\""] {
+    for answers in [
+        "1",
+        "Go left\n",
+        "\u{feff}\r\n  go  LEFT \r\n",
+        "# my game\n\"Go left\"",
+        "# evt-answers 1\r# seed 0\rGo left\r",
+    ] {
         assert_eq!(
             replay(answers).exits(0).lines(),
             ["bob strolls.", "ann: \"Left.\"", "ann: \"Here.\""]
@@ -53,7 +61,7 @@ fn answers_that_do_not_fit_are_named() {
         .complains("2. Go right");
     replay("1\n2").exits(1).complains("game.txt:2: the run ended");
     replay("# seed 4\n1").exits(1).complains("--seed 4");
-    replay("# evt-answers 2\n1").exits(1).complains("newer evt");
+    replay("# evt-answers 3\n1").exits(1).complains("newer evt");
     replay("").exits(0).complains("a player has not answered");
 }
 
@@ -62,9 +70,8 @@ fn the_repl_stops_at_a_choice_and_goes_on_after_the_answer() {
     let source = CROSSROADS.replace("start decide(ann)", "start decide(ann) at 10s");
     let input =
         ":trace off\n:run 20s\nnow\n:answer 9\n:answer go right\nnow\nend_of(decide(ann))\n";
-    let outcome = Sandbox::with(source)
-        .evt_with(&["repl", "main.evt"], input)
-        .complains("no number or label");
+    let outcome =
+        Sandbox::with(source).evt_with(&["repl", "main.evt"], input).complains("no label or key");
     assert_eq!(outcome.lines()[..3], ["ann has to choose:", "  1. Go left", "  2. Go right"]);
     assert_eq!(outcome.lines()[4..], ["10s", "20s", "15s"]);
 }
@@ -117,4 +124,46 @@ fn exploring_counts_the_arms_that_players_take() {
     let report = report.prints("never chosen: \"Go up\" (main.evt:4)");
     let row = report.lines().into_iter().find(|line| line.contains(label)).unwrap();
     assert!(row.contains(&format!(" {}.0% ", lefts * 5)), "{row}");
+}
+
+const MYSTERY: &str = r#"
+event poison(k: Agent, v: Agent) { covert; do { k.say("Drink up."); wait 2h }; narrate "{k} poisons {v}." }
+event hum(a: Agent) { do { a.say("La.") }; narrate "{a} hums." }
+event dig(a: Agent) { takes 1min; narrate "{a} digs." }
+event visit(a: Agent) { takes 0s; effect a in garden }
+world {
+  cellar: Place; street: Place; garden: Place
+  you: Agent in street { player = true }; pal: Agent in street { player = true }
+  eve: Agent in street; bob: Agent in cellar; vic: Agent in cellar; sam: Agent in garden
+  start poison(bob, vic) at 1s; start hum(eve) at 2s; start dig(sam)
+  start visit(you) at 10500ms; start visit(pal) at 20s
+}
+"#;
+
+#[test]
+fn players_read_once_what_any_of_their_agents_perceives() {
+    let sandbox = Sandbox::with(MYSTERY).file("none.txt", "");
+    let story = sandbox.evt("run main.evt --play").exits(0);
+    assert_eq!(story.lines(), ["eve hums.", "eve: \"La.\"", "sam digs."]);
+    sandbox.evt("run main.evt --play --format text").prints("0:00:11.000  sam digs.");
+    sandbox.evt("run main.evt --answers none.txt --format story").prints("bob poisons vic.");
+}
+
+#[test]
+fn no_format_tells_players_more() {
+    let sandbox = Sandbox::with(MYSTERY);
+    for format in ["text", "story", "jsonl", "none"] {
+        let told = sandbox.evt(&format!("run main.evt --play --format {format} --db all.db"));
+        let told = told.exits(0);
+        let all = told.stdout + &told.stderr;
+        assert!(!all.contains("poison") && !all.contains("Drink") && !all.contains("bob"), "{all}");
+    }
+}
+
+#[test]
+fn players_come_upon_what_began_before_their_save() {
+    let sandbox = Sandbox::with(MYSTERY);
+    sandbox.evt("run main.evt --play --for 5s --save a").exits(0);
+    assert_eq!(sandbox.evt("resume a --play --for 10s --save a").lines(), ["sam digs."]);
+    assert_eq!(sandbox.evt("resume a --play --for 2s").exits(0).stdout, "");
 }

@@ -9,7 +9,7 @@ import { View } from "../../animate/player/view.js";
 import { Connection } from "./connection.js";
 import { Desk } from "./desk.js";
 import { GLANCE, Mirror } from "./mirror.js";
-import { Panels } from "./panels.js";
+import { DIGIT_KEYS, LETTER_KEYS, Panels } from "./panels.js";
 /** @import { Frame, Hello, Request } from "./protocol.js" */
 
 /** In real milliseconds: a frame and a half, so that there is always a key ahead to move towards. */
@@ -138,16 +138,15 @@ class LivePage {
   bindKeys() {
     /** @type {Record<string, () => void>} */
     const actions = { ...this.viewKeys(), " ": () => this.desk?.togglePlaying() };
-    for (let place = 1; place < 10; place++) {
-      actions[place] = () => this.panels.answer(this.panels.menu[place - 1]?.number);
-    }
+    const menuKeys = [...DIGIT_KEYS, ...LETTER_KEYS];
+    for (const key of menuKeys) actions[key] = () => this.panels.press(key);
     addEventListener("keydown", (event) => {
       const action = actions[event.key.toLowerCase()];
       const isForControl =
         event.target instanceof HTMLInputElement ||
         event.target instanceof HTMLSelectElement ||
         (event.key === " " && event.target !== document.body);
-      const isHeldDown = event.repeat && /[ 1-9]/.test(event.key);
+      const isHeldDown = event.repeat && [" ", ...menuKeys].includes(event.key.toLowerCase());
       if (!action || isForControl || isHeldDown || event.ctrlKey || event.metaKey || event.altKey)
         return;
       event.preventDefault();

@@ -20,6 +20,11 @@ const STATUSES = {
   stopped: "The game has stopped.",
 };
 
+export const DIGIT_KEYS = [..."123456789"];
+/** For a menu in which a label is itself a number. The view uses none of these letters. */
+export const LETTER_KEYS = [..."bceghijkl"];
+const NUMBER = /^[\s+\-−.,]*\p{N}[\p{N}\s+\-−.,]*$/u;
+
 export class Panels {
   /** @type {MenuLine[]} */
   menu = [];
@@ -71,20 +76,34 @@ export class Panels {
     if (this.isOpen && number !== undefined) this.send({ do: "answer", number });
   }
 
+  /** The keys of the menu's first lines. */
+  keys() {
+    return this.menu.some((line) => NUMBER.test(line.label)) ? LETTER_KEYS : DIGIT_KEYS;
+  }
+
+  /** @param {string} key */
+  press(key) {
+    this.answer(this.menu[this.keys().indexOf(key)]?.number);
+  }
+
   showMenu() {
+    const keys = this.keys();
     const groups = [false, true].flatMap((isOffer) => {
       const lines = this.menu.filter((line) => line.isOffer === isOffer);
       const heading = element("h3", "", [this.headings[Number(isOffer)]]);
-      return lines.length > 0 ? [heading, ...lines.map((line) => this.button(line))] : [];
+      return lines.length > 0 ? [heading, ...lines.map((line) => this.button(line, keys))] : [];
     });
     refill(byId("menu", HTMLElement), groups);
   }
 
-  /** @param {MenuLine} line */
-  button(line) {
-    const place = this.menu.indexOf(line) + 1;
+  /**
+   * @param {MenuLine} line
+   * @param {string[]} keys
+   */
+  button(line, keys) {
+    const key = keys[this.menu.indexOf(line)];
     const button = menuButton(line, this.isOpen);
-    if (place < 10) button.dataset.key = String(place);
+    if (key) button.dataset.key = key;
     return button;
   }
 

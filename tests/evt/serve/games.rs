@@ -218,3 +218,23 @@ world { desk: Desk { pos = (0, 0) }; pupils: Person * 2 { player = true; pos = (
     let answer = author.enter(":why visit");
     assert!(answer["value"].as_str().unwrap().contains("visit(guest#60)"), "{answer}");
 }
+
+#[test]
+fn a_game_file_that_is_in_use_is_left_to_its_server() {
+    let sandbox = Sandbox::with(LESSON);
+    let server = Server::start(&sandbox, "--game g.jsonl");
+    std::fs::hard_link(sandbox.path("g.jsonl"), sandbox.path("link")).unwrap();
+    for command in [
+        "serve main.evt --game g.jsonl",
+        "serve main.evt --game link",
+        "run main.evt --for 1s --save ./g.jsonl",
+    ] {
+        sandbox.evt(command).exits(1).complains("it is in use");
+    }
+    let mut author = server.join(0);
+    author.enter("set ann.score = 40");
+    author.enter("ann.score");
+    drop(server);
+    let server = Server::start(&sandbox, "--game g.jsonl");
+    assert_eq!(server.join(0).enter("ann.score")["value"], "40");
+}

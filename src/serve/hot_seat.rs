@@ -1,0 +1,89 @@
+//! The story for players who share one terminal: all that any of their agents perceives.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use super::story::{LOOKING_PERIOD, Line, Story, may_add_a_player, players};
+use crate::ir::{Stock, write_text};
+use crate::trace::Record;
+use crate::world::{EntityId, OccurrenceId, Show};
+
+#[derive(Default)]
+pub(crate) struct HotSeat {
+    /// Each player's story, and how many of its lines have been read.
+    stories: IndexMap<EntityId, (Story, usize)>,
+    /// The narration that has been told of each occurrence under way, since another player may come upon it later.
+    told: HashSet<(OccurrenceId, String)>,
+    has_begun: bool,
+}
+
+impl HotSeat {
+    /// For a run that goes on from a save. Its players may yet come upon what is under way.
+    pub fn resuming(show: Show) -> HotSeat {
+        let stories = players(show.world).map(|agent| (agent, (Story::resuming(show, agent), 0)));
+        HotSeat { stories: stories.collect(), ..HotSeat::default() }
+    }
+
+    /// What the players are told of some new records. To be called at each time to look round, too.
+    pub fn tell(&mut self, show: Show, records: &[Record]) -> Vec<Record> {
+        if !std::mem::replace(&mut self.has_begun, true) || records.iter().any(may_add_a_player) {
+            players(show.world).for_each(|agent| self.seat(agent));
+        }
+        // `choose by player` may ask an agent that is not marked as one.
+        let asked = records.iter().filter(|record| matches!(record.kind, "ask" | "choice"));
+        asked.filter_map(|record| record.speaker).for_each(|agent| self.seat(agent));
+
+        let mut told = Vec::new();
+        for record in records {
+            self.stories.values_mut().for_each(|(story, _)| story.note(show, record));
+            self.take_lines(show, &mut told);
+            match (record.kind, record.heads) {
+                ("done" | "fail", Some(id)) => self.told.retain(|(other, _)| other.0 != id),
+                ("choice", _) if record.speaker.is_some() => told.push(own_answer(record)),
+                _ => {}
+            }
+        }
+        if show.world.now() % LOOKING_PERIOD == 0 {
+            self.stories.values_mut().for_each(|(story, _)| story.look_around(show));
+            self.take_lines(show, &mut told);
+        }
+        told
+    }
+
+    fn seat(&mut self, agent: EntityId) {
+        self.stories.entry(agent).or_insert_with(|| (Story::of(agent), 0));
+    }
+
+    /// A line that several players take in is told once.
+    fn take_lines(&mut self, show: Show, told: &mut Vec<Record>) {
+        let unread = self.stories.values_mut().flat_map(|(story, read)| story.lines.unread(read));
+        let mut lines: Vec<&Line> = unread.collect();
+        // An event is introduced before its first words.
+        lines.sort_by_key(|line| line.speaker.is_some());
+        let mut heard = HashSet::new();
+        lines.retain(|line| match line.narrated {
+            Some(id) => self.told.insert((id, line.text.clone())),
+            None => heard.insert(&line.speaker),
+        });
+        told.extend(lines.into_iter().map(|line| perceived(show, line)));
+    }
+}
+
+fn perceived(show: Show, line: &Line) -> Record {
+    let speaker = line.speaker.as_ref().map(|(_, name)| name.as_str());
+    let story = match speaker {
+        Some(name) => show.program.translation.stock(Stock::Speech, &[name, &line.text]),
+        None => line.text.clone(),
+    };
+    Record { time: line.from, story: Some(story.clone()), ..Record::new("perceive", story) }
+        .with("speaker", speaker)
+        .with("text", line.text.as_str())
+}
+
+/// The trace's own line would name the event that asked.
+fn own_answer(record: &Record) -> Record {
+    let [agent, label] = ["agent", "label"].map(|it| record.field(it).as_str().unwrap_or_default());
+    let text = Some(format!("{agent} chooses {}", write_text(label)));
+    Record { text, depth: 0, ..record.clone() }
+}
