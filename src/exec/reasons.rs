@@ -128,6 +128,11 @@ impl Reason {
     }
 
     pub fn words(&self, show: Show, state: &State) -> String {
+        self.words_at(show, state, show.world.stamp)
+    }
+
+    /// Its words as of the last stamp at which it held.
+    pub fn words_at(&self, show: Show, state: &State, at: Stamp) -> String {
         match self {
             Reason::Unmet(falsehood) | Reason::Untrue(falsehood) => falsehood.words.clone(),
             Reason::Stated(words, ..) | Reason::NoPlan(words, _) | Reason::Saved(words) => {
@@ -145,7 +150,7 @@ impl Reason {
                 format!("{} is called to {}", show.entity(*agent), show.occurrence(*by))
             }
             Reason::Busy(entity, with) => {
-                let with = state.keeper(show.world, *entity, *with);
+                let with = state.keeper(show.world, *entity, *with, at);
                 format!("{} is taken by {}", show.entity(*entity), show.occurrence(with))
             }
             Reason::AllBusy(event, role) => format!(
@@ -179,16 +184,21 @@ impl Reason {
                     .filter(|reason| !matches!(reason, Reason::StepFailed(_)))
                 {
                     Some(reason) => {
-                        format!("{} failed: {}", show.occurrence(first), reason.words(show, state))
+                        let words = reason.words_at(
+                            show,
+                            state,
+                            show.world.occurrences[first].ended.min(at),
+                        );
+                        format!("{} failed: {words}", show.occurrence(first))
                     }
                     None => format!("{} failed", show.occurrence(*step)),
                 }
             }
             Reason::Impatient(reason) => {
-                format!("its patience ran out: {}", reason.words(show, state))
+                format!("its patience ran out: {}", reason.words_at(show, state, at))
             }
             Reason::Unmended(reason, why) => {
-                format!("{}, and there is no repair: {why}", reason.words(show, state))
+                format!("{}, and there is no repair: {why}", reason.words_at(show, state, at))
             }
             Reason::Needless => "it is no longer needed".to_owned(),
             Reason::SiblingFailed => "another branch failed".to_owned(),
@@ -201,13 +211,24 @@ impl Reason {
 }
 
 impl State {
-    /// What has an entity that was found busy with an occurrence. It may have changed hands since.
+    /// What had an entity at a stamp. It was found busy with an occurrence, and may have changed hands by then.
     pub(super) fn keeper(
         &self,
         world: &World,
         entity: EntityId,
         found: OccurrenceId,
+        at: Stamp,
     ) -> OccurrenceId {
+        if at < world.stamp {
+            let log = &world.occurrences;
+            let has_it = |id: &OccurrenceId| {
+                log.status_at(*id, at).is_some_and(|it| it.0 == Status::Running)
+                    && log.has_part(*id, entity, at)
+            };
+            let all = log.entries().map(|(id, _)| id);
+            let holder = (log[found].ended <= at).then(|| all.filter(has_it).last());
+            return holder.flatten().unwrap_or(found);
+        }
         let holder = self.actors[entity].holders.last().map(|key| self.lives[*key].id);
         holder.filter(|_| !world.occurrences[found].status.is_live()).unwrap_or(found)
     }
@@ -316,8 +337,10 @@ impl Run {
     pub(super) fn standing(&self, program: &Program, id: OccurrenceId) -> String {
         let (show, occurrence) = (self.show(program), &self.world.occurrences[id]);
         let (key, reason) = (self.state.live_of[id], self.state.reason_of(id));
-        let why =
-            reason.map_or(String::new(), |reason| format!(": {}", reason.words(show, &self.state)));
+        let at = occurrence.ended.min(self.world.stamp);
+        let why = reason.map_or(String::new(), |reason| {
+            format!(": {}", reason.words_at(show, &self.state, at))
+        });
         match occurrence.status {
             Status::Waiting => format!("is waiting{why}"),
             Status::Suspended => format!("is suspended{why}"),

@@ -238,10 +238,12 @@ fn no_plan_names_the_events_that_would_help() {
     let eat = "event eat(f: Folk) { requires f.money >= 3; effect fed(f) }";
     let work = "event work(f: Folk) { do { wait 1s; set f.money += 5 } }";
     let spend = "event spend(f: Folk) { effect f.money -= 1 }";
+    let beg = "event beg(f: Folk) { requires f.money < 1; effect f.money += 1 }";
     let in_steps = "would help, but it makes that change only in its steps";
     let cases = [
         ("fed(f)", format!("{eat}\n{work}"), format!("work(ann) {in_steps}")),
         ("fed(f)", format!("{eat}\n{work}\n{spend}"), format!("work(ann) {in_steps}")),
+        ("fed(f)", format!("{eat}\n{work}\n{beg}"), format!("meets it all: work(ann) {in_steps}")),
         ("f.money > 2", work.to_owned(), format!("work(ann) {in_steps}")),
         (
             "f in yard",

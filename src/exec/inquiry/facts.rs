@@ -1,12 +1,12 @@
 //! How a fact came by its value, how a belief came to differ, and what could change either.
 
-use super::sites::{Owner, Step, steps};
+use super::sites::{Owner, Step, destination, steps};
 use super::view::{Hope, View, bare};
 use super::{Finding, Inquiry, MOST_SHOWN, MOST_WAYS, Wanted, time};
 use crate::exec::journal::Heading;
 use crate::ir::{
     Change, ChangeKind, Command, EventId, Expr, ExprKind, Function, Op, Pure, TableId, TableKind,
-    Visibility,
+    Type, Visibility,
 };
 use crate::world::{Author, Cause, FactId, Mind, Stamp, Value, Whereabouts};
 
@@ -232,14 +232,17 @@ impl<'a> Inquiry<'a> {
                 effects.extend(view.map(|view| (id, link, view)));
             }
         }
-        let setters = self.setters(sought);
+        let mut setters = self.setters(sought);
+        setters.extend(self.walks(sought));
         let count = effects.len() + setters.len();
         for (id, link, view) in effects.into_iter().take(MOST_WAYS) {
             let wanted = view.first(program.events[id].roles.len());
             findings.push(self.latest_or_never(id, &wanted, link));
         }
         for (step, view) in setters.into_iter().take(MOST_WAYS.saturating_sub(findings.len())) {
-            findings.push(self.untaken(step, &view, "it would be set in"));
+            let is_walk = matches!(step.instruction.op, Op::Act(_));
+            let link = if is_walk { "it would change by a walk in" } else { "it would be set in" };
+            findings.push(self.untaken(step, &view, link));
         }
         if count > MOST_WAYS {
             findings
@@ -254,6 +257,21 @@ impl<'a> Inquiry<'a> {
             Some((step, changes.iter().find_map(|change| self.makes(change, sought))?))
         };
         steps(self.program).filter_map(setter).collect()
+    }
+
+    /// The steps that walk an agent to the place that is sought.
+    fn walks(&self, sought: &Sought) -> Vec<(Step<'a>, View)> {
+        let (TableId::POS, Hope::Is(place)) = (sought.table, &sought.hope) else {
+            return Vec::new();
+        };
+        let wanted = [sought.keys, &[Some(place.clone())]].concat();
+        let walk = |step: Step<'a>| {
+            let Op::Act(act) = &step.instruction.op else { return None };
+            let to = destination(self.program, act)
+                .filter(|to| matches!(bare(to).ty, Type::Entity(_)))?;
+            Some((step, self.fit(self.view_of(&[]), [Some(&act.agent), Some(to)], &wanted)?))
+        };
+        steps(self.program).filter_map(walk).collect()
     }
 
     /// The binding with which a change is the one that is sought.

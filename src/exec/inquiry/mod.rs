@@ -31,6 +31,7 @@ use std::cell::Cell;
 use rustc_hash::FxHashMap;
 
 pub(crate) use finding::Finding;
+pub(super) use sites::destination;
 
 use super::{Run, State};
 use crate::compile::Subject;

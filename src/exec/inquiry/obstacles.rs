@@ -93,9 +93,7 @@ impl Inquiry<'_> {
             Reason::Stranded(stranding) => self.stranding(stranding),
             Reason::Taken(agent, by) => self.rival(own, *agent, *by, at),
             Reason::Busy(entity, with) => {
-                let is_live = at == self.world.stamp;
-                let with =
-                    if is_live { self.state.keeper(self.world, *entity, *with) } else { *with };
+                let with = self.state.keeper(self.world, *entity, *with, at);
                 self.rival(own, *entity, with, at)
             }
             Reason::AllBusy(_, role)
@@ -112,7 +110,8 @@ impl Inquiry<'_> {
                 self.behind_reason(inner, own, at)
             }
             Reason::Deadline(Some(inner)) => {
-                let text = format!("it was held up: {}", inner.words(self.show(), self.state));
+                let text =
+                    format!("it was held up: {}", inner.words_at(self.show(), self.state, at));
                 vec![self.find(text, |it| it.behind_reason(inner, own, at))]
             }
             Reason::Deadline(None) | Reason::OutOfTime => {

@@ -1,8 +1,8 @@
 //! The places in a scenario that ask for an event, or take a step.
 
 use crate::ir::{
-    Call, Command, EventId, Expr, Instruction, NormId, Op, Pc, Program, Reaction, RuleId, ScriptId,
-    Task, Transition,
+    Act, Call, Command, EventId, Expr, Id, Instruction, NormId, Op, Pc, Program, Reaction, RuleId,
+    ScriptId, Task, Transition,
 };
 use crate::source::Span;
 
@@ -90,6 +90,12 @@ pub(super) fn steps(program: &Program) -> impl Iterator<Item = Step<'_>> {
         let instructions = program.scripts[script].instructions.iter().enumerate();
         instructions.map(move |(pc, instruction)| Step { owner, script, pc, instruction })
     })
+}
+
+/// Where an action goes, if it moves its agent. The action's first slot is that agent, and its arguments follow.
+pub(in crate::exec) fn destination<'a>(program: &Program, act: &'a Act) -> Option<&'a Expr> {
+    let movement = program.actions[act.action].moves.as_ref()?;
+    act.args.get(movement.to.index().checked_sub(1)?)
 }
 
 /// All that asks for an event by its name. Plans and players are not among them.

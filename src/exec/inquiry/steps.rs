@@ -277,8 +277,11 @@ impl<'a> Inquiry<'a> {
 
     fn setback(&mut self, entry: &Entry) -> Option<Finding> {
         let (Turn::Failed(reason), at) = (&entry.turn, entry.situation.stamp) else { return None };
-        let text =
-            format!("a block gave up at {}: {}", time(at), reason.words(self.show(), self.state));
+        let text = format!(
+            "a block gave up at {}: {}",
+            time(at),
+            reason.words_at(self.show(), self.state, at)
+        );
         Some(self.find(text, |it| it.behind_reason(reason, None, at)))
     }
 

@@ -184,7 +184,9 @@ impl<'a> Inquiry<'a> {
             }
             None if met == 0 || nearest.at == self.world.stamp => misses(self),
             None => {
-                let text = format!("it came nearest at {}", time(nearest.at));
+                let verb =
+                    if met == tests.len() { "its condition held" } else { "it came nearest" };
+                let text = format!("{verb} at {}", time(nearest.at));
                 vec![self.find_once((format!("{text} {}", id.0), nearest.at), text, misses)]
             }
         };
@@ -287,7 +289,8 @@ impl<'a> Inquiry<'a> {
                 Stamp::end_of(from + (world.now() - from) * step / count).min(world.stamp)
             }));
         }
-        stamps.push(world.stamp);
+        // A test may have held from the start, which is no change.
+        stamps.extend([Stamp::end_of(world.earliest()).min(world.stamp), world.stamp]);
         stamps.sort_unstable_by(|a, b| b.cmp(a));
         stamps.dedup();
         stamps

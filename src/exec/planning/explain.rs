@@ -9,6 +9,7 @@ use super::{Aim, Move, Problem};
 use crate::exec::Exec;
 use crate::ir::{ConditionId, Type, conjunction, write_number};
 use crate::plan::{Binary, Condition, Expression, NoPlan, Obstacle, Relation, RootCause, Subject};
+use crate::source::listed;
 use crate::world::{EntityId, Eval, Frame, Outcome, Show, Value};
 use needs::Need;
 
@@ -40,11 +41,17 @@ impl Exec<'_> {
             (NoPlan::OutOfStates | NoPlan::OutOfMemory, _) => {
                 "the search gave up before it found one".to_owned()
             }
-            (NoPlan::Exhausted { invariant: Some(invariant) }, _) => {
-                format!("every way to it breaks `{}`", maintained(*invariant))
+            (NoPlan::Exhausted { invariant: Some(_) }, _) => {
+                // The search knows only that some step broke one, and not that every way breaks the same.
+                let all = (0..problem.maintained.len()).map(|it| format!("`{}`", maintained(it)));
+                format!("every way to it breaks {}", listed(&all.collect::<Vec<_>>(), "or"))
             }
             (NoPlan::Exhausted { .. }, _) => {
-                "each part of it can be brought about, but not all together".to_owned()
+                let unused = self.unused_events(problem, &needs::of_amounts(grounding));
+                format!(
+                    "some events help, but no order of them meets it all{}",
+                    after_colon(&unused)
+                )
             }
             (NoPlan::Unreachable(RootCause { condition, needed_by, blocked }), _) => {
                 let step =

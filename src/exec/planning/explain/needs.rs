@@ -40,6 +40,16 @@ pub(super) fn of_literal(grounding: &Grounding, literal: &Condition) -> Vec<Need
     needs
 }
 
+/// Each number that the task wants more or less of. The events that a plan can use may not move it far enough.
+pub(super) fn of_amounts(grounding: &Grounding) -> Vec<Need> {
+    let mut needs = Vec::new();
+    for ((fluent, _), entry) in &grounding.fluents {
+        let wants = entry.wants.iter().filter(|want| matches!(want, Want::More | Want::Less));
+        needs.extend(wants.map(|&want| Need { fluent: *fluent, args: entry.args.clone(), want }));
+    }
+    needs
+}
+
 /// What the left side of a comparison has to do for that to have this truth.
 fn want_of(relation: Relation, right: &Expression, truth: bool) -> Want {
     match (relation, right) {

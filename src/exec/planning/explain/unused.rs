@@ -2,6 +2,7 @@
 
 use super::needs::Need;
 use crate::exec::Exec;
+use crate::exec::inquiry::destination;
 use crate::exec::planning::Problem;
 use crate::exec::planning::grounder::{Fluent, Grounder, Want};
 use crate::ir::{
@@ -114,10 +115,7 @@ impl<'a> Exec<'a> {
                     writes.extend(Write::of(change, Some(listener)));
                 }
                 Op::Act(act) => {
-                    // An action's first slot is its agent, and its arguments follow.
-                    let movement = program.actions[act.action].moves.as_ref();
-                    let to = movement.and_then(|it| act.args.get(it.to.index().checked_sub(1)?));
-                    writes.extend(to.map(|to| Write {
+                    writes.extend(destination(program, act).map(|to| Write {
                         table: TableId::POS,
                         believer: None,
                         keys: std::slice::from_ref(&act.agent),
