@@ -186,7 +186,7 @@ fn report(
         }
         exports.take(world, records)
     };
-    let (run, ending) = play(&mut sink)?;
+    let (mut run, ending) = play(&mut sink)?;
     if let Some((path, compiled)) = args.save.as_deref().zip(compiled) {
         let bytes = save::write(compiled, &run).map_err(|fault| files::unwritten(path, fault))?;
         files::write_claimed(path, &bytes)?;
@@ -197,6 +197,8 @@ fn report(
     write(&[end])?;
     // The summary would tell players of all that is under way.
     if !args.play {
+        // It counts failures for a reader who has had no trace, even if the database has had one.
+        run.settings.is_traced = format != Format::None;
         let summary = run.summary(program).into_iter().map(|record| Record { depth: 1, ..record });
         write(&summary.collect::<Vec<_>>())?;
     }

@@ -213,3 +213,12 @@ fn version_1_is_still_written() {
     }
     assert_eq!(rows(&sandbox, "PRAGMA user_version"), ["1"]);
 }
+
+#[test]
+fn a_database_leaves_the_summary_as_it_is() {
+    let source = r#"event slip(a: Agent) { do { fail "ice" } }
+        world { ann: Agent; start slip(ann) }"#;
+    let sandbox = Sandbox::with(source);
+    let plain = sandbox.evt("run main.evt --format none").exits(0).prints("slip failed 1 time");
+    assert_eq!(sandbox.evt("run main.evt --format none --db run.sqlite").stdout, plain.stdout);
+}
