@@ -2,13 +2,12 @@ use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use lsp_server::Connection;
 use miette::miette;
 
 use super::files::{self, Disk};
 use super::output::{Done, Failure, note};
 use crate::compile::LIBRARIES;
-use crate::lsp::{Ending, Host, serve};
+use crate::lsp::{Ending, Host, connect, serve};
 
 /// A workspace may be a home folder, so the search for scenarios stops after so many entries.
 const MAX_ENTRIES: usize = 50_000;
@@ -25,17 +24,17 @@ pub(super) fn run() -> Done {
     if io::stdin().is_terminal() {
         note("This is a language server, for an editor to start. Ctrl-C leaves.\n");
     }
-    let (connection, threads) = Connection::stdio();
+    let (connection, writer) = connect(io::BufReader::new(io::stdin()), io::stdout());
     let ending = serve(&connection, &Disk);
     drop(connection);
-    // The thread that reads may be waiting for more, so it is joined only once the editor has left.
-    if let Ending::Broken(reason) = ending {
-        return Err(miette!("cannot talk to the editor: {reason}").into());
-    }
-    threads.join().map_err(|error| miette!("cannot talk to the editor: {error}"))?;
+    let written = writer.join().unwrap_or(Ok(()));
+    written.map_err(|error| miette!("cannot talk to the editor: {error}"))?;
     match ending {
+        Ending::Broken(reason) => Err(miette!("cannot talk to the editor: {reason}").into()),
         Ending::Orderly => Ok(()),
-        _ => Err(Failure::Input("error: the editor left without `shutdown`\n".to_owned())),
+        Ending::Abrupt => {
+            Err(Failure::Input("error: the editor left without `shutdown`\n".to_owned()))
+        }
     }
 }
 

@@ -12,6 +12,7 @@ mod navigation;
 mod places;
 mod rename;
 mod symbols;
+mod transport;
 mod users;
 mod workspace;
 
@@ -25,6 +26,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::source::Loader;
+pub(crate) use transport::connect;
 use workspace::Workspace;
 
 /// Diagnostics wait for a pause this long, so that a burst of keys is checked once.
@@ -54,13 +56,13 @@ pub(crate) enum Ending {
 type Answer = Result<Value, (ErrorCode, String)>;
 
 pub(crate) fn serve(connection: &Connection, host: &dyn Host) -> Ending {
-    let greeting = match greet(connection) {
-        Ok(greeting) => greeting,
+    let (id, greeting) = match connection.initialize_start() {
+        Ok(request) => request,
         Err(error) => return Ending::Broken(error.to_string()),
     };
     let mut workspace = Workspace::new(host, folders_of(&greeting));
     let mut published = diagnostics::Published::default();
-    let mut outbox: Vec<Message> = watch_files(&greeting).into_iter().collect();
+    let mut outbox: Vec<Message> = vec![Response::new_ok(id, introduction()).into()];
     let (mut is_stale, mut is_shut_down) = (false, false);
     loop {
         if outbox.drain(..).any(|message| connection.sender.send(message).is_err()) {
@@ -85,7 +87,12 @@ pub(crate) fn serve(connection: &Connection, host: &dyn Host) -> Ending {
                 }));
             }
             Ok(Message::Notification(news)) if news.method == "exit" => break,
-            Ok(Message::Notification(news)) => is_stale |= take_in(&mut workspace, news).is_some(),
+            Ok(Message::Notification(news)) if news.method == "initialized" => {
+                outbox.extend(watch_files(&greeting));
+            }
+            Ok(Message::Notification(news)) => {
+                is_stale |= guarded(|| take_in(&mut workspace, news)).flatten().is_some();
+            }
             Ok(Message::Response(_)) => {}
             Err(is_pause) if is_pause => {
                 is_stale = false;
@@ -99,10 +106,9 @@ pub(crate) fn serve(connection: &Connection, host: &dyn Host) -> Ending {
     if is_shut_down { Ending::Orderly } else { Ending::Abrupt }
 }
 
-/// Gives what the editor said of itself.
-fn greet(connection: &Connection) -> Result<Value, lsp_server::ProtocolError> {
+/// The answer to `initialize`.
+fn introduction() -> Value {
     const INCREMENTAL: u8 = 2;
-    let (id, greeting) = connection.initialize_start()?;
     let capabilities = json!({
         "positionEncoding": "utf-16",
         "textDocumentSync": { "openClose": true, "change": INCREMENTAL, "save": true },
@@ -120,9 +126,7 @@ fn greet(connection: &Connection) -> Result<Value, lsp_server::ProtocolError> {
         "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
     });
     let server = json!({ "name": "evt", "version": env!("CARGO_PKG_VERSION") });
-    connection
-        .initialize_finish(id, json!({ "capabilities": capabilities, "serverInfo": server }))?;
-    Ok(greeting)
+    json!({ "capabilities": capabilities, "serverInfo": server })
 }
 
 fn folders_of(greeting: &Value) -> Vec<String> {

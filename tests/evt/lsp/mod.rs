@@ -6,6 +6,7 @@ mod diagnostics;
 mod half_written;
 mod navigation;
 mod rename;
+mod unreadable;
 
 use serde_json::{Value, json};
 
