@@ -14,7 +14,7 @@ use crate::syntax::composed;
 /// How well a PO file fits a scenario.
 #[derive(Default)]
 pub(crate) struct Coverage {
-    /// How many entries the template has, and how many of them stay as they are.
+    /// How many entries the template has, and how many of them have no translation of their own.
     pub messages: usize,
     pub untranslated: usize,
     pub warnings: Vec<Diagnostic>,
@@ -32,22 +32,23 @@ pub(super) fn fit(
     let (mut seen, mut used) = (FxHashSet::default(), FxHashSet::default());
     for message in messages {
         let is_new = seen.insert((&message.context, &message.id));
-        let Some(quoted) = catalogue.best(message).and_then(|entry| entry.translation.as_ref())
-        else {
-            if is_new {
-                coverage.untranslated += 1;
-                match catalogue.lack_of(message) {
-                    Some(warning) => coverage.warnings.push(warning),
-                    None => coverage.missing_phrases.push(message.id.to_string()),
-                }
+        let (own, best) = (catalogue.own(message), catalogue.best(message));
+        used.extend(own.iter().chain(&best).map(|entry| entry.id.span));
+        // An entry that is not ready is still to do, even if another stands in for it.
+        if is_new && own.or(best).is_none_or(|entry| !is_ready(entry)) {
+            coverage.untranslated += 1;
+            match lack_of(message, own) {
+                Some(warning) => coverage.warnings.push(warning),
+                None => coverage.missing_phrases.push(message.id.to_string()),
             }
+        }
+        let Some(quoted) = best.and_then(|entry| entry.translation.as_ref()) else {
             if let Target::Literal(_, original) = &message.target {
                 // Or it might be taken for a template that it happens to fit.
                 translation.texts.insert(original.to_string(), original.to_string());
             }
             continue;
         };
-        used.insert(quoted.span);
         match wording(quoted, &message.placeholders) {
             Ok(wording) => apply(&mut translation, &message.target, wording),
             Err(error) => errors.push(error),
@@ -55,9 +56,7 @@ pub(super) fn fit(
     }
     translation.patterns.sort_by_key(|(outline, _)| Reverse(outline.length()));
     coverage.messages = seen.len();
-    let is_unused = |entry: &&Entry| {
-        !entry.is_fuzzy && entry.translation.as_ref().is_some_and(|it| !used.contains(&it.span))
-    };
+    let is_unused = |entry: &&Entry| !used.contains(&entry.id.span);
     coverage.warnings.extend(entries.iter().filter(is_unused).map(unused));
     if errors.is_empty() { Ok((translation, coverage)) } else { Err(errors) }
 }
@@ -117,6 +116,11 @@ impl<'a> Catalogue<'a> {
         if errors.is_empty() { Ok(catalogue) } else { Err(errors) }
     }
 
+    /// The entry that is meant for it, whether or not that is ready.
+    fn own(&self, message: &Message) -> Option<&'a Entry> {
+        self.within(message.context.clone(), message).or_else(|| self.within(None, message))
+    }
+
     /// Its own entry, or else one with no context, or else one from another context.
     fn best(&self, message: &Message) -> Option<&'a Entry> {
         let within = |context| self.within(context, message).filter(|entry| is_ready(entry));
@@ -128,27 +132,25 @@ impl<'a> Catalogue<'a> {
     fn within(&self, context: Option<String>, message: &Message) -> Option<&'a Entry> {
         self.entries.get(&(context, message.id.clone())).copied()
     }
+}
 
-    fn lack_of(&self, message: &Message) -> Option<Diagnostic> {
-        let Some(entry) = self.within(message.context.clone(), message) else {
-            let warning =
-                Diagnostic::warning(Code::UNTRANSLATED, message.span?, "this text has no entry");
-            return Some(warning.with_help(UPDATE));
-        };
-        Some(match entry.translation.as_ref().filter(|_| entry.is_fuzzy) {
-            Some(guess) => Diagnostic::warning(
-                Code::UNTRANSLATED,
-                guess.span,
-                "this is marked fuzzy, and is not used",
-            )
-            .with_help("check it, and then clear the mark, which Poedit calls \"Needs work\""),
-            None => Diagnostic::warning(
-                Code::UNTRANSLATED,
-                entry.id.span,
-                "this text has no translation",
-            ),
-        })
-    }
+fn lack_of(message: &Message, own: Option<&Entry>) -> Option<Diagnostic> {
+    let Some(entry) = own else {
+        let warning =
+            Diagnostic::warning(Code::UNTRANSLATED, message.span?, "this text has no entry");
+        return Some(warning.with_help(UPDATE));
+    };
+    Some(match entry.translation.as_ref().filter(|_| entry.is_fuzzy) {
+        Some(guess) => Diagnostic::warning(
+            Code::UNTRANSLATED,
+            guess.span,
+            "this is marked fuzzy, and is not used",
+        )
+        .with_help("check it, and then clear the mark, which Poedit calls \"Needs work\""),
+        None => {
+            Diagnostic::warning(Code::UNTRANSLATED, entry.id.span, "this text has no translation")
+        }
+    })
 }
 
 const UPDATE: &str = "update the file from a new template, with Poedit or `msgmerge`";

@@ -1,6 +1,7 @@
 //! Translations, as gettext files: writes a scenario's template, and applies a PO file to it.
 
 mod catalogue;
+mod charset;
 mod messages;
 mod placeholders;
 mod po;
@@ -51,11 +52,17 @@ fn read(
     name: &str,
     bytes: &[u8],
 ) -> Result<(Translation, Coverage), Vec<Diagnostic>> {
-    let file = program.sources.add_bytes(name, bytes).map_err(|error| {
-        let is_compiled = name.to_lowercase().ends_with(".mo");
-        vec![error.with_hint(is_compiled.then(|| "give the .po file that it was made from".into()))]
-    })?;
-    let entries = po::read(file, &program.sources.file(file).text).map_err(|error| vec![error])?;
+    let (file, charset) =
+        charset::add_file(&mut program.sources, name, bytes).map_err(|error| {
+            let is_compiled = name.to_lowercase().ends_with(".mo");
+            vec![
+                error.with_hint(
+                    is_compiled.then(|| "give the .po file that it was made from".into()),
+                ),
+            ]
+        })?;
+    let text = &program.sources.file(file).text;
+    let entries = po::read(file, text, charset).map_err(|error| vec![error])?;
     catalogue::fit(&messages::all(program), &entries).map_err(|mut errors| {
         errors.sort_by_key(|error| error.span);
         errors.dedup();

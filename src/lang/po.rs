@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use encoding_rs::Encoding;
+
 use crate::source::{Code, Diagnostic, FileId, Span};
 
 pub(super) struct Entry {
@@ -30,9 +32,10 @@ impl Quoted {
 
 type Read<T> = Result<T, Diagnostic>;
 
-/// Leaves out the header and obsolete entries.
-pub(super) fn read(file: FileId, text: &str) -> Read<Vec<Entry>> {
-    let (mut reader, mut entries) = (Reader { file, text, at: 0, is_fuzzy: false }, Vec::new());
+/// Leaves out the header and obsolete entries. Octal and hexadecimal escapes are bytes of `charset`.
+pub(super) fn read(file: FileId, text: &str, charset: &'static Encoding) -> Read<Vec<Entry>> {
+    let mut reader = Reader { file, text, charset, at: 0, is_fuzzy: false, escaped: None };
+    let mut entries = Vec::new();
     reader.skip_comments();
     while reader.at < text.len() {
         let entry = reader.entry()?;
@@ -46,7 +49,10 @@ pub(super) fn read(file: FileId, text: &str) -> Read<Vec<Entry>> {
 struct Reader<'a> {
     file: FileId,
     text: &'a str,
+    charset: &'static Encoding,
     at: usize,
+    /// A run of escaped bytes, and where it is. One letter's bytes may be wrapped over two lines.
+    escaped: Option<(Vec<u8>, Span)>,
     /// Whether the comments since the last entry have that flag.
     is_fuzzy: bool,
 }
@@ -85,28 +91,52 @@ impl<'a> Reader<'a> {
             quoted.span.end = self.at as u32;
             self.skip_comments();
         }
+        self.add_escaped(&mut quoted)?;
         Ok(quoted)
     }
 
     fn add_string(&mut self, quoted: &mut Quoted) -> Read<()> {
-        let (start, mut characters) = (self.at, self.rest().char_indices().skip(1));
-        while let Some((offset, written)) = characters.next() {
-            self.at = start + offset;
-            let character = match written {
+        let start = self.at;
+        self.at += 1;
+        while let Some(written) = self.rest().chars().next() {
+            if let Some((byte, length)) = escaped_byte(self.rest()) {
+                let span = self.span(length);
+                let (bytes, whole) = self.escaped.get_or_insert((Vec::new(), span));
+                bytes.push(byte);
+                whole.end = span.end;
+                self.at += length;
+                continue;
+            }
+            let (character, length) = match written {
                 '\n' | '\r' => break,
                 '"' => {
                     self.at += 1;
                     return Ok(());
                 }
-                '\\' => self.unescaped(characters.next().map(|(_, letter)| letter))?,
-                plain => plain,
+                '\\' => (self.unescaped(self.rest().chars().nth(1))?, 2),
+                plain => (plain, plain.len_utf8()),
             };
+            self.add_escaped(quoted)?;
             quoted.text.push(character);
             quoted.offsets.resize(quoted.text.len(), self.at as u32);
+            self.at += length;
         }
-        let span = Span::new(self.file, start, self.at.max(start + 1));
+        let span = Span::new(self.file, start, self.at);
         Err(Diagnostic::error(Code::BAD_PO, span, "this text has no closing quote")
             .with_help("each line of a long text has quotes of its own"))
+    }
+
+    fn add_escaped(&mut self, quoted: &mut Quoted) -> Read<()> {
+        let Some((bytes, span)) = self.escaped.take() else { return Ok(()) };
+        let text = self.charset.decode_without_bom_handling_and_without_replacement(&bytes);
+        let Some(text) = text.filter(|text| !text.contains('\0')) else {
+            let message = format!("these escapes are not text in {}", self.charset.name());
+            return Err(Diagnostic::error(Code::BAD_PO, span, message)
+                .with_help("write the letters themselves, or correct the header's `charset`"));
+        };
+        quoted.text += &text;
+        quoted.offsets.resize(quoted.text.len(), span.start);
+        Ok(())
     }
 
     fn unescaped(&self, letter: Option<char>) -> Read<char> {
@@ -164,4 +194,13 @@ impl<'a> Reader<'a> {
     fn span(&self, length: usize) -> Span {
         Span::new(self.file, self.at, self.at + length)
     }
+}
+
+/// The byte of a `\303` or `\xc3` that a text starts with, and the length of the escape.
+fn escaped_byte(text: &str) -> Option<(u8, usize)> {
+    let rest = text.strip_prefix('\\')?;
+    let (digits, radix, most) = rest.strip_prefix('x').map_or((rest, 8, 3), |it| (it, 16, 2));
+    let count = digits.chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
+    let byte = u8::from_str_radix(&digits[..count], radix).ok()?;
+    Some((byte, text.len() - digits.len() + count))
 }

@@ -248,3 +248,67 @@ fn a_template_is_never_written_over_a_translation() {
     sandbox.evt("strings cafe.evt -o cafe.fr.po").exits(1).complains("msgmerge");
     assert_eq!(sandbox.read("cafe.fr.po"), before);
 }
+
+const GREETING: &str = r#"event greet(a: Agent) { do { a.say("Well."); draw(a) } }
+    event draw(a: Agent) { do { a.say("Well.") } }
+    world { ann: Agent { name = "-" }; start greet(ann) }"#;
+
+fn declaring(charset: &str, translation: &[u8]) -> Vec<u8> {
+    let header = format!(
+        "# Not charset=KOI8-R\nmsgid \"\"\nmsgstr \"Content-Type: text/plain; char\"\n\"set={charset}\\n\"\n"
+    );
+    [header.as_bytes(), b"msgid \"Well.\"\nmsgstr \"", translation, b"\"\n"].concat()
+}
+
+#[test]
+fn a_file_is_read_in_the_charset_that_it_declares() {
+    for (charset, bytes, shown) in [
+        ("ISO-8859-1", &b"Sch\xf6n"[..], "Schön"),
+        ("ISO-8859-1", br"Sch\366n", "Schön"),
+        ("iso-8859-15", b"5 \xa4", "5 €"),
+        ("CP1251", b"\xcd\xf3", "Ну"),
+        // The second byte of this letter is that of a backslash.
+        ("CP932", b"\x95\x5c", "表"),
+        ("UTF-8", br"Sch\303\266n\0411", "Schön!1"),
+        ("UTF-8", b"Sch\\xc3\"\n\"\\xB6n", "Schön"),
+        ("CHARSET", "Schön".as_bytes(), "Schön"),
+        ("ASCII", "Schön".as_bytes(), "Schön"),
+    ] {
+        let outcome = story(GREETING, declaring(charset, bytes)).exits(0);
+        assert_eq!(outcome.lines()[0], format!("-: \"{shown}\""), "{charset}");
+    }
+}
+
+#[test]
+fn bytes_that_do_not_fit_the_charset_are_refused() {
+    for (charset, bytes, message) in [
+        ("UTF-8", &b"Sch\xf6n"[..], "bytes that are not UTF-8"),
+        ("UTF-8", br"Sch\366n", "these escapes are not text in UTF-8"),
+        ("UTF-8", br"a\0b", "these escapes are not text"),
+        ("UTF-8", br"\777", "this is not an escape"),
+        ("ISO-8859-1", "Schön".as_bytes(), "but it is in UTF-8"),
+        ("EBCDIC", b"Sch\xf6n", "cannot read the charset `ebcdic`"),
+    ] {
+        story(GREETING, declaring(charset, bytes)).exits(1).complains(message);
+    }
+}
+
+#[test]
+fn an_entry_that_is_not_ready_counts_though_another_stands_in() {
+    let sandbox = Sandbox::with(GREETING);
+    marked_for(&sandbox, "main.evt");
+    let whole = String::from_utf8(sandbox.read("x.po")).unwrap();
+    sandbox.evt("strings main.evt --check x.po").exits(0);
+    let entry = "msgctxt \"draw\"\nmsgid \"Well.\"\nmsgstr \"‹Well.›\"";
+    for (unready, message) in [
+        (entry.replace("‹Well.›", ""), "has no translation"),
+        (format!("#, fuzzy\n{entry}"), "is marked fuzzy"),
+    ] {
+        sandbox.write("x.po", whole.replace(entry, &unready));
+        let texts = whole.matches("\nmsgid").count() - 1;
+        let outcome = sandbox.evt("strings main.evt --check x.po").exits(1).complains(message);
+        outcome.complains(&format!("translates {} of {texts}", texts - 1));
+    }
+    sandbox.write("x.po", whole + "\nmsgid \"Gone\"\nmsgstr \"\"\n");
+    sandbox.evt("strings main.evt --check x.po").exits(1).complains("no use for this entry");
+}
