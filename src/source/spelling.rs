@@ -1,5 +1,8 @@
 //! Words for hints.
 
+/// The most that a long name may have and still get a hint.
+const MOST_SLIPS: usize = 3;
+
 /// The candidate that `name` is most likely a slip for. Nothing far-fetched is offered.
 pub(crate) fn closest<'a>(
     name: &str,
@@ -10,17 +13,41 @@ pub(crate) fn closest<'a>(
     if length > LONGEST {
         return None;
     }
-    let allowed = if length < 3 { 0 } else { (length + 1) / 3 };
     let lower = name.to_lowercase();
-    let near_in_length = |other: &&str| other.chars().count().abs_diff(length) <= allowed;
+    let near_in_length = |other: &&str| other.chars().count().abs_diff(length) <= MOST_SLIPS;
     candidates
         .into_iter()
         .filter(|other| *other != name)
         .filter(near_in_length)
-        .map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other))
-        .filter(|(distance, _)| *distance <= allowed)
+        .filter_map(|other| Some((slips(&lower, &other.to_lowercase())?, other)))
         .min()
         .map(|(_, other)| other)
+}
+
+/// How many letters are wrong, missing, extra or swapped, if few enough for a misspelling.
+fn slips(written: &str, meant: &str) -> Option<usize> {
+    let count = strsim::osa_distance(written, meant);
+    let (length, other_length) = (written.chars().count(), meant.chars().count());
+    let starts_alike = written.chars().next() == meant.chars().next();
+    let differs_in_ending = written.starts_with(meant) || meant.starts_with(written);
+    let allowed = match length {
+        0..=2 => 0,
+        _ if differs_in_ending && matches!(length, 5 | 6) => 2,
+        // In a short name, another first letter makes another word: `sin` is no slip for `min`.
+        3..=5 if !starts_alike && !is_fumbled_start(written, meant) => 0,
+        3..=6 => 1,
+        _ if !starts_alike => 1,
+        7..=10 => 2,
+        _ => MOST_SLIPS,
+    };
+    let is_word = length.min(other_length) >= 3;
+    (count == 0 || (is_word && count <= allowed)).then_some(count)
+}
+
+/// Whether the first letter was missed, or swapped with the second, or follows a stray one.
+fn is_fumbled_start(written: &str, meant: &str) -> bool {
+    let second = |word: &str| word.chars().nth(1);
+    written.chars().next() == second(meant) || meant.chars().next() == second(written)
 }
 
 pub(crate) fn did_you_mean<'a>(
@@ -61,5 +88,22 @@ mod tests {
         assert_eq!(closest("bobby", ["bob"]), Some("bob"));
         assert_eq!(closest("x", ["y"]), None);
         assert_eq!(closest("river", ["money"]), None);
+        assert_eq!(closest("trasnparant", ["transparent"]), Some("transparent"));
+    }
+
+    #[test]
+    fn a_slip_at_the_start_gets_a_hint() {
+        for written in ["wns", "wons", "oowns", "Owns"] {
+            assert_eq!(closest(written, ["owns"]), Some("owns"), "{written}");
+        }
+        assert_eq!(closest("cistance", ["distance"]), Some("distance"));
+    }
+
+    #[test]
+    fn another_word_gets_no_hint() {
+        let known = ["min", "max", "now", "in", "count", "round", "floor", "fails", "normal"];
+        for written in ["sin", "tax", "pow", "found", "color", "false", "mount", "format"] {
+            assert_eq!(closest(written, known), None, "{written}");
+        }
     }
 }
