@@ -7,6 +7,7 @@ mod aims;
 mod bans;
 mod bounds;
 mod circuit;
+mod labels;
 mod loops;
 mod never;
 mod prospects;
@@ -30,6 +31,7 @@ impl Code {
     const UNKNOWN_SECRET: Code = Code(406);
     pub(in crate::compile::lints) const UNUSED: Code = Code(407);
     const NEVER_BELIEVED: Code = Code(409);
+    const UNCLEAR_LABEL: Code = Code(410);
 }
 
 pub(super) fn check(program: &Program, symbols: &Symbols) -> Vec<Diagnostic> {
@@ -37,6 +39,7 @@ pub(super) fn check(program: &Program, symbols: &Symbols) -> Vec<Diagnostic> {
     let mut warnings = bans::check(program);
     warnings.extend(loops::check(&survey));
     warnings.extend(secrets::check(&survey));
+    warnings.extend(labels::check(program));
     if runs_by_itself(program) {
         warnings.extend(never::check(&survey));
         warnings.extend(aims::check(&survey));
