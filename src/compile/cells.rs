@@ -3,7 +3,8 @@
 use super::Compiler;
 use super::index::Among;
 use super::operators::negated;
-use super::sheets::{Cell, word};
+use super::sheets::{Cell, clock_parts, letters, says_no_value, word};
+use super::symbols::Layer;
 use super::types::invalid;
 use crate::ir::{EnumId, Expr, ExprKind, Function, Pure, Type};
 use crate::source::{Code, listed};
@@ -11,6 +12,22 @@ use crate::syntax::ast::{self, Quantity};
 use crate::syntax::read_quantity;
 
 impl Compiler<'_> {
+    /// Whether it is `NA` or the like, and that is no value of the type.
+    pub(super) fn is_no_value(&self, text: &str, ty: Type) -> bool {
+        says_no_value(text)
+            && match ty {
+                Type::Text => text == "#N/A",
+                Type::Enum(id) => {
+                    !self.program.enums[id].members.iter().any(|it| word(it) == letters(text))
+                }
+                Type::Entity(_) => {
+                    let is_declared = self.symbols.globals.get(text, Layer::Scenario).is_some();
+                    !is_declared && !self.symbols.rows.contains_key(text)
+                }
+                _ => true,
+            }
+    }
+
     pub(super) fn cell_value(&mut self, cell: &Cell, ty: Type) -> Expr {
         let span = cell.span;
         let read = match ty {
@@ -65,15 +82,30 @@ impl Compiler<'_> {
     fn cell_point(&mut self, cell: &Cell) -> Option<ExprKind> {
         let inside = cell.text.trim_start_matches('(').trim_end_matches(')');
         let parts: Vec<&str> = inside.split(if inside.contains(';') { ';' } else { ',' }).collect();
-        let coordinates = <[&str; 2]>::try_from(parts).ok()?.map(|text| {
-            let value = self.plain_number(cell, text, Type::Point);
-            if value.ty == Type::LENGTH { value } else { self.coerce(value, Type::NUMBER) }
+        let parts = <[&str; 2]>::try_from(parts).ok()?;
+        let coordinates = parts.map(|text| self.plain_number(cell, text, Type::Point));
+        Some(self.point_at(coordinates))
+    }
+
+    /// The point in a row's `x` and `y` columns.
+    pub(super) fn cells_point(&mut self, cells: [&Cell; 2]) -> Expr {
+        let coordinates = cells.map(|cell| self.cell_number(cell, Type::LENGTH));
+        Expr { kind: self.point_at(coordinates), ty: Type::Point, span: cells[0].span }
+    }
+
+    fn point_at(&mut self, coordinates: [Expr; 2]) -> ExprKind {
+        let coordinates = coordinates.map(|value| match value.ty {
+            Type::LENGTH => value,
+            _ => self.coerce(value, Type::NUMBER),
         });
-        Some(ExprKind::Apply(Function::Pure(Pure::Point), coordinates.into()))
+        ExprKind::Apply(Function::Pure(Pure::Point), coordinates.into())
     }
 
     fn cell_number(&mut self, cell: &Cell, ty: Type) -> Expr {
         let text = &cell.text;
+        if ty == Type::Duration && text.contains(':') {
+            return self.cell_clock(cell);
+        }
         let is_doubtful = match thousands_mark(text) {
             Some(',') => !cell.is_among_semicolons || ty == Type::Int,
             Some(_) => cell.is_among_semicolons,
@@ -88,7 +120,16 @@ impl Compiler<'_> {
         self.plain_number(cell, text, ty)
     }
 
-    /// A number with a decimal point or comma, and perhaps a sign and a unit.
+    /// A duration as a spreadsheet shows it.
+    fn cell_clock(&mut self, cell: &Cell) -> Expr {
+        let Some([days, hours, minutes, seconds]) = clock_parts(&cell.text) else {
+            let help = "give hours, minutes and seconds, as in `0:30:00`, or a unit, as in `30min`";
+            return self.unreadable_cell(cell, Type::Duration, help);
+        };
+        self.plain_number(cell, &format!("{days}d{hours}h{minutes}min{seconds}s"), Type::Duration)
+    }
+
+    /// A number with a decimal point or comma, and perhaps a sign and a unit or `%`.
     fn plain_number(&mut self, cell: &Cell, text: &str, ty: Type) -> Expr {
         const HELP: &str = "write one number with no thousands marks, as in `0.5` or `-1234.5`";
         let text = text.trim().to_lowercase().replace(['−', '–'], "-").replace("e+", "e");
@@ -99,6 +140,14 @@ impl Compiler<'_> {
         if !is_number || runs_two_numbers_together(&unsigned) {
             return self.unreadable_cell(cell, ty, HELP);
         }
+        let digits = match digits.strip_suffix('%') {
+            // Moving the point rounds once, where dividing would round twice.
+            Some(share) if ty == Type::NUMBER => format!("{share}e-2"),
+            Some(_) => {
+                return self.unreadable_cell(cell, ty, "only a `Number` can be a percentage");
+            }
+            None => digits,
+        };
         let quantity = match read_quantity(&digits, cell.span) {
             // A spreadsheet may show a whole number as `3.00`.
             Ok(Quantity::Real(real, Type::NUMBER)) if ty == Type::Int && is_whole(real) => {

@@ -1,9 +1,8 @@
 //! Lowers `world` blocks to the program that builds the starting world.
 
-use super::index::Among;
 use super::order::dependencies_first;
 use super::schema::needs_entities;
-use super::sheets::{Cell, Sheet, word};
+use super::sheets::{Cell, Layout, Sheet};
 use super::symbols::Global;
 use super::types::invalid;
 use super::{Compiler, Scope};
@@ -46,29 +45,23 @@ impl Compiler<'_> {
             place: None,
             values: Vec::new(),
             rows: Vec::new(),
+            members: None,
         });
         self.symbols.untyped.extend(ty.is_none().then_some(id));
         self.declare(|names| &mut names.globals, name, Global::Named(id));
         let Some(path) = &entity.table else { return (id, None) };
-        let is_name = |cell: &Cell| cell.word() == "name";
-        let sheet =
-            self.read_sheet(path, loader, &|row| row.iter().any(is_name), "with a `name` column");
+        let name_column = |row: &[Cell]| row.iter().position(|cell| cell.word() == "name");
+        let layout = Layout {
+            name_column: &name_column,
+            header_words: "with a `name` column",
+            is_known: &|_| false,
+        };
+        let sheet = self.read_sheet(path, loader, &layout);
         // The first column may hold the row numbers that a data frame writes with no heading.
         let sheet = sheet.filter(|sheet| self.check_headings(sheet, 1).is_some());
         self.symbols.lacks_a_file |= sheet.is_none();
         if let Some(sheet) = &sheet {
-            let column = sheet.header.iter().position(is_name).unwrap_or(0);
-            self.check_no_totals(sheet, column);
-            for (at, cell) in
-                sheet.rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.get(column)?)))
-            {
-                self.introduce_row(cell);
-                self.symbols
-                    .rows
-                    .entry(cell.text.clone())
-                    .and_modify(|row| *row = None)
-                    .or_insert(Some((id, at + 1)));
-            }
+            self.declare_members(id, sheet, name_column(&sheet.header).unwrap_or(0));
         }
         (id, sheet)
     }
@@ -94,7 +87,9 @@ impl Compiler<'_> {
                     count.for_each(|count| {
                         self.forbid_reading(count, "the size of a group", needs_entities)
                     });
-                    self.program.setup.named[id] = population;
+                    let members = self.program.setup.named[id].members.take();
+                    self.program.setup.named[id] = Population { members, ..population };
+                    self.choose_labels(id);
                 }
                 WorldLine::Wall { corners, transparent, present } => {
                     if corners.len() < 2 {
@@ -140,7 +135,7 @@ impl Compiler<'_> {
         sheet: Option<&Sheet>,
     ) -> Population {
         let span = entity.name.span;
-        let rows = sheet.map_or(Vec::new(), |sheet| self.rows(sheet, ty));
+        let rows = sheet.map_or(Vec::new(), |sheet| self.sheet_values(sheet, ty));
         let count = match (&entity.count, &entity.table) {
             (Some(count), _) => Some(self.stored(count, Type::Int, false)),
             (_, Some(_)) => {
@@ -166,6 +161,7 @@ impl Compiler<'_> {
                 place,
                 values,
                 rows,
+                members: None,
             }
         });
         if population.values.len() == entity.values.len()
@@ -175,44 +171,6 @@ impl Compiler<'_> {
             self.check_complete(&population, spans);
         }
         population
-    }
-
-    fn rows(&mut self, sheet: &Sheet, ty: TypeId) -> Vec<Vec<(TableId, Expr)>> {
-        let mut columns: Vec<Option<TableId>> = Vec::new();
-        for cell in &sheet.header {
-            let names = self.program.lineage(ty).flat_map(|ty| &self.symbols.attributes[ty]);
-            let alike = names
-                .filter(|(name, _)| word(name) == cell.word())
-                .min_by_key(|(name, _)| **name != cell.text);
-            let table = match alike {
-                Some((_, (table, _))) => Some(*table),
-                None if cell.text.is_empty() => None,
-                None => self.attribute(ty, &cell.name(), None),
-            };
-            if let Some(table) = table {
-                let among = Among::Attributes(Type::Entity(ty));
-                self.mention_in_sheet(cell, |it| &it.program.tables[table].name, among);
-            }
-            if table.is_some() && columns.contains(&table) {
-                self.refuse(
-                    Code::BAD_SHEET,
-                    cell.span,
-                    format!("there are two columns for `{}`", cell.text),
-                    "",
-                );
-            }
-            columns.push(table);
-        }
-        let row = |row: &Vec<Cell>| {
-            let cells = row.iter().zip(&columns).filter(|(cell, _)| !cell.text.is_empty());
-            let cells = cells.filter_map(|(cell, table)| Some((cell, (*table)?)));
-            cells
-                .map(|(cell, table)| {
-                    (table, self.cell_value(cell, self.program.tables[table].value))
-                })
-                .collect()
-        };
-        sheet.rows.iter().map(row).collect()
     }
 
     /// Reports the attributes that have no default and are given no value.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Compiler;
 use super::bodies::fold;
-use super::sheets::{Cell, word};
+use super::sheets::{Cell, Layout, Sheet, is_figure, is_summary, letters, says_no_value};
 use crate::ir::MapId;
 use crate::source::{Code, Diagnostic, Loader, Span, did_you_mean};
 use crate::syntax::ast::Name;
@@ -22,19 +22,22 @@ impl Compiler<'_> {
     ) -> Option<()> {
         let mut spellings = Spellings::default();
         for (at, concept) in self.program.maps[id].concepts.iter().enumerate() {
-            spellings.entry(word(&concept.name)).or_default().push(at);
+            spellings.entry(letters(&concept.name)).or_default().push(at);
         }
-        let is_header = |row: &[Cell]| {
-            let is_named =
-                |cell: &Cell| !cell.text.is_empty() && spellings.contains_key(&cell.word());
-            row.iter().skip(1).any(is_named)
+        let is_concept =
+            |cell: &Cell| !cell.text.is_empty() && spellings.contains_key(&letters(&cell.text));
+        let layout = Layout {
+            name_column: &|row| row.iter().skip(1).position(is_concept),
+            header_words: "that names the map's concepts",
+            is_known: &is_concept,
         };
-        let sheet = self.read_sheet(path, loader, &is_header, "that names the map's concepts")?;
+        let mut sheet = self.read_sheet(path, loader, &layout)?;
         if sheet.rows.is_empty() {
             let message = format!("`{}` has no rows of weights under its header", path.text);
             self.refuse(Code::BAD_SHEET, path.span, message, "");
         }
         self.check_headings(&sheet, 1)?;
+        self.leave_out_columns(&mut sheet, &is_concept);
         let columns = self.concepts_along(id, &spellings, sheet.header.iter().skip(1), "column");
         let labels = sheet.rows.iter().filter_map(|row| row.first());
         let sources = self.concepts_along(id, &spellings, labels, "row");
@@ -44,7 +47,8 @@ impl Compiler<'_> {
                 let help = "begin it with the concept that its weights come from";
                 self.refuse(Code::BAD_SHEET, label.span, "this row has no name", help);
             }
-            for (cell, &to) in cells.iter().zip(&columns).filter(|(it, _)| !it.text.is_empty()) {
+            let has_weight = |cell: &Cell| !cell.text.is_empty() && !says_no_value(&cell.text);
+            for (cell, &to) in cells.iter().zip(&columns).filter(|(cell, _)| has_weight(cell)) {
                 let weight = self.cell_weight(cell);
                 if fold(&weight) != Some(0.0) {
                     self.add_edge(id, [from, to], weight);
@@ -52,6 +56,27 @@ impl Compiler<'_> {
             }
         }
         Some(())
+    }
+
+    /// Empties each column of remarks or totals. Any other that has numbers may be a misspelt concept, so it stays.
+    fn leave_out_columns(&mut self, sheet: &mut Sheet, is_concept: &dyn Fn(&Cell) -> bool) {
+        let mut has_figures = vec![false; sheet.header.len()];
+        for row in &sheet.rows {
+            row.iter().zip(&mut has_figures).for_each(|(cell, has)| *has |= is_figure(&cell.text));
+        }
+        let mut is_unused = vec![false; sheet.header.len()];
+        for (column, heading) in sheet.header.iter().enumerate().skip(1) {
+            let is_aside = !has_figures[column] || is_summary(&heading.text);
+            if is_aside && !heading.text.is_empty() && !is_concept(heading) {
+                is_unused[column] = true;
+                let help = "the map has no such concept".to_owned();
+                self.warn_of_column(heading, help, sheet.origin);
+            }
+        }
+        for row in sheet.rows.iter_mut().chain([&mut sheet.header]) {
+            let unused = row.iter_mut().zip(&is_unused).filter(|(_, is_unused)| **is_unused);
+            unused.for_each(|(cell, _)| cell.text.clear());
+        }
     }
 
     /// The concept that heads each row, or each column.
@@ -91,7 +116,7 @@ impl Compiler<'_> {
         }
         let map = &self.program.maps[id];
         let quoted = self.program.sources.quote(cell.span);
-        match spellings.get(&cell.word()).map(Vec::as_slice) {
+        match spellings.get(&letters(&cell.text)).map(Vec::as_slice) {
             Some(&[only]) => return Some(only),
             Some(&[one, other, ..]) => {
                 let (one, other) = (&map.concepts[one].name, &map.concepts[other].name);

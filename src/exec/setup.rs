@@ -79,6 +79,7 @@ impl Exec<'_> {
             let count = population.count.as_ref().map(|count| self.draw_line(count)).transpose()?;
             self.world.named[id] = self.make(population, count, Author::default())?;
         }
+        self.world.entities.call_members_by_name(program, &self.world.named);
         self.set_defaults()?;
         for part in &setup.order {
             match *part {

@@ -41,6 +41,16 @@ pub(crate) struct Population {
     pub values: Vec<(TableId, Expr)>,
     /// For a group from a table, each member's own values.
     pub rows: Vec<Vec<(TableId, Expr)>>,
+    /// For a group from a sheet, who its members are.
+    pub members: Option<Vec<SheetMember>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SheetMember {
+    /// As the sheet has it, so it may be empty or repeated.
+    pub name: String,
+    /// Whether the name means this member in the scenario, and so is its label too.
+    pub is_label: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

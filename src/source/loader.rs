@@ -13,6 +13,12 @@ pub(crate) trait Loader: Sync {
     fn library(&self, _title: &str) -> Option<&str> {
         None
     }
+
+    /// Whether the files are inside a save or a compiled file. Every row of a sheet is data there,
+    /// so that a stored world never changes with what is taken for a footer.
+    fn is_stored(&self) -> bool {
+        false
+    }
 }
 
 /// The path of `target` as written inside `file`, with `.` and `..` folded away.

@@ -31,6 +31,8 @@ pub(crate) struct SourceFile {
     pub name: String,
     pub text: String,
     line_starts: Vec<u32>,
+    /// The cells of a sheet that are no data.
+    left_out: Vec<Span>,
 }
 
 /// Every file that a scenario was made from.
@@ -47,9 +49,20 @@ impl SourceMap {
 
     /// A run may outlive the text of a step that was given to it, so a file that is gone reads as empty.
     pub fn file(&self, id: FileId) -> &SourceFile {
-        static GONE: SourceFile =
-            SourceFile { name: String::new(), text: String::new(), line_starts: Vec::new() };
+        static GONE: SourceFile = SourceFile {
+            name: String::new(),
+            text: String::new(),
+            line_starts: Vec::new(),
+            left_out: Vec::new(),
+        };
         self.files.get(id.0 as usize).unwrap_or(&GONE)
+    }
+
+    /// Marks a cell of a sheet as no data.
+    pub fn leave_out(&mut self, span: Span) {
+        if let Some(file) = self.files.get_mut(span.file.0 as usize) {
+            file.left_out.push(span);
+        }
     }
 
     /// Forgets all but the first files.
@@ -96,7 +109,19 @@ impl SourceFile {
         let breaks = text.match_indices(['\n', '\r']).map(|(offset, _)| offset);
         let breaks = breaks.filter(|&offset| !text[offset..].starts_with("\r\n"));
         let line_starts = std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect();
-        SourceFile { name: name.to_owned(), text, line_starts }
+        SourceFile { name: name.to_owned(), text, line_starts, left_out: Vec::new() }
+    }
+
+    /// The text, with spaces for what is left out, so that the rest keeps its offsets.
+    pub fn text_to_store(&self) -> String {
+        let mut text = self.text.clone();
+        for span in &self.left_out {
+            let range = span.start as usize..span.end as usize;
+            if text.get(range.clone()).is_some() {
+                text.replace_range(range.clone(), &" ".repeat(range.len()));
+            }
+        }
+        text
     }
 
     /// The line that holds a byte, from 0.

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, Author, Cause, Dice, Stamp};
-use crate::ir::{IdVec, Program, TypeId, ids};
+use super::{Audience, Author, Cause, Dice, Stamp, Value};
+use crate::ir::{IdVec, NamedId, Program, TypeId, ids};
 use crate::ledger::Ledger;
 
 ids! {
@@ -51,6 +51,8 @@ pub(crate) struct Entities {
     extents: IdVec<TypeId, Extent>,
     /// Each name, with how often it has been given out.
     names: IndexMap<String, u32, FxBuildHasher>,
+    /// The members of sheets that are called by their names, in the order of their ids.
+    called: IndexMap<String, EntityId, FxBuildHasher>,
 }
 
 impl Label {
@@ -78,7 +80,17 @@ impl Entities {
             removed: Stamp::ORIGIN,
             remover: Cause::Given,
         };
-        Entities { all: Ledger::new(forgotten), extents, names: IndexMap::default() }
+        let (names, called) = Default::default();
+        Entities { all: Ledger::new(forgotten), extents, names, called }
+    }
+
+    /// Has the members of sheets called by their names. `named` is what each line of the world has made.
+    pub fn call_members_by_name(&mut self, program: &Program, named: &IdVec<NamedId, Value>) {
+        for (id, population) in program.setup.named.entries() {
+            let members = population.members.iter().flatten().zip(named[id].entities());
+            let called = members.filter(|(member, _)| member.is_label);
+            self.called.extend(called.map(|(member, entity)| (member.name.clone(), entity)));
+        }
     }
 
     pub fn new_label(&mut self, name: &str) -> Label {
@@ -210,11 +222,28 @@ impl Entities {
         self.all.get(id)
     }
 
+    /// What traces, answers and pages call it. No two entities have one label.
     pub fn label(&self, id: EntityId) -> String {
+        let position = self.called.binary_search_by(|_, member| member.cmp(&id));
+        match position.ok().and_then(|position| self.called.get_index(position)) {
+            Some((name, _)) => name.clone(),
+            None => self.numbered_label(id),
+        }
+    }
+
+    /// A member of a sheet answers to its place in its group, as well as to its name.
+    pub fn answers_to(&self, id: EntityId, label: &str) -> bool {
+        self.called.get(label) == Some(&id) || self.numbered_label(id) == label
+    }
+
+    fn numbered_label(&self, id: EntityId) -> String {
         let label = self.all[id].label;
         let mut text = self.name(label).to_owned();
-        if label.serial > 1 {
-            text += &format!("#{}", label.serial);
+        // A member of a sheet was the first to have its name.
+        let is_taken = label.member == 0 && self.called.contains_key(&text);
+        let serial = label.serial + u32::from(is_taken);
+        if serial > 1 {
+            text += &format!("#{serial}");
         }
         if label.member > 0 {
             text += &format!("[{}]", label.member);

@@ -35,6 +35,18 @@ fn degrees_are_refused_with_or_without_a_crs() {
 }
 
 #[test]
+fn a_crs_whose_unit_is_no_metre_is_refused() {
+    let check = |code| floor(&crs(code), HALL, [987e3, 6.8e6], 9.0).evt("check main.evt");
+    for code in ["EPSG::2263", "EPSG::6539", "EPSG::26745"] {
+        check(code).exits(1).complains("is in feet");
+    }
+    check("EPSG::3857").exits(1).complains("times too long");
+    for code in ["EPSG::32118", "EPSG::6538", "EPSG::32633"] {
+        check(code).exits(0);
+    }
+}
+
+#[test]
 fn a_small_floor_near_the_origin_is_in_metres() {
     for (corner, size) in [([0.0, 0.0], 1.0), ([12.0, 50.0], 8.0), ([1.234567, 2.0], 0.4)] {
         floor("", HALL, corner, size).evt("check --deny-warnings main.evt").exits(0);

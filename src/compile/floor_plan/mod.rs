@@ -1,5 +1,6 @@
 //! `map "floor.geojson"`: lowers a GIS layer to the entities, walls and obstacles of a `world` block.
 
+mod feet;
 mod geojson;
 mod kinds;
 mod projection;
@@ -22,7 +23,7 @@ impl Code {
     const NOT_METRES: Code = Code(111);
     const BAD_POLYGON: Code = Code(112);
     const BAD_FEATURE: Code = Code(113);
-    const UNUSED_PROPERTY: Code = Code(114);
+    pub(super) const UNUSED_PROPERTY: Code = Code(114);
     const DOUBTFUL_METRES: Code = Code(115);
 }
 
@@ -68,7 +69,9 @@ impl Compiler<'_> {
         let file = self.read(path, loader)?;
         let read = geojson::read(file, &self.program.sources.file(file).text);
         let collection = read.map_err(|error| self.report(error)).ok()?;
-        let doubt = projection::check(&collection);
+        // A stored plan cannot be saved again in another CRS, and its run has to go on as it began.
+        let scale = projection::check_scale(&collection).filter(|_| !loader.is_stored());
+        let doubt = scale.or_else(|| projection::check(&collection));
         let is_usable = !doubt.as_ref().is_some_and(Diagnostic::is_error);
         doubt.into_iter().for_each(|doubt| self.report(doubt));
         projection::projected(&collection).into_iter().for_each(|crs| self.adopt_crs(crs));
@@ -98,6 +101,7 @@ impl Compiler<'_> {
             place: None,
             values: Vec::new(),
             rows: Vec::new(),
+            members: None,
         });
         if given.is_some() {
             // "Hall" is `hall` too, unless something else is.

@@ -1,5 +1,6 @@
 //! Judges whether a floor plan's coordinates are metres.
 
+use super::feet::is_in_feet;
 use super::geojson::{Collection, Corner};
 use crate::source::{Code, Diagnostic, Span};
 use crate::syntax::ast::Name;
@@ -30,9 +31,23 @@ pub(super) fn check(collection: &Collection) -> Option<Diagnostic> {
                 in_degrees(first).with_related(crs, "this says so").with_note(note)
             })
         }
-        Some((System::WebMercator, crs)) => stretched(crs, first),
         _ => None,
     }
+}
+
+/// An error if a unit of its CRS is not a metre on the ground.
+pub(super) fn check_scale(collection: &Collection) -> Option<Diagnostic> {
+    let crs = collection.crs.as_ref()?;
+    let first = collection.features.iter().flat_map(|it| it.corners()).next()?;
+    let factor = libm::cosh(first.at.y / EARTH_RADIUS);
+    let message = match System::named(&crs.text) {
+        System::Feet => "this CRS is in feet, and `map` needs metres".to_owned(),
+        System::WebMercator if factor > 1.01 => {
+            format!("Web Mercator makes every length here {factor:.2} times too long")
+        }
+        _ => return None,
+    };
+    Some(Diagnostic::error(Code::NOT_METRES, crs.span, message).with_help(REPROJECT))
 }
 
 /// Its CRS, unless that is in degrees.
@@ -48,6 +63,7 @@ pub(super) fn code(name: &str) -> String {
 enum System {
     Geographic,
     WebMercator,
+    Feet,
     Projected,
 }
 
@@ -55,6 +71,7 @@ impl System {
     fn named(name: &str) -> System {
         let code = code(name);
         match code.parse() {
+            Ok(code) if is_in_feet(code) => System::Feet,
             Ok(4000..5000 | 6318 | 6668 | 7844) => System::Geographic,
             Ok(3857 | 900_913) => System::WebMercator,
             Err(_) if code.starts_with("CRS") || code.starts_with("WGS") => System::Geographic,
@@ -114,11 +131,4 @@ fn mislabelled(crs: Span) -> Diagnostic {
     Diagnostic::warning(Code::DOUBTFUL_METRES, crs, message)
         .with_note("they are read as metres")
         .with_help("give the layer a CRS in metres, or delete the `crs` member")
-}
-
-fn stretched(crs: Span, corner: &Corner) -> Option<Diagnostic> {
-    let factor = libm::cosh(corner.at.y / EARTH_RADIUS);
-    let message = format!("Web Mercator makes every length here {factor:.2} times too long");
-    (factor > 1.01)
-        .then(|| Diagnostic::warning(Code::DOUBTFUL_METRES, crs, message).with_help(REPROJECT))
 }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::geojson::{Feature, Property};
 use super::kinds::{KIND_KEYS, Kind, identifier};
 use crate::compile::Compiler;
-use crate::compile::sheets::{Cell, word};
+use crate::compile::sheets::{Cell, letters, word};
 use crate::ir::{ConditionId, Expr, ExprKind, TableId, Type, TypeId};
 use crate::source::{Code, Diagnostic, Span, did_you_mean};
 use crate::syntax::ast::Name;
@@ -42,14 +42,17 @@ impl Compiler<'_> {
                 let message = format!("there are two properties for `{}`", key.text);
                 self.refuse(Code::BAD_FEATURE, key.span, message, "");
             }
-            values.push((table, self.property_value(value, self.program.tables[table].value)));
+            let ty = self.program.tables[table].value;
+            if !self.is_no_value(&value.text, ty) {
+                values.push((table, self.property_value(value, ty)));
+            }
         }
         values
     }
 
     /// The geometry gives `pos` and `area`, so a column of that name is a GIS's own.
     fn attribute_like(&self, ty: TypeId, key: &str) -> Option<TableId> {
-        let (wanted, types) = (word(key), self.program.lineage(ty));
+        let (wanted, types) = (letters(key), self.program.lineage(ty));
         let alike = types
             .flat_map(|ty| &self.symbols.attributes[ty])
             .filter(|(name, _)| word(name) == wanted);

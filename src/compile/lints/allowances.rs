@@ -63,7 +63,8 @@ impl<'a> Allowances<'a> {
 
     /// A warning for each comment that allowed nothing. One in a used file may be for other users.
     pub fn needless(self) -> Vec<Diagnostic> {
-        let comments = self.comments.iter();
+        // A sheet may have its footer in one export and not in the next.
+        let comments = self.comments.iter().filter(|(place, _)| place.0 != Code::ROW_LEFT_OUT);
         let idle =
             comments.filter(|(place, _)| place.1 == FileId(0) && !self.needed.contains(place));
         let warning = |(&(code, ..), &span): (&Place, &Span)| {

@@ -1,5 +1,7 @@
 //! The entities, with their tracks and what their bodies have done, and the floor that they stand on.
 
+mod identities;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::values::{self, point, real};
@@ -9,6 +11,7 @@ use crate::ir::{ActionId, Time, TypeId};
 use crate::portable as saved;
 use crate::space::{Curve, Motion, Piece};
 use crate::world::{Author, EntityId, Length, OccurrenceId, Stamp, Stint, Value};
+use identities::{Identities, Identity};
 
 /// A name, how often that had been given out, and a number in a group.
 type Label<'a> = (&'a str, u32, u32);
@@ -25,18 +28,13 @@ impl<'a> Importer<'a> {
             past.labels.iter().all(|(_, count)| *count < u32::MAX / 2),
             "a count is out of range",
         )?;
+        let identities = Identities::new(past, self.old.program, self.exec.program);
         let mut by_label = FxHashMap::default();
         for entity in &past.entities {
-            let is_first = by_label.insert(self.label(entity)?, entity).is_none();
+            let identity = identities.of(self.label(entity)?);
+            let is_first = by_label.insert(identity.label, (entity, identity)).is_none();
             ensure(is_first, "two entities have one label")?;
         }
-        let sizes: FxHashMap<&str, _> =
-            past.declared.iter().map(|(name, size)| (name.as_str(), *size)).collect();
-        let was_declared = |(name, serial, member): Label| {
-            let has_member =
-                |size: &Option<u32>| size.map_or(member == 0, |size| (1..=size).contains(&member));
-            serial == 1 && sizes.get(name).is_some_and(has_member)
-        };
         ensure(
             past.entities.is_sorted_by(|a, b| a.number < b.number),
             "its entities are out of order",
@@ -46,9 +44,11 @@ impl<'a> Importer<'a> {
             let (own, ty) = (declared[id].label, declared[id].ty);
             let label = (declared.name(own), own.serial, own.member);
             // One that has left under this name is not the one that is now declared.
-            let is_it = |entity: &&saved::Entity| entity.removed.is_none() || was_declared(label);
+            let is_it = |(entity, identity): &(&saved::Entity, Identity)| {
+                entity.removed.is_none() || identity.was_declared
+            };
             match by_label.get(&label).copied().filter(is_it) {
-                Some(entity) => self.restore_entity(entity, label, ty).map(drop)?,
+                Some((entity, _)) => self.restore_entity(entity, label, ty).map(drop)?,
                 None => {
                     self.add(label, ty, (Stamp::ORIGIN, Author::default()));
                     let (from, to) = (&opening.world.tracks, &mut self.exec.world.tracks);
@@ -58,12 +58,12 @@ impl<'a> Importer<'a> {
             }
         }
         for entity in &past.entities {
-            let mut label = self.label(entity)?;
-            if newcomers.contains(&label) {
-                label.1 = pick(&past.labels, entity.label.0)?.1 + 1;
+            let mut identity = identities.of(self.label(entity)?);
+            if newcomers.contains(&identity.label) {
+                identity.label.1 = pick(&past.labels, entity.label.0)?.1 + 1;
             }
             if !self.entity_ids.contains_key(&entity.number) {
-                self.restore_undeclared(entity, label, was_declared(label))?;
+                self.restore_undeclared(entity, identity)?;
             }
         }
         if past.entities.len() < past.next_numbers[0] as usize {
@@ -74,6 +74,7 @@ impl<'a> Importer<'a> {
         }
         self.exec.world.params.clone_from(&opening.world.params);
         self.exec.world.named.clone_from(&opening.world.named);
+        self.exec.world.entities.call_members_by_name(self.exec.program, &opening.world.named);
         self.exec.set_defaults()?;
         past.entities.iter().try_for_each(|entity| self.restore_doings(entity))
     }
@@ -100,8 +101,7 @@ impl<'a> Importer<'a> {
     fn restore_undeclared(
         &mut self,
         entity: &saved::Entity,
-        label: Label,
-        was_declared: bool,
+        Identity { label, was_declared, row_name }: Identity,
     ) -> Carried {
         let old = *pick(&self.types, entity.ty)?;
         let counterpart = |ty| self.old.types.counterpart(ty, &self.new.types);
@@ -114,7 +114,8 @@ impl<'a> Importer<'a> {
             } else {
                 "it is no longer declared".to_owned()
             };
-            self.losses.push(format!("dropped {}: {why}", self.show_old().entity(id)));
+            let name = row_name.map_or_else(|| self.show_old().entity(id), str::to_owned);
+            self.losses.push(format!("dropped {name}: {why}"));
             self.chores.leavers.push(id);
         }
         Ok(())

@@ -1,5 +1,9 @@
 //! Weight matrices and entity tables as spreadsheets save them: read alike, or refused by the cell.
 
+mod columns;
+mod footers;
+mod members;
+
 use crate::sandbox::{Outcome, Sandbox};
 
 const MAP: &str = "fcm m() {
@@ -33,6 +37,9 @@ fn a_matrix_reads_as_the_clean_one_does() {
         "\"\",\"Has cup\",\"Worry\",\"getSample\"\n\"Has cup\",\"\",\"-0,5\",\"1\"\n\"Worry\",,,2.5E-01",
         ",,,,,\n,From / to,get-sample,worry,,\n,worry,0.25\n,has_cup, 1.00E+00 , -.5 ,,\n",
         &MATRIX.replace('\n', "\r"),
+        ",Has cup?,(Worry),Get/sample\n*Has cup*,NA,-50%,100 %\nWorry:,,,25%\n",
+        ",has_cup,worry,get_sample,Total,Why\nhas_cup,0,-0.5,1,0.5,a guess\nworry,0,0,0.25,0.25\nTotal,0,-0.5,1.25\n",
+        &format!("```csv\n{MATRIX}\nSource: a workshop\n```\n"),
     ];
     for sheet in sheets.map(str::as_bytes).into_iter().chain([&utf16[..]]) {
         assert_eq!(weighed(sheet).exits(0).stdout, "-0.5\n0.875\n");
@@ -52,6 +59,7 @@ fn a_faulty_matrix_gives_the_row_the_column_and_the_cause() {
         ("\nworry", "\n\r\n\nwory", "row 5, column A: `m` has no concept `wory`"),
         ("\nworry", "\r\n", "row 3, column A: this row has no name"),
         ("\nworry", "\nHas cup", "row 3, column A: there are two rows for `Has cup`"),
+        (",worry,", ",wory,", "row 1, column C: `m` has no concept `wory`"),
         (",worry,", ",\"Has\ncup\",", "row 1, column C: there are two columns"),
         (",has_cup,worry,get_sample\n", "", "has no header row"),
         ("has_cup,0,-0.5,1\nworry,0,0,0.25\n", "", "has no rows of weights"),
@@ -66,6 +74,13 @@ fn a_heading_that_fits_two_concepts_is_refused() {
         .file("sheet.csv", MATRIX.replace("worry", "WORRY"))
         .evt("check main.evt")
         .complains("row 1, column C: `WORRY` may be `worry` or `Worry`");
+}
+
+#[test]
+fn a_concept_may_be_called_as_a_total_is() {
+    let sandbox = Sandbox::with(MAP.replace("worry", "total"))
+        .file("sheet.csv", MATRIX.replace("worry", "Total"));
+    assert_eq!(sandbox.evt("query main.evt m().get_sample").exits(0).stdout, "0.875\n");
 }
 
 #[test]
@@ -89,10 +104,9 @@ fn a_faulty_table_of_entities_gives_the_row_the_column_and_the_cause() {
         ("name;desks\nann;1,000", "row 2, column B: `1,000` may have a decimal point"),
         ("name;pay\nann;1.200,50", "row 2, column B: cannot read"),
         ("name,desks\nann,2.5", "row 2, column B: expected an `Int`"),
-        ("name,motto,pay\nann,\"a\n\"\"b\"\"\",n/a", "row 2, column C: cannot read `n/a`"),
+        ("name,motto,pay\nann,\"a\n\"\"b\"\"\",lots", "row 2, column C: cannot read `lots`"),
         ("name,motto\nann,\"Onwards\nbob,Upwards", "row 2, column B: this quote is never closed"),
-        ("name,pay\nann,1\nTotal,1", "row 3, column A: this looks like a row of totals"),
-        ("Staff\nname,pya\nann,1", "row 2, column B: "),
+        ("Staff\nname,pay,Pay\nann,1,2", "row 2, column C: there are two columns"),
     ] {
         staffed(sheet).exits(1).complains(message);
     }
