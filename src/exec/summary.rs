@@ -1,6 +1,8 @@
 //! What a run has come to: its measurements, its failures, and what is still under way.
 
 use super::Run;
+use super::goals::purpose_words;
+use super::pursuits::{Phase, Pursuit};
 use crate::ir::{Program, Type};
 use crate::trace::Record;
 use crate::world::Value;
@@ -35,13 +37,37 @@ impl Run {
             }
             records.push(record);
         }
-        for (position, words) in self.impasses(program).into_iter().enumerate() {
+        let unplanned = self.impasses(program).into_iter().chain(self.believed_aims(program));
+        for (position, words) in unplanned.enumerate() {
             let text = (position < MOST_LISTED).then(|| words.clone());
             records.push(
                 Record { text, ..Record::new("unplanned", String::new()) }.with("reason", words),
             );
         }
         records.into_iter().map(|record| Record { time: self.now(), ..record }).collect()
+    }
+
+    /// Each aim for which an agent does nothing, because it wrongly takes it to hold. The trace has no line for that.
+    fn believed_aims(&self, program: &Program) -> Vec<String> {
+        let show = self.show(program);
+        let words = |pursuit: &Pursuit| {
+            let is_idle = match pursuit.phase {
+                Phase::Satisfied => true,
+                Phase::Over => pursuit.plans_left == pursuit.plans_allowed,
+                Phase::Planning | Phase::Acting | Phase::Asleep(_) => false,
+            };
+            let agent = pursuit.agent.filter(|_| is_idle)?;
+            let only = pursuit.aim.reservation(show, Some(agent));
+            (!only.is_empty()).then(|| {
+                let (who, purpose) =
+                    (show.entity(agent), purpose_words(show, &self.state, pursuit));
+                format!(
+                    "{who}, for {purpose}, makes no plan: `{}` holds{only}",
+                    pursuit.aim.words(show)
+                )
+            })
+        };
+        self.state.pursuits.in_order().into_iter().filter_map(words).collect()
     }
 
     fn measure(&self, program: &Program, id: crate::ir::MeasureId) -> Record {

@@ -334,3 +334,16 @@ fn a_run_with_no_trace_counts_its_failures_by_event_and_reason() {
     counts("run main.evt --for 1000s --format none --keep 10s --save half");
     assert_eq!(counts("resume half --for 1005s --format none"), expected);
 }
+
+const GATE: &str = "type Gate: Thing { locked: Bool = false }
+goal safe(a: Agent) { maintain gate.locked }
+world { ann: Agent { pos = (0, 0) }; gate: Gate { pos = (90, 0) }; set ann believes gate.locked }";
+
+#[test]
+fn the_end_of_a_run_names_an_aim_that_holds_only_in_beliefs() {
+    let line =
+        "ann, for goal safe, makes no plan: `gate.locked` holds, but only in the beliefs of ann";
+    Sandbox::with(GATE).evt("run main.evt").exits(0).prints(line);
+    let outcome = Sandbox::with(GATE.replace("ann believes ", "").replace("= false", "= true"));
+    assert!(!outcome.evt("run main.evt").exits(0).stdout.contains("beliefs"));
+}
