@@ -62,7 +62,7 @@ impl Sources {
     pub fn of(Compiled { program, symbols }: &Compiled) -> Sources {
         let paths = symbols.paths.iter().map(|(path, FileId(file))| (path.clone(), *file as usize));
         let files = program.sources.files()[..symbols.file_count].iter();
-        let files = files.map(|file| (file.name.clone(), file.text.clone()));
+        let files = files.map(|file| (file.name.clone(), file.text_to_store()));
         Sources { files: files.collect(), paths: paths.collect() }
     }
 
@@ -100,6 +100,10 @@ impl Loader for Sources {
 
     fn identity(&self, path: &str) -> String {
         self.file(path).map_or(path, |(name, _)| name).to_owned()
+    }
+
+    fn is_stored(&self) -> bool {
+        true
     }
 
     fn library(&self, title: &str) -> Option<&str> {

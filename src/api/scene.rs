@@ -55,9 +55,9 @@ impl Run {
     }
 
     /// The entity that is there now with this label: `ann`, `crowd[3]`, or `guest#2` for the second
-    /// `guest` to be spawned. It is a search, so keep the result.
+    /// `guest` to be spawned. A member of a sheet is found by its name or its place. It is a search, so keep the result.
     pub fn entity(&self, label: &str) -> Option<Entity> {
-        self.entities().find(|entity| self.core.world.entities.label(entity.0) == label)
+        self.entities().find(|entity| self.core.world.entities.answers_to(entity.0, label))
     }
 
     /// What records call it. Like all that follow, it is `None` once the entity has been removed.

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::files::{self, Disk, Guard};
 use super::interrupt;
-use super::output::{Done, Failure};
+use super::output::{Done, Failure, note};
 use super::shell::quoted;
 use crate::compile::{Compiled, Snippet, compile};
 use crate::envelope::Refusal;
@@ -18,7 +18,7 @@ use crate::exec::{DEFAULT_LENGTH, Run, Settings};
 use crate::ir::{END_OF_TIME, Program, Time, Type, write_duration};
 use crate::save::{Resumption, set_param};
 use crate::serve::Opening;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, render_short};
 use crate::syntax::{ast::Quantity, composed, read_quantity};
 use crate::trace::Record;
 use crate::world::{Outcome, World};
@@ -111,10 +111,13 @@ pub(super) fn without_errors(
     (compiled, diagnostics): (Compiled, Vec<Diagnostic>),
 ) -> Done<Compiled> {
     if diagnostics.iter().any(Diagnostic::is_error) {
-        Err(Failure::of(&diagnostics, &compiled.program.sources))
-    } else {
-        Ok(compiled)
+        return Err(Failure::of(&diagnostics, &compiled.program.sources));
     }
+    // What is left out of a sheet changes the world, so it is not only `evt check` that says so.
+    for warning in diagnostics.iter().filter(|it| compiled.symbols.is_sheet(it.span.file)) {
+        note(&(render_short(warning, &compiled.program.sources) + "\n"));
+    }
+    Ok(compiled)
 }
 
 pub(super) fn open(path: &Path) -> Done<Compiled> {

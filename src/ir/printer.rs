@@ -131,9 +131,23 @@ impl<'a> Printer<'a> {
                 self.bound.pop();
                 body
             }
-            ExprKind::Apply(function, args) => self.application(*function, args),
+            ExprKind::Apply(function, args) => match self.member_name(*function, args) {
+                Some(name) => (name, Binding::Whole),
+                None => self.application(*function, args),
+            },
             _ => (self.whole(expr), Binding::Whole),
         }
+    }
+
+    /// A member of a sheet that was written by its name, which stands for both its group and its place.
+    fn member_name(&self, function: Function, args: &[Expr]) -> Option<String> {
+        let (Function::Member, [group, place]) = (function, args) else { return None };
+        let (ExprKind::Named(id), ExprKind::Int(number)) = (&group.kind, &place.kind) else {
+            return None;
+        };
+        let members = self.program.setup.named[*id].members.as_ref()?;
+        let member = members.get(usize::try_from(*number).ok()?.checked_sub(1)?)?;
+        (group.span == place.span).then(|| member.name.clone())
     }
 
     fn whole(&mut self, expr: &Expr) -> String {

@@ -7,8 +7,8 @@ mod grid;
 mod members;
 mod titles;
 
-use super::Compiler;
-use crate::source::{Code, Diagnostic, Loader, Span};
+use super::{Compiler, Symbols};
+use crate::source::{Code, Diagnostic, FileId, Loader, Span};
 use crate::syntax::ast::Name;
 use crate::syntax::{MAX_ERRORS, is_word_part};
 pub(super) use figures::{clock_parts, is_figure};
@@ -174,6 +174,12 @@ impl Compiler<'_> {
         let before = self.program.sources.text(Span { start: 0, end: span.start, ..span });
         let Address { row, column, .. } = Address::after(before, separator);
         diagnostic.with_prefix(&format!("row {}, column {}: ", row + 1, column_letters(column)))
+    }
+}
+
+impl Symbols {
+    pub fn is_sheet(&self, file: FileId) -> bool {
+        self.sheets.contains_key(&file)
     }
 }
 

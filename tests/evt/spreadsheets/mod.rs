@@ -3,6 +3,7 @@
 mod columns;
 mod footers;
 mod members;
+mod stored;
 
 use crate::sandbox::{Outcome, Sandbox};
 
