@@ -157,7 +157,15 @@ impl<'a> Exec<'a> {
         let purpose = pursuit.purpose;
         if !matches!(pursuit.phase, Phase::Satisfied) && pursuit.plans_left < pursuit.plans_allowed
         {
-            self.trace_pursuit(key, "achieve", |aim| format!("has achieved `{aim}`"));
+            self.record(|exec, show| {
+                let pursuit = &exec.state.pursuits.all[key];
+                let only = pursuit.aim.reservation(show, pursuit.agent);
+                Some(
+                    exec.pursuit_record(key, "achieve", |aim| {
+                        format!("has achieved `{aim}`{only}")
+                    }),
+                )
+            });
         }
         self.drop_steps(key, reason.clone())?;
         match purpose {
@@ -306,10 +314,11 @@ impl Run {
                 purpose_words(show, &self.state, pursuit),
                 pursuit.aim.words(show)
             );
+            let only = pursuit.aim.reservation(show, agent);
             lines.push(match &pursuit.phase {
                 Phase::Asleep(reason) => format!("{head} has no plan: {reason}"),
-                Phase::Satisfied => format!("{head} holds"),
-                Phase::Over => format!("{head} was achieved"),
+                Phase::Satisfied => format!("{head} holds{only}"),
+                Phase::Over => format!("{head} was achieved{only}"),
                 Phase::Planning | Phase::Acting => head,
             });
             for (position, step) in pursuit.steps.iter().enumerate() {

@@ -76,9 +76,11 @@ fn label_words(program: &Program, label: &Label) -> String {
     if !variables.is_empty() {
         words += &format!(" for {}", variables.join(", "));
     }
-    let tests = label.binder.filters.iter().map(|filter| filter.test.span);
-    if let Some(all) = tests.reduce(|first, next| first.min(next).to(first.max(next))) {
-        words += &format!(" if {}", program.sources.quote(all));
+    // One stretch of source from the first test to the last could cut a pair of brackets in two.
+    let tests = label.binder.filters.iter().map(|filter| program.sources.quote(filter.test.span));
+    let tests: Vec<String> = tests.collect();
+    if !tests.is_empty() {
+        words += &format!(" if {}", tests.join(" and "));
     }
     words + " =>"
 }

@@ -331,6 +331,7 @@ fn a_run_with_no_trace_counts_its_failures_by_event_and_reason() {
     ];
     assert_eq!(counts("run main.evt --for 2005s --format none"), expected);
     assert_eq!(counts("run main.evt --for 2005s --format none --keep 10s"), expected);
+    assert_eq!(counts("run main.evt --for 2005s --format none --db run.sqlite"), expected);
     counts("run main.evt --for 1000s --format none --keep 10s --save half");
     assert_eq!(counts("resume half --for 1005s --format none"), expected);
 }
@@ -346,4 +347,13 @@ fn the_end_of_a_run_names_an_aim_that_holds_only_in_beliefs() {
     Sandbox::with(GATE).evt("run main.evt").exits(0).prints(line);
     let outcome = Sandbox::with(GATE.replace("ann believes ", "").replace("= false", "= true"));
     assert!(!outcome.evt("run main.evt").exits(0).stdout.contains("beliefs"));
+}
+
+#[test]
+fn the_trace_says_that_an_aim_was_achieved_only_in_beliefs() {
+    let source = GATE.replace("set ann believes gate.locked", "start kid(ann) at 1s")
+        + "\nevent lock(a: Agent) { takes 1min; effect gate.locked }
+        phenomenon kid(a: Agent) { effect a believes gate.locked }";
+    let outcome = Sandbox::with(source).evt("run main.evt").exits(0);
+    outcome.prints("ann has achieved `gate.locked`, but only in the beliefs of ann");
 }
