@@ -74,6 +74,7 @@ mod serve;
 mod source;
 mod space;
 mod stack;
+mod supplement;
 mod syntax;
 #[cfg(feature = "cli")]
 mod testing;

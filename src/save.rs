@@ -13,8 +13,9 @@ use crate::ir::Time;
 use crate::portable::{RetiredEvent, Snapshot};
 use crate::source::{Diagnostic, SourceMap};
 use crate::stack::with_room;
+use crate::supplement::Supplement;
 
-/// Format 1, after the header. In format 2, a [`Transcript`] comes before it.
+/// Format 1, after the header. In format 2 a [`Transcript`] comes before it, and a supplement ends its snapshot.
 #[derive(Serialize, Deserialize)]
 struct Save<'a> {
     sources: Sources,
@@ -165,6 +166,16 @@ impl Save<'_> {
         }
     }
 
+    fn read_snapshot(&self) -> Option<(Snapshot, Supplement)> {
+        match postcard::take_from_bytes(self.snapshot).ok()? {
+            (snapshot, []) => Some((snapshot, Supplement::default())),
+            (snapshot, rest) => match postcard::take_from_bytes(rest).ok()? {
+                (supplement, []) => Some((snapshot, supplement)),
+                _ => None,
+            },
+        }
+    }
+
     fn has_param(&self, text: &str) -> bool {
         self.params.iter().any(|own| own == text)
     }
@@ -176,7 +187,7 @@ impl Save<'_> {
         asked: &Resumption,
         is_edited: bool,
     ) -> Result<Resumed, Fault> {
-        let Ok((snapshot, [])) = postcard::take_from_bytes::<Snapshot>(self.snapshot) else {
+        let Some((snapshot, supplement)) = self.read_snapshot() else {
             return Err(Refusal::damaged("its run cannot be read").into());
         };
         let horizon = asked.horizon.or(snapshot.horizon);
@@ -202,7 +213,8 @@ impl Save<'_> {
             set_param(&mut settings, &mut new, Snippet { origin: "<param>", text })
                 .map_err(|errors| Fault::Compile(errors, new.program.sources.clone()))?;
         }
-        let carry = Carry { snapshot: &snapshot, old: &old.program, is_edited };
+        let carry =
+            Carry { snapshot: &snapshot, supplement: &supplement, old: &old.program, is_edited };
         match carry.into_run(&mut new.program, settings) {
             Ok((run, more)) => Ok(Resumed { compiled: new, run, losses: [losses, more].concat() }),
             Err(Misfit::Nonsense(what)) => Err(Refusal::Damaged(what).into()),

@@ -158,6 +158,7 @@ pub(super) enum State {
     Suspended,
     Done,
     Failed,
+    Withdrawn,
 }
 
 impl State {
@@ -168,11 +169,12 @@ impl State {
             State::Suspended => "suspended",
             State::Done => "done",
             State::Failed => "failed",
+            State::Withdrawn => "withdrawn",
         }
     }
 
     pub fn is_final(self) -> bool {
-        matches!(self, State::Done | State::Failed)
+        matches!(self, State::Done | State::Failed | State::Withdrawn)
     }
 }
 

@@ -112,6 +112,8 @@ impl Compiler<'_> {
         if !is_known || self.is_orphan(by) {
             return;
         }
+        // Its phases are timed in the beliefs of whoever leads the event.
+        self.scope.viewer = Some(super::scope::Viewer::Anyone);
         self.scope.bind_word("self", Type::Entity(by), written.by.span);
         for (param, ty) in written.params.iter().zip(self.program.actions[id].params.clone()) {
             self.bind(&param.name, ty);

@@ -165,7 +165,7 @@ pub(super) fn mask(expr: &Expr, slots: &[Slot]) -> Mask {
     mask
 }
 
-fn can_fault(expr: &Expr) -> bool {
+pub(super) fn can_fault(expr: &Expr) -> bool {
     use crate::ir::Operator::{Divide, Remainder};
     matches!(
         expr.kind,

@@ -1,6 +1,6 @@
 //! Which uses of `now` can be watched: those in a comparison that is linear in it.
 
-use crate::ir::{Expr, ExprKind, Function, Operator, Pure};
+use crate::ir::{Expr, ExprKind, Function, Operator, Pure, Time, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Degree {
@@ -26,6 +26,32 @@ pub(super) fn stray_now(expr: &Expr) -> Option<&Expr> {
             found
         }
     }
+}
+
+/// For a value with a stray `now`: a step of time that divides all the durations that the time is compared with
+/// or divided by. It is between a second and a minute.
+pub(super) fn sampling(expr: &Expr) -> Option<Time> {
+    stray_now(expr)?;
+    let mut step = 60_000;
+    expr.walk(&mut |part| {
+        let operands = match &part.kind {
+            ExprKind::Compare { sides, .. } => &sides[..],
+            ExprKind::Arithmetic(Operator::Remainder | Operator::Divide, sides) => &sides[1..],
+            _ => &[],
+        };
+        for operand in operands {
+            operand.walk(&mut |part| {
+                if let (&ExprKind::Int(length), Type::Duration) = (&part.kind, part.ty) {
+                    step = greatest_common_divisor(step, length.saturating_abs());
+                }
+            });
+        }
+    });
+    Some(step.max(1_000))
+}
+
+fn greatest_common_divisor(a: Time, b: Time) -> Time {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
 fn degree(expr: &Expr) -> Degree {

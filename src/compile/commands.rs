@@ -166,6 +166,10 @@ impl Compiler<'_> {
             }
         }
         let change = self.change(written)?;
+        // Its values are read as the teller believes them.
+        change.for_each_expr(&mut |expr| {
+            self.program.note_past_reads(expr, crate::ir::Believer::Somebody)
+        });
         if let Some(lasting) = &change.lasting {
             self.refuse(
                 Code::MISPLACED,

@@ -48,6 +48,11 @@ impl Expansion {
         true
     }
 
+    /// Whether the expression that has just been lowered is a whole one that a run may read.
+    pub fn has_left_a_whole(&self) -> bool {
+        self.depth == 0 && self.checking.is_none()
+    }
+
     pub fn leave(&mut self) {
         self.depth -= 1;
     }

@@ -147,6 +147,21 @@ impl Compiler<'_> {
         {
             event.expected = Estimate::Duration(self.length(length));
         }
+        if let Some(consent) = &event.planning.delegable {
+            // Whoever asks for it reads these in its own beliefs.
+            let mut read: Vec<Expr> = event
+                .requirements
+                .iter()
+                .map(|it| self.program.conditions[it.condition].expr.clone())
+                .collect();
+            read.extend(event.planning.cost.iter().chain([consent]).cloned());
+            event
+                .effects
+                .iter()
+                .for_each(|change| change.for_each_expr(&mut |it| read.push(it.clone())));
+            read.iter()
+                .for_each(|expr| self.program.note_past_reads(expr, crate::ir::Believer::Somebody));
+        }
         self.finish_event(id, event);
         self.lower_trigger(id, written);
     }

@@ -21,6 +21,9 @@ impl Compiler<'_> {
         }
         let lowered = self.lower_expr(expr, wanted);
         self.expansion.leave();
+        if self.expansion.has_left_a_whole() {
+            self.program.note_past_reads(&lowered, self.scope.believer());
+        }
         lowered
     }
 

@@ -43,7 +43,8 @@ impl Compiler<'_> {
 
     pub(super) fn lower_map(&mut self, id: MapId, written: &Declared, loader: &dyn Loader) {
         let errors = self.errors.len();
-        // Any condition may come to watch the map.
+        // Any condition may come to watch the map, in anybody's beliefs.
+        self.scope.viewer = Some(super::scope::Viewer::Anyone);
         self.scope.is_watched = true;
         for (param, ty) in written.params.iter().zip(self.program.maps[id].params.clone()) {
             self.bind(&param.name, ty);

@@ -36,10 +36,15 @@ impl Compiler<'_> {
     }
 
     pub(super) fn add_condition(&mut self, expr: Expr) -> ConditionId {
-        let mut reader = self.reader();
-        reader.read(&expr, &self.viewers());
-        let reads = reader.reads.into_iter().collect();
+        let reads = self.expr_reads(&expr);
         self.program.conditions.push(Condition { expr, reads })
+    }
+
+    /// What can change a value.
+    pub(super) fn expr_reads(&self, expr: &Expr) -> Vec<Read> {
+        let mut reader = self.reader();
+        reader.read(expr, &self.viewers());
+        reader.reads.into_iter().collect()
     }
 
     /// What can change the set of a rule's bindings.

@@ -1,11 +1,12 @@
 //! Lowers causes, norms, goals and ambients.
 
-use super::binders::{join, mask};
+use super::binders::{can_fault, join, mask};
+use super::clock::{sampling, stray_now};
 use super::scope::Viewer;
 use super::{Compiler, Scope};
 use crate::ir::{
-    Ambient, Binder, Duty, Expr, ExprKind, Goal, Norm, NormId, Reaction, Rule, Ruling, Slot, Task,
-    Type,
+    Ambient, Binder, Duty, Expr, ExprKind, Goal, Norm, NormId, Period, Reaction, Recall, Rule,
+    Ruling, Slot, Task, Type,
 };
 use crate::source::{Code, Span};
 use crate::syntax::Kind;
@@ -118,10 +119,11 @@ impl Compiler<'_> {
         &mut self,
         name: &Name,
         binder: Binder,
-        every: Option<Expr>,
+        every: Option<Period>,
         reaction: Reaction,
     ) {
-        let reads = if every.is_some() { Vec::new() } else { self.binder_reads(&binder) };
+        let watched = every.as_ref().map_or(Some(&binder), |period| period.clocks.as_ref());
+        let reads = watched.map_or(Vec::new(), |binder| self.binder_reads(binder));
         let viewer = match self.scope.viewer {
             Some(Viewer::Slot(slot)) => Some(slot),
             _ => None,
@@ -175,16 +177,26 @@ impl Compiler<'_> {
         }
     }
 
-    fn period(&mut self, period: &ast::Expr, binder: &Binder) -> Expr {
-        let period = self.above_zero(period, Type::Duration, "a period", "`when` fires at once");
+    fn period(&mut self, period: &ast::Expr, binder: &Binder) -> Period {
+        let length = self.above_zero(period, Type::Duration, "a period", "`when` fires at once");
         let slots: Vec<Slot> = binder.variables.iter().map(|variable| variable.slot).collect();
-        if mask(&period, &slots) != 0 {
-            let message = "all bindings share one period, so `every` cannot read a variable";
-            let help =
-                "for a clock each, write `when true` and `do { while true { wait ...; ... } }`";
-            self.refuse(Code::MISPLACED, period.span, message, help);
+        let is_random = length.find(&Expr::is_random).is_some();
+        let has_own_clocks = !slots.is_empty() && (is_random || mask(&length, &slots) != 0);
+        // A clock for every pair would be too many, so only those that the condition ties together get one.
+        let ties = binder.filters.iter().map(|filter| &filter.test).filter(|test| {
+            mask(test, &slots).count_ones() > 1
+                && stray_now(test).is_none()
+                && test.find(&can_fault).is_none()
+        });
+        Period {
+            span: length.span,
+            is_random,
+            reads: self.expr_reads(&length),
+            condition_reads: self.binder_reads(binder),
+            sampling: sampling(&length),
+            clocks: has_own_clocks.then(|| join(binder.variables.clone(), ties.cloned().collect())),
+            length,
         }
-        period
     }
 
     pub(super) fn declare_norm(&mut self, norm: &Declared) -> NormId {
@@ -264,7 +276,11 @@ impl Compiler<'_> {
         let within = within.map(|limit| self.length(limit));
         let task = match task {
             ast::Task::Do(call) => {
-                Task::Do(self.event_call(call).inspect(|call| self.ask_about(call.event))?)
+                let call = self.event_call(call)?;
+                self.ask_about(call.event);
+                // Another occurrence may fulfil the duty, however long ago that was.
+                self.program.past_reads.note_event(call.event, Recall::Outcomes);
+                Task::Do(call)
             }
             ast::Task::Achieve(goal) => Task::Achieve(self.condition(goal)),
         };

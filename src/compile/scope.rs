@@ -1,7 +1,7 @@
 //! The variables in reach, and what may be written where.
 
 use super::Compiler;
-use crate::ir::{Expr, ExprKind, Slot, Type};
+use crate::ir::{Believer, Expr, ExprKind, Slot, Type};
 use crate::source::Span;
 use crate::syntax::ast::Name;
 
@@ -35,6 +35,14 @@ impl Scope {
 
     pub(super) fn find(&self, name: &str) -> Option<&Expr> {
         self.variables.iter().rev().find(|(known, _)| known == name).map(|(_, value)| value)
+    }
+
+    pub(super) fn believer(&self) -> Believer {
+        match self.viewer {
+            None => Believer::Nobody,
+            Some(Viewer::Slot(slot)) => Believer::Slot(slot),
+            Some(Viewer::Anyone) => Believer::Somebody,
+        }
     }
 
     pub(super) fn new_slot(&mut self) -> Slot {

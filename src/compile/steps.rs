@@ -162,13 +162,14 @@ impl Compiler<'_> {
                     join,
                 })
             }
-            StepKind::Queue { agent, desk, body } => {
+            StepKind::Queue { agent, desk, limit, body, otherwise } => {
                 let (agent, desk) =
                     (self.typed(agent, Type::AGENT), self.typed(desk, Type::ENTITY));
                 let (head, vacancies) =
                     (script.here(), self.scope.vacancies_in(vec![&agent, &desk]));
-                let open = |_, join| Op::Queue { agent, desk, join };
-                let estimate = self.guarded(script, [body, &Vec::new()], span, open);
+                let limit = limit.as_ref().map(|limit| self.length(limit));
+                let open = |otherwise, join| Op::Queue { agent, desk, limit, otherwise, join };
+                let estimate = self.guarded(script, [body, otherwise], span, open);
                 script.instructions[head].unless_empty = vacancies;
                 estimate
             }

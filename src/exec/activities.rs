@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Exec;
-use super::live::Rank;
+use super::rank::Rank;
 use super::reasons::Reason;
 use super::signals::Watcher;
 use super::threads::{ThreadKey, Wait};
@@ -159,8 +159,8 @@ impl<'a> Exec<'a> {
         for key in self.state.actors[agent].activities.clone() {
             let owner =
                 self.state.threads[key].owner().and_then(|owner| self.state.lives.get(owner));
-            let rank = owner.map_or(Rank::default(), |live| {
-                Rank::new(live.priority, false, live.family, OccurrenceId(0))
+            let rank = owner.map_or(Rank::first(), |live| {
+                Rank::new(live.priority.clone(), false, live.family, OccurrenceId(0))
             });
             let program = self.program;
             all.extend(
@@ -171,9 +171,9 @@ impl<'a> Exec<'a> {
         let mover = all
             .iter()
             .filter(|entry| entry.3.moves.is_some())
-            .min_by_key(|entry| entry.1)
+            .min_by_key(|entry| &entry.1)
             .map(|entry| entry.2);
-        all.sort_by_key(|entry| (entry.0, entry.1));
+        all.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
         let clash = |a: &Action, b: &Action| a.needs.iter().any(|part| b.needs.contains(part));
         let (mut driving, mut waiting) =
             (Few::<(ThreadKey, &Action)>::new(), Few::<&Action>::new());

@@ -14,9 +14,10 @@ use super::casting::{Brief, Casting};
 use super::channels::Channels;
 use super::holds::{Access, Claim};
 use super::lifecycle::Lineup;
-use super::live::{Asker, LiveKey, Rank};
+use super::live::{Asker, Live, LiveKey};
 use super::mustering::Muster;
 use super::parking::{Blocker, Blockers};
+use super::rank::Rank;
 use super::reasons::Reason;
 use super::signals::Watcher;
 use crate::ir::{Domain, EventKind, Mask};
@@ -51,8 +52,8 @@ impl Exec<'_> {
     }
 
     #[inline(never)]
-    fn offer_from(&mut self, entity: EntityId, from: Bound<Rank>) {
-        if let Some((rank, _)) = self.next_waiter(entity, from) {
+    fn offer_from(&mut self, entity: EntityId, from: Bound<&Rank>) {
+        if let Some(rank) = self.next_waiter(entity, from).map(|(rank, _)| rank.clone()) {
             self.state.attempts.push(Reverse((rank, Attempt::Offer(entity))));
         }
     }
@@ -63,18 +64,18 @@ impl Exec<'_> {
             return;
         }
         let mut from = Bound::Unbounded;
-        while let Some((rank, key)) = self.next_waiter(entity, from) {
+        while let Some((rank, key)) = self.next_waiter(entity, from.as_ref()) {
+            from = Bound::Excluded(rank.clone());
             self.nominate(key);
-            from = Bound::Excluded(rank);
         }
     }
 
     /// A booking has ended.
     pub(super) fn nominate_sharers(&mut self) {
         let mut from = Bound::Unbounded;
-        while let Some((rank, key)) = self.state.parking.next_sharer(from) {
+        while let Some((rank, key)) = self.state.parking.next_sharer(from.as_ref()) {
+            from = Bound::Excluded(rank.clone());
             self.nominate(key);
-            from = Bound::Excluded(rank);
         }
     }
 
@@ -92,17 +93,21 @@ impl Exec<'_> {
                 let stands = live.is_some_and(|live| live.is_candidate && live.rank() == rank);
                 if stands { self.admit(key) } else { Ok(()) }
             }
-            Some(Reverse((rank, Attempt::Offer(entity)))) => self.make_offer(entity, rank),
+            Some(Reverse((rank, Attempt::Offer(entity)))) => self.make_offer(entity, &rank),
             None => Ok(()),
         }
     }
 
-    fn make_offer(&mut self, entity: EntityId, rank: Rank) -> Outcome {
+    fn make_offer(&mut self, entity: EntityId, rank: &Rank) -> Outcome {
         if let Some((found, key)) = self.next_waiter(entity, Bound::Included(rank))
             && found == rank
         {
-            if let Access::Busy(holder) = self.access_for(key, entity) {
-                self.offer_to_kin(entity, holder);
+            if let Access::Busy(_) = self.access_for(key, entity) {
+                let holders = self.state.actors[entity].holders.clone();
+                if holders.is_empty() {
+                    self.note_refusal(entity, key);
+                }
+                holders.into_iter().for_each(|holder| self.offer_to_kin(entity, holder));
                 return Ok(());
             }
             self.admit(key)?;
@@ -127,7 +132,7 @@ impl Exec<'_> {
         if self.world.entities[entity].is_agent {
             self.access(&self.claim(key), entity)
         } else {
-            self.thing_access(Some(key), entity)
+            self.thing_access(&self.claim(key), entity)
         }
     }
 
@@ -152,17 +157,24 @@ impl Exec<'_> {
         }
     }
 
+    /// Whether the event that it is a step of is not ready for it.
+    pub(super) fn awaits_parent(&self, live: &Live) -> bool {
+        let is_away =
+            |parent| self.status(parent) != Some(Status::Running) || self.is_returning(parent);
+        live.parent.is_some_and(is_away)
+            || matches!(live.asker, Asker::Step(thread) if self.awaits_turn(thread))
+    }
+
     fn admit(&mut self, key: LiveKey) -> Outcome {
+        let was_parked = self.state.lives[key].parked.is_some();
         self.unpark(key);
         self.state.lives[key].is_candidate = false;
         let live = &self.state.lives[key];
-        let is_away =
-            |parent| self.status(parent) != Some(Status::Running) || self.is_returning(parent);
-        if live.parent.is_some_and(is_away)
-            || matches!(live.asker, Asker::Step(thread) if self.awaits_turn(thread))
-            || live.status == Status::Running
-            || (live.status == Status::Suspended && live.is_blocked)
-        {
+        if live.status == Status::Suspended && live.is_blocked {
+            // If it was parked, that was for somebody to take a role over.
+            return if was_parked { self.review_conditions(key) } else { Ok(()) };
+        }
+        if live.status == Status::Running || self.awaits_parent(live) {
             return Ok(());
         }
         self.state.limits.enter(live.chain.at(self.world.now()));
@@ -198,8 +210,11 @@ impl Exec<'_> {
     #[inline(never)]
     fn admit_short(&mut self, key: LiveKey, claim: &Claim) -> Outcome {
         match self.muster(key, claim)? {
-            Some(muster) => self.cast_and_admit(key, claim, muster, Lineup::Short),
-            None => Ok(()),
+            Ok(muster) => self.cast_and_admit(key, claim, muster, Lineup::Short),
+            Err((blockers, reason)) => {
+                self.park(key, blockers, reason);
+                Ok(())
+            }
         }
     }
 
@@ -215,7 +230,7 @@ impl Exec<'_> {
         if open == 0 {
             return self.go_ahead(key, claim, &mut roles, lineup);
         }
-        match (self.cast(&Brief::now(*claim, open), roles)?, reopened) {
+        match (self.cast(&Brief::now(claim.clone(), open), roles)?, reopened) {
             (Casting::Cast(mut roles), _) => {
                 self.state.lives[key].directed |= open;
                 self.go_ahead(key, claim, &mut roles, lineup)
@@ -242,7 +257,7 @@ impl Exec<'_> {
         self.wait_for_pools(key, open, None, reason)
     }
 
-    fn wait_for_pools(
+    pub(super) fn wait_for_pools(
         &mut self,
         key: LiveKey,
         open: Mask,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::calendar::{Calendar, Due};
 use super::live::{Clock, LiveKey};
 use super::norms::DutyKey;
+use super::periods::PeriodKey;
 use super::signals::Watcher;
 use super::threads::{ThreadKey, Wait};
 use super::{Exec, State};
@@ -22,7 +23,11 @@ pub(super) enum Alarm {
     /// Those who have come near an occurrence are to look at it.
     Round,
     Rule(RuleId, Box<Key>),
-    Every(RuleId),
+    Period(PeriodKey),
+    /// A period that cannot be worked out is an error only if it still cannot as the instant ends.
+    Stall(PeriodKey),
+    /// An agent gives up its place in a line.
+    Line(ThreadKey),
     Lift(LayerId),
     Duty(DutyKey),
     Leisure(EntityId),
@@ -83,7 +88,9 @@ impl State {
             }
             Alarm::Rule(rule, seed) => self.triggers[*rule].timer_of(seed),
             Alarm::Duty(key) => return self.duties.contains(*key),
-            Alarm::Round | Alarm::Every(_) | Alarm::Lift(_) | Alarm::Leisure(_) => return true,
+            Alarm::Period(key) | Alarm::Stall(key) => self.periods.timer_of(*key),
+            Alarm::Line(key) => self.threads.get(*key).and_then(|it| it.turn.as_ref()?.timer()),
+            Alarm::Round | Alarm::Lift(_) | Alarm::Leisure(_) => return true,
         };
         wanted == Some(due.order & !LIMIT)
     }
@@ -99,7 +106,10 @@ impl Exec<'_> {
                 Alarm::Thread(key) => matches!(self.state.threads[key].wait, Wait::Within { .. }),
                 _ => matches!(
                     alarm,
-                    Alarm::Duty(_) | Alarm::Occurrence(_, Clock::Deadline | Clock::Patience)
+                    Alarm::Duty(_)
+                        | Alarm::Line(_)
+                        | Alarm::Stall(_)
+                        | Alarm::Occurrence(_, Clock::Deadline | Clock::Patience)
                 ),
             };
             let order = if is_limit { serial | LIMIT } else { serial };
@@ -139,7 +149,9 @@ impl Exec<'_> {
             Alarm::Look(key, agent) => self.look(key, agent),
             Alarm::Round => self.ring_round(),
             Alarm::Rule(rule, seed) => self.try_rule(rule, &seed, None)?,
-            Alarm::Every(rule) => self.ring_every(rule)?,
+            Alarm::Period(key) => self.end_period(key)?,
+            Alarm::Stall(key) => self.check_stall(key)?,
+            Alarm::Line(key) => self.give_up_turn(key)?,
             Alarm::Lift(layer) => self.expire(layer)?,
             Alarm::Duty(key) => self.ring_duty(key)?,
             Alarm::Leisure(agent) => self.state.ambients.end_pause(agent),

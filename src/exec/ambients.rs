@@ -1,6 +1,7 @@
 //! Gives agents with nothing to do something to do.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -10,22 +11,23 @@ use super::Exec;
 use super::agenda::Alarm;
 use super::holds::Claim;
 use super::limits::InstantCount;
-use super::live::{Live, LiveKey, Rank};
+use super::live::{Live, LiveKey};
+use super::rank::{Priority, Rank};
 use super::requests::Request;
 use super::rules::frame_of;
 use crate::ir::{Call, Reaction, RuleId, Time};
 use crate::world::{Cause, EntityId, Eval, Frame, Key, Luck, OccurrenceId, Outcome};
 
-/// An ambient event's priority, which no number that an author writes can equal.
-pub(super) const BELOW_ALL: f64 = f64::NEG_INFINITY;
 /// How long after a draw that found nothing, or took no time, the next one comes.
 const PAUSE: Time = 1_000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Ambients {
     pub agents: FxHashMap<EntityId, Leisure>,
-    /// Those who may have nothing to do.
-    idle: VecDeque<EntityId>,
+    /// Those who may have nothing to do, and have no ticket yet.
+    idle: Vec<EntityId>,
+    /// Those who are about to draw. The lowest ticket goes first, so the order of declaration favours nobody.
+    tickets: BinaryHeap<Reverse<(u64, EntityId)>>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -55,7 +57,7 @@ impl Ambients {
             return;
         };
         leisure.is_expected = true;
-        self.idle.push_back(agent);
+        self.idle.push(agent);
     }
 
     pub fn add(&mut self, rule: RuleId, key: &Key, cause: InstantCount) {
@@ -77,20 +79,26 @@ impl Ambients {
     }
 
     pub fn end_pause(&mut self, agent: EntityId) {
-        self.idle.push_back(agent);
+        self.idle.push(agent);
     }
 }
 
 impl Live {
     pub fn is_ambient(&self) -> bool {
-        self.priority == BELOW_ALL
+        self.priority.is_ambient()
     }
 }
 
 impl Exec<'_> {
     /// Says whether anybody was waiting for a draw.
     pub(super) fn draw_next(&mut self) -> Outcome<bool> {
-        let Some(agent) = self.state.ambients.idle.pop_front() else { return Ok(false) };
+        let Ambients { idle, tickets, .. } = &mut self.state.ambients;
+        for agent in idle.drain(..) {
+            let ticket =
+                self.world.entities[agent].dice.with(1).with(self.world.now().cast_unsigned());
+            tickets.push(Reverse((ticket.0, agent)));
+        }
+        let Some(Reverse((_, agent))) = tickets.pop() else { return Ok(false) };
         let mut holders =
             self.state.actors[agent].holders.iter().map(|key| &self.state.lives[*key]);
         let (is_idle, now) =
@@ -153,12 +161,10 @@ impl Exec<'_> {
     fn begin_ambient(&mut self, agent: EntityId, request: Request) -> Outcome<bool> {
         // A newer ambient event ranks above an older, so that it can take a partner from one.
         let family = u64::MAX - self.state.next_serial();
-        let claim = Claim {
-            event: request.event,
-            key: None,
-            rank: Rank::new(BELOW_ALL, false, family, OccurrenceId(0)),
-            priority: BELOW_ALL,
-        };
+        let claim = Claim::of_event(
+            request.event,
+            Rank::new(Priority::AMBIENT, false, family, OccurrenceId(0)),
+        );
         let open = request.open;
         let Some(roles) = self.could_begin(claim, open, request.roles[..].into())? else {
             return Ok(false);
@@ -166,7 +172,7 @@ impl Exec<'_> {
         let key = self.request(&mut Request {
             roles: roles[..request.roles.len()].into(),
             open: 0,
-            standing: Some((BELOW_ALL, family)),
+            standing: Some((Priority::AMBIENT, family)),
             is_under_way: true,
             ..request
         })?;

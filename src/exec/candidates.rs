@@ -1,19 +1,18 @@
 //! Whom the director may try for one role, and in what order.
 
-use std::borrow::Cow;
-
 use smallvec::SmallVec;
 
 use super::casting::{Leniency, Search};
 use super::holds::Access;
 use super::live::LiveKey;
+use super::lottery::Lottery;
 use crate::ir::{Domain, Event, RoleKind, Type, TypeId};
 use crate::source::{Code, Diagnostic};
-use crate::world::{Dice, EntityId, Outcome, Value, value_in};
+use crate::world::{EntityId, Outcome, Value};
 
 /// The most candidates that one casting may try.
 const MAX_TRIES: usize = 20_000_000;
-/// So few are all tried, and the draw then does not depend on what any index holds.
+/// So few are all tried, with no help from an index.
 const SMALL_POOL: usize = 16;
 
 impl<'s> Search<'s, '_> {
@@ -23,71 +22,90 @@ impl<'s> Search<'s, '_> {
         role: usize,
         visit: &mut dyn FnMut(&mut Self, Value, usize) -> Outcome<bool>,
     ) -> Outcome {
-        let Some(domain) = Domain::of(self.event.roles[role].ty) else { return Ok(()) };
-        let shortcuts =
-            if self.brief.booking.is_some() { &[][..] } else { &self.event.roles[role].shortcuts };
-        let exec = self.exec;
-        let candidates: Cow<'s, [EntityId]> = match domain {
-            Domain::Entities(ty)
-                if shortcuts.is_empty() || exec.world.entities.recent(ty).len() <= SMALL_POOL =>
+        let dice = self.dice.with(role as u64);
+        match Domain::of(self.event.roles[role].ty) {
+            Some(Domain::Entities(ty)) => {
+                let (entities, shortlist) = (&self.exec.world.entities, self.indexed(role, ty));
+                let lottery = Lottery::new(entities, ty, shortlist.as_deref(), dice);
+                let is_stopped = self.visit_in_order(role, lottery.map(Value::Entity), visit)?;
+                if let Some(shortlist) = shortlist.filter(|_| !is_stopped) {
+                    self.try_one_left_out(role, ty, &shortlist);
+                }
+            }
+            Some(Domain::Members(id)) => {
+                let mut members: Vec<u64> =
+                    (0..self.exec.program.enums[id].members.len() as u64).collect();
+                members.sort_by_key(|&member| dice.with(member).0);
+                self.visit_in_order(
+                    role,
+                    members.into_iter().map(|it| Value::Int(it as i64)),
+                    visit,
+                )?;
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// The few candidates that an index offers, if one does.
+    fn indexed(&mut self, role: usize, ty: TypeId) -> Option<Vec<EntityId>> {
+        let (exec, shortcuts) = (self.exec, &self.event.roles[role].shortcuts);
+        let count = exec.world.entities.recent(ty).len();
+        if shortcuts.is_empty() || count <= SMALL_POOL || self.brief.booking.is_some() {
+            return None;
+        }
+        // Where many qualify, a few tries at random find one sooner than the index can be read.
+        let limit = if self.is_ranked(role) { count } else { count.min(4 * count.isqrt()) };
+        exec.reality(&mut self.roles).narrowed(shortcuts, self.bound, limit)
+    }
+
+    /// Says whether it was told to stop.
+    fn visit_in_order(
+        &mut self,
+        role: usize,
+        candidates: impl Iterator<Item = Value>,
+        visit: &mut dyn FnMut(&mut Self, Value, usize) -> Outcome<bool>,
+    ) -> Outcome<bool> {
+        let (members, owners) = (std::mem::take(&mut self.roles[role]), self.own_lineage(role));
+        let (mut engaged, mut is_stopped) = (Vec::new(), false);
+        for candidate in candidates {
+            // In a busy pool most things are taken, and only the first of those teaches anything.
+            if let Some(own) = owners.as_deref().filter(|_| self.busy_role.is_some())
+                && let Value::Entity(thing) = candidate
+                && self.exec.state.actors[thing].holders.last().is_some_and(|it| !own.contains(it))
             {
-                exec.world.entities.recent(ty).into()
+                self.tries += 1;
+                continue;
             }
-            Domain::Entities(ty) => {
-                let count = exec.world.entities.recent(ty).len();
-                // Where many qualify, a few tries at random find one sooner than the index can be read.
-                let is_ranked = self.event.preferences.iter().any(|it| it.roles & 1 << role != 0);
-                let limit = if is_ranked { count } else { count.min(4 * count.isqrt()) };
-                let narrowed = exec.reality(&mut self.roles).narrowed(shortcuts, self.bound, limit);
-                // The draw goes by position, and `--keep` takes the removed out of an index.
-                let is_present = |it: &EntityId| exec.world.entities.is_present(*it);
-                let few = narrowed.map(|few| few.into_iter().filter(is_present).collect());
-                few.map_or(exec.world.entities.recent(ty).into(), Cow::Owned)
-            }
-            Domain::Members(_) => {
-                exec.reality(&mut self.roles).candidates(domain, &[], 0).into_owned().into()
-            }
-        };
-        let members = std::mem::take(&mut self.roles[role]);
-        let (mut has_engaged, mut is_stopped) = (false, false);
-        let order = shuffled(candidates.len(), self.dice.with(role as u64));
-        let owners = self.own_lineage(role);
-        'passes: for cost in [0, 1] {
-            for position in order.clone() {
-                // In a busy pool most things are taken, and only the first of those teaches anything.
-                if let Some(own) = owners.as_deref().filter(|_| self.busy_role.is_some())
-                    && let Some(owner) = exec.state.actors[candidates[position]].holders.last()
-                    && !own.contains(owner)
-                {
-                    self.tries += 1;
-                    continue;
+            match self.cost_of(role, &candidate, &members)? {
+                Some(0) => {
+                    is_stopped = self.qualifies(role, &candidate)? && visit(self, candidate, 0)?
                 }
-                let candidate = value_in(domain, candidates[position]);
-                let Some(own_cost) = self.cost_of(role, &candidate, &members)? else { continue };
-                has_engaged |= own_cost > 0;
-                if own_cost == cost
-                    && self.qualifies(role, &candidate)?
-                    && visit(self, candidate, cost)?
-                {
-                    is_stopped = true;
-                    break 'passes;
-                }
+                Some(_) => engaged.push(candidate),
+                None => {}
             }
-            if !has_engaged {
+            if is_stopped {
                 break;
             }
         }
-        if !is_stopped && let (Cow::Owned(few), Domain::Entities(ty)) = (&candidates, domain) {
-            // The index has left the others out unseen. One of them shows which condition stops them.
-            let is_left_out = |it: &EntityId| {
-                few.binary_search(it).is_err() && exec.world.entities.is_present(*it)
-            };
-            if let Some(other) = exec.world.entities.recent(ty).iter().copied().find(is_left_out) {
-                self.qualifies(role, &other.into()).ok();
-            }
+        for candidate in engaged {
+            is_stopped =
+                is_stopped || (self.qualifies(role, &candidate)? && visit(self, candidate, 1)?);
         }
         self.roles[role] = members;
-        Ok(())
+        Ok(is_stopped)
+    }
+
+    /// An index leaves the others out unseen. One of them shows which condition stops them.
+    fn try_one_left_out(&mut self, role: usize, ty: TypeId, shortlist: &[EntityId]) {
+        let entities = &self.exec.world.entities;
+        let is_left_out =
+            |it: &&EntityId| shortlist.binary_search(it).is_err() && entities.is_present(**it);
+        if let Some(&other) = entities.recent(ty).iter().find(is_left_out) {
+            let members = std::mem::take(&mut self.roles[role]);
+            self.qualifies(role, &other.into()).ok();
+            self.roles[role] = members;
+        }
     }
 
     /// For a role that contends for things now, the occurrences whose things are also this one's.
@@ -96,6 +114,7 @@ impl<'s> Search<'s, '_> {
         let is_contended = declared.kind == RoleKind::Exclusive
             && self.brief.booking.is_none()
             && self.leniency != Leniency::Busy
+            && !self.brief.claim.assumes_things_free
             && matches!(declared.ty, Type::Entity(ty) if ty != TypeId::ENTITY && !exec.program.is_a(ty, TypeId::AGENT));
         let (mut lineage, mut next) = (is_contended.then(SmallVec::new)?, self.brief.claim.key);
         while let Some(key) = next {
@@ -170,21 +189,4 @@ fn too_many_tries(event: &Event) -> Diagnostic {
     let message = format!("casting `{}` has tried {millions} million candidates", event.name);
     let help = "give each role a `where` of its own, or use a group for roles that are alike";
     Diagnostic::error(Code::TOO_MUCH, event.span, message).with_help(help)
-}
-
-/// The numbers below `count` in an order that the dice give, with no list made of them.
-pub(super) fn shuffled(count: usize, dice: Dice) -> impl Iterator<Item = usize> + Clone {
-    let divisor = |(mut a, mut b): (u32, u32)| {
-        while b != 0 {
-            (a, b) = (b, a % b);
-        }
-        a
-    };
-    let stride = (dice.with(1).below(count.max(1))..)
-        .find(|&stride| count == 0 || divisor((count as u32, stride as u32)) == 1)
-        .unwrap_or(1);
-    let next = move |at: &usize| {
-        Some(if at + stride >= count { at + stride - count } else { at + stride })
-    };
-    std::iter::successors(Some(dice.below(count.max(1))), next).take(count)
 }

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::Exec;
-use super::conditions::{empty_roles, meets};
+use super::conditions::{empty_roles, meets, suits_member};
 use super::holds::Claim;
 use super::live::{LiveKey, viewer};
 use super::reasons::Reason;
@@ -90,8 +90,10 @@ impl<'a> Exec<'a> {
             }
             search.leniency = leniency;
             if is_worth_it && search.fill(0)? {
-                return Ok(match (search.best, search.busy_role) {
-                    (Some((_, roles)), _) if leniency < Leniency::Busy => Casting::Cast(roles),
+                return Ok(match (search.best.take(), search.busy_role) {
+                    (Some((score, roles)), _) if leniency < Leniency::Busy => {
+                        Casting::Cast(search.draw_among_ties(score, roles)?)
+                    }
                     (_, role) => Casting::Busy(role.unwrap_or(0)),
                 });
             }
@@ -108,13 +110,14 @@ impl<'a> Exec<'a> {
         }))
     }
 
-    /// What orders the candidates who are equally good.
+    /// What orders the candidates who are equally good. It is another for each instant and each beginning.
     pub(super) fn casting_dice(&self, event: EventId, roles: &[Value]) -> Dice {
         let named = roles.iter().find_map(Value::entity);
         let dice =
             named.map_or_else(|| Dice::seeded(self.world.seed), |it| self.world.entities[it].dice);
         dice.named(&self.program.events[event].name)
             .with(self.world.occurrences.traits[event].begun)
+            .with(self.world.now().cast_unsigned())
     }
 
     /// When somebody may come to qualify by time or by walking, with no signal to say so.
@@ -172,7 +175,11 @@ impl<'s, 'a> Search<'s, 'a> {
                     .unwrap_or(usize::MAX)
             });
         }
-        let dice = exec.casting_dice(brief.claim.event, &roles);
+        let mut dice = exec.casting_dice(brief.claim.event, &roles);
+        if let Some(time) = brief.booking {
+            // Many may be booked in one instant, with no beginning between them.
+            dice = dice.with(time.cast_unsigned()).with(exec.state.bookings.booked.len() as u64);
+        }
         Search {
             exec,
             brief,
@@ -196,8 +203,7 @@ impl<'s, 'a> Search<'s, 'a> {
     /// Fills the roles from this one on, and says whether any cast was found.
     fn fill(&mut self, depth: usize) -> Outcome<bool> {
         let Some(&role) = self.order.get(depth) else { return self.complete() };
-        let is_ranked = self.leniency < Leniency::Busy
-            && self.event.preferences.iter().any(|it| it.roles & 1 << role != 0);
+        let is_ranked = self.leniency < Leniency::Busy && self.is_ranked(role);
         let mut is_found = false;
         if is_ranked {
             for (score, candidate) in self.ranked(role)? {
@@ -218,13 +224,13 @@ impl<'s, 'a> Search<'s, 'a> {
         Ok(is_found)
     }
 
-    fn place(&mut self, role: usize, value: Value, cost: usize) {
+    pub fn place(&mut self, role: usize, value: Value, cost: usize) {
         self.roles[role] = value;
         self.bound |= 1 << role;
         self.engaged += cost;
     }
 
-    fn unplace(&mut self, role: usize, cost: usize) {
+    pub fn unplace(&mut self, role: usize, cost: usize) {
         self.roles[role] = Value::None;
         self.bound &= !(1 << role);
         self.engaged -= cost;
@@ -251,12 +257,19 @@ impl<'s, 'a> Search<'s, 'a> {
         let mut passes = true;
         for (position, requirement) in self.event.requirements.iter().enumerate() {
             let is_own = requirement.kind == RequirementKind::Where(role);
-            let is_due = (is_own || (!is_group && requirement.roles & 1 << role != 0))
-                && requirement.roles & !usable == 0;
-            if is_due
-                && self.counts(requirement)
-                && !meets(&mut self.exec.reality(&mut self.roles.clone()), requirement)?
-            {
+            let is_due =
+                (is_own || requirement.roles & 1 << role != 0) && requirement.roles & !usable == 0;
+            if !is_due || !self.counts(requirement) {
+                continue;
+            }
+            let mut roles = self.roles.clone();
+            let mut eval = self.exec.reality(&mut roles);
+            let is_met = if is_group && !is_own {
+                suits_member(&mut eval, requirement, role, candidate)?
+            } else {
+                meets(&mut eval, requirement)?
+            };
+            if !is_met {
                 self.note_setback(role, Some(position));
                 passes = false;
                 break;
@@ -271,9 +284,12 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     /// The single roles are filled. Fills the rest, and keeps the cast if it is the best so far.
-    fn complete(&mut self) -> Outcome<bool> {
-        let score =
-            if self.event.preferences.is_empty() { Score::default() } else { self.score()?.0 };
+    pub fn complete(&mut self) -> Outcome<bool> {
+        let score = if self.event.preferences.is_empty() {
+            (SmallVec::new(), self.engaged)
+        } else {
+            self.score()?.0
+        };
         let has_others = self.bound != Mask::MAX;
         let before = has_others.then(|| (self.roles.clone(), self.bound));
         let is_cast = (!has_others || self.fill_ensembles()?) && self.is_acceptable()?;
@@ -287,7 +303,7 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     /// The whole cast has to meet the conditions in reality and as its lead sees them, and break no ban.
-    fn is_acceptable(&mut self) -> Outcome<bool> {
+    pub fn is_acceptable(&mut self) -> Outcome<bool> {
         if self.event.requirements.is_empty() && self.event.rulings.is_empty() {
             return Ok(true);
         }

@@ -6,7 +6,7 @@ use crate::ir::{TableId, Time, Topic, Type};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{
     Author, Cause, Edit, EntityId, FactId, Frame, Layer, LayerId, MAX_HOLDERS, Mind, Outcome,
-    Update, Value, Whereabouts, add, overflow,
+    Update, Value, Whereabouts, overflow,
 };
 
 impl Exec<'_> {
@@ -26,8 +26,19 @@ impl Exec<'_> {
 
     #[inline(never)]
     fn change_belief(&mut self, update: &Update, mind: Mind, author: Author) -> Outcome {
-        if let Some((fact, value)) = self.persuade(update, None, author)? {
-            self.trace_belief(mind, fact, &value, author);
+        let Some((fact, value)) = self.persuade(update, None, author)? else { return Ok(()) };
+        self.trace_belief(mind, fact, &value, author);
+        let Some(id) = author.occurrence().filter(|_| mind.via.is_none()) else { return Ok(()) };
+        // Those who brought the belief about know that it is held.
+        for member in self.world.involved_in(id).into_iter().filter(|it| *it != mind.agent) {
+            self.convince(
+                Mind::of(member).imagining(mind.agent),
+                update,
+                fact,
+                &value,
+                None,
+                author.cause,
+            );
         }
         Ok(())
     }
@@ -43,9 +54,12 @@ impl Exec<'_> {
     fn change(&mut self, update: &Update, author: Author) -> Outcome {
         let Some(fact) = self.world.facts.intern(update.table, &update.args) else { return Ok(()) };
         let value = match &update.edit {
-            Edit::Set(value) => value.clone(),
+            Edit::Set(value) => {
+                self.world.layers.clear(fact);
+                value.clone()
+            }
             Edit::Add(amount) => {
-                add(self.world.present_value(fact), amount).ok_or_else(|| overflow(update.span))?
+                self.world.add_beneath_layers(fact, amount).ok_or_else(|| overflow(update.span))?
             }
             Edit::Put(place) => {
                 return update.args[0]
@@ -53,7 +67,6 @@ impl Exec<'_> {
                     .map_or(Ok(()), |entity| self.put(entity, *place, author, update.span));
             }
         };
-        self.world.layers.clear(fact);
         if update.table.is_built_in() || value.is_none() {
             return self.assign(fact, value, author, update.span);
         }
@@ -138,6 +151,9 @@ impl Exec<'_> {
                     && self.world.crowd.outlook(entity.0).is_none()
                 {
                     self.world.take_stand(self.program, entity);
+                }
+                if id == TableId::SPEED {
+                    self.world.note_mobility(entity);
                 }
                 self.signal_motion(entity, author.cause);
             }

@@ -8,8 +8,8 @@ use super::live::{Clock, LiveKey, viewer};
 use super::reasons::Reason;
 use super::signals::Watcher;
 use crate::ir::{
-    Domain, Event, Mask, Polling, Read, ReadArg, Requirement, RequirementKind, TableId, Time,
-    Topic, TypeId,
+    Domain, Event, Expr, ExprKind, Fold, Function, Id, Mask, Polling, Read, ReadArg, Requirement,
+    RequirementKind, TableId, Time, Topic, TypeId,
 };
 use crate::source::{Code, Diagnostic};
 use crate::world::{Cause, EntityId, Eval, Frame, Mind, Notes, Outcome, Stamp, Status, Value};
@@ -51,6 +51,40 @@ pub(super) fn meets(eval: &mut Eval, requirement: &Requirement) -> Outcome<bool>
     }
     eval.frame[role] = group;
     Ok(true)
+}
+
+/// Whether a group could meet a requirement with this member in it. Only a requirement on each member can say no.
+pub(super) fn suits_member(
+    eval: &mut Eval,
+    requirement: &Requirement,
+    group: usize,
+    member: &Value,
+) -> Outcome<bool> {
+    let condition = &eval.program.conditions[requirement.condition].expr;
+    if !is_about_each_member(condition, group) {
+        return Ok(true);
+    }
+    eval.frame[group] = Value::group(member.entity());
+    meets(eval, requirement)
+}
+
+/// Whether a condition is `all(x where x in group => ...)` or `not any(x where x in group and ...)`.
+fn is_about_each_member(condition: &Expr, group: usize) -> bool {
+    let binder = match &condition.kind {
+        ExprKind::Fold(Fold::All, binder, _) => binder,
+        ExprKind::Not(inner) => match &inner.kind {
+            ExprKind::Fold(Fold::Any, binder, _) => binder,
+            _ => return false,
+        },
+        _ => return false,
+    };
+    let is_group = |part: &Expr| matches!(part.kind, ExprKind::Slot(slot) if slot.index() == group);
+    let memberships = binder.filters.iter().filter(|filter| {
+        matches!(&filter.test.kind, ExprKind::Apply(Function::InGroup, args) if is_group(&args[1]))
+    });
+    let mut mentions = 0;
+    condition.walk(&mut |part| mentions += usize::from(is_group(part)));
+    mentions == memberships.count()
 }
 
 impl Exec<'_> {
@@ -156,8 +190,8 @@ impl Exec<'_> {
         }
         let verdict = self.judge(key, roles)?;
         if let Some(unmet) = verdict.unmet {
-            self.block(key, self.unmet(self.state.lives[key].event, unmet, roles), roles)?;
-            if self.state.lives.contains_key(key) && is_new {
+            self.face_unmet(key, unmet, roles)?;
+            if is_new && self.state.lives.get(key).is_some_and(|live| live.is_blocked) {
                 self.watch_candidates(key, false)?;
                 self.wake(Watcher::Conditions(key), verdict.wake);
             }
@@ -242,6 +276,20 @@ impl Exec<'_> {
             self.inform(Mind::of(lead), fact, truth, None, cause);
         }
         Ok(Some(reason))
+    }
+
+    /// A requirement is false. Those in replaceable roles that it is about give way to others who meet it.
+    fn face_unmet(&mut self, key: LiveKey, position: usize, roles: &Frame) -> Outcome {
+        let reason = self.unmet(self.state.lives[key].event, position, roles);
+        let replaceable = self.replaceable_in(key, position);
+        if replaceable != 0 && self.replace_unfit(key, position, replaceable, &reason)? {
+            return Ok(());
+        }
+        self.block(key, reason.clone(), roles)?;
+        if replaceable != 0 && self.state.lives.contains_key(key) {
+            self.await_understudy(key, replaceable, reason)?;
+        }
+        Ok(())
     }
 
     /// A false condition, or a role that nobody qualifies for, stands in the way.
@@ -367,13 +415,7 @@ impl Exec<'_> {
             self.wake(Watcher::Conditions(key), verdict.wake);
         }
         match verdict.unmet {
-            Some(unmet) => {
-                return self.block(
-                    key,
-                    self.unmet(self.state.lives[key].event, unmet, &roles),
-                    &roles,
-                );
-            }
+            Some(unmet) => return self.face_unmet(key, unmet, &roles),
             None if is_blocked => {
                 self.unblock(key)?;
                 self.nominate(key);

@@ -95,8 +95,8 @@ impl Search<'_, '_> {
     }
 
     /// The best candidates. More than all groups together can take would be of no use.
-    fn shortlist(&mut self, role: usize, wanted: usize) -> Outcome<Vec<EntityId>> {
-        if self.event.preferences.iter().any(|preference| preference.roles & 1 << role != 0) {
+    pub fn shortlist(&mut self, role: usize, wanted: usize) -> Outcome<Vec<EntityId>> {
+        if self.is_ranked(role) {
             return Ok(self
                 .ranked(role)?
                 .iter()

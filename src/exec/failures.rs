@@ -40,11 +40,21 @@ enum Ground {
 
 impl FailureCounts {
     pub fn count(&mut self, world: &World, id: OccurrenceId, reason: &Reason) {
-        // The summary finds those that a save has ended in history, with the save's own.
-        if !matches!(reason, Reason::Saved(_)) {
-            let key = (world.occurrences[id].event, Ground::of(reason, world));
-            *self.0.entry(key).or_default() += 1;
+        let key = (world.occurrences[id].event, Ground::of(reason, world));
+        *self.0.entry(key).or_default() += 1;
+    }
+
+    /// Adds failures from before a save, which keeps only the words of their reason.
+    pub fn add_saved(&mut self, event: EventId, words: &str, count: u64) {
+        *self.0.entry((event, Ground::Words(words.to_owned().into()))).or_default() += count;
+    }
+
+    pub fn in_words(&self, show: Show) -> BTreeMap<(EventId, String), u64> {
+        let mut counts = BTreeMap::new();
+        for ((event, ground), count) in &self.0 {
+            *counts.entry((*event, ground.words(show))).or_default() += count;
         }
+        counts
     }
 }
 
@@ -75,7 +85,9 @@ impl Ground {
             }
             Reason::Impatient(inner) => return behind("its patience ran out: ", inner),
             Reason::Unmended(inner, _) => return behind("there is no repair: ", inner),
-            Reason::Saved(_) => "it was held up when the run was carried over",
+            Reason::Saved(_) => "it was held up, or dropped, when the run was carried over",
+            Reason::Reserved(..) => "a thing that it needs is kept for a higher priority",
+            Reason::Circle(_) => "it would wait in a circle",
             Reason::NoArm(..) => "no arm of its choice is open",
             Reason::Taken(..) => "one of its cast is called to another event",
             Reason::Busy(..) => "one of its cast is taken by another event",
@@ -166,18 +178,8 @@ fn stated(program: &Program, span: Span) -> String {
 impl Run {
     /// A line for each event and reason: the events in the order of the scenario, and the commonest reason first.
     pub fn failure_counts(&self, program: &Program) -> Vec<Record> {
-        let mut counts = BTreeMap::<(EventId, String), u64>::new();
-        for ((event, ground), count) in &self.state.failure_counts.0 {
-            *counts.entry((*event, ground.words(self.show(program)))).or_default() += count;
-        }
-        // A save by name has the history of failures, and not their counts.
-        for (&id, reason) in &self.state.failures {
-            if matches!(reason, Reason::Saved(_)) && !self.world.is_forgotten(id) {
-                let words = "that was before the run was carried over".to_owned();
-                *counts.entry((self.world.occurrences[id].event, words)).or_default() += 1;
-            }
-        }
-        let mut counts: Vec<_> = counts.into_iter().collect();
+        let mut counts: Vec<_> =
+            self.state.failure_counts.in_words(self.show(program)).into_iter().collect();
         counts.sort_by_key(|((event, _), count)| (*event, Reverse(*count)));
         let record = |((event, words), count): ((EventId, String), u64)| {
             let (name, plural) = (&program.events[event].name, if count == 1 { "" } else { "s" });

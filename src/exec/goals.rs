@@ -3,6 +3,7 @@
 use super::channels::Channels;
 use super::planning::Aim;
 use super::pursuits::{Phase, Purpose, Pursuit, PursuitKey};
+use super::rank::Priority;
 use super::reasons::Reason;
 use super::signals::Watcher;
 use super::threads::{ThreadKey, Wait};
@@ -31,7 +32,7 @@ impl<'a> Exec<'a> {
             cause,
             goal.span,
         );
-        pursuit.standing = Some((1.0, self.state.next_serial()));
+        pursuit.standing = Some((Priority::UNWRITTEN, self.state.next_serial()));
         let pursuit = self.start_pursuit(pursuit);
         self.follow_goal((rule, key), id, pursuit)
     }
@@ -86,6 +87,22 @@ impl<'a> Exec<'a> {
         own.clone().into_iter().for_each(|key| self.hear_news(key));
     }
 
+    /// Whether a pursuit's agent maintains something that may give way, so that its priorities decide its plans.
+    fn weighs_goals(&self, key: PursuitKey) -> bool {
+        let pursuits = &self.state.pursuits;
+        let maintained = pursuits.all[key].agent.and_then(|agent| pursuits.maintained.get(&agent));
+        maintained
+            .into_iter()
+            .flatten()
+            .any(|goal| self.written_priority(&pursuits.all[*goal]).is_some())
+    }
+
+    /// A goal's priority, if it has a `priority` clause.
+    pub(super) fn written_priority(&self, pursuit: &Pursuit) -> Option<f64> {
+        let Purpose::Goal(goal) = pursuit.purpose else { return None };
+        self.program.goals[goal].priority.and(pursuit.standing.as_ref()).map(|it| it.0.outermost())
+    }
+
     pub(super) fn review_urge(&mut self, key: PursuitKey) -> Outcome {
         let Some(pursuit @ &Pursuit { purpose: Purpose::Goal(goal), .. }) =
             self.state.pursuits.all.get(key)
@@ -103,12 +120,22 @@ impl<'a> Exec<'a> {
             eval.wake,
         );
         self.wake(Watcher::Urge(key), wake);
-        let pursuit = &mut self.state.pursuits.all[key];
-        let before =
-            pursuit.standing.as_mut().map(|standing| std::mem::replace(&mut standing.0, priority));
-        // A greater need may outweigh the norm that was in the way.
-        let may_wake = matches!(pursuit.phase, Phase::Asleep(_)) && before < Some(priority);
-        pursuit.live_steps().into_iter().for_each(|step| self.set_priority(step, priority));
+        let (pursuit, priority) = (&mut self.state.pursuits.all[key], Priority::of(Some(priority)));
+        let before = pursuit
+            .standing
+            .as_mut()
+            .map(|standing| std::mem::replace(&mut standing.0, priority.clone()));
+        // A greater need may outweigh the norm, or the other goal, that was in the way.
+        let may_wake =
+            matches!(pursuit.phase, Phase::Asleep(_)) && before.as_ref() < Some(&priority);
+        let (agent, has_changed) = (pursuit.agent, before.as_ref() != Some(&priority));
+        pursuit
+            .live_steps()
+            .into_iter()
+            .for_each(|step| self.set_outer_priority(step, priority.clone()));
+        if let Some(agent) = agent.filter(|_| has_changed && self.weighs_goals(key)) {
+            self.reconsider(agent);
+        }
         if may_wake {
             self.prompt(key);
         }
@@ -141,15 +168,15 @@ impl<'a> Exec<'a> {
     }
 
     /// Steps that serve an event rank with it, as it stands now.
-    pub(super) fn standing_of(&self, pursuit: &Pursuit) -> Option<(f64, u64)> {
+    pub(super) fn standing_of(&self, pursuit: &Pursuit) -> Option<(Priority, u64)> {
         let above = match pursuit.purpose {
             Purpose::Achieve(thread) => self.state.threads[thread]
                 .owner()
                 .filter(|&it| self.event_of(it).kind == EventKind::Event),
             Purpose::Repair(key, _) => Some(key),
-            Purpose::Goal(_) | Purpose::Duty(_) => return pursuit.standing,
+            Purpose::Goal(_) | Purpose::Duty(_) => return pursuit.standing.clone(),
         };
-        above.map(|key| (self.state.lives[key].priority, self.state.lives[key].family))
+        above.map(|key| (self.state.lives[key].priority.clone(), self.state.lives[key].family))
     }
 
     pub(super) fn succeed(&mut self, key: PursuitKey, wake: Option<Time>) -> Outcome {

@@ -5,19 +5,22 @@ use std::cmp::Ordering;
 use smallvec::SmallVec;
 
 use super::Exec;
-use super::ambients::BELOW_ALL;
-use super::live::{Live, LiveKey, Rank};
+use super::live::{Live, LiveKey};
+use super::rank::Rank;
 use super::reasons::Reason;
 use crate::ir::{EventId, EventKind, Mask, Role, RoleKind};
 use crate::world::{EntityId, Outcome, Stamp, Status, Value};
 
 /// An occurrence, or one that is only being thought of, as it bids for agents.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Claim {
     pub event: EventId,
     pub key: Option<LiveKey>,
     pub rank: Rank,
+    /// What it weighs against a ban.
     pub priority: f64,
+    /// It is only asked whether anything but `exclusive` things stands in its way.
+    pub assumes_things_free: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,10 +33,18 @@ pub(super) enum Access {
 
 pub(super) type Parties = SmallVec<[EntityId; 4]>;
 
+impl Claim {
+    /// That of an event that has not been asked for.
+    pub fn of_event(event: EventId, rank: Rank) -> Claim {
+        let priority = rank.priority().outermost();
+        Claim { event, key: None, rank, priority, assumes_things_free: false }
+    }
+}
+
 impl Live {
     #[inline]
     pub fn claim(&self, key: LiveKey) -> Claim {
-        Claim { event: self.event, key: Some(key), rank: self.rank(), priority: self.priority }
+        Claim { key: Some(key), ..Claim::of_event(self.event, self.rank()) }
     }
 }
 
@@ -47,7 +58,7 @@ impl Exec<'_> {
         match role.kind {
             RoleKind::About => Access::Free,
             _ if !self.world.entities[entity].is_agent => match role.kind {
-                RoleKind::Exclusive => self.thing_access(claim.key, entity),
+                RoleKind::Exclusive => self.thing_access(claim, entity),
                 _ => Access::Free,
             },
             _ if self.program.events[claim.event].kind == EventKind::Event => {
@@ -60,24 +71,49 @@ impl Exec<'_> {
     pub(super) fn access(&self, claim: &Claim, agent: EntityId) -> Access {
         let mut access = Access::Free;
         for &key in &self.state.actors[agent].holders {
-            let holder = &self.state.lives[key];
-            if holder.family != claim.rank.family && self.withholds(key, claim, agent) {
-                return Access::Busy(key);
+            match self.access_from(key, claim, agent) {
+                Access::Free => {}
+                Access::Engaged => access = Access::Engaged,
+                busy @ Access::Busy(_) => return busy,
             }
-            // To the director, one who is only passing the time is free.
-            access = if holder.is_ambient() { access } else { Access::Engaged };
         }
         access
+    }
+
+    /// What one holder makes of a claim to its agent.
+    #[inline]
+    pub(super) fn access_from(&self, key: LiveKey, claim: &Claim, agent: EntityId) -> Access {
+        let holder = &self.state.lives[key];
+        if holder.family != claim.rank.family && self.withholds(key, claim, agent) {
+            return Access::Busy(key);
+        }
+        // To the director, one who is only passing the time is free.
+        if holder.is_ambient() { Access::Free } else { Access::Engaged }
     }
 
     #[inline(never)]
     fn withholds(&self, key: LiveKey, claim: &Claim, agent: EntityId) -> bool {
         let holder = &self.state.lives[key];
-        let is_higher = holder.holding_rank() < claim.rank && !holder.lends(agent);
-        let is_partner_wanted = holder.is_ambient() && claim.priority == BELOW_ALL;
+        let is_higher = !holder.lends(agent) && !self.prevails(claim, holder, agent);
+        let is_partner_wanted = holder.is_ambient() && claim.rank.priority().is_ambient();
         (is_higher || is_partner_wanted)
             && self.conflicts(claim, key)
             && (is_higher || !self.ambient_top(key).1)
+    }
+
+    /// Whether a claim may take an agent from its holder. Between equal priorities, the family that had the
+    /// agent first prevails: so an equal never interrupts, and a lender gets its agent back.
+    fn prevails(&self, claim: &Claim, holder: &Live, agent: EntityId) -> bool {
+        match claim.rank.priority().cmp(&holder.priority) {
+            Ordering::Equal if holder.is_ambient() => claim.rank < holder.holding_rank(),
+            Ordering::Equal => {
+                let holders = self.state.actors[agent].holders.iter();
+                let mut families = holders.map(|key| self.state.lives[*key].family);
+                families.find(|it| [claim.rank.family, holder.family].contains(it))
+                    == Some(claim.rank.family)
+            }
+            order => order.is_gt(),
+        }
     }
 
     /// Whether another branch of the same event has the agent at work. It could be shared, but is not cast again.
@@ -91,15 +127,19 @@ impl Exec<'_> {
     }
 
     /// A thing that is an event's own is also its sub-events'.
-    pub(super) fn thing_access(&self, asker: Option<LiveKey>, thing: EntityId) -> Access {
+    pub(super) fn thing_access(&self, claim: &Claim, thing: EntityId) -> Access {
         // Those that have it are inside one another, so the innermost speaks for them all.
         let owner = match self.state.actors[thing].holders[..] {
             [owner] => Some(owner),
             ref holders => holders.iter().copied().max_by_key(|&it| self.state.lives[it].depth),
         };
         match owner {
-            Some(owner) if !asker.is_some_and(|key| self.are_kin(key, owner)) => {
+            _ if claim.assumes_things_free => Access::Free,
+            Some(owner) if !claim.key.is_some_and(|key| self.are_kin(key, owner)) => {
                 Access::Busy(owner)
+            }
+            None if !self.state.reservations.is_empty() => {
+                self.reserver(claim, thing).map_or(Access::Free, Access::Busy)
             }
             _ => Access::Free,
         }
@@ -116,7 +156,7 @@ impl Exec<'_> {
 
     /// Whether one of two occurrences is inside the other.
     #[inline]
-    fn are_kin(&self, one: LiveKey, other: LiveKey) -> bool {
+    pub(super) fn are_kin(&self, one: LiveKey, other: LiveKey) -> bool {
         let depth = |key| self.state.lives.get(key).map_or(0, |live| live.depth);
         match depth(one).cmp(&depth(other)) {
             Ordering::Less => self.is_inside(other, one),
@@ -174,7 +214,7 @@ impl Exec<'_> {
             let holders = &mut self.state.actors[agent].holders;
             self.state.limits.toil(holders.len());
             is_contested |= holders.iter().any(|holder| lives[*holder].family != live.family);
-            if holders.last() != Some(&key) {
+            if !holders.contains(&key) {
                 holders.push(key);
             }
         }
@@ -189,7 +229,7 @@ impl Exec<'_> {
             if holders.is_empty() && entity.removed == Stamp::NEVER {
                 self.state.stocks.take(entity.ty);
             }
-            if holders.last() != Some(&key) {
+            if !holders.contains(&key) {
                 holders.push(key);
             }
         }
@@ -222,21 +262,21 @@ impl Exec<'_> {
     }
 
     /// Takes agents from the events below this one.
-    pub(super) fn seize(&mut self, key: LiveKey, claim: Claim, cast: &[EntityId]) -> Outcome {
+    pub(super) fn seize(&mut self, key: LiveKey, claim: &Claim, cast: &[EntityId]) -> Outcome {
         self.seize_unless(key, claim, cast, |_, _| false)
     }
 
     fn seize_unless(
         &mut self,
         key: LiveKey,
-        claim: Claim,
+        claim: &Claim,
         cast: &[EntityId],
         is_spared: fn(&Live, EntityId) -> bool,
     ) -> Outcome {
         for &agent in cast {
-            let is_lower =
-                |holder: &Live| claim.rank < holder.holding_rank() && !is_spared(holder, agent);
-            while let Some(lower) = self.rival(agent, &claim, is_lower) {
+            while let Some(lower) = self.rival(agent, claim, |holder| {
+                self.prevails(claim, holder, agent) && !is_spared(holder, agent)
+            }) {
                 self.lose(lower, agent, Reason::Taken(agent, claim.rank.id))?;
                 // However it coped, it does not hold this agent now.
                 self.state.actors[agent].holders.retain(|holder| *holder != lower);
@@ -252,7 +292,7 @@ impl Exec<'_> {
     pub(super) fn note_loans(&mut self, key: LiveKey, claim: &Claim, agents: &[EntityId]) {
         for &agent in agents {
             let is_lender =
-                |holder: &Live| holder.lends(agent) && holder.holding_rank() < claim.rank;
+                |holder: &Live| holder.lends(agent) && !self.prevails(claim, holder, agent);
             if let Some(lender) = self.rival(agent, claim, is_lender) {
                 self.note_loan(key, agent, lender);
             }
@@ -288,13 +328,13 @@ impl Exec<'_> {
     pub(super) fn give_way(
         &mut self,
         key: LiveKey,
-        claim: Claim,
+        claim: &Claim,
         agents: &[EntityId],
     ) -> Outcome<bool> {
         for &agent in agents {
             let is_higher =
-                |holder: &Live| holder.holding_rank() < claim.rank && !holder.lends(agent);
-            if let Some(higher) = self.rival(agent, &claim, is_higher) {
+                |holder: &Live| !holder.lends(agent) && !self.prevails(claim, holder, agent);
+            if let Some(higher) = self.rival(agent, claim, is_higher) {
                 self.lose(key, agent, Reason::Taken(agent, self.state.lives[higher].id))?;
             }
             if self.status(key) != Some(Status::Running) {
@@ -311,7 +351,7 @@ impl Exec<'_> {
             cast.retain(|agent| only.is_none_or(|only| only == *agent));
             cast
         };
-        let claim = self.claim(key);
+        let claim = &self.claim(key);
         // A borrower may have risen above the lender since.
         if !self.give_way(key, claim, &wanted(self))? {
             return Ok(());

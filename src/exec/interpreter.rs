@@ -75,7 +75,9 @@ impl Exec<'_> {
     fn execute_other(&mut self, key: ThreadKey, op: &Op, span: Span) -> Outcome {
         match op {
             Op::Act(act) => self.start_act(key, act),
-            Op::Queue { agent, desk, join } => self.queue(key, [agent, desk], *join),
+            Op::Queue { agent, desk, limit, otherwise, join } => {
+                self.queue(key, [agent, desk], limit.as_ref().zip(Some(*otherwise)), *join)
+            }
             Op::Choose { .. } => self.choose(key),
             Op::Achieve { goal, by } => self.achieve(key, *goal, by.as_ref(), span),
             Op::Jump(target) => self.jump(key, *target, span),

@@ -127,7 +127,7 @@ impl Exec<'_> {
     fn win_the_stage(&mut self, key: LiveKey, claim: &Claim) -> Outcome<bool> {
         let agents = self.agents_of(key);
         if !self.state.lives[key].is_lending {
-            self.seize(key, *claim, &agents)?;
+            self.seize(key, claim, &agents)?;
         }
         if !self.state.lives.contains_key(key) {
             return Ok(false);
@@ -314,7 +314,7 @@ impl Exec<'_> {
         self.announce(key, Some(Topic::Fails));
         let live = &self.state.lives[key];
         let is_uncast = live.or_similar && live.open != 0 && !matches!(reason, Reason::Cancelled);
-        let priority = (!live.has_own_priority).then_some(live.priority);
+        let priority = live.own_priority.filter(|_| live.has_fixed_priority);
         self.state.failure_counts.count(self.world, id, &reason);
         self.state.failures.insert(id, reason);
         self.stop_returning(key)?;
@@ -336,6 +336,21 @@ impl Exec<'_> {
             Asker::Plan(pursuit) => self.end_step(pursuit, key, false),
             Asker::Nobody => Ok(()),
         }
+    }
+
+    /// Ends a plan's step that is no longer wanted. If it has not begun, it has not failed either.
+    pub(super) fn drop_step(&mut self, key: LiveKey, reason: Reason) -> Outcome {
+        let Some(live) = self.state.lives.get(key).filter(|it| it.status == Status::Waiting) else {
+            return self.abandon(key, reason);
+        };
+        let id = live.id;
+        self.tick();
+        self.set_status(key, Status::Withdrawn);
+        self.trace_stage(key, "withdraw", Some(&reason));
+        self.announce(key, None);
+        self.state.failures.insert(id, reason);
+        self.clear_away(key);
+        Ok(())
     }
 
     /// Fails a sub-event that nobody awaits any more.

@@ -8,12 +8,14 @@ use slotmap::KeyData;
 
 use super::Exec;
 use super::activities::Activity;
+use super::agenda::Alarm;
 use super::channels::{Channel, Channels};
+use super::circles::Waiter;
 use super::live::LiveKey;
 use super::reasons::Reason;
 use super::signals::Watcher;
 use super::threads::{ThreadKey, Wait};
-use crate::ir::{ActionId, Expr, Pc, TableId, Topic, Type, TypeId};
+use crate::ir::{ActionId, Expr, Pc, TableId, Time, Topic, Type, TypeId};
 use crate::space::{Counter, File};
 use crate::world::{EntityId, Frame, Length, Outcome, Value, Whereabouts};
 
@@ -27,6 +29,8 @@ pub(super) type Absentees = BTreeSet<(EntityId, ThreadKey)>;
 pub(super) struct Line {
     /// The head comes first.
     pub members: VecDeque<ThreadKey>,
+    /// The further `queue` steps of the agent at the head. They are served with it, and keep the head after it.
+    pub repeats: Vec<ThreadKey>,
     pub comers: Vec<ThreadKey>,
     /// Its places, with how often the walls had changed when they were measured out.
     file: Option<(File, u64)>,
@@ -42,6 +46,32 @@ pub(super) struct Turn {
     pub join: Pc,
     /// The last destination that it reached.
     pub reached: Value,
+    /// It has none once its service has begun.
+    pub patience: Option<Patience>,
+}
+
+/// The limit of a `queue ... within`. Only time in the line counts.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Patience {
+    /// What was left when it last joined or left the line.
+    pub left: Time,
+    /// While it is in the line: when it joined, and the serial number of its alarm.
+    pub running: Option<(Time, u64)>,
+    /// The first instruction of the `else`.
+    pub otherwise: Pc,
+}
+
+impl Line {
+    /// The first in the line, and the other steps of the same agent.
+    pub fn heads(&self) -> impl Iterator<Item = ThreadKey> {
+        self.members.front().into_iter().chain(&self.repeats).copied()
+    }
+}
+
+impl Turn {
+    pub fn timer(&self) -> Option<u64> {
+        Some(self.patience?.running?.1)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,14 +84,25 @@ pub(super) enum Stage {
 }
 
 impl Exec<'_> {
-    pub(super) fn queue(&mut self, key: ThreadKey, [who, desk]: [&Expr; 2], join: Pc) -> Outcome {
+    pub(super) fn queue(
+        &mut self,
+        key: ThreadKey,
+        [who, desk]: [&Expr; 2],
+        limit: Option<(&Expr, Pc)>,
+        join: Pc,
+    ) -> Outcome {
         let Value::Entity(agent) = self.eval(key).value(who)? else {
             return self.fail_for_none(key, who);
         };
         let Value::Entity(desk) = self.eval(key).value(desk)? else {
             return self.fail_for_none(key, desk);
         };
-        let turn = Turn { agent, desk, stage: Stage::Out, join, reached: Value::None };
+        let mut turn =
+            Turn { agent, desk, stage: Stage::Out, join, reached: Value::None, patience: None };
+        if let Some((limit, otherwise)) = limit {
+            let Some(left) = self.duration(key, limit)? else { return Ok(()) };
+            turn.patience = Some(Patience { left, running: None, otherwise });
+        }
         self.set_turn(key, Some(turn));
         self.set_wait(key, Wait::Queuing);
         self.come(key)
@@ -111,10 +152,20 @@ impl Exec<'_> {
         };
         (turn.stage, turn.reached) = (Stage::Coming, Value::None);
         self.state.absentees.remove(&(desk, key));
+        if self.is_being_served(agent, desk) {
+            self.open_line(desk).repeats.push(key);
+            return self.serve(key);
+        }
         let line = self.open_line(desk);
         line.comers.push(key);
         let end = line.members.len();
         self.send_to(key, end)
+    }
+
+    pub(super) fn is_being_served(&self, agent: EntityId, desk: EntityId) -> bool {
+        let head = self.state.lines.get(&desk).and_then(|line| line.members.front());
+        let turn = head.and_then(|head| self.state.threads[*head].turn.as_ref());
+        turn.is_some_and(|turn| turn.agent == agent && turn.stage == Stage::Served)
     }
 
     /// A desk's line, which is watched from now on.
@@ -243,12 +294,36 @@ impl Exec<'_> {
         if is_new {
             self.note_length(key, "joins");
         }
-        if is_head { self.serve(key) } else { Ok(()) }
+        if is_head {
+            return self.serve(key);
+        }
+        if is_new {
+            self.start_patience(key);
+            self.state.new_waits.push_back(Waiter::InLine(key));
+        }
+        Ok(())
+    }
+
+    fn start_patience(&mut self, key: ThreadKey) {
+        let Some(patience) = self.turn(key).and_then(|turn| turn.patience) else { return };
+        let running =
+            Some((self.world.now(), self.set_alarm(self.after(patience.left), Alarm::Line(key))));
+        self.turn(key)
+            .into_iter()
+            .for_each(|turn| turn.patience = Some(Patience { running, ..patience }));
+    }
+
+    /// The agent has stood in the line for as long as it will.
+    pub(super) fn give_up_turn(&mut self, key: ThreadKey) -> Outcome {
+        let Some(patience) = self.turn(key).and_then(|turn| turn.patience) else { return Ok(()) };
+        self.trace_setback(key, "falls back", &Reason::OutOfTime);
+        self.state.threads[key].pc = patience.otherwise;
+        self.release(key, &Reason::OutOfTime)
     }
 
     fn serve(&mut self, key: ThreadKey) -> Outcome {
         let Some(turn) = self.turn(key) else { return Ok(()) };
-        turn.stage = Stage::Served;
+        (turn.stage, turn.patience) = (Stage::Served, None);
         let join = turn.join;
         self.set_wait(key, Wait::Joining(1));
         let thread = &mut self.state.threads[key];
@@ -263,11 +338,24 @@ impl Exec<'_> {
 
     /// Gives up a thread's place, or its way to one.
     fn step_out(&mut self, key: ThreadKey) {
+        let now = self.world.now();
         let Some(turn) = self.turn(key) else { return };
+        if let Some(patience) = &mut turn.patience
+            && let Some((since, _)) = patience.running.take()
+        {
+            patience.left -= now - since;
+        }
         let (desk, stage) = (turn.desk, std::mem::replace(&mut turn.stage, Stage::Out));
         let Some(line) = self.state.lines.get_mut(&desk).filter(|_| stage != Stage::Out) else {
             return;
         };
+        if stage == Stage::Served && !line.repeats.is_empty() {
+            // The agent keeps the head for its other steps.
+            if line.members.front() == Some(&key) {
+                line.members[0] = line.repeats.remove(0);
+            }
+            return remove_from(&mut line.repeats, key);
+        }
         if stage == Stage::Coming {
             remove_from(&mut line.comers, key);
         } else if let Some(position) = line.members.iter().position(|member| *member == key) {
@@ -321,7 +409,8 @@ impl Exec<'_> {
         };
         if (agent, desk) != (turn.agent, turn.desk) {
             self.lose_place(key);
-            self.set_turn(key, Some(Turn { agent, desk, stage: Stage::Out, ..turn }));
+            let patience = self.turn(key).and_then(|turn| turn.patience);
+            self.set_turn(key, Some(Turn { agent, desk, stage: Stage::Out, patience, ..turn }));
         }
         Ok(())
     }
@@ -335,11 +424,15 @@ impl Exec<'_> {
         })
     }
 
-    /// Fails the `queue` steps that wait at, or with, an entity that has been removed.
-    pub(super) fn clear_lines_of(&mut self, entity: EntityId) -> Outcome {
+    /// Fails the `queue` steps at, or of, an entity that has been removed. A block that has begun goes on
+    /// without its agent, and without a desk that its own event has removed.
+    pub(super) fn clear_lines_of(&mut self, entity: EntityId, remover: Option<LiveKey>) -> Outcome {
         let line = self.state.lines.get(&entity);
-        let mut steps: Vec<ThreadKey> =
-            line.iter().flat_map(|line| line.members.iter().chain(&line.comers)).copied().collect();
+        let mut steps: Vec<ThreadKey> = line
+            .iter()
+            .flat_map(|line| line.members.iter().chain(&line.repeats).chain(&line.comers))
+            .copied()
+            .collect();
         steps.extend(&self.state.actors[entity].turns);
         let from_desk = self.state.absentees.range((entity, KeyData::from_ffi(0).into())..);
         steps.extend(from_desk.take_while(|(desk, _)| *desk == entity).map(|(_, key)| key));
@@ -348,7 +441,11 @@ impl Exec<'_> {
             else {
                 continue;
             };
-            if turn.stage == Stage::Served {
+            let (is_served, is_desk) = (turn.stage == Stage::Served, turn.desk == entity);
+            let owner = self.state.threads[key].owner();
+            let is_own_doing =
+                remover.zip(owner).is_some_and(|(remover, owner)| self.is_inside(remover, owner));
+            if is_served && (!is_desk || is_own_doing) {
                 self.set_turn(key, None);
             } else {
                 self.release(key, &Reason::Removed(entity))?;

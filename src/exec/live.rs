@@ -12,6 +12,7 @@ use super::limits::InstantCount;
 use super::nets::Marking;
 use super::norms::DutyKey;
 use super::parking::Blockers;
+use super::rank::{Priority, Rank};
 use super::reasons::Reason;
 use super::repairs::Repair;
 use super::returning::LastMove;
@@ -39,7 +40,10 @@ pub(super) struct Live {
     pub children: SmallVec<[LiveKey; 2]>,
     /// How many events it is inside.
     pub depth: usize,
-    pub priority: f64,
+    /// What is written above it, what is written on it, and the two together.
+    pub outer_priority: Priority,
+    pub own_priority: Option<f64>,
+    pub priority: Priority,
     /// The serial number of the request that it, or the event at the top above it, answers.
     pub family: u64,
     /// The roles that are still to be cast.
@@ -57,7 +61,8 @@ pub(super) struct Live {
     /// How many of its threads need its cast.
     pub keepers: usize,
     pub is_lending: bool,
-    pub has_own_priority: bool,
+    /// Its request gave it a priority, in place of its event's.
+    pub has_fixed_priority: bool,
     /// It is a step of something that has begun, and so ranks as running.
     pub is_under_way: bool,
     pub or_similar: bool,
@@ -104,30 +109,8 @@ pub(super) enum Clock {
     Notice,
 }
 
-/// A place in the one order of all occurrences. The least comes first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct Rank {
-    lateness: u64,
-    is_idle: bool,
-    pub family: u64,
-    pub id: OccurrenceId,
-}
-
 impl Clock {
     const COUNT: usize = 5;
-}
-
-impl Rank {
-    pub fn new(priority: f64, is_idle: bool, family: u64, id: OccurrenceId) -> Rank {
-        Rank { lateness: sortable(0.0 - priority), is_idle, family, id }
-    }
-}
-
-/// The bits of a float sort as the float does, once its sign is turned.
-#[inline]
-pub(super) fn sortable(real: f64) -> u64 {
-    let bits = real.to_bits();
-    if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
 }
 
 impl Extras {
@@ -165,7 +148,7 @@ impl Live {
     #[inline]
     pub fn rank(&self) -> Rank {
         let is_under_way = self.is_under_way || self.status == Status::Running;
-        Rank::new(self.priority, !is_under_way, self.family, self.id)
+        Rank::new(self.priority.clone(), !is_under_way, self.family, self.id)
     }
 
     /// The serial number of a clock's alarm, or 0 if that is not set.
@@ -181,7 +164,7 @@ impl Live {
 
     /// Its rank while it runs.
     pub fn holding_rank(&self) -> Rank {
-        Rank::new(self.priority, false, self.family, self.id)
+        Rank::new(self.priority.clone(), false, self.family, self.id)
     }
 }
 

@@ -81,6 +81,7 @@ impl Exec<'_> {
             + THREAD * (state.threads.len() + state.duties.all.len()) as u64
             + heap_bytes(frames)
             + ALARM * state.agenda.size() as u64
+            + THREAD * state.periods.len() as u64
             + BINDING * (bindings + state.signals.tripwires.len()) as u64;
         let failures = state.failures.values().map(|reason| FAILURE + reason.text_bytes());
         let measurements: usize = state.measures.iter().map(Vec::len).sum();

@@ -15,6 +15,7 @@ mod casting;
 mod changes;
 mod channels;
 mod choices;
+mod circles;
 mod commands;
 mod conditions;
 mod ensembles;
@@ -28,22 +29,26 @@ mod lifecycle;
 mod limits;
 mod lines;
 mod live;
+mod lottery;
 mod memory;
 mod mustering;
 mod nets;
 mod norms;
 mod parking;
+mod periods;
 mod placing;
 mod planning;
 mod players;
 mod population;
 mod priorities;
 mod pursuits;
+mod rank;
 mod ranking;
 mod reasons;
 mod recasting;
 mod repairs;
 mod requests;
+mod reservations;
 mod returning;
 mod rules;
 mod run;
@@ -56,9 +61,11 @@ mod succession;
 mod summary;
 mod sweeping;
 mod threads;
+mod ties;
 mod tracing;
 mod tripwires;
 mod tuning;
+mod understudies;
 mod waitlist;
 mod walking;
 mod witnesses;
@@ -95,6 +102,9 @@ struct State {
     attempts: admission::Attempts,
     parking: parking::Parking,
     stocks: stocks::Stocks,
+    reservations: reservations::Reservations,
+    new_waits: circles::NewWaits,
+    periods: periods::Periods,
     bookings: bookings::Bookings,
     lines: lines::Lines,
     absentees: lines::Absentees,
@@ -156,10 +166,12 @@ impl Exec<'_> {
                 self.run_thread(thread)?;
                 continue;
             }
-            let has_worked = self.fire_next()?
+            let has_worked = self.check_next_wait()?
+                || self.fire_next()?
                 || self.think_next()?
                 || self.ring_next_alarm(false)?
                 || self.admit_next()?
+                || self.review_reservations()
                 || self.answer_next()?
                 || self.steer_crowd()
                 || self.ring_next_alarm(true)?

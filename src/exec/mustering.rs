@@ -6,10 +6,10 @@ use rustc_hash::FxBuildHasher;
 use super::Exec;
 use super::holds::{Access, Claim};
 use super::live::{Live, LiveKey};
-use super::parking::Blocker;
+use super::parking::{Blocker, Blockers};
 use super::reasons::Reason;
 use crate::ir::{Mask, RoleKind};
-use crate::world::{EntityId, Frame, Outcome, Value};
+use crate::world::{EntityId, Frame, Outcome, Status, Value};
 
 /// The cast that an occurrence could have now, before its open roles are filled.
 pub(super) struct Muster {
@@ -23,11 +23,15 @@ impl Exec<'_> {
     pub(super) fn lacks_anybody(&self, live: &Live, claim: &Claim) -> bool {
         let is_busy = |access| matches!(access, Access::Busy(_));
         live.agents.iter().any(|&agent| is_busy(self.access(claim, agent)))
-            || live.things.iter().any(|&thing| is_busy(self.thing_access(claim.key, thing)))
+            || live.things.iter().any(|&thing| is_busy(self.thing_access(claim, thing)))
     }
 
-    /// If an essential one cannot be had, the occurrence is parked.
-    pub(super) fn muster(&mut self, key: LiveKey, claim: &Claim) -> Outcome<Option<Muster>> {
+    /// If an essential one cannot be had, it gives what the occurrence has to wait for, and why.
+    pub(super) fn muster(
+        &self,
+        key: LiveKey,
+        claim: &Claim,
+    ) -> Outcome<Result<Muster, (Blockers, Reason)>> {
         let event = self.event_of(key);
         let mut muster = Muster { roles: self.roles(key), reopened: None };
         for (position, role) in event.roles.iter().enumerate() {
@@ -58,12 +62,11 @@ impl Exec<'_> {
                         .filter_map(holder)
                         .map(|(entity, _)| Blocker::Entity(entity))
                         .collect();
-                    self.park(key, blockers, self.busy_with(entity, first_holder));
-                    return Ok(None);
+                    return Ok(Err((blockers, self.busy_with(entity, first_holder))));
                 }
             }
         }
-        Ok(Some(muster))
+        Ok(Ok(muster))
     }
 
     /// Says who is not in the cast that an occurrence goes ahead with, and what has them.
@@ -86,6 +89,8 @@ impl Exec<'_> {
     }
 
     pub(super) fn busy_with(&self, entity: EntityId, holder: LiveKey) -> Reason {
-        Reason::Busy(entity, self.state.lives[holder].id)
+        let holder = &self.state.lives[holder];
+        let reason = if holder.status == Status::Waiting { Reason::Reserved } else { Reason::Busy };
+        reason(entity, holder.id)
     }
 }

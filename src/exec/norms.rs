@@ -9,6 +9,7 @@ use super::agenda::Alarm;
 use super::live::{Asker, LiveKey};
 use super::planning::Aim;
 use super::pursuits::{Purpose, Pursuit};
+use super::rank::Priority;
 use super::requests::Request;
 use super::threads::{Source, Thread};
 use crate::ir::{EventId, Expr, ExprKind, Function, Id, Mask, NormId, Ruling, Task, Topic};
@@ -93,6 +94,7 @@ impl Exec<'_> {
             Default::default()
         };
         let (task, priority) = (&duty.task, priority_of(&mut eval, id)?);
+        let priority = Priority::of(norm.priority.as_ref().and(Some(priority)));
         let limit = duty
             .within
             .as_ref()
@@ -131,7 +133,7 @@ impl Exec<'_> {
             }
         };
         let request = Request {
-            priority: Some(priority),
+            standing: Some((priority, self.state.next_serial())),
             ..Request::new(self.program, call.event, terms, cause, call.span)
         };
         if request.unfilled(self.program).is_some() {

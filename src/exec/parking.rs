@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Exec;
-use super::live::{LiveKey, Rank};
+use super::circles::Waiter;
+use super::live::LiveKey;
+use super::rank::Rank;
 use super::reasons::Reason;
 use super::signals::Watcher;
 use super::waitlist::Waitlist;
 use crate::ir::{IdVec, Program, TypeId};
-use crate::world::EntityId;
+use crate::world::{EntityId, Status};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Blocker {
@@ -43,7 +45,7 @@ impl Parking {
         }
     }
 
-    pub fn next_sharer(&self, from: Bound<Rank>) -> Option<(Rank, LiveKey)> {
+    pub fn next_sharer(&self, from: Bound<&Rank>) -> Option<(&Rank, LiveKey)> {
         self.on_bookings.first_from(from)
     }
 
@@ -55,13 +57,13 @@ impl Parking {
     }
 
     #[inline(never)]
-    fn first_on(&self, entity: EntityId, from: Bound<Rank>) -> Option<(Rank, LiveKey)> {
+    fn first_on(&self, entity: EntityId, from: Bound<&Rank>) -> Option<(&Rank, LiveKey)> {
         let from = match from {
-            Bound::Unbounded => Bound::Included((entity, Rank::default())),
-            _ => from.map(|rank| (entity, rank)),
+            Bound::Unbounded => Bound::Included((entity, Rank::first())),
+            _ => from.map(|rank| (entity, rank.clone())),
         };
-        let (&(found, rank), &key) = self.on_entities.range((from, Bound::Unbounded)).next()?;
-        (found == entity).then_some((rank, key))
+        let ((found, rank), &key) = self.on_entities.range((from, Bound::Unbounded)).next()?;
+        (*found == entity).then_some((rank, key))
     }
 }
 
@@ -78,8 +80,8 @@ impl Exec<'_> {
     pub(super) fn next_waiter(
         &self,
         entity: EntityId,
-        from: Bound<Rank>,
-    ) -> Option<(Rank, LiveKey)> {
+        from: Bound<&Rank>,
+    ) -> Option<(&Rank, LiveKey)> {
         let parking = &self.state.parking;
         let has_own = !parking.on_entities.is_empty() && self.state.actors[entity].waiters > 0;
         let mut next = if has_own { parking.first_on(entity, from) } else { None };
@@ -93,26 +95,43 @@ impl Exec<'_> {
         next
     }
 
+    /// Whether an occurrence waits for an entity, or for one of its type.
+    pub(super) fn is_parked_on(&self, key: LiveKey, entity: EntityId) -> bool {
+        let blockers = self.state.lives[key].parked.iter().flat_map(|(_, blockers)| blockers);
+        blockers.into_iter().any(|blocker| match *blocker {
+            Blocker::Entity(own) => own == entity,
+            Blocker::Pool(pool) => self.program.is_a(self.world.entities[entity].ty, pool),
+            Blocker::Bookings => false,
+        })
+    }
+
     pub(super) fn park(&mut self, key: LiveKey, mut blockers: Blockers, reason: Reason) {
         if blockers.len() > 1 {
             blockers.sort_unstable();
             blockers.dedup();
         }
+        let live = &self.state.lives[key];
+        let is_nested = self.is_nested(live);
+        // One that has begun can wait only for agents, and those are kept for good only in a line.
+        if is_nested || (live.status == Status::Suspended && !self.state.lines.is_empty()) {
+            self.state.new_waits.push_back(Waiter::Parked(key));
+        }
+        self.note_waiter(key, &blockers, is_nested);
         let (live, parking) = (&mut self.state.lives[key], &mut self.state.parking);
         let rank = live.rank();
         for &blocker in &blockers {
             match blocker {
                 Blocker::Entity(entity) => {
-                    parking.on_entities.insert((entity, rank), key);
+                    parking.on_entities.insert((entity, rank.clone()), key);
                     self.state.actors[entity].waiters += 1;
                 }
                 Blocker::Pool(pool) => {
                     if !parking.pools_of[pool].contains(&pool) {
                         parking.open_pool(self.program, pool);
                     }
-                    parking.on_pools[pool].add(rank, key);
+                    parking.on_pools[pool].add(rank.clone(), key);
                 }
-                Blocker::Bookings => parking.on_bookings.add(rank, key),
+                Blocker::Bookings => parking.on_bookings.add(rank.clone(), key),
             }
         }
         live.parked = Some((rank, blockers));
@@ -134,15 +153,16 @@ impl Exec<'_> {
         if blockers.len() > 1 {
             self.state.signals.unwatch(Watcher::Understudy(key));
         }
+        self.state.reservations.remove_waiter(&rank, key);
         let parking = &mut self.state.parking;
         for &blocker in &blockers {
             match blocker {
                 Blocker::Entity(entity) => {
-                    parking.on_entities.remove(&(entity, rank));
+                    parking.on_entities.remove(&(entity, rank.clone()));
                     self.state.actors[entity].waiters -= 1;
                 }
-                Blocker::Pool(pool) => parking.on_pools[pool].remove(rank),
-                Blocker::Bookings => parking.on_bookings.remove(rank),
+                Blocker::Pool(pool) => parking.on_pools[pool].remove(&rank),
+                Blocker::Bookings => parking.on_bookings.remove(&rank),
             }
         }
     }

@@ -6,16 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::choices::Arm;
 use super::holds::Claim;
-use super::live::Rank;
+use super::rank::{Priority, Rank};
 use super::reasons::Reason;
 use super::requests::Request;
 use super::threads::{ThreadKey, Wait};
 use super::{Exec, Run, State};
 use crate::ir::{Domain, EventId, ExprKind, Mask, Program, TableId, Type, TypeId, write_text};
 use crate::trace::Record;
-use crate::world::{
-    Cause, EntityId, Eval, Frame, OccurrenceId, Outcome, Value, Viewpoint, value_in,
-};
+use crate::world::{Cause, EntityId, Eval, Frame, Outcome, Value, Viewpoint, value_in};
 
 /// How many casts of one event are looked at for one player's offers.
 const MAX_OFFER_TRIES: usize = 10_000;
@@ -223,14 +221,10 @@ impl Exec<'_> {
                     .value(&self.program.conditions[it].expr)
             });
             let priority =
-                priority.transpose()?.and_then(|priority| priority.number()).unwrap_or(1.0);
+                Priority::of(priority.transpose()?.and_then(|priority| priority.number()));
             // No ban keeps a player from trying.
-            let claim = Claim {
-                event: id,
-                key: None,
-                rank: Rank::new(priority, true, u64::MAX, OccurrenceId(u32::MAX)),
-                priority: f64::INFINITY,
-            };
+            let claim =
+                Claim { priority: f64::INFINITY, ..Claim::of_event(id, Rank::last_of(priority)) };
             cast.truncate(event.roles.len());
             if let Some(mut roles) = self.could_begin(claim, open, cast.clone())? {
                 let view = Viewpoint::now(self.show(), Some(player));

@@ -3,6 +3,7 @@
 use super::Exec;
 use super::channels::Channels;
 use super::live::LiveKey;
+use super::rank::Priority;
 use super::signals::Watcher;
 use crate::ir::ConditionId;
 use crate::world::{Outcome, Status};
@@ -11,8 +12,12 @@ impl Exec<'_> {
     #[inline]
     pub(super) fn watch_priority(&mut self, key: LiveKey) -> Outcome {
         let live = &self.state.lives[key];
-        let priority = self.program.events[live.event].priority.filter(|_| live.has_own_priority);
-        priority.map_or(Ok(()), |priority| self.follow_priority(key, priority))
+        match self.program.events[live.event].priority {
+            Some(priority) if !live.has_fixed_priority && !live.is_ambient() => {
+                self.follow_priority(key, priority)
+            }
+            _ => Ok(()),
+        }
     }
 
     #[inline(never)]
@@ -33,39 +38,49 @@ impl Exec<'_> {
         let mut eval = self.eval_clause(event, &mut roles).watching();
         let (priority, wake) = (eval.value(priority)?.number().unwrap_or(1.0), eval.wake);
         self.wake(Watcher::Priority(key), wake);
-        self.set_priority(key, priority);
+        if self.state.lives[key].own_priority.replace(priority) != Some(priority) {
+            self.rerank(key);
+        }
         Ok(())
     }
 
-    pub(super) fn set_priority(&mut self, key: LiveKey, priority: f64) {
+    /// What is written above an occurrence has changed.
+    pub(super) fn set_outer_priority(&mut self, key: LiveKey, outer: Priority) {
+        self.state.lives[key].outer_priority = outer;
+        self.rerank(key);
+    }
+
+    /// Works an occurrence's priority out again, and then those of all that rank with it.
+    fn rerank(&mut self, key: LiveKey) {
         let live = &mut self.state.lives[key];
-        if std::mem::replace(&mut live.priority, priority) == priority {
-            return;
+        let priority = live.outer_priority.then(live.own_priority);
+        let before = std::mem::replace(&mut live.priority, priority.clone());
+        let (family, mut inner) = (live.family, live.children.clone());
+        if let Some(repair) = live.extras().repair.pursuit {
+            inner.extend(self.state.pursuits.all[repair].live_steps());
         }
-        let (family, mut children) = (live.family, live.children.clone());
-        children.extend(
-            live.extras()
-                .repair
-                .pursuit
-                .into_iter()
-                .flat_map(|repair| self.state.pursuits.all[repair].live_steps()),
-        );
-        // A nomination under the old rank is dropped when it comes up.
-        live.is_candidate = false;
-        if self.records.is_some() {
-            let now = self.world.now();
-            self.world.occurrences.details_mut(live.id).priorities.push((now, priority));
+        if self.records.is_some() && before.outermost() != priority.outermost() {
+            let change = (self.world.now(), priority.outermost());
+            self.world.occurrences.details_mut(live.id).priorities.push(change);
         }
-        if self.status(key) == Some(Status::Running) {
-            self.offer_cast(key)
-        } else {
-            // Under its old rank it would stop an offer short of those who are now above it.
-            self.unpark(key);
-            self.nominate(key)
+        if before != priority {
+            // A nomination under the old rank is dropped when it comes up.
+            live.is_candidate = false;
+            if live.status == Status::Running {
+                self.offer_cast(key)
+            } else {
+                // Under its old rank it would stop an offer short of those who are now above it.
+                let was_parked = live.parked.is_some();
+                self.unpark(key);
+                self.nominate(key);
+                if was_parked && self.state.lives[key].is_blocked {
+                    self.state.signals.rouse(Watcher::Conditions(key));
+                }
+            }
         }
-        for child in children {
+        for child in inner {
             if self.state.lives[child].family == family {
-                self.set_priority(child, priority);
+                self.set_outer_priority(child, priority.clone());
             }
         }
     }

@@ -12,6 +12,7 @@ use super::limits::InstantCount;
 use super::live::{Asker, LiveKey};
 use super::norms::DutyKey;
 use super::planning::{Aim, Impasse, Move, Problem, Solution};
+use super::rank::Priority;
 use super::reasons::Reason;
 use super::requests::Request;
 use super::signals::Watcher;
@@ -43,7 +44,7 @@ pub(super) struct Pursuit {
     /// With nobody, the director plans.
     pub agent: Option<EntityId>,
     /// The priority and the family that its steps rank with. With none, each has its own.
-    pub standing: Option<(f64, u64)>,
+    pub standing: Option<(Priority, u64)>,
     pub cause: Cause,
     pub span: Span,
     pub steps: Vec<Step>,
@@ -241,11 +242,16 @@ impl Exec<'_> {
         let pursuits = &self.state.pursuits;
         let maintained =
             pursuit.agent.and_then(|agent| pursuits.maintained.get(&agent)).into_iter().flatten();
+        let priority = self.standing_of(pursuit).map_or(1.0, |(priority, _)| priority.outermost());
+        let gives_way =
+            |goal: &Pursuit| self.written_priority(goal).is_some_and(|own| own < priority);
+        let maintained =
+            maintained.map(|goal| &pursuits.all[*goal]).filter(|goal| !gives_way(goal));
         Problem {
             aim: &pursuit.aim,
             agent: pursuit.agent,
-            priority: self.standing_of(pursuit).map_or(1.0, |(priority, _)| priority),
-            maintained: maintained.map(|goal| pursuits.all[*goal].aim.clone()).collect(),
+            priority,
+            maintained: maintained.map(|goal| goal.aim.clone()).collect(),
             left_out: &pursuit.left_out,
         }
     }
@@ -360,7 +366,11 @@ impl Exec<'_> {
                 .iter()
                 .filter_map(crate::world::Value::entity)
                 .any(|it| !self.world.entities.is_present(it));
-            if is_gone || self.ban_on(&step.action, standing.map_or(1.0, |it| it.0))?.is_some() {
+            if is_gone
+                || self
+                    .ban_on(&step.action, standing.as_ref().map_or(1.0, |it| it.0.outermost()))?
+                    .is_some()
+            {
                 return self.plan(key);
             }
             let parent = if let Purpose::Achieve(thread) = pursuit.purpose {
@@ -432,7 +442,7 @@ impl Exec<'_> {
         steps
             .into_iter()
             .filter_map(|step| step.live)
-            .try_for_each(|live| self.abandon(live, reason.clone()))
+            .try_for_each(|live| self.drop_step(live, reason.clone()))
     }
 
     pub(super) fn end_pursuit(&mut self, key: PursuitKey, reason: Reason) -> Outcome {

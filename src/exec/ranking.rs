@@ -7,6 +7,10 @@ use crate::ir::{Mask, Preference};
 use crate::world::{Frame, Outcome, Value};
 
 impl Search<'_, '_> {
+    pub fn is_ranked(&self, role: usize) -> bool {
+        self.event.preferences.iter().any(|it| it.roles & 1 << role != 0)
+    }
+
     /// Every candidate for a role, the most preferred first.
     pub fn ranked(&mut self, role: usize) -> Outcome<Vec<(Score, Value)>> {
         let mut all = Vec::new();
@@ -60,6 +64,11 @@ impl Search<'_, '_> {
         )?;
         let is_whole = known.len() == all().count();
         Ok(((known, self.engaged), is_whole))
+    }
+
+    pub fn can_equal(&self, best: &Score) -> Outcome<bool> {
+        let (score, is_whole) = self.score()?;
+        Ok(if is_whole { score <= *best } else { score.0[..] <= best.0[..score.0.len()] })
     }
 
     pub fn can_improve(&self) -> Outcome<bool> {

@@ -34,6 +34,9 @@ pub(super) enum Reason {
     /// An agent, and the occurrence that took it.
     Taken(EntityId, OccurrenceId),
     Busy(EntityId, OccurrenceId),
+    /// A free thing, and the higher occurrence that it is kept for.
+    Reserved(EntityId, OccurrenceId),
+    Circle(Box<Circle>),
     /// All who qualify for this role.
     AllBusy(EventId, usize),
     Nobody {
@@ -76,6 +79,13 @@ pub(super) struct Falsehood {
     pub event: EventId,
     pub requirement: usize,
     pub situation: Situation,
+}
+
+/// Waits that could never end, since each is for the next.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Circle {
+    pub words: String,
+    pub holders: Vec<OccurrenceId>,
 }
 
 /// A walk that cannot go on.
@@ -153,6 +163,10 @@ impl Reason {
                 let with = state.keeper(show.world, *entity, *with, at);
                 format!("{} is taken by {}", show.entity(*entity), show.occurrence(with))
             }
+            Reason::Reserved(thing, waiter) => {
+                format!("{} is kept for {}", show.entity(*thing), show.occurrence(*waiter))
+            }
+            Reason::Circle(circle) => format!("it would wait in a circle: {}", circle.words),
             Reason::AllBusy(event, role) => format!(
                 "all who qualify as `{}` are busy or booked",
                 show.program.events[*event].roles[*role].name
@@ -350,6 +364,9 @@ impl Run {
                 self.doing(program, key)
             ),
             Status::Done => format!("was done at {}", write_duration(occurrence.ended.time())),
+            Status::Withdrawn => {
+                format!("was withdrawn at {}{why}", write_duration(occurrence.ended.time()))
+            }
             Status::Failed => format!("failed at {}{why}", write_duration(occurrence.ended.time())),
         }
     }
@@ -412,7 +429,7 @@ impl Run {
     }
 
     /// The occurrences that an agent has a part in, by rank, each with its priority and how deep it is.
-    pub fn queue_of(&self, agent: EntityId) -> Vec<(OccurrenceId, f64, usize)> {
+    pub fn queue_of(&self, agent: EntityId) -> Vec<(OccurrenceId, String, usize)> {
         let (log, lives) = (&self.world.occurrences, &self.state.lives);
         let queue = self.state.actors[agent].queue.iter().filter_map(|key| lives.get(*key));
         let mut queue: Vec<_> =
@@ -420,10 +437,10 @@ impl Run {
         let is_idle =
             |id| log.lineage(id).last().is_some_and(|top| log[top].status != Status::Running);
         queue.sort_by_key(|live| {
-            super::live::Rank::new(live.priority, is_idle(live.id), live.family, live.id)
+            super::rank::Rank::new(live.priority.clone(), is_idle(live.id), live.family, live.id)
         });
         queue.dedup_by_key(|live| live.id);
-        queue.iter().map(|live| (live.id, live.priority, live.depth)).collect()
+        queue.iter().map(|live| (live.id, live.priority.words(), live.depth)).collect()
     }
 }
 

@@ -1,5 +1,7 @@
 //! What an occurrence does when it loses one of its cast.
 
+use rustc_hash::FxHashSet;
+
 use super::Exec;
 use super::casting::{Brief, Casting};
 use super::live::{Asker, LiveKey, viewer};
@@ -107,8 +109,13 @@ impl<'a> Exec<'a> {
             self.tick();
             self.lift_layers(key)?;
         }
-        self.let_go(key, &held);
         self.set_roles(key, &roles);
+        // Those who stay are not let go, since a lender has to remain ahead of its borrowers.
+        let live = &self.state.lives[key];
+        let stays: FxHashSet<&EntityId> = live.agents.iter().chain(&live.things).collect();
+        let leavers: Vec<EntityId> =
+            held.iter().copied().filter(|it| !stays.contains(it)).collect();
+        self.let_go(key, &leavers);
         self.watch_priority(key)?;
         if has_begun {
             self.hold_things(key);
@@ -130,12 +137,12 @@ impl<'a> Exec<'a> {
         };
         // A sub-event with a rank of its own is handed newcomers, whom it may not be able to have.
         if stands(self) && !self.state.lives[key].is_lending {
-            self.give_way(key, claim, &newcomers)?;
+            self.give_way(key, &claim, &newcomers)?;
         }
         if self.status(key) == Some(Status::Running) {
             let cast = self.agents_of(key);
             newcomers.retain(|agent| cast.contains(agent));
-            self.seize(key, claim, &newcomers)?;
+            self.seize(key, &claim, &newcomers)?;
         }
         if stands(self) {
             self.show_itself(key)?;
@@ -257,7 +264,7 @@ impl<'a> Exec<'a> {
     /// Ends the actions and the `queue` steps of one who has been removed.
     #[inline(never)]
     fn end_steps_with(&mut self, entity: EntityId, remover: Option<LiveKey>) -> Outcome {
-        self.clear_lines_of(entity)?;
+        self.clear_lines_of(entity, remover)?;
         while let Some(&thread) = self.state.actors[entity].activities.first() {
             self.release(thread, &Reason::Removed(entity))?;
             if !remover

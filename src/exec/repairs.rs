@@ -3,16 +3,18 @@
 use serde::{Deserialize, Serialize};
 
 use super::Exec;
-use super::candidates::shuffled;
+
 use super::casting::{Brief, Casting};
 use super::holds::{Access, Claim};
-use super::live::{Asker, Clock, LiveKey, Rank, viewer};
+use super::live::{Asker, Clock, LiveKey, viewer};
+use super::lottery::Lottery;
 use super::planning::Aim;
 use super::pursuits::{Purpose, Pursuit, PursuitKey};
+use super::rank::{Priority, Rank};
 use super::reasons::Reason;
 use super::requests::Request;
 use crate::ir::{Domain, Event, EventId, Mask, RequirementKind};
-use crate::world::{Cause, Dice, EntityId, Frame, OccurrenceId, Outcome, Status, Value};
+use crate::world::{Cause, EntityId, Frame, OccurrenceId, Outcome, Status, Value};
 
 const MAX_PLANS: u32 = 3;
 
@@ -91,15 +93,11 @@ impl Exec<'_> {
         };
         let conditions: Vec<_> =
             event.requirements.iter().filter(bears).map(|it| it.condition).collect();
-        let (all, mut best) = (self.world.entities.recent(ty), None::<((f64, u8), Pursuit)>);
-        for candidate in
-            shuffled(all.len(), Dice::seeded(self.world.seed).named(&event.name)).map(|at| all[at])
-        {
+        let (dice, mut best) =
+            (self.casting_dice(live.event, &roles), None::<((f64, u8), Pursuit)>);
+        for candidate in Lottery::new(&self.world.entities, ty, None, dice) {
             let is_cast = roles.iter().any(|value| value.items().contains(&candidate.into()));
-            if is_cast
-                || !self.world.entities.is_present(candidate)
-                || live.extras().repair.groomed.contains(&candidate)
-            {
+            if is_cast || live.extras().repair.groomed.contains(&candidate) {
                 continue;
             }
             let mut frame = roles.clone();
@@ -181,7 +179,15 @@ impl Exec<'_> {
             program.events.entries().filter(|(id, event)| *id != wanted && !event.drama.is_empty());
         let mut others: Vec<(f64, EventId)> =
             others.map(|(id, event)| (drama_gap(event, &program.events[wanted]), id)).collect();
-        others.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let dice = self.casting_dice(wanted, &self.world.occurrences[failed].roles);
+        // Several may fail in one instant, and each then draws for itself.
+        let ticket = |id: EventId| {
+            dice.named(&program.events[id].name)
+                .with(self.world.occurrences.traits[id].begun)
+                .with(self.state.lives.len() as u64)
+                .0
+        };
+        others.sort_by(|a, b| a.0.total_cmp(&b.0).then_with(|| ticket(a.1).cmp(&ticket(b.1))));
         for (_, id) in others {
             let event = &program.events[id];
             if event.roles.iter().any(|role| Domain::of(role.ty).is_none()) {
@@ -192,13 +198,8 @@ impl Exec<'_> {
                 .priority
                 .map(|it| self.reality(&mut roles).value(&program.conditions[it].expr))
                 .transpose()?;
-            let priority_now = priority.or(own.and_then(|own| own.number())).unwrap_or(1.0);
-            let claim = Claim {
-                event: id,
-                key: None,
-                rank: Rank::new(priority_now, true, u64::MAX, OccurrenceId(u32::MAX)),
-                priority: priority_now,
-            };
+            let rank = Rank::last_of(Priority::of(priority.or(own.and_then(|own| own.number()))));
+            let claim = Claim::of_event(id, rank);
             let open = (0..event.roles.len()).fold(0, |mask: Mask, role| mask | 1 << role);
             if self
                 .could_begin(claim, open, Frame::from_elem(Value::None, event.roles.len()))?
@@ -231,7 +232,7 @@ impl Exec<'_> {
         let cast = if open == 0 {
             Casting::Cast(roles)
         } else {
-            self.cast(&Brief::now(claim, open), roles)?
+            self.cast(&Brief::now(claim.clone(), open), roles)?
         };
         let Casting::Cast(roles) = cast else { return Ok(None) };
         let skipped = open | super::conditions::empty_roles(&roles);
@@ -259,12 +260,13 @@ impl Exec<'_> {
     }
 }
 
-/// The square of the distance between two events' `drama`. A missing key is 0.
+/// The square of the distance between two events' `drama`, in billionths. A missing key is 0.
 fn drama_gap(a: &Event, b: &Event) -> f64 {
     let value = |event: &Event, key: &str| {
         event.drama.iter().find(|(known, _)| known == key).map(|(_, value)| *value)
     };
     let shared = a.drama.iter().map(|(key, own)| own - value(b, key).unwrap_or(0.0));
     let rest = b.drama.iter().filter(|(key, _)| value(a, key).is_none()).map(|(_, own)| *own);
-    shared.chain(rest).map(|gap| gap * gap).sum()
+    // Rounding error must not decide between events that are equally near.
+    (shared.chain(rest).map(|gap| gap * gap).sum::<f64>() * 1e9).round()
 }

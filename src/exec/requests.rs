@@ -3,6 +3,7 @@
 use super::Exec;
 use super::limits::MAX_NESTING;
 use super::live::{Asker, Clock, Live, LiveKey};
+use super::rank::Priority;
 use crate::ir::{EventId, EventKind, Mask, Program, RoleKind, Time};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{Cast, Cause, Outcome, Value};
@@ -16,12 +17,13 @@ pub(super) struct Request {
     pub span: Span,
     pub asker: Asker,
     pub parent: Option<LiveKey>,
+    /// It stands in for the event's own.
     pub priority: Option<f64>,
     pub at: Option<Time>,
     pub is_booked: bool,
     pub or_similar: bool,
-    /// The priority and the family of the plan or the ambient that it belongs to.
-    pub standing: Option<(f64, u64)>,
+    /// The priority and the family of the plan, the obligation or the ambient that it belongs to.
+    pub standing: Option<(Priority, u64)>,
     pub is_under_way: bool,
 }
 
@@ -86,7 +88,7 @@ impl Exec<'_> {
     /// It takes the roles out of the request.
     pub(super) fn request(&mut self, request: &mut Request) -> Outcome<LiveKey> {
         let (mut depth, mut parent_id) = (0, None);
-        let (mut inherited, mut is_under_way) = (request.standing, request.is_under_way);
+        let (mut inherited, mut is_under_way) = (request.standing.take(), request.is_under_way);
         if let Some(parent) = request.parent.and_then(|parent| self.state.lives.get(parent)) {
             (depth, parent_id) = (parent.depth + 1, Some(parent.id));
             if depth >= MAX_NESTING {
@@ -94,12 +96,11 @@ impl Exec<'_> {
             }
             // Phenomena and nets hold nobody, so what they call has a rank of its own.
             if self.program.events[parent.event].kind == EventKind::Event {
-                (inherited, is_under_way) = (Some((parent.priority, parent.family)), true);
+                (inherited, is_under_way) = (Some((parent.priority.clone(), parent.family)), true);
             }
         }
-        let (priority, family) = inherited
-            .unwrap_or_else(|| (request.priority.unwrap_or(1.0), self.state.next_serial()));
-        let has_own_priority = inherited.is_none() && request.priority.is_none();
+        let (outer_priority, family) =
+            inherited.unwrap_or_else(|| (Priority::UNWRITTEN, self.state.next_serial()));
         self.tick();
         let id = self.world.occurrences.request(
             request.event,
@@ -115,11 +116,13 @@ impl Exec<'_> {
             asker: request.asker,
             parent: request.parent,
             depth,
-            priority,
+            priority: outer_priority.then(request.priority),
+            outer_priority,
+            own_priority: request.priority,
             family,
             open: request.open,
             directed: request.open,
-            has_own_priority,
+            has_fixed_priority: request.priority.is_some(),
             is_under_way,
             or_similar: request.or_similar,
             chain,
@@ -130,9 +133,7 @@ impl Exec<'_> {
             parent.children.push(key);
         }
         self.enlist(key, Mask::MAX);
-        if has_own_priority {
-            self.watch_priority(key)?;
-        }
+        self.watch_priority(key)?;
         self.announce(key, None);
         let later = request.at.filter(|time| *time > self.world.now());
         self.trace_request(key, later);

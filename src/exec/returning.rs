@@ -7,7 +7,7 @@ use super::activities::Activity;
 use super::live::LiveKey;
 use super::reasons::Reason;
 use super::threads::{Source, Thread, ThreadKey, Wait};
-use crate::ir::ActionId;
+use crate::ir::{ActionId, Id, TableId, TypeId};
 use crate::world::{EntityId, Frame, Outcome, Status, Value, Whereabouts};
 
 /// An agent's last finished moving action in an event.
@@ -81,19 +81,47 @@ impl Exec<'_> {
         self.state.lives[key].extras().last_moves.iter().any(|last| last.way_back.is_some())
     }
 
-    /// Takes up an occurrence's steps again. An agent that has moved since goes back first.
+    /// Whether an agent's last move has to be made again: it is no longer where that led, and not by the event's own doing.
+    fn has_to_return(&self, key: LiveKey, last: &LastMove) -> bool {
+        let (world, movement) = (&*self.world, &self.program.actions[last.action].moves);
+        let (Some(agent), Some(left_at), Some(movement)) =
+            (last.frame[0].entity(), last.left_at, movement)
+        else {
+            return false;
+        };
+        if !last.frame.iter().filter_map(Value::entity).all(|it| world.entities.is_present(it)) {
+            return false;
+        }
+        let walker = world.locate(agent, world.stamp);
+        let Value::Entity(target) = last.frame[movement.to.index()] else {
+            return walker.whereabouts != left_at;
+        };
+        let is_own = |since, cause| self.is_own_doing(key, Some((since, cause)));
+        let was_moved = walker.whereabouts != left_at || !is_own(walker.since, walker.cause);
+        if self.program.is_a(world.entities[target].ty, TypeId::PLACE) {
+            let area = world.version(TableId::AREA, &[target.0.into()], world.stamp);
+            let has_shifted = area
+                .is_some_and(|it| it.stamp > walker.since && !is_own(it.stamp, it.author.cause));
+            return (was_moved || has_shifted)
+                && !world.is_within(walker.whereabouts, target, world.stamp);
+        }
+        let there = world.locate(target, world.stamp);
+        let has_strayed = (there.since > walker.since
+            || world.moves_after(there.anchor, world.now()))
+            && !is_own(there.since, there.cause);
+        let is_met = there.anchor == agent
+            || self.is_within_reach(agent, target)
+            || [walker.whereabouts, there.whereabouts] == [Whereabouts::Nowhere; 2];
+        (was_moved || has_strayed) && !is_met
+    }
+
+    /// Takes up an occurrence's steps again. An agent that is no longer at its last destination goes there first.
     pub(super) fn carry_on(&mut self, key: LiveKey) -> Outcome {
         for position in 0..self.state.lives[key].extras().last_moves.len() {
-            let live = &mut self.state.lives[key];
-            let LastMove { action, frame, left_at, .. } =
-                live.extras().last_moves[position].clone();
-            let is_there = frame
-                .iter()
-                .filter_map(Value::entity)
-                .all(|entity| self.world.entities.is_present(entity));
-            let Some(agent) = frame[0].entity().filter(|&agent| {
-                is_there && left_at.is_some_and(|it| it != self.world.whereabouts(agent))
-            }) else {
+            let last = self.state.lives[key].extras().last_moves[position].clone();
+            let has_to_return = self.has_to_return(key, &last);
+            let (live, LastMove { action, frame, .. }) = (&mut self.state.lives[key], last);
+            let Some(agent) = frame[0].entity().filter(|_| has_to_return) else {
                 live.extras_mut().last_moves[position].left_at = None;
                 continue;
             };

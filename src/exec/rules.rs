@@ -20,10 +20,10 @@ use super::tripwires::Sleeper;
 use crate::ir::{
     Binder, ExprKind, Id, Lookup, Mask, Reaction, ReadArg, Rule, RuleId, Shortcut, Time,
 };
-use crate::source::{Code, Diagnostic};
+
 use crate::world::{
-    Cause, Dice, EntityId, Eval, Flow, Frame, Key, Level, Luck, Mind, Outcome, Stamp, Value,
-    Visitor, value_in,
+    Cause, Dice, EntityId, Eval, Flow, Frame, Key, Level, Mind, Outcome, Stamp, Value, Visitor,
+    value_in,
 };
 
 /// In a seed, a variable that may have any value.
@@ -154,11 +154,7 @@ impl Exec<'_> {
     pub(super) fn start_rules(&mut self) -> Outcome {
         for (id, rule) in self.program.rules.entries() {
             self.state.limits.enter(0);
-            if rule.every.is_some() {
-                self.set_period(id)?
-            } else {
-                self.try_rule(id, &open_seed(&rule.binder), None)?
-            }
+            self.try_rule(id, &open_seed(&rule.binder), None)?;
         }
         Ok(())
     }
@@ -216,6 +212,9 @@ impl Exec<'_> {
     /// Tries the bindings within a seed. `moment` is the moment that is passing, if one is the reason.
     pub(super) fn try_rule(&mut self, id: RuleId, seed: &Key, moment: Option<Stamp>) -> Outcome {
         let rule = &self.program.rules[id];
+        if let Some(period) = &rule.every {
+            return self.start_periods(id, period, seed);
+        }
         let lacks = |kind: &ExprKind| matches!(kind, ExprKind::Moment(topic, _) if !self.world.moments.contains_key(topic));
         let is_possible = !rule.binder.filters.iter().any(|filter| lacks(&filter.test.kind));
         let found = if is_possible { self.bindings(id, seed, true)? } else { Found::default() };
@@ -329,41 +328,43 @@ impl Exec<'_> {
         Ok((self.world.relays.join(notes.causes()), notes.moment))
     }
 
-    pub(super) fn set_period(&mut self, id: RuleId) -> Outcome {
-        let Some(period) = &self.program.rules[id].every else { return Ok(()) };
-        let mut frame = Frame::new();
-        let mut eval = Eval::new(self.program, self.world, &mut frame);
-        eval.luck = Luck::Drawn(&mut self.state.streams, self.state.triggers[id].dice);
-        match eval.value(period)?.int() {
-            Some(length) if length > 0 || period.find(&crate::ir::Expr::is_random).is_some() => {
-                self.set_alarm(self.after(length), Alarm::Every(id));
-                Ok(())
-            }
-            _ => Err(Diagnostic::error(
-                Code::ENDLESS,
-                period.span,
-                "the period of `every` has to be longer than 0s",
-            )),
-        }
+    /// The bindings of another binder over a rule's variables. The rule is tried again when they may change.
+    pub(super) fn watch_bindings(
+        &mut self,
+        id: RuleId,
+        binder: &Binder,
+        seed: &Key,
+    ) -> Outcome<Vec<Key>> {
+        let (mut frame, bound) = frame_of(binder, seed);
+        let mut found = Found { count: seed.len(), ..Found::default() };
+        self.reality(&mut frame).watching().join(
+            binder,
+            bound,
+            self.program.rules[id].span,
+            &mut found,
+        )?;
+        self.set_wakes(id, seed, found.wakes);
+        found.bindings.sort_unstable();
+        Ok(found.bindings)
     }
 
-    pub(super) fn ring_every(&mut self, id: RuleId) -> Outcome {
-        let (rule, chain) = (&self.program.rules[id], self.state.limits.chain);
-        if rule.binder.variables.is_empty() && rule.binder.filters.is_empty() {
-            self.fire(id, &Key::new(), Cause::Given)?;
-        } else {
-            for key in self.bindings(id, &open_seed(&rule.binder), false)?.bindings {
-                let cause = self.grounds(rule, &key)?.0;
-                self.state.limits.enter(chain);
-                self.fire(id, &key, cause)?;
-            }
-        }
-        self.state.limits.enter(chain);
-        self.lengthen_chain(&rule.name, rule.span)?;
-        self.set_period(id)
+    /// Whether a rule's condition holds for any binding within a seed, and when that may change with no signal.
+    pub(super) fn judge_rule(&self, id: RuleId, seed: &Key) -> Outcome<(bool, Option<Time>)> {
+        let found = self.bindings(id, seed, true)?;
+        Ok((!found.bindings.is_empty(), found.wakes.iter().map(|(_, time)| *time).min()))
     }
 
-    fn fire(&mut self, id: RuleId, key: &Key, cause: Cause) -> Outcome {
+    pub(super) fn fire_where_true(&mut self, id: RuleId, seed: &Key) -> Outcome {
+        let chain = self.state.limits.chain;
+        for key in self.bindings(id, seed, false)?.bindings {
+            let cause = self.grounds(&self.program.rules[id], &key)?.0;
+            self.state.limits.enter(chain);
+            self.fire(id, &key, cause)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn fire(&mut self, id: RuleId, key: &Key, cause: Cause) -> Outcome {
         let rule = &self.program.rules[id];
         self.lengthen_chain(&rule.name, rule.span)?;
         let (mut frame, _) = frame_of(&rule.binder, key);

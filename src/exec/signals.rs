@@ -36,6 +36,8 @@ pub(super) enum Watcher {
     Aim(PursuitKey),
     /// The priority of a goal.
     Urge(PursuitKey),
+    /// The length of an `every`.
+    Period(super::periods::PeriodKey),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -425,6 +427,7 @@ impl Exec<'_> {
                 Ok(())
             }
             Watcher::Urge(key) => self.review_urge(key),
+            Watcher::Period(key) => self.review_period(key),
             Watcher::Aim(key) => {
                 self.hear_news(key);
                 Ok(())

@@ -101,13 +101,26 @@ impl Exec<'_> {
                 add(believed, amount).ok_or_else(|| crate::world::overflow(update.span))?
             }
         };
+        self.convince(mind, update, fact, &value, teller, author.cause);
+        Ok(Some((fact, value)))
+    }
+
+    /// Gives a mind a value for a fact. What is believed to lie somewhere is believed to have no holder.
+    pub(super) fn convince(
+        &mut self,
+        mind: Mind,
+        update: &Update,
+        fact: FactId,
+        value: &Value,
+        teller: Option<EntityId>,
+        cause: Cause,
+    ) {
         if update.table == TableId::POS
             && let Some(holder) = self.world.facts.intern(TableId::HOLDER, &update.args)
         {
-            self.inform(mind, holder, Value::None, teller, author.cause);
+            self.inform(mind, holder, Value::None, teller, cause);
         }
-        self.inform(mind, fact, value.clone(), teller, author.cause);
-        Ok(Some((fact, value)))
+        self.inform(mind, fact, value.clone(), teller, cause);
     }
 
     /// Tells all that the teller believes of an entity, secrets aside.

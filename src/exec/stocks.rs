@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Exec;
-use super::candidates::shuffled;
 use super::live::Live;
+use super::lottery::Lottery;
 use crate::ir::{Domain, Event, EventId, IdVec, Program, RoleKind, Type, TypeId};
 use crate::world::{EntityId, Value};
 
@@ -83,7 +83,9 @@ impl Exec<'_> {
         let &(role, pool) =
             stocks.plain_roles[live.event].iter().find(|it| live.open == 1 << it.0)?;
         let (stock, count) = (&stocks.counts[pool], entities.present_of(pool));
-        if count == 0 || !self.state.bookings.booked.is_empty() || self.may_share_things(live) {
+        let is_any_spoken_for =
+            !self.state.bookings.booked.is_empty() || !self.state.reservations.is_empty();
+        if count == 0 || is_any_spoken_for || self.may_share_things(live) {
             return None;
         }
         if stock.taken == count {
@@ -93,8 +95,8 @@ impl Exec<'_> {
             |it: &EntityId| self.state.actors[*it].holders.is_empty() && entities.is_present(*it);
         let only = stock.last_freed.filter(|it| stock.taken + 1 == count && is_free(it));
         let thing = only.or_else(|| {
-            let (things, dice) = (entities.recent(pool), self.casting_dice(live.event, roles));
-            shuffled(things.len(), dice.with(role as u64)).map(|at| things[at]).find(is_free)
+            let dice = self.casting_dice(live.event, roles).with(role as u64);
+            Lottery::new(entities, pool, None, dice).winner(|thing| is_free(&thing))
         });
         Some((role, thing))
     }

@@ -14,15 +14,12 @@ impl Exec<'_> {
         if !self.world.begin_sweep() {
             return;
         }
-        let left = self.world.forget(self.in_use());
+        let left = self.world.forget(self.program, self.in_use());
         self.world.end_sweep(left);
-        self.world
-            .stints
-            .keys()
-            .copied()
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|agent| self.trim_stints(agent));
+        if !self.program.past_reads.has_past_actions {
+            let agents: Vec<EntityId> = self.world.stints.keys().copied().collect();
+            agents.into_iter().for_each(|agent| self.trim_stints(agent));
+        }
         let (world, state) = (&*self.world, &mut *self.state);
         let has_entity = |id: EntityId| world.entities.get(id).is_some();
         state.actors.retain(has_entity);
@@ -47,7 +44,14 @@ impl Exec<'_> {
     }
 
     fn in_use(&self) -> Keepsakes {
-        let (mut keep, world) = (Keepsakes::default(), &*self.world);
+        let (mut keep, world) = (Keepsakes::new(self.program, self.world), &*self.world);
+        // Whether an occurrence has spoilt a condition itself is found by reading it back to when it began.
+        for live in self.state.lives.values() {
+            let requirements = self.program.events[live.event].requirements.iter();
+            for read in requirements.flat_map(|it| &self.program.conditions[it.condition].reads) {
+                keep.keep_since(read.topic, world.occurrences[live.id].begun);
+            }
+        }
         for thread in self.state.threads.values() {
             keep.keep_names(&thread.frame);
             keep.keep_cause(world, thread.cause);

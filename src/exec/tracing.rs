@@ -105,7 +105,11 @@ impl Exec<'_> {
                 "request",
                 &format!("is set for {}", write_duration(due.unwrap_or(0))),
             );
-            let record = record.with("priority", exec.state.lives[key].priority);
+            let levels = exec.state.lives[key].priority.levels();
+            let mut record = record.with("priority", levels[0]);
+            if levels.len() > 1 {
+                record = record.with("priorities", levels);
+            }
             Some(if let Some(due) = due {
                 record.with("due", due)
             } else {
@@ -127,6 +131,7 @@ impl Exec<'_> {
                 "suspend" => "is suspended",
                 "resume" => "resumes",
                 "done" => "is done",
+                "withdraw" => "is withdrawn",
                 _ => "fails",
             };
             let Some(reason) = reason.map(|reason| reason.words(show, exec.state)) else {

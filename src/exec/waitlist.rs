@@ -7,7 +7,8 @@ use std::ops::{Bound, RangeBounds};
 
 use serde::{Deserialize, Serialize};
 
-use super::live::{LiveKey, Rank};
+use super::live::LiveKey;
+use super::rank::Rank;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Waitlist {
@@ -25,31 +26,39 @@ impl Waitlist {
         }
     }
 
-    pub fn remove(&mut self, rank: Rank) {
-        if !self.rest.is_empty() && self.rest.remove(&rank).is_some() {
+    pub fn remove(&mut self, rank: &Rank) {
+        if !self.rest.is_empty() && self.rest.remove(rank).is_some() {
             return;
         }
         // Those in front of it go into the tree. Closing the gap could move them again and again.
-        while let Some((ahead, key)) = self.orderly.pop_front().filter(|first| first.0 != rank) {
+        while let Some((ahead, key)) = self.orderly.pop_front().filter(|first| first.0 != *rank) {
             self.rest.insert(ahead, key);
         }
     }
 
     #[inline]
-    pub fn first_from(&self, from: Bound<Rank>) -> Option<(Rank, LiveKey)> {
-        let first = self.orderly.front().copied();
-        let is_plain = self.rest.is_empty()
-            && first.is_none_or(|(rank, _)| (from, Bound::Unbounded).contains(&rank));
+    pub fn first_from(&self, from: Bound<&Rank>) -> Option<(&Rank, LiveKey)> {
+        let first = self.orderly.front().map(|(rank, key)| (rank, *key));
+        let is_plain = self.rest.is_empty() && first.is_none_or(|(rank, _)| is_from(rank, from));
         if is_plain { first } else { self.search(from) }
     }
 
     #[inline(never)]
-    fn search(&self, from: Bound<Rank>) -> Option<(Rank, LiveKey)> {
-        let range = (from, Bound::Unbounded);
-        let position = self.orderly.partition_point(|(rank, _)| !range.contains(rank));
-        let other = self.rest.range(range).next().map(|(rank, key)| (*rank, *key));
-        self.orderly.get(position).copied().into_iter().chain(other).min()
+    fn search(&self, from: Bound<&Rank>) -> Option<(&Rank, LiveKey)> {
+        let position = self.orderly.partition_point(|(rank, _)| !is_from(rank, from));
+        let orderly = self.orderly.get(position).map(|(rank, key)| (rank, *key));
+        let other = self
+            .rest
+            .range::<Rank, _>((from, Bound::Unbounded))
+            .next()
+            .map(|(rank, key)| (rank, *key));
+        orderly.into_iter().chain(other).min()
     }
+}
+
+#[inline]
+fn is_from(rank: &Rank, from: Bound<&Rank>) -> bool {
+    RangeBounds::<Rank>::contains(&(from, Bound::Unbounded), rank)
 }
 
 #[cfg(test)]
@@ -57,6 +66,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
+    use crate::exec::rank::Priority;
     use crate::world::{Dice, OccurrenceId};
 
     #[test]
@@ -65,17 +75,17 @@ mod tests {
         for turn in 0..5_000 {
             let below = |choice, count| Dice::seeded(turn).with(choice).below(count);
             let priority = [1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.0, 2.0][below(0, 8)];
-            let rank = Rank::new(priority, true, turn, OccurrenceId(0));
+            let rank = Rank::new(Priority::of(Some(priority)), true, turn, OccurrenceId(0));
             if below(1, 2) == 0 {
-                list.add(rank, LiveKey::default());
-                expected.insert(rank);
-            } else if let Some(&leaver) = expected.iter().nth([0, 0, 1, 5][below(2, 4)]) {
-                list.remove(leaver);
+                list.add(rank.clone(), LiveKey::default());
+                expected.insert(rank.clone());
+            } else if let Some(leaver) = expected.iter().nth([0, 0, 1, 5][below(2, 4)]).cloned() {
+                list.remove(&leaver);
                 expected.remove(&leaver);
             }
-            let bar = expected.iter().nth(below(3, 4)).copied().unwrap_or(rank);
+            let bar = expected.iter().nth(below(3, 4)).unwrap_or(&rank);
             for from in [Bound::Unbounded, Bound::Included(bar), Bound::Excluded(bar)] {
-                let first = expected.range((from, Bound::Unbounded)).next().copied();
+                let first = expected.range::<Rank, _>((from, Bound::Unbounded)).next();
                 assert_eq!(list.first_from(from).map(|(rank, _)| rank), first);
             }
         }

@@ -237,7 +237,7 @@ impl Exec<'_> {
         self.head_for(walker, walk, Aim::Near(spot, reach), quarry)
     }
 
-    fn is_within_reach(&self, agent: EntityId, target: EntityId) -> bool {
+    pub(super) fn is_within_reach(&self, agent: EntityId, target: EntityId) -> bool {
         let (world, target) = (&*self.world, self.world.locate(target, self.world.stamp));
         // Time has whole milliseconds, so nothing can be caught more closely than it moves in one or two.
         let slack = REACH_TOLERANCE + 0.002 * world.tracks.speed(target.anchor.0, world.now());

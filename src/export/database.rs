@@ -66,6 +66,7 @@ impl Database {
                 "suspend" => Some("suspended"),
                 "done" => Some("done"),
                 "fail" => Some("failed"),
+                "withdraw" => Some("withdrawn"),
                 "cast" | "leave" => None,
                 _ => {
                     tables.add_step(record)?;
@@ -76,7 +77,7 @@ impl Database {
             let live = self.live.entry(id).or_insert_with(|| Live::new(record));
             live.follow(record, status);
             tables.recast(id, live, record)?;
-            if matches!(record.kind, "done" | "fail") {
+            if matches!(record.kind, "done" | "fail" | "withdraw") {
                 tables.add_occurrence(id, live, Some(record.time))?;
                 tables.add_causes(id, record)?;
                 self.live.remove(&id);

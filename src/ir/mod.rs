@@ -7,6 +7,7 @@ mod expr;
 mod ids;
 mod listing;
 mod net;
+mod past_reads;
 mod printer;
 mod rule;
 mod schema;
@@ -24,6 +25,7 @@ pub(crate) use expr::*;
 pub(crate) use ids::*;
 pub(crate) use listing::{SlotTypes, event_listing, expr_listing, listing, script_listing};
 pub(crate) use net::*;
+pub(crate) use past_reads::*;
 pub(crate) use printer::{Binding, Printer, conjunction, write_number, write_text};
 pub(crate) use rule::*;
 pub(crate) use schema::*;
@@ -66,6 +68,7 @@ pub(crate) struct Program {
     pub tests: Vec<Test>,
     /// The events that some pattern asks about. Only their history is indexed.
     pub asked_events: IndexSet<EventId, FxBuildHasher>,
+    pub past_reads: PastReads,
     /// In the order of the source.
     pub phrases: Vec<Phrase>,
     /// It is the reader's choice, and no part of what is stored.

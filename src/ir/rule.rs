@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AmbientId, Binder, Call, ConditionId, EventId, Expr, GoalId, NormId, Pattern, Read, ScriptId,
-    Slot,
+    Slot, Time,
 };
 use crate::source::Span;
 
@@ -18,8 +18,23 @@ pub(crate) struct Rule {
     pub reads: Vec<Read>,
     /// The agent whose beliefs the condition reads. With none, it reads reality.
     pub viewer: Option<Slot>,
-    pub every: Option<Expr>,
+    pub every: Option<Period>,
     pub reaction: Reaction,
+}
+
+/// The `every` of a cause. Its rule's `reads` are then those of `clocks`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Period {
+    pub length: Expr,
+    pub span: Span,
+    pub is_random: bool,
+    /// What can change the length, and what can change the rule's condition.
+    pub reads: Vec<Read>,
+    pub condition_reads: Vec<Read>,
+    /// How often the length is worked out again, if it reads `now` in a way that cannot be watched.
+    pub sampling: Option<Time>,
+    /// The bindings that have a clock each. With none, all share one.
+    pub clocks: Option<Binder>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -101,6 +101,7 @@ impl TableId {
     pub const HOLDER: TableId = TableId(3);
     pub const AREA: TableId = TableId(4);
 
+    pub const SPEED: TableId = TableId(5);
     pub const RADIUS: TableId = TableId(6);
     pub const REACH: TableId = TableId(7);
     pub const SIGHT: TableId = TableId(8);

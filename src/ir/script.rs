@@ -73,6 +73,9 @@ pub(crate) enum Op {
     Queue {
         agent: Expr,
         desk: Expr,
+        /// How long the agent stands in the line before it gives up, and goes to `otherwise`.
+        limit: Option<Expr>,
+        otherwise: Pc,
         join: Pc,
     },
     Achieve {

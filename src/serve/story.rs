@@ -78,7 +78,9 @@ impl Story {
                 let is_noticed = self.try_to_notice(view, id);
                 self.unnoticed.extend((!is_noticed).then_some(id));
             }
-            ("done" | "fail", Some(id), _) => self.unnoticed.retain(|other| *other != id),
+            ("done" | "fail" | "withdraw", Some(id), _) => {
+                self.unnoticed.retain(|other| *other != id)
+            }
             _ => {}
         }
     }

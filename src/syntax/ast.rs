@@ -285,22 +285,53 @@ pub(crate) type Step = Spanned<StepKind>;
 #[derive(Debug)]
 pub(crate) enum StepKind {
     Command(Box<Command>),
-    Act { agent: Expr, call: Call, extent: Extent },
+    Act {
+        agent: Expr,
+        call: Call,
+        extent: Extent,
+    },
     Call(Call),
     Record(Assign),
-    If { arms: Vec<(Expr, Block)>, otherwise: Block },
-    Within { limit: Expr, body: Block, otherwise: Block },
+    If {
+        arms: Vec<(Expr, Block)>,
+        otherwise: Block,
+    },
+    Within {
+        limit: Expr,
+        body: Block,
+        otherwise: Block,
+    },
     Par(Block),
     Seq(Block),
     While(Expr, Block),
     Repeat(Expr, Block),
-    For { parallel: bool, items: Items, body: Block },
+    For {
+        parallel: bool,
+        items: Items,
+        body: Block,
+    },
     Wait(Expr),
     WaitUntil(Expr),
-    Achieve { goal: Expr, by: Option<Expr> },
-    Choose { chooser: Chooser, arms: Vec<(Label, Block)> },
-    Queue { agent: Expr, desk: Expr, body: Block },
-    Try { body: Block, otherwise: Block },
+    Achieve {
+        goal: Expr,
+        by: Option<Expr>,
+    },
+    Choose {
+        chooser: Chooser,
+        arms: Vec<(Label, Block)>,
+    },
+    /// With a limit on the wait, it also has the block for giving up.
+    Queue {
+        agent: Expr,
+        desk: Expr,
+        limit: Option<Expr>,
+        body: Block,
+        otherwise: Block,
+    },
+    Try {
+        body: Block,
+        otherwise: Block,
+    },
     Fail(Expr),
 }
 

@@ -54,7 +54,9 @@ impl Builder<'_> {
             Rule::kw_queue => StepKind::Queue {
                 agent: self.next_expr(parts)?,
                 desk: self.expr_after(parts, Rule::kw_at)?,
+                limit: self.expr_after(parts, Rule::kw_within),
                 body: self.next_block(parts)?,
+                otherwise: self.else_block(parts).unwrap_or_default(),
             },
             Rule::kw_try => {
                 StepKind::Try { body: self.next_block(parts)?, otherwise: self.else_block(parts)? }

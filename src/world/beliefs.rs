@@ -101,22 +101,30 @@ impl Hearsay {
         self.introductions.insert((agent, entity), stamp);
     }
 
-    pub(super) fn latest_causes(&self) -> impl Iterator<Item = Cause> {
-        self.facts.values().filter_map(|all| Some(all.last()?.version.author.cause))
+    pub(super) fn causes(&self) -> impl Iterator<Item = Cause> {
+        self.facts.values().flatten().map(|told| told.version.author.cause)
     }
 
-    /// Forgets what concerns other entities and facts, and all news of a fact but the last before a stamp.
+    /// Forgets what concerns other entities and facts, and all news of a fact but the last before its cut.
+    /// Says whether any such older news went.
     pub(super) fn retain(
         &mut self,
         has: impl Fn(EntityId) -> bool,
         keeps: impl Fn(FactId) -> bool,
-        cut: Stamp,
-    ) {
+        cut: impl Fn(FactId) -> Stamp,
+    ) -> bool {
         self.introductions.retain(|&(agent, entity), _| has(agent) && has(entity));
+        let mut has_trimmed = false;
         self.facts.retain(|&(mind, fact), all| {
-            all.drain(..all.partition_point(|told| told.version.stamp < cut).saturating_sub(1));
-            has(mind.agent) && mind.via.is_none_or(&has) && keeps(fact)
+            let stays = has(mind.agent) && mind.via.is_none_or(&has) && keeps(fact);
+            if stays {
+                let old =
+                    all.partition_point(|told| told.version.stamp < cut(fact)).saturating_sub(1);
+                has_trimmed |= all.drain(..old).len() > 0;
+            }
+            stays
         });
+        has_trimmed
     }
 }
 
@@ -288,10 +296,12 @@ impl World {
     fn last_lesson(&self, mind: Mind, id: FactId, after: Stamp, at: Stamp) -> Option<Stamp> {
         let fact = &self.facts[id];
         let (from, end) = (fact.count_at(after), fact.count_at(at));
+        let is_global = self.facts.columns[fact.table].is_open_global;
         let search = |from, end| {
             (from..end).rev().find(|&index| {
                 let version: &Version = &fact.versions[index];
-                self.learns(mind, version.author, version.stamp)
+                (is_global && version.author.audience == Audience::Nobody)
+                    || self.learns(mind, version.author, version.stamp)
             })
         };
         if end <= from + WORTH_REMEMBERING {

@@ -34,6 +34,12 @@ impl Dice {
         name.as_bytes().chunks(7).fold(self, |dice, bytes| dice.with(word(bytes)))
     }
 
+    /// An entrant's number in this draw. The lowest is equally likely to be anybody's.
+    #[inline]
+    pub fn ticket(self, entrant: Dice) -> u64 {
+        mix(self.0 ^ entrant.0)
+    }
+
     /// A number below `count`, which is not 0. It is the same each time.
     pub fn below(self, count: usize) -> usize {
         ((u128::from(self.0) * count as u128) >> 64) as usize
@@ -51,6 +57,18 @@ impl Streams {
         let count = self.0.entry(dice).or_insert(0);
         *count += 1;
         dice.nth(*count)
+    }
+
+    /// How many draws a stream has given.
+    pub fn position(&self, dice: Dice) -> u64 {
+        self.0.get(&dice).copied().unwrap_or(0)
+    }
+
+    /// Has a stream give its draws from this position again.
+    pub fn rewind(&mut self, dice: Dice, position: u64) {
+        if let Some(count) = self.0.get_mut(&dice) {
+            *count = position;
+        }
     }
 
     pub fn forget(&mut self, dice: Dice) {

@@ -42,7 +42,10 @@ struct Extent {
     ever: Vec<EntityId>,
     /// Those that are there, and no more than as many again that have been removed.
     present: Vec<EntityId>,
+    /// For each of those, how many of the type were made before it.
+    numbers: Vec<u32>,
     removed: usize,
+    made: u32,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -134,8 +137,11 @@ impl Entities {
             remover: Cause::Given,
         });
         for ty in program.lineage(ty) {
-            self.extents[ty].ever.push(id);
-            self.extents[ty].present.push(id);
+            let extent = &mut self.extents[ty];
+            extent.ever.push(id);
+            extent.present.push(id);
+            extent.numbers.push(extent.made);
+            extent.made += 1;
         }
         id
     }
@@ -146,7 +152,10 @@ impl Entities {
             let extent = &mut self.extents[ty];
             extent.removed += 1;
             if extent.removed * 2 > extent.present.len() {
-                extent.present.retain(|&id| self.all[id].removed == Stamp::NEVER);
+                let is_there = |id: &EntityId| self.all[*id].removed == Stamp::NEVER;
+                let mut stays = extent.present.iter().map(is_there);
+                extent.numbers.retain(|_| stays.next() == Some(true));
+                extent.present.retain(is_there);
                 extent.removed = 0;
             }
         }
@@ -164,7 +173,6 @@ impl Entities {
         lists: impl Fn(EntityId) -> bool,
     ) {
         for ty in self.extents.ids() {
-            // `present` stays as it is, since the director's draws go by position in it.
             self.extents[ty].ever.retain(|&id| lists(id));
         }
         self.all.retain(keeps);
@@ -206,6 +214,41 @@ impl Entities {
 
     pub fn present_count(&self) -> usize {
         self.present_of(TypeId::ENTITY)
+    }
+
+    /// How many of the type have been made.
+    pub fn made_of(&self, ty: TypeId) -> usize {
+        self.extents[ty].made as usize
+    }
+
+    /// The member of the type that this many were made before, if it is still there.
+    pub fn nth_of(&self, ty: TypeId, number: usize) -> Option<EntityId> {
+        let extent = &self.extents[ty];
+        let position = match extent.numbers.get(number) {
+            Some(&found) if found as usize == number => number,
+            _ => extent.numbers.binary_search(&(number as u32)).ok()?,
+        };
+        Some(extent.present[position]).filter(|&id| self.is_present(id))
+    }
+
+    /// The numbers by which [`Entities::nth_of`] finds those who are there.
+    pub fn numbers_of(&self, ty: TypeId) -> Vec<u32> {
+        let extent = &self.extents[ty];
+        let numbered = extent.present.iter().zip(&extent.numbers);
+        numbered.filter(|(id, _)| self.is_present(**id)).map(|(_, number)| *number).collect()
+    }
+
+    /// Gives those who are there the numbers that they had in a run that has forgotten others. It does nothing
+    /// if the numbers cannot be theirs.
+    pub fn renumber(&mut self, ty: TypeId, numbers: &[u32], made: u32) {
+        let is_sound = numbers.is_sorted_by(|a, b| a < b)
+            && numbers.last() < Some(&made)
+            && made < u32::MAX / 2;
+        if is_sound && numbers.len() == self.present_of(ty) {
+            let extent = &mut self.extents[ty];
+            extent.present.retain(|&id| self.all[id].removed == Stamp::NEVER);
+            (extent.numbers, extent.removed, extent.made) = (numbers.to_vec(), 0, made);
+        }
     }
 
     /// How many of the type are there.

@@ -39,6 +39,8 @@ pub(crate) struct Version {
 pub(crate) struct Column {
     pub visibility: Visibility,
     pub is_symmetric: bool,
+    /// Its facts are about no entity, and are no secret. What no agent's event does to one, all learn at once.
+    pub is_open_global: bool,
     key_types: Vec<Type>,
     is_by_entity: bool,
     /// A relation's default.
@@ -122,6 +124,8 @@ impl Facts {
         let columns = program.tables.iter().map(|table| Column {
             visibility: table.visibility,
             is_symmetric: table.kind == TableKind::Symmetric,
+            is_open_global: table.visibility == Visibility::Seen
+                && !table.keys.iter().any(|ty| matches!(ty, Type::Entity(_))),
             key_types: table.keys.clone(),
             is_by_entity: matches!(table.keys[..], [Type::Entity(_)]),
             default: Value::None,
@@ -382,10 +386,17 @@ impl World {
     }
 
     /// Gives a fact a value, and says whether anybody could tell the difference.
-    pub fn write(&mut self, id: FactId, value: Value, author: Author) -> bool {
+    pub fn write(&mut self, id: FactId, value: Value, mut author: Author) -> bool {
         // A change to the same value still teaches it to whoever is there.
         let matters = author.occurrence().is_some() || *self.present_value(id) != value;
         if matters {
+            let log = &self.occurrences;
+            if self.facts.columns[self.facts[id].table].is_open_global
+                && author.occurrence().is_some_and(|it| !log.traits[log[it].event].is_led)
+            {
+                // What a phenomenon or a net does to a global has no audience of its own, since everybody learns it.
+                author = Author::unseen(author.cause);
+            }
             self.facts.write(id, Version { stamp: self.stamp, value, author });
         }
         matters

@@ -1,17 +1,26 @@
-//! Frees what is past the horizon: removed entities, ended occurrences and old values of public facts.
+//! Frees what is past the horizon and can change no answer: removed entities, ended occurrences and old values of
+//! public facts.
 //!
 //! Beliefs are worked out from history, so the tracks and other facts of those that are still there are kept whole.
 //! What onlookers learned from an event whose lead is being forgotten is stored, as if they had been told it.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::Fact;
-use super::{Audience, Author, Cause, EntityId, FactId, Mind, OccurrenceId, Stamp, Value, World};
-use crate::ir::{TableId, TypeId, Visibility};
+use super::{
+    Audience, Author, Cause, EntityId, FactId, Mind, OccurrenceId, Stamp, Target, Value, World,
+};
+use crate::ir::{Program, TableId, Topic, TypeId, Visibility};
 
 /// What has to stay.
-#[derive(Default)]
 pub(crate) struct Keepsakes {
+    /// The horizon, and the earlier stamps from which some topics may still be read.
+    cut: Stamp,
+    earlier_cuts: FxHashMap<Topic, Stamp>,
+    /// Whether a cause is kept with all that lies behind it.
+    has_chains: bool,
+    /// Whether all is kept that a belief about a belief may rest on.
+    has_leads: bool,
     /// Those of which at least the name is needed.
     named: FxHashSet<EntityId>,
     /// Those whose facts and tracks are needed too.
@@ -21,6 +30,52 @@ pub(crate) struct Keepsakes {
 }
 
 impl Keepsakes {
+    pub fn new(program: &Program, world: &World) -> Keepsakes {
+        Keepsakes {
+            cut: Stamp::start_of(world.earliest()),
+            earlier_cuts: FxHashMap::default(),
+            has_chains: program.past_reads.has_causes,
+            has_leads: program.past_reads.has_nested_beliefs,
+            named: FxHashSet::default(),
+            whole: FxHashSet::default(),
+            occurrences: FxHashSet::default(),
+            relays: FxHashSet::default(),
+        }
+    }
+
+    /// Keeps a topic's history from a stamp on, if that is before the horizon.
+    pub fn keep_since(&mut self, topic: Topic, since: Stamp) {
+        if since < self.cut_for(topic) {
+            self.earlier_cuts.insert(topic, since);
+        }
+    }
+
+    pub(super) fn cut_for(&self, topic: Topic) -> Stamp {
+        self.earlier_cuts.get(&topic).copied().unwrap_or(self.cut)
+    }
+
+    pub(super) fn earliest_cut(&self) -> Stamp {
+        self.earlier_cuts.values().copied().fold(self.cut, Stamp::min)
+    }
+
+    /// Keeps all that lies behind the causes that are kept.
+    fn keep_chains(&mut self, world: &World) {
+        let mut pending: Vec<Cause> = self.relays.iter().copied().map(Cause::Relay).collect();
+        pending.extend(self.occurrences.iter().copied().map(Cause::Occurrence));
+        let mut seen: FxHashSet<Cause> = pending.iter().copied().collect();
+        while let Some(link) = pending.pop() {
+            self.keep_link(world, link);
+            pending.extend(world.causes_behind(link).iter().filter(|it| seen.insert(**it)));
+        }
+    }
+
+    fn keep_link(&mut self, world: &World, link: Cause) {
+        match link {
+            Cause::Given => {}
+            Cause::Relay(relay) => _ = self.relays.insert(relay),
+            Cause::Occurrence(id) => self.keep_occurrence(world, id),
+        }
+    }
     pub fn keep_names(&mut self, values: &[Value]) {
         self.named.extend(values.iter().flat_map(Value::entities));
     }
@@ -30,13 +85,7 @@ impl Keepsakes {
         if matches!(cause, Cause::Relay(relay) if self.relays.contains(&relay)) {
             return;
         }
-        for link in world.links_behind(cause) {
-            match link {
-                Cause::Given => {}
-                Cause::Relay(relay) => _ = self.relays.insert(relay),
-                Cause::Occurrence(id) => self.keep_occurrence(world, id),
-            }
-        }
+        world.links_behind(cause).into_iter().for_each(|link| self.keep_link(world, link));
     }
 
     fn keep_occurrence(&mut self, world: &World, id: OccurrenceId) {
@@ -56,38 +105,48 @@ impl Keepsakes {
 
 impl World {
     /// Forgets all that is past the horizon and not needed. It gives the number of things that are left.
-    pub fn forget(&mut self, mut keep: Keepsakes) -> usize {
-        let cut = Stamp::start_of(self.earliest());
-        self.keep_the_recent(&mut keep, cut);
+    pub fn forget(&mut self, program: &Program, mut keep: Keepsakes) -> usize {
+        self.fold_occurrences(program, &keep);
+        self.keep_the_recent(&mut keep);
+        if keep.has_leads {
+            self.keep_leads(&mut keep);
+        }
         self.keep_whereabouts(&mut keep);
         keep.named.extend(&keep.whole);
         keep.named.extend(self.named.iter().flat_map(Value::entities));
         let all = self.facts.entries().map(|(id, _)| id);
         let (mut facts, rest): (Vec<FactId>, Vec<FactId>) =
             all.partition(|&id| keep.has_fact(self, id));
-        let mut left = keep.occurrences.len();
+        let mut left = 0;
         for &id in &facts {
-            self.trim_fact(id, cut);
+            self.trim_fact(id, keep.cut_for(Topic::Table(self.facts[id].table)));
             self.settle_lessons(id, &keep);
             left += self.facts[id].versions.len();
         }
         self.settle_introductions(&keep);
+        self.thin_breaches(&keep);
+        self.thin_hearsay_and_lines(&keep);
         self.keep_authors(&facts, &mut keep);
+        if keep.has_chains {
+            keep.keep_chains(self);
+        }
         // Keeping a cause has kept the names of its cast.
         facts.extend(rest.into_iter().filter(|&id| keep.has_fact(self, id)));
-        self.drop_the_rest(&keep, &facts.into_iter().collect(), cut);
-        left + keep.named.len()
+        self.drop_the_rest(&keep, &facts.into_iter().collect());
+        left + keep.named.len() + keep.occurrences.len()
     }
 
-    fn keep_the_recent(&self, keep: &mut Keepsakes, cut: Stamp) {
+    fn keep_the_recent(&self, keep: &mut Keepsakes) {
+        let cut = keep.earliest_cut();
         let entities = self.entities.ever(TypeId::ENTITY).iter().copied();
         keep.whole.extend(entities.filter(|&id| self.entities[id].removed >= cut));
         keep.whole.extend(self.principals.keys());
-        for (id, occurrence) in self.occurrences.entries().filter(|(id, _)| !self.is_forgotten(*id))
-        {
+        for (id, occurrence) in self.occurrences.entries().filter(|(_, it)| !it.is_folded) {
             keep.keep_occurrence(self, id);
             keep.keep_cause(self, occurrence.cause);
-            keep.whole.extend(occurrence.roles.iter().flat_map(Value::entities));
+            let earlier = self.occurrences.details(id).into_iter().flat_map(|it| &it.earlier_casts);
+            let casts = earlier.map(|(_, cast)| cast).chain([&occurrence.roles]);
+            keep.whole.extend(casts.flat_map(|cast| cast.iter().flat_map(Value::entities)));
         }
         for (id, _) in self.facts.entries().filter(|_| !self.principals.is_empty()) {
             let args: Vec<Value> = self.facts.args(id).collect();
@@ -95,6 +154,26 @@ impl World {
                 keep.whole.extend(args.iter().filter_map(Value::entity));
             }
         }
+    }
+
+    /// Who saw whom learn of a change can be worked out only from the track of its event's lead.
+    fn keep_leads(&self, keep: &mut Keepsakes) {
+        let facts = self.facts.entries().filter(|(id, fact)| {
+            !self.is_common_knowledge(fact)
+                && self
+                    .facts
+                    .args(*id)
+                    .filter_map(|it| it.entity())
+                    .all(|it| keep.whole.contains(&it))
+        });
+        let changes = facts.flat_map(|(_, fact)| &fact.versions).map(|it| (it.author, it.stamp));
+        let makings =
+            keep.whole.iter().map(|&id| (self.entities[id].maker, self.entities[id].made));
+        let leads: Vec<EntityId> = changes
+            .chain(makings)
+            .filter_map(|(author, stamp)| self.watched_lead(author, stamp))
+            .collect();
+        keep.whole.extend(leads);
     }
 
     /// Where something has been is known only through whatever held it.
@@ -131,16 +210,15 @@ impl World {
         }
     }
 
-    /// Whether who saw a change land can be worked out only from a track that is about to go.
-    fn loses_lead(&self, author: Author, stamp: Stamp, keep: &Keepsakes) -> bool {
-        let lead = |id| self.occurrences.roles_at(id, stamp).first()?.entities().next();
-        author.audience == Audience::Onlookers
-            && author.occurrence().and_then(lead).is_some_and(|lead| !keep.whole.contains(&lead))
+    /// The lead whose onlookers learned of a change as it landed.
+    fn watched_lead(&self, author: Author, stamp: Stamp) -> Option<EntityId> {
+        let id = author.occurrence().filter(|_| author.audience == Audience::Onlookers)?;
+        self.occurrences.roles_at(id, stamp).first()?.entities().next()
     }
 
-    fn present_agents(&self) -> Vec<EntityId> {
-        let agents = self.entities.recent(TypeId::AGENT).iter().copied();
-        agents.filter(|&agent| self.entities.is_present(agent)).collect()
+    /// Whether who saw a change land can be worked out only from a track that is about to go.
+    fn loses_lead(&self, author: Author, stamp: Stamp, keep: &Keepsakes) -> bool {
+        self.watched_lead(author, stamp).is_some_and(|lead| !keep.whole.contains(&lead))
     }
 
     fn settle_lessons(&mut self, id: FactId, keep: &Keepsakes) {
@@ -152,7 +230,8 @@ impl World {
         if lost.is_empty() || self.is_common_knowledge(fact) {
             return;
         }
-        for mind in self.present_agents().into_iter().map(Mind::of) {
+        self.has_lost_nested_beliefs |= !keep.has_leads;
+        for mind in self.agents_at(keep.cut).into_iter().map(Mind::of) {
             let mut versions = lost.iter().rev().map(|&index| &self.facts[id].versions[index]);
             if let Some(lesson) =
                 versions.find(|it| self.learns(mind, it.author, it.stamp)).cloned()
@@ -170,13 +249,62 @@ impl World {
             if !keep.whole.contains(&id) || !self.loses_lead(maker, made, keep) {
                 continue;
             }
-            for agent in self.present_agents() {
+            self.has_lost_nested_beliefs |= !keep.has_leads;
+            for agent in self.agents_at(keep.cut) {
                 if self.learns(Mind::of(agent), maker, made) {
                     self.hearsay.add_introduction(agent, id, made);
                 }
             }
             self.entities.hide_making(id);
         }
+    }
+
+    /// Of the old breaches that a pattern cannot tell apart, only the last stays.
+    fn thin_breaches(&mut self, keep: &Keepsakes) {
+        for norm in self.breaches.ids() {
+            let (cut, mut seen) = (keep.cut_for(Topic::Breach(norm)), FxHashSet::default());
+            let mut breaches = std::mem::take(&mut self.breaches[norm]);
+            breaches.reverse();
+            breaches.retain(|it| {
+                it.stamp >= cut
+                    || self.has_principal(&it.args)
+                    || seen.insert(self.terms_for(&it.args, cut))
+            });
+            breaches.reverse();
+            self.breaches[norm] = breaches;
+        }
+    }
+
+    /// Of old news, and of the old lengths of lines, only what some agent still believes stays.
+    fn thin_hearsay_and_lines(&mut self, keep: &Keepsakes) {
+        let is_whole = |id: EntityId| keep.whole.contains(&id);
+        let mut hearsay = std::mem::take(&mut self.hearsay);
+        let cut = |fact: FactId| {
+            if keep.has_leads {
+                Stamp::ORIGIN
+            } else {
+                keep.cut_for(Topic::Table(self.facts[fact].table))
+            }
+        };
+        let mut has_lost = hearsay.retain(is_whole, |fact| keep.has_fact(self, fact), cut);
+        self.hearsay = hearsay;
+        let cut = keep.cut_for(Topic::Line);
+        for desk in self.lines.desks() {
+            if !is_whole(desk) {
+                self.lines.forget(desk);
+            } else if !keep.has_leads
+                && self.lines.history(desk).get(1).is_some_and(|it| it.since <= cut)
+            {
+                let last_seen = |agent| {
+                    let sight =
+                        self.last_sight(Mind::of(agent), Target::Entity(desk), Stamp::ORIGIN, cut);
+                    sight.unwrap_or(self.entities[agent].made)
+                };
+                let stamps: Vec<Stamp> = self.agents_at(cut).into_iter().map(last_seen).collect();
+                has_lost |= self.lines.thin(desk, cut, &stamps);
+            }
+        }
+        self.has_lost_nested_beliefs |= has_lost;
     }
 
     fn keep_authors(&self, facts: &[FactId], keep: &mut Keepsakes) {
@@ -186,27 +314,31 @@ impl World {
         for id in keep.whole.clone() {
             keep.keep_cause(self, self.entities[id].maker.cause);
             keep.keep_cause(self, self.entities[id].remover);
-            keep.keep_cause(self, self.lines.at(id, self.stamp).cause);
+            self.lines.history(id).iter().for_each(|length| keep.keep_cause(self, length.cause));
+            if keep.has_chains {
+                self.stints_of(id)
+                    .iter()
+                    .for_each(|stint| keep.keep_link(self, Cause::Occurrence(stint.occurrence)));
+            }
         }
-        self.hearsay.latest_causes().for_each(|cause| keep.keep_cause(self, cause));
+        for breach in self.breaches.iter().flatten() {
+            keep.keep_names(&breach.args);
+            keep.keep_cause(self, breach.cause);
+        }
+        self.hearsay.causes().for_each(|cause| keep.keep_cause(self, cause));
     }
 
-    fn drop_the_rest(&mut self, keep: &Keepsakes, facts: &FxHashSet<FactId>, cut: Stamp) {
+    fn drop_the_rest(&mut self, keep: &Keepsakes, facts: &FxHashSet<FactId>) {
         let is_whole = |id: EntityId| keep.whole.contains(&id);
-        let mut breaches = std::mem::take(&mut self.breaches);
-        for id in breaches.ids() {
-            breaches[id].retain(|breach| breach.stamp >= cut || self.has_principal(&breach.args));
-        }
-        self.breaches = breaches;
-        self.hearsay.retain(is_whole, |id| facts.contains(&id), cut);
         self.layers.retain(|id| facts.contains(&id));
         self.facts.retain(|id| facts.contains(&id), |id| keep.named.contains(&id));
-        self.lines.retain(is_whole, cut);
+
         self.tracks.retain(|id| is_whole(EntityId(id)));
         self.stints.retain(|&id, _| is_whole(id));
         self.entities.retain(|id| keep.named.contains(&id), is_whole);
         self.occurrences.retain(|id| keep.occurrences.contains(&id));
         self.relays.retain(|relay| keep.relays.contains(&relay));
         (self.memos, self.postures) = Default::default();
+        self.digests.clear();
     }
 }

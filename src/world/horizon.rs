@@ -41,10 +41,21 @@ impl World {
         values.iter().flat_map(Value::entities).any(|entity| self.principals.contains_key(&entity))
     }
 
-    /// When patterns stop matching an occurrence, if they ever do.
+    /// The earliest time at which something about these values can be read. A principal's history is kept from
+    /// where the horizon stood when it became one.
+    pub fn earliest_for(&self, values: &[Value]) -> Time {
+        let promotions =
+            values.iter().flat_map(Value::entities).filter_map(|it| self.principals.get(&it));
+        match (promotions.min(), self.horizon) {
+            (Some(since), Some(horizon)) => (since.time() - horizon.length).max(0),
+            _ => self.earliest(),
+        }
+    }
+
+    /// When an occurrence passes the horizon, if it ever does.
     ///
     /// It goes by who is a principal as that time comes, so that no answer depends on when a sweep ran.
-    pub fn forgotten_at(&self, id: OccurrenceId) -> Option<Time> {
+    fn forgotten_at(&self, id: OccurrenceId) -> Option<Time> {
         let occurrence = &self.occurrences[id];
         let time = occurrence.ended.time().saturating_add(self.horizon?.length).saturating_add(1);
         let is_kept = |entity: EntityId| {
@@ -59,8 +70,7 @@ impl World {
         self.forgotten_at(id).is_some_and(|time| time <= self.now())
     }
 
-    /// If a sweep is due, takes what has been forgotten out of the index of occurrences, so that patterns stay
-    /// quick. It says whether there is enough to free as well.
+    /// Says whether a sweep is due, with enough to free.
     pub fn begin_sweep(&mut self) -> bool {
         let (now, stored) = (self.now(), self.stored());
         let Some(horizon) = self.horizon.as_mut().filter(|horizon| horizon.next_sweep <= now)
@@ -69,16 +79,7 @@ impl World {
         };
         let period = horizon.length.max(LEAST_SWEEP_PERIOD);
         horizon.next_sweep = (now / period * period).saturating_add(period);
-        let is_worth_it = stored >= horizon.worth_freeing;
-        let mut buckets = std::mem::take(&mut self.occurrences.buckets);
-        buckets.retain(|_, bucket| {
-            bucket.all.retain(|&id| !self.is_forgotten(id));
-            bucket.ended.retain(|&id| !self.is_forgotten(id));
-            bucket.left.retain(|&id| !self.is_forgotten(id));
-            !bucket.all.is_empty()
-        });
-        self.occurrences.buckets = buckets;
-        is_worth_it
+        stored >= horizon.worth_freeing
     }
 
     /// `left` is how many things the sweep has kept.

@@ -81,6 +81,16 @@ impl Layers {
 }
 
 impl World {
+    /// Adds to a fact's base value, and gives the value that then shows, unless that overflows.
+    #[inline]
+    pub fn add_beneath_layers(&mut self, fact: FactId, amount: &Value) -> Option<Value> {
+        let stacks = &mut self.layers.stacks;
+        let Some(stack) = (!stacks.is_empty()).then(|| stacks.get_mut(&fact)).flatten() else {
+            return add(self.present_value(fact), amount);
+        };
+        stack.base = add(&stack.base, amount)?;
+        stack.value()
+    }
     /// Adds a layer, and gives the fact's value with it, unless that overflows.
     pub fn lay(&mut self, fact: FactId, layer: Layer, span: Span) -> Option<(LayerId, Value)> {
         let present = self.present_value(fact).clone();

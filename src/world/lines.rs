@@ -1,6 +1,6 @@
 //! How long each waiting line is, and has been.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Cause, EntityId, Stamp};
@@ -21,12 +21,27 @@ impl LineLengths {
         self.0.entry(desk).or_default().push(length);
     }
 
-    /// Forgets the lines at other desks, and all lengths but the last before a stamp.
-    pub(super) fn retain(&mut self, keeps: impl Fn(EntityId) -> bool, cut: Stamp) {
-        self.0.retain(|&desk, all| {
-            all.drain(..all.partition_point(|length| length.since < cut).saturating_sub(1));
-            keeps(desk)
+    pub(super) fn desks(&self) -> Vec<EntityId> {
+        self.0.keys().copied().collect()
+    }
+
+    pub(super) fn forget(&mut self, desk: EntityId) {
+        self.0.remove(&desk);
+    }
+
+    /// Forgets the lengths that a line had before the cut, but for those that it had at these stamps.
+    /// Says whether any went.
+    pub(super) fn thin(&mut self, desk: EntityId, cut: Stamp, stamps: &[Stamp]) -> bool {
+        let Some(all) = self.0.get_mut(&desk) else { return false };
+        let count_at = |at: Stamp| all.partition_point(|length| length.since <= at);
+        let (recent, before) = (count_at(cut), all.len());
+        let wanted: FxHashSet<usize> = stamps.iter().map(|at| count_at(*at)).collect();
+        let mut count = 0;
+        all.retain(|_| {
+            count += 1;
+            count >= recent || wanted.contains(&count)
         });
+        all.len() < before
     }
 
     pub(super) fn count(&self) -> usize {

@@ -10,6 +10,7 @@ mod entities;
 mod eval;
 mod explain;
 mod facts;
+mod folding;
 mod footprint;
 mod forgetting;
 mod horizon;
@@ -35,7 +36,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use beliefs::{Mind, Told};
 pub(crate) use causes::{Audience, Author, Cause};
 pub(crate) use dice::{Dice, Streams};
-pub(crate) use entities::{Entity, EntityId, Label};
+pub(crate) use entities::{Entities, Entity, EntityId, Label};
 pub(crate) use eval::{
     Decision, Edit, Eval, Flow, Frame, Gauge, Level, Luck, Notes, TermValues, Update, Visitor, add,
     gauge_among, matches_all, matches_term, overflow, set_slot, value_in,
@@ -75,6 +76,8 @@ pub(crate) struct World {
     /// The stamp of the latest change. Its time is the present.
     pub stamp: Stamp,
     pub horizon: Option<horizon::Horizon>,
+    /// The horizon has forgotten something that a belief about a belief may rest on.
+    pub has_lost_nested_beliefs: bool,
     pub params: IdVec<ParamId, Value>,
     pub named: IdVec<NamedId, Value>,
     pub entities: entities::Entities,
@@ -132,6 +135,7 @@ impl World {
             seed,
             stamp: Stamp::ORIGIN,
             horizon: horizon.map(horizon::Horizon::new),
+            has_lost_nested_beliefs: false,
             params: program.params.iter().map(|_| Value::None).collect(),
             named: program.setup.named.iter().map(|_| Value::None).collect(),
             entities: entities::Entities::new(program),

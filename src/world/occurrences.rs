@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Cause, EntityId, Stamp, Value};
-use crate::ir::{EventId, IdVec, Mask, Program, RoleKind, Time, ids};
+use crate::ir::{EventId, IdVec, Mask, Program, Recall, RoleKind, Time, ids};
 use crate::ledger::Ledger;
 use crate::source::Span;
 
@@ -15,7 +15,7 @@ ids! { OccurrenceId }
 
 pub(crate) type Cast = super::values::Values<2>;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Status {
     #[default]
     Waiting,
@@ -23,12 +23,16 @@ pub(crate) enum Status {
     Suspended,
     Done,
     Failed,
+    /// A plan's step that was no longer wanted before it began.
+    Withdrawn,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Occurrence {
     pub event: EventId,
     pub status: Status,
+    /// No pattern sees it any more. It is kept only as the cause, or the parent, of something else.
+    pub is_folded: bool,
     /// The present cast, or the last. A role that is empty, or not yet cast, is `none`.
     pub roles: Cast,
     pub parent: Option<OccurrenceId>,
@@ -60,7 +64,7 @@ pub(crate) struct Details {
 /// The occurrences of one event, or those with one entity in one role.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Bucket {
-    /// Each is also in one of the next three.
+    /// Each is also in one of the next three, unless it was withdrawn.
     pub all: Vec<OccurrenceId>,
     pub live: BTreeSet<OccurrenceId>,
     /// In the order of their ends.
@@ -79,7 +83,11 @@ pub(crate) struct EventTraits {
     /// The roles that take no part.
     about: Mask,
     pub is_covert: bool,
+    /// An agent leads it, as none leads a phenomenon or a net.
+    pub is_led: bool,
     is_indexed: bool,
+    /// What can still be asked about its occurrences, after all that has been forgotten.
+    pub recall: Recall,
     /// How many of its occurrences have begun.
     pub begun: u64,
 }
@@ -88,13 +96,20 @@ pub(crate) struct EventTraits {
 pub(crate) struct Occurrences {
     all: Ledger<OccurrenceId, Occurrence>,
     details: FxHashMap<OccurrenceId, Details>,
-    pub(super) buckets: FxHashMap<(EventId, Filter), Bucket>,
+    /// How many folded occurrences each of these stands for, besides itself.
+    tallies: FxHashMap<OccurrenceId, usize>,
+    buckets: FxHashMap<(EventId, Filter), Bucket>,
     pub traits: IdVec<EventId, EventTraits>,
 }
 
 impl Status {
     pub fn is_live(self) -> bool {
-        !matches!(self, Status::Done | Status::Failed)
+        matches!(self, Status::Waiting | Status::Running | Status::Suspended)
+    }
+
+    /// Whether it is one of the two ends that patterns ask about.
+    pub fn is_outcome(self) -> bool {
+        matches!(self, Status::Done | Status::Failed)
     }
 }
 
@@ -113,13 +128,16 @@ impl Occurrences {
             EventTraits {
                 about: about.fold(0, |mask, (at, _)| mask | 1 << at),
                 is_covert: event.covert,
+                is_led: event.kind == crate::ir::EventKind::Event,
                 is_indexed: false,
+                recall: Recall::Everything,
                 begun: 0,
             }
         });
         let forgotten = Occurrence {
             event: EventId::default(),
             status: Status::Done,
+            is_folded: true,
             roles: Cast::new(),
             parent: None,
             cause: Cause::Given,
@@ -131,6 +149,7 @@ impl Occurrences {
         Occurrences {
             all: Ledger::new(forgotten),
             details: Default::default(),
+            tallies: Default::default(),
             buckets: Default::default(),
             traits: traits.collect(),
         }
@@ -160,13 +179,52 @@ impl Occurrences {
         self.all.retain(keeps);
     }
 
+    /// How many occurrences one counts for.
+    #[inline]
+    pub fn weight(&self, id: OccurrenceId) -> usize {
+        if self.tallies.is_empty() { 1 } else { 1 + self.tallies.get(&id).copied().unwrap_or(0) }
+    }
+
+    /// For a run that is being restored, before it is indexed. One that counts for none is folded.
+    pub fn set_weight(&mut self, id: OccurrenceId, weight: usize) {
+        match weight.checked_sub(1) {
+            Some(tally) => _ = self.tallies.insert(id, tally),
+            None => self.all[id].is_folded = true,
+        }
+    }
+
+    /// Hides an ended occurrence from patterns, and has its heir count for it.
+    pub(super) fn fold(&mut self, id: OccurrenceId, heir: Option<OccurrenceId>, recall: Recall) {
+        let weight = 1 + self.tallies.remove(&id).unwrap_or(0);
+        if let Some(heir) = heir {
+            *self.tallies.entry(heir).or_default() += weight;
+        }
+        self.all[id].is_folded = true;
+        let traits = &mut self.traits[self.all[id].event];
+        traits.recall = traits.recall.min(recall);
+    }
+
+    /// Takes the folded out of the index. Its totals still count them.
+    pub(super) fn unlist_folded(&mut self) {
+        let stays = |id: &OccurrenceId| !self.all[*id].is_folded;
+        self.buckets.retain(|_, bucket| {
+            bucket.all.retain(stays);
+            bucket.ended.retain(stays);
+            bucket.left.retain(stays);
+            !bucket.all.is_empty()
+        });
+    }
+
     /// Indexes an event's past, and its future from now on.
     pub fn index_event(&mut self, event: EventId) {
         if std::mem::replace(&mut self.traits[event].is_indexed, true) {
             return;
         }
-        let mut past: Vec<OccurrenceId> =
-            self.entries().filter(|(_, it)| it.event == event).map(|(id, _)| id).collect();
+        let mut past: Vec<OccurrenceId> = self
+            .entries()
+            .filter(|(_, it)| it.event == event && !it.is_folded)
+            .map(|(id, _)| id)
+            .collect();
         for &id in &past {
             let earlier =
                 self.details.get(&id).map_or(Vec::new(), |details| details.earlier_casts.clone());
@@ -210,6 +268,7 @@ impl Occurrences {
         let id = self.all.push(Occurrence {
             event,
             status,
+            is_folded: false,
             roles,
             parent,
             cause,
@@ -262,7 +321,7 @@ impl Occurrences {
                 occurrence.begun = stamp;
                 traits.begun += 1;
             }
-            (_, Status::Done | Status::Failed) => {
+            (_, Status::Done | Status::Failed | Status::Withdrawn) => {
                 occurrence.ended = stamp;
                 if traits.is_indexed {
                     self.index_end(id);
@@ -288,11 +347,14 @@ impl Occurrences {
 
     #[inline(never)]
     fn index_end(&mut self, id: OccurrenceId) {
-        let is_done = self.all[id].status == Status::Done;
+        let (status, weight) = (self.all[id].status, self.weight(id));
         self.each_bucket(id, |bucket| {
             bucket.live.remove(&id);
-            bucket.ended.push(id);
-            *(if is_done { &mut bucket.done } else { &mut bucket.failed }) += 1;
+            if status.is_outcome() {
+                bucket.ended.push(id);
+                *(if status == Status::Done { &mut bucket.done } else { &mut bucket.failed }) +=
+                    weight;
+            }
         });
     }
 
@@ -350,6 +412,25 @@ impl Occurrences {
         let has_delegated =
             |id| self.details(id).is_some_and(|details| details.delegator == Some(agent));
         self.lineage(id).any(|id| self.has_part(id, agent, at) || has_delegated(id))
+    }
+}
+
+impl super::World {
+    /// The agents that are there and that an occurrence [involves](Occurrences::involves) now, each once.
+    pub fn involved_in(&self, id: OccurrenceId) -> Vec<EntityId> {
+        let (log, mut agents) = (&self.occurrences, Vec::new());
+        for id in log.lineage(id) {
+            let (about, roles) =
+                (log.traits[log[id].event].about, log[id].roles.iter().enumerate());
+            agents.extend(
+                roles.filter(|(role, _)| about & 1 << role == 0).flat_map(|(_, it)| it.entities()),
+            );
+            agents.extend(log.details(id).and_then(|details| details.delegator));
+        }
+        agents.retain(|&it| self.entities[it].is_agent && self.entities.is_present(it));
+        agents.sort_unstable();
+        agents.dedup();
+        agents
     }
 }
 

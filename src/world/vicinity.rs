@@ -36,6 +36,7 @@ impl World {
         if self.entities[entity].is_agent {
             self.stand_in_crowd(entity);
             self.note_senses(entity);
+            self.note_mobility(entity);
         } else {
             let area =
                 self.area(entity, stamp).filter(|_| self.entities.is_present(entity)).cloned();
@@ -67,6 +68,11 @@ impl World {
             self.take_stand(program, entity);
         }
         self.vicinity.last_jump = Some(self.now());
+    }
+
+    /// An agent with no speed cannot step aside either.
+    pub fn note_mobility(&mut self, agent: EntityId) {
+        self.crowd.set_fixed(agent.0, self.measure(agent, TableId::SPEED, self.stamp) == 0.0);
     }
 
     pub fn note_senses(&mut self, agent: EntityId) {

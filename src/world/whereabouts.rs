@@ -163,18 +163,14 @@ impl World {
     }
 
     pub fn has_visited(&self, entity: EntityId, place: EntityId, until: Stamp) -> bool {
-        let (area, from) = (
-            self.area(place, until),
-            if self.principals.contains_key(&entity) { 0 } else { self.earliest() },
-        );
-        let mut legs = self.legs(entity, until).take_while(|(_, end)| end.time() >= from);
-        legs.any(|(location, end)| match (location.whereabouts, area) {
+        let area = self.area(place, until);
+        self.legs(entity, until).any(|(location, end)| match (location.whereabouts, area) {
             (Whereabouts::At(point), Some(area)) => {
                 area.contains(point)
                     || self.tracks.visited(
                         location.anchor.0,
                         area,
-                        location.since.time().max(from),
+                        location.since.time(),
                         end.time(),
                     )
             }

@@ -28,7 +28,7 @@ pub(crate) struct NetsShown {
 impl LivePlot {
     pub fn note(&mut self, record: &Record) {
         let has_changed = match record.kind {
-            "done" | "fail" => {
+            "done" | "fail" | "withdraw" => {
                 record.heads.is_some_and(|id| self.plot.marks.remove(&id.into()).is_some())
             }
             kind => matches!(kind, "state" | "choice"),

@@ -4,7 +4,7 @@
 /**
  * @typedef {[number, number]} Spot
  * @typedef {[number, number, number]} Triple
- * @typedef {"waiting" | "running" | "suspended" | "done" | "failed"} State
+ * @typedef {"waiting" | "running" | "suspended" | "done" | "failed" | "withdrawn"} State
  */
 
 /**

@@ -96,6 +96,7 @@ impl Course {
             "suspend" => State::Suspended,
             "done" => State::Done,
             "fail" => State::Failed,
+            "withdraw" => State::Withdrawn,
             _ => return,
         };
         // Waiting that took no time is no part of the story.

@@ -256,17 +256,16 @@ impl<'a> Inquiry<'a> {
             &Verdict::Engaged(id) => {
                 let (other, live) = (self.show().occurrence(id), self.state.live(id));
                 Finding::plain(
-                    match live.filter(|_| tense == "is").map(|it| (&it.hindrance, it.priority)) {
+                    match live.filter(|_| tense == "is").map(|it| (&it.hindrance, &it.priority)) {
                         Some((Some(Reason::Appointment(time)), _)) => {
                             format!(
                                 "is booked for {other}, at {}",
                                 crate::ir::write_duration(*time)
                             )
                         }
-                        Some((_, priority)) => format!(
-                            "is in {other}, at priority {}",
-                            crate::ir::write_number(priority)
-                        ),
+                        Some((_, priority)) => {
+                            format!("is in {other}, at priority {}", priority.words())
+                        }
                         None => format!("was in {other}"),
                     },
                 )

@@ -6,7 +6,7 @@ use super::{Asking, Finding, Inquiry, Told, sentence, time};
 use crate::exec::conditions::meets;
 use crate::exec::journal::Situation;
 use crate::exec::reasons::{Falsehood, Reason};
-use crate::ir::{Op, RequirementKind, RoleKind, write_number};
+use crate::ir::{Op, RequirementKind, RoleKind};
 use crate::source::Span;
 use crate::world::{EntityId, OccurrenceId, Stamp, Status};
 
@@ -95,6 +95,21 @@ impl Inquiry<'_> {
             Reason::Busy(entity, with) => {
                 let with = self.state.keeper(self.world, *entity, *with, at);
                 self.rival(own, *entity, with, at)
+            }
+            Reason::Reserved(thing, waiter) => {
+                let thing = self.show().entity(*thing);
+                let text = format!(
+                    "{thing} is free, but a higher priority waits for several things and could use it"
+                );
+                vec![self.find(text, |it| vec![it.standing(*waiter, "")])]
+            }
+            Reason::Circle(circle) => {
+                let holders = circle.holders.iter();
+                holders
+                    .map(|&id| {
+                        self.about(id, "the circle ran through", "hold", |it| vec![it.origin(id)])
+                    })
+                    .collect()
             }
             Reason::AllBusy(_, role)
             | Reason::Nobody { role, .. }
@@ -235,9 +250,7 @@ impl Inquiry<'_> {
         let (show, state) = (self.show(), self.state);
         let priorities = own.and_then(|own| state.live(own)).zip(state.live(holder));
         let mut findings = Vec::new();
-        let words = |priority: f64| {
-            if priority.is_finite() { write_number(priority) } else { "the lowest".to_owned() }
-        };
+
         let is_alongside =
             |id: OccurrenceId| self.program.events[self.world.occurrences[id].event].alongside;
         let lender = own.filter(|&own| !is_alongside(own));
@@ -247,7 +260,7 @@ impl Inquiry<'_> {
             let (agent, lender) = (show.entity(entity), show.occurrence(lender));
             Finding::plain(format!("{lender} had only lent {agent}, while it waited"))
         }));
-        match priorities.map(|(own, holder)| (own.priority, holder.priority)) {
+        match priorities.map(|(own, holder)| (&own.priority, &holder.priority)) {
             _ if !self.world.entities[entity].is_agent => findings.push(Finding::plain(format!(
                 "{} is `exclusive`, so it is not taken from another event at any priority",
                 show.entity(entity)
@@ -255,13 +268,13 @@ impl Inquiry<'_> {
             Some((own, other)) if own == other && lender.is_some() => {}
             Some((own, other)) if own == other => findings.push(Finding::plain(format!(
                 "both have priority {}, and an equal does not interrupt",
-                words(own)
+                own.words()
             ))),
             Some((own, other)) => findings.push(Finding::plain(format!(
                 "{} has priority {}, against {}",
                 show.occurrence(holder),
-                words(other),
-                words(own)
+                other.words(),
+                own.words()
             ))),
             None => {}
         }

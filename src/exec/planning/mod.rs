@@ -8,6 +8,7 @@ mod effects;
 mod explain;
 mod grounder;
 mod operators;
+mod ties;
 mod translate;
 
 use std::cell::RefCell;
@@ -21,7 +22,7 @@ use super::Exec;
 use super::channels::Channels;
 use crate::ir::{ConditionId, EventId, Time};
 use crate::plan::{Budget, OperatorId, Planner, partial_order};
-use crate::world::{EntityId, Frame, Outcome, Value};
+use crate::world::{Dice, EntityId, Frame, Outcome, Value};
 use grounder::{Grounder, Grounding};
 
 /// States for the cheapest plan, and then for any plan.
@@ -130,7 +131,22 @@ impl Exec<'_> {
         let (start, wake) = grounding.start(self, problem.agent);
         let outcome = match planner.plan(&start, BUDGET) {
             Ok(plan) => {
-                Ok(Solution { moves: self.ordered(&grounding, &plan.steps), cost: plan.cost })
+                let planner_dice = problem
+                    .agent
+                    .map_or(Dice::seeded(self.world.seed), |it| self.world.entities[it].dice);
+                let dice = self
+                    .dice_of(planner_dice.named("plan"), &problem.aim.frame)
+                    .with(self.world.now().cast_unsigned());
+                let entities = &self.world.entities;
+                let steps = ties::Ties {
+                    grounding: &grounding,
+                    planner: &planner,
+                    start: &start,
+                    entities,
+                    dice,
+                }
+                .draw(plan.steps);
+                Ok(Solution { moves: self.ordered(&grounding, &steps), cost: plan.cost })
             }
             Err(failure) => Err(Impasse {
                 reason: self.explain_impasse(problem, &grounding, &failure)?,

@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::live::sortable;
 use super::signals::Watcher;
 use crate::ir::{Expr, ExprKind, Function, Program, Rule, RuleId, TableId, Type, Visibility};
 use crate::world::{Gauge, Level, gauge_among};
@@ -49,6 +48,12 @@ impl Wire {
             _ => Wire { gauge, is_below: false, distance: 0 },
         }
     }
+}
+
+/// The bits of a float sort as the float does, once its sign is turned.
+fn sortable(real: f64) -> u64 {
+    let bits = real.to_bits();
+    if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
 }
 
 impl Tripwires {
@@ -96,7 +101,10 @@ impl Tripwires {
 
 /// A wire names one variable at most, and a rule on a moment is tried whenever that comes.
 pub(super) fn wired_tables_of(program: &Program, rule: &Rule) -> Tables {
-    if rule.binder.variables.len() > 1 || rule.reads.iter().any(|read| read.topic.is_moment()) {
+    if rule.every.is_some()
+        || rule.binder.variables.len() > 1
+        || rule.reads.iter().any(|read| read.topic.is_moment())
+    {
         return Tables::new();
     }
     wired_tables(program, rule.binder.filters.iter().map(|it| &it.test), rule.viewer.is_some())

@@ -317,7 +317,7 @@ impl Listing<'_> {
             let binder = self.binder(&rule.binder);
             self.heading(format!("rule {}({binder})", rule.name));
             self.reads(&rule.reads);
-            self.clause("every", rule.every.as_ref());
+            self.clause("every", rule.every.as_ref().map(|period| &period.length));
             match rule.reaction {
                 Reaction::Run(script) => self.script(Some(script)),
                 Reaction::Begin(event) => {

@@ -57,9 +57,12 @@ impl Listing<'_> {
             Op::Within { limit, otherwise, join } => {
                 format!("within {}, else {otherwise}, join at {join}", self.expr(limit))
             }
-            Op::Queue { agent, desk, join } => {
+            Op::Queue { agent, desk, limit, otherwise, join } => {
                 let [agent, desk] = [agent, desk].map(|it| self.printer.within(it, Binding::Sum));
-                format!("queue {agent} at {desk}, join at {join}")
+                let limit = limit.as_ref().map_or(String::new(), |it| {
+                    format!(" within {}, else {otherwise}", self.expr(it))
+                });
+                format!("queue {agent} at {desk}{limit}, join at {join}")
             }
             Op::Achieve { goal, by } => {
                 format!("achieve {}{}", self.condition(*goal), self.optional("by", by.as_ref()))

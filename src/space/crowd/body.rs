@@ -17,6 +17,8 @@ pub(super) struct Body {
     pub id: u32,
     /// With none, it passes through others.
     pub radius: f64,
+    /// It never makes way for others.
+    pub is_fixed: bool,
     pub pace: Pace,
     pub walk: Option<Box<Walk>>,
     /// Its place among those that the present tick moves.
@@ -98,6 +100,7 @@ impl Default for Body {
         Body {
             id: 0,
             radius: 0.0,
+            is_fixed: false,
             pace: Pace::Still(Point::default()),
             walk: None,
             mover: None,

@@ -169,6 +169,7 @@ impl Jostle<'_> {
                 Some(other) if is_leading => self.lend_precedence(index, other),
                 Some(other) if self.movers[other].has_had_turn => {}
                 _ if plea.depth >= DEEPEST
+                    || other.is_fixed
                     || plea.quarry == Some(other.id)
                     || (other.walk.is_none() && plea.waited < POLITENESS) => {}
                 None if !matches!(other.pace, Pace::Still(_)) => {}
@@ -270,7 +271,9 @@ impl Jostle<'_> {
                 Some(mover) => (mover.step, mover.has_had_turn),
                 None => (other.position(scene.until, scene.tracks) - there, other.walk.is_some()),
             };
-            let may_yield = !is_firm && plea.is_some_and(|plea| plea.quarry != Some(other.id));
+            let may_yield = !is_firm
+                && !other.is_fixed
+                && plea.is_some_and(|plea| plea.quarry != Some(other.id));
             if !may_yield && there != survey.at {
                 bars.push(bar(there - survey.at, radius + other.radius, step));
             }

@@ -97,6 +97,13 @@ impl Crowd {
         }
     }
 
+    /// Says whether an agent stays where it is, whoever wants to get past.
+    pub(crate) fn set_fixed(&mut self, id: u32, is_fixed: bool) {
+        if let Some(&slot) = self.slots.get(&id) {
+            self.bodies[slot as usize].is_fixed = is_fixed;
+        }
+    }
+
     pub(crate) fn leave(&mut self, id: u32) {
         let Some(slot) = self.slots.remove(&id) else { return };
         self.set_walk(slot, None);

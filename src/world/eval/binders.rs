@@ -299,6 +299,10 @@ impl<'a> Eval<'a> {
         expr: &Expr,
     ) -> Outcome<Value> {
         let span = expr.span;
+        if binder.variables.iter().any(|it| matches!(it.domain, Domain::Entities(_))) {
+            // Any entity that there was may be among its bindings.
+            self.note_subjects([]);
+        }
         let of_binding =
             |eval: &mut Self| value.map_or(Ok(Value::Bool(true)), |value| eval.value(value));
         let first = |eval: &Self| eval.frame[binder.variables[0].slot.0 as usize].clone();

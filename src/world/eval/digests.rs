@@ -27,6 +27,15 @@ pub(in crate::world) struct Digests {
     patterns: RefCell<FxHashMap<(Asking, Filter), Digest>>,
     chains: RefCell<Chains>,
     breaches: RefCell<FxHashMap<NormId, Breaches>>,
+    /// A test turns them off, to compare their answers with those of history itself.
+    is_off: bool,
+}
+
+impl Digests {
+    /// History has been thinned, so the positions that they have reached mean nothing.
+    pub fn clear(&mut self) {
+        *self = Digests { is_off: self.is_off, ..Digests::default() };
+    }
 }
 
 /// The positions of a norm's breaches, by each of their entities.
@@ -42,7 +51,7 @@ struct Digest {
     taken: usize,
     done: usize,
     /// The last requested match in each status.
-    last: [Option<OccurrenceId>; 5],
+    last: [Option<OccurrenceId>; 6],
     last_begun: Option<(Stamp, OccurrenceId)>,
     last_ended: Option<(Stamp, OccurrenceId)>,
     last_done: Option<(Stamp, OccurrenceId)>,
@@ -74,13 +83,13 @@ pub(super) struct Shortlist {
 }
 
 impl Digest {
-    fn take(&mut self, it: Match, begun: Stamp) {
-        self.done += usize::from(it.status == Status::Done);
+    fn take(&mut self, it: Match, begun: Stamp, weight: usize) {
+        self.done += if it.status == Status::Done { weight } else { 0 };
         let last = &mut self.last[it.status as usize];
         *last = Some(it.id).max(*last);
         let end = Some((it.since, it.id));
         self.last_begun = self.last_begun.max((begun <= it.as_of).then_some((begun, it.id)));
-        self.last_ended = self.last_ended.max(end.filter(|_| !it.status.is_live()));
+        self.last_ended = self.last_ended.max(end.filter(|_| it.status.is_outcome()));
         self.last_done = self.last_done.max(end.filter(|_| it.status == Status::Done));
     }
 
@@ -95,9 +104,9 @@ impl Digest {
 }
 
 impl Eval<'_> {
-    /// `None` where a digest cannot serve. A horizon keeps history short, and unsettles it.
+    /// `None` where a digest cannot serve.
     fn asking(&self, event: EventId, terms: &TermValues) -> Option<Asking> {
-        if self.at != self.world.stamp || self.world.horizon.is_some() {
+        if self.at != self.world.stamp || self.world.digests.is_off {
             return None;
         }
         let ordinal =
@@ -124,14 +133,19 @@ impl Eval<'_> {
         let digest = digests.entry(key).or_default();
         for &id in &bucket.ended[std::mem::replace(&mut digest.taken, settled)..settled] {
             if let Some(found) = self.known_match(id, terms) {
-                digest.take(found, world.occurrences[id].begun);
+                digest.take(found, world.occurrences[id].begun, world.occurrences.weight(id));
             }
         }
         let deciders = digest.deciders();
         let is_done = |id: &&OccurrenceId| {
             self.known_match(**id, terms).is_some_and(|it| it.status == Status::Done)
         };
-        let others_done = digest.done - deciders.iter().filter(is_done).count();
+        let others_done = digest.done
+            - deciders
+                .iter()
+                .filter(is_done)
+                .map(|&id| world.occurrences.weight(id))
+                .sum::<usize>();
         ids.extend(deciders);
         ids.sort_unstable();
         Some(Shortlist { ids, others_done })
@@ -140,7 +154,7 @@ impl Eval<'_> {
     /// The latest breach that matches, unless that has to be sought among them all.
     pub(super) fn indexed_breach(&self, norm: NormId, terms: &TermValues) -> Option<Option<usize>> {
         let all = &self.world.breaches[norm];
-        if all.len() <= SHORT_HISTORY || self.world.horizon.is_some() {
+        if all.len() <= SHORT_HISTORY || self.world.digests.is_off {
             return None;
         }
         let mut indexes = self.world.digests.breaches.borrow_mut();
@@ -164,6 +178,7 @@ impl Eval<'_> {
         let [cause, effect] = patterns.each_ref().map(|pattern| pattern.event);
         let (cause_terms, terms) =
             (self.terms(&patterns[0].terms)?, self.terms(&patterns[1].terms)?);
+        self.note_subjects([]);
         let Some((filter, effects)) =
             self.bucket(effect, &terms).filter(|_| self.bucket(cause, &cause_terms).is_some())
         else {
@@ -203,7 +218,8 @@ impl Eval<'_> {
     }
 
     fn is_sought(&mut self, id: OccurrenceId, (event, terms): (EventId, &TermValues)) -> bool {
-        self.world.occurrences[id].event == event && self.known_match(id, terms).is_some()
+        let occurrence = &self.world.occurrences[id];
+        occurrence.event == event && !occurrence.is_folded && self.known_match(id, terms).is_some()
     }
 
     /// Follows settled links back from these causes, and from the frontier.
@@ -237,10 +253,10 @@ impl Eval<'_> {
         while let Some(cause) = pending.pop() {
             match cause {
                 _ if cleared.contains(&cause) || !seen.insert(cause) => continue,
-                Cause::Occurrence(id) if self.world.is_forgotten(id) => continue,
+
                 Cause::Occurrence(id) if self.is_sought(id, sought) => {
                     is_found = true;
-                    if self.is_settled(id) && self.world.horizon.is_none() {
+                    if self.is_settled(id) {
                         self.wake = wake;
                         break;
                     }
@@ -259,22 +275,22 @@ mod tests {
 
     use crate::{Options, Run, Scenario};
 
-    /// Under a horizon every question goes through the history itself.
     #[test]
     fn digests_change_no_answer() {
         let path =
             concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scenarios/semantics/long_history.evt");
         let scenario = Scenario::open(path).unwrap();
-        let play = |options: Options| {
+        let play = |options: Options, is_off| {
             let mut run = Run::start(&scenario, &options).unwrap();
+            run.core.world.digests.is_off = is_off;
             run.advance(Duration::from_secs(200)).unwrap();
             let trace: Vec<String> = run.drain_records().map(|record| record.json()).collect();
             let digests = &run.core.world.digests;
             (trace, digests.patterns.borrow().len().min(digests.chains.borrow().walks.len()))
         };
         for seed in 0..3 {
-            let (digested, kept) = play(Options::new().seed(seed));
-            let (scanned, none) = play(Options::new().seed(seed).keep(Duration::from_secs(3_600)));
+            let (digested, kept) = play(Options::new().seed(seed), false);
+            let (scanned, none) = play(Options::new().seed(seed), true);
             assert!(kept > 0 && none == 0);
             assert_eq!(digested.iter().zip(&scanned).find(|(a, b)| a != b), None);
             assert_eq!(digested.len(), scanned.len());

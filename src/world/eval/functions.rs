@@ -45,15 +45,16 @@ impl Eval<'_> {
     ) -> Outcome<Value> {
         let (world, at) = (self.world, self.at);
         let entity = values.first().and_then(Value::entity);
+        if matches!(function, Function::Spatial(_) | Function::Performing(_) | Function::Angle(_)) {
+            self.note_subjects(values);
+        }
         Ok(match function {
             Function::IsNone => Value::Bool(values[0].is_none()),
             _ if values.iter().any(Value::is_none) => nothing_of(expr),
             Function::Pure(function) => return arithmetic::pure(function, values, expr.span),
             Function::Random(function) => return self.random(function, values, expr),
             Function::Spatial(Spatial::Travelled)
-                if values[1].int() < Some(world.earliest())
-                    && world.earliest() > 0
-                    && !world.has_principal(values) =>
+                if values[1].int().unwrap_or(0).max(0) < world.earliest_for(values) =>
             {
                 return Err(self.past_horizon(values[1].int().unwrap_or(0), args[1].span));
             }

@@ -23,7 +23,7 @@ pub(crate) use random::Luck;
 
 use super::values::Values;
 use super::{Cause, EntityId, Key, Mind, Outcome, Show, Stamp, Target, Value, Viewpoint, World};
-use crate::ir::{Expr, ExprKind, Program, Slot, TableId, Time, Visibility};
+use crate::ir::{Expr, ExprKind, Program, Recall, Slot, TableId, Time, Visibility};
 use crate::source::{Code, Diagnostic, Span};
 
 /// The most bindings that one expression may try.
@@ -64,6 +64,8 @@ pub(crate) struct Notes {
     pub moment: Option<Stamp>,
     /// The facts that were read, if this starts as `Some`.
     pub facts: Option<Vec<(TableId, Frame)>>,
+    /// Along with those: for each other question about the world, the values that it named.
+    pub subjects: Vec<Frame>,
 }
 
 impl Notes {
@@ -186,8 +188,14 @@ impl<'a> Eval<'a> {
                 self.value(&parts[1])
             }
             ExprKind::Fold(fold, binder, value) => self.fold(*fold, binder, value.as_deref(), expr),
-            ExprKind::Occurrences(question, pattern) => self.ask(*question, pattern),
-            ExprKind::Caused(patterns) => self.caused(patterns).map(Value::Bool),
+            ExprKind::Occurrences(question, pattern) => self.ask(*question, pattern, expr.span),
+            ExprKind::Caused(patterns) => {
+                let is_found = self.caused(patterns)?;
+                for pattern in patterns.iter().filter(|_| !is_found) {
+                    self.check_recall(pattern.event, Recall::Everything, &[], expr.span)?;
+                }
+                Ok(Value::Bool(is_found))
+            }
             ExprKind::Breached(norm, terms) => self.breached(*norm, terms).map(Value::Bool),
             ExprKind::Moment(topic, terms) => self.moment(*topic, terms).map(Value::Bool),
             ExprKind::At(parts) => self.value_in(&parts[1], &parts[0]),
@@ -256,17 +264,33 @@ impl<'a> Eval<'a> {
         if let Some(time) = setting.int().filter(|time| (0..self.world.earliest()).contains(time)) {
             self.check_horizon(time, inner, span)?;
         }
+        let is_nested = || {
+            self.mind
+                .zip(setting.entity())
+                .is_some_and(|(mind, it)| mind.imagining(it).via.is_some())
+        };
+        if self.world.has_lost_nested_beliefs && is_nested() {
+            return Err(self.forgotten("what agents saw each other learn", span));
+        }
         self.shifted(&setting, |eval| eval.value(inner)).unwrap_or(Ok(nothing_of(inner)))
     }
 
-    /// Past the horizon, only facts about principals can be read.
+    /// A question that the scenario does not ask has come too late.
+    fn forgotten(&self, what: &str, span: Span) -> Diagnostic {
+        let earliest = crate::ir::write_duration(self.world.earliest());
+        let message = format!("this depends on {what} before {earliest}, which is forgotten");
+        let help = "`--keep` remembers what the scenario, its tests or a query can ask; ask this there, or raise `--keep`";
+        Diagnostic::error(Code::BAD_VALUE, span, message).with_help(help)
+    }
+
+    /// Past the horizon, only what is about principals can be read.
     fn check_horizon(&mut self, time: Time, inner: &Expr, span: Span) -> Outcome {
         let outer = self.notes.replace(Notes { facts: Some(Vec::new()), ..Notes::default() });
         self.shifted(&Value::Int(time), |eval| eval.value(inner)).transpose()?;
-        let facts = std::mem::replace(&mut self.notes, outer)
-            .and_then(|notes| notes.facts)
-            .unwrap_or_default();
-        if facts.iter().all(|(_, args)| self.world.has_principal(args)) {
+        let notes = std::mem::replace(&mut self.notes, outer).unwrap_or_default();
+        let facts = notes.facts.unwrap_or_default();
+        let is_kept = |args: &Frame| time >= self.world.earliest_for(args);
+        if facts.iter().all(|(_, args)| is_kept(args)) && notes.subjects.iter().all(is_kept) {
             Ok(())
         } else {
             Err(self.past_horizon(time, span))
@@ -390,6 +414,12 @@ impl<'a> Eval<'a> {
     fn note_fact(&mut self, table: TableId, args: &[Value]) {
         if let Some(Notes { facts: Some(facts), .. }) = &mut self.notes {
             facts.push((table, args.into()));
+        }
+    }
+
+    fn note_subjects<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) {
+        if let Some(Notes { facts: Some(_), subjects, .. }) = &mut self.notes {
+            subjects.push(values.into_iter().cloned().collect());
         }
     }
 

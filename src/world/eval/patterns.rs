@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::Eval;
 use super::digests::SHORT_HISTORY;
-use crate::ir::{EventId, NormId, Pattern, Question, Terms, Topic};
+use crate::ir::{EventId, NormId, Pattern, Question, Recall, RoleKind, Terms, Topic};
+use crate::source::Span;
 use crate::world::occurrences::{Bucket, Filter};
 use crate::world::{Cause, Happening, OccurrenceId, Outcome, Stamp, Status, Target, Value};
 
@@ -74,11 +75,7 @@ impl<'a> Eval<'a> {
         if log.details(id).is_none() && !matches_all(terms, &log[id].roles) {
             return None;
         }
-        let forgotten = self.world.forgotten_at(id);
-        if forgotten.is_some_and(|time| time <= self.world.now()) {
-            return None;
-        }
-        self.wake_at(forgotten);
+
         let known =
             self.mind.map_or(Some(self.at), |mind| self.world.known_as_of(mind, id, self.at));
         if known != Some(self.at) && log[id].status.is_live() {
@@ -141,9 +138,59 @@ impl<'a> Eval<'a> {
         }
     }
 
-    pub(super) fn ask(&mut self, question: Question, pattern: &Pattern) -> Outcome<Value> {
+    pub(super) fn ask(
+        &mut self,
+        question: Question,
+        pattern: &Pattern,
+        span: Span,
+    ) -> Outcome<Value> {
         let terms = self.terms(&pattern.terms)?;
-        Ok(self.answer(question, pattern.event, &terms))
+        self.note_subjects(terms.iter().flatten());
+        let answer = self.answer(question, pattern.event, &terms);
+        if self.world.horizon.is_some() && !answer.is_true() {
+            self.check_recall(
+                pattern.event,
+                self.recall_for(question, pattern.event, &terms),
+                &terms,
+                span,
+            )?;
+        }
+        Ok(answer)
+    }
+
+    /// What has to be remembered of an event for this question to be answered.
+    fn recall_for(&self, question: Question, event: EventId, terms: &TermValues) -> Recall {
+        let Some(mind) = self.mind else {
+            return if question.is_about_the_present() {
+                Recall::Nothing
+            } else {
+                Recall::Outcomes
+            };
+        };
+        let mut roles = terms.iter().zip(&self.program.events[event].roles);
+        let takes_part = roles
+            .any(|(term, role)| role.kind != RoleKind::About && *term == Some(mind.agent.into()));
+        match mind.via {
+            Some(_) => Recall::Everything,
+            None if takes_part || terms.contains(&Some(Value::None)) => Recall::Outcomes,
+            None => Recall::Knowledge,
+        }
+    }
+
+    pub(super) fn check_recall(
+        &self,
+        event: EventId,
+        needed: Recall,
+        terms: &[Option<Value>],
+        span: Span,
+    ) -> Outcome {
+        let is_whole = |term: &Value| self.world.earliest_for(std::slice::from_ref(term)) == 0;
+        if needed <= self.world.occurrences.traits[event].recall
+            || terms.iter().flatten().any(is_whole)
+        {
+            return Ok(());
+        }
+        Err(self.forgotten(&format!("the history of `{}`", self.program.events[event].name), span))
     }
 
     pub fn answer(&mut self, question: Question, event: EventId, terms: &TermValues) -> Value {
@@ -193,9 +240,7 @@ impl<'a> Eval<'a> {
         let mut given = terms.iter().flatten();
         let is_exact =
             given.next().is_none_or(|term| term.entity().is_some()) && given.next().is_none();
-        let (_, bucket) = self
-            .bucket(event, terms)
-            .filter(|_| is_exact && self.is_plain() && self.world.horizon.is_none())?;
+        let (_, bucket) = self.bucket(event, terms).filter(|_| is_exact && self.is_plain())?;
         let last = bucket.ended.last().map(|&id| (id, self.world.occurrences[id].ended));
         let answer = match question {
             Question::Times => Value::Int(bucket.done as i64),
@@ -215,10 +260,10 @@ impl<'a> Eval<'a> {
         self.find_match::<()>(ids.iter(), terms, |it| {
             let since = match question {
                 Question::StartOf => Some(log[it.id].begun).filter(|begun| *begun <= it.as_of),
-                Question::EndOf => Some(it.since).filter(|_| !it.status.is_live()),
+                Question::EndOf => Some(it.since).filter(|_| it.status.is_outcome()),
                 _ => Some(it.since).filter(|_| it.status == Status::Done),
             }?;
-            count += 1;
+            count += log.weight(it.id) as i64;
             latest = latest.filter(|latest| latest.since >= since).or(Some(Match { since, ..it }));
             None
         });
@@ -232,19 +277,12 @@ impl<'a> Eval<'a> {
 
     pub(super) fn breached(&mut self, norm: NormId, terms: &Terms) -> Outcome<bool> {
         let (world, terms) = (self.world, self.terms(terms)?);
-        let forgotten_at = |breach: &Happening| {
-            let length = world.horizon.filter(|_| !world.has_principal(&breach.args))?.length;
-            Some(breach.stamp.time().saturating_add(length).saturating_add(1))
-        };
-        let is_kept =
-            |breach: &&Happening| forgotten_at(breach).is_none_or(|time| time > world.now());
+        self.note_subjects(terms.iter().flatten());
         let candidates = match self.indexed_breach(norm, &terms) {
             Some(found) => found.map_or(&[][..], |at| &world.breaches[norm][at..=at]),
             None => &world.breaches[norm],
         };
-        let found = self.latest(candidates.iter().filter(is_kept), &terms);
-        self.wake_at(found.and_then(forgotten_at));
-        Ok(found.is_some())
+        Ok(self.latest(candidates.iter(), &terms).is_some())
     }
 
     pub(super) fn moment(&mut self, topic: Topic, terms: &Terms) -> Outcome<bool> {

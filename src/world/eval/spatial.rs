@@ -176,8 +176,8 @@ impl Eval<'_> {
 
     fn line_length(&mut self, desk: EntityId) -> Value {
         let born = self.mind.map_or(Stamp::ORIGIN, |mind| self.world.birth(mind).min(self.at));
-        let horizon = Stamp::start_of(self.world.earliest());
-        let length = self.world.lines.at(desk, self.seen_as_of(desk).max(born).max(horizon));
+
+        let length = self.world.lines.at(desk, self.seen_as_of(desk).max(born));
         self.note(length.since, length.cause);
         Value::Int(length.count.into())
     }

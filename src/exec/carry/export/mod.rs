@@ -3,6 +3,7 @@
 mod past;
 mod plans;
 mod present;
+mod supplement;
 
 use rustc_hash::FxHashMap;
 
@@ -25,19 +26,20 @@ struct Exporter<'a> {
 }
 
 impl Run {
-    pub fn snapshot(&self, program: &Program) -> saved::Snapshot {
+    pub fn snapshot(&self, program: &Program) -> (saved::Snapshot, crate::supplement::Supplement) {
         let (world, state) = (&self.world, &self.state);
         let timers =
             state.agenda.alarms().map(|(_, order, time)| (order, saved::Timer { time, order }));
         let exporter =
             Exporter { program, world, state, names: Names::of(program), timers: timers.collect() };
-        saved::Snapshot {
+        let snapshot = saved::Snapshot {
             seed: world.seed,
             now: stamp(world.stamp),
             horizon: self.settings.horizon,
             past: exporter.past(),
             present: exporter.present(),
-        }
+        };
+        (snapshot, exporter.supplement())
     }
 }
 

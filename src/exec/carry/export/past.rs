@@ -110,8 +110,13 @@ impl Exporter<'_> {
         let (occurrence, known) = (&self.world.occurrences[id], self.world.occurrences.details(id));
         let end = match occurrence.status {
             Status::Done => Some(saved::End::Done(stamp(occurrence.ended))),
-            Status::Failed => {
-                let reason = self.state.failures.get(&id).map(|reason| self.words(reason));
+            Status::Failed | Status::Withdrawn => {
+                let show = crate::world::Show { program: self.program, world: self.world };
+                let reason = self
+                    .state
+                    .failures
+                    .get(&id)
+                    .map(|reason| reason.words_at(show, self.state, occurrence.ended));
                 Some(saved::End::Failed(stamp(occurrence.ended), reason.unwrap_or_default()))
             }
             Status::Waiting | Status::Running | Status::Suspended => None,

@@ -14,16 +14,13 @@ use crate::portable as saved;
 
 impl Exporter<'_> {
     pub(super) fn rules(&self) -> Vec<saved::Rule> {
-        let timers = self.timers_by(|alarm| match alarm {
-            Alarm::Every(rule) => Some(*rule),
-            _ => None,
-        });
         let rules = self.program.rules.entries().map(|(id, rule)| {
             let holding = sorted(self.state.triggers[id].holding.keys()).into_iter();
             saved::Rule {
                 name: self.names.rules[id].clone(),
                 holding: holding.map(|key| values(&frame_of(&rule.binder, key).0)).collect(),
-                timer: timers.get(&id).copied(),
+                // Its clocks are in the supplement.
+                timer: None,
             }
         });
         rules.collect()
@@ -121,7 +118,10 @@ impl Exporter<'_> {
             purpose,
             variables: values(&pursuit.aim.frame),
             agent: pursuit.agent.map(number),
-            standing: pursuit.standing,
+            standing: pursuit
+                .standing
+                .as_ref()
+                .map(|(priority, family)| (priority.outermost(), *family)),
             cause: cause(pursuit.cause),
             phase: phase(&pursuit.phase),
             has_begun: pursuit.has_begun,

@@ -63,9 +63,9 @@ impl Exporter<'_> {
         let witnesses = live.extras().looks.iter().filter(|(_, look)| **look == WITNESSED);
         saved::Live {
             occurrence: live.id.0,
-            priority: live.priority,
+            priority: live.priority.outermost(),
             family: live.family,
-            has_own_priority: live.has_own_priority,
+            has_own_priority: !live.has_fixed_priority,
             is_under_way: live.is_under_way,
             or_similar: live.or_similar,
             open: live.open,
@@ -98,7 +98,7 @@ impl Exporter<'_> {
     }
 
     /// The way back after an interruption is left out, since it follows from the last moves.
-    fn threads_in_order(&self) -> Threads {
+    pub(super) fn threads_in_order(&self) -> Threads {
         let all = &self.state.threads;
         let is_rule =
             |thread: &Thread| matches!(thread.source, Source::Rule(_) | Source::Breach(_));

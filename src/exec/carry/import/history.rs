@@ -3,7 +3,7 @@
 use super::values::{check_counts, real, variable_types};
 use super::{Carried, Importer, ensure, find, nonsense, pick};
 use crate::exec::reasons::Reason;
-use crate::ir::{EventId, Type};
+use crate::ir::{EventId, Recall, Type};
 use crate::portable as saved;
 use crate::world::{Dice, Happening, OccurrenceId, Stamp, Status};
 
@@ -30,6 +30,8 @@ impl Importer<'_> {
                 self.exec.world.occurrences.traits[id].begun = event.times_begun;
             }
         }
+        self.restore_summary()?;
+        self.restore_failure_counts()?;
         for &event in &self.exec.program.asked_events {
             self.exec.world.occurrences.index_event(event);
         }
@@ -38,6 +40,58 @@ impl Importer<'_> {
             past.draws.iter().map(|&(dice, count)| (Dice(dice), count)).collect();
         self.restore_breaches()?;
         self.restore_measures()
+    }
+
+    fn restore_failure_counts(&mut self) -> Carried {
+        let counts = &mut self.exec.state.failure_counts;
+        let Some(saved) = &self.supplement.failure_counts else {
+            let failed =
+                self.exec.world.occurrences.entries().filter(|(_, it)| it.status == Status::Failed);
+            failed.for_each(|(_, it)| {
+                counts.add_saved(it.event, "that was before the run was saved", 1)
+            });
+            return Ok(());
+        };
+        for (name, words, count) in saved {
+            ensure(*count <= u32::MAX.into(), "a count is out of range")?;
+            self.new
+                .events
+                .find(name)
+                .into_iter()
+                .for_each(|event| counts.add_saved(event, words, *count));
+        }
+        Ok(())
+    }
+
+    /// What a horizon has left of older occurrences.
+    fn restore_summary(&mut self) -> Carried {
+        let (world, reads) = (&mut *self.exec.world, &self.exec.program.past_reads);
+        for &(number, weight) in &self.supplement.weights {
+            let has_ended =
+                world.occurrences.get(OccurrenceId(number)).is_some_and(|it| !it.status.is_live());
+            ensure(has_ended && weight <= u32::MAX.into(), "it counts what has not happened")?;
+            world.occurrences.set_weight(OccurrenceId(number), weight as usize);
+        }
+        for (name, level) in &self.supplement.recalls {
+            let recall =
+                *pick(&[Recall::Nothing, Recall::Outcomes, Recall::Knowledge], (*level).into())?;
+            let Some(event) = self.new.events.find(name) else { continue };
+            // The run has to go on, so a new question is answered from what is left.
+            world.occurrences.traits[event].recall = recall.max(reads.of_event(event));
+            if recall < reads.of_event(event) && self.is_edited {
+                self.losses.push(format!(
+                    "dropped the older history of {name}: `--keep` had forgotten it"
+                ));
+            }
+        }
+        let has_lost = self.supplement.has_lost_nested_beliefs;
+        world.has_lost_nested_beliefs = has_lost && !reads.has_nested_beliefs;
+        if has_lost && reads.has_nested_beliefs && self.is_edited {
+            self.losses.push(
+                "dropped older beliefs about beliefs: `--keep` had forgotten them".to_owned(),
+            );
+        }
+        Ok(())
     }
 
     /// An event of the save, in the old program and the new.
@@ -73,6 +127,11 @@ impl Importer<'_> {
         let turns = [Status::Running, Status::Suspended].into_iter().cycle();
         let end = saved.end.as_ref().map(|end| match *end {
             saved::End::Done(stamp) => (stamp, Status::Done),
+            saved::End::Failed(stamp, _)
+                if self.supplement.withdrawn.binary_search(&saved.number).is_ok() =>
+            {
+                (stamp, Status::Withdrawn)
+            }
             saved::End::Failed(stamp, _) => (stamp, Status::Failed),
         });
         let mut last = requested;

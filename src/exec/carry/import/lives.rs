@@ -7,13 +7,14 @@ use super::{Carried, Importer, ensure, find, nonsense, pick};
 use crate::exec::agenda::Alarm;
 use crate::exec::conditions::Delusion;
 use crate::exec::limits::MAX_NESTING;
-use crate::exec::live::{Clock, Live, LiveKey};
+use crate::exec::live::{Asker, Clock, Live, LiveKey};
 use crate::exec::nets::Marking;
+use crate::exec::rank::Priority;
 use crate::exec::reasons::Reason;
 use crate::exec::repairs::Repair;
 use crate::exec::returning::LastMove;
 use crate::exec::witnesses::WITNESSED;
-use crate::ir::{ActionId, Domain, EventId, Id, Mask, RoleKind, Type, event_listing};
+use crate::ir::{ActionId, Domain, EventId, EventKind, Id, Mask, RoleKind, Type, event_listing};
 use crate::portable as saved;
 use crate::world::{Frame, OccurrenceId, Value, Whereabouts};
 
@@ -80,11 +81,11 @@ impl Importer<'_> {
             status: self.exec.world.occurrences[id].status,
             parent,
             depth,
-            priority,
+            priority: Priority::of(Some(priority)),
             family,
             open: moved(saved.open),
             directed: moved(saved.directed),
-            has_own_priority: saved.has_own_priority,
+            has_fixed_priority: !saved.has_own_priority,
             is_under_way: saved.is_under_way,
             ..Live::default()
         });
@@ -94,6 +95,33 @@ impl Importer<'_> {
         self.chores.lives.push((key, id));
         self.exec.enlist(key, Mask::MAX);
         Ok(key)
+    }
+
+    /// A save has only the outermost level of each priority. The rest follow from who asked for the occurrence,
+    /// and its own is read when it is watched again.
+    pub(super) fn restore_priorities(&mut self) {
+        for &(key, _) in &self.chores.lives {
+            let (exec, live) = (&self.exec, &self.exec.state.lives[key]);
+            let saved = live.priority.outermost();
+            let parent = live.parent.filter(|&it| exec.event_of(it).kind == EventKind::Event);
+            let outer = match (parent, live.asker) {
+                (Some(parent), _) => Some(exec.state.lives[parent].priority.clone()),
+                (None, Asker::Plan(pursuit)) => {
+                    exec.standing_of(&exec.state.pursuits.all[pursuit]).map(|it| it.0)
+                }
+                (None, Asker::Duty(duty)) => {
+                    Some(Priority::of(self.is_duty_ranked(duty).then_some(saved)))
+                }
+                (None, Asker::Nobody | Asker::Step(_)) => {
+                    live.is_ambient().then_some(Priority::AMBIENT)
+                }
+            };
+            let live = &mut self.exec.state.lives[key];
+            live.has_fixed_priority &= outer.is_none();
+            live.own_priority = live.has_fixed_priority.then_some(saved);
+            live.outer_priority = outer.unwrap_or_default();
+            live.priority = live.outer_priority.then(live.own_priority);
+        }
     }
 
     /// Leaves the roles that an edit has emptied to the director. Says why it cannot go on, if it cannot.

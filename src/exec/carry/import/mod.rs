@@ -8,6 +8,7 @@ mod facts;
 mod history;
 mod lines;
 mod lives;
+mod periods;
 mod plans;
 mod sites;
 mod threads;
@@ -23,11 +24,13 @@ use crate::ir::{ActionId, EventId, Id, Program, TypeId};
 use crate::portable as saved;
 use crate::source::{Diagnostic, Span};
 use crate::stack::with_room;
+use crate::supplement::Supplement;
 use crate::world::{EntityId, Show};
 
 /// A saved run on its way into a scenario.
 pub(crate) struct Carry<'a> {
     pub snapshot: &'a saved::Snapshot,
+    pub supplement: &'a Supplement,
     /// The scenario that it was saved from.
     pub old: &'a Program,
     /// Whether the new scenario, or any of its params, may differ from the old.
@@ -46,6 +49,7 @@ type Carried<T = ()> = Result<T, Misfit>;
 struct Importer<'a> {
     exec: Exec<'a>,
     saved: &'a saved::Snapshot,
+    supplement: &'a Supplement,
     old: Names<'a>,
     new: Names<'a>,
     is_edited: bool,
@@ -113,6 +117,7 @@ impl Carry<'_> {
         let mut importer = Importer {
             exec: Exec { program, world: &mut run.world, state: &mut run.state, records: None },
             saved: self.snapshot,
+            supplement: self.supplement,
             is_edited: self.is_edited,
             types: past.types.iter().map(|it| find(&old.types, it)).collect::<Carried<_>>()?,
             events: past
@@ -173,6 +178,11 @@ impl<'a> Importer<'a> {
         self.exec.state.serial = present.last_order;
 
         self.restore_entities(opening)?;
+        for numbering in &self.supplement.numberings {
+            if let Some(ty) = self.new.types.find(&numbering.ty) {
+                self.exec.world.entities.renumber(ty, &numbering.numbers, numbering.made);
+            }
+        }
         self.restore_floor(opening)?;
         self.restore_history()?;
         self.exec.state.signals.listen_for_rules(self.exec.program, self.exec.world);
@@ -182,7 +192,9 @@ impl<'a> Importer<'a> {
         self.restore_threads()?;
         self.restore_lines()?;
         self.restore_rules()?;
+        self.restore_periods()?;
         self.restore_plans()?;
+        self.restore_priorities();
 
         let state = &mut *self.exec.state;
         state.players.is_attended = true;

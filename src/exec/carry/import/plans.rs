@@ -8,6 +8,7 @@ use crate::exec::live::Asker;
 use crate::exec::norms::{Duty, DutyKey};
 use crate::exec::planning::{Aim, Move};
 use crate::exec::pursuits::{Phase, Purpose, Pursuit, PursuitKey, Step};
+use crate::exec::rank::Priority;
 use crate::exec::threads::Wait;
 use crate::ir::{
     Binder, ConditionId, Expr, NormId, Op, Program, Reaction, RuleId, Task, expr_listing,
@@ -59,13 +60,6 @@ impl Importer<'_> {
                     self.exec.state.ambients.add(id, &key, Default::default());
                 }
             }
-            let periods = was.every.as_ref().zip(rule.every.as_ref());
-            if let Some(timer) =
-                saved.timer.filter(|_| periods.is_some_and(|(old, new)| self.is_same(old, new)))
-            {
-                self.set_timer(timer, Alarm::Every(id))?;
-                self.chores.ticking.insert(id);
-            }
         }
         Ok(())
     }
@@ -74,7 +68,7 @@ impl Importer<'_> {
         expr_listing(self.old.program, old) == expr_listing(self.exec.program, new)
     }
 
-    fn binding(
+    pub(super) fn binding(
         &self,
         saved: &[saved::Value],
         old: &Binder,
@@ -93,6 +87,11 @@ impl Importer<'_> {
         let args: Vec<String> =
             values.map(|(value, ty)| self.show_old().value(&value, ty)).collect();
         Ok(format!("{name}({})", args.join(", ")))
+    }
+
+    pub(super) fn is_duty_ranked(&self, duty: DutyKey) -> bool {
+        let norm = self.exec.state.duties.norm_of(duty);
+        norm.is_some_and(|norm| self.exec.program.norms[norm].priority.is_some())
     }
 
     pub(super) fn restore_plans(&mut self) -> Carried {
@@ -269,7 +268,14 @@ impl Importer<'_> {
     fn restore_pursuit(&mut self, saved: &saved::Pursuit, want: Want) -> Carried {
         let (agent, cause) = (self.entity_if_any(saved.agent)?, self.cause(saved.cause)?);
         let mut pursuit = Pursuit::new(want.purpose, want.aim, agent, cause, want.span);
-        pursuit.standing = saved.standing.map(check_standing).transpose()?;
+        let is_written = match want.purpose {
+            Purpose::Goal(goal) => self.exec.program.goals[goal].priority.is_some(),
+            Purpose::Duty(duty) => self.is_duty_ranked(duty),
+            Purpose::Achieve(_) | Purpose::Repair(..) => false,
+        };
+        let standing = saved.standing.map(check_standing).transpose()?;
+        pursuit.standing = standing
+            .map(|(priority, family)| (Priority::of(is_written.then_some(priority)), family));
         (pursuit.plans_left, pursuit.plans_allowed) = (saved.plans_left, saved.plans_allowed);
         pursuit.has_begun = saved.has_begun;
         pursuit.phase = match &saved.phase {

@@ -29,8 +29,7 @@ pub(super) struct Chores {
     pub fresh_threads: Vec<Thread>,
     pub pursuits: Vec<PursuitKey>,
     pub goals: Vec<(RuleId, Key, GoalId, PursuitKey)>,
-    /// The rules whose `every` has kept its timer.
-    pub ticking: FxHashSet<RuleId>,
+    pub periods: Vec<crate::exec::periods::PeriodKey>,
     pub action_timers: Vec<(ThreadKey, saved::Timer)>,
 }
 
@@ -212,13 +211,10 @@ impl<'a> Importer<'a> {
             self.exec.watch_door(door)?;
         }
         self.start_new_lines()?;
+        self.chores.periods.iter().try_for_each(|&key| self.exec.watch_period(key))?;
         for (id, rule) in program.rules.entries() {
             self.exec.state.limits.enter(0);
-            match rule.every {
-                Some(_) if self.chores.ticking.contains(&id) => {}
-                Some(_) => self.exec.set_period(id)?,
-                None => self.exec.try_rule(id, &open_seed(&rule.binder), None)?,
-            }
+            self.exec.try_rule(id, &open_seed(&rule.binder), None)?;
         }
         Ok(())
     }
