@@ -109,7 +109,7 @@ impl Exec<'_> {
         let (mut stuck, mut pending) = (Stuck::default(), vec![first]);
         while let Some(waiter) = pending.pop() {
             if !stuck.contains_key(&waiter) {
-                let needs = self.needs_of(waiter, assumed);
+                let needs = self.needs_of_waiter(waiter, assumed);
                 let sources = needs.iter().flat_map(|need| &need.sources);
                 pending.extend(sources.flat_map(|source| &source.waiters));
                 stuck.insert(waiter, needs);
@@ -129,7 +129,7 @@ impl Exec<'_> {
         stuck
     }
 
-    fn needs_of(&self, waiter: Waiter, assumed: Option<LiveKey>) -> Vec<Need> {
+    fn needs_of_waiter(&self, waiter: Waiter, assumed: Option<LiveKey>) -> Vec<Need> {
         let waits = Waits { exec: self, assumed };
         let mut needs = match waiter {
             Waiter::Parked(key) => waits.needs_of_parked(key),

@@ -14,6 +14,7 @@ mod trial;
 use std::collections::{BTreeMap, BTreeSet};
 
 use generate::generate;
+use model::Scenario;
 use trial::{Bench, Ending, Fault};
 
 #[test]
@@ -23,7 +24,7 @@ fn random_scenarios_keep_the_rules() {
     let (bench, mut lines, mut paradoxes) = (Bench::new(), 0, 0);
     let mut faults: BTreeMap<Fault, Vec<u64>> = BTreeMap::new();
     for seed in first..first + count {
-        match bench.judge(&generate(seed, &BTreeSet::new()).0, seed) {
+        match bench.judge(&generate(seed, &BTreeSet::new()).0) {
             Ok(Ending::Sound(length)) => lines += length,
             Ok(Ending::Paradox) => paradoxes += 1,
             Err((fault, words)) => {
@@ -44,21 +45,19 @@ fn random_scenarios_keep_the_rules() {
     assert!(paradoxes <= 1 + count / 20, "too many scenarios do not get to be checked");
 }
 
-/// Each of these takes more coincidences than a written test can arrange.
+/// Each of these takes more coincidences than a written test can arrange. Its first line says what went wrong.
 #[test]
 fn scenarios_that_once_broke_a_rule_keep_them() {
-    let bench = Bench::new();
-    for (seed, fault) in [
-        (5350, "a needless grooming freed an agent, and nobody was told"),
-        (13205, "a sub-event's beginning suspended its parent, and it ran on"),
-        (61224, "a sub-event was handed an agent whom a higher rank had"),
-        (10784, "`--keep` moved a draw from a type"),
-        (93960, "`--keep` moved a draw from an index"),
-        (8126, "an ambient made the agent that drew it next, and no loop was found"),
-    ] {
-        let verdict = bench.judge(&generate(seed, &BTreeSet::new()).0, seed);
-        assert_eq!(verdict.err(), None, "{fault}");
+    let (bench, mut count) = (Bench::new(), 0);
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/random/cases");
+    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.file_name().is_some_and(|name| name != "kit.evt") {
+            let scenario = Scenario::from_case(std::fs::read_to_string(&path).unwrap());
+            assert_eq!(bench.judge(&scenario).err(), None, "{}", path.display());
+            count += 1;
+        }
     }
+    assert!(count > 0);
 }
 
 /// Leaves out all that a scenario does not need to show its fault, in ever smaller stretches.
@@ -70,12 +69,15 @@ fn shrink(bench: &Bench, seed: u64, fault: Fault) -> String {
             let more = omitted.iter().copied().chain(from..from + stretch).collect();
             let smaller = generate(seed, &more).0;
             if smaller.to_string() == scenario.to_string()
-                || bench.judge(&smaller, seed).is_err_and(|(found, _)| found == fault)
+                || bench.judge(&smaller).is_err_and(|(found, _)| found == fault)
             {
                 (scenario, omitted) = (smaller, more);
             }
         }
     }
-    let words = bench.judge(&scenario, seed).err().unwrap_or((fault, String::new())).1;
-    format!("seed {seed}, cut down:\n{scenario}\n{fault:?}: {words}")
+    let words = bench.judge(&scenario).err().unwrap_or((fault, String::new())).1;
+    format!(
+        "seed {seed}, cut down, as a file for tests/random/cases:\n{}\n{fault:?}: {words}",
+        scenario.to_case()
+    )
 }

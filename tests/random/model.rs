@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use serde::{Deserialize, Serialize};
+
 /// The facts that conditions read, with their declarations. A number counts as true above 0.
 pub const RELATIONS: &str = "\
 public relation day()
@@ -25,7 +27,8 @@ pub const LAYERED: [&str; 3] = ["calm", "lit", "busy"];
 pub const RISING: &str = "mood() + 0.25";
 pub const FALLING: &str = "4.75 - mood()";
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Scenario {
     pub events: Vec<Event>,
     pub marks: Vec<Mark>,
@@ -37,7 +40,8 @@ pub struct Scenario {
     pub declarations: Vec<String>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Event {
     pub name: String,
     pub kind: Kind,
@@ -56,7 +60,7 @@ pub struct Event {
     pub clauses: Vec<String>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
     #[default]
     Event,
@@ -64,7 +68,7 @@ pub enum Kind {
     Net,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Role {
     pub name: &'static str,
     pub part: Part,
@@ -72,7 +76,7 @@ pub struct Role {
     pub least: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Part {
     Protagonist,
     Replaceable,
@@ -81,20 +85,21 @@ pub enum Part {
     Exclusive,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Condition {
     pub clause: Clause,
     pub test: Test,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Clause {
     Requires,
     Initially,
     Where(usize),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Test {
     Fact {
         name: &'static str,
@@ -105,7 +110,7 @@ pub enum Test {
     Opaque(String),
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Layer {
     /// `lit()`, which nothing else changes.
     Lit,
@@ -114,7 +119,8 @@ pub enum Layer {
 }
 
 /// The trace does not say which step an event is in, so a body `record`s a mark before each.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Mark {
     pub step: Step,
     /// Each `par` round it, with the branch that it is in.
@@ -123,7 +129,7 @@ pub struct Mark {
     pub lines: Vec<(&'static str, &'static str)>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub enum Step {
     /// An action or a `wait` that ends by itself.
     Timed,
@@ -132,6 +138,35 @@ pub enum Step {
     /// A plan, a turn in a line, or a step that takes no time.
     #[default]
     Other,
+}
+
+/// In a stored case, the model follows the source on a comment line that starts like this.
+const MODEL_LINE: &str = "# model: ";
+
+impl Scenario {
+    /// A `.evt` file from which [`Scenario::from_case`] gets the model back.
+    pub fn to_case(&self) -> String {
+        format!("{self}{MODEL_LINE}{}\n", serde_json::to_string(self).unwrap())
+    }
+
+    pub fn from_case(case: String) -> Scenario {
+        let (source, model) = case.leak().split_once(MODEL_LINE).unwrap();
+        let scenario: Scenario = serde_json::from_str(model).unwrap();
+        assert!(source.ends_with(&scenario.to_string()), "the case is not its model's source");
+        scenario
+    }
+}
+
+impl Event {
+    /// Its `priority` clause, without the word.
+    pub fn written_priority(&self) -> Option<&str> {
+        self.clauses.iter().find_map(|clause| clause.strip_prefix("priority "))
+    }
+
+    pub fn needs_several_things(&self) -> bool {
+        let things = self.roles.iter().filter(|role| role.part == Part::Exclusive);
+        things.clone().count() > 1 || things.clone().any(|role| role.least.is_some())
+    }
 }
 
 impl Role {

@@ -15,8 +15,6 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const MOST_BYTES: u64 = 100_000_000;
 /// With these, a scenario can make and unmake a condition without end in one instant.
 const CAN_UNDO: [&str; 4] = ["during", "oblige", "line_length", "spawn"];
-/// With these, `--keep` may change what happens.
-const READS_THE_PAST: [&str; 4] = ["done(", "failed(", "oblige", "line_length"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
@@ -44,6 +42,13 @@ struct Output {
     errors: String,
 }
 
+/// A reason may name what has been forgotten.
+fn less_reasons(line: &str) -> serde_json::Map<String, serde_json::Value> {
+    let mut fields: serde_json::Map<_, _> = serde_json::from_str(line).unwrap();
+    fields.retain(|name, _| !["reason", "why", "causes"].contains(&name.as_str()));
+    fields
+}
+
 impl Bench {
     pub fn new() -> Bench {
         let folder = tempfile::tempdir().unwrap();
@@ -52,7 +57,7 @@ impl Bench {
         Bench(folder)
     }
 
-    pub fn judge(&self, scenario: &Scenario, seed: u64) -> Result<Ending, (Fault, String)> {
+    pub fn judge(&self, scenario: &Scenario) -> Result<Ending, (Fault, String)> {
         let (output, source) = (self.run(scenario, &[])?, scenario.to_string());
         let has_any = |words: &[&str]| words.iter().any(|word| source.contains(word));
         let is_paradox = output.errors.contains("in one instant") && has_any(&CAN_UNDO);
@@ -64,24 +69,21 @@ impl Bench {
         }
         let lines = line::read(&output.trace);
         check::check(scenario, &lines).map_err(|it| (Fault::Broken(it.rule), it.words))?;
-        if seed.is_multiple_of(8) && !has_any(&READS_THE_PAST) {
-            self.compare_forgetful(scenario, &output.trace)?;
-        }
+        self.compare_forgetful(scenario, &output.trace)?;
         Ok(Ending::Sound(lines.len()))
     }
 
     fn compare_forgetful(&self, scenario: &Scenario, trace: &str) -> Result<(), (Fault, String)> {
         let forgetful = self.run(scenario, &["--keep", "2s"])?;
-        let story = trace.lines().take_while(|line| !line.contains("\"kind\": \"end\""));
-        // Its causes may have been forgotten.
-        let without_causes = |line| str::split(line, "\"causes\"").next().unwrap();
-        let (story, mut others) =
-            (story.map(without_causes), forgetful.trace.lines().map(without_causes));
-        match story.map(|line| (line, others.next())).find(|(line, other)| Some(*line) != *other) {
+        let mut others = forgetful.trace.lines();
+        let differs = |(line, other): &(&str, Option<&str>)| {
+            Some(*line) != *other && Some(less_reasons(line)) != other.map(less_reasons)
+        };
+        match trace.lines().map(|line| (line, others.next())).find(differs) {
             Some((line, other)) => {
                 Err((Fault::Forgetful, format!("{line}\n{other:?}\n{}", forgetful.errors)))
             }
-            None => Ok(()),
+            None => others.next().map_or(Ok(()), |extra| Err((Fault::Forgetful, extra.to_owned()))),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Follows each occurrence from its request to its end.
 
 use super::line::Line;
+use super::priority::Priority;
 use super::{Cast, Occurrence, Replay, Rule, Status, Verdict};
 use crate::model::{Event, Step};
 
@@ -20,7 +21,8 @@ impl Replay<'_> {
             id,
             event,
             parent: line.parent,
-            priority: line.priority.unwrap_or(f64::NEG_INFINITY),
+            priority: Priority::of(line),
+            has_waited: false,
             due: line.due.unwrap_or(line.t),
             status: Status::Waiting,
             cast: cast_in(line, event),
@@ -32,7 +34,7 @@ impl Replay<'_> {
             let_off: Vec::new(),
             began_falsely: false,
         });
-        Ok(())
+        self.check_priority(&self.occurrences[id])
     }
 
     pub(super) fn advance(&mut self, line: &Line) -> Verdict {
@@ -43,6 +45,7 @@ impl Replay<'_> {
             (Status::Suspended, "resume") => Status::Running,
             (Status::Running, "suspend") => Status::Suspended,
             (Status::Running, "done") => Status::Ended,
+            (Status::Waiting, "withdraw") if occurrence.event.is_planned => Status::Ended,
             (status, "fail") if status != Status::Ended => Status::Ended,
             (status, "cast") if status != Status::Ended => status,
             (status, _) => {
@@ -60,6 +63,11 @@ impl Replay<'_> {
         if let ("begin" | "resume", Some(parent)) = (kind, line.parent) {
             self.occurrences[parent].may_be_returning = false;
         }
+        if let ("suspend", Some((agent, _))) =
+            (kind, line.reason.as_ref().and_then(|it| it.split_once(" is called to ")))
+        {
+            self.called_away.push((id, agent.to_owned()));
+        }
         if kind == "begin" {
             self.occurrences[id].began_falsely = self.begins_falsely(&self.occurrences[id]);
         }
@@ -72,6 +80,8 @@ impl Replay<'_> {
                 self.check_cast(occurrence)?;
                 self.check_sole_holder(occurrence, |_| true)?;
                 self.check_things(occurrence)?;
+                self.check_reservations(occurrence)?;
+                self.check_interruptions(occurrence)?;
                 self.check_order(occurrence)?;
                 self.check_beginning(occurrence)
             }

@@ -4,21 +4,11 @@ use super::{Occurrence, Replay, Rule, Status, Verdict};
 use crate::model::{Kind, Mark, Part, Step};
 
 impl<'a> Replay<'a> {
-    /// The event whose rank an occurrence has.
+    /// The outermost event that an occurrence ranks with.
     pub(super) fn top<'o>(&'o self, occurrence: &'o Occurrence<'a>) -> &'o Occurrence<'a> {
         match self.parent(occurrence) {
             Some(parent) if parent.event.kind == Kind::Event => self.top(parent),
             _ => occurrence,
-        }
-    }
-
-    /// See `RISING` and `FALLING`.
-    pub(super) fn priority(&self, occurrence: &Occurrence<'a>) -> f64 {
-        let (first, mood) = (self.top(occurrence).priority, self.fact(&self.facts, "mood", ""));
-        match first.rem_euclid(1.0) {
-            0.25 => mood as f64 + 0.25,
-            0.75 => 4.75 - mood as f64,
-            _ => first,
         }
     }
 
@@ -57,7 +47,8 @@ impl<'a> Replay<'a> {
     pub(super) fn may_be_kin(&self, one: &Occurrence<'a>, other: &Occurrence<'a>) -> bool {
         let tops = [self.top(one), self.top(other)];
         let is_planned = tops.iter().any(|top| top.event.is_planned);
-        tops[0].id == tops[1].id || (is_planned && self.priority(one) == self.priority(other))
+        tops[0].id == tops[1].id
+            || (is_planned && self.priority(one).outermost() == self.priority(other).outermost())
     }
 
     pub(super) fn check_sole_holder(
@@ -130,7 +121,7 @@ pub(super) fn agents_of<'o>(occurrence: &'o Occurrence) -> impl Iterator<Item = 
     })
 }
 
-fn things_of<'o>(occurrence: &'o Occurrence) -> impl Iterator<Item = &'o String> {
+pub(super) fn things_of<'o>(occurrence: &'o Occurrence) -> impl Iterator<Item = &'o String> {
     members_where(occurrence, |part| part == Part::Exclusive)
 }
 

@@ -6,23 +6,28 @@ mod conditions;
 mod course;
 mod holds;
 pub mod line;
+mod priority;
 mod readiness;
+mod waits;
 
 use std::collections::BTreeMap;
 
 use crate::model::{Event, Mark, Scenario};
 use line::Line;
+use priority::Priority;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rule {
     /// No agent is held by two events that may not share it.
     OneHolder,
-    /// No lower rank runs while a higher one could.
+    /// No lower rank runs while a higher one could, and only a higher priority or a lender interrupts.
     Rank,
     /// Nothing begins, runs or has its effects without its conditions.
     Conditions,
-    /// No `exclusive` thing is held twice.
+    /// No `exclusive` thing is held twice, or taken while it is kept for a higher priority.
     Exclusive,
+    /// Nothing waits in a circle.
+    Circle,
     /// A `during` holds while its event runs, and is then lifted.
     During,
     /// Nothing is left waiting that could begin.
@@ -56,7 +61,8 @@ struct Occurrence<'a> {
     event: &'a Event,
     parent: Option<usize>,
     /// As it was at the request.
-    priority: f64,
+    priority: Priority,
+    has_waited: bool,
     due: u64,
     status: Status,
     cast: Cast,
@@ -85,6 +91,10 @@ struct Replay<'a> {
     /// The type of each entity that is there.
     entities: BTreeMap<String, String>,
     facts: Facts,
+    /// For each desk, the agents in its line, each with the occurrence that put it there.
+    lines: BTreeMap<String, Vec<(String, Option<usize>)>>,
+    /// The occurrences that the latest lines have suspended, each with the agent that was called away.
+    called_away: Vec<(usize, String)>,
     /// While the latest lines are all changes by one occurrence: its id, and the facts before them.
     before_changes: Option<(Option<usize>, Facts)>,
 }
@@ -101,6 +111,8 @@ pub fn check(scenario: &Scenario, lines: &[Line]) -> Verdict {
         live: Vec::new(),
         entities: entities.collect(),
         facts: facts.collect(),
+        lines: BTreeMap::new(),
+        called_away: Vec::new(),
         before_changes: None,
     };
     for line in lines {
@@ -110,6 +122,7 @@ pub fn check(scenario: &Scenario, lines: &[Line]) -> Verdict {
         if line.t > replay.now {
             replay.check_settled()?;
             replay.now = line.t;
+            replay.called_away.clear();
         }
         if line.kind == "end" {
             return replay.check_settled();
@@ -132,6 +145,7 @@ impl<'a> Replay<'a> {
                 self.check_held_up(occurrence)?;
             }
         }
+        self.check_circles()?;
         self.check_layers()
     }
 
@@ -139,10 +153,15 @@ impl<'a> Replay<'a> {
         match line.kind.as_str() {
             "change" => {
                 self.change(line);
+                self.called_away.clear();
                 return Ok(());
             }
             "request" => self.request(line)?,
-            "cast" | "begin" | "suspend" | "resume" | "done" | "fail" => self.advance(line)?,
+            "cast" | "begin" | "suspend" | "resume" | "done" | "fail" | "withdraw" => {
+                self.advance(line)?
+            }
+            "wait" => self.occurrences[line.id.unwrap()].has_waited = true,
+            "line" => self.follow_line(line),
             "record" | "action" => self.take_step(line)?,
             "spawn" => {
                 self.entities.insert(line.entity.clone().unwrap(), line.type_name.clone().unwrap());
@@ -151,6 +170,9 @@ impl<'a> Replay<'a> {
                 self.entities.remove(line.entity.as_ref().unwrap());
             }
             _ => {}
+        }
+        if line.kind != "suspend" {
+            self.called_away.clear();
         }
         self.before_changes = None;
         Ok(())

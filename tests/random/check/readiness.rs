@@ -8,7 +8,7 @@ use crate::model::{Clause, Kind, PRIVATE, Part, Role};
 
 impl<'a> Replay<'a> {
     pub(super) fn check_held_up(&self, occurrence: &Occurrence<'a>) -> Verdict {
-        let Some(cast) = self.possible_cast(occurrence) else { return Ok(()) };
+        let Some(cast) = self.possible_cast(occurrence, false) else { return Ok(()) };
         let lower = self.running().find(|other| {
             !self.surely_share(occurrence, other)
                 && cast
@@ -26,7 +26,7 @@ impl<'a> Replay<'a> {
     /// One that has just taken its agents must not have gone ahead of an earlier request of its priority.
     pub(super) fn check_order(&self, taker: &Occurrence<'a>) -> Verdict {
         let is_plain = |it: &Occurrence| it.parent.is_none() && !it.event.is_planned;
-        if !is_plain(taker) || taker.priority == f64::NEG_INFINITY {
+        if !is_plain(taker) || taker.priority.is_ambient() {
             return Ok(());
         }
         let passed = self.live().find(|other| {
@@ -54,8 +54,12 @@ impl<'a> Replay<'a> {
         self.is_there(agent) && self.running().all(|it| it.id == taker.id || !self.holds(it, agent))
     }
 
-    /// A cast with which it could surely run now.
-    fn possible_cast(&self, occurrence: &Occurrence<'a>) -> Option<Cast> {
+    /// A cast with which it could surely run now, perhaps only if all things were free.
+    pub(super) fn possible_cast(
+        &self,
+        occurrence: &Occurrence<'a>,
+        ignores_things: bool,
+    ) -> Option<Cast> {
         if occurrence.due > self.now || self.may_be_held_back(occurrence) {
             return None;
         }
@@ -66,7 +70,10 @@ impl<'a> Replay<'a> {
                 return None;
             }
             let before = members.len();
-            members.retain(|member| self.can_have(occurrence, role, member));
+            members.retain(|member| {
+                (ignores_things && role.part == Part::Exclusive)
+                    || self.can_have(occurrence, role, member)
+            });
             let is_short = members.len() < role.least.unwrap_or(1);
             match role.part {
                 Part::Exclusive if members.len() < before => return None,
@@ -75,7 +82,7 @@ impl<'a> Replay<'a> {
                 _ => {}
             }
         }
-        self.fill(occurrence, cast)
+        self.fill(occurrence, cast, ignores_things)
     }
 
     /// For reasons that the trace does not show in full.
@@ -94,21 +101,22 @@ impl<'a> Replay<'a> {
 
     fn can_have(&self, asker: &Occurrence<'a>, role: &Role, entity: &str) -> bool {
         match role.part {
-            Part::Exclusive => self.owner(entity, asker).is_none(),
+            Part::Exclusive => self.owner(entity, asker).is_none() && !self.may_be_reserved(asker),
             Part::About => true,
             _ if asker.event.kind != Kind::Event => true,
             _ => self.running().filter(|other| self.holds(other, entity)).all(|holder| {
                 // Whoever passes the time with a partner is not drawn away by other ambients.
-                let is_open_to_it = self.priority(asker) > f64::NEG_INFINITY;
+                let is_open_to_it = !self.priority(asker).is_ambient();
                 self.surely_share(asker, holder)
                     || (is_open_to_it && !self.may_keep(holder, entity))
                     || self.priority(holder) < self.priority(asker)
+                    || self.has_lent(asker, holder, entity)
             }),
         }
     }
 
     /// Tries every way of filling the roles that are short.
-    fn fill(&self, occurrence: &Occurrence<'a>, cast: Cast) -> Option<Cast> {
+    fn fill(&self, occurrence: &Occurrence<'a>, cast: Cast, ignores_things: bool) -> Option<Cast> {
         let event = occurrence.event;
         let is_short = |(role, members): (&Role, &Vec<String>)| {
             role.part != Part::Optional && members.len() < role.least.unwrap_or(1)
@@ -121,13 +129,14 @@ impl<'a> Replay<'a> {
             *ty == role.type_name()
                 && !event.is_banned
                 && !cast.iter().chain(&occurrence.cast).flatten().any(|it| it == *entity)
-                && self.can_have(occurrence, role, entity)
+                && ((ignores_things && role.part == Part::Exclusive)
+                    || self.can_have(occurrence, role, entity))
                 && !self.may_be_spoken_for(occurrence, entity)
         });
         candidates.find_map(|(entity, _)| {
             let mut cast = cast.clone();
             cast[position].push(entity.clone());
-            self.fill(occurrence, cast)
+            self.fill(occurrence, cast, ignores_things)
         })
     }
 

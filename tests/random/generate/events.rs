@@ -62,6 +62,7 @@ impl Generator<'_> {
             0 | 1 if self.has(Feature::Understudies) => Part::Replaceable,
             _ if position == 0 => Part::Protagonist,
             2 if self.has(Feature::Understudies) => Part::Optional,
+            1..=5 if self.has(Feature::Seats) && self.has(Feature::Hoarding) => Part::Exclusive,
             3 => Part::About,
             4..=6 if self.has(Feature::Seats) => Part::Exclusive,
             _ => Part::Protagonist,
@@ -109,7 +110,9 @@ impl Generator<'_> {
             0 | 1 if self.has(Feature::Moods) => self.pick(&[RISING, FALLING]),
             _ => self.pick(&["1", "2", "2", "3", "5"]),
         };
-        self.add(&mut event.clauses, 1, format!("priority {priority}"));
+        if event.is_planned || event.is_repaired || self.usually() {
+            event.clauses.push(format!("priority {priority}"));
+        }
         let patience = self.pick(&["1s", "4s", "20s", "1h"]);
         if self.usually() {
             event.clauses.push(format!("patience {patience}"));

@@ -53,6 +53,9 @@ enum Feature {
     Ambients,
     Mortality,
     Failure,
+    /// The story starts up again after a horizon has forgotten its first part.
+    SecondDay,
+    Hoarding,
 }
 
 /// The scenario without the `omitted` pieces, and how many pieces there are.

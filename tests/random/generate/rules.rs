@@ -7,6 +7,13 @@ use crate::model::{FALLING, Kind, LAYERED, RISING, Test};
 impl Generator<'_> {
     pub(super) fn rules(&mut self) {
         let mut rules = vec!["cause dusk() { when now >= 20s; do { set not day() } }".to_owned()];
+        let has_second_day = self.has(Feature::SecondDay);
+        if has_second_day {
+            rules.push(
+                "cause dawn() { when now >= 61s; do { wait 1s; set day() lasting 18s } }"
+                    .to_owned(),
+            );
+        }
         let outside = Scope::default();
         for _ in 0..2 + self.below(4) {
             let request = self.request(&outside, "").unwrap();
@@ -17,7 +24,10 @@ impl Generator<'_> {
                 0 => format!("start {}", self.request(&outside, "now + ").unwrap()),
                 _ => self.command(&outside),
             };
-            let time = 500 * self.below(30);
+            let mut time = 500 * self.below(30);
+            if has_second_day && self.below(2) == 0 {
+                time += 62_000;
+            }
             let cause = format!("cause at{number}() {{ when now >= {time}ms; do {{ {step} }} }}");
             self.add(&mut rules, 1, cause);
         }
@@ -73,7 +83,15 @@ impl Generator<'_> {
 
     /// It rests between firings, so that it cannot multiply what sets it off.
     fn cause(&mut self, number: usize, scope: &Scope) -> String {
-        let (trigger, body) = (self.trigger(scope), self.body(scope, 1));
+        let (mut trigger, body) = (self.trigger(scope), self.body(scope, 1));
+        if self.below(4) == 0 {
+            let period = self.pick(&[
+                "uniform(20s, 40s)",
+                "exponential(20s * (1 + mood()))",
+                "30s / (1 + stock())",
+            ]);
+            trigger = format!("day(); every {period}");
+        }
         let block =
             format!("if not rests(p) {{ set rests(p) lasting 8s; wait 500ms; seq {body} }}");
         format!("cause c{number}(p: Doll) {{ when {trigger}; do {{ {block} }} }}")

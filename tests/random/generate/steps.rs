@@ -61,15 +61,15 @@ impl Generator<'_> {
         format!("par {{ seq {}; seq {} }}", branches[0], branches[1])
     }
 
-    /// Nobody joins a line while in another, since two who do so in opposite orders wait for ever.
     fn queue(&mut self, scope: &Scope, depth: usize) -> String {
-        if !scope.around.lines.is_empty() {
-            return self.simple_step(scope);
+        let (agent, desk, mut inner) = (self.pick(&scope.actors), self.pick(&DESKS), scope.clone());
+        inner.around.lines.push((agent, desk));
+        let (mark, block) = (self.mark(&inner, Step::Other), self.steps(&inner, depth));
+        if self.below(3) > 0 {
+            return format!("{mark}queue {agent} at {desk} {{ {block}}}");
         }
-        let (agent, desk, mut scope) = (self.pick(&scope.actors), self.pick(&DESKS), scope.clone());
-        scope.around.lines.push((agent, desk));
-        let mark = self.mark(&scope, Step::Other);
-        format!("{mark}queue {agent} at {desk} {{ {}}}", self.steps(&scope, depth))
+        let (limit, otherwise) = (self.length(), self.steps(scope, depth));
+        format!("{mark}queue {agent} at {desk} within {limit} {{ {block}}} else {{ {otherwise}}}")
     }
 
     fn simple_step(&mut self, scope: &Scope) -> String {

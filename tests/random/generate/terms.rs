@@ -37,6 +37,7 @@ impl Generator<'_> {
             5 if role.is_some() && self.has(Feature::Layers) => fact("busy", role, !wanted),
             6 => fact("stock", None, !wanted),
             7 => fact("calm", None, wanted),
+            9 if self.has(Feature::SecondDay) => Test::Opaque(self.question_of_the_past(scope)),
             8 => Test::Opaque(self.opaque_test(scope)),
             _ => fact("open", None, wanted),
         }
@@ -52,6 +53,26 @@ impl Generator<'_> {
             (4, Some(pattern)) => format!("not done({pattern})"),
             (5, _) => "line_length(desk) < 2".to_owned(),
             _ => "any(x: Doll where fit(x))".to_owned(),
+        }
+    }
+
+    /// One that a horizon must not change the answer to.
+    fn question_of_the_past(&mut self, scope: &Scope) -> String {
+        let (agent, other) = (self.agent(scope), self.agent(scope));
+        let (Some(pattern), Some(cause)) = (self.pattern(scope), self.pattern(scope)) else {
+            return format!("visited({agent}, yard)");
+        };
+        match self.below(10) {
+            0 => format!("times({pattern}) % 2 == 0"),
+            1 => format!("not (end_of({pattern}) > 10s)"),
+            2 => format!("not (start_of({pattern}) < 10s)"),
+            3 => format!("not caused({cause}, {pattern})"),
+            4 => format!("({agent} believes times({pattern})) != 1"),
+            5 => format!("not ({agent} believes running({pattern}))"),
+            6 => format!("{agent} believes keen({other})"),
+            7 => format!("not performing({other}, talk)"),
+            8 => format!("({agent} believes line_length(till)) == 0"),
+            _ => format!("visited({agent}, hall)"),
         }
     }
 
