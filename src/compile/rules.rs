@@ -227,6 +227,8 @@ impl Compiler<'_> {
                     self.once(&mut seen, "`oblige`", clause.span);
                     let binder = self.trigger(&params, &whens);
                     self.program.norms[id].duty = self.duty(agent, task, within.as_ref());
+                    // The task is read in the agent's beliefs, but whether the obligation arises is not.
+                    self.scope.viewer = None;
                     self.add_rule(&norm.name, binder, None, Reaction::Oblige(id));
                 }
                 Clause::Ruling { permits, agent, pattern } => {

@@ -2,7 +2,7 @@
 
 use crate::check::line::{Line, read};
 use crate::check::{Rule, check};
-use crate::model::{Clause, Condition, Event, Layer, Part, Role, Scenario, Test};
+use crate::model::{Clause, Condition, Event, Layer, Mark, Part, Role, Scenario, Test};
 use crate::trial::Bench;
 
 fn event(name: &str, clauses: &str) -> Event {
@@ -19,11 +19,15 @@ fn needing_open(clause: Clause, event: Event) -> Event {
 /// `work` is the first request, and so has the id 0.
 #[track_caller]
 fn is_caught(events: &[Event], lines: &str, rule: Rule, doctor: impl Fn(&mut Vec<Line>)) {
-    let entities = [("ann", "Doll"), ("bob", "Doll"), ("stool", "Seat")];
+    let entities =
+        [("ann", "Doll"), ("bob", "Doll"), ("cal", "Doll"), ("stool", "Seat"), ("bench", "Seat")];
     let scenario = Scenario {
         events: events.to_vec(),
         entities: entities.map(|(name, ty)| (name.to_owned(), ty)).into(),
-        declarations: vec![format!("world {{ ann: Doll; bob: Doll; stool: Seat; {lines} }}")],
+        declarations: vec![format!(
+            "world {{ ann: Doll; bob: Doll; cal: Doll; stool: Seat; bench: Seat; {lines} }}"
+        )],
+        marks: vec![Mark::default()],
         ..Scenario::default()
     };
     let mut trace = read(&Bench::new().trace(&scenario));
@@ -111,6 +115,42 @@ fn a_thing_that_is_had_twice() {
     work.roles.push(Role { name: "b", part: Part::Exclusive, least: None });
     let lines = "start work(ann, stool); start work(bob, stool)";
     is_caught(&[work], lines, Rule::Exclusive, |trace| move_to(trace, "begin", 1, 5_000));
+}
+
+fn with_things(names: &[&'static str], event: Event) -> Event {
+    let things = names.iter().map(|name| Role { name, part: Part::Exclusive, least: None });
+    Event { roles: event.roles.iter().cloned().chain(things).collect(), ..event }
+}
+
+#[test]
+fn a_thing_that_is_taken_from_a_higher_waiter() {
+    let sit = with_things(&["b"], event("sit", "takes 10s"));
+    let lie = with_things(&["b", "c"], event("lie", "priority 5; takes 10s"));
+    let lines =
+        "start sit(ann, stool); start lie(bob, stool, bench) at 1s; start sit(cal, bench) at 2s";
+    is_caught(&[sit, lie], lines, Rule::Exclusive, |trace| move_to(trace, "begin", 2, 2_000));
+}
+
+#[test]
+fn a_circle_that_is_left_waiting() {
+    let chew = with_things(&["b"], event("chew", "takes 10s"));
+    let eat = with_things(
+        &["b"],
+        event("eat", "do { wait 1s; record m = 0; chew(a, if b == stool then bench else stool) }"),
+    );
+
+    let lines = "start eat(ann, stool); start eat(bob, bench)";
+    is_caught(&[chew, eat], lines, Rule::Circle, |trace| {
+        let failure = trace.iter().position(|line| line.kind == "fail").unwrap();
+        trace.drain(failure..trace.len() - 1);
+    });
+}
+
+#[test]
+fn an_equal_that_interrupts() {
+    is_caught(&work_and_call(), INTERRUPTION, Rule::Rank, |trace| {
+        find(trace, "request", 1).priority = Some(1.0);
+    });
 }
 
 #[test]
