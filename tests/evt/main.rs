@@ -15,10 +15,12 @@ mod encodings;
 mod explain;
 mod explore;
 mod exports;
+mod fairness;
 mod floor_plans;
 mod fmt;
 mod formats;
 mod graph;
+mod horizons;
 #[cfg(unix)]
 mod interrupts;
 #[cfg(unix)]
