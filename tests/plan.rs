@@ -84,7 +84,7 @@ fn the_plan_goes_to_a_file_but_never_over_an_input() {
     let run = write_to("out.plan");
     assert_eq!((run.status, run.stdout.as_str()), (0, ""));
     assert_eq!(std::fs::read_to_string(folder.path().join("out.plan")).unwrap(), PLAN);
-    write_to("./problem.pddl").fails_with(&["overwrite"]);
+    write_to("./problem.pddl").fails_with(&["this command reads it"]);
     write_to("nowhere/out.plan").fails_with(&["no folder"]);
 }
 

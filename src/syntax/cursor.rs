@@ -119,7 +119,11 @@ impl<'a> Cursor<'a> {
         let Scan { open, .. } = scan(&section);
         for block in open.iter().rev().filter(|opening| opening.mark == b'{') {
             let head = section[..block.at].rsplit(['\n', '{', ';', '>']).next().unwrap_or("");
-            let needs_else = matches!(head.split_whitespace().next(), Some("try" | "within"));
+            let mut words = head.split_whitespace();
+            let needs_else = match words.next() {
+                Some("queue") => words.any(|word| word == "within"),
+                first => matches!(first, Some("try" | "within")),
+            };
             section.push_str(if needs_else { "} else {}\n" } else { "}\n" });
         }
         section

@@ -246,7 +246,7 @@ impl Slip<'_> {
             {
                 "the name is followed by its parameters, or by `()`".to_owned()
             }
-            "" if matches!(first, "try" | "within") && self.attempts.contains(&Rule::kw_else) => {
+            "" if matches!(first, "try" | "within" | "queue") && self.attempts.contains(&Rule::kw_else) => {
                 "say what happens instead, or add `else { }`".to_owned()
             }
             "&" => "write `and`".to_owned(),

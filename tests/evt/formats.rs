@@ -1,4 +1,4 @@
-//! Files that version 1 of each format wrote, which later versions of evt have to go on reading.
+//! Files that each version of each format wrote, which later versions of evt have to go on reading.
 //! The fixtures are never made again: a new version of a format gets a folder of its own.
 
 use crate::sandbox::{Sandbox, files_in, repository};
@@ -23,7 +23,7 @@ fn a_snapshot_still_matches() {
 /// A trace may gain kinds and fields, but those that readers know keep their meaning.
 fn check_trace(arguments: &[&str], sandbox: &Sandbox, expected: &str) {
     let mut records = sandbox.evt_with(arguments, "").exits(0).json().into_iter();
-    for line in std::fs::read_to_string(fixture(expected)).unwrap().lines() {
+    for line in std::fs::read_to_string(expected).unwrap().lines() {
         let mut old: serde_json::Map<_, _> = serde_json::from_str(line).unwrap();
         // A reason is for people, and may be reworded.
         old.retain(|key, _| key != "reason");
@@ -34,7 +34,8 @@ fn check_trace(arguments: &[&str], sandbox: &Sandbox, expected: &str) {
 
 #[test]
 fn a_trace_still_has_all_that_it_had() {
-    check_trace(&["run", &fixture("shop.evt"), "--format", "jsonl"], &Sandbox::new(), "shop.jsonl");
+    let arguments = ["run", &fixture("shop.evt"), "--format", "jsonl"];
+    check_trace(&arguments, &Sandbox::new(), &fixture("shop.jsonl"));
 }
 
 #[test]
@@ -50,8 +51,42 @@ fn a_save_still_goes_on_as_it_did() {
     for name in ["town-10s", "town-125s"] {
         let save = from_another_build(std::fs::read(fixture(&format!("{name}.save"))).unwrap());
         let arguments = ["resume", "old.save", "--for", "2min", "--format", "jsonl"];
-        check_trace(&arguments, &Sandbox::new().file("old.save", save), &format!("{name}.jsonl"));
+        check_trace(
+            &arguments,
+            &Sandbox::new().file("old.save", save),
+            &fixture(&format!("{name}.jsonl")),
+        );
     }
+}
+
+fn second_fixture(name: &str) -> String {
+    repository("tests/fixtures/v2").join(name).to_str().unwrap().to_owned()
+}
+
+/// It has a horizon, a period for each binding, a `queue ... within` and a withdrawn step.
+#[test]
+fn a_save_of_version_2_still_goes_on_as_it_did() {
+    let save = from_another_build(std::fs::read(second_fixture("office.save")).unwrap());
+    let answers = second_fixture("office.answers.txt");
+    let arguments =
+        ["resume", "old.save", "--for", "8min", "--format", "jsonl", "--answers", &answers];
+    check_trace(
+        &arguments,
+        &Sandbox::new().file("old.save", save),
+        &second_fixture("office.jsonl"),
+    );
+}
+
+#[test]
+fn answers_of_version_2_still_play() {
+    let (file, answers) = (second_fixture("office.evt"), second_fixture("office.answers.txt"));
+    let query =
+        ["query", &file, "--seed", "3", "--for", "13min", "--answers", &answers, "ann.stamps"];
+    Sandbox::new()
+        .evt_with(&[&query[..], &["--set", "book=20"]].concat(), "")
+        .exits(0)
+        .prints("20");
+    Sandbox::new().evt_with(&query, "").exits(1).complains("book");
 }
 
 /// The encoding has no field names, so even a change that the fixtures survive can misread another save.

@@ -4,6 +4,7 @@ use super::plans::Wish;
 use super::sites::{Asker, Owner, Step, askers};
 use super::view::View;
 use super::{Asking, Finding, Inquiry, MOST_WAYS, time};
+use crate::exec::journal::Entry;
 use crate::exec::live::viewer;
 use crate::ir::{Call, Command, EventKind, Op, Reaction, Request, RuleId};
 use crate::source::Span;
@@ -88,6 +89,10 @@ impl<'a> Inquiry<'a> {
                 })]
             }
         };
+        if let Some(Asker::Step(step, _)) = self.asker_of(id) {
+            let is_own = |entry: &Entry| entry.owner == asker;
+            findings.extend(asker.and(self.given_up_before(step, occurrence.requested, is_own)));
+        }
         findings.extend(self.lineages(&rest, "and through"));
         findings.extend(self.casting(id));
         if self.depth <= 2 {

@@ -2,10 +2,10 @@
 
 use super::view::View;
 use super::{Asking, Finding, Inquiry, MOST_SHOWN};
-use crate::exec::lines::{Stage, Turn};
+use crate::exec::lines::{Patience, Stage, Turn};
 use crate::exec::live::Live;
 use crate::exec::threads::ThreadKey;
-use crate::ir::{Expr, Op, TableId, Type};
+use crate::ir::{Expr, Op, TableId, Type, write_duration};
 use crate::source::listed;
 use crate::world::{EntityId, OccurrenceId, Stamp, Status, Target};
 
@@ -37,8 +37,20 @@ impl Inquiry<'_> {
         };
         self.find(text, |it| {
             let mut findings = it.jostling(turn.agent);
+            findings.extend(turn.patience.map(|patience| it.time_left(&agent, patience)));
             findings.extend(ahead.first().and_then(|&head| it.head_of_line(head)));
             findings
+        })
+    }
+
+    /// How much longer an agent will stand in a line.
+    fn time_left(&self, agent: &str, patience: Patience) -> Finding {
+        Finding::plain(match patience.running {
+            Some((since, _)) => {
+                let left = patience.left - (self.world.now() - since);
+                format!("{agent} will wait {} more, and then give up", write_duration(left))
+            }
+            None => format!("{agent} will wait {} once in the line", write_duration(patience.left)),
         })
     }
 

@@ -12,6 +12,7 @@ mod crowds;
 mod draws;
 mod facts;
 mod finding;
+mod giving_up;
 mod horizon;
 mod moments;
 mod obstacles;

@@ -156,7 +156,7 @@ impl<'a> Inquiry<'a> {
             }
         }
         latest(Heading::Setback(step.script))
-            .and_then(|entry| self.setback(entry))
+            .and_then(|entry| self.unserved(step, entry).or_else(|| self.setback(entry)))
             .into_iter()
             .collect()
     }
@@ -339,6 +339,9 @@ impl<'a> Inquiry<'a> {
             });
             findings.extend(entry.map(|entry| self.test_taken(test, entry)));
         }
+        let frame = view.frame();
+        let is_own = |entry: &Entry| frame.first() == entry.situation.frame.first();
+        findings.extend(self.given_up_before(step, view.at, is_own));
         findings
     }
 
@@ -446,6 +449,9 @@ impl<'a> Inquiry<'a> {
                 }
                 Op::Within { otherwise, join, .. } if (*otherwise..*join).contains(&step.pc) => {
                     Some(Gate::Fallback(instruction.span, "the time of its `within` runs out"))
+                }
+                Op::Queue { otherwise, join, .. } if (*otherwise..*join).contains(&step.pc) => {
+                    Some(Gate::Fallback(instruction.span, "the agent gives up its `queue`"))
                 }
                 Op::Next { exit, .. }
                 | Op::Countdown(_, exit)

@@ -36,6 +36,14 @@ fn each_kind_of_block_has_one_separator() {
 }
 
 #[test]
+fn a_queue_with_a_limit_is_laid_out_as_a_within_is() {
+    becomes(
+        "event e(a: P) { do { queue a at desk  within  1min{ a.b()\n}\nelse{ a.c() } } }",
+        "event e(a: P) {\n  do {\n    queue a at desk within 1min {\n      a.b()\n    } else {\n      a.c()\n    }\n  }\n}\n",
+    );
+}
+
+#[test]
 fn a_line_break_in_a_block_opens_it_and_those_around_it() {
     becomes(
         "event e(a: P)\n{ takes 1s; do { if x { a.b()\n} \n else { par { a.c(); a.d() } } } }",

@@ -100,6 +100,20 @@ fn the_grammar_gives_the_keywords() {
 }
 
 #[test]
+fn a_queue_may_have_a_limit() {
+    let mut editor = Editor::with("");
+    for (typed, wanted) in [
+        ("queue f at ann ¦", "within"),
+        ("queue f at ann within ¦", "now"),
+        ("queue f at ann within 1min { f.¦", "eat"),
+        ("queue f at ann within 1min { } else { f.¦", "eat"),
+    ] {
+        let found = labels(&mut editor, &format!("{TOWN}event e(f: Folk) {{ do {{ {typed}"));
+        assert!(found.iter().any(|label| label == wanted), "{typed:?} gave {found:?}");
+    }
+}
+
+#[test]
 fn roles_can_be_named() {
     let mut editor = Editor::with("");
     let source = format!("{TOWN}define d() = done(trade(ann, _, _, ju¦))");

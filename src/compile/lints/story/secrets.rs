@@ -75,6 +75,7 @@ fn believed_values<'a>(program: &'a Program, op: &'a Op) -> Vec<&'a Expr> {
         | Op::Wait(value)
         | Op::Fail(value)
         | Op::Within { limit: value, .. }
+        | Op::Queue { limit: Some(value), .. }
         | Op::Command(
             Command::Let(_, value)
             | Command::Record(_, value)
