@@ -122,8 +122,12 @@ fn advance(
 /// The game in a file, and the file's text.
 pub(super) fn read(file: &File, path: &Path) -> Done<(SavedGame, String)> {
     let mut bytes = Vec::new();
-    file.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| unread(path, &error))?;
-    if bytes.len() as u64 > MOST_BYTES {
+    // A pipe has no length, so the read is bounded as well.
+    let length = file.metadata().map_err(|error| unread(path, &error))?.len();
+    if length <= MOST_BYTES {
+        file.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| unread(path, &error))?;
+    }
+    if length.max(bytes.len() as u64) > MOST_BYTES {
         return Err(miette!("`{}` is larger than {} MB", path.display(), MOST_BYTES >> 20).into());
     }
     let text = with_line_feeds(&encoding_rs::UTF_8.decode(&bytes).0);

@@ -27,7 +27,7 @@ fn an_impasse_names_what_is_in_the_way() {
 }
 
 #[test]
-fn only_a_principal_outlasts_the_horizon() {
+fn only_a_principal_can_be_read_before_the_horizon() {
     let sandbox = Sandbox::with(
         "type Folk: Agent { n: Int = 0 }
         event star(a: Folk) { promotes a; effect a.n += 1 }
@@ -39,7 +39,7 @@ fn only_a_principal_outlasts_the_horizon() {
     };
     let answers = [
         ("done(star(ann))", "true"),
-        ("times(extra(bob))", "1"),
+        ("times(extra(bob))", "2"),
         ("ann.n at 1s", "1"),
         ("bob.n at 51min", "1"),
     ];
