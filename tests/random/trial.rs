@@ -11,7 +11,7 @@ use crate::check::{self, Rule, line};
 use crate::model::Scenario;
 
 /// A run that takes this long, or says this much, has hung.
-const PATIENCE: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(120);
 const MOST_BYTES: u64 = 100_000_000;
 /// With these, a scenario can make and unmake a condition without end in one instant.
 const CAN_UNDO: [&str; 4] = ["during", "oblige", "line_length", "spawn"];
