@@ -2,11 +2,11 @@
 
 // These modules are private to the library. They stand alone, so they are compiled in here again.
 #[allow(dead_code, unused_imports)]
-#[path = "../src/ledger.rs"]
-mod ledger;
-#[allow(dead_code, unused_imports)]
-#[path = "../src/packed.rs"]
-mod packed;
+#[path = "../src/base"]
+mod base {
+    pub mod ledger;
+    pub mod packed;
+}
 #[allow(dead_code, unused_imports)]
 #[path = "../src/space/mod.rs"]
 mod space;

@@ -32,14 +32,13 @@
 #[cfg(feature = "cli")]
 mod animate;
 mod api;
+mod base;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod compile;
 mod disk;
-mod envelope;
-mod evtc;
-mod exec;
+mod engine;
 #[cfg(feature = "cli")]
 mod explain;
 #[cfg(feature = "cli")]
@@ -56,15 +55,10 @@ pub mod fuzzing;
 mod graph;
 mod ir;
 mod lang;
-mod ledger;
 #[cfg(feature = "cli")]
 mod lsp;
-#[cfg(feature = "cli")]
-mod markup;
-mod packed;
 mod pddl;
 mod plan;
-mod portable;
 mod pose;
 #[cfg(feature = "cli")]
 mod repl;
@@ -73,12 +67,11 @@ mod save;
 mod serve;
 mod source;
 mod space;
-mod stack;
-mod supplement;
 mod syntax;
 #[cfg(feature = "cli")]
 mod testing;
 mod trace;
+mod why;
 mod world;
 
 pub use api::{

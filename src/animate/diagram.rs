@@ -3,8 +3,8 @@
 use super::Scene;
 use super::lanes::{Bar, Lane};
 use super::scene::{Act, State};
+use crate::base::markup::escape_markup;
 use crate::ir::{Time, write_duration};
-use crate::markup::escape_markup;
 
 const WIDTH: f64 = 1200.0;
 const LEFT: f64 = 130.0;

@@ -2,7 +2,7 @@
 
 use super::Scene;
 use super::score::Score;
-use crate::markup::html_page;
+use crate::base::markup::html_page;
 
 const STYLE: &str = include_str!("player/player.css");
 const BODY: &str = include_str!("player/player.html");

@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 use super::scene::{Entity, Mistake};
 use super::{Journal, Scene, add_misbeliefs, scene_of};
 use crate::compile::compile;
-use crate::exec::{Run, Settings};
+use crate::engine::{Run, Settings};
 use crate::ir::{Program, Time};
 use crate::source::Loader;
 use crate::world::{EntityId, World};

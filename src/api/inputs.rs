@@ -1,10 +1,10 @@
 //! What a host asks of a run, and does to it.
 
 use super::{Entity, Error, ErrorKind, Run, Value};
+use crate::base::stack::with_room;
 use crate::compile::{Scope, Snippet};
-use crate::exec::Possibility;
+use crate::engine::Possibility;
 use crate::source::Diagnostic;
-use crate::stack::with_room;
 use crate::world::{EntityId, Frame};
 
 /// Something that a player can do now: an arm of a `choose` that waits, or an `offer`.

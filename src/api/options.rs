@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use super::{Error, ErrorKind};
 use crate::compile::{Compiled, Snippet};
-use crate::exec::Settings;
+use crate::engine::Settings;
 use crate::ir::{END_OF_TIME, Program, Time};
 use crate::lang;
 use crate::save::{Resumption, set_param};

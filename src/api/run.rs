@@ -3,10 +3,10 @@ use std::time::Duration;
 
 use super::options::milliseconds;
 use super::{Error, ErrorKind, Options, Record, Scenario};
+use crate::base::stack::with_room;
 use crate::compile::Compiled;
-use crate::exec;
+use crate::engine;
 use crate::ir::{END_OF_TIME, Program};
-use crate::stack::with_room;
 use crate::world::Outcome;
 
 /// A scenario as it plays out. Its clock moves only in [`Run::advance`].
@@ -16,7 +16,7 @@ use crate::world::Outcome;
 pub struct Run {
     /// Its own copy, since queries are compiled against it.
     pub(crate) compiled: Compiled,
-    pub(crate) core: exec::Run,
+    pub(crate) core: engine::Run,
     /// What the frames so far have had beyond whole milliseconds.
     spare: Duration,
     error: Option<Error>,
@@ -28,13 +28,13 @@ impl Run {
         let mut compiled = Compiled::clone(&scenario.compiled);
         let settings = options.settings(&mut compiled)?;
         options.translate(&mut compiled.program)?;
-        let core = exec::Run::new(&compiled.program, settings);
+        let core = engine::Run::new(&compiled.program, settings);
         let mut run = Run::of(compiled, core);
-        run.play(exec::Run::begin)?;
+        run.play(engine::Run::begin)?;
         Ok(run)
     }
 
-    pub(crate) fn of(compiled: Compiled, core: exec::Run) -> Run {
+    pub(crate) fn of(compiled: Compiled, core: engine::Run) -> Run {
         Run { compiled, core, spare: Duration::ZERO, error: None }
     }
 
@@ -93,7 +93,7 @@ impl Run {
     /// Does work that an error leaves half done, and so stops the run.
     pub(crate) fn play(
         &mut self,
-        work: impl FnOnce(&mut exec::Run, &Program) -> Outcome,
+        work: impl FnOnce(&mut engine::Run, &Program) -> Outcome,
     ) -> Result<(), Error> {
         self.check_going()?;
         let outcome = with_room(|| work(&mut self.core, &self.compiled.program));

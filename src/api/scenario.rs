@@ -5,7 +5,7 @@ use std::{fmt, io};
 use super::{Diagnostic, Error, ErrorKind};
 use crate::compile::{Compiled, compile};
 use crate::disk::{self, Disk};
-use crate::evtc::Archive;
+use crate::save::evtc::Archive;
 use crate::source::{self, Loader};
 
 /// A compiled scenario. It is cheap to clone, and any number of runs on any threads can start from it.

@@ -7,10 +7,10 @@ use super::output::{Done, note};
 use super::replay::ReplayArgs;
 use super::scenario::{Ending, ScenarioArgs};
 use crate::animate::{self, Journal, TooLong};
-use crate::exec::Settings;
+use crate::base::markup::html_page;
+use crate::engine::Settings;
 use crate::graph::Drawing;
 use crate::ir::{Time, write_duration};
-use crate::markup::html_page;
 
 /// After a run has gone quiet, the figures get this long to come to rest.
 const CURTAIN_CALL: Time = 1_000;

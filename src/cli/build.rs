@@ -5,8 +5,9 @@ use miette::IntoDiagnostic;
 
 use super::output::{Done, note};
 use super::{files, scenario};
-use crate::envelope::Kind;
-use crate::{evtc, ir};
+use crate::ir;
+use crate::save::envelope::Kind;
+use crate::save::evtc;
 
 #[derive(clap::Args)]
 pub(super) struct BuildArgs {

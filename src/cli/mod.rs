@@ -86,7 +86,7 @@ enum Command {
 /// Runs the `evt` command with the process's arguments.
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
-    let outcome = crate::stack::with_room(|| match &command {
+    let outcome = crate::base::stack::with_room(|| match &command {
         Command::Check(args) => check::run(args),
         Command::Fmt(args) => fmt::run(args),
         Command::Lsp(_) => lsp::run(),

@@ -14,7 +14,7 @@ use super::output::{Done, Failure, note};
 use super::scenario::{Ending, ScenarioArgs};
 use crate::api;
 use crate::compile::Compiled;
-use crate::exec::{Run, Settings};
+use crate::engine::{Run, Settings};
 use crate::ir::{Program, Time};
 use crate::serve::{Misfit, SavedGame, checksum};
 use crate::trace::Record;

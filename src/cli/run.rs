@@ -10,7 +10,7 @@ use super::replay::ServedArgs;
 use super::scenario::{Ending, ScenarioArgs};
 use crate::compile::Compiled;
 use crate::disk::is_same_file;
-use crate::exec::{Run, Settings};
+use crate::engine::{Run, Settings};
 use crate::ir::{Program, Time};
 use crate::save;
 use crate::serve::HotSeat;

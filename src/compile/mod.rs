@@ -51,9 +51,9 @@ pub(crate) use snippets::Snippet;
 pub(crate) use subjects::Subject;
 pub(crate) use symbols::Symbols;
 
+use crate::base::stack::with_room;
 use crate::ir::{PhraseForm, Program};
 use crate::source::{Code, Diagnostic, Loader, Span};
-use crate::stack::with_room;
 use crate::syntax::MAX_ERRORS;
 
 impl Code {

@@ -1,9 +1,9 @@
 //! Compiles what is typed at a prompt or on the command line, against a scenario's names.
 
 use super::{Compiled, Compiler, Scope, Subject};
+use crate::base::stack::with_room;
 use crate::ir::{Binder, Command, ConditionId, Expr, Op, ParamId, Type};
 use crate::source::{Code, Diagnostic, FileId, Span};
-use crate::stack::with_room;
 use crate::syntax::ast::{Name, StepKind};
 use crate::syntax::{composed, parse_binder, parse_expr, parse_step};
 

@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 #[cfg(feature = "cli")]
 pub(crate) use guard::{Clash, Guard, is_same_file};
 
-use crate::envelope;
+use crate::save::envelope;
 use crate::source::{Loader, MAX_FILE_BYTES};
 
 /// A longer chain of symbolic links is taken to be a circle.

@@ -1,6 +1,6 @@
 //! The things that either happen in a run or do not.
 
-use crate::exec::Run;
+use crate::engine::Run;
 use crate::ir::{Chooser, EventId, Id, IdVec, NormId, Op, Program};
 use crate::source::Span;
 use crate::trace::printable;

@@ -1,7 +1,7 @@
 //! The report as one HTML file, with no script.
 
 use super::report::{FaultReport, Report, Share, Spread, Table};
-use crate::markup::{escape_markup, html_page};
+use crate::base::markup::{escape_markup, html_page};
 
 const STYLE: &str = include_str!("page.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
 
 use super::trial::{Experiment, Trial};
-use crate::stack::with_room;
+use crate::base::stack::with_room;
 
 /// How far the threads may get ahead of a slow seed. It bounds the trials that wait in memory.
 const SEEDS_AHEAD_PER_THREAD: usize = 32;

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::distribution::Distribution;
 use super::milestones::Milestones;
-use crate::exec::{DEFAULT_LENGTH, Run, Settings, json};
+use crate::engine::{DEFAULT_LENGTH, Run, Settings, json};
 use crate::ir::{Expr, Program, Time};
 use crate::source::Diagnostic;
 use crate::world::{Frame, Outcome, World};

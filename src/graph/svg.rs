@@ -2,7 +2,7 @@
 
 use super::drawing::{Colour, Drawing, Link, Node, Shape};
 use super::layout::{HEXAGON_TIP, LINE_HEIGHT, Layout, Pair, Route, midway, node_size, text_size};
-use crate::markup::escape_markup;
+use crate::base::markup::escape_markup;
 
 const MARGIN: f64 = 16.0;
 const TITLE_HEIGHT: f64 = 32.0;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Answer, Fault, KEPT_RECORDS, Menu, Repl, Session, typed};
 use crate::compile::Subject;
-use crate::exec::DEFAULT_LENGTH;
+use crate::engine::DEFAULT_LENGTH;
 use crate::ir::{END_OF_TIME, EventId, Expr, RuleId, Time, Type, write_duration};
 use crate::world::{OccurrenceId, TermValues, matches_all};
 

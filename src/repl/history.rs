@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use super::clock::Stop;
 use super::{Answer, Fault, Repl, Session};
 use crate::compile::Scope;
-use crate::exec::Run;
+use crate::engine::Run;
 use crate::ir::{Time, write_duration};
 use crate::world::Frame;
 

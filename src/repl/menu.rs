@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::exec::{Possibility, Run};
+use crate::engine::{Possibility, Run};
 use crate::ir::{Program, Stock};
 use crate::syntax::composed;
 use crate::trace::printable;

@@ -16,10 +16,11 @@ pub(crate) use menu::{LEAVE, Menu, Reading, WAIT, is_spelling_of};
 
 use crate::compile::{Compiled, Scope, Snippet};
 use crate::disk::Guard;
-use crate::exec::{Asking, Run, Settings};
+use crate::engine::{Run, Settings};
 use crate::ir::{Time, write_duration};
 use crate::source::{Colour, Diagnostic, counted, render};
 use crate::trace::{Form, Record};
+use crate::why::Asking;
 use crate::world::{EntityId, Frame};
 
 /// How many records `:trace` can show.

@@ -2,8 +2,8 @@
 
 use super::{Answer, Fault, Session, typed};
 use crate::compile::Subject;
-use crate::exec::{Asking, Finding};
 use crate::ir::{ExprKind, Function, Terms, Type};
+use crate::why::{Asking, Finding};
 use crate::world::{EntityId, Flow, TermValues};
 
 const MOST_FOUND: usize = 200;

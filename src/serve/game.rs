@@ -8,11 +8,11 @@ use super::moves::{LONGEST_GAME, Misfit, Move};
 use super::story::{Story, Tail, may_add_a_player, next_look, players};
 use crate::animate::live::LivePlot;
 use crate::api::{Choice, Error, ErrorKind, Run};
+use crate::base::stack::with_room;
 use crate::compile::{Scope, Snippet, Subject};
-use crate::exec::{Asking, Finding};
 use crate::ir::Time;
-use crate::stack::with_room;
 use crate::trace::Form;
+use crate::why::{Asking, Finding};
 use crate::world::{EntityId, Frame, Show};
 
 const MOST_SEATS: usize = 1_000;

@@ -110,24 +110,24 @@ fn cell_of(point: Point, width: f64) -> Cell {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::space::dice::{Dice, for_seeds};
+    use crate::space::stream::{Stream, for_seeds};
 
-    fn random_box(dice: &mut Dice) -> Bounds {
-        let size = dice.pick(&[0.0, 0.5, 3.0, 4.0, 20.0, 500.0]);
-        let corner = dice.grid_point(200.0) - Point::new(100.0, 100.0);
-        Bounds { low: corner, high: corner + dice.point(size) }
+    fn random_box(stream: &mut Stream) -> Bounds {
+        let size = stream.pick(&[0.0, 0.5, 3.0, 4.0, 20.0, 500.0]);
+        let corner = stream.grid_point(200.0) - Point::new(100.0, 100.0);
+        Bounds { low: corner, high: corner + stream.point(size) }
     }
 
     #[test]
     fn finds_what_a_scan_finds() {
-        for_seeds(20, |dice| {
+        for_seeds(20, |stream| {
             let (mut grid, mut boxes) = (Grid::default(), vec![None; 300]);
             for _ in 0..1_500 {
-                let (id, after) = (dice.below(300) as usize, random_box(dice));
-                let after = dice.chance(0.9).then_some(after);
+                let (id, after) = (stream.below(300) as usize, random_box(stream));
+                let after = stream.chance(0.9).then_some(after);
                 grid.replace(id as u32, std::mem::replace(&mut boxes[id], after), after);
 
-                let (region, mut found) = (random_box(dice), Vec::new());
+                let (region, mut found) = (random_box(stream), Vec::new());
                 grid.each_meeting(region, |id| found.push(id as usize));
                 found.sort_unstable();
                 let meets = |id: &usize| boxes[*id].is_some_and(|it: Bounds| it.meets(region));

@@ -182,26 +182,26 @@ impl Strip {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::space::dice::for_seeds;
+    use crate::space::stream::for_seeds;
 
     #[test]
     fn it_offers_all_that_is_near_whenever_it_was_added() {
-        for_seeds(10, |dice| {
+        for_seeds(10, |stream| {
             let mut index = Index::default();
             // Far from the origin, the tree's boxes are much coarser than the edges.
-            let origin = Point::new(1.0, -1.0) * dice.pick(&[0.0, 5e6, 9e8]);
+            let origin = Point::new(1.0, -1.0) * stream.pick(&[0.0, 5e6, 9e8]);
             for _ in 0..200 {
-                let from = origin + dice.grid_point(40.0);
-                let edge = Segment::new(from, from + dice.grid_point(5.0));
+                let from = origin + stream.grid_point(40.0);
+                let edge = Segment::new(from, from + stream.grid_point(5.0));
                 index.add(
                     (index.items().len(), edge),
                     Bounds::at(edge.from).union(Bounds::at(edge.to)),
                 );
-                if dice.chance(0.5) {
+                if stream.chance(0.5) {
                     continue;
                 }
-                let line = Segment::new(origin + dice.point(40.0), origin + dice.point(40.0));
-                let margin = dice.fraction();
+                let line = Segment::new(origin + stream.point(40.0), origin + stream.point(40.0));
+                let margin = stream.fraction();
                 let is_near = |item: &&(usize, Segment)| item.1.gap(line) <= margin;
                 let mut found = Vec::new();
                 index.any(line, margin, |item| {

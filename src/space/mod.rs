@@ -35,6 +35,6 @@ pub(crate) use walls::WallId;
 const SLACK: f64 = 1e-7;
 
 #[cfg(test)]
-mod dice;
-#[cfg(test)]
 mod measurements;
+#[cfg(test)]
+mod stream;

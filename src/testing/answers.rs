@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::Trial;
-use crate::exec::Run;
+use crate::engine::Run;
 use crate::ir::write_text;
 use crate::source::{Code, Diagnostic, Span, did_you_mean, listed};
 use crate::world::Outcome;

@@ -8,7 +8,7 @@ use answers::Answers;
 pub(crate) use snapshots::{Snapshots, is_snapshot};
 use verdicts::explain;
 
-use crate::exec::{Run, Settings};
+use crate::engine::{Run, Settings};
 use crate::ir::{END_OF_TIME, Expr, Program, Test, TestLine, Time, write_duration};
 use crate::source::{Code, Diagnostic, Span};
 use crate::trace::Form;

@@ -1,7 +1,8 @@
 //! Says why a condition is false: what `:whynot` would say of it, and what else may be amiss.
 
-use crate::exec::{Asking, Run};
+use crate::engine::Run;
 use crate::ir::{Expr, Program};
+use crate::why::Asking;
 use crate::world::Frame;
 
 /// How many aims with no plan are worth reading about.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{OccurrenceId, World};
-use crate::ledger::Ledger;
+use crate::base::ledger::Ledger;
 
 /// What lies behind a change or an occurrence.
 #[derive(

@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, Author, Cause, Dice, Stamp, Value};
+use super::{Audience, Author, Cause, Stamp, Stream, Value};
+use crate::base::ledger::Ledger;
 use crate::ir::{IdVec, NamedId, Program, TypeId, ids};
-use crate::ledger::Ledger;
 
 ids! {
     /// Entities are numbered in the order that they are made, and a number is never used again.
@@ -19,7 +19,7 @@ pub(crate) struct Entity {
     pub label: Label,
     pub is_agent: bool,
     pub is_public: bool,
-    pub dice: Dice,
+    pub stream: Stream,
     pub made: Stamp,
     pub maker: Author,
     pub removed: Stamp,
@@ -77,7 +77,7 @@ impl Entities {
             label: Label { name: u32::MAX, serial: 0, member: 0 },
             is_agent: false,
             is_public: false,
-            dice: Dice::default(),
+            stream: Stream::default(),
             made: Stamp::ORIGIN,
             maker: Author::default(),
             removed: Stamp::ORIGIN,
@@ -130,7 +130,7 @@ impl Entities {
             label,
             is_agent: program.is_a(ty, TypeId::AGENT),
             is_public: program.types[ty].public,
-            dice: Dice::seeded(seed).named(self.name(label)).with(number),
+            stream: Stream::seeded(seed).named(self.name(label)).with(number),
             made,
             maker,
             removed: Stamp::NEVER,

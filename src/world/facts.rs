@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Author, EntityId, Stamp, Value, World};
+use crate::base::ledger::Ledger;
 use crate::ir::{Id, IdVec, Program, TableId, TableKind, Type, TypeId, Visibility, ids};
-use crate::ledger::Ledger;
 
 ids! { FactId }
 

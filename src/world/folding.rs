@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{EntityId, Keepsakes, Mind, OccurrenceId, Stamp, Status, Value, World};
+use super::{EntityId, Mind, OccurrenceId, Roots, Stamp, Status, Value, World};
 use crate::ir::{EventId, Program, Recall, Topic, TypeId};
 
 /// Among more agents than this, few occurrences are known to just the same ones, and comparing them does not pay.
@@ -37,7 +37,7 @@ pub(super) enum Term {
 }
 
 impl World {
-    pub(super) fn fold_occurrences(&mut self, program: &Program, keep: &Keepsakes) {
+    pub(super) fn fold_occurrences(&mut self, program: &Program, keep: &Roots) {
         let agents = self.agents_at(keep.earliest_cut());
         let (mut alike, mut unasked) =
             (FxHashMap::<Likeness, Vec<OccurrenceId>>::default(), Vec::new());

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Value, World};
+use crate::base::packed::Packable;
 use crate::ir::{Program, Type};
-use crate::packed::Packable;
 
 // What one of each takes, with its share of the indexes and of their spare room.
 const ENTITY: u64 = 160;

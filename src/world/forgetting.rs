@@ -13,7 +13,7 @@ use super::{
 use crate::ir::{Program, TableId, Topic, TypeId, Visibility};
 
 /// What has to stay.
-pub(crate) struct Keepsakes {
+pub(crate) struct Roots {
     /// The horizon, and the earlier stamps from which some topics may still be read.
     cut: Stamp,
     earlier_cuts: FxHashMap<Topic, Stamp>,
@@ -29,9 +29,9 @@ pub(crate) struct Keepsakes {
     relays: FxHashSet<u32>,
 }
 
-impl Keepsakes {
-    pub fn new(program: &Program, world: &World) -> Keepsakes {
-        Keepsakes {
+impl Roots {
+    pub fn new(program: &Program, world: &World) -> Roots {
+        Roots {
             cut: Stamp::start_of(world.earliest()),
             earlier_cuts: FxHashMap::default(),
             has_chains: program.past_reads.has_causes,
@@ -105,7 +105,7 @@ impl Keepsakes {
 
 impl World {
     /// Forgets all that is past the horizon and not needed. It gives the number of things that are left.
-    pub fn forget(&mut self, program: &Program, mut keep: Keepsakes) -> usize {
+    pub fn forget(&mut self, program: &Program, mut keep: Roots) -> usize {
         self.fold_occurrences(program, &keep);
         self.keep_the_recent(&mut keep);
         if keep.has_leads {
@@ -136,7 +136,7 @@ impl World {
         left + keep.named.len() + keep.occurrences.len()
     }
 
-    fn keep_the_recent(&self, keep: &mut Keepsakes) {
+    fn keep_the_recent(&self, keep: &mut Roots) {
         let cut = keep.earliest_cut();
         let entities = self.entities.ever(TypeId::ENTITY).iter().copied();
         keep.whole.extend(entities.filter(|&id| self.entities[id].removed >= cut));
@@ -157,7 +157,7 @@ impl World {
     }
 
     /// Who saw whom learn of a change can be worked out only from the track of its event's lead.
-    fn keep_leads(&self, keep: &mut Keepsakes) {
+    fn keep_leads(&self, keep: &mut Roots) {
         let facts = self.facts.entries().filter(|(id, fact)| {
             !self.is_common_knowledge(fact)
                 && self
@@ -177,7 +177,7 @@ impl World {
     }
 
     /// Where something has been is known only through whatever held it.
-    fn keep_whereabouts(&self, keep: &mut Keepsakes) {
+    fn keep_whereabouts(&self, keep: &mut Roots) {
         let mut pending: Vec<EntityId> = keep.whole.iter().copied().collect();
         while let Some(entity) = pending.pop() {
             let facts = [TableId::HOLDER, TableId::POS]
@@ -217,11 +217,11 @@ impl World {
     }
 
     /// Whether who saw a change land can be worked out only from a track that is about to go.
-    fn loses_lead(&self, author: Author, stamp: Stamp, keep: &Keepsakes) -> bool {
+    fn loses_lead(&self, author: Author, stamp: Stamp, keep: &Roots) -> bool {
         self.watched_lead(author, stamp).is_some_and(|lead| !keep.whole.contains(&lead))
     }
 
-    fn settle_lessons(&mut self, id: FactId, keep: &Keepsakes) {
+    fn settle_lessons(&mut self, id: FactId, keep: &Roots) {
         let fact = &self.facts[id];
         let is_lost = |&index: &usize| {
             self.loses_lead(fact.versions[index].author, fact.versions[index].stamp, keep)
@@ -243,7 +243,7 @@ impl World {
             .for_each(|index| self.facts.versions_mut(id)[index].author.audience = Audience::Cast);
     }
 
-    fn settle_introductions(&mut self, keep: &Keepsakes) {
+    fn settle_introductions(&mut self, keep: &Roots) {
         for id in self.entities.ever(TypeId::ENTITY).to_vec() {
             let (maker, made) = (self.entities[id].maker, self.entities[id].made);
             if !keep.whole.contains(&id) || !self.loses_lead(maker, made, keep) {
@@ -260,7 +260,7 @@ impl World {
     }
 
     /// Of the old breaches that a pattern cannot tell apart, only the last stays.
-    fn thin_breaches(&mut self, keep: &Keepsakes) {
+    fn thin_breaches(&mut self, keep: &Roots) {
         for norm in self.breaches.ids() {
             let (cut, mut seen) = (keep.cut_for(Topic::Breach(norm)), FxHashSet::default());
             let mut breaches = std::mem::take(&mut self.breaches[norm]);
@@ -276,7 +276,7 @@ impl World {
     }
 
     /// Of old news, and of the old lengths of lines, only what some agent still believes stays.
-    fn thin_hearsay_and_lines(&mut self, keep: &Keepsakes) {
+    fn thin_hearsay_and_lines(&mut self, keep: &Roots) {
         let is_whole = |id: EntityId| keep.whole.contains(&id);
         let mut hearsay = std::mem::take(&mut self.hearsay);
         let cut = |fact: FactId| {
@@ -307,7 +307,7 @@ impl World {
         self.has_lost_nested_beliefs |= has_lost;
     }
 
-    fn keep_authors(&self, facts: &[FactId], keep: &mut Keepsakes) {
+    fn keep_authors(&self, facts: &[FactId], keep: &mut Roots) {
         for version in facts.iter().flat_map(|&id| &self.facts[id].versions) {
             keep.keep_cause(self, version.author.cause);
         }
@@ -328,7 +328,7 @@ impl World {
         self.hearsay.causes().for_each(|cause| keep.keep_cause(self, cause));
     }
 
-    fn drop_the_rest(&mut self, keep: &Keepsakes, facts: &FxHashSet<FactId>) {
+    fn drop_the_rest(&mut self, keep: &Roots, facts: &FxHashSet<FactId>) {
         let is_whole = |id: EntityId| keep.whole.contains(&id);
         self.layers.retain(|id| facts.contains(&id));
         self.facts.retain(|id| facts.contains(&id), |id| keep.named.contains(&id));

@@ -5,7 +5,7 @@
 
 mod beliefs;
 mod causes;
-mod dice;
+
 mod entities;
 mod eval;
 mod explain;
@@ -21,6 +21,7 @@ mod posture;
 mod show;
 mod sight;
 mod stamp;
+mod stream;
 mod value;
 mod values;
 mod vicinity;
@@ -35,16 +36,16 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use beliefs::{Mind, Told};
 pub(crate) use causes::{Audience, Author, Cause};
-pub(crate) use dice::{Dice, Streams};
 pub(crate) use entities::{Entities, Entity, EntityId, Label};
 pub(crate) use eval::{
-    Decision, Edit, Eval, Flow, Frame, Gauge, Level, Luck, Notes, TermValues, Update, Visitor, add,
-    gauge_among, matches_all, matches_term, overflow, set_slot, value_in,
+    Decision, Edit, Eval, Flow, Frame, Gauge, Level, Notes, Randomness, TermValues, Update,
+    Visitor, add, gauge_among, matches_all, matches_term, overflow, set_slot, value_in,
 };
+pub(crate) use stream::{Stream, StreamPositions};
 
 pub(crate) use facts::{FactId, Key, Version};
 pub(crate) use footprint::heap_bytes;
-pub(crate) use forgetting::Keepsakes;
+pub(crate) use forgetting::Roots;
 pub(crate) use layers::{Layer, LayerId};
 pub(crate) use lines::Length;
 pub(crate) use occurrences::{Cast, Details, OccurrenceId, Status};
@@ -55,8 +56,8 @@ pub(crate) use value::Value;
 pub(crate) use viewpoint::Viewpoint;
 pub(crate) use whereabouts::{MAX_HOLDERS, Whereabouts};
 
+use crate::base::packed::Packable;
 use crate::ir::{ActionId, IdVec, NamedId, NormId, ParamId, Program, Time, Topic};
-use crate::packed::Packable;
 use crate::source::{Code, Diagnostic};
 use crate::space::{Crowd, Floor, Tracks};
 

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Cause, EntityId, Stamp, Value};
+use crate::base::ledger::Ledger;
 use crate::ir::{EventId, IdVec, Mask, Program, Recall, RoleKind, Time, ids};
-use crate::ledger::Ledger;
 use crate::source::Span;
 
 ids! { OccurrenceId }

@@ -31,7 +31,7 @@ impl World {
     }
 
     /// Brings the indexes up to date with an entity that is not walking.
-    pub fn take_stand(&mut self, program: &Program, entity: EntityId) {
+    pub fn update_spatial_index(&mut self, program: &Program, entity: EntityId) {
         let (now, stamp, ty) = (self.now(), self.stamp, self.entities[entity].ty);
         if self.entities[entity].is_agent {
             self.stand_in_crowd(entity);
@@ -56,7 +56,7 @@ impl World {
         }
     }
 
-    /// All of [`World::take_stand`] that a walker needs when it stops.
+    /// All of [`World::update_spatial_index`] that a walker needs when it stops.
     pub fn stand_in_crowd(&mut self, agent: EntityId) {
         let radius = self.measure(agent, TableId::RADIUS, self.stamp);
         self.crowd.stand(agent.0, radius, self.now(), &self.tracks);
@@ -65,7 +65,7 @@ impl World {
     /// Builds the indexes for a world whose entities have all been put in at once.
     pub fn index_all(&mut self, program: &Program) {
         for entity in self.entities.recent(TypeId::ENTITY).to_vec() {
-            self.take_stand(program, entity);
+            self.update_spatial_index(program, entity);
         }
         self.vicinity.last_jump = Some(self.now());
     }

@@ -93,7 +93,7 @@ fn answers_of_version_2_still_play() {
 #[test]
 fn the_form_of_a_save_is_never_edited() {
     let mut checksum = crc32fast::Hasher::new();
-    for path in files_in(&repository("src/portable"), "rs") {
+    for path in files_in(&repository("src/save/portable"), "rs") {
         let text = std::fs::read_to_string(path).unwrap();
         let code = text.lines().map(str::trim).filter(|line| !line.starts_with("//"));
         code.flat_map(str::split_whitespace).for_each(|word| checksum.update(word.as_bytes()));
@@ -103,6 +103,6 @@ fn the_form_of_a_save_is_never_edited() {
     assert_eq!(
         format!("{:08x}", checksum.finalize()),
         pinned.trim(),
-        "src/portable has changed: {advice}"
+        "src/save/portable has changed: {advice}"
     );
 }

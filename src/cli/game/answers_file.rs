@@ -8,7 +8,7 @@ use miette::miette;
 use crate::cli::files;
 use crate::cli::output::{Done, Failure};
 use crate::cli::scenario::param_name;
-use crate::exec::Settings;
+use crate::engine::Settings;
 use crate::ir::Program;
 use crate::repl::Reading;
 use crate::source::SourceMap;

@@ -13,7 +13,7 @@ use miette::miette;
 use super::interrupt;
 use super::output::{Done, Failure, note};
 use super::scenario::{Ending, ScenarioArgs};
-use crate::exec::{PassedMenu, Run, Settings};
+use crate::engine::{PassedMenu, Run, Settings};
 use crate::ir::{Program, Stock, Time};
 use crate::repl::{LEAVE, Menu, Reading, WAIT};
 use crate::serve::next_look;

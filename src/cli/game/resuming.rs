@@ -7,7 +7,7 @@ use miette::miette;
 use super::Game;
 use crate::cli::output::Done;
 use crate::compile::{Compiled, Snippet};
-use crate::exec::{Given, Run, Settings};
+use crate::engine::{Given, Run, Settings};
 use crate::ir::Time;
 use crate::repl::{Menu, WAIT, is_spelling_of};
 use crate::save::set_param;

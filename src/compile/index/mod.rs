@@ -16,9 +16,9 @@ use super::nets::states_in;
 use super::sheets::Cell;
 use super::symbols::{Callable, Layer};
 use super::{Compiled, Compiler, Scope};
+use crate::base::stack::with_room;
 use crate::ir::{EnumId, EventId, MapId, NormId, Program, Role, Type, TypeId};
 use crate::source::{Diagnostic, FileId, Loader, Span};
-use crate::stack::with_room;
 use crate::syntax::ast::{self, Name};
 use crate::syntax::{CURSOR, Heading, Kind, composed, is_word_part, outline};
 

@@ -2,11 +2,11 @@
 
 use super::Room;
 use crate::animate::live::Bodies;
-use crate::exec::Asking;
 use crate::ir::write_duration;
 use crate::serve::game::Game;
 use crate::serve::screen::{Reply, State};
 use crate::serve::{Host, Request, Role, SPEEDS};
+use crate::why::Asking;
 
 const MOST_UNSENT_REPLIES: usize = 16;
 const STEPS: [&str; 5] = ["set", "start", "cancel", "spawn", "remove"];

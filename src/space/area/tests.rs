@@ -1,6 +1,6 @@
 use super::{Area, AreaFault};
 use crate::space::Point;
-use crate::space::dice::{Dice, for_seeds};
+use crate::space::stream::{Stream, for_seeds};
 
 fn polygon(corners: &[(f64, f64)]) -> Result<Area, AreaFault> {
     Area::polygon(corners.iter().map(|(x, y)| Point::new(*x, *y)).collect())
@@ -60,9 +60,9 @@ fn an_area_with_no_width_still_has_points() {
 
 #[test]
 fn samples_are_spread_evenly() {
-    let mut dice = Dice::new(0);
+    let mut stream = Stream::new(0);
     let mut share_below = |area: Area, height: f64| {
-        let samples = (0..4000).map(|_| area.sample(&mut || dice.fraction()));
+        let samples = (0..4000).map(|_| area.sample(&mut || stream.fraction()));
         samples.filter(|point| point.y < height).count() as f64 / 4000.0
     };
     assert!((share_below(horseshoe(), 1.0) - 5.0 / 13.0).abs() < 0.03);
@@ -72,12 +72,12 @@ fn samples_are_spread_evenly() {
 
 #[test]
 fn no_sample_is_outside_or_nearer_than_the_nearest_point() {
-    for_seeds(200, |dice| {
-        let (area, point) = (dice.area(6.0), dice.point(6.0));
+    for_seeds(200, |stream| {
+        let (area, point) = (stream.area(6.0), stream.point(6.0));
         let nearest = area.nearest(point);
         assert!(area.contains(nearest) && area.contains(area.centre()));
         for _ in 0..10 {
-            let sample = area.sample(&mut || dice.fraction());
+            let sample = area.sample(&mut || stream.fraction());
             assert!(area.contains(sample));
             assert!(nearest.distance(point) <= sample.distance(point) + 1e-9);
         }

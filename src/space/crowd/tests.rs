@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::space::dice::{Dice, for_seeds};
+use crate::space::stream::{Stream, for_seeds};
 use crate::space::{Floor, Gait};
 
 /// A crowd with just enough round it to run.
@@ -32,9 +32,9 @@ impl Stage {
         id
     }
 
-    fn scatter(&mut self, area: &Area, radius: f64, dice: &mut Dice) -> u32 {
+    fn scatter(&mut self, area: &Area, radius: f64, stream: &mut Stream) -> u32 {
         loop {
-            let at = area.sample(&mut || dice.fraction());
+            let at = area.sample(&mut || stream.fraction());
             let has_room = self.crowd.has_room(u32::MAX, at, radius, self.now, &self.tracks);
             if has_room && self.floor.is_clear(at, radius) {
                 return self.add(at, radius);
@@ -107,7 +107,7 @@ fn rect(x1: f64, y1: f64, x2: f64, y2: f64) -> Arc<Area> {
 }
 
 /// Two rooms, joined by a passage that may have no length, whose crowds change places.
-fn doorway(width: f64, length: f64, count: usize, dice: &mut Dice) -> Stage {
+fn doorway(width: f64, length: f64, count: usize, stream: &mut Stream) -> Stage {
     let mut stage = Stage::default();
     let (half, far) = (width / 2.0, length + 15.0);
     stage.wall(&[
@@ -130,8 +130,8 @@ fn doorway(width: f64, length: f64, count: usize, dice: &mut Dice) -> Stage {
     ]);
     let rooms = [rect(-14.0, -6.0, -4.0, 6.0), rect(length + 4.0, -6.0, far - 1.0, 6.0)];
     for number in 0..count {
-        let id = stage.scatter(&rooms[number % 2], 0.25, dice);
-        stage.send(id, Aim::Inside(rooms[1 - number % 2].clone()), dice.between(1.0, 1.6));
+        let id = stage.scatter(&rooms[number % 2], 0.25, stream);
+        stage.send(id, Aim::Inside(rooms[1 - number % 2].clone()), stream.between(1.0, 1.6));
     }
     stage
 }
@@ -199,7 +199,9 @@ fn somebody_who_stands_in_a_doorway_makes_way() {
 #[test]
 fn crowds_change_places_through_doors_and_passages_one_body_wide() {
     for (width, length, count) in [(1.2, 0.0, 40), (0.7, 0.0, 16), (0.8, 4.0, 10), (1.6, 6.0, 24)] {
-        for_seeds(2, |dice| assert_all_arrive(&mut doorway(width, length, count, dice), 300_000));
+        for_seeds(2, |stream| {
+            assert_all_arrive(&mut doorway(width, length, count, stream), 300_000)
+        });
     }
 }
 
@@ -227,12 +229,12 @@ fn the_number_of_threads_changes_nothing() {
 
 #[test]
 fn those_who_stop_just_inside_a_door_are_moved_further_in() {
-    for_seeds(40, |dice| {
+    for_seeds(40, |stream| {
         let mut stage = Stage::default();
         stage.wall(&[(0.0, -1.0), (0.0, -4.0), (8.0, -4.0), (8.0, 4.0), (0.0, 4.0), (0.0, 1.0)]);
         let (room, lawn) = (rect(0.0, -4.0, 8.0, 4.0), rect(-12.0, 0.0, -2.0, 9.0));
-        for _ in 0..2 + dice.below(6) {
-            let id = stage.scatter(&lawn, 0.25, dice);
+        for _ in 0..2 + stream.below(6) {
+            let id = stage.scatter(&lawn, 0.25, stream);
             stage.send(id, Aim::Inside(room.clone()), 1.4);
         }
         assert_all_arrive(&mut stage, 40_000);
@@ -256,36 +258,37 @@ fn two_who_set_off_from_one_spot_part() {
 }
 
 /// Agents of mixed sizes and speeds run errands of every kind, between two rooms and among pillars.
-fn errands(dice: &mut Dice) -> Stage {
-    let mut stage = doorway(dice.between(0.8, 2.0), dice.pick(&[0.0, 0.0, 2.0]), 0, dice);
-    for _ in 0..dice.below(4) {
-        let corner = Point::new(dice.pick(&[-9.0, -5.0, 5.0, 9.0]), dice.pick(&[-4.0, -0.5, 3.0]));
+fn errands(stream: &mut Stream) -> Stage {
+    let mut stage = doorway(stream.between(0.8, 2.0), stream.pick(&[0.0, 0.0, 2.0]), 0, stream);
+    for _ in 0..stream.below(4) {
+        let corner =
+            Point::new(stream.pick(&[-9.0, -5.0, 5.0, 9.0]), stream.pick(&[-4.0, -0.5, 3.0]));
         stage.floor.add_obstacle(&Area::rect(corner, corner + Point::new(1.0, 1.0)), false);
     }
     let rooms = [rect(-14.5, -6.5, 0.0, 6.5), rect(2.0, -6.5, 14.5, 6.5)];
     let table = Point::new(-2.0, 2.0);
-    let sizes: Vec<f64> = (0..5 + dice.below(25)).map(|_| dice.between(0.15, 0.35)).collect();
+    let sizes: Vec<f64> = (0..5 + stream.below(25)).map(|_| stream.between(0.15, 0.35)).collect();
     for &radius in &sizes {
-        stage.scatter(&rooms[dice.below(2) as usize], radius, dice);
+        stage.scatter(&rooms[stream.below(2) as usize], radius, stream);
     }
     for id in 0..sizes.len() as u32 {
-        let room = rooms[dice.below(2) as usize].clone();
-        let spot = std::iter::repeat_with(|| room.sample(&mut || dice.fraction()))
+        let room = rooms[stream.below(2) as usize].clone();
+        let spot = std::iter::repeat_with(|| room.sample(&mut || stream.fraction()))
             .find(|&spot| stage.floor.is_clear(spot, 0.05));
-        let aim = match dice.below(3) {
+        let aim = match stream.below(3) {
             0 => Aim::At(spot.unwrap()),
             1 => Aim::Inside(room),
             _ => Aim::Near(table, 1.0),
         };
-        stage.send(id, aim, dice.between(0.6, 3.0));
+        stage.send(id, aim, stream.between(0.6, 3.0));
     }
     stage
 }
 
 #[test]
 fn mixed_errands_all_end_with_no_overlap() {
-    for_seeds(6, |dice| {
-        let mut stage = errands(dice);
+    for_seeds(6, |stream| {
+        let mut stage = errands(stream);
         let sent = stage.walking.clone();
         stage.run(300_000);
         assert!(sent.iter().all(|&id| stage.arrivals[id as usize].is_some()));

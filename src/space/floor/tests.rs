@@ -1,6 +1,6 @@
 use super::Floor;
-use crate::space::dice::for_seeds;
 use crate::space::segment::Segment;
+use crate::space::stream::for_seeds;
 use crate::space::{Area, Point, WallId};
 
 const WEST: Point = Point::new(-2.0, 0.0);
@@ -97,14 +97,14 @@ fn steering_meets_only_the_walls_that_are_there_now() {
 
 #[test]
 fn the_index_agrees_with_trying_every_edge() {
-    for_seeds(20, |dice| {
-        let mut floor = dice.floor(40.0, 100);
+    for_seeds(20, |stream| {
+        let mut floor = stream.floor(40.0, 100);
         for time in 1..=100 {
-            floor.set_present(WallId(dice.below(60) as u32), time, dice.chance(0.5));
+            floor.set_present(WallId(stream.below(60) as u32), time, stream.chance(0.5));
         }
         for _ in 0..50 {
-            let (from, time) = (dice.point(40.0), dice.below(100));
-            let line = Segment::new(from, from + dice.point(16.0) - Point::new(8.0, 8.0));
+            let (from, time) = (stream.point(40.0), stream.below(100));
+            let line = Segment::new(from, from + stream.point(16.0) - Point::new(8.0, 8.0));
             let is_hidden =
                 edges_at(&floor, time).iter().any(|(edge, glass)| !glass && line.is_cut_by(*edge));
             assert_eq!(floor.blocks_sight(line.from, line.to, time), is_hidden);

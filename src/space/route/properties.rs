@@ -7,8 +7,8 @@ use std::f64::consts::{PI, TAU};
 
 use super::enclosure::{Enclosure, Verdict};
 use super::{Goal, Route};
-use crate::space::dice::{Dice, for_seeds};
 use crate::space::segment::Segment;
+use crate::space::stream::{Stream, for_seeds};
 use crate::space::walls::Walls;
 use crate::space::{Area, Floor, Point, WallId};
 
@@ -20,9 +20,9 @@ const RADII: [f64; 4] = [0.1, 0.25, 0.5, 0.7];
 
 #[test]
 fn a_point_walks_as_far_as_in_a_plain_visibility_graph() {
-    for_seeds(40, |dice| {
-        let floor = dice.floor(SIZE, 7);
-        let (from, to) = (clear_spot(dice, &floor, 0.01), clear_spot(dice, &floor, 0.01));
+    for_seeds(40, |stream| {
+        let floor = stream.floor(SIZE, 7);
+        let (from, to) = (clear_spot(stream, &floor, 0.01), clear_spot(stream, &floor, 0.01));
         let plain = graph_distance(&floor, from, to, 1e-5, 8);
         let route = floor.route(from, &Goal::At(to), 0.0);
         assert_eq!(route.is_some(), plain.is_some());
@@ -34,9 +34,9 @@ fn a_point_walks_as_far_as_in_a_plain_visibility_graph() {
 
 #[test]
 fn a_route_to_a_point_has_room_and_is_the_shortest() {
-    for_seeds(30, |dice| {
-        let (floor, radius) = (dice.floor(SIZE, 6), dice.pick(&RADII));
-        let (from, to) = (clear_spot(dice, &floor, radius), clear_spot(dice, &floor, radius));
+    for_seeds(30, |stream| {
+        let (floor, radius) = (stream.floor(SIZE, 6), stream.pick(&RADII));
+        let (from, to) = (clear_spot(stream, &floor, radius), clear_spot(stream, &floor, radius));
         let route = floor.route(from, &Goal::At(to), radius);
         assert_no_longer(route.as_ref(), graph_distance(&floor, from, to, radius, 12));
         if let Some(route) = route {
@@ -48,16 +48,17 @@ fn a_route_to_a_point_has_room_and_is_the_shortest() {
 
 #[test]
 fn walls_that_meet_only_to_within_rounding_change_no_length() {
-    for_seeds(60, |dice| {
-        let (plan, radius) = (lattice(dice), dice.pick(&[0.0, 0.1, 0.25]));
-        let (turn, blur) = (Point::from_radians(dice.fraction()), dice.pick(&[0.0, 1e-12, 1e-9]));
+    for_seeds(60, |stream| {
+        let (plan, radius) = (lattice(stream), stream.pick(&[0.0, 0.1, 0.25]));
+        let (turn, blur) =
+            (Point::from_radians(stream.fraction()), stream.pick(&[0.0, 1e-12, 1e-9]));
         let turned = |point: Point| turn * point.x + turn.left() * point.y;
         let mut floor = Floor::default();
         for Segment { from, to } in present_edges(&plan) {
-            floor.add_wall(&[from, to].map(|end| turned(end) + dice.point(blur)), false);
+            floor.add_wall(&[from, to].map(|end| turned(end) + stream.point(blur)), false);
         }
         for _ in 0..4 {
-            let (from, to) = (clear_spot(dice, &plan, 0.3), clear_spot(dice, &plan, 0.3));
+            let (from, to) = (clear_spot(stream, &plan, 0.3), clear_spot(stream, &plan, 0.3));
             let lengths = [(&plan, from, to), (&floor, turned(from), turned(to))]
                 .map(|(floor, from, to)| length(floor, from, to, radius));
             assert!((lengths[0] - lengths[1]).abs() < 1e-5, "{lengths:?}");
@@ -67,9 +68,9 @@ fn walls_that_meet_only_to_within_rounding_change_no_length() {
 
 #[test]
 fn among_walls_that_line_up_a_route_is_the_shortest() {
-    for_seeds(12, |dice| {
-        let (floor, radius) = (lattice(dice), dice.pick(&[0.1, 0.25, 0.5]));
-        let (from, to) = (clear_spot(dice, &floor, radius), clear_spot(dice, &floor, radius));
+    for_seeds(12, |stream| {
+        let (floor, radius) = (lattice(stream), stream.pick(&[0.1, 0.25, 0.5]));
+        let (from, to) = (clear_spot(stream, &floor, radius), clear_spot(stream, &floor, radius));
         let route = floor.route(from, &Goal::At(to), radius);
         assert_no_longer(route.as_ref(), graph_distance(&floor, from, to, radius, 8));
         if let Some(route) = route {
@@ -80,19 +81,23 @@ fn among_walls_that_line_up_a_route_is_the_shortest() {
 
 #[test]
 fn when_doors_move_in_mid_walk_the_rest_is_as_in_a_plain_visibility_graph() {
-    for_seeds(10, |dice| {
-        let mut floor = lattice(dice);
-        let (mut here, to) = (clear_spot(dice, &floor, 0.01), clear_spot(dice, &floor, 0.01));
+    for_seeds(10, |stream| {
+        let mut floor = lattice(stream);
+        let (mut here, to) = (clear_spot(stream, &floor, 0.01), clear_spot(stream, &floor, 0.01));
         for time in 1..=3 {
             let plain = graph_distance(&floor, here, to, 1e-5, 4).unwrap_or(NO_WAY);
             let found = length(&floor, here, to, 0.0);
             assert!((found - plain).abs() < 2e-4, "{found} against {plain}");
             if let Some(route) = floor.route(here, &Goal::At(to), 0.0) {
                 let leg = route.legs(0.0)[0];
-                here = leg.curve.point(leg.length * dice.between(0.2, 0.8));
+                here = leg.curve.point(leg.length * stream.between(0.2, 0.8));
             }
             for _ in 0..6 {
-                floor.set_present(WallId(dice.below(LATTICE_WALLS) as u32), time, dice.chance(0.5));
+                floor.set_present(
+                    WallId(stream.below(LATTICE_WALLS) as u32),
+                    time,
+                    stream.chance(0.5),
+                );
             }
         }
     });
@@ -100,17 +105,17 @@ fn when_doors_move_in_mid_walk_the_rest_is_as_in_a_plain_visibility_graph() {
 
 #[test]
 fn the_order_of_the_walls_changes_no_route() {
-    for_seeds(40, |dice| {
-        let (plan, radius) = (lattice(dice), dice.pick(&RADII));
+    for_seeds(40, |stream| {
+        let (plan, radius) = (lattice(stream), stream.pick(&RADII));
         let mut edges = present_edges(&plan);
         let mut shuffled = Floor::default();
         while !edges.is_empty() {
-            let edge = edges.swap_remove(dice.below(edges.len() as i64) as usize);
+            let edge = edges.swap_remove(stream.below(edges.len() as i64) as usize);
             shuffled.add_wall(&[edge.from, edge.to], false);
             // A question between additions makes the index grow in another way.
-            shuffled.route(dice.point(SIZE), &Goal::At(dice.point(SIZE)), radius);
+            shuffled.route(stream.point(SIZE), &Goal::At(stream.point(SIZE)), radius);
         }
-        let (from, to) = (dice.grid_point(SIZE), dice.grid_point(SIZE));
+        let (from, to) = (stream.grid_point(SIZE), stream.grid_point(SIZE));
         let legs = |floor: &Floor| Some(floor.route(from, &Goal::At(to), radius)?.legs(0.0));
         assert_eq!(legs(&plan), legs(&shuffled));
     });
@@ -118,16 +123,16 @@ fn the_order_of_the_walls_changes_no_route() {
 
 #[test]
 fn walls_that_are_left_out_of_the_mesh_still_block() {
-    for_seeds(2, |dice| {
-        let plan = dice.floor(SIZE, 14);
+    for_seeds(2, |stream| {
+        let plan = stream.floor(SIZE, 14);
         let mut floor = plan.clone();
         // A pile of walls to the west uses up all the cutting that a floor is allowed.
         for _ in 0..400 {
             floor.add_wall(&[Point::new(-99.0, 0.0), Point::new(-99.0, 1.0)], false);
         }
         for _ in 0..30 {
-            let radius = dice.pick(&RADII);
-            let (from, to) = (clear_spot(dice, &plan, radius), clear_spot(dice, &plan, radius));
+            let radius = stream.pick(&RADII);
+            let (from, to) = (clear_spot(stream, &plan, radius), clear_spot(stream, &plan, radius));
             let lengths = [&plan, &floor].map(|floor| length(floor, from, to, radius));
             assert!((lengths[0] - lengths[1]).abs() < 1e-5, "{lengths:?}");
         }
@@ -136,10 +141,10 @@ fn walls_that_are_left_out_of_the_mesh_still_block() {
 
 #[test]
 fn a_route_into_an_area_is_no_longer_than_to_any_spot_in_it() {
-    for_seeds(60, |dice| {
-        let (floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
-        let (from, area) = (clear_spot(dice, &floor, radius), dice.area(SIZE));
-        let spots: Vec<_> = (0..40).map(|_| area.nearest(dice.point(SIZE))).collect();
+    for_seeds(60, |stream| {
+        let (floor, radius) = (stream.floor(SIZE, 8), stream.pick(&RADII));
+        let (from, area) = (clear_spot(stream, &floor, radius), stream.area(SIZE));
+        let spots: Vec<_> = (0..40).map(|_| area.nearest(stream.point(SIZE))).collect();
         let route = floor.route(from, &Goal::Inside(&area), radius);
         let least = least_distance(&floor, from, &spots, radius);
         let step_over_threshold = 1e-3;
@@ -153,14 +158,14 @@ fn a_route_into_an_area_is_no_longer_than_to_any_spot_in_it() {
 
 #[test]
 fn a_route_to_within_reach_is_no_longer_than_to_any_spot_within_reach() {
-    for_seeds(60, |dice| {
-        let (floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
-        let (from, reach) = (clear_spot(dice, &floor, radius), dice.pick(&[0.5, 1.0, 3.0]));
-        let target = if dice.chance(0.5) { dice.grid_point(SIZE) } else { dice.point(SIZE) };
+    for_seeds(60, |stream| {
+        let (floor, radius) = (stream.floor(SIZE, 8), stream.pick(&RADII));
+        let (from, reach) = (clear_spot(stream, &floor, radius), stream.pick(&[0.5, 1.0, 3.0]));
+        let target = if stream.chance(0.5) { stream.grid_point(SIZE) } else { stream.point(SIZE) };
         let mut spots = Vec::new();
         for _ in 0..60 {
-            let distance = reach * dice.between(0.0, 2.0).min(1.0);
-            spots.push(target + Point::from_radians(dice.between(0.0, TAU)) * distance);
+            let distance = reach * stream.between(0.0, 2.0).min(1.0);
+            spots.push(target + Point::from_radians(stream.between(0.0, TAU)) * distance);
         }
         spots.retain(|spot| !floor.blocks_way(*spot, target, 0));
         let route = floor.route(from, &Goal::Near { target, reach }, radius);
@@ -175,24 +180,24 @@ fn a_route_to_within_reach_is_no_longer_than_to_any_spot_within_reach() {
 
 #[test]
 fn wide_turns_still_have_room() {
-    for_seeds(100, |dice| {
-        let (floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
-        let (from, to) = (clear_spot(dice, &floor, radius), clear_spot(dice, &floor, radius));
+    for_seeds(100, |stream| {
+        let (floor, radius) = (stream.floor(SIZE, 8), stream.pick(&RADII));
+        let (from, to) = (clear_spot(stream, &floor, radius), clear_spot(stream, &floor, radius));
         if let Some(route) = floor.route(from, &Goal::At(to), radius) {
-            assert_walkable(&floor, &route, radius, dice.pick(&[0.8, 2.0, 1e7]));
+            assert_walkable(&floor, &route, radius, stream.pick(&[0.8, 2.0, 1e7]));
         }
     });
 }
 
 #[test]
 fn the_rest_of_a_route_is_found_again_from_any_point_on_it() {
-    for_seeds(100, |dice| {
-        let (floor, radius) = (dice.floor(SIZE, 8), dice.pick(&RADII));
-        let (from, to) = (clear_spot(dice, &floor, radius), clear_spot(dice, &floor, radius));
+    for_seeds(100, |stream| {
+        let (floor, radius) = (stream.floor(SIZE, 8), stream.pick(&RADII));
+        let (from, to) = (clear_spot(stream, &floor, radius), clear_spot(stream, &floor, radius));
         let Some(route) = floor.route(from, &Goal::At(to), radius) else { return };
         let mut left = route.length();
         for leg in route.legs(0.0) {
-            let gone = leg.length * dice.pick(&[0.0, 0.3, 0.999]);
+            let gone = leg.length * stream.pick(&[0.0, 0.3, 0.999]);
             let rest = floor.route(leg.curve.point(gone), &Goal::At(to), radius).unwrap();
             assert!((rest.length() - (left - gone)).abs() < 1e-5);
             left -= leg.length;
@@ -202,34 +207,35 @@ fn the_rest_of_a_route_is_found_again_from_any_point_on_it() {
 
 #[test]
 fn a_cramped_walker_never_goes_through_a_wall() {
-    for_seeds(300, |dice| {
-        let (floor, radius) = (dice.floor(SIZE, 12), dice.pick(&RADII));
-        let (from, to) = (clear_spot(dice, &floor, 0.001), clear_spot(dice, &floor, 0.001));
+    for_seeds(300, |stream| {
+        let (floor, radius) = (stream.floor(SIZE, 12), stream.pick(&RADII));
+        let (from, to) = (clear_spot(stream, &floor, 0.001), clear_spot(stream, &floor, 0.001));
         if let Some(route) = floor.route(from, &Goal::At(to), radius) {
-            assert_walkable(&floor, &route, radius, dice.pick(&[0.0, 2.0]));
+            assert_walkable(&floor, &route, radius, stream.pick(&[0.0, 2.0]));
         }
     });
 }
 
 #[test]
 fn requests_that_begin_and_end_on_walls_and_corners_are_met_or_refused() {
-    for_seeds(400, |dice| {
-        let (floor, radius) = (dice.floor(6.0, 6), dice.pick(&[0.0, 0.25, 0.5, 1.0, 50.0]));
-        let (from, target, area) = (dice.grid_point(6.0), dice.grid_point(6.0), dice.area(6.0));
-        let near = Goal::Near { target, reach: dice.pick(&[0.0, 0.25, 1.0, 2.0]) };
-        let goal = dice.pick(&[Goal::At(target), Goal::Inside(&area), near]);
+    for_seeds(400, |stream| {
+        let (floor, radius) = (stream.floor(6.0, 6), stream.pick(&[0.0, 0.25, 0.5, 1.0, 50.0]));
+        let (from, target, area) =
+            (stream.grid_point(6.0), stream.grid_point(6.0), stream.area(6.0));
+        let near = Goal::Near { target, reach: stream.pick(&[0.0, 0.25, 1.0, 2.0]) };
+        let goal = stream.pick(&[Goal::At(target), Goal::Inside(&area), near]);
         let Some(route) = floor.route(from, &goal, radius) else { return };
         assert!(goal.nearest(route.end).distance(route.end) <= 1.1e-3);
         assert!(!floor.inside_obstacle(route.end) || floor.inside_obstacle(from));
-        assert_walkable(&floor, &route, radius, dice.pick(&[0.0, 2.0]));
+        assert_walkable(&floor, &route, radius, stream.pick(&[0.0, 2.0]));
     });
 }
 
 #[test]
 fn a_floor_far_from_the_origin_gives_the_same_lengths() {
-    for_seeds(100, |dice| {
-        let (plan, radius) = (dice.floor(SIZE, 8), dice.pick(&[0.0, 0.25, 0.5]));
-        let (from, to) = (clear_spot(dice, &plan, 0.5), clear_spot(dice, &plan, 0.5));
+    for_seeds(100, |stream| {
+        let (plan, radius) = (stream.floor(SIZE, 8), stream.pick(&[0.0, 0.25, 0.5]));
+        let (from, to) = (clear_spot(stream, &plan, 0.5), clear_spot(stream, &plan, 0.5));
         let lengths = [Point::default(), Point::new(9_999_900.0, -9_999_900.0)].map(|shift| {
             let mut floor = Floor::default();
             for edge in present_edges(&plan) {
@@ -243,15 +249,15 @@ fn a_floor_far_from_the_origin_gives_the_same_lengths() {
 
 #[test]
 fn what_a_floor_remembers_changes_no_route() {
-    for_seeds(10, |dice| {
-        let mut floor = dice.floor(25.0, 60);
+    for_seeds(10, |stream| {
+        let mut floor = stream.floor(25.0, 60);
         for time in 1..15 {
-            let door = WallId(dice.below(40) as u32);
-            floor.set_present(door, time, dice.chance(0.5));
+            let door = WallId(stream.below(40) as u32);
+            floor.set_present(door, time, stream.chance(0.5));
             let saved = postcard::to_stdvec(&floor).unwrap();
             let fresh: Floor = postcard::from_bytes(&saved).unwrap();
-            let (from, goal) = (dice.point(25.0), Goal::At(dice.point(25.0)));
-            let radius = dice.pick(&RADII);
+            let (from, goal) = (stream.point(25.0), Goal::At(stream.point(25.0)));
+            let radius = stream.pick(&RADII);
             let legs = |floor: &Floor| Some(floor.route(from, &goal, radius)?.legs(0.0));
             assert_eq!(legs(&floor), legs(&fresh));
         }
@@ -260,10 +266,10 @@ fn what_a_floor_remembers_changes_no_route() {
 
 #[test]
 fn a_long_search_is_called_off_only_if_there_is_no_way() {
-    for_seeds(6, |dice| {
-        let floor = dice.floor(40.0, 200);
+    for_seeds(6, |stream| {
+        let floor = stream.floor(40.0, 200);
         let (from, to) =
-            (clear_spot(dice, &floor, 0.25), dice.point(10.0) + Point::new(30.0, 30.0));
+            (clear_spot(stream, &floor, 0.25), stream.point(10.0) + Point::new(30.0, 30.0));
         let area = Area::rect(to - Point::new(1.0, 1.0), to + Point::new(1.0, 1.0));
         if !floor.is_clear(to, 0.25) {
             return;
@@ -277,10 +283,10 @@ fn a_long_search_is_called_off_only_if_there_is_no_way() {
 
 #[test]
 fn points_are_sealed_off_just_when_there_is_no_route() {
-    for_seeds(300, |dice| {
-        let (floor, radius) = (dice.floor(7.0, 9), dice.pick(&[1e-5, 0.25, 0.5, 0.7]));
-        let place = dice.pick(&[Dice::point, Dice::grid_point]);
-        let (from, to) = (place(dice, 7.0), place(dice, 7.0));
+    for_seeds(300, |stream| {
+        let (floor, radius) = (stream.floor(7.0, 9), stream.pick(&[1e-5, 0.25, 0.5, 0.7]));
+        let place = stream.pick(&[Stream::point, Stream::grid_point]);
+        let (from, to) = (place(stream, 7.0), place(stream, 7.0));
         if floor.inside_obstacle(from) || floor.inside_obstacle(to) {
             return;
         }
@@ -297,12 +303,12 @@ fn points_are_sealed_off_just_when_there_is_no_route() {
 }
 
 /// Walls along the lines of a grid, which run into, across and along each other. A few are very long.
-fn lattice(dice: &mut Dice) -> Floor {
+fn lattice(stream: &mut Stream) -> Floor {
     let mut floor = Floor::default();
     for _ in 0..LATTICE_WALLS {
-        let from = dice.grid_point(SIZE);
-        let along = dice.pick(&[Point::new(1.0, 0.0), Point::new(0.0, -1.0)]);
-        let length = if dice.chance(0.05) { 40.0 } else { dice.below(6) as f64 };
+        let from = stream.grid_point(SIZE);
+        let along = stream.pick(&[Point::new(1.0, 0.0), Point::new(0.0, -1.0)]);
+        let length = if stream.chance(0.05) { 40.0 } else { stream.below(6) as f64 };
         floor.add_wall(&[from, from + along * length], false);
     }
     floor
@@ -312,9 +318,9 @@ fn length(floor: &Floor, from: Point, to: Point, radius: f64) -> f64 {
     floor.route(from, &Goal::At(to), radius).map_or(NO_WAY, |route| route.length())
 }
 
-fn clear_spot(dice: &mut Dice, floor: &Floor, radius: f64) -> Point {
+fn clear_spot(stream: &mut Stream, floor: &Floor, radius: f64) -> Point {
     loop {
-        let spot = dice.point(SIZE + 4.0) - Point::new(2.0, 2.0);
+        let spot = stream.point(SIZE + 4.0) - Point::new(2.0, 2.0);
         if floor.is_clear(spot, radius) {
             return spot;
         }

@@ -2,7 +2,7 @@ use std::f64::consts::PI;
 
 use super::{Goal, Route};
 use crate::space::curve::Curve;
-use crate::space::dice::for_seeds;
+use crate::space::stream::for_seeds;
 use crate::space::{Area, Floor, Point};
 
 const RADIUS: f64 = 0.25;
@@ -289,14 +289,14 @@ fn a_sealed_room_has_no_gap() {
 /// Fences cross a closed hall, each with a few gaps. The widest gap of the tightest fence decides.
 #[test]
 fn the_gap_in_the_way_is_the_narrowest_on_the_widest_way() {
-    for_seeds(100, |dice| {
+    for_seeds(100, |stream| {
         let mut floor =
             floor_of(&[&[(0.0, 0.0), (12.0, 0.0), (12.0, 10.0), (0.0, 10.0), (0.0, 0.0)]]);
         let mut tightest = f64::INFINITY;
         for x in [3.0, 6.0, 9.0] {
             let (mut start, mut widest) = (0.0, 0.0_f64);
             for y in [2.0, 4.0, 6.0, 8.0] {
-                let width = dice.between(0.01, 0.49);
+                let width = stream.between(0.01, 0.49);
                 floor.add_wall(&points(&[(x, start), (x, y)]), false);
                 (start, widest) = (y + width, widest.max(width));
             }

@@ -17,8 +17,8 @@ mod travel;
 use serde::{Deserialize, Serialize};
 
 use super::Point;
-use crate::ledger::Ledger;
-use crate::packed::Packable;
+use crate::base::ledger::Ledger;
+use crate::base::packed::Packable;
 pub(crate) use piece::{Motion, Piece, Shape, TrackPiece};
 use track::Track;
 pub(crate) use travel::Gait;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::piece::{Motion, Piece};
 use super::track::Track;
-use crate::packed::Pack;
+use crate::base::packed::Pack;
 use crate::space::Point;
 use crate::space::curve::Curve;
 

@@ -1,7 +1,7 @@
 //! Queries on random tracks, against looking at every millisecond.
 
 use super::{Gait, Tracks};
-use crate::space::dice::{Dice, for_seeds};
+use crate::space::stream::{Stream, for_seeds};
 use crate::space::{Goal, Point};
 
 const SIZE: f64 = 10.0;
@@ -9,18 +9,18 @@ const TOP_SPEED: f64 = 60.0;
 
 #[test]
 fn crossings_and_visits_agree_with_every_millisecond() {
-    for_seeds(12, |dice| {
+    for_seeds(12, |stream| {
         let mut tracks = Tracks::default();
-        let end = wander(dice, &mut tracks, 0, 40);
-        let area = dice.area(SIZE * 1.5);
+        let end = wander(stream, &mut tracks, 0, 40);
+        let area = stream.area(SIZE * 1.5);
         let is_in = |time: i64| tracks.position(0, time).is_some_and(|at| area.contains(at));
         let inside: Vec<bool> = (0..=end).map(is_in).collect();
         let changes = (1..=end).filter(|time| inside[*time as usize] != inside[*time as usize - 1]);
         let found = std::iter::successors(Some(0), |time| tracks.next_crossing(0, &area, *time));
         assert_eq!(found.skip(1).collect::<Vec<_>>(), changes.collect::<Vec<_>>());
         for _ in 0..20 {
-            let from = dice.below(end);
-            let until = from + dice.below(end - from);
+            let from = stream.below(end);
+            let until = from + stream.below(end - from);
             let expected = inside[from as usize..=until as usize].contains(&true);
             assert_eq!(tracks.visited(0, &area, from, until), expected);
         }
@@ -29,12 +29,12 @@ fn crossings_and_visits_agree_with_every_millisecond() {
 
 #[test]
 fn meetings_agree_with_every_millisecond() {
-    for_seeds(20, |dice| {
+    for_seeds(20, |stream| {
         let mut tracks = Tracks::default();
-        let end = wander(dice, &mut tracks, 0, 8).max(wander(dice, &mut tracks, 1, 8));
+        let end = wander(stream, &mut tracks, 0, 8).max(wander(stream, &mut tracks, 1, 8));
         let gap = |time: i64| Some(tracks.position(0, time)?.distance(tracks.position(1, time)?));
         for distance in [0.3, 1.0, 3.0] {
-            let from = dice.below(end);
+            let from = stream.below(end);
             let expected = (from..=end).find(|time| gap(*time).is_some_and(|gap| gap <= distance));
             assert_eq!(tracks.first_within(0, 1, distance, from, end), expected);
         }
@@ -43,10 +43,10 @@ fn meetings_agree_with_every_millisecond() {
 
 #[test]
 fn predicted_passages_agree_with_predicted_positions() {
-    for_seeds(40, |dice| {
+    for_seeds(40, |stream| {
         let mut tracks = Tracks::default();
-        let end = wander(dice, &mut tracks, 0, 4);
-        let (area, now, span) = (dice.area(SIZE), dice.below(end), dice.below(500));
+        let end = wander(stream, &mut tracks, 0, 4);
+        let (area, now, span) = (stream.area(SIZE), stream.below(end), stream.below(500));
         let is_in = |time: i64| tracks.predict(0, now, time).is_some_and(|at| area.contains(at));
         let inside: Vec<bool> = (now..=now + span).map(is_in).collect();
         let passes = |sides: [bool; 2]| inside.windows(2).any(|pair| pair == sides);
@@ -57,10 +57,10 @@ fn predicted_passages_agree_with_predicted_positions() {
 
 #[test]
 fn a_walk_is_unbroken_and_as_long_as_its_route() {
-    for_seeds(40, |dice| {
-        let (from, goal) = (dice.point(SIZE), Goal::At(dice.point(SIZE)));
-        let Some(route) = dice.floor(SIZE, 6).route(from, &goal, 0.25) else { return };
-        let (mut tracks, gait) = (Tracks::default(), gait(dice));
+    for_seeds(40, |stream| {
+        let (from, goal) = (stream.point(SIZE), Goal::At(stream.point(SIZE)));
+        let Some(route) = stream.floor(SIZE, 6).route(from, &goal, 0.25) else { return };
+        let (mut tracks, gait) = (Tracks::default(), gait(stream));
         let arrival = tracks.travel(0, 0, &route, &gait);
         for time in 0..arrival {
             let [here, next] = [time, time + 1].map(|time| tracks.position(0, time).unwrap());
@@ -76,9 +76,9 @@ fn a_walk_is_unbroken_and_as_long_as_its_route() {
 
 #[test]
 fn the_gap_between_paths_agrees_with_the_discrete_distance() {
-    for_seeds(10, |dice| {
+    for_seeds(10, |stream| {
         let mut tracks = Tracks::default();
-        let end = wander(dice, &mut tracks, 0, 3).max(wander(dice, &mut tracks, 1, 3));
+        let end = wander(stream, &mut tracks, 0, 3).max(wander(stream, &mut tracks, 1, 3));
         let expected = discrete_gap(&footprints(&tracks, 0, end), &footprints(&tracks, 1, end));
         let gap = tracks.path_gap(0, 1, end).unwrap();
         assert!((gap - expected).abs() < 0.1, "{gap} against {expected}");
@@ -88,16 +88,16 @@ fn the_gap_between_paths_agrees_with_the_discrete_distance() {
 #[test]
 fn saved_tracks_come_back_the_same() {
     let mut tracks = Tracks::default();
-    wander(&mut Dice::new(0), &mut tracks, 2, 40);
+    wander(&mut Stream::new(0), &mut tracks, 2, 40);
     let restored: Tracks = postcard::from_bytes(&postcard::to_stdvec(&tracks).unwrap()).unwrap();
     assert!(restored.pieces(2).eq(tracks.pieces(2)));
 }
 
 #[test]
 fn packed_tracks_come_back_to_the_bit() {
-    for_seeds(20, |dice| {
+    for_seeds(20, |stream| {
         let mut open = Tracks::default();
-        let end = wander(dice, &mut open, 0, 40);
+        let end = wander(stream, &mut open, 0, 40);
         open.place(0, end, None);
         let mut packed = open.clone();
         packed.pack(0);
@@ -113,29 +113,29 @@ fn packed_tracks_come_back_to_the_bit() {
 }
 
 /// Fast, so that there are few milliseconds to look at.
-fn gait(dice: &mut Dice) -> Gait {
+fn gait(stream: &mut Stream) -> Gait {
     Gait {
-        speed: dice.between(15.0, TOP_SPEED),
-        acceleration: dice.pick(&[None, Some(100.0), Some(1000.0)]),
-        turn_radius: dice.pick(&[0.0, 1.5]),
+        speed: stream.between(15.0, TOP_SPEED),
+        acceleration: stream.pick(&[None, Some(100.0), Some(1000.0)]),
+        turn_radius: stream.pick(&[0.0, 1.5]),
     }
 }
 
 /// Lays that many walks, jumps and halts, some cutting the one before short, and gives a time after them all.
-fn wander(dice: &mut Dice, tracks: &mut Tracks, id: u32, moves: usize) -> i64 {
-    let floor = dice.floor(SIZE, 4);
+fn wander(stream: &mut Stream, tracks: &mut Tracks, id: u32, moves: usize) -> i64 {
+    let floor = stream.floor(SIZE, 4);
     let mut time = 1;
-    tracks.place(id, 0, Some(dice.point(SIZE)));
+    tracks.place(id, 0, Some(stream.point(SIZE)));
     for _ in 0..moves {
-        let to = if dice.chance(0.5) { dice.grid_point(SIZE) } else { dice.point(SIZE) };
+        let to = if stream.chance(0.5) { stream.grid_point(SIZE) } else { stream.point(SIZE) };
         let route = tracks.position(id, time).and_then(|at| floor.route(at, &Goal::At(to), 0.25));
         let mut duration = 50;
-        match route.filter(|_| dice.chance(0.9)) {
-            Some(route) => duration = tracks.travel(id, time, &route, &gait(dice)) - time,
-            None if dice.chance(0.3) => tracks.halt(id, time),
-            None => tracks.place(id, time, dice.chance(0.7).then_some(to)),
+        match route.filter(|_| stream.chance(0.9)) {
+            Some(route) => duration = tracks.travel(id, time, &route, &gait(stream)) - time,
+            None if stream.chance(0.3) => tracks.halt(id, time),
+            None => tracks.place(id, time, stream.chance(0.7).then_some(to)),
         }
-        time += dice.below(duration * 3 / 2);
+        time += stream.below(duration * 3 / 2);
     }
     time.max(tracks.rests_from(id)) + 10
 }

@@ -19,7 +19,7 @@ pub(super) use digests::Digests;
 pub(crate) use levels::{Gauge, Level, gauge_among};
 pub(crate) use maps::Decision;
 pub(crate) use patterns::{TermValues, matches_all, matches_term};
-pub(crate) use random::Luck;
+pub(crate) use random::Randomness;
 
 use super::values::Values;
 use super::{Cause, EntityId, Key, Mind, Outcome, Show, Stamp, Target, Value, Viewpoint, World};
@@ -38,7 +38,7 @@ pub(crate) struct Eval<'a> {
     pub frame: &'a mut Frame,
     /// Whose beliefs are read. With nobody, reality is.
     pub mind: Option<Mind>,
-    pub luck: Luck<'a>,
+    pub randomness: Randomness<'a>,
     /// The stamp that is read.
     at: Stamp,
     /// The value of `now`. It is later than `at` when the future is read.
@@ -87,7 +87,7 @@ impl<'a> Eval<'a> {
             world,
             frame,
             mind: None,
-            luck: Luck::Average,
+            randomness: Randomness::Average,
             at,
             clock,
             wake: None,

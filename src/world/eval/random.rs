@@ -3,20 +3,20 @@ use super::arithmetic::{finite, overflow, whole};
 use crate::ir::{Expr, Random, Type};
 use crate::source::{Code, Diagnostic};
 use crate::space::{Area, Point};
-use crate::world::{Dice, Outcome, Streams, Value, World};
+use crate::world::{Outcome, Stream, StreamPositions, Value, World};
 
-pub(crate) enum Luck<'a> {
+pub(crate) enum Randomness<'a> {
     /// Every draw gives its mean. Looking ahead uses this, so that it draws nothing.
     Average,
-    Drawn(&'a mut Streams, Dice),
+    Drawn(&'a mut StreamPositions, Stream),
 }
 
 impl Eval<'_> {
     /// A number in [0, 1).
     pub(super) fn draw(&mut self) -> f64 {
-        match &mut self.luck {
-            Luck::Average => 0.5,
-            Luck::Drawn(streams, dice) => streams.draw(*dice),
+        match &mut self.randomness {
+            Randomness::Average => 0.5,
+            Randomness::Drawn(streams, stream) => streams.draw(*stream),
         }
     }
 
@@ -43,7 +43,11 @@ impl Eval<'_> {
             Random::Normal if number(1) < 0.0 => {
                 return bad("the deviation of `normal` cannot be negative");
             }
-            Random::Normal | Random::Exponential if matches!(self.luck, Luck::Average) => number(0),
+            Random::Normal | Random::Exponential
+                if matches!(self.randomness, Randomness::Average) =>
+            {
+                number(0)
+            }
             Random::Uniform => number(0) + (number(1) - number(0)) * self.draw(),
             Random::Exponential => -number(0) * libm::log(1.0 - self.draw()),
             Random::Normal => {

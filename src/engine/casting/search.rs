@@ -1,0 +1,357 @@
+//! The director: fills the open roles of an event.
+//!
+//! It binds one role at a time, tests each conjunct as soon as it can, and takes candidates from the
+//! indexes that the conditions offer. With no `prefer`, it stops at the first cast that works.
+
+use smallvec::SmallVec;
+
+use crate::engine::Exec;
+use crate::engine::core::conditions::{empty_roles, meets, suits_member};
+use crate::engine::core::preemption::Claim;
+use crate::engine::model::live::{LiveKey, viewer};
+use crate::engine::model::reasons::Reason;
+use crate::ir::{Domain, Event, EventId, Mask, Requirement, RequirementKind, RoleKind, Time};
+use crate::world::{EntityId, Frame, Outcome, Status, Stream, Value, value_in};
+
+pub(crate) struct CastingRequest {
+    pub claim: Claim,
+    pub open: Mask,
+    /// For a booking, its time. It goes by `where` alone, and not by who is busy now.
+    pub booking: Option<Time>,
+    /// The one who is being replaced.
+    pub barred: Option<EntityId>,
+}
+
+pub(crate) enum Casting {
+    Cast(Frame),
+    /// Those who qualify for this role are busy.
+    Busy(usize),
+    Nobody(Reason),
+}
+
+/// What a search lets pass.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Leniency {
+    None,
+    /// A ban on somebody who was asked for by name.
+    NamedBans,
+    /// That too, and those who are busy.
+    Busy,
+}
+
+/// The values of the `prefer` clauses, least first, and then how many of the cast are not free.
+pub(crate) type Score = (SmallVec<[f64; 2]>, usize);
+
+pub(crate) struct Search<'s, 'a> {
+    pub exec: &'s Exec<'a>,
+    pub brief: &'s CastingRequest,
+    pub event: &'a Event,
+    pub roles: Frame,
+    pub bound: Mask,
+    pub leniency: Leniency,
+    /// The single roles that have to be filled, those that `prefer` reads first.
+    pub order: SmallVec<[usize; 4]>,
+    pub engaged: usize,
+    pub best: Option<(Score, Frame)>,
+    pub stream: Stream,
+    pub tries: usize,
+    pub span: Option<(Time, Time)>,
+    pub busy_role: Option<usize>,
+    met_ban: bool,
+    /// A role and a requirement that hold in reality, and not in the lead's beliefs.
+    unknown: Option<(usize, usize)>,
+    /// The furthest that a cast got, with the role and the requirement that stopped it.
+    pub setback: (usize, usize, Option<usize>),
+}
+
+impl CastingRequest {
+    pub fn now(claim: Claim, open: Mask) -> CastingRequest {
+        CastingRequest { claim, open, booking: None, barred: None }
+    }
+}
+
+impl<'a> Exec<'a> {
+    pub(crate) fn cast(&self, brief: &CastingRequest, roles: Frame) -> Outcome<Casting> {
+        let mut search = Search::new(self, brief, roles);
+        for leniency in [Leniency::None, Leniency::NamedBans, Leniency::Busy] {
+            let is_worth_it = match leniency {
+                Leniency::None => true,
+                Leniency::NamedBans => search.met_ban,
+                Leniency::Busy => search.busy_role.is_some(),
+            };
+            if let Some(role) = search.busy_role.filter(|_| leniency == Leniency::Busy)
+                && search.event.requirements.is_empty()
+                && search.event.rulings.is_empty()
+                && brief.open == 1 << role
+                && search.order.len() == 1
+            {
+                // Nothing but being busy can rule anybody out.
+                return Ok(Casting::Busy(role));
+            }
+            search.leniency = leniency;
+            if is_worth_it && search.fill(0)? {
+                return Ok(match (search.best.take(), search.busy_role) {
+                    (Some((score, roles)), _) if leniency < Leniency::Busy => {
+                        Casting::Cast(search.draw_among_ties(score, roles)?)
+                    }
+                    (_, role) => Casting::Busy(role.unwrap_or(0)),
+                });
+            }
+        }
+        if let Some((role, requirement)) = search.unknown {
+            return Ok(Casting::Nobody(Reason::Unknown(brief.claim.event, role, requirement)));
+        }
+        let (_, role, requirement) = search.setback;
+        Ok(Casting::Nobody(Reason::Nobody {
+            event: brief.claim.event,
+            role,
+            requirement,
+            is_banned: search.met_ban,
+        }))
+    }
+
+    /// What orders the candidates who are equally good. It is another for each instant and each beginning.
+    pub(crate) fn casting_stream(&self, event: EventId, roles: &[Value]) -> Stream {
+        let named = roles.iter().find_map(Value::entity);
+        let stream = named
+            .map_or_else(|| Stream::seeded(self.world.seed), |it| self.world.entities[it].stream);
+        stream
+            .named(&self.program.events[event].name)
+            .with(self.world.occurrences.traits[event].begun)
+            .with(self.world.now().cast_unsigned())
+    }
+
+    /// When somebody may come to qualify by time or by walking, with no signal to say so.
+    pub(crate) fn next_qualification(
+        &self,
+        key: LiveKey,
+        mut roles: Frame,
+    ) -> Outcome<Option<Time>> {
+        let (event, open) = (self.event_of(key), self.state.lives[key].open);
+        let mut eval = self.reality(&mut roles).watching();
+        for requirement in &event.requirements {
+            let (own, condition) =
+                (requirement.roles & open, &self.program.conditions[requirement.condition].expr);
+            let is_timed = |part: &crate::ir::Expr| {
+                matches!(
+                    part.kind,
+                    crate::ir::ExprKind::Now
+                        | crate::ir::ExprKind::Apply(crate::ir::Function::Spatial(_), _)
+                )
+            };
+            let role = own.trailing_zeros() as usize;
+            match event.roles.get(role).and_then(|role| Domain::of(role.ty)) {
+                _ if condition.find(&is_timed).is_none() => {}
+                // Trying every combination would cost more than looking again now and then.
+                Some(_) if own.count_ones() > 1 => eval.sample(),
+                Some(domain) => {
+                    for &candidate in eval.candidates(domain, &[], 0).iter() {
+                        eval.frame[role] = value_in(domain, candidate);
+                        eval.test(condition)?;
+                    }
+                }
+                None => drop(eval.test(condition)?),
+            }
+        }
+        Ok(eval.wake)
+    }
+}
+
+impl<'s, 'a> Search<'s, 'a> {
+    fn new(exec: &'s Exec<'a>, brief: &'s CastingRequest, roles: Frame) -> Search<'s, 'a> {
+        let event = &exec.program.events[brief.claim.event];
+        let is_needed = |&role: &usize| {
+            brief.open & 1 << role != 0
+                && event.roles[role].size.is_none()
+                && event.roles[role].kind != RoleKind::Optional
+        };
+        let mut order = SmallVec::<[usize; 4]>::new();
+        (0..event.roles.len()).filter(is_needed).for_each(|role| order.push(role));
+        if !event.preferences.is_empty() {
+            order.sort_by_key(|role| {
+                event
+                    .preferences
+                    .iter()
+                    .position(|it| it.roles & 1 << role != 0)
+                    .unwrap_or(usize::MAX)
+            });
+        }
+        let mut stream = exec.casting_stream(brief.claim.event, &roles);
+        if let Some(time) = brief.booking {
+            // Many may be booked in one instant, with no beginning between them.
+            stream =
+                stream.with(time.cast_unsigned()).with(exec.state.bookings.booked.len() as u64);
+        }
+        Search {
+            exec,
+            brief,
+            event,
+            roles,
+            bound: !brief.open,
+            leniency: Leniency::None,
+            order,
+            engaged: 0,
+            best: None,
+            stream,
+            tries: 0,
+            span: None,
+            busy_role: None,
+            met_ban: false,
+            unknown: None,
+            setback: (0, brief.open.trailing_zeros() as usize, None),
+        }
+    }
+
+    /// Fills the roles from this one on, and says whether any cast was found.
+    fn fill(&mut self, depth: usize) -> Outcome<bool> {
+        let Some(&role) = self.order.get(depth) else { return self.complete() };
+        let is_ranked = self.leniency < Leniency::Busy && self.is_ranked(role);
+        let mut is_found = false;
+        if is_ranked {
+            for (score, candidate) in self.ranked(role)? {
+                self.place(role, candidate, score.1);
+                if self.can_improve()? {
+                    is_found |= self.fill(depth + 1)?;
+                }
+                self.unplace(role, score.1);
+            }
+            return Ok(is_found);
+        }
+        self.each_candidate(role, &mut |search, candidate, cost| {
+            search.place(role, candidate, cost);
+            is_found = search.fill(depth + 1)?;
+            search.unplace(role, cost);
+            Ok(is_found)
+        })?;
+        Ok(is_found)
+    }
+
+    pub fn place(&mut self, role: usize, value: Value, cost: usize) {
+        self.roles[role] = value;
+        self.bound |= 1 << role;
+        self.engaged += cost;
+    }
+
+    pub fn unplace(&mut self, role: usize, cost: usize) {
+        self.roles[role] = Value::None;
+        self.bound &= !(1 << role);
+        self.engaged -= cost;
+    }
+
+    pub fn counts(&self, requirement: &Requirement) -> bool {
+        let has_begun =
+            self.brief.claim.key.is_some_and(|key| self.exec.status(key) != Some(Status::Waiting));
+        match requirement.kind {
+            RequirementKind::Where(_) => true,
+            RequirementKind::Initially if has_begun => requirement.roles & self.brief.open != 0,
+            _ => self.brief.booking.is_none(),
+        }
+    }
+
+    /// Tests the conjuncts that this candidate completes.
+    pub fn qualifies(&mut self, role: usize, candidate: &Value) -> Outcome<bool> {
+        if self.event.requirements.is_empty() {
+            return Ok(true);
+        }
+        let is_group = self.event.roles[role].size.is_some();
+        self.roles[role] = candidate.clone();
+        let usable = (self.bound | 1 << role) & !empty_roles(&self.roles);
+        let mut passes = true;
+        for (position, requirement) in self.event.requirements.iter().enumerate() {
+            let is_own = requirement.kind == RequirementKind::Where(role);
+            let is_due =
+                (is_own || requirement.roles & 1 << role != 0) && requirement.roles & !usable == 0;
+            if !is_due || !self.counts(requirement) {
+                continue;
+            }
+            let mut roles = self.roles.clone();
+            let mut eval = self.exec.reality(&mut roles);
+            let is_met = if is_group && !is_own {
+                suits_member(&mut eval, requirement, role, candidate)?
+            } else {
+                meets(&mut eval, requirement)?
+            };
+            if !is_met {
+                self.note_setback(role, Some(position));
+                passes = false;
+                break;
+            }
+        }
+        self.roles[role] = Value::None;
+        Ok(passes)
+    }
+
+    pub fn note_setback(&mut self, role: usize, requirement: Option<usize>) {
+        self.setback = self.setback.max((self.bound.count_ones() as usize, role, requirement));
+    }
+
+    /// The single roles are filled. Fills the rest, and keeps the cast if it is the best so far.
+    pub fn complete(&mut self) -> Outcome<bool> {
+        let score = if self.event.preferences.is_empty() {
+            (SmallVec::new(), self.engaged)
+        } else {
+            self.score()?.0
+        };
+        let has_others = self.bound != Mask::MAX;
+        let before = has_others.then(|| (self.roles.clone(), self.bound));
+        let is_cast = (!has_others || self.fill_ensembles()?) && self.is_acceptable()?;
+        if is_cast {
+            self.best = Some((score, self.roles.clone()));
+        }
+        if let Some(before) = before {
+            (self.roles, self.bound) = before;
+        }
+        Ok(is_cast)
+    }
+
+    /// The whole cast has to meet the conditions in reality and as its lead sees them, and break no ban.
+    pub fn is_acceptable(&mut self) -> Outcome<bool> {
+        if self.event.requirements.is_empty() && self.event.rulings.is_empty() {
+            return Ok(true);
+        }
+        let (exec, open, empty) = (self.exec, self.brief.open, empty_roles(&self.roles));
+        let lead = viewer(self.event, &self.roles);
+        for (position, requirement) in self.event.requirements.iter().enumerate() {
+            let is_directed =
+                matches!(requirement.kind, RequirementKind::Where(role) if open & 1 << role != 0);
+            let concerns_cast = requirement.roles & open != 0;
+            let is_judged = concerns_cast
+                || is_directed
+                || (lead.is_some() && open & 1 != 0 && self.brief.barred.is_none());
+            if !is_judged || requirement.roles & empty != 0 || !self.counts(requirement) {
+                continue;
+            }
+            let is_true = !(concerns_cast || is_directed)
+                || meets(&mut exec.reality(&mut self.roles.clone()), requirement)?;
+            if !is_true
+                || !(is_directed
+                    || meets(
+                        &mut exec.reality(&mut self.roles.clone()).believed_by(lead),
+                        requirement,
+                    )?)
+            {
+                let blamed = if concerns_cast { requirement.roles & open } else { open };
+                self.unknown = self.unknown.or((is_true && concerns_cast)
+                    .then_some((blamed.trailing_zeros() as usize, position)));
+                self.note_setback(blamed.trailing_zeros() as usize, Some(position));
+                return Ok(false);
+            }
+        }
+        if self.event.rulings.is_empty() || self.brief.booking.is_some() {
+            return Ok(true);
+        }
+        let chosen = || {
+            (0..self.event.roles.len())
+                .filter(|role| open & 1 << role != 0)
+                .flat_map(|role| self.roles[role].entities())
+        };
+        let is_chosen = |agent: EntityId| chosen().any(|it| it == agent);
+        let bans = exec.bans_on(self.brief.claim.event, &self.roles)?;
+        let is_banned = bans.iter().any(|ban| {
+            ban.priority >= self.brief.claim.priority
+                && (self.leniency == Leniency::None || is_chosen(ban.agent))
+        });
+        self.met_ban |= is_banned;
+        Ok(!is_banned)
+    }
+}

@@ -1,0 +1,164 @@
+//! The steps that take no time.
+
+use super::requests::Request;
+use super::threads::{Source, ThreadKey};
+use crate::engine::Exec;
+use crate::engine::model::journal::{Heading, Turn};
+use crate::engine::model::reasons::Reason;
+use crate::ir::{
+    self, Change, Command, Expr, MeasureId, Pattern, Population, Slot, Time, write_duration,
+};
+use crate::source::{Code, Diagnostic, Span};
+use crate::world::{Author, Cause, OccurrenceId, Outcome, set_slot};
+
+impl Exec<'_> {
+    /// The thread may have ended by the time that this returns.
+    #[inline]
+    pub(crate) fn command(&mut self, key: ThreadKey, command: &Command, span: Span) -> Outcome {
+        match command {
+            Command::Let(slot, value) => self.bind(key, *slot, value),
+            Command::Set(changes) => self.set(key, changes),
+            Command::Start(request) => self.start(key, request),
+            Command::Cancel(pattern) => self.cancel(key, pattern, span),
+            Command::Spawn(slot, population) => self.spawn_into(key, *slot, population),
+            Command::Remove(value) => self.remove_all(key, value),
+            Command::Record(measure, value) => self.measure(key, *measure, value),
+            Command::Say { speaker, text } => self.say(key, speaker, text),
+            Command::Tell { speaker, listener, news } => self.tell(key, [speaker, listener], news),
+        }?;
+        self.count_step(span)
+    }
+
+    #[inline(never)]
+    fn bind(&mut self, key: ThreadKey, slot: Slot, value: &Expr) -> Outcome {
+        let mut eval = self.eval(key);
+        let value = eval.value(value)?;
+        eval.set(slot, value);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn set(&mut self, key: ThreadKey, changes: &[Change]) -> Outcome {
+        let mut updates = Vec::with_capacity(changes.len());
+        self.eval(key).updates(changes, &mut updates)?;
+        let author = self.doer(key);
+        self.tick();
+        self.land(&mut updates, author)
+    }
+
+    #[inline(never)]
+    fn cancel(&mut self, key: ThreadKey, pattern: &Pattern, span: Span) -> Outcome {
+        for id in self.eval(key).live_matches(pattern)? {
+            if self.state.threads.contains_key(key) {
+                self.note_turn(key, Heading::Step(span), Turn::Happened);
+            }
+            self.fail(self.state.live_of[id], Reason::Cancelled)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn spawn_into(&mut self, key: ThreadKey, slot: Slot, population: &Population) -> Outcome {
+        let count = match &population.count {
+            Some(count) => Some(self.eval(key).really(|eval| eval.value(count))?),
+            None => None,
+        };
+        let author = self.author(key);
+        self.tick();
+        let made = self.make(population, count, author)?;
+        if !self.is_bare(population) {
+            let mut frame = std::mem::take(&mut self.state.threads[key].frame);
+            // What an entity is made with is no change to it.
+            let records = self.records.take();
+            let furnished = self.initialize(population, &made, &mut frame, author);
+            (self.records, self.state.threads[key].frame) = (records, frame);
+            furnished?;
+        }
+        made.entities().for_each(|entity| self.announce_spawn(entity, author));
+        set_slot(&mut self.state.threads[key].frame, slot, made);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn remove_all(&mut self, key: ThreadKey, value: &Expr) -> Outcome {
+        let (author, owner) = (self.doer(key), self.state.threads[key].owner());
+        let value = self.eval(key).value(value)?;
+        value.entities().try_for_each(|entity| self.remove(entity, owner, author))
+    }
+
+    #[inline(never)]
+    fn measure(&mut self, key: ThreadKey, measure: MeasureId, value: &Expr) -> Outcome {
+        let value = self.eval(key).value(value)?;
+        self.state.measures[measure].extend(value.number());
+        self.trace_measure(measure, &value, self.author(key));
+        Ok(())
+    }
+
+    /// What a rule does because of an occurrence is not that occurrence's own doing, nor its parent's.
+    fn doer(&mut self, key: ThreadKey) -> Author {
+        let author = self.author(key);
+        match (author.cause, author.occurrence()) {
+            (Cause::Occurrence(id), None) => self.doer_after(id),
+            _ => author,
+        }
+    }
+
+    #[inline(never)]
+    fn doer_after(&mut self, id: OccurrenceId) -> Author {
+        let (cause, log) = (Cause::Occurrence(id), &self.world.occurrences);
+        let is_live = log.lineage(id).any(|id| log[id].status.is_live());
+        Author::unseen(if is_live { self.world.relays.pass_on(cause) } else { cause })
+    }
+
+    #[inline(never)]
+    pub(crate) fn start(&mut self, key: ThreadKey, written: &ir::Request) -> Outcome {
+        // Outside a scenario there is no event for a failed step to fail, so it is an error.
+        if matches!(self.state.threads[key].source, Source::Outside(_)) {
+            self.check_args(key, &written.call)?;
+        }
+        let call = &written.call;
+        let mut request = Request::bare(call.event, self.state.threads[key].cause, call.span);
+        (request.is_booked, request.or_similar) = (written.booked, written.or_similar);
+        if !self.fill_in(key, call, &mut request)? {
+            return Ok(());
+        }
+        if let Some(time) = &written.at {
+            request.at = self.time_to_start(key, time)?;
+            if request.at.is_none() {
+                return self.fail_for_none(key, time);
+            }
+        }
+        if let Some(priority) = &written.priority {
+            request.priority = self.eval(key).value(priority)?.number();
+        }
+        self.request(&mut request).map(drop)
+    }
+
+    #[inline(never)]
+    fn time_to_start(&mut self, key: ThreadKey, time: &Expr) -> Outcome<Option<Time>> {
+        let due = self.eval(key).value(time)?.int();
+        let Some(past) = due.filter(|due| *due < self.world.now()) else { return Ok(due) };
+        let message = format!("this starts an event at {}, which has passed", write_duration(past));
+        let help = format!(
+            "`at` counts from the start of the run; for a delay, write `at now + {}`",
+            self.program.sources.quote(time.span)
+        );
+        Err(Diagnostic::error(Code::BAD_VALUE, time.span, message).with_help(help))
+    }
+
+    #[cold]
+    fn check_args(&mut self, key: ThreadKey, call: &ir::Call) -> Outcome {
+        let mut frame = self.state.threads[key].frame.clone();
+        let roles = self.program.events[call.event].roles.iter().zip(&call.args);
+        for (role, arg) in roles.filter(|(role, _)| role.kind != ir::RoleKind::Optional) {
+            if let Some(arg) = arg
+                && self.reality(&mut frame).value(arg)?.is_none()
+            {
+                let message =
+                    format!("this is `none`, and the role `{}` is not optional", role.name);
+                return Err(Diagnostic::error(Code::BAD_VALUE, arg.span, message));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,457 @@
+//! Judges an occurrence's conditions, and watches them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Exec;
+use crate::engine::kernel::channels::{Channel, Channels};
+use crate::engine::kernel::subscriptions::Watcher;
+use crate::engine::model::live::{Clock, LiveKey, viewer};
+use crate::engine::model::reasons::Reason;
+use crate::ir::{
+    Domain, Event, Expr, ExprKind, Fold, Function, Id, Mask, Polling, Read, ReadArg, Requirement,
+    RequirementKind, TableId, Time, Topic, TypeId,
+};
+use crate::source::{Code, Diagnostic};
+use crate::world::{Cause, EntityId, Eval, Frame, Mind, Notes, Outcome, Stamp, Status, Value};
+
+/// A condition that the lead took to hold, and that did not.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Delusion {
+    pub reason: Reason,
+    /// The facts that it read.
+    pub facts: Vec<(TableId, Frame)>,
+}
+
+struct Verdict {
+    /// The first requirement that is false.
+    unmet: Option<usize>,
+    wake: Option<Time>,
+    grounds: Vec<Cause>,
+}
+
+/// The roles that have nobody in them.
+pub(crate) fn empty_roles(roles: &[Value]) -> Mask {
+    roles
+        .iter()
+        .take(Mask::BITS as usize)
+        .enumerate()
+        .fold(0, |mask, (role, value)| mask | Mask::from(value.is_none()) << role)
+}
+
+/// Tests a requirement. A group's `where` has to hold for each member, and a false one is left in its slot.
+pub(crate) fn meets(eval: &mut Eval, requirement: &Requirement) -> Outcome<bool> {
+    let condition = &eval.program.conditions[requirement.condition].expr;
+    let RequirementKind::Where(role) = requirement.kind else { return eval.test(condition) };
+    let group @ Value::List(_) = eval.frame[role].clone() else { return eval.test(condition) };
+    for member in group.items() {
+        eval.frame[role] = member.clone();
+        if !eval.test(condition)? {
+            return Ok(false);
+        }
+    }
+    eval.frame[role] = group;
+    Ok(true)
+}
+
+/// Whether a group could meet a requirement with this member in it. Only a requirement on each member can say no.
+pub(crate) fn suits_member(
+    eval: &mut Eval,
+    requirement: &Requirement,
+    group: usize,
+    member: &Value,
+) -> Outcome<bool> {
+    let condition = &eval.program.conditions[requirement.condition].expr;
+    if !is_about_each_member(condition, group) {
+        return Ok(true);
+    }
+    eval.frame[group] = Value::group(member.entity());
+    meets(eval, requirement)
+}
+
+/// Whether a condition is `all(x where x in group => ...)` or `not any(x where x in group and ...)`.
+fn is_about_each_member(condition: &Expr, group: usize) -> bool {
+    let binder = match &condition.kind {
+        ExprKind::Fold(Fold::All, binder, _) => binder,
+        ExprKind::Not(inner) => match &inner.kind {
+            ExprKind::Fold(Fold::Any, binder, _) => binder,
+            _ => return false,
+        },
+        _ => return false,
+    };
+    let is_group = |part: &Expr| matches!(part.kind, ExprKind::Slot(slot) if slot.index() == group);
+    let memberships = binder.filters.iter().filter(|filter| {
+        matches!(&filter.test.kind, ExprKind::Apply(Function::InGroup, args) if is_group(&args[1]))
+    });
+    let mut mentions = 0;
+    condition.walk(&mut |part| mentions += usize::from(is_group(part)));
+    mentions == memberships.count()
+}
+
+impl Exec<'_> {
+    /// The requirements that bear on an occurrence as it stands.
+    pub(crate) fn bearing<'e>(
+        &self,
+        key: LiveKey,
+        event: &'e Event,
+        roles: &[Value],
+    ) -> impl Iterator<Item = (usize, &'e Requirement)> + use<'e> {
+        let live = &self.state.lives[key];
+        let (empty, directed, exempt) =
+            (empty_roles(roles), live.directed, live.extras().exempt.clone());
+        let has_begun = self.status(key) != Some(Status::Waiting);
+        event.requirements.iter().enumerate().filter(move |(position, requirement)| {
+            let applies = match requirement.kind {
+                RequirementKind::Requires => !exempt.contains(position),
+                RequirementKind::Initially => !has_begun,
+                RequirementKind::Where(role) => !has_begun && directed & 1 << role == 0,
+            };
+            applies && requirement.roles & empty == 0
+        })
+    }
+
+    /// Judges in the lead's beliefs. What the occurrence has itself made false is let off from now on.
+    fn judge(&mut self, key: LiveKey, roles: &Frame) -> Outcome<Verdict> {
+        let (event, id) = (self.event_of(key), self.state.lives[key].id);
+        let (mut frame, mut exempt) = (roles.clone(), Vec::new());
+        let mut verdict = Verdict { unmet: None, wake: None, grounds: Vec::new() };
+        let mut eval = self.reality(&mut frame).believed_by(viewer(event, roles)).watching();
+        eval.levels = self.state.subscriptions.levels_for(Watcher::Conditions(key));
+        for (position, requirement) in self.bearing(key, event, roles) {
+            eval.notes = Some(Notes::default());
+            let holds = meets(&mut eval, requirement)?;
+            let notes = eval.notes.take().unwrap_or_default();
+            if holds {
+                verdict.grounds.extend(notes.causes());
+            } else if self.is_own_doing(key, notes.latest())
+                && self.has_spoilt(key, requirement, roles, viewer(event, roles))?
+                && self.has_spoilt(key, requirement, roles, None)?
+            {
+                exempt.push(position);
+            } else {
+                verdict.unmet = Some(position);
+                break;
+            }
+        }
+        let levels = eval.levels;
+        verdict.wake = eval.wake;
+        match verdict.unmet {
+            // The reason for a block quotes values, so it has to follow each change.
+            Some(_) => self.state.subscriptions.drop_thresholds(Watcher::Conditions(key)),
+            None => self.state.subscriptions.set_thresholds(Watcher::Conditions(key), levels),
+        }
+        verdict.grounds.retain(|cause| ![Cause::Given, Cause::Occurrence(id)].contains(cause));
+        if !exempt.is_empty() {
+            self.state.lives[key].extras_mut().exempt.extend(exempt);
+        }
+        Ok(verdict)
+    }
+
+    pub(crate) fn is_own_doing(&self, key: LiveKey, change: Option<(Stamp, Cause)>) -> bool {
+        let (log, id) = (&self.world.occurrences, self.state.lives[key].id);
+        let Some((stamp, Cause::Occurrence(author))) = change else { return false };
+        stamp >= log[id].begun && log.lineage(author).any(|above| above == id)
+    }
+
+    /// Whether only an occurrence's own changes lie between now and when a requirement last held.
+    fn has_spoilt(
+        &self,
+        key: LiveKey,
+        requirement: &Requirement,
+        roles: &Frame,
+        believer: Option<EntityId>,
+    ) -> Outcome<bool> {
+        let mut at = self.world.stamp;
+        loop {
+            let mut frame = roles.clone();
+            let mut eval = self.reality(&mut frame).believed_by(believer).at_stamp(at).noting();
+            if meets(&mut eval, requirement)? {
+                return Ok(true);
+            }
+            let latest = eval.notes.and_then(|notes| notes.latest());
+            let own = latest.filter(|&(stamp, _)| stamp <= at && self.is_own_doing(key, latest));
+            let Some(before) = own.and_then(|(stamp, _)| stamp.previous()) else {
+                return Ok(false);
+            };
+            at = before;
+        }
+    }
+
+    /// Says whether the conditions hold, and gives what made them true. If they do not, the occurrence is blocked.
+    #[inline(never)]
+    pub(crate) fn judge_admission(
+        &mut self,
+        key: LiveKey,
+        roles: &Frame,
+        grounds: &mut Vec<Cause>,
+    ) -> Outcome<bool> {
+        let is_new = self.status(key) == Some(Status::Waiting);
+        if !is_new && self.event_of(key).polling.is_some() {
+            return Ok(true);
+        }
+        let verdict = self.judge(key, roles)?;
+        if let Some(unmet) = verdict.unmet {
+            self.face_unmet(key, unmet, roles)?;
+            if is_new && self.state.lives.get(key).is_some_and(|live| live.is_blocked) {
+                self.watch_candidates(key, false)?;
+                self.wake(Watcher::Conditions(key), verdict.wake);
+            }
+            return Ok(false);
+        }
+        if is_new {
+            let delusion =
+                self.find_delusion(key, roles, |kind| kind != RequirementKind::Requires)?;
+            let live = &mut self.state.lives[key];
+            if delusion.is_some() || live.extras.is_some() {
+                live.extras_mut().delusion = delusion.map(Box::new);
+            }
+        }
+        *grounds = verdict.grounds;
+        Ok(true)
+    }
+
+    fn find_delusion(
+        &self,
+        key: LiveKey,
+        roles: &Frame,
+        is_meant: impl Fn(RequirementKind) -> bool,
+    ) -> Outcome<Option<Delusion>> {
+        let event = self.event_of(key);
+        for (position, requirement) in
+            self.bearing(key, event, roles).filter(|(_, it)| is_meant(it.kind))
+        {
+            if meets(&mut self.reality(&mut roles.clone()), requirement)? {
+                continue;
+            }
+            let mut frame = roles.clone();
+            let mut eval = self.reality(&mut frame);
+            eval.notes = Some(Notes { facts: Some(Vec::new()), ..Notes::default() });
+            meets(&mut eval, requirement)?;
+            let notes = eval.notes.unwrap_or_default();
+            if !self.has_spoilt(key, requirement, roles, None)? {
+                return Ok(Some(Delusion {
+                    reason: self.untrue(self.state.lives[key].event, position, roles),
+                    facts: notes.facts.unwrap_or_default(),
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Why the effects cannot land, if they cannot. The lead then learns the truth.
+    #[inline(never)]
+    pub(crate) fn check_reality(&mut self, key: LiveKey) -> Outcome<Option<Reason>> {
+        let (event, roles) = (self.event_of(key), self.roles(key));
+        let early = self.state.lives[key].extras.as_mut().and_then(|it| it.delusion.take());
+        let delusion = if early.is_some() {
+            early.map(|it| *it)
+        } else {
+            self.find_delusion(key, &roles, |_| true)?
+        };
+        let Some(Delusion { reason, facts }) = delusion else { return Ok(None) };
+        let (Some(lead), cause) =
+            (viewer(event, &roles), Cause::Occurrence(self.state.lives[key].id))
+        else {
+            return Ok(Some(reason));
+        };
+        self.tick();
+        for (table, args) in facts {
+            let Some(fact) = self.world.facts.intern(table, &args) else { continue };
+            let truth = match args.first() {
+                Some(&Value::Entity(entity)) if table == TableId::POS => {
+                    self.world.whereabouts(entity).value()
+                }
+                _ => self.world.present_value(fact).clone(),
+            };
+            if table == TableId::POS
+                && let Some(holder) = self.world.facts.intern(TableId::HOLDER, &args)
+            {
+                self.inform(
+                    Mind::of(lead),
+                    holder,
+                    self.world.present_value(holder).clone(),
+                    None,
+                    cause,
+                );
+            }
+            self.inform(Mind::of(lead), fact, truth, None, cause);
+        }
+        Ok(Some(reason))
+    }
+
+    /// A requirement is false. Those in replaceable roles that it is about give way to others who meet it.
+    fn face_unmet(&mut self, key: LiveKey, position: usize, roles: &Frame) -> Outcome {
+        let reason = self.unmet(self.state.lives[key].event, position, roles);
+        let replaceable = self.replaceable_in(key, position);
+        if replaceable != 0 && self.replace_unfit(key, position, replaceable, &reason)? {
+            return Ok(());
+        }
+        self.block(key, reason.clone(), roles)?;
+        if replaceable != 0 && self.state.lives.contains_key(key) {
+            self.await_understudy(key, replaceable, reason)?;
+        }
+        Ok(())
+    }
+
+    /// A false condition, or a role that nobody qualifies for, stands in the way.
+    pub(crate) fn block(&mut self, key: LiveKey, reason: Reason, roles: &Frame) -> Outcome {
+        if !self.start_repair(key, &reason, roles)? && !self.try_patience(key, reason.clone())? {
+            return Ok(());
+        }
+        self.state.lives[key].is_blocked = true;
+        self.unpark(key);
+        self.suspend(key, reason.clone(), None)?;
+        self.hinder(key, reason);
+        Ok(())
+    }
+
+    /// Starts an occurrence's patience, unless that is running. With none it fails. Says whether it lives.
+    pub(crate) fn try_patience(&mut self, key: LiveKey, reason: Reason) -> Outcome<bool> {
+        if self.state.lives[key].timer(Clock::Patience) != 0 {
+            return Ok(true);
+        }
+        match self.length_of(key, self.event_of(key).patience.as_ref())? {
+            Some(patience @ 1..) => self.set_clock(key, Clock::Patience, self.after(patience)),
+            _ => self.fail(key, reason)?,
+        }
+        Ok(self.state.lives.contains_key(key))
+    }
+
+    pub(crate) fn block_uncast(&mut self, key: LiveKey, reason: Reason) -> Outcome {
+        self.block(key, reason, &self.roles(key))?;
+        if self.state.lives.contains_key(key) { self.watch_candidates(key, true) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(crate) fn unblock(&mut self, key: LiveKey) -> Outcome {
+        let live = &mut self.state.lives[key];
+        live.is_blocked = false;
+        if live.extras.is_none() {
+            return Ok(());
+        }
+        live.stop_clock(Clock::Patience);
+        self.stop_repair(key, Reason::Needless)
+    }
+
+    /// Watches all that could let a waiting occurrence begin, or be cast.
+    pub(crate) fn watch_candidates(&mut self, key: LiveKey, awaits_newcomers: bool) -> Outcome {
+        let (event, open) = (self.event_of(key), self.state.lives[key].open);
+        if event.requirements.is_empty() && event.rulings.is_empty() && !awaits_newcomers {
+            return Ok(());
+        }
+        let (roles, mut channels) = (self.roles(key), Channels::new());
+        self.channels(
+            event.requirements.iter().flat_map(|it| self.reads_of(event, it)),
+            &roles,
+            &mut channels,
+        );
+        for (_, role) in
+            event.roles.iter().enumerate().filter(|(position, _)| open & 1 << position != 0)
+        {
+            if let Some(Domain::Entities(ty)) = Domain::of(role.ty) {
+                channels.push(Channel::all(Topic::Extent(ty)));
+            }
+        }
+        self.watch(Watcher::Conditions(key), channels);
+        if open != 0 {
+            let wake = self.next_qualification(key, roles)?;
+            self.wake(Watcher::Conditions(key), wake);
+        }
+        Ok(())
+    }
+
+    /// The removal of one of the cast is dealt with directly, so it needs no watch.
+    pub(crate) fn reads_of<'e>(
+        &'e self,
+        event: &'e Event,
+        requirement: &Requirement,
+    ) -> impl Iterator<Item = &'e Read> + use<'e> {
+        let is_role = |read: &Read| matches!(read.args[..], [ReadArg::Slot(slot)] if (slot.0 as usize) < event.roles.len());
+        let reads = self.program.conditions[requirement.condition].reads.iter();
+        reads.filter(move |read| read.topic != Topic::Extent(TypeId::ENTITY) || !is_role(read))
+    }
+
+    /// Watches the conditions of an occurrence that has begun.
+    pub(crate) fn watch_conditions(&mut self, key: LiveKey) -> Outcome {
+        let event = self.event_of(key);
+        let is_watched =
+            |it: &&Requirement| it.kind == RequirementKind::Requires && event.polling.is_none();
+        if !event.requirements.iter().any(|it| is_watched(&it)) {
+            self.state.subscriptions.unwatch(Watcher::Conditions(key));
+            return Ok(());
+        }
+        let (roles, mut channels) = (self.roles(key), Channels::new());
+        let watched = event.requirements.iter().filter(is_watched);
+        self.channels(
+            watched.clone().flat_map(|it| self.reads_of(event, it)),
+            &roles,
+            &mut channels,
+        );
+        let conditions = watched.map(|it| &self.program.conditions[it.condition].expr);
+        self.wire(conditions, viewer(event, &roles), &mut channels);
+        self.watch(Watcher::Conditions(key), channels);
+        let verdict = self.judge(key, &roles)?;
+        self.wake(Watcher::Conditions(key), verdict.wake);
+        // Taking its agents may have made one false, while nobody was listening.
+        if verdict.unmet.is_some() && self.status(key) == Some(Status::Running) {
+            self.state.subscriptions.request_recheck(Watcher::Conditions(key));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn review_conditions(&mut self, key: LiveKey) -> Outcome {
+        // A repair watches the same conditions, and knows when its own last step has ended.
+        let Some(live) = self.state.lives.get(key).filter(|_| !self.is_being_repaired(key)) else {
+            return Ok(());
+        };
+        let (event, is_blocked, is_waiting) =
+            (self.event_of(key), live.is_blocked, self.status(key) == Some(Status::Waiting));
+        if is_waiting && (live.open != 0 || !is_blocked) {
+            self.schedule_admission(key);
+            return Ok(());
+        }
+        let roles = self.roles(key);
+        let verdict = self.judge(key, &roles)?;
+        if is_waiting || event.polling.is_none() {
+            self.wake(Watcher::Conditions(key), verdict.wake);
+        }
+        match verdict.unmet {
+            Some(unmet) => return self.face_unmet(key, unmet, &roles),
+            None if is_blocked => {
+                self.unblock(key)?;
+                self.schedule_admission(key);
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn start_polling(&mut self, key: LiveKey) -> Outcome {
+        let (event, mut roles) = (self.event_of(key), Frame::new());
+        let Some(polling) = &event.polling else { return Ok(()) };
+        roles.extend(self.roles(key));
+        let (Polling::Every(value) | Polling::Times(value)) = polling;
+        let Some(given @ 1..) = self.eval_clause(event, &mut roles).value(value)?.int() else {
+            return Err(Diagnostic::error(
+                Code::BAD_VALUE,
+                value.span,
+                "`check` needs a value above 0",
+            ));
+        };
+        let period = if matches!(polling, Polling::Every(_)) {
+            given
+        } else {
+            self.expected_length(event, &roles) / given
+        };
+        // With no length to divide, the conditions are still checked as the effects land.
+        if period > 0 {
+            self.state.lives[key].extras_mut().poll_period = period;
+            self.set_clock(key, Clock::Poll, self.after(period));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn poll(&mut self, key: LiveKey) -> Outcome {
+        self.set_clock(key, Clock::Poll, self.after(self.state.lives[key].extras().poll_period));
+        self.review_conditions(key)
+    }
+}

@@ -1,0 +1,280 @@
+//! Carries out a thread's instructions until it has to wait.
+
+use super::requests::Request;
+use super::threads::{ThreadKey, Wait};
+use crate::engine::Exec;
+use crate::engine::kernel::limits::{InstantCount, MAX_TURNS};
+use crate::engine::model::journal::{Heading, Turn};
+use crate::engine::model::live::Requester;
+use crate::engine::model::reasons::Reason;
+use crate::ir::{Call, Expr, Instruction, Items, Op, Pc, Slot, Time};
+use crate::source::{Code, Diagnostic, Span};
+use crate::world::{Flow, Outcome, Value, set_slot};
+
+impl Exec<'_> {
+    #[inline(never)]
+    pub(crate) fn run_thread(&mut self, key: ThreadKey) -> Outcome {
+        let Some(thread) = self.state.threads.get(key) else { return Ok(()) };
+        let steps =
+            thread.script.map_or(&[][..], |script| &self.program.scripts[script].instructions);
+        self.state.limits.enter(thread.chain.at(self.world.now()));
+        while let Some(thread) = self.state.threads.get_mut(key) {
+            if thread.is_paused || !matches!(thread.wait, Wait::Ready) {
+                return thread.owner().map_or(Ok(()), |owner| self.review_hold(owner));
+            }
+            let Some(instruction) = steps.get(thread.pc) else { return self.end_thread(key) };
+            thread.pc += 1;
+            if !matches!(instruction.op, Op::Command(_) | Op::End) {
+                // A command counts itself, once it has had its effect.
+                self.count_step(instruction.span)?;
+            }
+            if instruction.unless_empty.is_empty() || !self.skip_if_empty(key, instruction) {
+                self.execute(key, instruction)?;
+                self.flush()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes over a step of a role that is empty, and says whether it has.
+    #[inline(never)]
+    fn skip_if_empty(&mut self, key: ThreadKey, instruction: &Instruction) -> bool {
+        let is_empty = self.eval(key).is_any_empty(&instruction.unless_empty);
+        if is_empty && let Op::Queue { join, .. } = instruction.op {
+            self.state.threads[key].pc = join;
+        }
+        is_empty
+    }
+
+    #[inline]
+    fn execute(&mut self, key: ThreadKey, Instruction { op, span, .. }: &Instruction) -> Outcome {
+        match op {
+            Op::Command(command) if self.records.is_none() => self.command(key, command, *span),
+            Op::Command(command) => {
+                self.state.speaker = Some(self.state.threads[key].source);
+                self.command(key, command, *span).map(|()| self.state.speaker = None)
+            }
+            Op::Call(call) => self.call(key, call),
+            Op::End => self.end_thread(key),
+            Op::Wait(length) => self.sleep(key, length),
+            _ => self.execute_other(key, op, *span),
+        }
+    }
+
+    #[inline(never)]
+    fn sleep(&mut self, key: ThreadKey, length: &Expr) -> Outcome {
+        let Some(length) = self.duration(key, length)? else { return Ok(()) };
+        let time = self.after(length);
+        self.set_wait(key, Wait::Sleeping(time));
+        self.set_thread_alarm(key, time);
+        Ok(())
+    }
+
+    /// The rarer steps stand apart, to keep the common ones' code small.
+    #[inline(never)]
+    fn execute_other(&mut self, key: ThreadKey, op: &Op, span: Span) -> Outcome {
+        match op {
+            Op::Act(act) => self.start_act(key, act),
+            Op::Queue { agent, desk, limit, otherwise, join } => {
+                self.queue(key, [agent, desk], limit.as_ref().zip(Some(*otherwise)), *join)
+            }
+            Op::Choose { .. } => self.choose(key),
+            Op::Achieve { goal, by } => self.achieve(key, *goal, by.as_ref(), span),
+            Op::Jump(target) => self.jump(key, *target, span),
+            Op::JumpUnless(test, target) => {
+                let holds = self.eval(key).test(test)?;
+                self.note_turn(key, Heading::Step(test.span), Turn::Tested(holds));
+                if holds { Ok(()) } else { self.jump(key, *target, span) }
+            }
+            Op::WaitUntil(condition) => {
+                if self.holds(key, *condition)? {
+                    return Ok(());
+                }
+                self.set_wait(key, Wait::Until(*condition));
+                self.watch_until(key)
+            }
+            Op::Fail(why) => {
+                let why = self.eval(key).value(why)?;
+                let why = self.show().reading(&why, crate::ir::Type::Text, self.world.stamp);
+                self.fail_step(
+                    key,
+                    Reason::Stated(why.into(), span, Box::new(self.situation_of(key))),
+                )
+            }
+            _ => self.execute_block(key, op, span),
+        }
+    }
+
+    fn execute_block(&mut self, key: ThreadKey, op: &Op, span: Span) -> Outcome {
+        let body = self.state.threads[key].pc;
+        match op {
+            Op::Countdown(slot, exit) => {
+                match &mut self.state.threads[key].frame[slot.0 as usize] {
+                    Value::Int(left @ 1..) => *left -= 1,
+                    _ => self.jump(key, *exit, span)?,
+                }
+            }
+            Op::Collect { items, list } => {
+                let items = Value::List(self.items(key, items, span)?.into());
+                self.grow_by_values(items.items().len());
+                let frame = &mut self.state.threads[key].frame;
+                set_slot(frame, *list, items);
+                set_slot(frame, Slot(list.0 + 1), Value::Int(0));
+            }
+            Op::Next { list, variables, exit } => {
+                let is_bound = self.bind_next(key, *list, variables);
+                if !is_bound {
+                    self.jump(key, *exit, span)?;
+                }
+            }
+            Op::Fork { branches, join } => {
+                for &branch in branches {
+                    self.start_branch(key, branch);
+                }
+                self.open_block(key, *join, Wait::Joining(branches.len()));
+            }
+            Op::ForkEach { items, variables, join } => {
+                let items = self.items(key, items, span)?;
+                for binding in items.chunks(variables.len()) {
+                    let branch = self.start_branch(key, body);
+                    let frame = &mut self.state.threads[branch].frame;
+                    variables
+                        .iter()
+                        .zip(binding)
+                        .for_each(|(slot, value)| set_slot(frame, *slot, value.clone()));
+                    self.count_step(span)?;
+                }
+                self.open_block(key, *join, Wait::Joining(items.len() / variables.len()));
+            }
+            Op::Try { otherwise, join } => {
+                self.start_branch(key, body);
+                self.open_block(key, *join, Wait::Trying { otherwise: *otherwise });
+            }
+            Op::Within { limit, otherwise, join } => {
+                let Some(limit) = self.duration(key, limit)? else { return Ok(()) };
+                self.start_branch(key, body);
+                self.open_block(key, *join, Wait::Within { otherwise: *otherwise });
+                self.set_thread_alarm(key, self.after(limit));
+            }
+            // The simple steps are carried out by `execute` and `execute_other`.
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn open_block(&mut self, key: ThreadKey, join: Pc, wait: Wait) {
+        self.state.threads[key].pc = join;
+        if !matches!(wait, Wait::Joining(0)) {
+            self.set_wait(key, wait);
+        }
+    }
+
+    fn jump(&mut self, key: ThreadKey, target: Pc, span: Span) -> Outcome {
+        let (thread, now) = (&mut self.state.threads[key], self.world.now());
+        if target < std::mem::replace(&mut thread.pc, target) {
+            thread.turns = InstantCount::new(now, thread.turns.at(now) + 1);
+        }
+        if thread.turns.at(now) < MAX_TURNS {
+            return Ok(());
+        }
+        let message = format!(
+            "a loop with no time in it: this one has turned {MAX_TURNS} times in one instant"
+        );
+        Err(Diagnostic::error(Code::ENDLESS, span, message)
+            .with_help("put a `wait` or an action in it, or let its condition turn false"))
+    }
+
+    /// A length of time for a step, which is never negative. If it is `none`, the step has failed.
+    pub(crate) fn duration(&mut self, key: ThreadKey, length: &Expr) -> Outcome<Option<Time>> {
+        let value = self.eval(key).value(length)?.int();
+        if value.is_none() {
+            self.fail_for_none(key, length)?;
+        }
+        Ok(value.map(|length| length.max(0)))
+    }
+
+    #[cold]
+    pub(crate) fn fail_for_none(&mut self, key: ThreadKey, expr: &Expr) -> Outcome {
+        self.fail_step(key, Reason::IsNone(Box::new((expr.clone(), self.situation_of(key)))))
+    }
+
+    /// The values of all bindings, one after another.
+    fn items(&mut self, key: ThreadKey, items: &Items, span: Span) -> Outcome<Vec<Value>> {
+        let mut eval = self.eval(key);
+        let binder = match items {
+            Items::Bindings(binder) => binder,
+            Items::Group(group) => {
+                let group = eval.value(group)?;
+                return Ok(group
+                    .entities()
+                    .filter(|&it| eval.world.entities.is_present(it))
+                    .map(Value::Entity)
+                    .collect());
+            }
+        };
+        let mut values = Vec::new();
+        eval.each_binding(binder, span, |eval| {
+            values.extend(
+                binder
+                    .variables
+                    .iter()
+                    .map(|variable| eval.frame[variable.slot.0 as usize].clone()),
+            );
+            eval.spend(10, span).map(|()| Flow::Next)
+        })?;
+        Ok(values)
+    }
+
+    /// Binds the next item that is still there, and says whether there was one.
+    fn bind_next(&mut self, key: ThreadKey, list: Slot, variables: &[Slot]) -> bool {
+        let frame = &mut self.state.threads[key].frame;
+        let (items, from) =
+            (frame[list.0 as usize].clone(), frame[list.0 as usize + 1].int().unwrap_or(0));
+        let is_there = |value: &Value| {
+            !value.is_none() && value.entity().is_none_or(|it| self.world.entities.is_present(it))
+        };
+        let mut bindings = items.items().chunks(variables.len()).enumerate().skip(from as usize);
+        let Some((position, binding)) = bindings.find(|(_, binding)| binding.iter().all(is_there))
+        else {
+            return false;
+        };
+        frame[list.0 as usize + 1] = Value::Int(position as i64 + 1);
+        variables
+            .iter()
+            .zip(binding)
+            .for_each(|(slot, value)| set_slot(frame, *slot, value.clone()));
+        true
+    }
+
+    /// Gives a request the roles of a call. If one that has to be filled is `none`, the step has failed.
+    pub(crate) fn fill_in(
+        &mut self,
+        key: ThreadKey,
+        call: &Call,
+        request: &mut Request,
+    ) -> Outcome<bool> {
+        let (count, mut eval) = (self.program.events[call.event].roles.len(), self.eval(key));
+        for role in 0..count {
+            match call.args.get(role) {
+                Some(Some(arg)) => eval.push_value(arg, &mut request.roles)?,
+                _ => request.leave_open(),
+            }
+        }
+        match request.unfilled(self.program).and_then(|role| call.args[role].as_ref()) {
+            Some(arg) => self.fail_for_none(key, arg).map(|()| false),
+            None => Ok(true),
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn call(&mut self, key: ThreadKey, call: &Call) -> Outcome {
+        let thread = &self.state.threads[key];
+        let mut request = Request::bare(call.event, thread.cause, call.span);
+        (request.asker, request.parent) = (Requester::Step(key), thread.owner());
+        if self.fill_in(key, call, &mut request)? {
+            let child = self.request(&mut request)?;
+            self.set_wait(key, Wait::Awaiting(child));
+        }
+        Ok(())
+    }
+}

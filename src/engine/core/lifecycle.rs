@@ -1,0 +1,386 @@
+//! How an occurrence begins, is suspended, resumes and ends.
+
+use super::preemption::Claim;
+use super::threads::{Source, Thread, Wait};
+use crate::engine::Exec;
+use crate::engine::kernel::subscriptions::Watcher;
+use crate::engine::model::live::{Clock, Live, LiveKey, Requester, viewer};
+use crate::engine::model::reasons::Reason;
+use crate::ir::Topic;
+use crate::world::{Cause, EntityId, Frame, Outcome, Status};
+
+/// How the cast that an occurrence goes ahead with differs from the one that it had.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lineup {
+    AsItWas,
+    /// Its open roles have been cast.
+    Filled,
+    /// Some have been left out as well.
+    Short,
+}
+
+impl Exec<'_> {
+    /// The cast can be had. If the conditions hold too, it begins or resumes, and takes the roles.
+    pub(crate) fn begin_or_resume(
+        &mut self,
+        key: LiveKey,
+        claim: &Claim,
+        roles: &mut Frame,
+        lineup: Lineup,
+    ) -> Outcome {
+        let (event, mut grounds) = (&self.program.events[claim.event], Vec::new());
+        if !event.requirements.is_empty() && !self.judge_admission(key, roles, &mut grounds)? {
+            return Ok(());
+        }
+        self.lengthen_chain(&event.name, event.span)?;
+        let chain = self.chain_here();
+        let live = &mut self.state.lives[key];
+        live.chain = chain;
+        let (is_new, has_parent) = (live.status == Status::Waiting, live.parent.is_some());
+        self.unblock(key)?;
+        if lineup == Lineup::Short {
+            self.trace_absences(key, roles);
+        }
+        if is_new {
+            self.settle_cast(key, (lineup != Lineup::AsItWas).then_some(roles), &grounds)?;
+            self.begin(key, claim, roles)?;
+        } else {
+            self.resume(key, claim, std::mem::take(roles))?;
+        }
+        if has_parent { self.follow_parent(key) } else { Ok(()) }
+    }
+
+    /// One that lost an agent to it may have made up for that with an agent of its parent.
+    fn follow_parent(&mut self, key: LiveKey) -> Outcome {
+        let Some(live) = self.state.lives.get(key) else { return Ok(()) };
+        let is_alone = live.parent.is_some_and(|it| self.status(it) == Some(Status::Suspended));
+        if is_alone && live.timer(Clock::Notice) == 0 {
+            self.take_notice(key)?;
+        }
+        Ok(())
+    }
+
+    /// Writes down who an occurrence begins with, if that is new, and what has let it.
+    fn settle_cast(&mut self, key: LiveKey, roles: Option<&Frame>, grounds: &[Cause]) -> Outcome {
+        self.unbook(key);
+        if let Some(roles) = roles {
+            self.state.lives[key].open = 0;
+            if self.set_roles(key, roles) {
+                self.watch_priority(key)?;
+            }
+        }
+        if !grounds.is_empty() {
+            self.add_grounds(key, grounds);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_grounds(&mut self, key: LiveKey, grounds: &[Cause]) {
+        let id = self.state.lives[key].id;
+        let all = grounds.iter().copied().chain([self.world.occurrences[id].cause]);
+        let cause = self.world.relays.join(all);
+        self.world.occurrences.set_cause(id, cause);
+    }
+
+    fn begin(&mut self, key: LiveKey, claim: &Claim, roles: &mut Frame) -> Outcome {
+        let event = &self.program.events[claim.event];
+        if !self.state.lives[key].things.is_empty() {
+            self.hold_things(key);
+        }
+        if !self.acquire_cast(key, claim)? {
+            return Ok(());
+        }
+        self.trace_stage(key, "begin", None);
+        self.announce(key, Some(Topic::Begins));
+        if !event.rulings.is_empty() {
+            self.breach_bans(key, roles)?;
+        }
+        let (viewer, stream) = (viewer(event, roles), self.stream_for(event, roles));
+        if viewer.is_none() {
+            self.note_stream(stream, &roles[..event.roles.len()]);
+        }
+        let body = self.start_thread(|| Thread {
+            frame: std::mem::take(roles),
+            viewer,
+            stream,
+            cause: Cause::Occurrence(claim.rank.id),
+            ..Thread::new(Source::Body(key), event.script)
+        });
+        self.state.lives[key].thread = Some(body);
+        if event.polling.is_some() {
+            self.start_polling(key)?;
+        }
+        self.activate(key)
+    }
+
+    /// Takes the agents, and marks the occurrence as running. Says whether it is still there.
+    fn acquire_cast(&mut self, key: LiveKey, claim: &Claim) -> Outcome<bool> {
+        if self.hold_agents(key) {
+            return self.preempt_and_run(key, claim);
+        }
+        self.set_running(key);
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn preempt_and_run(&mut self, key: LiveKey, claim: &Claim) -> Outcome<bool> {
+        let agents = self.agents_of(key);
+        if !self.state.lives[key].is_lending {
+            self.preempt(key, claim, &agents)?;
+        }
+        if !self.state.lives.contains_key(key) {
+            return Ok(false);
+        }
+        self.set_running(key);
+        self.note_loans(key, claim, &agents);
+        Ok(true)
+    }
+
+    fn set_running(&mut self, key: LiveKey) {
+        self.tick();
+        self.set_status(key, Status::Running).hindrance = None;
+    }
+
+    #[inline]
+    fn set_status(&mut self, key: LiveKey, status: Status) -> &mut Live {
+        let live = &mut self.state.lives[key];
+        live.status = status;
+        self.world.occurrences.set_status(live.id, status, self.world.stamp);
+        live
+    }
+
+    /// Starts all that goes with running: whenever an occurrence begins, resumes or changes its cast.
+    pub(crate) fn activate(&mut self, key: LiveKey) -> Outcome {
+        let Some(id) = self.state.lives.get(key).map(|live| live.event) else { return Ok(()) };
+        let event = &self.program.events[id];
+        if !event.promotes.is_empty() || !event.during.is_empty() {
+            self.promote_and_lay(key)?;
+        }
+        if event.requirements.is_empty() {
+            self.state.subscriptions.unwatch(Watcher::Conditions(key));
+        } else {
+            self.watch_conditions(key)?;
+        }
+        if event.audible.is_some() || self.state.subscriptions.is_heard(Topic::Witnesses(id)) {
+            self.open_to_witnesses(key)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn promote_and_lay(&mut self, key: LiveKey) -> Outcome {
+        let (event, Some(author)) = (self.event_of(key), self.author_of(key)) else {
+            return Ok(());
+        };
+        for &role in &event.promotes {
+            for agent in self.roles(key)[role].entities() {
+                self.world.principals.entry(agent).or_insert(self.world.stamp);
+                self.signal(Topic::Conduct, &[agent.into()], author.cause);
+            }
+        }
+        if !event.during.is_empty() {
+            let (mut roles, mut updates) = (self.roles(key), Vec::new());
+            self.eval_clause(event, &mut roles).updates(&event.during, &mut updates)?;
+            self.tick();
+            for update in &updates {
+                let layer = self.lay(update, author)?;
+                self.state.lives[key].extras_mut().layers.extend(layer);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn lift_layers(&mut self, key: LiveKey) -> Outcome {
+        if self.state.lives.get(key).is_none_or(|live| live.extras().layers.is_empty()) {
+            return Ok(());
+        }
+        let Some(author) = self.author_of(key) else { return Ok(()) };
+        std::mem::take(&mut self.state.lives[key].extras_mut().layers)
+            .into_iter()
+            .rev()
+            .try_for_each(|layer| self.lift(layer, author))
+    }
+
+    #[inline(never)]
+    fn resume(&mut self, key: LiveKey, claim: &Claim, roles: Frame) -> Outcome {
+        self.change_cast(key, roles)?;
+        let Some(live) = self.state.lives.get_mut(key) else { return Ok(()) };
+        live.is_lending = live.keepers == 0;
+        if !self.acquire_cast(key, claim)? {
+            return Ok(());
+        }
+        self.trace_stage(key, "resume", None);
+        self.announce(key, None);
+        for child in self.state.lives[key].children.clone() {
+            self.state.lives[child].stop_clock(Clock::Notice);
+        }
+        self.activate(key)?;
+        if self.state.lives[key].extras().marking.is_some() {
+            self.state.nets.prompt(key);
+        }
+        self.continue_steps(key)
+    }
+
+    /// `absent` is the protagonist that was taken, if that is the reason.
+    pub(crate) fn suspend(
+        &mut self,
+        key: LiveKey,
+        reason: Reason,
+        absent: Option<EntityId>,
+    ) -> Outcome {
+        if self.status(key) != Some(Status::Running) {
+            return Ok(());
+        }
+        self.tick();
+        self.set_status(key, Status::Suspended);
+        self.trace_stage(key, "suspend", Some(&reason));
+        self.state.lives[key].hindrance = Some(reason);
+        self.announce(key, None);
+        self.interrupt(key)?;
+        self.lose_places(key);
+        self.lift_layers(key)?;
+        self.close_to_witnesses(key);
+        self.release_holds(key, &self.agents_of(key));
+        let notice = if absent.is_some() {
+            self.length_of(key, self.event_of(key).notice.as_ref())?
+        } else {
+            None
+        };
+        let id = self.state.lives[key].id;
+        for child in self.state.lives[key].children.clone() {
+            let has_part = |agent| {
+                self.world.occurrences.has_part(self.state.lives[child].id, agent, self.world.stamp)
+            };
+            match notice.filter(|notice| *notice > 0 && !absent.is_some_and(has_part)) {
+                Some(notice) => self.set_clock(child, Clock::Notice, self.after(notice)),
+                None => self.suspend(child, Reason::ParentSuspended(id), absent)?,
+            }
+        }
+        self.state.lives[key].is_candidate = false;
+        self.schedule_admission(key);
+        Ok(())
+    }
+
+    pub(crate) fn take_notice(&mut self, key: LiveKey) -> Outcome {
+        let Some(parent) = self.state.lives[key].parent else { return Ok(()) };
+        self.suspend(key, Reason::ParentSuspended(self.state.lives[parent].id), None)
+    }
+
+    /// Its steps are done, so its effects land, unless it rested on a false belief.
+    pub(crate) fn finish(&mut self, key: LiveKey) -> Outcome {
+        let live = &self.state.lives[key];
+        let (event, has_extras) = (&self.program.events[live.event], live.extras.is_some());
+        if !event.requirements.is_empty()
+            && let Some(reason) = self.check_reality(key)?
+        {
+            return self.fail(key, reason);
+        }
+        self.tick();
+        if has_extras {
+            self.lift_layers(key)?;
+        }
+        if !event.effects.is_empty() {
+            self.land_effects(key)?;
+        }
+        // It is done at the stamp of its effects, so that whoever saw the one saw the other.
+        self.set_status(key, Status::Done);
+        self.trace_stage(key, "done", None);
+        self.announce(key, Some(Topic::Completes));
+        match self.discard(key) {
+            Requester::Step(thread) => self.end_call(thread),
+            Requester::Duty(duty) => self.end_duty(duty, true),
+            Requester::Plan(pursuit) => self.end_plan_step(pursuit, key, true),
+            Requester::Nobody => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    fn land_effects(&mut self, key: LiveKey) -> Outcome {
+        let (event, Some(author)) = (self.event_of(key), self.author_of(key)) else {
+            return Ok(());
+        };
+        let (mut roles, mut updates) = (self.roles(key), Vec::with_capacity(event.effects.len()));
+        self.eval_clause(event, &mut roles).updates(&event.effects, &mut updates)?;
+        self.land(&mut updates, author)
+    }
+
+    #[inline(never)]
+    pub(crate) fn fail(&mut self, key: LiveKey, reason: Reason) -> Outcome {
+        let Some(id) = self.state.lives.get(key).map(|live| live.id) else { return Ok(()) };
+        self.tick();
+        self.set_status(key, Status::Failed);
+        self.trace_stage(key, "fail", Some(&reason));
+        self.announce(key, Some(Topic::Fails));
+        let live = &self.state.lives[key];
+        let is_uncast = live.or_similar && live.open != 0 && !matches!(reason, Reason::Cancelled);
+        let priority = live.own_priority.filter(|_| live.has_fixed_priority);
+        self.state.failure_counts.count(self.world, id, &reason);
+        self.state.failures.insert(id, reason);
+        self.stop_returning(key)?;
+        self.stop_repair(key, Reason::ParentFailed(id))?;
+        self.close_net(key, &Reason::ParentFailed(id))?;
+        if is_uncast {
+            self.start_similar(id, priority)?;
+        }
+        if let Some(thread) = self.state.lives[key].thread {
+            self.kill_thread(thread, &Reason::ParentFailed(id))?;
+        }
+        self.lift_layers(key)?;
+        match self.discard(key) {
+            Requester::Step(thread) => {
+                self.set_wait(thread, Wait::Ready);
+                self.fail_step(thread, Reason::StepFailed(id))
+            }
+            Requester::Duty(duty) => self.end_duty(duty, false),
+            Requester::Plan(pursuit) => self.end_plan_step(pursuit, key, false),
+            Requester::Nobody => Ok(()),
+        }
+    }
+
+    /// Ends a plan's step that is no longer wanted. If it has not begun, it has not failed either.
+    pub(crate) fn drop_step(&mut self, key: LiveKey, reason: Reason) -> Outcome {
+        let Some(live) = self.state.lives.get(key).filter(|it| it.status == Status::Waiting) else {
+            return self.abandon(key, reason);
+        };
+        let id = live.id;
+        self.tick();
+        self.set_status(key, Status::Withdrawn);
+        self.trace_stage(key, "withdraw", Some(&reason));
+        self.announce(key, None);
+        self.state.failures.insert(id, reason);
+        self.discard(key);
+        Ok(())
+    }
+
+    /// Fails a sub-event that nobody awaits any more.
+    pub(crate) fn abandon(&mut self, key: LiveKey, reason: Reason) -> Outcome {
+        self.state.lives.get_mut(key).into_iter().for_each(|live| live.asker = Requester::Nobody);
+        self.fail(key, reason)
+    }
+
+    fn discard(&mut self, key: LiveKey) -> Requester {
+        self.unpark(key);
+        let Some(live) = &self.state.lives.remove(key) else { return Requester::Nobody };
+        let event = &self.program.events[live.event];
+        if !event.requirements.is_empty() || live.open != 0 {
+            self.state.subscriptions.unwatch(Watcher::Conditions(key));
+        }
+        if event.priority.is_some() {
+            self.state.subscriptions.unwatch(Watcher::Priority(key));
+        }
+        self.unbook(key);
+        self.close_to_witnesses(key);
+        self.release_holds(key, &live.agents);
+        if !live.things.is_empty() {
+            self.release_holds(key, &live.things);
+        }
+        if let Some(parent) = live.parent.and_then(|parent| self.state.lives.get_mut(parent)) {
+            match parent.children.iter().position(|child| *child == key) {
+                Some(position) if position + 1 == parent.children.len() => parent.children.pop(),
+                position => position.map(|position| parent.children.remove(position)),
+            };
+        }
+        live.asker
+    }
+}

@@ -1,0 +1,87 @@
+//! Keeps an occurrence's priority up to date.
+
+use crate::engine::Exec;
+use crate::engine::kernel::channels::Channels;
+use crate::engine::kernel::subscriptions::Watcher;
+use crate::engine::model::live::LiveKey;
+use crate::engine::model::rank::Priority;
+use crate::ir::ConditionId;
+use crate::world::{Outcome, Status};
+
+impl Exec<'_> {
+    #[inline]
+    pub(crate) fn watch_priority(&mut self, key: LiveKey) -> Outcome {
+        let live = &self.state.lives[key];
+        match self.program.events[live.event].priority {
+            Some(priority) if !live.has_fixed_priority && !live.is_ambient() => {
+                self.follow_priority(key, priority)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    fn follow_priority(&mut self, key: LiveKey, priority: ConditionId) -> Outcome {
+        let mut channels = Channels::new();
+        self.channels(&self.program.conditions[priority].reads, &self.roles(key), &mut channels);
+        self.watch(Watcher::Priority(key), channels);
+        self.review_priority(key)
+    }
+
+    pub(crate) fn review_priority(&mut self, key: LiveKey) -> Outcome {
+        let Some(event) = self.state.lives.get(key).map(|live| &self.program.events[live.event])
+        else {
+            return Ok(());
+        };
+        let (Some(priority), mut roles) = (event.priority, self.roles(key)) else { return Ok(()) };
+        let priority = &self.program.conditions[priority].expr;
+        let mut eval = self.eval_clause(event, &mut roles).watching();
+        let (priority, wake) = (eval.value(priority)?.number().unwrap_or(1.0), eval.wake);
+        self.wake(Watcher::Priority(key), wake);
+        if self.state.lives[key].own_priority.replace(priority) != Some(priority) {
+            self.rerank(key);
+        }
+        Ok(())
+    }
+
+    /// What is written above an occurrence has changed.
+    pub(crate) fn set_outer_priority(&mut self, key: LiveKey, outer: Priority) {
+        self.state.lives[key].outer_priority = outer;
+        self.rerank(key);
+    }
+
+    /// Works an occurrence's priority out again, and then those of all that rank with it.
+    fn rerank(&mut self, key: LiveKey) {
+        let live = &mut self.state.lives[key];
+        let priority = live.outer_priority.then(live.own_priority);
+        let before = std::mem::replace(&mut live.priority, priority.clone());
+        let (family, mut inner) = (live.family, live.children.clone());
+        if let Some(repair) = live.extras().repair.pursuit {
+            inner.extend(self.state.pursuits.all[repair].live_steps());
+        }
+        if self.records.is_some() && before.outermost() != priority.outermost() {
+            let change = (self.world.now(), priority.outermost());
+            self.world.occurrences.details_mut(live.id).priorities.push(change);
+        }
+        if before != priority {
+            // A nomination under the old rank is dropped when it comes up.
+            live.is_candidate = false;
+            if live.status == Status::Running {
+                self.wake_waiters_of_cast(key)
+            } else {
+                // Under its old rank it would stop an offer short of those who are now above it.
+                let was_parked = live.parked.is_some();
+                self.unpark(key);
+                self.schedule_admission(key);
+                if was_parked && self.state.lives[key].is_blocked {
+                    self.state.subscriptions.request_recheck(Watcher::Conditions(key));
+                }
+            }
+        }
+        for child in inner {
+            if self.state.lives[child].family == family {
+                self.set_outer_priority(child, priority.clone());
+            }
+        }
+    }
+}

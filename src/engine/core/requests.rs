@@ -1,0 +1,166 @@
+//! How an occurrence is asked for.
+
+use crate::engine::Exec;
+use crate::engine::kernel::limits::MAX_NESTING;
+use crate::engine::model::live::{Clock, Live, LiveKey, Requester};
+use crate::engine::model::rank::Priority;
+use crate::ir::{EventId, EventKind, Mask, Program, RoleKind, Time};
+use crate::source::{Code, Diagnostic, Span};
+use crate::world::{Cast, Cause, Outcome, Value};
+
+pub(crate) struct Request {
+    pub event: EventId,
+    pub roles: Cast,
+    /// The roles that are left to the director.
+    pub open: Mask,
+    pub cause: Cause,
+    pub span: Span,
+    pub asker: Requester,
+    pub parent: Option<LiveKey>,
+    /// It stands in for the event's own.
+    pub priority: Option<f64>,
+    pub at: Option<Time>,
+    pub is_booked: bool,
+    pub or_similar: bool,
+    /// The priority and the family of the plan, the obligation or the ambient that it belongs to.
+    pub standing: Option<(Priority, u64)>,
+    pub is_under_way: bool,
+}
+
+impl Request {
+    /// One with no roles yet.
+    #[inline]
+    pub fn bare(event: EventId, cause: Cause, span: Span) -> Request {
+        Request {
+            event,
+            roles: Cast::new(),
+            open: 0,
+            cause,
+            span,
+            asker: Requester::Nobody,
+            parent: None,
+            priority: None,
+            at: None,
+            is_booked: false,
+            or_similar: false,
+            standing: None,
+            is_under_way: false,
+        }
+    }
+
+    /// A role with no term is left open.
+    pub fn new(
+        program: &Program,
+        event: EventId,
+        terms: impl IntoIterator<Item = Option<Value>>,
+        cause: Cause,
+        span: Span,
+    ) -> Request {
+        let (mut request, mut terms) = (Request::bare(event, cause, span), terms.into_iter());
+        for _ in &program.events[event].roles {
+            match terms.next().flatten() {
+                Some(value) => request.roles.push(value),
+                None => request.leave_open(),
+            }
+        }
+        request
+    }
+
+    /// Leaves the next role to the director.
+    #[inline]
+    pub fn leave_open(&mut self) {
+        self.open |= 1 << self.roles.len();
+        self.roles.push(Value::None);
+    }
+
+    /// A role that has to be filled, and was given `none`.
+    #[inline]
+    pub fn unfilled(&self, program: &Program) -> Option<usize> {
+        self.roles.iter().enumerate().position(|(role, value)| {
+            value.is_none()
+                && self.open & 1 << role == 0
+                && program.events[self.event].roles[role].kind != RoleKind::Optional
+        })
+    }
+}
+
+impl Exec<'_> {
+    /// It takes the roles out of the request.
+    pub(crate) fn request(&mut self, request: &mut Request) -> Outcome<LiveKey> {
+        let (mut depth, mut parent_id) = (0, None);
+        let (mut inherited, mut is_under_way) = (request.standing.take(), request.is_under_way);
+        if let Some(parent) = request.parent.and_then(|parent| self.state.lives.get(parent)) {
+            (depth, parent_id) = (parent.depth + 1, Some(parent.id));
+            if depth >= MAX_NESTING {
+                return Err(too_deep(request.span));
+            }
+            // Phenomena and nets hold nobody, so what they call has a rank of its own.
+            if self.program.events[parent.event].kind == EventKind::Event {
+                (inherited, is_under_way) = (Some((parent.priority.clone(), parent.family)), true);
+            }
+        }
+        let (outer_priority, family) =
+            inherited.unwrap_or_else(|| (Priority::UNWRITTEN, self.state.next_serial()));
+        self.tick();
+        let id = self.world.occurrences.request(
+            request.event,
+            std::mem::take(&mut request.roles),
+            parent_id,
+            (request.cause, request.span),
+            self.world.stamp,
+        );
+        let chain = self.chain_here();
+        let key = self.state.lives.insert_with_key(|_| Live {
+            id,
+            event: request.event,
+            asker: request.asker,
+            parent: request.parent,
+            depth,
+            priority: outer_priority.then(request.priority),
+            outer_priority,
+            own_priority: request.priority,
+            family,
+            open: request.open,
+            directed: request.open,
+            has_fixed_priority: request.priority.is_some(),
+            is_under_way,
+            or_similar: request.or_similar,
+            chain,
+            ..Live::default()
+        });
+        self.state.live_of.set(id, key);
+        if let Some(parent) = request.parent.and_then(|parent| self.state.lives.get_mut(parent)) {
+            parent.children.push(key);
+        }
+        self.index_cast(key, Mask::MAX);
+        self.watch_priority(key)?;
+        self.announce(key, None);
+        let later = request.at.filter(|time| *time > self.world.now());
+        self.trace_request(key, later);
+        match later {
+            Some(time) => self.make_appointment(key, time, request.is_booked)?,
+            None => self.fall_due(key)?,
+        }
+        Ok(key)
+    }
+
+    pub(crate) fn fall_due(&mut self, key: LiveKey) -> Outcome {
+        let live = &mut self.state.lives[key];
+        live.is_due = true;
+        let deadline = self.program.events[live.event].deadline.as_ref();
+        // From now on its rank decides.
+        self.unbook(key);
+        if let Some(length) = self.length_of(key, deadline)? {
+            self.set_clock(key, Clock::Deadline, self.after(length));
+        }
+        self.schedule_admission(key);
+        Ok(())
+    }
+}
+
+#[cold]
+fn too_deep(span: Span) -> Diagnostic {
+    let message = format!("sub-events nest more than {MAX_NESTING} deep here");
+    let help = "an event that goes on for ever is a `while` loop, or `start`s the next one";
+    Diagnostic::error(Code::ENDLESS, span, message).with_help(help)
+}

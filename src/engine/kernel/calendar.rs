@@ -1,0 +1,161 @@
+//! A priority queue of things that are due at a time.
+//!
+//! One large heap would miss the processor's cache at each level. So what is due later is only filed under its
+//! minute, and a minute is sorted when it comes up.
+
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use serde::{Deserialize, Serialize};
+
+use crate::ir::Time;
+
+/// A minute is 2^16 milliseconds here.
+const MINUTE_BITS: u32 = 16;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Due<T> {
+    pub time: Time,
+    /// It decides between those of one time, and is never given twice.
+    pub order: u64,
+    pub item: T,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Calendar<T> {
+    /// All that is due up to the end of this minute is in `sorted` or in `added`.
+    minute: Time,
+    /// The first to be due is the last here.
+    sorted: Vec<Due<T>>,
+    added: BinaryHeap<Due<T>>,
+    /// The time of the first of those, which is asked for far more often than it changes.
+    soonest: Time,
+    later: BTreeMap<Time, Vec<Due<T>>>,
+}
+
+impl<T> Calendar<T> {
+    /// The clock may have moved only as far as the first that was at hand, or anywhere if nothing was filed.
+    pub fn push(&mut self, due: Due<T>, now: Time) {
+        self.minute = self.minute.max(now >> MINUTE_BITS);
+        match due.time >> MINUTE_BITS {
+            minute if minute <= self.minute => {
+                self.soonest = self.soonest.min(due.time);
+                self.added.push(due);
+            }
+            minute => self.later.entry(minute).or_default().push(due),
+        }
+    }
+
+    /// The first of those at hand.
+    #[inline]
+    pub fn first(&self) -> Option<&Due<T>> {
+        self.sorted.last().max(self.added.peek())
+    }
+
+    #[inline]
+    pub fn has_any_by(&self, time: Time) -> bool {
+        self.soonest <= time
+    }
+
+    pub fn pop(&mut self) -> Option<Due<T>> {
+        let is_sorted = self.sorted.last() > self.added.peek();
+        let first = if is_sorted { self.sorted.pop() } else { self.added.pop() };
+        self.find_soonest();
+        first
+    }
+
+    #[inline]
+    fn find_soonest(&mut self) {
+        let time = |due: Option<&Due<T>>| due.map_or(Time::MAX, |due| due.time);
+        self.soonest = time(self.sorted.last()).min(time(self.added.peek()));
+    }
+
+    /// When nothing is at hand, goes on to the next minute that has anything. It gives that up to be sifted.
+    pub fn turn_page(&mut self) -> Option<Vec<Due<T>>> {
+        let (minute, page) = self.later.pop_first()?;
+        self.minute = minute;
+        Some(page)
+    }
+
+    /// Takes back what is still wanted of a page.
+    pub fn open(&mut self, mut page: Vec<Due<T>>) {
+        page.sort_unstable();
+        self.sorted = page;
+        self.find_soonest();
+    }
+
+    pub fn len(&self) -> usize {
+        self.sorted.len() + self.added.len() + self.later.values().map(Vec::len).sum::<usize>()
+    }
+
+    /// In no order.
+    pub fn iter(&self) -> impl Iterator<Item = &Due<T>> {
+        self.sorted.iter().chain(&self.added).chain(self.later.values().flatten())
+    }
+}
+
+impl<T> Default for Calendar<T> {
+    fn default() -> Self {
+        Calendar {
+            minute: 0,
+            sorted: Vec::new(),
+            added: BinaryHeap::new(),
+            soonest: Time::MAX,
+            later: BTreeMap::new(),
+        }
+    }
+}
+
+/// The sooner is the greater.
+impl<T> Ord for Due<T> {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        (other.time, other.order).cmp(&(self.time, self.order))
+    }
+}
+
+impl<T> PartialOrd for Due<T> {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<T> PartialEq for Due<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl<T> Eq for Due<T> {}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::world::Stream;
+
+    #[test]
+    fn things_come_up_in_order() {
+        let (mut calendar, mut expected, mut now) = (Calendar::default(), BTreeSet::new(), 0);
+        for order in 0..20_000 {
+            let below = |choice, count| Stream::seeded(order).with(choice).below(count);
+            if below(0, 2) == 0 {
+                let time = now + below(1, [1, 50, 100_000, 5_000_000][below(2, 4)]) as Time;
+                calendar.push(Due { time, order, item: () }, now);
+                expected.insert((time, order));
+                continue;
+            }
+            if calendar.first().is_none()
+                && let Some(page) = calendar.turn_page()
+            {
+                calendar.open(page);
+            }
+            assert_eq!(calendar.has_any_by(now), expected.first().is_some_and(|it| it.0 <= now));
+            let first = calendar.pop().map(|due| (due.time, due.order));
+            assert_eq!(first, expected.pop_first());
+            now = first.map_or(now + 200_000, |(time, _)| time);
+        }
+    }
+}

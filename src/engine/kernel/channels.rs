@@ -1,0 +1,149 @@
+//! Sorts signals into channels, and says which of those a condition has to hear.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::thresholds::wired_tables;
+use crate::engine::Exec;
+use crate::ir::{Expr, Id, Read, ReadArg, Slot, TableId, Topic};
+use crate::world::{EntityId, Value, World};
+
+/// The signals of one topic, or those of them that have one value in one position.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Channel {
+    pub topic: u32,
+    /// It counts from 1, and 0 stands for all signals.
+    position: u32,
+    value: i64,
+    /// With this, the signal's value is that attribute of the entity `value`.
+    attribute: Option<TableId>,
+}
+
+/// In a channel's position, it keeps every signal away, since [tripwires](super::thresholds) stand in for them.
+const WIRED: u32 = 1 << 31;
+
+pub(crate) type Channels = SmallVec<[Channel; 4]>;
+
+pub(crate) const KINDS: usize = 11;
+
+/// Topics are numbered with their kinds interleaved, which needs no table of offsets.
+#[inline]
+pub(crate) fn topic_number(topic: Topic) -> usize {
+    let (kind, index) = kind_and_index(topic);
+    index * KINDS + kind
+}
+
+#[inline]
+pub(crate) fn kind_and_index(topic: Topic) -> (usize, usize) {
+    match topic {
+        Topic::Motion => (0, 0),
+        Topic::Walls => (0, 1),
+        Topic::Conduct => (0, 2),
+        Topic::Line => (0, 3),
+        Topic::Footing => (0, 4),
+        Topic::Table(id) => (1, id.index()),
+        Topic::Event(id) => (2, id.index()),
+        Topic::Breach(id) => (3, id.index()),
+        Topic::Extent(id) => (4, id.index()),
+        Topic::Begins(id) => (5, id.index()),
+        Topic::Completes(id) => (6, id.index()),
+        Topic::Fails(id) => (7, id.index()),
+        Topic::Witnesses(id) => (8, id.index()),
+        Topic::Hears(id) => (9, id.index()),
+        Topic::Breaches(id) => (10, id.index()),
+    }
+}
+
+/// The entity that a read names outright.
+pub(crate) fn named_by(arg: ReadArg, world: &World) -> Option<EntityId> {
+    match arg {
+        ReadArg::Named(id) => world.named[id].entity(),
+        ReadArg::Member(id, position) => world.named[id].items().get(position as usize)?.entity(),
+        ReadArg::Any | ReadArg::Slot(_) | ReadArg::Attribute(..) => None,
+    }
+}
+
+/// The attribute that a read follows, if the facts can say whose it is. They do not hold defaults.
+pub(crate) fn followed_by(arg: ReadArg, world: &World) -> Option<(Slot, TableId)> {
+    match arg {
+        ReadArg::Attribute(slot, table) if world.facts.columns[table].is_sparse => {
+            Some((slot, table))
+        }
+        _ => None,
+    }
+}
+
+impl Channel {
+    pub fn all(topic: Topic) -> Channel {
+        Channel { topic: topic_number(topic) as u32, position: 0, value: 0, attribute: None }
+    }
+
+    pub fn at(topic: usize, position: usize, value: i64) -> Channel {
+        Channel { topic: topic as u32, position: position as u32 + 1, value, attribute: None }
+    }
+
+    /// The signals whose first argument is the entity.
+    pub fn about(topic: Topic, entity: EntityId) -> Channel {
+        Channel::at(topic_number(topic), 0, entity.0.into())
+    }
+
+    /// The same, where the value is an entity whose attribute the signals are about.
+    pub fn through(self, attribute: TableId) -> Channel {
+        Channel { attribute: Some(attribute), ..self }
+    }
+
+    /// The position at which it follows an attribute, and that attribute.
+    pub fn followed(self) -> Option<(usize, TableId)> {
+        self.attribute.map(|table| (self.position as usize - 1, table))
+    }
+
+    pub fn is_wired(self) -> bool {
+        self.position & WIRED != 0
+    }
+
+    pub fn unwired(self) -> Channel {
+        Channel { position: self.position & !WIRED, ..self }
+    }
+}
+
+impl Exec<'_> {
+    /// Adds the channels on which these reads can change. A slot with no value stands for any.
+    pub(crate) fn channels<'r>(
+        &self,
+        reads: impl IntoIterator<Item = &'r Read>,
+        frame: &[Value],
+        channels: &mut Channels,
+    ) {
+        for read in reads
+            .into_iter()
+            .filter(|read| read.topic != Topic::Walls || self.state.walls.has_doors())
+        {
+            let known = read.args.iter().enumerate().find_map(|(at, arg)| match arg {
+                ReadArg::Any => None,
+                ReadArg::Slot(slot) => Some((at, frame.get(slot.index())?.ordinal()?)),
+                _ => Some((at, named_by(*arg, self.world)?.0.into())),
+            });
+            let topic = topic_number(read.topic);
+            let indirect = |(at, arg): (usize, &ReadArg)| {
+                let (slot, table) = followed_by(*arg, self.world)?;
+                Some(Channel::at(topic, at, frame.get(slot.index())?.ordinal()?).through(table))
+            };
+            let direct = known.map(|(at, value)| Channel::at(topic, at, value));
+            let narrow = direct.or_else(|| read.args.iter().enumerate().find_map(indirect));
+            channels.push(narrow.unwrap_or(Channel::all(read.topic)));
+        }
+    }
+
+    /// Gives up the channels of the tables that the conditions only compare. Their watcher then has to lay wires.
+    pub(crate) fn wire<'e>(
+        &self,
+        conditions: impl IntoIterator<Item = &'e Expr> + Clone,
+        viewer: Option<EntityId>,
+        channels: &mut Channels,
+    ) {
+        for table in wired_tables(self.program, conditions, viewer.is_some()) {
+            let topic = topic_number(Topic::Table(table)) as u32;
+            channels.iter_mut().filter(|it| it.topic == topic).for_each(|it| it.position |= WIRED);
+        }
+    }
+}

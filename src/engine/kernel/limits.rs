@@ -1,0 +1,121 @@
+//! Stops a run that would never let the clock move, and names what kept it going.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Exec;
+use crate::ir::Time;
+use crate::source::{Code, Diagnostic, Span, listed};
+use crate::world::{Outcome, Stamp};
+
+pub(crate) const MAX_CHAIN: u32 = 10_000;
+pub(crate) const MAX_TURNS: u32 = 1_000_000;
+/// How deep sub-events nest.
+pub(crate) const MAX_NESTING: usize = 1_000;
+/// The most occurrences, and the most branches, that are under way at once.
+const MAX_LIVE: usize = 1_000_000;
+const MAX_STEPS_AN_INSTANT: u64 = 30_000_000;
+/// How many of the last links of a chain are kept, to name it.
+const NAMED_LINKS: u32 = 24;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Limits {
+    /// How many causes, beginnings and resumptions of this instant have led to the present work.
+    pub chain: u32,
+    steps: u64,
+    last_links: Vec<(String, Span)>,
+}
+
+/// A count that starts again in each instant. It is packed as a stamp is, and no count comes near filling that.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct InstantCount(Stamp);
+
+impl InstantCount {
+    #[inline]
+    pub fn new(time: Time, count: u32) -> InstantCount {
+        InstantCount(Stamp::start_of(time).with_count(count))
+    }
+
+    #[inline]
+    pub fn at(self, time: Time) -> u32 {
+        if time == self.0.time() { self.0.count() } else { 0 }
+    }
+}
+
+impl Limits {
+    pub fn reset(&mut self) {
+        (self.chain, self.steps) = (0, 0);
+        self.last_links.clear();
+    }
+
+    /// Counts work that is no step of its own.
+    pub fn count_work(&mut self, amount: usize) {
+        self.steps += amount as u64;
+    }
+
+    pub fn enter(&mut self, chain: u32) {
+        self.chain = chain;
+    }
+}
+
+impl Exec<'_> {
+    pub(crate) fn chain_here(&self) -> InstantCount {
+        InstantCount::new(self.world.now(), self.state.limits.chain)
+    }
+
+    /// Adds a link to the chain of this instant.
+    #[inline]
+    pub(crate) fn lengthen_chain(&mut self, name: &str, span: Span) -> Outcome {
+        self.state.limits.chain += 1;
+        if self.state.limits.chain + NAMED_LINKS > MAX_CHAIN {
+            return self.name_link(name, span);
+        }
+        self.count_step(span)
+    }
+
+    #[cold]
+    fn name_link(&mut self, name: &str, span: Span) -> Outcome {
+        let limits = &mut self.state.limits;
+        if !limits.last_links.iter().any(|(_, known)| *known == span) {
+            limits.last_links.push((format!("`{name}`"), span));
+        }
+        if limits.chain < MAX_CHAIN {
+            return self.count_step(span);
+        }
+        let (names, spans): (Vec<String>, Vec<Span>) =
+            limits.last_links.iter().take(6).cloned().unzip();
+        let verb = if names.len() > 1 { "set each other off" } else { "sets itself off" };
+        let message =
+            format!("a loop with no time in it: {} {verb} without end", listed(&names, "and"));
+        let error = Diagnostic::error(Code::ENDLESS, spans[0], message)
+            .with_note(format!("the chain had {MAX_CHAIN} links in one instant"))
+            .with_help("let time pass with `wait` or `takes`, or add a condition that ends it");
+        Err(spans[1..]
+            .iter()
+            .fold(error, |error, span| error.with_related(*span, "this is in the loop too")))
+    }
+
+    #[inline(never)]
+    pub(crate) fn count_step(&mut self, span: Span) -> Outcome {
+        self.state.limits.steps += 1;
+        let is_within = self.state.limits.steps <= MAX_STEPS_AN_INSTANT
+            && !self.world.stamp.is_last()
+            && self.state.lives.len().max(self.state.threads.len()) <= MAX_LIVE;
+        if is_within { self.check_memory(span) } else { Err(self.too_much(span)) }
+    }
+
+    #[cold]
+    fn too_much(&self, span: Span) -> Diagnostic {
+        let what = if self.state.limits.steps > MAX_STEPS_AN_INSTANT {
+            format!("{} million steps in one instant", MAX_STEPS_AN_INSTANT / 1_000_000)
+        } else if self.world.stamp.is_last() {
+            format!("{} million changes in one instant", Stamp::MAX_COUNT / 1_000_000)
+        } else {
+            format!("{MAX_LIVE} events or branches under way at once")
+        };
+        let error =
+            Diagnostic::error(Code::ENDLESS, span, format!("this run has more than {what}"));
+        error
+            .with_label("it was here")
+            .with_help("look for a loop that goes on without letting time pass")
+    }
+}

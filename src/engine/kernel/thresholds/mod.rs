@@ -1,0 +1,192 @@
+//! Lets any amount of conditions compare one shared number, at no cost until it reaches one's mark.
+//!
+//! A table is *wired* for a condition that does nothing with it but compare. Its signals then pass the condition by, and
+//! each evaluation lays a wire at each mark: while no wire is tripped, every comparison comes out as it did.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::subscriptions::Watcher;
+use crate::ir::{Expr, ExprKind, Function, Program, Rule, RuleId, TableId, Type, Visibility};
+use crate::world::{Gauge, Level, gauge_among};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) enum Subscriber {
+    /// A rule, with the value of its one variable if that had one.
+    Rule(RuleId, Option<i64>),
+    Watcher(Watcher),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Threshold {
+    gauge: Gauge,
+    is_below: bool,
+    /// Those that the gauge would reach first come first, in either direction.
+    distance: u64,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Thresholds {
+    all: BTreeSet<(Threshold, Subscriber)>,
+    by_sleeper: FxHashMap<Subscriber, SmallVec<[Threshold; 1]>>,
+}
+
+pub(crate) type Tables = SmallVec<[TableId; 2]>;
+
+impl Threshold {
+    fn at(gauge: Gauge, is_below: bool, mark: f64) -> Threshold {
+        Threshold {
+            gauge,
+            is_below,
+            distance: sortable(if is_below { 0.0 - mark } else { mark + 0.0 }),
+        }
+    }
+
+    /// With the gauge at its mark, or `none`, any change trips it.
+    fn of(&Level { gauge, reading, mark, .. }: &Level) -> Threshold {
+        match reading {
+            Some(reading) if reading != mark => Threshold::at(gauge, mark < reading, mark),
+            _ => Threshold { gauge, is_below: false, distance: 0 },
+        }
+    }
+}
+
+/// The bits of a float sort as the float does, once its sign is turned.
+fn sortable(real: f64) -> u64 {
+    let bits = real.to_bits();
+    if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
+}
+
+impl Thresholds {
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    /// These take the place of any that the sleeper had.
+    pub fn lay(&mut self, subscriber: Subscriber, levels: &[Level]) {
+        self.take_up(subscriber);
+        for wire in levels.iter().map(Threshold::of) {
+            if self.all.insert((wire, subscriber)) {
+                self.by_sleeper.entry(subscriber).or_default().push(wire);
+            }
+        }
+    }
+
+    pub fn take_up(&mut self, subscriber: Subscriber) {
+        for wire in self.by_sleeper.remove(&subscriber).into_iter().flatten() {
+            self.all.remove(&(wire, subscriber));
+        }
+    }
+
+    /// Those whose marks the gauge has reached, in order. They keep their wires until they lay new ones.
+    pub fn tripped(&self, gauge: Gauge, reading: Option<f64>) -> Vec<Subscriber> {
+        let mut sleepers = Vec::new();
+        for is_below in [false, true] {
+            let nearest = Threshold { gauge, is_below, distance: 0 };
+            let furthest = match reading {
+                Some(reading) => Threshold::at(gauge, is_below, reading),
+                None => Threshold { distance: u64::MAX, ..nearest },
+            };
+            let wires = self.all.range((nearest, Subscriber::Rule(RuleId(0), None))..);
+            sleepers.extend(wires.take_while(|it| it.0 <= furthest).map(|it| it.1));
+        }
+        sleepers.sort_unstable();
+        sleepers.dedup();
+        sleepers
+    }
+}
+
+/// A wire names one variable at most, and a rule on a moment is tried whenever that comes.
+pub(crate) fn wired_tables_of(program: &Program, rule: &Rule) -> Tables {
+    if rule.every.is_some()
+        || rule.binder.variables.len() > 1
+        || rule.reads.iter().any(|read| read.topic.is_moment())
+    {
+        return Tables::new();
+    }
+    wired_tables(program, rule.binder.filters.iter().map(|it| &it.test), rule.viewer.is_some())
+}
+
+/// The tables that these conditions, taken together, only compare.
+pub(crate) fn wired_tables<'e>(
+    program: &Program,
+    conditions: impl IntoIterator<Item = &'e Expr> + Clone,
+    is_believed: bool,
+) -> Tables {
+    let mut compared = Tables::new();
+    for condition in conditions.clone() {
+        find_gauges(condition, &mut |table, keys| {
+            compared
+                .extend((!is_believed || is_known_to_all(program, table, keys)).then_some(table))
+        });
+    }
+    if compared.is_empty() {
+        return compared;
+    }
+    let is_only_compared = |table: &TableId| {
+        let reads: usize = conditions.clone().into_iter().map(|it| count_reads(it, *table)).sum();
+        reads == compared.iter().filter(|it| *it == table).count()
+    };
+    compared.iter().copied().filter(is_only_compared).collect()
+}
+
+/// Visits each gauge that is compared, in the present and in the condition's own mind, with something steady.
+fn find_gauges(expr: &Expr, visit: &mut dyn FnMut(TableId, &[Expr])) {
+    match &expr.kind {
+        ExprKind::Compare { sides, on_clock: false, .. } => {
+            if let Some((side, table, keys)) = gauge_among(sides)
+                && is_steady(&sides[1 - side])
+            {
+                visit(table, keys);
+            }
+        }
+        ExprKind::Let(_, parts) if is_steady(&parts[0]) => find_gauges(&parts[1], visit),
+        ExprKind::Not(_) | ExprKind::And(_) | ExprKind::Or(_) | ExprKind::If(_) => {
+            expr.for_each_child(|child| find_gauges(child, visit))
+        }
+        _ => {}
+    }
+}
+
+/// Whether a value changes only by steps, each of which has its condition looked at again.
+fn is_steady(expr: &Expr) -> bool {
+    use ExprKind as Kind;
+    let may_drift = |part: &Expr| match &part.kind {
+        Kind::Int(_) | Kind::Number(_) | Kind::Slot(_) | Kind::Param(_) | Kind::Named(_) => false,
+        Kind::Arithmetic(..) | Kind::Let(..) => false,
+        Kind::Apply(Function::Pure(_) | Function::Narrow(_) | Function::Member, _) => false,
+        Kind::Fact(table, _) => table.is_built_in(),
+        _ => true,
+    };
+    expr.find(&may_drift).is_none()
+}
+
+fn is_known_to_all(program: &Program, table: TableId, keys: &[Expr]) -> bool {
+    let is_public = |key: &Expr| matches!(key.ty, Type::Entity(ty) if program.types[ty].public);
+    match program.tables[table].visibility {
+        Visibility::Public => true,
+        Visibility::Seen => keys.iter().any(is_public),
+        Visibility::Secret => false,
+    }
+}
+
+/// A cognitive map may read any table.
+fn count_reads(expr: &Expr, table: TableId) -> usize {
+    let mut count = match expr.kind {
+        ExprKind::Fact(read, _) => usize::from(read == table),
+        ExprKind::Concept(..) => 1,
+        _ => 0,
+    };
+    expr.for_each_child(|child| count += count_reads(child, table));
+    count
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,191 @@
+//! How often each event has failed, and for which reasons.
+//!
+//! The counts are kept apart from history, so no horizon changes them. A reason is counted without its cast, so
+//! the scenario's text bounds how many there are, however long the run.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::reasons::{Obstruction, Reason, nobody};
+use crate::engine::Run;
+use crate::ir::{ConditionId, EventId, ExprKind, Op, Printer, Program, Slot, Type};
+use crate::source::Span;
+use crate::trace::Record;
+use crate::world::{OccurrenceId, Show, Value, World};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct FailureCounts(FxHashMap<(EventId, Ground), u64>);
+
+/// A [`Reason`], less all that differs from one occurrence to the next.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+enum Ground {
+    Words(Cow<'static, str>),
+    /// Words that lead up to another reason.
+    Behind(Cow<'static, str>, Box<Ground>),
+    Requirement(EventId, usize),
+    Stated(Span),
+    IsNone(Span),
+    /// The width and the middle of a gap, in millimetres.
+    Gap([i64; 3]),
+    AllBusy(EventId, usize),
+    Nobody(EventId, usize, Option<usize>, bool),
+    NoPlan(Vec<ConditionId>),
+    StepFailed(EventId),
+    ParentFailed(EventId),
+}
+
+impl FailureCounts {
+    pub fn count(&mut self, world: &World, id: OccurrenceId, reason: &Reason) {
+        let key = (world.occurrences[id].event, Ground::of(reason, world));
+        *self.0.entry(key).or_default() += 1;
+    }
+
+    /// Adds failures from before a save, which keeps only the words of their reason.
+    pub fn add_saved(&mut self, event: EventId, words: &str, count: u64) {
+        *self.0.entry((event, Ground::Words(words.to_owned().into()))).or_default() += count;
+    }
+
+    pub fn in_words(&self, show: Show) -> BTreeMap<(EventId, String), u64> {
+        let mut counts = BTreeMap::new();
+        for ((event, ground), count) in &self.0 {
+            *counts.entry((*event, ground.words(show))).or_default() += count;
+        }
+        counts
+    }
+}
+
+impl Ground {
+    fn of(reason: &Reason, world: &World) -> Ground {
+        let behind = |words: &'static str, inner| {
+            Ground::Behind(words.into(), Box::new(Ground::of(inner, world)))
+        };
+        let words = match reason {
+            Reason::Unmet(it) | Reason::Untrue(it) => {
+                return Ground::Requirement(it.event, it.requirement);
+            }
+            Reason::Stated(_, span, _) => return Ground::Stated(*span),
+            Reason::IsNone(it) => return Ground::IsNone(it.0.span),
+            Reason::Stranded(stranding) => return Ground::of_walk(stranding.obstruction),
+            Reason::AllBusy(event, role) => return Ground::AllBusy(*event, *role),
+            &Reason::Nobody { event, role, requirement, is_banned } => {
+                return Ground::Nobody(event, role, requirement, is_banned);
+            }
+            &Reason::Unknown(event, role, requirement) => {
+                let nobody = Ground::Nobody(event, role, Some(requirement), false);
+                return Ground::Behind("as far as its lead knows, ".into(), Box::new(nobody));
+            }
+            Reason::NoPlan(_, aim) => return Ground::NoPlan(aim.0.clone()),
+            Reason::StepFailed(step) => return Ground::StepFailed(world.occurrences[*step].event),
+            Reason::ParentFailed(parent) => {
+                return Ground::ParentFailed(world.occurrences[*parent].event);
+            }
+            Reason::Impatient(inner) => return behind("its patience ran out: ", inner),
+            Reason::Unmended(inner, _) => return behind("there is no repair: ", inner),
+            Reason::Saved(_) => "it was held up, or dropped, when the run was carried over",
+            Reason::Reserved(..) => "a thing that it needs is kept for a higher priority",
+            Reason::Circle(_) => "it would wait in a circle",
+            Reason::NoArm(..) => "no arm of its choice is open",
+            Reason::Taken(..) => "one of its cast is called to another event",
+            Reason::Busy(..) => "one of its cast is taken by another event",
+            Reason::Removed(_) => "somebody or something that it needs was removed",
+            Reason::Appointment(_) => "it is not due yet",
+            Reason::ParentSuspended(_) => "the event that it is a step of is suspended",
+            Reason::PlanGivenUp(_) => "its plan was given up",
+            Reason::PlanChanged(_) => "its plan has changed",
+            Reason::GoalDropped(..) => "its goal was dropped",
+            Reason::NoManager => "its manager is none",
+            Reason::NetEnded(_) => "its net has come to its end",
+            Reason::Needless => "it is no longer needed",
+            Reason::SiblingFailed => "another branch failed",
+            Reason::Skipped => "its step is skipped, since a role is empty",
+            Reason::OutOfTime => "the time for a `within` ran out",
+            Reason::Deadline(_) => "its deadline passed",
+            Reason::Cancelled => "it was cancelled",
+        };
+        Ground::Words(words.into())
+    }
+
+    fn of_walk(obstruction: Obstruction) -> Ground {
+        match obstruction {
+            Obstruction::Gap(gap) => {
+                let metres = [gap.width, gap.middle.x, gap.middle.y];
+                Ground::Gap(metres.map(|it| (it * 1_000.0).round() as i64))
+            }
+            _ => Ground::Words(obstruction.words("a walker", "its destination").into()),
+        }
+    }
+
+    fn words(&self, show: Show) -> String {
+        let program = show.program;
+        match self {
+            Ground::Words(words) => words.to_string(),
+            Ground::Behind(words, inner) => format!("{words}{}", inner.words(show)),
+            &Ground::Requirement(event, position) => {
+                let event = &program.events[event];
+                let name = |slot: Slot, _| {
+                    event.roles.get(slot.0 as usize).map_or("_".to_owned(), |it| it.name.clone())
+                };
+                let condition = &program.conditions[event.requirements[position].condition].expr;
+                format!("`{}` is false", Printer::new(program, &name).expr(condition))
+            }
+            Ground::Stated(span) => stated(program, *span),
+            Ground::IsNone(span) => format!("`{}` is none", program.sources.quote(*span)),
+            Ground::Gap(millimetres) => {
+                let [width, x, y] = millimetres.map(|it| it as f64 / 1_000.0);
+                format!(
+                    "a walker finds no way: the gap at {} is only {} wide",
+                    show.brief(&crate::space::Point::new(x, y).into(), Type::Point),
+                    show.brief(&Value::Number(width), Type::LENGTH)
+                )
+            }
+            &Ground::AllBusy(event, role) => format!(
+                "all who qualify as `{}` are busy or booked",
+                program.events[event].roles[role].name
+            ),
+            &Ground::Nobody(event, role, requirement, is_banned) => {
+                nobody(program, event, role, requirement, is_banned)
+            }
+            Ground::NoPlan(aims) => {
+                let quote = |&id| program.sources.quote(program.conditions[id].expr.span);
+                let aims: Vec<String> = aims.iter().map(|id| format!("`{}`", quote(id))).collect();
+                format!("there is no plan for {}", crate::source::listed(&aims, "and"))
+            }
+            Ground::StepFailed(step) => format!("its step {} failed", program.events[*step].name),
+            Ground::ParentFailed(parent) => {
+                format!("it is part of {}, which failed", program.events[*parent].name)
+            }
+        }
+    }
+}
+
+/// The text of a `fail` step. One that has values in it is given as it is written.
+fn stated(program: &Program, span: Span) -> String {
+    let mut steps = program.scripts.iter().flat_map(|script| &script.instructions);
+    let text = steps.find_map(|step| match &step.op {
+        Op::Fail(text) if step.span == span => Some(&text.kind),
+        _ => None,
+    });
+    match text {
+        Some(ExprKind::Text(text)) => text.to_string(),
+        _ => format!("`{}`", program.sources.quote(span)),
+    }
+}
+
+impl Run {
+    /// A line for each event and reason: the events in the order of the scenario, and the commonest reason first.
+    pub fn failure_counts(&self, program: &Program) -> Vec<Record> {
+        let mut counts: Vec<_> =
+            self.state.failure_counts.in_words(self.show(program)).into_iter().collect();
+        counts.sort_by_key(|((event, _), count)| (*event, Reverse(*count)));
+        let record = |((event, words), count): ((EventId, String), u64)| {
+            let (name, plural) = (&program.events[event].name, if count == 1 { "" } else { "s" });
+            let text = format!("{name} failed {count} time{plural}: {words}");
+            Record { time: self.now(), ..Record::new("failures", text) }
+        };
+        counts.into_iter().map(record).collect()
+    }
+}

@@ -1,0 +1,63 @@
+//! `tests/reasons.txt` is what the snapshots of `:whynot` are made from. These tests keep it whole.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value as Json;
+
+use super::Reason;
+use crate::compile::compile;
+use crate::engine::{DEFAULT_LENGTH, Run, Settings};
+use crate::source::Loader;
+
+const CASES: &str = include_str!("../../../../tests/reasons.txt");
+
+struct NoFiles;
+
+impl Loader for NoFiles {
+    fn read(&self, _: &str) -> std::io::Result<Vec<u8>> {
+        Err(std::io::ErrorKind::NotFound.into())
+    }
+}
+
+/// Each case's kind of reason, and its scenario.
+fn cases() -> impl Iterator<Item = (&'static str, &'static str)> {
+    CASES.split("==== ").skip(1).map(|case| {
+        let (kind, rest) = case.split_once('\n').unwrap();
+        (kind, rest.split_once("\n> ").unwrap().0)
+    })
+}
+
+fn kind_of(reason: &Reason) -> String {
+    match serde_json::to_value(reason).unwrap() {
+        Json::Object(fields) => fields.keys().next().unwrap().clone(),
+        name => name.as_str().unwrap().to_owned(),
+    }
+}
+
+#[test]
+fn every_kind_of_reason_has_a_case() {
+    // Serde lists all the variants when it is given none of them.
+    let refusal = serde_json::from_str::<Reason>("\"\"").err().unwrap().to_string();
+    let mut kinds: BTreeSet<&str> = refusal.split('`').skip(3).step_by(2).collect();
+    // No scenario comes to this one by itself. The tests of carrying over have its case.
+    kinds.remove("Saved");
+    assert_eq!(kinds, cases().map(|(kind, _)| kind).collect());
+}
+
+#[test]
+fn every_case_comes_to_its_kind_of_reason() {
+    for (kind, source) in cases() {
+        let program = compile("main.evt", source.as_bytes(), &NoFiles).0.program;
+        let (mut run, mut found) = (Run::new(&program, Settings::default()), BTreeSet::new());
+        run.begin(&program).unwrap();
+        loop {
+            let ids = run.world.occurrences.entries().map(|(id, _)| id);
+            found.extend(ids.filter_map(|id| run.state.reason_of(id)).map(kind_of));
+            if run.next_time().is_none() || run.now() >= DEFAULT_LENGTH {
+                break;
+            }
+            run.step(&program, DEFAULT_LENGTH).unwrap();
+        }
+        assert!(found.contains(kind), "{source}\ngives {found:?}, and not {kind}");
+    }
+}

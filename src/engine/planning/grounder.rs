@@ -1,0 +1,342 @@
+//! The task as it is being built, and what each of its atoms and variables stands for.
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::effects::Relocation;
+use super::{Aim, Move, Problem};
+use crate::engine::Exec;
+use crate::engine::kernel::channels::{Channel, Channels};
+use crate::ir::{
+    Domain, EventId, Expr, ExprKind, Function, Question, Slot, TableId, Time, Topic, Type, TypeId,
+    Visibility,
+};
+use crate::plan::{Condition, State, Subject, Task};
+use crate::world::{EntityId, Eval, Frame, Key, Mind, TermValues, Value};
+
+/// Something that a plan can change.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Fluent {
+    /// A fact or, with an agent, its belief in one.
+    Fact(TableId, Option<EntityId>),
+    /// An entity is in a place, as far as its own position goes.
+    In,
+    Done(EventId),
+    Times(EventId),
+}
+
+/// Which changes to a fluent would help.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Want {
+    Is(f64),
+    More,
+    Less,
+    Any,
+}
+
+pub(super) struct Entry {
+    /// In a pattern, `none` stands for `_`.
+    pub args: Frame,
+    pub subject: Subject,
+    pub wants: SmallVec<[Want; 2]>,
+    /// A move that would change it, and the requirement that no plan can meet.
+    pub near_miss: Option<(Move, Option<usize>)>,
+}
+
+#[derive(Default)]
+pub(super) struct Grounding {
+    pub task: Task,
+    /// One for each operator.
+    pub moves: Vec<Move>,
+    pub fluents: IndexMap<(Fluent, Key), Entry, FxBuildHasher>,
+    pub texts: IndexSet<Arc<str>, FxBuildHasher>,
+    /// A condition of the aim that is false whatever is done.
+    pub hopeless: Option<usize>,
+    pub is_cut_short: bool,
+    /// The casts, whole or in part, that were looked into.
+    pub searched: Vec<Move>,
+    /// What was read as a constant, each with how often it had changed by then.
+    pub constants: Vec<(Topic, u64)>,
+    pub wake: Time,
+}
+
+pub(super) struct Grounder<'g, 'a> {
+    pub exec: &'g Exec<'a>,
+    pub problem: &'g Problem<'g>,
+    pub out: Grounding,
+    pub frame: Frame,
+    /// Inside `believes`, whose beliefs are meant.
+    pub believer: Option<EntityId>,
+    /// The arguments of defines that a plan can change.
+    pub aliases: Vec<(Slot, &'a Expr)>,
+    /// Fluents whose achievers have yet to be found.
+    pub wanted: Vec<(usize, Want)>,
+    pub known_moves: rustc_hash::FxHashSet<(EventId, Key)>,
+    pub relocations: Vec<Relocation>,
+    pub work: usize,
+}
+
+impl<'g, 'a> Grounder<'g, 'a> {
+    pub fn new(exec: &'g Exec<'a>, problem: &'g Problem<'g>) -> Self {
+        Grounder {
+            exec,
+            problem,
+            out: Grounding { wake: Time::MAX, ..Grounding::default() },
+            frame: Frame::new(),
+            believer: None,
+            aliases: Vec::new(),
+            wanted: Vec::new(),
+            known_moves: Default::default(),
+            relocations: Vec::new(),
+            work: 0,
+        }
+    }
+
+    pub fn ground_all(mut self) -> Grounding {
+        self.ground_aims();
+        let mut next = 0;
+        while let Some(&(fluent, want)) = self.wanted.get(next).filter(|_| !self.out.is_cut_short) {
+            self.find_achievers(fluent, want);
+            next += 1;
+        }
+        if self.out.moves.len() >= super::WORTH_KEEPING {
+            // Any entity in it may be removed.
+            self.depend_on(Topic::Extent(TypeId::ENTITY));
+        }
+        self.finish()
+    }
+
+    /// `None` if one of the moves can no longer be made.
+    pub fn ground_moves<'m>(
+        mut self,
+        moves: impl Iterator<Item = (&'m Move, bool)>,
+    ) -> Option<Grounding> {
+        self.ground_aims();
+        for (step, has_begun) in moves {
+            self.frame = step.roles.clone();
+            let precondition =
+                if has_begun { Condition::TRUE } else { self.precondition(step.event).ok()? };
+            self.add_operator(step.event, precondition);
+        }
+        Some(self.finish())
+    }
+
+    fn ground_aims(&mut self) {
+        let parts = self.conjuncts(self.problem.aim);
+        self.out.hopeless = parts.iter().position(Condition::is_false);
+        self.out.task.goal = Condition::all(parts);
+        for aim in &self.problem.maintained {
+            let invariant = Condition::all(self.conjuncts(aim));
+            self.out.task.invariants.push(invariant);
+        }
+    }
+
+    fn conjuncts(&mut self, aim: &Aim) -> Vec<Condition> {
+        let program = self.exec.program;
+        self.frame = aim.frame.clone();
+        aim.conditions
+            .iter()
+            .map(|&id| self.condition(&program.conditions[id].expr, Some(true)))
+            .collect()
+    }
+
+    pub fn eval<T>(&mut self, read: impl FnOnce(&mut Eval) -> T) -> T {
+        let mut eval =
+            self.exec.reality(&mut self.frame).believed_by(self.problem.agent).watching();
+        eval.mind = mind_of(self.problem.agent, self.believer);
+        let result = read(&mut eval);
+        self.out.wake = self.out.wake.min(eval.wake.unwrap_or(Time::MAX));
+        result
+    }
+
+    /// The present value. What would be a fault is `none`, since it may never come to pass.
+    pub fn constant(&mut self, expr: &Expr) -> Value {
+        expr.walk(&mut |part| self.note_constant(part));
+        self.eval(|eval| eval.value(expr).unwrap_or_default())
+    }
+
+    fn note_constant(&mut self, part: &Expr) {
+        let is_seen =
+            |table: &TableId| self.exec.program.tables[*table].visibility == Visibility::Seen;
+        let involves_sight = match &part.kind {
+            ExprKind::Fact(table, _) => is_seen(table),
+            ExprKind::Apply(Function::Pure(_), _) => false,
+            kind => {
+                matches!(kind, ExprKind::Apply(..) | ExprKind::Fold(..) | ExprKind::Occurrences(..))
+            }
+        };
+        let sight = [Topic::Motion, Topic::Walls].into_iter().filter(|_| involves_sight);
+        topics(part).into_iter().chain(sight).for_each(|topic| self.depend_on(topic));
+        if matches!(part.kind, ExprKind::Now | ExprKind::Template(_) | ExprKind::Concept(..)) {
+            self.out.constants.push((Topic::Line, u64::MAX));
+        }
+    }
+
+    pub fn depend_on(&mut self, topic: Topic) {
+        if self.out.constants.iter().all(|(known, _)| *known != topic) {
+            self.out.constants.push((topic, self.exec.state.subscriptions.changes(topic)));
+        }
+    }
+
+    pub fn key_of(&mut self, values: &[Value]) -> Key {
+        values.iter().map(|value| self.number_of(value).to_bits().cast_signed()).collect()
+    }
+
+    /// Every value that a plan can change is a number to the planner, and `none` is NaN.
+    pub fn number_of(&mut self, value: &Value) -> f64 {
+        if let Value::Text(text) = value {
+            self.out.texts.insert(text.original().clone());
+        }
+        self.out.number_of(value)
+    }
+
+    /// The atom or variable for a fluent. With a want, the events that can serve it are looked for.
+    pub fn subject(&mut self, fluent: Fluent, args: Frame, want: Option<Want>) -> Subject {
+        let (mut key, program) = (self.key_of(&args), self.exec.program);
+        let is_atom = match fluent {
+            Fluent::Fact(table, _) => program.tables[table].value == Type::Bool,
+            _ => !matches!(fluent, Fluent::Times(_)),
+        };
+        if matches!(fluent, Fluent::Fact(table, _) if self.exec.world.facts.columns[table].is_symmetric)
+        {
+            key.sort_unstable();
+        }
+        let (task, slot) = (&mut self.out.task, self.out.fluents.entry((fluent, key)));
+        let position = slot.index();
+        let entry = slot.or_insert_with(|| {
+            let family = if let Fluent::Fact(table, _) = fluent { table } else { TableId::POS };
+            let subject = if is_atom {
+                Subject::Atom(task.add_atom_in(family.0))
+            } else {
+                Subject::Variable(task.add_variable())
+            };
+            Entry { args, subject, wants: SmallVec::new(), near_miss: None }
+        });
+        if let Some(want) =
+            want.filter(|want| !entry.wants.contains(want) && !entry.wants.contains(&Want::Any))
+        {
+            entry.wants.push(want);
+            self.wanted.push((position, want));
+        }
+        entry.subject
+    }
+}
+
+fn mind_of(agent: Option<EntityId>, believer: Option<EntityId>) -> Option<Mind> {
+    let mind = agent.map(Mind::of);
+    believer
+        .map(|believer| mind.map_or(Mind::of(believer), |mind| mind.imagining(believer)))
+        .or(mind)
+}
+
+/// The signals that can change this very part, sight aside.
+fn topics(part: &Expr) -> SmallVec<[Topic; 2]> {
+    match &part.kind {
+        ExprKind::Fact(table, _) => [Topic::Table(*table)].into_iter().collect(),
+        ExprKind::Apply(Function::Spatial(_), _) => [Topic::Motion, Topic::Line].into(),
+        ExprKind::Apply(Function::Principal | Function::Performing(_) | Function::Angle(_), _) => {
+            [Topic::Conduct].into_iter().collect()
+        }
+        ExprKind::Occurrences(_, pattern) => [Topic::Event(pattern.event)].into_iter().collect(),
+        ExprKind::Caused(patterns) => [Topic::Event(patterns[1].event)].into_iter().collect(),
+        ExprKind::Breached(norm, _) => [Topic::Breach(*norm)].into_iter().collect(),
+        ExprKind::Fold(..) | ExprKind::Named(_) => {
+            [Topic::Extent(TypeId::ENTITY)].into_iter().collect()
+        }
+        _ => SmallVec::new(),
+    }
+}
+
+impl Grounding {
+    pub fn number_of(&self, value: &Value) -> f64 {
+        match value {
+            Value::Text(text) => {
+                self.texts.get_index_of(text.original()).map_or(-1.0, |index| index as f64)
+            }
+            Value::Entity(entity) => entity.0.into(),
+            _ => value.number().unwrap_or(f64::NAN),
+        }
+    }
+
+    /// Whether grounding again would give the same task.
+    pub fn is_current(&self, exec: &Exec) -> bool {
+        exec.world.now() < self.wake
+            && self
+                .constants
+                .iter()
+                .all(|(topic, changes)| exec.state.subscriptions.changes(*topic) == *changes)
+    }
+
+    /// The planner's view of the present, and when that may change by itself.
+    pub fn start(&self, exec: &Exec, agent: Option<EntityId>) -> (State, Time) {
+        let (mut state, mut frame) = (State::new(&self.task), Frame::new());
+        let mut eval = exec.reality(&mut frame).watching();
+        for ((fluent, _), entry) in &self.fluents {
+            eval.mind = mind_of(
+                agent,
+                if let Fluent::Fact(_, believer) = fluent { *believer } else { None },
+            );
+            let terms = || -> TermValues {
+                entry
+                    .args
+                    .iter()
+                    .map(|arg| Some(arg.clone()).filter(|arg| !arg.is_none()))
+                    .collect()
+            };
+            let value = match *fluent {
+                Fluent::Fact(table, _) => exec
+                    .world
+                    .facts
+                    .key(table, &entry.args)
+                    .map(|key| eval.read(table, &key))
+                    .unwrap_or_default(),
+                Fluent::In => eval.is_in(&entry.args[0], &entry.args[1]).into(),
+                Fluent::Done(event) => eval.answer(Question::Done, event, &terms()),
+                Fluent::Times(event) => eval.answer(Question::Times, event, &terms()),
+            };
+            match entry.subject {
+                Subject::Atom(atom) => state.set(atom, value.is_true()),
+                Subject::Variable(variable) => state.set_number(variable, self.number_of(&value)),
+            }
+        }
+        (state, eval.wake.unwrap_or(Time::MAX))
+    }
+
+    /// All that the search read.
+    pub fn channels(&self, exec: &Exec, problem: &Problem) -> Channels {
+        let (program, mut channels) = (exec.program, Channels::new());
+        for aim in problem.maintained.iter().chain([problem.aim]) {
+            exec.aim_channels(aim, &mut channels);
+        }
+        let mut events = IndexSet::<EventId, FxBuildHasher>::default();
+        for Move { event, roles } in &self.searched {
+            let reads = program.events[*event]
+                .requirements
+                .iter()
+                .flat_map(|it| &program.conditions[it.condition].reads);
+            exec.channels(reads, roles, &mut channels);
+            let unbound =
+                program.events[*event].roles.iter().zip(roles).filter(|(_, value)| value.is_none());
+            channels.extend(unbound.filter_map(|(role, _)| match Domain::of(role.ty)? {
+                Domain::Entities(ty) => Some(Channel::all(Topic::Extent(ty))),
+                Domain::Members(_) => None,
+            }));
+            events.insert(*event);
+        }
+        for event in events.iter().map(|&event| &program.events[event]) {
+            let rulings = event
+                .rulings
+                .iter()
+                .flat_map(|&(norm, at)| &program.norms[norm].rulings[at].binder.filters);
+            for condition in rulings.map(|filter| &filter.test).chain(&event.planning.delegable) {
+                condition
+                    .walk(&mut |part| channels.extend(topics(part).into_iter().map(Channel::all)));
+            }
+        }
+        channels.extend((!problem.left_out.is_empty()).then_some(Channel::all(Topic::Walls)));
+        channels
+    }
+}

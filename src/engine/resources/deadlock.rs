@@ -1,0 +1,361 @@
+//! Finds the wait that closes a circle through `exclusive` things and lines (a deadlock), and fails it.
+//!
+//! A waiter has needs, and each need can be met from some sources: a named thing, any few of a pool, or the head of
+//! a line. A source is stuck if whoever has it contains a waiter that is stuck. A waiter is stuck if too many of the
+//! sources of one need are. The stuck waiters are the largest set for which all that holds.
+
+use std::collections::VecDeque;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Exec;
+use crate::engine::core::preemption::Access;
+use crate::engine::core::threads::{ThreadKey, Wait};
+use crate::engine::model::live::{Live, LiveKey, Requester};
+use crate::engine::model::reasons::{Circle, Reason};
+use crate::engine::systems::lines::Stage;
+use crate::engine::systems::plans::pursuits::Purpose;
+use crate::ir::{Domain, RoleKind, TypeId};
+use crate::world::{EntityId, OccurrenceId, Outcome, Status, Value};
+
+/// How many links of a circle its reason names.
+const MOST_NAMED: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Waiter {
+    Parked(LiveKey),
+    InLine(ThreadKey),
+}
+
+/// The waits that have begun and have yet to be checked.
+pub(crate) type NewWaits = VecDeque<Waiter>;
+
+struct Need {
+    /// How many of the sources it can do without.
+    spare: usize,
+    /// Only those that wait for something themselves.
+    sources: Vec<Source>,
+}
+
+struct Source {
+    /// A thing, a desk, or an agent who is in a line.
+    entity: EntityId,
+    holder: Option<OccurrenceId>,
+    /// The waits that have to end before the holder lets go.
+    waiters: Vec<Waiter>,
+}
+
+/// The waiters that are stuck, each with its needs.
+type Stuck = IndexMap<Waiter, Vec<Need>, FxBuildHasher>;
+
+impl Exec<'_> {
+    /// Checks one new wait. Says whether there was one.
+    #[inline]
+    pub(crate) fn check_next_wait(&mut self) -> Outcome<bool> {
+        let Some(waiter) = self.state.new_waits.pop_front() else { return Ok(false) };
+        self.break_circle(waiter).map(|()| true)
+    }
+
+    #[inline(never)]
+    fn break_circle(&mut self, waiter: Waiter) -> Outcome {
+        let stuck = self.stuck_behind(waiter, None);
+        let Some(circle) = self.circle_through(waiter, &stuck) else { return Ok(()) };
+        let reason = Reason::Circle(Box::new(circle));
+        match waiter {
+            Waiter::Parked(key) => self.fail(key, reason),
+            Waiter::InLine(thread) => {
+                self.release(thread, &reason)?;
+                self.fail_step(thread, reason)
+            }
+        }
+    }
+
+    /// Whether others may be waiting for an occurrence: it is inside one that has a thing, or inside a `queue`.
+    pub(crate) fn is_nested(&self, live: &Live) -> bool {
+        let has_things = self.lives_above(live).any(|above| !above.things.is_empty());
+        has_things
+            || (!self.state.lines.is_empty()
+                && std::iter::once(live)
+                    .chain(self.lives_above(live))
+                    .any(|it| self.is_in_queue(it)))
+    }
+
+    fn is_in_queue(&self, live: &Live) -> bool {
+        let thread = match live.asker {
+            Requester::Step(thread) => thread,
+            Requester::Plan(pursuit) => {
+                match self.state.pursuits.all.get(pursuit).map(|it| it.purpose) {
+                    Some(Purpose::Achieve(thread)) => thread,
+                    _ => return false,
+                }
+            }
+            Requester::Nobody | Requester::Duty(_) => return false,
+        };
+        let threads = &self.state.threads;
+        std::iter::successors(threads.get(thread), |thread| threads.get(thread.parent?))
+            .any(|thread| thread.turn.is_some())
+    }
+
+    /// Whether an occurrence could never begin for as long as another has to wait.
+    pub(crate) fn is_held_up_by(&self, key: LiveKey, other: LiveKey) -> bool {
+        let waiter = Waiter::Parked(key);
+        self.state.lives.get(other).is_some_and(|live| self.is_nested(live))
+            && self.stuck_behind(waiter, Some(other)).contains_key(&waiter)
+    }
+
+    /// The stuck waiters among all that one depends on. `assumed` counts as stuck, whatever it needs.
+    fn stuck_behind(&self, first: Waiter, assumed: Option<LiveKey>) -> Stuck {
+        let (mut stuck, mut pending) = (Stuck::default(), vec![first]);
+        while let Some(waiter) = pending.pop() {
+            if !stuck.contains_key(&waiter) {
+                let needs = self.needs_of_waiter(waiter, assumed);
+                let sources = needs.iter().flat_map(|need| &need.sources);
+                pending.extend(sources.flat_map(|source| &source.waiters));
+                stuck.insert(waiter, needs);
+            }
+        }
+        // Going backwards frees a whole chain in one pass.
+        let mut count = 0;
+        while std::mem::replace(&mut count, stuck.len()) != stuck.len() {
+            for position in (0..stuck.len()).rev() {
+                let is_assumed =
+                    stuck.get_index(position).map(|it| *it.0) == assumed.map(Waiter::Parked);
+                if !is_assumed && !stuck[position].iter().any(|need| need.is_stuck(&stuck)) {
+                    stuck.swap_remove_index(position);
+                }
+            }
+        }
+        stuck
+    }
+
+    fn needs_of_waiter(&self, waiter: Waiter, assumed: Option<LiveKey>) -> Vec<Need> {
+        let waits = Waits { exec: self, assumed };
+        let mut needs = match waiter {
+            Waiter::Parked(key) => waits.needs_of_parked(key),
+            Waiter::InLine(thread) => waits.need_of_line(thread).into_iter().collect(),
+        };
+        needs.iter_mut().for_each(|need| need.sources.retain(|it| !it.waiters.is_empty()));
+        needs.retain(|need| need.sources.len() > need.spare);
+        needs
+    }
+
+    /// The shortest way from a waiter back to itself.
+    fn circle_through(&self, first: Waiter, stuck: &Stuck) -> Option<Circle> {
+        let mut came_from = IndexMap::<Waiter, (Waiter, &Source), FxBuildHasher>::default();
+        let (mut waiter, mut next) = (first, 0);
+        while !came_from.contains_key(&first) {
+            let needs = stuck.get(&waiter)?.iter().filter(|need| need.is_stuck(stuck));
+            for source in needs.flat_map(|need| &need.sources) {
+                for &inner in source.waiters.iter().filter(|it| stuck.contains_key(*it)) {
+                    came_from.entry(inner).or_insert((waiter, source));
+                }
+            }
+            waiter = *came_from.get_index(next)?.0;
+            next += 1;
+        }
+        let earlier = |&(waiter, _): &(Waiter, _)| (waiter != first).then(|| came_from[&waiter]);
+        let mut links: Vec<_> = std::iter::successors(Some(came_from[&first]), earlier).collect();
+        links.reverse();
+        let mut words: Vec<String> =
+            links.iter().take(MOST_NAMED).map(|link| self.link_words(link.0, link.1)).collect();
+        words.extend(
+            (links.len() > MOST_NAMED).then(|| format!("and {} more", links.len() - MOST_NAMED)),
+        );
+        let holders = links.iter().take(MOST_NAMED).filter_map(|(_, source)| source.holder);
+        Some(Circle { words: words.join("; "), holders: holders.collect() })
+    }
+
+    fn link_words(&self, waiter: Waiter, source: &Source) -> String {
+        let (show, entity) = (self.show(), self.show().entity(source.entity));
+        let holder = source.holder.map_or("a rule".to_owned(), |id| show.occurrence(id));
+        match waiter {
+            Waiter::Parked(key) => {
+                format!(
+                    "{} needs {entity}, which {holder} has",
+                    show.occurrence(self.state.lives[key].id)
+                )
+            }
+            Waiter::InLine(thread) => {
+                let turn = self.state.threads[thread].turn.as_ref();
+                let agent = turn.map_or(String::new(), |turn| show.entity(turn.agent));
+                format!("{agent} is in the line at {entity}, whose head {holder} has")
+            }
+        }
+    }
+}
+
+impl Need {
+    fn is_stuck(&self, stuck: &Stuck) -> bool {
+        let is_stuck = |source: &&Source| source.waiters.iter().any(|it| stuck.contains_key(it));
+        self.sources.iter().filter(is_stuck).count() > self.spare
+    }
+}
+
+/// Reads who waits for what.
+struct Waits<'e, 'a> {
+    exec: &'e Exec<'a>,
+    /// An occurrence that counts as waiting, even if it is not parked.
+    assumed: Option<LiveKey>,
+}
+
+impl Waits<'_, '_> {
+    fn is_waiting(&self, key: LiveKey) -> bool {
+        let live = self.exec.state.lives.get(key);
+        self.assumed == Some(key) || live.is_some_and(|it| it.parked.is_some() && !it.is_blocked)
+    }
+
+    fn needs_of_parked(&self, key: LiveKey) -> Vec<Need> {
+        if !self.is_waiting(key) {
+            return Vec::new();
+        }
+        let (exec, live) = (self.exec, &self.exec.state.lives[key]);
+        let named = live.things.iter().filter_map(|&thing| self.holder_of(thing, key));
+        let mut needs: Vec<Need> = named.map(|it| Need { spare: 0, sources: vec![it] }).collect();
+        let roles = exec.event_of(key).roles.iter().zip(&exec.world.occurrences[live.id].roles);
+        for (position, (role, value)) in roles.enumerate() {
+            needs.extend(match (role.kind, Domain::of(role.ty), value) {
+                (RoleKind::Exclusive, Some(Domain::Entities(ty)), _)
+                    if live.open & 1 << position != 0 =>
+                {
+                    self.need_of_pool(key, position, ty)
+                }
+                (RoleKind::Plain, _, &Value::Entity(agent)) if live.agents.contains(&agent) => {
+                    self.need_of_agent(key, agent)
+                }
+                _ => None,
+            });
+        }
+        needs
+    }
+
+    /// A thing as a source, if another has it.
+    fn holder_of(&self, thing: EntityId, asker: LiveKey) -> Option<Source> {
+        let (exec, lives) = (self.exec, &self.exec.state.lives);
+        let holders = exec.state.holds[thing].holders.iter().copied();
+        let others = holders.filter(|&holder| !exec.are_kin(asker, holder));
+        let holder = others.min_by_key(|&holder| lives[holder].depth)?;
+        let mut waiters = Vec::new();
+        self.gather_in(holder, &mut waiters);
+        if lives[holder].status == Status::Suspended {
+            let above = std::iter::successors(lives[holder].parent, |key| lives.get(*key)?.parent);
+            waiters.extend(above.filter(|&key| self.is_waiting(key)).map(Waiter::Parked));
+        }
+        Some(Source { entity: thing, holder: Some(lives[holder].id), waiters })
+    }
+
+    fn need_of_pool(&self, key: LiveKey, role: usize, pool: TypeId) -> Option<Need> {
+        let (exec, event, given) = (self.exec, self.exec.event_of(key), self.exec.roles(key));
+        let wanted = self.wanted_of(key, role, pool);
+        let (mut sources, mut coming_free) = (Vec::new(), 0);
+        for &thing in exec.world.entities.recent(pool) {
+            let mut roles = given.clone();
+            roles[role] = thing.into();
+            let is_cast = given.iter().any(|value| value.items().contains(&thing.into()));
+            if is_cast
+                || !exec.world.entities.is_present(thing)
+                || !exec.suits_role(event, role, &mut roles).unwrap_or(false)
+            {
+                continue;
+            }
+            match self.holder_of(thing, key).filter(|source| !source.waiters.is_empty()) {
+                Some(source) => sources.push(source),
+                None => coming_free += 1,
+            }
+            if coming_free >= wanted {
+                return None;
+            }
+        }
+        Some(Need { spare: (sources.len() + coming_free).checked_sub(wanted)?, sources })
+    }
+
+    /// How many of a pool an open role needs. With no condition on it, that counts the roles that it competes with.
+    fn wanted_of(&self, key: LiveKey, role: usize, pool: TypeId) -> usize {
+        let (exec, event) = (self.exec, self.exec.event_of(key));
+        let takes_any = event.requirements.iter().all(|it| it.roles & 1 << role == 0);
+        let competes = |&(position, other): &(usize, &crate::ir::Role)| {
+            let is_within = matches!(Domain::of(other.ty), Some(Domain::Entities(ty)) if exec.program.is_a(ty, pool));
+            let is_open = exec.state.lives[key].open & 1 << position != 0;
+            position == role
+                || (takes_any && is_open && is_within && other.kind == RoleKind::Exclusive)
+        };
+        let least = |(_, role): (usize, &crate::ir::Role)| {
+            let Some([least, _]) = &role.size else { return 1 };
+            let least = exec.reality(&mut exec.roles(key)).value(least).unwrap_or_default();
+            usize::try_from(least.int().unwrap_or(0)).unwrap_or(0)
+        };
+        event.roles.iter().enumerate().filter(competes).map(least).fold(0, usize::saturating_add)
+    }
+
+    /// An event does not lend an agent that it has in a line.
+    fn need_of_agent(&self, key: LiveKey, agent: EntityId) -> Option<Need> {
+        let (exec, state) = (self.exec, &*self.exec.state);
+        let (claim, mut sources) = (exec.claim(key), Vec::new());
+        for &thread in &state.holds[agent].turns {
+            let Some(holder) = state.threads[thread].owner() else { continue };
+            let holds = state.holds[agent].holders.contains(&holder);
+            if holds && matches!(exec.access_from(holder, &claim, agent), Access::Busy(_)) {
+                let mut waiters = Vec::new();
+                self.gather_in_thread(thread, &mut waiters);
+                sources.push(Source {
+                    entity: agent,
+                    holder: Some(state.lives[holder].id),
+                    waiters,
+                });
+            }
+        }
+        Some(Need { spare: 0, sources })
+    }
+
+    fn need_of_line(&self, thread: ThreadKey) -> Option<Need> {
+        let state = &*self.exec.state;
+        let turn =
+            state.threads.get(thread)?.turn.as_ref().filter(|it| it.stage == Stage::Waiting)?;
+        let source = |head: ThreadKey| {
+            let mut waiters = Vec::new();
+            self.gather_in_thread(head, &mut waiters);
+            let holder = state.threads[head].owner().map(|owner| state.lives[owner].id);
+            Source { entity: turn.desk, holder, waiters }
+        };
+        let is_served = |head: &ThreadKey| {
+            state.threads[*head].turn.as_ref().is_some_and(|it| it.stage == Stage::Served)
+        };
+        let heads = state.lines.get(&turn.desk)?.heads().filter(is_served);
+        Some(Need { spare: 0, sources: heads.map(source).collect() })
+    }
+
+    /// Adds the waits of an occurrence and of its sub-events.
+    fn gather_in(&self, key: LiveKey, waiters: &mut Vec<Waiter>) {
+        let (state, mut pending) = (&*self.exec.state, vec![key]);
+        while let Some(key) = pending.pop() {
+            let Some(live) = state.lives.get(key) else { continue };
+            waiters.extend(self.is_waiting(key).then_some(Waiter::Parked(key)));
+            if !live.extras().in_line.is_empty() {
+                let threads = self.exec.threads_of(key).into_iter();
+                waiters.extend(threads.filter(|&it| self.stands_in_line(it)).map(Waiter::InLine));
+            }
+            pending.extend(&live.children);
+        }
+    }
+
+    /// Adds the waits of a thread, of its blocks, and of the sub-events of those.
+    fn gather_in_thread(&self, key: ThreadKey, waiters: &mut Vec<Waiter>) {
+        let (state, mut pending) = (&*self.exec.state, vec![key]);
+        while let Some(key) = pending.pop() {
+            let Some(thread) = state.threads.get(key) else { continue };
+            waiters.extend(self.stands_in_line(key).then_some(Waiter::InLine(key)));
+            if let Wait::Awaiting(child) = thread.wait {
+                self.gather_in(child, waiters);
+            } else if let Wait::Achieving(pursuit) = thread.wait {
+                let steps = state.pursuits.all[pursuit].live_steps();
+                steps.into_iter().for_each(|step| self.gather_in(step, waiters));
+            }
+            pending.extend(&thread.children);
+        }
+    }
+
+    fn stands_in_line(&self, key: ThreadKey) -> bool {
+        self.exec.state.threads[key].turn.as_ref().is_some_and(|it| it.stage == Stage::Waiting)
+    }
+}

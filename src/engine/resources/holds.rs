@@ -1,0 +1,112 @@
+//! What is under way for each entity. It takes room only while the entity is there, or still in something.
+
+use std::ops::{Index, IndexMut};
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::base::ledger::Ledger;
+use crate::engine::core::threads::ThreadKey;
+use crate::engine::model::live::LiveKey;
+use crate::world::EntityId;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Hold {
+    /// The occurrences that name it. It may list some that have ended, or that it has left.
+    pub queue: SmallVec<[LiveKey; 2]>,
+    /// The running events that hold an agent, or those that have a thing exclusively. Outermost first.
+    pub holders: SmallVec<[LiveKey; 2]>,
+    pub activities: SmallVec<[ThreadKey; 2]>,
+    /// Its `queue` steps.
+    pub turns: SmallVec<[ThreadKey; 2]>,
+    /// How many occurrences are parked on it.
+    pub waiters: usize,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Holds {
+    slot_of: Ledger<EntityId, u32>,
+    /// The first stays empty, and stands for all who have no slot.
+    slots: Vec<Hold>,
+    free_slots: Vec<u32>,
+}
+
+impl Hold {
+    #[inline]
+    pub fn enqueue(&mut self, key: LiveKey, is_live: impl Fn(LiveKey) -> bool) {
+        // Those that have ended are dropped from the end as it goes, and from the rest when it is full.
+        if let Some(last) = self.queue.last_mut().filter(|last| !is_live(**last)) {
+            return *last = key;
+        }
+        if self.queue.len() == self.queue.capacity() {
+            self.make_room(is_live);
+        }
+        self.queue.push(key);
+    }
+
+    #[inline(never)]
+    fn make_room(&mut self, is_live: impl Fn(LiveKey) -> bool) {
+        self.queue.retain(|key| is_live(*key));
+        self.queue.reserve(self.queue.len());
+    }
+
+    fn is_empty(&self) -> bool {
+        let lengths = [self.queue.len(), self.holders.len(), self.activities.len()];
+        lengths == [0; 3] && self.turns.is_empty() && self.waiters == 0
+    }
+}
+
+impl Holds {
+    /// Frees the slot of one who has gone, if nothing is under way for it.
+    pub fn retire(&mut self, entity: EntityId) {
+        let slot = self.slot_of[entity];
+        if slot != 0 && self.slots[slot as usize].is_empty() {
+            self.slot_of[entity] = 0;
+            self.free_slots.push(slot);
+        }
+    }
+
+    pub fn retain(&mut self, keeps: impl Fn(EntityId) -> bool) {
+        for (_, &slot) in self.slot_of.entries().filter(|(id, slot)| **slot != 0 && !keeps(*id)) {
+            self.slots[slot as usize] = Hold::default();
+            self.free_slots.push(slot);
+        }
+        self.slot_of.retain(keeps);
+    }
+
+    #[inline(never)]
+    fn give_slot(&mut self, entity: EntityId) -> u32 {
+        let slot = self.free_slots.pop().unwrap_or_else(|| {
+            self.slots.push(Hold::default());
+            self.slots.len() as u32 - 1
+        });
+        self.slot_of.set(entity, slot);
+        slot
+    }
+}
+
+impl Default for Holds {
+    fn default() -> Holds {
+        Holds { slot_of: Ledger::default(), slots: vec![Hold::default()], free_slots: Vec::new() }
+    }
+}
+
+impl Index<EntityId> for Holds {
+    type Output = Hold;
+
+    #[inline]
+    fn index(&self, entity: EntityId) -> &Hold {
+        &self.slots[self.slot_of[entity] as usize]
+    }
+}
+
+impl IndexMut<EntityId> for Holds {
+    #[inline]
+    fn index_mut(&mut self, entity: EntityId) -> &mut Hold {
+        let slot = match self.slot_of[entity] {
+            0 => self.give_slot(entity),
+            slot => slot,
+        };
+        &mut self.slots[slot as usize]
+    }
+}

@@ -1,0 +1,251 @@
+//! `choose`: by chance, by a map, or by a player.
+
+use serde_json::{Map, Value as Json};
+
+use super::nets::Task;
+use crate::engine::Exec;
+use crate::engine::core::threads::{Source, Thread, ThreadKey, Wait};
+use crate::engine::model::journal::{Heading, Turn};
+use crate::engine::model::reasons::Reason;
+use crate::ir::{Chooser, ConceptKind, Expr, Label, MapId, Op, Program, Type};
+use crate::source::{Code, Diagnostic, Span};
+use crate::trace::Record;
+use crate::world::{Decision, Eval, Flow, Frame, Outcome, Value, World};
+
+/// The most arms that one choice may have, once its `for`s are written out.
+const MAX_ARMS: usize = 100_000;
+
+/// An arm that is open, with the values of its variables.
+pub(crate) struct Arm {
+    position: usize,
+    pub label: Value,
+    frame: Frame,
+}
+
+pub(crate) struct Choice<'a> {
+    pub chooser: &'a Chooser,
+    labels: Vec<&'a Label>,
+    span: Span,
+}
+
+impl<'a> Choice<'a> {
+    /// The choice that a thread has come to.
+    pub fn of(
+        program: &'a Program,
+        event: Option<crate::ir::EventId>,
+        thread: &Thread,
+    ) -> Option<Choice<'a>> {
+        if let Source::Task(_, Task::Choice(transition)) = thread.source {
+            let transition = &program.events[event?].net.as_ref()?.transitions[transition];
+            let labels =
+                transition.branches.iter().filter_map(|branch| branch.label.as_ref()).collect();
+            return Some(Choice {
+                chooser: transition.chooser.as_ref()?,
+                labels,
+                span: transition.span,
+            });
+        }
+        let instruction =
+            &program.scripts[thread.script?].instructions[thread.pc.checked_sub(1)?];
+        let Op::Choose { chooser, arms } = &instruction.op else { return None };
+        Some(Choice {
+            chooser,
+            labels: arms.iter().map(|(label, _)| label).collect(),
+            span: instruction.span,
+        })
+    }
+
+    pub fn open_arms(
+        &self,
+        program: &Program,
+        world: &World,
+        thread: &Thread,
+    ) -> Outcome<Vec<Arm>> {
+        let (mut frame, mut arms) = (thread.frame.clone(), Vec::new());
+        let mut eval = Eval::new(program, world, &mut frame).believed_by(thread.viewer);
+        for (position, label) in self.labels.iter().enumerate() {
+            eval.each_binding(&label.binder, self.span, |eval| {
+                arms.push(Arm {
+                    position,
+                    label: eval.value(&label.value)?,
+                    frame: eval.frame.clone(),
+                });
+                if arms.len() > MAX_ARMS {
+                    return Err(Diagnostic::error(
+                        Code::TOO_MUCH,
+                        self.span,
+                        format!("this choice has more than {MAX_ARMS} arms"),
+                    ));
+                }
+                Ok(Flow::Next)
+            })?;
+        }
+        arms.retain(|arm| {
+            if matches!(self.chooser, Chooser::Chance) {
+                arm.label.number() > Some(0.0)
+            } else {
+                !arm.label.is_none()
+            }
+        });
+        Ok(arms)
+    }
+}
+
+impl<'a> Exec<'a> {
+    pub(crate) fn choice_of(&self, key: ThreadKey) -> Option<Choice<'a>> {
+        let thread = self.state.threads.get(key)?;
+        Choice::of(self.program, thread.owner().map(|owner| self.state.lives[owner].event), thread)
+    }
+
+    pub(crate) fn choose(&mut self, key: ThreadKey) -> Outcome {
+        let Some(choice) = self.choice_of(key) else { return Ok(()) };
+        let mut arms = choice.open_arms(self.program, self.world, &self.state.threads[key])?;
+        if arms.is_empty() {
+            return self
+                .fail_step(key, Reason::NoArm(choice.span, Box::new(self.situation_of(key))));
+        }
+        let chosen = match choice.chooser {
+            Chooser::Chance => self.choose_by_chance(key, &arms, &choice),
+            Chooser::Map(map, args) => {
+                let Some(chosen) = self.choose_by_map(key, (*map, args), &arms, choice.span)?
+                else {
+                    return Ok(());
+                };
+                chosen
+            }
+            Chooser::Player(player) => {
+                let Value::Entity(agent) = self.eval(key).value(player)? else {
+                    return self.fail_for_none(key, player);
+                };
+                if self.state.players.is_attended {
+                    self.set_wait(key, Wait::Choosing(agent));
+                    self.ask_player(key, agent, &arms);
+                    return Ok(());
+                }
+                let chosen =
+                    (self.state.streams.draw(self.world.entities[agent].stream.named("choice"))
+                        * arms.len() as f64) as usize;
+                self.trace_answer(key, agent, &arms[chosen].label);
+                chosen
+            }
+        };
+        self.take_arm(key, arms.swap_remove(chosen));
+        Ok(())
+    }
+
+    fn choose_by_chance(&mut self, key: ThreadKey, arms: &[Arm], choice: &Choice) -> usize {
+        let weight = |arm: &Arm| arm.label.number().unwrap_or(0.0);
+        let total: f64 = arms.iter().map(weight).sum();
+        let mut left = self.state.streams.draw(self.state.threads[key].stream) * total;
+        let chosen = arms.iter().position(|arm| {
+            left -= weight(arm);
+            left < 0.0
+        });
+        let chosen = chosen.unwrap_or(arms.len() - 1);
+        self.record(|exec, show| {
+            let (number, share) = (arms[chosen].position + 1, weight(&arms[chosen]) / total);
+            let odds = show.brief(&Value::Number(share), Type::NUMBER);
+            let record = Record::new(
+                "choice",
+                format!("chance picks arm {number} of {}, at odds of {odds}", choice.labels.len()),
+            );
+            Some(
+                exec.under(exec.author(key).occurrence(), record)
+                    .with("chooser", "chance")
+                    .with("arm", number)
+                    .with("odds", share),
+            )
+        });
+        chosen
+    }
+
+    /// `None` if the step has failed.
+    fn choose_by_map(
+        &mut self,
+        key: ThreadKey,
+        (map, args): (MapId, &[Expr]),
+        arms: &[Arm],
+        span: Span,
+    ) -> Outcome<Option<usize>> {
+        let values = self.eval(key).values(args)?;
+        if let Some(missing) = values.iter().position(Value::is_none) {
+            return self.fail_for_none(key, &args[missing]).map(|()| None);
+        }
+        let decision = self.eval(key).decide(map, &values, span)?;
+        let concept = |arm: &Arm| arm.label.int().unwrap_or(0) as usize;
+        let is_higher = |a: usize, b: usize| {
+            decision.values[concept(&arms[a])] > decision.values[concept(&arms[b])]
+        };
+        let chosen =
+            (0..arms.len()).fold(0, |best, next| if is_higher(next, best) { next } else { best });
+        self.record(|exec, _| {
+            Some(exec.under(
+                exec.author(key).occurrence(),
+                exec.decision_record(map, &decision, concept(&arms[chosen])),
+            ))
+        });
+        Ok(Some(chosen))
+    }
+
+    fn decision_record(&self, map: MapId, decision: &Decision, winner: usize) -> Record {
+        const PUSHES_SHOWN: usize = 3;
+        let (map, number) = (&self.program.maps[map], |value: f64| {
+            self.show().brief(&Value::Number(value), Type::NUMBER)
+        });
+        let concepts = || map.concepts.iter().zip(&decision.values);
+        let decisions = concepts().filter(|(concept, _)| concept.kind == ConceptKind::Decision);
+        let scores: Vec<String> = decisions
+            .map(|(concept, value)| format!("{} {}", concept.name, number(*value)))
+            .collect();
+        let mut text =
+            format!("map {} picks {} ({})", map.name, map.concepts[winner].name, scores.join(", "));
+        let pushes = decision.pushes(winner);
+        let named =
+            || pushes.iter().map(|push| (map.concepts[push.input].name.as_str(), push.amount));
+        let helpers: Vec<String> = named()
+            .filter(|push| push.1 > 0.0)
+            .take(PUSHES_SHOWN)
+            .map(|(name, amount)| format!("{name} +{}", number(amount)))
+            .collect();
+        if !helpers.is_empty() {
+            text += &format!(", pushed most by {}", helpers.join(", "));
+        }
+        if decision.is_cycle {
+            text += "; warning: it never comes to rest, so these are means over its cycle";
+        }
+        let values: Map<String, Json> =
+            concepts().map(|(concept, value)| (concept.name.clone(), (*value).into())).collect();
+        let pushes: Map<String, Json> =
+            named().map(|(name, amount)| (name.to_owned(), amount.into())).collect();
+        Record::new("choice", text)
+            .with("chooser", "map")
+            .with("map", map.name.as_str())
+            .with("decision", map.concepts[winner].name.as_str())
+            .with("values", values)
+            .with("pushes", pushes)
+            .with("cycle", decision.is_cycle)
+    }
+
+    /// Sends a thread down an arm.
+    pub(crate) fn take_arm(&mut self, key: ThreadKey, arm: Arm) {
+        if let Some(choice) = self.choice_of(key) {
+            self.note_turn(key, Heading::Step(choice.span), Turn::Chose(arm.position));
+            if let Chooser::Player(_) = choice.chooser {
+                self.state.journal.answered.insert(choice.labels[arm.position].value.span);
+            }
+        }
+        let step = self.current_step(&self.state.threads[key]);
+        let net =
+            self.state.threads[key].owner().and_then(|owner| self.event_of(owner).net.as_ref());
+        let thread = &mut self.state.threads[key];
+        thread.frame = arm.frame;
+        match (thread.source, net, step.map(|step| &step.op)) {
+            (Source::Task(owner, Task::Choice(transition)), Some(net), _) => {
+                thread.source = Source::Task(owner, Task::Branch(transition, arm.position));
+                thread.script = net.transitions[transition].branches[arm.position].tasks;
+            }
+            (_, _, Some(Op::Choose { arms, .. })) => thread.pc = arms[arm.position].1,
+            _ => {}
+        }
+    }
+}

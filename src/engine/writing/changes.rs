@@ -1,0 +1,255 @@
+//! Lands changes in the world.
+
+use crate::engine::Exec;
+use crate::engine::kernel::scheduler::Alarm;
+use crate::ir::{TableId, Time, Topic, Type};
+use crate::source::{Code, Diagnostic, Span};
+use crate::world::{
+    Author, Cause, Edit, EntityId, FactId, Frame, Layer, LayerId, MAX_HOLDERS, Mind, Outcome,
+    Update, Value, Whereabouts, overflow,
+};
+
+impl Exec<'_> {
+    /// Lands one list of changes, all at the present stamp.
+    pub(crate) fn land(&mut self, updates: &mut [Update], author: Author) -> Outcome {
+        // If a list both adds and removes a fact, the fact stays.
+        let removes = |update: &Update| matches!(update.edit, Edit::Set(Value::Bool(false)));
+        if updates.iter().skip(1).any(removes) {
+            updates.sort_by_key(|update| !removes(update));
+        }
+        updates.iter().try_for_each(|update| match (update.mind, update.lasting) {
+            (Some(mind), _) => self.change_belief(update, mind, author),
+            (None, Some(length)) => self.change_for(update, length, author),
+            (None, None) => self.change(update, author),
+        })
+    }
+
+    #[inline(never)]
+    fn change_belief(&mut self, update: &Update, mind: Mind, author: Author) -> Outcome {
+        let Some((fact, value)) = self.persuade(update, None, author)? else { return Ok(()) };
+        self.trace_belief(mind, fact, &value, author);
+        let Some(id) = author.occurrence().filter(|_| mind.via.is_none()) else { return Ok(()) };
+        // Those who brought the belief about know that it is held.
+        for member in self.world.involved_in(id).into_iter().filter(|it| *it != mind.agent) {
+            self.convince(
+                Mind::of(member).imagining(mind.agent),
+                update,
+                fact,
+                &value,
+                None,
+                author.cause,
+            );
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn change_for(&mut self, update: &Update, length: Time, author: Author) -> Outcome {
+        if let Some(layer) = self.lay(update, author)? {
+            self.set_alarm(self.after(length), Alarm::Lift(layer));
+        }
+        Ok(())
+    }
+
+    fn change(&mut self, update: &Update, author: Author) -> Outcome {
+        let Some(fact) = self.world.facts.intern(update.table, &update.args) else { return Ok(()) };
+        let value = match &update.edit {
+            Edit::Set(value) => {
+                self.world.layers.clear(fact);
+                value.clone()
+            }
+            Edit::Add(amount) => {
+                self.world.add_beneath_layers(fact, amount).ok_or_else(|| overflow(update.span))?
+            }
+            Edit::Put(place) => {
+                return update.args[0]
+                    .entity()
+                    .map_or(Ok(()), |entity| self.put(entity, *place, author, update.span));
+            }
+        };
+        if update.table.is_built_in() || value.is_none() {
+            return self.assign(fact, value, author, update.span);
+        }
+        self.store(fact, value, author);
+        Ok(())
+    }
+
+    /// Lands a change as a layer.
+    pub(crate) fn lay(&mut self, update: &Update, author: Author) -> Outcome<Option<LayerId>> {
+        let Some(fact) = self.world.facts.intern(update.table, &update.args) else {
+            return Ok(None);
+        };
+        let layer = match &update.edit {
+            Edit::Set(value) => Layer::Set(value.clone()),
+            Edit::Add(amount) => Layer::Add(amount.clone()),
+            Edit::Put(_) => return Ok(None),
+        };
+        let (id, value) =
+            self.world.lay(fact, layer, update.span).ok_or_else(|| overflow(update.span))?;
+        self.assign(fact, value, author, update.span)?;
+        Ok(Some(id))
+    }
+
+    pub(crate) fn lift(&mut self, layer: LayerId, author: Author) -> Outcome {
+        let is_there = self
+            .world
+            .facts
+            .args(layer.fact)
+            .all(|arg| arg.entity().is_none_or(|it| self.world.entities.is_present(it)));
+        match self.world.layers.lift(layer).filter(|_| is_there) {
+            Some(value) => self.assign(layer.fact, value, author, layer.span),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn expire(&mut self, layer: LayerId) -> Outcome {
+        self.tick();
+        self.lift(layer, Author::default())
+    }
+
+    pub(crate) fn assign(
+        &mut self,
+        fact: FactId,
+        value: Value,
+        author: Author,
+        span: Span,
+    ) -> Outcome {
+        let id = self.world.facts[fact].table;
+        let table = &self.program.tables[id];
+        if value.is_none()
+            && !table.optional
+            && !matches!(table.value, Type::Entity(_) | Type::Destination)
+        {
+            let message = format!("`{}` cannot be `none`", self.show().fact(fact));
+            let help = format!(
+                "check the value first, or declare it as `{}?`",
+                self.program.type_name(table.value)
+            );
+            return Err(Diagnostic::error(Code::BAD_VALUE, span, message).with_help(help));
+        }
+        if !id.is_built_in() {
+            self.store(fact, value, author);
+            return Ok(());
+        }
+        let entity = EntityId(self.world.facts[fact].key[0] as u32);
+        match id {
+            TableId::POS => {
+                self.check_spot(entity, Whereabouts::of(&value), span)?;
+                self.move_to(entity, Whereabouts::of(&value), author);
+            }
+            TableId::HOLDER => self.hand_over(entity, value.entity(), author, span)?,
+            _ => {
+                if let (TableId::FACING, Value::Number(degrees)) = (id, &value) {
+                    self.world.tracks.face(entity.0, self.world.now(), *degrees);
+                }
+                self.store(fact, value, author);
+                if matches!(id, TableId::SIGHT | TableId::GLANCE) {
+                    self.world.note_senses(entity);
+                }
+                // A walker takes up a new size as it finds its way afresh.
+                if matches!(id, TableId::RADIUS | TableId::AREA)
+                    && self.world.crowd.outlook(entity.0).is_none()
+                {
+                    self.world.update_spatial_index(self.program, entity);
+                }
+                if id == TableId::SPEED {
+                    self.world.note_mobility(entity);
+                }
+                self.signal_motion(entity, author.cause);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn store(&mut self, fact: FactId, value: Value, author: Author) {
+        self.trace_change(fact, &value, author);
+        let is_heard = self.state.subscriptions.hears_any_like(Topic::Table(TableId::POS));
+        if self.world.write(fact, value, author) && is_heard {
+            self.signal_fact(fact, author.cause);
+        }
+    }
+
+    pub(crate) fn signal_fact(&mut self, fact: FactId, cause: Cause) {
+        let topic = Topic::Table(self.world.facts[fact].table);
+        if self.state.subscriptions.is_heard(topic) {
+            let args: Frame = self.world.facts.args(fact).collect();
+            self.signal(topic, &args, cause);
+        }
+    }
+
+    /// An entity has been put somewhere, has set off or stopped, or has changed in how it walks or looks about.
+    pub(crate) fn signal_motion(&mut self, entity: EntityId, cause: Cause) {
+        self.signal(Topic::Footing, &[entity.into()], cause);
+        self.signal_track(entity, cause);
+    }
+
+    /// What an entity holds moves with it.
+    pub(crate) fn signal_track(&mut self, entity: EntityId, cause: Cause) {
+        if self.state.subscriptions.is_heard(Topic::Motion) {
+            for moved in std::iter::once(entity).chain(self.world.load_of(entity)) {
+                self.signal(Topic::Motion, &[moved.into()], cause);
+            }
+        }
+    }
+
+    /// Moves an entity in no time, and out of the hands of whoever held it.
+    pub(crate) fn move_to(&mut self, entity: EntityId, whereabouts: Whereabouts, author: Author) {
+        if let Some(fact) = self.world.facts.find(TableId::HOLDER, &[entity.0.into()])
+            && !self.world.present_value(fact).is_none()
+        {
+            self.world.layers.clear(fact);
+            self.store(fact, Value::None, author);
+        }
+        self.trace_move(entity, whereabouts, author);
+        self.set_down(entity, whereabouts, author);
+    }
+
+    fn set_down(&mut self, entity: EntityId, whereabouts: Whereabouts, author: Author) {
+        self.world.jump(entity, whereabouts);
+        self.world.write_position(entity, whereabouts.value(), author);
+        self.world.update_spatial_index(self.program, entity);
+        self.signal_motion(entity, author.cause);
+    }
+
+    pub(crate) fn hand_over(
+        &mut self,
+        entity: EntityId,
+        holder: Option<EntityId>,
+        author: Author,
+        span: Span,
+    ) -> Outcome {
+        let Some(fact) = self.world.facts.intern(TableId::HOLDER, &[entity.into()]) else {
+            return Ok(());
+        };
+        let holder = holder.filter(|holder| self.world.entities.is_present(*holder));
+        let holder_of = |held: &EntityId| {
+            self.world.attribute(*held, TableId::HOLDER, self.world.stamp).entity()
+        };
+        let chain: Vec<EntityId> =
+            std::iter::successors(holder, holder_of).take(MAX_HOLDERS).collect();
+        if chain.contains(&entity) || chain.len() + 1 >= MAX_HOLDERS {
+            let problem = if chain.contains(&entity) {
+                "would hold itself"
+            } else {
+                "would be inside too many holders"
+            };
+            return Err(Diagnostic::error(
+                Code::BAD_VALUE,
+                span,
+                format!("`{}` {problem}", self.show().entity(entity)),
+            ));
+        }
+        let (was_held, whereabouts) =
+            (!self.world.present_value(fact).is_none(), self.world.whereabouts(entity));
+        self.store(fact, holder.into(), author);
+        if holder.is_some() {
+            self.world.jump(entity, Whereabouts::Nowhere);
+            self.world.update_spatial_index(self.program, entity);
+            self.signal_motion(entity, author.cause);
+        } else if was_held {
+            self.set_down(entity, whereabouts, author);
+        }
+        Ok(())
+    }
+}

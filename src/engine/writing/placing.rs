@@ -1,0 +1,140 @@
+//! Finds spots for entities in places, where agents touch neither walls nor each other.
+
+use crate::engine::Exec;
+use crate::ir::TableId;
+use crate::source::{Code, Diagnostic, Span};
+use crate::space::{Area, Point, seats};
+use crate::world::{Author, EntityId, Outcome, Stamp, Whereabouts};
+
+/// How many random spots are tried for one entity.
+const TRIES: usize = 200;
+
+impl Code {
+    pub const NO_ROOM: Code = Code(505);
+}
+
+impl Exec<'_> {
+    /// Puts an entity somewhere in a place, unless it is there.
+    pub(crate) fn put(
+        &mut self,
+        entity: EntityId,
+        place: EntityId,
+        author: Author,
+        span: Span,
+    ) -> Outcome {
+        let (world, stamp) = (&*self.world, self.world.stamp);
+        if world.is_within(world.whereabouts(entity), place, stamp) {
+            return Ok(());
+        }
+        let is_around_it = || world.is_within(Whereabouts::Room(place), entity, stamp);
+        if entity == place || (world.area(entity, stamp).is_none() && is_around_it()) {
+            let message = format!("`{}` cannot be inside itself", self.show().entity(entity));
+            return Err(Diagnostic::error(Code::BAD_VALUE, span, message));
+        }
+        let whereabouts = self.spot_in(entity, place);
+        self.check_spot(entity, whereabouts, span)?;
+        self.move_into(entity, place, whereabouts, author);
+        Ok(())
+    }
+
+    fn move_into(&mut self, entity: EntityId, place: EntityId, spot: Whereabouts, author: Author) {
+        self.move_to(entity, spot, author);
+        if let Some(area) = self.world.area(place, self.world.stamp).cloned() {
+            self.world.crowd.keep_within(entity.0, &area);
+        }
+    }
+
+    /// In a place that is full, it is a spot that is at least clear of walls.
+    pub(crate) fn spot_in(&mut self, entity: EntityId, place: EntityId) -> Whereabouts {
+        let Some(area) = self.world.area(place, self.world.stamp).cloned() else {
+            return Whereabouts::Room(place);
+        };
+        let spot = self.free_spot(entity, &area).unwrap_or_else(|| {
+            let (stream, radius) =
+                (self.world.entities[entity].stream.named("in"), self.radius(entity));
+            self.world.clear_spot(&area, radius, &mut || self.state.streams.draw(stream))
+        });
+        Whereabouts::At(spot)
+    }
+
+    fn free_spot(&mut self, entity: EntityId, area: &Area) -> Option<Point> {
+        let (world, radius) = (&*self.world, self.radius(entity));
+        let stream = world.entities[entity].stream.named("in");
+        let spots = std::iter::repeat_with(|| area.sample(&mut || self.state.streams.draw(stream)));
+        spots.take(TRIES).find(|&spot| {
+            world.floor.is_clear(spot, radius)
+                && world.crowd.has_room(entity.0, spot, radius, world.now(), &world.tracks)
+        })
+    }
+
+    fn radius(&self, entity: EntityId) -> f64 {
+        self.world.measure(entity, TableId::RADIUS, self.world.stamp)
+    }
+
+    /// Scatters new agents over a place or, if they are too many for that, packs them into it.
+    pub(crate) fn put_crowd(
+        &mut self,
+        crowd: &[EntityId],
+        place: EntityId,
+        author: Author,
+        span: Span,
+    ) -> Outcome {
+        let (world, stamp) = (&*self.world, self.world.stamp);
+        let Some(area) = world.area(place, stamp).filter(|_| crowd.len() > 1).cloned() else {
+            return crowd.iter().try_for_each(|&agent| self.put(agent, place, author, span));
+        };
+        let is_outside =
+            |agent: &EntityId| !world.is_within(world.whereabouts(*agent), place, stamp);
+        let crowd: Vec<EntityId> = crowd.iter().copied().filter(is_outside).collect();
+        for &agent in &crowd {
+            match self.free_spot(agent, &area) {
+                Some(spot) => self.move_into(agent, place, Whereabouts::At(spot), author),
+                None => return self.pack(&crowd, (place, &area), author, span),
+            }
+        }
+        Ok(())
+    }
+
+    fn pack(
+        &mut self,
+        crowd: &[EntityId],
+        (place, area): (EntityId, &Area),
+        author: Author,
+        span: Span,
+    ) -> Outcome {
+        crowd.iter().for_each(|agent| self.world.crowd.leave(agent.0));
+        let radius = crowd.iter().map(|&agent| self.radius(agent)).fold(0.01, f64::max);
+        let (world, stream) = (&*self.world, self.world.entities[crowd[0]].stream.named("seats"));
+        let is_taken =
+            |seat| !world.crowd.has_room(crowd[0].0, seat, radius, world.now(), &world.tracks);
+        let order = |(number, seat)| (is_taken(seat), stream.nth(number).to_bits(), seat);
+        let mut seats: Vec<_> = (0..).zip(seats(area, radius, &world.floor)).map(order).collect();
+        seats.sort_by_key(|&(is_taken, randomness, _)| (is_taken, randomness));
+        // Once a run is under way, those who happen to be passing are no reason to stop it.
+        seats.retain(|(is_taken, ..)| !is_taken || world.stamp > Stamp::ORIGIN);
+        if seats.len() < crowd.len() {
+            let (name, size, room) = (self.show().entity(place), crowd.len(), seats.len());
+            let message =
+                format!("a crowd of {size} cannot fit in `{name}`, which has room for {room}");
+            let help = "make the place larger, or the crowd or its `radius` smaller";
+            return Err(Diagnostic::error(Code::NO_ROOM, span, message).with_help(help));
+        }
+        for (&agent, (.., seat)) in crowd.iter().zip(seats) {
+            self.move_into(agent, place, Whereabouts::At(seat), author);
+        }
+        Ok(())
+    }
+
+    /// An agent could never leave an obstacle that it was put in.
+    pub(crate) fn check_spot(&self, entity: EntityId, spot: Whereabouts, span: Span) -> Outcome {
+        let is_walled_in = |point: &Point| {
+            self.world.entities[entity].is_agent && self.world.floor.inside_obstacle(*point)
+        };
+        let Some(point) = spot.point().filter(is_walled_in) else { return Ok(()) };
+        let (name, point) =
+            (self.show().entity(entity), self.show().brief(&point.into(), crate::ir::Type::Point));
+        let message = format!("`{name}` is placed inside an obstacle, at {point}");
+        let help = "move the agent, or draw the outline with `wall` if it is meant to be shut in";
+        Err(Diagnostic::error(Code::NO_ROOM, span, message).with_help(help))
+    }
+}

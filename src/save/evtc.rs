@@ -1,0 +1,112 @@
+//! The compiled file: a header, the sources, and the IR.
+//!
+//! The IR is used only by the build of evt that wrote it. Any other compiles the sources again, so a
+//! file stays readable however the IR changes.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::stack::with_room;
+use crate::compile::{Compiled, compile};
+use crate::ir::Program;
+use crate::save::envelope::{Kind, Refusal, seal};
+use crate::source::{Diagnostic, FileId, Loader};
+
+/// The text of a scenario, and of all that it uses.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Sources {
+    /// Each file's name and text. The first is the scenario.
+    files: Vec<(String, String)>,
+    /// Every path by which a file was reached.
+    paths: BTreeMap<String, usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Archive {
+    pub sources: Sources,
+    seal: u64,
+    program: Vec<u8>,
+}
+
+pub(crate) fn write(compiled: &Compiled) -> postcard::Result<Vec<u8>> {
+    let sources = Sources::of(compiled);
+    let program = with_room(|| postcard::to_stdvec(&compiled.program))?;
+    Kind::Compiled.write(&Archive { seal: seal_of(&sources, &program), sources, program })
+}
+
+fn seal_of(sources: &Sources, program: &[u8]) -> u64 {
+    seal(sources.parts().chain([program]))
+}
+
+impl Archive {
+    /// `None` if neither its name nor its first bytes say that it is a stored file.
+    pub fn read(name: &str, bytes: &[u8]) -> Result<Option<Archive>, Refusal> {
+        if !name.ends_with(".evtc") && Kind::of(bytes).is_none() {
+            return Ok(None);
+        }
+        let archive: Archive = Kind::Compiled.read(bytes)?;
+        archive.sources.check()?;
+        Ok(Some(archive))
+    }
+
+    /// The IR, if this build can run it as it is.
+    pub fn program(&self) -> Option<Program> {
+        (self.seal == seal_of(&self.sources, &self.program))
+            .then(|| with_room(|| postcard::from_bytes(&self.program).ok()))?
+    }
+}
+
+impl Sources {
+    /// The snippets that have been compiled since are left out.
+    pub fn of(Compiled { program, symbols }: &Compiled) -> Sources {
+        let paths = symbols.paths.iter().map(|(path, FileId(file))| (path.clone(), *file as usize));
+        let files = program.sources.files()[..symbols.file_count].iter();
+        let files = files.map(|file| (file.name.clone(), file.text_to_store()));
+        Sources { files: files.collect(), paths: paths.collect() }
+    }
+
+    pub fn check(&self) -> Result<(), Refusal> {
+        if self.files.is_empty() { Err(Refusal::damaged("it holds no scenario")) } else { Ok(()) }
+    }
+
+    /// Compiles them with the standard library that they were stored with.
+    pub fn compile(&self) -> (Compiled, Vec<Diagnostic>) {
+        let (name, text) = &self.files[0];
+        compile(name, text.as_bytes(), self)
+    }
+
+    /// Whether they are the same but for where their files were.
+    pub fn has_text_of(&self, other: &Sources) -> bool {
+        self.files.iter().map(|(_, text)| text).eq(other.files.iter().map(|(_, text)| text))
+    }
+
+    /// Each name and text, for a seal.
+    pub fn parts(&self) -> impl Iterator<Item = &[u8]> {
+        self.files.iter().flat_map(|(name, text)| [name.as_bytes(), text.as_bytes()])
+    }
+
+    fn file(&self, path: &str) -> Option<&(String, String)> {
+        self.files.get(*self.paths.get(path)?)
+    }
+}
+
+impl Loader for Sources {
+    fn read(&self, path: &str) -> std::io::Result<Vec<u8>> {
+        self.file(path)
+            .map(|(_, text)| text.clone().into_bytes())
+            .ok_or(std::io::ErrorKind::NotFound.into())
+    }
+
+    fn identity(&self, path: &str) -> String {
+        self.file(path).map_or(path, |(name, _)| name).to_owned()
+    }
+
+    fn is_stored(&self) -> bool {
+        true
+    }
+
+    fn library(&self, title: &str) -> Option<&str> {
+        self.files.iter().find(|(name, _)| name == title).map(|(_, text)| text.as_str())
+    }
+}

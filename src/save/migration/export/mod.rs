@@ -1,0 +1,136 @@
+//! Writes a run in its portable form. Nothing in that depends on the order of a hash table.
+
+mod past;
+mod plans;
+mod present;
+mod supplement;
+
+use rustc_hash::FxHashMap;
+
+use super::names::Names;
+use crate::engine::kernel::scheduler::Alarm;
+use crate::engine::model::reasons::Reason;
+use crate::engine::{Run, State};
+use crate::ir::Program;
+use crate::save::portable as saved;
+use crate::space::Point;
+use crate::world::{Audience, Author, Cause, EntityId, Show, Stamp, Value, World};
+
+struct Exporter<'a> {
+    program: &'a Program,
+    world: &'a World,
+    state: &'a State,
+    names: Names<'a>,
+    /// Each alarm, by its serial number.
+    timers: FxHashMap<u64, saved::Timer>,
+}
+
+impl Run {
+    pub fn snapshot(
+        &self,
+        program: &Program,
+    ) -> (saved::Snapshot, crate::save::supplement::Supplement) {
+        let (world, state) = (&self.world, &self.state);
+        let timers =
+            state.scheduler.alarms().map(|(_, order, time)| (order, saved::Timer { time, order }));
+        let exporter =
+            Exporter { program, world, state, names: Names::of(program), timers: timers.collect() };
+        let snapshot = saved::Snapshot {
+            seed: world.seed,
+            now: stamp(world.stamp),
+            horizon: self.settings.horizon,
+            past: exporter.past(),
+            present: exporter.present(),
+        };
+        (snapshot, exporter.supplement())
+    }
+}
+
+impl Exporter<'_> {
+    fn timer(&self, serial: u64) -> Option<saved::Timer> {
+        self.timers.get(&serial).copied()
+    }
+
+    /// The alarms of one kind, by whose they are.
+    fn timers_by<Owner: Eq + std::hash::Hash>(
+        &self,
+        owner: impl Fn(&Alarm) -> Option<Owner>,
+    ) -> FxHashMap<Owner, saved::Timer> {
+        let alarms = self.state.scheduler.alarms();
+        alarms.filter_map(|(alarm, serial, _)| owner(alarm).zip(self.timer(serial))).collect()
+    }
+
+    fn words(&self, reason: &Reason) -> String {
+        reason.words(Show { program: self.program, world: self.world }, self.state)
+    }
+}
+
+fn stamp(stamp: Stamp) -> saved::Stamp {
+    saved::Stamp(stamp.time(), stamp.count())
+}
+
+/// `None` for what has not happened.
+fn stamp_if_any(at: Stamp) -> Option<saved::Stamp> {
+    (at != Stamp::NEVER).then(|| stamp(at))
+}
+
+fn point(point: Point) -> saved::Point {
+    [point.x, point.y]
+}
+
+fn points(points: &[Point]) -> Vec<saved::Point> {
+    points.iter().copied().map(point).collect()
+}
+
+fn number(entity: EntityId) -> saved::EntityNumber {
+    entity.0
+}
+
+fn value(value: &Value) -> saved::Value {
+    let item = |item: &Value| match *item {
+        Value::Entity(entity) => saved::Item::Entity(entity.0),
+        Value::Int(member) => saved::Item::Member(member),
+        _ => saved::Item::None,
+    };
+    match value {
+        Value::None => saved::Value::None,
+        Value::Bool(truth) => saved::Value::Bool(*truth),
+        Value::Int(whole) => saved::Value::Int(*whole),
+        Value::Number(real) => saved::Value::Number(*real),
+        Value::Text(text) => saved::Value::Text(text.to_string()),
+        Value::Point(at) => saved::Value::Point(point(*at)),
+        Value::Area(area) => match *area.corners() {
+            [low, _, high, _] if area.is_rect() => saved::Value::Rect(point(low), point(high)),
+            _ => saved::Value::Rings(area.rings().map(points).collect()),
+        },
+        Value::Entity(entity) => saved::Value::Entity(entity.0),
+        Value::List(items) => saved::Value::List(items.iter().map(item).collect()),
+    }
+}
+
+fn values(all: &[Value]) -> Vec<saved::Value> {
+    all.iter().map(value).collect()
+}
+
+fn cause(cause: Cause) -> saved::Cause {
+    match cause {
+        Cause::Given => saved::Cause::Given,
+        Cause::Occurrence(id) => saved::Cause::Occurrence(id.0),
+        Cause::Relay(relay) => saved::Cause::Joint(relay),
+    }
+}
+
+fn author(author: Author) -> saved::Author {
+    let audience = match author.audience {
+        Audience::Nobody => saved::Audience::Nobody,
+        Audience::Cast => saved::Audience::Cast,
+        Audience::Onlookers => saved::Audience::Onlookers,
+    };
+    saved::Author(cause(author.cause), audience)
+}
+
+fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.into_iter().collect();
+    items.sort_unstable();
+    items
+}

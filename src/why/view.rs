@@ -1,0 +1,270 @@
+//! Reads expressions at any point in history, with some of their variables not known.
+
+use super::{Inquiry, Wanted};
+use crate::engine::model::journal::Situation;
+use crate::ir::{
+    Binding, Domain, Expr, ExprKind, Function, Id, Printer, Pure, Slot, Type, conjunction,
+};
+use crate::world::{EntityId, Eval, Frame, Mind, Stamp, Value, matches_term, value_in};
+
+/// How many bindings one search for a near miss may try.
+const MOST_TRIES: usize = 20_000;
+
+/// Where an expression is read from.
+#[derive(Clone)]
+pub(super) struct View {
+    pub values: Vec<Option<Value>>,
+    pub mind: Option<Mind>,
+    /// The variable that names the mind, once it is known.
+    pub viewer: Option<(Slot, Type)>,
+    /// Whether the question itself is about the mind, so that each answer has to name it.
+    pub names_mind: bool,
+    pub at: Stamp,
+    /// How many of the first slots are roles, of which no two have the same entity.
+    pub roles: usize,
+    /// What the value that is read would have had to be.
+    pub hope: Option<Hope>,
+}
+
+#[derive(Clone)]
+pub(super) enum Hope {
+    Is(Value),
+    IsNot(Value),
+    More,
+    Less,
+}
+
+impl View {
+    pub fn of(frame: &[Value], believer: Option<EntityId>, at: Stamp) -> View {
+        let values = frame.iter().cloned().map(Some).collect();
+        View {
+            values,
+            mind: believer.map(Mind::of),
+            viewer: None,
+            names_mind: false,
+            at,
+            roles: 0,
+            hope: None,
+        }
+    }
+
+    pub fn then(situation: &Situation) -> View {
+        View::of(&situation.frame, situation.viewer, situation.stamp)
+    }
+
+    pub fn get(&self, slot: Slot) -> Option<&Value> {
+        self.values.get(slot.index())?.as_ref()
+    }
+
+    pub fn put(&mut self, slot: Slot, value: Option<Value>) {
+        if self.values.len() <= slot.index() {
+            self.values.resize(slot.index() + 1, None);
+        }
+        if self.viewer.is_some_and(|(viewer, _)| viewer == slot) {
+            self.mind = value.as_ref().and_then(Value::entity).map(Mind::of);
+        }
+        self.values[slot.index()] = value;
+    }
+
+    pub fn in_reality(&self) -> View {
+        View { mind: None, viewer: None, ..self.clone() }
+    }
+
+    /// What is known of the first so many slots, which are an event's roles or a rule's variables.
+    pub fn first(&self, count: usize) -> Vec<Option<Value>> {
+        (0..count).map(|position| self.get(Slot::from_index(position)).cloned()).collect()
+    }
+
+    pub fn frame(&self) -> Frame {
+        self.values.iter().map(|value| value.clone().unwrap_or_default()).collect()
+    }
+}
+
+/// An expression without the conversions that the compiler put round it.
+pub(super) fn bare(expr: &Expr) -> &Expr {
+    match &expr.kind {
+        ExprKind::Apply(
+            Function::Narrow(_) | Function::Pure(Pure::Widen | Pure::ToSeconds | Pure::FromSeconds),
+            args,
+        ) => bare(&args[0]),
+        _ => expr,
+    }
+}
+
+impl<'a> Inquiry<'a> {
+    /// The present reality, with these values in the first slots.
+    pub(super) fn view_of(&self, wanted: &Wanted) -> View {
+        View { values: wanted.to_vec(), ..View::of(&[], None, self.world.stamp) }
+    }
+
+    pub(super) fn read<T>(&self, view: &View, read: impl FnOnce(&mut Eval) -> T) -> T {
+        let mut frame = view.frame();
+        let mut eval = Eval::new(self.program, self.world, &mut frame).at_stamp(view.at);
+        eval.mind = view.mind;
+        read(&mut eval)
+    }
+
+    /// `None` if it is not known.
+    pub(super) fn value(&self, view: &View, expr: &Expr) -> Option<Value> {
+        if let ExprKind::Slot(slot) = bare(expr).kind {
+            return view.get(slot).cloned();
+        }
+        let is_known = open_slots(view, expr).is_empty() && expr.find(&Expr::is_random).is_none();
+        is_known.then(|| self.read(view, |eval| eval.value(expr).ok())).flatten()
+    }
+
+    pub(super) fn holds(&self, view: &View, expr: &Expr) -> bool {
+        self.read(view, |eval| eval.test(expr)).unwrap_or(false)
+    }
+
+    pub(super) fn wanted(&self, view: &View, terms: &[Option<Expr>]) -> Vec<Option<Value>> {
+        terms.iter().map(|term| self.value(view, term.as_ref()?)).collect()
+    }
+
+    /// With each variable that stands for a known entity or enum member written as that.
+    pub(super) fn print(&self, view: &View, expr: &Expr) -> String {
+        self.write(view, expr).0
+    }
+
+    /// Conditions that are all to hold, as one.
+    pub(super) fn print_all(&self, view: &View, tests: &[&Expr]) -> String {
+        conjunction(tests.iter().map(|test| self.write(view, test)))
+    }
+
+    fn write(&self, view: &View, expr: &Expr) -> (String, Binding) {
+        let name = |slot: Slot, ty: Type| match view.get(slot) {
+            Some(value @ (Value::Entity(_) | Value::List(_))) => self.show().role(value, ty),
+            Some(value) if matches!(ty, Type::Enum(_)) => self.show().role(value, ty),
+            _ => {
+                let is_it = |part: &Expr| matches!(part.kind, ExprKind::Slot(own) if own == slot);
+                expr.find(&is_it).map_or("_".to_owned(), |it| self.program.sources.quote(it.span))
+            }
+        };
+        Printer::new(self.program, &name).write(expr)
+    }
+
+    pub(super) fn tense(&self, view: &View) -> &'static str {
+        if view.at == self.world.stamp { "is" } else { "was" }
+    }
+
+    /// Binds variables so that the terms stand for the wanted values. `None` if they cannot.
+    pub(super) fn fit<'e>(
+        &self,
+        mut view: View,
+        terms: impl IntoIterator<Item = Option<&'e Expr>>,
+        wanted: &Wanted,
+    ) -> Option<View> {
+        for (term, wanted) in terms.into_iter().zip(wanted) {
+            let (Some(term), Some(wanted)) = (term.map(bare), wanted) else { continue };
+            match term.kind {
+                ExprKind::Slot(slot) if view.get(slot).is_none() => {
+                    view.put(slot, Some(self.as_type(wanted, term.ty)?));
+                }
+                _ if term.find(&Expr::reads_the_world).is_some() => {}
+                _ => {
+                    let differs = |value: &Value| {
+                        !matches_term(&Some(wanted.clone()), value)
+                            && !matches_term(&Some(value.clone()), wanted)
+                    };
+                    if self.value(&view, term).is_some_and(|it| {
+                        (!it.is_none() || matches!(term.kind, ExprKind::None))
+                            && it != *wanted
+                            && differs(&it)
+                    }) {
+                        return None;
+                    }
+                }
+            }
+        }
+        Some(view)
+    }
+
+    /// The value, or a member of it, that a variable of this type could have.
+    pub(super) fn as_type(&self, value: &Value, ty: Type) -> Option<Value> {
+        let Type::Entity(ty) = ty else { return Some(value.clone()) };
+        let fits = |entity: &EntityId| self.program.is_a(self.world.entities[*entity].ty, ty);
+        value.entities().find(fits).map(Value::Entity)
+    }
+
+    pub(super) fn domain(&self, ty: Type, at: Stamp) -> impl Iterator<Item = Value> + use<'a> {
+        let entities = &self.world.entities;
+        let (all, members) = match Domain::of(ty) {
+            Some(Domain::Entities(ty)) => (entities.ever(ty), None),
+            Some(domain @ Domain::Members(id)) => {
+                let ordinals = 0..self.program.enums[id].members.len() as u32;
+                (&[][..], Some(ordinals.map(move |it| value_in(domain, EntityId(it)))))
+            }
+            None => (&[][..], None),
+        };
+        let existing = all.iter().filter(move |&&entity| entities.exists(entity, at));
+        existing.map(|&entity| Value::Entity(entity)).chain(members.into_iter().flatten())
+    }
+
+    pub(super) fn begin_search(&self) {
+        self.tries_left.set(MOST_TRIES);
+    }
+
+    pub(super) fn is_search_cut_short(&self) -> bool {
+        self.tries_left.get() == 0
+    }
+
+    /// Visits each way of binding these variables, until the visitor returns true or the tries run out.
+    pub(super) fn any_binding(
+        &self,
+        view: &View,
+        open: &[(Slot, Type)],
+        visit: &mut dyn FnMut(&View) -> bool,
+    ) -> bool {
+        let Some((&(slot, ty), rest)) = open.split_first() else { return visit(view) };
+        let mut view = view.clone();
+        for value in self.domain(ty, view.at) {
+            let Some(left) = self.tries_left.get().checked_sub(1) else { break };
+            self.tries_left.set(left);
+            view.put(slot, None);
+            let mut others = view.values.iter().take(view.roles).flatten();
+            if slot.index() < view.roles
+                && value.entity().is_some()
+                && others.any(|it| *it == value)
+            {
+                continue;
+            }
+            view.put(slot, Some(value));
+            if self.any_binding(&view, rest, visit) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// How many of the leading tests can hold together, and a binding for which they do.
+    pub(super) fn furthest(&self, view: &View, tests: &[&Expr]) -> (usize, View) {
+        let mut best = (0, view.clone());
+        let Some((test, rest)) = tests.split_first() else { return best };
+        self.any_binding(view, &open_slots(view, test), &mut |bound| {
+            if self.holds(bound, test) {
+                let (count, view) = self.furthest(bound, rest);
+                if count >= best.0 {
+                    best = (count + 1, view);
+                }
+            }
+            best.0 == tests.len()
+        });
+        best
+    }
+}
+
+/// The variables that an expression needs, and that are not known.
+pub(super) fn open_slots(view: &View, expr: &Expr) -> Vec<(Slot, Type)> {
+    let (mut open, mut own) = (Vec::new(), Vec::new());
+    expr.walk(&mut |part| match &part.kind {
+        ExprKind::Let(slot, _) => own.push(*slot),
+        ExprKind::Fold(_, binder, _) => own.extend(binder.variables.iter().map(|it| it.slot)),
+        ExprKind::Slot(slot) if !own.contains(slot) => open.push((*slot, part.ty)),
+        _ => {}
+    });
+    open.extend(view.viewer.filter(|_| expr.find(&Expr::reads_the_world).is_some()));
+    open.retain(|(slot, _)| view.get(*slot).is_none());
+    open.sort_by_key(|(slot, _)| *slot);
+    open.dedup_by_key(|(slot, _)| *slot);
+    open
+}

@@ -1,0 +1,83 @@
+//! Random streams. A stream is known by a hash of its owner's name, so no other owner disturbs it.
+//!
+//! The generator is SplitMix64 (Steele, Lea and Flood, "Fast splittable pseudorandom number
+//! generators", 2014). Its nth draw is a pure function of n, so a stream's whole state is a count.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The identity of a stream.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Stream(pub u64);
+
+/// How many draws each stream has given.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct StreamPositions(pub FxHashMap<Stream, u64>);
+
+impl Stream {
+    pub fn seeded(seed: u64) -> Stream {
+        Stream(0).with(seed)
+    }
+
+    pub fn with(self, number: u64) -> Stream {
+        Stream(mix(self.0.wrapping_add(GOLDEN_GAMMA) ^ mix(number.wrapping_add(GOLDEN_GAMMA))))
+    }
+
+    pub fn and(self, other: Stream) -> Stream {
+        self.with(other.0)
+    }
+
+    pub fn named(self, name: &str) -> Stream {
+        let word = |bytes: &[u8]| bytes.iter().fold(1, |word, &byte| word << 8 | u64::from(byte));
+        name.as_bytes().chunks(7).fold(self, |stream, bytes| stream.with(word(bytes)))
+    }
+
+    /// An entrant's number in this draw. The lowest is equally likely to be anybody's.
+    #[inline]
+    pub fn ticket(self, entrant: Stream) -> u64 {
+        mix(self.0 ^ entrant.0)
+    }
+
+    /// A number below `count`, which is not 0. It is the same each time.
+    pub fn below(self, count: usize) -> usize {
+        ((u128::from(self.0) * count as u128) >> 64) as usize
+    }
+
+    /// The stream's nth number in [0, 1).
+    pub fn nth(self, n: u64) -> f64 {
+        let bits = mix(self.0.wrapping_add(GOLDEN_GAMMA.wrapping_mul(n.wrapping_add(1))));
+        (bits >> 11) as f64 / (1_u64 << 53) as f64
+    }
+}
+
+impl StreamPositions {
+    pub fn draw(&mut self, stream: Stream) -> f64 {
+        let count = self.0.entry(stream).or_insert(0);
+        *count += 1;
+        stream.nth(*count)
+    }
+
+    /// How many draws a stream has given.
+    pub fn position(&self, stream: Stream) -> u64 {
+        self.0.get(&stream).copied().unwrap_or(0)
+    }
+
+    /// Has a stream give its draws from this position again.
+    pub fn rewind(&mut self, stream: Stream, position: u64) {
+        if let Some(count) = self.0.get_mut(&stream) {
+            *count = position;
+        }
+    }
+
+    pub fn forget(&mut self, stream: Stream) {
+        self.0.remove(&stream);
+    }
+}
+
+fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}
