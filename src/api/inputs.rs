@@ -78,10 +78,10 @@ impl Run {
             let snippet = Snippet { origin: "<step>", text: step };
             let lowered = run.compiled.command(snippet, &mut Scope::default());
             let (command, span) = run.compiled_or_refused(lowered)?;
-            let before = run.core.world.stamp;
+            let before = run.core.world.stamp();
             let outcome =
                 run.core.command(&run.compiled.program, &command, span, &mut Frame::new());
-            if run.core.world.stamp == before {
+            if run.core.world.stamp() == before {
                 run.told(outcome)
             } else {
                 run.play(|_, _| outcome)

@@ -49,7 +49,7 @@ impl Entity {
 impl Run {
     /// Every entity that is there now, in the order that they were made.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        let entities = &self.core.world.entities;
+        let entities = self.core.world.entities();
         let recent = entities.recent(TypeId::ENTITY).iter().copied();
         recent.filter(|&id| entities.is_present(id)).map(Entity)
     }
@@ -57,18 +57,18 @@ impl Run {
     /// The entity that is there now with this label: `ann`, `crowd[3]`, or `guest#2` for the second
     /// `guest` to be spawned. A member of a sheet is found by its name or its place. It is a search, so keep the result.
     pub fn entity(&self, label: &str) -> Option<Entity> {
-        self.entities().find(|entity| self.core.world.entities.answers_to(entity.0, label))
+        self.entities().find(|entity| self.core.world.entities().answers_to(entity.0, label))
     }
 
     /// What records call it. Like all that follow, it is `None` once the entity has been removed.
     pub fn label(&self, entity: Entity) -> Option<String> {
-        self.present(entity).map(|_| self.core.world.entities.label(entity.0))
+        self.present(entity).map(|_| self.core.world.entities().label(entity.0))
     }
 
     /// What to call it before a player: its `name` or else its label, translated if the run is.
     pub fn name(&self, entity: Entity) -> Option<String> {
         let show = self.core.show(&self.compiled.program);
-        self.present(entity).map(|_| show.name(entity.0, self.core.world.stamp))
+        self.present(entity).map(|_| show.name(entity.0, self.core.world.stamp()))
     }
 
     /// The name of its type.
@@ -80,7 +80,7 @@ impl Run {
     pub fn position(&self, entity: Entity) -> Option<Position> {
         let (world, _) = (&self.core.world, self.present(entity)?);
         let point = world.whereabouts(entity.0).point()?;
-        Some(Position { x: point.x, y: point.y, facing: world.facing(entity.0, world.stamp) })
+        Some(Position { x: point.x, y: point.y, facing: world.facing(entity.0, world.stamp()) })
     }
 
     /// The room that it is in, if it is in one off the map.
@@ -129,7 +129,7 @@ impl Run {
     }
 
     pub(super) fn present(&self, entity: Entity) -> Option<&world::Entity> {
-        let entities = &self.core.world.entities;
+        let entities = self.core.world.entities();
         entities.get(entity.0).filter(|_| entities.is_present(entity.0))
     }
 }

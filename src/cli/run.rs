@@ -142,7 +142,7 @@ pub(super) fn go_on(args: &PlayArgs, compiled: &Compiled, mut run: Run, inputs: 
         game.skip_to_save(compiled, &mut run)?;
     }
     let players = if args.play { HotSeat::resuming(run.show(program)) } else { HotSeat::default() };
-    let start = (run.world.seed, run.world.earliest());
+    let start = (run.world.seed(), run.world.earliest());
     report(args, (program, Some(compiled)), start, (guard, players), |sink| match &mut game {
         Some(game) => game.play_on(&args.scenario, program, run, Ok(()), sink),
         None => args.scenario.play_on(program, run, Ok(()), sink),

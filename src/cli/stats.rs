@@ -6,14 +6,14 @@ use crate::ir::{TypeId, write_duration};
 use crate::world::World;
 
 pub(super) fn report(world: &World, elapsed: Duration) -> String {
-    let (entities, seconds) = (world.entities.ever(TypeId::ENTITY), elapsed.as_secs_f64());
-    let pieces: usize = entities.iter().map(|id| world.tracks.pieces(id.0).count()).sum();
-    let requests = world.occurrences.count();
+    let (entities, seconds) = (world.entities().ever(TypeId::ENTITY), elapsed.as_secs_f64());
+    let pieces: usize = entities.iter().map(|id| world.tracks().pieces(id.0).count()).sum();
+    let requests = world.occurrences().count();
     let pace = world.now() as f64 / 1_000.0 / seconds.max(1e-6);
     let rows = [
         ("simulated", Some(write_duration(world.now()))),
         ("took", Some(format!("{seconds:.3}s, {pace:.1} times real time"))),
-        ("entities", Some(format!("{} at the end", world.entities.present_count()))),
+        ("entities", Some(format!("{} at the end", world.entities().present_count()))),
         ("occurrences", Some(requests.to_string())),
         ("track pieces", Some(format!("{pieces} kept"))),
         ("peak memory", peak_kilobytes().map(|size| format!("{:.1} MB", size / 1_024.0))),

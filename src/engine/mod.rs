@@ -130,9 +130,4 @@ impl Exec<'_> {
     pub(crate) fn reality<'e>(&'e self, frame: &'e mut Frame) -> Eval<'e> {
         Eval::new(self.program, self.world, frame)
     }
-
-    /// Moves on to the next stamp, before a change.
-    pub(crate) fn tick(&mut self) {
-        self.world.stamp = self.world.stamp.next();
-    }
 }

@@ -9,7 +9,7 @@ use crate::base::stack::with_room;
 use crate::ir::{Command, END_OF_TIME, Expr, MeasureId, ParamId, Program, Time, write_duration};
 use crate::source::Span;
 use crate::trace::Record;
-use crate::world::{Eval, Frame, Outcome, Randomness, Show, Stamp, Stream, Value, World};
+use crate::world::{Eval, Frame, Outcome, Randomness, Show, Stream, Value, World};
 
 /// How long a run goes on at most, unless it is told.
 pub(crate) const DEFAULT_LENGTH: Time = 3_600_000;
@@ -155,12 +155,12 @@ impl Run {
     }
 
     fn outside_stream(&self) -> Stream {
-        Stream::seeded(self.world.seed).named("outside the scenario")
+        Stream::seeded(self.world.seed()).named("outside the scenario")
     }
 
     /// A question may have been compiled since the run began.
     pub(crate) fn index_history(&mut self, program: &Program) {
-        program.asked_events.iter().for_each(|&event| self.world.occurrences.index_event(event));
+        program.asked_events.iter().for_each(|&event| self.world.index_event(event));
     }
 
     /// A save does not hold the limit, and whoever opens one may change it.
@@ -181,7 +181,7 @@ impl Run {
             error.with_note(format!(
                 "the run stopped at {}, with seed {}",
                 write_duration(self.now()),
-                self.world.seed
+                self.world.seed()
             ))
         })
     }
@@ -192,7 +192,7 @@ impl Exec<'_> {
         if time > self.world.now() {
             // The sweep comes first, so that it forgets nothing that the run's owner has not yet seen.
             self.sweep();
-            self.world.stamp = Stamp::start_of(time);
+            self.world.advance_to(time);
             self.state.limits.reset();
             self.check_memory(Span::default())?;
         }

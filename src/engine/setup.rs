@@ -10,9 +10,7 @@ use super::systems::rules::Trigger;
 use crate::ir::{Barrier, ConditionId, Expr, ParamId, Request, SetupPart, Shape, TableId, Topic};
 use crate::source::{Code, Diagnostic, Span};
 use crate::space::WallId;
-use crate::world::{
-    Author, Cause, Eval, Frame, Outcome, Randomness, Stamp, Stream, Value, Whereabouts,
-};
+use crate::world::{Author, Cause, Eval, Frame, Outcome, Randomness, Stream, Value, Whereabouts};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Walls {
@@ -30,7 +28,7 @@ impl Walls {
 impl Exec<'_> {
     /// Makes the tables that depend on the program alone.
     pub(crate) fn prepare(&mut self) {
-        let (program, stream) = (self.program, Stream::seeded(self.world.seed));
+        let (program, stream) = (self.program, Stream::seeded(self.world.seed()));
         self.state.measures = program.measures.iter().map(|_| Vec::new()).collect();
         self.state.triggers = program
             .rules
@@ -50,8 +48,7 @@ impl Exec<'_> {
         let built = self.build_world(overrides);
         self.records = records;
         built?;
-        // What a world block tells an agent has the stamp after the origin.
-        self.world.stamp = Stamp::ORIGIN.next().next();
+        self.world.end_setup();
         self.state.subscriptions.listen_for_rules(program, self.world);
         program.setup.requests.iter().try_for_each(|request| self.start_statement(request))?;
         self.start_rules()?;
@@ -73,16 +70,17 @@ impl Exec<'_> {
         for &id in &setup.param_order {
             let given =
                 overrides.iter().rev().find(|(param, _)| *param == id).map(|(_, value)| value);
-            self.world.params[id] = self
+            let value = self
                 .reality(&mut Frame::new())
                 .value(given.unwrap_or(&program.params[id].default))?;
+            self.world.set_param(id, value);
         }
         for (id, population) in setup.named.entries() {
             let count =
                 population.count.as_ref().map(|count| self.statement_value(count)).transpose()?;
-            self.world.named[id] = self.make(population, count, Author::default())?;
+            let made = self.make(population, count, Author::default())?;
+            self.world.bind_name(program, id, made);
         }
-        self.world.entities.call_members_by_name(program, &self.world.named);
         self.set_defaults()?;
         for part in &setup.order {
             match *part {
@@ -90,7 +88,7 @@ impl Exec<'_> {
                 SetupPart::Attributes(id) => {
                     self.initialize(
                         &setup.named[id],
-                        &self.world.named[id].clone(),
+                        &self.world.named()[id].clone(),
                         &mut Frame::new(),
                         Author::default(),
                     )?;
@@ -108,8 +106,8 @@ impl Exec<'_> {
         }
         // An obstacle whose shape reads an agent is built after that agent has been placed.
         for (id, population) in setup.named.entries().filter(|_| !setup.barriers.is_empty()) {
-            for entity in self.world.named[id].entities() {
-                let spot = self.world.attribute(entity, TableId::POS, self.world.stamp);
+            for entity in self.world.named()[id].entities() {
+                let spot = self.world.attribute(entity, TableId::POS, self.world.stamp());
                 self.check_spot(entity, Whereabouts::of(spot), population.span)?;
             }
         }
@@ -118,7 +116,7 @@ impl Exec<'_> {
 
     /// A line of a world block has no name, so its stream is known by its text.
     pub(crate) fn statement_stream(&self, span: Span) -> Stream {
-        Stream::seeded(self.world.seed).named("world").named(&self.program.sources.quote(span))
+        Stream::seeded(self.world.seed()).named("world").named(&self.program.sources.quote(span))
     }
 
     pub(crate) fn statement_value(&mut self, expr: &Expr) -> Outcome<Value> {
@@ -141,14 +139,14 @@ impl Exec<'_> {
                 let Value::Area(shape) = self.statement_value(area)? else {
                     return Err(missing(area));
                 };
-                self.world.floor.add_obstacle(&shape, barrier.transparent);
+                self.world.add_obstacle(&shape, barrier.transparent);
             }
             Shape::Wall { corners, present } => {
                 let points = corners.iter().map(|corner| {
                     self.statement_value(corner)?.point().ok_or_else(|| missing(corner))
                 });
                 let points = points.collect::<Outcome<Vec<_>>>()?;
-                let wall = self.world.floor.add_wall(&points, barrier.transparent);
+                let wall = self.world.add_wall(&points, barrier.transparent);
                 self.state
                     .walls
                     .doors
@@ -175,7 +173,7 @@ impl Exec<'_> {
         let mut eval = self.reality(&mut frame).watching();
         let (is_present, wake) = (eval.test(&self.program.conditions[condition].expr)?, eval.wake);
         self.wake(Watcher::Door(door as u32), wake);
-        if self.world.floor.set_present(wall, self.world.now(), is_present) {
+        if self.world.set_door(wall, is_present) {
             self.lengthen_chain("this wall", span)?;
             self.state.walls.changes += 1;
             self.trace_door(wall, is_present, span);

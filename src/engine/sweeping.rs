@@ -1,6 +1,6 @@
 //! Tells the world what is still in use as it forgets, and then forgets the same things.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Exec;
 use super::core::threads::Wait;
@@ -17,18 +17,18 @@ impl Exec<'_> {
         let left = self.world.forget(self.program, self.in_use());
         self.world.end_sweep(left);
         if !self.program.past_reads.has_past_actions {
-            let agents: Vec<EntityId> = self.world.stints.keys().copied().collect();
+            let agents: Vec<EntityId> = self.world.stints().keys().copied().collect();
             agents.into_iter().for_each(|agent| self.trim_stints(agent));
         }
         let (world, state) = (&*self.world, &mut *self.state);
-        let has_entity = |id: EntityId| world.entities.get(id).is_some();
+        let has_entity = |id: EntityId| world.entities().get(id).is_some();
         state.holds.retain(has_entity);
         state.ambients.agents.retain(|&id, _| has_entity(id));
         state.bookings.spans.retain(|&id, _| has_entity(id));
         state.pursuits.by_agent.retain(|&id, _| has_entity(id));
         state.pursuits.maintained.retain(|&id, _| has_entity(id));
-        state.live_of.retain(|id| world.occurrences[id].status.is_live());
-        state.failures.retain(|&id, _| world.occurrences.get(id).is_some());
+        state.live_of.retain(|id| world.occurrences()[id].status.is_live());
+        state.failures.retain(|&id, _| world.occurrences().get(id).is_some());
         for (stream, _) in state.stream_owners.extract_if(|_, owner| !has_entity(*owner)) {
             state.streams.forget(stream);
         }
@@ -36,7 +36,7 @@ impl Exec<'_> {
 
     /// Lets a sweep free the stream that these values name. The newest of them is the likeliest to go.
     pub(crate) fn note_stream(&mut self, stream: Stream, values: &[Value]) {
-        if self.world.horizon.is_some()
+        if self.world.horizon().is_some()
             && let Some(owner) = values.iter().filter_map(Value::entity).max()
         {
             self.state.stream_owners.insert(stream, owner);
@@ -49,7 +49,7 @@ impl Exec<'_> {
         for live in self.state.lives.values() {
             let requirements = self.program.events[live.event].requirements.iter();
             for read in requirements.flat_map(|it| &self.program.conditions[it.condition].reads) {
-                keep.keep_since(read.topic, world.occurrences[live.id].begun);
+                keep.keep_since(read.topic, world.occurrences()[live.id].begun);
             }
         }
         for thread in self.state.threads.values() {
@@ -70,21 +70,9 @@ impl Exec<'_> {
         keep
     }
 
-    /// The last old stint of each action stays, since a joint keeps the angle that it was left at.
+    /// An action that is driving the agent refers to its stint by position.
     fn trim_stints(&mut self, agent: EntityId) {
-        let (earliest, is_principal) =
-            (self.world.earliest(), self.world.principals.contains_key(&agent));
-        let Some(stints) = self.world.stints.get_mut(&agent).filter(|_| !is_principal) else {
-            return;
-        };
-        let mut actions = FxHashSet::default();
-        let stays = |index: &usize| {
-            stints[*index].end.is_none_or(|end| end >= earliest)
-                || actions.insert(stints[*index].action)
-        };
-        let mut kept: Vec<usize> = (0..stints.len()).rev().filter(stays).collect();
-        kept.reverse();
-        **stints = kept.iter().map(|&index| stints[index].clone()).collect();
+        let Some(kept) = self.world.trim_stints(agent) else { return };
         for key in self.state.holds[agent].activities.clone() {
             if let Some((_, index)) =
                 self.activity(key).and_then(|activity| activity.driving.as_mut())
@@ -117,7 +105,7 @@ mod tests {
             let mut run = start("tests/scenarios/space/horizon.evt", &options);
             run.advance(25 * MINUTE).unwrap();
             let trace: Vec<String> = run.drain_records().map(|record| record.json()).collect();
-            (trace, run.core.world.occurrences.entries().count())
+            (trace, run.core.world.occurrences().entries().count())
         };
         let (whole, kept) =
             (trace(Options::new()), trace(Options::new().keep(Duration::from_secs(5))));
@@ -133,7 +121,7 @@ mod tests {
         let scenario = Scenario::compile(source).unwrap();
         let mut run = Run::start(&scenario, &Options::new().keep(MINUTE)).unwrap();
         run.advance(30 * MINUTE).unwrap();
-        assert!(run.core.world.entities.count() == 900 && run.core.state.streams.0.len() < 300);
+        assert!(run.core.world.entities().count() == 900 && run.core.state.streams.0.len() < 300);
     }
 
     #[test]
@@ -141,7 +129,7 @@ mod tests {
         let options = Options::new().set("first_crowd", 0).set("arrival_rate", 0.5).keep(MINUTE);
         let mut run = start("examples/airport.evt", &options.without_records());
         run.advance(90 * MINUTE).unwrap();
-        let entities = &run.core.world.entities;
+        let entities = run.core.world.entities();
         let stored = entities.ever(crate::ir::TypeId::ENTITY).len();
         assert!(
             entities.count() > entities.present_count() + 30

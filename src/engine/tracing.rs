@@ -37,7 +37,7 @@ impl Exec<'_> {
     }
 
     fn add_record(&mut self, mut record: Record) {
-        (record.time, record.stamp) = (self.world.now(), self.world.stamp);
+        (record.time, record.stamp) = (self.world.now(), self.world.stamp());
         if let Some(text) = &mut record.text {
             // Indentation shows a line's event only while no other event's line has come between.
             let above = record
@@ -78,7 +78,7 @@ impl Exec<'_> {
 
     fn stage(&self, key: LiveKey, kind: &'static str, words: &str) -> Record {
         let (live, show) = (&self.state.lives[key], self.show());
-        let (occurrence, event) = (&self.world.occurrences[live.id], self.event_of(key));
+        let (occurrence, event) = (&self.world.occurrences()[live.id], self.event_of(key));
         let roles = event
             .roles
             .iter()
@@ -153,7 +153,7 @@ impl Exec<'_> {
         let Some(narration) = &event.narration else { return record };
         // A run goes the same way whether or not it is traced, so a fault here is shown and not raised.
         let line = match self.reality(&mut roles).value(narration) {
-            Ok(line) => show.translated(&line, Type::Text, self.world.stamp),
+            Ok(line) => show.translated(&line, Type::Text, self.world.stamp()),
             Err(error) => {
                 format!("({}: {})", self.program.sources.address(error.span), error.message)
             }
@@ -272,10 +272,10 @@ impl Exec<'_> {
     }
 
     fn change_record(&self, fact: FactId, value: &Value, prefix: &str, author: Author) -> Record {
-        let (show, table) = (self.show(), &self.program.tables[self.world.facts[fact].table]);
+        let (show, table) = (self.show(), &self.program.tables[self.world.facts()[fact].table]);
         let args: Vec<Json> = self
             .world
-            .facts
+            .facts()
             .args(fact)
             .zip(&table.keys)
             .map(|(arg, ty)| json(show, &arg, *ty))
@@ -302,7 +302,7 @@ impl Exec<'_> {
         whereabouts: Whereabouts,
         author: Author,
     ) {
-        let fact = self.world.facts.intern(TableId::POS, &[entity.into()]);
+        let fact = self.world.intern_fact(TableId::POS, &[entity.into()]);
         self.record(|exec, _| Some(exec.change_record(fact?, &whereabouts.value(), "", author)));
     }
 
@@ -329,7 +329,7 @@ impl Exec<'_> {
     ) {
         self.record(|exec, show| {
             let (name, ty) =
-                (show.entity(entity), &exec.program.types[exec.world.entities[entity].ty].name);
+                (show.entity(entity), &exec.program.types[exec.world.entities()[entity].ty].name);
             Some(
                 exec.under(author.occurrence(), Record::new(kind, format!("{name} {verb}")))
                     .with("entity", name)
@@ -357,7 +357,7 @@ impl Exec<'_> {
 
     pub(crate) fn trace_speech(&mut self, agent: EntityId, words: &str, author: Author) {
         self.record(|exec, show| {
-            let speaker = show.name(agent, exec.world.stamp);
+            let speaker = show.name(agent, exec.world.stamp());
             let story = Some(exec.program.translation.stock(Stock::Speech, &[&speaker, words]));
             let record = Record {
                 story,

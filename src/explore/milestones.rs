@@ -54,19 +54,19 @@ impl Milestones {
 
     /// Marks those that the world remembers.
     pub fn mark(&self, world: &World, happened: &mut [bool]) {
-        for (id, occurrence) in world.occurrences.entries() {
+        for (id, occurrence) in world.occurrences().entries() {
             let own = &mut happened[self.first_of[occurrence.event]..];
             own[BEGINS] |= occurrence.begun != Stamp::NEVER;
             own[IS_DONE] |= occurrence.status == Status::Done;
             own[FAILS] |= occurrence.status == Status::Failed;
             for state in
-                world.occurrences.details(id).iter().flat_map(|it| it.states_reached.keys())
+                world.occurrences().details(id).iter().flat_map(|it| it.states_reached.keys())
             {
                 own[STATES + state] = true;
             }
         }
-        let first_norm = self.all.len() - world.breaches.len();
-        for (norm, breaches) in world.breaches.entries() {
+        let first_norm = self.all.len() - world.breaches().len();
+        for (norm, breaches) in world.breaches().entries() {
             happened[first_norm + norm.index()] |= !breaches.is_empty();
         }
     }

@@ -51,17 +51,17 @@ impl Courses {
     ) -> impl Iterator<Item = Course<'a>> {
         let until = world.now() + Time::from(extent == Extent::ToTheEnd);
         let from = std::mem::replace(&mut self.taken, until);
-        let entities = world.entities.ever(TypeId::ENTITY).iter().copied();
-        entities.filter(move |&id| world.entities[id].removed.time() >= from).map(move |id| {
-            let entity = &world.entities[id];
+        let entities = world.entities().ever(TypeId::ENTITY).iter().copied();
+        entities.filter(move |&id| world.entities()[id].removed.time() >= from).map(move |id| {
+            let entity = &world.entities()[id];
             let is_over = extent == Extent::ToTheEnd || entity.removed.time() < until;
             let period = entity.made.time().max(from)..entity.removed.time().min(until);
             let mut legs = joined(self.open.remove(&id), legs(world, id, period));
             self.open.extend(legs.pop_if(|_| !is_over).map(|last| (id, last)));
-            let last = entity.removed.previous().unwrap_or(Stamp::ORIGIN).min(world.stamp);
+            let last = entity.removed.previous().unwrap_or(Stamp::ORIGIN).min(world.stamp());
             Course {
                 id,
-                label: world.entities.label(id),
+                label: world.entities().label(id),
                 name: world.name_of(id, last),
                 type_name: &program.types[entity.ty].name,
                 made: entity.made.time(),
@@ -85,9 +85,9 @@ fn joined(open: Option<Leg>, mut legs: Vec<Leg>) -> Vec<Leg> {
 fn legs(world: &World, entity: EntityId, period: Range<Time>) -> Vec<Leg> {
     let mut legs = Vec::new();
     for (anchor, Range { start: from, end: until }) in rides(world, entity, period) {
-        let carrier = (anchor != entity).then(|| world.entities.label(anchor).into());
+        let carrier = (anchor != entity).then(|| world.entities().label(anchor).into());
         let begun =
-            world.tracks.pieces_from(anchor.0, from).take_while(|piece| piece.start < until);
+            world.tracks().pieces_from(anchor.0, from).take_while(|piece| piece.start < until);
         for piece in begun.filter(|piece| piece.shape != Shape::OffMap) {
             let (start, end) = (piece.start.max(from), piece.end.unwrap_or(until).min(until));
             legs.push(Leg { start, end: end.min(world.now()), carrier: carrier.clone(), piece });
@@ -100,7 +100,7 @@ fn legs(world: &World, entity: EntityId, period: Range<Time>) -> Vec<Leg> {
 fn rides(world: &World, entity: EntityId, period: Range<Time>) -> Vec<(EntityId, Range<Time>)> {
     let (mut rides, mut until) = (Vec::<(EntityId, Range<Time>)>::new(), period.end);
     while until > period.start {
-        let location = world.locate(entity, Stamp::end_of(until - 1).min(world.stamp));
+        let location = world.locate(entity, Stamp::end_of(until - 1).min(world.stamp()));
         let from = location.since.time().clamp(period.start, until - 1);
         match rides.last_mut().filter(|(anchor, _)| *anchor == location.anchor) {
             Some((_, later)) => later.start = from,

@@ -216,7 +216,7 @@ impl Session {
             if run.records.len() > 2 * KEPT_RECORDS {
                 run.records.drain(..KEPT_RECORDS);
             }
-            let (known, since) = (run.records.len(), run.world.stamp);
+            let (known, since) = (run.records.len(), run.world.stamp());
             run.step(program, limit)?;
             let news = &run.records[known..];
             let is_met = match &mut until {
@@ -229,7 +229,7 @@ impl Session {
                         news.iter().filter(|record| matches!(record.kind, "begin" | "fail"));
                     let mut all = turns
                         .filter_map(|it| it.heads)
-                        .map(|id| &run.world.occurrences[OccurrenceId(id)]);
+                        .map(|id| &run.world.occurrences()[OccurrenceId(id)]);
                     all.any(|it| it.event == *event && matches_all(terms, &it.roles))
                 }
                 Some(Until::Rule(rule, terms)) => run.has_fired(*rule, terms, since),

@@ -56,7 +56,7 @@ impl Menu {
         for (line, key) in self.lines.iter().zip(&self.keys) {
             let section = (line.player, line.is_offer());
             if heading.replace(section) != Some(section) {
-                let name = run.show(program).name(line.player, run.world.stamp);
+                let name = run.show(program).name(line.player, run.world.stamp());
                 let stock = if line.is_offer() { Stock::Offers } else { Stock::Choice };
                 text.push(printable(&program.translation.stock(stock, &[&name]), " "));
             }

@@ -126,7 +126,7 @@ impl Repl {
     pub fn prompt(&self) -> String {
         let Session { run, believer, .. } = &self.session;
         let believer = believer
-            .map_or(String::new(), |agent| format!(" as {}", run.world.entities.label(agent)));
+            .map_or(String::new(), |agent| format!(" as {}", run.world.entities().label(agent)));
         format!("{}{believer}> ", write_duration(run.now()))
     }
 
@@ -273,7 +273,7 @@ impl Repl {
             ));
         }
         if let Some(agent) = old.believer {
-            fresh.read_as(&old.run.world.entities.label(agent), &mut Vec::new()).ok();
+            fresh.read_as(&old.run.world.entities().label(agent), &mut Vec::new()).ok();
         }
         self.session = fresh;
         self.take_records(&mut Vec::new());

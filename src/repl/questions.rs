@@ -97,7 +97,7 @@ impl Session {
 
     /// An agent by an expression, or by the label that the trace gives it.
     pub(super) fn agent(&mut self, text: &str) -> Answer<EntityId> {
-        let entities = &self.run.world.entities;
+        let entities = self.run.world.entities();
         let agents = entities
             .recent(crate::ir::TypeId::AGENT)
             .iter()
@@ -121,7 +121,7 @@ impl Session {
         lines.push(match self.believer {
             Some(agent) => format!(
                 "Reading the beliefs of {}. `:as` alone goes back to reality.",
-                self.run.world.entities.label(agent)
+                self.run.world.entities().label(agent)
             ),
             None => "Reading reality.".to_owned(),
         });
@@ -137,7 +137,7 @@ impl Session {
         }
         if lines.is_empty() {
             let name = agent
-                .map_or("The director".to_owned(), |agent| self.run.world.entities.label(agent));
+                .map_or("The director".to_owned(), |agent| self.run.world.entities().label(agent));
             lines.push(format!("{name} has nothing to plan for."));
         }
         Ok(())
@@ -156,7 +156,7 @@ impl Session {
             ));
         }
         if lines.is_empty() {
-            lines.push(format!("{} has nothing to do.", self.run.world.entities.label(agent)));
+            lines.push(format!("{} has nothing to do.", self.run.world.entities().label(agent)));
         }
         Ok(())
     }

@@ -131,8 +131,8 @@ pub(crate) fn read(bytes: &[u8], mut asked: Resumption) -> Result<Resumed, Fault
         return Err(Refusal::Damaged(format!("it does not fit its own scenario ({loss})")).into());
     }
     let Resumed { compiled, run, .. } = &mut resumed;
-    if asked.seed.is_some_and(|seed| seed != run.world.seed) {
-        return Err(Fault::Seed(run.world.seed));
+    if asked.seed.is_some_and(|seed| seed != run.world.seed()) {
+        return Err(Fault::Seed(run.world.seed()));
     }
     *run.transcript_mut() = transcript;
     (run.settings.is_traced, run.settings.megabytes) = (asked.is_traced, asked.megabytes);

@@ -50,7 +50,7 @@ impl Desk {
         let show = game.show();
         let rows = game.seats.iter().map(|(label, seat)| {
             let (link, is_taken) = about(label);
-            let name = show.name(seat.agent, show.world.stamp);
+            let name = show.name(seat.agent, show.world.stamp());
             let menu = menu_of(seat).take(MENU_LINES).collect();
             SeatRow { label: label.clone(), name, link, is_taken, menu }
         });

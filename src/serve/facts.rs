@@ -16,8 +16,8 @@ pub(super) fn known(view: Viewpoint) -> BTreeSet<String> {
     let attributes_of = |entity: EntityId| {
         attributes.iter().filter_map(move |&table| attribute(view, entity, table))
     };
-    let others = world.entities.recent(TypeId::ENTITY).iter().copied();
-    let stored = relations.iter().flat_map(|&table| &world.facts.columns[table].facts);
+    let others = world.entities().recent(TypeId::ENTITY).iter().copied();
+    let stored = relations.iter().flat_map(|&table| &world.facts().columns[table].facts);
     let own = view.agent().into_iter().flat_map(attributes_of);
     own.chain(stored.filter_map(|&fact| relation(view, fact)))
         .chain(others.filter(|&it| Some(it) != view.agent()).flat_map(attributes_of))
@@ -29,7 +29,7 @@ fn attribute(view: Viewpoint, entity: EntityId, id: TableId) -> Option<String> {
     let (program, world) = (view.show.program, view.show.world);
     let table = &program.tables[id];
     let Some(&Type::Entity(owner)) = table.keys.first() else { return None };
-    if !program.is_a(world.entities[entity].ty, owner) || !view.has(entity) {
+    if !program.is_a(world.entities()[entity].ty, owner) || !view.has(entity) {
         return None;
     }
     let key = [entity.0.into()];
@@ -44,16 +44,16 @@ fn attribute(view: Viewpoint, entity: EntityId, id: TableId) -> Option<String> {
 }
 
 fn relation(view: Viewpoint, id: FactId) -> Option<String> {
-    let (world, fact) = (view.show.world, &view.show.world.facts[id]);
+    let (world, fact) = (view.show.world, &view.show.world.facts()[id]);
     let (table, value) =
         (&view.show.program.tables[fact.table], view.news_of(fact.table, &fact.key)?);
     let is_news =
         table.visibility == Visibility::Secret || value != world.default_of(fact.table, &fact.key);
-    if !is_news || !world.facts.args(id).filter_map(|arg| arg.entity()).all(|it| view.has(it)) {
+    if !is_news || !world.facts().args(id).filter_map(|arg| arg.entity()).all(|it| view.has(it)) {
         return None;
     }
     let args: Vec<String> =
-        world.facts.args(id).zip(&table.keys).map(|(arg, ty)| words(view, &arg, *ty)).collect();
+        world.facts().args(id).zip(&table.keys).map(|(arg, ty)| words(view, &arg, *ty)).collect();
     Some(statement(view, &format!("{}({})", table.name, args.join(", ")), value, table.value))
 }
 
@@ -68,7 +68,7 @@ fn statement(view: Viewpoint, fact: &str, value: &Value, ty: Type) -> String {
 /// An entity goes by the name that the reader knows, since its label could give it away.
 fn words(view: Viewpoint, value: &Value, ty: Type) -> String {
     match (value, ty) {
-        (Value::Entity(entity), _) if !view.show.world.entities.is_present(*entity) => {
+        (Value::Entity(entity), _) if !view.show.world.entities().is_present(*entity) => {
             "none".to_owned()
         }
         (Value::Entity(_) | Value::List(_), _) | (_, Type::Enum(_)) => view.translated(value, ty),

@@ -61,7 +61,7 @@ impl Story {
 
     /// For an agent that goes on from a save. It is taken to have been told of what it perceives now.
     pub fn resuming(show: Show, agent: EntityId) -> Story {
-        let unnoticed = show.world.occurrences.entries().filter_map(|(id, occurrence)| {
+        let unnoticed = show.world.occurrences().entries().filter_map(|(id, occurrence)| {
             let has_begun = matches!(occurrence.status, Status::Running | Status::Suspended);
             (has_begun && show.program.events[occurrence.event].narration.is_some()).then_some(id)
         });
@@ -90,7 +90,7 @@ impl Story {
         let (view, mut unnoticed) =
             (Viewpoint::now(show, self.agent), std::mem::take(&mut self.unnoticed));
         unnoticed.retain(|&id| {
-            let is_running = show.world.occurrences[id].status == Status::Running;
+            let is_running = show.world.occurrences()[id].status == Status::Running;
             !(is_running && self.try_to_notice(view, id))
         });
         self.unnoticed = unnoticed;
@@ -113,7 +113,7 @@ impl Story {
     }
 
     fn try_to_notice(&mut self, view: Viewpoint, id: OccurrenceId) -> bool {
-        let roles = view.show.world.occurrences.roles_at(id, view.at);
+        let roles = view.show.world.occurrences().roles_at(id, view.at);
         let lead = roles.first().and_then(|role| role.entities().next());
         let is_noticed = view.notices(Some(id), lead);
         if let Some(text) = is_noticed.then(|| narration(view, id, roles.into())).flatten() {
@@ -130,9 +130,9 @@ pub(crate) fn next_look(time: Time) -> Time {
 
 /// The agents who are marked as players.
 pub(super) fn players(world: &World) -> impl Iterator<Item = EntityId> {
-    world.entities.recent(TypeId::AGENT).iter().copied().filter(|&agent| {
-        world.entities.is_present(agent)
-            && world.attribute(agent, TableId::PLAYER, world.stamp).is_true()
+    world.entities().recent(TypeId::AGENT).iter().copied().filter(|&agent| {
+        world.entities().is_present(agent)
+            && world.attribute(agent, TableId::PLAYER, world.stamp()).is_true()
     })
 }
 
@@ -143,7 +143,7 @@ pub(super) fn may_add_a_player(record: &Record) -> bool {
 /// The trace's line reads reality, so each reader's is worked out afresh. A fault in it shows only there.
 fn narration(view: Viewpoint, id: OccurrenceId, mut roles: Frame) -> Option<String> {
     let Show { program, world } = view.show;
-    let text = program.events[world.occurrences[id].event].narration.as_ref()?;
+    let text = program.events[world.occurrences()[id].event].narration.as_ref()?;
     let line = Eval::confined_to(view, &mut roles).value(text).ok()?;
     Some(view.translated(&line, Type::Text))
 }

@@ -82,7 +82,7 @@ impl Trial<'_> {
             name += &format!(".{:08x}", crc32fast::hash(title.as_bytes()));
         }
         if self.test.seeds.0 != self.test.seeds.1 {
-            name += &format!(".seed{}", self.run.world.seed);
+            name += &format!(".seed{}", self.run.world.seed());
         }
         if self.snapshots_taken > 1 {
             name += &format!(".{}", self.snapshots_taken);

@@ -96,7 +96,7 @@ impl<'a> Inquiry<'a> {
         others: &[OccurrenceId],
         wanted: &Wanted,
     ) -> Option<Finding> {
-        let (call, log) = (asker.call()?, &self.world.occurrences);
+        let (call, log) = (asker.call()?, self.world.occurrences());
         let first_cast = |id: OccurrenceId| log.roles_at(id, log[id].begun);
         let differing = |id: OccurrenceId| {
             (0..wanted.len())
@@ -183,7 +183,7 @@ impl<'a> Inquiry<'a> {
         (weight, call): (&Expr, &Call),
         wanted: &Wanted,
     ) -> Vec<Finding> {
-        let view = View { at: self.world.stamp, ..fired.clone() };
+        let view = View { at: self.world.stamp(), ..fired.clone() };
         let tests = self.program.rules[rule].binder.filters.iter().map(|filter| &filter.test);
         if let Some(test) = tests.into_iter().find(|test| !self.holds(&view, test)) {
             return vec![
@@ -229,9 +229,9 @@ impl<'a> Inquiry<'a> {
         let is_player = |agent: &Value| {
             agent
                 .entity()
-                .is_some_and(|it| world.attribute(it, TableId::PLAYER, world.stamp).is_true())
+                .is_some_and(|it| world.attribute(it, TableId::PLAYER, world.stamp()).is_true())
         };
-        let mut leads = self.domain(crate::ir::Type::Entity(TypeId::AGENT), world.stamp);
+        let mut leads = self.domain(crate::ir::Type::Entity(TypeId::AGENT), world.stamp());
         let lead = leads.find(|agent| {
             is_player(agent) && wanted.first().is_none_or(|it| matches_term(it, agent))
         });
@@ -266,7 +266,7 @@ impl<'a> Inquiry<'a> {
         if self
             .matches(call.event, &[])
             .last()
-            .is_some_and(|&id| self.world.occurrences[id].status == Status::Failed)
+            .is_some_and(|&id| self.world.occurrences()[id].status == Status::Failed)
         {
             finding.behind = self.impediments(event, &[]);
         }

@@ -45,7 +45,7 @@ impl Verdict<'_> {
 
 impl<'a> Inquiry<'a> {
     pub(super) fn uncast(&mut self, id: OccurrenceId, role: usize, at: Stamp) -> Vec<Finding> {
-        let occurrence = &self.world.occurrences[id];
+        let occurrence = &self.world.occurrences()[id];
         let cast = occurrence.roles.iter().cloned().collect();
         self.candidates(&Vacancy { own: Some(id), event: occurrence.event, role, cast, at })
     }
@@ -205,7 +205,7 @@ impl<'a> Inquiry<'a> {
         }
         let is_held = match event.roles[role].kind {
             RoleKind::About => false,
-            kind => kind == RoleKind::Exclusive || self.world.entities[entity].is_agent,
+            kind => kind == RoleKind::Exclusive || self.world.entities()[entity].is_agent,
         };
         is_held
             .then(|| self.engagement(vacancy, entity))
@@ -215,10 +215,10 @@ impl<'a> Inquiry<'a> {
 
     /// What had the entity, or had booked it.
     fn engagement(&self, vacancy: &Vacancy, entity: EntityId) -> Option<OccurrenceId> {
-        let (log, state) = (&self.world.occurrences, self.state);
+        let (log, state) = (self.world.occurrences(), self.state);
         let is_above =
             |id| vacancy.own.is_some_and(|own| log.lineage(own).any(|above| above == id));
-        if vacancy.at < self.world.stamp {
+        if vacancy.at < self.world.stamp() {
             let is_running =
                 |id| log.status_at(id, vacancy.at).is_some_and(|it| it.0 == Status::Running);
             let mut all = log.entries().map(|(id, _)| id);
@@ -297,10 +297,10 @@ impl<'a> Inquiry<'a> {
         role: usize,
         wanted: &Value,
     ) -> Vec<Finding> {
-        let occurrence = &self.world.occurrences[id];
-        let at = occurrence.begun.previous().unwrap_or(Stamp::ORIGIN).min(self.world.stamp);
+        let occurrence = &self.world.occurrences()[id];
+        let at = occurrence.begun.previous().unwrap_or(Stamp::ORIGIN).min(self.world.stamp());
         let cast: Frame =
-            self.world.occurrences.roles_at(id, occurrence.begun).iter().cloned().collect();
+            self.world.occurrences().roles_at(id, occurrence.begun).iter().cloned().collect();
         let (event, chosen) = (&self.program.events[occurrence.event], View::of(&cast, None, at));
         let vacancy = Vacancy { own: Some(id), event: occurrence.event, role, cast, at };
         self.begin_search();
@@ -333,7 +333,7 @@ impl<'a> Inquiry<'a> {
 
     /// What settled it between the one who was cast and one whom no `prefer` put behind.
     fn tie_break(&self, vacancy: &Vacancy, wanted: &Value, verdict: &Verdict) -> Option<String> {
-        let (log, show) = (&self.world.occurrences, self.show());
+        let (log, show) = (self.world.occurrences(), self.show());
         let is_pending = |id: &OccurrenceId| {
             let status = log.status_at(*id, vacancy.at).map(|it| it.0);
             status == Some(Status::Waiting)

@@ -15,7 +15,7 @@ impl<'a> Inquiry<'a> {
     /// An occurrence with its causes. Only a "why" follows them further than one link.
     pub(super) fn lineage(&mut self, id: OccurrenceId, link: &str) -> Finding {
         let (occurrence, standing) =
-            (&self.world.occurrences[id], self.run.standing(self.program, id));
+            (&self.world.occurrences()[id], self.run.standing(self.program, id));
         // What became of a cause afterwards has no bearing on its effects.
         let predicate = match (occurrence.begun, occurrence.status) {
             (Stamp::NEVER, _) => standing,
@@ -54,13 +54,13 @@ impl<'a> Inquiry<'a> {
     }
 
     fn causes(&mut self, id: OccurrenceId) -> Vec<Finding> {
-        let (program, occurrence) = (self.program, &self.world.occurrences[id]);
+        let (program, occurrence) = (self.program, &self.world.occurrences()[id]);
         let (event, (words, asker)) = (&program.events[occurrence.event], self.origin_words(id));
         let mut rest = self.world.direct_causes(occurrence.cause);
         rest.retain(|&cause| Some(cause) != asker);
         let mut conditions = Vec::new();
         if let Some(at) = occurrence.begun.previous().filter(|_| occurrence.begun != Stamp::NEVER) {
-            let roles = self.world.occurrences.roles_at(id, occurrence.begun);
+            let roles = self.world.occurrences().roles_at(id, occurrence.begun);
             let view = View::of(roles, viewer(event, roles), at);
             for test in event.requirements.iter().map(|it| &program.conditions[it.condition].expr) {
                 let notes = self.read(&view, |eval| {
@@ -107,14 +107,14 @@ impl<'a> Inquiry<'a> {
     }
 
     fn asker_of(&self, id: OccurrenceId) -> Option<Requester<'a>> {
-        let occurrence = &self.world.occurrences[id];
+        let occurrence = &self.world.occurrences()[id];
         let mut all = askers(self.program, occurrence.event).into_iter();
         all.find(|asker| asker.span(self.program) == Some(occurrence.site))
     }
 
     /// Whether an ambient asked for an occurrence, or for one that it is a step of.
     pub(super) fn is_pastime(&self, id: OccurrenceId) -> bool {
-        let top = self.world.occurrences.lineage(id).last();
+        let top = self.world.occurrences().lineage(id).last();
         matches!(top.and_then(|top| self.asker_of(top)), Some(Requester::Ambient(..)))
     }
 
@@ -134,22 +134,22 @@ impl<'a> Inquiry<'a> {
     }
 
     pub(super) fn wish_behind(&self, id: OccurrenceId) -> Option<Wish<'a>> {
-        let (program, site) = (self.program, self.world.occurrences[id].site);
+        let (program, site) = (self.program, self.world.occurrences()[id].site);
         self.wishes().into_iter().find(|wish| match *wish {
             Wish::Rule(rule, _) => program.rules[rule].span == site,
             Wish::Step(step, _) => step.instruction.span == site,
             Wish::Repair(event) => {
-                program.events[event].span == site && event != self.world.occurrences[id].event
+                program.events[event].span == site && event != self.world.occurrences()[id].event
             }
         })
     }
 
     /// The last firing before an occurrence was asked for that can have asked for it.
     pub(super) fn firing_behind(&self, rule: RuleId, id: OccurrenceId) -> Option<View> {
-        let occurrence = &self.world.occurrences[id];
+        let occurrence = &self.world.occurrences()[id];
         let cast: Vec<_> = self
             .world
-            .occurrences
+            .occurrences()
             .roles_at(id, occurrence.begun)
             .iter()
             .cloned()
@@ -163,7 +163,7 @@ impl<'a> Inquiry<'a> {
                 view = self.fit(view.clone(), args, &cast).unwrap_or(view);
             }
             None => {
-                let delegator = self.world.occurrences.details(id).and_then(|it| it.delegator);
+                let delegator = self.world.occurrences().details(id).and_then(|it| it.delegator);
                 let planner = delegator.or(occurrence.lead()).map(Into::into);
                 view.viewer.into_iter().for_each(|(slot, _)| view.put(slot, planner.clone()));
             }
@@ -173,10 +173,10 @@ impl<'a> Inquiry<'a> {
 
     /// The words may lead up to an occurrence.
     fn origin_words(&self, id: OccurrenceId) -> (String, Option<OccurrenceId>) {
-        let (occurrence, program) = (&self.world.occurrences[id], self.program);
+        let (occurrence, program) = (&self.world.occurrences()[id], self.program);
         let causes = self.world.direct_causes(occurrence.cause);
         let cause_of_kind =
-            |event| causes.iter().copied().rfind(|&it| self.world.occurrences[it].event == event);
+            |event| causes.iter().copied().rfind(|&it| self.world.occurrences()[it].event == event);
         let by_rule = |link: &str, rule: RuleId| match self.firing_behind(rule, id) {
             Some(fired) => format!("{link} {}", self.firing_words(rule, &fired)),
             None => format!(
@@ -242,8 +242,8 @@ impl<'a> Inquiry<'a> {
             }
             (None, None) => {
                 let is_stand_in = |it: &OccurrenceId| {
-                    self.world.occurrences[*it].ended.time() == occurrence.requested.time()
-                        && self.world.occurrences[*it].begun == Stamp::NEVER
+                    self.world.occurrences()[*it].ended.time() == occurrence.requested.time()
+                        && self.world.occurrences()[*it].begun == Stamp::NEVER
                 };
                 match causes.iter().copied().find(is_stand_in) {
                     Some(failed) => {
@@ -260,10 +260,10 @@ impl<'a> Inquiry<'a> {
 
     /// The roles that the director filled.
     fn casting(&self, id: OccurrenceId) -> Option<Finding> {
-        let occurrence = &self.world.occurrences[id];
+        let occurrence = &self.world.occurrences()[id];
         let (event, call): (_, &Call) =
             (&self.program.events[occurrence.event], self.asker_of(id)?.call()?);
-        let first_cast = self.world.occurrences.roles_at(id, occurrence.begun);
+        let first_cast = self.world.occurrences().roles_at(id, occurrence.begun);
         let roles = event.roles.iter().zip(&call.args).zip(first_cast);
         let filled = roles.filter(|((_, arg), value)| arg.is_none() && !value.is_none());
         let filled: Vec<String> = filled

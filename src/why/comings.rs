@@ -47,7 +47,7 @@ impl Inquiry<'_> {
 
     /// The higher occurrences that had lent this one an agent, when it last ran on a loan.
     pub(super) fn lenders(&mut self, id: OccurrenceId) -> Vec<Finding> {
-        let all = self.state.journal.entries(Heading::Loan(self.world.occurrences[id].event));
+        let all = self.state.journal.entries(Heading::Loan(self.world.occurrences()[id].event));
         let own: Vec<&Entry> = all.filter(|it| it.owner == Some(id)).take(MOST_SHOWN).collect();
         let latest = own.iter().filter(|it| it.situation.stamp == own[0].situation.stamp);
         latest.filter_map(|entry| self.loan(entry)).collect()
@@ -100,7 +100,7 @@ impl Inquiry<'_> {
                 middle;
         }
         let anchor = world.locate(entity, Stamp::end_of(before).min(view.at)).anchor;
-        let verb = match (world.tracks.speed(anchor.0, before) > 0.0, anchor == entity) {
+        let verb = match (world.tracks().speed(anchor.0, before) > 0.0, anchor == entity) {
             (true, true) => "walked",
             (true, false) => "was carried",
             (false, _) => "moved",

@@ -59,8 +59,8 @@ impl Inquiry<'_> {
         let Some(desk) = self.value(view, desk).and_then(|it| it.entity()) else {
             return self.parts(view, desk);
         };
-        let (length, mut findings) = (self.world.lines.at(desk, view.at), Vec::new());
-        let line = self.state.lines.get(&desk).filter(|_| view.at == self.world.stamp);
+        let (length, mut findings) = (self.world.lines().at(desk, view.at), Vec::new());
+        let line = self.state.lines.get(&desk).filter(|_| view.at == self.world.stamp());
         let members: Vec<ThreadKey> = line.iter().flat_map(|it| &it.members).copied().collect();
         if !members.is_empty() {
             findings.push(Finding::plain(format!("the line is {}", self.names_in_line(&members))));
@@ -90,7 +90,7 @@ impl Inquiry<'_> {
     fn head_of_line(&mut self, head: ThreadKey) -> Option<Finding> {
         let owner = self.state.lives.get(self.state.threads[head].owner()?)?;
         let (id, asking) = (owner.id, self.asking);
-        let predicate = format!("began at {}", super::time(self.world.occurrences[id].begun));
+        let predicate = format!("began at {}", super::time(self.world.occurrences()[id].begun));
         Some(self.telling(id, "the head is there for", ("standing", predicate), |it| {
             // A summary has a line for that event anyway.
             if asking == Asking::Briefly { Vec::new() } else { it.obstacles(id) }
@@ -99,10 +99,10 @@ impl Inquiry<'_> {
 
     /// Says so if a walker has had to leave its way for others.
     pub(super) fn jostling(&mut self, walker: EntityId) -> Vec<Finding> {
-        if self.world.crowd.outlook(walker.0) != Some(crate::space::Outlook::Steered) {
+        if self.world.crowd().outlook(walker.0) != Some(crate::space::Outlook::Steered) {
             return Vec::new();
         }
-        let near = self.bystanders(walker, self.world.stamp);
+        let near = self.bystanders(walker, self.world.stamp());
         let names: Vec<String> = near.iter().map(|&it| self.show().entity(it)).collect();
         let others = if names.is_empty() { "others".to_owned() } else { listed(&names, "and") };
         vec![Finding::plain(format!("{} is steering round {others}", self.show().entity(walker)))]
@@ -110,7 +110,7 @@ impl Inquiry<'_> {
 
     /// Each of those who kept a walker from getting through, with what it was doing there.
     pub(super) fn jam(&mut self, walker: EntityId, at: Stamp) -> Vec<Finding> {
-        let (view, log) = (View::of(&[], None, at), &self.world.occurrences);
+        let (view, log) = (View::of(&[], None, at), self.world.occurrences());
         let mut findings = Vec::new();
         for other in self.bystanders(walker, at) {
             let mut finding = self.position(&view, other);
@@ -144,7 +144,7 @@ impl Inquiry<'_> {
     /// The agents of a running event that are at work in other events meanwhile.
     pub(super) fn loans(&self, live: &Live) -> Vec<Finding> {
         let (show, state) = (self.show(), self.state);
-        let cast = self.world.occurrences[live.id].roles.iter().flat_map(|it| it.entities());
+        let cast = self.world.occurrences()[live.id].roles.iter().flat_map(|it| it.entities());
         let loan = |agent: EntityId| {
             let holders = state.holds[agent].holders.iter().map(|key| &state.lives[*key]);
             let mut holders = holders.clone().any(|it| it.id == live.id).then_some(holders)?;
@@ -162,7 +162,7 @@ impl Inquiry<'_> {
         agent: EntityId,
         holder: OccurrenceId,
     ) -> Option<OccurrenceId> {
-        let (log, begun) = (&self.world.occurrences, self.world.occurrences[own].begun);
+        let (log, begun) = (self.world.occurrences(), self.world.occurrences()[own].begun);
         let had_it = |id: &OccurrenceId| {
             log.status_at(*id, begun).is_some_and(|it| it.0 == Status::Running)
                 && log.has_part(*id, agent, begun)

@@ -25,7 +25,7 @@ impl<'a> Inquiry<'a> {
             return self.parts(view, &args[position]);
         }
         let known: Option<Vec<Value>> = keys.iter().cloned().collect();
-        let Some(key) = known.and_then(|known| self.world.facts.key(table, &known)) else {
+        let Some(key) = known.and_then(|known| self.world.facts().key(table, &known)) else {
             let mut findings = self.former_truths(table, &keys);
             findings.extend(self.ways_to(&Sought {
                 table,
@@ -38,7 +38,7 @@ impl<'a> Inquiry<'a> {
             return findings;
         };
         let (fact, real) =
-            (self.world.facts.find(table, &key), self.world.value(table, &key, view.at));
+            (self.world.facts().find(table, &key), self.world.value(table, &key, view.at));
         let misled =
             view.mind.filter(|&mind| self.world.believed(mind, table, &key, view.at).0 != real);
         if let Some(mind) = misled {
@@ -52,7 +52,7 @@ impl<'a> Inquiry<'a> {
         let mut ways = self.ways_to(&Sought { table, keys: &keys, hope: hope.clone() });
         ways.extend(self.ways_to_tell(view, (table, &key), &keys));
         let is_constant =
-            fact.is_none_or(|fact| self.turning_point(fact, self.world.stamp).is_none());
+            fact.is_none_or(|fact| self.turning_point(fact, self.world.stamp()).is_none());
         if self.looks_ahead && ways.is_empty() && is_constant {
             history.text += match hope {
                 Hope::More => ", and nothing in the scenario raises it",
@@ -66,7 +66,7 @@ impl<'a> Inquiry<'a> {
 
     /// The facts with these keys that have been true at some time.
     fn former_truths(&mut self, table: TableId, keys: &Wanted) -> Vec<Finding> {
-        let facts = &self.world.facts;
+        let facts = self.world.facts();
         let once_true = facts.columns[table].facts.iter().rev().filter(|&&fact| {
             facts[fact].versions.iter().any(|version| version.value.is_true())
                 && facts
@@ -78,13 +78,13 @@ impl<'a> Inquiry<'a> {
         let found: Vec<_> = once_true.take(MOST_SHOWN).map(|&fact| subject(fact)).collect();
         found
             .iter()
-            .map(|(fact, name)| self.last_change(Some(*fact), self.world.stamp, name))
+            .map(|(fact, name)| self.last_change(Some(*fact), self.world.stamp(), name))
             .collect()
     }
 
     /// When a fact last took another value, from which, and by whose doing.
     fn turning_point(&self, id: FactId, at: Stamp) -> Option<(Stamp, &'a Value, Author)> {
-        let fact = &self.world.facts[id];
+        let fact = &self.world.facts()[id];
         let versions = &fact.versions[..fact.count_at(at)];
         let before = |position: usize| match position.checked_sub(1) {
             Some(earlier) => &versions[earlier].value,
@@ -98,15 +98,15 @@ impl<'a> Inquiry<'a> {
 
     /// Whether a value is one that the world, or the entity, was made with.
     pub(super) fn is_initial(&self, id: FactId, stamp: Stamp) -> bool {
-        let fact = &self.world.facts[id];
-        let is_made_so = |entity| self.world.entities[entity].made >= stamp;
+        let fact = &self.world.facts()[id];
+        let is_made_so = |entity| self.world.entities()[entity].made >= stamp;
         stamp == Stamp::ORIGIN
-            || self.world.facts.columns[fact.table].subjects(&fact.key).any(is_made_so)
+            || self.world.facts().columns[fact.table].subjects(&fact.key).any(is_made_so)
     }
 
     fn last_change(&mut self, fact: Option<FactId>, at: Stamp, subject: &str) -> Finding {
         let turn = fact.and_then(|fact| Some((fact, self.turning_point(fact, at)?)));
-        let tense = if at == self.world.stamp { "has" } else { "had" };
+        let tense = if at == self.world.stamp() { "has" } else { "had" };
         let is_lost = |fact| self.has_lost_versions(fact, turn.map(|(_, (stamp, ..))| stamp));
         if let Some(since) = self.since().filter(|_| fact.is_some_and(is_lost)) {
             let text = format!("{subject} {tense} been so {since} at least");
@@ -115,7 +115,7 @@ impl<'a> Inquiry<'a> {
         let Some((fact, (stamp, before, author))) = turn else {
             return Finding::plain(format!("{subject} {tense} been so from the start"));
         };
-        let table = self.world.facts[fact].table;
+        let table = self.world.facts()[fact].table;
         let before = self.show().brief(before, self.program.tables[table].value);
         let words = format!("{subject} changed from {before} at {}", time(stamp));
         if let Some(id) = author.occurrence() {
@@ -132,10 +132,10 @@ impl<'a> Inquiry<'a> {
 
     /// The rule whose step can have made a change that no occurrence made.
     fn rule_behind(&self, fact: FactId, stamp: Stamp) -> Option<String> {
-        let keys: Vec<_> = self.world.facts.args(fact).map(Some).collect();
-        let value = self.world.facts[fact].version_at(stamp)?.value.clone();
+        let keys: Vec<_> = self.world.facts().args(fact).map(Some).collect();
+        let value = self.world.facts()[fact].version_at(stamp)?.value.clone();
         let sought =
-            Sought { table: self.world.facts[fact].table, keys: &keys, hope: Hope::Is(value) };
+            Sought { table: self.world.facts()[fact].table, keys: &keys, hope: Hope::Is(value) };
         let fired = self.setters(&sought).into_iter().filter_map(|(step, view)| {
             let place = self.place(step.instruction.span);
             match step.owner {
@@ -151,7 +151,8 @@ impl<'a> Inquiry<'a> {
                     (waits || fired.at.time() == stamp.time()).then_some((fired.at, words))
                 }
                 Owner::Otherwise(norm) => {
-                    let breach = self.world.breaches[norm].iter().rfind(|it| it.stamp <= stamp)?;
+                    let breach =
+                        self.world.breaches()[norm].iter().rfind(|it| it.stamp <= stamp)?;
                     let name = &self.program.norms[norm].name;
                     Some((breach.stamp, format!("the `otherwise` of norm {name} {place}")))
                 }
@@ -188,7 +189,7 @@ impl<'a> Inquiry<'a> {
         let turn = fact.and_then(|fact| self.turning_point(fact, view.at));
         let news = told.map_or(Stamp::ORIGIN, |version| version.stamp);
         let turn = turn.filter(|(stamp, ..)| *stamp > news);
-        let is_secret = world.facts.columns[table].visibility == Visibility::Secret;
+        let is_secret = world.facts().columns[table].visibility == Visibility::Secret;
         if turn.is_some() || told.is_none() {
             findings.push(self.last_change(fact, view.at, "in reality it"));
         }
@@ -197,16 +198,16 @@ impl<'a> Inquiry<'a> {
         } else if let Some((stamp, _, author)) = turn {
             let text = format!(
                 "{agent} {} not learned of that",
-                if view.at == world.stamp { "has" } else { "had" }
+                if view.at == world.stamp() { "has" } else { "had" }
             );
-            let subjects: Vec<_> = world.facts.columns[table].subjects(key).collect();
+            let subjects: Vec<_> = world.facts().columns[table].subjects(key).collect();
             findings.push(self.find_once((text.clone(), stamp), text, |it| {
                 let mut unseen: Vec<Finding> = author
                     .occurrence()
                     .map(|id| it.unseen_change(mind.agent, id, stamp))
                     .into_iter()
                     .collect();
-                let lead = author.occurrence().and_then(|id| world.occurrences[id].lead());
+                let lead = author.occurrence().and_then(|id| world.occurrences()[id].lead());
                 let is_placed =
                     world.locate(mind.agent, view.at).whereabouts != Whereabouts::Nowhere;
                 for subject in subjects.into_iter().filter(|&it| is_placed || Some(it) != lead) {

@@ -53,8 +53,8 @@ impl Inquiry<'_> {
         let view = View::then(&entry.situation);
         let [agent, desk] = [agent, desk].map(|it| self.value(&view, it)?.entity());
         let (agent, desk) = (agent?, desk?);
-        let before = self.world.lines.at(desk, view.at);
-        let after = self.world.lines.history(desk).iter().find(|it| it.since > view.at)?;
+        let before = self.world.lines().at(desk, view.at);
+        let after = self.world.lines().history(desk).iter().find(|it| it.since > view.at)?;
         let has_left = after.since.time() == view.at.time() && after.count < before.count;
         if !matches!(**reason, Reason::OutOfTime) || !has_left {
             return None;

@@ -16,12 +16,12 @@ impl Inquiry<'_> {
     }
 
     pub(super) fn is_forgotten(&self, id: OccurrenceId) -> bool {
-        self.world.occurrences.get(id).is_none() || self.world.is_forgotten(id)
+        self.world.occurrences().get(id).is_none() || self.world.is_forgotten(id)
     }
 
     /// Whether an entity was removed so long ago that its facts and its track may be gone.
     pub(super) fn is_freed(&self, id: EntityId) -> bool {
-        self.world.entities.get(id).is_none_or(|entity| self.is_past_horizon(entity.removed))
+        self.world.entities().get(id).is_none_or(|entity| self.is_past_horizon(entity.removed))
     }
 
     pub(super) fn forgotten(&self) -> Finding {
@@ -31,7 +31,7 @@ impl Inquiry<'_> {
 
     /// A forgotten occurrence. Its name is kept as long as something that it caused is.
     pub(super) fn remnant(&self, id: OccurrenceId, link: &str) -> Finding {
-        let text = match self.world.occurrences.get(id) {
+        let text = match self.world.occurrences().get(id) {
             Some(it) => {
                 let predicate = format!("ended at {}", time(it.ended));
                 sentence(link, &self.show().occurrence(id), &predicate)
@@ -44,7 +44,7 @@ impl Inquiry<'_> {
     /// Says how many of an event's occurrences had begun and are forgotten, if any.
     pub(super) fn forgotten_occurrences(&self, event: EventId) -> Option<Finding> {
         self.since()?;
-        let log = &self.world.occurrences;
+        let log = self.world.occurrences();
         let kept = self.matches(event, &[]).into_iter().filter(|&id| log[id].begun != Stamp::NEVER);
         let count = log.traits[event].begun.saturating_sub(kept.count() as u64);
         let (mut finding, name) = (self.forgotten(), &self.program.events[event].name);
@@ -58,7 +58,7 @@ impl Inquiry<'_> {
 
     /// Whether the change that gave a fact its value may have been dropped.
     pub(super) fn has_lost_versions(&self, id: FactId, turn: Option<Stamp>) -> bool {
-        let oldest = self.world.facts[id].versions.first().map(|version| version.stamp);
+        let oldest = self.world.facts()[id].versions.first().map(|version| version.stamp);
         let last = turn.or(oldest.filter(|&stamp| !self.is_initial(id, stamp)));
         self.world.drops_old_values(id) && last.is_some_and(|it| self.is_past_horizon(it))
     }

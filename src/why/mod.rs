@@ -170,7 +170,7 @@ impl<'a> Inquiry<'a> {
         frame: &Frame,
         believer: Option<EntityId>,
     ) -> Vec<Finding> {
-        let view = View { names_mind: true, ..View::of(frame, believer, self.world.stamp) };
+        let view = View { names_mind: true, ..View::of(frame, believer, self.world.stamp()) };
         let parts = self.parts(&view, expr);
         if parts.is_empty() { vec![Finding::plain(self.verdict(&view, expr))] } else { parts }
     }
@@ -231,7 +231,7 @@ impl<'a> Inquiry<'a> {
 
     /// In the order of their requests. A role that was never cast might have been anybody's.
     fn matches(&self, event: EventId, wanted: &Wanted) -> Vec<OccurrenceId> {
-        let all = self.world.occurrences.entries();
+        let all = self.world.occurrences().entries();
         let all = all.filter(|(id, it)| it.event == event && !self.world.is_forgotten(*id));
         let matches = all.filter(|(_, it)| {
             let is_uncast = |value: &Value| value.is_none() && it.begun == Stamp::NEVER;

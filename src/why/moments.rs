@@ -71,7 +71,7 @@ impl<'a> Inquiry<'a> {
         let source = self
             .matches(event, wanted)
             .into_iter()
-            .rfind(|&id| self.world.occurrences[id].requested <= came.at);
+            .rfind(|&id| self.world.occurrences()[id].requested <= came.at);
         source.map(|id| self.lineage(id, "")).into_iter().collect()
     }
 
@@ -82,7 +82,7 @@ impl<'a> Inquiry<'a> {
         terms: &Terms,
         others: &[&Expr],
     ) -> Vec<Finding> {
-        let (log, wanted) = (&self.world.occurrences, self.wanted(view, &terms[1..]));
+        let (log, wanted) = (self.world.occurrences(), self.wanted(view, &terms[1..]));
         let Some(id) =
             self.matches(event, &wanted).into_iter().rfind(|&id| log[id].begun != Stamp::NEVER)
         else {
@@ -118,11 +118,11 @@ impl<'a> Inquiry<'a> {
 
     /// Where no rule listens for an event's witnesses, what an agent knows of it stands in.
     fn witness_or_not(&mut self, agent: EntityId, id: OccurrenceId) -> Finding {
-        let (world, occurrence) = (self.world, &self.world.occurrences[id]);
+        let (world, occurrence) = (self.world, &self.world.occurrences()[id]);
         let has_noticed = !self.state.subscriptions.is_heard(Topic::Witnesses(occurrence.event))
-            && world.entities[agent].made < occurrence.ended
-            && !world.occurrences.has_part(id, agent, occurrence.begun)
-            && world.known_as_of(Mind::of(agent), id, world.stamp).is_some();
+            && world.entities()[agent].made < occurrence.ended
+            && !world.occurrences().has_part(id, agent, occurrence.begun)
+            && world.known_as_of(Mind::of(agent), id, world.stamp()).is_some();
         if !has_noticed {
             return self.unwitnessed(agent, id);
         }
@@ -130,7 +130,7 @@ impl<'a> Inquiry<'a> {
     }
 
     pub(super) fn last_breach(&self, norm: NormId, wanted: &Wanted) -> Option<&'a Happening> {
-        self.world.breaches[norm].iter().rfind(|it| matches_all(wanted, &it.args))
+        self.world.breaches()[norm].iter().rfind(|it| matches_all(wanted, &it.args))
     }
 
     pub(super) fn breach_or_not(&mut self, id: NormId, wanted: &Wanted, link: &str) -> Finding {
@@ -178,14 +178,14 @@ impl<'a> Inquiry<'a> {
                         "its duty is",
                     )],
                     Task::Achieve(aim) => it.parts(
-                        &View { at: it.world.stamp, ..fired.clone() },
+                        &View { at: it.world.stamp(), ..fired.clone() },
                         &program.conditions[*aim].expr,
                     ),
                 },
             ));
         }
         for ruling in norm.rulings.iter().filter(|ruling| !ruling.permits) {
-            let (pattern, log) = (&ruling.pattern, &self.world.occurrences);
+            let (pattern, log) = (&ruling.pattern, self.world.occurrences());
             let cast = self.wanted(&view, &pattern.terms);
             let Some(done) = self
                 .matches(pattern.event, &cast)

@@ -50,7 +50,7 @@ impl Inquiry<'_> {
     }
 
     pub(super) fn obstacles(&mut self, id: OccurrenceId) -> Vec<Finding> {
-        let occurrence = &self.world.occurrences[id];
+        let occurrence = &self.world.occurrences()[id];
         let Some(reason) = self.state.reason_of(id) else {
             return match (occurrence.status, occurrence.parent) {
                 (Status::Running, _) => self.progress(id),
@@ -59,7 +59,7 @@ impl Inquiry<'_> {
             };
         };
         let mut findings =
-            self.behind_reason(reason, Some(id), occurrence.ended.min(self.world.stamp));
+            self.behind_reason(reason, Some(id), occurrence.ended.min(self.world.stamp()));
         let is_a_block =
             matches!(reason, Reason::Unmet(_) | Reason::Nobody { .. } | Reason::Unknown(..));
         let repair = self
@@ -160,7 +160,7 @@ impl Inquiry<'_> {
                 vec![self.find(text, |it| unmet.map_or(Vec::new(), |test| it.parts(&view, test)))]
             }
             Reason::NoManager => own.map_or(Vec::new(), |id| {
-                let occurrence = &self.world.occurrences[id];
+                let occurrence = &self.world.occurrences()[id];
                 let net = self.program.events[occurrence.event].net.as_ref();
                 let view = View::of(&occurrence.roles, None, at);
                 net.and_then(|net| net.manager.as_ref())
@@ -180,7 +180,7 @@ impl Inquiry<'_> {
                 )]
             }
             Reason::Cancelled => own
-                .map(|id| self.canceller(self.world.occurrences[id].event, at))
+                .map(|id| self.canceller(self.world.occurrences()[id].event, at))
                 .into_iter()
                 .collect(),
         }
@@ -193,7 +193,7 @@ impl Inquiry<'_> {
         let condition = &self.program.conditions[requirement.condition].expr;
         // One that is still held up is told of as things stand now.
         let present = View { at, ..view.clone() };
-        if at == self.world.stamp
+        if at == self.world.stamp()
             && !is_real
             && self.read(&present, |eval| meets(eval, requirement)).is_ok_and(|holds| !holds)
         {
@@ -252,7 +252,7 @@ impl Inquiry<'_> {
         let mut findings = Vec::new();
 
         let is_alongside =
-            |id: OccurrenceId| self.program.events[self.world.occurrences[id].event].alongside;
+            |id: OccurrenceId| self.program.events[self.world.occurrences()[id].event].alongside;
         let lender = own.filter(|&own| !is_alongside(own));
         let lender = lender.and_then(|own| self.lender(own, entity, holder));
         let lender = lender.filter(|&lender| !is_alongside(lender));
@@ -261,7 +261,7 @@ impl Inquiry<'_> {
             Finding::plain(format!("{lender} had only lent {agent}, while it waited"))
         }));
         match priorities.map(|(own, holder)| (&own.priority, &holder.priority)) {
-            _ if !self.world.entities[entity].is_agent => findings.push(Finding::plain(format!(
+            _ if !self.world.entities()[entity].is_agent => findings.push(Finding::plain(format!(
                 "{} is `exclusive`, so it is not taken from another event at any priority",
                 show.entity(entity)
             ))),
@@ -287,7 +287,7 @@ impl Inquiry<'_> {
             }));
         }
         let Some(own) = own else { return findings };
-        let occurrence = &self.world.occurrences[own];
+        let occurrence = &self.world.occurrences()[own];
         let mut roles = self.program.events[occurrence.event].roles.iter().zip(&occurrence.roles);
         let replaceable = roles.position(|(role, value)| {
             role.kind == RoleKind::Replaceable && value.entities().any(|it| it == entity)
@@ -304,14 +304,14 @@ impl Inquiry<'_> {
     }
 
     pub(super) fn removal(&mut self, entity: EntityId) -> Finding {
-        let gone = &self.world.entities[entity];
+        let gone = &self.world.entities()[entity];
         let text = format!("{} was removed at {}", self.show().entity(entity), time(gone.removed));
         self.find(text, |it| it.through(gone.remover))
     }
 
     /// How an occurrence that ran out of time had spent it.
     fn time_spent(&mut self, id: OccurrenceId) -> Vec<Finding> {
-        let log = &self.world.occurrences;
+        let log = self.world.occurrences();
         let mut words = format!("it was asked for at {}", time(log[id].requested));
         match log[id].begun {
             Stamp::NEVER => words += ", and had not begun",

@@ -14,7 +14,7 @@ impl Inquiry<'_> {
         let program = self.program;
         let mut statuses: IdVec<EventId, Vec<Status>> =
             program.events.iter().map(|_| Vec::new()).collect();
-        let all = self.world.occurrences.entries();
+        let all = self.world.occurrences().entries();
         for (_, occurrence) in all.filter(|(id, _)| !self.is_forgotten(*id)) {
             if !statuses[occurrence.event].contains(&occurrence.status) {
                 statuses[occurrence.event].push(occurrence.status);
@@ -28,7 +28,7 @@ impl Inquiry<'_> {
             !matches!(rule.reaction, Reaction::Begin(_))
                 && self.state.journal.entries(Heading::Rule(*id)).next().is_none()
         });
-        let traits = &self.world.occurrences.traits;
+        let traits = &self.world.occurrences().traits;
         let unbegun = program.events.entries().filter(|(id, _)| traits[*id].begun == 0);
         let lists = [
             match self.since() {

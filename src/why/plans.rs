@@ -259,7 +259,7 @@ impl<'a> Inquiry<'a> {
 
     fn misjudged(&mut self, pursuit: &Pursuit) -> Vec<Finding> {
         let (program, view) =
-            (self.program, View::of(&pursuit.aim.frame, pursuit.agent, self.world.stamp));
+            (self.program, View::of(&pursuit.aim.frame, pursuit.agent, self.world.stamp()));
         let mut aims: Vec<&Expr> =
             pursuit.aim.conditions.iter().map(|&id| &program.conditions[id].expr).collect();
         aims.retain(|aim| self.holds(&view, aim) != self.holds(&view.in_reality(), aim));
@@ -275,9 +275,9 @@ impl<'a> Inquiry<'a> {
         id: OccurrenceId,
         [old, new]: &[Vec<Move>; 2],
     ) -> Vec<Finding> {
-        let (program, occurrence) = (self.program, &self.world.occurrences[id]);
+        let (program, occurrence) = (self.program, &self.world.occurrences()[id]);
         let planner =
-            self.world.occurrences.details(id).and_then(|it| it.delegator).or(occurrence.lead());
+            self.world.occurrences().details(id).and_then(|it| it.delegator).or(occurrence.lead());
         let mut findings = vec![self.origin(id)];
         for (position, step) in old.iter().enumerate() {
             let view = View::of(&step.roles, planner, occurrence.ended);
@@ -310,7 +310,7 @@ impl<'a> Inquiry<'a> {
 
     /// How the aim of a plan's step came to hold without it.
     pub(super) fn aim_met(&mut self, id: OccurrenceId) -> Vec<Finding> {
-        let (mut findings, at) = (vec![self.origin(id)], self.world.occurrences[id].ended);
+        let (mut findings, at) = (vec![self.origin(id)], self.world.occurrences()[id].ended);
         let Some(Wish::Rule(rule, aim)) = self.wish_behind(id) else { return findings };
         if let Some(fired) = self.firing_behind(rule, id) {
             let aim = &self.program.conditions[aim].expr;

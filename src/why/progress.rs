@@ -17,7 +17,8 @@ impl Inquiry<'_> {
         }
         let net = live.extras().marking.as_ref().zip(self.program.events[live.event].net.as_ref());
         let Some((marking, net)) = net else { return findings };
-        let view = View::of(&self.world.occurrences[id].roles, marking.manager, self.world.stamp);
+        let view =
+            View::of(&self.world.occurrences()[id].roles, marking.manager, self.world.stamp());
         for transition in marking.guarded.iter().take(MOST_WAYS).map(|&it| &net.transitions[it]) {
             findings.extend(
                 transition.guard.map(|guard| self.awaited(&view, guard, "a transition waits for")),
@@ -46,7 +47,7 @@ impl Inquiry<'_> {
     }
 
     fn wait(&mut self, thread: &Thread) -> Option<Finding> {
-        let view = View::of(&thread.frame, thread.viewer, self.world.stamp);
+        let view = View::of(&thread.frame, thread.viewer, self.world.stamp());
         let step = thread.script.zip(thread.pc.checked_sub(1));
         let step = step.and_then(|(script, pc)| self.program.scripts[script].instructions.get(pc));
         let until = match &thread.wait {

@@ -89,17 +89,17 @@ impl Inquiry<'_> {
     }
 
     pub(super) fn unwitnessed(&mut self, agent: EntityId, id: OccurrenceId) -> Finding {
-        let (occurrence, show) = (&self.world.occurrences[id], self.show());
+        let (occurrence, show) = (&self.world.occurrences()[id], self.show());
         let head = format!("{} did not witness {}", show.entity(agent), show.occurrence(id));
-        let range = self.world.occurrences.details(id).and_then(|details| details.audible);
+        let range = self.world.occurrences().details(id).and_then(|details| details.audible);
         let lead = match occurrence.lead() {
-            _ if self.world.occurrences.has_part(id, agent, occurrence.begun) => {
+            _ if self.world.occurrences().has_part(id, agent, occurrence.begun) => {
                 return Finding::plain(format!("{head}, having a part in it"));
             }
             None => return Finding::plain(format!("{head}, which has no role to be seen")),
             Some(lead) => lead,
         };
-        let until = occurrence.ended.min(self.world.stamp);
+        let until = occurrence.ended.min(self.world.stamp());
         let text = format!("{head}, which ran from {} to {}", time(occurrence.begun), time(until));
         self.find(text, |it| {
             let mut findings = vec![if it.program.events[occurrence.event].covert {
@@ -122,7 +122,7 @@ impl Inquiry<'_> {
         id: OccurrenceId,
         at: Stamp,
     ) -> Finding {
-        let (occurrence, show) = (&self.world.occurrences[id], self.show());
+        let (occurrence, show) = (&self.world.occurrences()[id], self.show());
         let head = format!("{} had no part in {}", show.entity(agent), show.occurrence(id));
         match occurrence.lead() {
             _ if self.program.events[occurrence.event].covert => {
@@ -202,7 +202,7 @@ impl Inquiry<'_> {
                 "{seen} {tense} {distance} from {eye}, whose `sight` is {range}"
             ));
         }
-        if !world.floor.blocks_sight(from, to, at.time()) {
+        if !world.floor().blocks_sight(from, to, at.time()) {
             let field = show.brief(&world.measure(agent, TableId::FIELD, at).into(), Type::ANGLE);
             return plain(format!("{seen} {tense} outside the `field` of {eye}, which is {field}"));
         }
@@ -211,7 +211,7 @@ impl Inquiry<'_> {
             self.point(from),
             self.point(to)
         );
-        let walls = world.floor.walls_between(from, to, at.time());
+        let walls = world.floor().walls_between(from, to, at.time());
         match walls.iter().find(|(_, wall, _)| !wall.transparent) {
             Some((wall, _, ends)) => {
                 let (start, end) = (self.point(ends[0]), self.point(ends[1]));
@@ -274,11 +274,11 @@ impl Inquiry<'_> {
         let start = self.world.locate(*walker, *stamp).whereabouts.point();
         let walls = start
             .zip(goal)
-            .map(|(from, to)| self.world.floor.walls_between(from, to, stamp.time()));
+            .map(|(from, to)| self.world.floor().walls_between(from, to, stamp.time()));
         let mut shut: Vec<WallId> = self.state.walls.doors.iter().map(|door| door.0).collect();
         let present = |id: &WallId| {
             self.world
-                .floor
+                .floor()
                 .walls()
                 .nth(id.0 as usize)
                 .is_some_and(|it| it.is_present(stamp.time()))

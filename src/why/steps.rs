@@ -66,7 +66,7 @@ impl<'a> Inquiry<'a> {
     /// Whether a running body has, in its own variables, the entities that a step would need.
     fn has_variables(&self, id: OccurrenceId, view: &View) -> bool {
         let thread = self.state.live(id).and_then(|live| self.state.threads.get(live.thread?));
-        let roles = self.world.occurrences[id].roles.len();
+        let roles = self.world.occurrences()[id].roles.len();
         let needed = view.values.iter().enumerate().skip(roles);
         let mut needed =
             needed.filter(|(_, it)| it.as_ref().is_some_and(|it| it.entity().is_some())).peekable();
@@ -77,7 +77,7 @@ impl<'a> Inquiry<'a> {
     }
 
     fn untaken_in(&mut self, id: OccurrenceId, step: Step<'a>) -> Vec<Finding> {
-        let occurrence = &self.world.occurrences[id];
+        let occurrence = &self.world.occurrences()[id];
         let mut findings = self.turnings(step, &|entry| entry.owner == Some(id));
         if let Owner::Branch(_, transition, _) = step.owner {
             findings.extend(
@@ -93,7 +93,7 @@ impl<'a> Inquiry<'a> {
                 self.place(step.instruction.span)
             );
             findings.push(self.find(text, |it| {
-                it.uncast(id, slot.index(), occurrence.begun.min(it.world.stamp))
+                it.uncast(id, slot.index(), occurrence.begun.min(it.world.stamp()))
             }));
         }
         let is_settled = findings.iter().any(|_| !matches!(step.owner, Owner::Branch(..)));
@@ -287,7 +287,7 @@ impl<'a> Inquiry<'a> {
 
     /// What went on in the script that asked for an occurrence, as that ended.
     pub(super) fn around_step(&mut self, id: OccurrenceId) -> Vec<Finding> {
-        let occurrence = &self.world.occurrences[id];
+        let occurrence = &self.world.occurrences()[id];
         let mut findings = vec![self.origin(id)];
         let is_it = |step: &Step| matches!(&step.instruction.op, Op::Call(call) if call.span == occurrence.site);
         let Some(step) = steps(self.program).find(is_it) else { return findings };
@@ -300,7 +300,7 @@ impl<'a> Inquiry<'a> {
                 .and_then(|it| self.setback(it)),
         );
         let Some(parent) = occurrence.parent else { return findings };
-        let (log, earlier) = (&self.world.occurrences, occurrence.requested);
+        let (log, earlier) = (self.world.occurrences(), occurrence.requested);
         let roles = self.program.events[log[parent].event].roles.iter();
         let casts =
             log.roles_at(parent, earlier).iter().zip(log.roles_at(parent, occurrence.ended));
@@ -318,7 +318,7 @@ impl<'a> Inquiry<'a> {
             };
             findings.push(match log.entries().map(|(id, _)| id).find(is_taker) {
                 Some(taker) => self.lineage(taker, &link),
-                None if self.world.entities.is_present(lost) => {
+                None if self.world.entities().is_present(lost) => {
                     Finding::plain(link + " a higher rank")
                 }
                 None => self.removal(lost),
@@ -365,7 +365,7 @@ impl<'a> Inquiry<'a> {
     }
 
     pub(super) fn unreached_state(&mut self, id: OccurrenceId, state: usize) -> Option<Finding> {
-        let log = &self.world.occurrences;
+        let log = self.world.occurrences();
         let net = self.program.events[log[id].event].net.as_ref()?;
         let is_reached =
             |state| log.details(id).is_some_and(|it| it.states_reached.contains_key(&state));

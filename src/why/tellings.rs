@@ -14,7 +14,7 @@ impl<'a> Inquiry<'a> {
         id: FactId,
         real: &Value,
     ) -> Option<Finding> {
-        let (world, show, fact) = (self.world, self.show(), &self.world.facts[id]);
+        let (world, show, fact) = (self.world, self.show(), &self.world.facts()[id]);
         if view.mind.map_or(!self.looks_ahead, |mind| mind.via.is_some()) {
             return None;
         }
@@ -24,7 +24,7 @@ impl<'a> Inquiry<'a> {
             return None;
         }
         let is_subject =
-            world.facts.columns[fact.table].subjects(&fact.key).any(|it| it == listener);
+            world.facts().columns[fact.table].subjects(&fact.key).any(|it| it == listener);
         let objection = match view.mind {
             None => "a telling never changes reality; `hears` reacts to one",
             Some(mind) if !world.is_evident(mind, fact.table, &fact.key) => "later news has won",

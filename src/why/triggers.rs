@@ -119,7 +119,7 @@ impl<'a> Inquiry<'a> {
         if self.asking == Asking::Why {
             return tests.flat_map(|test| self.parts(fired, test)).collect();
         }
-        let now = View { at: self.world.stamp, ..fired.clone() };
+        let now = View { at: self.world.stamp(), ..fired.clone() };
         if let Some(pursuit) = self.pursuit_of(id, fired) {
             return vec![self.pursuit(pursuit, None)];
         }
@@ -182,7 +182,7 @@ impl<'a> Inquiry<'a> {
                 findings.extend(self.missed_by_the_right_one(view, moment, &tests));
                 findings
             }
-            None if met == 0 || nearest.at == self.world.stamp => misses(self),
+            None if met == 0 || nearest.at == self.world.stamp() => misses(self),
             None => {
                 let verb =
                     if met == tests.len() { "its condition held" } else { "it came nearest" };
@@ -258,9 +258,9 @@ impl<'a> Inquiry<'a> {
         let mut is_continuous = false;
         let mut note = |part: &Expr| match &part.kind {
             ExprKind::Fact(table, _) => {
-                for &fact in world.facts.columns[*table].facts.iter().rev().take(MOST_STAMPS) {
+                for &fact in world.facts().columns[*table].facts.iter().rev().take(MOST_STAMPS) {
                     stamps.extend(
-                        world.facts[fact]
+                        world.facts()[fact]
                             .versions
                             .iter()
                             .rev()
@@ -271,7 +271,7 @@ impl<'a> Inquiry<'a> {
             }
             ExprKind::Occurrences(_, pattern) => {
                 for id in self.matches(pattern.event, &[]).into_iter().rev().take(MOST_STAMPS) {
-                    let occurrence = &world.occurrences[id];
+                    let occurrence = &world.occurrences()[id];
                     stamps.extend([occurrence.requested, occurrence.begun, occurrence.ended]);
                 }
             }
@@ -279,18 +279,18 @@ impl<'a> Inquiry<'a> {
             _ => {}
         };
         tests.iter().for_each(|test| test.walk(&mut note));
-        stamps.retain(|stamp| *stamp < world.stamp && stamp.time() >= world.earliest());
+        stamps.retain(|stamp| *stamp < world.stamp() && stamp.time() >= world.earliest());
         stamps.sort_unstable();
         stamps.dedup();
         stamps.drain(..stamps.len().saturating_sub(MOST_STAMPS));
         if is_continuous {
             let (from, count) = (world.earliest(), MOST_STAMPS as i64);
             stamps.extend((0..count).map(|step| {
-                Stamp::end_of(from + (world.now() - from) * step / count).min(world.stamp)
+                Stamp::end_of(from + (world.now() - from) * step / count).min(world.stamp())
             }));
         }
         // A test may have held from the start, which is no change.
-        stamps.extend([Stamp::end_of(world.earliest()).min(world.stamp), world.stamp]);
+        stamps.extend([Stamp::end_of(world.earliest()).min(world.stamp()), world.stamp()]);
         stamps.sort_unstable_by(|a, b| b.cmp(a));
         stamps.dedup();
         stamps

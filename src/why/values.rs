@@ -115,7 +115,7 @@ impl Inquiry<'_> {
             _ => Ok(self.steady_value(view, expr)),
         };
         match value {
-            Ok(Some(value)) if view.at == self.world.stamp => self.show().value(&value, expr.ty),
+            Ok(Some(value)) if view.at == self.world.stamp() => self.show().value(&value, expr.ty),
             Ok(Some(value)) => self.show().brief(&value, expr.ty),
             Ok(None) => "left to a draw".to_owned(),
             Err(error) => format!("an error ({})", error.message),
@@ -161,7 +161,7 @@ impl Inquiry<'_> {
             }
             ExprKind::At(sides) => match self.value(view, &sides[1]).and_then(|it| it.int()) {
                 Some(time) if (0..=self.world.now()).contains(&time) => {
-                    let at = Stamp::end_of(time).min(self.world.stamp);
+                    let at = Stamp::end_of(time).min(self.world.stamp());
                     self.behind(&View { at, ..view.clone() }, &sides[0])
                 }
                 _ => Vec::new(),
@@ -249,7 +249,7 @@ impl Inquiry<'_> {
     }
 
     fn occurrences(&mut self, view: &View, question: Question, pattern: &Pattern) -> Vec<Finding> {
-        let (wanted, log) = (self.wanted(view, &pattern.terms), &self.world.occurrences);
+        let (wanted, log) = (self.wanted(view, &pattern.terms), self.world.occurrences());
         let mut matches = self.matches(pattern.event, &wanted);
         if matches.is_empty() {
             return match self.asking {

@@ -94,7 +94,7 @@ pub(super) fn bare(expr: &Expr) -> &Expr {
 impl<'a> Inquiry<'a> {
     /// The present reality, with these values in the first slots.
     pub(super) fn view_of(&self, wanted: &Wanted) -> View {
-        View { values: wanted.to_vec(), ..View::of(&[], None, self.world.stamp) }
+        View { values: wanted.to_vec(), ..View::of(&[], None, self.world.stamp()) }
     }
 
     pub(super) fn read<T>(&self, view: &View, read: impl FnOnce(&mut Eval) -> T) -> T {
@@ -144,7 +144,7 @@ impl<'a> Inquiry<'a> {
     }
 
     pub(super) fn tense(&self, view: &View) -> &'static str {
-        if view.at == self.world.stamp { "is" } else { "was" }
+        if view.at == self.world.stamp() { "is" } else { "was" }
     }
 
     /// Binds variables so that the terms stand for the wanted values. `None` if they cannot.
@@ -182,12 +182,12 @@ impl<'a> Inquiry<'a> {
     /// The value, or a member of it, that a variable of this type could have.
     pub(super) fn as_type(&self, value: &Value, ty: Type) -> Option<Value> {
         let Type::Entity(ty) = ty else { return Some(value.clone()) };
-        let fits = |entity: &EntityId| self.program.is_a(self.world.entities[*entity].ty, ty);
+        let fits = |entity: &EntityId| self.program.is_a(self.world.entities()[*entity].ty, ty);
         value.entities().find(fits).map(Value::Entity)
     }
 
     pub(super) fn domain(&self, ty: Type, at: Stamp) -> impl Iterator<Item = Value> + use<'a> {
-        let entities = &self.world.entities;
+        let entities = self.world.entities();
         let (all, members) = match Domain::of(ty) {
             Some(Domain::Entities(ty)) => (entities.ever(ty), None),
             Some(domain @ Domain::Members(id)) => {

@@ -129,22 +129,6 @@ impl Hearsay {
 }
 
 impl World {
-    pub fn tell(
-        &mut self,
-        mind: Mind,
-        fact: FactId,
-        value: Value,
-        teller: Option<EntityId>,
-        cause: Cause,
-    ) {
-        self.facts.index_value(fact, &value);
-        // What a world block says that an agent believes has to outlast the starting world itself.
-        let stamp = self.stamp.max(Stamp::ORIGIN.next());
-        let told =
-            Told { version: Version { stamp, value, author: Author::unseen(cause) }, teller };
-        self.hearsay.facts.entry((mind, fact)).or_default().push(told);
-    }
-
     /// Each time that an agent was told a fact, in no particular order.
     pub fn tellings(&self) -> impl Iterator<Item = (EntityId, FactId, Stamp)> {
         let own = self.hearsay.facts.iter().filter(|((mind, _), _)| mind.via.is_none());
@@ -169,14 +153,6 @@ impl World {
             Some((agent, all.rfind(|told| told.teller.is_some() && told.version.stamp <= at)?))
         });
         latest.max_by_key(|(_, told)| told.version.stamp)
-    }
-
-    /// Makes an entity known to an agent, and says whether that may be news.
-    pub fn introduce(&mut self, agent: EntityId, entity: EntityId) -> bool {
-        let is_newer = self.entities[entity].made > self.entities[agent].made;
-        is_newer
-            && *self.hearsay.introductions.entry((agent, entity)).or_insert(self.stamp)
-                == self.stamp
     }
 
     /// The stamp of the world that the mind began with.

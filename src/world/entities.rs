@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Audience, Author, Cause, Stamp, Stream, Value};
 use crate::base::ledger::Ledger;
-use crate::ir::{IdVec, NamedId, Program, TypeId, ids};
+use crate::ir::{IdVec, Population, Program, TypeId, ids};
 
 ids! {
     /// Entities are numbered in the order that they are made, and a number is never used again.
@@ -87,13 +87,11 @@ impl Entities {
         Entities { all: Ledger::new(forgotten), extents, names, called }
     }
 
-    /// Has the members of sheets called by their names. `named` is what each line of the world has made.
-    pub fn call_members_by_name(&mut self, program: &Program, named: &IdVec<NamedId, Value>) {
-        for (id, population) in program.setup.named.entries() {
-            let members = population.members.iter().flatten().zip(named[id].entities());
-            let called = members.filter(|(member, _)| member.is_label);
-            self.called.extend(called.map(|(member, entity)| (member.name.clone(), entity)));
-        }
+    /// Has the members of a group that came from a sheet called by their names.
+    pub(super) fn name_members(&mut self, population: &Population, group: &Value) {
+        let members = population.members.iter().flatten().zip(group.entities());
+        let called = members.filter(|(member, _)| member.is_label);
+        self.called.extend(called.map(|(member, entity)| (member.name.clone(), entity)));
     }
 
     pub fn new_label(&mut self, name: &str) -> Label {

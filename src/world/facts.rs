@@ -384,28 +384,4 @@ impl World {
             .last()
             .map_or_else(|| self.default_of(fact.table, &fact.key), |last| &last.value)
     }
-
-    /// Gives a fact a value, and says whether anybody could tell the difference.
-    pub fn write(&mut self, id: FactId, value: Value, mut author: Author) -> bool {
-        // A change to the same value still teaches it to whoever is there.
-        let matters = author.occurrence().is_some() || *self.present_value(id) != value;
-        if matters {
-            let log = &self.occurrences;
-            if self.facts.columns[self.facts[id].table].is_open_global
-                && author.occurrence().is_some_and(|it| !log.traits[log[it].event].is_led)
-            {
-                // What a phenomenon or a net does to a global has no audience of its own, since everybody learns it.
-                author = Author::unseen(author.cause);
-            }
-            self.facts.write(id, Version { stamp: self.stamp, value, author });
-        }
-        matters
-    }
-
-    /// Notes where an entity is. It is stored even if it is where it was last put, since it may have walked.
-    pub fn write_position(&mut self, entity: EntityId, value: Value, author: Author) {
-        if let Some(id) = self.facts.intern(TableId::POS, &[entity.into()]) {
-            self.facts.write(id, Version { stamp: self.stamp, value, author });
-        }
-    }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::eval::add;
-use super::{FactId, Value, World};
+use super::{FactId, Value};
 use crate::source::Span;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,6 +50,18 @@ impl Layers {
         self.stacks.get(&fact).map(|stack| (&stack.base, &stack.layers[..]))
     }
 
+    #[inline]
+    pub(super) fn covers(&self, fact: FactId) -> bool {
+        !self.stacks.is_empty() && self.stacks.contains_key(&fact)
+    }
+
+    /// Returns the value that then shows, unless that overflows.
+    pub(super) fn add_to_base(&mut self, fact: FactId, amount: &Value) -> Option<Value> {
+        let stack = self.stacks.get_mut(&fact)?;
+        stack.base = add(&stack.base, amount)?;
+        stack.value()
+    }
+
     /// Adds a layer. `base` counts only if it is the fact's first.
     pub fn push(&mut self, fact: FactId, base: Value, layer: Layer, span: Span) -> LayerId {
         self.serial += 1;
@@ -77,27 +89,5 @@ impl Layers {
         let position = stack.layers.binary_search_by_key(&id.serial, |(serial, _)| *serial).ok()?;
         stack.layers.remove(position);
         if stack.layers.is_empty() { self.clear(id.fact) } else { stack.value() }
-    }
-}
-
-impl World {
-    /// Adds to a fact's base value, and gives the value that then shows, unless that overflows.
-    #[inline]
-    pub fn add_beneath_layers(&mut self, fact: FactId, amount: &Value) -> Option<Value> {
-        let stacks = &mut self.layers.stacks;
-        let Some(stack) = (!stacks.is_empty()).then(|| stacks.get_mut(&fact)).flatten() else {
-            return add(self.present_value(fact), amount);
-        };
-        stack.base = add(&stack.base, amount)?;
-        stack.value()
-    }
-    /// Adds a layer, and gives the fact's value with it, unless that overflows.
-    pub fn lay(&mut self, fact: FactId, layer: Layer, span: Span) -> Option<(LayerId, Value)> {
-        let present = self.present_value(fact).clone();
-        let value = match &layer {
-            Layer::Set(value) => value.clone(),
-            Layer::Add(amount) => add(&present, amount)?,
-        };
-        Some((self.layers.push(fact, present, layer, span), value))
     }
 }

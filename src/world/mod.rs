@@ -18,6 +18,7 @@ mod layers;
 mod lines;
 mod occurrences;
 mod posture;
+mod restorer;
 mod show;
 mod sight;
 mod stamp;
@@ -27,6 +28,7 @@ mod values;
 mod vicinity;
 mod viewpoint;
 mod whereabouts;
+mod writes;
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -36,7 +38,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use beliefs::{Mind, Told};
 pub(crate) use causes::{Audience, Author, Cause};
-pub(crate) use entities::{Entities, Entity, EntityId, Label};
+pub(crate) use entities::{Entities, Entity, EntityId};
 pub(crate) use eval::{
     Decision, Edit, Eval, Flow, Frame, Gauge, Level, Notes, Randomness, TermValues, Update,
     Visitor, add, gauge_among, matches_all, matches_term, overflow, set_slot, value_in,
@@ -49,6 +51,7 @@ pub(crate) use forgetting::Roots;
 pub(crate) use layers::{Layer, LayerId};
 pub(crate) use lines::Length;
 pub(crate) use occurrences::{Cast, Details, OccurrenceId, Status};
+pub(crate) use restorer::Restorer;
 pub(crate) use show::Show;
 pub(crate) use sight::Target;
 pub(crate) use stamp::Stamp;
@@ -73,30 +76,30 @@ pub(crate) type Outcome<T = ()> = Result<T, Diagnostic>;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct World {
-    pub seed: u64,
+    seed: u64,
     /// The stamp of the latest change. Its time is the present.
-    pub stamp: Stamp,
-    pub horizon: Option<horizon::Horizon>,
+    stamp: Stamp,
+    horizon: Option<horizon::Horizon>,
     /// The horizon has forgotten something that a belief about a belief may rest on.
-    pub has_lost_nested_beliefs: bool,
-    pub params: IdVec<ParamId, Value>,
-    pub named: IdVec<NamedId, Value>,
-    pub entities: entities::Entities,
-    pub facts: facts::Facts,
-    pub layers: layers::Layers,
-    pub occurrences: occurrences::Occurrences,
-    pub relays: causes::Relays,
-    pub floor: Floor,
-    pub tracks: Tracks,
-    pub crowd: Crowd,
-    pub lines: lines::LineLengths,
-    pub stints: FxHashMap<EntityId, Packable<Vec<Stint>>>,
-    pub breaches: IdVec<NormId, Vec<Happening>>,
-    pub principals: FxHashMap<EntityId, Stamp>,
+    has_lost_nested_beliefs: bool,
+    params: IdVec<ParamId, Value>,
+    named: IdVec<NamedId, Value>,
+    entities: entities::Entities,
+    facts: facts::Facts,
+    layers: layers::Layers,
+    occurrences: occurrences::Occurrences,
+    relays: causes::Relays,
+    floor: Floor,
+    tracks: Tracks,
+    crowd: Crowd,
+    lines: lines::LineLengths,
+    stints: FxHashMap<EntityId, Packable<Vec<Stint>>>,
+    breaches: IdVec<NormId, Vec<Happening>>,
+    principals: FxHashMap<EntityId, Stamp>,
     /// What has just happened. It is emptied as each instant settles.
-    pub moments: FxHashMap<Topic, Vec<Happening>>,
+    moments: FxHashMap<Topic, Vec<Happening>>,
     vicinity: vicinity::Vicinity,
-    pub hearsay: beliefs::Hearsay,
+    hearsay: beliefs::Hearsay,
     /// How much text has been made.
     #[serde(skip)]
     text_bytes: Cell<u64>,
@@ -165,11 +168,79 @@ impl World {
         self.stamp.time()
     }
 
-    /// What an agent did is seldom read once it has gone. Under a horizon it is soon forgotten instead.
-    pub fn pack_past_of(&mut self, agent: EntityId) {
-        if self.horizon.is_none() {
-            self.tracks.pack(agent.0);
-            self.stints.get_mut(&agent).into_iter().for_each(Packable::pack);
-        }
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        self.stamp
+    }
+
+    pub fn horizon(&self) -> Option<horizon::Horizon> {
+        self.horizon
+    }
+
+    pub fn has_lost_nested_beliefs(&self) -> bool {
+        self.has_lost_nested_beliefs
+    }
+
+    pub fn named(&self) -> &IdVec<NamedId, Value> {
+        &self.named
+    }
+
+    pub fn entities(&self) -> &entities::Entities {
+        &self.entities
+    }
+
+    pub fn facts(&self) -> &facts::Facts {
+        &self.facts
+    }
+
+    pub fn layers(&self) -> &layers::Layers {
+        &self.layers
+    }
+
+    pub fn occurrences(&self) -> &occurrences::Occurrences {
+        &self.occurrences
+    }
+
+    pub fn relays(&self) -> &causes::Relays {
+        &self.relays
+    }
+
+    pub fn floor(&self) -> &Floor {
+        &self.floor
+    }
+
+    pub fn tracks(&self) -> &Tracks {
+        &self.tracks
+    }
+
+    pub fn crowd(&self) -> &Crowd {
+        &self.crowd
+    }
+
+    pub fn lines(&self) -> &lines::LineLengths {
+        &self.lines
+    }
+
+    pub fn stints(&self) -> &FxHashMap<EntityId, Packable<Vec<Stint>>> {
+        &self.stints
+    }
+
+    pub fn breaches(&self) -> &IdVec<NormId, Vec<Happening>> {
+        &self.breaches
+    }
+
+    pub fn principals(&self) -> &FxHashMap<EntityId, Stamp> {
+        &self.principals
+    }
+
+    pub fn moments(&self) -> &FxHashMap<Topic, Vec<Happening>> {
+        &self.moments
+    }
+
+    pub fn hearsay(&self) -> &beliefs::Hearsay {
+        &self.hearsay
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct Vicinity {
 
 impl World {
     /// Puts an entity on a point, or takes it off the map, in no time.
-    pub fn jump(&mut self, entity: EntityId, to: Whereabouts) {
+    pub(super) fn jump(&mut self, entity: EntityId, to: Whereabouts) {
         let now = self.now();
         if self.entities[entity].made < self.stamp {
             self.vicinity.last_jump = Some(now);
@@ -31,7 +31,7 @@ impl World {
     }
 
     /// Brings the indexes up to date with an entity that is not walking.
-    pub fn update_spatial_index(&mut self, program: &Program, entity: EntityId) {
+    pub(super) fn update_spatial_index(&mut self, program: &Program, entity: EntityId) {
         let (now, stamp, ty) = (self.now(), self.stamp, self.entities[entity].ty);
         if self.entities[entity].is_agent {
             self.stand_in_crowd(entity);
@@ -57,13 +57,13 @@ impl World {
     }
 
     /// All of [`World::update_spatial_index`] that a walker needs when it stops.
-    pub fn stand_in_crowd(&mut self, agent: EntityId) {
+    pub(super) fn stand_in_crowd(&mut self, agent: EntityId) {
         let radius = self.measure(agent, TableId::RADIUS, self.stamp);
         self.crowd.stand(agent.0, radius, self.now(), &self.tracks);
     }
 
     /// Builds the indexes for a world whose entities have all been put in at once.
-    pub fn index_all(&mut self, program: &Program) {
+    pub(super) fn index_all(&mut self, program: &Program) {
         for entity in self.entities.recent(TypeId::ENTITY).to_vec() {
             self.update_spatial_index(program, entity);
         }
@@ -71,11 +71,11 @@ impl World {
     }
 
     /// An agent with no speed cannot step aside either.
-    pub fn note_mobility(&mut self, agent: EntityId) {
+    pub(super) fn note_mobility(&mut self, agent: EntityId) {
         self.crowd.set_fixed(agent.0, self.measure(agent, TableId::SPEED, self.stamp) == 0.0);
     }
 
-    pub fn note_senses(&mut self, agent: EntityId) {
+    pub(super) fn note_senses(&mut self, agent: EntityId) {
         let sight = self.measure(agent, TableId::SIGHT, self.stamp);
         let glance = self.attribute(agent, TableId::GLANCE, self.stamp).int().unwrap_or(0);
         self.vicinity.longest_sight = self.vicinity.longest_sight.max(sight);

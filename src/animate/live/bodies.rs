@@ -43,8 +43,8 @@ pub(super) struct Motion(Arc<[Time]>, WrittenCurve);
 
 impl Bodies {
     pub(super) fn bearing(&mut self, show: Show, agent: EntityId, time: Time) -> Rc<Bearing> {
-        if self.0.len() > 2 * show.world.entities.present_count() {
-            self.0.retain(|&agent, _| show.world.entities.is_present(agent));
+        if self.0.len() > 2 * show.world.entities().present_count() {
+            self.0.retain(|&agent, _| show.world.entities().is_present(agent));
         }
         let (body, stints) = (self.0.entry(agent).or_default(), show.world.stints_of(agent));
         if !body.is_up_to_date(stints) {
@@ -80,7 +80,7 @@ fn tally(stints: &[Stint]) -> (usize, Option<Time>) {
 /// The bearing at a time, and a period from then for which it holds.
 fn work_out(show: Show, agent: EntityId, time: Time) -> (Range<Time>, Rc<Bearing>) {
     let Show { program, world } = show;
-    let skeleton = Skeleton::new(&program.anatomy, program.types[world.entities[agent].ty].body);
+    let skeleton = Skeleton::new(&program.anatomy, program.types[world.entities()[agent].ty].body);
     let stints = world.stints_of(agent);
     let mut turns: Vec<Time> =
         stints.iter().flat_map(|stint| [Some(stint.start), stint.end]).flatten().collect();

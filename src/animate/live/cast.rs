@@ -78,7 +78,7 @@ pub(super) struct Changes {
 
 /// All that the viewer knows of, apart from places, in the order that it was made.
 pub(super) fn standings(view: Viewpoint) -> Vec<Standing> {
-    let (program, entities) = (view.show.program, &view.show.world.entities);
+    let (program, entities) = (view.show.program, view.show.world.entities());
     let is_drawn =
         |&entity: &EntityId| view.has(entity) && !program.is_a(entities[entity].ty, TypeId::PLACE);
     let standing = |entity| {
@@ -167,7 +167,7 @@ impl Cast {
 
     fn look(&mut self, view: Viewpoint, standing: &Standing, changes: &mut Changes) -> Look {
         let (id, program) = (standing.entity, view.show.program);
-        let (entity, name) = (&view.show.world.entities[id], view.name(id));
+        let (entity, name) = (&view.show.world.entities()[id], view.name(id));
         let figure = entity.is_agent.then(|| {
             let body = program.types[entity.ty].body;
             let (number, is_new) = self.figures.insert_full(body);

@@ -51,7 +51,7 @@ impl LivePlot {
         let (mut nets, mut drawings) = (Vec::new(), BTreeMap::new());
         for (&id, marks) in self.plot.marks.iter().take(MOST_NETS) {
             let id = OccurrenceId(id as u32);
-            let event = &show.program.events[show.world.occurrences[id].event].name;
+            let event = &show.program.events[show.world.occurrences()[id].event].name;
             if shown.drawn.insert(event.clone()) {
                 drawings.extend(drawing_of(show.program, event, &draw).map(|it| (event, it)));
             }

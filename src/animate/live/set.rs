@@ -55,7 +55,7 @@ impl Set {
 
     fn look_at_doors(&mut self, view: Viewpoint) -> Vec<(usize, bool)> {
         let (world, mut changes) = (view.show.world, Vec::new());
-        for (number, wall) in world.floor.walls().enumerate() {
+        for (number, wall) in world.floor().walls().enumerate() {
             let is_shut = wall.is_present(world.now());
             if is_shut == self.open.contains(&number) && sees_wall(view, &wall.points) {
                 changes.push((number, is_shut));
@@ -92,7 +92,7 @@ fn places(view: Viewpoint, standings: &mut [Standing], corner: Spot) -> Vec<Plac
         from: 0,
         until: END_OF_TIME,
     };
-    for &id in view.show.world.entities.recent(TypeId::PLACE).iter().filter(|&&it| view.has(it)) {
+    for &id in view.show.world.entities().recent(TypeId::PLACE).iter().filter(|&&it| view.has(it)) {
         if let Value::Area(area) = view.attribute(id, TableId::AREA) {
             let tint = tints.of(view.show.world, id);
             places.extend(
@@ -123,7 +123,7 @@ fn places(view: Viewpoint, standings: &mut [Standing], corner: Spot) -> Vec<Plac
 
 /// An agent that is known to be nowhere is in the room `None`. One that is only lost is not drawn.
 fn room_of(view: Viewpoint, standing: &Standing) -> Option<Option<EntityId>> {
-    let is_agent = view.show.world.entities[standing.entity].is_agent;
+    let is_agent = view.show.world.entities()[standing.entity].is_agent;
     match standing.whereabouts {
         _ if standing.holder.is_some() => None,
         Whereabouts::Room(room) => Some(Some(room)),

@@ -20,7 +20,7 @@ pub(in crate::animate) struct Tints(IndexSet<(TypeId, Option<EntityId>)>);
 
 impl Tints {
     pub fn of(&mut self, world: &World, place: EntityId) -> usize {
-        let ty = world.entities[place].ty;
+        let ty = world.entities()[place].ty;
         self.0.insert_full((ty, (ty == TypeId::PLACE).then_some(place))).0
     }
 }
@@ -36,7 +36,7 @@ pub(in crate::animate) fn desk_types(program: &Program) -> Vec<TypeId> {
 }
 
 pub(super) fn dress(run: Run, entities: &mut [Entity]) {
-    let (program, all) = (run.program, &run.world.entities);
+    let (program, all) = (run.program, run.world.entities());
     for ty in desk_types(program) {
         all.ever(ty).iter().for_each(|id| entities[id.index()].is_desk = true);
     }

@@ -25,7 +25,7 @@ const MOST_PROBES: usize = 1_000_000;
 /// `instants` are the times at which anything happened.
 pub(super) fn find(run: Run, entities: &mut [Entity], instants: &[Time]) {
     let world = run.world;
-    let agents = world.entities.ever(TypeId::AGENT);
+    let agents = world.entities().ever(TypeId::AGENT);
     let times = probe_times(run, instants);
     let mut told: BTreeMap<EntityId, BTreeMap<FactId, Vec<Time>>> = BTreeMap::new();
     for (agent, fact, stamp) in world.tellings() {
@@ -46,7 +46,7 @@ pub(super) fn find(run: Run, entities: &mut [Entity], instants: &[Time]) {
 
         let budget = MOST_PROBES / agents.len();
         let mut inquiry = Inquiry { run, agent, times: &times, told, budget, found: Vec::new() };
-        for fact in facts.into_iter().filter(|&fact| world.facts[fact].table != TableId::POS) {
+        for fact in facts.into_iter().filter(|&fact| world.facts()[fact].table != TableId::POS) {
             inquiry.about_fact(fact);
         }
         for subject in subjects.into_iter().filter(|&subject| subject != agent) {
@@ -61,7 +61,7 @@ pub(super) fn find(run: Run, entities: &mut [Entity], instants: &[Time]) {
 /// Regular times, leaving out those at which nothing has just happened and nothing is moving.
 fn probe_times(run: Run, instants: &[Time]) -> Vec<Time> {
     let period = PROBE_PERIOD * (run.end / (PROBE_PERIOD * MOST_PROBE_TIMES) + 1);
-    let pieces = run.entities().iter().flat_map(|id| run.world.tracks.pieces(id.0));
+    let pieces = run.entities().iter().flat_map(|id| run.world.tracks().pieces(id.0));
     let moving =
         pieces.filter(|piece| matches!(piece.shape, Shape::Line { .. } | Shape::Arc { .. }));
     let moves = moving.map(|piece| (piece.start, piece.end.unwrap_or(run.end)));
@@ -78,12 +78,12 @@ fn probe_times(run: Run, instants: &[Time]) -> Vec<Time> {
 }
 
 fn subject_of(run: Run, fact: FactId) -> Option<EntityId> {
-    run.world.facts.args(fact).next()?.entity()
+    run.world.facts().args(fact).next()?.entity()
 }
 
 /// The facts that an agent could be wrong about without being told, by their subjects.
 fn doubtful_facts(run: Run) -> BTreeMap<Option<EntityId>, Vec<FactId>> {
-    let facts = &run.world.facts;
+    let facts = run.world.facts();
     let mut doubtful: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for column in facts.columns.iter().filter(|column| column.visibility != Visibility::Public) {
         for &fact in &column.facts {
@@ -99,7 +99,7 @@ fn doubtful_facts(run: Run) -> BTreeMap<Option<EntityId>, Vec<FactId>> {
 /// For each entity, itself and those that have had a role beside it in a small cast.
 fn acquaintances(run: Run) -> BTreeMap<EntityId, BTreeSet<EntityId>> {
     let mut known: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    for (_, occurrence) in run.world.occurrences.entries() {
+    for (_, occurrence) in run.world.occurrences().entries() {
         let cast: Vec<_> = occurrence.roles.iter().flat_map(|role| role.entities()).collect();
         for &member in cast.iter().filter(|_| cast.len() <= SMALL_CAST) {
             known.entry(member).or_default().extend(&cast);
@@ -129,11 +129,11 @@ struct Inquiry<'r> {
 impl Inquiry<'_> {
     fn about_fact(&mut self, id: FactId) {
         let (run, world, mind) = (self.run, self.run.world, Mind::of(self.agent));
-        let fact = &world.facts[id];
+        let fact = &world.facts()[id];
         if self.budget == 0 || world.is_evident(mind, fact.table, &fact.key) {
             return;
         }
-        let mentioned: Vec<_> = world.facts.args(id).filter_map(|arg| arg.entity()).collect();
+        let mentioned: Vec<_> = world.facts().args(id).filter_map(|arg| arg.entity()).collect();
         let changes = fact.versions.iter().map(|version| version.stamp.time()).collect();
         self.probe(changes, &[id], &mentioned, |at| {
             let real = world.value(fact.table, &fact.key, at);
@@ -153,7 +153,8 @@ impl Inquiry<'_> {
             return;
         }
         let tables = [TableId::POS, TableId::HOLDER];
-        let facts = tables.iter().filter_map(|&table| world.facts.find(table, &[entity.0.into()]));
+        let facts =
+            tables.iter().filter_map(|&table| world.facts().find(table, &[entity.0.into()]));
         self.probe(run.changes(entity, &tables), &facts.collect::<Vec<_>>(), &[entity], |at| {
             let real = world.locate(entity, at);
             let believed = world.believed_whereabouts(Mind::of(agent), entity, at).whereabouts;
@@ -176,7 +177,7 @@ impl Inquiry<'_> {
     ) {
         let (world, mind) = (self.run.world, Mind::of(self.agent));
         moments.extend(facts.iter().filter_map(|fact| self.told.get(fact)).flatten());
-        moments.push(world.entities[self.agent].made.time());
+        moments.push(world.entities()[self.agent].made.time());
         moments.sort_unstable();
         let step_of = |time: Time| self.times.partition_point(|&probe| probe < time);
 
@@ -184,7 +185,7 @@ impl Inquiry<'_> {
         while let Some(&from) = self.times.get(step).filter(|_| self.budget > 0) {
             self.budget -= 1;
             let at = self.run.stamp(from);
-            let is_there = |&entity: &EntityId| world.entities.exists(entity, at);
+            let is_there = |&entity: &EntityId| world.entities().exists(entity, at);
             let applies = is_there(&self.agent) && mentioned.iter().all(is_there);
             step += 1;
             match if applies { test(at) } else { Finding::Right } {

@@ -35,8 +35,8 @@ pub(crate) fn scene_of<'a>(
     let run = Run { program, world, end };
     let mut bodies = IndexSet::new();
     let mut entities: Vec<_> = run.entities().iter().map(|&id| run.entity(id)).collect();
-    for &agent in world.entities.ever(TypeId::AGENT) {
-        let body = program.types[world.entities[agent].ty].body;
+    for &agent in world.entities().ever(TypeId::AGENT) {
+        let body = program.types[world.entities()[agent].ty].body;
         entities[agent.index()].figure = Some(bodies.insert_full(body).0);
     }
     looks::dress(run, &mut entities);
@@ -86,7 +86,7 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
     }
 
     fn entities(self) -> &'w [EntityId] {
-        self.world.entities.ever(TypeId::ENTITY)
+        self.world.entities().ever(TypeId::ENTITY)
     }
 
     /// The end of a period that has not ended. It takes in the scene's last instant.
@@ -95,12 +95,12 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
     }
 
     fn stamp(self, time: Time) -> Stamp {
-        Stamp::end_of(time).min(self.world.stamp)
+        Stamp::end_of(time).min(self.world.stamp())
     }
 
     /// When an entity was made, had one of these attributes set, and was removed, in order.
     fn changes(self, id: EntityId, attributes: &[TableId]) -> Vec<Time> {
-        let (entity, facts) = (&self.world.entities[id], &self.world.facts);
+        let (entity, facts) = (&self.world.entities()[id], self.world.facts());
         let stored = attributes.iter().filter_map(|&table| facts.find(table, &[id.0.into()]));
         let stamps = stored.flat_map(|fact| &facts[fact].versions).map(|version| version.stamp);
         let stamps = stamps.chain([entity.made, entity.removed]).filter(|&at| at != Stamp::NEVER);
@@ -119,7 +119,7 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
     ) -> Vec<(Time, Time, T)> {
         let reading = |time| {
             let at = self.stamp(time);
-            (time, read(at).filter(|_| self.world.entities.exists(id, at)))
+            (time, read(at).filter(|_| self.world.entities().exists(id, at)))
         };
         let mut readings: Vec<_> = self.changes(id, attributes).into_iter().map(reading).collect();
         readings.dedup_by(|later, earlier| later.1 == earlier.1);
@@ -130,8 +130,8 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
 
     /// The name that an entity had last.
     fn name(self, id: EntityId) -> String {
-        let last = self.world.entities[id].removed.previous().unwrap_or(Stamp::ORIGIN);
-        self.show().name(id, last.min(self.world.stamp))
+        let last = self.world.entities()[id].removed.previous().unwrap_or(Stamp::ORIGIN);
+        self.show().name(id, last.min(self.world.stamp()))
     }
 
     fn entity(self, id: EntityId) -> Entity<'a> {
@@ -147,11 +147,11 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
         Entity {
             name: self.name(id),
             label: self.show().entity(id),
-            kind: program.types[world.entities[id].ty].name.clone(),
+            kind: program.types[world.entities()[id].ty].name.clone(),
             colour: colour(id.index()),
             stints: world.performed(program, id, stints),
             holders: self.holders(id),
-            senses: if world.entities[id].is_agent { self.senses(id) } else { Vec::new() },
+            senses: if world.entities()[id].is_agent { self.senses(id) } else { Vec::new() },
             acts: stints.iter().map(act).filter(|act| act.from < act.until).collect(),
             ..Entity::default()
         }
@@ -200,7 +200,7 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
     /// The places that are on the map.
     fn places(self) -> Vec<Place> {
         let (mut places, mut tints) = (Vec::new(), Tints::default());
-        for &id in self.world.entities.ever(TypeId::PLACE) {
+        for &id in self.world.entities().ever(TypeId::PLACE) {
             let tint = tints.of(self.world, id);
             for (from, until, area) in
                 self.periods(id, &[TableId::AREA], |at| self.world.area(id, at))
@@ -221,13 +221,13 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
 }
 
 pub(super) fn walls(world: &World) -> Vec<Wall> {
-    let walls = world.floor.walls().map(|wall| {
+    let walls = world.floor().walls().map(|wall| {
         let first = (!wall.changes.is_empty()).then_some((0, true));
         let shut = first.into_iter().chain(wall.changes.iter().copied()).collect();
         let (corners, transparent) = (spots(&wall.points), wall.transparent);
         Wall { corners, holes: Vec::new(), transparent, solid: false, shut }
     });
-    let obstacles = world.floor.obstacles().flat_map(|obstacle| {
+    let obstacles = world.floor().obstacles().flat_map(|obstacle| {
         parts(&obstacle.area).map(|(corners, holes)| Wall {
             corners,
             holes,

@@ -28,7 +28,7 @@ pub(super) fn lay(run: Run, entities: &mut [Entity], places: &mut Vec<Place>, wa
         let is_off_map = |at| world.area(place, at).is_none().then_some(());
         !run.periods(place, &[TableId::AREA], is_off_map).is_empty()
     };
-    let declared = world.entities.ever(TypeId::PLACE).iter().copied().filter(is_room);
+    let declared = world.entities().ever(TypeId::PLACE).iter().copied().filter(is_room);
     let mut rooms: IndexSet<Option<EntityId>> = declared.map(Some).collect();
     let (mut stays, mut guests) = (Vec::new(), Vec::new());
     for &id in run.entities() {
@@ -52,7 +52,7 @@ pub(super) fn lay(run: Run, entities: &mut [Entity], places: &mut Vec<Place>, wa
 
     let mut seats = guests.into_iter().zip(stays).zip(layout.seats).peekable();
     for &id in run.entities() {
-        let pieces = world.tracks.pieces(id.0);
+        let pieces = world.tracks().pieces(id.0);
         let mut legs: Vec<_> = pieces.map(|piece| (piece.start, 1, Leg::Follows(piece))).collect();
         while let Some(((_, stay), (seat, heading))) = seats.next_if(|((guest, _), _)| *guest == id)
         {
@@ -77,20 +77,20 @@ pub(super) fn lay(run: Run, entities: &mut [Entity], places: &mut Vec<Place>, wa
 
 /// An agent that is nowhere is in the room `None`.
 fn rooms_visited(run: Run, id: EntityId) -> Vec<(Time, Time, Option<EntityId>)> {
-    let is_place = run.program.is_a(run.world.entities[id].ty, TypeId::PLACE);
+    let is_place = run.program.is_a(run.world.entities()[id].ty, TypeId::PLACE);
     run.periods(id, &[TableId::POS, TableId::HOLDER], |at| {
         let location = run.world.locate(id, at);
         match location.whereabouts {
             _ if is_place || location.anchor != id => None,
             Whereabouts::Room(room) => Some(Some(room)),
-            Whereabouts::Nowhere if run.world.entities[id].is_agent => Some(None),
+            Whereabouts::Nowhere if run.world.entities()[id].is_agent => Some(None),
             _ => None,
         }
     })
 }
 
 fn below_the_map(run: Run, places: &[Place], walls: &[Wall]) -> Spot {
-    let pieces = run.entities().iter().flat_map(|id| run.world.tracks.pieces(id.0));
+    let pieces = run.entities().iter().flat_map(|id| run.world.tracks().pieces(id.0));
     let rests = pieces.filter_map(|piece| match piece.shape {
         Shape::Rest { at, .. } => Some(spot(at)),
         _ => None,
@@ -105,7 +105,7 @@ fn follow(run: Run, id: EntityId, piece: TrackPiece, trail: &mut Trail) {
     let (start, end) = (piece.start, piece.end.unwrap_or(run.end));
     let facing = |time| {
         let given = || run.world.facing(id, run.stamp(time));
-        run.world.tracks.facing(id.0, time).unwrap_or_else(given)
+        run.world.tracks().facing(id.0, time).unwrap_or_else(given)
     };
     let (last, sweep, acceleration) = match piece.shape {
         Shape::OffMap => return trail.jump(start, None),
@@ -121,7 +121,7 @@ fn follow(run: Run, id: EntityId, piece: TrackPiece, trail: &mut Trail) {
     };
     // At its end the next piece holds, and that may begin with a jump.
     let key = |time: Time| {
-        let on_the_way = run.world.tracks.position(id.0, time).filter(|_| time < end);
+        let on_the_way = run.world.tracks().position(id.0, time).filter(|_| time < end);
         (time, spot(on_the_way.unwrap_or(last)))
     };
     let length = end.min(run.end) - start;

@@ -29,7 +29,7 @@ struct Agreement {
 
 impl Progress {
     pub fn of(run: &Run) -> Progress {
-        let occurrences = run.world.occurrences.count();
+        let occurrences = run.world.occurrences().count();
         Progress { time: run.now(), questions: run.questions(), occurrences }
     }
 }

@@ -25,7 +25,7 @@ impl<'s> Search<'s, '_> {
         let stream = self.stream.with(role as u64);
         match Domain::of(self.event.roles[role].ty) {
             Some(Domain::Entities(ty)) => {
-                let (entities, shortlist) = (&self.exec.world.entities, self.indexed(role, ty));
+                let (entities, shortlist) = (self.exec.world.entities(), self.indexed(role, ty));
                 let lottery = Lottery::new(entities, ty, shortlist.as_deref(), stream);
                 let is_stopped = self.visit_in_order(role, lottery.map(Value::Entity), visit)?;
                 if let Some(shortlist) = shortlist.filter(|_| !is_stopped) {
@@ -50,7 +50,7 @@ impl<'s> Search<'s, '_> {
     /// The few candidates that an index offers, if one does.
     fn indexed(&mut self, role: usize, ty: TypeId) -> Option<Vec<EntityId>> {
         let (exec, shortcuts) = (self.exec, &self.event.roles[role].shortcuts);
-        let count = exec.world.entities.recent(ty).len();
+        let count = exec.world.entities().recent(ty).len();
         if shortcuts.is_empty() || count <= SMALL_POOL || self.brief.booking.is_some() {
             return None;
         }
@@ -98,7 +98,7 @@ impl<'s> Search<'s, '_> {
 
     /// An index leaves the others out unseen. One of them shows which condition stops them.
     fn try_one_left_out(&mut self, role: usize, ty: TypeId, shortlist: &[EntityId]) {
-        let entities = &self.exec.world.entities;
+        let entities = self.exec.world.entities();
         let is_left_out =
             |it: &&EntityId| shortlist.binary_search(it).is_err() && entities.is_present(**it);
         if let Some(&other) = entities.recent(ty).iter().find(is_left_out) {
@@ -152,8 +152,8 @@ impl<'s> Search<'s, '_> {
         }
         let has_it = |value: &Value| value.entities().any(|it| it == entity);
         let is_cast = has_it(members) || self.roles.iter().take(self.event.roles.len()).any(has_it);
-        let is_there = exec.world.entities.is_present(entity)
-            && exec.program.is_a(exec.world.entities[entity].ty, ty);
+        let is_there = exec.world.entities().is_present(entity)
+            && exec.program.is_a(exec.world.entities()[entity].ty, ty);
         if is_cast || !is_there || self.brief.barred == Some(entity) {
             return Ok(None);
         }

@@ -113,11 +113,13 @@ impl<'a> Exec<'a> {
     /// What orders the candidates who are equally good. It is another for each instant and each beginning.
     pub(crate) fn casting_stream(&self, event: EventId, roles: &[Value]) -> Stream {
         let named = roles.iter().find_map(Value::entity);
-        let stream = named
-            .map_or_else(|| Stream::seeded(self.world.seed), |it| self.world.entities[it].stream);
+        let stream = named.map_or_else(
+            || Stream::seeded(self.world.seed()),
+            |it| self.world.entities()[it].stream,
+        );
         stream
             .named(&self.program.events[event].name)
-            .with(self.world.occurrences.traits[event].begun)
+            .with(self.world.occurrences().traits[event].begun)
             .with(self.world.now().cast_unsigned())
     }
 

@@ -122,14 +122,14 @@ impl Exec<'_> {
     /// Whether an occurrence has a thing, and has no kin that waits and could share it.
     fn has_to_itself(&self, key: LiveKey, entity: EntityId) -> bool {
         let Some(live) = self.state.lives.get(key) else { return false };
-        !self.world.entities[entity].is_agent
+        !self.world.entities()[entity].is_agent
             && self.state.holds[entity].holders[..] == [key]
             && live.children.is_empty()
             && self.lives_above(live).all(|above| above.parked.is_none())
     }
 
     fn access_for(&self, key: LiveKey, entity: EntityId) -> Access {
-        if self.world.entities[entity].is_agent {
+        if self.world.entities()[entity].is_agent {
             self.access(&self.claim(key), entity)
         } else {
             self.thing_access(&self.claim(key), entity)
@@ -187,7 +187,7 @@ impl Exec<'_> {
         if self.lacks_anybody(live, &claim) {
             return self.admit_short(key, &claim);
         }
-        let roles = &self.world.occurrences[live.id].roles[..];
+        let roles = &self.world.occurrences()[live.id].roles[..];
         if open == 0 {
             return self.begin_or_resume(key, &claim, &mut roles.into(), Lineup::AsItWas);
         }

@@ -42,7 +42,7 @@ impl Exec<'_> {
         let mut updates = Vec::with_capacity(changes.len());
         self.eval(key).updates(changes, &mut updates)?;
         let author = self.doer(key);
-        self.tick();
+        self.world.begin_changes();
         self.land(&mut updates, author)
     }
 
@@ -64,7 +64,7 @@ impl Exec<'_> {
             None => None,
         };
         let author = self.author(key);
-        self.tick();
+        self.world.begin_changes();
         let made = self.make(population, count, author)?;
         if !self.is_bare(population) {
             let mut frame = std::mem::take(&mut self.state.threads[key].frame);
@@ -105,9 +105,9 @@ impl Exec<'_> {
 
     #[inline(never)]
     fn doer_after(&mut self, id: OccurrenceId) -> Author {
-        let (cause, log) = (Cause::Occurrence(id), &self.world.occurrences);
+        let (cause, log) = (Cause::Occurrence(id), self.world.occurrences());
         let is_live = log.lineage(id).any(|id| log[id].status.is_live());
-        Author::unseen(if is_live { self.world.relays.pass_on(cause) } else { cause })
+        Author::unseen(if is_live { self.world.relay_cause(cause) } else { cause })
     }
 
     #[inline(never)]

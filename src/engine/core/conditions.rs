@@ -147,7 +147,7 @@ impl Exec<'_> {
     }
 
     pub(crate) fn is_own_doing(&self, key: LiveKey, change: Option<(Stamp, Cause)>) -> bool {
-        let (log, id) = (&self.world.occurrences, self.state.lives[key].id);
+        let (log, id) = (self.world.occurrences(), self.state.lives[key].id);
         let Some((stamp, Cause::Occurrence(author))) = change else { return false };
         stamp >= log[id].begun && log.lineage(author).any(|above| above == id)
     }
@@ -160,7 +160,7 @@ impl Exec<'_> {
         roles: &Frame,
         believer: Option<EntityId>,
     ) -> Outcome<bool> {
-        let mut at = self.world.stamp;
+        let mut at = self.world.stamp();
         loop {
             let mut frame = roles.clone();
             let mut eval = self.reality(&mut frame).believed_by(believer).at_stamp(at).noting();
@@ -253,9 +253,9 @@ impl Exec<'_> {
         else {
             return Ok(Some(reason));
         };
-        self.tick();
+        self.world.begin_changes();
         for (table, args) in facts {
-            let Some(fact) = self.world.facts.intern(table, &args) else { continue };
+            let Some(fact) = self.world.intern_fact(table, &args) else { continue };
             let truth = match args.first() {
                 Some(&Value::Entity(entity)) if table == TableId::POS => {
                     self.world.whereabouts(entity).value()
@@ -263,7 +263,7 @@ impl Exec<'_> {
                 _ => self.world.present_value(fact).clone(),
             };
             if table == TableId::POS
-                && let Some(holder) = self.world.facts.intern(TableId::HOLDER, &args)
+                && let Some(holder) = self.world.intern_fact(TableId::HOLDER, &args)
             {
                 self.inform(
                     Mind::of(lead),

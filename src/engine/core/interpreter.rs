@@ -95,7 +95,7 @@ impl Exec<'_> {
             }
             Op::Fail(why) => {
                 let why = self.eval(key).value(why)?;
-                let why = self.show().reading(&why, crate::ir::Type::Text, self.world.stamp);
+                let why = self.show().reading(&why, crate::ir::Type::Text, self.world.stamp());
                 self.fail_step(
                     key,
                     Reason::Stated(why.into(), span, Box::new(self.situation_of(key))),
@@ -207,7 +207,7 @@ impl Exec<'_> {
                 let group = eval.value(group)?;
                 return Ok(group
                     .entities()
-                    .filter(|&it| eval.world.entities.is_present(it))
+                    .filter(|&it| eval.world.entities().is_present(it))
                     .map(Value::Entity)
                     .collect());
             }
@@ -231,7 +231,7 @@ impl Exec<'_> {
         let (items, from) =
             (frame[list.0 as usize].clone(), frame[list.0 as usize + 1].int().unwrap_or(0));
         let is_there = |value: &Value| {
-            !value.is_none() && value.entity().is_none_or(|it| self.world.entities.is_present(it))
+            !value.is_none() && value.entity().is_none_or(|it| self.world.entities().is_present(it))
         };
         let mut bindings = items.items().chunks(variables.len()).enumerate().skip(from as usize);
         let Some((position, binding)) = bindings.find(|(_, binding)| binding.iter().all(is_there))

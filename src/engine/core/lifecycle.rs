@@ -77,10 +77,7 @@ impl Exec<'_> {
 
     #[inline(never)]
     fn add_grounds(&mut self, key: LiveKey, grounds: &[Cause]) {
-        let id = self.state.lives[key].id;
-        let all = grounds.iter().copied().chain([self.world.occurrences[id].cause]);
-        let cause = self.world.relays.join(all);
-        self.world.occurrences.set_cause(id, cause);
+        self.world.add_causes(self.state.lives[key].id, grounds);
     }
 
     fn begin(&mut self, key: LiveKey, claim: &Claim, roles: &mut Frame) -> Outcome {
@@ -138,7 +135,6 @@ impl Exec<'_> {
     }
 
     fn set_running(&mut self, key: LiveKey) {
-        self.tick();
         self.set_status(key, Status::Running).hindrance = None;
     }
 
@@ -146,7 +142,7 @@ impl Exec<'_> {
     fn set_status(&mut self, key: LiveKey, status: Status) -> &mut Live {
         let live = &mut self.state.lives[key];
         live.status = status;
-        self.world.occurrences.set_status(live.id, status, self.world.stamp);
+        self.world.change_status(live.id, status);
         live
     }
 
@@ -175,14 +171,14 @@ impl Exec<'_> {
         };
         for &role in &event.promotes {
             for agent in self.roles(key)[role].entities() {
-                self.world.principals.entry(agent).or_insert(self.world.stamp);
+                self.world.promote(agent);
                 self.signal(Topic::Conduct, &[agent.into()], author.cause);
             }
         }
         if !event.during.is_empty() {
             let (mut roles, mut updates) = (self.roles(key), Vec::new());
             self.eval_clause(event, &mut roles).updates(&event.during, &mut updates)?;
-            self.tick();
+            self.world.begin_changes();
             for update in &updates {
                 let layer = self.lay(update, author)?;
                 self.state.lives[key].extras_mut().layers.extend(layer);
@@ -232,7 +228,6 @@ impl Exec<'_> {
         if self.status(key) != Some(Status::Running) {
             return Ok(());
         }
-        self.tick();
         self.set_status(key, Status::Suspended);
         self.trace_stage(key, "suspend", Some(&reason));
         self.state.lives[key].hindrance = Some(reason);
@@ -250,7 +245,11 @@ impl Exec<'_> {
         let id = self.state.lives[key].id;
         for child in self.state.lives[key].children.clone() {
             let has_part = |agent| {
-                self.world.occurrences.has_part(self.state.lives[child].id, agent, self.world.stamp)
+                self.world.occurrences().has_part(
+                    self.state.lives[child].id,
+                    agent,
+                    self.world.stamp(),
+                )
             };
             match notice.filter(|notice| *notice > 0 && !absent.is_some_and(has_part)) {
                 Some(notice) => self.set_clock(child, Clock::Notice, self.after(notice)),
@@ -276,7 +275,7 @@ impl Exec<'_> {
         {
             return self.fail(key, reason);
         }
-        self.tick();
+        self.world.begin_changes();
         if has_extras {
             self.lift_layers(key)?;
         }
@@ -308,7 +307,6 @@ impl Exec<'_> {
     #[inline(never)]
     pub(crate) fn fail(&mut self, key: LiveKey, reason: Reason) -> Outcome {
         let Some(id) = self.state.lives.get(key).map(|live| live.id) else { return Ok(()) };
-        self.tick();
         self.set_status(key, Status::Failed);
         self.trace_stage(key, "fail", Some(&reason));
         self.announce(key, Some(Topic::Fails));
@@ -344,7 +342,6 @@ impl Exec<'_> {
             return self.abandon(key, reason);
         };
         let id = live.id;
-        self.tick();
         self.set_status(key, Status::Withdrawn);
         self.trace_stage(key, "withdraw", Some(&reason));
         self.announce(key, None);

@@ -57,7 +57,7 @@ impl Exec<'_> {
     pub(crate) fn role_access(&self, claim: &Claim, role: &Role, entity: EntityId) -> Access {
         match role.kind {
             RoleKind::About => Access::Free,
-            _ if !self.world.entities[entity].is_agent => match role.kind {
+            _ if !self.world.entities()[entity].is_agent => match role.kind {
                 RoleKind::Exclusive => self.thing_access(claim, entity),
                 _ => Access::Free,
             },
@@ -189,11 +189,11 @@ impl Exec<'_> {
         live.agents.clear();
         live.things.clear();
         let event = &self.program.events[live.event];
-        let values = &self.world.occurrences[live.id].roles[..];
+        let values = &self.world.occurrences()[live.id].roles[..];
         for (position, (role, value)) in event.roles.iter().zip(values).enumerate() {
             for member in value.items() {
                 let &Value::Entity(entity) = member else { continue };
-                match (self.world.entities[entity].is_agent, role.kind) {
+                match (self.world.entities()[entity].is_agent, role.kind) {
                     (_, RoleKind::About) => {}
                     (true, _) if event.kind == EventKind::Event => lives[key].agents.push(entity),
                     (false, RoleKind::Exclusive) => lives[key].things.push(entity),
@@ -224,7 +224,7 @@ impl Exec<'_> {
     pub(crate) fn hold_things(&mut self, key: LiveKey) {
         for &thing in &self.state.lives[key].things {
             let (holders, entity) =
-                (&mut self.state.holds[thing].holders, &self.world.entities[thing]);
+                (&mut self.state.holds[thing].holders, &self.world.entities()[thing]);
             self.state.limits.count_work(holders.len());
             if holders.is_empty() && entity.removed == Stamp::NEVER {
                 self.state.pools.take(entity.ty);
@@ -243,7 +243,7 @@ impl Exec<'_> {
                 Some(position) => Some(holders.remove(position)),
                 None => continue,
             };
-            let entity = &self.world.entities[id];
+            let entity = &self.world.entities()[id];
             let is_present = entity.removed == Stamp::NEVER;
             if is_present && !entity.is_agent && holders.is_empty() {
                 self.state.pools.give_back(id, entity.ty);

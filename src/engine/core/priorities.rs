@@ -60,8 +60,7 @@ impl Exec<'_> {
             inner.extend(self.state.pursuits.all[repair].live_steps());
         }
         if self.records.is_some() && before.outermost() != priority.outermost() {
-            let change = (self.world.now(), priority.outermost());
-            self.world.occurrences.details_mut(live.id).priorities.push(change);
+            self.world.log_priority(live.id, priority.outermost());
         }
         if before != priority {
             // A nomination under the old rank is dropped when it comes up.

@@ -22,7 +22,7 @@ impl<'a> Exec<'a> {
 
     /// An agent has been taken, or an entity removed. The occurrence goes on if it can.
     pub(crate) fn lose(&mut self, key: LiveKey, entity: EntityId, reason: Reason) -> Outcome {
-        let is_removed = !self.world.entities.is_present(entity);
+        let is_removed = !self.world.entities().is_present(entity);
         if self.state.lives[key].is_ambient() && !is_removed {
             return self.fail(self.ambient_top(key).0, reason);
         }
@@ -77,7 +77,7 @@ impl<'a> Exec<'a> {
     pub(crate) fn set_roles(&mut self, key: LiveKey, roles: &[Value]) -> bool {
         let id = self.state.lives[key].id;
         let (mut changed, mut size): (Mask, usize) = (0, 0);
-        let before = &self.world.occurrences[id].roles;
+        let before = &self.world.occurrences()[id].roles;
         let roles = &roles[..before.len()];
         for (position, (old, new)) in before.iter().zip(roles).enumerate() {
             changed |= Mask::from(old != new) << position;
@@ -87,8 +87,7 @@ impl<'a> Exec<'a> {
             return false;
         }
         self.announce(key, None);
-        self.tick();
-        self.world.occurrences.recast(id, roles, changed, self.world.stamp);
+        self.world.recast(id, roles, changed);
         self.grow_by_values(size);
         self.index_cast(key, changed);
         self.trace_casting(key, changed);
@@ -107,7 +106,7 @@ impl<'a> Exec<'a> {
         let has_begun = live.status != Status::Waiting;
         if is_running {
             self.interrupt(key)?;
-            self.tick();
+            self.world.begin_changes();
             self.lift_layers(key)?;
         }
         self.set_roles(key, &roles);
@@ -257,7 +256,7 @@ impl<'a> Exec<'a> {
 
     #[inline(never)]
     fn cope_with_removal(&mut self, key: LiveKey, entity: EntityId) -> Outcome {
-        if self.world.occurrences.has_part(self.state.lives[key].id, entity, self.world.stamp) {
+        if self.world.occurrences().has_part(self.state.lives[key].id, entity, self.world.stamp()) {
             self.lose(key, entity, Reason::Removed(entity))?;
         }
         if self.state.lives.contains_key(key) && self.event_of(key).polling.is_none() {

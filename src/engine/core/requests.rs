@@ -101,13 +101,11 @@ impl Exec<'_> {
         }
         let (outer_priority, family) =
             inherited.unwrap_or_else(|| (Priority::UNWRITTEN, self.state.next_serial()));
-        self.tick();
-        let id = self.world.occurrences.request(
+        let id = self.world.request_occurrence(
             request.event,
             std::mem::take(&mut request.roles),
             parent_id,
             (request.cause, request.span),
-            self.world.stamp,
         );
         let chain = self.chain_here();
         let key = self.state.lives.insert_with_key(|_| Live {

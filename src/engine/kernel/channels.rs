@@ -57,8 +57,8 @@ pub(crate) fn kind_and_index(topic: Topic) -> (usize, usize) {
 /// The entity that a read names outright.
 pub(crate) fn named_by(arg: ReadArg, world: &World) -> Option<EntityId> {
     match arg {
-        ReadArg::Named(id) => world.named[id].entity(),
-        ReadArg::Member(id, position) => world.named[id].items().get(position as usize)?.entity(),
+        ReadArg::Named(id) => world.named()[id].entity(),
+        ReadArg::Member(id, position) => world.named()[id].items().get(position as usize)?.entity(),
         ReadArg::Any | ReadArg::Slot(_) | ReadArg::Attribute(..) => None,
     }
 }
@@ -66,7 +66,7 @@ pub(crate) fn named_by(arg: ReadArg, world: &World) -> Option<EntityId> {
 /// The attribute that a read follows, if the facts can say whose it is. They do not hold defaults.
 pub(crate) fn followed_by(arg: ReadArg, world: &World) -> Option<(Slot, TableId)> {
     match arg {
-        ReadArg::Attribute(slot, table) if world.facts.columns[table].is_sparse => {
+        ReadArg::Attribute(slot, table) if world.facts().columns[table].is_sparse => {
             Some((slot, table))
         }
         _ => None,

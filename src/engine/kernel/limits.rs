@@ -98,7 +98,7 @@ impl Exec<'_> {
     pub(crate) fn count_step(&mut self, span: Span) -> Outcome {
         self.state.limits.steps += 1;
         let is_within = self.state.limits.steps <= MAX_STEPS_AN_INSTANT
-            && !self.world.stamp.is_last()
+            && !self.world.stamp().is_last()
             && self.state.lives.len().max(self.state.threads.len()) <= MAX_LIVE;
         if is_within { self.check_memory(span) } else { Err(self.too_much(span)) }
     }
@@ -107,7 +107,7 @@ impl Exec<'_> {
     fn too_much(&self, span: Span) -> Diagnostic {
         let what = if self.state.limits.steps > MAX_STEPS_AN_INSTANT {
             format!("{} million steps in one instant", MAX_STEPS_AN_INSTANT / 1_000_000)
-        } else if self.world.stamp.is_last() {
+        } else if self.world.stamp().is_last() {
             format!("{} million changes in one instant", Stamp::MAX_COUNT / 1_000_000)
         } else {
             format!("{MAX_LIVE} events or branches under way at once")

@@ -60,7 +60,7 @@ impl Scheduler {
 impl State {
     /// When a timer or the crowd is next due.
     pub(crate) fn next_time(&mut self, world: &mut World) -> Option<Time> {
-        let steering = world.crowd.next_time().filter(|time| *time <= END_OF_TIME);
+        let steering = world.next_steering_time().filter(|time| *time <= END_OF_TIME);
         self.next_alarm().into_iter().chain(steering).min()
     }
 

@@ -17,7 +17,7 @@ use crate::engine::model::journal::Heading;
 use crate::engine::model::live::LiveKey;
 use crate::engine::systems::plans::pursuits::PursuitKey;
 use crate::ir::{Program, RuleId, TableId, Time, Topic, TypeId};
-use crate::world::{Cause, EntityId, Frame, Happening, Key, Level, Outcome, Value, World};
+use crate::world::{Cause, EntityId, Frame, Key, Level, Outcome, Value, World};
 
 /// Something that follows a condition while it waits or runs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -253,7 +253,7 @@ impl Subscriptions {
             _ => return seeds,
         };
         let key: Key = subject.iter().map(|it| it.0.into()).collect();
-        let reading = world.value(table, &key, world.stamp).number();
+        let reading = world.value(table, &key, world.stamp()).number();
         for subscriber in self.thresholds.tripped((table, subject), reading) {
             match subscriber {
                 Subscriber::Rule(rule, binding) => seeds.push((rule, binding)),
@@ -280,7 +280,7 @@ impl Subscriptions {
         channels.for_each(|channel| found.extend(self.by_channel.on(channel)));
         for &(at, table) in &self.listeners[topic].attributes {
             let entities = signal.args.get(at).into_iter().flat_map(Value::entities);
-            for subject in entities.flat_map(|it| world.facts.subjects_naming(table, it)) {
+            for subject in entities.flat_map(|it| world.facts().subjects_naming(table, it)) {
                 found.extend(self.by_channel.on(Channel::at(topic, at, subject).through(table)));
             }
         }
@@ -382,11 +382,9 @@ impl Exec<'_> {
     }
 
     fn pass_moment(&mut self, signal: Signal) -> Outcome {
-        self.tick();
-        let stamp = self.world.stamp;
+        self.world.log_moment(signal.topic, signal.args.clone(), signal.cause);
+        let stamp = self.world.stamp();
         self.note_happening(Heading::Moment(signal.topic), &signal.args);
-        let moment = Happening { args: signal.args.clone(), stamp, cause: signal.cause };
-        self.world.moments.entry(signal.topic).or_default().push(moment);
         let mut seeds = IndexSet::default();
         self.seeds_of(&signal, &[], &mut seeds);
         for (rule, seed) in seeds {
@@ -402,7 +400,7 @@ impl Exec<'_> {
         if self.state.subscriptions.passing.is_empty() {
             return Ok(false);
         }
-        self.world.moments.clear();
+        self.world.clear_moments();
         let (mut seeds, mut chain) = (IndexSet::default(), 0);
         for signal in std::mem::take(&mut self.state.subscriptions.passing) {
             self.seeds_of(&signal, &[], &mut seeds);

@@ -40,7 +40,7 @@ enum Ground {
 
 impl FailureCounts {
     pub fn count(&mut self, world: &World, id: OccurrenceId, reason: &Reason) {
-        let key = (world.occurrences[id].event, Ground::of(reason, world));
+        let key = (world.occurrences()[id].event, Ground::of(reason, world));
         *self.0.entry(key).or_default() += 1;
     }
 
@@ -79,9 +79,11 @@ impl Ground {
                 return Ground::Behind("as far as its lead knows, ".into(), Box::new(nobody));
             }
             Reason::NoPlan(_, aim) => return Ground::NoPlan(aim.0.clone()),
-            Reason::StepFailed(step) => return Ground::StepFailed(world.occurrences[*step].event),
+            Reason::StepFailed(step) => {
+                return Ground::StepFailed(world.occurrences()[*step].event);
+            }
             Reason::ParentFailed(parent) => {
-                return Ground::ParentFailed(world.occurrences[*parent].event);
+                return Ground::ParentFailed(world.occurrences()[*parent].event);
             }
             Reason::Impatient(inner) => return behind("its patience ran out: ", inner),
             Reason::Unmended(inner, _) => return behind("there is no repair: ", inner),

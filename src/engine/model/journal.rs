@@ -107,7 +107,7 @@ impl Run {
 
 impl Exec<'_> {
     pub(crate) fn situation(&self, frame: &Frame, viewer: Option<EntityId>) -> Situation {
-        Situation { frame: frame.clone(), viewer, stamp: self.world.stamp }
+        Situation { frame: frame.clone(), viewer, stamp: self.world.stamp() }
     }
 
     pub(crate) fn situation_of(&self, key: ThreadKey) -> Situation {

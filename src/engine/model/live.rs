@@ -229,7 +229,7 @@ impl<'a> Exec<'a> {
     }
 
     pub(crate) fn roles(&self, key: LiveKey) -> Frame {
-        self.world.occurrences[self.state.lives[key].id].roles[..].into()
+        self.world.occurrences()[self.state.lives[key].id].roles[..].into()
     }
 
     pub(crate) fn author_of(&self, key: LiveKey) -> Option<Author> {
@@ -245,9 +245,9 @@ impl<'a> Exec<'a> {
     /// An event draws from its lead's stream, and a phenomenon from one of its own.
     pub(crate) fn stream_for(&self, event: &Event, roles: &[Value]) -> Stream {
         match viewer(event, roles) {
-            Some(lead) => self.world.entities[lead].stream,
+            Some(lead) => self.world.entities()[lead].stream,
             None => self.stream_of(
-                Stream::seeded(self.world.seed).named("event").named(&event.name),
+                Stream::seeded(self.world.seed()).named("event").named(&event.name),
                 roles,
             ),
         }

@@ -138,7 +138,7 @@ impl Reason {
     }
 
     pub fn words(&self, show: Show, state: &State) -> String {
-        self.words_at(show, state, show.world.stamp)
+        self.words_at(show, state, show.world.stamp())
     }
 
     /// Its words as of the last stamp at which it held.
@@ -201,7 +201,7 @@ impl Reason {
                         let words = reason.words_at(
                             show,
                             state,
-                            show.world.occurrences[first].ended.min(at),
+                            show.world.occurrences()[first].ended.min(at),
                         );
                         format!("{} failed: {words}", show.occurrence(first))
                     }
@@ -233,8 +233,8 @@ impl State {
         found: OccurrenceId,
         at: Stamp,
     ) -> OccurrenceId {
-        if at < world.stamp {
-            let log = &world.occurrences;
+        if at < world.stamp() {
+            let log = world.occurrences();
             let has_it = |id: &OccurrenceId| {
                 log.status_at(*id, at).is_some_and(|it| it.0 == Status::Running)
                     && log.has_part(*id, entity, at)
@@ -244,7 +244,7 @@ impl State {
             return holder.flatten().unwrap_or(found);
         }
         let holder = self.holds[entity].holders.last().map(|key| self.lives[*key].id);
-        holder.filter(|_| !world.occurrences[found].status.is_live()).unwrap_or(found)
+        holder.filter(|_| !world.occurrences()[found].status.is_live()).unwrap_or(found)
     }
 
     /// Why an occurrence has failed, or is not running.
@@ -349,9 +349,9 @@ impl Run {
     }
 
     pub(crate) fn standing(&self, program: &Program, id: OccurrenceId) -> String {
-        let (show, occurrence) = (self.show(program), &self.world.occurrences[id]);
+        let (show, occurrence) = (self.show(program), &self.world.occurrences()[id]);
         let (key, reason) = (self.state.live_of[id], self.state.reason_of(id));
-        let at = occurrence.ended.min(self.world.stamp);
+        let at = occurrence.ended.min(self.world.stamp());
         let why = reason.map_or(String::new(), |reason| {
             format!(": {}", reason.words_at(show, &self.state, at))
         });
@@ -405,7 +405,7 @@ impl Run {
             }
             threads.extend(&thread.children);
         }
-        let mut roles = self.world.occurrences[live.id].roles.iter().cloned().collect();
+        let mut roles = self.world.occurrences()[live.id].roles.iter().cloned().collect();
         let net = live.extras().marking.as_ref().zip(program.events[live.event].net.as_ref());
         net.map_or(String::new(), |(marking, net)| {
             marking.words(net, &Eval::new(program, &self.world, &mut roles))
@@ -430,10 +430,10 @@ impl Run {
 
     /// The occurrences that an agent has a part in, by rank, each with its priority and how deep it is.
     pub fn queue_of(&self, agent: EntityId) -> Vec<(OccurrenceId, String, usize)> {
-        let (log, lives) = (&self.world.occurrences, &self.state.lives);
+        let (log, lives) = (self.world.occurrences(), &self.state.lives);
         let queue = self.state.holds[agent].queue.iter().filter_map(|key| lives.get(*key));
         let mut queue: Vec<_> =
-            queue.filter(|live| log.has_part(live.id, agent, self.world.stamp)).collect();
+            queue.filter(|live| log.has_part(live.id, agent, self.world.stamp())).collect();
         let is_idle =
             |id| log.lineage(id).last().is_some_and(|top| log[top].status != Status::Running);
         queue.sort_by_key(|live| {

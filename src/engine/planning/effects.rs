@@ -117,7 +117,7 @@ impl<'a> Grounder<'_, 'a> {
         when: &Condition,
         effects: &mut Vec<Effect>,
     ) {
-        let is_thing = !self.exec.world.entities[entity].is_agent;
+        let is_thing = !self.exec.world.entities()[entity].is_agent;
         if is_thing
             && !matches!(to, Destination::Dropped)
             && let Subject::Variable(holder) = self.holder_of(entity)
@@ -191,7 +191,7 @@ impl<'a> Grounder<'_, 'a> {
         Some(match relocation.to {
             Destination::Place(inner) => Condition::constant(self.lies_within(inner, place)),
             Destination::Spot(spot) => {
-                Condition::constant(world.is_within(spot, place, world.stamp))
+                Condition::constant(world.is_within(spot, place, world.stamp()))
             }
             Destination::Dropped => {
                 let Subject::Variable(holder) = self.holder_of(relocation.entity) else {

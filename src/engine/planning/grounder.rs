@@ -200,7 +200,7 @@ impl<'g, 'a> Grounder<'g, 'a> {
             Fluent::Fact(table, _) => program.tables[table].value == Type::Bool,
             _ => !matches!(fluent, Fluent::Times(_)),
         };
-        if matches!(fluent, Fluent::Fact(table, _) if self.exec.world.facts.columns[table].is_symmetric)
+        if matches!(fluent, Fluent::Fact(table, _) if self.exec.world.facts().columns[table].is_symmetric)
         {
             key.sort_unstable();
         }
@@ -289,7 +289,7 @@ impl Grounding {
             let value = match *fluent {
                 Fluent::Fact(table, _) => exec
                     .world
-                    .facts
+                    .facts()
                     .key(table, &entry.args)
                     .map(|key| eval.read(table, &key))
                     .unwrap_or_default(),

@@ -131,13 +131,14 @@ impl Exec<'_> {
         let (start, wake) = grounding.start(self, problem.agent);
         let outcome = match planner.plan(&start, BUDGET) {
             Ok(plan) => {
-                let planner_stream = problem
-                    .agent
-                    .map_or(Stream::seeded(self.world.seed), |it| self.world.entities[it].stream);
+                let planner_stream =
+                    problem.agent.map_or(Stream::seeded(self.world.seed()), |it| {
+                        self.world.entities()[it].stream
+                    });
                 let stream = self
                     .stream_of(planner_stream.named("plan"), &problem.aim.frame)
                     .with(self.world.now().cast_unsigned());
-                let entities = &self.world.entities;
+                let entities = self.world.entities();
                 let steps = ties::Ties {
                     grounding: &grounding,
                     planner: &planner,
@@ -167,7 +168,7 @@ impl Exec<'_> {
             let cast = roles
                 .filter(|(role, _)| role.kind != crate::ir::RoleKind::About)
                 .filter_map(|(_, value)| value.entity());
-            cast.filter(|&entity| self.world.entities[entity].is_agent)
+            cast.filter(|&entity| self.world.entities()[entity].is_agent)
         };
         let order = partial_order(&grounding.task, steps, |a, b| {
             agents(a).any(|agent| agents(b).any(|other| other == agent))

@@ -47,7 +47,7 @@ impl<'a> Grounder<'_, 'a> {
                 ChangeKind::Assign { keys, .. } | ChangeKind::Add { keys, .. } => keys,
                 ChangeKind::Each(..) => continue,
             };
-            let is_mirrored = exec.world.facts.columns[table].is_symmetric;
+            let is_mirrored = exec.world.facts().columns[table].is_symmetric;
             for outcome in self.outcomes(&change.kind, &args, want) {
                 for is_turned in [false, true].into_iter().take(1 + usize::from(is_mirrored)) {
                     terms.truncate(change.believers.len());
@@ -74,7 +74,7 @@ impl<'a> Grounder<'_, 'a> {
     ) -> Vec<Option<(&'a Expr, Value)>> {
         let helps = match (change, want) {
             (ChangeKind::Put { place, .. }, Want::Is(1.0)) => {
-                let places = self.exec.world.entities.recent(TypeId::PLACE).iter().copied();
+                let places = self.exec.world.entities().recent(TypeId::PLACE).iter().copied();
                 let inner: Vec<EntityId> = places
                     .filter(|&it| args[1].entity().is_some_and(|outer| self.lies_within(it, outer)))
                     .collect();
@@ -99,7 +99,7 @@ impl<'a> Grounder<'_, 'a> {
         [Topic::Extent(TypeId::PLACE), Topic::Table(TableId::AREA)]
             .into_iter()
             .for_each(|topic| self.depend_on(topic));
-        let (world, stamp) = (&*self.exec.world, self.exec.world.stamp);
+        let (world, stamp) = (&*self.exec.world, self.exec.world.stamp());
         let is_within = |whereabouts| world.is_within(whereabouts, outer, stamp);
         match world.area(inner, stamp) {
             Some(area) => {

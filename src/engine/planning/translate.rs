@@ -170,7 +170,7 @@ impl<'a> Grounder<'_, 'a> {
             ))
         };
         let lies_there = own(self, entity);
-        if self.exec.world.entities[entity].is_agent {
+        if self.exec.world.entities()[entity].is_agent {
             return lies_there;
         }
         let args: Frame = Frame::from_elem(entity.into(), 1);

@@ -156,7 +156,7 @@ impl Exec<'_> {
         frame.insert(0, eval.value(&act.agent).ok()?);
         let agent = frame[0].entity();
         let action = agent.map_or(act.action, |agent| {
-            self.program.action_for(act.action, self.world.entities[agent].ty)
+            self.program.action_for(act.action, self.world.entities()[agent].ty)
         });
         let (action, mut eval) = (&self.program.actions[action], self.reality(&mut frame));
         let Some(movement) = &action.moves else {

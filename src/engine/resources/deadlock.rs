@@ -213,7 +213,7 @@ impl Waits<'_, '_> {
         let (exec, live) = (self.exec, &self.exec.state.lives[key]);
         let named = live.things.iter().filter_map(|&thing| self.holder_of(thing, key));
         let mut needs: Vec<Need> = named.map(|it| Need { spare: 0, sources: vec![it] }).collect();
-        let roles = exec.event_of(key).roles.iter().zip(&exec.world.occurrences[live.id].roles);
+        let roles = exec.event_of(key).roles.iter().zip(&exec.world.occurrences()[live.id].roles);
         for (position, (role, value)) in roles.enumerate() {
             needs.extend(match (role.kind, Domain::of(role.ty), value) {
                 (RoleKind::Exclusive, Some(Domain::Entities(ty)), _)
@@ -249,12 +249,12 @@ impl Waits<'_, '_> {
         let (exec, event, given) = (self.exec, self.exec.event_of(key), self.exec.roles(key));
         let wanted = self.wanted_of(key, role, pool);
         let (mut sources, mut coming_free) = (Vec::new(), 0);
-        for &thing in exec.world.entities.recent(pool) {
+        for &thing in exec.world.entities().recent(pool) {
             let mut roles = given.clone();
             roles[role] = thing.into();
             let is_cast = given.iter().any(|value| value.items().contains(&thing.into()));
             if is_cast
-                || !exec.world.entities.is_present(thing)
+                || !exec.world.entities().is_present(thing)
                 || !exec.suits_role(event, role, &mut roles).unwrap_or(false)
             {
                 continue;

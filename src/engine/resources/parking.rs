@@ -72,7 +72,7 @@ impl Exec<'_> {
     #[inline]
     pub(crate) fn may_be_awaited(&self, entity: EntityId) -> bool {
         let parking = &self.state.parking;
-        !parking.pools_of[self.world.entities[entity].ty].is_empty()
+        !parking.pools_of[self.world.entities()[entity].ty].is_empty()
             || (!parking.on_entities.is_empty() && self.state.holds[entity].waiters > 0)
     }
 
@@ -85,7 +85,7 @@ impl Exec<'_> {
         let parking = &self.state.parking;
         let has_own = !parking.on_entities.is_empty() && self.state.holds[entity].waiters > 0;
         let mut next = if has_own { parking.first_on(entity, from) } else { None };
-        for &pool in &parking.pools_of[self.world.entities[entity].ty] {
+        for &pool in &parking.pools_of[self.world.entities()[entity].ty] {
             if let Some(first) = parking.on_pools[pool].first_from(from)
                 && next.is_none_or(|next| first.0 < next.0)
             {
@@ -100,7 +100,7 @@ impl Exec<'_> {
         let blockers = self.state.lives[key].parked.iter().flat_map(|(_, blockers)| blockers);
         blockers.into_iter().any(|blocker| match *blocker {
             Blocker::Entity(own) => own == entity,
-            Blocker::Pool(pool) => self.program.is_a(self.world.entities[entity].ty, pool),
+            Blocker::Pool(pool) => self.program.is_a(self.world.entities()[entity].ty, pool),
             Blocker::Bookings => false,
         })
     }

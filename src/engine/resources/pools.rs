@@ -79,7 +79,7 @@ impl Exec<'_> {
         live: &Live,
         roles: &[Value],
     ) -> Option<(usize, Option<EntityId>)> {
-        let (pools, entities) = (&self.state.pools, &self.world.entities);
+        let (pools, entities) = (&self.state.pools, self.world.entities());
         let &(role, pool) =
             pools.plain_roles[live.event].iter().find(|it| live.open == 1 << it.0)?;
         let (stock, count) = (&pools.counts[pool], entities.present_of(pool));

@@ -66,7 +66,7 @@ impl Exec<'_> {
         if highest.is_none_or(|highest| *highest.priority() <= live.priority) {
             return;
         }
-        let (claim, entities) = (live.claim(key), &self.world.entities);
+        let (claim, entities) = (live.claim(key), self.world.entities());
         let wanted = blockers.iter().flat_map(|blocker| match blocker {
             Blocker::Entity(entity) => std::slice::from_ref(entity),
             Blocker::Pool(ty) => entities.recent(*ty),
@@ -81,8 +81,8 @@ impl Exec<'_> {
     }
 
     fn is_free_thing(&self, entity: EntityId) -> bool {
-        !self.world.entities[entity].is_agent
-            && self.world.entities.is_present(entity)
+        !self.world.entities()[entity].is_agent
+            && self.world.entities().is_present(entity)
             && self.state.holds[entity].holders.is_empty()
     }
 
@@ -123,7 +123,7 @@ impl Exec<'_> {
             role.kind == RoleKind::Exclusive
                 && live.open & 1 << position != 0
                 && matches!(Domain::of(role.ty), Some(Domain::Entities(ty))
-                    if self.program.is_a(self.world.entities[thing].ty, ty))
+                    if self.program.is_a(self.world.entities()[thing].ty, ty))
         };
         let open_roles: Vec<usize> = (0..event.roles.len()).filter(takes_it).collect();
         if !is_named && open_roles.is_empty() {
@@ -197,7 +197,7 @@ impl Exec<'_> {
     pub(crate) fn review_reservations(&mut self) -> bool {
         let reservations = &self.state.reservations;
         let is_due =
-            !reservations.refusals.is_empty() && reservations.reviewed != Some(self.world.stamp);
+            !reservations.refusals.is_empty() && reservations.reviewed != Some(self.world.stamp());
         if is_due {
             self.review_refusals();
         }
@@ -206,7 +206,7 @@ impl Exec<'_> {
 
     #[inline(never)]
     fn review_refusals(&mut self) {
-        self.state.reservations.reviewed = Some(self.world.stamp);
+        self.state.reservations.reviewed = Some(self.world.stamp());
         for (thing, key) in std::mem::take(&mut self.state.reservations.refusals) {
             if !self.is_free_thing(thing) {
                 continue;

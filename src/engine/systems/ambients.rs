@@ -95,7 +95,7 @@ impl Exec<'_> {
         let Ambients { idle, tickets, .. } = &mut self.state.ambients;
         for agent in idle.drain(..) {
             let ticket =
-                self.world.entities[agent].stream.with(1).with(self.world.now().cast_unsigned());
+                self.world.entities()[agent].stream.with(1).with(self.world.now().cast_unsigned());
             tickets.push(Reverse((ticket.0, agent)));
         }
         let Some(Reverse((_, agent))) = tickets.pop() else { return Ok(false) };
@@ -132,7 +132,7 @@ impl Exec<'_> {
                 choices.extend(weight.map(|weight| (weight, call, frame.clone())));
             }
         }
-        let stream = self.world.entities[agent].stream;
+        let stream = self.world.entities()[agent].stream;
         while !choices.is_empty() {
             let mut left = self.state.streams.draw(stream.with(0))
                 * choices.iter().map(|choice| choice.0).sum::<f64>();

@@ -123,7 +123,7 @@ impl<'a> Exec<'a> {
                     return Ok(());
                 }
                 let chosen =
-                    (self.state.streams.draw(self.world.entities[agent].stream.named("choice"))
+                    (self.state.streams.draw(self.world.entities()[agent].stream.named("choice"))
                         * arms.len() as f64) as usize;
                 self.trace_answer(key, agent, &arms[chosen].label);
                 chosen

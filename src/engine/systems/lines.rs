@@ -17,7 +17,7 @@ use crate::engine::model::reasons::Reason;
 use crate::engine::resources::deadlock::Waiter;
 use crate::ir::{ActionId, Expr, Pc, TableId, Time, Topic, Type, TypeId};
 use crate::space::{Counter, File};
-use crate::world::{EntityId, Frame, Length, Outcome, Value, Whereabouts};
+use crate::world::{EntityId, Frame, Outcome, Value, Whereabouts};
 
 /// By desk. A line is listed only while somebody is in it or on the way to it.
 pub(crate) type Lines = FxHashMap<EntityId, Line>;
@@ -229,26 +229,26 @@ impl Exec<'_> {
         let (world, walls) = (&*self.world, self.state.walls.changes);
         let at = match world.whereabouts(desk) {
             Whereabouts::At(at) => at,
-            _ if self.program.is_a(world.entities[desk].ty, TypeId::PLACE) => return desk.into(),
+            _ if self.program.is_a(world.entities()[desk].ty, TypeId::PLACE) => return desk.into(),
             elsewhere => return elsewhere.value(),
         };
         let Some(line) = self.state.lines.get_mut(&desk) else { return Value::None };
 
-        let facing = world.facing(desk, world.stamp);
+        let facing = world.facing(desk, world.stamp());
         let is_current = |(file, then): &(File, u64)| {
             (file.counter.at, file.counter.facing, *then) == (at, facing, walls)
         };
         let (file, _) = line.file.take().filter(is_current).unwrap_or_else(|| {
-            let radius = world.measure(agent, TableId::RADIUS, world.stamp);
+            let radius = world.measure(agent, TableId::RADIUS, world.stamp());
             let reach = world.arms_length(agent, desk);
-            (File::new(Counter { at, facing, reach, radius }, &world.floor), walls)
+            (File::new(Counter { at, facing, reach, radius }, world.floor()), walls)
         });
-        line.file.insert((file, walls)).0.place(number, &world.floor).into()
+        line.file.insert((file, walls)).0.place(number, world.floor()).into()
     }
 
     /// Its `walk` or, failing that, its first action that only takes a destination and moves there.
     fn way_of_walking(&self, agent: EntityId) -> Option<ActionId> {
-        let (program, ty) = (self.program, self.world.entities[agent].ty);
+        let (program, ty) = (self.program, self.world.entities()[agent].ty);
         let moving = program.actions.entries().filter(|(_, action)| {
             action.moves.is_some()
                 && matches!(action.params[..], [Type::Destination | Type::Point])
@@ -274,7 +274,7 @@ impl Exec<'_> {
         };
         let number = number.unwrap_or(line.members.len());
         if let Some((file, _)) = &line.file {
-            self.world.tracks.face(agent.0, self.world.now(), file.facing(number));
+            self.world.face(agent, file.facing(number));
             self.signal_track(agent, self.state.threads[key].cause);
         }
         self.send_to(key, number)
@@ -375,8 +375,7 @@ impl Exec<'_> {
         let Some(&mut Turn { agent, desk, .. }) = self.turn(key) else { return };
         let count = self.state.lines.get(&desk).map_or(0, |line| line.members.len() as u32);
         let author = self.author(key);
-        self.tick();
-        self.world.lines.set(desk, Length { count, since: self.world.stamp, cause: author.cause });
+        self.world.set_line_length(desk, count, author.cause);
         self.trace_line([agent, desk], change, count, author);
         self.signal(Topic::Line, &[desk.into()], author.cause);
     }

@@ -152,14 +152,8 @@ impl<'a> Exec<'a> {
     }
 
     fn reach(&mut self, key: LiveKey, net: &Net, state: usize) -> Outcome {
-        self.tick();
         let id = self.state.lives[key].id;
-        self.world
-            .occurrences
-            .details_mut(id)
-            .states_reached
-            .entry(state)
-            .or_insert(self.world.stamp);
+        self.world.reach_state(id, state);
         self.trace_state(key, net, state, "reach");
         self.announce(key, None);
         if state == END {
@@ -248,7 +242,7 @@ impl<'a> Exec<'a> {
         let (holds, wake, notes) =
             (eval.test(&guard.expr)?, eval.wake, eval.notes.take().unwrap_or_default());
         if holds {
-            return Ok(Some(self.world.relays.join(notes.causes().chain([own]))));
+            return Ok(Some(self.world.join_causes(notes.causes().chain([own]))));
         }
         let is_new = self.marking(key).is_some_and(|marking| {
             marking.untried.remove(&position) && marking.guarded.insert(position)

@@ -14,8 +14,8 @@ use crate::engine::model::rank::Priority;
 use crate::engine::planning::Aim;
 use crate::ir::{EventId, Expr, ExprKind, Function, Id, Mask, NormId, Ruling, Task, Topic};
 use crate::world::{
-    Cause, EntityId, Eval, Flow, Frame, Happening, Key, Outcome, Randomness, Show, Stamp, Status,
-    Stream, TermValues, Value, matches_term,
+    Cause, EntityId, Eval, Flow, Frame, Key, Outcome, Randomness, Show, Stamp, Status, Stream,
+    TermValues, Value, matches_term,
 };
 
 slotmap::new_key_type! { pub(crate) struct DutyKey; }
@@ -72,7 +72,7 @@ impl Duties {
 impl Exec<'_> {
     pub(crate) fn norm_stream(&self, norm: NormId, frame: &[Value]) -> Stream {
         self.stream_of(
-            Stream::seeded(self.world.seed).named("norm").named(&self.program.norms[norm].name),
+            Stream::seeded(self.world.seed()).named("norm").named(&self.program.norms[norm].name),
             frame,
         )
     }
@@ -107,7 +107,7 @@ impl Exec<'_> {
             key: key.clone(),
             frame: frame.clone(),
             cause,
-            since: self.world.stamp,
+            since: self.world.stamp(),
             terms: terms.clone(),
             is_timed: limit.is_some(),
             is_breached: false,
@@ -174,7 +174,7 @@ impl Exec<'_> {
             .duty
             .as_ref()
             .and_then(|duty| frame[duty.agent.index()].entity());
-        if agent.is_some_and(|agent| self.world.entities.is_present(agent)) {
+        if agent.is_some_and(|agent| self.world.entities().is_present(agent)) {
             self.breach(norm, frame, cause)
         } else {
             Ok(())
@@ -191,20 +191,15 @@ impl Exec<'_> {
         let matches = self.reality(&mut Frame::new()).all_matches(call.event, &duty.terms, false);
         matches
             .into_iter()
-            .map(|id| &self.world.occurrences[id])
+            .map(|id| &self.world.occurrences()[id])
             .any(|it| it.status == Status::Done && it.ended > duty.since)
     }
 
     fn breach(&mut self, id: NormId, frame: Frame, cause: Cause) -> Outcome {
         let (norm, chain) = (&self.program.norms[id], self.state.limits.chain);
         self.lengthen_chain(&norm.name, norm.span)?;
-        self.tick();
+        self.world.log_breach(id, frame.clone(), cause);
         self.trace_norm("breach", id, &frame, None, cause);
-        self.world.breaches[id].push(Happening {
-            args: frame.clone(),
-            stamp: self.world.stamp,
-            cause,
-        });
         self.signal(Topic::Breach(id), &frame, cause);
         self.signal(Topic::Breaches(id), &frame, cause);
         if norm.otherwise.is_some() {
@@ -230,7 +225,7 @@ impl Exec<'_> {
     }
 
     pub(crate) fn bans_on(&self, event: EventId, roles: &[Value]) -> Outcome<Vec<Ban>> {
-        bans_at(self.show(), self.world.stamp, event, roles)
+        bans_at(self.show(), self.world.stamp(), event, roles)
     }
 }
 

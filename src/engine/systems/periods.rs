@@ -123,7 +123,7 @@ impl<'a> Exec<'a> {
     /// Works a period out again, and moves its end if its length has changed.
     pub(crate) fn review_period(&mut self, key: PeriodKey) -> Outcome {
         let Some((period, mut frame)) = self.period_of(key) else { return Ok(()) };
-        if !frame.iter().filter_map(Value::entity).all(|it| self.world.entities.is_present(it)) {
+        if !frame.iter().filter_map(Value::entity).all(|it| self.world.entities().is_present(it)) {
             let stream = self.state.periods.all[key].stream;
             self.state.streams.forget(stream);
             self.stop_period(key);

@@ -109,7 +109,7 @@ impl Exec<'_> {
     }
 
     fn shown(&self, label: &Value) -> String {
-        self.show().translated(label, Type::Text, self.world.stamp)
+        self.show().translated(label, Type::Text, self.world.stamp())
     }
 
     pub(crate) fn ask_player(&mut self, key: ThreadKey, agent: EntityId, arms: &[Arm]) {
@@ -186,11 +186,11 @@ impl Exec<'_> {
             self.program.events.ids().filter(|&event| self.program.events[event].offer.is_some())
         });
         let agents =
-            if offered().next().is_some() { world.entities.recent(TypeId::AGENT) } else { &[] };
+            if offered().next().is_some() { world.entities().recent(TypeId::AGENT) } else { &[] };
         for &player in agents.iter().filter(|&&it| {
             is_wanted(it)
-                && world.entities.is_present(it)
-                && world.attribute(it, TableId::PLAYER, world.stamp).is_true()
+                && world.entities().is_present(it)
+                && world.attribute(it, TableId::PLAYER, world.stamp()).is_true()
         }) {
             offered().try_for_each(|event| self.add_offers(event, player, &mut menu))?;
         }
@@ -205,7 +205,7 @@ impl Exec<'_> {
         };
         let mut casts = vec![Frame::from_elem(Value::None, event.roles.len())];
         casts[0][0] = player.into();
-        casts.retain(|_| self.program.is_a(self.world.entities[player].ty, lead));
+        casts.retain(|_| self.program.is_a(self.world.entities()[player].ty, lead));
         let mut open: Mask = 0;
         for (position, role) in event.roles.iter().enumerate().skip(1) {
             let is_named = text.find(&|part| matches!(part.kind, ExprKind::Slot(slot) if slot.0 as usize == position)).is_some();

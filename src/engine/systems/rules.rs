@@ -184,7 +184,7 @@ impl Exec<'_> {
                         (slot, value.items().iter().filter_map(Value::ordinal).collect())
                     }
                     (_, Some((slot, table))) => {
-                        let naming = |it| self.world.facts.subjects_naming(table, it);
+                        let naming = |it| self.world.facts().subjects_naming(table, it);
                         (slot, value.entities().flat_map(naming).collect())
                     }
                     _ if named_by(*arg, self.world).is_some_and(is_other) => {
@@ -215,7 +215,7 @@ impl Exec<'_> {
         if let Some(period) = &rule.every {
             return self.start_periods(id, period, seed);
         }
-        let lacks = |kind: &ExprKind| matches!(kind, ExprKind::Moment(topic, _) if !self.world.moments.contains_key(topic));
+        let lacks = |kind: &ExprKind| matches!(kind, ExprKind::Moment(topic, _) if !self.world.moments().contains_key(topic));
         let is_possible = !rule.binder.filters.iter().any(|filter| lacks(&filter.test.kind));
         let found = if is_possible { self.bindings(id, seed, true)? } else { Found::default() };
         self.set_wakes(id, seed, found.wakes);
@@ -325,7 +325,7 @@ impl Exec<'_> {
         let mut eval = self.reality(&mut frame).believed_by(viewer).noting();
         eval.join(&rule.binder, bound, rule.span, &mut |_: &mut Eval| Ok(Flow::Stop))?;
         let notes = eval.notes.unwrap_or_default();
-        Ok((self.world.relays.join(notes.causes()), notes.moment))
+        Ok((self.world.join_causes(notes.causes()), notes.moment))
     }
 
     /// The bindings of another binder over a rule's variables. The rule is tried again when they may change.
@@ -400,7 +400,7 @@ impl Exec<'_> {
     /// The stream of one binding of a rule.
     pub(crate) fn stream_of(&self, rule: Stream, binding: &[Value]) -> Stream {
         binding.iter().fold(rule.with(0), |stream, value| match value {
-            Value::Entity(entity) => stream.and(self.world.entities[*entity].stream),
+            Value::Entity(entity) => stream.and(self.world.entities()[*entity].stream),
             _ => stream.with(value.ordinal().unwrap_or(0).cast_unsigned()),
         })
     }

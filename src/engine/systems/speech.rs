@@ -32,7 +32,7 @@ impl Exec<'_> {
             return self.fail_for_none(key, listener);
         };
         let (author, mut updates) = (self.author(key), Vec::new());
-        self.tick();
+        self.world.begin_changes();
         match news {
             News::About(subject) => {
                 let Value::Entity(entity) = self.eval(key).value(subject)? else {
@@ -85,11 +85,11 @@ impl Exec<'_> {
         author: Author,
     ) -> Outcome<Option<(FactId, Value)>> {
         let (Some(mind), Some(fact)) =
-            (update.mind, self.world.facts.intern(update.table, &update.args))
+            (update.mind, self.world.intern_fact(update.table, &update.args))
         else {
             return Ok(None);
         };
-        let stamp = self.world.stamp;
+        let stamp = self.world.stamp();
         let value = match &update.edit {
             Edit::Set(value) => value.clone(),
             Edit::Put(place) => {
@@ -97,7 +97,7 @@ impl Exec<'_> {
             }
             Edit::Add(amount) => {
                 let believed =
-                    self.world.believed(mind, update.table, &self.world.facts[fact].key, stamp).0;
+                    self.world.believed(mind, update.table, &self.world.facts()[fact].key, stamp).0;
                 add(believed, amount).ok_or_else(|| crate::world::overflow(update.span))?
             }
         };
@@ -116,7 +116,7 @@ impl Exec<'_> {
         cause: Cause,
     ) {
         if update.table == TableId::POS
-            && let Some(holder) = self.world.facts.intern(TableId::HOLDER, &update.args)
+            && let Some(holder) = self.world.intern_fact(TableId::HOLDER, &update.args)
         {
             self.inform(mind, holder, Value::None, teller, cause);
         }
@@ -133,14 +133,17 @@ impl Exec<'_> {
             {
                 continue;
             }
-            let positions = 0..1 + usize::from(world.facts.columns[id].is_symmetric);
-            for &fact in positions.flat_map(|position| world.facts.mentioning(id, position, entity))
+            let positions = 0..1 + usize::from(world.facts().columns[id].is_symmetric);
+            for &fact in
+                positions.flat_map(|position| world.facts().mentioning(id, position, entity))
             {
                 let value = match id {
                     TableId::POS => {
-                        world.believed_whereabouts(mind, entity, world.stamp).whereabouts.value()
+                        world.believed_whereabouts(mind, entity, world.stamp()).whereabouts.value()
                     }
-                    _ => world.believed(mind, id, &world.facts[fact].key, world.stamp).0.clone(),
+                    _ => {
+                        world.believed(mind, id, &world.facts()[fact].key, world.stamp()).0.clone()
+                    }
                 };
                 // Not knowing where something is, is nothing to tell.
                 if id != TableId::POS || Whereabouts::of(&value) != Whereabouts::Nowhere {
@@ -163,7 +166,7 @@ impl Exec<'_> {
         cause: Cause,
     ) {
         let (table, args): (_, Frame) =
-            (self.world.facts[fact].table, self.world.facts.args(fact).collect());
+            (self.world.facts()[fact].table, self.world.facts().args(fact).collect());
         for entity in args.iter().chain([&value]).filter_map(Value::entity) {
             self.introduce(mind.via.unwrap_or(mind.agent), entity, cause);
         }

@@ -70,12 +70,12 @@ impl Exec<'_> {
         if let Some(range) = &event.audible {
             let mut roles = self.roles(key);
             let range = self.reality(&mut roles).value(range)?.number();
-            self.world.occurrences.details_mut(id).audible = range;
+            self.world.set_audible_range(id, range);
             self.state.witnessed.earshot = self.state.witnessed.earshot.max(range.unwrap_or(0.0));
         }
         if is_asked && (!event.covert || event.audible.is_some()) {
             self.close_to_witnesses(key);
-            if let Some(lead) = self.world.occurrences[id].lead() {
+            if let Some(lead) = self.world.occurrences()[id].lead() {
                 self.state.witnessed.add(key, lead);
                 self.look_all(key);
             }
@@ -100,7 +100,7 @@ impl Exec<'_> {
         let Some(moved) = signal.args.first().and_then(Value::entity) else {
             return self.look_round();
         };
-        let is_agent = self.world.entities[moved].is_agent;
+        let is_agent = self.world.entities()[moved].is_agent;
         let mut leads = if is_agent { self.near(moved, TypeId::ENTITY) } else { Some(Vec::new()) };
         leads.iter_mut().for_each(|leads| leads.push(moved));
         for key in self.state.witnessed.led_by(leads) {
@@ -123,7 +123,8 @@ impl Exec<'_> {
 
     fn look_all(&mut self, key: LiveKey) {
         let near = self.near(self.state.witnessed.open[&key].1, TypeId::AGENT);
-        let mut agents = near.unwrap_or_else(|| self.world.entities.recent(TypeId::AGENT).to_vec());
+        let mut agents =
+            near.unwrap_or_else(|| self.world.entities().recent(TypeId::AGENT).to_vec());
         agents.sort_unstable();
         agents.dedup();
         agents.into_iter().for_each(|agent| self.look(key, agent));
@@ -131,11 +132,11 @@ impl Exec<'_> {
 
     /// All of a type that may see or hear an entity, or be seen or heard by it, before the next round.
     fn near(&mut self, entity: EntityId, ty: TypeId) -> Option<Vec<EntityId>> {
-        let cast = self.world.entities.recent(TypeId::AGENT).len();
+        let cast = self.world.entities().recent(TypeId::AGENT).len();
         if cast <= SMALL_CAST {
             return None;
         }
-        if self.world.crowd.is_astir()
+        if self.world.crowd().is_astir()
             && !std::mem::replace(&mut self.state.witnessed.is_round_due, true)
         {
             self.set_alarm(self.after(ROUND), Alarm::Round);
@@ -146,18 +147,18 @@ impl Exec<'_> {
 
     pub(crate) fn look(&mut self, key: LiveKey, agent: EntityId) {
         let (world, live) = (&*self.world, &self.state.lives[key]);
-        let (id, event, stamp) = (live.id, live.event, world.stamp);
+        let (id, event, stamp) = (live.id, live.event, world.stamp());
         let is_open = self.status(key) == Some(Status::Running)
             && live.extras().looks.get(&agent) != Some(&WITNESSED);
-        let Some(lead) = world.occurrences[id]
+        let Some(lead) = world.occurrences()[id]
             .lead()
-            .filter(|_| is_open && !world.occurrences.has_part(id, agent, stamp))
+            .filter(|_| is_open && !world.occurrences().has_part(id, agent, stamp))
         else {
             return;
         };
         let (is_overt, range) = (
             !self.program.events[event].covert,
-            world.occurrences.details(id).and_then(|it| it.audible),
+            world.occurrences().details(id).and_then(|it| it.audible),
         );
         let is_heard = || range.is_some_and(|range| world.is_in_earshot(agent, lead, range, stamp));
         if (is_overt && world.sees(agent, Target::Entity(lead), stamp)) || is_heard() {

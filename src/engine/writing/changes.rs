@@ -52,10 +52,10 @@ impl Exec<'_> {
     }
 
     fn change(&mut self, update: &Update, author: Author) -> Outcome {
-        let Some(fact) = self.world.facts.intern(update.table, &update.args) else { return Ok(()) };
+        let Some(fact) = self.world.intern_fact(update.table, &update.args) else { return Ok(()) };
         let value = match &update.edit {
             Edit::Set(value) => {
-                self.world.layers.clear(fact);
+                self.world.clear_layers(fact);
                 value.clone()
             }
             Edit::Add(amount) => {
@@ -76,7 +76,7 @@ impl Exec<'_> {
 
     /// Lands a change as a layer.
     pub(crate) fn lay(&mut self, update: &Update, author: Author) -> Outcome<Option<LayerId>> {
-        let Some(fact) = self.world.facts.intern(update.table, &update.args) else {
+        let Some(fact) = self.world.intern_fact(update.table, &update.args) else {
             return Ok(None);
         };
         let layer = match &update.edit {
@@ -85,7 +85,7 @@ impl Exec<'_> {
             Edit::Put(_) => return Ok(None),
         };
         let (id, value) =
-            self.world.lay(fact, layer, update.span).ok_or_else(|| overflow(update.span))?;
+            self.world.add_layer(fact, layer, update.span).ok_or_else(|| overflow(update.span))?;
         self.assign(fact, value, author, update.span)?;
         Ok(Some(id))
     }
@@ -93,17 +93,17 @@ impl Exec<'_> {
     pub(crate) fn lift(&mut self, layer: LayerId, author: Author) -> Outcome {
         let is_there = self
             .world
-            .facts
+            .facts()
             .args(layer.fact)
-            .all(|arg| arg.entity().is_none_or(|it| self.world.entities.is_present(it)));
-        match self.world.layers.lift(layer).filter(|_| is_there) {
+            .all(|arg| arg.entity().is_none_or(|it| self.world.entities().is_present(it)));
+        match self.world.lift_layer(layer).filter(|_| is_there) {
             Some(value) => self.assign(layer.fact, value, author, layer.span),
             None => Ok(()),
         }
     }
 
     pub(crate) fn expire(&mut self, layer: LayerId) -> Outcome {
-        self.tick();
+        self.world.begin_changes();
         self.lift(layer, Author::default())
     }
 
@@ -114,7 +114,7 @@ impl Exec<'_> {
         author: Author,
         span: Span,
     ) -> Outcome {
-        let id = self.world.facts[fact].table;
+        let id = self.world.facts()[fact].table;
         let table = &self.program.tables[id];
         if value.is_none()
             && !table.optional
@@ -131,7 +131,7 @@ impl Exec<'_> {
             self.store(fact, value, author);
             return Ok(());
         }
-        let entity = EntityId(self.world.facts[fact].key[0] as u32);
+        let entity = EntityId(self.world.facts()[fact].key[0] as u32);
         match id {
             TableId::POS => {
                 self.check_spot(entity, Whereabouts::of(&value), span)?;
@@ -139,22 +139,7 @@ impl Exec<'_> {
             }
             TableId::HOLDER => self.hand_over(entity, value.entity(), author, span)?,
             _ => {
-                if let (TableId::FACING, Value::Number(degrees)) = (id, &value) {
-                    self.world.tracks.face(entity.0, self.world.now(), *degrees);
-                }
                 self.store(fact, value, author);
-                if matches!(id, TableId::SIGHT | TableId::GLANCE) {
-                    self.world.note_senses(entity);
-                }
-                // A walker takes up a new size as it finds its way afresh.
-                if matches!(id, TableId::RADIUS | TableId::AREA)
-                    && self.world.crowd.outlook(entity.0).is_none()
-                {
-                    self.world.update_spatial_index(self.program, entity);
-                }
-                if id == TableId::SPEED {
-                    self.world.note_mobility(entity);
-                }
                 self.signal_motion(entity, author.cause);
             }
         }
@@ -165,15 +150,15 @@ impl Exec<'_> {
     fn store(&mut self, fact: FactId, value: Value, author: Author) {
         self.trace_change(fact, &value, author);
         let is_heard = self.state.subscriptions.hears_any_like(Topic::Table(TableId::POS));
-        if self.world.write(fact, value, author) && is_heard {
+        if self.world.set_fact(self.program, fact, value, author) && is_heard {
             self.signal_fact(fact, author.cause);
         }
     }
 
     pub(crate) fn signal_fact(&mut self, fact: FactId, cause: Cause) {
-        let topic = Topic::Table(self.world.facts[fact].table);
+        let topic = Topic::Table(self.world.facts()[fact].table);
         if self.state.subscriptions.is_heard(topic) {
-            let args: Frame = self.world.facts.args(fact).collect();
+            let args: Frame = self.world.facts().args(fact).collect();
             self.signal(topic, &args, cause);
         }
     }
@@ -195,10 +180,10 @@ impl Exec<'_> {
 
     /// Moves an entity in no time, and out of the hands of whoever held it.
     pub(crate) fn move_to(&mut self, entity: EntityId, whereabouts: Whereabouts, author: Author) {
-        if let Some(fact) = self.world.facts.find(TableId::HOLDER, &[entity.0.into()])
+        if let Some(fact) = self.world.facts().find(TableId::HOLDER, &[entity.0.into()])
             && !self.world.present_value(fact).is_none()
         {
-            self.world.layers.clear(fact);
+            self.world.clear_layers(fact);
             self.store(fact, Value::None, author);
         }
         self.trace_move(entity, whereabouts, author);
@@ -206,9 +191,7 @@ impl Exec<'_> {
     }
 
     fn set_down(&mut self, entity: EntityId, whereabouts: Whereabouts, author: Author) {
-        self.world.jump(entity, whereabouts);
-        self.world.write_position(entity, whereabouts.value(), author);
-        self.world.update_spatial_index(self.program, entity);
+        self.world.place_entity(self.program, entity, whereabouts, author);
         self.signal_motion(entity, author.cause);
     }
 
@@ -219,12 +202,12 @@ impl Exec<'_> {
         author: Author,
         span: Span,
     ) -> Outcome {
-        let Some(fact) = self.world.facts.intern(TableId::HOLDER, &[entity.into()]) else {
+        let Some(fact) = self.world.intern_fact(TableId::HOLDER, &[entity.into()]) else {
             return Ok(());
         };
-        let holder = holder.filter(|holder| self.world.entities.is_present(*holder));
+        let holder = holder.filter(|holder| self.world.entities().is_present(*holder));
         let holder_of = |held: &EntityId| {
-            self.world.attribute(*held, TableId::HOLDER, self.world.stamp).entity()
+            self.world.attribute(*held, TableId::HOLDER, self.world.stamp()).entity()
         };
         let chain: Vec<EntityId> =
             std::iter::successors(holder, holder_of).take(MAX_HOLDERS).collect();
@@ -244,8 +227,6 @@ impl Exec<'_> {
             (!self.world.present_value(fact).is_none(), self.world.whereabouts(entity));
         self.store(fact, holder.into(), author);
         if holder.is_some() {
-            self.world.jump(entity, Whereabouts::Nowhere);
-            self.world.update_spatial_index(self.program, entity);
             self.signal_motion(entity, author.cause);
         } else if was_held {
             self.set_down(entity, whereabouts, author);

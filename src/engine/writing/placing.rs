@@ -22,7 +22,7 @@ impl Exec<'_> {
         author: Author,
         span: Span,
     ) -> Outcome {
-        let (world, stamp) = (&*self.world, self.world.stamp);
+        let (world, stamp) = (&*self.world, self.world.stamp());
         if world.is_within(world.whereabouts(entity), place, stamp) {
             return Ok(());
         }
@@ -39,19 +39,17 @@ impl Exec<'_> {
 
     fn move_into(&mut self, entity: EntityId, place: EntityId, spot: Whereabouts, author: Author) {
         self.move_to(entity, spot, author);
-        if let Some(area) = self.world.area(place, self.world.stamp).cloned() {
-            self.world.crowd.keep_within(entity.0, &area);
-        }
+        self.world.keep_within(entity, place);
     }
 
     /// In a place that is full, it is a spot that is at least clear of walls.
     pub(crate) fn spot_in(&mut self, entity: EntityId, place: EntityId) -> Whereabouts {
-        let Some(area) = self.world.area(place, self.world.stamp).cloned() else {
+        let Some(area) = self.world.area(place, self.world.stamp()).cloned() else {
             return Whereabouts::Room(place);
         };
         let spot = self.free_spot(entity, &area).unwrap_or_else(|| {
             let (stream, radius) =
-                (self.world.entities[entity].stream.named("in"), self.radius(entity));
+                (self.world.entities()[entity].stream.named("in"), self.radius(entity));
             self.world.clear_spot(&area, radius, &mut || self.state.streams.draw(stream))
         });
         Whereabouts::At(spot)
@@ -59,16 +57,16 @@ impl Exec<'_> {
 
     fn free_spot(&mut self, entity: EntityId, area: &Area) -> Option<Point> {
         let (world, radius) = (&*self.world, self.radius(entity));
-        let stream = world.entities[entity].stream.named("in");
+        let stream = world.entities()[entity].stream.named("in");
         let spots = std::iter::repeat_with(|| area.sample(&mut || self.state.streams.draw(stream)));
         spots.take(TRIES).find(|&spot| {
-            world.floor.is_clear(spot, radius)
-                && world.crowd.has_room(entity.0, spot, radius, world.now(), &world.tracks)
+            world.floor().is_clear(spot, radius)
+                && world.crowd().has_room(entity.0, spot, radius, world.now(), world.tracks())
         })
     }
 
     fn radius(&self, entity: EntityId) -> f64 {
-        self.world.measure(entity, TableId::RADIUS, self.world.stamp)
+        self.world.measure(entity, TableId::RADIUS, self.world.stamp())
     }
 
     /// Scatters new agents over a place or, if they are too many for that, packs them into it.
@@ -79,7 +77,7 @@ impl Exec<'_> {
         author: Author,
         span: Span,
     ) -> Outcome {
-        let (world, stamp) = (&*self.world, self.world.stamp);
+        let (world, stamp) = (&*self.world, self.world.stamp());
         let Some(area) = world.area(place, stamp).filter(|_| crowd.len() > 1).cloned() else {
             return crowd.iter().try_for_each(|&agent| self.put(agent, place, author, span));
         };
@@ -102,16 +100,16 @@ impl Exec<'_> {
         author: Author,
         span: Span,
     ) -> Outcome {
-        crowd.iter().for_each(|agent| self.world.crowd.leave(agent.0));
+        crowd.iter().for_each(|agent| self.world.leave_crowd(*agent));
         let radius = crowd.iter().map(|&agent| self.radius(agent)).fold(0.01, f64::max);
-        let (world, stream) = (&*self.world, self.world.entities[crowd[0]].stream.named("seats"));
+        let (world, stream) = (&*self.world, self.world.entities()[crowd[0]].stream.named("seats"));
         let is_taken =
-            |seat| !world.crowd.has_room(crowd[0].0, seat, radius, world.now(), &world.tracks);
+            |seat| !world.crowd().has_room(crowd[0].0, seat, radius, world.now(), world.tracks());
         let order = |(number, seat)| (is_taken(seat), stream.nth(number).to_bits(), seat);
-        let mut seats: Vec<_> = (0..).zip(seats(area, radius, &world.floor)).map(order).collect();
+        let mut seats: Vec<_> = (0..).zip(seats(area, radius, world.floor())).map(order).collect();
         seats.sort_by_key(|&(is_taken, randomness, _)| (is_taken, randomness));
         // Once a run is under way, those who happen to be passing are no reason to stop it.
-        seats.retain(|(is_taken, ..)| !is_taken || world.stamp > Stamp::ORIGIN);
+        seats.retain(|(is_taken, ..)| !is_taken || world.stamp() > Stamp::ORIGIN);
         if seats.len() < crowd.len() {
             let (name, size, room) = (self.show().entity(place), crowd.len(), seats.len());
             let message =
@@ -128,7 +126,7 @@ impl Exec<'_> {
     /// An agent could never leave an obstacle that it was put in.
     pub(crate) fn check_spot(&self, entity: EntityId, spot: Whereabouts, span: Span) -> Outcome {
         let is_walled_in = |point: &Point| {
-            self.world.entities[entity].is_agent && self.world.floor.inside_obstacle(*point)
+            self.world.entities()[entity].is_agent && self.world.floor().inside_obstacle(*point)
         };
         let Some(point) = spot.point().filter(is_walled_in) else { return Ok(()) };
         let (name, point) =

@@ -8,8 +8,8 @@ use crate::engine::model::live::LiveKey;
 use crate::ir::{Expr, ExprKind, Function, IdVec, Population, Slot, TableId, Topic, TypeId};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{
-    Author, Cause, Entity, EntityId, Eval, Frame, Label, Outcome, Randomness, Stamp,
-    StreamPositions, Value, set_slot,
+    Author, Cause, Entity, EntityId, Eval, Frame, Outcome, Randomness, Stamp, StreamPositions,
+    Value, set_slot,
 };
 
 /// The most entities that are there at once.
@@ -34,7 +34,7 @@ impl Exec<'_> {
         for (id, table) in program.tables.entries() {
             let Some(default) = &table.default else { continue };
             let value = self.reality(&mut Frame::new()).value(default)?;
-            self.world.facts.set_default(id, None, value);
+            self.world.set_default(id, None, value);
         }
         for ty in program.types.ids() {
             let mut nearest = std::collections::BTreeMap::new();
@@ -48,7 +48,7 @@ impl Exec<'_> {
                 let default = &program.types[owner].defaults[position].1;
                 if is_shared(table, default) {
                     let value = self.reality(&mut Frame::new()).value(default)?;
-                    self.world.facts.set_default(table, Some(ty), value);
+                    self.world.set_default(table, Some(ty), value);
                 } else {
                     fresh.push((owner, position));
                 }
@@ -65,7 +65,6 @@ impl Exec<'_> {
         count: Option<Value>,
         author: Author,
     ) -> Outcome<Value> {
-        let label = self.world.entities.new_label(&population.name);
         let size = count.as_ref().map_or(Some(1), |count| usize::try_from(count.int()?).ok());
         let span = population.count.as_ref().map_or(population.span, |count| count.span);
         let Some(size) = size else {
@@ -75,24 +74,14 @@ impl Exec<'_> {
                 "the size of a group has to be 0 or more",
             ));
         };
-        if size > MAX_ENTITIES.saturating_sub(self.world.entities.present_count()) {
+        if size > MAX_ENTITIES.saturating_sub(self.world.entities().present_count()) {
             return Err(Diagnostic::error(
                 Code::TOO_MUCH,
                 span,
                 format!("a world holds at most {MAX_ENTITIES} entities"),
             ));
         }
-        let mut add = |member| {
-            let birth = (self.world.stamp, author);
-            self.world.entities.add(
-                self.program,
-                population.ty,
-                Label::numbered(label, member),
-                self.world.seed,
-                birth,
-            )
-        };
-        Ok(if count.is_some() { Value::group((1..=size as u32).map(add)) } else { add(0).into() })
+        Ok(self.world.add_entities(self.program, population, count.map(|_| size as u32), author))
     }
 
     /// Whether there is nothing to furnish its entities with.
@@ -134,12 +123,12 @@ impl Exec<'_> {
             self.give_defaults(entity, true, &is_given, author)?;
             self.check_memory(population.span)?;
             if self.program.is_a(population.ty, TypeId::PLACE) {
-                self.world.update_spatial_index(self.program, entity);
+                self.world.map_place(self.program, entity);
             }
             let Some(place) = &population.place else { continue };
             match self.attribute_value(entity, TableId::HOLDER, place, frame)? {
                 Value::Entity(found)
-                    if self.world.entities[entity].is_agent && population.count.is_some() =>
+                    if self.world.entities()[entity].is_agent && population.count.is_some() =>
                 {
                     crowds.entry(found).or_default().push(entity);
                 }
@@ -159,7 +148,7 @@ impl Exec<'_> {
         is_given: &dyn Fn(TableId) -> bool,
         author: Author,
     ) -> Outcome {
-        let ty = self.world.entities[entity].ty;
+        let ty = self.world.entities()[entity].ty;
         for next in 0..self.state.fresh_defaults[ty].len() {
             let (owner, position) = self.state.fresh_defaults[ty][next];
             let (table, default) = &self.program.types[owner].defaults[position];
@@ -188,7 +177,7 @@ impl Exec<'_> {
         author: Author,
     ) -> Outcome {
         let value = self.attribute_value(entity, table, expr, frame)?;
-        let Some(fact) = self.world.facts.intern(table, &[entity.into()]) else { return Ok(()) };
+        let Some(fact) = self.world.intern_fact(table, &[entity.into()]) else { return Ok(()) };
         self.assign(fact, value, author, expr.span)
     }
 
@@ -204,7 +193,7 @@ impl Exec<'_> {
         let mut eval = Eval::new(self.program, self.world, frame);
         eval.randomness = Randomness::Drawn(
             &mut streams,
-            self.world.entities[entity].stream.named(&self.program.tables[table].name),
+            self.world.entities()[entity].stream.named(&self.program.tables[table].name),
         );
         eval.value(expr)
     }
@@ -219,7 +208,7 @@ impl Exec<'_> {
     #[inline]
     pub(crate) fn signal_extents(&mut self, entity: EntityId, cause: Cause) {
         if self.state.subscriptions.hears_any_like(Topic::Extent(TypeId::ENTITY)) {
-            for ty in self.program.lineage(self.world.entities[entity].ty) {
+            for ty in self.program.lineage(self.world.entities()[entity].ty) {
                 self.signal(Topic::Extent(ty), &[entity.into()], cause);
             }
         }
@@ -232,25 +221,20 @@ impl Exec<'_> {
         author: Author,
     ) -> Outcome {
         let Entity { ty, is_agent, stream, removed: Stamp::NEVER, .. } =
-            self.world.entities[entity]
+            self.world.entities()[entity]
         else {
             return Ok(());
         };
-        self.tick();
-        if self.world.facts.mentions(entity) {
+        self.world.begin_changes();
+        if self.world.facts().mentions(entity) {
             self.signal_referrers(entity, author)?;
         }
         self.trace_entity("remove", "is removed", entity, author);
-        let is_placed = self.world.facts.find(TableId::POS, &[entity.0.into()]).is_some();
-        if is_placed {
-            self.world.tracks.place(entity.0, self.world.now(), None);
-        }
-        self.world.entities.remove(self.program, entity, self.world.stamp, author.cause);
+        let was_on_map = self.world.remove_entity(self.program, entity, author.cause);
         if !is_agent && !self.state.holds[entity].holders.is_empty() {
             self.state.pools.give_back(entity, ty);
         }
-        if is_placed || self.world.area(entity, self.world.stamp).is_some() {
-            self.world.update_spatial_index(self.program, entity);
+        if was_on_map {
             self.state.streams.forget(stream.named("in"));
         }
         self.state.streams.forget(stream);
@@ -270,10 +254,10 @@ impl Exec<'_> {
     /// The facts whose value is an entity that is being removed are to read as `none`, and what it holds is set down.
     #[inline(never)]
     fn signal_referrers(&mut self, entity: EntityId, author: Author) -> Outcome {
-        for fact in self.world.facts.referring_to(entity) {
-            let subject = || EntityId(self.world.facts[fact].key[0] as u32);
-            match self.world.facts[fact].table {
-                TableId::HOLDER if self.world.entities.is_present(subject()) => {
+        for fact in self.world.facts().referring_to(entity) {
+            let subject = || EntityId(self.world.facts()[fact].key[0] as u32);
+            match self.world.facts()[fact].table {
+                TableId::HOLDER if self.world.entities().is_present(subject()) => {
                     self.hand_over(subject(), None, author, Span::default())?
                 }
                 TableId::POS => self.signal_motion(subject(), author.cause),

@@ -151,7 +151,7 @@ impl Room {
     fn issue_links(&mut self, gate: &Gate, host: &mut impl Host) -> io::Result<()> {
         let show = self.game.show();
         let players = self.game.seats.iter().map(|(label, seat)| {
-            (Role::Player(label.clone()), show.name(seat.agent, show.world.stamp))
+            (Role::Player(label.clone()), show.name(seat.agent, show.world.stamp()))
         });
         for (role, name) in std::iter::once((Role::Author, "Author".to_owned())).chain(players) {
             if let Entry::Vacant(vacant) = self.links.entry(role) {

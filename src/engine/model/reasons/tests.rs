@@ -51,7 +51,7 @@ fn every_case_comes_to_its_kind_of_reason() {
         let (mut run, mut found) = (Run::new(&program, Settings::default()), BTreeSet::new());
         run.begin(&program).unwrap();
         loop {
-            let ids = run.world.occurrences.entries().map(|(id, _)| id);
+            let ids = run.world.occurrences().entries().map(|(id, _)| id);
             found.extend(ids.filter_map(|id| run.state.reason_of(id)).map(kind_of));
             if run.next_time().is_none() || run.now() >= DEFAULT_LENGTH {
                 break;

@@ -101,7 +101,7 @@ impl<'a> Exec<'a> {
 
     fn is_of_type(&self, entity: EntityId, ty: Type) -> bool {
         let Type::Entity(ty) = ty else { return true };
-        self.program.is_a(self.world.entities[entity].ty, ty)
+        self.program.is_a(self.world.entities()[entity].ty, ty)
     }
 
     fn writes_of_steps(&self, event: &'a Event) -> Vec<Write<'a>> {

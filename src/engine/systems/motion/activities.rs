@@ -107,7 +107,7 @@ impl<'a> Exec<'a> {
 
     pub(crate) fn start_activity(&mut self, key: ThreadKey, mut activity: Activity) -> Outcome {
         activity.action =
-            self.program.action_for(activity.action, self.world.entities[activity.agent()].ty);
+            self.program.action_for(activity.action, self.world.entities()[activity.agent()].ty);
         activity.serial = self.state.next_serial();
         let action = &self.program.actions[activity.action];
         std::mem::swap(&mut self.state.threads[key].frame, &mut activity.frame);
@@ -136,7 +136,7 @@ impl<'a> Exec<'a> {
         let Some(agent) = self.activity(key).map(|activity| activity.agent()) else {
             return Ok(());
         };
-        if !self.world.entities.is_present(agent) {
+        if !self.world.entities().is_present(agent) {
             return self.release(key, &Reason::Removed(agent));
         }
         self.state.holds[agent].activities.push(key);
@@ -206,15 +206,11 @@ impl<'a> Exec<'a> {
                 self.set_activity_alarm(key)
             };
         }
-        let (stints, occurrence) = (
-            self.world.stints.entry(agent).or_default(),
-            if let Cause::Occurrence(id) = cause { id } else { OccurrenceId(0) },
-        );
-        activity.driving = Some((now, stints.len()));
+        let occurrence = if let Cause::Occurrence(id) = cause { id } else { OccurrenceId(0) };
         // A walk is laid out once the body has been shared out.
         activity.walk.next = program.actions[activity.action].moves.is_some().then_some(now);
         let Activity { action, progress, .. } = **activity;
-        stints.push(Stint {
+        let stint = Stint {
             action,
             occurrence,
             start: now,
@@ -222,7 +218,8 @@ impl<'a> Exec<'a> {
             progress,
             phases: activity.phases.clone(),
             targets: activity.targets.clone(),
-        });
+        };
+        activity.driving = Some((now, self.world.begin_stint(agent, stint)));
         self.signal(Topic::Conduct, &[agent.into()], cause);
         self.set_activity_alarm(key);
     }
@@ -233,7 +230,7 @@ impl<'a> Exec<'a> {
         activity.catch_up(now);
         activity.yields_at = None;
         let (agent, Some((_, stint))) = (activity.agent(), activity.driving.take()) else { return };
-        self.world.stints.entry(agent).or_default()[stint].end = Some(now);
+        self.world.end_stint(agent, stint);
         self.state.threads[key].timer = 0;
         self.state.subscriptions.unwatch(Watcher::Walk(key));
         self.halt(key);

@@ -89,23 +89,23 @@ impl Exec<'_> {
         else {
             return false;
         };
-        if !last.frame.iter().filter_map(Value::entity).all(|it| world.entities.is_present(it)) {
+        if !last.frame.iter().filter_map(Value::entity).all(|it| world.entities().is_present(it)) {
             return false;
         }
-        let walker = world.locate(agent, world.stamp);
+        let walker = world.locate(agent, world.stamp());
         let Value::Entity(target) = last.frame[movement.to.index()] else {
             return walker.whereabouts != left_at;
         };
         let is_own = |since, cause| self.is_own_doing(key, Some((since, cause)));
         let was_moved = walker.whereabouts != left_at || !is_own(walker.since, walker.cause);
-        if self.program.is_a(world.entities[target].ty, TypeId::PLACE) {
-            let area = world.version(TableId::AREA, &[target.0.into()], world.stamp);
+        if self.program.is_a(world.entities()[target].ty, TypeId::PLACE) {
+            let area = world.version(TableId::AREA, &[target.0.into()], world.stamp());
             let has_shifted = area
                 .is_some_and(|it| it.stamp > walker.since && !is_own(it.stamp, it.author.cause));
             return (was_moved || has_shifted)
-                && !world.is_within(walker.whereabouts, target, world.stamp);
+                && !world.is_within(walker.whereabouts, target, world.stamp());
         }
-        let there = world.locate(target, world.stamp);
+        let there = world.locate(target, world.stamp());
         let has_strayed = (there.since > walker.since
             || world.moves_after(there.anchor, world.now()))
             && !is_own(there.since, there.cause);
@@ -126,7 +126,7 @@ impl Exec<'_> {
                 continue;
             };
             let cause = crate::world::Cause::Occurrence(live.id);
-            let stream = self.world.entities[agent].stream;
+            let stream = self.world.entities()[agent].stream;
             let thread = self.start_thread(|| Thread {
                 cause,
                 stream,

@@ -7,11 +7,7 @@ use crate::world::{Cause, EntityId};
 impl Exec<'_> {
     /// Says whether the crowd had anything to do.
     pub(crate) fn steer_crowd(&mut self) -> bool {
-        let (now, world) = (self.world.now(), &mut *self.world);
-        if world.crowd.next_time().is_none_or(|time| time > now) {
-            return false;
-        }
-        let stir = world.crowd.advance(now, &world.floor, &mut world.tracks);
+        let Some(stir) = self.world.steer_crowd() else { return false };
         self.state.limits.enter(0);
         for id in stir.moved {
             self.signal_track(EntityId(id), Cause::Given);

@@ -76,8 +76,8 @@ impl Exec<'_> {
         target: Option<EntityId>,
     ) {
         // Each step matters only to one who is looking out for its target.
-        let is_sought =
-            target.is_some_and(|it| !self.program.is_a(self.world.entities[it].ty, TypeId::PLACE));
+        let is_sought = target
+            .is_some_and(|it| !self.program.is_a(self.world.entities()[it].ty, TypeId::PLACE));
         let topic = if is_sought { Topic::Motion } else { Topic::Footing };
         let mut channels: Channels =
             target.into_iter().chain([agent]).map(|it| Channel::about(topic, it)).collect();
@@ -100,16 +100,18 @@ impl Exec<'_> {
 
     fn progress(&mut self, walker: &Walker, walk: &mut Walk) -> Progress {
         let (world, agent) = (&*self.world, walker.agent);
-        let anchor = world.locate(agent, world.stamp).anchor;
+        let anchor = world.locate(agent, world.stamp()).anchor;
         match walker.destination {
             _ if anchor != agent => self.stuck(walker, Obstruction::Migrated),
             Value::Point(point) => self.head_for(walker, walk, Aim::At(point), None),
-            Value::Entity(target) if !world.entities.is_present(target) => {
+            Value::Entity(target) if !world.entities().is_present(target) => {
                 Progress::Failed(Reason::Removed(target))
             }
-            Value::Entity(place) if self.program.is_a(world.entities[place].ty, TypeId::PLACE) => {
+            Value::Entity(place)
+                if self.program.is_a(world.entities()[place].ty, TypeId::PLACE) =>
+            {
                 match world
-                    .area(place, world.stamp)
+                    .area(place, world.stamp())
                     .filter(|_| world.whereabouts(agent).point().is_some())
                 {
                     Some(area) => self.head_for(walker, walk, Aim::Inside(area.clone()), None),
@@ -135,14 +137,14 @@ impl Exec<'_> {
             words,
             walker: walker.agent,
             destination: walker.destination.clone(),
-            stamp: self.world.stamp,
+            stamp: self.world.stamp(),
             obstruction,
         })))
     }
 
     fn gap_words(&self, walker: EntityId, gap: Gap) -> String {
         let (show, radius) =
-            (self.show(), self.world.measure(walker, TableId::RADIUS, self.world.stamp));
+            (self.show(), self.world.measure(walker, TableId::RADIUS, self.world.stamp()));
         let widths = [gap.width, 2.0 * radius].map(Value::Number);
         let mut written = widths.each_ref().map(|it| show.brief(it, Type::LENGTH));
         // Rounding must not make the walker seem to fit.
@@ -156,17 +158,17 @@ impl Exec<'_> {
     /// Going to or from somewhere off the map takes no time.
     fn jump_to(&mut self, walker: &Walker, walk: &mut Walk, whereabouts: Whereabouts) {
         if walk.course.take().is_some() || self.world.whereabouts(walker.agent) != whereabouts {
-            self.tick();
+            self.world.begin_changes();
             self.move_to(walker.agent, whereabouts, walker.author);
         }
     }
 
     fn pursue_target(&mut self, walker: &Walker, walk: &mut Walk, target: EntityId) -> Progress {
-        let (agent, real) = (walker.agent, self.world.locate(target, self.world.stamp));
+        let (agent, real) = (walker.agent, self.world.locate(target, self.world.stamp()));
         if real.anchor == agent || self.is_within_reach(agent, target) {
             return Progress::Arrived;
         }
-        let sighting = self.world.believed_whereabouts(Mind::of(agent), target, self.world.stamp);
+        let sighting = self.world.believed_whereabouts(Mind::of(agent), target, self.world.stamp());
         if sighting.whereabouts != Whereabouts::Nowhere
             && walk.lead.is_none_or(|(_, as_of)| sighting.as_of > as_of)
         {
@@ -192,9 +194,9 @@ impl Exec<'_> {
                     return progress;
                 }
                 Progress::Arrived
-                    if self.world.is_visible(agent, Target::Entity(target), self.world.stamp) =>
+                    if self.world.is_visible(agent, Target::Entity(target), self.world.stamp()) =>
                 {
-                    walk.lead = Some((real.whereabouts, self.world.stamp));
+                    walk.lead = Some((real.whereabouts, self.world.stamp()));
                 }
                 Progress::Arrived => break,
                 Progress::Going
@@ -227,7 +229,7 @@ impl Exec<'_> {
         target: EntityId,
     ) -> Progress {
         let reach = self.world.arms_length(walker.agent, target);
-        let quarry = self.world.entities[target].is_agent.then_some(target.0);
+        let quarry = self.world.entities()[target].is_agent.then_some(target.0);
         if self.world.moves_after(target, self.world.now()) {
             let progress = self.head_for(walker, walk, Aim::Near(spot, reach / 4.0), quarry);
             if !matches!(progress, Progress::Failed(_)) {
@@ -238,13 +240,13 @@ impl Exec<'_> {
     }
 
     pub(crate) fn is_within_reach(&self, agent: EntityId, target: EntityId) -> bool {
-        let (world, target) = (&*self.world, self.world.locate(target, self.world.stamp));
+        let (world, target) = (&*self.world, self.world.locate(target, self.world.stamp()));
         // Time has whole milliseconds, so nothing can be caught more closely than it moves in one or two.
-        let slack = REACH_TOLERANCE + 0.002 * world.tracks.speed(target.anchor.0, world.now());
+        let slack = REACH_TOLERANCE + 0.002 * world.tracks().speed(target.anchor.0, world.now());
         match (world.whereabouts(agent), target.whereabouts) {
             (Whereabouts::At(here), Whereabouts::At(there)) => {
                 here.distance(there) <= world.arms_length(agent, target.anchor) + slack
-                    && !world.floor.blocks_way(here, there, world.now())
+                    && !world.floor().blocks_way(here, there, world.now())
             }
             (here, there) => here == there && matches!(here, Whereabouts::Room(_)),
         }
@@ -258,7 +260,7 @@ impl Exec<'_> {
         quarry: Option<u32>,
     ) -> Progress {
         let (agent, now) = (walker.agent, self.world.now());
-        let location = self.world.locate(agent, self.world.stamp);
+        let location = self.world.locate(agent, self.world.stamp());
         let Whereabouts::At(here) = location.whereabouts else {
             let spot = match &aim {
                 Aim::At(point) | Aim::Near(point, _) => *point,
@@ -267,24 +269,24 @@ impl Exec<'_> {
             self.jump_to(walker, walk, Whereabouts::At(spot));
             return Progress::Arrived;
         };
-        let measure = |table| self.world.measure(agent, table, self.world.stamp);
+        let measure = |table| self.world.measure(agent, table, self.world.stamp());
         let gait = Gait {
             speed: walker.speed,
             acceleration: self
                 .world
-                .attribute(agent, TableId::ACCELERATION, self.world.stamp)
+                .attribute(agent, TableId::ACCELERATION, self.world.stamp())
                 .number(),
             turn_radius: measure(TableId::TURN_RADIUS),
         };
         let errand = Errand { aim, gait, radius: measure(TableId::RADIUS), quarry };
         let course = Course { errand, walls: self.state.walls.changes, departure: location.since };
         let is_laid =
-            walk.course.as_ref() == Some(&course) && self.world.crowd.outlook(agent.0).is_some();
+            walk.course.as_ref() == Some(&course) && self.world.crowd().outlook(agent.0).is_some();
         if !is_laid && let Some(end) = self.set_off(walker, walk, here, course) {
             return end;
         }
         walk.next = None;
-        match self.world.crowd.outlook(agent.0) {
+        match self.world.crowd().outlook(agent.0) {
             Some(Outlook::ArrivesAt(time)) if time > now => walk.next = Some(time),
             Some(Outlook::Steered) => {}
             Some(Outlook::Stuck) => {
@@ -304,8 +306,8 @@ impl Exec<'_> {
         mut course: Course,
     ) -> Option<Progress> {
         let (agent, errand) = (walker.agent, course.errand.clone());
-        let Some(route) = self.world.floor.route(here, &errand.aim.goal(), errand.radius) else {
-            let gap = self.world.floor.gap_in_the_way(here, &errand.aim.goal(), errand.radius);
+        let Some(route) = self.world.floor().route(here, &errand.aim.goal(), errand.radius) else {
+            let gap = self.world.floor().gap_in_the_way(here, &errand.aim.goal(), errand.radius);
             return Some(self.stuck(walker, gap.map_or(Obstruction::NoWay, Obstruction::Gap)));
         };
         if route.length() <= 0.0 {
@@ -315,13 +317,10 @@ impl Exec<'_> {
             return Some(self.stuck(walker, Obstruction::NoSpeed));
         }
         if walk.course.as_ref().is_none_or(|last| last.departure != course.departure) {
-            self.tick();
-            self.world.write_position(agent, here.into(), walker.author);
-            course.departure = self.world.stamp;
+            course.departure = self.world.begin_walk(agent, here, walker.author);
         }
         walk.course = Some(course);
-        let (now, world) = (self.world.now(), &mut *self.world);
-        world.crowd.send(agent.0, errand, &route, now, &mut world.tracks);
+        self.world.lay_walk(agent, errand, &route);
         self.signal_motion(agent, walker.author.cause);
         None
     }
@@ -332,16 +331,9 @@ impl Exec<'_> {
         activity.walk.next = None;
         let (agent, Some(_)) = (activity.agent(), activity.walk.course.take()) else { return };
         let (location, author) =
-            (self.world.locate(agent, self.world.stamp), self.walk_author(key));
+            (self.world.locate(agent, self.world.stamp()), self.walk_author(key));
         if location.anchor == agent && location.whereabouts.point().is_some() {
-            self.tick();
-            self.world.tracks.halt(agent.0, self.world.now());
-            self.world.write_position(
-                agent,
-                self.world.tracks.position(agent.0, self.world.now()).into(),
-                author,
-            );
-            self.world.stand_in_crowd(agent);
+            self.world.end_walk(agent, author);
             self.signal_motion(agent, author.cause);
         }
     }

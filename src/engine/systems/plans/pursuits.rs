@@ -196,7 +196,8 @@ impl Exec<'_> {
 
     fn review_pursuit(&mut self, key: PursuitKey) -> Outcome {
         let pursuit = &self.state.pursuits.all[key];
-        if let Some(agent) = pursuit.agent.filter(|agent| !self.world.entities.is_present(*agent)) {
+        if let Some(agent) = pursuit.agent.filter(|agent| !self.world.entities().is_present(*agent))
+        {
             return self.give_up(key, Reason::Removed(agent));
         }
         let (is_met, wake) = self.is_met(pursuit)?;
@@ -365,7 +366,7 @@ impl Exec<'_> {
                 .roles
                 .iter()
                 .filter_map(crate::world::Value::entity)
-                .any(|it| !self.world.entities.is_present(it));
+                .any(|it| !self.world.entities().is_present(it));
             if is_gone
                 || self
                     .ban_on(&step.action, standing.as_ref().map_or(1.0, |it| it.0.outermost()))?
@@ -397,7 +398,7 @@ impl Exec<'_> {
             })?;
             self.state.pursuits.all[key].steps[position].live = Some(live);
             if delegator.is_some() {
-                self.world.occurrences.details_mut(self.state.lives[live].id).delegator = delegator;
+                self.world.set_delegator(self.state.lives[live].id, delegator);
             }
         }
         Ok(())

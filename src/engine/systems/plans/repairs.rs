@@ -96,7 +96,7 @@ impl Exec<'_> {
             event.requirements.iter().filter(bears).map(|it| it.condition).collect();
         let (stream, mut best) =
             (self.casting_stream(live.event, &roles), None::<((f64, u8), Pursuit)>);
-        for candidate in Lottery::new(&self.world.entities, ty, None, stream) {
+        for candidate in Lottery::new(self.world.entities(), ty, None, stream) {
             let is_cast = roles.iter().any(|value| value.items().contains(&candidate.into()));
             if is_cast || live.extras().repair.groomed.contains(&candidate) {
                 continue;
@@ -175,17 +175,17 @@ impl Exec<'_> {
 
     /// Starts the castable event that is nearest in drama to one that could not be cast.
     pub(crate) fn start_similar(&mut self, failed: OccurrenceId, priority: Option<f64>) -> Outcome {
-        let (program, wanted) = (self.program, self.world.occurrences[failed].event);
+        let (program, wanted) = (self.program, self.world.occurrences()[failed].event);
         let others =
             program.events.entries().filter(|(id, event)| *id != wanted && !event.drama.is_empty());
         let mut others: Vec<(f64, EventId)> =
             others.map(|(id, event)| (drama_gap(event, &program.events[wanted]), id)).collect();
-        let stream = self.casting_stream(wanted, &self.world.occurrences[failed].roles);
+        let stream = self.casting_stream(wanted, &self.world.occurrences()[failed].roles);
         // Several may fail in one instant, and each then draws for itself.
         let ticket = |id: EventId| {
             stream
                 .named(&program.events[id].name)
-                .with(self.world.occurrences.traits[id].begun)
+                .with(self.world.occurrences().traits[id].begun)
                 .with(self.state.lives.len() as u64)
                 .0
         };

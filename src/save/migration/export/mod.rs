@@ -36,8 +36,8 @@ impl Run {
         let exporter =
             Exporter { program, world, state, names: Names::of(program), timers: timers.collect() };
         let snapshot = saved::Snapshot {
-            seed: world.seed,
-            now: stamp(world.stamp),
+            seed: world.seed(),
+            now: stamp(world.stamp()),
             horizon: self.settings.horizon,
             past: exporter.past(),
             present: exporter.present(),

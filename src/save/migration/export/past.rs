@@ -28,13 +28,13 @@ impl Exporter<'_> {
         let (program, world, names) = (self.program, self.world, &self.names);
         let events = program.events.ids().map(|id| saved::Event {
             name: names.events[id].clone(),
-            times_begun: world.occurrences.traits[id].begun,
+            times_begun: world.occurrences().traits[id].begun,
         });
         let declared = program.setup.named.entries().map(|(id, population)| {
-            let size = population.count.as_ref().map(|_| world.named[id].items().len() as u32);
+            let size = population.count.as_ref().map(|_| world.named()[id].items().len() as u32);
             (population.name.clone(), size)
         });
-        let joint_causes = world.relays.0.entries().map(|(number, causes)| saved::JointCause {
+        let joint_causes = world.relays().0.entries().map(|(number, causes)| saved::JointCause {
             number,
             causes: causes.iter().copied().map(cause).collect(),
         });
@@ -42,18 +42,22 @@ impl Exporter<'_> {
         let (entities, mut sidelines) = (self.entities(), self.sidelines());
         let mut sites = Sites::default();
         let occurrences: Vec<_> =
-            world.occurrences.entries().map(|(id, _)| self.occurrence(id, &mut sites)).collect();
+            world.occurrences().entries().map(|(id, _)| self.occurrence(id, &mut sites)).collect();
         saved::Past {
             types: names.types.names.to_vec(),
             events: events.collect(),
             actions: names.actions.names.to_vec(),
             sites: sites.iter().map(|it| saved::Site(it.file.0, it.start, it.end)).collect(),
-            labels: world.entities.names().map(|(name, count)| (name.to_owned(), count)).collect(),
+            labels: world
+                .entities()
+                .names()
+                .map(|(name, count)| (name.to_owned(), count))
+                .collect(),
             declared: declared.collect(),
             next_numbers: [
-                world.entities.count() as u32,
-                world.occurrences.count() as u32,
-                world.relays.0.next_id(),
+                world.entities().count() as u32,
+                world.occurrences().count() as u32,
+                world.relays().0.next_id(),
             ],
             entities,
             occurrences,
@@ -69,28 +73,28 @@ impl Exporter<'_> {
     fn entities(&self) -> Vec<saved::Entity> {
         let world = self.world;
         let mut introductions = FxHashMap::<EntityId, Vec<_>>::default();
-        for (&(agent, entity), &at) in sorted(&world.hearsay.introductions) {
+        for (&(agent, entity), &at) in sorted(&world.hearsay().introductions) {
             introductions.entry(agent).or_default().push((entity.0, stamp(at)));
         }
         let entity = |id: EntityId| {
-            let lengths = world.lines.history(id).iter();
-            let entity = &world.entities[id];
+            let lengths = world.lines().history(id).iter();
+            let entity = &world.entities()[id];
             saved::Entity {
                 number: id.0,
                 ty: entity.ty.0,
                 label: (entity.label.name, entity.label.serial, entity.label.member),
                 made: (stamp(entity.made), author(entity.maker)),
                 removed: stamp_if_any(entity.removed).map(|at| (at, cause(entity.remover))),
-                principal_since: world.principals.get(&id).copied().map(stamp),
+                principal_since: world.principals().get(&id).copied().map(stamp),
                 introductions: introductions.remove(&id).unwrap_or_default(),
                 line_lengths: lengths
                     .map(|it| (it.count, stamp(it.since), cause(it.cause)))
                     .collect(),
-                track: world.tracks.laid(id.0).iter().map(piece).collect(),
+                track: world.tracks().laid(id.0).iter().map(piece).collect(),
                 stints: world.stints_of(id).iter().map(|stint| self.stint(stint)).collect(),
             }
         };
-        world.entities.ids().map(entity).collect()
+        world.entities().ids().map(entity).collect()
     }
 
     fn stint(&self, stint: &Stint) -> saved::Stint {
@@ -107,7 +111,8 @@ impl Exporter<'_> {
     }
 
     fn occurrence(&self, id: OccurrenceId, sites: &mut Sites) -> saved::Occurrence {
-        let (occurrence, known) = (&self.world.occurrences[id], self.world.occurrences.details(id));
+        let (occurrence, known) =
+            (&self.world.occurrences()[id], self.world.occurrences().details(id));
         let end = match occurrence.status {
             Status::Done => Some(saved::End::Done(stamp(occurrence.ended))),
             Status::Failed | Status::Withdrawn => {
@@ -137,7 +142,7 @@ impl Exporter<'_> {
 
     fn sidelines(&self) -> Sidelines {
         let mut sidelines = Sidelines::default();
-        let mut told: Vec<_> = self.world.hearsay.facts.iter().collect();
+        let mut told: Vec<_> = self.world.hearsay().facts.iter().collect();
         told.sort_unstable_by_key(|((mind, _), _)| (mind.agent, mind.via));
         for ((mind, fact), all) in told {
             sidelines.tellings.entry(*fact).or_default().extend(all.iter().map(|told| {
@@ -165,7 +170,7 @@ impl Exporter<'_> {
     }
 
     fn table(&self, id: TableId, sidelines: &mut Sidelines) -> saved::Table {
-        let column = &self.world.facts.columns[id];
+        let column = &self.world.facts().columns[id];
         let defaults = self.program.types.ids().map(|ty| (ty.0, column.default_for(ty)));
         let is_attribute = self.program.tables[id].kind == crate::ir::TableKind::Attribute;
         let defaults = defaults.filter(|(_, default)| is_attribute && !default.is_none());
@@ -182,10 +187,10 @@ impl Exporter<'_> {
             let until = sidelines.lifts.remove(serial).unwrap_or(saved::Until::Ever);
             saved::Layer { value: value(laid), is_added: matches!(layer, Layer::Add(_)), until }
         };
-        let stack = self.world.layers.of(id);
+        let stack = self.world.layers().of(id);
         saved::Fact {
-            args: self.world.facts.args(id).map(|arg| value(&arg)).collect(),
-            versions: self.world.facts[id].versions.iter().map(version).collect(),
+            args: self.world.facts().args(id).map(|arg| value(&arg)).collect(),
+            versions: self.world.facts()[id].versions.iter().map(version).collect(),
             layers: stack
                 .map(|(base, all)| Box::new((value(base), all.iter().map(&mut layer).collect()))),
             tellings: sidelines.tellings.remove(&id).unwrap_or_default(),
@@ -194,7 +199,7 @@ impl Exporter<'_> {
 
     fn breaches(&self) -> Vec<saved::Breach> {
         let mut all = Vec::new();
-        for (norm, breaches) in self.world.breaches.entries() {
+        for (norm, breaches) in self.world.breaches().entries() {
             all.extend(breaches.iter().map(|breach| saved::Breach {
                 norm: self.names.norms[norm].clone(),
                 args: values(&breach.args),
@@ -206,7 +211,7 @@ impl Exporter<'_> {
     }
 
     fn doors(&self) -> Vec<saved::Door> {
-        let walls: Vec<_> = self.world.floor.walls().collect();
+        let walls: Vec<_> = self.world.floor().walls().collect();
         let doors = self.state.walls.doors.iter().map(|(wall, ..)| walls[wall.0 as usize]);
         doors
             .map(|it| saved::Door { corners: points(&it.points), changes: it.changes.clone() })

@@ -9,7 +9,7 @@ use crate::world::{Show, Status};
 
 impl Exporter<'_> {
     pub(super) fn supplement(&self) -> Supplement {
-        let log = &self.world.occurrences;
+        let log = self.world.occurrences();
         let withdrawn = log.entries().filter(|(_, it)| it.status == Status::Withdrawn);
         let weights = log
             .entries()
@@ -21,7 +21,7 @@ impl Exporter<'_> {
             recalls: recalls
                 .map(|(id, it)| (self.names.events[id].clone(), it.recall as u8))
                 .collect(),
-            has_lost_nested_beliefs: self.world.has_lost_nested_beliefs,
+            has_lost_nested_beliefs: self.world.has_lost_nested_beliefs(),
             failure_counts: Some(self.failure_counts()),
             numberings: self.numberings(),
             countdowns: self.countdowns(),
@@ -40,7 +40,7 @@ impl Exporter<'_> {
 
     /// The numbers follow from the snapshot, unless some of the type have been forgotten.
     fn numberings(&self) -> Vec<Numbering> {
-        let entities = &self.world.entities;
+        let entities = self.world.entities();
         let thinned =
             self.program.types.ids().filter(|&ty| entities.ever(ty).len() < entities.made_of(ty));
         let numbering = |ty| Numbering {

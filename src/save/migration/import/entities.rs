@@ -10,7 +10,7 @@ use crate::engine::Run;
 use crate::ir::{ActionId, Time, TypeId};
 use crate::save::portable as saved;
 use crate::space::{Curve, Motion, Piece};
-use crate::world::{Author, EntityId, Length, OccurrenceId, Stamp, Stint, Value};
+use crate::world::{Author, EntityId, Length, OccurrenceId, Restorer, Stamp, Stint, Value};
 use identities::{Identities, Identity};
 
 /// A name, how often that had been given out, and a number in a group.
@@ -39,7 +39,7 @@ impl<'a> Importer<'a> {
             past.entities.is_sorted_by(|a, b| a.number < b.number),
             "its entities are out of order",
         )?;
-        let (declared, mut newcomers) = (&opening.world.entities, FxHashSet::default());
+        let (declared, mut newcomers) = (opening.world.entities(), FxHashSet::default());
         for &id in declared.ever(TypeId::ENTITY) {
             let (own, ty) = (declared[id].label, declared[id].ty);
             let label = (declared.name(own), own.serial, own.member);
@@ -51,8 +51,9 @@ impl<'a> Importer<'a> {
                 Some((entity, _)) => self.restore_entity(entity, label, ty).map(drop)?,
                 None => {
                     self.add(label, ty, (Stamp::ORIGIN, Author::default()));
-                    let (from, to) = (&opening.world.tracks, &mut self.exec.world.tracks);
-                    from.laid(id.0).iter().for_each(|piece| to.lay(id.0, *piece));
+                    for piece in opening.world.tracks().laid(id.0).iter() {
+                        self.restorer().add_track_piece(id, *piece);
+                    }
                     newcomers.insert(label);
                 }
             }
@@ -67,14 +68,12 @@ impl<'a> Importer<'a> {
             }
         }
         if past.entities.len() < past.next_numbers[0] as usize {
-            self.forgotten = Some(self.exec.world.entities.add_forgotten());
+            self.forgotten = Some(self.restorer().add_forgotten_entity());
         }
         for (name, count) in &past.labels {
-            self.exec.world.entities.old_label(name, *count);
+            self.restorer().count_name(name, *count);
         }
-        self.exec.world.params.clone_from(&opening.world.params);
-        self.exec.world.named.clone_from(&opening.world.named);
-        self.exec.world.entities.call_members_by_name(self.exec.program, &opening.world.named);
+        Restorer::of(self.exec.world).copy_declarations(self.exec.program, &opening.world);
         self.exec.set_defaults()?;
         past.entities.iter().try_for_each(|entity| self.restore_doings(entity))
     }
@@ -86,15 +85,8 @@ impl<'a> Importer<'a> {
             .map(|()| (name.as_str(), serial, member))
     }
 
-    fn add(
-        &mut self,
-        (name, serial, member): Label,
-        ty: TypeId,
-        birth: (Stamp, Author),
-    ) -> EntityId {
-        let world = &mut *self.exec.world;
-        let label = world.entities.old_label(name, serial).numbered(member);
-        world.entities.add(self.exec.program, ty, label, world.seed, birth)
+    fn add(&mut self, label: Label, ty: TypeId, birth: (Stamp, Author)) -> EntityId {
+        Restorer::of(self.exec.world).add_entity(self.exec.program, label, ty, birth)
     }
 
     /// One whose type is gone stays in history as the nearest type that is left.
@@ -134,7 +126,7 @@ impl<'a> Importer<'a> {
         if let Some((stamp, cause)) = entity.removed {
             let (removed, cause) = (self.stamp(stamp)?, self.cause(cause)?);
             ensure(made <= removed, "an entity is removed before it is made")?;
-            self.exec.world.entities.remove(self.exec.program, id, removed, cause);
+            Restorer::of(self.exec.world).remove_entity(self.exec.program, id, removed, cause);
         }
         Ok(id)
     }
@@ -142,15 +134,16 @@ impl<'a> Importer<'a> {
     fn restore_doings(&mut self, entity: &'a saved::Entity) -> Migrated {
         let id = self.entity(entity.number)?;
         if let Some(since) = entity.principal_since {
-            self.exec.world.principals.insert(id, self.stamp(since)?);
+            let since = self.stamp(since)?;
+            self.restorer().promote(id, since);
         }
         for &(other, stamp) in &entity.introductions {
             let (other, stamp) = (self.entity(other)?, self.stamp(stamp)?);
-            self.exec.world.hearsay.introductions.insert((id, other), stamp);
+            self.restorer().introduce(id, other, stamp);
         }
         for &(count, since, cause) in &entity.line_lengths {
             let length = Length { count, since: self.stamp(since)?, cause: self.cause(cause)? };
-            self.exec.world.lines.set(id, length);
+            self.restorer().add_line_length(id, length);
         }
         let ends_at_rest = entity
             .track
@@ -161,12 +154,12 @@ impl<'a> Importer<'a> {
             "a track is out of order",
         )?;
         for saved in &entity.track {
-            self.exec.world.tracks.lay(id.0, piece(saved)?);
+            self.restorer().add_track_piece(id, piece(saved)?);
         }
         ensure(entity.stints.is_sorted_by_key(|it| it.period[0]), "actions are out of order")?;
         for stint in &entity.stints {
             if let Some(stint) = self.stint(stint)? {
-                self.exec.world.stints.entry(id).or_default().push(stint);
+                self.restorer().add_stint(id, stint);
             }
         }
         Ok(())
@@ -215,14 +208,15 @@ impl<'a> Importer<'a> {
 
     /// The walls are the new scenario's. A door that stands where one stood has that one's history.
     pub(super) fn restore_floor(&mut self, opening: &Run) -> Migrated {
-        self.exec.world.floor.clone_from(&opening.world.floor);
+        self.restorer().copy_floor(&opening.world);
         self.exec.state.walls.doors.clone_from(&opening.state.walls.doors);
         let bits = |corner: saved::Point| corner.map(f64::to_bits);
         let mut old = FxHashMap::<Vec<_>, Vec<_>>::default();
         for door in self.saved.past.doors.iter().rev() {
             old.entry(door.corners.iter().copied().map(bits).collect()).or_default().push(door);
         }
-        let (walls, mut changes): (Vec<_>, _) = (opening.world.floor.walls().collect(), Vec::new());
+        let (walls, mut changes): (Vec<_>, _) =
+            (opening.world.floor().walls().collect(), Vec::new());
         for &(wall, ..) in &opening.state.walls.doors {
             let corners: Vec<_> =
                 walls[wall.0 as usize].points.iter().map(|at| bits([at.x, at.y])).collect();
@@ -234,7 +228,7 @@ impl<'a> Importer<'a> {
         changes.sort_by_key(|(time, ..)| *time);
         for (time, wall, is_shut) in changes {
             ensure((0..=self.exec.world.now()).contains(&time), "a door moves out of time")?;
-            self.exec.world.floor.set_present(wall, time, is_shut);
+            self.restorer().move_door(wall, time, is_shut);
         }
         Ok(())
     }

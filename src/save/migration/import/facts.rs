@@ -11,9 +11,9 @@ use crate::engine::Run;
 use crate::engine::kernel::scheduler::Alarm;
 use crate::ir::{Program, Table, TableId, TableKind, Type, TypeId};
 use crate::save::portable as saved;
-use crate::source::Span;
 use crate::world::{
-    Author, EntityId, FactId, Frame, Layer, LayerId, MAX_HOLDERS, Mind, Stamp, Told, Value, Version,
+    Author, EntityId, FactId, Frame, Layer, LayerId, MAX_HOLDERS, Mind, Restorer, Stamp, Told,
+    Value, Version,
 };
 
 /// What the save has had its say on.
@@ -118,7 +118,7 @@ impl Importer<'_> {
             let is_keyed = args.len() == was.keys.len() && !args.iter().any(Value::is_none);
             ensure(is_keyed, "a fact has the wrong arguments")?;
             let placed = self.place(old, &successors, &args);
-            let id = placed.and_then(|(table, args)| self.exec.world.facts.intern(table, &args));
+            let id = placed.and_then(|(table, args)| self.exec.world.intern_fact(table, &args));
             let loss = match id {
                 Some(id) => self.restore_fact(fact, old, id, covered)?,
                 None => Some(("dropped", "it can no longer be said of them")),
@@ -142,7 +142,7 @@ impl Importer<'_> {
         for (ty, default) in &saved.defaults {
             defaults.insert(*pick(&self.types, *ty)?, self.value(default)?);
         }
-        for entity in self.exec.world.entities.ever(TypeId::ENTITY).to_vec() {
+        for entity in self.exec.world.entities().ever(TypeId::ENTITY).to_vec() {
             let ty = self.old_types.get(&entity).filter(|&&ty| self.old.program.is_a(ty, owner));
             let Some((ty, (table, args))) = ty.zip(self.place(old, successors, &[entity.into()]))
             else {
@@ -161,12 +161,13 @@ impl Importer<'_> {
     /// Gives a fact a value that it has had for as long as all of its entities have been there.
     fn write_from_birth(&mut self, table: TableId, args: &[Value], value: Value) {
         let world = &mut *self.exec.world;
-        let births = args.iter().filter_map(Value::entity).map(|it| world.entities[it].made);
+        let births = args.iter().filter_map(Value::entity).map(|it| world.entities()[it].made);
         let stamp = births.max().unwrap_or(Stamp::ORIGIN);
-        if let Some(id) = world.facts.intern(table, args)
-            && world.facts[id].versions.last().is_none_or(|last| last.stamp <= stamp)
+        if let Some(id) = world.intern_fact(table, args)
+            && world.facts()[id].versions.last().is_none_or(|last| last.stamp <= stamp)
         {
-            world.facts.write(id, Version { stamp, value, author: Author::default() });
+            Restorer::of(world)
+                .add_version(id, Version { stamp, value, author: Author::default() });
         }
     }
 
@@ -185,33 +186,34 @@ impl Importer<'_> {
         id: FactId,
         covered: &mut Covered,
     ) -> Migrated<Option<(&'static str, &'static str)>> {
-        let Some(fitted) = self.fit_fact(saved, old, self.exec.world.facts[id].table)? else {
+        let Some(fitted) = self.fit_fact(saved, old, self.exec.world.facts()[id].table)? else {
             covered.but.insert(id);
             return Ok(Some(("dropped", "its value is no longer one of its type")));
         };
         let world = &mut *self.exec.world;
         // The floor is the new scenario's, and so is each area that has never changed.
-        if world.facts[id].table == TableId::AREA
+        if world.facts()[id].table == TableId::AREA
             && fitted.versions.iter().all(|it| it.stamp == Stamp::ORIGIN)
         {
             covered.but.insert(id);
         }
-        let is_taken = world.facts[id].versions.last().zip(fitted.versions.first());
+        let is_taken = world.facts()[id].versions.last().zip(fitted.versions.first());
         if is_taken.is_some_and(|(last, first)| first.stamp < last.stamp)
-            || world.layers.of(id).is_some()
+            || world.layers().of(id).is_some()
         {
             return Ok(Some(("dropped", "it is now the same fact as another")));
         }
-        fitted.versions.into_iter().for_each(|version| world.facts.write(id, version));
+        fitted
+            .versions
+            .into_iter()
+            .for_each(|version| Restorer::of(world).add_version(id, version));
         for (mind, told) in fitted.tellings {
-            world.facts.index_value(id, &told.version.value);
-            world.hearsay.facts.entry((mind, id)).or_default().push(told);
+            Restorer::of(world).add_telling(mind, id, told);
         }
         let layers = saved.layers.iter().flat_map(|stack| &stack.1);
         for (layer, value) in layers.zip(fitted.stack.iter().skip(1).cloned()) {
             let laid = if layer.is_added { Layer::Add(value) } else { Layer::Set(value) };
-            let laid =
-                self.exec.world.layers.push(id, fitted.stack[0].clone(), laid, Span::default());
+            let laid = self.restorer().add_layer(id, fitted.stack[0].clone(), laid);
             match layer.until {
                 saved::Until::Ever => {}
                 saved::Until::Timer(timer) => self.set_timer(timer, Alarm::Lift(laid)).map(drop)?,
@@ -268,7 +270,7 @@ impl Importer<'_> {
 
     /// Whether a fact is for the new scenario to give a value.
     fn is_open(&self, table: TableId, args: &[Value], covered: &Covered) -> bool {
-        let facts = &self.exec.world.facts;
+        let facts = self.exec.world.facts();
         let stored = facts.key(table, args).and_then(|key| facts.find(table, &key));
         let old_type = |entity: EntityId| self.old_types.get(&entity).copied();
         let had = |owner: &Option<TypeId>| {
@@ -281,7 +283,7 @@ impl Importer<'_> {
     }
 
     fn copy_opening(&mut self, opening: &Run, covered: &Covered) {
-        let facts = &opening.world.facts;
+        let facts = opening.world.facts();
         for &id in facts.columns.iter().flat_map(|column| &column.facts) {
             let (table, args): (_, Frame) = (facts[id].table, facts.args(id).collect());
             if let Some(version) =
@@ -290,14 +292,13 @@ impl Importer<'_> {
                 self.write_from_birth(table, &args, version.value.clone());
             }
         }
-        for (&(mind, id), told) in &opening.world.hearsay.facts {
+        for (&(mind, id), told) in &opening.world.hearsay().facts {
             let (table, args): (_, Frame) = (facts[id].table, facts.args(id).collect());
             let is_new =
                 !self.old_types.contains_key(&mind.agent) || self.is_open(table, &args, covered);
             let world = &mut *self.exec.world;
-            if let Some(own) = is_new.then(|| world.facts.intern(table, &args)).flatten() {
-                told.iter().for_each(|told| world.facts.index_value(own, &told.version.value));
-                world.hearsay.facts.entry((mind, own)).or_insert_with(|| told.clone());
+            if let Some(own) = is_new.then(|| world.intern_fact(table, &args)).flatten() {
+                Restorer::of(world).add_default_tellings(mind, own, told);
             }
         }
     }
@@ -305,14 +306,14 @@ impl Importer<'_> {
     /// A default that is drawn or worked out for each entity is, for those that have been spawned.
     fn give_fresh_defaults(&mut self, covered: &Covered) -> Migrated {
         let program = self.exec.program;
-        for entity in self.exec.world.entities.ever(TypeId::ENTITY).to_vec() {
-            let (ty, args) = (self.exec.world.entities[entity].ty, [Value::Entity(entity)]);
+        for entity in self.exec.world.entities().ever(TypeId::ENTITY).to_vec() {
+            let (ty, args) = (self.exec.world.entities()[entity].ty, [Value::Entity(entity)]);
             for (owner, position) in self.exec.state.fresh_defaults[ty].clone() {
                 let (table, default) = &program.types[owner].defaults[position];
                 let world = &*self.exec.world;
-                let is_unset = world.version(*table, &[entity.0.into()], world.stamp).is_none();
+                let is_unset = world.version(*table, &[entity.0.into()], world.stamp()).is_none();
                 if is_unset
-                    && world.entities.is_present(entity)
+                    && world.entities().is_present(entity)
                     && self.is_open(*table, &args, covered)
                 {
                     let value =
@@ -327,10 +328,13 @@ impl Importer<'_> {
     fn check_holders(&self) -> Migrated {
         let world = &*self.exec.world;
         let holder =
-            |held: &EntityId| world.attribute(*held, TableId::HOLDER, world.stamp).entity();
+            |held: &EntityId| world.attribute(*held, TableId::HOLDER, world.stamp()).entity();
         let is_finite = |&entity: &EntityId| {
             std::iter::successors(Some(entity), holder).nth(2 * MAX_HOLDERS).is_none()
         };
-        ensure(world.entities.ever(TypeId::ENTITY).iter().all(is_finite), "something holds itself")
+        ensure(
+            world.entities().ever(TypeId::ENTITY).iter().all(is_finite),
+            "something holds itself",
+        )
     }
 }

@@ -5,7 +5,7 @@ use super::{Importer, Migrated, ensure, find, nonsense, pick};
 use crate::engine::model::reasons::Reason;
 use crate::ir::{EventId, Recall, Type};
 use crate::save::portable as saved;
-use crate::world::{Happening, OccurrenceId, Stamp, Status, Stream};
+use crate::world::{Details, Happening, OccurrenceId, Restorer, Stamp, Status, Stream};
 
 impl Importer<'_> {
     pub(super) fn restore_history(&mut self) -> Migrated {
@@ -16,24 +16,24 @@ impl Importer<'_> {
             let causes =
                 joint.causes.iter().map(|cause| self.cause(*cause)).collect::<Migrated<_>>()?;
             ensure(
-                joint.number < next_joint && self.exec.world.relays.0.skip_to(joint.number),
+                joint.number < next_joint && self.restorer().skip_to_relay(joint.number),
                 "its causes are out of order",
             )?;
-            self.exec.world.relays.0.push(causes);
+            self.restorer().add_relay(causes);
         }
         past.occurrences.iter().try_for_each(|occurrence| self.restore_occurrence(occurrence))?;
-        self.exec.world.relays.0.skip_to(next_joint);
-        self.exec.world.occurrences.skip_to(next_occurrence);
+        self.restorer().skip_to_relay(next_joint);
+        self.restorer().skip_to_occurrence(next_occurrence);
         check_counts(past.events.iter().map(|event| event.times_begun))?;
         for event in &past.events {
             if let Some(id) = self.new.events.find(&event.name) {
-                self.exec.world.occurrences.traits[id].begun = event.times_begun;
+                self.restorer().set_times_begun(id, event.times_begun);
             }
         }
         self.restore_summary()?;
         self.restore_failure_counts()?;
         for &event in &self.exec.program.asked_events {
-            self.exec.world.occurrences.index_event(event);
+            self.exec.world.index_event(event);
         }
         check_counts(past.draws.iter().map(|(_, count)| *count))?;
         self.exec.state.streams.0 =
@@ -45,8 +45,12 @@ impl Importer<'_> {
     fn restore_failure_counts(&mut self) -> Migrated {
         let counts = &mut self.exec.state.failure_counts;
         let Some(saved) = &self.supplement.failure_counts else {
-            let failed =
-                self.exec.world.occurrences.entries().filter(|(_, it)| it.status == Status::Failed);
+            let failed = self
+                .exec
+                .world
+                .occurrences()
+                .entries()
+                .filter(|(_, it)| it.status == Status::Failed);
             failed.for_each(|(_, it)| {
                 counts.add_saved(it.event, "that was before the run was saved", 1)
             });
@@ -67,17 +71,19 @@ impl Importer<'_> {
     fn restore_summary(&mut self) -> Migrated {
         let (world, reads) = (&mut *self.exec.world, &self.exec.program.past_reads);
         for &(number, weight) in &self.supplement.weights {
-            let has_ended =
-                world.occurrences.get(OccurrenceId(number)).is_some_and(|it| !it.status.is_live());
+            let has_ended = world
+                .occurrences()
+                .get(OccurrenceId(number))
+                .is_some_and(|it| !it.status.is_live());
             ensure(has_ended && weight <= u32::MAX.into(), "it counts what has not happened")?;
-            world.occurrences.set_weight(OccurrenceId(number), weight as usize);
+            Restorer::of(world).set_weight(OccurrenceId(number), weight as usize);
         }
         for (name, level) in &self.supplement.recalls {
             let recall =
                 *pick(&[Recall::Nothing, Recall::Outcomes, Recall::Knowledge], (*level).into())?;
             let Some(event) = self.new.events.find(name) else { continue };
             // The run has to go on, so a new question is answered from what is left.
-            world.occurrences.traits[event].recall = recall.max(reads.of_event(event));
+            Restorer::of(world).set_recall(event, recall.max(reads.of_event(event)));
             if recall < reads.of_event(event) && self.is_edited {
                 self.losses.push(format!(
                     "dropped the older history of {name}: `--keep` had forgotten it"
@@ -85,7 +91,7 @@ impl Importer<'_> {
             }
         }
         let has_lost = self.supplement.has_lost_nested_beliefs;
-        world.has_lost_nested_beliefs = has_lost && !reads.has_nested_beliefs;
+        Restorer::of(world).set_has_lost_nested_beliefs(has_lost && !reads.has_nested_beliefs);
         if has_lost && reads.has_nested_beliefs && self.is_edited {
             self.losses.push(
                 "dropped older beliefs about beliefs: `--keep` had forgotten them".to_owned(),
@@ -108,10 +114,10 @@ impl Importer<'_> {
         let is_in_order =
             saved.parent < Some(saved.number) && saved.number < self.saved.past.next_numbers[1];
         ensure(
-            is_in_order && self.exec.world.occurrences.skip_to(saved.number),
+            is_in_order && self.restorer().skip_to_occurrence(saved.number),
             "its occurrences are out of order",
         )?;
-        let id = self.exec.world.occurrences.request(
+        let id = Restorer::of(self.exec.world).add_occurrence(
             new,
             cast.into_iter().collect(),
             parent,
@@ -138,7 +144,7 @@ impl Importer<'_> {
         for (stamp, status) in saved.begun.iter().chain(pauses).copied().zip(turns).chain(end) {
             let stamp = self.stamp(stamp)?;
             ensure(std::mem::replace(&mut last, stamp) <= stamp, "an occurrence runs backwards")?;
-            self.exec.world.occurrences.set_status(id, status, stamp);
+            self.restorer().change_status(id, status, stamp);
         }
         if let Some(saved::End::Failed(_, reason)) = &saved.end {
             self.exec.state.failures.insert(id, Reason::Saved(reason.as_str().into()));
@@ -152,7 +158,7 @@ impl Importer<'_> {
         saved: &saved::Details,
         old: EventId,
     ) -> Migrated {
-        let new = self.exec.world.occurrences[id].event;
+        let new = self.exec.world.occurrences()[id].event;
         let cast = |(until, roles): &(saved::Stamp, Vec<saved::Value>)| {
             Ok((self.stamp(*until)?, self.cast(roles, old, new)?.0.into_iter().collect()))
         };
@@ -161,13 +167,15 @@ impl Importer<'_> {
         for (name, stamp) in &saved.states_reached {
             reached.extend(self.state_of(new, name).zip(Some(self.stamp(*stamp)?)));
         }
-        let delegator = self.entity_if_any(saved.delegator)?;
-        let details = self.exec.world.occurrences.details_mut(id);
-        details.earlier_casts = casts;
-        details.states_reached.extend(reached);
-        details.audible = saved.audible.map(real).transpose()?;
-        details.delegator = delegator;
-        details.priorities.clone_from(&saved.priorities);
+        let details = Details {
+            pauses: Vec::new(),
+            earlier_casts: casts,
+            states_reached: reached.into_iter().collect(),
+            delegator: self.entity_if_any(saved.delegator)?,
+            audible: saved.audible.map(real).transpose()?,
+            priorities: saved.priorities.clone(),
+        };
+        self.restorer().set_details(id, details);
         Ok(())
     }
 
@@ -191,7 +199,7 @@ impl Importer<'_> {
             });
             match carried {
                 Some((norm, args)) => {
-                    self.exec.world.breaches[norm].push(Happening { args, stamp, cause })
+                    self.restorer().add_breach(norm, Happening { args, stamp, cause })
                 }
                 None => self.losses.push(format!(
                     "dropped the breach of {} at {}: the norm is gone, or has other variables",

@@ -10,7 +10,7 @@ use crate::engine::systems::lines::{Patience, Stage, Turn};
 use crate::ir::{Topic, TypeId};
 use crate::save::portable as saved;
 use crate::save::supplement;
-use crate::world::{Cause, Length, Outcome};
+use crate::world::{Cause, Outcome};
 
 impl Importer<'_> {
     pub(super) fn restore_lines(&mut self) -> Migrated {
@@ -70,13 +70,10 @@ impl Importer<'_> {
     /// Everybody makes for the place that is theirs, in lines that an edit may have shortened.
     pub(super) fn review_lines(&mut self) -> Outcome {
         let exec = &mut self.exec;
-        for desk in exec.world.entities.recent(TypeId::ENTITY).to_vec() {
+        for desk in exec.world.entities().recent(TypeId::ENTITY).to_vec() {
             let count = exec.state.lines.get(&desk).map_or(0, |line| line.members.len() as u32);
-            if count != exec.world.lines.at(desk, exec.world.stamp).count {
-                exec.tick();
-                exec.world
-                    .lines
-                    .set(desk, Length { count, since: exec.world.stamp, cause: Cause::Given });
+            if count != exec.world.lines().at(desk, exec.world.stamp()).count {
+                exec.world.set_line_length(desk, count, Cause::Given);
                 exec.signal(Topic::Line, &[desk.into()], Cause::Given);
             }
             exec.review_line(desk)?;

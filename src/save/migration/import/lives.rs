@@ -37,7 +37,7 @@ impl Importer<'_> {
         for (occurrence, live) in unended().zip(lives) {
             let id = OccurrenceId(live.occurrence);
             let (old, new) =
-                (self.event(occurrence.event)?.0, self.exec.world.occurrences[id].event);
+                (self.event(occurrence.event)?.0, self.exec.world.occurrences()[id].event);
             let is_changed = *changes.entry(old).or_insert_with(|| {
                 event_listing(self.old.program, old) != event_listing(self.exec.program, new)
             });
@@ -62,7 +62,7 @@ impl Importer<'_> {
     fn add_live(&mut self, saved: &saved::Live, old: EventId) -> Migrated<LiveKey> {
         let id = OccurrenceId(saved.occurrence);
         let (event, parent) =
-            (self.exec.world.occurrences[id].event, self.exec.world.occurrences[id].parent);
+            (self.exec.world.occurrences()[id].event, self.exec.world.occurrences()[id].parent);
         let parent = parent.map(|parent| self.live(parent.0)).transpose()?;
         let depth = parent.map_or(0, |parent| self.exec.state.lives[parent].depth + 1);
         ensure(depth < MAX_NESTING, "its sub-events nest too deep")?;
@@ -78,7 +78,7 @@ impl Importer<'_> {
         let key = self.exec.state.lives.insert(Live {
             id,
             event,
-            status: self.exec.world.occurrences[id].status,
+            status: self.exec.world.occurrences()[id].status,
             parent,
             depth,
             priority: Priority::of(Some(priority)),

@@ -25,7 +25,7 @@ use crate::ir::{ActionId, EventId, Id, Program, TypeId};
 use crate::save::portable as saved;
 use crate::save::supplement::Supplement;
 use crate::source::{Diagnostic, Span};
-use crate::world::{EntityId, Show};
+use crate::world::{EntityId, Restorer, Show};
 
 /// A saved run on its way into a scenario.
 pub(crate) struct Migration<'a> {
@@ -170,7 +170,7 @@ impl<'a> Importer<'a> {
         let (saved, present) = (self.saved, &self.saved.present);
         let saved::Stamp(time, count) = saved.now;
         let now = crate::world::Stamp::new(time, count);
-        self.exec.world.stamp = now.ok_or_else(|| nonsense("its clock is out of range"))?;
+        self.restorer().set_clock(now.ok_or_else(|| nonsense("its clock is out of range"))?);
         values::check_counts([present.last_order, present.questions])?;
         let has_room = saved.past.next_numbers.iter().all(|next| *next < u32::MAX - (1 << 26));
         ensure(has_room, "a count is out of range")?;
@@ -180,7 +180,7 @@ impl<'a> Importer<'a> {
         self.restore_entities(opening)?;
         for numbering in &self.supplement.numberings {
             if let Some(ty) = self.new.types.find(&numbering.ty) {
-                self.exec.world.entities.renumber(ty, &numbering.numbers, numbering.made);
+                self.restorer().renumber(ty, &numbering.numbers, numbering.made);
             }
         }
         self.restore_floor(opening)?;
@@ -188,7 +188,7 @@ impl<'a> Importer<'a> {
         self.exec.state.subscriptions.listen_for_rules(self.exec.program, self.exec.world);
         self.restore_lives()?;
         self.restore_facts(opening)?;
-        self.exec.world.index_all(self.exec.program);
+        Restorer::of(self.exec.world).index_positions(self.exec.program);
         self.restore_threads()?;
         self.restore_lines()?;
         self.restore_rules()?;
@@ -203,6 +203,10 @@ impl<'a> Importer<'a> {
         state.players.questions = present.questions;
         state.outline.clone_from(&present.outline);
         Ok(())
+    }
+
+    fn restorer(&mut self) -> Restorer<'_> {
+        Restorer::of(self.exec.world)
     }
 
     /// For words about what the new scenario may lack.

@@ -365,7 +365,7 @@ impl<'a> Importer<'a> {
             .old
             .program
             .action_for(was.action, *self.old_types.get(&agent).ok_or_else(astray)?);
-        let new = self.exec.program.action_for(act.action, self.exec.world.entities[agent].ty);
+        let new = self.exec.program.action_for(act.action, self.exec.world.entities()[agent].ty);
         let moves = [&self.old.program.actions[old], &self.exec.program.actions[new]]
             .map(|it| it.moves.is_some());
         let frame = self.action_args(&args, old, new).filter(|_| moves[0] == moves[1]);

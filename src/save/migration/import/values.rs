@@ -67,7 +67,7 @@ pub(super) fn role_sources(old: &Event, new: &Event) -> Vec<Option<usize>> {
 
 impl Importer<'_> {
     pub(super) fn stamp(&self, saved::Stamp(time, count): saved::Stamp) -> Migrated<Stamp> {
-        let stamp = Stamp::new(time, count).filter(|stamp| *stamp <= self.exec.world.stamp);
+        let stamp = Stamp::new(time, count).filter(|stamp| *stamp <= self.exec.world.stamp());
         stamp.ok_or_else(|| nonsense("its history runs past its clock"))
     }
 
@@ -147,7 +147,7 @@ impl Importer<'_> {
     pub(super) fn fit(&self, value: &Value, from: Type, to: Type) -> Option<Value> {
         let program = self.exec.program;
         let is_a = |entity, ty| {
-            self.exec.world.entities.get(entity).is_none_or(|it| program.is_a(it.ty, ty))
+            self.exec.world.entities().get(entity).is_none_or(|it| program.is_a(it.ty, ty))
         };
         let member = |name: &str| match to {
             Type::Enum(id) => program.enums[id]

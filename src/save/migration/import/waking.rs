@@ -13,7 +13,7 @@ use crate::engine::systems::rules::open_seed;
 use crate::ir::{GoalId, Program, Request, RuleId, TypeId, expr_listing};
 use crate::save::portable as saved;
 use crate::trace::Record;
-use crate::world::{Author, Cause, EntityId, Key, OccurrenceId, Outcome, Status};
+use crate::world::{Author, Cause, EntityId, Key, OccurrenceId, Outcome, Restorer, Status};
 
 /// What is left to do once all that was saved is in place.
 #[derive(Default)]
@@ -73,10 +73,10 @@ impl<'a> Importer<'a> {
     /// Holders go by when they last took the stage.
     fn restore_holds(&mut self) {
         let exec = &mut self.exec;
-        let log = &exec.world.occurrences;
+        let log = exec.world.occurrences();
         let kept = self.pending.lives.iter().filter(|(key, _)| !self.unsettled.contains(key));
         let mut begun: Vec<_> =
-            kept.map(|&(key, id)| (log.status_at(id, exec.world.stamp), key)).collect();
+            kept.map(|&(key, id)| (log.status_at(id, exec.world.stamp()), key)).collect();
         begun.sort_by_key(|(status, _)| status.map(|(_, since)| since));
         for &(key, _) in &self.pending.lives {
             if !self.unsettled.contains(&key) && exec.status(key) != Some(Status::Waiting) {
@@ -98,7 +98,7 @@ impl<'a> Importer<'a> {
             if let (Wait::Acting(activity), false) = (&thread.wait, thread.is_paused) {
                 let agent = activity.agent();
                 ensure(
-                    self.exec.world.entities.is_present(agent),
+                    self.exec.world.entities().is_present(agent),
                     "somebody acts who is not there",
                 )?;
                 let activities = &mut self.exec.state.holds[agent].activities;
@@ -131,9 +131,9 @@ impl<'a> Importer<'a> {
         }
         for &key in &self.pending.restarts {
             if let Some(id) = exec.state.lives.get(key).map(|live| live.id) {
-                exec.tick();
+                exec.world.begin_changes();
                 exec.lift_layers(key)?;
-                exec.world.occurrences.rewind(id);
+                Restorer::of(exec.world).rewind(id);
                 exec.state.lives[key].status = Status::Waiting;
                 exec.fall_due(key)?;
             }
@@ -262,13 +262,9 @@ impl<'a> Importer<'a> {
                 exec.review_activity(key)?;
             }
         }
-        for agent in exec.world.entities.recent(TypeId::ENTITY).to_vec() {
-            if exec.world.moves_after(agent, now) && exec.world.crowd.outlook(agent.0).is_none() {
-                exec.tick();
-                exec.world.tracks.halt(agent.0, now);
-                let place = exec.world.tracks.position(agent.0, now).into();
-                exec.world.write_position(agent, place, Author::default());
-                exec.world.update_spatial_index(exec.program, agent);
+        for agent in exec.world.entities().recent(TypeId::ENTITY).to_vec() {
+            if exec.world.moves_after(agent, now) && exec.world.crowd().outlook(agent.0).is_none() {
+                Restorer::of(exec.world).halt(exec.program, agent);
                 exec.signal_motion(agent, Cause::Given);
             }
         }

@@ -1,0 +1,455 @@
+//! Every way in which a running scenario changes the world.
+//!
+//! Each method writes the history and brings the indexes up to date. A change that stands alone takes a new
+//! stamp itself. The changes of one list share a stamp, which [`World::begin_changes`] takes for them.
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    Author, Cast, Cause, EntityId, FactId, Frame, Happening, Layer, LayerId, Length, Mind,
+    OccurrenceId, Stamp, Status, Stint, Told, Value, Version, Whereabouts, World, add,
+};
+use crate::base::packed::Packable;
+use crate::ir::{
+    EventId, Mask, NamedId, NormId, ParamId, Population, Program, TableId, Time, Topic, TypeId,
+};
+use crate::source::Span;
+use crate::space::{Area, Errand, Point, Route, Stir, WallId};
+
+/// The clock.
+impl World {
+    pub fn advance_to(&mut self, time: Time) {
+        self.stamp = Stamp::start_of(time);
+    }
+
+    /// Takes the stamp for a list of changes to facts, beliefs and entities, which all land together.
+    #[inline]
+    pub fn begin_changes(&mut self) {
+        self.tick();
+    }
+
+    #[inline]
+    fn tick(&mut self) {
+        self.stamp = self.stamp.next();
+    }
+}
+
+/// The starting world, all of which has the stamp [`Stamp::ORIGIN`].
+impl World {
+    pub fn set_param(&mut self, id: ParamId, value: Value) {
+        self.params[id] = value;
+    }
+
+    /// Binds a name of a world block to the entity or the group that it declares.
+    pub fn bind_name(&mut self, program: &Program, id: NamedId, value: Value) {
+        self.entities.name_members(&program.setup.named[id], &value);
+        self.named[id] = value;
+    }
+
+    /// Gives a relation its default, or an attribute its default for one type.
+    pub fn set_default(&mut self, table: TableId, owner: Option<TypeId>, value: Value) {
+        self.facts.set_default(table, owner, value);
+    }
+
+    pub fn add_obstacle(&mut self, shape: &Area, is_transparent: bool) {
+        self.floor.add_obstacle(shape, is_transparent);
+    }
+
+    pub fn add_wall(&mut self, corners: &[Point], is_transparent: bool) -> WallId {
+        self.floor.add_wall(corners, is_transparent)
+    }
+
+    /// Moves past the origin, and past the stamp after it, at which world blocks give agents their beliefs.
+    pub fn end_setup(&mut self) {
+        self.stamp = Stamp::ORIGIN.next().next();
+    }
+}
+
+/// Entities, facts and beliefs. These are written at the stamp of the present list of changes.
+impl World {
+    /// Makes an entity or, given a size, a group. They have no attributes yet.
+    pub fn add_entities(
+        &mut self,
+        program: &Program,
+        population: &Population,
+        size: Option<u32>,
+        maker: Author,
+    ) -> Value {
+        let (label, birth) = (self.entities.new_label(&population.name), (self.stamp, maker));
+        let mut add = |member| {
+            self.entities.add(program, population.ty, label.numbered(member), self.seed, birth)
+        };
+        match size {
+            Some(size) => Value::group((1..=size).map(add)),
+            None => add(0).into(),
+        }
+    }
+
+    /// Puts a new place on the map. Its area may be its type's default, which is never set as a fact.
+    pub fn map_place(&mut self, program: &Program, place: EntityId) {
+        self.update_spatial_index(program, place);
+    }
+
+    /// Returns whether the entity had a position or an area.
+    pub fn remove_entity(&mut self, program: &Program, entity: EntityId, cause: Cause) -> bool {
+        let has_position = self.facts.find(TableId::POS, &[entity.0.into()]).is_some();
+        if has_position {
+            self.tracks.place(entity.0, self.now(), None);
+        }
+        self.entities.remove(program, entity, self.stamp, cause);
+        let is_on_map = has_position || self.area(entity, self.stamp).is_some();
+        if is_on_map {
+            self.update_spatial_index(program, entity);
+        }
+        is_on_map
+    }
+
+    /// Keeps an agent's history from now on, whatever the horizon.
+    pub fn promote(&mut self, agent: EntityId) {
+        self.principals.entry(agent).or_insert(self.stamp);
+    }
+
+    /// The id of the fact with these arguments, unless one of them is `none`. No value changes.
+    #[inline]
+    pub fn intern_fact(&mut self, table: TableId, args: &[Value]) -> Option<FactId> {
+        self.facts.intern(table, args)
+    }
+
+    /// Gives a fact a value, and returns whether anybody could tell the difference.
+    ///
+    /// A position is set by [`World::place_entity`] instead.
+    #[inline]
+    pub fn set_fact(
+        &mut self,
+        program: &Program,
+        fact: FactId,
+        value: Value,
+        author: Author,
+    ) -> bool {
+        if self.facts[fact].table.is_built_in() {
+            return self.set_built_in(program, fact, value, author);
+        }
+        self.log_value(fact, value, author)
+    }
+
+    /// The built-in attributes are mirrored in the tracks, the crowd and the spatial index.
+    #[inline(never)]
+    fn set_built_in(
+        &mut self,
+        program: &Program,
+        id: FactId,
+        value: Value,
+        author: Author,
+    ) -> bool {
+        let (table, entity) = (self.facts[id].table, EntityId(self.facts[id].key[0] as u32));
+        let is_news = self.log_value(id, value.clone(), author);
+        match (table, value) {
+            (TableId::FACING, Value::Number(degrees)) => {
+                self.tracks.face(entity.0, self.now(), degrees);
+            }
+            (TableId::HOLDER, Value::Entity(_)) => {
+                self.jump(entity, Whereabouts::Nowhere);
+                self.update_spatial_index(program, entity);
+            }
+            (TableId::SIGHT | TableId::GLANCE, _) => self.note_senses(entity),
+            (TableId::SPEED, _) => self.note_mobility(entity),
+            // A walker takes up its new size when its route is next found.
+            (TableId::RADIUS | TableId::AREA, _) if self.crowd.outlook(entity.0).is_none() => {
+                self.update_spatial_index(program, entity);
+            }
+            _ => {}
+        }
+        is_news
+    }
+
+    fn log_value(&mut self, id: FactId, value: Value, mut author: Author) -> bool {
+        // An occurrence that sets the same value again still teaches it to whoever is there.
+        let is_news = author.occurrence().is_some() || *self.present_value(id) != value;
+        if is_news {
+            let log = &self.occurrences;
+            if self.facts.columns[self.facts[id].table].is_open_global
+                && author.occurrence().is_some_and(|it| !log.traits[log[it].event].is_led)
+            {
+                // Everybody learns what a phenomenon or a net does to a global, so it has no audience of its own.
+                author = Author::unseen(author.cause);
+            }
+            self.facts.write(id, Version { stamp: self.stamp, value, author });
+        }
+        is_news
+    }
+
+    /// Gives a mind a belief about a fact.
+    pub fn tell(
+        &mut self,
+        mind: Mind,
+        fact: FactId,
+        value: Value,
+        teller: Option<EntityId>,
+        cause: Cause,
+    ) {
+        self.facts.index_value(fact, &value);
+        // What a world block says that an agent believes has to outlast the starting world itself.
+        let stamp = self.stamp.max(Stamp::ORIGIN.next());
+        let told =
+            Told { version: Version { stamp, value, author: Author::unseen(cause) }, teller };
+        self.hearsay.facts.entry((mind, fact)).or_default().push(told);
+    }
+
+    /// Makes an entity known to an agent, and returns whether that may be news.
+    pub fn introduce(&mut self, agent: EntityId, entity: EntityId) -> bool {
+        let is_newer = self.entities[entity].made > self.entities[agent].made;
+        is_newer
+            && *self.hearsay.introductions.entry((agent, entity)).or_insert(self.stamp)
+                == self.stamp
+    }
+}
+
+/// Layers. The engine checks the value that a fact is to show, and then passes it to [`World::set_fact`].
+impl World {
+    /// Drops a fact's layers, as an outright assignment does.
+    #[inline]
+    pub fn clear_layers(&mut self, fact: FactId) {
+        self.layers.clear(fact);
+    }
+
+    /// Adds to a fact's base value, and returns the value to show, unless that overflows.
+    #[inline]
+    #[must_use]
+    pub fn add_beneath_layers(&mut self, fact: FactId, amount: &Value) -> Option<Value> {
+        if self.layers.covers(fact) {
+            return self.layers.add_to_base(fact, amount);
+        }
+        add(self.present_value(fact), amount)
+    }
+
+    /// Adds a layer, and returns it with the value to show, unless that overflows.
+    #[must_use]
+    pub fn add_layer(
+        &mut self,
+        fact: FactId,
+        layer: Layer,
+        span: Span,
+    ) -> Option<(LayerId, Value)> {
+        let present = self.present_value(fact).clone();
+        let value = match &layer {
+            Layer::Set(value) => value.clone(),
+            Layer::Add(amount) => add(&present, amount)?,
+        };
+        Some((self.layers.push(fact, present, layer, span), value))
+    }
+
+    /// Removes a layer, and returns the value to show, unless the layer had already gone.
+    #[must_use]
+    pub fn lift_layer(&mut self, layer: LayerId) -> Option<Value> {
+        self.layers.lift(layer)
+    }
+}
+
+/// Occurrences, and the other things that happen.
+impl World {
+    #[inline]
+    pub fn request_occurrence(
+        &mut self,
+        event: EventId,
+        roles: Cast,
+        parent: Option<OccurrenceId>,
+        origin: (Cause, Span),
+    ) -> OccurrenceId {
+        self.tick();
+        self.occurrences.request(event, roles, parent, origin, self.stamp)
+    }
+
+    /// An occurrence begins, resumes, is suspended, fails or is withdrawn, at a new stamp.
+    ///
+    /// One that is done takes the stamp of its effects instead, so that whoever saw the one saw the other.
+    #[inline]
+    pub fn change_status(&mut self, id: OccurrenceId, status: Status) {
+        if status != Status::Done {
+            self.tick();
+        }
+        self.occurrences.set_status(id, status, self.stamp);
+    }
+
+    /// Gives the `changed` roles their new values.
+    pub fn recast(&mut self, id: OccurrenceId, roles: &[Value], changed: Mask) {
+        self.tick();
+        self.occurrences.recast(id, roles, changed, self.stamp);
+    }
+
+    /// A net reaches one of its states. Only the first time is logged.
+    pub fn reach_state(&mut self, net: OccurrenceId, state: usize) {
+        self.tick();
+        self.occurrences.details_mut(net).states_reached.entry(state).or_insert(self.stamp);
+    }
+
+    pub fn add_causes(&mut self, id: OccurrenceId, causes: &[Cause]) {
+        let cause = self.relays.join(causes.iter().copied().chain([self.occurrences[id].cause]));
+        self.occurrences.set_cause(id, cause);
+    }
+
+    pub fn log_priority(&mut self, id: OccurrenceId, priority: f64) {
+        let change = (self.now(), priority);
+        self.occurrences.details_mut(id).priorities.push(change);
+    }
+
+    pub fn set_delegator(&mut self, id: OccurrenceId, delegator: Option<EntityId>) {
+        self.occurrences.details_mut(id).delegator = delegator;
+    }
+
+    pub fn set_audible_range(&mut self, id: OccurrenceId, range: Option<f64>) {
+        self.occurrences.details_mut(id).audible = range;
+    }
+
+    /// One cause that stands for all of these.
+    pub fn join_causes(&mut self, causes: impl IntoIterator<Item = Cause>) -> Cause {
+        self.relays.join(causes)
+    }
+
+    /// A cause that leads back to this one, and is not itself an occurrence.
+    pub fn relay_cause(&mut self, cause: Cause) -> Cause {
+        self.relays.pass_on(cause)
+    }
+
+    pub fn log_breach(&mut self, norm: NormId, args: Frame, cause: Cause) {
+        self.tick();
+        self.breaches[norm].push(Happening { args, stamp: self.stamp, cause });
+    }
+
+    /// Something has just happened. It can be read until [`World::clear_moments`].
+    pub fn log_moment(&mut self, topic: Topic, args: Frame, cause: Cause) {
+        self.tick();
+        self.moments.entry(topic).or_default().push(Happening { args, stamp: self.stamp, cause });
+    }
+
+    pub fn clear_moments(&mut self) {
+        self.moments.clear();
+    }
+
+    pub fn set_line_length(&mut self, desk: EntityId, count: u32, cause: Cause) {
+        self.tick();
+        self.lines.set(desk, Length { count, since: self.stamp, cause });
+    }
+
+    /// Indexes an event's occurrences, past and future, for the patterns that ask about it.
+    pub fn index_event(&mut self, event: EventId) {
+        self.occurrences.index_event(event);
+    }
+}
+
+/// Motion.
+impl World {
+    /// Puts an entity somewhere in no time, at the stamp of the present list of changes.
+    pub fn place_entity(
+        &mut self,
+        program: &Program,
+        entity: EntityId,
+        whereabouts: Whereabouts,
+        author: Author,
+    ) {
+        self.jump(entity, whereabouts);
+        self.log_position(entity, whereabouts.value(), author);
+        self.update_spatial_index(program, entity);
+    }
+
+    /// The crowd will not push an agent out of the place that it has been put in.
+    pub fn keep_within(&mut self, agent: EntityId, place: EntityId) {
+        if let Some(area) = self.area(place, self.stamp).cloned() {
+            self.crowd.keep_within(agent.0, &area);
+        }
+    }
+
+    /// An agent takes up no room until it is next placed.
+    pub fn leave_crowd(&mut self, agent: EntityId) {
+        self.crowd.leave(agent.0);
+    }
+
+    pub fn face(&mut self, agent: EntityId, degrees: f64) {
+        self.tracks.face(agent.0, self.now(), degrees);
+    }
+
+    /// An agent sets off from a point. Returns the stamp at which it did.
+    pub fn begin_walk(&mut self, agent: EntityId, from: Point, author: Author) -> Stamp {
+        self.tick();
+        self.log_position(agent, from.into(), author);
+        self.stamp
+    }
+
+    /// Lays a walker's track along a route, in place of whatever was left of its last.
+    pub fn lay_walk(&mut self, agent: EntityId, errand: Errand, route: &Route) {
+        self.crowd.send(agent.0, errand, route, self.stamp.time(), &mut self.tracks);
+    }
+
+    /// Stops a walker where it is.
+    pub fn end_walk(&mut self, agent: EntityId, author: Author) {
+        self.halt_track(agent, author);
+        self.stand_in_crowd(agent);
+    }
+
+    pub(super) fn halt_track(&mut self, entity: EntityId, author: Author) {
+        self.tick();
+        self.tracks.halt(entity.0, self.now());
+        self.log_position(entity, self.tracks.position(entity.0, self.now()).into(), author);
+    }
+
+    /// A position is logged even if it is the one that was last set, since the entity may have walked.
+    fn log_position(&mut self, entity: EntityId, value: Value, author: Author) {
+        if let Some(id) = self.facts.intern(TableId::POS, &[entity.into()]) {
+            self.facts.write(id, Version { stamp: self.stamp, value, author });
+        }
+    }
+
+    /// When the crowd next has walkers to steer.
+    #[inline]
+    pub fn next_steering_time(&mut self) -> Option<Time> {
+        self.crowd.next_time()
+    }
+
+    /// Steers walkers round each other, if that is due, and returns whose tracks have changed.
+    #[inline]
+    pub fn steer_crowd(&mut self) -> Option<Stir> {
+        let now = self.now();
+        let is_due = self.crowd.next_time().is_some_and(|time| time <= now);
+        is_due.then(|| self.crowd.advance(now, &self.floor, &mut self.tracks))
+    }
+
+    /// Shuts or opens a door, and returns whether it moved.
+    pub fn set_door(&mut self, wall: WallId, is_shut: bool) -> bool {
+        self.floor.set_present(wall, self.now(), is_shut)
+    }
+
+    /// An action starts to drive an agent's body. Returns the stint's position among the agent's.
+    pub fn begin_stint(&mut self, agent: EntityId, stint: Stint) -> usize {
+        let stints = self.stints.entry(agent).or_default();
+        stints.push(stint);
+        stints.len() - 1
+    }
+
+    pub fn end_stint(&mut self, agent: EntityId, position: usize) {
+        self.stints.entry(agent).or_default()[position].end = Some(self.stamp.time());
+    }
+
+    /// Forgets an agent's stints that are past the horizon, and returns the old positions of the rest.
+    ///
+    /// The last old stint of each action stays, since a joint keeps the angle that it was left at.
+    pub fn trim_stints(&mut self, agent: EntityId) -> Option<Vec<usize>> {
+        let (earliest, is_principal) = (self.earliest(), self.principals.contains_key(&agent));
+        let stints = self.stints.get_mut(&agent).filter(|_| !is_principal)?;
+        let mut actions = FxHashSet::default();
+        let stays = |index: &usize| {
+            stints[*index].end.is_none_or(|end| end >= earliest)
+                || actions.insert(stints[*index].action)
+        };
+        let mut kept: Vec<usize> = (0..stints.len()).rev().filter(stays).collect();
+        kept.reverse();
+        **stints = kept.iter().map(|&index| stints[index].clone()).collect();
+        Some(kept)
+    }
+
+    /// What an agent did is seldom read once it has gone. Under a horizon it is soon forgotten instead.
+    pub fn pack_past_of(&mut self, agent: EntityId) {
+        if self.horizon.is_none() {
+            self.tracks.pack(agent.0);
+            self.stints.get_mut(&agent).into_iter().for_each(Packable::pack);
+        }
+    }
+}
