@@ -29,6 +29,7 @@
 // Much of the engine serves only the command.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod analysis;
 #[cfg(feature = "cli")]
 mod animate;
 mod api;

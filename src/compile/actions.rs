@@ -5,8 +5,10 @@ use rustc_hash::FxHashMap;
 use super::Compiler;
 use super::index::Among;
 use super::symbols::Layer;
+use crate::analysis::{Reading, sampling};
 use crate::ir::{
-    Action, ActionId, Angles, BodyId, ExprKind, JointId, Movement, PartId, Phase, Type, TypeId,
+    Action, ActionId, Angles, BodyId, ExprKind, JointId, Movement, PartId, Phase, ReadArg, Slot,
+    Topic, Type, TypeId,
 };
 use crate::source::{Code, Diagnostic, Span, listed};
 use crate::syntax::Kind;
@@ -170,18 +172,22 @@ impl Compiler<'_> {
     }
 
     fn movement(&mut self, to: &Name, speed: &ast::Expr) -> Option<Movement> {
+        self.scope.is_watched = true;
         let speed = self.typed(speed, Type::SPEED);
+        self.scope.is_watched = false;
         let destination = self.value_named(to, Type::Destination);
         let destination = self.coerce(destination, Type::Destination);
-        match destination.kind {
-            ExprKind::Slot(to) => return Some(Movement { to, speed }),
-            _ if destination.ty == Type::Unknown => {}
-            _ => self.refuse(
-                Code::WRONG_TYPE,
-                to.span,
-                "an action moves to one of its parameters",
-                "add `to: Destination`",
-            ),
+        if let ExprKind::Slot(to) = destination.kind {
+            let mut reads = Reading { viewer: None, ..self.reading() }.of(&speed);
+            // A walk ends when its walker is removed, so its speed need not hear of that.
+            reads.retain(|read| {
+                read.topic != Topic::Extent(TypeId::ENTITY) || read.args != [ReadArg::Slot(Slot(0))]
+            });
+            return Some(Movement { to, reads, sampling: sampling(self.program, &speed), speed });
+        }
+        if destination.ty != Type::Unknown {
+            let message = "an action moves to one of its parameters";
+            self.refuse(Code::WRONG_TYPE, to.span, message, "add `to: Destination`");
         }
         None
     }

@@ -146,7 +146,7 @@ fn is_simple(arg: &Expr) -> bool {
 fn is_brief_use_of_now(arg: &Expr) -> bool {
     let mut parts = 0;
     arg.walk(&mut |_| parts += 1);
-    parts <= 32 && super::clock::stray_now(arg).is_some()
+    parts <= 32 && crate::analysis::stray_now(arg).is_some()
 }
 
 fn slots_used(arg: &Expr) -> u32 {

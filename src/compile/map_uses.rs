@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Compiler;
-use super::clock::stray_now;
 use super::order::dependencies_first;
+use crate::analysis::stray_now;
 use crate::ir::{Activation, Expr, ExprKind, Id, MapId};
 use crate::source::{Code, Diagnostic, Span};
 

@@ -1,8 +1,8 @@
 //! Lowers operators, and checks their units.
 
 use super::Compiler;
-use super::clock::is_on_clock;
 use super::types::{converted, dimension, invalid, is_open};
+use crate::analysis::is_on_clock;
 use crate::ir::{Comparison, Dimension, Expr, ExprKind, Function, Operator, Pure, Spatial, Type};
 use crate::source::{Code, Diagnostic, Span};
 use crate::syntax::ast::{self, Binary, ExprKind as Written, Name};

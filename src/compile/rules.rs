@@ -1,9 +1,9 @@
 //! Lowers causes, norms, goals and ambients.
 
 use super::binders::{can_fault, join, mask};
-use super::clock::{sampling, stray_now};
 use super::scope::Viewer;
 use super::{Compiler, Scope};
+use crate::analysis::{sampling, stray_now};
 use crate::ir::{
     Ambient, Binder, Duty, Expr, ExprKind, Goal, Norm, NormId, Period, Reaction, Recall, Rule,
     Ruling, Slot, Task, Type,
@@ -193,7 +193,7 @@ impl Compiler<'_> {
             is_random,
             reads: self.expr_reads(&length),
             condition_reads: self.binder_reads(binder),
-            sampling: sampling(&length),
+            sampling: sampling(self.program, &length),
             clocks: has_own_clocks.then(|| join(binder.variables.clone(), ties.cloned().collect())),
             length,
         }

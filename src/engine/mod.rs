@@ -56,7 +56,7 @@ pub(crate) struct State {
     pub triggers: IdVec<crate::ir::RuleId, systems::rules::Trigger>,
     pub duties: systems::norms::Duties,
     pub pursuits: systems::plans::pursuits::Pursuits,
-    pub catalogue: planning::Catalogue,
+    pub catalogue: crate::analysis::Catalogue,
     #[serde(skip)]
     pub kept_tasks: planning::Kept,
     pub ambients: systems::ambients::Ambients,

@@ -38,7 +38,7 @@ impl Exec<'_> {
         self.state.parking = super::resources::parking::Parking::new(program);
         self.state.pools = super::resources::pools::Pools::new(program);
         self.state.nets.prepare(program);
-        self.state.catalogue = super::planning::Catalogue::new(program);
+        self.state.catalogue = crate::analysis::Catalogue::new(program);
     }
 
     pub(crate) fn set_up(&mut self, overrides: &[(ParamId, Expr)]) -> Outcome {

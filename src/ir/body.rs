@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ActionId, BodyId, Expr, IdVec, JointId, MotionId, PartId, Slot, Type, TypeId};
+use super::{
+    ActionId, BodyId, Expr, IdVec, JointId, MotionId, PartId, Read, Slot, Time, Type, TypeId,
+};
 use crate::source::Span;
 
 /// Pitch, yaw and roll, in degrees.
@@ -60,6 +62,10 @@ pub(crate) struct Action {
 pub(crate) struct Movement {
     pub to: Slot,
     pub speed: Expr,
+    /// What can change the speed.
+    pub reads: Vec<Read>,
+    /// How often the speed is worked out again, if it reads `now` in a way that cannot be watched.
+    pub sampling: Option<Time>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -316,40 +316,31 @@ impl Expr {
         )
     }
 
-    /// Whether this part's own value depends on the state of a run.
-    pub fn reads_the_world(&self) -> bool {
-        use ExprKind as Kind;
-        use Function::{Angle, Performing, Principal};
-        match &self.kind {
-            Kind::Apply(function, _) => matches!(
-                function,
-                Function::Spatial(_)
-                    | Function::Random(Random::Somewhere)
-                    | Principal
-                    | Performing(_)
-                    | Angle(_)
-            ),
-            Kind::Template(parts) => {
-                parts.iter().any(|part| matches!(part.ty, Type::Entity(_) | Type::Group(_)))
-            }
-            Kind::Fold(_, binder, _) => {
-                binder.variables.iter().any(|it| matches!(it.domain, Domain::Entities(_)))
-            }
-            Kind::Now
-            | Kind::Fact(..)
-            | Kind::Occurrences(..)
-            | Kind::Caused(_)
-            | Kind::Breached(..) => true,
-            Kind::Moment(..) | Kind::At(_) | Kind::Believes(_) | Kind::Concept(..) => true,
-            _ => false,
+    /// The expression without the checks of its type that the compiler put round it.
+    pub fn unnarrowed(&self) -> &Expr {
+        let ExprKind::Apply(Function::Narrow(_), args) = &self.kind else { return self };
+        args[0].unnarrowed()
+    }
+
+    /// The same, and without changes from whole to real or between units.
+    pub fn unconverted(&self) -> &Expr {
+        use Pure::{FromSeconds, ToSeconds, Widen};
+        let inner = self.unnarrowed();
+        if let ExprKind::Apply(Function::Pure(Widen | ToSeconds | FromSeconds), args) = &inner.kind
+        {
+            return args[0].unconverted();
         }
+        inner
+    }
+
+    /// The variable that it is, whatever type it is narrowed to.
+    pub fn variable(&self) -> Option<Slot> {
+        if let ExprKind::Slot(slot) = self.unnarrowed().kind { Some(slot) } else { None }
     }
 
     /// The parts that must all hold for this to hold.
     pub fn into_conjuncts(self) -> Vec<Expr> {
-        match self.kind {
-            ExprKind::And(parts) => parts.into_iter().flat_map(Expr::into_conjuncts).collect(),
-            _ => vec![self],
-        }
+        let ExprKind::And(parts) = self.kind else { return vec![self] };
+        parts.into_iter().flat_map(Expr::into_conjuncts).collect()
     }
 }

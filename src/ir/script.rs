@@ -89,6 +89,18 @@ pub(crate) enum Op {
     End,
 }
 
+impl Op {
+    /// The event that it asks for, whether it awaits that or not.
+    pub fn call(&self) -> Option<&Call> {
+        if let Op::Call(call) = self { Some(call) } else { self.request().map(|it| &it.call) }
+    }
+
+    /// What it asks for, if it is a `start`.
+    pub fn request(&self) -> Option<&Request> {
+        if let Op::Command(Command::Start(request)) = self { Some(request) } else { None }
+    }
+}
+
 /// A step that takes no time. World blocks, tests and the REPL run these too.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Command {

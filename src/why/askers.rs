@@ -3,7 +3,7 @@
 use super::sites::{Requester, askers};
 use super::view::View;
 use super::{Asking, Finding, Inquiry, MOST_SHOWN, MOST_WAYS, Wanted, sentence};
-use crate::ir::{Call, Command, EventId, Expr, Op, RuleId, TableId, TypeId};
+use crate::ir::{Call, EventId, Expr, Op, RuleId, TableId, TypeId};
 use crate::world::{OccurrenceId, Stamp, Status, Value, matches_term};
 
 impl<'a> Inquiry<'a> {
@@ -255,10 +255,7 @@ impl<'a> Inquiry<'a> {
             return None;
         }
         let started =
-            super::sites::steps(self.program).filter_map(|step| match &step.instruction.op {
-                Op::Command(Command::Start(request)) => Some(request),
-                _ => None,
-            });
+            super::sites::steps(self.program).filter_map(|step| step.instruction.op.request());
         let mut requests = self.program.setup.requests.iter().chain(started);
         let call = &requests.find(|it| it.or_similar && it.call.event != event)?.call;
         let link = format!("`or similar` {} could put it in the place of", self.place(call.span));

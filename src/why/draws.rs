@@ -2,7 +2,9 @@
 
 use super::Inquiry;
 use super::view::{View, bare};
-use crate::ir::{Binder, Comparison, Expr, ExprKind, Fold, Function, Operator, Pure, Random};
+use crate::ir::{
+    Binder, Comparison, Expr, ExprKind, Fold, Function, Operator, Pure, Random, kinds,
+};
 use crate::world::{Eval, Flow, Mind, Randomness, Stream, StreamPositions, Value};
 
 /// How often a value whose bounds are not known is drawn again, to see whether it varies.
@@ -54,7 +56,18 @@ impl Inquiry<'_> {
             ExprKind::Fold(Fold::All, binder, Some(body)) => {
                 self.foregone_for_all(view, binder, body)
             }
-            _ => sampled(),
+            kinds::literals!()
+            | kinds::names!()
+            | kinds::history!()
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Fact(..)
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Apply(..)
+            | ExprKind::Let(..)
+            | ExprKind::Fold(..)
+            | ExprKind::At(_)
+            | ExprKind::Concept(..) => sampled(),
         }
     }
 
@@ -75,14 +88,11 @@ impl Inquiry<'_> {
         if !has_draws(expr) {
             return self.value(view, expr)?.number().map(|value| [value; 2]);
         }
-        let (function, args) = match &expr.kind {
-            ExprKind::Apply(function, args) => (function, args),
-            ExprKind::Arithmetic(operator, sides) => {
-                let [left, right] = sides.each_ref().map(|side| self.bounds(view, side));
-                return combined(*operator, left?, right?);
-            }
-            _ => return None,
-        };
+        if let ExprKind::Arithmetic(operator, sides) = &expr.kind {
+            let [left, right] = sides.each_ref().map(|side| self.bounds(view, side));
+            return combined(*operator, left?, right?);
+        }
+        let ExprKind::Apply(function, args) = &expr.kind else { return None };
         let arg = |position: usize| self.bounds(view, args.get(position)?);
         let [least, most] = arg(0)?;
         Some(match function {
@@ -94,7 +104,16 @@ impl Inquiry<'_> {
             }
             Function::Random(Random::Normal) if arg(1)?[1] <= 0.0 => [least, most],
             Function::Random(Random::Normal) => [f64::NEG_INFINITY, f64::INFINITY],
-            _ => return None,
+            Function::Random(Random::Chance | Random::Somewhere)
+            | Function::Pure(_)
+            | Function::Spatial(_)
+            | Function::Narrow(_)
+            | Function::Member
+            | Function::InGroup
+            | Function::IsNone
+            | Function::Principal
+            | Function::Performing(_)
+            | Function::Angle(_) => return None,
         })
     }
 

@@ -1,8 +1,9 @@
 //! How a fact came by its value, how a belief came to differ, and what could change either.
 
-use super::sites::{Owner, Step, destination, steps};
+use super::sites::{Owner, Step, steps};
 use super::view::{Hope, View, bare};
 use super::{Finding, Inquiry, MOST_SHOWN, MOST_WAYS, Wanted, time};
+use crate::analysis::destination;
 use crate::engine::model::journal::Heading;
 use crate::ir::{
     Change, ChangeKind, Command, EventId, Expr, ExprKind, Function, Op, Pure, TableId, TableKind,

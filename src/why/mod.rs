@@ -33,7 +33,6 @@ use std::cell::Cell;
 use rustc_hash::FxHashMap;
 
 pub(crate) use finding::Finding;
-pub(crate) use sites::destination;
 
 use crate::compile::Subject;
 use crate::engine::{Run, State};

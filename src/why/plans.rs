@@ -40,9 +40,9 @@ impl<'a> Inquiry<'a> {
             };
             wishes.extend(aim.map(|aim| Wish::Rule(id, aim)));
         }
-        wishes.extend(steps(program).filter_map(|step| match step.instruction.op {
-            Op::Achieve { goal, .. } => Some(Wish::Step(step, goal)),
-            _ => None,
+        wishes.extend(steps(program).filter_map(|step| {
+            let Op::Achieve { goal, .. } = step.instruction.op else { return None };
+            Some(Wish::Step(step, goal))
         }));
         wishes.extend(
             program.events.ids().filter(|&id| program.events[id].planning.repair).map(Wish::Repair),
@@ -325,9 +325,12 @@ impl<'a> Inquiry<'a> {
         while let Some(aim) = aims.pop() {
             let aim = &program.conditions[aim].expr;
             for (id, other) in program.events.entries() {
-                let is_read = |part: &Expr| match &part.kind {
-                    ExprKind::Occurrences(Question::Done | Question::Times, it) => it.event == id,
-                    _ => other.effects.iter().any(|change| bears_on(change, part)),
+                let is_read = |part: &Expr| {
+                    if let ExprKind::Occurrences(Question::Done | Question::Times, it) = &part.kind
+                    {
+                        return it.event == id;
+                    }
+                    other.effects.iter().any(|change| bears_on(change, part))
                 };
                 if seen.contains(&id) || aim.find(&is_read).is_none() {
                     continue;
@@ -359,11 +362,8 @@ fn bears_on(change: &Change, part: &Expr) -> bool {
         ChangeKind::Assign { table, .. } | ChangeKind::Add { table, .. } => *table,
         ChangeKind::Put { .. } => TableId::POS,
     };
-    match part.kind {
-        ExprKind::Fact(read, _) => read == table,
-        ExprKind::Apply(Function::Spatial(Spatial::In), _) => {
-            matches!(table, TableId::POS | TableId::HOLDER)
-        }
-        _ => false,
+    if let ExprKind::Apply(Function::Spatial(Spatial::In), _) = part.kind {
+        return matches!(table, TableId::POS | TableId::HOLDER);
     }
+    matches!(part.kind, ExprKind::Fact(read, _) if read == table)
 }

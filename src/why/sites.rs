@@ -1,8 +1,8 @@
 //! The places in a scenario that ask for an event, or take a step.
 
 use crate::ir::{
-    Act, Call, Command, EventId, Expr, Id, Instruction, NormId, Op, Pc, Program, Reaction, RuleId,
-    ScriptId, Task, Transition,
+    Call, EventId, Expr, Instruction, NormId, Pc, Program, Reaction, RuleId, ScriptId, Task,
+    Transition,
 };
 use crate::source::Span;
 
@@ -92,21 +92,13 @@ pub(super) fn steps(program: &Program) -> impl Iterator<Item = Step<'_>> {
     })
 }
 
-/// Where an action goes, if it moves its agent. The action's first slot is that agent, and its arguments follow.
-pub(crate) fn destination<'a>(program: &Program, act: &'a Act) -> Option<&'a Expr> {
-    let movement = program.actions[act.action].moves.as_ref()?;
-    act.args.get(movement.to.index().checked_sub(1)?)
-}
-
 /// All that asks for an event by its name. Plans and players are not among them.
 pub(super) fn askers(program: &Program, event: EventId) -> Vec<Requester<'_>> {
     let mut all: Vec<Requester> =
         program.setup.requests.iter().map(|it| Requester::World(&it.call)).collect();
-    all.extend(steps(program).filter_map(|step| match &step.instruction.op {
-        Op::Call(call) => Some(Requester::Step(step, call)),
-        Op::Command(Command::Start(request)) => Some(Requester::Step(step, &request.call)),
-        _ => None,
-    }));
+    all.extend(
+        steps(program).filter_map(|step| Some(Requester::Step(step, step.instruction.op.call()?))),
+    );
     for (id, net) in program.events.entries() {
         for (position, state) in net.net.iter().flat_map(|net| &net.states).enumerate() {
             all.extend(state.composite.as_ref().map(|call| Requester::State(id, position, call)));

@@ -6,7 +6,7 @@ use super::view::View;
 use super::{Finding, Inquiry, MOST_WAYS, time};
 use crate::engine::core::threads::Source;
 use crate::engine::model::journal::{Entry, Heading, Turn};
-use crate::ir::{Chooser, Expr, Id, Label, Op, Slot, Transition};
+use crate::ir::{Chooser, Expr, Id, Label, Op, Slot, Transition, kinds};
 use crate::source::Span;
 use crate::world::{OccurrenceId, Status};
 
@@ -253,11 +253,9 @@ impl<'a> Inquiry<'a> {
 
     pub(super) fn closed_arms(&mut self, span: Span, view: &View) -> Vec<Finding> {
         let program = self.program;
-        let in_step = steps(program).find_map(|step| match &step.instruction.op {
-            Op::Choose { arms, .. } if step.instruction.span == span => {
-                Some(arms.iter().map(|it| &it.0).collect())
-            }
-            _ => None,
+        let in_step = steps(program).find_map(|step| {
+            let Op::Choose { arms, .. } = &step.instruction.op else { return None };
+            (step.instruction.span == span).then(|| arms.iter().map(|it| &it.0).collect())
         });
         let mut transitions =
             program.events.iter().flat_map(|it| &it.net).flat_map(|net| &net.transitions);
@@ -424,9 +422,9 @@ impl<'a> Inquiry<'a> {
             gates.push(Gate::Arm(transition.span, chooser, labels_of(transition), own));
         }
         // An arm ends with a jump past the arms that follow it.
-        let exit_before = |pc: usize| match instructions.get(pc.wrapping_sub(1)).map(|it| &it.op) {
-            Some(&Op::Jump(exit)) => exit,
-            _ => pc,
+        let exit_before = |pc: usize| {
+            let before = instructions.get(pc.wrapping_sub(1)).map(|it| &it.op);
+            if let Some(&Op::Jump(exit)) = before { exit } else { pc }
         };
         for (pc, instruction) in instructions[..step.pc].iter().enumerate() {
             gates.extend(match &instruction.op {
@@ -460,7 +458,15 @@ impl<'a> Inquiry<'a> {
                 {
                     Some(Gate::Loop(instruction.span))
                 }
-                _ => None,
+                kinds::blocks!()
+                | kinds::control!()
+                | Op::Command(_)
+                | Op::Act(_)
+                | Op::Call(_)
+                | Op::Wait(_)
+                | Op::WaitUntil(_)
+                | Op::Fail(_)
+                | Op::Achieve { .. } => None,
             });
         }
         gates

@@ -3,7 +3,7 @@
 use super::view::View;
 use super::{Asking, Finding, Inquiry, Wanted, sentence, time};
 use crate::engine::model::journal::Heading;
-use crate::ir::{Expr, ExprKind, Function, Id, Reaction, RuleId, Slot, Variable};
+use crate::ir::{Expr, ExprKind, Id, Input, Reaction, RuleId, Slot, Variable};
 use crate::world::{Stamp, Value, matches_all};
 
 /// How many points in history a condition is tried at, of each kind.
@@ -149,20 +149,17 @@ impl<'a> Inquiry<'a> {
         let mut tests: Vec<&Expr> = rule.binder.filters.iter().map(|filter| &filter.test).collect();
         let moment = tests.iter().position(|test| matches!(test.kind, ExprKind::Moment(..)));
         let moment = moment.map(|position| tests.remove(position));
-        let chances: Vec<View> = match moment.map(|moment| (moment, &moment.kind)) {
-            Some((moment, ExprKind::Moment(topic, terms))) => {
-                let happenings: Vec<View> =
-                    self.happenings(view, *topic, terms).take(MOST_STAMPS).collect();
-                if happenings.is_empty() {
-                    return vec![self.moment(view, moment, (*topic, terms), &tests)];
-                }
-                happenings
+        let chances: Vec<View> = if let Some(moment) = moment
+            && let ExprKind::Moment(topic, terms) = &moment.kind
+        {
+            let happenings: Vec<View> =
+                self.happenings(view, *topic, terms).take(MOST_STAMPS).collect();
+            if happenings.is_empty() {
+                return vec![self.moment(view, moment, (*topic, terms), &tests)];
             }
-            _ => self
-                .turning_points(&tests)
-                .into_iter()
-                .map(|at| View { at, ..view.clone() })
-                .collect(),
+            happenings
+        } else {
+            self.turning_points(&tests).into_iter().map(|at| View { at, ..view.clone() }).collect()
         };
         self.begin_search();
         // Of those that come equally near, this takes the latest.
@@ -256,9 +253,9 @@ impl<'a> Inquiry<'a> {
     fn turning_points(&self, tests: &[&Expr]) -> Vec<Stamp> {
         let (world, mut stamps) = (self.world, Vec::new());
         let mut is_continuous = false;
-        let mut note = |part: &Expr| match &part.kind {
-            ExprKind::Fact(table, _) => {
-                for &fact in world.facts().columns[*table].facts.iter().rev().take(MOST_STAMPS) {
+        let mut note = |part: &Expr| match part.input() {
+            Input::Fact(table, _) => {
+                for &fact in world.facts().columns[table].facts.iter().rev().take(MOST_STAMPS) {
                     stamps.extend(
                         world.facts()[fact]
                             .versions
@@ -269,14 +266,23 @@ impl<'a> Inquiry<'a> {
                     );
                 }
             }
-            ExprKind::Occurrences(_, pattern) => {
+            Input::Occurrences(pattern) => {
                 for id in self.matches(pattern.event, &[]).into_iter().rev().take(MOST_STAMPS) {
                     let occurrence = &world.occurrences()[id];
                     stamps.extend([occurrence.requested, occurrence.begun, occurrence.ended]);
                 }
             }
-            ExprKind::Now | ExprKind::Apply(Function::Spatial(_), _) => is_continuous = true,
-            _ => {}
+            Input::Clock => is_continuous = true,
+            Input::Function(reads, _) => is_continuous |= reads.is_continuous(),
+            Input::Nothing
+            | Input::Existence
+            | Input::Names
+            | Input::Population(..)
+            | Input::Signals(..)
+            | Input::Map(..)
+            | Input::OtherTime
+            | Input::Beliefs { .. }
+            | Input::Reality(_) => {}
         };
         tests.iter().for_each(|test| test.walk(&mut note));
         stamps.retain(|stamp| *stamp < world.stamp() && stamp.time() >= world.earliest());

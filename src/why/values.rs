@@ -4,7 +4,7 @@ use super::draws::has_draws;
 use super::view::{Hope, View, bare, open_slots};
 use super::{Asking, Finding, Inquiry, MOST_SHOWN, time};
 use crate::ir::{
-    Binder, Comparison, Expr, ExprKind, Fold, Function, Pattern, Question, Spatial, Type,
+    Binder, Comparison, Expr, ExprKind, Fold, Function, Pattern, Question, Spatial, Type, kinds,
 };
 use crate::source::listed;
 use crate::world::{Flow, Mind, Stamp, Status, Value};
@@ -81,16 +81,28 @@ impl Inquiry<'_> {
                     View { mind: Some(mind), viewer: None, names_mind: true, ..view.clone() };
                 self.parts(&view, &sides[1])
             }
-            _ => return None,
+            kinds::history!()
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Param(_)
+            | ExprKind::Fact(..)
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Compare { .. }
+            | ExprKind::Apply(..)
+            | ExprKind::If(_)
+            | ExprKind::Fold(..)
+            | ExprKind::At(_)
+            | ExprKind::Concept(..) => return None,
         })
     }
 
     /// "`ann.money` is 2", and whose belief that is where reality differs.
     pub(super) fn verdict(&self, view: &View, expr: &Expr) -> String {
         let (tense, open) = (self.tense(view), open_slots(view, expr));
-        let text = match expr.kind {
-            ExprKind::Slot(_) => self.program.sources.quote(expr.span),
-            _ => self.print(view, expr),
+        let text = if let ExprKind::Slot(_) = expr.kind {
+            self.program.sources.quote(expr.span)
+        } else {
+            self.print(view, expr)
         };
         if !open.is_empty() {
             return format!("nothing {} `{text}`", if tense == "is" { "meets" } else { "met" });
@@ -170,7 +182,19 @@ impl Inquiry<'_> {
                 let taken = if self.holds(view, &parts[0]) { &parts[1] } else { &parts[2] };
                 [&parts[0], taken].into_iter().flat_map(|it| self.parts(view, it)).collect()
             }
-            _ => {
+            kinds::literals!()
+            | kinds::names!()
+            | kinds::connectives!()
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Fact(..)
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Apply(..)
+            | ExprKind::Let(..)
+            | ExprKind::Moment(..)
+            | ExprKind::Believes(_)
+            | ExprKind::Really(_)
+            | ExprKind::Concept(..) => {
                 let mut children = Vec::new();
                 expr.for_each_child(|child| children.push(child));
                 children.into_iter().flat_map(|child| self.parts(view, child)).collect()
@@ -193,7 +217,18 @@ impl Inquiry<'_> {
                 [&parts[0]].into_iter().chain(taken).flat_map(|it| self.parts(view, it)).collect()
             }
             ExprKind::At(_) | ExprKind::Believes(_) => Vec::new(),
-            _ => {
+            kinds::literals!()
+            | kinds::names!()
+            | kinds::connectives!()
+            | kinds::history!()
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Fact(..)
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Compare { .. }
+            | ExprKind::Apply(..)
+            | ExprKind::Really(_)
+            | ExprKind::Concept(..) => {
                 let mut children = Vec::new();
                 expr.for_each_child(|child| children.push(child));
                 children.into_iter().flat_map(|child| self.parts(view, child)).collect()
@@ -263,7 +298,7 @@ impl Inquiry<'_> {
             Question::Suspended => Some(Status::Suspended),
             Question::Done => Some(Status::Done),
             Question::Failed => Some(Status::Failed),
-            _ => None,
+            Question::Times | Question::StartOf | Question::EndOf | Question::Reached(_) => None,
         };
         let answers = |id| status.is_some() && log.status_at(id, view.at).map(|it| it.0) == status;
         let is_true = matches.iter().any(|&id| answers(id));

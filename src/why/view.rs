@@ -2,9 +2,7 @@
 
 use super::{Inquiry, Wanted};
 use crate::engine::model::journal::Situation;
-use crate::ir::{
-    Binding, Domain, Expr, ExprKind, Function, Id, Printer, Pure, Slot, Type, conjunction,
-};
+use crate::ir::{Binding, Domain, Expr, ExprKind, Id, Printer, Slot, Type, conjunction};
 use crate::world::{EntityId, Eval, Frame, Mind, Stamp, Value, matches_term, value_in};
 
 /// How many bindings one search for a near miss may try.
@@ -82,13 +80,7 @@ impl View {
 
 /// An expression without the conversions that the compiler put round it.
 pub(super) fn bare(expr: &Expr) -> &Expr {
-    match &expr.kind {
-        ExprKind::Apply(
-            Function::Narrow(_) | Function::Pure(Pure::Widen | Pure::ToSeconds | Pure::FromSeconds),
-            args,
-        ) => bare(&args[0]),
-        _ => expr,
-    }
+    expr.unconverted()
 }
 
 impl<'a> Inquiry<'a> {
@@ -156,23 +148,21 @@ impl<'a> Inquiry<'a> {
     ) -> Option<View> {
         for (term, wanted) in terms.into_iter().zip(wanted) {
             let (Some(term), Some(wanted)) = (term.map(bare), wanted) else { continue };
-            match term.kind {
-                ExprKind::Slot(slot) if view.get(slot).is_none() => {
-                    view.put(slot, Some(self.as_type(wanted, term.ty)?));
-                }
-                _ if term.find(&Expr::reads_the_world).is_some() => {}
-                _ => {
-                    let differs = |value: &Value| {
-                        !matches_term(&Some(wanted.clone()), value)
-                            && !matches_term(&Some(value.clone()), wanted)
-                    };
-                    if self.value(&view, term).is_some_and(|it| {
-                        (!it.is_none() || matches!(term.kind, ExprKind::None))
-                            && it != *wanted
-                            && differs(&it)
-                    }) {
-                        return None;
-                    }
+            if let ExprKind::Slot(slot) = term.kind
+                && view.get(slot).is_none()
+            {
+                view.put(slot, Some(self.as_type(wanted, term.ty)?));
+            } else if term.find(&Expr::reads_the_world).is_none() {
+                let differs = |value: &Value| {
+                    !matches_term(&Some(wanted.clone()), value)
+                        && !matches_term(&Some(value.clone()), wanted)
+                };
+                if self.value(&view, term).is_some_and(|it| {
+                    (!it.is_none() || matches!(term.kind, ExprKind::None))
+                        && it != *wanted
+                        && differs(&it)
+                }) {
+                    return None;
                 }
             }
         }
@@ -256,11 +246,16 @@ impl<'a> Inquiry<'a> {
 /// The variables that an expression needs, and that are not known.
 pub(super) fn open_slots(view: &View, expr: &Expr) -> Vec<(Slot, Type)> {
     let (mut open, mut own) = (Vec::new(), Vec::new());
-    expr.walk(&mut |part| match &part.kind {
-        ExprKind::Let(slot, _) => own.push(*slot),
-        ExprKind::Fold(_, binder, _) => own.extend(binder.variables.iter().map(|it| it.slot)),
-        ExprKind::Slot(slot) if !own.contains(slot) => open.push((*slot, part.ty)),
-        _ => {}
+    expr.walk(&mut |part| {
+        if let ExprKind::Let(slot, _) = part.kind {
+            own.push(slot);
+        } else if let ExprKind::Fold(_, binder, _) = &part.kind {
+            own.extend(binder.variables.iter().map(|it| it.slot));
+        } else if let ExprKind::Slot(slot) = part.kind
+            && !own.contains(&slot)
+        {
+            open.push((slot, part.ty));
+        }
     });
     open.extend(view.viewer.filter(|_| expr.find(&Expr::reads_the_world).is_some()));
     open.retain(|(slot, _)| view.get(*slot).is_none());

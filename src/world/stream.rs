@@ -6,6 +6,8 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::{Entities, Value};
+
 const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The identity of a stream.
@@ -32,6 +34,14 @@ impl Stream {
     pub fn named(self, name: &str) -> Stream {
         let word = |bytes: &[u8]| bytes.iter().fold(1, |word, &byte| word << 8 | u64::from(byte));
         name.as_bytes().chunks(7).fold(self, |stream, bytes| stream.with(word(bytes)))
+    }
+
+    /// The stream that one binding of a rule or a goal has to itself.
+    pub fn for_binding(self, binding: &[Value], entities: &Entities) -> Stream {
+        binding.iter().fold(self.with(0), |stream, value| match value {
+            Value::Entity(entity) => stream.and(entities[*entity].stream),
+            _ => stream.with(value.ordinal().unwrap_or(0).cast_unsigned()),
+        })
     }
 
     /// An entrant's number in this draw. The lowest is equally likely to be anybody's.

@@ -134,16 +134,9 @@ impl<'a> Exec<'a> {
         for requirement in &event.requirements {
             let (own, condition) =
                 (requirement.roles & open, &self.program.conditions[requirement.condition].expr);
-            let is_timed = |part: &crate::ir::Expr| {
-                matches!(
-                    part.kind,
-                    crate::ir::ExprKind::Now
-                        | crate::ir::ExprKind::Apply(crate::ir::Function::Spatial(_), _)
-                )
-            };
             let role = own.trailing_zeros() as usize;
             match event.roles.get(role).and_then(|role| Domain::of(role.ty)) {
-                _ if condition.find(&is_timed).is_none() => {}
+                _ if !crate::analysis::drifts(self.program, condition) => {}
                 // Trying every combination would cost more than looking again now and then.
                 Some(_) if own.count_ones() > 1 => eval.sample(),
                 Some(domain) => {

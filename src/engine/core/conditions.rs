@@ -70,13 +70,14 @@ pub(crate) fn suits_member(
 
 /// Whether a condition is `all(x where x in group => ...)` or `not any(x where x in group and ...)`.
 fn is_about_each_member(condition: &Expr, group: usize) -> bool {
-    let binder = match &condition.kind {
-        ExprKind::Fold(Fold::All, binder, _) => binder,
-        ExprKind::Not(inner) => match &inner.kind {
-            ExprKind::Fold(Fold::Any, binder, _) => binder,
-            _ => return false,
-        },
-        _ => return false,
+    let binder = if let ExprKind::Fold(Fold::All, binder, _) = &condition.kind {
+        binder
+    } else if let ExprKind::Not(inner) = &condition.kind
+        && let ExprKind::Fold(Fold::Any, binder, _) = &inner.kind
+    {
+        binder
+    } else {
+        return false;
     };
     let is_group = |part: &Expr| matches!(part.kind, ExprKind::Slot(slot) if slot.index() == group);
     let memberships = binder.filters.iter().filter(|filter| {

@@ -47,7 +47,8 @@ impl Exec<'_> {
     }
 
     #[inline]
-    fn execute(&mut self, key: ThreadKey, Instruction { op, span, .. }: &Instruction) -> Outcome {
+    fn execute(&mut self, key: ThreadKey, instruction: &Instruction) -> Outcome {
+        let Instruction { op, span, .. } = instruction;
         match op {
             Op::Command(command) if self.records.is_none() => self.command(key, command, *span),
             Op::Command(command) => {
@@ -57,7 +58,21 @@ impl Exec<'_> {
             Op::Call(call) => self.call(key, call),
             Op::End => self.end_thread(key),
             Op::Wait(length) => self.sleep(key, length),
-            _ => self.execute_other(key, op, *span),
+            Op::Act(_)
+            | Op::WaitUntil(_)
+            | Op::Fail(_)
+            | Op::Jump(_)
+            | Op::JumpUnless(..)
+            | Op::Queue { .. }
+            | Op::Achieve { .. }
+            | Op::Choose { .. }
+            | Op::Countdown(..)
+            | Op::Collect { .. }
+            | Op::Next { .. }
+            | Op::Fork { .. }
+            | Op::ForkEach { .. }
+            | Op::Try { .. }
+            | Op::Within { .. } => self.execute_other(key, instruction),
         }
     }
 
@@ -72,8 +87,11 @@ impl Exec<'_> {
 
     /// The rarer steps stand apart, to keep the common ones' code small.
     #[inline(never)]
-    fn execute_other(&mut self, key: ThreadKey, op: &Op, span: Span) -> Outcome {
-        match op {
+    fn execute_other(&mut self, key: ThreadKey, instruction: &Instruction) -> Outcome {
+        let (span, body) = (instruction.span, self.state.threads[key].pc);
+        match &instruction.op {
+            // Each function names the other's steps, so that a new one cannot be left out of both.
+            Op::Command(_) | Op::Call(_) | Op::End | Op::Wait(_) => self.execute(key, instruction),
             Op::Act(act) => self.start_act(key, act),
             Op::Queue { agent, desk, limit, otherwise, join } => {
                 self.queue(key, [agent, desk], limit.as_ref().zip(Some(*otherwise)), *join)
@@ -101,18 +119,13 @@ impl Exec<'_> {
                     Reason::Stated(why.into(), span, Box::new(self.situation_of(key))),
                 )
             }
-            _ => self.execute_block(key, op, span),
-        }
-    }
-
-    fn execute_block(&mut self, key: ThreadKey, op: &Op, span: Span) -> Outcome {
-        let body = self.state.threads[key].pc;
-        match op {
             Op::Countdown(slot, exit) => {
-                match &mut self.state.threads[key].frame[slot.0 as usize] {
-                    Value::Int(left @ 1..) => *left -= 1,
-                    _ => self.jump(key, *exit, span)?,
-                }
+                let Value::Int(left @ 1..) = &mut self.state.threads[key].frame[slot.0 as usize]
+                else {
+                    return self.jump(key, *exit, span);
+                };
+                *left -= 1;
+                Ok(())
             }
             Op::Collect { items, list } => {
                 let items = Value::List(self.items(key, items, span)?.into());
@@ -120,18 +133,18 @@ impl Exec<'_> {
                 let frame = &mut self.state.threads[key].frame;
                 set_slot(frame, *list, items);
                 set_slot(frame, Slot(list.0 + 1), Value::Int(0));
+                Ok(())
             }
             Op::Next { list, variables, exit } => {
                 let is_bound = self.bind_next(key, *list, variables);
-                if !is_bound {
-                    self.jump(key, *exit, span)?;
-                }
+                if is_bound { Ok(()) } else { self.jump(key, *exit, span) }
             }
             Op::Fork { branches, join } => {
                 for &branch in branches {
                     self.start_branch(key, branch);
                 }
                 self.open_block(key, *join, Wait::Joining(branches.len()));
+                Ok(())
             }
             Op::ForkEach { items, variables, join } => {
                 let items = self.items(key, items, span)?;
@@ -145,21 +158,21 @@ impl Exec<'_> {
                     self.count_step(span)?;
                 }
                 self.open_block(key, *join, Wait::Joining(items.len() / variables.len()));
+                Ok(())
             }
             Op::Try { otherwise, join } => {
                 self.start_branch(key, body);
                 self.open_block(key, *join, Wait::Trying { otherwise: *otherwise });
+                Ok(())
             }
             Op::Within { limit, otherwise, join } => {
                 let Some(limit) = self.duration(key, limit)? else { return Ok(()) };
                 self.start_branch(key, body);
                 self.open_block(key, *join, Wait::Within { otherwise: *otherwise });
                 self.set_thread_alarm(key, self.after(limit));
+                Ok(())
             }
-            // The simple steps are carried out by `execute` and `execute_other`.
-            _ => {}
         }
-        Ok(())
     }
 
     fn open_block(&mut self, key: ThreadKey, join: Pc, wait: Wait) {

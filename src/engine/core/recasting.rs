@@ -215,19 +215,17 @@ impl<'a> Exec<'a> {
             return Some(&act.agent);
         };
         let mut steps = self.program.scripts[thread.script?].instructions.iter();
-        steps.find_map(|step| match &step.op {
-            Op::Queue { agent, join, .. } if *join == turn.join => Some(agent),
-            _ => None,
+        steps.find_map(|step| {
+            let Op::Queue { agent, join, .. } = &step.op else { return None };
+            (*join == turn.join).then_some(agent)
         })
     }
 
     /// The arguments of the step that called a sub-event.
     fn args_of(&self, child: LiveKey) -> &'a [Option<Expr>] {
         let Requester::Step(thread) = self.state.lives[child].asker else { return &[] };
-        match self.current_step(&self.state.threads[thread]).map(|step| &step.op) {
-            Some(Op::Call(call)) => &call.args,
-            _ => &[],
-        }
+        let op = self.current_step(&self.state.threads[thread]).map(|step| &step.op);
+        if let Some(Op::Call(call)) = op { &call.args } else { &[] }
     }
 
     /// Takes an entity that has been removed out of all that it was in.

@@ -167,14 +167,14 @@ impl Ground {
 /// The text of a `fail` step. One that has values in it is given as it is written.
 fn stated(program: &Program, span: Span) -> String {
     let mut steps = program.scripts.iter().flat_map(|script| &script.instructions);
-    let text = steps.find_map(|step| match &step.op {
-        Op::Fail(text) if step.span == span => Some(&text.kind),
-        _ => None,
+    let text = steps.find_map(|step| {
+        let Op::Fail(text) = &step.op else { return None };
+        (step.span == span).then_some(&text.kind)
     });
-    match text {
-        Some(ExprKind::Text(text)) => text.to_string(),
-        _ => format!("`{}`", program.sources.quote(span)),
+    if let Some(ExprKind::Text(text)) = text {
+        return text.to_string();
     }
+    format!("`{}`", program.sources.quote(span))
 }
 
 impl Run {

@@ -117,7 +117,7 @@ impl<'a> Grounder<'_, 'a> {
         when: &Condition,
         effects: &mut Vec<Effect>,
     ) {
-        let is_thing = !self.exec.world.entities()[entity].is_agent;
+        let is_thing = !self.solver.world.entities()[entity].is_agent;
         if is_thing
             && !matches!(to, Destination::Dropped)
             && let Subject::Variable(holder) = self.holder_of(entity)
@@ -187,7 +187,7 @@ impl<'a> Grounder<'_, 'a> {
 
     /// The condition under which a relocation leaves its entity in a place.
     fn ends_in(&mut self, relocation: &Relocation, place: EntityId) -> Option<Condition> {
-        let world = &*self.exec.world;
+        let world = self.solver.world;
         Some(match relocation.to {
             Destination::Place(inner) => Condition::constant(self.lies_within(inner, place)),
             Destination::Spot(spot) => {

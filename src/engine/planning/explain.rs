@@ -4,16 +4,16 @@ mod near_miss;
 mod needs;
 mod unused;
 
+use super::Solver;
 use super::grounder::{Entry, Fluent, Grounder, Grounding};
 use super::{Aim, Move, Problem};
-use crate::engine::Exec;
 use crate::ir::{ConditionId, Type, conjunction, write_number};
 use crate::plan::{Binary, Condition, Expression, NoPlan, Obstacle, Relation, RootCause, Subject};
 use crate::source::listed;
 use crate::world::{EntityId, Eval, Frame, Outcome, Show, Value};
 use needs::Need;
 
-impl Exec<'_> {
+impl Solver<'_> {
     pub(super) fn explain_impasse(
         &self,
         problem: &Problem,
@@ -88,7 +88,7 @@ impl Exec<'_> {
         })
     }
 
-    pub(crate) fn aim_words(&self, aim: &Aim) -> String {
+    fn aim_words(&self, aim: &Aim) -> String {
         aim.words(self.show())
     }
 

@@ -6,13 +6,12 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use super::Solver;
 use super::effects::Relocation;
 use super::{Aim, Move, Problem};
-use crate::engine::Exec;
-use crate::engine::kernel::channels::{Channel, Channels};
+use crate::analysis::{Reading, reads_the_clock};
 use crate::ir::{
-    Domain, EventId, Expr, ExprKind, Function, Question, Slot, TableId, Time, Topic, Type, TypeId,
-    Visibility,
+    Domain, EventId, Expr, Program, Question, ReadArg, Slot, TableId, Time, Topic, Type, TypeId,
 };
 use crate::plan::{Condition, State, Subject, Task};
 use crate::world::{EntityId, Eval, Frame, Key, Mind, TermValues, Value};
@@ -60,11 +59,13 @@ pub(super) struct Grounding {
     pub searched: Vec<Move>,
     /// What was read as a constant, each with how often it had changed by then.
     pub constants: Vec<(Topic, u64)>,
+    /// One of those constants is the time.
+    pub reads_the_clock: bool,
     pub wake: Time,
 }
 
 pub(super) struct Grounder<'g, 'a> {
-    pub exec: &'g Exec<'a>,
+    pub solver: &'g Solver<'a>,
     pub problem: &'g Problem<'g>,
     pub out: Grounding,
     pub frame: Frame,
@@ -80,9 +81,9 @@ pub(super) struct Grounder<'g, 'a> {
 }
 
 impl<'g, 'a> Grounder<'g, 'a> {
-    pub fn new(exec: &'g Exec<'a>, problem: &'g Problem<'g>) -> Self {
+    pub fn new(solver: &'g Solver<'a>, problem: &'g Problem<'g>) -> Self {
         Grounder {
-            exec,
+            solver,
             problem,
             out: Grounding { wake: Time::MAX, ..Grounding::default() },
             frame: Frame::new(),
@@ -135,7 +136,7 @@ impl<'g, 'a> Grounder<'g, 'a> {
     }
 
     fn conjuncts(&mut self, aim: &Aim) -> Vec<Condition> {
-        let program = self.exec.program;
+        let program = self.solver.program;
         self.frame = aim.frame.clone();
         aim.conditions
             .iter()
@@ -145,7 +146,7 @@ impl<'g, 'a> Grounder<'g, 'a> {
 
     pub fn eval<T>(&mut self, read: impl FnOnce(&mut Eval) -> T) -> T {
         let mut eval =
-            self.exec.reality(&mut self.frame).believed_by(self.problem.agent).watching();
+            self.solver.reality(&mut self.frame).believed_by(self.problem.agent).watching();
         eval.mind = mind_of(self.problem.agent, self.believer);
         let result = read(&mut eval);
         self.out.wake = self.out.wake.min(eval.wake.unwrap_or(Time::MAX));
@@ -154,30 +155,16 @@ impl<'g, 'a> Grounder<'g, 'a> {
 
     /// The present value. What would be a fault is `none`, since it may never come to pass.
     pub fn constant(&mut self, expr: &Expr) -> Value {
-        expr.walk(&mut |part| self.note_constant(part));
+        let program = self.solver.program;
+        let reading = Reading { program, bound_slots: 0, viewer: Some(ReadArg::Any) };
+        reading.for_each_topic(expr, |topic| self.depend_on(topic));
+        self.out.reads_the_clock |= reads_the_clock(program, expr);
         self.eval(|eval| eval.value(expr).unwrap_or_default())
-    }
-
-    fn note_constant(&mut self, part: &Expr) {
-        let is_seen =
-            |table: &TableId| self.exec.program.tables[*table].visibility == Visibility::Seen;
-        let involves_sight = match &part.kind {
-            ExprKind::Fact(table, _) => is_seen(table),
-            ExprKind::Apply(Function::Pure(_), _) => false,
-            kind => {
-                matches!(kind, ExprKind::Apply(..) | ExprKind::Fold(..) | ExprKind::Occurrences(..))
-            }
-        };
-        let sight = [Topic::Motion, Topic::Walls].into_iter().filter(|_| involves_sight);
-        topics(part).into_iter().chain(sight).for_each(|topic| self.depend_on(topic));
-        if matches!(part.kind, ExprKind::Now | ExprKind::Template(_) | ExprKind::Concept(..)) {
-            self.out.constants.push((Topic::Line, u64::MAX));
-        }
     }
 
     pub fn depend_on(&mut self, topic: Topic) {
         if self.out.constants.iter().all(|(known, _)| *known != topic) {
-            self.out.constants.push((topic, self.exec.state.subscriptions.changes(topic)));
+            self.out.constants.push((topic, self.solver.subscriptions.changes(topic)));
         }
     }
 
@@ -195,12 +182,12 @@ impl<'g, 'a> Grounder<'g, 'a> {
 
     /// The atom or variable for a fluent. With a want, the events that can serve it are looked for.
     pub fn subject(&mut self, fluent: Fluent, args: Frame, want: Option<Want>) -> Subject {
-        let (mut key, program) = (self.key_of(&args), self.exec.program);
+        let (mut key, program) = (self.key_of(&args), self.solver.program);
         let is_atom = match fluent {
             Fluent::Fact(table, _) => program.tables[table].value == Type::Bool,
             _ => !matches!(fluent, Fluent::Times(_)),
         };
-        if matches!(fluent, Fluent::Fact(table, _) if self.exec.world.facts().columns[table].is_symmetric)
+        if matches!(fluent, Fluent::Fact(table, _) if self.solver.world.facts().columns[table].is_symmetric)
         {
             key.sort_unstable();
         }
@@ -232,24 +219,6 @@ fn mind_of(agent: Option<EntityId>, believer: Option<EntityId>) -> Option<Mind> 
         .or(mind)
 }
 
-/// The signals that can change this very part, sight aside.
-fn topics(part: &Expr) -> SmallVec<[Topic; 2]> {
-    match &part.kind {
-        ExprKind::Fact(table, _) => [Topic::Table(*table)].into_iter().collect(),
-        ExprKind::Apply(Function::Spatial(_), _) => [Topic::Motion, Topic::Line].into(),
-        ExprKind::Apply(Function::Principal | Function::Performing(_) | Function::Angle(_), _) => {
-            [Topic::Conduct].into_iter().collect()
-        }
-        ExprKind::Occurrences(_, pattern) => [Topic::Event(pattern.event)].into_iter().collect(),
-        ExprKind::Caused(patterns) => [Topic::Event(patterns[1].event)].into_iter().collect(),
-        ExprKind::Breached(norm, _) => [Topic::Breach(*norm)].into_iter().collect(),
-        ExprKind::Fold(..) | ExprKind::Named(_) => {
-            [Topic::Extent(TypeId::ENTITY)].into_iter().collect()
-        }
-        _ => SmallVec::new(),
-    }
-}
-
 impl Grounding {
     pub fn number_of(&self, value: &Value) -> f64 {
         match value {
@@ -262,18 +231,19 @@ impl Grounding {
     }
 
     /// Whether grounding again would give the same task.
-    pub fn is_current(&self, exec: &Exec) -> bool {
-        exec.world.now() < self.wake
+    pub fn is_current(&self, solver: &Solver) -> bool {
+        !self.reads_the_clock
+            && solver.world.now() < self.wake
             && self
                 .constants
                 .iter()
-                .all(|(topic, changes)| exec.state.subscriptions.changes(*topic) == *changes)
+                .all(|(topic, changes)| solver.subscriptions.changes(*topic) == *changes)
     }
 
     /// The planner's view of the present, and when that may change by itself.
-    pub fn start(&self, exec: &Exec, agent: Option<EntityId>) -> (State, Time) {
+    pub fn start(&self, solver: &Solver, agent: Option<EntityId>) -> (State, Time) {
         let (mut state, mut frame) = (State::new(&self.task), Frame::new());
-        let mut eval = exec.reality(&mut frame).watching();
+        let mut eval = solver.reality(&mut frame).watching();
         for ((fluent, _), entry) in &self.fluents {
             eval.mind = mind_of(
                 agent,
@@ -287,7 +257,7 @@ impl Grounding {
                     .collect()
             };
             let value = match *fluent {
-                Fluent::Fact(table, _) => exec
+                Fluent::Fact(table, _) => solver
                     .world
                     .facts()
                     .key(table, &entry.args)
@@ -305,23 +275,24 @@ impl Grounding {
         (state, eval.wake.unwrap_or(Time::MAX))
     }
 
-    /// All that the search read.
-    pub fn channels(&self, exec: &Exec, problem: &Problem) -> Channels {
-        let (program, mut channels) = (exec.program, Channels::new());
-        for aim in problem.maintained.iter().chain([problem.aim]) {
-            exec.aim_channels(aim, &mut channels);
-        }
+    /// The aims, and the requirements of each cast that was looked into.
+    pub fn conditions_read(&self, program: &Program, problem: &Problem) -> Vec<Aim> {
+        let requirements = self.searched.iter().map(|Move { event, roles }| Aim {
+            conditions: program.events[*event].requirements.iter().map(|it| it.condition).collect(),
+            frame: roles.clone(),
+        });
+        problem.maintained.iter().chain([problem.aim]).cloned().chain(requirements).collect()
+    }
+
+    /// What can change who is there to be cast, or which moves are allowed.
+    pub fn topics_read(&self, program: &Program, problem: &Problem) -> Vec<Topic> {
+        let mut topics = IndexSet::<Topic, FxBuildHasher>::default();
         let mut events = IndexSet::<EventId, FxBuildHasher>::default();
         for Move { event, roles } in &self.searched {
-            let reads = program.events[*event]
-                .requirements
-                .iter()
-                .flat_map(|it| &program.conditions[it.condition].reads);
-            exec.channels(reads, roles, &mut channels);
             let unbound =
                 program.events[*event].roles.iter().zip(roles).filter(|(_, value)| value.is_none());
-            channels.extend(unbound.filter_map(|(role, _)| match Domain::of(role.ty)? {
-                Domain::Entities(ty) => Some(Channel::all(Topic::Extent(ty))),
+            topics.extend(unbound.filter_map(|(role, _)| match Domain::of(role.ty)? {
+                Domain::Entities(ty) => Some(Topic::Extent(ty)),
                 Domain::Members(_) => None,
             }));
             events.insert(*event);
@@ -332,11 +303,10 @@ impl Grounding {
                 .iter()
                 .flat_map(|&(norm, at)| &program.norms[norm].rulings[at].binder.filters);
             for condition in rulings.map(|filter| &filter.test).chain(&event.planning.delegable) {
-                condition
-                    .walk(&mut |part| channels.extend(topics(part).into_iter().map(Channel::all)));
+                Reading::of_reality(program).for_each_topic(condition, |it| _ = topics.insert(it));
             }
         }
-        channels.extend((!problem.left_out.is_empty()).then_some(Channel::all(Topic::Walls)));
-        channels
+        topics.extend((!problem.left_out.is_empty()).then_some(Topic::Walls));
+        topics.into_iter().collect()
     }
 }

@@ -3,7 +3,6 @@
 //! Grounding works backwards from the goal: only the facts that the goal reads, the events that can
 //! move them the right way, and what those read in turn, ever become part of the task.
 
-mod catalogue;
 mod effects;
 mod explain;
 mod grounder;
@@ -16,13 +15,12 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use catalogue::Catalogue;
-
-use super::Exec;
-use super::kernel::channels::Channels;
-use crate::ir::{ConditionId, EventId, Time};
+use super::kernel::subscriptions::Subscriptions;
+use super::systems::norms::bans_at;
+use crate::analysis::Catalogue;
+use crate::ir::{ConditionId, EventId, Program, Time, Topic};
 use crate::plan::{Budget, OperatorId, Planner, partial_order};
-use crate::world::{EntityId, Frame, Outcome, Stream, Value};
+use crate::world::{EntityId, Eval, Frame, Outcome, Show, Stream, Value, World};
 use grounder::{Grounder, Grounding};
 
 /// States for the cheapest plan, and then for any plan.
@@ -63,7 +61,10 @@ pub(crate) struct Solution {
 /// Why there is no plan, and what could change that.
 pub(crate) struct Impasse {
     pub reason: String,
-    pub channels: Channels,
+    /// The conditions that the search read, with the values that it knew of their variables.
+    pub conditions: Vec<Aim>,
+    /// What else it read.
+    pub topics: Vec<Topic>,
     pub wake: Option<Time>,
 }
 
@@ -110,9 +111,36 @@ impl Shelf {
     }
 }
 
-impl Exec<'_> {
+/// Finds and checks plans in the world as it stands. It changes nothing there.
+pub(crate) struct Solver<'a> {
+    program: &'a Program,
+    world: &'a World,
+    catalogue: &'a Catalogue,
+    /// Its counts of changes show whether a kept task is still good.
+    subscriptions: &'a Subscriptions,
+    kept: &'a Kept,
+}
+
+impl<'a> Solver<'a> {
+    pub(crate) fn new(
+        Show { program, world }: Show<'a>,
+        catalogue: &'a Catalogue,
+        subscriptions: &'a Subscriptions,
+        kept: &'a Kept,
+    ) -> Solver<'a> {
+        Solver { program, world, catalogue, subscriptions, kept }
+    }
+
+    fn show(&self) -> Show<'a> {
+        Show { program: self.program, world: self.world }
+    }
+
+    fn reality<'e>(&'e self, frame: &'e mut Frame) -> Eval<'e> {
+        Eval::new(self.program, self.world, frame)
+    }
+
     pub(crate) fn solve(&self, problem: &Problem) -> Outcome<Result<Solution, Impasse>> {
-        let mut shelf = self.state.kept_tasks.0.borrow_mut();
+        let mut shelf = self.kept.0.borrow_mut();
         let kept = (!shelf.tasks.is_empty()).then(|| shelf.take(problem)).flatten();
         let (grounding, mut planner) = match kept.filter(|kept| kept.grounding.is_current(self)) {
             Some(kept) => (kept.grounding, kept.planner),
@@ -135,8 +163,9 @@ impl Exec<'_> {
                     problem.agent.map_or(Stream::seeded(self.world.seed()), |it| {
                         self.world.entities()[it].stream
                     });
-                let stream = self
-                    .stream_of(planner_stream.named("plan"), &problem.aim.frame)
+                let stream = planner_stream
+                    .named("plan")
+                    .for_binding(&problem.aim.frame, &self.world.entities())
                     .with(self.world.now().cast_unsigned());
                 let entities = self.world.entities();
                 let steps = ties::Ties {
@@ -151,7 +180,8 @@ impl Exec<'_> {
             }
             Err(failure) => Err(Impasse {
                 reason: self.explain_impasse(problem, &grounding, &failure)?,
-                channels: grounding.channels(self, problem),
+                conditions: grounding.conditions_read(self.program, problem),
+                topics: grounding.topics_read(self.program, problem),
                 wake: Some(wake.min(grounding.wake)),
             }),
         };
@@ -191,7 +221,7 @@ impl Exec<'_> {
 
     /// A norm that rules a move out, for somebody who serves this priority.
     pub(crate) fn ban_on(&self, step: &Move, priority: f64) -> Outcome<Option<crate::ir::NormId>> {
-        let bans = self.bans_on(step.event, &step.roles)?;
+        let bans = bans_at(self.show(), self.world.stamp(), step.event, &step.roles)?;
         Ok(bans.iter().find(|ban| ban.priority >= priority).map(|ban| ban.norm))
     }
 }

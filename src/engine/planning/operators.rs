@@ -19,7 +19,7 @@ pub(super) type Unknown<'a> = (usize, Slot, Domain, &'a [Shortcut]);
 
 impl<'a> Grounder<'_, 'a> {
     pub fn find_achievers(&mut self, fluent: usize, want: Want) {
-        let (exec, Some((&(kind, _), entry))) = (self.exec, self.out.fluents.get_index(fluent))
+        let (solver, Some((&(kind, _), entry))) = (self.solver, self.out.fluents.get_index(fluent))
         else {
             return;
         };
@@ -31,10 +31,10 @@ impl<'a> Grounder<'_, 'a> {
                 return self.try_event(event, args, fluent);
             }
         };
-        for &(event, position) in &exec.state.catalogue.writers[table] {
+        for &(event, position) in &solver.catalogue.writers[table] {
             let (roles, change) = (
-                &exec.program.events[event].roles,
-                exec.program.events[event].effects[position].innermost(),
+                &solver.program.events[event].roles,
+                solver.program.events[event].effects[position].innermost(),
             );
             let believer = if let Fluent::Fact(_, believer) = kind { believer } else { None };
             let mut terms: Vec<(&Expr, Value)> =
@@ -47,7 +47,7 @@ impl<'a> Grounder<'_, 'a> {
                 ChangeKind::Assign { keys, .. } | ChangeKind::Add { keys, .. } => keys,
                 ChangeKind::Each(..) => continue,
             };
-            let is_mirrored = exec.world.facts().columns[table].is_symmetric;
+            let is_mirrored = solver.world.facts().columns[table].is_symmetric;
             for outcome in self.outcomes(&change.kind, &args, want) {
                 for is_turned in [false, true].into_iter().take(1 + usize::from(is_mirrored)) {
                     terms.truncate(change.believers.len());
@@ -74,7 +74,7 @@ impl<'a> Grounder<'_, 'a> {
     ) -> Vec<Option<(&'a Expr, Value)>> {
         let helps = match (change, want) {
             (ChangeKind::Put { place, .. }, Want::Is(1.0)) => {
-                let places = self.exec.world.entities().recent(TypeId::PLACE).iter().copied();
+                let places = self.solver.world.entities().recent(TypeId::PLACE).iter().copied();
                 let inner: Vec<EntityId> = places
                     .filter(|&it| args[1].entity().is_some_and(|outer| self.lies_within(it, outer)))
                     .collect();
@@ -99,7 +99,7 @@ impl<'a> Grounder<'_, 'a> {
         [Topic::Extent(TypeId::PLACE), Topic::Table(TableId::AREA)]
             .into_iter()
             .for_each(|topic| self.depend_on(topic));
-        let (world, stamp) = (&*self.exec.world, self.exec.world.stamp());
+        let (world, stamp) = (self.solver.world, self.solver.world.stamp());
         let is_within = |whereabouts| world.is_within(whereabouts, outer, stamp);
         match world.area(inner, stamp) {
             Some(area) => {
@@ -135,8 +135,8 @@ impl<'a> Grounder<'_, 'a> {
 
     /// Adds a move for each way of filling the rest of the cast.
     fn try_event(&mut self, id: EventId, mut cast: Frame, fluent: usize) {
-        let (event, program) = (&self.exec.program.events[id], self.exec.program);
-        let Some(planned) = self.exec.state.catalogue.planned_roles[id] else { return };
+        let (event, program) = (&self.solver.program.events[id], self.solver.program);
+        let Some(planned) = self.solver.catalogue.planned_roles[id] else { return };
         if let Some(agent) = self.problem.agent.filter(|_| event.planning.delegable.is_none()) {
             if cast[0].entity().is_some_and(|lead| lead != agent) {
                 return;
@@ -199,7 +199,7 @@ impl<'a> Grounder<'_, 'a> {
 
     /// The conditions of the move in the frame, or the one that is false whatever is done.
     pub fn precondition(&mut self, id: EventId) -> Result<Condition, Option<usize>> {
-        let (event, program) = (&self.exec.program.events[id], self.exec.program);
+        let (event, program) = (&self.solver.program.events[id], self.solver.program);
         let open = empty_roles(&self.frame[..event.roles.len()]);
         let own = || event.requirements.iter().enumerate().filter(|(_, it)| it.roles & open == 0);
         let tests = own().map(|(position, it)| (position, &program.conditions[it.condition].expr));
@@ -247,7 +247,7 @@ impl<'a> Grounder<'_, 'a> {
 
     /// Whether somebody can fill a role that is left to the director.
     fn can_be_cast(&mut self, event: &'a Event, position: usize, open: Mask) -> Condition {
-        let (role, program) = (&event.roles[position], self.exec.program);
+        let (role, program) = (&event.roles[position], self.solver.program);
         let domain =
             Domain::of(role.ty).filter(|_| role.size.is_none() && role.kind != RoleKind::Optional);
         let Some(domain) = domain else { return Condition::TRUE };
@@ -274,7 +274,7 @@ impl<'a> Grounder<'_, 'a> {
     }
 
     pub fn add_operator(&mut self, id: EventId, precondition: Condition) {
-        let event = &self.exec.program.events[id];
+        let event = &self.solver.program.events[id];
         let roles: Frame = self.frame[..event.roles.len()].into();
         let cost = event
             .planning
@@ -336,7 +336,7 @@ impl<'a> Grounder<'_, 'a> {
     fn is_fixed(&self, shortcut: &Shortcut) -> bool {
         let is_steady = match shortcut.index {
             Lookup::Key => true,
-            Lookup::Facts(table) => self.exec.state.catalogue.writers[table].is_empty(),
+            Lookup::Facts(table) => self.solver.catalogue.writers[table].is_empty(),
             _ => false,
         };
         is_steady && shortcut.key.iter().all(|(_, key)| key.find(&Expr::reads_the_world).is_none())

@@ -51,7 +51,7 @@ impl<'a> Grounder<'_, 'a> {
     pub fn varies(&self, expr: &Expr) -> bool {
         let is_alias =
             |part: &Expr| matches!(part.kind, ExprKind::Slot(slot) if self.alias(slot).is_some());
-        expr.find(&|part| self.exec.state.catalogue.is_fluent(part) || is_alias(part)).is_some()
+        expr.find(&|part| self.solver.catalogue.is_fluent(part) || is_alias(part)).is_some()
     }
 
     fn alias(&self, slot: Slot) -> Option<&'a Expr> {
@@ -170,7 +170,7 @@ impl<'a> Grounder<'_, 'a> {
             ))
         };
         let lies_there = own(self, entity);
-        if self.exec.world.entities()[entity].is_agent {
+        if self.solver.world.entities()[entity].is_agent {
             return lies_there;
         }
         let args: Frame = Frame::from_elem(entity.into(), 1);
@@ -307,7 +307,7 @@ impl<'a> Grounder<'_, 'a> {
     /// The arguments of a fact are taken as they are now.
     fn fact(&mut self, expr: &'a Expr, want: Want) -> Option<Subject> {
         let ExprKind::Fact(table, keys) = &expr.kind else { return None };
-        let args = self.arguments(keys).filter(|_| self.exec.state.catalogue.is_fluent(expr))?;
+        let args = self.arguments(keys).filter(|_| self.solver.catalogue.is_fluent(expr))?;
         Some(self.subject(Fluent::Fact(*table, self.believer), args, Some(want)))
     }
 

@@ -239,13 +239,11 @@ impl<'a> Exec<'a> {
             self.state.threads[key].owner().and_then(|owner| self.event_of(owner).net.as_ref());
         let thread = &mut self.state.threads[key];
         thread.frame = arm.frame;
-        match (thread.source, net, step.map(|step| &step.op)) {
-            (Source::Task(owner, Task::Choice(transition)), Some(net), _) => {
-                thread.source = Source::Task(owner, Task::Branch(transition, arm.position));
-                thread.script = net.transitions[transition].branches[arm.position].tasks;
-            }
-            (_, _, Some(Op::Choose { arms, .. })) => thread.pc = arms[arm.position].1,
-            _ => {}
+        if let (Source::Task(owner, Task::Choice(transition)), Some(net)) = (thread.source, net) {
+            thread.source = Source::Task(owner, Task::Branch(transition, arm.position));
+            thread.script = net.transitions[transition].branches[arm.position].tasks;
+        } else if let Some(Op::Choose { arms, .. }) = step.map(|step| &step.op) {
+            thread.pc = arms[arm.position].1;
         }
     }
 }

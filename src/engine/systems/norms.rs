@@ -12,7 +12,7 @@ use crate::engine::kernel::scheduler::Alarm;
 use crate::engine::model::live::{LiveKey, Requester};
 use crate::engine::model::rank::Priority;
 use crate::engine::planning::Aim;
-use crate::ir::{EventId, Expr, ExprKind, Function, Id, Mask, NormId, Ruling, Task, Topic};
+use crate::ir::{EventId, Expr, Id, Mask, NormId, Ruling, Task, Topic};
 use crate::world::{
     Cause, EntityId, Eval, Flow, Frame, Key, Outcome, Randomness, Show, Stamp, Status, Stream,
     TermValues, Value, matches_term,
@@ -290,9 +290,5 @@ fn priority_of(eval: &mut Eval, norm: NormId) -> Outcome<f64> {
 }
 
 fn variable_of(term: &Expr) -> Option<usize> {
-    match &term.kind {
-        ExprKind::Slot(slot) => Some(slot.index()),
-        ExprKind::Apply(Function::Narrow(_), args) => variable_of(&args[0]),
-        _ => None,
-    }
+    term.variable().map(Id::index)
 }

@@ -179,10 +179,7 @@ impl<'a> Exec<'a> {
                 "the period of `every` has to be longer than 0s",
             )),
         });
-        // A comparison turns at a round time or, if it is strict, a millisecond later.
-        let sample = period
-            .sampling
-            .map(|step| if now % step == 0 { now + 1 } else { (now / step + 1) * step });
+        let sample = period.sampling.map(|step| crate::analysis::next_sample(step, now));
         (length, eval.wake.into_iter().chain(sample).min())
     }
 

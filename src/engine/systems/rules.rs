@@ -399,10 +399,7 @@ impl Exec<'_> {
 
     /// The stream of one binding of a rule.
     pub(crate) fn stream_of(&self, rule: Stream, binding: &[Value]) -> Stream {
-        binding.iter().fold(rule.with(0), |stream, value| match value {
-            Value::Entity(entity) => stream.and(self.world.entities()[*entity].stream),
-            _ => stream.with(value.ordinal().unwrap_or(0).cast_unsigned()),
-        })
+        rule.for_binding(binding, &self.world.entities())
     }
 }
 

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::subscriptions::Watcher;
-use crate::ir::{Expr, ExprKind, Function, Program, Rule, RuleId, TableId, Type, Visibility};
+use crate::ir::{
+    Expr, ExprKind, Function, Program, Rule, RuleId, TableId, Type, Visibility, kinds,
+};
 use crate::world::{Gauge, Level, gauge_among};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -139,19 +141,17 @@ pub(crate) fn wired_tables<'e>(
 
 /// Visits each gauge that is compared, in the present and in the condition's own mind, with something steady.
 fn find_gauges(expr: &Expr, visit: &mut dyn FnMut(TableId, &[Expr])) {
-    match &expr.kind {
-        ExprKind::Compare { sides, on_clock: false, .. } => {
-            if let Some((side, table, keys)) = gauge_among(sides)
-                && is_steady(&sides[1 - side])
-            {
-                visit(table, keys);
-            }
-        }
-        ExprKind::Let(_, parts) if is_steady(&parts[0]) => find_gauges(&parts[1], visit),
-        ExprKind::Not(_) | ExprKind::And(_) | ExprKind::Or(_) | ExprKind::If(_) => {
-            expr.for_each_child(|child| find_gauges(child, visit))
-        }
-        _ => {}
+    if let ExprKind::Compare { sides, on_clock: false, .. } = &expr.kind
+        && let Some((side, table, keys)) = gauge_among(sides)
+        && is_steady(&sides[1 - side])
+    {
+        visit(table, keys);
+    } else if let ExprKind::Let(_, parts) = &expr.kind
+        && is_steady(&parts[0])
+    {
+        find_gauges(&parts[1], visit);
+    } else if matches!(expr.kind, kinds::connectives!() | ExprKind::If(_)) {
+        expr.for_each_child(|child| find_gauges(child, visit));
     }
 }
 
@@ -159,11 +159,17 @@ fn find_gauges(expr: &Expr, visit: &mut dyn FnMut(TableId, &[Expr])) {
 fn is_steady(expr: &Expr) -> bool {
     use ExprKind as Kind;
     let may_drift = |part: &Expr| match &part.kind {
-        Kind::Int(_) | Kind::Number(_) | Kind::Slot(_) | Kind::Param(_) | Kind::Named(_) => false,
+        Kind::Int(_) | Kind::Number(_) | kinds::names!() => false,
         Kind::Arithmetic(..) | Kind::Let(..) => false,
         Kind::Apply(Function::Pure(_) | Function::Narrow(_) | Function::Member, _) => false,
         Kind::Fact(table, _) => table.is_built_in(),
-        _ => true,
+        Kind::None | Kind::Bool(_) | Kind::Text(_) | Kind::Template(_) | Kind::Now => true,
+        Kind::Compare { .. }
+        | Kind::Apply(..)
+        | Kind::If(_)
+        | Kind::Fold(..)
+        | Kind::Concept(..) => true,
+        kinds::connectives!() | kinds::history!() | kinds::shifts!() => true,
     };
     expr.find(&may_drift).is_none()
 }
@@ -179,11 +185,10 @@ fn is_known_to_all(program: &Program, table: TableId, keys: &[Expr]) -> bool {
 
 /// A cognitive map may read any table.
 fn count_reads(expr: &Expr, table: TableId) -> usize {
-    let mut count = match expr.kind {
-        ExprKind::Fact(read, _) => usize::from(read == table),
-        ExprKind::Concept(..) => 1,
-        _ => 0,
-    };
+    let mut count = usize::from(
+        matches!(expr.kind, ExprKind::Concept(..))
+            || matches!(expr.kind, ExprKind::Fact(read, _) if read == table),
+    );
     expr.for_each_child(|child| count += count_reads(child, table));
     count
 }

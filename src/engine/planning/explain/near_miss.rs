@@ -1,8 +1,8 @@
 //! Of the moves that would meet a need and that are ruled out, the one that came nearest.
 
 use super::needs::Need;
-use crate::engine::Exec;
 use crate::engine::core::conditions::empty_roles;
+use crate::engine::planning::Solver;
 use crate::engine::planning::grounder::Grounder;
 use crate::engine::planning::{Move, Problem};
 use crate::ir::{Domain, EventId, Mask};
@@ -34,9 +34,9 @@ struct Search<'g, 'a> {
     tries_left: usize,
 }
 
-pub(super) fn nearest(exec: &Exec, problem: &Problem, need: &Need) -> Option<Miss> {
+pub(super) fn nearest(solver: &Solver, problem: &Problem, need: &Need) -> Option<Miss> {
     // A grounder of its own looks only for this need, whatever else the task wanted of the fluent.
-    let mut grounder = Grounder::new(exec, problem);
+    let mut grounder = Grounder::new(solver, problem);
     grounder.subject(need.fluent, need.args.clone(), None);
     grounder.find_achievers(0, need.want);
     let any_miss = grounder.out.fluents[0].near_miss.take();
@@ -54,9 +54,9 @@ pub(super) fn nearest(exec: &Exec, problem: &Problem, need: &Need) -> Option<Mis
 impl Search<'_, '_> {
     /// Tries each way of filling the roles that a plan fills, unless it cannot come nearer than the best.
     fn fill(&mut self, id: EventId, bound: Mask, distance: Distance) {
-        let exec = self.grounder.exec;
-        let roles = &exec.program.events[id].roles;
-        let open = exec.state.catalogue.planned_roles[id].unwrap_or(0) & !bound;
+        let solver = self.grounder.solver;
+        let roles = &solver.program.events[id].roles;
+        let open = solver.catalogue.planned_roles[id].unwrap_or(0) & !bound;
         let position = open.trailing_zeros() as usize;
         let Some(domain) = roles.get(position).and_then(|role| Domain::of(role.ty)) else {
             return self.consider(id, distance);
@@ -94,7 +94,7 @@ impl Search<'_, '_> {
         mut distance: Distance,
         is_due: impl Fn(Mask) -> bool,
     ) -> Distance {
-        let program = self.grounder.exec.program;
+        let program = self.grounder.solver.program;
         for requirement in program.events[id].requirements.iter().filter(|it| is_due(it.roles)) {
             let test = &program.conditions[requirement.condition].expr;
             if !self.grounder.constant(test).is_true() {
@@ -109,7 +109,7 @@ impl Search<'_, '_> {
         if !self.could_win(distance) {
             return;
         }
-        let count = self.grounder.exec.program.events[event].roles.len();
+        let count = self.grounder.solver.program.events[event].roles.len();
         let roles = self.grounder.frame[..count].into();
         if let Err(requirement) = self.grounder.precondition(event) {
             self.best = Some((distance.of_a_miss(), (Move { event, roles }, requirement)));

@@ -1,14 +1,14 @@
 //! Events that would meet a need, and that no plan can use for it.
 
 use super::needs::Need;
-use crate::engine::Exec;
+use crate::analysis::destination;
 use crate::engine::planning::Problem;
+use crate::engine::planning::Solver;
 use crate::engine::planning::grounder::{Fluent, Grounder, Want};
 use crate::ir::{
     Change, ChangeKind, Command, Event, EventId, EventKind, Expr, ExprKind, Function, Id, News, Op,
     Pure, TableId, TableKind, Type,
 };
-use crate::why::destination;
 use crate::world::{EntityId, Frame, Value};
 
 /// How many such events are named.
@@ -46,7 +46,7 @@ impl<'e> Write<'e> {
     }
 }
 
-impl<'a> Exec<'a> {
+impl<'a> Solver<'a> {
     /// A clause for each of the first few.
     pub(super) fn unused_events(&self, problem: &Problem, needs: &[Need]) -> Vec<String> {
         let mut grounder = Grounder::new(self, problem);
@@ -149,7 +149,7 @@ fn cast_to_meet(
     match (&write.amount, need.want) {
         (Amount::To(place), Want::Is(wanted)) if need.fluent == Fluent::In => {
             // A walk to a thing or a point may end in any place.
-            let is_place = |ty| grounder.exec.program.is_a(ty, crate::ir::TypeId::PLACE);
+            let is_place = |ty| grounder.solver.program.is_a(ty, crate::ir::TypeId::PLACE);
             if wanted != 0.0 && matches!(bare(place).ty, Type::Entity(ty) if is_place(ty)) {
                 terms.push((place, need.args[1].clone()));
             }
@@ -169,7 +169,7 @@ fn cast_to_meet(
         }
         _ => {}
     }
-    let is_symmetric = grounder.exec.program.tables[table].kind == TableKind::Symmetric;
+    let is_symmetric = grounder.solver.program.tables[table].kind == TableKind::Symmetric;
     let mut with_keys = |args: Vec<Value>| {
         let keys = write.keys.iter().zip(args);
         unify(grounder, event, terms.iter().cloned().chain(keys))
@@ -188,7 +188,7 @@ fn unify<'e>(
     let mut cast = Frame::from_elem(Value::None, event.roles.len());
     for (term, value) in terms.filter(|(_, value)| !value.is_none()) {
         let term = bare(term);
-        if value.entity().is_some_and(|entity| !grounder.exec.is_of_type(entity, term.ty)) {
+        if value.entity().is_some_and(|entity| !grounder.solver.is_of_type(entity, term.ty)) {
             return None;
         }
         let given = match term.kind {

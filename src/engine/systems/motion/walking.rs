@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::next_sample;
 use crate::engine::Exec;
 use crate::engine::core::threads::ThreadKey;
 use crate::engine::kernel::channels::{Channel, Channels};
 use crate::engine::kernel::subscriptions::Watcher;
 use crate::engine::model::reasons::{Obstruction, Reason, Stranding};
-use crate::ir::{ExprKind, Movement, TableId, Time, Topic, Type, TypeId};
+use crate::ir::{Movement, TableId, Time, Topic, Type, TypeId};
 use crate::space::{Aim, Errand, Gait, Gap, Outlook, Point};
 use crate::world::{Audience, Author, EntityId, Mind, Outcome, Stamp, Target, Value, Whereabouts};
 
@@ -51,10 +52,19 @@ impl Exec<'_> {
         let Some(activity) = self.activity(key) else { return Ok(Progress::Going) };
         let (mut frame, mut walk) = (activity.frame.clone(), std::mem::take(&mut activity.walk));
         let (agent, destination) = (activity.agent(), frame[movement.to.0 as usize].clone());
-        let speed = self.reality(&mut frame).value(&movement.speed)?.number().unwrap_or(0.0);
-        if walk.course.is_none() {
-            self.watch_walk(key, agent, movement, destination.entity());
+        let action = activity.action;
+        let mut eval = self.reality(&mut frame).watching();
+        let (speed, wake) = (eval.value(&movement.speed)?.number().unwrap_or(0.0), eval.wake);
+        match &walk.course {
+            None => self.watch_walk(key, agent, movement, &frame),
+            // A speed may read how its walker moves, and so change itself without end.
+            Some(course) if course.errand.gait.speed != speed => {
+                self.lengthen_chain(&self.program.actions[action].name, movement.speed.span)?
+            }
+            Some(_) => {}
         }
+        let sample = movement.sampling.map(|step| next_sample(step, self.world.now()));
+        self.wake(Watcher::Walk(key), wake.into_iter().chain(sample).min());
         let walker = Walker { agent, speed, author: self.walk_author(key), destination };
         let progress = self.progress(&walker, &mut walk);
         self.activity(key)
@@ -73,8 +83,9 @@ impl Exec<'_> {
         key: ThreadKey,
         agent: EntityId,
         movement: &Movement,
-        target: Option<EntityId>,
+        frame: &[Value],
     ) {
+        let target = frame[movement.to.0 as usize].entity();
         // Each step matters only to one who is looking out for its target.
         let is_sought = target
             .is_some_and(|it| !self.program.is_a(self.world.entities()[it].ty, TypeId::PLACE));
@@ -83,18 +94,7 @@ impl Exec<'_> {
             target.into_iter().chain([agent]).map(|it| Channel::about(topic, it)).collect();
         channels.push(Channel::about(Topic::Footing, agent));
         channels.extend(self.state.walls.has_doors().then_some(Channel::all(Topic::Walls)));
-        movement.speed.walk(&mut |part| match &part.kind {
-            ExprKind::Fact(table, keys)
-                if matches!(
-                    keys.first().map(|key| &key.kind),
-                    Some(ExprKind::Slot(crate::ir::Slot(0)))
-                ) =>
-            {
-                channels.push(Channel::about(Topic::Table(*table), agent));
-            }
-            ExprKind::Fact(table, _) => channels.push(Channel::all(Topic::Table(*table))),
-            _ => {}
-        });
+        self.channels(&movement.reads, frame, &mut channels);
         self.watch(Watcher::Walk(key), channels);
     }
 

@@ -225,7 +225,7 @@ impl<'a> Exec<'a> {
             Purpose::Repair(live, None) => self.lack_repair(live, &why),
             _ => {
                 let words =
-                    format!("there is no plan for `{}`: {why}", self.aim_words(&pursuit.aim));
+                    format!("there is no plan for `{}`: {why}", pursuit.aim.words(self.show()));
                 let situation = self.situation(&pursuit.aim.frame, pursuit.agent);
                 let aim = Box::new((pursuit.aim.conditions.clone(), situation));
                 self.give_up(key, Reason::NoPlan(words.into(), aim))

@@ -9,13 +9,13 @@ use slotmap::SlotMap;
 use crate::engine::Exec;
 use crate::engine::core::requests::Request;
 use crate::engine::core::threads::ThreadKey;
-use crate::engine::kernel::channels::Channels;
+use crate::engine::kernel::channels::{Channel, Channels};
 use crate::engine::kernel::limits::InstantCount;
 use crate::engine::kernel::subscriptions::Watcher;
 use crate::engine::model::live::{LiveKey, Requester};
 use crate::engine::model::rank::Priority;
 use crate::engine::model::reasons::Reason;
-use crate::engine::planning::{Aim, Impasse, Move, Problem, Solution};
+use crate::engine::planning::{Aim, Impasse, Move, Problem, Solution, Solver};
 use crate::engine::systems::norms::DutyKey;
 use crate::ir::{GoalId, RuleId};
 use crate::source::Span;
@@ -239,6 +239,11 @@ impl Exec<'_> {
         ))
     }
 
+    pub(crate) fn solver(&self) -> Solver<'_> {
+        let state = &*self.state;
+        Solver::new(self.show(), &state.catalogue, &state.subscriptions, &state.kept_tasks)
+    }
+
     pub(crate) fn problem<'p>(&self, pursuit: &'p Pursuit) -> Problem<'p> {
         let pursuits = &self.state.pursuits;
         let maintained =
@@ -264,7 +269,7 @@ impl Exec<'_> {
         // A step that is under way began before all that are not.
         let (begun, rest): (Vec<&Step>, Vec<&Step>) =
             pursuit.steps.iter().filter(|step| !step.is_done).partition(|step| has_begun(step));
-        self.still_works(
+        self.solver().still_works(
             &self.problem(pursuit),
             begun.into_iter().chain(rest).map(|step| (&step.action, has_begun(step))),
         )
@@ -278,9 +283,11 @@ impl Exec<'_> {
         let (name, span) = (self.purpose_name(pursuit.purpose), pursuit.span);
         self.lengthen_chain(name, span)?;
         self.state.pursuits.all[key].chain = self.chain_here();
-        match self.solve(&self.problem(&self.state.pursuits.all[key]))? {
+        match self.solver().solve(&self.problem(&self.state.pursuits.all[key]))? {
             Ok(solution) => self.adopt(key, solution),
-            Err(Impasse { reason, channels, wake }) => {
+            Err(Impasse { reason, conditions, topics, wake }) => {
+                let mut channels: Channels = topics.into_iter().map(Channel::all).collect();
+                conditions.iter().for_each(|aim| self.aim_channels(aim, &mut channels));
                 self.trace_impasse(key, &reason);
                 self.drop_steps(key, Reason::PlanGivenUp(reason.as_str().into()))?;
                 self.watch(Watcher::Aim(key), channels);
@@ -369,6 +376,7 @@ impl Exec<'_> {
                 .any(|it| !self.world.entities().is_present(it));
             if is_gone
                 || self
+                    .solver()
                     .ban_on(&step.action, standing.as_ref().map_or(1.0, |it| it.0.outermost()))?
                     .is_some()
             {

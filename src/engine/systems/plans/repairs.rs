@@ -121,6 +121,7 @@ impl Exec<'_> {
                 Access::Busy(_) => 2,
             };
             let solution = self
+                .solver()
                 .solve(&self.problem(&pursuit))?
                 .ok()
                 .filter(|solution| !solution.moves.is_empty());

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ir::{
-    Domain, Event, EventId, Expr, ExprKind, Function, IdVec, Mask, Program, Question, RoleKind,
-    Spatial, TableId, Type,
+    Act, Domain, Event, EventId, Expr, ExprKind, Function, Id, IdVec, Mask, Program, Question,
+    RoleKind, Spatial, TableId, Type,
 };
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -38,19 +38,22 @@ impl Catalogue {
 
     /// Whether a plan can change the value of this very part.
     pub fn is_fluent(&self, part: &Expr) -> bool {
-        match &part.kind {
-            ExprKind::Fact(table, _) => !self.writers[*table].is_empty(),
-            ExprKind::Apply(Function::Spatial(Spatial::In), args) => {
-                args.iter().all(|arg| matches!(arg.ty, Type::Entity(_)))
-                    && !(self.writers[TableId::POS].is_empty()
-                        && self.writers[TableId::HOLDER].is_empty())
-            }
-            ExprKind::Occurrences(Question::Done | Question::Times, pattern) => {
-                self.planned_roles[pattern.event].is_some()
-            }
-            _ => false,
+        let is_written = |table| !self.writers[table].is_empty();
+        if let ExprKind::Apply(Function::Spatial(Spatial::In), args) = &part.kind {
+            return args.iter().all(|arg| matches!(arg.ty, Type::Entity(_)))
+                && (is_written(TableId::POS) || is_written(TableId::HOLDER));
         }
+        if let ExprKind::Occurrences(Question::Done | Question::Times, pattern) = &part.kind {
+            return self.planned_roles[pattern.event].is_some();
+        }
+        matches!(part.kind, ExprKind::Fact(table, _) if is_written(table))
     }
+}
+
+/// Where an action goes, if it moves its agent. The action's first slot is that agent, and its arguments follow.
+pub(crate) fn destination<'a>(program: &Program, act: &'a Act) -> Option<&'a Expr> {
+    let movement = program.actions[act.action].moves.as_ref()?;
+    act.args.get(movement.to.index().checked_sub(1)?)
 }
 
 /// A role that makes no difference to a plan is left for the director, who knows who is free by then.

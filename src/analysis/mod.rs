@@ -1,0 +1,11 @@
+//! Pure functions of the IR: what an expression reads, and what an event writes.
+//!
+//! The compiler, the lints, the planner and the engine all ask here, so that they cannot disagree.
+
+mod clock;
+mod reads;
+mod writes;
+
+pub(crate) use clock::{drifts, is_on_clock, next_sample, reads_the_clock, sampling, stray_now};
+pub(crate) use reads::Reading;
+pub(crate) use writes::{Catalogue, destination};
