@@ -9,7 +9,7 @@ const STATES: usize = 200;
 
 /// Gives all the work one large stack, so that no part of it has to make its own.
 pub fn with_room<T>(work: impl FnOnce() -> T) -> T {
-    crate::base::stack::with_room(work)
+    crate::base::stack::with_room(crate::base::stack::ANY_DEPTH, work)
 }
 
 /// What `evt fmt` makes of a source, if it parses.

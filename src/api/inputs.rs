@@ -74,7 +74,7 @@ impl Run {
     /// ```
     pub fn perform(&mut self, step: &str) -> Result<(), Error> {
         self.check_going()?;
-        self.with_snippet(|run| {
+        self.with_snippet(step, |run| {
             let snippet = Snippet { origin: "<step>", text: step };
             let lowered = run.compiled.command(snippet, &mut Scope::default());
             let (command, span) = run.compiled_or_refused(lowered)?;
@@ -96,7 +96,8 @@ impl Run {
 
     pub(crate) fn choices_of(&mut self, player: Option<Entity>) -> Result<Vec<Choice>, Error> {
         self.check_going()?;
-        let menu = self.core.menu_of(&self.compiled.program, player.map(|player| player.0));
+        let (program, player) = (&self.compiled.program, player.map(|player| player.0));
+        let menu = with_room(program.depth, || self.core.menu_of(program, player));
         Ok(self.told(menu)?.into_iter().map(Choice).collect())
     }
 
@@ -126,7 +127,7 @@ impl Run {
     }
 
     fn ask(&mut self, believer: Option<EntityId>, text: &str) -> Result<Value, Error> {
-        self.with_snippet(|run| {
+        self.with_snippet(text, |run| {
             let lowered = run.compiled.expr(Snippet { origin: "<query>", text }, &Scope::default());
             let (expr, program) = (run.compiled_or_refused(lowered)?, &run.compiled.program);
             let value = run.core.draw(program, &expr, &mut Frame::new(), believer);
@@ -135,9 +136,9 @@ impl Run {
     }
 
     /// A host may ask something in every frame, so no text is kept once it has been dealt with.
-    fn with_snippet<T>(&mut self, work: impl FnOnce(&mut Run) -> T) -> T {
+    fn with_snippet<T>(&mut self, text: &str, work: impl FnOnce(&mut Run) -> T) -> T {
         let files = self.compiled.program.sources.files().len();
-        let result = with_room(|| work(self));
+        let result = with_room(self.compiled.depth_with([text]), || work(self));
         self.compiled.program.sources.truncate(files);
         result
     }

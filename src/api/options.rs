@@ -21,7 +21,7 @@ use crate::save::{Resumption, set_param};
 pub struct Options {
     seed: Option<u64>,
     /// Each is `name=value`.
-    params: Vec<String>,
+    pub(super) params: Vec<String>,
     horizon: Option<Duration>,
     megabytes: Option<u32>,
     is_unattended: bool,

@@ -12,7 +12,6 @@ use crate::world::Outcome;
 /// A scenario as it plays out. Its clock moves only in [`Run::advance`].
 ///
 /// It can be sent to another thread. A clone goes its own way.
-#[derive(Clone)]
 pub struct Run {
     /// Its own copy, since queries are compiled against it.
     pub(crate) compiled: Compiled,
@@ -25,17 +24,24 @@ pub struct Run {
 impl Run {
     /// Builds the starting world, and plays out time 0.
     pub fn start(scenario: &Scenario, options: &Options) -> Result<Run, Error> {
-        let mut compiled = Compiled::clone(&scenario.compiled);
-        let settings = options.settings(&mut compiled)?;
-        options.translate(&mut compiled.program)?;
-        let core = engine::Run::new(&compiled.program, settings);
-        let mut run = Run::of(compiled, core);
-        run.play(engine::Run::begin)?;
-        Ok(run)
+        with_room(scenario.compiled.depth_with(&options.params), || {
+            let mut compiled = Compiled::clone(&scenario.compiled);
+            let settings = options.settings(&mut compiled)?;
+            options.translate(&mut compiled.program)?;
+            let core = engine::Run::new(&compiled.program, settings);
+            let mut run = Run::of(compiled, core);
+            run.play(engine::Run::begin)?;
+            Ok(run)
+        })
     }
 
     pub(crate) fn of(compiled: Compiled, core: engine::Run) -> Run {
         Run { compiled, core, spare: Duration::ZERO, error: None }
+    }
+
+    pub(crate) fn into_core(mut self) -> engine::Run {
+        let blank = engine::Run::new(&self.compiled.program, engine::Settings::default());
+        std::mem::replace(&mut self.core, blank)
     }
 
     /// Plays out that much more time, its last instant included.
@@ -96,13 +102,28 @@ impl Run {
         work: impl FnOnce(&mut engine::Run, &Program) -> Outcome,
     ) -> Result<(), Error> {
         self.check_going()?;
-        let outcome = with_room(|| work(&mut self.core, &self.compiled.program));
+        let program = &self.compiled.program;
+        let outcome = with_room(program.depth, || work(&mut self.core, program));
         self.error = self.told(outcome).err();
         self.check_going()
     }
 
     pub(super) fn told<T>(&self, outcome: Outcome<T>) -> Result<T, Error> {
         outcome.map_err(|fault| Error::of(ErrorKind::Run, &[fault], &self.compiled.program.sources))
+    }
+}
+
+impl Clone for Run {
+    fn clone(&self) -> Run {
+        let core = with_room(self.compiled.program.depth, || self.core.clone());
+        Run { compiled: self.compiled.clone(), core, spare: self.spare, error: self.error.clone() }
+    }
+}
+
+/// What is under way holds copies of expressions, which may be too deep to drop on the host's stack.
+impl Drop for Run {
+    fn drop(&mut self) {
+        with_room(self.compiled.program.depth, || drop(std::mem::take(&mut self.core.state)));
     }
 }
 

@@ -39,7 +39,7 @@ pub(super) fn run(args: &GraphArgs) -> Done {
         (None, Some(path)) => format_of(path)?,
         (None, None) => Format::Dot,
     };
-    let program = scenario::open(&args.file)?.program;
+    let program = scenario::open(&args.file)?.into_program();
     let drawing = match &args.of {
         Some(name) => {
             Drawing::of(&program, &composed(name)).ok_or_else(|| unknown(&program, name))?

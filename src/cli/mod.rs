@@ -29,6 +29,7 @@ mod stats;
 mod strings;
 mod test;
 
+use crate::base::stack::{ANY_DEPTH, with_room};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -86,7 +87,7 @@ enum Command {
 /// Runs the `evt` command with the process's arguments.
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
-    let outcome = crate::base::stack::with_room(|| match &command {
+    let outcome = with_room(ANY_DEPTH, || match &command {
         Command::Check(args) => check::run(args),
         Command::Fmt(args) => fmt::run(args),
         Command::Lsp(_) => lsp::run(),

@@ -88,7 +88,10 @@ impl ServedArgs {
             next.repeat(&mut run).map_err(|words| misfit(path, (line, words)))?;
         }
         advance(&mut run, end, &mut sink)?;
-        Ok((run.core, if interrupt::has_come() { Ending::Interrupted } else { Ending::AsAsked }))
+        Ok((
+            run.into_core(),
+            if interrupt::has_come() { Ending::Interrupted } else { Ending::AsAsked },
+        ))
     }
 }
 

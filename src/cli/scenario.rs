@@ -162,13 +162,15 @@ impl ScenarioArgs {
     /// The scenario alone. A compiled file is not compiled again unless it has to be.
     pub fn open_program(&self) -> Done<(Program, Settings)> {
         if !self.settings.is_empty() {
-            return self.open().map(|(compiled, settings)| (compiled.program, settings));
+            return self.open().map(|(compiled, settings)| (compiled.into_program(), settings));
         }
         let bytes = files::read(&self.file)?;
         let archive = archive(&self.file, &bytes)?;
         let mut program = match archive.as_ref().and_then(Archive::program) {
             Some(program) => program,
-            None => without_errors(compile_bytes(&self.file, &bytes, archive.as_ref()))?.program,
+            None => {
+                without_errors(compile_bytes(&self.file, &bytes, archive.as_ref()))?.into_program()
+            }
         };
         self.translate(&mut program)?;
         Ok((program, self.settings()))

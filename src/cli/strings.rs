@@ -24,7 +24,7 @@ pub(super) struct StringsArgs {
 }
 
 pub(super) fn run(args: &StringsArgs) -> Done {
-    let mut program = scenario::open(&args.file)?.program;
+    let mut program = scenario::open(&args.file)?.into_program();
     if let Some(path) = &args.check {
         return check(&mut program, path);
     }

@@ -8,9 +8,9 @@ use crate::syntax::Kind;
 use crate::syntax::ast;
 
 /// Limits on one use of a `define`, with all those that it uses.
-const MAX_NESTED_DEFINES: usize = 64;
+pub(super) const MAX_NESTED_DEFINES: usize = 64;
 const MAX_PARTS: usize = 20_000;
-const MAX_DEPTH: usize = 2_000;
+pub(super) const MAX_DEPTH: usize = 2_000;
 /// The limit on all uses together.
 const MAX_PARTS_IN_ALL: usize = 5_000_000;
 

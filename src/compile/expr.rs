@@ -22,6 +22,7 @@ impl Compiler<'_> {
         let lowered = self.lower_expr(expr, wanted);
         self.expansion.leave();
         if self.expansion.has_left_a_whole() {
+            self.note_depth(&lowered);
             self.program.note_past_reads(&lowered, self.scope.believer());
         }
         lowered

@@ -13,6 +13,7 @@ mod commands;
 mod conditions;
 mod declare;
 mod defines;
+mod depth;
 mod events;
 mod expr;
 mod floor_plan;
@@ -50,7 +51,6 @@ pub(crate) use snippets::Snippet;
 pub(crate) use subjects::Subject;
 pub(crate) use symbols::Symbols;
 
-use crate::base::stack::with_room;
 use crate::ir::{PhraseForm, Program};
 use crate::source::{Code, Diagnostic, Loader, Span};
 use crate::syntax::MAX_ERRORS;
@@ -76,10 +76,16 @@ impl Code {
 }
 
 /// A program with the names that it was written in.
-#[derive(Clone)]
 pub(crate) struct Compiled {
     pub program: Program,
     pub symbols: Symbols,
+}
+
+impl Compiled {
+    pub fn into_program(mut self) -> Program {
+        let empty = Program { depth: self.program.depth, ..Program::default() };
+        std::mem::replace(&mut self.program, empty)
+    }
 }
 
 /// Compiles the file at `path`, whose content is `bytes`. The program can run only if no diagnostic
@@ -91,10 +97,7 @@ pub(crate) fn compile(
 ) -> (Compiled, Vec<Diagnostic>) {
     let mut compiled = Compiled { program: Program::default(), symbols: Symbols::default() };
     let mut compiler = Compiler::new(&mut compiled, Scope::default());
-    with_room(|| {
-        let files = compiler.load(path, bytes, loader);
-        compiler.lower(&files, loader);
-    });
+    compiler.load_and_lower(path, bytes, loader);
     let errors = compiler.finish();
     compiled.symbols.file_count = compiled.program.sources.files().len();
     (compiled, errors)

@@ -96,9 +96,10 @@ impl Compiled {
         lower: impl FnOnce(&mut Compiler, Tree) -> Option<T>,
     ) -> Outcome<T> {
         let file = self.program.sources.add(snippet.origin, snippet.text.to_owned());
+        let depth = self.depth_with([snippet.text]);
         let mut compiler = Compiler::new(self, scope.clone());
         let lowered =
-            with_room(|| parse(file, snippet.text).map(|tree| lower(&mut compiler, tree)))?;
+            with_room(depth, || parse(file, snippet.text).map(|tree| lower(&mut compiler, tree)))?;
         let after = std::mem::take(&mut compiler.scope);
         let errors = compiler.finish();
         let lowered = lowered.filter(|_| errors.is_empty()).ok_or(errors)?;

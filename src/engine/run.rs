@@ -147,7 +147,7 @@ impl Run {
         let stream = self.outside_stream().named("questions");
         let mut eval = Eval::new(program, &self.world, frame).believed_by(believer);
         eval.randomness = Randomness::Drawn(&mut self.state.streams, stream);
-        with_room(|| eval.value(expr))
+        with_room(program.depth, || eval.value(expr))
     }
 
     pub fn measurements(&self, measure: MeasureId) -> &[f64] {
@@ -177,7 +177,7 @@ impl Run {
         self.limit_memory();
         let records = Some(&mut self.records).filter(|_| self.settings.is_traced);
         let mut exec = Exec { program, world: &mut self.world, state: &mut self.state, records };
-        with_room(|| work(&mut exec)).map_err(|error| {
+        with_room(program.depth, || work(&mut exec)).map_err(|error| {
             error.with_note(format!(
                 "the run stopped at {}, with seed {}",
                 write_duration(self.now()),

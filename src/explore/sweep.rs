@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
 
 use super::trial::{Experiment, Trial};
-use crate::base::stack::with_room;
+use crate::base::stack::{ANY_DEPTH, with_room};
 
 /// How far the threads may get ahead of a slow seed. It bounds the trials that wait in memory.
 const SEEDS_AHEAD_PER_THREAD: usize = 32;
@@ -29,7 +29,7 @@ impl Experiment<'_> {
         let inbox = &Mutex::new(inbox);
         std::thread::scope(move |scope| {
             for _ in 0..threads {
-                let work = move || with_room(|| self.work(inbox, is_stopped));
+                let work = move || with_room(ANY_DEPTH, || self.work(inbox, is_stopped));
                 std::thread::Builder::new().spawn_scoped(scope, work)?;
             }
             let mut awaited = VecDeque::new();

@@ -79,6 +79,8 @@ pub(crate) struct Program {
     pub translation: Arc<Translation>,
     /// How many of the last events are only names, for the history of a run that began in an earlier scenario.
     pub retired_count: usize,
+    /// An upper bound on how deep its expressions and blocks nest. It says how much stack they need.
+    pub depth: usize,
 }
 
 impl Program {

@@ -46,7 +46,7 @@ impl Repl {
         let own = Sources::of(&self.session.compiled);
         match (self.open)() {
             Ok((files, _)) if Sources::of(&files).has_text_of(&own) => {
-                self.session.compiled.program.translation = files.program.translation;
+                self.session.compiled.program.translation = files.into_program().translation;
             }
             _ => lines.push(
                 "Its scenario differs from the files; `:reload` carries it over to them."

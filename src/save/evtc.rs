@@ -31,7 +31,8 @@ pub(crate) struct Archive {
 
 pub(crate) fn write(compiled: &Compiled) -> postcard::Result<Vec<u8>> {
     let sources = Sources::of(compiled);
-    let program = with_room(|| postcard::to_stdvec(&compiled.program))?;
+    let depth = compiled.program.depth;
+    let program = with_room(depth, || postcard::to_stdvec(&(depth, &compiled.program)))?;
     Kind::Compiled.write(&Archive { seal: seal_of(&sources, &program), sources, program })
 }
 
@@ -52,8 +53,11 @@ impl Archive {
 
     /// The IR, if this build can run it as it is.
     pub fn program(&self) -> Option<Program> {
-        (self.seal == seal_of(&self.sources, &self.program))
-            .then(|| with_room(|| postcard::from_bytes(&self.program).ok()))?
+        if self.seal != seal_of(&self.sources, &self.program) {
+            return None;
+        }
+        let (depth, program) = postcard::take_from_bytes(&self.program).ok()?;
+        with_room(depth, || postcard::from_bytes(program).ok())
     }
 }
 

@@ -83,7 +83,7 @@ fn in_one_piece<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S:
 pub(crate) fn write(compiled: &Compiled, run: &Run) -> Result<Vec<u8>, TooLarge> {
     let encode = || {
         let snapshot = postcard::to_stdvec(&run.snapshot(&compiled.program))?;
-        let image = postcard::to_stdvec(run)?;
+        let image = postcard::to_stdvec(&(compiled.program.depth, run))?;
         let mut save = Save {
             sources: Sources::of(compiled),
             params: run.settings.param_texts.clone(),
@@ -95,17 +95,24 @@ pub(crate) fn write(compiled: &Compiled, run: &Run) -> Result<Vec<u8>, TooLarge>
         save.seal = save.right_seal()?;
         Kind::Save.write(&(run.transcript(), save))
     };
-    with_room(encode).ok().filter(|bytes| bytes.len() <= MAX_BYTES).ok_or(TooLarge)
+    with_room(compiled.program.depth, encode)
+        .ok()
+        .filter(|bytes| bytes.len() <= MAX_BYTES)
+        .ok_or(TooLarge)
 }
 
 pub(crate) fn read(bytes: &[u8], mut asked: Resumption) -> Result<Resumed, Fault> {
-    let (transcript, save): (Transcript, Save) = match Kind::Save.version_of(bytes) {
+    let (transcript, mut save): (Transcript, Save) = match Kind::Save.version_of(bytes) {
         Some(1) => {
             (Transcript { is_partial: true, ..Transcript::default() }, Kind::Save.read(bytes)?)
         }
         _ => Kind::Save.read(bytes)?,
     };
     save.sources.check()?;
+    if save.right_seal() != Ok(save.seal) {
+        // Only the very build that wrote an image can read it.
+        save.image = &[];
+    }
     let is_carried = asked.scenario.is_some();
     let scenario = asked.scenario.take();
     let (same, edited) = match scenario {
@@ -114,8 +121,23 @@ pub(crate) fn read(bytes: &[u8], mut asked: Resumption) -> Result<Resumed, Fault
         }
         edited => (None, edited),
     };
-    let mut old = same.map_or_else(|| save.compile(), Ok)?;
+    let old = same.map_or_else(|| save.compile(), Ok)?;
+    let params = || save.params.iter().chain(&asked.params);
+    let depths = edited.iter().chain([&old]).map(|it| it.depth_with(params()));
+    let depth = depths.fold(save.depth(), usize::max);
+    with_room(depth, || resume(&save, transcript, old, edited, asked, is_carried))
+}
+
+fn resume(
+    save: &Save,
+    transcript: Transcript,
+    mut old: Compiled,
+    edited: Option<Compiled>,
+    asked: Resumption,
+    is_carried: bool,
+) -> Result<Resumed, Fault> {
     let pristine = old.clone();
+    old.program.depth = old.program.depth.max(save.depth());
     save.retired.iter().for_each(|event| retire(&mut old.program, event));
 
     let is_edited = edited.is_some() || !asked.params.iter().all(|it| save.has_param(it));
@@ -146,7 +168,7 @@ impl Resumption {
         let Some((name, po)) = &self.translation else { return Ok(compiled) };
         match crate::lang::translate(&mut compiled.program, name, po) {
             Ok(_) => Ok(compiled),
-            Err(errors) => Err(Fault::Compile(errors, compiled.program.sources)),
+            Err(errors) => Err(Fault::Compile(errors, compiled.program.sources.clone())),
         }
     }
 }
@@ -157,10 +179,15 @@ impl Save<'_> {
         Ok(seal(self.sources.parts().chain([&lists, self.snapshot, self.image])))
     }
 
-    /// The run as it was, if this very build saved it.
+    /// The run as it was.
     fn image(&self) -> Option<Run> {
-        (self.right_seal() == Ok(self.seal))
-            .then(|| with_room(|| postcard::from_bytes(self.image).ok()))?
+        let (_depth, run): (usize, Run) = postcard::from_bytes(self.image).ok()?;
+        Some(run)
+    }
+
+    /// The depth that the image starts with. Steps from outside may have made it more than the scenario's.
+    fn depth(&self) -> usize {
+        postcard::from_bytes(self.image).unwrap_or(0)
     }
 
     fn compile(&self) -> Result<Compiled, Fault> {
@@ -169,7 +196,7 @@ impl Save<'_> {
         if diagnostics.is_empty() {
             Ok(compiled)
         } else {
-            Err(Fault::Compile(diagnostics, compiled.program.sources))
+            Err(Fault::Compile(diagnostics, compiled.program.sources.clone()))
         }
     }
 
@@ -229,7 +256,7 @@ impl Save<'_> {
         match carry.into_run(&mut new.program, settings) {
             Ok((run, more)) => Ok(Resumed { compiled: new, run, losses: [losses, more].concat() }),
             Err(Misfit::Nonsense(what)) => Err(Refusal::Damaged(what).into()),
-            Err(Misfit::Run(error)) => Err(Fault::Run(Box::new(error), new.program.sources)),
+            Err(Misfit::Run(error)) => Err(Fault::Run(Box::new(error), new.into_program().sources)),
         }
     }
 }

@@ -186,8 +186,8 @@ impl Game {
 
     /// Answers `:why` or `:whynot`, as the REPL would.
     pub fn inquire(&self, asking: Asking, text: &str) -> Result<String, Error> {
-        let Run { mut compiled, mut core, .. } = self.run.clone();
-        let findings = with_room(|| {
+        let Run { compiled, core, .. } = &mut self.run.clone();
+        let findings = with_room(compiled.depth_with([text]), || {
             if text.is_empty() {
                 return Ok(core.inquiry(&compiled.program, asking).overview());
             }

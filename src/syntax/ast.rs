@@ -10,6 +10,8 @@ pub(crate) struct File {
     pub comments: Vec<Span>,
     /// What syntax errors left out of the tree.
     pub unread: Vec<Span>,
+    /// An upper bound on how deep it nests.
+    pub depth: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -423,6 +425,36 @@ pub(crate) enum ExprKind {
     If(Box<[Expr; 3]>),
     /// Already reported.
     Invalid,
+}
+
+impl ExprKind {
+    /// The expressions directly inside this one.
+    pub fn children(&self) -> Vec<&Expr> {
+        match self {
+            Self::None | Self::Now | Self::Hole | Self::Invalid => Vec::new(),
+            Self::Bool(_) | Self::Quantity(_) | Self::Text(_) | Self::Name(_) => Vec::new(),
+            Self::Template(parts) | Self::Tuple(parts) => parts.iter().collect(),
+            Self::Call(call) => call.parts().collect(),
+            Self::Method(owner, call) => call.parts().chain([&**owner]).collect(),
+            Self::Field(inner, _) | Self::Not(inner) | Self::Negate(inner) => vec![inner],
+            Self::Index(sides) | Self::Binary(_, sides) => sides.iter().collect(),
+            Self::If(parts) => parts.iter().collect(),
+        }
+    }
+}
+
+impl Call {
+    fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let args = self.args.iter().flat_map(|arg| arg.value.parts().chain(&arg.filter));
+        args.chain(self.body.iter().flat_map(|body| body.parts()))
+    }
+}
+
+impl Change {
+    fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let value = self.update.as_ref().map(|(_, value)| value);
+        [Some(&self.target), value, self.lasting.as_ref()].into_iter().flatten()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,5 +1,5 @@
 //! One linear pass before the parser. It blanks comments, joins continued lines, reports and mends
-//! stray characters and unbalanced brackets, and refuses nesting deep enough to overflow a stack.
+//! stray characters and unbalanced brackets, and measures nesting and refuses too much of it.
 //! Every byte keeps its offset.
 
 mod braces;
@@ -26,6 +26,8 @@ pub(super) struct Layout {
     pub blanked: Vec<Span>,
     /// Where faults were reported and not mended, in order. The parser will trip there too.
     pub faults: Vec<usize>,
+    /// An upper bound on how deep the text nests.
+    pub depth: usize,
 }
 
 pub(super) fn prepare(file: FileId, source: &str, errors: &mut Vec<Diagnostic>) -> Option<Layout> {
@@ -41,7 +43,14 @@ pub(super) fn prepare(file: FileId, source: &str, errors: &mut Vec<Diagnostic>) 
     }
     scanner.faults.sort_unstable();
     let text = String::from_utf8_lossy(&scanner.text).into_owned();
-    Some(Layout { text, comments: scanner.comments, blanked, faults: scanner.faults })
+    let Scanner { comments, faults, deepest, .. } = scanner;
+    Some(Layout { text, comments, blanked, faults, depth: deepest })
+}
+
+/// An upper bound on how deep a text nests. One that is too deep is never parsed, so it counts for nothing.
+pub(crate) fn depth_of(source: &str) -> usize {
+    let mut scanner = Scanner::new(FileId::default(), source);
+    scanner.scan().map_or(0, |()| scanner.deepest)
 }
 
 /// Whether typed input ends where more has to follow.
@@ -68,6 +77,7 @@ struct Scanner<'a> {
     braces: Vec<usize>,
     depth: usize,
     operators: usize,
+    deepest: usize,
     /// Line breaks inside the open brackets, to be blanked if they close.
     enclosed_breaks: Vec<usize>,
     /// Line breaks since the last token.
@@ -93,6 +103,7 @@ impl<'a> Scanner<'a> {
             braces: Vec::new(),
             depth: 0,
             operators: 0,
+            deepest: 0,
             enclosed_breaks: Vec::new(),
             recent_breaks: Vec::new(),
             goes_on: false,
@@ -221,7 +232,14 @@ impl<'a> Scanner<'a> {
         self.faults.push(at);
     }
 
-    fn check_limits(&self, at: usize, nested: usize, operators: usize) -> Result<(), Diagnostic> {
+    fn check_limits(
+        &mut self,
+        at: usize,
+        nested: usize,
+        operators: usize,
+    ) -> Result<(), Diagnostic> {
+        // The parser goes through about twice as many rules for a bracket as for an operator.
+        self.deepest = self.deepest.max(2 * (self.depth + nested) + operators);
         let message = if self.depth + nested > MAX_DEPTH {
             format!("brackets nest more than {MAX_DEPTH} deep here")
         } else if operators > MAX_OPERATORS {

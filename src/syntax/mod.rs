@@ -19,12 +19,12 @@ pub(crate) use cursor::{CURSOR, Cursor, is_name, is_word, places_of};
 pub(crate) use expected::narrowing;
 #[cfg(any(feature = "cli", feature = "_fuzzing"))]
 pub(crate) use format::format;
-pub(crate) use layout::is_unfinished;
-pub(crate) use layout::is_word_part;
+pub(crate) use layout::{depth_of, is_unfinished, is_word_part};
 pub(crate) use literals::read_quantity;
 pub(crate) use outline::{Heading, Kind, outline};
 pub(crate) use parts::composed;
 
+use crate::base::stack::with_room;
 use crate::source::{Code, Diagnostic, FileId, Span};
 use grammar::{Grammar, Rule};
 use parts::{Builder, Parts};
@@ -53,16 +53,16 @@ pub(crate) fn parse_file(file: FileId, text: &str, errors: &mut Vec<Diagnostic>)
         return ast::File { unread: vec![Span::new(file, 0, text.len())], ..ast::File::default() };
     };
     let mut builder = Builder::new(file, &layout);
-    let declarations = match Grammar::parse(Rule::file, &layout.text) {
+    let declarations = with_room(layout.depth, || match Grammar::parse(Rule::file, &layout.text) {
         Ok(mut pairs) => pairs.next().map(|pair| builder.declarations(pair)).unwrap_or_default(),
         Err(_) => {
             builder.explain(0, &layout.text, &expected::DECLARATION);
             Vec::new()
         }
-    };
+    });
     errors.append(&mut builder.errors);
     let unread = [builder.unread, layout.blanked.clone()].concat();
-    ast::File { declarations, comments: layout.comments, unread }
+    ast::File { declarations, comments: layout.comments, unread, depth: layout.depth }
 }
 
 pub(crate) fn parse_expr(file: FileId, text: &str) -> Result<ast::Expr, Vec<Diagnostic>> {
@@ -80,6 +80,7 @@ pub(crate) fn parse_binder(
     parse_part(file, text, &expected::BINDER, |builder, parts| builder.variables(parts.next()?))
 }
 
+/// The caller makes room on the stack, since it also has to drop the tree.
 fn parse_part<T>(
     file: FileId,
     text: &str,

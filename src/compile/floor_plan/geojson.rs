@@ -4,6 +4,7 @@ use jsonc_parser::ast::{Object, Value as Json};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 
+use crate::base::stack::with_room;
 use crate::compile::sheets::word;
 use crate::source::{Code, Diagnostic, FileId, Span};
 use crate::space::Point;
@@ -62,7 +63,14 @@ impl Feature {
     }
 }
 
+/// The parser refuses more than 512 brackets, and four of its levels take the room of an expression's one.
+const DEPTH: usize = 512 / 4;
+
 pub(super) fn read(file: FileId, text: &str) -> Read<Collection> {
+    with_room(DEPTH, || read_collection(file, text))
+}
+
+fn read_collection(file: FileId, text: &str) -> Read<Collection> {
     let reader = Reader { file, text };
     let parsed = parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
     let parsed = parsed.map_err(|error| {

@@ -16,7 +16,6 @@ use super::nets::states_in;
 use super::sheets::Cell;
 use super::symbols::{Callable, Layer};
 use super::{Compiled, Compiler, Scope};
-use crate::base::stack::with_room;
 use crate::ir::{EnumId, EventId, MapId, NormId, Program, Role, Type, TypeId};
 use crate::source::{Diagnostic, FileId, Loader, Span};
 use crate::syntax::ast::{self, Name};
@@ -31,13 +30,10 @@ pub(crate) fn compile_indexed(
     let mut compiled = Compiled { program: Program::default(), symbols: Default::default() };
     let mut compiler = Compiler::new(&mut compiled, Scope::default());
     compiler.index = Some(Box::default());
-    with_room(|| {
-        let files = compiler.load(path, bytes, loader);
-        compiler.lower(&files, loader);
-    });
+    compiler.load_and_lower(path, bytes, loader);
     let index = compiler.finish_index().unwrap_or_default();
     let diagnostics = compiler.finish();
-    (compiled.program, index, diagnostics)
+    (compiled.into_program(), index, diagnostics)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,6 +2,7 @@
 
 use super::preemption::Claim;
 use super::threads::{Source, Thread, Wait};
+use crate::base::stack;
 use crate::engine::Exec;
 use crate::engine::kernel::subscriptions::Watcher;
 use crate::engine::model::live::{Clock, Live, LiveKey, Requester, viewer};
@@ -253,7 +254,9 @@ impl Exec<'_> {
             };
             match notice.filter(|notice| *notice > 0 && !absent.is_some_and(has_part)) {
                 Some(notice) => self.set_clock(child, Clock::Notice, self.after(notice)),
-                None => self.suspend(child, Reason::ParentSuspended(id), absent)?,
+                None => stack::with_room(self.program.depth, || {
+                    self.suspend(child, Reason::ParentSuspended(id), absent)
+                })?,
             }
         }
         self.state.lives[key].is_candidate = false;
@@ -306,6 +309,10 @@ impl Exec<'_> {
 
     #[inline(never)]
     pub(crate) fn fail(&mut self, key: LiveKey, reason: Reason) -> Outcome {
+        // A failure spreads up and down a chain of sub-events.
+        if stack::is_short(self.program.depth) {
+            return stack::with_room(self.program.depth, || self.fail(key, reason));
+        }
         let Some(id) = self.state.lives.get(key).map(|live| live.id) else { return Ok(()) };
         self.set_status(key, Status::Failed);
         self.trace_stage(key, "fail", Some(&reason));

@@ -1,5 +1,6 @@
 //! Keeps an occurrence's priority up to date.
 
+use crate::base::stack::with_room;
 use crate::engine::Exec;
 use crate::engine::kernel::channels::Channels;
 use crate::engine::kernel::subscriptions::Watcher;
@@ -79,7 +80,7 @@ impl Exec<'_> {
         }
         for child in inner {
             if self.state.lives[child].family == family {
-                self.set_outer_priority(child, priority.clone());
+                with_room(self.program.depth, || self.set_outer_priority(child, priority.clone()));
             }
         }
     }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::succession::Succession;
 use super::threads::{Thread, Wait};
+use crate::base::stack::with_room;
 use crate::engine::Exec;
 use crate::engine::casting::search::{Casting, CastingRequest};
 use crate::engine::kernel::subscriptions::Watcher;
@@ -124,7 +125,9 @@ impl<'a> Exec<'a> {
         if is_running {
             self.hold_agents(key);
         }
-        self.pass_steps_on(key, &Succession::new(&before, &roles))?;
+        with_room(self.program.depth, || {
+            self.pass_steps_on(key, &Succession::new(&before, &roles))
+        })?;
         if !is_running {
             return self.wait_anew(key, has_begun);
         }

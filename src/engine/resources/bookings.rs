@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::base::stack::with_room;
 use crate::engine::Exec;
 use crate::engine::casting::search::{Casting, CastingRequest};
 use crate::engine::core::conditions::{empty_roles, meets};
@@ -142,11 +143,9 @@ impl Exec<'_> {
             Estimate::Call(call) => {
                 let terms = eval.terms(&call.args).unwrap_or_default();
                 let mut roles: Frame = terms.into_iter().map(Option::unwrap_or_default).collect();
-                self.estimate(
-                    &self.program.events[call.event].expected,
-                    &mut self.reality(&mut roles),
-                    steps,
-                )
+                let (expected, mut eval) =
+                    (&self.program.events[call.event].expected, self.reality(&mut roles));
+                with_room(self.program.depth, || self.estimate(expected, &mut eval, steps))
             }
         }
     }

@@ -11,10 +11,15 @@ use pest::Parser as _;
 
 use super::parts::Pair;
 use super::{Grammar, Rule, layout, parse_file};
+use crate::base::stack::with_room;
 use crate::source::{Code, Diagnostic, FileId, Span};
 
 /// The text in its layout, with the line ending that its first line has; or its syntax errors.
 pub(crate) fn format(file: FileId, text: &str) -> Result<String, Vec<Diagnostic>> {
+    with_room(layout::depth_of(text), || lay_out(file, text))
+}
+
+fn lay_out(file: FileId, text: &str) -> Result<String, Vec<Diagnostic>> {
     let mut errors = Vec::new();
     parse_file(file, text, &mut errors);
     if !errors.is_empty() {

@@ -32,7 +32,7 @@ impl Eval<'_> {
     pub fn decide(&mut self, map: MapId, args: &[Value], span: Span) -> Outcome<Decision> {
         let map = &self.program.maps[map];
         let outer = std::mem::replace(self.frame, args.into());
-        let read = self.read_map(map);
+        let read = crate::base::stack::with_room(self.program.depth, || self.read_map(map));
         *self.frame = outer;
         let (network, initial) = read?;
         let rest = network.settle(&initial).map_err(|unrest| no_rest(map, unrest, span))?;

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
+use crate::base::stack::with_room;
 use crate::engine::Exec;
 use crate::engine::core::requests::Request;
 use crate::engine::core::threads::ThreadKey;
@@ -284,7 +285,7 @@ impl Exec<'_> {
         self.lengthen_chain(name, span)?;
         self.state.pursuits.all[key].chain = self.chain_here();
         match self.solver().solve(&self.problem(&self.state.pursuits.all[key]))? {
-            Ok(solution) => self.adopt(key, solution),
+            Ok(solution) => with_room(self.program.depth, || self.adopt(key, solution)),
             Err(Impasse { reason, conditions, topics, wake }) => {
                 let mut channels: Channels = topics.into_iter().map(Channel::all).collect();
                 conditions.iter().for_each(|aim| self.aim_channels(aim, &mut channels));

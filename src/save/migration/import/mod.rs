@@ -142,7 +142,7 @@ impl Migration<'_> {
             pending: Default::default(),
             losses: Vec::new(),
         };
-        with_room(|| {
+        with_room(program.depth, || {
             importer.restore(&opening)?;
             importer.wake(Some(&mut run.records).filter(|_| is_traced))
         })?;
