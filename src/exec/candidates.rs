@@ -154,7 +154,8 @@ impl<'s> Search<'s, '_> {
         let is_cast = has_it(members) || self.roles.iter().take(self.event.roles.len()).any(has_it);
         let is_there = exec.world.entities.is_present(entity)
             && exec.program.is_a(exec.world.entities[entity].ty, ty);
-        if is_cast || !is_there || self.brief.barred == Some(entity) {
+        let is_barred = self.brief.barred == Some(entity) || self.brief.unfit.contains(&entity);
+        if is_cast || !is_there || is_barred {
             return Ok(None);
         }
         if self.leniency == Leniency::Busy {

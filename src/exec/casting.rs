@@ -3,6 +3,7 @@
 //! It binds one role at a time, tests each conjunct as soon as it can, and takes candidates from the
 //! indexes that the conditions offer. With no `prefer`, it stops at the first cast that works.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Exec;
@@ -20,6 +21,8 @@ pub(super) struct Brief {
     pub booking: Option<Time>,
     /// The one who is being replaced.
     pub barred: Option<EntityId>,
+    /// Those who have already been replaced in this instant.
+    pub unfit: FxHashSet<EntityId>,
 }
 
 pub(super) enum Casting {
@@ -66,7 +69,7 @@ pub(super) struct Search<'s, 'a> {
 
 impl Brief {
     pub fn now(claim: Claim, open: Mask) -> Brief {
-        Brief { claim, open, booking: None, barred: None }
+        Brief { claim, open, booking: None, barred: None, unfit: FxHashSet::default() }
     }
 }
 

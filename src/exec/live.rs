@@ -1,6 +1,6 @@
 //! Occurrences that are waiting, running or suspended.
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -79,6 +79,8 @@ pub(super) struct Extras {
     /// The requirements that its own doings have made false.
     pub exempt: Vec<usize>,
     pub delusion: Option<Box<Delusion>>,
+    /// The last instant in which any of its cast were replaced as unfit, and who they were.
+    unfit: (Time, Vec<EntityId>),
     pub last_moves: Vec<LastMove>,
     /// For each agent that has witnessed it or may, the serial number of the next look.
     pub looks: FxHashMap<EntityId, u64>,
@@ -120,6 +122,7 @@ impl Extras {
             layers: Vec::new(),
             exempt: Vec::new(),
             delusion: None,
+            unfit: (0, Vec::new()),
             last_moves: Vec::new(),
             looks: FxHashMap::with_hasher(FxBuildHasher),
             timers: [0; Clock::COUNT],
@@ -127,6 +130,18 @@ impl Extras {
             repair: Repair { pursuit: None, plans_made: 0, groomed: Vec::new() },
             marking: None,
         }
+    }
+
+    /// Nobody is cast again in the instant that they were replaced, or two could take turns without end.
+    pub fn note_unfit(&mut self, agent: EntityId, now: Time) {
+        if self.unfit.0 != now {
+            self.unfit = (now, Vec::new());
+        }
+        self.unfit.1.push(agent);
+    }
+
+    pub fn unfit_at(&self, now: Time) -> FxHashSet<EntityId> {
+        self.unfit.1.iter().copied().filter(|_| self.unfit.0 == now).collect()
     }
 }
 

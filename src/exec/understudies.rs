@@ -37,6 +37,7 @@ impl Exec<'_> {
             for (old, new) in self.roles(key).iter().zip(&cast) {
                 for leaver in old.entities().filter(|&it| !new.items().contains(&it.into())) {
                     self.trace_departure(key, leaver, reason);
+                    self.state.lives[key].extras_mut().note_unfit(leaver, self.world.now());
                 }
             }
             self.state.lives[key].directed |= reopened;
@@ -63,7 +64,11 @@ impl Exec<'_> {
                 None => Value::None,
             };
         }
-        let brief = Brief::now(self.claim(key), reopened | self.state.lives[key].open);
+        let live = &self.state.lives[key];
+        let brief = Brief {
+            unfit: live.extras().unfit_at(self.world.now()),
+            ..Brief::now(self.claim(key), reopened | live.open)
+        };
         let Casting::Cast(found) = self.cast(&brief, roles)? else { return Ok(None) };
         let mut cast = before.clone();
         reopened_roles().for_each(|role| cast[role] = found[role].clone());
