@@ -3,6 +3,7 @@
 //! It binds one role at a time, tests each conjunct as soon as it can, and takes candidates from the
 //! indexes that the conditions offer. With no `prefer`, it stops at the first cast that works.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::engine::Exec;
@@ -20,6 +21,8 @@ pub(crate) struct CastingRequest {
     pub booking: Option<Time>,
     /// The one who is being replaced.
     pub barred: Option<EntityId>,
+    /// Those who have already been replaced in this instant.
+    pub unfit: FxHashSet<EntityId>,
 }
 
 pub(crate) enum Casting {
@@ -66,7 +69,7 @@ pub(crate) struct Search<'s, 'a> {
 
 impl CastingRequest {
     pub fn now(claim: Claim, open: Mask) -> CastingRequest {
-        CastingRequest { claim, open, booking: None, barred: None }
+        CastingRequest { claim, open, booking: None, barred: None, unfit: FxHashSet::default() }
     }
 }
 
