@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Scene, rounded};
 use crate::ir::{Program, Time};
-use crate::trace::Record;
+use crate::trace::{self, Choice, Kind, Record};
 
 /// The side panel has no room for the drawing of a larger net, so it only lists its marked states.
 const MOST_STATES_DRAWN: usize = 40;
@@ -14,7 +14,7 @@ const MOST_STATES_DRAWN: usize = 40;
 #[derive(Debug, Default, Serialize)]
 pub(super) struct Plot {
     /// For each occurrence of a net, each time that a state was entered, reached or left.
-    pub marks: BTreeMap<u64, Vec<(Time, String, String)>>,
+    pub marks: BTreeMap<u64, Vec<(Time, String, &'static str)>>,
     pub decisions: Vec<Decision>,
     /// For each net that is drawn, its SVG and its states in the order of their ids there.
     drawings: BTreeMap<String, (String, Vec<String>)>,
@@ -30,28 +30,37 @@ pub(super) struct Decision {
 }
 
 impl Plot {
-    pub fn note(&mut self, record: &Record) {
-        let text = |name| record.field(name).as_str().unwrap_or_default().to_owned();
-        let numbers = |name| {
-            let all = record.field(name).as_object().into_iter().flatten();
-            all.filter_map(|(name, value)| Some((name.clone(), rounded(value.as_f64()?)))).collect()
-        };
-        match (record.kind, record.field("by").as_u64()) {
-            ("state", Some(net)) => self.marks.entry(net).or_default().push((
-                record.time,
-                text("state"),
-                text("change"),
-            )),
-            ("choice", _) if text("chooser") == "map" => self.decisions.push(Decision {
-                from: record.time,
-                map: text("map"),
-                winner: text("decision"),
-                values: numbers("values"),
-                pushes: numbers("pushes"),
-            }),
+    pub fn note(&mut self, program: &Program, record: &Record) {
+        match (&record.kind, record.place.inside) {
+            (Kind::State { net, state, change, .. }, Some(id)) => {
+                let mark =
+                    (record.time(), net.state_name(*state, program).to_owned(), change.name());
+                self.marks.entry(id.0.into()).or_default().push(mark);
+            }
+            (Kind::Choice(Choice::Map(decision)), _) => {
+                self.decisions.push(Decision::new(program, record.time(), decision));
+            }
             _ => {}
         }
     }
+}
+
+impl Decision {
+    fn new(program: &Program, from: Time, decision: &trace::Decision) -> Decision {
+        let map = &program.maps[decision.map];
+        Decision {
+            from,
+            map: map.name.clone(),
+            winner: map.concepts[decision.winner].name.clone(),
+            values: by_name(decision.named_values(program)),
+            pushes: by_name(decision.named_pushes(program)),
+        }
+    }
+}
+
+fn by_name<'a>(numbers: impl Iterator<Item = (&'a str, f64)>) -> Vec<(String, f64)> {
+    let sorted = BTreeMap::from_iter(numbers).into_iter();
+    sorted.map(|(name, number)| (name.to_owned(), rounded(number))).collect()
 }
 
 /// Only the player shows drawings. `draw` gives a net's SVG by its name.

@@ -30,7 +30,7 @@ fn with_run(source: &str, end: Time, look: impl FnOnce(&Scene, &Program, &World)
         run.step(program, end).unwrap();
     }
     let mut journal = Journal::default();
-    run.records.iter().for_each(|record| journal.note(record));
+    run.records.iter().for_each(|record| journal.note(run.show(program), record));
     let mut scene = scene_of(program, &run.world, journal, String::new(), end);
     add_misbeliefs(&mut scene, program, &run.world);
     look(&scene, program, &run.world);

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::trace::{self, Form};
+use crate::trace::{Form, Rendered};
 
 /// One thing that happened. `docs/formats.md` lists the kinds and their fields.
 ///
@@ -18,7 +18,7 @@ use crate::trace::{self, Form};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Record(pub(crate) trace::Record);
+pub struct Record(pub(crate) Rendered);
 
 impl Record {
     /// When it happened, from the start of the run.

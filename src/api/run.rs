@@ -82,7 +82,10 @@ impl Run {
 
     /// Takes all that has happened since the last call, in order. Records pile up until they are taken.
     pub fn drain_records(&mut self) -> impl ExactSizeIterator<Item = Record> + use<> {
-        std::mem::take(&mut self.core.records).into_iter().map(Record)
+        let records = std::mem::take(&mut self.core.records);
+        let show = self.core.show(&self.compiled.program);
+        let rendered: Vec<Record> = records.into_iter().map(|it| Record(it.render(show))).collect();
+        rendered.into_iter()
     }
 
     /// The error that has stopped the run, if one has.

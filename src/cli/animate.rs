@@ -55,11 +55,11 @@ pub(super) fn run(args: &AnimateArgs) -> Done {
     files::claim(&path, &mut args.scenario.guard(&program).reading(args.replay.files()))?;
     let mut journal = Journal::default();
     let settings = Settings { is_traced: true, keeps_all: true, ..settings };
-    let (run, ending) = args.replay.play(&args.scenario, &program, settings, |_, records| {
+    let (run, ending) = args.replay.play(&args.scenario, &program, settings, |show, records| {
         for record in records.drain(..) {
-            journal.note(&record);
+            journal.note(show, &record);
             if journal.is_overfull() {
-                let (most, time) = (Journal::MOST_RECORDS, write_duration(record.time));
+                let (most, time) = (Journal::MOST_RECORDS, write_duration(record.time()));
                 return Err(
                     too_long(&format!("more than {most} things have happened by {time}")).into()
                 );

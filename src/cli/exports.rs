@@ -14,10 +14,7 @@ use crate::disk::Draft;
 use crate::export::{Courses, Database, Extent, MovingFeatures};
 use crate::ir::{Program, Time};
 use crate::trace::Record;
-use crate::world::World;
-
-/// Records wait until there are this many, since statements are prepared afresh for each batch.
-const BATCH: usize = 1_000;
+use crate::world::{Show, World};
 
 #[derive(clap::Args)]
 pub(super) struct ExportArgs {
@@ -38,7 +35,7 @@ pub(super) struct Exports<'a> {
     courses: Courses,
     tracks: Option<(MovingFeatures<BufWriter<File>>, Draft, &'a Path)>,
     db: Option<(Database, Draft, &'a Path)>,
-    waiting: Vec<Record>,
+
     started: Option<Instant>,
 }
 
@@ -85,7 +82,7 @@ impl ExportArgs {
             courses: Courses::since(start),
             tracks: self.tracks.as_deref().map(|path| open_tracks(path, guard)).transpose()?,
             db: self.db.as_deref().map(|path| open_db(path, guard)).transpose()?,
-            waiting: Vec::new(),
+
             started: self.stats.then(Instant::now),
         })
     }
@@ -93,20 +90,20 @@ impl ExportArgs {
 
 impl Exports<'_> {
     /// To be called after each instant. It empties the records.
-    pub fn take(&mut self, world: &World, records: &mut Vec<Record>) -> Done {
-        if world.is_sweep_due() {
-            self.write_courses(world, Extent::SoFar)?;
+    pub fn take(&mut self, show: Show, records: &mut Vec<Record>) -> Done {
+        if show.world.is_sweep_due() {
+            self.write_courses(show.world, Extent::SoFar)?;
         }
-        if self.db.is_some() {
-            self.waiting.append(records);
+        if let Some((database, _, path)) = &mut self.db {
+            database.note(show, records).map_err(|error| unwritten(path, error))?;
         }
         records.clear();
-        if self.waiting.len() >= BATCH { self.write_records() } else { Ok(()) }
+        Ok(())
     }
 
     pub fn finish(mut self, world: &World) -> Done {
         let elapsed = self.started.map(|started| started.elapsed());
-        self.write_records()?;
+
         self.write_courses(world, Extent::ToTheEnd)?;
         if let Some((tracks, draft, path)) = self.tracks {
             let written = tracks.finish().and_then(|()| draft.commit());
@@ -117,14 +114,6 @@ impl Exports<'_> {
             draft.commit().map_err(|error| unwritten(path, error.kind()))?;
         }
         elapsed.into_iter().for_each(|elapsed| note(&stats::report(world, elapsed)));
-        Ok(())
-    }
-
-    fn write_records(&mut self) -> Done {
-        if let Some((database, _, path)) = &mut self.db {
-            database.note(&self.waiting).map_err(|error| unwritten(path, error))?;
-        }
-        self.waiting.clear();
         Ok(())
     }
 

@@ -18,7 +18,7 @@ use crate::engine::{Run, Settings};
 use crate::ir::{Program, Time};
 use crate::serve::{Misfit, SavedGame, checksum};
 use crate::trace::Record;
-use crate::world::World;
+use crate::world::Show;
 
 const MOST_BYTES: u64 = 256 << 20;
 
@@ -50,7 +50,7 @@ impl ReplayArgs {
         scenario: &ScenarioArgs,
         program: &Program,
         settings: Settings,
-        mut sink: impl FnMut(&World, &mut Vec<Record>) -> Done,
+        mut sink: impl FnMut(Show, &mut Vec<Record>) -> Done,
     ) -> Done<(Run, Ending)> {
         let Some(path) = &self.answers else {
             return self.served.play(scenario, program, settings, sink);
@@ -71,7 +71,7 @@ impl ServedArgs {
         scenario: &ScenarioArgs,
         program: &Program,
         settings: Settings,
-        mut sink: impl FnMut(&World, &mut Vec<Record>) -> Done,
+        mut sink: impl FnMut(Show, &mut Vec<Record>) -> Done,
     ) -> Done<(Run, Ending)> {
         let Some(path) = &self.game else { return scenario.play(program, settings, sink) };
         let (game, _) = read(&File::open(path).map_err(|error| unread(path, &error))?, path)?;
@@ -106,10 +106,11 @@ pub(super) fn begin(compiled: Compiled, settings: Settings) -> Done<api::Run> {
 fn advance(
     run: &mut api::Run,
     time: Time,
-    sink: &mut impl FnMut(&World, &mut Vec<Record>) -> Done,
+    sink: &mut impl FnMut(Show, &mut Vec<Record>) -> Done,
 ) -> Done {
     loop {
-        sink(&run.core.world, &mut run.core.records)?;
+        let show = Show { program: &run.compiled.program, world: &run.core.world };
+        sink(show, &mut run.core.records)?;
         if let Some(error) = run.error() {
             return Err(Failure::Input(format!("{error}\n")));
         }

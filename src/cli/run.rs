@@ -14,8 +14,8 @@ use crate::engine::{Run, Settings};
 use crate::ir::{Program, Time};
 use crate::save;
 use crate::serve::HotSeat;
-use crate::trace::{Form, Record, jsonl_header};
-use crate::world::{Show, World};
+use crate::trace::{Form, Record, Rendered, jsonl_header};
+use crate::world::Show;
 
 #[derive(clap::Args)]
 #[command(mut_arg("game", |arg| arg.conflicts_with_all(["play", "answers"])))]
@@ -168,23 +168,20 @@ fn report(
     if form == Form::Jsonl {
         writeln!(out, "{}", jsonl_header(seed))?;
     }
-    let mut write = |records: &[Record]| -> Done {
-        records
-            .iter()
-            .filter_map(|record| record.line(form))
-            .try_for_each(|line| writeln!(out, "{line}"))?;
-        if args.play && !records.is_empty() {
-            out.flush()?;
-        }
-        Ok(())
-    };
-    let mut sink = |world: &World, records: &mut Vec<Record>| {
+    let mut line = Vec::new();
+    let mut sink = |show: Show, records: &mut Vec<Record>| {
         match format {
             Format::None => {}
-            _ if args.play => write(&players.tell(Show { program, world }, records))?,
-            _ => write(records)?,
+            _ if args.play => print(&players.tell(show, records), form, &mut out)?,
+            _ => {
+                for record in records.iter() {
+                    line.clear();
+                    record.write_line(form, show, &mut line)?;
+                    out.write_all(&line)?;
+                }
+            }
         }
-        exports.take(world, records)
+        exports.take(show, records)
     };
     let (mut run, ending) = play(&mut sink)?;
     if let Some((path, compiled)) = args.save.as_deref().zip(compiled) {
@@ -192,19 +189,27 @@ fn report(
         files::write_claimed(path, &bytes)?;
     }
     let words = ending.words(run.now());
-    let end = Record { time: run.now(), ..Record::new("end", words.clone()) }
+    let end = Rendered { time: run.now(), ..Rendered::new("end", words.clone()) }
         .with("quiet", ending == Ending::Quiet);
-    write(&[end])?;
+    print(&[end], form, &mut out)?;
     // The summary would tell players of all that is under way.
     if !args.play {
         // It counts failures for a reader who has had no trace, even if the database has had one.
         run.settings.is_traced = format != Format::None;
-        let summary = run.summary(program).into_iter().map(|record| Record { depth: 1, ..record });
-        write(&summary.collect::<Vec<_>>())?;
+        let summary =
+            run.summary(program).into_iter().map(|record| Rendered { depth: 1, ..record });
+        print(&summary.collect::<Vec<_>>(), form, &mut out)?;
     }
-    out.flush()?;
     if form == Form::Story && ending != Ending::AsAsked {
         note(&format!("({words})\n"));
     }
     exports.finish(&run.world)
+}
+
+/// Prints at once, since a player may be waiting to read it.
+fn print(records: &[Rendered], form: Form, out: &mut impl Write) -> std::io::Result<()> {
+    for line in records.iter().filter_map(|record| record.line(form)) {
+        writeln!(out, "{line}")?;
+    }
+    out.flush()
 }

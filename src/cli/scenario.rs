@@ -21,7 +21,7 @@ use crate::serve::Opening;
 use crate::source::{Diagnostic, Span, render_short};
 use crate::syntax::{ast::Quantity, composed, read_quantity};
 use crate::trace::Record;
-use crate::world::{Outcome, World};
+use crate::world::{Outcome, Show};
 
 /// The arguments of every command that runs a scenario.
 #[derive(clap::Args, Clone)]
@@ -227,7 +227,7 @@ impl ScenarioArgs {
         &self,
         program: &Program,
         settings: Settings,
-        sink: impl FnMut(&World, &mut Vec<Record>) -> Done,
+        sink: impl FnMut(Show, &mut Vec<Record>) -> Done,
     ) -> Done<(Run, Ending)> {
         let mut run = Run::new(program, settings);
         let begun = run.begin(program);
@@ -240,7 +240,7 @@ impl ScenarioArgs {
         program: &Program,
         mut run: Run,
         begun: Outcome,
-        mut sink: impl FnMut(&World, &mut Vec<Record>) -> Done,
+        mut sink: impl FnMut(Show, &mut Vec<Record>) -> Done,
     ) -> Done<(Run, Ending)> {
         let (start, limit, mut written) = (run.now(), self.limit(&run), Ok(()));
         let mut progress =
@@ -248,12 +248,12 @@ impl ScenarioArgs {
         let outcome = begun.and_then(|()| {
             run.play(program, limit, |world, records| {
                 progress.reach(world.now() - start);
-                written = sink(world, records);
+                written = sink(Show { program, world }, records);
                 written.is_ok() && !interrupt::has_come()
             })
         });
         drop(progress);
-        written.and_then(|()| sink(&run.world, &mut run.records))?;
+        written.and_then(|()| sink(Show { program, world: &run.world }, &mut run.records))?;
         let ending = match self.length {
             _ if interrupt::has_come() => Ending::Interrupted,
             Some(_) => Ending::AsAsked,

@@ -11,6 +11,7 @@ pub(crate) mod planning;
 pub(crate) mod resources;
 pub(crate) mod run;
 pub(crate) mod setup;
+pub(crate) mod standing;
 pub(crate) mod sweeping;
 pub(crate) mod systems;
 pub(crate) mod tracing;
@@ -24,8 +25,6 @@ use slotmap::SlotMap;
 
 pub(crate) use run::{DEFAULT_LENGTH, Run, Settings};
 pub(crate) use systems::players::{Given, PassedMenu, Possibility, Transcript};
-#[cfg(feature = "cli")]
-pub(crate) use tracing::json;
 
 use crate::base::ledger::Ledger;
 use crate::ir::{IdVec, MeasureId, Program};
@@ -74,8 +73,7 @@ pub(crate) struct State {
     pub limits: kernel::limits::Limits,
     #[serde(skip)]
     pub memory: memory::MemoryMeter,
-    /// For each depth of the text trace, the occurrence whose line was the last.
-    pub outline: Vec<Option<u32>>,
+    pub outline: crate::trace::Outline,
     /// Whose step that takes no time is being carried out.
     pub speaker: Option<core::threads::Source>,
     /// The source of every serial number. It starts above 0, which stands for none.

@@ -14,6 +14,7 @@ impl Exec<'_> {
         if !self.world.begin_sweep() {
             return;
         }
+        self.preserve_records();
         let left = self.world.forget(self.program, self.in_use());
         self.world.end_sweep(left);
         if !self.program.past_reads.has_past_actions {

@@ -1,28 +1,41 @@
 //! Makes the records of a run. When nobody reads them, nothing here does any work.
 
-use serde_json::{Map, Value as Json};
-
 use super::Exec;
 use super::core::threads::{Source, ThreadKey};
 use super::memory::BYTES_A_UNIT;
 use super::model::live::LiveKey;
 use super::model::reasons::Reason;
+use super::systems::choices::Arm;
 use super::systems::motion::activities::Activity;
-use crate::ir::{
-    Binder, Mask, MeasureId, NormId, Rule, Stock, TableId, Time, Type, write_duration, write_text,
-};
+use super::systems::nets::END;
+use super::systems::plans::goals::purpose_words;
+use super::systems::plans::pursuits::{Phase, Purpose, PursuitKey};
+use crate::ir::{MapId, Mask, MeasureId, NormId, RuleId, Stock, TableId, Text, Time, Type};
 use crate::source::Span;
 use crate::space::WallId;
-use crate::trace::Record;
-use crate::world::{Author, Cause, EntityId, FactId, Mind, OccurrenceId, Show, Value, Whereabouts};
+use crate::trace::{
+    self, Call, Change, Choice, Extent, Kind, LineChange, News, NormChange, Occurrence, Origin,
+    Place, Pursuit, PursuitChange, Record, Setback, Stage, StateChange, Subject,
+};
+use crate::world::{
+    Author, Cause, Decision, EntityId, FactId, Mind, OccurrenceId, Show, Value, Whereabouts,
+};
 
+/// Keeping records.
 impl Exec<'_> {
     pub(crate) fn show(&self) -> Show<'_> {
         Show { program: self.program, world: self.world }
     }
 
+    /// To be called before the world forgets anything, since records that nobody has taken yet may name it.
+    pub(crate) fn preserve_records(&mut self) {
+        if let Some(records) = &mut self.records {
+            Record::preserve(records, Show { program: self.program, world: self.world });
+        }
+    }
+
     #[inline]
-    pub(crate) fn record(&mut self, make: impl FnOnce(&Self, Show) -> Option<Record>) {
+    fn record(&mut self, make: impl FnOnce(&Self) -> Option<(Place, Kind)>) {
         if self.records.is_some() {
             self.make_record(make);
         }
@@ -30,27 +43,20 @@ impl Exec<'_> {
 
     /// It stands apart, so that a run with no trace pays for one test and no more.
     #[inline(never)]
-    fn make_record(&mut self, make: impl FnOnce(&Self, Show) -> Option<Record>) {
-        if let Some(record) = make(self, self.show()) {
-            self.add_record(record);
+    fn make_record(&mut self, make: impl FnOnce(&Self) -> Option<(Place, Kind)>) {
+        if let Some((place, kind)) = make(self) {
+            self.add_record(Record::new(self.world.stamp(), place, kind));
         }
     }
 
     fn add_record(&mut self, mut record: Record) {
-        (record.time, record.stamp) = (self.world.now(), self.world.stamp());
-        if let Some(text) = &mut record.text {
-            // Indentation shows a line's event only while no other event's line has come between.
-            let above = record
-                .depth
-                .checked_sub(1)
-                .and_then(|depth| self.state.outline.get(depth))
-                .copied()
-                .flatten();
-            if let Some(parent) = record.inside.filter(|parent| above != Some(*parent)) {
-                *text += &format!("  [in {}]", self.show().occurrence(OccurrenceId(parent)));
-            }
-            self.state.outline.resize(record.depth, None);
-            self.state.outline.push(record.heads);
+        if record.kind.has_text() {
+            let place = &mut record.place;
+            let above = self.state.outline.above(place.depth);
+            let distant = place.inside.filter(|parent| above != Some(*parent));
+            place.distant = distant.map(|parent| Box::new(self.call_of(parent)));
+            let heading = if let Kind::Stage(it, _) = &record.kind { Some(it.id) } else { None };
+            self.state.outline.add_line(place.depth, heading);
         }
         self.state.memory.growth += record.bytes() / BYTES_A_UNIT;
         if let Some(records) = &mut self.records {
@@ -58,242 +64,231 @@ impl Exec<'_> {
         }
     }
 
-    /// Puts a record under the occurrence that is its author.
-    pub(crate) fn under(&self, id: Option<OccurrenceId>, record: Record) -> Record {
-        let depth = id
-            .and_then(|id| self.state.lives.get(self.state.live_of[id]))
-            .map_or(0, |live| live.depth + 1);
-        let rule = match self.state.speaker.filter(|_| id.is_none()) {
-            Some(Source::Rule(rule)) => format!("  [by cause {}]", self.program.rules[rule].name),
-            Some(Source::Breach(norm)) => format!("  [by norm {}]", self.program.norms[norm].name),
-            _ => String::new(),
+    /// Records a step below its author.
+    #[inline]
+    fn record_by(&mut self, author: Author, kind: impl FnOnce(&Self) -> Kind) {
+        self.record(|exec| Some((exec.below(author.occurrence()), kind(exec))));
+    }
+
+    /// Records a step below the occurrence that a thread belongs to.
+    #[inline]
+    fn record_in(&mut self, key: ThreadKey, kind: impl FnOnce(&Self) -> Kind) {
+        self.record(|exec| Some((exec.below(exec.author(key).occurrence()), kind(exec))));
+    }
+
+    fn below(&self, inside: Option<OccurrenceId>) -> Place {
+        let depth = inside.and_then(|id| self.state.live(id)).map_or(0, |live| live.depth + 1);
+        let origin = match self.state.speaker.filter(|_| inside.is_none()) {
+            Some(Source::Rule(rule)) => Some(Origin::Rule(rule)),
+            Some(Source::Breach(norm)) => Some(Origin::Breach(norm)),
+            _ => None,
         };
-        let (text, inside) = (record.text.clone().map(|text| text + &rule), id.map(|id| id.0));
-        Record { depth, text, inside, ..record }.with("by", inside)
+        Place { depth, inside, origin, distant: None }
     }
 
-    fn causes(&self, cause: Cause) -> Vec<u32> {
-        self.world.direct_causes(cause).into_iter().map(|id| id.0).collect()
+    fn call_of(&self, id: OccurrenceId) -> Call {
+        let occurrence = &self.world.occurrences()[id];
+        Call { event: occurrence.event, roles: occurrence.roles.clone() }
     }
 
-    fn stage(&self, key: LiveKey, kind: &'static str, words: &str) -> Record {
-        let (live, show) = (&self.state.lives[key], self.show());
-        let (occurrence, event) = (&self.world.occurrences()[live.id], self.event_of(key));
-        let roles = event
-            .roles
-            .iter()
-            .zip(&occurrence.roles)
-            .map(|(role, value)| (role.name.clone(), json(show, value, role.ty)));
-        Record {
-            depth: live.depth,
-            heads: Some(live.id.0),
-            inside: occurrence.parent.map(|parent| parent.0),
-            ..Record::new(kind, format!("{} {words}", show.occurrence(live.id)))
-        }
-        .with("id", live.id.0)
-        .with("event", event.name.as_str())
-        .with("roles", roles.collect::<Map<_, _>>())
-        .with("parent", occurrence.parent.map(|parent| parent.0))
-        .with("causes", self.causes(occurrence.cause))
+    fn reason_words(&self, reason: &Reason) -> String {
+        self.state.wording(self.show()).of(reason)
+    }
+}
+
+/// The life of an occurrence.
+impl Exec<'_> {
+    #[inline]
+    fn record_stage(&mut self, key: LiveKey, stage: impl FnOnce(&Self) -> Stage) {
+        self.record(|exec| {
+            let live = &exec.state.lives[key];
+            let logged = &exec.world.occurrences()[live.id];
+            let call = Call { event: logged.event, roles: logged.roles.clone() };
+            let occurrence = Occurrence { id: live.id, call, cause: logged.cause };
+            let place = Place { depth: live.depth, inside: logged.parent, ..Place::default() };
+            Some((place, Kind::Stage(occurrence, stage(exec))))
+        });
     }
 
-    /// Most requests begin at once, so only an appointment has a line of text.
     pub(crate) fn trace_request(&mut self, key: LiveKey, due: Option<Time>) {
-        self.record(|exec, _| {
-            let record = exec.stage(
-                key,
-                "request",
-                &format!("is set for {}", write_duration(due.unwrap_or(0))),
-            );
-            let levels = exec.state.lives[key].priority.levels();
-            let mut record = record.with("priority", levels[0]);
-            if levels.len() > 1 {
-                record = record.with("priorities", levels);
-            }
-            Some(if let Some(due) = due {
-                record.with("due", due)
-            } else {
-                Record { text: None, ..record }
-            })
+        self.record_stage(key, |exec| Stage::Request {
+            priorities: exec.state.lives[key].priority.levels().into(),
+            due,
         });
     }
 
-    pub(crate) fn trace_stage(
-        &mut self,
-        key: LiveKey,
-        kind: &'static str,
-        reason: Option<&Reason>,
-    ) {
-        self.record(|exec, show| {
-            let verb = match kind {
-                "begin" => return Some(exec.beginning(key)),
-                "wait" => "waits",
-                "suspend" => "is suspended",
-                "resume" => "resumes",
-                "done" => "is done",
-                "withdraw" => "is withdrawn",
-                _ => "fails",
-            };
-            let Some(reason) = reason.map(|reason| reason.words(show, exec.state)) else {
-                return Some(exec.stage(key, kind, verb));
-            };
-            Some(exec.stage(key, kind, &format!("{verb}: {reason}")).with("reason", reason))
-        });
-    }
-
-    fn beginning(&self, key: LiveKey) -> Record {
-        let (event, mut roles, show) = (self.event_of(key), self.roles(key), self.show());
-        let others = event.roles.iter().zip(&roles).filter(|(role, _)| !role.is_parameter);
-        let others: Vec<String> = others
-            .map(|(role, value)| format!("{}: {}", role.name, show.role(value, role.ty)))
-            .collect();
-        let cast =
-            if others.is_empty() { String::new() } else { format!(", with {}", others.join(", ")) };
-        let record = self.stage(key, "begin", &format!("begins{cast}"));
-        let Some(narration) = &event.narration else { return record };
-        // A run goes the same way whether or not it is traced, so a fault here is shown and not raised.
-        let line = match self.reality(&mut roles).value(narration) {
-            Ok(line) => show.translated(&line, Type::Text, self.world.stamp()),
-            Err(error) => {
-                format!("({}: {})", self.program.sources.address(error.span), error.message)
-            }
-        };
-        Record { story: Some(line.clone()), ..record }.with("narration", line)
+    pub(crate) fn trace_wait(&mut self, key: LiveKey, reason: &Reason) {
+        self.record_stage(key, |exec| Stage::Wait(exec.reason_words(reason)));
     }
 
     pub(crate) fn trace_casting(&mut self, key: LiveKey, changed: Mask) {
-        self.record(|exec, show| {
-            let (roles, now) = (&exec.event_of(key).roles, exec.roles(key));
-            let all = roles.iter().zip(&now).enumerate();
-            let words: Vec<String> = all
-                .filter(|(position, _)| changed & 1 << position != 0)
-                .map(|(_, (role, value))| format!("{}: {}", role.name, show.role(value, role.ty)))
-                .collect();
-            let record = exec.stage(key, "cast", &format!("is cast with {}", words.join(", ")));
-            // The line of a beginning names the cast anyway.
-            let is_beginning =
-                exec.state.lives[key].is_due && exec.state.lives[key].thread.is_none();
-            Some(Record { text: record.text.clone().filter(|_| !is_beginning), ..record })
+        self.record_stage(key, |exec| {
+            let live = &exec.state.lives[key];
+            Stage::Cast { changed, is_beginning: live.is_due && live.thread.is_none() }
         });
+    }
+
+    pub(crate) fn trace_begin(&mut self, key: LiveKey) {
+        self.record_stage(key, |exec| Stage::Begin { narration: exec.narration(key) });
+    }
+
+    fn narration(&self, key: LiveKey) -> Option<String> {
+        let narration = self.event_of(key).narration.as_ref()?;
+        // A run goes the same way whether or not it is traced, so a fault here is shown and not raised.
+        Some(match self.reality(&mut self.roles(key)).value(narration) {
+            Ok(line) => self.show().translated(&line, Type::Text, self.world.stamp()),
+            Err(error) => {
+                format!("({}: {})", self.program.sources.address(error.span), error.message)
+            }
+        })
     }
 
     pub(crate) fn trace_departure(&mut self, key: LiveKey, entity: EntityId, reason: &Reason) {
         self.note_departure(key, entity, reason);
-        self.record(|exec, show| {
-            let (name, reason) = (show.entity(entity), reason.words(show, exec.state));
-            Some(
-                exec.stage(key, "leave", &format!("loses {name}: {reason}"))
-                    .with("entity", name)
-                    .with("reason", reason),
-            )
-        });
+        self.record_stage(key, |exec| Stage::Leave(entity, exec.reason_words(reason)));
+    }
+
+    pub(crate) fn trace_suspend(&mut self, key: LiveKey, reason: &Reason) {
+        self.record_stage(key, |exec| Stage::Suspend(exec.reason_words(reason)));
+    }
+
+    pub(crate) fn trace_resume(&mut self, key: LiveKey) {
+        self.record_stage(key, |_| Stage::Resume);
+    }
+
+    pub(crate) fn trace_done(&mut self, key: LiveKey) {
+        self.record_stage(key, |_| Stage::Done);
+    }
+
+    pub(crate) fn trace_fail(&mut self, key: LiveKey, reason: &Reason) {
+        self.record_stage(key, |exec| Stage::Fail(exec.reason_words(reason)));
+    }
+
+    pub(crate) fn trace_withdraw(&mut self, key: LiveKey, reason: &Reason) {
+        self.record_stage(key, |exec| Stage::Withdraw(exec.reason_words(reason)));
     }
 
     pub(crate) fn trace_witness(&mut self, key: LiveKey, agent: EntityId) {
-        self.record(|exec, show| {
-            let (id, name) = (exec.state.lives[key].id, show.entity(agent));
-            let record =
-                Record::new("witness", format!("{name} witnesses {}", show.occurrence(id)));
-            Some(record.with("agent", name).with("id", id.0))
+        self.record(|exec| {
+            let id = exec.state.lives[key].id;
+            Some((Place::default(), Kind::Witness { agent, id, call: exec.call_of(id) }))
         });
     }
 
+    pub(crate) fn trace_state(&mut self, key: LiveKey, state: usize, change: StateChange) {
+        self.record(|exec| {
+            let (id, is_implicit) = (exec.state.lives[key].id, state <= END);
+            let kind = Kind::State { net: exec.call_of(id), state, is_implicit, change };
+            Some((exec.below(Some(id)), kind))
+        });
+    }
+}
+
+/// Steps.
+impl Exec<'_> {
     pub(crate) fn trace_action(
         &mut self,
         key: ThreadKey,
         activity: &Activity,
         length: Option<Time>,
     ) {
-        self.record(|exec, show| {
-            let (action, agent) =
-                (&exec.program.actions[activity.action], show.entity(activity.agent()));
-            let args = || activity.frame[1..].iter().zip(&action.params);
-            let written: Vec<String> = args().map(|(arg, ty)| show.brief(arg, *ty)).collect();
-            let extent = match exec.state.threads[key].source {
-                Source::Return(..) => " again, to get back".to_owned(),
-                _ => match (length, activity.until) {
-                    (Some(length), _) => format!(" for {}", write_duration(length)),
-                    (_, Some(until)) => {
-                        let mut frame = exec.state.threads[key].frame.clone();
-                        format!(
-                            " until {}",
-                            exec.reality(&mut frame).print(&exec.program.conditions[until].expr)
-                        )
-                    }
-                    _ => String::new(),
-                },
+        self.record_in(key, |exec| {
+            let thread = &exec.state.threads[key];
+            let extent = match (thread.source, length, activity.until) {
+                (Source::Return(..), ..) => Extent::Return,
+                (_, Some(length), _) => Extent::For(length),
+                (_, None, Some(until)) => {
+                    let condition = &exec.program.conditions[until].expr;
+                    Extent::Until(exec.reality(&mut thread.frame.clone()).print(condition))
+                }
+                (_, None, None) => Extent::Natural,
             };
-            let record = Record::new(
-                "action",
-                format!("{agent}.{}({}){extent}", action.name, written.join(", ")),
-            );
-            let args: Vec<Json> = args().map(|(arg, ty)| json(show, arg, *ty)).collect();
-            Some(
-                exec.under(exec.author(key).occurrence(), record)
-                    .with("agent", agent)
-                    .with("action", action.name.as_str())
-                    .with("args", args),
-            )
+            let (agent, action) = (activity.agent(), activity.action);
+            Kind::Action { agent, action, args: activity.frame[1..].into(), extent }
         });
     }
 
-    /// A block has failed or run out of time, and no event has failed with it.
-    pub(crate) fn trace_setback(&mut self, key: ThreadKey, verb: &str, reason: &Reason) {
+    pub(crate) fn trace_fallback(&mut self, key: ThreadKey, reason: &Reason) {
         self.note_setback(key, reason);
-        self.record(|exec, show| {
-            let (thread, reason) = (&exec.state.threads[key], reason.words(show, exec.state));
-            let name = match thread.source {
-                Source::Body(owner) | Source::Task(owner, _) | Source::Return(owner) => {
-                    show.occurrence(exec.state.lives.get(owner)?.id)
-                }
-                Source::Rule(rule) => format!(
-                    "cause {}",
-                    binding(
-                        show,
-                        &exec.program.rules[rule].name,
-                        &exec.program.rules[rule].binder,
-                        &thread.frame
-                    )
-                    .0
-                ),
-                Source::Breach(norm) => {
-                    format!("the `otherwise` of {}", exec.program.norms[norm].name)
-                }
-                Source::Outside(span) => format!("`{}`", exec.program.sources.quote(span)),
-            };
-            Some(
-                exec.under(
-                    exec.author(key).occurrence(),
-                    Record::new("setback", format!("{name} {verb}: {reason}")),
-                )
-                .with("reason", reason),
-            )
+        self.record(|exec| exec.setback(key, reason, true));
+    }
+
+    pub(crate) fn trace_stop(&mut self, key: ThreadKey, reason: &Reason) {
+        self.note_setback(key, reason);
+        self.record(|exec| exec.setback(key, reason, false));
+    }
+
+    fn setback(&self, key: ThreadKey, reason: &Reason, falls_back: bool) -> Option<(Place, Kind)> {
+        let thread = &self.state.threads[key];
+        let subject = match thread.source {
+            Source::Body(owner) | Source::Task(owner, _) | Source::Return(owner) => {
+                Subject::Occurrence(self.call_of(self.state.lives.get(owner)?.id))
+            }
+            Source::Rule(rule) => Subject::Rule(rule, thread.frame[..].into()),
+            Source::Breach(norm) => Subject::Breach(norm),
+            Source::Outside(span) => Subject::Outside(self.program.sources.quote(span)),
+        };
+        let setback = Setback { subject, falls_back, reason: self.reason_words(reason) };
+        Some((self.below(self.author(key).occurrence()), Kind::Setback(Box::new(setback))))
+    }
+
+    pub(crate) fn trace_line(
+        &mut self,
+        [agent, desk]: [EntityId; 2],
+        change: LineChange,
+        length: u32,
+        author: Author,
+    ) {
+        self.record_by(author, |_| Kind::Line { agent, desk, change, length });
+    }
+
+    pub(crate) fn trace_speech(&mut self, agent: EntityId, words: &Text, author: Author) {
+        self.record_by(author, |exec| {
+            let translation = &exec.program.translation;
+            let speaker = exec.show().name(agent, exec.world.stamp());
+            let words = translation.shown(words).into_owned();
+            Kind::Say { agent, story: translation.stock(Stock::Speech, &[&speaker, &words]), words }
         });
     }
 
-    fn change_record(&self, fact: FactId, value: &Value, prefix: &str, author: Author) -> Record {
-        let (show, table) = (self.show(), &self.program.tables[self.world.facts()[fact].table]);
-        let args: Vec<Json> = self
-            .world
-            .facts()
-            .args(fact)
-            .zip(&table.keys)
-            .map(|(arg, ty)| json(show, &arg, *ty))
-            .collect();
-        self.under(
-            author.occurrence(),
-            Record::new("change", format!("set {prefix}{}", show.statement(fact, value))),
-        )
-        .with("fact", table.name.as_str())
-        .with("args", args)
-        .with("value", json(show, value, table.value))
+    pub(crate) fn trace_gossip(
+        &mut self,
+        [agent, listener]: [EntityId; 2],
+        subject: EntityId,
+        author: Author,
+    ) {
+        self.record_by(author, |_| Kind::Tell { agent, listener, news: News::About(subject) });
+    }
+
+    pub(crate) fn trace_telling(
+        &mut self,
+        [agent, listener]: [EntityId; 2],
+        believer: Option<EntityId>,
+        fact: FactId,
+        value: &Value,
+        author: Author,
+    ) {
+        self.record_by(author, |_| {
+            let news = News::That { believer, fact, value: value.clone() };
+            Kind::Tell { agent, listener, news }
+        });
+    }
+
+    pub(crate) fn trace_measure(&mut self, id: MeasureId, value: &Value, author: Author) {
+        self.record_by(author, |_| Kind::Measurement(id, value.clone()));
+    }
+}
+
+/// Changes to the world.
+impl Exec<'_> {
+    fn change_of(&self, fact: FactId, value: Value) -> Change {
+        Change { table: self.world.facts()[fact].table, fact, value }
     }
 
     pub(crate) fn trace_change(&mut self, fact: FactId, value: &Value, author: Author) {
-        self.record(|exec, _| {
-            (exec.world.present_value(fact) != value)
-                .then(|| exec.change_record(fact, value, "", author))
-        });
+        if self.records.is_some() && self.world.present_value(fact) != value {
+            self.record_by(author, |exec| Kind::Change(exec.change_of(fact, value.clone())));
+        }
     }
 
     pub(crate) fn trace_move(
@@ -302,185 +297,147 @@ impl Exec<'_> {
         whereabouts: Whereabouts,
         author: Author,
     ) {
-        let fact = self.world.intern_fact(TableId::POS, &[entity.into()]);
-        self.record(|exec, _| Some(exec.change_record(fact?, &whereabouts.value(), "", author)));
+        // The fact is made even with no trace, so that facts have the same ids either way.
+        if let Some(fact) = self.world.intern_fact(TableId::POS, &[entity.into()]) {
+            self.record_by(author, |exec| Kind::Change(exec.change_of(fact, whereabouts.value())));
+        }
     }
 
     pub(crate) fn trace_belief(&mut self, mind: Mind, fact: FactId, value: &Value, author: Author) {
-        self.record(|exec, show| {
-            let believers: Vec<String> =
-                mind.via.into_iter().chain([mind.agent]).map(|agent| show.entity(agent)).collect();
-            let record = exec.change_record(
-                fact,
-                value,
-                &(believers.join(" believes ") + " believes "),
-                author,
-            );
-            Some(Record { kind: "belief", ..record }.with("believers", believers))
+        self.record_by(author, |exec| Kind::Belief(mind, exec.change_of(fact, value.clone())));
+    }
+
+    pub(crate) fn trace_spawn(&mut self, entity: EntityId, author: Author) {
+        self.record_by(author, |_| Kind::Spawn(entity));
+    }
+
+    pub(crate) fn trace_removal(&mut self, entity: EntityId, author: Author) {
+        self.record_by(author, |_| Kind::Remove(entity));
+    }
+
+    pub(crate) fn trace_door(&mut self, wall: WallId, is_present: bool, span: Span) {
+        self.record(|_| Some((Place::default(), Kind::Wall { wall, is_present, span })));
+    }
+}
+
+/// Rules and norms.
+impl Exec<'_> {
+    pub(crate) fn trace_firing(&mut self, rule: RuleId, frame: &[Value], cause: Cause) {
+        self.record(|_| {
+            Some((Place::default(), Kind::Firing { rule, variables: frame.into(), cause }))
         });
     }
 
-    pub(crate) fn trace_entity(
+    pub(crate) fn trace_obligation(
         &mut self,
-        kind: &'static str,
-        verb: &str,
-        entity: EntityId,
-        author: Author,
-    ) {
-        self.record(|exec, show| {
-            let (name, ty) =
-                (show.entity(entity), &exec.program.types[exec.world.entities()[entity].ty].name);
-            Some(
-                exec.under(author.occurrence(), Record::new(kind, format!("{name} {verb}")))
-                    .with("entity", name)
-                    .with("type", ty.as_str()),
-            )
-        });
-    }
-
-    /// `change` is `joins` or `leaves`.
-    pub(crate) fn trace_line(
-        &mut self,
-        parties: [EntityId; 2],
-        change: &str,
-        length: u32,
-        author: Author,
-    ) {
-        self.record(|exec, show| {
-            let [agent, desk] = parties.map(|entity| show.entity(entity));
-            let record = Record::new("line", format!("{agent} {change} the line at {desk}"));
-            let record =
-                exec.under(author.occurrence(), record).with("agent", agent).with("desk", desk);
-            Some(record.with("change", change).with("length", length))
-        });
-    }
-
-    pub(crate) fn trace_speech(&mut self, agent: EntityId, words: &str, author: Author) {
-        self.record(|exec, show| {
-            let speaker = show.name(agent, exec.world.stamp());
-            let story = Some(exec.program.translation.stock(Stock::Speech, &[&speaker, words]));
-            let record = Record {
-                story,
-                speaker: Some(agent),
-                ..Record::new("say", format!("{} says {}", show.entity(agent), write_text(words)))
-            };
-            Some(
-                exec.under(author.occurrence(), record)
-                    .with("agent", show.entity(agent))
-                    .with("text", words),
-            )
-        });
-    }
-
-    pub(crate) fn trace_telling(
-        &mut self,
-        agents: [EntityId; 2],
-        news: impl FnOnce(Show) -> String,
-        author: Author,
-    ) {
-        self.record(|exec, show| {
-            let ([teller, listener], news) = (agents.map(|agent| show.entity(agent)), news(show));
-            let record = exec.under(
-                author.occurrence(),
-                Record::new("tell", format!("{teller} tells {listener} {news}")),
-            );
-            Some(record.with("agent", teller).with("listener", listener).with("news", news))
-        });
-    }
-
-    pub(crate) fn trace_measure(&mut self, id: MeasureId, value: &Value, author: Author) {
-        self.record(|exec, show| {
-            let measure = &exec.program.measures[id];
-            let record = Record::new(
-                "record",
-                format!("record {} = {}", measure.name, show.brief(value, measure.ty)),
-            );
-            Some(
-                exec.under(author.occurrence(), record)
-                    .with("name", measure.name.as_str())
-                    .with("value", json(show, value, measure.ty)),
-            )
-        });
-    }
-
-    pub(crate) fn trace_firing(&mut self, rule: &Rule, frame: &[Value], cause: Cause) {
-        self.record(|exec, show| {
-            let (call, variables) = binding(show, &rule.name, &rule.binder, frame);
-            let record = Record::new("cause", format!("cause {call} fires"))
-                .with("name", rule.name.as_str());
-            Some(record.with("variables", variables).with("causes", exec.causes(cause)))
-        });
-    }
-
-    pub(crate) fn trace_norm(
-        &mut self,
-        kind: &'static str,
-        id: NormId,
+        norm: NormId,
         frame: &[Value],
         limit: Option<Time>,
         cause: Cause,
     ) {
-        self.record(|exec, show| {
-            let norm = &exec.program.norms[id];
-            let (call, variables) = binding(show, &norm.name, &norm.variables, frame);
-            let agent = norm.duty.as_ref().map_or(String::new(), |duty| {
-                show.role(&frame[duty.agent.0 as usize], Type::AGENT)
-            });
-            let words = match (kind, limit) {
-                ("oblige", Some(limit)) => {
-                    format!("obliges {agent}, within {}", write_duration(limit))
-                }
-                ("oblige", None) => format!("obliges {agent}"),
-                ("fulfil", _) => "is fulfilled".to_owned(),
-                _ => "is breached".to_owned(),
+        self.record_norm(norm, frame, NormChange::Oblige(limit), cause);
+    }
+
+    pub(crate) fn trace_fulfilment(&mut self, norm: NormId, frame: &[Value], cause: Cause) {
+        self.record_norm(norm, frame, NormChange::Fulfil, cause);
+    }
+
+    pub(crate) fn trace_breach(&mut self, norm: NormId, frame: &[Value], cause: Cause) {
+        self.record_norm(norm, frame, NormChange::Breach, cause);
+    }
+
+    fn record_norm(&mut self, norm: NormId, frame: &[Value], change: NormChange, cause: Cause) {
+        self.record(|_| {
+            Some((Place::default(), Kind::Norm { norm, frame: frame.into(), change, cause }))
+        });
+    }
+}
+
+/// Choices.
+impl Exec<'_> {
+    pub(crate) fn trace_question(&mut self, key: ThreadKey, agent: EntityId, arms: &[Arm]) {
+        self.record_in(key, |exec| Kind::Ask {
+            agent,
+            options: arms.iter().map(|arm| exec.shown(&arm.label)).collect(),
+        });
+    }
+
+    pub(crate) fn trace_answer(&mut self, key: ThreadKey, agent: EntityId, label: &Value) {
+        self.record_in(key, |exec| {
+            Kind::Choice(Choice::Player { agent, label: exec.shown(label) })
+        });
+    }
+
+    pub(crate) fn trace_offer(&mut self, agent: EntityId, label: &str) {
+        self.record(|exec| {
+            let choice = Choice::Player { agent, label: label.to_owned() };
+            Some((exec.below(None), Kind::Choice(choice)))
+        });
+    }
+
+    pub(crate) fn trace_chance(&mut self, key: ThreadKey, arm: usize, arms: usize, odds: f64) {
+        self.record_in(key, |_| Kind::Choice(Choice::Chance { arm, arms, odds }));
+    }
+
+    pub(crate) fn trace_decision(
+        &mut self,
+        key: ThreadKey,
+        map: MapId,
+        decision: &Decision,
+        winner: usize,
+    ) {
+        self.record_in(key, |_| {
+            let (values, pushes) = (decision.values.clone(), decision.pushes(winner));
+            let is_cycle = decision.is_cycle;
+            let decision = trace::Decision { map, winner, values, pushes, is_cycle };
+            Kind::Choice(Choice::Map(Box::new(decision)))
+        });
+    }
+}
+
+/// Plans.
+impl Exec<'_> {
+    fn record_pursuit(&mut self, key: PursuitKey, change: impl FnOnce(&Self) -> PursuitChange) {
+        self.record(|exec| {
+            let (pursuit, show) = (&exec.state.pursuits.all[key], exec.show());
+            let owner = match pursuit.purpose {
+                Purpose::Achieve(thread) => exec.author(thread).occurrence(),
+                Purpose::Repair(key, _) => Some(exec.state.lives[key].id),
+                Purpose::Goal(_) | Purpose::Duty(_) => None,
             };
-            let record =
-                Record::new(kind, format!("norm {call} {words}")).with("name", norm.name.as_str());
-            Some(record.with("variables", variables).with("causes", exec.causes(cause)))
+            let (aim, purpose) =
+                (pursuit.aim.words(show), purpose_words(show, exec.state, pursuit));
+            let pursuit = Pursuit { agent: pursuit.agent, purpose, aim, change: change(exec) };
+            Some((exec.below(owner), Kind::Pursuit(Box::new(pursuit))))
         });
     }
 
-    pub(crate) fn trace_door(&mut self, wall: WallId, is_present: bool, span: Span) {
-        self.record(|exec, _| {
-            let text = format!(
-                "`{}` {}",
-                exec.program.sources.quote(span),
-                if is_present { "comes" } else { "goes" }
-            );
-            Some(Record::new("wall", text).with("wall", wall.0).with("present", is_present))
+    pub(crate) fn trace_plan(&mut self, key: PursuitKey, cost: f64) {
+        self.record_pursuit(key, |exec| {
+            let steps = exec.state.pursuits.all[key].steps.iter();
+            let calls = (steps.clone().map(|step| &step.action))
+                .map(|action| Call { event: action.event, roles: action.roles[..].into() });
+            let after = steps.map(|step| step.after.clone()).collect();
+            PursuitChange::Plan { steps: calls.collect(), after, cost }
         });
     }
-}
 
-/// A rule with the values of its variables, as text and as JSON.
-fn binding(
-    show: Show,
-    name: &str,
-    binder: &Binder,
-    frame: &[Value],
-) -> (String, Map<String, Json>) {
-    let variables = || binder.variables.iter().zip(frame);
-    let args: Vec<String> =
-        variables().map(|(variable, value)| show.role(value, variable.domain.ty())).collect();
-    let object = variables()
-        .map(|(variable, value)| (variable.name.clone(), json(show, value, variable.domain.ty())));
-    (format!("{name}({})", args.join(", ")), object.collect())
-}
+    /// A sleeper that wakes to the same answer is not worth another line.
+    pub(crate) fn trace_impasse(&mut self, key: PursuitKey, reason: &str) {
+        let phase = &self.state.pursuits.all[key].phase;
+        if !matches!(phase, Phase::Asleep(known) if **known == *reason) {
+            self.record_pursuit(key, |_| PursuitChange::NoPlan { reason: reason.to_owned() });
+        }
+    }
 
-/// Durations are in milliseconds, and other quantities in metres, seconds and degrees.
-pub(crate) fn json(show: Show, value: &Value, ty: Type) -> Json {
-    match (value, ty) {
-        (Value::None, _) => Json::Null,
-        (Value::Bool(truth), _) => (*truth).into(),
-        (Value::Int(_), Type::Enum(_)) | (Value::Entity(_) | Value::Area(_), _) => {
-            show.value(value, ty).into()
-        }
-        (Value::Int(whole), _) => (*whole).into(),
-        (Value::Number(real), _) => (*real).into(),
-        (Value::Text(text), _) => text.to_string().into(),
-        (Value::Point(point), _) => vec![point.x, point.y].into(),
-        (Value::List(items), _) => {
-            items.iter().map(|item| json(show, item, Type::ENTITY)).collect()
-        }
+    pub(crate) fn trace_achievement(&mut self, key: PursuitKey) {
+        self.record_pursuit(key, |exec| {
+            let pursuit = &exec.state.pursuits.all[key];
+            PursuitChange::Achieve { caveat: pursuit.aim.reservation(exec.show(), pursuit.agent) }
+        });
+    }
+
+    pub(crate) fn trace_drop(&mut self, key: PursuitKey) {
+        self.record_pursuit(key, |_| PursuitChange::Drop);
     }
 }

@@ -4,9 +4,10 @@ use serde_json::Value as Json;
 
 use super::distribution::Distribution;
 use super::milestones::Milestones;
-use crate::engine::{DEFAULT_LENGTH, Run, Settings, json};
+use crate::engine::{DEFAULT_LENGTH, Run, Settings};
 use crate::ir::{Expr, Program, Time};
 use crate::source::Diagnostic;
+use crate::trace::TypedValue;
 use crate::world::{Frame, Outcome, World};
 
 pub(crate) struct Question {
@@ -87,7 +88,8 @@ impl<'a> Experiment<'a> {
     fn answer(&self, run: &mut Run, question: &Expr) -> Outcome<Answer> {
         let value = run.draw(self.program, question, &mut Frame::new(), None)?;
         let show = run.show(self.program);
-        let (text, json) = (show.answer(&value, question.ty), json(show, &value, question.ty));
+        let text = show.answer(&value, question.ty);
+        let json = serde_json::json!(TypedValue { show, value: &value, ty: question.ty });
         Ok(Answer { text, number: json.as_f64(), json })
     }
 }

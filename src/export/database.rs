@@ -1,16 +1,18 @@
 //! A run as SQLite tables. Records become rows as they come, so no horizon thins them.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use rusqlite::types::Value as Cell;
-use rusqlite::{Connection, Params, Result, Statement, params};
-use serde_json::Value as Json;
+use rusqlite::{Connection, Result, Statement, params, params_from_iter};
+use serde_json::json;
 
 use super::course::Course;
 use super::leg::Leg;
-use crate::ir::{Program, Time};
+use crate::ir::{Program, Time, Type};
 use crate::space::Shape;
-use crate::trace::Record;
+use crate::trace::{Call, Change, Kind, Occurrence, Record, Stage, TypedValue};
+use crate::world::{EntityId, OccurrenceId, Show, Value};
 
 /// It is quicker to index a full table than to keep an index up.
 const INDEXES: &str = "
@@ -20,23 +22,36 @@ CREATE INDEX roles_by_value ON roles (value);
 CREATE INDEX changes_by_fact ON changes (fact, subject, t);
 CREATE INDEX track_pieces_by_entity ON track_pieces (entity, t0);";
 
+/// Rows wait until there are this many, since statements are prepared afresh for each batch.
+const BATCH: usize = 1_000;
+
+macro_rules! row {
+    ($($cell:expr),* $(,)?) => { vec![$(Cell::from($cell)),*] };
+}
+
 pub(crate) struct Database {
-    connection: Connection,
+    tables: Tables,
     /// The occurrences that have not ended.
-    live: BTreeMap<i64, Live>,
+    live: BTreeMap<OccurrenceId, Live>,
 }
 
 /// An occurrence's row, which is written once it is final.
 #[derive(Default)]
 struct Live {
     event: String,
-    parent: Option<i64>,
+    parent: Option<u32>,
     status: &'static str,
     reason: Option<String>,
     requested: Option<Time>,
     began: Option<Time>,
-    /// Each role and a player of it, as JSON, with when that began.
+    /// Each role and a player of it, with when that began. The player's JSON puts the rows in order.
     cast: BTreeMap<(String, String), (Cell, Time)>,
+}
+
+struct Tables {
+    connection: Connection,
+    /// Each row that is not yet written, with the statement that writes it.
+    waiting: Vec<(&'static str, Vec<Cell>)>,
 }
 
 impl Database {
@@ -54,159 +69,172 @@ impl Database {
         let scenario = program.sources.files().first().map_or("", |file| &file.name);
         let run = params![scenario, seed.to_string(), start, program.setup.crs];
         connection.execute("INSERT INTO run VALUES (?1, ?2, ?3, ?3, ?4)", run)?;
-        Ok(Database { connection, live: BTreeMap::new() })
+        Ok(Database { tables: Tables { connection, waiting: Vec::new() }, live: BTreeMap::new() })
     }
 
-    pub fn note(&mut self, records: &[Record]) -> Result<()> {
-        let mut tables = Tables { connection: &self.connection, prepared: Vec::new() };
+    /// To be called after each instant, while the world still knows all that the records name.
+    pub fn note(&mut self, show: Show, records: &[Record]) -> Result<()> {
         for record in records {
-            let status = match record.kind {
-                "request" | "wait" => Some("waiting"),
-                "begin" | "resume" => Some("running"),
-                "suspend" => Some("suspended"),
-                "done" => Some("done"),
-                "fail" => Some("failed"),
-                "withdraw" => Some("withdrawn"),
-                "cast" | "leave" => None,
-                _ => {
-                    tables.add_step(record)?;
-                    continue;
+            match &record.kind {
+                Kind::Stage(occurrence, stage) => self.follow(show, record, occurrence, stage),
+                Kind::Change(change) => self.tables.add_change(show, record, change),
+                Kind::Measurement(measure, value) => {
+                    let measure = &show.program.measures[*measure];
+                    let value = cell(TypedValue { show, value, ty: measure.ty });
+                    let row = row![record.time(), measure.name.clone(), value, author(record)];
+                    self.tables.add("INSERT INTO measurements VALUES (?, ?, ?, ?)", row);
                 }
-            };
-            let Some(id) = record.field("id").as_i64() else { continue };
-            let live = self.live.entry(id).or_insert_with(|| Live::new(record));
-            live.follow(record, status);
-            tables.recast(id, live, record)?;
-            if matches!(record.kind, "done" | "fail" | "withdraw") {
-                tables.add_occurrence(id, live, Some(record.time))?;
-                tables.add_causes(id, record)?;
-                self.live.remove(&id);
-            } else if matches!(record.kind, "request" | "begin") {
-                tables.add_causes(id, record)?;
+                _ => {}
             }
+            self.tables.write_if_full()?;
         }
         Ok(())
+    }
+
+    fn follow(&mut self, show: Show, record: &Record, occurrence: &Occurrence, stage: &Stage) {
+        let (id, time) = (occurrence.id, record.time());
+        let live = self.live.entry(id).or_insert_with(|| Live {
+            event: show.program.events[occurrence.call.event].name.clone(),
+            parent: author(record),
+            status: "waiting",
+            requested: matches!(stage, Stage::Request { .. }).then_some(time),
+            ..Live::default()
+        });
+        live.follow(stage, time);
+        let leaver = if let Stage::Leave(entity, _) = stage { Some(*entity) } else { None };
+        for ((role, _), part) in live.recast(show, &occurrence.call, leaver, time) {
+            self.tables.add_role(id, &role, &part, Some(time));
+        }
+        if stage.is_end() {
+            self.tables.add_occurrence(id, live, Some(time));
+            self.live.remove(&id);
+        }
+        if stage.is_end() || matches!(stage, Stage::Request { .. } | Stage::Begin { .. }) {
+            for cause in show.world.direct_causes(occurrence.cause) {
+                self.tables.add("INSERT OR IGNORE INTO causes VALUES (?, ?)", row![id.0, cause.0]);
+            }
+        }
     }
 
     pub fn add(&mut self, course: &Course) -> Result<()> {
-        let mut tables = Tables { connection: &self.connection, prepared: Vec::new() };
-        course.legs.iter().try_for_each(|leg| tables.add_leg(&course.label, leg))?;
-        if course.is_over {
-            let row = (&course.label, course.type_name, &course.name, course.made, course.removed);
-            tables.add("INSERT INTO entities VALUES (?, ?, ?, ?, ?)", row)?;
+        for leg in &course.legs {
+            self.tables.add_leg(&course.label, leg);
+            self.tables.write_if_full()?;
         }
-        Ok(())
+        if course.is_over {
+            let (label, ty) = (course.label.clone(), course.type_name.to_owned());
+            let row = row![label, ty, course.name.clone(), course.made, course.removed];
+            self.tables.add("INSERT INTO entities VALUES (?, ?, ?, ?, ?)", row);
+        }
+        self.tables.write_if_full()
     }
 
     pub fn finish(self, end: Time) -> Result<()> {
-        let mut tables = Tables { connection: &self.connection, prepared: Vec::new() };
-        tables.add("UPDATE run SET ended = ?", [end])?;
-        for (&id, live) in &self.live {
-            tables.add_occurrence(id, live, None)?;
+        let Database { mut tables, live } = self;
+        tables.add("UPDATE run SET ended = ?", row![end]);
+        for (id, live) in live {
+            tables.add_occurrence(id, &live, None);
         }
-        drop(tables);
-        self.connection.execute_batch(INDEXES)?;
-        self.connection.execute_batch("COMMIT")?;
-        self.connection.close().map_err(|(_, error)| error)
+        tables.write()?;
+        tables.connection.execute_batch(INDEXES)?;
+        tables.connection.execute_batch("COMMIT")?;
+        tables.connection.close().map_err(|(_, error)| error)
     }
 }
 
 impl Live {
-    fn new(record: &Record) -> Live {
-        Live {
-            event: record.field("event").as_str().unwrap_or_default().to_owned(),
-            parent: record.field("parent").as_i64(),
-            status: "waiting",
-            requested: (record.kind == "request").then_some(record.time),
-            ..Live::default()
-        }
+    fn follow(&mut self, stage: &Stage, time: Time) {
+        self.status = match stage {
+            Stage::Request { .. } | Stage::Wait(_) => "waiting",
+            Stage::Begin { .. } | Stage::Resume => "running",
+            Stage::Suspend(_) => "suspended",
+            Stage::Done => "done",
+            Stage::Fail(_) => "failed",
+            Stage::Withdraw(_) => "withdrawn",
+            Stage::Cast { .. } | Stage::Leave(..) => return,
+        };
+        self.reason = stage.reason().map(str::to_owned);
+        self.began = self.began.or(matches!(stage, Stage::Begin { .. }).then_some(time));
     }
 
-    fn follow(&mut self, record: &Record, status: Option<&'static str>) {
-        let Some(status) = status else { return };
-        self.status = status;
-        self.reason = record.field("reason").as_str().map(str::to_owned);
-        self.began = self.began.or((record.kind == "begin").then_some(record.time));
-    }
-}
-
-/// Each statement is prepared once for a batch of rows.
-struct Tables<'c> {
-    connection: &'c Connection,
-    prepared: Vec<(&'static str, Statement<'c>)>,
-}
-
-impl Tables<'_> {
-    fn add(&mut self, sql: &'static str, row: impl Params) -> Result<()> {
-        let known = self.prepared.iter().position(|(known, _)| *known == sql);
-        if known.is_none() {
-            self.prepared.push((sql, self.connection.prepare(sql)?));
-        }
-        let position = known.unwrap_or(self.prepared.len() - 1);
-        self.prepared[position].1.execute(row).map(drop)
-    }
-
-    fn add_step(&mut self, record: &Record) -> Result<()> {
-        let (time, get) = (record.time, |name| cell(record.field(name)));
-        match record.kind {
-            "change" => {
-                let args = record.field("args");
-                let (subject, args) = (cell(&args[0]), args.to_string());
-                let row = (time, get("fact"), subject, args, get("value"), get("by"));
-                self.add("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", row)
-            }
-            "record" => {
-                let row = (time, get("name"), get("value"), get("by"));
-                self.add("INSERT INTO measurements VALUES (?, ?, ?, ?)", row)
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Notes who has joined the cast, and writes the rows of those who have left it.
-    fn recast(&mut self, id: i64, live: &mut Live, record: &Record) -> Result<()> {
-        let mut before = std::mem::take(&mut live.cast);
-        for (role, value) in record.field("roles").as_object().into_iter().flatten() {
-            // A group is a list of names, and a point a list of numbers.
-            let group = value.as_array().filter(|items| items.iter().all(Json::is_string));
-            let players = group.map_or(std::slice::from_ref(value), Vec::as_slice);
-            let has_left = |player| record.kind == "leave" && player == record.field("entity");
-            for player in players.iter().filter(|player| !player.is_null() && !has_left(*player)) {
-                let key = (role.clone(), player.to_string());
-                let part = before.remove(&key).unwrap_or_else(|| (cell(player), record.time));
-                live.cast.insert(key, part);
+    /// Notes who has joined the cast, and gives the parts of those who have left it.
+    fn recast(
+        &mut self,
+        show: Show,
+        call: &Call,
+        leaver: Option<EntityId>,
+        time: Time,
+    ) -> BTreeMap<(String, String), (Cell, Time)> {
+        let mut before = std::mem::take(&mut self.cast);
+        let has_left = |player: &Value| leaver.is_some() && player.entity() == leaver;
+        for (role, players) in show.program.events[call.event].roles.iter().zip(&call.roles[..]) {
+            for value in players.items().iter().filter(|player| !has_left(player)) {
+                let player = TypedValue { show, value, ty: role.ty };
+                let key = (role.name.clone(), json!(player).to_string());
+                let part = before.remove(&key).unwrap_or_else(|| (cell(player), time));
+                self.cast.insert(key, part);
             }
         }
         before
+    }
+}
+
+impl Tables {
+    fn add(&mut self, sql: &'static str, row: Vec<Cell>) {
+        self.waiting.push((sql, row));
+    }
+
+    fn write_if_full(&mut self) -> Result<()> {
+        if self.waiting.len() >= BATCH { self.write() } else { Ok(()) }
+    }
+
+    fn write(&mut self) -> Result<()> {
+        let mut prepared: BTreeMap<&str, Statement> = BTreeMap::new();
+        for (sql, row) in self.waiting.drain(..) {
+            let statement = match prepared.entry(sql) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(self.connection.prepare(sql)?),
+            };
+            statement.execute(params_from_iter(row))?;
+        }
+        Ok(())
+    }
+
+    fn add_change(&mut self, show: Show, record: &Record, change: &Change) {
+        let table = &show.program.tables[change.table];
+        let args: Vec<Value> = show.world.facts().args(change.fact).collect();
+        let args: Vec<TypedValue> = args
             .iter()
-            .try_for_each(|((role, _), part)| self.add_role(id, role, part, Some(record.time)))
+            .zip(&table.keys)
+            .map(|(value, &ty)| TypedValue { show, value, ty })
+            .collect();
+        let row = row![
+            record.time(),
+            table.name.clone(),
+            args.first().copied().map_or(Cell::Null, cell),
+            json!(args).to_string(),
+            cell(TypedValue { show, value: &change.value, ty: table.value }),
+            author(record),
+        ];
+        self.add("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", row);
     }
 
-    fn add_role(
-        &mut self,
-        id: i64,
-        role: &str,
-        part: &(Cell, Time),
-        until: Option<Time>,
-    ) -> Result<()> {
-        self.add("INSERT INTO roles VALUES (?, ?, ?, ?, ?)", (id, role, &part.0, part.1, until))
+    fn add_role(&mut self, id: OccurrenceId, role: &str, part: &(Cell, Time), until: Option<Time>) {
+        let row = row![id.0, role.to_owned(), part.0.clone(), part.1, until];
+        self.add("INSERT INTO roles VALUES (?, ?, ?, ?, ?)", row);
     }
 
-    fn add_occurrence(&mut self, id: i64, live: &Live, ended: Option<Time>) -> Result<()> {
-        let Live { event, parent, status, reason, requested, began, cast } = live;
-        let row = (id, event, parent, status, reason, requested, began, ended);
-        self.add("INSERT OR REPLACE INTO occurrences VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)?;
-        cast.iter().try_for_each(|((role, _), part)| self.add_role(id, role, part, ended))
+    fn add_occurrence(&mut self, id: OccurrenceId, live: &Live, ended: Option<Time>) {
+        let (event, status, reason) =
+            (live.event.clone(), live.status.to_owned(), live.reason.clone());
+        let row = row![id.0, event, live.parent, status, reason, live.requested, live.began, ended];
+        self.add("INSERT OR REPLACE INTO occurrences VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row);
+        for ((role, _), part) in &live.cast {
+            self.add_role(id, role, part, ended);
+        }
     }
 
-    fn add_causes(&mut self, id: i64, record: &Record) -> Result<()> {
-        let mut causes = record.field("causes").as_array().into_iter().flatten();
-        causes.try_for_each(|it| {
-            self.add("INSERT OR IGNORE INTO causes VALUES (?, ?)", (id, cell(it)))
-        })
-    }
-
-    fn add_leg(&mut self, entity: &str, leg: &Leg) -> Result<()> {
+    fn add_leg(&mut self, entity: &str, leg: &Leg) {
         let (shape, centre, sweep) = match leg.shape() {
             Shape::OffMap | Shape::Rest { .. } => ("rest", None, None),
             Shape::Line { .. } => ("line", None, None),
@@ -218,11 +246,11 @@ impl Tables<'_> {
         let (centre_x, centre_y) = centre.map(|centre| (centre.x, centre.y)).unzip();
         self.add(
             "INSERT INTO track_pieces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![
-                entity,
+            row![
+                entity.to_owned(),
                 leg.start,
                 leg.end,
-                shape,
+                shape.to_owned(),
                 from.x,
                 from.y,
                 to.x,
@@ -233,20 +261,27 @@ impl Tables<'_> {
                 centre_x,
                 centre_y,
                 sweep,
-                leg.carrier
+                leg.carrier.as_deref().map(str::to_owned)
             ],
-        )
+        );
     }
 }
 
-fn cell(value: &Json) -> Cell {
-    match value {
-        Json::Null => Cell::Null,
-        Json::Bool(truth) => Cell::Integer((*truth).into()),
-        Json::Number(number) => {
-            number.as_i64().map_or_else(|| number.as_f64().into(), Cell::Integer)
+/// The occurrence that took a step, or that another is a step of.
+fn author(record: &Record) -> Option<u32> {
+    record.place.inside.map(|id| id.0)
+}
+
+fn cell(typed: TypedValue) -> Cell {
+    match (typed.value, typed.ty) {
+        (Value::None, _) => Cell::Null,
+        (Value::Bool(truth), _) => Cell::Integer((*truth).into()),
+        (Value::Int(_), Type::Enum(_)) | (Value::Entity(_) | Value::Area(_), _) => {
+            Cell::Text(typed.show.value(typed.value, typed.ty))
         }
-        Json::String(text) => Cell::Text(text.clone()),
-        list => Cell::Text(list.to_string()),
+        (Value::Int(whole), _) => Cell::Integer(*whole),
+        (Value::Number(real), _) => Cell::Real(*real),
+        (Value::Text(text), _) => Cell::Text(text.to_string()),
+        (Value::Point(_) | Value::List(_), _) => Cell::Text(json!(typed).to_string()),
     }
 }

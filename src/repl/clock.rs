@@ -6,7 +6,8 @@ use super::{Answer, Fault, KEPT_RECORDS, Menu, Repl, Session, typed};
 use crate::compile::Subject;
 use crate::engine::DEFAULT_LENGTH;
 use crate::ir::{END_OF_TIME, EventId, Expr, RuleId, Time, Type, write_duration};
-use crate::world::{OccurrenceId, TermValues, matches_all};
+use crate::trace::{Kind, Stage};
+use crate::world::{TermValues, matches_all};
 
 #[derive(PartialEq)]
 pub(super) enum Stop {
@@ -221,15 +222,16 @@ impl Session {
             let news = &run.records[known..];
             let is_met = match &mut until {
                 Some(Until::Instants(left)) => {
-                    *left -= usize::from(news.iter().any(|record| record.text.is_some()));
+                    *left -= usize::from(news.iter().any(|record| record.kind.has_text()));
                     false
                 }
                 Some(Until::Event(event, terms)) => {
-                    let turns =
-                        news.iter().filter(|record| matches!(record.kind, "begin" | "fail"));
-                    let mut all = turns
-                        .filter_map(|it| it.heads)
-                        .map(|id| &run.world.occurrences()[OccurrenceId(id)]);
+                    let mut all = news.iter().filter_map(|record| match &record.kind {
+                        Kind::Stage(it, Stage::Begin { .. } | Stage::Fail(_)) => {
+                            Some(&run.world.occurrences()[it.id])
+                        }
+                        _ => None,
+                    });
                     all.any(|it| it.event == *event && matches_all(terms, &it.roles))
                 }
                 Some(Until::Rule(rule, terms)) => run.has_fired(*rule, terms, since),

@@ -19,7 +19,7 @@ use crate::disk::Guard;
 use crate::engine::{Run, Settings};
 use crate::ir::{Time, write_duration};
 use crate::source::{Colour, Diagnostic, counted, render};
-use crate::trace::{Form, Record};
+use crate::trace::Form;
 use crate::why::Asking;
 use crate::world::{EntityId, Frame};
 
@@ -27,6 +27,13 @@ use crate::world::{EntityId, Frame};
 const KEPT_RECORDS: usize = 100_000;
 /// How many lines of trace one command prints by itself.
 const SHOWN_LINES: usize = 60;
+
+/// What `:trace` keeps of a record. It is kept in words, since the run may forget its past or be replaced.
+#[derive(Clone)]
+struct TraceEntry {
+    text: Option<String>,
+    story: Option<String>,
+}
 
 /// Compiles the scenario afresh. An error comes back as text to show.
 pub(crate) type Open = Box<dyn Fn() -> Result<(Compiled, Settings), String>>;
@@ -57,7 +64,7 @@ struct Session {
     scope: Scope,
     frame: Frame,
     believer: Option<EntityId>,
-    trace: VecDeque<Record>,
+    trace: VecDeque<TraceEntry>,
     /// Each step that was typed, with its time, for `:back` and `:reload` to play again.
     steps: Vec<(Time, String)>,
     /// The end of a `:run` that is waiting for an answer.
@@ -211,16 +218,24 @@ impl Repl {
 
     /// Files the new records away, and shows the last of them.
     fn take_records(&mut self, lines: &mut Vec<String>) {
-        let Session { run, trace, history, .. } = &mut self.session;
-        let shown: Vec<&Record> =
-            run.records.iter().filter(|record| self.is_tracing && record.text.is_some()).collect();
+        let Session { run, trace, history, compiled, .. } = &mut self.session;
+        let records = std::mem::take(&mut run.records);
+        let show = run.show(&compiled.program);
+        let entries: Vec<TraceEntry> = (records.iter())
+            .map(|it| TraceEntry {
+                text: it.line(Form::Text, show),
+                story: it.line(Form::Story, show),
+            })
+            .collect();
+        let shown: Vec<&String> =
+            entries.iter().filter_map(|it| it.text.as_ref()).filter(|_| self.is_tracing).collect();
         let hidden = shown.len().saturating_sub(SHOWN_LINES);
         lines.extend(
             (hidden > 0).then(|| "… earlier lines are left out; `:trace` shows them".to_owned()),
         );
-        lines.extend(shown[hidden..].iter().filter_map(|record| record.line(Form::Text)));
-        history.records += run.records.len();
-        trace.extend(run.records.drain(..));
+        lines.extend(shown[hidden..].iter().copied().cloned());
+        history.records += entries.len();
+        trace.extend(entries);
         trace.drain(..trace.len().saturating_sub(KEPT_RECORDS));
         self.show_menu(lines, "");
     }
@@ -251,9 +266,9 @@ impl Repl {
                 ));
             }
         };
-        lines.extend(
-            self.session.trace.iter().rev().filter_map(|record| record.line(form)).take(count),
-        );
+        let line =
+            |it: &TraceEntry| if form == Form::Story { it.story.clone() } else { it.text.clone() };
+        lines.extend(self.session.trace.iter().rev().filter_map(line).take(count));
         lines.reverse();
         Ok(())
     }

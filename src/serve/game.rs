@@ -229,8 +229,8 @@ impl Game {
         for record in &records {
             self.story.note(show, record);
             self.seats.values_mut().for_each(|seat| seat.story.note(show, record));
-            self.plot.note(record);
-            record.line(Form::Text).into_iter().for_each(|line| self.trace.push(line));
+            self.plot.note(show.program, record);
+            record.line(Form::Text, show).into_iter().for_each(|line| self.trace.push(line));
         }
     }
 

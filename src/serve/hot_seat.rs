@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 use super::story::{LOOKING_PERIOD, Line, Story, may_add_a_player, players};
-use crate::ir::{Stock, write_text};
-use crate::trace::Record;
+use crate::ir::Stock;
+use crate::trace::{Choice, Kind, Record, Rendered, Stage, answer_words};
 use crate::world::{EntityId, OccurrenceId, Show};
 
 #[derive(Default)]
@@ -26,21 +26,32 @@ impl HotSeat {
     }
 
     /// What the players are told of some new records. To be called at each time to look round, too.
-    pub fn tell(&mut self, show: Show, records: &[Record]) -> Vec<Record> {
+    pub fn tell(&mut self, show: Show, records: &[Record]) -> Vec<Rendered> {
         if !std::mem::replace(&mut self.has_begun, true) || records.iter().any(may_add_a_player) {
             players(show.world).for_each(|agent| self.seat(agent));
         }
         // `choose by player` may ask an agent that is not marked as one.
-        let asked = records.iter().filter(|record| matches!(record.kind, "ask" | "choice"));
-        asked.filter_map(|record| record.speaker).for_each(|agent| self.seat(agent));
+        for record in records {
+            if let Kind::Ask { agent, .. } | Kind::Choice(Choice::Player { agent, .. }) =
+                record.kind
+            {
+                self.seat(agent);
+            }
+        }
 
         let mut told = Vec::new();
         for record in records {
             self.stories.values_mut().for_each(|(story, _)| story.note(show, record));
             self.take_lines(show, &mut told);
-            match (record.kind, record.heads) {
-                ("done" | "fail", Some(id)) => self.told.retain(|(other, _)| other.0 != id),
-                ("choice", _) if record.speaker.is_some() => told.push(own_answer(record)),
+            match &record.kind {
+                Kind::Stage(occurrence, Stage::Done | Stage::Fail(_)) => {
+                    self.told.retain(|(other, _)| *other != occurrence.id)
+                }
+                Kind::Choice(Choice::Player { agent, label }) => {
+                    // The trace's own line would name the event that asked.
+                    let text = Some(answer_words(*agent, label, show));
+                    told.push(Rendered { text, depth: 0, ..record.render(show) });
+                }
                 _ => {}
             }
         }
@@ -56,7 +67,7 @@ impl HotSeat {
     }
 
     /// A line that several players take in is told once.
-    fn take_lines(&mut self, show: Show, told: &mut Vec<Record>) {
+    fn take_lines(&mut self, show: Show, told: &mut Vec<Rendered>) {
         let unread = self.stories.values_mut().flat_map(|(story, read)| story.lines.unread(read));
         let mut lines: Vec<&Line> = unread.collect();
         // An event is introduced before its first words.
@@ -70,20 +81,13 @@ impl HotSeat {
     }
 }
 
-fn perceived(show: Show, line: &Line) -> Record {
+fn perceived(show: Show, line: &Line) -> Rendered {
     let speaker = line.speaker.as_ref().map(|(_, name)| name.as_str());
     let story = match speaker {
         Some(name) => show.program.translation.stock(Stock::Speech, &[name, &line.text]),
         None => line.text.clone(),
     };
-    Record { time: line.from, story: Some(story.clone()), ..Record::new("perceive", story) }
+    Rendered { time: line.from, story: Some(story.clone()), ..Rendered::new("perceive", story) }
         .with("speaker", speaker)
         .with("text", line.text.as_str())
-}
-
-/// The trace's own line would name the event that asked.
-fn own_answer(record: &Record) -> Record {
-    let [agent, label] = ["agent", "label"].map(|it| record.field(it).as_str().unwrap_or_default());
-    let text = Some(format!("{agent} chooses {}", write_text(label)));
-    Record { text, depth: 0, ..record.clone() }
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::ir::{TableId, Time, Type, TypeId};
-use crate::trace::Record;
+use crate::trace::{Kind, Record, Stage};
 use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Status, Viewpoint, World};
 
 const KEPT_LINES: usize = 2_000;
@@ -72,14 +72,14 @@ impl Story {
 
     pub fn note(&mut self, show: Show, record: &Record) {
         let view = Viewpoint { at: record.stamp, ..Viewpoint::now(show, self.agent) };
-        match (record.kind, record.heads.map(OccurrenceId), record.speaker) {
-            ("say", _, Some(speaker)) => self.hear(view, speaker, record),
-            ("begin", Some(id), _) if record.story.is_some() => {
-                let is_noticed = self.try_to_notice(view, id);
-                self.unnoticed.extend((!is_noticed).then_some(id));
+        match &record.kind {
+            Kind::Say { agent, words, .. } => self.hear(view, *agent, words, record.place.inside),
+            Kind::Stage(occurrence, Stage::Begin { narration: Some(_) }) => {
+                let is_noticed = self.try_to_notice(view, occurrence.id);
+                self.unnoticed.extend((!is_noticed).then_some(occurrence.id));
             }
-            ("done" | "fail" | "withdraw", Some(id), _) => {
-                self.unnoticed.retain(|other| *other != id)
+            Kind::Stage(occurrence, stage) if stage.is_end() => {
+                self.unnoticed.retain(|other| *other != occurrence.id)
             }
             _ => {}
         }
@@ -96,8 +96,13 @@ impl Story {
         self.unnoticed = unnoticed;
     }
 
-    fn hear(&mut self, view: Viewpoint, speaker: EntityId, record: &Record) {
-        let occurrence = record.inside.map(OccurrenceId);
+    fn hear(
+        &mut self,
+        view: Viewpoint,
+        speaker: EntityId,
+        words: &str,
+        occurrence: Option<OccurrenceId>,
+    ) {
         if !view.notices(occurrence, Some(speaker)) {
             return;
         }
@@ -107,9 +112,8 @@ impl Story {
         {
             self.unnoticed.remove(place);
         }
-        let text = record.field("text").as_str().unwrap_or_default().to_owned();
-        let speaker = Some((speaker, view.name(speaker)));
-        self.lines.push(Line { from: record.time, text, speaker, narrated: None });
+        let (text, speaker) = (words.to_owned(), Some((speaker, view.name(speaker))));
+        self.lines.push(Line { from: view.at.time(), text, speaker, narrated: None });
     }
 
     fn try_to_notice(&mut self, view: Viewpoint, id: OccurrenceId) -> bool {
@@ -137,7 +141,10 @@ pub(super) fn players(world: &World) -> impl Iterator<Item = EntityId> {
 }
 
 pub(super) fn may_add_a_player(record: &Record) -> bool {
-    record.kind == "spawn" || record.field("fact") == "player"
+    match &record.kind {
+        Kind::Change(change) => change.table == TableId::PLAYER,
+        kind => matches!(kind, Kind::Spawn(_)),
+    }
 }
 
 /// The trace's line reads reality, so each reader's is worked out afresh. A fault in it shows only there.

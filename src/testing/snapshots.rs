@@ -33,7 +33,8 @@ impl Trial<'_> {
     ) -> Outcome {
         self.snapshots_taken += 1;
         let name = self.file_name();
-        let lines = self.run.records.iter().filter_map(|record| record.line(form));
+        let show = self.run.show(self.program);
+        let lines = self.run.records.iter().filter_map(|record| record.line(form, show));
         let trace: Vec<String> = std::iter::once(HEADER.to_owned()).chain(lines).collect();
         let stored =
             snapshots.read(&name).map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned());

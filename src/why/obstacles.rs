@@ -93,7 +93,7 @@ impl Inquiry<'_> {
             Reason::Stranded(stranding) => self.stranding(stranding),
             Reason::Taken(agent, by) => self.rival(own, *agent, *by, at),
             Reason::Busy(entity, with) => {
-                let with = self.state.keeper(self.world, *entity, *with, at);
+                let with = self.state.wording(self.show()).keeper(*entity, *with, at);
                 self.rival(own, *entity, with, at)
             }
             Reason::Reserved(thing, waiter) => {
@@ -126,7 +126,7 @@ impl Inquiry<'_> {
             }
             Reason::Deadline(Some(inner)) => {
                 let text =
-                    format!("it was held up: {}", inner.words_at(self.show(), self.state, at));
+                    format!("it was held up: {}", self.state.wording(self.show()).at(inner, at));
                 vec![self.find(text, |it| it.behind_reason(inner, own, at))]
             }
             Reason::Deadline(None) | Reason::OutOfTime => {

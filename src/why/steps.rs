@@ -278,7 +278,7 @@ impl<'a> Inquiry<'a> {
         let text = format!(
             "a block gave up at {}: {}",
             time(at),
-            reason.words_at(self.show(), self.state, at)
+            self.state.wording(self.show()).at(reason, at)
         );
         Some(self.find(text, |it| it.behind_reason(reason, None, at)))
     }

@@ -4,15 +4,15 @@ use crate::engine::Run;
 use crate::engine::systems::plans::goals::purpose_words;
 use crate::engine::systems::plans::pursuits::{Phase, Pursuit};
 use crate::ir::{Program, Type};
-use crate::trace::Record;
+use crate::trace::Rendered;
 use crate::world::Value;
 
 /// How many unfinished occurrences are listed in words.
 const MOST_LISTED: usize = 20;
 
 impl Run {
-    pub fn summary(&self, program: &Program) -> Vec<Record> {
-        let mut records: Vec<Record> =
+    pub fn summary(&self, program: &Program) -> Vec<Rendered> {
+        let mut records: Vec<Rendered> =
             program.measures.ids().map(|id| self.measure(program, id)).collect();
         // A trace has a line for each failure anyway.
         if !self.settings.is_traced {
@@ -28,12 +28,12 @@ impl Run {
                 }
                 _ => None,
             };
-            let mut record = Record { text, ..Record::new("unfinished", String::new()) }
+            let mut record = Rendered { text, ..Rendered::new("unfinished", String::new()) }
                 .with("id", id.0)
                 .with("reason", words);
             let why = if position < MOST_LISTED { self.holdup(program, id) } else { Vec::new() };
             if !why.is_empty() {
-                record = record.with("why", why);
+                record = Rendered { below: why.clone(), ..record }.with("why", why);
             }
             records.push(record);
         }
@@ -41,10 +41,11 @@ impl Run {
         for (position, words) in unplanned.enumerate() {
             let text = (position < MOST_LISTED).then(|| words.clone());
             records.push(
-                Record { text, ..Record::new("unplanned", String::new()) }.with("reason", words),
+                Rendered { text, ..Rendered::new("unplanned", String::new()) }
+                    .with("reason", words),
             );
         }
-        records.into_iter().map(|record| Record { time: self.now(), ..record }).collect()
+        records.into_iter().map(|record| Rendered { time: self.now(), ..record }).collect()
     }
 
     /// Each aim for which an agent does nothing, because it wrongly takes it to hold. The trace has no line for that.
@@ -70,11 +71,11 @@ impl Run {
         self.state.pursuits.in_order().into_iter().filter_map(words).collect()
     }
 
-    fn measure(&self, program: &Program, id: crate::ir::MeasureId) -> Record {
+    fn measure(&self, program: &Program, id: crate::ir::MeasureId) -> Rendered {
         let (measure, mut values) = (&program.measures[id], self.measurements(id).to_vec());
         values.sort_by(f64::total_cmp);
         let record = |words: String| {
-            Record::new("measure", format!("{}: {words}", measure.name))
+            Rendered::new("measure", format!("{}: {words}", measure.name))
                 .with("name", measure.name.as_str())
                 .with("count", values.len())
         };

@@ -8,6 +8,9 @@ use super::{Audience, Author, Cause, Stamp, Stream, Value};
 use crate::base::ledger::Ledger;
 use crate::ir::{IdVec, Population, Program, TypeId, ids};
 
+/// Room for the numbers of most labels. A trace makes a label for nearly every line.
+const NUMBERS_LENGTH: usize = 8;
+
 ids! {
     /// Entities are numbered in the order that they are made, and a number is never used again.
     EntityId
@@ -279,15 +282,20 @@ impl Entities {
 
     fn numbered_label(&self, id: EntityId) -> String {
         let label = self.all[id].label;
-        let mut text = self.name(label).to_owned();
+        let name = self.name(label);
+        let mut text = String::with_capacity(name.len() + NUMBERS_LENGTH);
+        text += name;
         // A member of a sheet was the first to have its name.
         let is_taken = label.member == 0 && self.called.contains_key(&text);
         let serial = label.serial + u32::from(is_taken);
         if serial > 1 {
-            text += &format!("#{serial}");
+            text.push('#');
+            text += itoa::Buffer::new().format(serial);
         }
         if label.member > 0 {
-            text += &format!("[{}]", label.member);
+            text.push('[');
+            text += itoa::Buffer::new().format(label.member);
+            text.push(']');
         }
         text
     }

@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 use serde_json::{Value as Json, json};
 
 use crate::animate::plot::{Plot, drawing_of};
-use crate::trace::Record;
+use crate::ir::Program;
+use crate::trace::{Kind, Record};
 use crate::world::{OccurrenceId, Show};
 
 /// The side panel draws only so many, and counts the rest.
@@ -26,15 +27,15 @@ pub(crate) struct NetsShown {
 }
 
 impl LivePlot {
-    pub fn note(&mut self, record: &Record) {
-        let has_changed = match record.kind {
-            "done" | "fail" | "withdraw" => {
-                record.heads.is_some_and(|id| self.plot.marks.remove(&id.into()).is_some())
+    pub fn note(&mut self, program: &Program, record: &Record) {
+        let has_changed = match &record.kind {
+            Kind::Stage(occurrence, stage) if stage.is_end() => {
+                self.plot.marks.remove(&occurrence.id.0.into()).is_some()
             }
-            kind => matches!(kind, "state" | "choice"),
+            kind => matches!(kind, Kind::State { .. } | Kind::Choice(_)),
         };
         self.revision += u64::from(has_changed);
-        self.plot.note(record);
+        self.plot.note(program, record);
         self.plot.decisions.drain(..self.plot.decisions.len().saturating_sub(1));
     }
 

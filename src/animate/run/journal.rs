@@ -1,8 +1,9 @@
 //! What the animator keeps of a trace: the words, reasons and priorities that the world forgets.
 
 use crate::animate::scene::{Caption, State, Status};
-use crate::ir::{Time, write_duration};
-use crate::trace::Record;
+use crate::ir::{Program, Time, write_duration};
+use crate::trace::{Call, Kind, Record, Stage, news_words};
+use crate::world::{EntityId, Show};
 
 #[derive(Default)]
 pub(crate) struct Journal {
@@ -11,7 +12,7 @@ pub(crate) struct Journal {
     pub(super) captions: Vec<Caption>,
     pub(super) plot: crate::animate::plot::Plot,
     /// When, who and what.
-    pub(super) remarks: Vec<(Time, String, String)>,
+    pub(super) remarks: Vec<(Time, EntityId, String)>,
     /// Each time at which anything happened.
     pub(super) instants: Vec<Time>,
     records: usize,
@@ -36,68 +37,68 @@ impl Journal {
         self.records > Journal::MOST_RECORDS
     }
 
-    pub fn note(&mut self, record: &Record) {
-        let from = record.time;
+    pub fn note(&mut self, show: Show, record: &Record) {
+        let from = record.time();
         // A long text takes the room of many records.
         self.records += 1 + (record.bytes() / 4_096) as usize * 8;
-        self.plot.note(record);
+        self.plot.note(show.program, record);
         if self.instants.last() != Some(&from) {
             self.instants.push(from);
         }
-        self.captions.extend(record.story.clone().map(|text| Caption { from, text }));
-        let text = |name| record.field(name).as_str().unwrap_or_default();
-        match record.kind {
-            "say" => self.remark(from, text("agent"), text("text").to_owned()),
-            "tell" => {
-                let words = format!("tells {} {}", text("listener"), text("news"));
-                self.remark(from, text("agent"), words);
+        self.captions
+            .extend(record.kind.story().map(|text| Caption { from, text: text.to_owned() }));
+        match &record.kind {
+            Kind::Say { agent, words, .. } => self.remark(from, *agent, words.clone()),
+            Kind::Tell { agent, listener, news } => {
+                let words = format!("tells {} {}", show.entity(*listener), news_words(news, show));
+                self.remark(from, *agent, words);
             }
-            _ => {
-                let Some(id) = record.field("id").as_u64().map(|id| id as usize) else { return };
+            Kind::Stage(occurrence, stage) => {
+                let id = occurrence.id.0 as usize;
                 if id >= self.courses.len() {
                     self.courses.resize_with(id + 1, Course::default);
                 }
-                self.courses[id].note(record);
+                self.courses[id].note(show.program, from, &occurrence.call, stage);
             }
+            _ => {}
         }
     }
 
     /// All that one speaker says in an instant goes in one bubble.
-    fn remark(&mut self, time: Time, speaker: &str, words: String) {
+    fn remark(&mut self, time: Time, speaker: EntityId, words: String) {
         match self.remarks.last_mut() {
-            Some((when, who, said)) if *when == time && who == speaker => {
+            Some((when, who, said)) if *when == time && *who == speaker => {
                 said.extend(["\n", &words])
             }
-            _ => self.remarks.push((time, speaker.to_owned(), words)),
+            _ => self.remarks.push((time, speaker, words)),
         }
     }
 }
 
 impl Course {
-    fn note(&mut self, record: &Record) {
-        let from = record.time;
-        let mut reason = record.field("reason").as_str().map(str::to_owned);
-        let state = match record.kind {
-            "request" => {
-                let roles = record.field("roles").as_object().into_iter().flatten();
-                let open = roles.filter(|(_, player)| player.is_null());
-                self.open_roles = open.map(|(role, _)| role.clone()).collect();
-                self.priority = record.field("priority").as_f64();
-                let due = record.field("due").as_i64();
+    fn note(&mut self, program: &Program, from: Time, call: &Call, stage: &Stage) {
+        let mut reason = stage.reason().map(str::to_owned);
+        let state = match stage {
+            Stage::Request { priorities, due } => {
+                let roles = program.events[call.event].roles.iter().zip(&call.roles[..]);
+                let open = roles.filter(|(_, player)| player.is_none());
+                self.open_roles = open.map(|(role, _)| role.name.clone()).collect();
+                self.open_roles.sort_unstable();
+                self.priority = priorities.first().copied().filter(|level| level.is_finite());
                 reason = due.map(|due| format!("it is set for {}", write_duration(due)));
                 State::Waiting
             }
-            "cast" => {
+            Stage::Cast { .. } => {
                 self.cast_at.get_or_insert(from);
                 return;
             }
-            "wait" => self.states.last().map_or(State::Waiting, |status| status.state),
-            "begin" | "resume" => State::Running,
-            "suspend" => State::Suspended,
-            "done" => State::Done,
-            "fail" => State::Failed,
-            "withdraw" => State::Withdrawn,
-            _ => return,
+            Stage::Leave(..) => return,
+            Stage::Wait(_) => self.states.last().map_or(State::Waiting, |status| status.state),
+            Stage::Begin { .. } | Stage::Resume => State::Running,
+            Stage::Suspend(_) => State::Suspended,
+            Stage::Done => State::Done,
+            Stage::Fail(_) => State::Failed,
+            Stage::Withdraw(_) => State::Withdrawn,
         };
         // Waiting that took no time is no part of the story.
         self.states.pop_if(|last| last.from == from && last.state == State::Waiting);

@@ -10,7 +10,6 @@ pub(super) mod rooms;
 mod trails;
 
 use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
 
 pub(crate) use journal::Journal;
 
@@ -47,10 +46,10 @@ pub(crate) fn scene_of<'a>(
     let occurrences = occurrences::all(run, journal.courses);
     let lanes = lanes::lay_out(&mut entities, &occurrences, run.for_ever());
 
-    let labels = entities.iter().enumerate().map(|(number, entity)| (&entity.label, number));
-    let numbers: FxHashMap<_, _> = labels.collect();
-    let speech = journal.remarks.into_iter().filter_map(|(from, speaker, text)| {
-        Some(Speech { from, speaker: *numbers.get(&speaker)?, text })
+    let speech = journal.remarks.into_iter().map(|(from, speaker, text)| Speech {
+        from,
+        speaker: speaker.index(),
+        text,
     });
     Scene {
         title,

@@ -18,7 +18,7 @@ use crate::ir::{Program, Stock, Time};
 use crate::repl::{LEAVE, Menu, Reading, WAIT};
 use crate::serve::next_look;
 use crate::trace::{Record, printable};
-use crate::world::{Outcome, World};
+use crate::world::{Outcome, Show};
 use answers_file::AnswersFile;
 use resuming::Progress;
 
@@ -34,7 +34,7 @@ pub(super) struct Game<'a> {
     pub taken: Vec<(Time, String)>,
 }
 
-pub(super) type Sink<'a> = &'a mut dyn FnMut(&World, &mut Vec<Record>) -> Done;
+pub(super) type Sink<'a> = &'a mut dyn FnMut(Show, &mut Vec<Record>) -> Done;
 
 enum Answer {
     /// A position in the menu, and the line of the file that names it.
@@ -118,7 +118,7 @@ impl<'a> Game<'a> {
         let fault = |error| Failure::of(&[error], &program.sources);
         let mut passed = run.transcript().passed.clone();
         loop {
-            sink(&run.world, &mut run.records)?;
+            sink(Show { program, world: &run.world }, &mut run.records)?;
             outcome.map_err(fault)?;
             if interrupt::has_come() || self.goal == Some(Progress::of(run)) {
                 return Ok(Ending::Interrupted);
@@ -169,7 +169,7 @@ impl<'a> Game<'a> {
             if outcome.is_err() || interrupt::has_come() {
                 return Ok(outcome);
             }
-            sink(&run.world, &mut run.records)?;
+            sink(Show { program, world: &run.world }, &mut run.records)?;
         }
         Ok(run.step(program, limit))
     }

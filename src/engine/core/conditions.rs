@@ -230,7 +230,12 @@ impl Exec<'_> {
             let notes = eval.notes.unwrap_or_default();
             if !self.has_spoilt(key, requirement, roles, None)? {
                 return Ok(Some(Delusion {
-                    reason: self.untrue(self.state.lives[key].event, position, roles),
+                    reason: Reason::untrue(
+                        self.show(),
+                        self.state.lives[key].event,
+                        position,
+                        roles,
+                    ),
                     facts: notes.facts.unwrap_or_default(),
                 }));
             }
@@ -281,7 +286,7 @@ impl Exec<'_> {
 
     /// A requirement is false. Those in replaceable roles that it is about give way to others who meet it.
     fn face_unmet(&mut self, key: LiveKey, position: usize, roles: &Frame) -> Outcome {
-        let reason = self.unmet(self.state.lives[key].event, position, roles);
+        let reason = Reason::unmet(self.show(), self.state.lives[key].event, position, roles);
         let replaceable = self.replaceable_in(key, position);
         if replaceable != 0 && self.replace_unfit(key, position, replaceable, &reason)? {
             return Ok(());

@@ -89,7 +89,7 @@ impl Exec<'_> {
         if !self.acquire_cast(key, claim)? {
             return Ok(());
         }
-        self.trace_stage(key, "begin", None);
+        self.trace_begin(key);
         self.announce(key, Some(Topic::Begins));
         if !event.rulings.is_empty() {
             self.breach_bans(key, roles)?;
@@ -207,7 +207,7 @@ impl Exec<'_> {
         if !self.acquire_cast(key, claim)? {
             return Ok(());
         }
-        self.trace_stage(key, "resume", None);
+        self.trace_resume(key);
         self.announce(key, None);
         for child in self.state.lives[key].children.clone() {
             self.state.lives[child].stop_clock(Clock::Notice);
@@ -230,7 +230,7 @@ impl Exec<'_> {
             return Ok(());
         }
         self.set_status(key, Status::Suspended);
-        self.trace_stage(key, "suspend", Some(&reason));
+        self.trace_suspend(key, &reason);
         self.state.lives[key].hindrance = Some(reason);
         self.announce(key, None);
         self.interrupt(key)?;
@@ -287,7 +287,7 @@ impl Exec<'_> {
         }
         // It is done at the stamp of its effects, so that whoever saw the one saw the other.
         self.set_status(key, Status::Done);
-        self.trace_stage(key, "done", None);
+        self.trace_done(key);
         self.announce(key, Some(Topic::Completes));
         match self.discard(key) {
             Requester::Step(thread) => self.end_call(thread),
@@ -315,7 +315,7 @@ impl Exec<'_> {
         }
         let Some(id) = self.state.lives.get(key).map(|live| live.id) else { return Ok(()) };
         self.set_status(key, Status::Failed);
-        self.trace_stage(key, "fail", Some(&reason));
+        self.trace_fail(key, &reason);
         self.announce(key, Some(Topic::Fails));
         let live = &self.state.lives[key];
         let is_uncast = live.or_similar && live.open != 0 && !matches!(reason, Reason::Cancelled);
@@ -350,7 +350,7 @@ impl Exec<'_> {
         };
         let id = live.id;
         self.set_status(key, Status::Withdrawn);
-        self.trace_stage(key, "withdraw", Some(&reason));
+        self.trace_withdraw(key, &reason);
         self.announce(key, None);
         self.state.failures.insert(id, reason);
         self.discard(key);

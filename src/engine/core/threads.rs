@@ -266,7 +266,7 @@ impl<'a> Exec<'a> {
         while let Some(parent) = self.state.threads[key].parent {
             key = parent;
             if let Wait::Trying { otherwise } = self.state.threads[key].wait {
-                self.trace_setback(key, "falls back", &reason);
+                self.trace_fallback(key, &reason);
                 self.state.threads[key].pc = otherwise;
                 return self.release(key, &Reason::SiblingFailed);
             }
@@ -274,7 +274,7 @@ impl<'a> Exec<'a> {
         if let Some(owner) = self.state.threads[key].owner() {
             return self.fail(owner, reason);
         }
-        self.trace_setback(key, "stops", &reason);
+        self.trace_stop(key, &reason);
         self.kill_thread(key, &Reason::SiblingFailed)
     }
 
@@ -282,7 +282,7 @@ impl<'a> Exec<'a> {
         match self.state.threads[key].wait {
             Wait::Acting(_) => self.review_activity(key),
             Wait::Within { otherwise } => {
-                self.trace_setback(key, "falls back", &Reason::OutOfTime);
+                self.trace_fallback(key, &Reason::OutOfTime);
                 self.state.threads[key].pc = otherwise;
                 self.release(key, &Reason::OutOfTime)
             }

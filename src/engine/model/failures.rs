@@ -10,11 +10,12 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::reasons::{Obstruction, Reason, nobody};
+use super::reasons::{Obstruction, Reason};
+use super::wording::nobody;
 use crate::engine::Run;
 use crate::ir::{ConditionId, EventId, ExprKind, Op, Printer, Program, Slot, Type};
 use crate::source::Span;
-use crate::trace::Record;
+use crate::trace::Rendered;
 use crate::world::{OccurrenceId, Show, Value, World};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -179,14 +180,14 @@ fn stated(program: &Program, span: Span) -> String {
 
 impl Run {
     /// A line for each event and reason: the events in the order of the scenario, and the commonest reason first.
-    pub fn failure_counts(&self, program: &Program) -> Vec<Record> {
+    pub fn failure_counts(&self, program: &Program) -> Vec<Rendered> {
         let mut counts: Vec<_> =
             self.state.failure_counts.in_words(self.show(program)).into_iter().collect();
         counts.sort_by_key(|((event, _), count)| (*event, Reverse(*count)));
         let record = |((event, words), count): ((EventId, String), u64)| {
             let (name, plural) = (&program.events[event].name, if count == 1 { "" } else { "s" });
             let text = format!("{name} failed {count} time{plural}: {words}");
-            Record { time: self.now(), ..Record::new("failures", text) }
+            Rendered { time: self.now(), ..Rendered::new("failures", text) }
         };
         counts.into_iter().map(record).collect()
     }

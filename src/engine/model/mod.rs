@@ -5,3 +5,4 @@ pub(crate) mod journal;
 pub(crate) mod live;
 pub(crate) mod rank;
 pub(crate) mod reasons;
+pub(crate) mod wording;

@@ -77,7 +77,7 @@ impl Exec<'_> {
             {
                 continue;
             }
-            let reason = self.untrue(self.state.lives[key].event, position, &roles);
+            let reason = Reason::untrue(self.show(), self.state.lives[key].event, position, &roles);
             for entity in std::mem::take(&mut roles[role]).entities() {
                 self.trace_departure(key, entity, &reason);
             }

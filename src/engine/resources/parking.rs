@@ -170,7 +170,7 @@ impl Exec<'_> {
     /// Notes why an occurrence is not running.
     pub(crate) fn hinder(&mut self, key: LiveKey, reason: Reason) {
         if self.records.is_some() && self.state.lives[key].hindrance.is_none() {
-            self.trace_stage(key, "wait", Some(&reason));
+            self.trace_wait(key, &reason);
         }
         self.state.lives[key].hindrance = Some(reason);
     }

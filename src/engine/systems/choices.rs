@@ -1,16 +1,13 @@
 //! `choose`: by chance, by a map, or by a player.
 
-use serde_json::{Map, Value as Json};
-
 use super::nets::Task;
 use crate::engine::Exec;
 use crate::engine::core::threads::{Source, Thread, ThreadKey, Wait};
 use crate::engine::model::journal::{Heading, Turn};
 use crate::engine::model::reasons::Reason;
-use crate::ir::{Chooser, ConceptKind, Expr, Label, MapId, Op, Program, Type};
+use crate::ir::{Chooser, Expr, Label, MapId, Op, Program};
 use crate::source::{Code, Diagnostic, Span};
-use crate::trace::Record;
-use crate::world::{Decision, Eval, Flow, Frame, Outcome, Value, World};
+use crate::world::{Eval, Flow, Frame, Outcome, Value, World};
 
 /// The most arms that one choice may have, once its `for`s are written out.
 const MAX_ARMS: usize = 100_000;
@@ -142,20 +139,8 @@ impl<'a> Exec<'a> {
             left < 0.0
         });
         let chosen = chosen.unwrap_or(arms.len() - 1);
-        self.record(|exec, show| {
-            let (number, share) = (arms[chosen].position + 1, weight(&arms[chosen]) / total);
-            let odds = show.brief(&Value::Number(share), Type::NUMBER);
-            let record = Record::new(
-                "choice",
-                format!("chance picks arm {number} of {}, at odds of {odds}", choice.labels.len()),
-            );
-            Some(
-                exec.under(exec.author(key).occurrence(), record)
-                    .with("chooser", "chance")
-                    .with("arm", number)
-                    .with("odds", share),
-            )
-        });
+        let odds = weight(&arms[chosen]) / total;
+        self.trace_chance(key, arms[chosen].position, choice.labels.len(), odds);
         chosen
     }
 
@@ -178,52 +163,8 @@ impl<'a> Exec<'a> {
         };
         let chosen =
             (0..arms.len()).fold(0, |best, next| if is_higher(next, best) { next } else { best });
-        self.record(|exec, _| {
-            Some(exec.under(
-                exec.author(key).occurrence(),
-                exec.decision_record(map, &decision, concept(&arms[chosen])),
-            ))
-        });
+        self.trace_decision(key, map, &decision, concept(&arms[chosen]));
         Ok(Some(chosen))
-    }
-
-    fn decision_record(&self, map: MapId, decision: &Decision, winner: usize) -> Record {
-        const PUSHES_SHOWN: usize = 3;
-        let (map, number) = (&self.program.maps[map], |value: f64| {
-            self.show().brief(&Value::Number(value), Type::NUMBER)
-        });
-        let concepts = || map.concepts.iter().zip(&decision.values);
-        let decisions = concepts().filter(|(concept, _)| concept.kind == ConceptKind::Decision);
-        let scores: Vec<String> = decisions
-            .map(|(concept, value)| format!("{} {}", concept.name, number(*value)))
-            .collect();
-        let mut text =
-            format!("map {} picks {} ({})", map.name, map.concepts[winner].name, scores.join(", "));
-        let pushes = decision.pushes(winner);
-        let named =
-            || pushes.iter().map(|push| (map.concepts[push.input].name.as_str(), push.amount));
-        let helpers: Vec<String> = named()
-            .filter(|push| push.1 > 0.0)
-            .take(PUSHES_SHOWN)
-            .map(|(name, amount)| format!("{name} +{}", number(amount)))
-            .collect();
-        if !helpers.is_empty() {
-            text += &format!(", pushed most by {}", helpers.join(", "));
-        }
-        if decision.is_cycle {
-            text += "; warning: it never comes to rest, so these are means over its cycle";
-        }
-        let values: Map<String, Json> =
-            concepts().map(|(concept, value)| (concept.name.clone(), (*value).into())).collect();
-        let pushes: Map<String, Json> =
-            named().map(|(name, amount)| (name.to_owned(), amount.into())).collect();
-        Record::new("choice", text)
-            .with("chooser", "map")
-            .with("map", map.name.as_str())
-            .with("decision", map.concepts[winner].name.as_str())
-            .with("values", values)
-            .with("pushes", pushes)
-            .with("cycle", decision.is_cycle)
     }
 
     /// Sends a thread down an arm.

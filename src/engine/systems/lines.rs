@@ -17,6 +17,7 @@ use crate::engine::model::reasons::Reason;
 use crate::engine::resources::deadlock::Waiter;
 use crate::ir::{ActionId, Expr, Pc, TableId, Time, Topic, Type, TypeId};
 use crate::space::{Counter, File};
+use crate::trace::LineChange;
 use crate::world::{EntityId, Frame, Outcome, Value, Whereabouts};
 
 /// By desk. A line is listed only while somebody is in it or on the way to it.
@@ -292,7 +293,7 @@ impl Exec<'_> {
         }
         let is_head = line.members.front() == Some(&key);
         if is_new {
-            self.note_length(key, "joins");
+            self.note_length(key, LineChange::Joins);
         }
         if is_head {
             return self.serve(key);
@@ -316,7 +317,7 @@ impl Exec<'_> {
     /// The agent has stood in the line for as long as it will.
     pub(crate) fn give_up_turn(&mut self, key: ThreadKey) -> Outcome {
         let Some(patience) = self.turn(key).and_then(|turn| turn.patience) else { return Ok(()) };
-        self.trace_setback(key, "falls back", &Reason::OutOfTime);
+        self.trace_fallback(key, &Reason::OutOfTime);
         self.state.threads[key].pc = patience.otherwise;
         self.release(key, &Reason::OutOfTime)
     }
@@ -363,7 +364,7 @@ impl Exec<'_> {
         }
         let is_deserted = line.members.is_empty() && line.comers.is_empty();
         if stage != Stage::Coming {
-            self.note_length(key, "leaves");
+            self.note_length(key, LineChange::Leaves);
         }
         if is_deserted {
             self.state.lines.remove(&desk);
@@ -371,7 +372,7 @@ impl Exec<'_> {
         }
     }
 
-    fn note_length(&mut self, key: ThreadKey, change: &str) {
+    fn note_length(&mut self, key: ThreadKey, change: LineChange) {
         let Some(&mut Turn { agent, desk, .. }) = self.turn(key) else { return };
         let count = self.state.lines.get(&desk).map_or(0, |line| line.members.len() as u32);
         let author = self.author(key);

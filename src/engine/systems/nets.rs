@@ -14,11 +14,11 @@ use crate::engine::model::live::LiveKey;
 use crate::engine::model::reasons::Reason;
 use crate::ir::{EventId, IdVec, Net, Program, ScriptId};
 use crate::source::{Code, Diagnostic};
-use crate::trace::Record;
+use crate::trace::StateChange;
 use crate::world::{Cause, EntityId, Outcome, Status};
 
 const START: usize = 0;
-const END: usize = 1;
+pub(crate) const END: usize = 1;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Nets {
@@ -145,16 +145,16 @@ impl<'a> Exec<'a> {
     /// A composite state is reached only when its own event or net is done.
     fn enter_state(&mut self, key: LiveKey, net: &'a Net, state: usize) -> Outcome {
         let Some(id) = self.state.lives.get(key).map(|live| live.id) else { return Ok(()) };
-        let Some(call) = &net.states[state].composite else { return self.reach(key, net, state) };
-        self.trace_state(key, net, state, "enter");
+        let Some(call) = &net.states[state].composite else { return self.reach(key, state) };
+        self.trace_state(key, state, StateChange::Enter);
         let thread = self.start_task(key, Task::Composite(state), None, Cause::Occurrence(id));
         self.call(thread, call)
     }
 
-    fn reach(&mut self, key: LiveKey, net: &Net, state: usize) -> Outcome {
+    fn reach(&mut self, key: LiveKey, state: usize) -> Outcome {
         let id = self.state.lives[key].id;
         self.world.reach_state(id, state);
-        self.trace_state(key, net, state, "reach");
+        self.trace_state(key, state, StateChange::Reach);
         self.announce(key, None);
         if state == END {
             self.close_net(key, &Reason::NetEnded(id))?;
@@ -181,8 +181,8 @@ impl<'a> Exec<'a> {
         self.state.nets.prompt(key);
     }
 
-    fn use_up(&mut self, key: LiveKey, net: &Net, state: usize) {
-        self.trace_state(key, net, state, "leave");
+    fn use_up(&mut self, key: LiveKey, state: usize) {
+        self.trace_state(key, state, StateChange::Leave);
         let live = &mut self.state.lives[key];
         let (wiring, Some(marking)) =
             (&self.state.nets.wiring[live.event], live.extras_mut().marking.as_deref_mut())
@@ -280,7 +280,7 @@ impl<'a> Exec<'a> {
             .iter()
             .collect::<BTreeSet<_>>()
             .into_iter()
-            .for_each(|&state| self.use_up(key, net, state));
+            .for_each(|&state| self.use_up(key, state));
         if transition.chooser.is_none() {
             self.start_task(key, Task::Branch(position, 0), transition.branches[0].tasks, cause);
             return Ok(());
@@ -295,29 +295,13 @@ impl<'a> Exec<'a> {
         }
         let Some(net) = &self.event_of(key).net else { return Ok(()) };
         match task {
-            Task::Composite(state) => self.reach(key, net, state),
+            Task::Composite(state) => self.reach(key, state),
             Task::Branch(transition, branch) => net.transitions[transition].branches[branch]
                 .outputs
                 .iter()
                 .try_for_each(|&state| self.enter_state(key, net, state)),
             Task::Choice(_) => Ok(()),
         }
-    }
-
-    fn trace_state(&mut self, key: LiveKey, net: &Net, state: usize, change: &'static str) {
-        self.record(|exec, show| {
-            let (id, name) = (exec.state.lives[key].id, net.states[state].name.as_str());
-            let text = format!(
-                "{} {} {name}",
-                show.occurrence(id),
-                if change == "enter" { "enters" } else { "reaches" }
-            );
-            let record = Record {
-                text: Some(text).filter(|_| change != "leave" && state > END),
-                ..Record::new("state", String::new())
-            };
-            Some(exec.under(Some(id), record).with("state", name).with("change", change))
-        });
     }
 }
 

@@ -101,7 +101,7 @@ impl Exec<'_> {
             .map(|limit| eval.value(limit))
             .transpose()?
             .and_then(|limit| limit.int());
-        self.trace_norm("oblige", id, &frame, limit, cause);
+        self.trace_obligation(id, &frame, limit, cause);
         let duty = Duty {
             norm: id,
             key: key.clone(),
@@ -150,7 +150,7 @@ impl Exec<'_> {
         duty.is_pursued = false;
         let Duty { norm, frame, cause, is_timed, is_breached, .. } = duty.clone();
         match (is_done, is_breached) {
-            (true, false) => self.trace_norm("fulfil", norm, &frame, None, cause),
+            (true, false) => self.trace_fulfilment(norm, &frame, cause),
             (false, false) if is_timed => return Ok(()),
             (false, false) => return self.ring_duty(key),
             (_, true) => {}
@@ -199,7 +199,7 @@ impl Exec<'_> {
         let (norm, chain) = (&self.program.norms[id], self.state.limits.chain);
         self.lengthen_chain(&norm.name, norm.span)?;
         self.world.log_breach(id, frame.clone(), cause);
-        self.trace_norm("breach", id, &frame, None, cause);
+        self.trace_breach(id, &frame, cause);
         self.signal(Topic::Breach(id), &frame, cause);
         self.signal(Topic::Breaches(id), &frame, cause);
         if norm.otherwise.is_some() {

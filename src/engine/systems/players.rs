@@ -11,8 +11,7 @@ use crate::engine::core::threads::{ThreadKey, Wait};
 use crate::engine::model::rank::{Priority, Rank};
 use crate::engine::model::reasons::Reason;
 use crate::engine::{Exec, Run, State};
-use crate::ir::{Domain, EventId, ExprKind, Mask, Program, TableId, Type, TypeId, write_text};
-use crate::trace::Record;
+use crate::ir::{Domain, EventId, ExprKind, Mask, Program, TableId, Type, TypeId};
 use crate::world::{Cause, EntityId, Eval, Frame, Outcome, Value, Viewpoint, value_in};
 
 /// How many casts of one event are looked at for one player's offers.
@@ -108,7 +107,7 @@ impl Exec<'_> {
         Possibility { player, label, shown, deed }
     }
 
-    fn shown(&self, label: &Value) -> String {
+    pub(crate) fn shown(&self, label: &Value) -> String {
         self.show().translated(label, Type::Text, self.world.stamp())
     }
 
@@ -120,43 +119,7 @@ impl Exec<'_> {
         });
         players.asked.push(key);
         players.questions += 1;
-        self.record(|exec, show| {
-            let labels: Vec<String> = arms.iter().map(|arm| exec.shown(&arm.label)).collect();
-            let quoted: Vec<String> =
-                labels.iter().take(8).map(|label| write_text(label)).collect();
-            let record = Record::new(
-                "ask",
-                format!(
-                    "{} is asked: {}",
-                    show.entity(agent),
-                    crate::source::listed(&quoted, "or")
-                ),
-            );
-            let record = Record { speaker: Some(agent), ..record };
-            Some(
-                exec.under(exec.author(key).occurrence(), record)
-                    .with("agent", show.entity(agent))
-                    .with("options", labels),
-            )
-        });
-    }
-
-    pub(crate) fn trace_answer(&mut self, key: ThreadKey, agent: EntityId, label: &Value) {
-        self.record(|exec, _| {
-            Some(exec.under(
-                exec.author(key).occurrence(),
-                exec.answer_record(agent, &exec.shown(label)),
-            ))
-        });
-    }
-
-    fn answer_record(&self, agent: EntityId, label: &str) -> Record {
-        let name = self.show().entity(agent);
-        let text = format!("{name} chooses {}", write_text(label));
-        Record { speaker: Some(agent), ..Record::new("choice", text) }
-            .with("chooser", "player")
-            .with("agent", name)
-            .with("label", label)
+        self.trace_question(key, agent, arms);
     }
 
     fn open_arms(&self, key: ThreadKey) -> Outcome<Vec<Arm>> {
@@ -278,14 +241,7 @@ impl Exec<'_> {
                 self.release(*key, &Reason::Cancelled)
             }
             Deed::Start(event, roles) => {
-                self.record(|exec, _| {
-                    Some(
-                        exec.under(
-                            None,
-                            exec.answer_record(possibility.player, &possibility.shown),
-                        ),
-                    )
-                });
+                self.trace_offer(possibility.player, &possibility.shown);
                 let terms =
                     roles.iter().map(|value| Some(value.clone()).filter(|it| !it.is_none()));
                 self.request(&mut Request::new(

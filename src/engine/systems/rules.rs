@@ -371,7 +371,7 @@ impl Exec<'_> {
         self.note_happening(Heading::Rule(id), &frame);
         match rule.reaction {
             Reaction::Run(script) => {
-                self.trace_firing(rule, &frame, cause);
+                self.trace_firing(id, &frame, cause);
                 let stream = self.stream_of(self.state.triggers[id].stream, &frame);
                 self.note_stream(stream, &frame);
                 self.start_thread(|| Thread {

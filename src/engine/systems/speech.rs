@@ -15,7 +15,7 @@ impl Exec<'_> {
         let Value::Text(words) = self.eval(key).value(text)? else {
             return self.fail_for_none(key, text);
         };
-        self.trace_speech(agent, &self.program.translation.shown(&words), self.author(key));
+        self.trace_speech(agent, &words, self.author(key));
         Ok(())
     }
 
@@ -38,11 +38,7 @@ impl Exec<'_> {
                 let Value::Entity(entity) = self.eval(key).value(subject)? else {
                     return self.fail_for_none(key, subject);
                 };
-                self.trace_telling(
-                    [teller, hearer],
-                    |show| format!("about {}", show.entity(entity)),
-                    author,
-                );
+                self.trace_gossip([teller, hearer], entity, author);
                 self.pass_on(teller, hearer, entity, author.cause);
             }
             News::Change(change) => {
@@ -54,17 +50,8 @@ impl Exec<'_> {
                 continue;
             };
             let about = update.mind.filter(|mind| mind.via.is_some()).map(|mind| mind.agent);
-            self.trace_telling(
-                [teller, hearer],
-                |show| {
-                    let believer =
-                        about.map_or(String::new(), |agent| show.entity(agent) + " believes ");
-                    let said =
-                        if let Edit::Put(place) = update.edit { &place.into() } else { &value };
-                    format!("that {believer}{}", show.statement(fact, said))
-                },
-                author,
-            );
+            let said = if let Edit::Put(place) = update.edit { &place.into() } else { &value };
+            self.trace_telling([teller, hearer], about, fact, said, author);
             if about.is_none() {
                 let value = if let Edit::Put(place) = update.edit { place.into() } else { value };
                 let args: Frame = [hearer.into(), teller.into(), value]

@@ -200,7 +200,7 @@ impl Exec<'_> {
 
     /// Tells of an entity that has been spawned.
     pub(crate) fn announce_spawn(&mut self, entity: EntityId, author: Author) {
-        self.trace_entity("spawn", "appears", entity, author);
+        self.trace_spawn(entity, author);
         self.signal_extents(entity, author.cause);
         self.offer(entity);
     }
@@ -229,7 +229,7 @@ impl Exec<'_> {
         if self.world.facts().mentions(entity) {
             self.signal_referrers(entity, author)?;
         }
-        self.trace_entity("remove", "is removed", entity, author);
+        self.trace_removal(entity, author);
         let was_on_map = self.world.remove_entity(self.program, entity, author.cause);
         if !is_agent && !self.state.holds[entity].holders.is_empty() {
             self.state.pools.give_back(entity, ty);

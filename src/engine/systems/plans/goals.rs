@@ -10,7 +10,6 @@ use crate::engine::planning::Aim;
 use crate::engine::{Exec, Run, State};
 use crate::ir::{ConditionId, EventKind, Expr, GoalId, Program, RuleId, Time};
 use crate::source::Span;
-use crate::trace::Record;
 use crate::world::{Cause, EntityId, Frame, Key, Outcome, Show};
 
 impl<'a> Exec<'a> {
@@ -66,7 +65,7 @@ impl<'a> Exec<'a> {
         };
         let agent = self.state.pursuits.all[goal].agent.unwrap_or_default();
         if !self.state.pursuits.all[goal].live_steps().is_empty() {
-            self.trace_pursuit(goal, "drop", |_| "is dropped".to_owned());
+            self.trace_drop(goal);
         }
         if let Some(maintained) =
             self.state.pursuits.maintained.get_mut(&agent).filter(|all| all.contains(&goal))
@@ -184,15 +183,7 @@ impl<'a> Exec<'a> {
         let purpose = pursuit.purpose;
         if !matches!(pursuit.phase, Phase::Satisfied) && pursuit.plans_left < pursuit.plans_allowed
         {
-            self.record(|exec, show| {
-                let pursuit = &exec.state.pursuits.all[key];
-                let only = pursuit.aim.reservation(show, pursuit.agent);
-                Some(
-                    exec.pursuit_record(key, "achieve", |aim| {
-                        format!("has achieved `{aim}`{only}")
-                    }),
-                )
-            });
+            self.trace_achievement(key);
         }
         self.drop_steps(key, reason.clone())?;
         match purpose {
@@ -251,61 +242,6 @@ impl<'a> Exec<'a> {
             Purpose::Achieve(_) | Purpose::Duty(_) => "achieve",
             Purpose::Repair(key, _) => &self.event_of(key).name,
         }
-    }
-
-    fn pursuit_record(
-        &self,
-        key: PursuitKey,
-        kind: &'static str,
-        words: impl FnOnce(&str) -> String,
-    ) -> Record {
-        let (pursuit, show) = (&self.state.pursuits.all[key], self.show());
-        let (aim, agent) = (pursuit.aim.words(show), pursuit.agent.map(|agent| show.entity(agent)));
-        let owner = match pursuit.purpose {
-            Purpose::Achieve(thread) => self.author(thread).occurrence(),
-            Purpose::Repair(key, _) => Some(self.state.lives[key].id),
-            _ => None,
-        };
-        let purpose = purpose_words(show, self.state, pursuit);
-        let who = agent.as_deref().unwrap_or("the director");
-        let text = match kind {
-            "drop" => format!("{purpose} {}", words(&aim)),
-            "achieve" => format!("{who} {}", words(&aim)),
-            _ => format!("{who}, for {purpose}, {}", words(&aim)),
-        };
-        self.under(owner, Record::new(kind, text))
-            .with("agent", agent)
-            .with("purpose", purpose)
-            .with("aim", aim)
-    }
-
-    fn trace_pursuit(
-        &mut self,
-        key: PursuitKey,
-        kind: &'static str,
-        words: impl FnOnce(&str) -> String,
-    ) {
-        self.record(|exec, _| Some(exec.pursuit_record(key, kind, words)));
-    }
-
-    pub(crate) fn trace_plan(&mut self, key: PursuitKey, cost: f64) {
-        self.record(|exec, show| {
-            let steps = &exec.state.pursuits.all[key].steps;
-            let calls: Vec<String> =
-                steps.iter().map(|step| show.call(step.action.event, &step.action.roles)).collect();
-            let record = exec
-                .pursuit_record(key, "plan", |aim| format!("plans `{aim}`: {}", calls.join(", ")));
-            let after: Vec<Vec<usize>> = steps.iter().map(|step| step.after.clone()).collect();
-            Some(record.with("steps", calls).with("after", after).with("cost", cost))
-        });
-    }
-
-    /// A sleeper that wakes to the same answer is not worth another line.
-    pub(crate) fn trace_impasse(&mut self, key: PursuitKey, reason: &str) {
-        self.record(|exec, _| {
-            let is_known = matches!(&exec.state.pursuits.all[key].phase, Phase::Asleep(known) if **known == *reason);
-            (!is_known).then(|| exec.pursuit_record(key, "no_plan", |aim| format!("has no plan for `{aim}`: {reason}")).with("reason", reason))
-        });
     }
 }
 

@@ -61,7 +61,7 @@ impl Exporter<'_> {
     }
 
     fn words(&self, reason: &Reason) -> String {
-        reason.words(Show { program: self.program, world: self.world }, self.state)
+        self.state.wording(Show { program: self.program, world: self.world }).of(reason)
     }
 }
 

@@ -121,7 +121,7 @@ impl Exporter<'_> {
                     .state
                     .failures
                     .get(&id)
-                    .map(|reason| reason.words_at(show, self.state, occurrence.ended));
+                    .map(|reason| self.state.wording(show).at(reason, occurrence.ended));
                 Some(saved::End::Failed(stamp(occurrence.ended), reason.unwrap_or_default()))
             }
             Status::Waiting | Status::Running | Status::Suspended => None,

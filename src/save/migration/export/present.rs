@@ -39,7 +39,7 @@ impl Exporter<'_> {
             idlers: self.idlers(),
             answers: state.players.answers.iter().map(|answer| answer.to_string()).collect(),
             questions: state.players.questions,
-            outline: state.outline.clone(),
+            outline: state.outline.headings().map(|heading| Some(heading?.0)).collect(),
         }
     }
 

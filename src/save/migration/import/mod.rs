@@ -201,7 +201,8 @@ impl<'a> Importer<'a> {
         state.players.answers =
             present.answers.iter().map(|answer| answer.as_str().into()).collect();
         state.players.questions = present.questions;
-        state.outline.clone_from(&present.outline);
+        state.outline =
+            present.outline.iter().map(|it| it.map(crate::world::OccurrenceId)).collect();
         Ok(())
     }
 

@@ -149,7 +149,7 @@ impl<'a> Importer<'a> {
                 Some(why) => Some(format!(
                     "dropped {}: {}",
                     occurrence(),
-                    why.words(exec.show(), exec.state)
+                    exec.state.wording(exec.show()).of(why)
                 )),
                 None => restarts
                     .contains(key)

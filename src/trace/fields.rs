@@ -1,0 +1,244 @@
+//! The fields of each kind of record, in the order in which JSON has them.
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+use smallvec::SmallVec;
+
+use super::{
+    Change, Choice, Decision, Kind, Occurrence, Pursuit, PursuitChange, Record, Stage, TypedValue,
+    text,
+};
+use crate::ir::{Binder, Type};
+use crate::world::{Cause, OccurrenceId, Show, Value};
+
+/// Takes the fields of a record, one by one.
+pub(super) trait Fields {
+    type Error;
+
+    fn put(&mut self, name: &'static str, value: impl Serialize) -> Result<(), Self::Error>;
+}
+
+type Listed<F> = Result<(), <F as Fields>::Error>;
+
+pub(super) fn list<F: Fields>(record: &Record, show: Show, out: &mut F) -> Listed<F> {
+    let (program, by) = (show.program, record.place.inside);
+    match &record.kind {
+        Kind::Stage(occurrence, stage) => {
+            list_occurrence(occurrence, by, show, out)?;
+            list_stage(stage, show, out)
+        }
+        Kind::Witness { agent, id, .. } => {
+            out.put("agent", show.entity(*agent))?;
+            out.put("id", id)
+        }
+        Kind::Action { agent, action, args, .. } => {
+            let action = &program.actions[*action];
+            out.put("by", by)?;
+            out.put("agent", show.entity(*agent))?;
+            out.put("action", &action.name)?;
+            out.put("args", typed(show, args, &action.params))
+        }
+        Kind::Setback(setback) => {
+            out.put("by", by)?;
+            out.put("reason", &setback.reason)
+        }
+        Kind::Change(change) => list_change(change, by, show, out),
+        Kind::Belief(mind, change) => {
+            list_change(change, by, show, out)?;
+            out.put("believers", text::believers(*mind, show))
+        }
+        Kind::Spawn(entity) | Kind::Remove(entity) => {
+            out.put("by", by)?;
+            out.put("entity", show.entity(*entity))?;
+            out.put("type", &program.types[show.world.entities()[*entity].ty].name)
+        }
+        Kind::Line { agent, desk, change, length } => {
+            out.put("by", by)?;
+            out.put("agent", show.entity(*agent))?;
+            out.put("desk", show.entity(*desk))?;
+            out.put("change", change.name())?;
+            out.put("length", length)
+        }
+        Kind::Say { agent, words, .. } => {
+            out.put("by", by)?;
+            out.put("agent", show.entity(*agent))?;
+            out.put("text", words)
+        }
+        Kind::Tell { agent, listener, news } => {
+            out.put("by", by)?;
+            out.put("agent", show.entity(*agent))?;
+            out.put("listener", show.entity(*listener))?;
+            out.put("news", text::news_words(news, show))
+        }
+        Kind::Measurement(measure, value) => {
+            let measure = &program.measures[*measure];
+            out.put("by", by)?;
+            out.put("name", &measure.name)?;
+            out.put("value", TypedValue { show, value, ty: measure.ty })
+        }
+        Kind::Firing { rule, variables, cause } => {
+            let rule = &program.rules[*rule];
+            out.put("name", &rule.name)?;
+            list_binding(&rule.binder, variables, *cause, show, out)
+        }
+        Kind::Norm { norm, frame, cause, .. } => {
+            let norm = &program.norms[*norm];
+            out.put("name", &norm.name)?;
+            list_binding(&norm.variables, frame, *cause, show, out)
+        }
+        Kind::Wall { wall, is_present, .. } => {
+            out.put("wall", wall.0)?;
+            out.put("present", is_present)
+        }
+        Kind::State { net, state, change, .. } => {
+            out.put("by", by)?;
+            out.put("state", net.state_name(*state, program))?;
+            out.put("change", change.name())
+        }
+        Kind::Ask { agent, options } => {
+            out.put("by", by)?;
+            out.put("agent", show.entity(*agent))?;
+            out.put("options", options)
+        }
+        Kind::Choice(Choice::Player { agent, label }) => {
+            out.put("chooser", "player")?;
+            out.put("agent", show.entity(*agent))?;
+            out.put("label", label)?;
+            out.put("by", by)
+        }
+        Kind::Choice(Choice::Chance { arm, odds, .. }) => {
+            out.put("by", by)?;
+            out.put("chooser", "chance")?;
+            out.put("arm", arm + 1)?;
+            out.put("odds", odds)
+        }
+        Kind::Choice(Choice::Map(decision)) => {
+            list_decision(decision, show, out)?;
+            out.put("by", by)
+        }
+        Kind::Pursuit(pursuit) => {
+            out.put("by", by)?;
+            list_pursuit(pursuit, show, out)
+        }
+    }
+}
+
+fn list_occurrence<F: Fields>(
+    Occurrence { id, call, cause }: &Occurrence,
+    parent: Option<OccurrenceId>,
+    show: Show,
+    out: &mut F,
+) -> Listed<F> {
+    let event = &show.program.events[call.event];
+    let mut roles = Object::default();
+    for (role, value) in event.roles.iter().zip(&call.roles[..]) {
+        roles.insert(&role.name, TypedValue { show, value, ty: role.ty });
+    }
+    out.put("id", id)?;
+    out.put("event", &event.name)?;
+    out.put("roles", &roles)?;
+    out.put("parent", parent)?;
+    out.put("causes", show.world.direct_causes(*cause))
+}
+
+fn list_stage<F: Fields>(stage: &Stage, show: Show, out: &mut F) -> Listed<F> {
+    match stage {
+        Stage::Request { priorities, due } => {
+            out.put("priority", priorities.first())?;
+            if priorities.len() > 1 {
+                out.put("priorities", priorities)?;
+            }
+            due.map_or(Ok(()), |due| out.put("due", due))
+        }
+        Stage::Begin { narration: Some(narration) } => out.put("narration", narration),
+        Stage::Leave(entity, reason) => {
+            out.put("entity", show.entity(*entity))?;
+            out.put("reason", reason)
+        }
+        Stage::Wait(reason)
+        | Stage::Suspend(reason)
+        | Stage::Fail(reason)
+        | Stage::Withdraw(reason) => out.put("reason", reason),
+        Stage::Begin { narration: None } | Stage::Cast { .. } | Stage::Resume | Stage::Done => {
+            Ok(())
+        }
+    }
+}
+
+fn list_change<F: Fields>(
+    Change { table, fact, value }: &Change,
+    by: Option<OccurrenceId>,
+    show: Show,
+    out: &mut F,
+) -> Listed<F> {
+    let table = &show.program.tables[*table];
+    let args: SmallVec<[Value; 4]> = show.world.facts().args(*fact).collect();
+    out.put("by", by)?;
+    out.put("fact", &table.name)?;
+    out.put("args", typed(show, &args, &table.keys))?;
+    out.put("value", TypedValue { show, value, ty: table.value })
+}
+
+fn list_binding<F: Fields>(
+    binder: &Binder,
+    frame: &[Value],
+    cause: Cause,
+    show: Show,
+    out: &mut F,
+) -> Listed<F> {
+    let mut variables = Object::default();
+    for (variable, value) in binder.variables.iter().zip(frame) {
+        variables.insert(&variable.name, TypedValue { show, value, ty: variable.domain.ty() });
+    }
+    out.put("variables", &variables)?;
+    out.put("causes", show.world.direct_causes(cause))
+}
+
+fn list_decision<F: Fields>(decision: &Decision, show: Show, out: &mut F) -> Listed<F> {
+    let map = &show.program.maps[decision.map];
+    out.put("chooser", "map")?;
+    out.put("map", &map.name)?;
+    out.put("decision", &map.concepts[decision.winner].name)?;
+    out.put("values", BTreeMap::from_iter(decision.named_values(show.program)))?;
+    out.put("pushes", BTreeMap::from_iter(decision.named_pushes(show.program)))?;
+    out.put("cycle", decision.is_cycle)
+}
+
+fn list_pursuit<F: Fields>(pursuit: &Pursuit, show: Show, out: &mut F) -> Listed<F> {
+    out.put("agent", pursuit.agent.map(|agent| show.entity(agent)))?;
+    out.put("purpose", &pursuit.purpose)?;
+    out.put("aim", &pursuit.aim)?;
+    match &pursuit.change {
+        PursuitChange::Plan { steps, after, cost } => {
+            out.put("steps", text::calls(steps, show))?;
+            out.put("after", after)?;
+            out.put("cost", cost)
+        }
+        PursuitChange::NoPlan { reason } => out.put("reason", reason),
+        PursuitChange::Achieve { .. } | PursuitChange::Drop => Ok(()),
+    }
+}
+
+fn typed<'a>(show: Show<'a>, values: &'a [Value], types: &[Type]) -> Vec<TypedValue<'a>> {
+    values.iter().zip(types).map(|(value, &ty)| TypedValue { show, value, ty }).collect()
+}
+
+/// A few values in the order of their names. Nearly every record has one, so it takes no allocation.
+#[derive(Default)]
+struct Object<'a>(SmallVec<[(&'a str, TypedValue<'a>); 4]>);
+
+impl<'a> Object<'a> {
+    fn insert(&mut self, name: &'a str, value: TypedValue<'a>) {
+        match self.0.binary_search_by_key(&name, |(name, _)| name) {
+            Ok(position) => self.0[position].1 = value,
+            Err(position) => self.0.insert(position, (name, value)),
+        }
+    }
+}
+
+impl Serialize for Object<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
+}

@@ -1,0 +1,75 @@
+//! How lines and values are written in JSON.
+
+use serde::{Serialize, Serializer};
+
+use super::fields::Fields;
+use crate::ir::{Time, Type};
+use crate::world::{Show, Value};
+
+const JSONL_VERSION: u32 = 1;
+
+/// The first line of the JSON form.
+pub(crate) fn jsonl_header(seed: u64) -> String {
+    format!("{{\"format\": \"evt-trace\", \"version\": {JSONL_VERSION}, \"seed\": {seed}}}")
+}
+
+/// A line that is being written. Its own fields are spaced out, and what is inside them is compact.
+pub(super) struct JsonLine<'a>(&'a mut Vec<u8>);
+
+impl<'a> JsonLine<'a> {
+    pub fn begin(out: &'a mut Vec<u8>, time: Time, kind: &str) -> serde_json::Result<Self> {
+        out.extend_from_slice(b"{\"t\": ");
+        serde_json::to_writer(&mut *out, &time)?;
+        out.extend_from_slice(b", \"kind\": \"");
+        out.extend_from_slice(kind.as_bytes());
+        out.push(b'"');
+        Ok(JsonLine(out))
+    }
+
+    pub fn end(self) {
+        self.0.push(b'}');
+    }
+}
+
+impl Fields for JsonLine<'_> {
+    type Error = serde_json::Error;
+
+    #[inline]
+    fn put(&mut self, name: &'static str, value: impl Serialize) -> serde_json::Result<()> {
+        self.0.extend_from_slice(b", \"");
+        self.0.extend_from_slice(name.as_bytes());
+        self.0.extend_from_slice(b"\": ");
+        serde_json::to_writer(&mut *self.0, &value)
+    }
+}
+
+/// A value as JSON has it. Durations are in milliseconds, and other quantities in metres, seconds and degrees.
+#[derive(Clone, Copy)]
+pub(crate) struct TypedValue<'a> {
+    pub show: Show<'a>,
+    pub value: &'a Value,
+    pub ty: Type,
+}
+
+impl Serialize for TypedValue<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let TypedValue { show, value, ty } = *self;
+        match (value, ty) {
+            (Value::None, _) => out.serialize_none(),
+            (Value::Bool(truth), _) => out.serialize_bool(*truth),
+            (Value::Int(_), Type::Enum(_)) | (Value::Area(_), _) => {
+                out.serialize_str(&show.value(value, ty))
+            }
+            (Value::Int(whole), _) => out.serialize_i64(*whole),
+            (Value::Number(real), _) => out.serialize_f64(*real),
+            (Value::Text(text), _) => out.serialize_str(text),
+            (Value::Point(point), _) => [point.x, point.y].serialize(out),
+            (Value::Entity(entity), _) => out.serialize_str(&show.entity(*entity)),
+            (Value::List(items), _) => out.collect_seq(items.iter().map(|value| TypedValue {
+                show,
+                value,
+                ty: Type::ENTITY,
+            })),
+        }
+    }
+}

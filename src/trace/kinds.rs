@@ -1,0 +1,408 @@
+//! What can happen in a run. `docs/formats.md` lists the same kinds, by the names that they have in JSON.
+//!
+//! Whatever may change later, such as a cast, is copied. Whatever takes the state of the moment to say, such as a
+//! reason or a narration, is kept in words.
+
+use crate::fcm::Push;
+use crate::ir::{
+    ActionId, EventId, MapId, Mask, MeasureId, NormId, Program, RuleId, TableId, Time,
+};
+use crate::source::Span;
+use crate::space::WallId;
+use crate::world::{Cast, Cause, EntityId, FactId, Mind, OccurrenceId, Value};
+
+#[derive(Clone)]
+pub(crate) enum Kind {
+    Stage(Occurrence, Stage),
+    Witness {
+        agent: EntityId,
+        id: OccurrenceId,
+        call: Call,
+    },
+    Action {
+        agent: EntityId,
+        action: ActionId,
+        args: Cast,
+        extent: Extent,
+    },
+    /// A block has failed or run out of time, and no event has failed with it.
+    Setback(Box<Setback>),
+    Change(Change),
+    Belief(Mind, Change),
+    Spawn(EntityId),
+    Remove(EntityId),
+    Line {
+        agent: EntityId,
+        desk: EntityId,
+        change: LineChange,
+        length: u32,
+    },
+    /// The words are in the reader's language, and `story` is their line with the speaker's name.
+    Say {
+        agent: EntityId,
+        words: String,
+        story: String,
+    },
+    Tell {
+        agent: EntityId,
+        listener: EntityId,
+        news: News,
+    },
+    Measurement(MeasureId, Value),
+    Firing {
+        rule: RuleId,
+        variables: Cast,
+        cause: Cause,
+    },
+    Norm {
+        norm: NormId,
+        frame: Cast,
+        change: NormChange,
+        cause: Cause,
+    },
+    Wall {
+        wall: WallId,
+        is_present: bool,
+        span: Span,
+    },
+    /// The net's occurrence is the one that the record is inside. `is_implicit` is for `start` and `end`.
+    State {
+        net: Call,
+        state: usize,
+        is_implicit: bool,
+        change: StateChange,
+    },
+    Ask {
+        agent: EntityId,
+        options: Vec<String>,
+    },
+    Choice(Choice),
+    Pursuit(Box<Pursuit>),
+}
+
+/// An event with the cast that it had at the time.
+#[derive(Clone)]
+pub(crate) struct Call {
+    pub event: EventId,
+    pub roles: Cast,
+}
+
+/// Its parent is the occurrence that the record is inside.
+#[derive(Clone)]
+pub(crate) struct Occurrence {
+    pub id: OccurrenceId,
+    pub call: Call,
+    pub cause: Cause,
+}
+
+/// A turn in the life of an occurrence. A `String` is its reason.
+#[derive(Clone)]
+pub(crate) enum Stage {
+    /// The priorities run from the outermost inwards.
+    Request {
+        priorities: Box<[f64]>,
+        due: Option<Time>,
+    },
+    Wait(String),
+    Cast {
+        changed: Mask,
+        is_beginning: bool,
+    },
+    Begin {
+        narration: Option<String>,
+    },
+    Leave(EntityId, String),
+    Suspend(String),
+    Resume,
+    Done,
+    Fail(String),
+    Withdraw(String),
+}
+
+/// How long an action goes on.
+#[derive(Clone)]
+pub(crate) enum Extent {
+    Natural,
+    For(Time),
+    Until(String),
+    /// It is a walk back to where an agent was called away from.
+    Return,
+}
+
+#[derive(Clone)]
+pub(crate) struct Setback {
+    pub subject: Subject,
+    /// Whether it goes on with a fallback, or stops.
+    pub falls_back: bool,
+    pub reason: String,
+}
+
+/// Whose steps have had a setback.
+#[derive(Clone)]
+pub(crate) enum Subject {
+    Occurrence(Call),
+    Rule(RuleId, Cast),
+    Breach(NormId),
+    /// A step from a host or a prompt, as it was typed. Its source is not kept.
+    Outside(String),
+}
+
+#[derive(Clone)]
+pub(crate) struct Change {
+    pub table: TableId,
+    pub fact: FactId,
+    pub value: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LineChange {
+    Joins,
+    Leaves,
+}
+
+#[derive(Clone)]
+pub(crate) enum News {
+    About(EntityId),
+    That { believer: Option<EntityId>, fact: FactId, value: Value },
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum NormChange {
+    /// With the time that is allowed, if there is a limit.
+    Oblige(Option<Time>),
+    Fulfil,
+    Breach,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StateChange {
+    Enter,
+    Reach,
+    Leave,
+}
+
+#[derive(Clone)]
+pub(crate) enum Choice {
+    Player {
+        agent: EntityId,
+        label: String,
+    },
+    /// `arm` counts from 0.
+    Chance {
+        arm: usize,
+        arms: usize,
+        odds: f64,
+    },
+    Map(Box<Decision>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Decision {
+    pub map: MapId,
+    pub winner: usize,
+    /// Every concept's result, in declared order.
+    pub values: Vec<f64>,
+    pub pushes: Vec<Push>,
+    pub is_cycle: bool,
+}
+
+/// A turn in the pursuit of an aim. With no agent, the director pursues it.
+#[derive(Clone)]
+pub(crate) struct Pursuit {
+    pub agent: Option<EntityId>,
+    pub purpose: String,
+    pub aim: String,
+    pub change: PursuitChange,
+}
+
+#[derive(Clone)]
+pub(crate) enum PursuitChange {
+    /// `after` has, for each step, the steps that it waits for.
+    Plan {
+        steps: Vec<Call>,
+        after: Vec<Vec<usize>>,
+        cost: f64,
+    },
+    NoPlan {
+        reason: String,
+    },
+    /// The caveat is empty unless the aim holds only in the agent's beliefs.
+    Achieve {
+        caveat: String,
+    },
+    Drop,
+}
+
+impl Kind {
+    /// What JSON and the API call it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Kind::Stage(_, stage) => stage.name(),
+            Kind::Witness { .. } => "witness",
+            Kind::Action { .. } => "action",
+            Kind::Setback(_) => "setback",
+            Kind::Change(_) => "change",
+            Kind::Belief(..) => "belief",
+            Kind::Spawn(_) => "spawn",
+            Kind::Remove(_) => "remove",
+            Kind::Line { .. } => "line",
+            Kind::Say { .. } => "say",
+            Kind::Tell { .. } => "tell",
+            Kind::Measurement(..) => "record",
+            Kind::Firing { .. } => "cause",
+            Kind::Norm { change: NormChange::Oblige(_), .. } => "oblige",
+            Kind::Norm { change: NormChange::Fulfil, .. } => "fulfil",
+            Kind::Norm { change: NormChange::Breach, .. } => "breach",
+            Kind::Wall { .. } => "wall",
+            Kind::State { .. } => "state",
+            Kind::Ask { .. } => "ask",
+            Kind::Choice(_) => "choice",
+            Kind::Pursuit(pursuit) => match pursuit.change {
+                PursuitChange::Plan { .. } => "plan",
+                PursuitChange::NoPlan { .. } => "no_plan",
+                PursuitChange::Achieve { .. } => "achieve",
+                PursuitChange::Drop => "drop",
+            },
+        }
+    }
+
+    /// Whether it has a line in the text trace. The others are only in the JSON.
+    pub fn has_text(&self) -> bool {
+        match self {
+            // Most requests begin at once, so only an appointment is worth a line.
+            Kind::Stage(_, Stage::Request { due, .. }) => due.is_some(),
+            // The line of a beginning names the cast anyway.
+            Kind::Stage(_, Stage::Cast { is_beginning, .. }) => !is_beginning,
+            Kind::State { is_implicit, change, .. } => {
+                !is_implicit && *change != StateChange::Leave
+            }
+            _ => true,
+        }
+    }
+
+    /// Its line in the story, as the author wrote it.
+    pub fn story(&self) -> Option<&str> {
+        match self {
+            Kind::Stage(_, Stage::Begin { narration }) => narration.as_deref(),
+            Kind::Say { story, .. } => Some(story),
+            _ => None,
+        }
+    }
+
+    /// About how long its words are, apart from what every record has.
+    pub(super) fn length(&self) -> usize {
+        match self {
+            Kind::Stage(occurrence, stage) => {
+                let words = stage.reason().or(self.story());
+                length_of(&occurrence.call.roles) + words.map_or(0, str::len)
+            }
+            Kind::Witness { call, .. } | Kind::State { net: call, .. } => length_of(&call.roles),
+            Kind::Action { args: values, .. }
+            | Kind::Firing { variables: values, .. }
+            | Kind::Norm { frame: values, .. } => length_of(values),
+            Kind::Setback(setback) => setback.reason.len(),
+            Kind::Change(Change { value, .. })
+            | Kind::Belief(_, Change { value, .. })
+            | Kind::Tell { news: News::That { value, .. }, .. }
+            | Kind::Measurement(_, value) => length_of(std::slice::from_ref(value)),
+            Kind::Say { words, story, .. } => words.len() + story.len() / 2,
+            Kind::Ask { options, .. } => options.iter().map(String::len).sum(),
+            Kind::Choice(Choice::Player { label, .. }) => label.len(),
+            Kind::Choice(Choice::Map(decision)) => ITEM_LENGTH * decision.values.len(),
+            Kind::Pursuit(pursuit) => match &pursuit.change {
+                PursuitChange::Plan { steps, .. } => pursuit.aim.len() + ITEM_LENGTH * steps.len(),
+                PursuitChange::NoPlan { reason } => pursuit.aim.len() + reason.len(),
+                PursuitChange::Achieve { .. } | PursuitChange::Drop => pursuit.aim.len(),
+            },
+            Kind::Spawn(_)
+            | Kind::Remove(_)
+            | Kind::Line { .. }
+            | Kind::Tell { news: News::About(_), .. }
+            | Kind::Wall { .. }
+            | Kind::Choice(Choice::Chance { .. }) => 0,
+        }
+    }
+}
+
+/// About how long one item of a list is in words.
+const ITEM_LENGTH: usize = 16;
+
+fn length_of(values: &[Value]) -> usize {
+    let length = |value: &Value| if let Value::Text(text) = value { text.len() } else { 0 };
+    values.iter().map(length).sum()
+}
+
+impl Stage {
+    fn name(&self) -> &'static str {
+        match self {
+            Stage::Request { .. } => "request",
+            Stage::Wait(_) => "wait",
+            Stage::Cast { .. } => "cast",
+            Stage::Begin { .. } => "begin",
+            Stage::Leave(..) => "leave",
+            Stage::Suspend(_) => "suspend",
+            Stage::Resume => "resume",
+            Stage::Done => "done",
+            Stage::Fail(_) => "fail",
+            Stage::Withdraw(_) => "withdraw",
+        }
+    }
+
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Stage::Wait(reason)
+            | Stage::Leave(_, reason)
+            | Stage::Suspend(reason)
+            | Stage::Fail(reason)
+            | Stage::Withdraw(reason) => Some(reason),
+            Stage::Request { .. }
+            | Stage::Cast { .. }
+            | Stage::Begin { .. }
+            | Stage::Resume
+            | Stage::Done => None,
+        }
+    }
+
+    pub fn is_end(&self) -> bool {
+        matches!(self, Stage::Done | Stage::Fail(_) | Stage::Withdraw(_))
+    }
+}
+
+impl LineChange {
+    pub fn name(self) -> &'static str {
+        match self {
+            LineChange::Joins => "joins",
+            LineChange::Leaves => "leaves",
+        }
+    }
+}
+
+impl StateChange {
+    pub fn name(self) -> &'static str {
+        match self {
+            StateChange::Enter => "enter",
+            StateChange::Reach => "reach",
+            StateChange::Leave => "leave",
+        }
+    }
+}
+
+impl Call {
+    /// The name of a state of the net that is called.
+    pub fn state_name<'a>(&self, state: usize, program: &'a Program) -> &'a str {
+        program.events[self.event].net.as_ref().map_or("", |net| &net.states[state].name)
+    }
+}
+
+impl Decision {
+    pub fn named_values<'a>(&self, program: &'a Program) -> impl Iterator<Item = (&'a str, f64)> {
+        let names = program.maps[self.map].concepts.iter().map(|concept| concept.name.as_str());
+        names.zip(self.values.iter().copied())
+    }
+
+    /// From the most for the winner to the most against it.
+    pub fn named_pushes<'a>(&self, program: &'a Program) -> impl Iterator<Item = (&'a str, f64)> {
+        let concepts = &program.maps[self.map].concepts;
+        self.pushes.iter().map(|push| (concepts[push.input].name.as_str(), push.amount))
+    }
+}
