@@ -244,7 +244,7 @@ proptest! {
                     let turn = (0..3).map(|axis| (after[axis] - before[axis]).abs()).fold(0.0, f64::max);
                     assert!(turn < FASTEST_TURN, "joint {joint} turns {turn} degrees at {time}ms");
                     if time % 997 == 0 {
-                        assert_eq!(world.pitch(program, EntityId(0), declared.id, time), Some(before[0]));
+                        assert_eq!(crate::world::Posture::of(program, world, EntityId(0)).pitch( declared.id, time), Some(before[0]));
                     }
                 }
             }

@@ -3,7 +3,7 @@
 use super::Run;
 use crate::ir::TypeId;
 use crate::pose::Skeleton;
-use crate::world::{self, EntityId, Whereabouts};
+use crate::world::{self, EntityId, Posture, Whereabouts};
 
 /// An entity of one run. It is never reused, and means nothing in another run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -113,7 +113,7 @@ impl Run {
         let program = &self.compiled.program;
         let body = program.types[self.present(entity)?.ty].body?;
         let skeleton = Skeleton::new(&program.anatomy, Some(body));
-        let pose = self.core.world.pose(program, entity.0, &skeleton);
+        let pose = Posture::of(program, &self.core.world, entity.0).pose(&skeleton);
         let frames = skeleton.frames(&pose);
         let sinking = skeleton.sinking(&frames);
         let joint = |number: usize| {

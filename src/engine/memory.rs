@@ -74,7 +74,7 @@ impl Exec<'_> {
 
     fn shares(&self) -> [Share; 7] {
         const FORGET: &str = "run it for less time, or forget the past with `--keep`";
-        let (state, world) = (&*self.state, self.world.footprint(self.program));
+        let (state, world) = (&*self.state, crate::world::Footprint::of(self.world, self.program));
         let frames = state.threads.values().flat_map(|thread| thread.frame.iter());
         let bindings: usize = state.triggers.iter().map(|trigger| trigger.holding.len()).sum();
         let under_way = LIVE * (state.lives.len() + state.pursuits.all.len()) as u64

@@ -15,10 +15,9 @@ impl Exec<'_> {
             return;
         }
         self.preserve_records();
-        let left = self.world.forget(self.program, self.in_use());
-        self.world.end_sweep(left);
+        self.world.forget(self.program, self.in_use());
         if !self.program.past_reads.has_past_actions {
-            let agents: Vec<EntityId> = self.world.stints().keys().copied().collect();
+            let agents: Vec<EntityId> = self.world.stints().agents().collect();
             agents.into_iter().for_each(|agent| self.trim_stints(agent));
         }
         let (world, state) = (&*self.world, &mut *self.state);

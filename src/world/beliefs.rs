@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::facts::Version;
 use super::{
-    Audience, Author, Cause, EntityId, FactId, MAX_HOLDERS, OccurrenceId, Stamp, Target, Value,
-    Whereabouts, World,
+    Audience, Author, Cause, EntityId, FactId, MAX_HOLDERS, OccurrenceId, Stamp, Target, Telling,
+    Value, Whereabouts, World,
 };
 use crate::ir::{TableId, TypeId, Visibility};
 
@@ -24,25 +24,11 @@ pub(crate) struct Mind {
     pub via: Option<EntityId>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Told {
-    pub version: Version,
-    pub teller: Option<EntityId>,
-}
-
-/// What was told or found out. It is the only part of a belief that is stored.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Hearsay {
-    pub facts: FxHashMap<(Mind, FactId), Vec<Told>>,
-    /// When each agent was first told of each entity.
-    pub introductions: FxHashMap<(EntityId, EntityId), Stamp>,
-}
-
 /// Results of searches over history that is closed. They change no answer.
 #[derive(Clone, Default)]
 pub(super) struct Memos {
     sights: RefCell<FxHashMap<(EntityId, EntityId), Memo<Stamp>>>,
-    lessons: RefCell<FxHashMap<(Mind, FactId), Memo<usize>>>,
+    observations: RefCell<FxHashMap<(Mind, FactId), Memo<usize>>>,
 }
 
 /// The last hit in `from..=until`.
@@ -89,67 +75,20 @@ impl Mind {
     }
 }
 
-impl Hearsay {
-    /// Stores a change that a mind saw land.
-    pub(super) fn add_lesson(&mut self, mind: Mind, fact: FactId, version: Version) {
-        let all = self.facts.entry((mind, fact)).or_default();
-        let position = all.partition_point(|told| told.version.stamp <= version.stamp);
-        all.insert(position, Told { version, teller: None });
-    }
-
-    pub(super) fn add_introduction(&mut self, agent: EntityId, entity: EntityId, stamp: Stamp) {
-        self.introductions.insert((agent, entity), stamp);
-    }
-
-    pub(super) fn causes(&self) -> impl Iterator<Item = Cause> {
-        self.facts.values().flatten().map(|told| told.version.author.cause)
-    }
-
-    /// Forgets what concerns other entities and facts, and all news of a fact but the last before its cut.
-    /// Says whether any such older news went.
-    pub(super) fn retain(
-        &mut self,
-        has: impl Fn(EntityId) -> bool,
-        keeps: impl Fn(FactId) -> bool,
-        cut: impl Fn(FactId) -> Stamp,
-    ) -> bool {
-        self.introductions.retain(|&(agent, entity), _| has(agent) && has(entity));
-        let mut has_trimmed = false;
-        self.facts.retain(|&(mind, fact), all| {
-            let stays = has(mind.agent) && mind.via.is_none_or(&has) && keeps(fact);
-            if stays {
-                let old =
-                    all.partition_point(|told| told.version.stamp < cut(fact)).saturating_sub(1);
-                has_trimmed |= all.drain(..old).len() > 0;
-            }
-            stays
-        });
-        has_trimmed
-    }
-}
-
 impl World {
-    /// Each time that an agent was told a fact, in no particular order.
-    pub fn tellings(&self) -> impl Iterator<Item = (EntityId, FactId, Stamp)> {
-        let own = self.hearsay.facts.iter().filter(|((mind, _), _)| mind.via.is_none());
-        own.flat_map(|(&(mind, fact), all)| {
-            all.iter().map(move |told| (mind.agent, fact, told.version.stamp))
-        })
-    }
-
     /// The last time that another agent told this one a fact or, with no listener, told anybody.
     pub fn last_telling(
         &self,
         fact: FactId,
         listener: Option<EntityId>,
         at: Stamp,
-    ) -> Option<(EntityId, &Told)> {
+    ) -> Option<(EntityId, &Telling)> {
         let listeners = match &listener {
             Some(agent) => std::slice::from_ref(agent),
             None => self.entities.ever(TypeId::AGENT),
         };
         let latest = listeners.iter().filter_map(|&agent| {
-            let mut all = self.hearsay.facts.get(&(Mind::of(agent), fact))?.iter();
+            let mut all = self.hearsay.tellings(Mind::of(agent), fact).iter();
             Some((agent, all.rfind(|told| told.teller.is_some() && told.version.stamp <= at)?))
         });
         latest.max_by_key(|(_, told)| told.version.stamp)
@@ -163,8 +102,7 @@ impl World {
 
     pub fn knows_of(&self, mind: Mind, id: EntityId, at: Stamp) -> bool {
         let entity = &self.entities[id];
-        let was_told =
-            || self.hearsay.introductions.get(&(mind.agent, id)).is_some_and(|stamp| *stamp <= at);
+        let was_told = || self.hearsay.introduced(mind.agent, id).is_some_and(|stamp| stamp <= at);
         entity.made <= self.birth(mind)
             || entity.is_public
             || (mind.via.is_none() && was_told())
@@ -205,7 +143,7 @@ impl World {
             mind.via,
         ) {
             (News::Told(version), _) => Some(version),
-            // Watching another agent look reveals no more than the watcher knew.
+            // An agent who watches another look at something learns no more of it than it knew itself.
             (News::AsOf(stamp), Some(via)) if stamp > Stamp::ORIGIN => {
                 self.believed_version(Mind::of(via), id, stamp)
             }
@@ -243,22 +181,22 @@ impl World {
                 .last_sight(mind, Target::Entity(subject), stamp_of(&news), at)
                 .map_or(news, News::AsOf);
         }
-        fact.and_then(|fact| self.last_lesson(mind, fact, stamp_of(&news), at))
+        fact.and_then(|fact| self.last_observation(mind, fact, stamp_of(&news), at))
             .map_or(news, News::AsOf)
     }
 
     fn last_told(&self, mind: Mind, fact: FactId, at: Stamp) -> Option<&Version> {
-        if self.hearsay.facts.is_empty() {
+        if !self.hearsay.has_tellings() {
             return None;
         }
-        let all = |mind| self.hearsay.facts.get(&(mind, fact)).into_iter().flatten().rev();
+        let all = |mind| self.hearsay.tellings(mind, fact).iter().rev();
         let at = at.max(Stamp::ORIGIN.next());
         let direct = all(mind).find(|told| told.version.stamp <= at);
         let overheard = mind.via.and_then(|via| {
             let is_seen =
-                |told: &Told| self.sees(via, Target::Entity(mind.agent), told.version.stamp);
+                |told: &Telling| self.sees(via, Target::Entity(mind.agent), told.version.stamp);
             let is_known =
-                |told: &&Told| told.teller.is_some_and(|teller| teller == via || is_seen(told));
+                |told: &&Telling| told.teller.is_some_and(|teller| teller == via || is_seen(told));
             all(Mind::of(mind.agent)).filter(|told| told.version.stamp <= at).find(is_known)
         });
         direct
@@ -269,7 +207,7 @@ impl World {
     }
 
     /// The last change after `after` that the mind learned of as it landed.
-    fn last_lesson(&self, mind: Mind, id: FactId, after: Stamp, at: Stamp) -> Option<Stamp> {
+    fn last_observation(&self, mind: Mind, id: FactId, after: Stamp, at: Stamp) -> Option<Stamp> {
         let fact = &self.facts[id];
         let (from, end) = (fact.count_at(after), fact.count_at(at));
         let is_global = self.facts.columns[fact.table].is_open_global;
@@ -288,13 +226,13 @@ impl World {
             .map_or(0, |stamp| fact.count_at(stamp))
             .clamp(from, end);
         let found = search(closed, end).or_else(|| {
-            let memo = self.memos.lessons.borrow().get(&(mind, id)).copied();
+            let memo = self.memos.observations.borrow().get(&(mind, id)).copied();
             let found = match memo.filter(|memo| memo.from <= from && memo.until <= closed) {
                 Some(memo) => search(memo.until.max(from), closed)
                     .or(memo.found.filter(|found| *found >= from)),
                 None => search(from, closed),
             };
-            remember(&self.memos.lessons, (mind, id), Memo { from, until: closed, found });
+            remember(&self.memos.observations, (mind, id), Memo { from, until: closed, found });
             found
         });
         found.map(|index| fact.versions[index].stamp)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{OccurrenceId, World};
+use super::OccurrenceId;
 use crate::base::ledger::Ledger;
 
 /// What lies behind a change or an occurrence.
@@ -36,8 +36,9 @@ pub(crate) struct Author {
     pub audience: Audience,
 }
 
+/// The links in chains of causes that are not occurrences, such as the firing of a rule.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Relays(pub Ledger<u32, SmallVec<[Cause; 2]>>);
+pub(crate) struct Relays(Ledger<u32, SmallVec<[Cause; 2]>>);
 
 impl Author {
     pub fn unseen(cause: Cause) -> Author {
@@ -53,7 +54,7 @@ impl Author {
 }
 
 impl Relays {
-    pub fn join(&mut self, causes: impl IntoIterator<Item = Cause>) -> Cause {
+    pub(super) fn join(&mut self, causes: impl IntoIterator<Item = Cause>) -> Cause {
         let mut causes: SmallVec<[Cause; 2]> =
             causes.into_iter().filter(|cause| *cause != Cause::Given).collect();
         causes.sort_unstable();
@@ -64,24 +65,12 @@ impl Relays {
         Cause::Relay(self.0.push(causes))
     }
 
-    pub fn pass_on(&mut self, cause: Cause) -> Cause {
+    pub(super) fn pass_on(&mut self, cause: Cause) -> Cause {
         Cause::Relay(self.0.push(smallvec::smallvec![cause]))
     }
 
     pub(super) fn retain(&mut self, keeps: impl Fn(u32) -> bool) {
         self.0.retain(keeps);
-    }
-}
-
-impl World {
-    /// The occurrences directly behind a cause, through whatever rules lay between.
-    pub fn direct_causes(&self, cause: Cause) -> Vec<OccurrenceId> {
-        let occurrence = |link| if let Cause::Occurrence(id) = link { Some(id) } else { None };
-        let mut found: Vec<_> =
-            self.links_behind(cause).into_iter().filter_map(occurrence).collect();
-        found.sort_unstable();
-        found.dedup();
-        found
     }
 
     /// A cause, and what its relays pass on.
@@ -91,19 +80,41 @@ impl World {
         let (mut links, mut next): (SmallVec<[Cause; 4]>, _) = (smallvec::smallvec![cause], 0);
         while let Some(&link) = links.get(next).filter(|_| next < MAX_LISTED) {
             if let Cause::Relay(relay) = link {
-                links.extend_from_slice(&self.relays.0[relay]);
+                links.extend_from_slice(&self.0[relay]);
             }
             next += 1;
         }
         links
     }
 
-    /// The links directly behind one.
-    pub(super) fn causes_behind(&self, cause: Cause) -> &[Cause] {
-        match cause {
-            Cause::Given => &[],
-            Cause::Relay(relay) => &self.relays.0[relay],
-            Cause::Occurrence(id) => std::slice::from_ref(&self.occurrences[id].cause),
+    pub(super) fn causes_of(&self, relay: u32) -> &[Cause] {
+        &self.0[relay]
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (u32, &[Cause])> {
+        self.0.entries().map(|(number, causes)| (number, causes.as_slice()))
+    }
+
+    /// The number that the next relay will have.
+    pub fn next_number(&self) -> u32 {
+        self.0.next_id()
+    }
+
+    pub(super) fn kept(&self) -> usize {
+        self.0.kept()
+    }
+
+    /// Adds a relay as it was saved. Returns false if its number is taken.
+    pub(super) fn restore(&mut self, number: u32, causes: SmallVec<[Cause; 2]>) -> bool {
+        let is_free = self.skip_to(number);
+        if is_free {
+            self.0.push(causes);
         }
+        is_free
+    }
+
+    /// See [`Ledger::skip_to`].
+    pub(super) fn skip_to(&mut self, number: u32) -> bool {
+        self.0.skip_to(number)
     }
 }

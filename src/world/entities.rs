@@ -97,7 +97,7 @@ impl Entities {
         self.called.extend(called.map(|(member, entity)| (member.name.clone(), entity)));
     }
 
-    pub fn new_label(&mut self, name: &str) -> Label {
+    pub(super) fn new_label(&mut self, name: &str) -> Label {
         let known = self.names.get_index_of(name);
         let index = known.unwrap_or_else(|| self.names.insert_full(name.to_owned(), 0).0);
         self.names[index] += 1;
@@ -105,7 +105,7 @@ impl Entities {
     }
 
     /// A label that has been given out before.
-    pub fn old_label(&mut self, name: &str, serial: u32) -> Label {
+    pub(super) fn old_label(&mut self, name: &str, serial: u32) -> Label {
         let entry = self.names.entry(name.to_owned());
         let (index, count) = (entry.index(), entry.or_default());
         *count = serial.max(*count);
@@ -117,7 +117,7 @@ impl Entities {
         self.names.iter().map(|(name, count)| (name.as_str(), *count))
     }
 
-    pub fn add(
+    pub(super) fn add(
         &mut self,
         program: &Program,
         ty: TypeId,
@@ -147,7 +147,7 @@ impl Entities {
         id
     }
 
-    pub fn remove(&mut self, program: &Program, id: EntityId, stamp: Stamp, cause: Cause) {
+    pub(super) fn remove(&mut self, program: &Program, id: EntityId, stamp: Stamp, cause: Cause) {
         (self.all[id].removed, self.all[id].remover) = (stamp, cause);
         for ty in program.lineage(self.all[id].ty) {
             let extent = &mut self.extents[ty];
@@ -202,7 +202,7 @@ impl Entities {
     }
 
     /// Uses up an id, which reads as one that has been forgotten.
-    pub fn add_forgotten(&mut self) -> EntityId {
+    pub(super) fn add_forgotten(&mut self) -> EntityId {
         let id = self.all.next_id();
         self.all.skip_to(id.0 + 1);
         id
@@ -241,7 +241,7 @@ impl Entities {
 
     /// Gives those who are there the numbers that they had in a run that has forgotten others. It does nothing
     /// if the numbers cannot be theirs.
-    pub fn renumber(&mut self, ty: TypeId, numbers: &[u32], made: u32) {
+    pub(super) fn renumber(&mut self, ty: TypeId, numbers: &[u32], made: u32) {
         let is_sound = numbers.is_sorted_by(|a, b| a < b)
             && numbers.last() < Some(&made)
             && made < u32::MAX / 2;

@@ -151,7 +151,7 @@ impl Facts {
     }
 
     /// Gives a relation its default, or an attribute its default for one type.
-    pub fn set_default(&mut self, table: TableId, owner: Option<TypeId>, value: Value) {
+    pub(super) fn set_default(&mut self, table: TableId, owner: Option<TypeId>, value: Value) {
         let column = &mut self.columns[table];
         column.is_sparse &= matches!(value, Value::None | Value::Bool(false));
         let Some(owner) = owner else { return column.default = value };
@@ -204,7 +204,7 @@ impl Facts {
 
     /// The fact with these arguments, which is stored from now on.
     #[inline]
-    pub fn intern(&mut self, table: TableId, args: &[Value]) -> Option<FactId> {
+    pub(super) fn intern(&mut self, table: TableId, args: &[Value]) -> Option<FactId> {
         let known = match args {
             [] => self.find(table, &[]),
             [Value::Entity(entity)] => self.find(table, &[entity.0.into()]),
@@ -249,7 +249,7 @@ impl Facts {
     }
 
     /// Lets the fact be found by a value that it has, or that somebody believes it has.
-    pub fn index_value(&mut self, id: FactId, value: &Value) {
+    pub(super) fn index_value(&mut self, id: FactId, value: &Value) {
         if let Value::Entity(entity) = value
             && self.mentioned_as_value.insert((id, *entity))
         {
@@ -259,7 +259,7 @@ impl Facts {
     }
 
     #[inline]
-    pub fn write(&mut self, id: FactId, version: Version) {
+    pub(super) fn write(&mut self, id: FactId, version: Version) {
         self.writes += 1;
         if let Value::Entity(_) = version.value {
             self.index_value(id, &version.value);
@@ -371,6 +371,13 @@ impl World {
 
     pub fn attribute(&self, entity: EntityId, table: TableId, at: Stamp) -> &Value {
         self.value(table, &[entity.0.into()], at)
+    }
+
+    pub fn name_of(&self, entity: EntityId, at: Stamp) -> String {
+        match self.attribute(entity, TableId::NAME, at) {
+            Value::Text(name) => name.to_string(),
+            _ => self.entities.label(entity),
+        }
     }
 
     /// A length, a speed or an angle of an agent, which is never negative.

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::{Value, World};
-use crate::base::packed::Packable;
 use crate::ir::{Program, Type};
 
 // What one of each takes, with its share of the indexes and of their spare room.
@@ -36,55 +35,48 @@ pub(crate) fn heap_bytes<'a>(values: impl IntoIterator<Item = &'a Value>) -> u64
     values.into_iter().map(bytes).sum::<usize>() as u64
 }
 
-impl World {
-    /// A count that grows by one for each few hundred bytes that the world may have taken.
-    #[inline]
-    pub fn growth(&self) -> u64 {
-        self.stored() as u64 + self.text_bytes.get() / 256
-    }
-
-    pub fn footprint(&self, program: &Program) -> Footprint {
-        let stints: usize = self.stints.values().map(Packable::count).sum();
+impl Footprint {
+    pub fn of(world: &World, program: &Program) -> Footprint {
         Footprint {
-            entities: ENTITY * self.entities.kept() as u64,
-            facts: self.weigh_facts(program),
-            occurrences: self.weigh_occurrences(program),
-            motions: TRACK_PIECE * self.tracks.piece_count() as u64
-                + STINT * stints as u64
-                + SMALL_ENTRY * self.lines.count() as u64,
+            entities: ENTITY * world.entities.kept() as u64,
+            facts: weigh_facts(world, program),
+            occurrences: weigh_occurrences(world, program),
+            motions: TRACK_PIECE * world.tracks.piece_count() as u64
+                + STINT * world.stints.count() as u64
+                + SMALL_ENTRY * world.lines.count() as u64,
         }
     }
+}
 
-    fn weigh_facts(&self, program: &Program) -> u64 {
-        let mut bytes = self.facts.key_text_bytes() as u64;
-        for (_, fact) in self.facts.entries() {
-            bytes += FACT + VERSION * fact.versions.len() as u64;
-            if program.tables[fact.table].value == Type::Text {
-                bytes += heap_bytes(fact.versions.iter().map(|version| &version.value));
-            }
+fn weigh_facts(world: &World, program: &Program) -> u64 {
+    let mut bytes = world.facts.key_text_bytes() as u64;
+    for (_, fact) in world.facts.entries() {
+        bytes += FACT + VERSION * fact.versions.len() as u64;
+        if program.tables[fact.table].value == Type::Text {
+            bytes += heap_bytes(fact.versions.iter().map(|version| &version.value));
         }
-        for news in self.hearsay.facts.values() {
-            bytes += HEARSAY + VERSION * news.len() as u64;
-            bytes += heap_bytes(news.iter().map(|told| &told.version.value));
-        }
-        bytes + SMALL_ENTRY * self.hearsay.introductions.len() as u64
     }
+    for (.., news) in world.hearsay.all_tellings() {
+        bytes += HEARSAY + VERSION * news.len() as u64;
+        bytes += heap_bytes(news.iter().map(|told| &told.version.value));
+    }
+    bytes + SMALL_ENTRY * world.hearsay.introductions().len() as u64
+}
 
-    fn weigh_occurrences(&self, program: &Program) -> u64 {
-        let breaches: usize = self.breaches.iter().map(Vec::len).sum();
-        let mut bytes = OCCURRENCE * (self.occurrences.kept() + breaches) as u64
-            + SMALL_ENTRY * self.relays.0.kept() as u64;
-        for details in self.occurrences.all_details() {
-            let turns = details.pauses.len() + details.priorities.len();
-            bytes += DETAILS + SMALL_ENTRY * turns as u64;
-            for (_, cast) in &details.earlier_casts {
-                bytes += OCCURRENCE + heap_bytes(cast.iter());
-            }
+fn weigh_occurrences(world: &World, program: &Program) -> u64 {
+    let breaches: usize = world.breaches.iter().map(Vec::len).sum();
+    let mut bytes = OCCURRENCE * (world.occurrences.kept() + breaches) as u64
+        + SMALL_ENTRY * world.relays.kept() as u64;
+    for details in world.occurrences.all_details() {
+        let turns = details.pauses.len() + details.priorities.len();
+        bytes += DETAILS + SMALL_ENTRY * turns as u64;
+        for (_, cast) in &details.earlier_casts {
+            bytes += OCCURRENCE + heap_bytes(cast.iter());
         }
-        let mut roles = program.events.iter().flat_map(|event| &event.roles);
-        if roles.any(|role| role.size.is_some() || role.ty == Type::Text) {
-            bytes += heap_bytes(self.occurrences.entries().flat_map(|(_, it)| it.roles.iter()));
-        }
-        bytes
     }
+    let mut roles = program.events.iter().flat_map(|event| &event.roles);
+    if roles.any(|role| role.size.is_some() || role.ty == Type::Text) {
+        bytes += heap_bytes(world.occurrences.entries().flat_map(|(_, it)| it.roles.iter()));
+    }
+    bytes
 }

@@ -63,7 +63,7 @@ impl Layers {
     }
 
     /// Adds a layer. `base` counts only if it is the fact's first.
-    pub fn push(&mut self, fact: FactId, base: Value, layer: Layer, span: Span) -> LayerId {
+    pub(super) fn push(&mut self, fact: FactId, base: Value, layer: Layer, span: Span) -> LayerId {
         self.serial += 1;
         let stack = self.stacks.entry(fact).or_insert(Stack { base, layers: Vec::new() });
         stack.layers.push((self.serial, layer));
@@ -71,7 +71,7 @@ impl Layers {
     }
 
     /// Drops a fact's layers, and gives the value beneath them.
-    pub fn clear(&mut self, fact: FactId) -> Option<Value> {
+    pub(super) fn clear(&mut self, fact: FactId) -> Option<Value> {
         if self.stacks.is_empty() {
             None
         } else {
@@ -84,7 +84,7 @@ impl Layers {
     }
 
     /// The fact's value without the layer, if the layer was still there.
-    pub fn lift(&mut self, id: LayerId) -> Option<Value> {
+    pub(super) fn lift(&mut self, id: LayerId) -> Option<Value> {
         let stack = self.stacks.get_mut(&id.fact)?;
         let position = stack.layers.binary_search_by_key(&id.serial, |(serial, _)| *serial).ok()?;
         stack.layers.remove(position);

@@ -17,7 +17,7 @@ pub(crate) struct Length {
 pub(crate) struct LineLengths(FxHashMap<EntityId, Vec<Length>>);
 
 impl LineLengths {
-    pub fn set(&mut self, desk: EntityId, length: Length) {
+    pub(super) fn set(&mut self, desk: EntityId, length: Length) {
         self.0.entry(desk).or_default().push(length);
     }
 

@@ -1,7 +1,7 @@
 //! What is and what has been: entities, facts, occurrences and tracks, each with its history.
 //!
 //! Nobody has a copy of the world. A belief is worked out from the one history when it is read. This
-//! module decides nothing: the executor writes to it, and [`Eval`] reads it.
+//! module decides nothing: the engine writes to it through the methods in `writes`, and [`Eval`] reads it.
 
 mod beliefs;
 mod causes;
@@ -10,9 +10,8 @@ mod entities;
 mod eval;
 mod explain;
 mod facts;
-mod folding;
 mod footprint;
-mod forgetting;
+mod hearsay;
 mod horizon;
 mod layers;
 mod lines;
@@ -21,22 +20,21 @@ mod posture;
 mod restorer;
 mod show;
 mod sight;
+mod spatial_index;
 mod stamp;
+mod stints;
 mod stream;
 mod value;
 mod values;
-mod vicinity;
 mod viewpoint;
 mod whereabouts;
 mod writes;
 
-use std::cell::Cell;
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use std::cell::Cell;
 
-pub(crate) use beliefs::{Mind, Told};
+pub(crate) use beliefs::Mind;
 pub(crate) use causes::{Audience, Author, Cause};
 pub(crate) use entities::{Entities, Entity, EntityId};
 pub(crate) use eval::{
@@ -46,21 +44,23 @@ pub(crate) use eval::{
 pub(crate) use stream::{Stream, StreamPositions};
 
 pub(crate) use facts::{FactId, Key, Version};
-pub(crate) use footprint::heap_bytes;
-pub(crate) use forgetting::Roots;
+pub(crate) use footprint::{Footprint, heap_bytes};
+pub(crate) use hearsay::Telling;
+pub(crate) use horizon::Roots;
 pub(crate) use layers::{Layer, LayerId};
 pub(crate) use lines::Length;
 pub(crate) use occurrences::{Cast, Details, OccurrenceId, Status};
+pub(crate) use posture::Posture;
 pub(crate) use restorer::Restorer;
 pub(crate) use show::Show;
 pub(crate) use sight::Target;
 pub(crate) use stamp::Stamp;
+pub(crate) use stints::Stint;
 pub(crate) use value::Value;
 pub(crate) use viewpoint::Viewpoint;
 pub(crate) use whereabouts::{MAX_HOLDERS, Whereabouts};
 
-use crate::base::packed::Packable;
-use crate::ir::{ActionId, IdVec, NamedId, NormId, ParamId, Program, Time, Topic};
+use crate::ir::{IdVec, NamedId, NormId, ParamId, Program, Time, Topic};
 use crate::source::{Code, Diagnostic};
 use crate::space::{Crowd, Floor, Tracks};
 
@@ -79,9 +79,7 @@ pub(crate) struct World {
     seed: u64,
     /// The stamp of the latest change. Its time is the present.
     stamp: Stamp,
-    horizon: Option<horizon::Horizon>,
-    /// The horizon has forgotten something that a belief about a belief may rest on.
-    has_lost_nested_beliefs: bool,
+    horizon: horizon::Horizon,
     params: IdVec<ParamId, Value>,
     named: IdVec<NamedId, Value>,
     entities: entities::Entities,
@@ -93,13 +91,13 @@ pub(crate) struct World {
     tracks: Tracks,
     crowd: Crowd,
     lines: lines::LineLengths,
-    stints: FxHashMap<EntityId, Packable<Vec<Stint>>>,
+    stints: stints::Stints,
     breaches: IdVec<NormId, Vec<Happening>>,
-    principals: FxHashMap<EntityId, Stamp>,
+
     /// What has just happened. It is emptied as each instant settles.
     moments: FxHashMap<Topic, Vec<Happening>>,
-    vicinity: vicinity::Vicinity,
-    hearsay: beliefs::Hearsay,
+    spatial_index: spatial_index::SpatialIndex,
+    hearsay: hearsay::Hearsay,
     /// How much text has been made.
     #[serde(skip)]
     text_bytes: Cell<u64>,
@@ -107,22 +105,6 @@ pub(crate) struct World {
     memos: beliefs::Memos,
     #[serde(skip)]
     digests: eval::Digests,
-    #[serde(skip)]
-    postures: posture::Postures,
-}
-
-/// An unbroken stretch in which an action drives an agent's body.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Stint {
-    pub action: ActionId,
-    pub occurrence: OccurrenceId,
-    pub start: Time,
-    pub end: Option<Time>,
-    /// How long the action had already run at `start`. Its phases repeat.
-    pub progress: Time,
-    pub phases: Arc<[Time]>,
-    /// What its phases reach for, in written order.
-    pub targets: Vec<Value>,
 }
 
 /// A moment or a breach.
@@ -138,8 +120,7 @@ impl World {
         World {
             seed,
             stamp: Stamp::ORIGIN,
-            horizon: horizon.map(horizon::Horizon::new),
-            has_lost_nested_beliefs: false,
+            horizon: horizon::Horizon::new(horizon),
             params: program.params.iter().map(|_| Value::None).collect(),
             named: program.setup.named.iter().map(|_| Value::None).collect(),
             entities: entities::Entities::new(program),
@@ -151,16 +132,14 @@ impl World {
             tracks: Tracks::default(),
             crowd: Crowd::default(),
             lines: Default::default(),
-            vicinity: Default::default(),
+            spatial_index: Default::default(),
             stints: Default::default(),
             breaches: program.norms.iter().map(|_| Vec::new()).collect(),
-            principals: Default::default(),
             moments: Default::default(),
             hearsay: Default::default(),
             text_bytes: Cell::new(0),
             memos: Default::default(),
             digests: Default::default(),
-            postures: Default::default(),
         }
     }
 
@@ -174,14 +153,6 @@ impl World {
 
     pub fn stamp(&self) -> Stamp {
         self.stamp
-    }
-
-    pub fn horizon(&self) -> Option<horizon::Horizon> {
-        self.horizon
-    }
-
-    pub fn has_lost_nested_beliefs(&self) -> bool {
-        self.has_lost_nested_beliefs
     }
 
     pub fn named(&self) -> &IdVec<NamedId, Value> {
@@ -224,7 +195,7 @@ impl World {
         &self.lines
     }
 
-    pub fn stints(&self) -> &FxHashMap<EntityId, Packable<Vec<Stint>>> {
+    pub fn stints(&self) -> &stints::Stints {
         &self.stints
     }
 
@@ -232,15 +203,17 @@ impl World {
         &self.breaches
     }
 
-    pub fn principals(&self) -> &FxHashMap<EntityId, Stamp> {
-        &self.principals
-    }
-
     pub fn moments(&self) -> &FxHashMap<Topic, Vec<Happening>> {
         &self.moments
     }
 
-    pub fn hearsay(&self) -> &beliefs::Hearsay {
+    pub fn hearsay(&self) -> &hearsay::Hearsay {
         &self.hearsay
+    }
+
+    /// A count that grows by one for each few hundred bytes that the world may have taken.
+    #[inline]
+    pub fn growth(&self) -> u64 {
+        self.stored() as u64 + self.text_bytes.get() / 256
     }
 }

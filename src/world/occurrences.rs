@@ -32,7 +32,7 @@ pub(crate) struct Occurrence {
     pub event: EventId,
     pub status: Status,
     /// No pattern sees it any more. It is kept only as the cause, or the parent, of something else.
-    pub is_folded: bool,
+    pub is_merged: bool,
     /// The present cast, or the last. A role that is empty, or not yet cast, is `none`.
     pub roles: Cast,
     pub parent: Option<OccurrenceId>,
@@ -44,7 +44,7 @@ pub(crate) struct Occurrence {
     pub ended: Stamp,
 }
 
-/// What few occurrences have.
+/// The parts of an occurrence that most lack, which are stored apart to keep it small.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Details {
     /// When it was suspended and resumed, in turn.
@@ -96,7 +96,7 @@ pub(crate) struct EventTraits {
 pub(crate) struct Occurrences {
     all: Ledger<OccurrenceId, Occurrence>,
     details: FxHashMap<OccurrenceId, Details>,
-    /// How many folded occurrences each of these stands for, besides itself.
+    /// How many merged occurrences each of these stands for, besides itself.
     tallies: FxHashMap<OccurrenceId, usize>,
     buckets: FxHashMap<(EventId, Filter), Bucket>,
     pub traits: IdVec<EventId, EventTraits>,
@@ -137,7 +137,7 @@ impl Occurrences {
         let forgotten = Occurrence {
             event: EventId::default(),
             status: Status::Done,
-            is_folded: true,
+            is_merged: true,
             roles: Cast::new(),
             parent: None,
             cause: Cause::Given,
@@ -170,7 +170,7 @@ impl Occurrences {
     }
 
     /// See [`Ledger::skip_to`].
-    pub fn skip_to(&mut self, number: u32) -> bool {
+    pub(super) fn skip_to(&mut self, number: u32) -> bool {
         self.all.skip_to(number)
     }
 
@@ -185,28 +185,28 @@ impl Occurrences {
         if self.tallies.is_empty() { 1 } else { 1 + self.tallies.get(&id).copied().unwrap_or(0) }
     }
 
-    /// For a run that is being restored, before it is indexed. One that counts for none is folded.
-    pub fn set_weight(&mut self, id: OccurrenceId, weight: usize) {
+    /// For a run that is being restored, before it is indexed. One that counts for none is merged.
+    pub(super) fn set_weight(&mut self, id: OccurrenceId, weight: usize) {
         match weight.checked_sub(1) {
             Some(tally) => _ = self.tallies.insert(id, tally),
-            None => self.all[id].is_folded = true,
+            None => self.all[id].is_merged = true,
         }
     }
 
-    /// Hides an ended occurrence from patterns, and has its heir count for it.
-    pub(super) fn fold(&mut self, id: OccurrenceId, heir: Option<OccurrenceId>, recall: Recall) {
+    /// Hides an ended occurrence from patterns, and adds its weight to the one that it is merged into.
+    pub(super) fn merge(&mut self, id: OccurrenceId, into: Option<OccurrenceId>, recall: Recall) {
         let weight = 1 + self.tallies.remove(&id).unwrap_or(0);
-        if let Some(heir) = heir {
-            *self.tallies.entry(heir).or_default() += weight;
+        if let Some(into) = into {
+            *self.tallies.entry(into).or_default() += weight;
         }
-        self.all[id].is_folded = true;
+        self.all[id].is_merged = true;
         let traits = &mut self.traits[self.all[id].event];
         traits.recall = traits.recall.min(recall);
     }
 
-    /// Takes the folded out of the index. Its totals still count them.
-    pub(super) fn unlist_folded(&mut self) {
-        let stays = |id: &OccurrenceId| !self.all[*id].is_folded;
+    /// Takes merged occurrences out of the index. A bucket's totals still count them.
+    pub(super) fn unlist_merged(&mut self) {
+        let stays = |id: &OccurrenceId| !self.all[*id].is_merged;
         self.buckets.retain(|_, bucket| {
             bucket.all.retain(stays);
             bucket.ended.retain(stays);
@@ -216,13 +216,13 @@ impl Occurrences {
     }
 
     /// Indexes an event's past, and its future from now on.
-    pub fn index_event(&mut self, event: EventId) {
+    pub(super) fn index_event(&mut self, event: EventId) {
         if std::mem::replace(&mut self.traits[event].is_indexed, true) {
             return;
         }
         let mut past: Vec<OccurrenceId> = self
             .entries()
-            .filter(|(_, it)| it.event == event && !it.is_folded)
+            .filter(|(_, it)| it.event == event && !it.is_merged)
             .map(|(id, _)| id)
             .collect();
         for &id in &past {
@@ -256,7 +256,7 @@ impl Occurrences {
     }
 
     #[inline]
-    pub fn request(
+    pub(super) fn request(
         &mut self,
         event: EventId,
         roles: Cast,
@@ -268,7 +268,7 @@ impl Occurrences {
         let id = self.all.push(Occurrence {
             event,
             status,
-            is_folded: false,
+            is_merged: false,
             roles,
             parent,
             cause,
@@ -284,7 +284,13 @@ impl Occurrences {
     }
 
     /// Gives the `changed` roles their new values.
-    pub fn recast(&mut self, id: OccurrenceId, roles: &[Value], changed: Mask, stamp: Stamp) {
+    pub(super) fn recast(
+        &mut self,
+        id: OccurrenceId,
+        roles: &[Value],
+        changed: Mask,
+        stamp: Stamp,
+    ) {
         let occurrence = &self.all[id];
         let is_indexed = self.traits[occurrence.event].is_indexed;
         if occurrence.status != Status::Waiting {
@@ -309,11 +315,11 @@ impl Occurrences {
         self.details_mut(id).earlier_casts.push((until, cast));
     }
 
-    pub fn set_cause(&mut self, id: OccurrenceId, cause: Cause) {
+    pub(super) fn set_cause(&mut self, id: OccurrenceId, cause: Cause) {
         self.all[id].cause = cause;
     }
 
-    pub fn set_status(&mut self, id: OccurrenceId, status: Status, stamp: Stamp) {
+    pub(super) fn set_status(&mut self, id: OccurrenceId, status: Status, stamp: Stamp) {
         let occurrence = &mut self.all[id];
         let traits = &mut self.traits[occurrence.event];
         match (std::mem::replace(&mut occurrence.status, status), status) {
@@ -337,7 +343,7 @@ impl Occurrences {
     }
 
     /// Has an occurrence that is under way wait again, as if it had never begun.
-    pub fn rewind(&mut self, id: OccurrenceId) {
+    pub(super) fn rewind(&mut self, id: OccurrenceId) {
         (self.all[id].status, self.all[id].begun) = (Status::Waiting, Stamp::NEVER);
         if let Some(details) = self.details.get_mut(&id) {
             details.pauses.clear();
@@ -371,7 +377,7 @@ impl Occurrences {
         self.details.get(&id)
     }
 
-    pub fn details_mut(&mut self, id: OccurrenceId) -> &mut Details {
+    pub(super) fn details_mut(&mut self, id: OccurrenceId) -> &mut Details {
         self.details.entry(id).or_default()
     }
 
@@ -416,6 +422,25 @@ impl Occurrences {
 }
 
 impl super::World {
+    /// The occurrences directly behind a cause, through whatever rules lay between.
+    pub fn direct_causes(&self, cause: Cause) -> Vec<OccurrenceId> {
+        let occurrence = |link| if let Cause::Occurrence(id) = link { Some(id) } else { None };
+        let mut found: Vec<_> =
+            self.relays.links_behind(cause).into_iter().filter_map(occurrence).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// The links directly behind one.
+    pub(super) fn causes_behind(&self, cause: Cause) -> &[Cause] {
+        match cause {
+            Cause::Given => &[],
+            Cause::Relay(relay) => self.relays.causes_of(relay),
+            Cause::Occurrence(id) => std::slice::from_ref(&self.occurrences[id].cause),
+        }
+    }
+
     /// The agents that are there and that an occurrence [involves](Occurrences::involves) now, each once.
     pub fn involved_in(&self, id: OccurrenceId) -> Vec<EntityId> {
         let (log, mut agents) = (&self.occurrences, Vec::new());

@@ -16,97 +16,95 @@ const STRAIGHT_AHEAD: Vector = Vector([0.7, 0.0, REACH_HEIGHT]);
 
 /// For each agent that has been asked about: how many of its stints are over for good, and their
 /// performance. It changes no answer, and keeps a watched angle from replaying the whole run.
-#[derive(Clone, Default)]
-pub(super) struct Postures(RefCell<FxHashMap<EntityId, (usize, Performance)>>);
+pub(super) type PerformanceCache = RefCell<FxHashMap<EntityId, (usize, Performance)>>;
 
-impl World {
+/// One agent's body.
+#[derive(Clone, Copy)]
+pub(crate) struct Posture<'a, 'w> {
+    program: &'a Program,
+    world: &'w World,
+    agent: EntityId,
+}
+
+impl<'a, 'w> Posture<'a, 'w> {
+    pub fn of(program: &'a Program, world: &'w World, agent: EntityId) -> Posture<'a, 'w> {
+        Posture { program, world, agent }
+    }
+
     /// The joint's pitch in degrees, if the agent has that joint.
-    pub fn pitch(
-        &self,
-        program: &Program,
-        agent: EntityId,
-        joint: JointId,
-        time: Time,
-    ) -> Option<f64> {
-        let skeleton = Skeleton::new(&program.anatomy, program.types[self.entities[agent].ty].body);
+    pub fn pitch(self, joint: JointId, time: Time) -> Option<f64> {
+        let skeleton = Skeleton::new(
+            &self.program.anatomy,
+            self.program.types[self.world.entities[self.agent].ty].body,
+        );
         let joint = skeleton.find(joint)?;
-        Some(self.perform(program, agent, &skeleton, time, |it| it.angles(joint, time)[0]))
+        Some(self.perform(&skeleton, time, |it| it.angles(joint, time)[0]))
     }
 
     /// The angles of each of the skeleton's joints, now.
-    pub fn pose(&self, program: &Program, agent: EntityId, skeleton: &Skeleton) -> Vec<Angles> {
-        self.perform(program, agent, skeleton, self.now(), |it| it.pose(self.now()))
+    pub fn pose(self, skeleton: &Skeleton) -> Vec<Angles> {
+        self.perform(skeleton, self.world.now(), |it| it.pose(self.world.now()))
     }
 
     /// Reads a performance that reaches as far as that time.
     pub fn perform<T>(
-        &self,
-        program: &Program,
-        agent: EntityId,
+        self,
         skeleton: &Skeleton,
         time: Time,
         read: impl FnOnce(&Performance) -> T,
     ) -> T {
-        let mut postures = self.postures.0.borrow_mut();
+        let mut cache = self.world.stints.performances().borrow_mut();
         let (settled, performance) =
-            postures.entry(agent).or_insert_with(|| (0, Performance::of(skeleton, &[])));
+            cache.entry(self.agent).or_insert_with(|| (0, Performance::of(skeleton, &[])));
 
-        let stints = &self.stints_of(agent)[*settled..];
+        let stints = &self.world.stints.of(self.agent)[*settled..];
         let (over, open) = stints.split_at(count_over(stints));
-        performance.extend(skeleton, &self.performed(program, agent, over));
+        performance.extend(skeleton, &self.performed(over));
         *settled += over.len();
         if open.first().is_none_or(|first| time <= first.start) {
             return read(performance);
         }
         let mut present = performance.tail();
-        present.extend(skeleton, &self.performed(program, agent, open));
+        present.extend(skeleton, &self.performed(open));
         read(&present)
     }
 
     /// Whether it is performing, or has only just stopped.
-    pub fn may_change_pose(&self, agent: EntityId) -> bool {
-        let is_recent = |stint: &Stint| stint.end.is_none_or(|end| end + RELAXING > self.now());
-        self.stints_of(agent).iter().rev().any(is_recent)
+    pub fn may_change(self) -> bool {
+        let is_recent =
+            |stint: &Stint| stint.end.is_none_or(|end| end + RELAXING > self.world.now());
+        self.world.stints.of(self.agent).iter().rev().any(is_recent)
     }
 
-    pub fn stints_of(&self, agent: EntityId) -> &[Stint] {
-        self.stints.get(&agent).map_or(&[], |stints| stints)
-    }
-
-    /// Some of an agent's stints, with their targets as the agent's body sees them.
-    pub fn performed<'a>(
-        &self,
-        program: &'a Program,
-        agent: EntityId,
-        stints: &[Stint],
-    ) -> Vec<pose::Stint<'a>> {
+    /// Some of the agent's stints, with their targets as the agent's body sees them.
+    pub fn performed(self, stints: &[Stint]) -> Vec<pose::Stint<'a>> {
         let performed = |stint: &Stint| {
-            let at = Stamp::end_of(stint.start).min(self.stamp);
+            let at = Stamp::end_of(stint.start).min(self.world.stamp);
             pose::Stint {
-                action: &program.actions[stint.action],
+                action: &self.program.actions[stint.action],
                 start: stint.start,
                 end: stint.end,
                 progress: stint.progress,
                 phases: stint.phases.iter().map(|&length| length.clamp(1, END_OF_TIME)).collect(),
-                targets: stint.targets.iter().map(|target| self.aim(agent, target, at)).collect(),
+                targets: stint.targets.iter().map(|target| self.aim(target, at)).collect(),
             }
         };
         stints.iter().map(performed).collect()
     }
 
-    fn aim(&self, agent: EntityId, target: &Value, at: Stamp) -> Option<Vector> {
-        let here = self.locate(agent, at).whereabouts.point();
+    fn aim(self, target: &Value, at: Stamp) -> Option<Vector> {
+        let here = self.world.locate(self.agent, at).whereabouts.point();
         let there = match *target {
             Value::Point(point) => Some(point),
-            Value::Entity(entity) => match self.area(entity, at) {
+            Value::Entity(entity) => match self.world.area(entity, at) {
                 Some(area) => here.map(|here| area.nearest(here)),
-                None => self.locate(entity, at).whereabouts.point(),
+                None => self.world.locate(entity, at).whereabouts.point(),
             },
             _ => return None,
         };
         let (Some(here), Some(there)) = (here, there) else { return Some(STRAIGHT_AHEAD) };
         let offset = Vector([there.x - here.x, there.y - here.y, REACH_HEIGHT]);
-        let aim = Rotation::about(Vector::UP, -self.facing(agent, at)).turn(offset);
+        let aim = Rotation::about(Vector::UP, -self.world.facing(self.agent, at)).turn(offset);
         aim.length().is_finite().then_some(aim)
     }
 }

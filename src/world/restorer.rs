@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{
     Author, Cast, Cause, Details, EntityId, FactId, Happening, Layer, LayerId, Length, Mind,
-    OccurrenceId, Stamp, Status, Stint, Told, Value, Version, World,
+    OccurrenceId, Stamp, Status, Stint, Telling, Value, Version, World,
 };
 use crate::ir::{EventId, NormId, Program, Recall, Time, TypeId};
 use crate::source::Span;
@@ -72,7 +72,7 @@ impl<'a> Restorer<'a> {
     }
 
     pub fn promote(self, agent: EntityId, since: Stamp) {
-        self.world.principals.insert(agent, since);
+        self.world.horizon.promote(agent, since);
     }
 
     pub fn introduce(self, agent: EntityId, entity: EntityId, stamp: Stamp) {
@@ -91,15 +91,20 @@ impl<'a> Restorer<'a> {
         self.world.facts.write(fact, version);
     }
 
-    pub fn add_telling(self, mind: Mind, fact: FactId, told: Told) {
+    pub fn add_telling(self, mind: Mind, fact: FactId, told: Telling) {
         self.world.facts.index_value(fact, &told.version.value);
-        self.world.hearsay.facts.entry((mind, fact)).or_default().push(told);
+        self.world.hearsay.add_telling(mind, fact, told);
     }
 
     /// Gives a mind these tellings of a fact, unless it has some already.
-    pub fn add_default_tellings(self, mind: Mind, fact: FactId, all: &[Told]) {
-        all.iter().for_each(|told| self.world.facts.index_value(fact, &told.version.value));
-        self.world.hearsay.facts.entry((mind, fact)).or_insert_with(|| all.to_vec());
+    pub fn add_default_tellings(self, mind: Mind, fact: FactId, all: &[Telling]) {
+        let has_none = self.world.hearsay.tellings(mind, fact).is_empty();
+        for telling in all {
+            self.world.facts.index_value(fact, &telling.version.value);
+            if has_none {
+                self.world.hearsay.add_telling(mind, fact, telling.clone());
+            }
+        }
     }
 
     /// `base` counts only for a fact's first layer.
@@ -111,13 +116,14 @@ impl<'a> Restorer<'a> {
         self.world.begin_stint(agent, stint);
     }
 
-    /// Has the next joint cause take this number. Returns false if it is taken.
+    /// Has the next relay take this number. Returns false if it is taken.
     pub fn skip_to_relay(self, number: u32) -> bool {
-        self.world.relays.0.skip_to(number)
+        self.world.relays.skip_to(number)
     }
 
-    pub fn add_relay(self, causes: SmallVec<[Cause; 2]>) {
-        self.world.relays.0.push(causes);
+    /// Returns false if its number is taken.
+    pub fn add_relay(self, number: u32, causes: SmallVec<[Cause; 2]>) -> bool {
+        self.world.relays.restore(number, causes)
     }
 
     /// Has the next occurrence take this number. Returns false if it is taken.
@@ -160,7 +166,7 @@ impl<'a> Restorer<'a> {
     }
 
     pub fn set_has_lost_nested_beliefs(self, has_lost: bool) {
-        self.world.has_lost_nested_beliefs = has_lost;
+        self.world.horizon.set_has_lost_nested_beliefs(has_lost);
     }
 
     pub fn add_breach(self, norm: NormId, breach: Happening) {

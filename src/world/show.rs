@@ -11,15 +11,6 @@ pub(crate) struct Show<'a> {
     pub world: &'a World,
 }
 
-impl World {
-    pub fn name_of(&self, entity: EntityId, at: Stamp) -> String {
-        match self.attribute(entity, TableId::NAME, at) {
-            Value::Text(name) => name.to_string(),
-            _ => self.entities.label(entity),
-        }
-    }
-}
-
 impl Show<'_> {
     pub fn entity(self, entity: EntityId) -> String {
         self.world.entities.label(entity)

@@ -15,7 +15,7 @@ pub(crate) enum Target {
 }
 
 /// An observer and its target at one stamp.
-struct View {
+struct Sightline {
     eye: Location,
     target: Location,
 }
@@ -39,7 +39,7 @@ impl World {
         time + (first - time).rem_euclid(period)
     }
 
-    fn view(&self, agent: EntityId, target: Target, at: Stamp) -> View {
+    fn sightline(&self, agent: EntityId, target: Target, at: Stamp) -> Sightline {
         let eye = self.locate(agent, at);
         let fixed = |whereabouts, anchor| Location {
             whereabouts,
@@ -59,20 +59,22 @@ impl World {
                 _ => self.locate(entity, at),
             },
         };
-        View { eye, target }
+        Sightline { eye, target }
     }
 
     /// Whether the agent would see the target if it looked at that very stamp.
     pub fn is_visible(&self, agent: EntityId, target: Target, at: Stamp) -> bool {
-        let view = self.view(agent, target, at);
-        match (view.eye.whereabouts, view.target.whereabouts) {
+        let line = self.sightline(agent, target, at);
+        match (line.eye.whereabouts, line.target.whereabouts) {
             (Whereabouts::Room(here), Whereabouts::Room(there)) => here == there,
-            (Whereabouts::At(from), Whereabouts::At(to)) => self.has_sightline(agent, from, to, at),
+            (Whereabouts::At(from), Whereabouts::At(to)) => {
+                self.can_see_between(agent, from, to, at)
+            }
             _ => false,
         }
     }
 
-    fn has_sightline(&self, agent: EntityId, from: Point, to: Point, at: Stamp) -> bool {
+    fn can_see_between(&self, agent: EntityId, from: Point, to: Point, at: Stamp) -> bool {
         let distance = from.distance(to);
         if distance > self.measure(agent, TableId::SIGHT, at) + TOLERANCE {
             return false;
@@ -92,8 +94,8 @@ impl World {
         if matches!(target, Target::Entity(entity) if entity == agent) {
             return false;
         }
-        let view = self.view(agent, target, at);
-        match (view.eye.whereabouts, view.target.whereabouts) {
+        let line = self.sightline(agent, target, at);
+        match (line.eye.whereabouts, line.target.whereabouts) {
             (Whereabouts::Room(here), Whereabouts::Room(there)) => here == there,
             (Whereabouts::At(_), Whereabouts::At(_)) => {
                 self.is_visible(agent, target, self.last_glance(agent, at))
@@ -113,19 +115,19 @@ impl World {
         let (mut cursor, mut steps) = (Some(until), 0);
         while let Some(at) = cursor.filter(|at| *at >= from && *at >= self.entities[agent].made) {
             steps += 1;
-            let view = self.view(agent, target, at);
-            let since = view.eye.since.max(view.target.since);
+            let line = self.sightline(agent, target, at);
+            let since = line.eye.since.max(line.target.since);
             let glance = self.last_glance(agent, at);
-            cursor = match (view.eye.whereabouts, view.target.whereabouts) {
+            cursor = match (line.eye.whereabouts, line.target.whereabouts) {
                 _ if since > at => None,
                 (Whereabouts::Room(here), Whereabouts::Room(there)) if here == there => {
                     return (Some(at), steps);
                 }
                 (Whereabouts::At(eye), Whereabouts::At(spot)) if glance == at => {
-                    if self.has_sightline(agent, eye, spot, at) {
+                    if self.can_see_between(agent, eye, spot, at) {
                         return (Some(at), steps);
                     }
-                    self.unseen_from(agent, &view, eye.distance(spot), at).previous()
+                    self.unseen_from(agent, &line, eye.distance(spot), at).previous()
                 }
                 (Whereabouts::At(_), Whereabouts::At(_))
                     if glance >= since || self.is_blind_after(agent, glance, at) =>
@@ -146,10 +148,10 @@ impl World {
     }
 
     /// A stamp from which a target that is unseen at this glance must have been unseen all along.
-    fn unseen_from(&self, agent: EntityId, view: &View, distance: f64, at: Stamp) -> Stamp {
+    fn unseen_from(&self, agent: EntityId, line: &Sightline, distance: f64, at: Stamp) -> Stamp {
         let time = at.time();
         let stretches =
-            [view.eye.anchor, view.target.anchor].map(|anchor| self.tracks.stretch(anchor.0, time));
+            [line.eye.anchor, line.target.anchor].map(|anchor| self.tracks.stretch(anchor.0, time));
         let speed = stretches[0].top_speed + stretches[1].top_speed;
         let gap = distance - self.measure(agent, TableId::SIGHT, at) - 2.0 * TOLERANCE;
         let steady_from = match (speed > 0.0, gap > 0.0) {
@@ -161,23 +163,23 @@ impl World {
         let time = steady_from.max(stretches[0].since).max(stretches[1].since);
         let senses = [TableId::SIGHT, TableId::FIELD, TableId::GLANCE, TableId::FACING]
             .map(|table| (table, agent));
-        let tables = senses.into_iter().chain([(TableId::AREA, view.target.anchor)]);
+        let tables = senses.into_iter().chain([(TableId::AREA, line.target.anchor)]);
         let changes = tables
             .filter_map(|(table, entity)| Some(self.version(table, &[entity.0.into()], at)?.stamp));
-        changes.fold(Stamp::start_of(time).max(view.eye.since).max(view.target.since), Stamp::max)
+        changes.fold(Stamp::start_of(time).max(line.eye.since).max(line.target.since), Stamp::max)
     }
 
     /// The next glance that may show something other than the last did, if all goes as it is laid down.
     pub fn next_look(&self, agent: EntityId, target: Target) -> Option<Time> {
-        let (now, view) = (self.now(), self.view(agent, target, self.stamp));
-        let (eye, spot) = (view.eye.whereabouts.point()?, view.target.whereabouts.point()?);
+        let (now, line) = (self.now(), self.sightline(agent, target, self.stamp));
+        let (eye, spot) = (line.eye.whereabouts.point()?, line.target.whereabouts.point()?);
         let next = self.glance_from(agent, now + 1);
         let last = self.last_glance(agent, self.stamp);
         let (is_visible, was_visible) = (
-            self.has_sightline(agent, eye, spot, self.stamp),
+            self.can_see_between(agent, eye, spot, self.stamp),
             self.is_visible(agent, target, last),
         );
-        if !self.moves_after(view.eye.anchor, now) && !self.moves_after(view.target.anchor, now) {
+        if !self.moves_after(line.eye.anchor, now) && !self.moves_after(line.target.anchor, now) {
             return (is_visible != was_visible || (is_visible && last < self.stamp))
                 .then_some(next);
         }
@@ -187,7 +189,7 @@ impl World {
         if was_visible || !is_tracked || eye.distance(spot) <= sight {
             return Some(next);
         }
-        let near = self.next_within(view.eye.anchor, view.target.anchor, sight)?;
+        let near = self.next_within(line.eye.anchor, line.target.anchor, sight)?;
         Some(self.glance_from(agent, near.max(now + 1)))
     }
 
@@ -198,8 +200,8 @@ impl World {
     }
 
     pub fn is_in_earshot(&self, agent: EntityId, source: EntityId, range: f64, at: Stamp) -> bool {
-        let view = self.view(agent, Target::Entity(source), at);
-        match (view.eye.whereabouts, view.target.whereabouts) {
+        let line = self.sightline(agent, Target::Entity(source), at);
+        match (line.eye.whereabouts, line.target.whereabouts) {
             (Whereabouts::Room(here), Whereabouts::Room(there)) => here == there,
             (Whereabouts::At(ear), Whereabouts::At(spot)) => {
                 ear.distance(spot) <= range + TOLERANCE

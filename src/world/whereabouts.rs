@@ -121,6 +121,13 @@ impl World {
         false
     }
 
+    /// A random point of the area, clear of walls if such a one can be found.
+    pub fn clear_spot(&self, area: &Area, radius: f64, draw: &mut dyn FnMut() -> f64) -> Point {
+        const TRIES: usize = 200;
+        let mut spots = std::iter::repeat_with(|| area.sample(draw)).take(TRIES);
+        spots.find(|&spot| self.floor.is_clear(spot, radius)).unwrap_or_else(|| area.centre())
+    }
+
     /// In degrees.
     pub fn facing(&self, entity: EntityId, at: Stamp) -> f64 {
         let given = || self.attribute(entity, TableId::FACING, at).number().unwrap_or(0.0);

@@ -3,13 +3,10 @@
 //! Each method writes the history and brings the indexes up to date. A change that stands alone takes a new
 //! stamp itself. The changes of one list share a stamp, which [`World::begin_changes`] takes for them.
 
-use rustc_hash::FxHashSet;
-
 use super::{
     Author, Cast, Cause, EntityId, FactId, Frame, Happening, Layer, LayerId, Length, Mind,
-    OccurrenceId, Stamp, Status, Stint, Told, Value, Version, Whereabouts, World, add,
+    OccurrenceId, Stamp, Status, Stint, Telling, Value, Version, Whereabouts, World, add,
 };
-use crate::base::packed::Packable;
 use crate::ir::{
     EventId, Mask, NamedId, NormId, ParamId, Population, Program, TableId, Time, Topic, TypeId,
 };
@@ -106,7 +103,7 @@ impl World {
 
     /// Keeps an agent's history from now on, whatever the horizon.
     pub fn promote(&mut self, agent: EntityId) {
-        self.principals.entry(agent).or_insert(self.stamp);
+        self.horizon.promote(agent, self.stamp);
     }
 
     /// The id of the fact with these arguments, unless one of them is `none`. No value changes.
@@ -191,16 +188,18 @@ impl World {
         // What a world block says that an agent believes has to outlast the starting world itself.
         let stamp = self.stamp.max(Stamp::ORIGIN.next());
         let told =
-            Told { version: Version { stamp, value, author: Author::unseen(cause) }, teller };
-        self.hearsay.facts.entry((mind, fact)).or_default().push(told);
+            Telling { version: Version { stamp, value, author: Author::unseen(cause) }, teller };
+        self.hearsay.add_telling(mind, fact, told);
     }
 
     /// Makes an entity known to an agent, and returns whether that may be news.
     pub fn introduce(&mut self, agent: EntityId, entity: EntityId) -> bool {
-        let is_newer = self.entities[entity].made > self.entities[agent].made;
-        is_newer
-            && *self.hearsay.introductions.entry((agent, entity)).or_insert(self.stamp)
-                == self.stamp
+        if self.entities[entity].made <= self.entities[agent].made {
+            return false;
+        }
+        let first = self.hearsay.introduced(agent, entity).unwrap_or(self.stamp);
+        self.hearsay.add_introduction(agent, entity, first);
+        first == self.stamp
     }
 }
 
@@ -419,37 +418,26 @@ impl World {
 
     /// An action starts to drive an agent's body. Returns the stint's position among the agent's.
     pub fn begin_stint(&mut self, agent: EntityId, stint: Stint) -> usize {
-        let stints = self.stints.entry(agent).or_default();
-        stints.push(stint);
-        stints.len() - 1
+        self.stints.add(agent, stint)
     }
 
     pub fn end_stint(&mut self, agent: EntityId, position: usize) {
-        self.stints.entry(agent).or_default()[position].end = Some(self.stamp.time());
+        self.stints.end(agent, position, self.now());
     }
 
     /// Forgets an agent's stints that are past the horizon, and returns the old positions of the rest.
-    ///
-    /// The last old stint of each action stays, since a joint keeps the angle that it was left at.
     pub fn trim_stints(&mut self, agent: EntityId) -> Option<Vec<usize>> {
-        let (earliest, is_principal) = (self.earliest(), self.principals.contains_key(&agent));
-        let stints = self.stints.get_mut(&agent).filter(|_| !is_principal)?;
-        let mut actions = FxHashSet::default();
-        let stays = |index: &usize| {
-            stints[*index].end.is_none_or(|end| end >= earliest)
-                || actions.insert(stints[*index].action)
-        };
-        let mut kept: Vec<usize> = (0..stints.len()).rev().filter(stays).collect();
-        kept.reverse();
-        **stints = kept.iter().map(|&index| stints[index].clone()).collect();
-        Some(kept)
+        if self.principal_since(agent).is_some() {
+            return None;
+        }
+        self.stints.trim(agent, self.earliest())
     }
 
     /// What an agent did is seldom read once it has gone. Under a horizon it is soon forgotten instead.
     pub fn pack_past_of(&mut self, agent: EntityId) {
-        if self.horizon.is_none() {
+        if self.horizon().is_none() {
             self.tracks.pack(agent.0);
-            self.stints.get_mut(&agent).into_iter().for_each(Packable::pack);
+            self.stints.pack(agent);
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::animate::figure::prop_actions;
 use crate::animate::score::WrittenCurve;
 use crate::ir::Time;
 use crate::pose::{Curve, Performance, RELAXING, Skeleton};
-use crate::world::{EntityId, Show, Stint};
+use crate::world::{EntityId, Posture, Show, Stint};
 
 /// Viewers glance at different moments, so a body keeps several bearings at once.
 const KEPT_BEARINGS: usize = 4;
@@ -46,7 +46,7 @@ impl Bodies {
         if self.0.len() > 2 * show.world.entities().present_count() {
             self.0.retain(|&agent, _| show.world.entities().is_present(agent));
         }
-        let (body, stints) = (self.0.entry(agent).or_default(), show.world.stints_of(agent));
+        let (body, stints) = (self.0.entry(agent).or_default(), show.world.stints().of(agent));
         if !body.is_up_to_date(stints) {
             *body = Body::of(stints, show.world.now());
         }
@@ -81,10 +81,10 @@ fn tally(stints: &[Stint]) -> (usize, Option<Time>) {
 fn work_out(show: Show, agent: EntityId, time: Time) -> (Range<Time>, Rc<Bearing>) {
     let Show { program, world } = show;
     let skeleton = Skeleton::new(&program.anatomy, program.types[world.entities()[agent].ty].body);
-    let stints = world.stints_of(agent);
+    let stints = world.stints().of(agent);
     let mut turns: Vec<Time> =
         stints.iter().flat_map(|stint| [Some(stint.start), stint.end]).flatten().collect();
-    let joints = world.perform(program, agent, &skeleton, time + 1, |performance| {
+    let joints = Posture::of(program, world, agent).perform(&skeleton, time + 1, |performance| {
         let joints = 0..performance.joints();
         joints.map(|joint| joint_at(performance, joint, time, &mut turns)).collect()
     });

@@ -28,7 +28,7 @@ pub(super) fn find(run: Run, entities: &mut [Entity], instants: &[Time]) {
     let agents = world.entities().ever(TypeId::AGENT);
     let times = probe_times(run, instants);
     let mut told: BTreeMap<EntityId, BTreeMap<FactId, Vec<Time>>> = BTreeMap::new();
-    for (agent, fact, stamp) in world.tellings() {
+    for (agent, fact, stamp) in world.hearsay().own_tellings() {
         told.entry(agent).or_default().entry(fact).or_default().push(stamp.time());
     }
     let doubtful = doubtful_facts(run);

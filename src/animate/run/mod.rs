@@ -21,7 +21,7 @@ pub(super) use looks::{DESK, Tints, desk_types};
 use crate::ir::{Id, Program, TableId, Time, TypeId};
 use crate::pose::Skeleton;
 use crate::space::{Area, Point};
-use crate::world::{EntityId, Show, Stamp, Stint, World};
+use crate::world::{EntityId, Posture, Show, Stamp, Stint, World};
 
 /// `end` may be later than the world's present, to let the last action wind down.
 pub(crate) fn scene_of<'a>(
@@ -135,7 +135,7 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
 
     fn entity(self, id: EntityId) -> Entity<'a> {
         let (program, world) = (self.program, self.world);
-        let stints = world.stints_of(id);
+        let stints = world.stints().of(id);
         let act = |stint: &Stint| Act {
             name: program.actions[stint.action].name.clone(),
             from: stint.start,
@@ -148,7 +148,7 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
             label: self.show().entity(id),
             kind: program.types[world.entities()[id].ty].name.clone(),
             colour: colour(id.index()),
-            stints: world.performed(program, id, stints),
+            stints: Posture::of(program, world, id).performed(stints),
             holders: self.holders(id),
             senses: if world.entities()[id].is_agent { self.senses(id) } else { Vec::new() },
             acts: stints.iter().map(act).filter(|act| act.from < act.until).collect(),
@@ -182,7 +182,7 @@ impl<'a: 'w, 'w> Run<'a, 'w> {
     /// An event hands a thing over only once the action that reached for it is done. To the eye it
     /// is taken when the hand gets there, which is the time that this gives.
     fn grasped(self, agent: EntityId, thing: EntityId, handed_over: Time) -> Option<Time> {
-        let stints = self.world.stints_of(agent);
+        let stints = self.world.stints().of(agent);
         let earlier = &stints[..stints.partition_point(|stint| stint.start < handed_over)];
         let stint = earlier.last().filter(|stint| stint.end == Some(handed_over))?;
         let reach = stint.targets.iter().position(|target| target.entity() == Some(thing))?;

@@ -219,7 +219,7 @@ impl Eval<'_> {
 
     fn is_sought(&mut self, id: OccurrenceId, (event, terms): (EventId, &TermValues)) -> bool {
         let occurrence = &self.world.occurrences[id];
-        occurrence.event == event && !occurrence.is_folded && self.known_match(id, terms).is_some()
+        occurrence.event == event && !occurrence.is_merged && self.known_match(id, terms).is_some()
     }
 
     /// Follows settled links back from these causes, and from the frontier.

@@ -65,18 +65,19 @@ impl Eval<'_> {
             Function::Member => return self.member(values, expr.span),
             Function::InGroup => Value::Bool(is_in_group(&values[0], values[1].items())),
             Function::Principal => entity
-                .and_then(|it| world.principals.get(&it))
-                .is_some_and(|since| *since <= at)
+                .and_then(|it| world.principal_since(it))
+                .is_some_and(|since| since <= at)
                 .into(),
             Function::Performing(action) => {
                 entity.is_some_and(|agent| self.is_performing(agent, action)).into()
             }
             Function::Angle(joint) => {
                 let Some(agent) = entity else { return Ok(Value::None) };
-                if world.may_change_pose(agent) {
+                let posture = crate::world::Posture::of(self.program, world, agent);
+                if posture.may_change() {
                     self.sample();
                 }
-                world.pitch(self.program, agent, joint, self.seen_as_of(agent).time()).into()
+                posture.pitch(joint, self.seen_as_of(agent).time()).into()
             }
         })
     }
@@ -97,7 +98,7 @@ impl Eval<'_> {
 
     fn is_performing(&mut self, agent: EntityId, action: ActionId) -> bool {
         let (time, actions) = (self.seen_as_of(agent).time(), &self.program.actions);
-        let stints = self.world.stints_of(agent);
+        let stints = self.world.stints().of(agent);
         let begun = &stints[..stints.partition_point(|stint| stint.start <= time)];
         let mut running = begun.iter().rev().filter(|stint| stint.end.is_none_or(|end| end > time));
         let found = running.find(|stint| actions[stint.action].name == actions[action].name);

@@ -269,7 +269,7 @@ impl<'a> Eval<'a> {
                 .zip(setting.entity())
                 .is_some_and(|(mind, it)| mind.imagining(it).via.is_some())
         };
-        if self.world.has_lost_nested_beliefs && is_nested() {
+        if self.world.has_lost_nested_beliefs() && is_nested() {
             return Err(self.forgotten("what agents saw each other learn", span));
         }
         self.shifted(&setting, |eval| eval.value(inner)).unwrap_or(Ok(nothing_of(inner)))

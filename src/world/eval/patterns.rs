@@ -147,7 +147,7 @@ impl<'a> Eval<'a> {
         let terms = self.terms(&pattern.terms)?;
         self.note_subjects(terms.iter().flatten());
         let answer = self.answer(question, pattern.event, &terms);
-        if self.world.horizon.is_some() && !answer.is_true() {
+        if self.world.horizon().is_some() && !answer.is_true() {
             self.check_recall(
                 pattern.event,
                 self.recall_for(question, pattern.event, &terms),

@@ -2,8 +2,7 @@ use super::Eval;
 use super::arithmetic::{finite, overflow, whole};
 use crate::ir::{Expr, Random, Type};
 use crate::source::{Code, Diagnostic};
-use crate::space::{Area, Point};
-use crate::world::{Outcome, Stream, StreamPositions, Value, World};
+use crate::world::{Outcome, Stream, StreamPositions, Value};
 
 pub(crate) enum Randomness<'a> {
     /// Every draw gives its mean. Looking ahead uses this, so that it draws nothing.
@@ -58,14 +57,5 @@ impl Eval<'_> {
         };
         let value = if expr.ty == Type::Duration { whole(real.round()) } else { finite(real) };
         value.ok_or_else(|| overflow(expr.span))
-    }
-}
-
-impl World {
-    /// A random point of the area, clear of walls if such a one can be found.
-    pub fn clear_spot(&self, area: &Area, radius: f64, draw: &mut dyn FnMut() -> f64) -> Point {
-        const TRIES: usize = 200;
-        let mut spots = std::iter::repeat_with(|| area.sample(draw)).take(TRIES);
-        spots.find(|&spot| self.floor.is_clear(spot, radius)).unwrap_or_else(|| area.centre())
     }
 }

@@ -34,7 +34,7 @@ impl Exporter<'_> {
             let size = population.count.as_ref().map(|_| world.named()[id].items().len() as u32);
             (population.name.clone(), size)
         });
-        let joint_causes = world.relays().0.entries().map(|(number, causes)| saved::JointCause {
+        let joint_causes = world.relays().entries().map(|(number, causes)| saved::JointCause {
             number,
             causes: causes.iter().copied().map(cause).collect(),
         });
@@ -57,7 +57,7 @@ impl Exporter<'_> {
             next_numbers: [
                 world.entities().count() as u32,
                 world.occurrences().count() as u32,
-                world.relays().0.next_id(),
+                world.relays().next_number(),
             ],
             entities,
             occurrences,
@@ -73,7 +73,7 @@ impl Exporter<'_> {
     fn entities(&self) -> Vec<saved::Entity> {
         let world = self.world;
         let mut introductions = FxHashMap::<EntityId, Vec<_>>::default();
-        for (&(agent, entity), &at) in sorted(&world.hearsay().introductions) {
+        for (agent, entity, at) in sorted(world.hearsay().introductions()) {
             introductions.entry(agent).or_default().push((entity.0, stamp(at)));
         }
         let entity = |id: EntityId| {
@@ -85,13 +85,13 @@ impl Exporter<'_> {
                 label: (entity.label.name, entity.label.serial, entity.label.member),
                 made: (stamp(entity.made), author(entity.maker)),
                 removed: stamp_if_any(entity.removed).map(|at| (at, cause(entity.remover))),
-                principal_since: world.principals().get(&id).copied().map(stamp),
+                principal_since: world.principal_since(id).map(stamp),
                 introductions: introductions.remove(&id).unwrap_or_default(),
                 line_lengths: lengths
                     .map(|it| (it.count, stamp(it.since), cause(it.cause)))
                     .collect(),
                 track: world.tracks().laid(id.0).iter().map(piece).collect(),
-                stints: world.stints_of(id).iter().map(|stint| self.stint(stint)).collect(),
+                stints: world.stints().of(id).iter().map(|stint| self.stint(stint)).collect(),
             }
         };
         world.entities().ids().map(entity).collect()
@@ -142,10 +142,10 @@ impl Exporter<'_> {
 
     fn sidelines(&self) -> Sidelines {
         let mut sidelines = Sidelines::default();
-        let mut told: Vec<_> = self.world.hearsay().facts.iter().collect();
-        told.sort_unstable_by_key(|((mind, _), _)| (mind.agent, mind.via));
-        for ((mind, fact), all) in told {
-            sidelines.tellings.entry(*fact).or_default().extend(all.iter().map(|told| {
+        let mut told: Vec<_> = self.world.hearsay().all_tellings().collect();
+        told.sort_unstable_by_key(|(mind, ..)| (mind.agent, mind.via));
+        for (mind, fact, all) in told {
+            sidelines.tellings.entry(fact).or_default().extend(all.iter().map(|told| {
                 saved::Telling {
                     agent: mind.agent.0,
                     via: mind.via.map(number),

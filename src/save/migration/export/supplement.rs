@@ -13,7 +13,7 @@ impl Exporter<'_> {
         let withdrawn = log.entries().filter(|(_, it)| it.status == Status::Withdrawn);
         let weights = log
             .entries()
-            .map(|(id, it)| (id.0, if it.is_folded { 0 } else { log.weight(id) as u64 }));
+            .map(|(id, it)| (id.0, if it.is_merged { 0 } else { log.weight(id) as u64 }));
         let recalls = log.traits.entries().filter(|(_, it)| it.recall < Recall::Everything);
         Supplement {
             withdrawn: withdrawn.map(|(id, _)| id.0).collect(),

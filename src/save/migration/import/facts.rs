@@ -12,7 +12,7 @@ use crate::engine::kernel::scheduler::Alarm;
 use crate::ir::{Program, Table, TableId, TableKind, Type, TypeId};
 use crate::save::portable as saved;
 use crate::world::{
-    Author, EntityId, FactId, Frame, Layer, LayerId, MAX_HOLDERS, Mind, Restorer, Stamp, Told,
+    Author, EntityId, FactId, Frame, Layer, LayerId, MAX_HOLDERS, Mind, Restorer, Stamp, Telling,
     Value, Version,
 };
 
@@ -30,7 +30,7 @@ struct Covered {
 /// A fact in the new scenario's terms.
 struct Fitted {
     versions: Vec<Version>,
-    tellings: Vec<(Mind, Told)>,
+    tellings: Vec<(Mind, Telling)>,
     /// The base, and then each layer.
     stack: Vec<Value>,
     /// How many of its past or believed values do not fit.
@@ -261,8 +261,9 @@ impl Importer<'_> {
             let mind =
                 Mind { agent: self.entity(telling.agent)?, via: self.entity_if_any(telling.via)? };
             let teller = self.entity_if_any(telling.teller)?;
-            tellings
-                .extend(version(&telling.version)?.map(|version| (mind, Told { version, teller })));
+            tellings.extend(
+                version(&telling.version)?.map(|version| (mind, Telling { version, teller })),
+            );
         }
         let unfit = saved.versions.len() + saved.tellings.len() - versions.len() - tellings.len();
         Ok(Some(Fitted { versions, tellings, stack, unfit }))
@@ -292,7 +293,7 @@ impl Importer<'_> {
                 self.write_from_birth(table, &args, version.value.clone());
             }
         }
-        for (&(mind, id), told) in &opening.world.hearsay().facts {
+        for (mind, id, told) in opening.world.hearsay().all_tellings() {
             let (table, args): (_, Frame) = (facts[id].table, facts.args(id).collect());
             let is_new =
                 !self.old_types.contains_key(&mind.agent) || self.is_open(table, &args, covered);

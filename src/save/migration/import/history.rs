@@ -16,10 +16,9 @@ impl Importer<'_> {
             let causes =
                 joint.causes.iter().map(|cause| self.cause(*cause)).collect::<Migrated<_>>()?;
             ensure(
-                joint.number < next_joint && self.restorer().skip_to_relay(joint.number),
+                joint.number < next_joint && self.restorer().add_relay(joint.number, causes),
                 "its causes are out of order",
             )?;
-            self.restorer().add_relay(causes);
         }
         past.occurrences.iter().try_for_each(|occurrence| self.restore_occurrence(occurrence))?;
         self.restorer().skip_to_relay(next_joint);

@@ -9,7 +9,7 @@ use crate::space::{Fixtures, Region};
 
 /// Agents on the map are indexed by the crowd. This has the rest.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Vicinity {
+pub(super) struct SpatialIndex {
     fixtures: Fixtures,
     /// The types of which some entity has been held, or been in a room.
     nested: FxHashSet<TypeId>,
@@ -25,7 +25,7 @@ impl World {
     pub(super) fn jump(&mut self, entity: EntityId, to: Whereabouts) {
         let now = self.now();
         if self.entities[entity].made < self.stamp {
-            self.vicinity.last_jump = Some(now);
+            self.spatial_index.last_jump = Some(now);
         }
         self.tracks.place(entity.0, now, to.point());
     }
@@ -41,9 +41,9 @@ impl World {
             let area =
                 self.area(entity, stamp).filter(|_| self.entities.is_present(entity)).cloned();
             let at = self.tracks.position(entity.0, now);
-            self.vicinity.fixtures.set(entity.0, ty.0, at, area.as_deref());
+            self.spatial_index.fixtures.set(entity.0, ty.0, at, area.as_deref());
             if area.is_some() && self.entities[entity].made < stamp {
-                self.vicinity.last_jump = Some(now);
+                self.spatial_index.last_jump = Some(now);
             }
         }
         let is_nested = || {
@@ -51,8 +51,8 @@ impl World {
                 .or(self.attribute(entity, TableId::POS, stamp).entity())
                 .is_some()
         };
-        if !self.vicinity.nested.contains(&ty) && is_nested() {
-            self.vicinity.nested.extend(program.lineage(ty));
+        if !self.spatial_index.nested.contains(&ty) && is_nested() {
+            self.spatial_index.nested.extend(program.lineage(ty));
         }
     }
 
@@ -67,7 +67,7 @@ impl World {
         for entity in self.entities.recent(TypeId::ENTITY).to_vec() {
             self.update_spatial_index(program, entity);
         }
-        self.vicinity.last_jump = Some(self.now());
+        self.spatial_index.last_jump = Some(self.now());
     }
 
     /// An agent with no speed cannot step aside either.
@@ -78,8 +78,8 @@ impl World {
     pub(super) fn note_senses(&mut self, agent: EntityId) {
         let sight = self.measure(agent, TableId::SIGHT, self.stamp);
         let glance = self.attribute(agent, TableId::GLANCE, self.stamp).int().unwrap_or(0);
-        self.vicinity.longest_sight = self.vicinity.longest_sight.max(sight);
-        self.vicinity.longest_glance = self.vicinity.longest_glance.max(glance);
+        self.spatial_index.longest_sight = self.spatial_index.longest_sight.max(sight);
+        self.spatial_index.longest_glance = self.spatial_index.longest_glance.max(glance);
     }
 
     /// The region or the room outside which nobody notices an entity, or is noticed by it, for some time to come.
@@ -89,7 +89,7 @@ impl World {
         earshot: f64,
         ahead: Time,
     ) -> Option<(Option<Region>, Option<EntityId>)> {
-        let Vicinity { longest_sight, longest_glance, last_jump, .. } = self.vicinity;
+        let SpatialIndex { longest_sight, longest_glance, last_jump, .. } = self.spatial_index;
         let has_jumped = last_jump.is_some_and(|time| self.now() - time <= longest_glance);
         match self.whereabouts(entity) {
             _ if self.area(entity, self.stamp).is_some() => None,
@@ -115,7 +115,7 @@ impl World {
     /// All that an agent may have seen at its last glance, if it is on the map and that can be told.
     pub(super) fn range_of_sight(&self, agent: EntityId) -> Option<Region> {
         let glance = self.last_glance(agent, self.stamp);
-        if self.vicinity.last_jump.is_some_and(|time| Stamp::start_of(time) > glance) {
+        if self.spatial_index.last_jump.is_some_and(|time| Stamp::start_of(time) > glance) {
             return None;
         }
         let eye = self.locate(agent, glance).whereabouts.point()?;
@@ -131,7 +131,7 @@ impl World {
         (region, room): (Option<Region>, Option<EntityId>),
         limit: usize,
     ) -> Option<Vec<EntityId>> {
-        let is_nested = self.vicinity.nested.contains(&ty);
+        let is_nested = self.spatial_index.nested.contains(&ty);
         let is_agent = program.is_a(ty, TypeId::AGENT);
         let mut found: Vec<EntityId> = room.into_iter().collect();
         if let Some(region) = region.filter(|_| is_nested || is_agent || ty == TypeId::ENTITY) {
@@ -140,7 +140,9 @@ impl World {
         if let Some(region) = region.filter(|_| is_nested || !is_agent) {
             // What is nested may be inside a thing of any type.
             let is_wanted = |kind| is_nested || program.is_a(TypeId(kind), ty);
-            self.vicinity.fixtures.each_within(region, is_wanted, |id| found.push(EntityId(id)));
+            self.spatial_index
+                .fixtures
+                .each_within(region, is_wanted, |id| found.push(EntityId(id)));
         }
         if is_nested {
             self.add_contents(&mut found, limit)?;
