@@ -196,8 +196,9 @@ fn report(
     if !args.play {
         // It counts failures for a reader who has had no trace, even if the database has had one.
         run.settings.is_traced = format != Format::None;
-        let summary =
-            run.summary(program).into_iter().map(|record| Rendered { depth: 1, ..record });
+        let summary = crate::why::summary(&run, program)
+            .into_iter()
+            .map(|record| Rendered { depth: 1, ..record });
         print(&summary.collect::<Vec<_>>(), form, &mut out)?;
     }
     if form == Form::Story && ending != Ending::AsAsked {

@@ -3,7 +3,7 @@
 use super::{Answer, Fault, Session, typed};
 use crate::compile::Subject;
 use crate::ir::{ExprKind, Function, Terms, Type};
-use crate::why::{Asking, Finding};
+use crate::why::{Asking, Finding, Inquiry};
 use crate::world::{EntityId, Flow, TermValues};
 
 const MOST_FOUND: usize = 200;
@@ -28,7 +28,7 @@ impl Session {
                     "error: `:why` takes an event, a rule or an expression".to_owned(),
                 ));
             }
-            ("", _) => self.run.inquiry(&self.compiled.program, asking).overview(),
+            ("", _) => Inquiry::new(&self.compiled.program, &self.run, asking).overview(),
             _ => self.findings(asking, text)?,
         };
         lines.extend(findings.iter().flat_map(Finding::lines));
@@ -49,7 +49,7 @@ impl Session {
                 TermValues::new()
             }
         };
-        let mut inquiry = self.run.inquiry(&self.compiled.program, asking);
+        let mut inquiry = Inquiry::new(&self.compiled.program, &self.run, asking);
         Ok(inquiry.about_subject(&subject, &wanted, (&self.frame, self.believer)))
     }
 
@@ -132,7 +132,7 @@ impl Session {
         let agent = if text.is_empty() { self.believer } else { Some(self.agent(text)?) };
         lines.extend(self.run.plans_of(&self.compiled.program, agent));
         if let Some(agent) = agent {
-            let mut inquiry = self.run.inquiry(&self.compiled.program, Asking::WhyNot);
+            let mut inquiry = Inquiry::new(&self.compiled.program, &self.run, Asking::WhyNot);
             lines.extend(inquiry.misjudged_aims(agent).iter().flat_map(Finding::lines));
         }
         if lines.is_empty() {

@@ -82,7 +82,7 @@ fn in_one_piece<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S:
 
 pub(crate) fn write(compiled: &Compiled, run: &Run) -> Result<Vec<u8>, TooLarge> {
     let encode = || {
-        let snapshot = postcard::to_stdvec(&run.snapshot(&compiled.program))?;
+        let snapshot = postcard::to_stdvec(&migration::snapshot(run, &compiled.program))?;
         let image = postcard::to_stdvec(&(compiled.program.depth, run))?;
         let mut save = Save {
             sources: Sources::of(compiled),

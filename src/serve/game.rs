@@ -12,7 +12,7 @@ use crate::base::stack::with_room;
 use crate::compile::{Scope, Snippet, Subject};
 use crate::ir::Time;
 use crate::trace::Form;
-use crate::why::{Asking, Finding};
+use crate::why::{Asking, Finding, Inquiry};
 use crate::world::{EntityId, Frame, Show};
 
 const MOST_SEATS: usize = 1_000;
@@ -189,7 +189,7 @@ impl Game {
         let Run { compiled, core, .. } = &mut self.run.clone();
         let findings = with_room(compiled.depth_with([text]), || {
             if text.is_empty() {
-                return Ok(core.inquiry(&compiled.program, asking).overview());
+                return Ok(Inquiry::new(&compiled.program, core, asking).overview());
             }
             let subject = compiled.subject(Snippet { origin: "<query>", text }, &Scope::default());
             let subject = subject?;
@@ -201,7 +201,7 @@ impl Game {
                 Subject::Value(expr) => eval.value(expr).map(|_| Default::default()),
             };
             let wanted = wanted.map_err(|error| vec![error])?;
-            Ok(core.inquiry(program, asking).about_subject(
+            Ok(Inquiry::new(program, core, asking).about_subject(
                 &subject,
                 &wanted,
                 (&Frame::new(), None),

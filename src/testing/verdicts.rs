@@ -2,7 +2,7 @@
 
 use crate::engine::Run;
 use crate::ir::{Expr, Program};
-use crate::why::Asking;
+use crate::why::{Asking, Inquiry};
 use crate::world::Frame;
 
 /// How many aims with no plan are worth reading about.
@@ -14,7 +14,7 @@ pub(super) fn explain(
     condition: &Expr,
     frame: &Frame,
 ) -> Vec<String> {
-    let findings = run.inquiry(program, Asking::WhyNot).about_value(condition, frame, None);
+    let findings = Inquiry::new(program, run, Asking::WhyNot).about_value(condition, frame, None);
     let mut lines: Vec<String> =
         findings.iter().map(|finding| finding.lines().join("\n")).collect();
     let mut impasses = run.impasses(program);

@@ -1,6 +1,6 @@
 //! Whether a draw decided a condition. The draws themselves are not kept, so this asks what they could have done.
 
-use super::Inquiry;
+use super::Context;
 use super::view::{View, bare};
 use crate::ir::{
     Binder, Comparison, Expr, ExprKind, Fold, Function, Operator, Pure, Random, kinds,
@@ -17,115 +17,113 @@ pub(super) fn has_draws(expr: &Expr) -> bool {
     expr.find(&Expr::is_random).is_some()
 }
 
-impl Inquiry<'_> {
-    /// The truth that a condition has whatever is drawn. `None` if a draw decides.
-    pub(super) fn foregone(&self, view: &View, expr: &Expr) -> Option<bool> {
-        if !has_draws(expr) {
-            return Some(self.holds(view, expr));
-        }
-        let sampled = || self.steady_value(view, expr).map(|value| value.is_true());
-        match &expr.kind {
-            ExprKind::Not(inner) => self.foregone(view, inner).map(|truth| !truth),
-            ExprKind::And(parts) => all(parts.iter().map(|part| self.foregone(view, part))),
-            ExprKind::Or(parts) => any(parts.iter().map(|part| self.foregone(view, part))),
-            ExprKind::If(parts) => {
-                let [test, yes, no] = parts.each_ref().map(|part| self.foregone(view, part));
-                test.map_or(yes.filter(|_| yes == no), |test| if test { yes } else { no })
-            }
-            ExprKind::Really(inner) => self.foregone(&view.in_reality(), inner),
-            ExprKind::Believes(sides) => {
-                let Some(agent) = self.value(view, &sides[0]).and_then(|it| it.entity()) else {
-                    return sampled();
-                };
-                let mind = view.mind.map_or(Mind::of(agent), |mind| mind.imagining(agent));
-                self.foregone(&View { mind: Some(mind), viewer: None, ..view.clone() }, &sides[1])
-            }
-            ExprKind::Apply(Function::Random(Random::Chance), args) => {
-                match self.bounds(view, &args[0]) {
-                    Some([_, most]) if most <= 0.0 => Some(false),
-                    Some([least, _]) => (least >= 1.0).then_some(true),
-                    None => sampled(),
-                }
-            }
-            ExprKind::Compare { comparison, sides, .. } => {
-                match sides.each_ref().map(|side| self.bounds(view, side)) {
-                    [Some(left), Some(right)] => compared(*comparison, left, right),
-                    _ => sampled(),
-                }
-            }
-            ExprKind::Fold(Fold::All, binder, Some(body)) => {
-                self.foregone_for_all(view, binder, body)
-            }
-            kinds::literals!()
-            | kinds::names!()
-            | kinds::history!()
-            | ExprKind::Template(_)
-            | ExprKind::Now
-            | ExprKind::Fact(..)
-            | ExprKind::Arithmetic(..)
-            | ExprKind::Apply(..)
-            | ExprKind::Let(..)
-            | ExprKind::Fold(..)
-            | ExprKind::At(_)
-            | ExprKind::Concept(..) => sampled(),
-        }
+/// The truth that a condition has whatever is drawn. `None` if a draw decides.
+pub(super) fn certain_truth(cx: Context, view: &View, expr: &Expr) -> Option<bool> {
+    if !has_draws(expr) {
+        return Some(cx.holds(view, expr));
     }
-
-    /// A binder's own condition cannot draw.
-    fn foregone_for_all(&self, view: &View, binder: &Binder, body: &Expr) -> Option<bool> {
-        let mut cases = Vec::new();
-        let search = self.read(view, |eval| {
-            eval.each_binding(binder, body.span, |eval| {
-                let values = eval.frame.iter().cloned().map(Some).collect();
-                cases.push(self.foregone(&View { values, ..view.clone() }, body));
-                Ok(Flow::Next)
-            })
-        });
-        search.ok().and(all(cases.into_iter()))
-    }
-
-    fn bounds(&self, view: &View, expr: &Expr) -> Option<Bounds> {
-        if !has_draws(expr) {
-            return self.value(view, expr)?.number().map(|value| [value; 2]);
+    let sampled = || steady_value(cx, view, expr).map(|value| value.is_true());
+    match &expr.kind {
+        ExprKind::Not(inner) => certain_truth(cx, view, inner).map(|truth| !truth),
+        ExprKind::And(parts) => all(parts.iter().map(|part| certain_truth(cx, view, part))),
+        ExprKind::Or(parts) => any(parts.iter().map(|part| certain_truth(cx, view, part))),
+        ExprKind::If(parts) => {
+            let [test, yes, no] = parts.each_ref().map(|part| certain_truth(cx, view, part));
+            test.map_or(yes.filter(|_| yes == no), |test| if test { yes } else { no })
         }
-        if let ExprKind::Arithmetic(operator, sides) = &expr.kind {
-            let [left, right] = sides.each_ref().map(|side| self.bounds(view, side));
-            return combined(*operator, left?, right?);
+        ExprKind::Really(inner) => certain_truth(cx, &view.in_reality(), inner),
+        ExprKind::Believes(sides) => {
+            let Some(agent) = cx.value(view, &sides[0]).and_then(|it| it.entity()) else {
+                return sampled();
+            };
+            let mind = view.mind.map_or(Mind::of(agent), |mind| mind.imagining(agent));
+            certain_truth(cx, &View { mind: Some(mind), viewer: None, ..view.clone() }, &sides[1])
         }
-        let ExprKind::Apply(function, args) = &expr.kind else { return None };
-        let arg = |position: usize| self.bounds(view, args.get(position)?);
-        let [least, most] = arg(0)?;
-        Some(match function {
-            Function::Pure(Pure::Widen) => [least, most],
-            Function::Pure(Pure::Negate) => [-most, -least],
-            Function::Random(Random::Uniform) => [least.min(arg(1)?[0]), most.max(arg(1)?[1])],
-            Function::Random(Random::Exponential) => {
-                [0.0, if most > 0.0 { f64::INFINITY } else { 0.0 }]
+        ExprKind::Apply(Function::Random(Random::Chance), args) => {
+            match bounds(cx, view, &args[0]) {
+                Some([_, most]) if most <= 0.0 => Some(false),
+                Some([least, _]) => (least >= 1.0).then_some(true),
+                None => sampled(),
             }
-            Function::Random(Random::Normal) if arg(1)?[1] <= 0.0 => [least, most],
-            Function::Random(Random::Normal) => [f64::NEG_INFINITY, f64::INFINITY],
-            Function::Random(Random::Chance | Random::Somewhere)
-            | Function::Pure(_)
-            | Function::Spatial(_)
-            | Function::Narrow(_)
-            | Function::Member
-            | Function::InGroup
-            | Function::IsNone
-            | Function::Principal
-            | Function::Performing(_)
-            | Function::Angle(_) => return None,
+        }
+        ExprKind::Compare { comparison, sides, .. } => {
+            match sides.each_ref().map(|side| bounds(cx, view, side)) {
+                [Some(left), Some(right)] => compared(*comparison, left, right),
+                _ => sampled(),
+            }
+        }
+        ExprKind::Fold(Fold::All, binder, Some(body)) => {
+            certain_truth_for_all(cx, view, binder, body)
+        }
+        kinds::literals!()
+        | kinds::names!()
+        | kinds::history!()
+        | ExprKind::Template(_)
+        | ExprKind::Now
+        | ExprKind::Fact(..)
+        | ExprKind::Arithmetic(..)
+        | ExprKind::Apply(..)
+        | ExprKind::Let(..)
+        | ExprKind::Fold(..)
+        | ExprKind::At(_)
+        | ExprKind::Concept(..) => sampled(),
+    }
+}
+
+/// A binder's own condition cannot draw.
+fn certain_truth_for_all(cx: Context, view: &View, binder: &Binder, body: &Expr) -> Option<bool> {
+    let mut cases = Vec::new();
+    let search = cx.read(view, |eval| {
+        eval.each_binding(binder, body.span, |eval| {
+            let values = eval.frame.iter().cloned().map(Some).collect();
+            cases.push(certain_truth(cx, &View { values, ..view.clone() }, body));
+            Ok(Flow::Next)
         })
-    }
+    });
+    search.ok().and(all(cases.into_iter()))
+}
 
-    /// The value that an expression has with every one of many draws, if it has but one.
-    pub(super) fn steady_value(&self, view: &View, expr: &Expr) -> Option<Value> {
-        let (mut frame, mut streams) = (view.frame(), StreamPositions::default());
-        let mut eval = Eval::new(self.program, self.world, &mut frame).at_stamp(view.at);
-        eval.mind = view.mind;
-        eval.randomness = Randomness::Drawn(&mut streams, Stream::seeded(0));
-        let first = eval.value(bare(expr)).ok()?;
-        (1..SAMPLES).all(|_| eval.value(bare(expr)).is_ok_and(|it| it == first)).then_some(first)
+fn bounds(cx: Context, view: &View, expr: &Expr) -> Option<Bounds> {
+    if !has_draws(expr) {
+        return cx.value(view, expr)?.number().map(|value| [value; 2]);
     }
+    if let ExprKind::Arithmetic(operator, sides) = &expr.kind {
+        let [left, right] = sides.each_ref().map(|side| bounds(cx, view, side));
+        return combined(*operator, left?, right?);
+    }
+    let ExprKind::Apply(function, args) = &expr.kind else { return None };
+    let arg = |position: usize| bounds(cx, view, args.get(position)?);
+    let [least, most] = arg(0)?;
+    Some(match function {
+        Function::Pure(Pure::Widen) => [least, most],
+        Function::Pure(Pure::Negate) => [-most, -least],
+        Function::Random(Random::Uniform) => [least.min(arg(1)?[0]), most.max(arg(1)?[1])],
+        Function::Random(Random::Exponential) => {
+            [0.0, if most > 0.0 { f64::INFINITY } else { 0.0 }]
+        }
+        Function::Random(Random::Normal) if arg(1)?[1] <= 0.0 => [least, most],
+        Function::Random(Random::Normal) => [f64::NEG_INFINITY, f64::INFINITY],
+        Function::Random(Random::Chance | Random::Somewhere)
+        | Function::Pure(_)
+        | Function::Spatial(_)
+        | Function::Narrow(_)
+        | Function::Member
+        | Function::InGroup
+        | Function::IsNone
+        | Function::Principal
+        | Function::Performing(_)
+        | Function::Angle(_) => return None,
+    })
+}
+
+/// The value that an expression has with every one of many draws, if it has but one.
+pub(super) fn steady_value(cx: Context, view: &View, expr: &Expr) -> Option<Value> {
+    let (mut frame, mut streams) = (view.frame(), StreamPositions::default());
+    let mut eval = Eval::new(cx.program, cx.world, &mut frame).at_stamp(view.at);
+    eval.mind = view.mind;
+    eval.randomness = Randomness::Drawn(&mut streams, Stream::seeded(0));
+    let first = eval.value(bare(expr)).ok()?;
+    (1..SAMPLES).all(|_| eval.value(bare(expr)).is_ok_and(|it| it == first)).then_some(first)
 }
 
 fn all(truths: impl Iterator<Item = Option<bool>>) -> Option<bool> {

@@ -2,70 +2,68 @@
 
 use super::sites::Step;
 use super::view::View;
-use super::{Finding, Inquiry, time};
+use super::{Context, Finding, time};
 use crate::engine::model::journal::{Entry, Heading, Turn};
 use crate::engine::model::reasons::Reason;
 use crate::ir::{Expr, Op};
 use crate::source::Span;
 use crate::world::Stamp;
 
-impl Inquiry<'_> {
-    /// Says so if a step was not taken because its line was given up.
-    pub(super) fn unserved(&self, step: Step, entry: &Entry) -> Option<Finding> {
-        let instructions = &self.program.scripts[step.script].instructions;
-        instructions[..step.pc].iter().enumerate().find_map(|(pc, instruction)| {
-            let Op::Queue { agent, desk, otherwise, .. } = &instruction.op else { return None };
-            // A `within` in the block leaves the same entry, though the agent was served.
-            let has_own_limit =
-                instructions[pc..*otherwise].iter().any(|it| matches!(it.op, Op::Within { .. }));
-            if step.pc >= *otherwise || has_own_limit {
-                return None;
-            }
-            self.giving_up([agent, desk], instruction.span, entry)
-        })
-    }
-
-    /// The giving up that led to a step in the `else` of a `queue`, which was taken by the stamp `at`.
-    pub(super) fn given_up_before(
-        &self,
-        step: Step,
-        at: Stamp,
-        is_own: impl Fn(&Entry) -> bool,
-    ) -> Option<Finding> {
-        let instructions = &self.program.scripts[step.script].instructions;
-        instructions[..step.pc].iter().rev().find_map(|instruction| {
-            let Op::Queue { agent, desk, otherwise, join, .. } = &instruction.op else {
-                return None;
-            };
-            if !(*otherwise..*join).contains(&step.pc) {
-                return None;
-            }
-            let entries = self.state.journal.entries(Heading::Setback(step.script));
-            entries
-                .filter(|entry| entry.situation.stamp <= at && is_own(entry))
-                .find_map(|entry| self.giving_up([agent, desk], instruction.span, entry))
-        })
-    }
-
-    /// A setback is a giving up if time ran out, and the line grew shorter as it did.
-    fn giving_up(&self, [agent, desk]: [&Expr; 2], span: Span, entry: &Entry) -> Option<Finding> {
-        let Turn::Failed(reason) = &entry.turn else { return None };
-        let view = View::then(&entry.situation);
-        let [agent, desk] = [agent, desk].map(|it| self.value(&view, it)?.entity());
-        let (agent, desk) = (agent?, desk?);
-        let before = self.world.lines().at(desk, view.at);
-        let after = self.world.lines().history(desk).iter().find(|it| it.since > view.at)?;
-        let has_left = after.since.time() == view.at.time() && after.count < before.count;
-        if !matches!(**reason, Reason::OutOfTime) || !has_left {
+/// Says so if a step was not taken because its line was given up.
+pub(super) fn unserved(cx: Context, step: Step, entry: &Entry) -> Option<Finding> {
+    let instructions = &cx.program.scripts[step.script].instructions;
+    instructions[..step.pc].iter().enumerate().find_map(|(pc, instruction)| {
+        let Op::Queue { agent, desk, otherwise, .. } = &instruction.op else { return None };
+        // A `within` in the block leaves the same entry, though the agent was served.
+        let has_own_limit =
+            instructions[pc..*otherwise].iter().any(|it| matches!(it.op, Op::Within { .. }));
+        if step.pc >= *otherwise || has_own_limit {
             return None;
         }
-        Some(Finding::plain(format!(
-            "at {}, {} gave up waiting in the line at {} {}, which was {} long",
-            time(view.at),
-            self.show().entity(agent),
-            self.show().entity(desk),
-            self.place(span),
-            before.count
-        )))
+        giving_up(cx, [agent, desk], instruction.span, entry)
+    })
+}
+
+/// The giving up that led to a step in the `else` of a `queue`, which was taken by the stamp `at`.
+pub(super) fn given_up_before(
+    cx: Context,
+    step: Step,
+    at: Stamp,
+    is_own: impl Fn(&Entry) -> bool,
+) -> Option<Finding> {
+    let instructions = &cx.program.scripts[step.script].instructions;
+    instructions[..step.pc].iter().rev().find_map(|instruction| {
+        let Op::Queue { agent, desk, otherwise, join, .. } = &instruction.op else {
+            return None;
+        };
+        if !(*otherwise..*join).contains(&step.pc) {
+            return None;
+        }
+        let entries = cx.state.journal.entries(Heading::Setback(step.script));
+        entries
+            .filter(|entry| entry.situation.stamp <= at && is_own(entry))
+            .find_map(|entry| giving_up(cx, [agent, desk], instruction.span, entry))
+    })
+}
+
+/// A setback is a giving up if time ran out, and the line grew shorter as it did.
+fn giving_up(cx: Context, [agent, desk]: [&Expr; 2], span: Span, entry: &Entry) -> Option<Finding> {
+    let Turn::Failed(reason) = &entry.turn else { return None };
+    let view = View::then(&entry.situation);
+    let [agent, desk] = [agent, desk].map(|it| cx.value(&view, it)?.entity());
+    let (agent, desk) = (agent?, desk?);
+    let before = cx.world.lines().at(desk, view.at);
+    let after = cx.world.lines().history(desk).iter().find(|it| it.since > view.at)?;
+    let has_left = after.since.time() == view.at.time() && after.count < before.count;
+    if !matches!(**reason, Reason::OutOfTime) || !has_left {
+        return None;
     }
+    Some(Finding::plain(format!(
+        "at {}, {} gave up waiting in the line at {} {}, which was {} long",
+        time(view.at),
+        cx.show().entity(agent),
+        cx.show().entity(desk),
+        cx.place(span),
+        before.count
+    )))
 }

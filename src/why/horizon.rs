@@ -1,10 +1,10 @@
 //! Where an answer meets the run's horizon. What is past it is never guessed at.
 
-use super::{Finding, Inquiry, sentence, time};
+use super::{Context, Finding, sentence, time};
 use crate::ir::{EventId, write_duration};
 use crate::world::{EntityId, FactId, OccurrenceId, Stamp};
 
-impl Inquiry<'_> {
+impl Context<'_> {
     /// "since 5min", once history has begun to be forgotten.
     pub(super) fn since(&self) -> Option<String> {
         let earliest = self.world.earliest();
@@ -30,7 +30,7 @@ impl Inquiry<'_> {
     }
 
     /// A forgotten occurrence. Its name is kept as long as something that it caused is.
-    pub(super) fn remnant(&self, id: OccurrenceId, link: &str) -> Finding {
+    pub(super) fn forgotten_occurrence(&self, id: OccurrenceId, link: &str) -> Finding {
         let text = match self.world.occurrences().get(id) {
             Some(it) => {
                 let predicate = format!("ended at {}", time(it.ended));
@@ -61,5 +61,13 @@ impl Inquiry<'_> {
         let oldest = self.world.facts()[id].versions.first().map(|version| version.stamp);
         let last = turn.or(oldest.filter(|&stamp| !self.is_initial(id, stamp)));
         self.world.drops_old_values(id) && last.is_some_and(|it| self.is_past_horizon(it))
+    }
+
+    /// Whether a value is one that the world, or the entity, was made with.
+    pub(super) fn is_initial(&self, id: FactId, stamp: Stamp) -> bool {
+        let fact = &self.world.facts()[id];
+        let is_made_so = |entity| self.world.entities()[entity].made >= stamp;
+        stamp == Stamp::ORIGIN
+            || self.world.facts().columns[fact.table].subjects(&fact.key).any(is_made_so)
     }
 }

@@ -3,11 +3,14 @@
 //! An answer is a tree. Each file follows one kind of link, and hands over to another at its end: from a
 //! false fact to the events that would set it, from an event to whatever would ask for it, from a rule to
 //! the part of its condition that was missing.
+//!
+//! A function that only looks something up takes a [`Context`]. One that adds statements to the answer takes
+//! the [`Inquiry`], whose [`Outline`] keeps the answer short and free of repeats.
 
-mod askers;
+mod arrivals;
 mod candidates;
 mod causes;
-mod comings;
+mod context;
 mod crowds;
 mod draws;
 mod facts;
@@ -16,9 +19,12 @@ mod giving_up;
 mod horizon;
 mod moments;
 mod obstacles;
+mod outline;
 mod overview;
 mod plans;
 mod progress;
+mod requesters;
+mod search;
 mod sight;
 mod sites;
 mod steps;
@@ -28,18 +34,17 @@ mod triggers;
 mod values;
 mod view;
 
-use std::cell::Cell;
-
-use rustc_hash::FxHashMap;
+use std::ops::ControlFlow;
 
 pub(crate) use finding::Finding;
+pub(crate) use summary::summary;
 
 use crate::compile::Subject;
-use crate::engine::{Run, State};
+use crate::engine::Run;
 use crate::ir::{EventId, Expr, Program, RuleId, write_duration};
-use crate::source::Span;
-use crate::world::{EntityId, Frame, OccurrenceId, Show, Stamp, Value, World, matches_term};
-use finding::SEE_ABOVE;
+use crate::world::{EntityId, Frame, Stamp, Value};
+use context::Context;
+use outline::{Key, Outline};
 use view::View;
 
 /// How many occurrences, bindings or parts of one thing are worth reading about.
@@ -61,64 +66,38 @@ pub(crate) enum Asking {
     Briefly,
 }
 
+/// One question, while its answer is being built.
 pub(crate) struct Inquiry<'a> {
-    program: &'a Program,
-    run: &'a Run,
-    world: &'a World,
-    state: &'a State,
+    cx: Context<'a>,
     asking: Asking,
     /// Whether a fact leads on to what could change it.
     looks_ahead: bool,
-    /// Each statement that has been gone into.
-    told: FxHashMap<(String, Stamp), Told>,
-    depth: usize,
-    findings: usize,
-    /// How many more bindings the present search may try.
-    tries_left: Cell<usize>,
-}
-
-enum Told {
-    Partly,
-    WithGrounds,
-    Barely,
-}
-
-impl Asking {
-    /// How deep an answer goes, and how many statements it goes into.
-    fn limits(self) -> (usize, usize) {
-        match self {
-            Asking::Why | Asking::WhyNot => (24, 100),
-            Asking::Briefly => (2, 12),
-        }
-    }
-}
-
-impl Run {
-    pub fn inquiry<'a>(&'a mut self, program: &'a Program, asking: Asking) -> Inquiry<'a> {
-        self.index_history(program);
-        Inquiry::new(program, self, asking)
-    }
-
-    /// The lines that say what keeps an occurrence from its end.
-    pub(crate) fn holdup(&self, program: &Program, id: OccurrenceId) -> Vec<String> {
-        Finding::with("", Inquiry::new(program, self, Asking::Briefly).obstacles(id)).branches()
-    }
+    outline: Outline,
 }
 
 impl<'a> Inquiry<'a> {
-    fn new(program: &'a Program, run: &'a Run, asking: Asking) -> Inquiry<'a> {
+    /// A question that has just been compiled must first be evaluated by the run, which indexes what it reads.
+    pub fn new(program: &'a Program, run: &'a Run, asking: Asking) -> Inquiry<'a> {
+        let outline = match asking {
+            Asking::Why | Asking::WhyNot => Outline::full(),
+            Asking::Briefly => Outline::brief(),
+        };
         Inquiry {
-            program,
-            run,
-            world: &run.world,
-            state: &run.state,
+            cx: Context::new(program, run),
             asking,
             looks_ahead: asking == Asking::WhyNot,
-            told: FxHashMap::default(),
-            depth: 0,
-            findings: 0,
-            tries_left: Cell::new(0),
+            outline,
         }
+    }
+
+    /// What has not happened in the run.
+    pub fn overview(&self) -> Vec<Finding> {
+        overview::overview(self.cx)
+    }
+
+    /// Each aim of an agent's on which its beliefs and reality disagree, with how that came about.
+    pub fn misjudged_aims(&mut self, agent: EntityId) -> Vec<Finding> {
+        plans::misjudged_aims(self, agent)
     }
 
     /// `wanted` has the values of the subject's terms. The frame and the believer are an expression's.
@@ -131,36 +110,36 @@ impl<'a> Inquiry<'a> {
         match subject {
             Subject::Event(pattern) => self.about_event(pattern.event, wanted),
             Subject::Rule(rule, _) => self.about_rule(*rule, wanted),
-            Subject::Ban(norm, _) => vec![self.breach_or_not(*norm, wanted, "")],
+            Subject::Ban(norm, _) => vec![moments::breach_or_not(self, *norm, wanted, "")],
             Subject::Value(expr) => self.about_value(expr, frame, believer),
         }
     }
 
     fn about_event(&mut self, event: EventId, wanted: &Wanted) -> Vec<Finding> {
-        let matches = self.matches(event, wanted);
-        let mut findings = self.left_out(matches.len(), "earlier");
+        let matches = self.cx.matches(event, wanted);
+        let mut findings = self.cx.left_out(matches.len(), "earlier");
         let latest = &matches[matches.len().saturating_sub(MOST_SHOWN)..];
         for &id in latest {
             findings.push(match self.asking {
-                Asking::Why => self.lineage(id, ""),
-                _ => self.standing(id, ""),
+                Asking::Why => causes::lineage(self, id, ""),
+                _ => obstacles::standing(self, id, ""),
             });
         }
         if matches.is_empty() {
             // One that is forgotten may well have happened, so it is not asked why it has not.
-            if self.forgotten_occurrences(event).is_none() {
+            if self.cx.forgotten_occurrences(event).is_none() {
                 (self.asking, self.looks_ahead) = (Asking::WhyNot, true);
             }
-            findings.push(self.never_asked(event, wanted, ""));
+            findings.push(requesters::never_requested(self, event, wanted, ""));
         }
         findings
     }
 
     fn about_rule(&mut self, rule: RuleId, wanted: &Wanted) -> Vec<Finding> {
-        let view = self.rule_view(rule, wanted);
-        vec![
-            self.firing_or_not(rule, &view, "", |inquiry, fired| inquiry.after_firing(rule, fired)),
-        ]
+        let view = triggers::rule_view(self.cx, rule, wanted);
+        vec![triggers::firing_or_not(self, rule, &view, "", |inquiry, fired| {
+            triggers::after_firing(inquiry, rule, fired)
+        })]
     }
 
     pub fn about_value(
@@ -169,46 +148,34 @@ impl<'a> Inquiry<'a> {
         frame: &Frame,
         believer: Option<EntityId>,
     ) -> Vec<Finding> {
-        let view = View { names_mind: true, ..View::of(frame, believer, self.world.stamp()) };
-        let parts = self.parts(&view, expr);
-        if parts.is_empty() { vec![Finding::plain(self.verdict(&view, expr))] } else { parts }
+        let view = View { is_about_mind: true, ..View::of(frame, believer, self.cx.world.stamp()) };
+        let parts = values::parts(self, &view, expr);
+        if parts.is_empty() {
+            vec![Finding::plain(values::verdict(self.cx, &view, expr))]
+        } else {
+            parts
+        }
     }
 
-    /// A statement, with what lies behind it unless that has been told or the answer is long enough.
-    fn find(&mut self, text: String, behind: impl FnOnce(&mut Self) -> Vec<Finding>) -> Finding {
-        self.find_once((text.clone(), Stamp::NEVER), text, behind)
+    /// A statement, with what lies behind it, unless that is already in the answer or the answer is long enough.
+    fn explain(&mut self, text: String, behind: impl FnOnce(&mut Self) -> Vec<Finding>) -> Finding {
+        self.explain_once((text.clone(), Stamp::NEVER), text, behind)
     }
 
-    fn find_once(
+    /// As [`Inquiry::explain`], where the key tells apart statements that read alike.
+    fn explain_once(
         &mut self,
-        key: (String, Stamp),
+        key: Key,
         text: String,
         behind: impl FnOnce(&mut Self) -> Vec<Finding>,
     ) -> Finding {
-        let (most_depth, most_findings) = self.asking.limits();
-        match self.told.get(&key) {
-            Some(Told::Partly) => {
-                return Finding { is_circular: true, ..Finding::plain(text + SEE_ABOVE) };
+        match self.outline.open(key, text) {
+            ControlFlow::Break(finding) => finding,
+            ControlFlow::Continue(statement) => {
+                let behind = behind(self);
+                self.outline.close(statement, behind)
             }
-            Some(Told::WithGrounds) => return Finding::plain(text + SEE_ABOVE),
-            Some(Told::Barely) => return Finding::plain(text),
-            None if self.depth > most_depth => return Finding::plain(text),
-            None => {}
         }
-        let is_too_far = self.depth == most_depth || self.findings >= most_findings;
-        // At the limit, one more level shows whether anything is being left out.
-        let depth = if is_too_far { most_depth + 1 } else { self.depth + 1 };
-        let outer = std::mem::replace(&mut self.depth, depth);
-        self.findings += 1;
-        self.told.insert(key.clone(), Told::Partly);
-        let behind = behind(self);
-        self.depth = outer;
-        if is_too_far {
-            self.told.remove(&key);
-            return Finding::plain(if behind.is_empty() { text } else { text + " …" });
-        }
-        self.told.insert(key, if behind.is_empty() { Told::Barely } else { Told::WithGrounds });
-        Finding::with(text, behind)
     }
 
     /// Looks only at how things came to be, and not at what could change them.
@@ -217,53 +184,6 @@ impl<'a> Inquiry<'a> {
         let found = look(self);
         self.looks_ahead = outer;
         found
-    }
-
-    /// Says how many of a list are not shown.
-    fn left_out(&self, count: usize, which: &str) -> Vec<Finding> {
-        match count.saturating_sub(MOST_SHOWN) {
-            0 => Vec::new(),
-            1 => vec![Finding::plain(format!("(1 {which} one is left out)"))],
-            more => vec![Finding::plain(format!("({more} {which} ones are left out)"))],
-        }
-    }
-
-    /// In the order of their requests. A role that was never cast might have been anybody's.
-    fn matches(&self, event: EventId, wanted: &Wanted) -> Vec<OccurrenceId> {
-        let all = self.world.occurrences().entries();
-        let all = all.filter(|(id, it)| it.event == event && !self.world.is_forgotten(*id));
-        let matches = all.filter(|(_, it)| {
-            let is_uncast = |value: &Value| value.is_none() && it.begun == Stamp::NEVER;
-            wanted
-                .iter()
-                .zip(&it.roles)
-                .all(|(term, value)| matches_term(term, value) || is_uncast(value))
-        });
-        matches.map(|(id, _)| id).collect()
-    }
-
-    fn show(&self) -> Show<'a> {
-        Show { program: self.program, world: self.world }
-    }
-
-    /// `(party.evt:12)`
-    fn place(&self, span: Span) -> String {
-        let sources = &self.program.sources;
-        format!("({}:{})", sources.file(span.file).name, sources.locate(span).0)
-    }
-
-    /// `steal(bob, _)`, with any other role that is wanted.
-    fn call(&self, event: EventId, wanted: &Wanted) -> String {
-        let event = &self.program.events[event];
-        let mut args = Vec::new();
-        for (position, role) in event.roles.iter().enumerate() {
-            let value = wanted.get(position).cloned().flatten();
-            match value.map(|value| self.show().role(&value, role.ty)) {
-                value if role.is_parameter => args.push(value.unwrap_or("_".to_owned())),
-                value => args.extend(value.map(|value| format!("{}: {value}", role.name))),
-            }
-        }
-        format!("{}({})", event.name, args.join(", "))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What has not happened in a run, for an author who does not know yet what to ask about.
 
-use super::{Finding, Inquiry};
+use super::{Context, Finding};
 use crate::engine::model::journal::Heading;
 use crate::ir::{EventId, IdVec, Reaction};
 use crate::source::listed;
@@ -9,45 +9,42 @@ use crate::world::Status;
 /// How many names one line lists.
 const MOST_LISTED: usize = 30;
 
-impl Inquiry<'_> {
-    pub fn overview(&self) -> Vec<Finding> {
-        let program = self.program;
-        let mut statuses: IdVec<EventId, Vec<Status>> =
-            program.events.iter().map(|_| Vec::new()).collect();
-        let all = self.world.occurrences().entries();
-        for (_, occurrence) in all.filter(|(id, _)| !self.is_forgotten(*id)) {
-            if !statuses[occurrence.event].contains(&occurrence.status) {
-                statuses[occurrence.event].push(occurrence.status);
-            }
+pub(super) fn overview(cx: Context) -> Vec<Finding> {
+    let program = cx.program;
+    let mut statuses: IdVec<EventId, Vec<Status>> =
+        program.events.iter().map(|_| Vec::new()).collect();
+    let all = cx.world.occurrences().entries();
+    for (_, occurrence) in all.filter(|(id, _)| !cx.is_forgotten(*id)) {
+        if !statuses[occurrence.event].contains(&occurrence.status) {
+            statuses[occurrence.event].push(occurrence.status);
         }
-        let events = |is_meant: &dyn Fn(&[Status]) -> bool| -> Vec<String> {
-            let meant = program.events.entries().filter(|(id, _)| is_meant(&statuses[*id]));
-            meant.map(|(_, event)| event.name.clone()).collect()
-        };
-        let unfired = program.rules.entries().filter(|(id, rule)| {
-            !matches!(rule.reaction, Reaction::Begin(_))
-                && self.state.journal.entries(Heading::Rule(*id)).next().is_none()
-        });
-        let traits = &self.world.occurrences().traits;
-        let unbegun = program.events.entries().filter(|(id, _)| traits[*id].begun == 0);
-        let lists = [
-            match self.since() {
-                Some(_) => ("never begun", unbegun.map(|(_, it)| it.name.clone()).collect()),
-                None => ("never asked for", events(&|all| all.is_empty())),
-            },
-            ("never fired", unfired.map(|(_, rule)| rule.name.clone()).collect()),
-            ("waiting", events(&|all| all.contains(&Status::Waiting))),
-            ("suspended", events(&|all| all.contains(&Status::Suspended))),
-            ("failed", events(&|all| all.contains(&Status::Failed))),
-        ];
-        let line = |(heading, mut names): (&str, Vec<String>)| {
-            if names.len() > MOST_LISTED {
-                let more = names.split_off(MOST_LISTED).len();
-                names.push(format!("{more} more"));
-            }
-            (!names.is_empty())
-                .then(|| Finding::plain(format!("{heading}: {}", listed(&names, "and"))))
-        };
-        lists.into_iter().filter_map(line).chain(self.since().map(|_| self.forgotten())).collect()
     }
+    let events = |is_meant: &dyn Fn(&[Status]) -> bool| -> Vec<String> {
+        let meant = program.events.entries().filter(|(id, _)| is_meant(&statuses[*id]));
+        meant.map(|(_, event)| event.name.clone()).collect()
+    };
+    let unfired = program.rules.entries().filter(|(id, rule)| {
+        !matches!(rule.reaction, Reaction::Begin(_))
+            && cx.state.journal.entries(Heading::Rule(*id)).next().is_none()
+    });
+    let traits = &cx.world.occurrences().traits;
+    let unbegun = program.events.entries().filter(|(id, _)| traits[*id].begun == 0);
+    let lists = [
+        match cx.since() {
+            Some(_) => ("never begun", unbegun.map(|(_, it)| it.name.clone()).collect()),
+            None => ("never asked for", events(&|all| all.is_empty())),
+        },
+        ("never fired", unfired.map(|(_, rule)| rule.name.clone()).collect()),
+        ("waiting", events(&|all| all.contains(&Status::Waiting))),
+        ("suspended", events(&|all| all.contains(&Status::Suspended))),
+        ("failed", events(&|all| all.contains(&Status::Failed))),
+    ];
+    let line = |(heading, mut names): (&str, Vec<String>)| {
+        if names.len() > MOST_LISTED {
+            let more = names.split_off(MOST_LISTED).len();
+            names.push(format!("{more} more"));
+        }
+        (!names.is_empty()).then(|| Finding::plain(format!("{heading}: {}", listed(&names, "and"))))
+    };
+    lists.into_iter().filter_map(line).chain(cx.since().map(|_| cx.forgotten())).collect()
 }

@@ -93,7 +93,7 @@ pub(super) fn steps(program: &Program) -> impl Iterator<Item = Step<'_>> {
 }
 
 /// All that asks for an event by its name. Plans and players are not among them.
-pub(super) fn askers(program: &Program, event: EventId) -> Vec<Requester<'_>> {
+pub(super) fn requesters(program: &Program, event: EventId) -> Vec<Requester<'_>> {
     let mut all: Vec<Requester> =
         program.setup.requests.iter().map(|it| Requester::World(&it.call)).collect();
     all.extend(
@@ -119,6 +119,6 @@ pub(super) fn askers(program: &Program, event: EventId) -> Vec<Requester<'_>> {
             _ => {}
         }
     }
-    all.retain(|asker| asker.call().is_none_or(|call| call.event == event));
+    all.retain(|requester| requester.call().is_none_or(|call| call.event == event));
     all
 }

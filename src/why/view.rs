@@ -1,12 +1,9 @@
 //! Reads expressions at any point in history, with some of their variables not known.
 
-use super::{Inquiry, Wanted};
+use super::{Context, Wanted};
 use crate::engine::model::journal::Situation;
 use crate::ir::{Binding, Domain, Expr, ExprKind, Id, Printer, Slot, Type, conjunction};
 use crate::world::{EntityId, Eval, Frame, Mind, Stamp, Value, matches_term, value_in};
-
-/// How many bindings one search for a near miss may try.
-const MOST_TRIES: usize = 20_000;
 
 /// Where an expression is read from.
 #[derive(Clone)]
@@ -16,16 +13,16 @@ pub(super) struct View {
     /// The variable that names the mind, once it is known.
     pub viewer: Option<(Slot, Type)>,
     /// Whether the question itself is about the mind, so that each answer has to name it.
-    pub names_mind: bool,
+    pub is_about_mind: bool,
     pub at: Stamp,
     /// How many of the first slots are roles, of which no two have the same entity.
     pub roles: usize,
     /// What the value that is read would have had to be.
-    pub hope: Option<Hope>,
+    pub needed: Option<Needed>,
 }
 
 #[derive(Clone)]
-pub(super) enum Hope {
+pub(super) enum Needed {
     Is(Value),
     IsNot(Value),
     More,
@@ -39,10 +36,10 @@ impl View {
             values,
             mind: believer.map(Mind::of),
             viewer: None,
-            names_mind: false,
+            is_about_mind: false,
             at,
             roles: 0,
-            hope: None,
+            needed: None,
         }
     }
 
@@ -83,7 +80,7 @@ pub(super) fn bare(expr: &Expr) -> &Expr {
     expr.unconverted()
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> Context<'a> {
     /// The present reality, with these values in the first slots.
     pub(super) fn view_of(&self, wanted: &Wanted) -> View {
         View { values: wanted.to_vec(), ..View::of(&[], None, self.world.stamp()) }
@@ -188,58 +185,6 @@ impl<'a> Inquiry<'a> {
         };
         let existing = all.iter().filter(move |&&entity| entities.exists(entity, at));
         existing.map(|&entity| Value::Entity(entity)).chain(members.into_iter().flatten())
-    }
-
-    pub(super) fn begin_search(&self) {
-        self.tries_left.set(MOST_TRIES);
-    }
-
-    pub(super) fn is_search_cut_short(&self) -> bool {
-        self.tries_left.get() == 0
-    }
-
-    /// Visits each way of binding these variables, until the visitor returns true or the tries run out.
-    pub(super) fn any_binding(
-        &self,
-        view: &View,
-        open: &[(Slot, Type)],
-        visit: &mut dyn FnMut(&View) -> bool,
-    ) -> bool {
-        let Some((&(slot, ty), rest)) = open.split_first() else { return visit(view) };
-        let mut view = view.clone();
-        for value in self.domain(ty, view.at) {
-            let Some(left) = self.tries_left.get().checked_sub(1) else { break };
-            self.tries_left.set(left);
-            view.put(slot, None);
-            let mut others = view.values.iter().take(view.roles).flatten();
-            if slot.index() < view.roles
-                && value.entity().is_some()
-                && others.any(|it| *it == value)
-            {
-                continue;
-            }
-            view.put(slot, Some(value));
-            if self.any_binding(&view, rest, visit) {
-                return true;
-            }
-        }
-        false
-    }
-
-    /// How many of the leading tests can hold together, and a binding for which they do.
-    pub(super) fn furthest(&self, view: &View, tests: &[&Expr]) -> (usize, View) {
-        let mut best = (0, view.clone());
-        let Some((test, rest)) = tests.split_first() else { return best };
-        self.any_binding(view, &open_slots(view, test), &mut |bound| {
-            if self.holds(bound, test) {
-                let (count, view) = self.furthest(bound, rest);
-                if count >= best.0 {
-                    best = (count + 1, view);
-                }
-            }
-            best.0 == tests.len()
-        });
-        best
     }
 }
 

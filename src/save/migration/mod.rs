@@ -4,6 +4,7 @@ mod export;
 mod import;
 mod names;
 
+pub(crate) use export::snapshot;
 pub(crate) use import::{Migration, Misfit};
 
 use crate::ir::{Event, EventKind, Planning, Program, Role, RoleKind, Type};

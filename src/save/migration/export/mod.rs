@@ -25,25 +25,23 @@ struct Exporter<'a> {
     timers: FxHashMap<u64, saved::Timer>,
 }
 
-impl Run {
-    pub fn snapshot(
-        &self,
-        program: &Program,
-    ) -> (saved::Snapshot, crate::save::supplement::Supplement) {
-        let (world, state) = (&self.world, &self.state);
-        let timers =
-            state.scheduler.alarms().map(|(_, order, time)| (order, saved::Timer { time, order }));
-        let exporter =
-            Exporter { program, world, state, names: Names::of(program), timers: timers.collect() };
-        let snapshot = saved::Snapshot {
-            seed: world.seed(),
-            now: stamp(world.stamp()),
-            horizon: self.settings.horizon,
-            past: exporter.past(),
-            present: exporter.present(),
-        };
-        (snapshot, exporter.supplement())
-    }
+pub(crate) fn snapshot(
+    run: &Run,
+    program: &Program,
+) -> (saved::Snapshot, crate::save::supplement::Supplement) {
+    let (world, state) = (&run.world, &run.state);
+    let timers =
+        state.scheduler.alarms().map(|(_, order, time)| (order, saved::Timer { time, order }));
+    let exporter =
+        Exporter { program, world, state, names: Names::of(program), timers: timers.collect() };
+    let snapshot = saved::Snapshot {
+        seed: world.seed(),
+        now: stamp(world.stamp()),
+        horizon: run.settings.horizon,
+        past: exporter.past(),
+        present: exporter.present(),
+    };
+    (snapshot, exporter.supplement())
 }
 
 impl Exporter<'_> {

@@ -1,0 +1,102 @@
+//! Keeps an answer short, and has it explain each statement only once.
+
+use std::ops::ControlFlow;
+
+use rustc_hash::FxHashMap;
+
+use super::Finding;
+use super::finding::SEE_ABOVE;
+use crate::world::Stamp;
+
+/// What tells a statement from others: some words, and the stamp that they are about.
+pub(super) type Key = (String, Stamp);
+
+/// The statements that an answer has explained so far.
+pub(super) struct Outline {
+    statements: FxHashMap<Key, Expansion>,
+    depth: usize,
+    count: usize,
+    max_depth: usize,
+    max_count: usize,
+}
+
+enum Expansion {
+    /// What lies behind the statement is being worked out.
+    Open,
+    Expanded,
+    /// Nothing lies behind it.
+    Leaf,
+}
+
+/// A statement that [`Outline::close`] has yet to be given the findings for.
+pub(super) struct OpenStatement {
+    key: Key,
+    text: String,
+    outer_depth: usize,
+    is_past_limit: bool,
+}
+
+impl Outline {
+    pub fn full() -> Outline {
+        Outline::with_limits(24, 100)
+    }
+
+    pub fn brief() -> Outline {
+        Outline::with_limits(2, 12)
+    }
+
+    fn with_limits(max_depth: usize, max_count: usize) -> Outline {
+        Outline { statements: FxHashMap::default(), depth: 0, count: 0, max_depth, max_count }
+    }
+
+    /// How many statements are open.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// How many statements have been opened.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Whether the answer has, or is getting, findings behind this statement.
+    pub fn has_expanded(&self, key: &Key) -> bool {
+        matches!(self.statements.get(key), Some(Expansion::Open | Expansion::Expanded))
+    }
+
+    /// Breaks with the finished finding if the statement is not to be explained here.
+    pub fn open(&mut self, key: Key, text: String) -> ControlFlow<Finding, OpenStatement> {
+        let finding = match self.statements.get(&key) {
+            Some(Expansion::Open) => {
+                Finding { is_circular: true, ..Finding::plain(text + SEE_ABOVE) }
+            }
+            Some(Expansion::Expanded) => Finding::plain(text + SEE_ABOVE),
+            Some(Expansion::Leaf) => Finding::plain(text),
+            None if self.depth > self.max_depth => Finding::plain(text),
+            None => return ControlFlow::Continue(self.descend(key, text)),
+        };
+        ControlFlow::Break(finding)
+    }
+
+    fn descend(&mut self, key: Key, text: String) -> OpenStatement {
+        let is_past_limit = self.depth == self.max_depth || self.count >= self.max_count;
+        // At the limit, one more level shows whether anything is being left out.
+        let depth = if is_past_limit { self.max_depth + 1 } else { self.depth + 1 };
+        let outer_depth = std::mem::replace(&mut self.depth, depth);
+        self.count += 1;
+        self.statements.insert(key.clone(), Expansion::Open);
+        OpenStatement { key, text, outer_depth, is_past_limit }
+    }
+
+    pub fn close(&mut self, statement: OpenStatement, behind: Vec<Finding>) -> Finding {
+        let OpenStatement { key, text, outer_depth, is_past_limit } = statement;
+        self.depth = outer_depth;
+        if is_past_limit {
+            self.statements.remove(&key);
+            return Finding::plain(if behind.is_empty() { text } else { text + " …" });
+        }
+        let expansion = if behind.is_empty() { Expansion::Leaf } else { Expansion::Expanded };
+        self.statements.insert(key, expansion);
+        Finding::with(text, behind)
+    }
+}
