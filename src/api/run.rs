@@ -126,7 +126,7 @@ impl Clone for Run {
 /// What is under way holds copies of expressions, which may be too deep to drop on the host's stack.
 impl Drop for Run {
     fn drop(&mut self) {
-        with_room(self.compiled.program.depth, || drop(std::mem::take(&mut self.core.state)));
+        with_room(self.compiled.program.depth, || self.core.state.drop_reasons());
     }
 }
 

@@ -2,14 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::core::threads::{Source, Thread};
-use super::memory::DEFAULT_MEGABYTES;
-use super::{Exec, State};
+use super::core::state::State;
+use super::kernel::memory::DEFAULT_MEGABYTES;
+use super::systems::{Engine, Systems};
+use super::{dispatch, setup};
 use crate::base::stack::with_room;
 use crate::ir::{Command, END_OF_TIME, Expr, MeasureId, ParamId, Program, Time, write_duration};
 use crate::source::Span;
 use crate::trace::Record;
-use crate::world::{Eval, Frame, Outcome, Randomness, Show, Stream, Value, World};
+use crate::world::{Eval, Frame, Outcome, Show, Stream, Value, World};
 
 /// How long a run goes on at most, unless it is told.
 pub(crate) const DEFAULT_LENGTH: Time = 3_600_000;
@@ -35,7 +36,8 @@ pub(crate) struct Settings {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Run {
     pub world: World,
-    pub(crate) state: State,
+    pub state: State,
+    pub systems: Systems,
     pub settings: Settings,
     /// What has happened since its owner last emptied this.
     #[serde(skip)]
@@ -48,14 +50,15 @@ impl Run {
         if settings.keeps_all {
             world.never_sweep();
         }
-        Run { world, state: State::default(), settings, records: Vec::new() }
+        let (state, systems) = (State::new(program), Systems::new(program, settings.seed));
+        Run { world, state, systems, settings, records: Vec::new() }
     }
 
     /// Builds the starting world, and settles it at time 0.
     pub fn begin(&mut self, program: &Program) -> Outcome {
         let params = std::mem::take(&mut self.settings.params);
-        self.state.players.is_attended = self.settings.is_attended;
-        self.exec(program, |exec| exec.set_up(&params))
+        self.systems.players.set_attended(self.settings.is_attended);
+        self.exec(program, |engine| setup::set_up(engine, &params))
     }
 
     pub fn now(&self) -> Time {
@@ -68,13 +71,13 @@ impl Run {
 
     /// When something is next due, if anything is.
     pub fn next_time(&mut self) -> Option<Time> {
-        self.state.next_time(&mut self.world)
+        dispatch::next_time(&mut self.world, &mut self.state, &self.systems)
     }
 
     /// Plays out the next instant at which something is due, or moves to `limit` if none comes by then.
     pub fn step(&mut self, program: &Program, limit: Time) -> Outcome {
         let time = self.next_time().map_or(limit, |next| next.min(limit)).min(END_OF_TIME);
-        self.exec(program, |exec| exec.advance_to(time))
+        self.exec(program, |engine| dispatch::advance_to(engine, time))
     }
 
     /// Runs on for as long as something is due by `limit`, and `goes_on` agrees after each instant.
@@ -84,10 +87,13 @@ impl Run {
         limit: Time,
         mut goes_on: impl FnMut(&World, &mut Vec<Record>) -> bool,
     ) -> Outcome {
-        self.exec(program, |exec| {
-            while let Some(time) = exec.state.next_time(exec.world).filter(|time| *time <= limit) {
-                exec.advance_to(time)?;
-                if !goes_on(exec.world, exec.records.as_deref_mut().unwrap_or(&mut Vec::new())) {
+        self.exec(program, |engine| {
+            while let Some(time) = dispatch::next_time(engine.world, engine.state, engine.systems)
+                && time <= limit
+            {
+                dispatch::advance_to(engine, time)?;
+                if !goes_on(engine.world, engine.records.as_deref_mut().unwrap_or(&mut Vec::new()))
+                {
                     break;
                 }
             }
@@ -104,15 +110,9 @@ impl Run {
         frame: &mut Frame,
     ) -> Outcome {
         let stream = self.outside_stream();
-        self.exec(program, |exec| {
-            let thread =
-                Thread { frame: frame.clone(), stream, ..Thread::new(Source::Outside(span), None) };
-            let thread = exec.state.threads.insert(thread);
-            exec.state.limits.enter(0);
-            exec.command(thread, command, span)?;
-            *frame =
-                exec.state.threads.remove(thread).map(|thread| thread.frame).unwrap_or_default();
-            exec.settle()
+        self.exec(program, |engine| {
+            engine.command_from_outside(command, span, stream, frame)?;
+            dispatch::settle(engine)
         })
     }
 
@@ -146,12 +146,12 @@ impl Run {
         // Steps from outside have a stream of their own, so that they can be played again without the questions.
         let stream = self.outside_stream().named("questions");
         let mut eval = Eval::new(program, &self.world, frame).believed_by(believer);
-        eval.randomness = Randomness::Drawn(&mut self.state.streams, stream);
+        eval.randomness = self.state.kernel.streams.randomness(stream);
         with_room(program.depth, || eval.value(expr))
     }
 
     pub fn measurements(&self, measure: MeasureId) -> &[f64] {
-        self.state.measures.get(measure.0 as usize).map_or(&[], Vec::as_slice)
+        self.state.measurements().of(measure)
     }
 
     fn outside_stream(&self) -> Stream {
@@ -165,37 +165,28 @@ impl Run {
 
     /// A save does not hold the limit, and whoever opens one may change it.
     pub(crate) fn limit_memory(&mut self) {
-        self.state.memory.megabytes = self.settings.megabytes.unwrap_or(DEFAULT_MEGABYTES);
+        self.state
+            .kernel
+            .memory
+            .set_megabytes(self.settings.megabytes.unwrap_or(DEFAULT_MEGABYTES));
     }
 
     pub(crate) fn exec(
         &mut self,
         program: &Program,
-        work: impl FnOnce(&mut Exec) -> Outcome,
+        work: impl FnOnce(&mut Engine) -> Outcome,
     ) -> Outcome {
         self.index_history(program);
         self.limit_memory();
-        let records = Some(&mut self.records).filter(|_| self.settings.is_traced);
-        let mut exec = Exec { program, world: &mut self.world, state: &mut self.state, records };
-        with_room(program.depth, || work(&mut exec)).map_err(|error| {
+        let Run { world, state, systems, settings, records } = self;
+        let records = Some(records).filter(|_| settings.is_traced);
+        let mut engine = Engine { program, world, state, systems, records };
+        with_room(program.depth, || work(&mut engine)).map_err(|error| {
             error.with_note(format!(
                 "the run stopped at {}, with seed {}",
                 write_duration(self.now()),
                 self.world.seed()
             ))
         })
-    }
-}
-
-impl Exec<'_> {
-    fn advance_to(&mut self, time: Time) -> Outcome {
-        if time > self.world.now() {
-            // The sweep comes first, so that it forgets nothing that the run's owner has not yet seen.
-            self.sweep();
-            self.world.advance_to(time);
-            self.state.limits.reset();
-            self.check_memory(Span::default())?;
-        }
-        self.settle()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::view::View;
 use super::{Finding, Inquiry, MOST_SHOWN, Wanted, causes, obstacles, progress, sentence, time};
-use crate::engine::model::journal::{Entry, Heading, Turn};
+use crate::engine::model::journal::{Entry, Heading, Note};
 use crate::engine::model::reasons::Reason;
 use crate::ir::{EventId, RoleKind, write_duration};
 use crate::world::{Cause, EntityId, OccurrenceId, Stamp, matches_all};
@@ -21,9 +21,9 @@ pub(super) fn departure(
                 && wanted.iter().flatten().any(|term| term.items().contains(left))
         })
     };
-    let entry = cx.state.journal.entries(Heading::Departure(event)).find(is_it)?;
+    let entry = cx.state.journal().entries(Heading::Departure(event)).find(is_it)?;
     let (left, cast) = entry.situation.frame.split_last()?;
-    let Turn::Failed(reason) = &entry.turn else { return None };
+    let Note::Failed(reason) = &entry.note else { return None };
     let name = cx.show().entity(left.entity()?);
     let predicate = format!("went on without {name} at {}", time(entry.situation.stamp));
     let text = sentence(link, &cx.show().call(event, cast), &predicate);
@@ -48,7 +48,7 @@ pub(super) fn departure(
 /// The higher occurrences that had lent this one an agent, when it last ran on a loan.
 pub(super) fn lenders(inquiry: &mut Inquiry, id: OccurrenceId) -> Vec<Finding> {
     let cx = inquiry.cx;
-    let all = cx.state.journal.entries(Heading::Loan(cx.world.occurrences()[id].event));
+    let all = cx.state.journal().entries(Heading::Loan(cx.world.occurrences()[id].event));
     let own: Vec<&Entry> = all.filter(|it| it.owner == Some(id)).take(MOST_SHOWN).collect();
     let latest = own.iter().filter(|it| it.situation.stamp == own[0].situation.stamp);
     latest.filter_map(|entry| loan(inquiry, entry)).collect()
@@ -56,7 +56,7 @@ pub(super) fn lenders(inquiry: &mut Inquiry, id: OccurrenceId) -> Vec<Finding> {
 
 fn loan(inquiry: &mut Inquiry, entry: &Entry) -> Option<Finding> {
     let cx = inquiry.cx;
-    let Turn::LentBy(lender) = entry.turn else { return None };
+    let Note::LentBy(lender) = entry.note else { return None };
     let agent = entry.situation.frame.first()?.entity()?;
     let text = format!(
         "it could run at {} because {}, which ranks higher, was only waiting and had lent {}",

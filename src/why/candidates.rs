@@ -5,10 +5,10 @@ use std::cell::Cell;
 use super::search::Search;
 use super::view::{View, open_slots};
 use super::{Context, Finding, Inquiry, MOST_SHOWN, MOST_WAYS, Wanted, causes, triggers, values};
-use crate::engine::core::conditions::empty_roles;
+use crate::engine::model::bans::{Ban, bans_at};
 use crate::engine::model::live::viewer;
 use crate::engine::model::reasons::Reason;
-use crate::engine::systems::norms::{Ban, bans_at};
+use crate::engine::model::requirements::empty_roles;
 use crate::ir::{Domain, EventId, Expr, Id, RequirementKind, RoleKind, Slot};
 use crate::source::listed;
 use crate::world::{EntityId, Frame, Mind, OccurrenceId, Stamp, Status, Value};
@@ -250,10 +250,10 @@ fn engagement(cx: Context, vacancy: &Vacancy, entity: EntityId) -> Option<Occurr
                 && !causes::is_from_ambient(cx, id)
         });
     }
-    let actor = &state.holds[entity];
+    let actor = &state.resources.holds[entity];
     let holders =
-        actor.holders.iter().rev().map(|key| &state.lives[*key]).filter(|it| !it.is_ambient());
-    let queue = actor.queue.iter().filter_map(|key| state.lives.get(*key));
+        actor.holders.iter().rev().map(|key| &state.lives()[*key]).filter(|it| !it.is_ambient());
+    let queue = actor.queue.iter().filter_map(|key| state.lives().get(*key));
     let booked = queue.filter(|live| matches!(live.hindrance, Some(Reason::Appointment(_))));
     holders.chain(booked).map(|live| live.id).find(|&id| !is_above(id))
 }

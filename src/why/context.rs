@@ -1,7 +1,9 @@
 //! The run that a question is about.
 
 use super::{Finding, MOST_SHOWN, Wanted};
-use crate::engine::{Run, State};
+use crate::engine::Run;
+use crate::engine::core::state::State;
+use crate::engine::systems::Systems;
 use crate::ir::{EventId, Program};
 use crate::source::Span;
 use crate::world::{OccurrenceId, Show, Stamp, Value, World, matches_term};
@@ -13,11 +15,12 @@ pub(super) struct Context<'a> {
     pub run: &'a Run,
     pub world: &'a World,
     pub state: &'a State,
+    pub systems: &'a Systems,
 }
 
 impl<'a> Context<'a> {
     pub fn new(program: &'a Program, run: &'a Run) -> Context<'a> {
-        Context { program, run, world: &run.world, state: &run.state }
+        Context { program, run, world: &run.world, state: &run.state, systems: &run.systems }
     }
 
     /// Says how many of a list are not shown.

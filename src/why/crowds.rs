@@ -2,9 +2,9 @@
 
 use super::view::View;
 use super::{Asking, Context, Finding, Inquiry, MOST_SHOWN, causes, obstacles, sight, values};
-use crate::engine::core::threads::ThreadKey;
+use crate::engine::kernel::keys::ThreadKey;
 use crate::engine::model::live::Live;
-use crate::engine::systems::lines::{Patience, Stage, Turn};
+use crate::engine::model::turn::{Patience, Stage, Turn};
 use crate::ir::{Expr, Op, TableId, Type, write_duration};
 use crate::source::listed;
 use crate::world::{EntityId, OccurrenceId, Stamp, Status, Target};
@@ -17,11 +17,11 @@ pub(super) fn turn(inquiry: &mut Inquiry, key: ThreadKey, turn: &Turn) -> Findin
     let cx = inquiry.cx;
     let (show, state) = (cx.show(), cx.state);
     let [agent, desk] = [turn.agent, turn.desk].map(|it| show.entity(it));
-    let script = state.threads[key].script.map(|it| &cx.program.scripts[it].instructions);
+    let script = state.threads()[key].script.map(|it| &cx.program.scripts[it].instructions);
     let is_it = |op: &Op| matches!(op, Op::Queue { join, .. } if *join == turn.join);
     let step = script.into_iter().flatten().rfind(|it| is_it(&it.op));
     let place = step.map_or(String::new(), |it| format!(" {}", cx.place(it.span)));
-    let members = state.lines.get(&turn.desk).into_iter().flat_map(|line| &line.members);
+    let members = state.resources.lines.get(turn.desk).into_iter().flat_map(|line| &line.members);
     let ahead: Vec<ThreadKey> = members.copied().take_while(|it| *it != key).collect();
     let line = format!("the line at {desk}{place}");
     let behind = match &ahead[..] {
@@ -61,7 +61,7 @@ pub(super) fn line_length(inquiry: &mut Inquiry, view: &View, desk: &Expr) -> Ve
         return values::parts(inquiry, view, desk);
     };
     let (length, mut findings) = (cx.world.lines().at(desk, view.at), Vec::new());
-    let line = cx.state.lines.get(&desk).filter(|_| view.at == cx.world.stamp());
+    let line = cx.state.resources.lines.get(desk).filter(|_| view.at == cx.world.stamp());
     let members: Vec<ThreadKey> = line.iter().flat_map(|it| &it.members).copied().collect();
     if !members.is_empty() {
         findings.push(Finding::plain(format!("the line is {}", names_in_line(cx, &members))));
@@ -81,7 +81,7 @@ pub(super) fn line_length(inquiry: &mut Inquiry, view: &View, desk: &Expr) -> Ve
 }
 
 fn names_in_line(cx: Context, members: &[ThreadKey]) -> String {
-    let turns = members.iter().filter_map(|&key| cx.state.threads[key].turn.as_ref());
+    let turns = members.iter().filter_map(|&key| cx.state.threads()[key].turn.as_ref());
     let mut names: Vec<String> =
         turns.take(MOST_SHOWN).map(|turn| cx.show().entity(turn.agent)).collect();
     let rest = members.len() - names.len();
@@ -91,7 +91,7 @@ fn names_in_line(cx: Context, members: &[ThreadKey]) -> String {
 
 fn head_of_line(inquiry: &mut Inquiry, head: ThreadKey) -> Option<Finding> {
     let cx = inquiry.cx;
-    let owner = cx.state.lives.get(cx.state.threads[head].owner()?)?;
+    let owner = cx.state.lives().get(cx.state.threads()[head].owner()?)?;
     let (id, asking) = (owner.id, inquiry.asking);
     let predicate = format!("began at {}", super::time(cx.world.occurrences()[id].begun));
     Some(obstacles::about_as(inquiry, id, "the head is there for", ("standing", predicate), |it| {
@@ -151,7 +151,7 @@ pub(super) fn loans(cx: Context, live: &Live) -> Vec<Finding> {
     let (show, state) = (cx.show(), cx.state);
     let cast = cx.world.occurrences()[live.id].roles.iter().flat_map(|it| it.entities());
     let loan = |agent: EntityId| {
-        let holders = state.holds[agent].holders.iter().map(|key| &state.lives[*key]);
+        let holders = state.resources.holds[agent].holders.iter().map(|key| &state.lives()[*key]);
         let mut holders = holders.clone().any(|it| it.id == live.id).then_some(holders)?;
         let borrower = holders.rfind(|it| it.family != live.family && !it.lends(agent))?;
         let (agent, borrower) = (show.entity(agent), show.occurrence(borrower.id));

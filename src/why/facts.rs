@@ -323,7 +323,7 @@ pub(super) fn canceller(inquiry: &mut Inquiry, event: EventId, stamp: Stamp) -> 
         matches!(&step.instruction.op, Op::Command(Command::Cancel(it)) if it.event == event)
     });
     let entries = cancels.flat_map(|step| {
-        cx.state.journal.entries(Heading::Step(step.instruction.span)).map(move |it| (step, it))
+        cx.state.journal().entries(Heading::Step(step.instruction.span)).map(move |it| (step, it))
     });
     let found = entries.into_iter().find(|(_, it)| it.situation.stamp.next() == stamp);
     let Some((step, entry)) = found else {

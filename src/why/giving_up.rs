@@ -3,7 +3,7 @@
 use super::sites::Step;
 use super::view::View;
 use super::{Context, Finding, time};
-use crate::engine::model::journal::{Entry, Heading, Turn};
+use crate::engine::model::journal::{Entry, Heading, Note};
 use crate::engine::model::reasons::Reason;
 use crate::ir::{Expr, Op};
 use crate::source::Span;
@@ -39,7 +39,7 @@ pub(super) fn given_up_before(
         if !(*otherwise..*join).contains(&step.pc) {
             return None;
         }
-        let entries = cx.state.journal.entries(Heading::Setback(step.script));
+        let entries = cx.state.journal().entries(Heading::Setback(step.script));
         entries
             .filter(|entry| entry.situation.stamp <= at && is_own(entry))
             .find_map(|entry| giving_up(cx, [agent, desk], instruction.span, entry))
@@ -48,7 +48,7 @@ pub(super) fn given_up_before(
 
 /// A setback is a giving up if time ran out, and the line grew shorter as it did.
 fn giving_up(cx: Context, [agent, desk]: [&Expr; 2], span: Span, entry: &Entry) -> Option<Finding> {
-    let Turn::Failed(reason) = &entry.turn else { return None };
+    let Note::Failed(reason) = &entry.note else { return None };
     let view = View::then(&entry.situation);
     let [agent, desk] = [agent, desk].map(|it| cx.value(&view, it)?.entity());
     let (agent, desk) = (agent?, desk?);

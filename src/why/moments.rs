@@ -17,7 +17,7 @@ pub(super) fn happenings<'a>(
     topic: Topic,
     terms: &'a Terms,
 ) -> impl Iterator<Item = View> + 'a {
-    cx.state.journal.entries(Heading::Moment(topic)).filter_map(move |entry| {
+    cx.state.journal().entries(Heading::Moment(topic)).filter_map(move |entry| {
         let values: Vec<_> = entry.situation.frame.iter().cloned().map(Some).collect();
         let view = View { at: entry.situation.stamp, ..view.clone() };
         cx.fit(view, terms.iter().map(Option::as_ref), &values)
@@ -34,11 +34,11 @@ pub(super) fn moment(
 ) -> Finding {
     let cx = inquiry.cx;
     let last = happenings(cx, view, topic, terms).find(|it| it.at <= view.at);
-    let text = match (&last, cx.state.journal.kept_from(Heading::Moment(topic))) {
+    let text = match (&last, cx.state.journal().kept_from(Heading::Moment(topic))) {
         (Some(last), _) => {
             format!("`{}` happened at {}", cx.print(last, expr), time(last.at))
         }
-        (None, _) if !cx.state.subscriptions.is_heard(topic) => {
+        (None, _) if !cx.state.kernel.subscriptions.is_heard(topic) => {
             format!("no rule listens for `{}`, so the run has not noted it", cx.print(view, expr))
         }
         (None, Some(since)) => {
@@ -123,7 +123,7 @@ fn witnesses(
 fn witness_or_not(inquiry: &mut Inquiry, agent: EntityId, id: OccurrenceId) -> Finding {
     let cx = inquiry.cx;
     let (world, occurrence) = (cx.world, &cx.world.occurrences()[id]);
-    let has_noticed = !cx.state.subscriptions.is_heard(Topic::Witnesses(occurrence.event))
+    let has_noticed = !cx.state.kernel.subscriptions.is_heard(Topic::Witnesses(occurrence.event))
         && world.entities()[agent].made < occurrence.ended
         && !world.occurrences().has_part(id, agent, occurrence.begun)
         && world.known_as_of(Mind::of(agent), id, world.stamp()).is_some();

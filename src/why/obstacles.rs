@@ -6,9 +6,9 @@ use super::{
     Asking, Finding, Inquiry, candidates, causes, crowds, facts, plans, progress, sentence, sight,
     steps, time, values,
 };
-use crate::engine::core::conditions::meets;
 use crate::engine::model::journal::Situation;
 use crate::engine::model::reasons::{Falsehood, Reason};
+use crate::engine::model::requirements::meets;
 use crate::ir::{Op, RequirementKind, RoleKind};
 use crate::source::Span;
 use crate::world::{EntityId, OccurrenceId, Stamp, Status};
@@ -64,7 +64,7 @@ pub(super) fn obstacles(inquiry: &mut Inquiry, id: OccurrenceId) -> Vec<Finding>
     let is_a_block =
         matches!(reason, Reason::Unmet(_) | Reason::Nobody { .. } | Reason::Unknown(..));
     let repair =
-        cx.state.live(id).and_then(|live| cx.state.pursuits.all.get(live.extras().repair.pursuit?));
+        cx.state.live(id).and_then(|live| cx.systems.plans.get(live.extras().repair?.pursuit));
     findings.splice(0..0, repair.map(|pursuit| plans::about_pursuit(inquiry, pursuit, None)));
     if is_a_block && occurrence.status == Status::Failed && occurrence.begun == Stamp::NEVER {
         findings.push(Finding::plain("it has no `patience`, so it did not wait"));

@@ -25,7 +25,7 @@ pub(super) fn overview(cx: Context) -> Vec<Finding> {
     };
     let unfired = program.rules.entries().filter(|(id, rule)| {
         !matches!(rule.reaction, Reaction::Begin(_))
-            && cx.state.journal.entries(Heading::Rule(*id)).next().is_none()
+            && cx.state.journal().entries(Heading::Rule(*id)).next().is_none()
     });
     let traits = &cx.world.occurrences().traits;
     let unbegun = program.events.entries().filter(|(id, _)| traits[*id].begun == 0);

@@ -8,10 +8,10 @@ use super::{
     Context, Finding, Inquiry, MOST_SHOWN, Wanted, candidates, causes, obstacles, requesters,
     steps, triggers, values,
 };
-use crate::engine::core::conditions::empty_roles;
-use crate::engine::planning::Move;
-use crate::engine::systems::plans::goals::purpose_words;
-use crate::engine::systems::plans::pursuits::{Phase, Pursuit};
+use crate::engine::model::moves::Move;
+use crate::engine::model::requirements::empty_roles;
+use crate::engine::systems::plans::pursuit::{Phase, Pursuit};
+use crate::engine::systems::plans::records::purpose_words;
 use crate::ir::{
     Change, ChangeKind, ConditionId, EventId, EventKind, Expr, ExprKind, Function, Op, Question,
     Reaction, RuleId, Slot, Spatial, TableId, Task, Type,
@@ -72,7 +72,7 @@ pub(super) fn plans_for(inquiry: &mut Inquiry, id: EventId, wanted: &Wanted) -> 
     if plan_sources.is_empty() {
         return Vec::new();
     }
-    if cx.state.catalogue.planned_roles[id].is_none() {
+    if cx.systems.plans.catalogue().planned_roles[id].is_none() {
         let why =
             if event.planning.scripted { "it is `scripted`" } else { "its effects are random" };
         return vec![Finding::plain(format!("{why}, so no plan uses it"))];
@@ -114,10 +114,10 @@ fn pursuits_of<'a>(
     source: PlanSource,
 ) -> impl Iterator<Item = &'a Pursuit> + use<'a> {
     let aims = aims(cx, source);
-    cx.state
-        .pursuits
-        .all
-        .values()
+    cx.systems
+        .plans
+        .in_order()
+        .into_iter()
         .filter(move |it| it.aim.conditions.iter().any(|aim| aims.contains(aim)))
 }
 
@@ -222,7 +222,7 @@ fn misfit(cx: Context, source: PlanSource, event: EventId, wanted: &Wanted) -> O
 /// The live pursuit of one binding of a goal.
 pub(super) fn pursuit_of<'a>(cx: Context<'a>, rule: RuleId, fired: &View) -> Option<&'a Pursuit> {
     let key: Key = fired.frame().iter().filter_map(Value::ordinal).collect();
-    cx.state.pursuits.all.get(*cx.state.pursuits.goals.get(&(rule, key))?)
+    cx.systems.plans.of_goal(rule, key)
 }
 
 /// How a pursuit stands, and whether its plan has a step that is looked for.
@@ -252,7 +252,7 @@ pub(super) fn about_pursuit(
     inquiry.explain(format!("{who}, for {purpose}, {predicate}"), |it| {
         let live =
             pursuit.live_steps().into_iter().filter(|_| sought.is_none() || position.is_some());
-        let live: Vec<OccurrenceId> = live.map(|key| cx.state.lives[key].id).collect();
+        let live: Vec<OccurrenceId> = live.map(|key| cx.state.lives()[key].id).collect();
         let mut findings = misjudged(it, pursuit);
         findings
             .extend(live.into_iter().take(MOST_SHOWN).map(|id| obstacles::standing(it, id, "")));
@@ -263,7 +263,7 @@ pub(super) fn about_pursuit(
 /// Each aim of an agent's on which its beliefs and reality disagree, with how that came about.
 pub(super) fn misjudged_aims(inquiry: &mut Inquiry, agent: EntityId) -> Vec<Finding> {
     let cx = inquiry.cx;
-    let all = cx.state.pursuits.in_order().into_iter().filter(|it| it.agent == Some(agent));
+    let all = cx.systems.plans.in_order().into_iter().filter(|it| it.agent == Some(agent));
     let mut aims = FxHashSet::default();
     let distinct: Vec<_> = all.filter(|it| aims.insert(it.aim.words(cx.show()))).collect();
     distinct.into_iter().flat_map(|pursuit| misjudged(inquiry, pursuit)).collect()
@@ -353,7 +353,7 @@ fn could_help(cx: Context, event: EventId, mut aims: Vec<ConditionId>) -> bool {
                 return true;
             }
             seen.insert(id);
-            if cx.state.catalogue.planned_roles[id].is_some() {
+            if cx.systems.plans.catalogue().planned_roles[id].is_some() {
                 aims.extend(other.requirements.iter().map(|it| it.condition));
             }
         }

@@ -2,23 +2,25 @@
 
 use super::view::View;
 use super::{Asking, Finding, Inquiry, MOST_WAYS, crowds, obstacles, plans, values};
-use crate::engine::core::threads::{Thread, ThreadKey, Wait};
-use crate::engine::systems::lines::Stage;
+use crate::engine::kernel::keys::ThreadKey;
+use crate::engine::model::thread::{Thread, Wait};
+use crate::engine::model::turn::Stage;
 use crate::ir::{ConditionId, Op, write_duration};
 use crate::world::OccurrenceId;
 
 pub(super) fn progress(inquiry: &mut Inquiry, id: OccurrenceId) -> Vec<Finding> {
     let cx = inquiry.cx;
     let Some(live) = cx.state.live(id) else { return Vec::new() };
-    let tasks = live.extras().marking.iter().flat_map(|marking| marking.tasks.iter().copied());
+    let tasks = live.extras().tasks.iter().copied();
     let mut findings = waits(inquiry, live.thread.into_iter().chain(tasks).collect());
     if inquiry.asking != Asking::Briefly {
         findings.extend(crowds::loans(cx, live));
     }
-    let net = live.extras().marking.as_ref().zip(cx.program.events[live.event].net.as_ref());
+    let marking = cx.systems.nets.marking(cx.state.lives().key_of(id));
+    let net = marking.zip(cx.program.events[live.event].net.as_ref());
     let Some((marking, net)) = net else { return findings };
-    let view = View::of(&cx.world.occurrences()[id].roles, marking.manager, cx.world.stamp());
-    for transition in marking.guarded.iter().take(MOST_WAYS).map(|&it| &net.transitions[it]) {
+    let view = View::of(&cx.world.occurrences()[id].roles, marking.manager(), cx.world.stamp());
+    for transition in marking.guarded().take(MOST_WAYS).map(|it| &net.transitions[it]) {
         findings.extend(
             transition.guard.map(|guard| awaited(inquiry, &view, guard, "a transition waits for")),
         );
@@ -32,7 +34,7 @@ pub(super) fn waits(inquiry: &mut Inquiry, mut threads: Vec<ThreadKey>) -> Vec<F
     let (mut findings, mut next) = (Vec::new(), 0);
     while let Some(&key) = threads.get(next).filter(|_| findings.len() < MOST_WAYS) {
         next += 1;
-        let Some(thread) = cx.state.threads.get(key) else { continue };
+        let Some(thread) = cx.state.threads().get(key) else { continue };
         match thread.turn.as_deref() {
             // The summary of a run has the place in its own line.
             Some(_) if inquiry.asking == Asking::Briefly => {}
@@ -65,10 +67,10 @@ fn wait(inquiry: &mut Inquiry, thread: &Thread) -> Option<Finding> {
     }
     Some(match &thread.wait {
         Wait::Awaiting(child) => {
-            obstacles::standing(inquiry, cx.state.lives.get(*child)?.id, "it waits for")
+            obstacles::standing(inquiry, cx.state.lives().get(*child)?.id, "it waits for")
         }
         Wait::Achieving(pursuit) => {
-            plans::about_pursuit(inquiry, cx.state.pursuits.all.get(*pursuit)?, None)
+            plans::about_pursuit(inquiry, cx.systems.plans.get(*pursuit)?, None)
         }
         Wait::Choosing(player) => Finding::plain(format!(
             "{} has not answered the `choose`; `:answer` shows the menu",

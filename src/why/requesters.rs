@@ -228,9 +228,9 @@ fn ambient_not_drawn(
         .for_each(|(own, wanted)| own.clone_from(wanted));
     let mut findings = candidates::impediments(inquiry, call.event, &cast);
     let agent = view.values.first().and_then(|agent| agent.as_ref()?.entity());
-    let holders = agent.into_iter().flat_map(|agent| &cx.state.holds[agent].holders);
+    let holders = agent.into_iter().flat_map(|agent| &cx.state.resources.holds[agent].holders);
     let busy =
-        holders.map(|key| &cx.state.lives[*key]).find(|it| !it.is_ambient() && !it.is_lending);
+        holders.map(|key| &cx.state.lives()[*key]).find(|it| !it.is_ambient() && !it.is_lending);
     findings.extend(busy.map(|live| {
         obstacles::standing(inquiry, live.id, "only the idle draw, and this agent is in")
     }));

@@ -229,7 +229,7 @@ fn hindrance_to_sight(
 /// Why a wall with `if` was there.
 fn door(inquiry: &mut Inquiry, wall: WallId, at: Stamp) -> Option<Finding> {
     let cx = inquiry.cx;
-    let &(_, condition, span) = cx.state.walls.doors.iter().find(|door| door.0 == wall)?;
+    let &(_, condition, span) = cx.systems.doors.all().iter().find(|door| door.0 == wall)?;
     let (view, condition) = (View::of(&[], None, at), &cx.program.conditions[condition].expr);
     let text = format!(
         "`{}` {} {} there",
@@ -280,7 +280,7 @@ pub(super) fn stranding(
     let start = cx.world.locate(*walker, *stamp).whereabouts.point();
     let walls =
         start.zip(goal).map(|(from, to)| cx.world.floor().walls_between(from, to, stamp.time()));
-    let mut shut: Vec<WallId> = cx.state.walls.doors.iter().map(|door| door.0).collect();
+    let mut shut: Vec<WallId> = cx.systems.doors.all().iter().map(|door| door.0).collect();
     let present = |id: &WallId| {
         cx.world.floor().walls().nth(id.0 as usize).is_some_and(|it| it.is_present(stamp.time()))
     };

@@ -7,8 +7,8 @@ use super::{
     Context, Finding, Inquiry, MOST_WAYS, candidates, causes, draws, giving_up, moments, obstacles,
     progress, requesters, time, triggers, values,
 };
-use crate::engine::core::threads::Source;
-use crate::engine::model::journal::{Entry, Heading, Turn};
+use crate::engine::model::journal::{Entry, Heading, Note};
+use crate::engine::model::thread::Source;
 use crate::ir::{Chooser, Expr, Id, Label, Op, Slot, Transition, kinds};
 use crate::source::Span;
 use crate::world::{OccurrenceId, Status};
@@ -81,7 +81,7 @@ pub(super) fn untaken<'a>(
 
 /// Whether a running body has, in its own variables, the entities that a step would need.
 fn has_variables(cx: Context, id: OccurrenceId, view: &View) -> bool {
-    let thread = cx.state.live(id).and_then(|live| cx.state.threads.get(live.thread?));
+    let thread = cx.state.live(id).and_then(|live| cx.state.threads().get(live.thread?));
     let roles = cx.world.occurrences()[id].roles.len();
     let needed = view.values.iter().enumerate().skip(roles);
     let mut needed =
@@ -138,7 +138,7 @@ fn untaken_by_rule<'a>(
     if !findings.is_empty() {
         return findings;
     }
-    let threads = cx.state.threads.iter();
+    let threads = cx.state.threads().iter();
     let own = threads.filter(|(_, it)| {
         is_own(it.source) && it.parent.is_none() && it.frame.starts_with(&binding)
     });
@@ -157,15 +157,15 @@ fn branch_away<'a>(
     is_own: &dyn Fn(&Entry) -> bool,
 ) -> Vec<Finding> {
     let cx = inquiry.cx;
-    let journal = &cx.state.journal;
+    let journal = cx.state.journal();
     let latest = |heading| journal.entries(heading).find(|entry| is_own(entry));
     for guard in guards(cx, step) {
         let finding = match &guard {
             Guard::Test(test, needed) => latest(Heading::Step(test.span))
-                .filter(|entry| matches!(entry.turn, Turn::Tested(found) if found != *needed))
+                .filter(|entry| matches!(entry.note, Note::Tested(found) if found != *needed))
                 .map(|entry| test_taken(inquiry, test, entry)),
             Guard::Arm(span, chooser, labels, own) => match latest(Heading::Step(*span)) {
-                Some(entry @ Entry { turn: Turn::Chose(taken), .. }) if taken != own => Some(
+                Some(entry @ Entry { note: Note::Chose(taken), .. }) if taken != own => Some(
                     other_arm(inquiry, (*span, chooser), [labels[*taken], labels[*own]], entry),
                 ),
                 _ => None,
@@ -187,7 +187,7 @@ fn branch_away<'a>(
 fn test_taken(inquiry: &mut Inquiry, test: &Expr, entry: &Entry) -> Finding {
     let cx = inquiry.cx;
     let view = View::then(&entry.situation);
-    let truth = matches!(entry.turn, Turn::Tested(true));
+    let truth = matches!(entry.note, Note::Tested(true));
     let mut text = format!(
         "the test `{}` {} was {truth} at {}",
         cx.print(&view, test),
@@ -309,7 +309,7 @@ pub(super) fn closed_arms(inquiry: &mut Inquiry, span: Span, view: &View) -> Vec
 
 fn about_setback(inquiry: &mut Inquiry, entry: &Entry) -> Option<Finding> {
     let cx = inquiry.cx;
-    let (Turn::Failed(reason), at) = (&entry.turn, entry.situation.stamp) else { return None };
+    let (Note::Failed(reason), at) = (&entry.note, entry.situation.stamp) else { return None };
     let text =
         format!("a block gave up at {}: {}", time(at), cx.state.wording(cx.show()).at(reason, at));
     Some(inquiry.explain(text, |it| obstacles::behind_reason(it, reason, None, at)))
@@ -322,7 +322,7 @@ pub(super) fn around_step(inquiry: &mut Inquiry, id: OccurrenceId) -> Vec<Findin
     let mut findings = vec![causes::origin(cx, id)];
     let is_it = |step: &Step| matches!(&step.instruction.op, Op::Call(call) if call.span == occurrence.site);
     let Some(step) = steps(cx.program).find(is_it) else { return findings };
-    let mut setbacks = cx.state.journal.entries(Heading::Setback(step.script));
+    let mut setbacks = cx.state.journal().entries(Heading::Setback(step.script));
     let setback =
         setbacks.find(|it| it.owner == occurrence.parent && it.situation.stamp < occurrence.ended);
     findings.extend(
@@ -361,7 +361,7 @@ pub(super) fn way_to<'a>(inquiry: &mut Inquiry<'a>, step: Step<'a>, view: &View)
     let mut findings = Vec::new();
     for guard in guards(cx, step) {
         let Guard::Test(test, _) = guard else { continue };
-        let mut entries = cx.state.journal.entries(Heading::Step(test.span));
+        let mut entries = cx.state.journal().entries(Heading::Step(test.span));
         let frame = view.frame();
         let entry = entries.find(|it| {
             it.situation.stamp <= view.at && frame.first() == it.situation.frame.first()
@@ -432,10 +432,13 @@ fn other_branch(
 ) -> Option<Finding> {
     let cx = inquiry.cx;
     let (chooser, labels) = (transition.chooser.as_ref()?, labels_of(transition));
-    let entry =
-        cx.state.journal.entries(Heading::Step(transition.span)).find(|it| it.owner == Some(id))?;
-    match entry.turn {
-        Turn::Chose(taken) if taken != own => Some(other_arm(
+    let entry = cx
+        .state
+        .journal()
+        .entries(Heading::Step(transition.span))
+        .find(|it| it.owner == Some(id))?;
+    match entry.note {
+        Note::Chose(taken) if taken != own => Some(other_arm(
             inquiry,
             (transition.span, chooser),
             [labels[taken], labels[own]],

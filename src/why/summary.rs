@@ -2,8 +2,8 @@
 
 use super::{Asking, Finding, Inquiry, obstacles};
 use crate::engine::Run;
-use crate::engine::systems::plans::goals::purpose_words;
-use crate::engine::systems::plans::pursuits::{Phase, Pursuit};
+use crate::engine::systems::plans::pursuit::{Phase, Pursuit};
+use crate::engine::systems::plans::records::purpose_words;
 use crate::ir::{Program, Type};
 use crate::trace::Rendered;
 use crate::world::{OccurrenceId, Value};
@@ -73,7 +73,7 @@ fn believed_aims(run: &Run, program: &Program) -> Vec<String> {
             )
         })
     };
-    run.state.pursuits.in_order().into_iter().filter_map(words).collect()
+    run.systems.plans.in_order().into_iter().filter_map(words).collect()
 }
 
 fn measure(run: &Run, program: &Program, id: crate::ir::MeasureId) -> Rendered {

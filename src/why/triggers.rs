@@ -27,7 +27,7 @@ pub(super) fn firings<'a>(
 ) -> impl Iterator<Item = View> + use<'a> {
     let rule = &cx.program.rules[id];
     let wanted = view.first(rule.binder.variables.len());
-    let all = cx.state.journal.entries(Heading::Rule(id)).map(|entry| &entry.situation);
+    let all = cx.state.journal().entries(Heading::Rule(id)).map(|entry| &entry.situation);
     let fitting = all.filter(move |it| matches_all(&wanted, &it.frame));
     fitting.map(|it| {
         View::of(&it.frame, rule.viewer.and_then(|slot| it.frame[slot.index()].entity()), it.stamp)
@@ -101,7 +101,7 @@ pub(super) fn firing_or_not<'a>(
         }
         return inquiry.explain_once(key, text, |it| after(it, &fired));
     }
-    let since = cx.state.journal.kept_from(Heading::Rule(id));
+    let since = cx.state.journal().kept_from(Heading::Rule(id));
     let predicate =
         since.map_or(undone.to_owned(), |stamp| format!("{undone} since {}", time(stamp)));
     let subject = subject(view);

@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 
+use super::estimates::expected_length;
 use super::lottery::Lottery;
 use super::search::{Leniency, Search};
-use crate::engine::core::preemption::Access;
-use crate::engine::model::live::LiveKey;
+use crate::engine::kernel::keys::LiveKey;
+use crate::engine::model::claim::Access;
 use crate::ir::{Domain, Event, RoleKind, Type, TypeId};
 use crate::source::{Code, Diagnostic};
 use crate::world::{EntityId, Outcome, Value};
@@ -15,7 +16,7 @@ const MAX_TRIES: usize = 20_000_000;
 /// So few are all tried, with no help from an index.
 const SMALL_POOL: usize = 16;
 
-impl<'s> Search<'s, '_> {
+impl Search<'_> {
     /// Visits those who qualify and can be had, the free first and then by the seed, until told to stop.
     pub fn each_candidate(
         &mut self,
@@ -25,7 +26,8 @@ impl<'s> Search<'s, '_> {
         let stream = self.stream.with(role as u64);
         match Domain::of(self.event.roles[role].ty) {
             Some(Domain::Entities(ty)) => {
-                let (entities, shortlist) = (self.exec.world.entities(), self.indexed(role, ty));
+                let (entities, shortlist) =
+                    (self.director.world.entities(), self.indexed(role, ty));
                 let lottery = Lottery::new(entities, ty, shortlist.as_deref(), stream);
                 let is_stopped = self.visit_in_order(role, lottery.map(Value::Entity), visit)?;
                 if let Some(shortlist) = shortlist.filter(|_| !is_stopped) {
@@ -34,7 +36,7 @@ impl<'s> Search<'s, '_> {
             }
             Some(Domain::Members(id)) => {
                 let mut members: Vec<u64> =
-                    (0..self.exec.program.enums[id].members.len() as u64).collect();
+                    (0..self.director.program.enums[id].members.len() as u64).collect();
                 members.sort_by_key(|&member| stream.with(member).0);
                 self.visit_in_order(
                     role,
@@ -49,14 +51,14 @@ impl<'s> Search<'s, '_> {
 
     /// The few candidates that an index offers, if one does.
     fn indexed(&mut self, role: usize, ty: TypeId) -> Option<Vec<EntityId>> {
-        let (exec, shortcuts) = (self.exec, &self.event.roles[role].shortcuts);
-        let count = exec.world.entities().recent(ty).len();
-        if shortcuts.is_empty() || count <= SMALL_POOL || self.brief.booking.is_some() {
+        let (director, shortcuts) = (self.director, &self.event.roles[role].shortcuts);
+        let count = director.world.entities().recent(ty).len();
+        if shortcuts.is_empty() || count <= SMALL_POOL || self.request.booking.is_some() {
             return None;
         }
         // Where many qualify, a few tries at random find one sooner than the index can be read.
         let limit = if self.is_ranked(role) { count } else { count.min(4 * count.isqrt()) };
-        exec.reality(&mut self.roles).narrowed(shortcuts, self.bound, limit)
+        director.reality(&mut self.roles).narrowed(shortcuts, self.bound, limit)
     }
 
     /// Says whether it was told to stop.
@@ -72,7 +74,7 @@ impl<'s> Search<'s, '_> {
             // In a busy pool most things are taken, and only the first of those teaches anything.
             if let Some(own) = owners.as_deref().filter(|_| self.busy_role.is_some())
                 && let Value::Entity(thing) = candidate
-                && self.exec.state.holds[thing].holders.last().is_some_and(|it| !own.contains(it))
+                && self.director.roster.last_holder(thing).is_some_and(|it| !own.contains(&it))
             {
                 self.tries += 1;
                 continue;
@@ -98,7 +100,7 @@ impl<'s> Search<'s, '_> {
 
     /// An index leaves the others out unseen. One of them shows which condition stops them.
     fn try_one_left_out(&mut self, role: usize, ty: TypeId, shortlist: &[EntityId]) {
-        let entities = self.exec.world.entities();
+        let entities = self.director.world.entities();
         let is_left_out =
             |it: &&EntityId| shortlist.binary_search(it).is_err() && entities.is_present(**it);
         if let Some(&other) = entities.recent(ty).iter().find(is_left_out) {
@@ -110,18 +112,13 @@ impl<'s> Search<'s, '_> {
 
     /// For a role that contends for things now, the occurrences whose things are also this one's.
     fn own_lineage(&self, role: usize) -> Option<SmallVec<[LiveKey; 4]>> {
-        let (exec, declared) = (self.exec, &self.event.roles[role]);
+        let (director, declared) = (self.director, &self.event.roles[role]);
         let is_contended = declared.kind == RoleKind::Exclusive
-            && self.brief.booking.is_none()
+            && self.request.booking.is_none()
             && self.leniency != Leniency::Busy
-            && !self.brief.claim.assumes_things_free
-            && matches!(declared.ty, Type::Entity(ty) if ty != TypeId::ENTITY && !exec.program.is_a(ty, TypeId::AGENT));
-        let (mut lineage, mut next) = (is_contended.then(SmallVec::new)?, self.brief.claim.key);
-        while let Some(key) = next {
-            lineage.push(key);
-            next = exec.state.lives.get(key).and_then(|live| live.parent);
-        }
-        Some(lineage)
+            && !self.request.claim.assumes_things_free
+            && matches!(declared.ty, Type::Entity(ty) if ty != TypeId::ENTITY && !director.program.is_a(ty, TypeId::AGENT));
+        is_contended.then(|| director.roster.lineage(&self.request.claim))
     }
 
     /// 0 for one who is free, 1 for one who is in something else, and `None` for one who cannot be had.
@@ -136,33 +133,33 @@ impl<'s> Search<'s, '_> {
         if self.tries > MAX_TRIES {
             return Err(too_many_tries(self.event));
         }
-        let (exec, declared) = (self.exec, &self.event.roles[role]);
+        let (director, declared) = (self.director, &self.event.roles[role]);
         let (&Value::Entity(entity), Some(Domain::Entities(ty))) =
             (candidate, Domain::of(declared.ty))
         else {
             return Ok(Some(0));
         };
-        let access = if self.brief.booking.is_some() || self.leniency == Leniency::Busy {
+        let access = if self.request.booking.is_some() || self.leniency == Leniency::Busy {
             Access::Free
         } else {
-            exec.role_access(&self.brief.claim, declared, entity)
+            director.roster.access(&self.request.claim, declared, entity)
         };
         if matches!(access, Access::Busy(_)) && self.busy_role.is_some() {
             return Ok(None);
         }
         let has_it = |value: &Value| value.entities().any(|it| it == entity);
         let is_cast = has_it(members) || self.roles.iter().take(self.event.roles.len()).any(has_it);
-        let is_there = exec.world.entities().is_present(entity)
-            && exec.program.is_a(exec.world.entities()[entity].ty, ty);
-        let is_barred = self.brief.barred == Some(entity) || self.brief.unfit.contains(&entity);
+        let is_there = director.world.entities().is_present(entity)
+            && director.program.is_a(director.world.entities()[entity].ty, ty);
+        let is_barred = self.request.barred == Some(entity) || self.request.unfit.contains(&entity);
         if is_cast || !is_there || is_barred {
             return Ok(None);
         }
         if self.leniency == Leniency::Busy {
             return Ok(Some(0));
         }
-        let is_at_work =
-            access == Access::Engaged && exec.is_at_work_for(&self.brief.claim, entity);
+        let is_at_work = access == Access::Engaged
+            && director.roster.is_at_work_for(&self.request.claim, entity);
         if matches!(access, Access::Busy(_))
             || is_at_work
             || (declared.kind != RoleKind::About && self.is_booked(entity))
@@ -174,13 +171,17 @@ impl<'s> Search<'s, '_> {
     }
 
     fn is_booked(&mut self, entity: EntityId) -> bool {
-        let (exec, from) = (self.exec, self.brief.booking.unwrap_or(self.exec.world.now()));
-        let span = || {
+        let (director, from) =
+            (self.director, self.request.booking.unwrap_or(self.director.world.now()));
+        let mut span = || {
             *self.span.get_or_insert_with(|| {
-                (from, from.saturating_add(exec.expected_length(self.event, &self.roles)))
+                (
+                    from,
+                    from.saturating_add(expected_length(director.show(), self.event, &self.roles)),
+                )
             })
         };
-        exec.state.bookings.clashes(entity, self.brief.claim.key, span)
+        director.roster.is_booked(&self.request.claim, entity, &mut span)
     }
 }
 

@@ -6,7 +6,7 @@ use super::search::Search;
 use crate::ir::RoleKind;
 use crate::world::{EntityId, Outcome, Value};
 
-struct Ensemble {
+struct Group {
     role: usize,
     /// How many more it needs, and how many more it can take.
     least: usize,
@@ -18,9 +18,9 @@ struct Ensemble {
 /// Each chosen entity, with its ensemble.
 type Chosen = FxHashMap<EntityId, usize>;
 
-impl Search<'_, '_> {
+impl Search<'_> {
     /// Says whether every group that has to be filled has its least size.
-    pub(crate) fn fill_ensembles(&mut self) -> Outcome<bool> {
+    pub(crate) fn fill_groups(&mut self) -> Outcome<bool> {
         let (event, bound) = (self.event, self.bound);
         let open = (0..event.roles.len()).filter(|role| bound & 1 << role == 0);
         let (optional, needed): (Vec<usize>, Vec<usize>) =
@@ -39,31 +39,29 @@ impl Search<'_, '_> {
 
     /// Every group gets its least size before any gets more, so that none starves another.
     fn fill_together(&mut self, roles: &[usize]) -> Outcome<bool> {
-        let mut ensembles =
-            roles.iter().map(|&role| self.ensemble(role)).collect::<Outcome<Vec<_>>>()?;
-        let wanted =
-            ensembles.iter().fold(0, |sum: usize, ensemble| sum.saturating_add(ensemble.most));
-        for ensemble in &mut ensembles {
-            ensemble.candidates = self.shortlist(ensemble.role, wanted)?;
+        let mut groups = roles.iter().map(|&role| self.group(role)).collect::<Outcome<Vec<_>>>()?;
+        let wanted = groups.iter().fold(0, |sum: usize, group| sum.saturating_add(group.most));
+        for group in &mut groups {
+            group.candidates = self.shortlist(group.role, wanted)?;
         }
         let mut chosen = Chosen::default();
-        for own in 0..ensembles.len() {
-            take_free(&mut ensembles, own, |ensemble| ensemble.least, &mut chosen);
-            while ensembles[own].count < ensembles[own].least {
-                let mut asked = vec![false; ensembles.len()];
-                if !win_one(&mut ensembles, own, &mut chosen, &mut asked) {
+        for own in 0..groups.len() {
+            take_free(&mut groups, own, |group| group.least, &mut chosen);
+            while groups[own].count < groups[own].least {
+                let mut asked = vec![false; groups.len()];
+                if !win_one(&mut groups, own, &mut chosen, &mut asked) {
                     let requirement = Some(self.setback)
-                        .filter(|it| it.1 == ensembles[own].role)
+                        .filter(|it| it.1 == groups[own].role)
                         .and_then(|it| it.2);
-                    self.note_setback(ensembles[own].role, requirement);
+                    self.note_setback(groups[own].role, requirement);
                     return Ok(false);
                 }
             }
         }
-        for own in 0..ensembles.len() {
-            take_free(&mut ensembles, own, |ensemble| ensemble.most, &mut chosen);
+        for own in 0..groups.len() {
+            take_free(&mut groups, own, |group| group.most, &mut chosen);
         }
-        for (own, Ensemble { role, candidates, .. }) in ensembles.iter().enumerate() {
+        for (own, Group { role, candidates, .. }) in groups.iter().enumerate() {
             let mut members =
                 candidates.iter().copied().filter(|member| chosen.get(member) == Some(&own));
             self.roles[*role] = match self.event.roles[*role].size {
@@ -75,17 +73,17 @@ impl Search<'_, '_> {
         Ok(true)
     }
 
-    fn ensemble(&mut self, role: usize) -> Outcome<Ensemble> {
+    fn group(&mut self, role: usize) -> Outcome<Group> {
         let mut sizes = [1, 1];
         if let Some(written) = &self.event.roles[role].size {
             let members = self.roles[role].items().len();
             for (size, expr) in sizes.iter_mut().zip(written) {
                 let value =
-                    self.exec.reality(&mut self.roles.clone()).value(expr)?.int().unwrap_or(0);
+                    self.director.reality(&mut self.roles.clone()).value(expr)?.int().unwrap_or(0);
                 *size = usize::try_from(value).unwrap_or(0).saturating_sub(members);
             }
         }
-        Ok(Ensemble {
+        Ok(Group {
             role,
             least: sizes[0],
             most: sizes[1].max(sizes[0]),
@@ -113,41 +111,31 @@ impl Search<'_, '_> {
     }
 }
 
-fn take_free(
-    ensembles: &mut [Ensemble],
-    own: usize,
-    size: fn(&Ensemble) -> usize,
-    chosen: &mut Chosen,
-) {
-    let ensemble = &mut ensembles[own];
-    let size = size(ensemble);
-    for &candidate in &ensemble.candidates {
-        if ensemble.count < size && !chosen.contains_key(&candidate) {
+fn take_free(groups: &mut [Group], own: usize, size: fn(&Group) -> usize, chosen: &mut Chosen) {
+    let group = &mut groups[own];
+    let size = size(group);
+    for &candidate in &group.candidates {
+        if group.count < size && !chosen.contains_key(&candidate) {
             chosen.insert(candidate, own);
-            ensemble.count += 1;
+            group.count += 1;
         }
     }
 }
 
 /// Finds one more member, if need be from a group that can find another: an augmenting path.
-fn win_one(
-    ensembles: &mut [Ensemble],
-    own: usize,
-    chosen: &mut Chosen,
-    asked: &mut [bool],
-) -> bool {
+fn win_one(groups: &mut [Group], own: usize, chosen: &mut Chosen, asked: &mut [bool]) -> bool {
     asked[own] = true;
-    for position in 0..ensembles[own].candidates.len() {
-        let candidate = ensembles[own].candidates[position];
+    for position in 0..groups[own].candidates.len() {
+        let candidate = groups[own].candidates[position];
         match chosen.get(&candidate).copied() {
             None => {}
-            Some(other) if !asked[other] && win_one(ensembles, other, chosen, asked) => {
-                ensembles[other].count -= 1
+            Some(other) if !asked[other] && win_one(groups, other, chosen, asked) => {
+                groups[other].count -= 1
             }
             Some(_) => continue,
         }
         chosen.insert(candidate, own);
-        ensembles[own].count += 1;
+        groups[own].count += 1;
         return true;
     }
     false

@@ -1,9 +1,66 @@
 //! The director, who chooses casts and keeps no state.
 
-pub(crate) mod availability;
 pub(crate) mod candidates;
+pub(crate) mod estimates;
 pub(crate) mod groups;
 pub(crate) mod lottery;
 pub(crate) mod preferences;
 pub(crate) mod search;
 pub(crate) mod ties;
+
+use smallvec::SmallVec;
+
+use super::kernel::keys::LiveKey;
+use super::model::claim::{Access, Claim};
+use crate::ir::{Program, Role, Time};
+use crate::world::{EntityId, Eval, Frame, Show, World};
+
+/// What the director has to know of those who are at work.
+pub(crate) trait Roster {
+    fn access(&self, claim: &Claim, role: &Role, entity: EntityId) -> Access;
+
+    /// Whether another branch of the same event has the agent at work. It could be shared, but is not cast again.
+    fn is_at_work_for(&self, claim: &Claim, agent: EntityId) -> bool;
+
+    fn has_begun(&self, claim: &Claim) -> bool;
+
+    /// The occurrence that makes a claim, and those that it is inside.
+    fn lineage(&self, claim: &Claim) -> SmallVec<[LiveKey; 4]>;
+
+    /// The occurrence that took a thing last, of those that have it.
+    fn last_holder(&self, thing: EntityId) -> Option<LiveKey>;
+
+    /// Whether another occurrence has booked an entity within a span. The span is asked for only if it matters.
+    fn is_booked(
+        &self,
+        claim: &Claim,
+        entity: EntityId,
+        span: &mut dyn FnMut() -> (Time, Time),
+    ) -> bool;
+
+    fn booking_count(&self) -> usize;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Director<'a> {
+    program: &'a Program,
+    world: &'a World,
+    roster: &'a dyn Roster,
+}
+
+impl<'a> Director<'a> {
+    pub fn new(Show { program, world }: Show<'a>, roster: &'a dyn Roster) -> Director<'a> {
+        Director { program, world, roster }
+    }
+
+    fn show(self) -> Show<'a> {
+        Show { program: self.program, world: self.world }
+    }
+
+    fn reality<'e>(self, frame: &'e mut Frame) -> Eval<'e>
+    where
+        'a: 'e,
+    {
+        Eval::new(self.program, self.world, frame)
+    }
+}

@@ -6,7 +6,7 @@ use super::search::{Score, Search};
 use crate::ir::{Mask, Preference};
 use crate::world::{Frame, Outcome, Value};
 
-impl Search<'_, '_> {
+impl Search<'_> {
     pub fn is_ranked(&self, role: usize) -> bool {
         self.event.preferences.iter().any(|it| it.roles & 1 << role != 0)
     }
@@ -42,7 +42,7 @@ impl Search<'_, '_> {
         all: impl Iterator<Item = &'p Preference>,
     ) -> Outcome<SmallVec<[f64; 2]>> {
         let score = |preference: &Preference| {
-            let value = self.exec.reality(roles).value(&preference.value)?.number();
+            let value = self.director.reality(roles).value(&preference.value)?.number();
             Ok(value.map_or(f64::INFINITY, |value| if preference.most { -value } else { value }))
         };
         all.map(score).collect()
@@ -50,7 +50,7 @@ impl Search<'_, '_> {
 
     /// The score so far: the leading clauses that the single roles settle, and whether that is all of them.
     pub fn score(&self) -> Outcome<(Score, bool)> {
-        let singles = self.order.iter().fold(!self.brief.open, |mask, role| mask | 1 << role);
+        let singles = self.order.iter().fold(!self.request.open, |mask, role| mask | 1 << role);
         let groups = self
             .event
             .roles

@@ -6,13 +6,14 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use crate::engine::Exec;
-use crate::engine::core::conditions::{empty_roles, meets, suits_member};
-use crate::engine::core::preemption::Claim;
-use crate::engine::model::live::{LiveKey, viewer};
+use super::Director;
+use crate::engine::model::bans::bans_at;
+use crate::engine::model::claim::Claim;
+use crate::engine::model::live::viewer;
 use crate::engine::model::reasons::Reason;
+use crate::engine::model::requirements::{empty_roles, meets, suits_member};
 use crate::ir::{Domain, Event, EventId, Mask, Requirement, RequirementKind, RoleKind, Time};
-use crate::world::{EntityId, Frame, Outcome, Status, Stream, Value, value_in};
+use crate::world::{EntityId, Eval, Frame, Outcome, Show, Stream, Value, value_in};
 
 pub(crate) struct CastingRequest {
     pub claim: Claim,
@@ -45,10 +46,10 @@ pub(crate) enum Leniency {
 /// The values of the `prefer` clauses, least first, and then how many of the cast are not free.
 pub(crate) type Score = (SmallVec<[f64; 2]>, usize);
 
-pub(crate) struct Search<'s, 'a> {
-    pub exec: &'s Exec<'a>,
-    pub brief: &'s CastingRequest,
-    pub event: &'a Event,
+pub(super) struct Search<'s> {
+    pub director: Director<'s>,
+    pub request: &'s CastingRequest,
+    pub event: &'s Event,
     pub roles: Frame,
     pub bound: Mask,
     pub leniency: Leniency,
@@ -73,9 +74,48 @@ impl CastingRequest {
     }
 }
 
-impl<'a> Exec<'a> {
-    pub(crate) fn cast(&self, brief: &CastingRequest, roles: Frame) -> Outcome<Casting> {
-        let mut search = Search::new(self, brief, roles);
+/// What orders the candidates who are equally good. It is another for each instant and each beginning.
+pub(crate) fn casting_stream(show: Show, event: EventId, roles: &[Value]) -> Stream {
+    let named = roles.iter().find_map(Value::entity);
+    let stream = named
+        .map_or_else(|| Stream::seeded(show.world.seed()), |it| show.world.entities()[it].stream);
+    stream
+        .named(&show.program.events[event].name)
+        .with(show.world.occurrences().traits[event].begun)
+        .with(show.world.now().cast_unsigned())
+}
+
+/// When somebody may come to qualify by time or by walking, with no signal to say so.
+pub(crate) fn next_qualification(
+    show: Show,
+    event: &Event,
+    open: Mask,
+    mut roles: Frame,
+) -> Outcome<Option<Time>> {
+    let mut eval = Eval::new(show.program, show.world, &mut roles).watching();
+    for requirement in &event.requirements {
+        let (own, condition) =
+            (requirement.roles & open, &show.program.conditions[requirement.condition].expr);
+        let role = own.trailing_zeros() as usize;
+        match event.roles.get(role).and_then(|role| Domain::of(role.ty)) {
+            _ if !crate::analysis::drifts(show.program, condition) => {}
+            // Trying every combination would cost more than looking again now and then.
+            Some(_) if own.count_ones() > 1 => eval.sample(),
+            Some(domain) => {
+                for &candidate in eval.candidates(domain, &[], 0).iter() {
+                    eval.frame[role] = value_in(domain, candidate);
+                    eval.test(condition)?;
+                }
+            }
+            None => drop(eval.test(condition)?),
+        }
+    }
+    Ok(eval.wake)
+}
+
+impl Director<'_> {
+    pub fn cast(&self, request: &CastingRequest, roles: Frame) -> Outcome<Casting> {
+        let mut search = Search::new(*self, request, roles);
         for leniency in [Leniency::None, Leniency::NamedBans, Leniency::Busy] {
             let is_worth_it = match leniency {
                 Leniency::None => true,
@@ -85,7 +125,7 @@ impl<'a> Exec<'a> {
             if let Some(role) = search.busy_role.filter(|_| leniency == Leniency::Busy)
                 && search.event.requirements.is_empty()
                 && search.event.rulings.is_empty()
-                && brief.open == 1 << role
+                && request.open == 1 << role
                 && search.order.len() == 1
             {
                 // Nothing but being busy can rule anybody out.
@@ -102,64 +142,23 @@ impl<'a> Exec<'a> {
             }
         }
         if let Some((role, requirement)) = search.unknown {
-            return Ok(Casting::Nobody(Reason::Unknown(brief.claim.event, role, requirement)));
+            return Ok(Casting::Nobody(Reason::Unknown(request.claim.event, role, requirement)));
         }
         let (_, role, requirement) = search.setback;
         Ok(Casting::Nobody(Reason::Nobody {
-            event: brief.claim.event,
+            event: request.claim.event,
             role,
             requirement,
             is_banned: search.met_ban,
         }))
     }
-
-    /// What orders the candidates who are equally good. It is another for each instant and each beginning.
-    pub(crate) fn casting_stream(&self, event: EventId, roles: &[Value]) -> Stream {
-        let named = roles.iter().find_map(Value::entity);
-        let stream = named.map_or_else(
-            || Stream::seeded(self.world.seed()),
-            |it| self.world.entities()[it].stream,
-        );
-        stream
-            .named(&self.program.events[event].name)
-            .with(self.world.occurrences().traits[event].begun)
-            .with(self.world.now().cast_unsigned())
-    }
-
-    /// When somebody may come to qualify by time or by walking, with no signal to say so.
-    pub(crate) fn next_qualification(
-        &self,
-        key: LiveKey,
-        mut roles: Frame,
-    ) -> Outcome<Option<Time>> {
-        let (event, open) = (self.event_of(key), self.state.lives[key].open);
-        let mut eval = self.reality(&mut roles).watching();
-        for requirement in &event.requirements {
-            let (own, condition) =
-                (requirement.roles & open, &self.program.conditions[requirement.condition].expr);
-            let role = own.trailing_zeros() as usize;
-            match event.roles.get(role).and_then(|role| Domain::of(role.ty)) {
-                _ if !crate::analysis::drifts(self.program, condition) => {}
-                // Trying every combination would cost more than looking again now and then.
-                Some(_) if own.count_ones() > 1 => eval.sample(),
-                Some(domain) => {
-                    for &candidate in eval.candidates(domain, &[], 0).iter() {
-                        eval.frame[role] = value_in(domain, candidate);
-                        eval.test(condition)?;
-                    }
-                }
-                None => drop(eval.test(condition)?),
-            }
-        }
-        Ok(eval.wake)
-    }
 }
 
-impl<'s, 'a> Search<'s, 'a> {
-    fn new(exec: &'s Exec<'a>, brief: &'s CastingRequest, roles: Frame) -> Search<'s, 'a> {
-        let event = &exec.program.events[brief.claim.event];
+impl<'s> Search<'s> {
+    fn new(director: Director<'s>, request: &'s CastingRequest, roles: Frame) -> Search<'s> {
+        let event = &director.program.events[request.claim.event];
         let is_needed = |&role: &usize| {
-            brief.open & 1 << role != 0
+            request.open & 1 << role != 0
                 && event.roles[role].size.is_none()
                 && event.roles[role].kind != RoleKind::Optional
         };
@@ -174,18 +173,17 @@ impl<'s, 'a> Search<'s, 'a> {
                     .unwrap_or(usize::MAX)
             });
         }
-        let mut stream = exec.casting_stream(brief.claim.event, &roles);
-        if let Some(time) = brief.booking {
+        let mut stream = casting_stream(director.show(), request.claim.event, &roles);
+        if let Some(time) = request.booking {
             // Many may be booked in one instant, with no beginning between them.
-            stream =
-                stream.with(time.cast_unsigned()).with(exec.state.bookings.booked.len() as u64);
+            stream = stream.with(time.cast_unsigned()).with(director.roster.booking_count() as u64);
         }
         Search {
-            exec,
-            brief,
+            director,
+            request,
             event,
             roles,
-            bound: !brief.open,
+            bound: !request.open,
             leniency: Leniency::None,
             order,
             engaged: 0,
@@ -196,7 +194,7 @@ impl<'s, 'a> Search<'s, 'a> {
             busy_role: None,
             met_ban: false,
             unknown: None,
-            setback: (0, brief.open.trailing_zeros() as usize, None),
+            setback: (0, request.open.trailing_zeros() as usize, None),
         }
     }
 
@@ -237,12 +235,11 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     pub fn counts(&self, requirement: &Requirement) -> bool {
-        let has_begun =
-            self.brief.claim.key.is_some_and(|key| self.exec.status(key) != Some(Status::Waiting));
+        let has_begun = self.director.roster.has_begun(&self.request.claim);
         match requirement.kind {
             RequirementKind::Where(_) => true,
-            RequirementKind::Initially if has_begun => requirement.roles & self.brief.open != 0,
-            _ => self.brief.booking.is_none(),
+            RequirementKind::Initially if has_begun => requirement.roles & self.request.open != 0,
+            _ => self.request.booking.is_none(),
         }
     }
 
@@ -263,7 +260,7 @@ impl<'s, 'a> Search<'s, 'a> {
                 continue;
             }
             let mut roles = self.roles.clone();
-            let mut eval = self.exec.reality(&mut roles);
+            let mut eval = self.director.reality(&mut roles);
             let is_met = if is_group && !is_own {
                 suits_member(&mut eval, requirement, role, candidate)?
             } else {
@@ -292,7 +289,7 @@ impl<'s, 'a> Search<'s, 'a> {
         };
         let has_others = self.bound != Mask::MAX;
         let before = has_others.then(|| (self.roles.clone(), self.bound));
-        let is_cast = (!has_others || self.fill_ensembles()?) && self.is_acceptable()?;
+        let is_cast = (!has_others || self.fill_groups()?) && self.is_acceptable()?;
         if is_cast {
             self.best = Some((score, self.roles.clone()));
         }
@@ -307,7 +304,7 @@ impl<'s, 'a> Search<'s, 'a> {
         if self.event.requirements.is_empty() && self.event.rulings.is_empty() {
             return Ok(true);
         }
-        let (exec, open, empty) = (self.exec, self.brief.open, empty_roles(&self.roles));
+        let (director, open, empty) = (self.director, self.request.open, empty_roles(&self.roles));
         let lead = viewer(self.event, &self.roles);
         for (position, requirement) in self.event.requirements.iter().enumerate() {
             let is_directed =
@@ -315,16 +312,16 @@ impl<'s, 'a> Search<'s, 'a> {
             let concerns_cast = requirement.roles & open != 0;
             let is_judged = concerns_cast
                 || is_directed
-                || (lead.is_some() && open & 1 != 0 && self.brief.barred.is_none());
+                || (lead.is_some() && open & 1 != 0 && self.request.barred.is_none());
             if !is_judged || requirement.roles & empty != 0 || !self.counts(requirement) {
                 continue;
             }
             let is_true = !(concerns_cast || is_directed)
-                || meets(&mut exec.reality(&mut self.roles.clone()), requirement)?;
+                || meets(&mut director.reality(&mut self.roles.clone()), requirement)?;
             if !is_true
                 || !(is_directed
                     || meets(
-                        &mut exec.reality(&mut self.roles.clone()).believed_by(lead),
+                        &mut director.reality(&mut self.roles.clone()).believed_by(lead),
                         requirement,
                     )?)
             {
@@ -335,7 +332,7 @@ impl<'s, 'a> Search<'s, 'a> {
                 return Ok(false);
             }
         }
-        if self.event.rulings.is_empty() || self.brief.booking.is_some() {
+        if self.event.rulings.is_empty() || self.request.booking.is_some() {
             return Ok(true);
         }
         let chosen = || {
@@ -344,9 +341,14 @@ impl<'s, 'a> Search<'s, 'a> {
                 .flat_map(|role| self.roles[role].entities())
         };
         let is_chosen = |agent: EntityId| chosen().any(|it| it == agent);
-        let bans = exec.bans_on(self.brief.claim.event, &self.roles)?;
+        let bans = bans_at(
+            director.show(),
+            director.world.stamp(),
+            self.request.claim.event,
+            &self.roles,
+        )?;
         let is_banned = bans.iter().any(|ban| {
-            ban.priority >= self.brief.claim.priority
+            ban.priority >= self.request.claim.priority
                 && (self.leniency == Leniency::None || is_chosen(ban.agent))
         });
         self.met_ban |= is_banned;

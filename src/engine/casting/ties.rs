@@ -20,10 +20,10 @@ struct Contest {
     placings: usize,
 }
 
-impl Search<'_, '_> {
+impl Search<'_> {
     /// Gives one of the casts that are as good as `first`.
     pub fn draw_among_ties(&mut self, score: Score, first: Frame) -> Outcome<Frame> {
-        if self.brief.open.count_ones() < 2 {
+        if self.request.open.count_ones() < 2 {
             return Ok(first);
         }
         self.tries = 0;
@@ -38,18 +38,18 @@ impl Search<'_, '_> {
     }
 
     fn open_roles(&self) -> impl Iterator<Item = usize> + use<> {
-        let open = self.brief.open;
+        let open = self.request.open;
         (0..self.event.roles.len()).filter(move |role| open & 1 << role != 0)
     }
 
     /// Whether a role drawn by itself would say little: a `prefer` compares two open roles, or who may
     /// fill a group or an optional role depends on another.
     fn has_linked_roles(&self) -> bool {
-        let open = self.brief.open;
-        let ensembles = self.order.iter().fold(open, |mask, role| mask & !(1 << role));
+        let open = self.request.open;
+        let groups = self.order.iter().fold(open, |mask, role| mask & !(1 << role));
         let links = |roles: Mask| (roles & open).count_ones() > 1;
         self.event.preferences.iter().any(|it| links(it.roles))
-            || self.event.requirements.iter().any(|it| links(it.roles) && it.roles & ensembles != 0)
+            || self.event.requirements.iter().any(|it| links(it.roles) && it.roles & groups != 0)
     }
 
     fn sample(&mut self, first: &Frame) -> Outcome<Option<Frame>> {
@@ -162,7 +162,7 @@ impl Search<'_, '_> {
             (contest.score, contest.winner) = (score, None);
         }
         let singles: Frame = self.order.iter().map(|&role| cast[role].clone()).collect();
-        let own: Stream = self.exec.stream_of(self.stream, &singles);
+        let own: Stream = self.stream.for_binding(&singles, self.director.world.entities());
         // The least of exponential draws falls to each in proportion to its rate. Logarithms keep large rates finite.
         let mut ticket = libm::log(-libm::log(1.0 - own.nth(0)));
         for role in self.open_roles() {

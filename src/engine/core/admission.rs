@@ -1,24 +1,29 @@
 //! Decides who goes next.
 //!
-//! An agent or a thing that comes free is *offered* to the occurrences that are parked on it. An offer goes down them by
-//! rank, and stops once it is taken.
+//! When an agent or a thing comes free, the occurrences that are parked on it are woken one at a time, by rank, until
+//! one of them takes it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Bound;
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
+use super::Core;
+use super::hooks::{Hooks, Notice};
 use super::lifecycle::Lineup;
-use super::preemption::{Access, Claim};
-use crate::engine::Exec;
-use crate::engine::casting::availability::Availability;
 use crate::engine::casting::search::{Casting, CastingRequest};
 use crate::engine::kernel::channels::Channels;
+use crate::engine::kernel::keys::LiveKey;
 use crate::engine::kernel::subscriptions::Watcher;
-use crate::engine::model::live::{Live, LiveKey, Requester};
+use crate::engine::model::claim::{Access, Claim};
 use crate::engine::model::rank::Rank;
 use crate::engine::model::reasons::Reason;
+use crate::engine::model::requirements::reads_of;
+use crate::engine::part::rebuilt;
+use crate::engine::resources::availability::Availability;
 use crate::engine::resources::parking::{Blocker, Blockers};
 use crate::ir::{Domain, EventKind, Mask};
 use crate::world::{EntityId, Frame, Outcome, Status, Value};
@@ -26,26 +31,50 @@ use crate::world::{EntityId, Frame, Outcome, Status, Value};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Attempt {
     Admit(LiveKey),
-    Offer(EntityId),
+    /// The next of those who wait for the entity is to be tried.
+    Wake(EntityId),
 }
 
-pub(crate) type Attempts = BinaryHeap<Reverse<(Rank, Attempt)>>;
+/// The tries that are due, the highest rank first.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Attempts(BinaryHeap<Reverse<(Rank, Attempt)>>);
 
-impl Exec<'_> {
+rebuilt!(Attempts);
+
+impl<'a, S: Hooks> Core<'a, S> {
+    /// Says who is not in the cast that an occurrence goes ahead with, and what has them.
+    pub(super) fn trace_absences(&mut self, key: LiveKey, roles: &Frame) {
+        let (event, claim, before) = (self.event_of(key), self.claim(key), self.roles(key));
+        let mut absent = IndexMap::<EntityId, Reason, FxBuildHasher>::default();
+        for ((role, old), new) in event.roles.iter().zip(&before).zip(roles) {
+            let excuse = |entity| match self.arbiter().role_access(&claim, role, entity) {
+                Access::Busy(holder) => Some(self.arbiter().busy_with(entity, holder)),
+                _ => None,
+            };
+            let Some(first) = old.entities().find_map(excuse) else { continue };
+            // An optional group that falls below its least size loses its free members too.
+            let gone = old.entities().filter(|&entity| !new.items().contains(&entity.into()));
+            absent.extend(gone.map(|it| (it, excuse(it).unwrap_or_else(|| first.clone()))));
+        }
+        for (entity, reason) in absent {
+            self.trace().departure(key, entity, &reason);
+        }
+    }
+
     /// Has an occurrence tried at the next chance.
-    pub(crate) fn schedule_admission(&mut self, key: LiveKey) {
+    pub fn schedule_admission(&mut self, key: LiveKey) {
         if let Some(live) = self.state.lives.get_mut(key)
             && live.is_due
             && !std::mem::replace(&mut live.is_candidate, true)
         {
-            self.state.attempts.push(Reverse((live.rank(), Attempt::Admit(key))));
+            self.state.attempts.0.push(Reverse((live.rank(), Attempt::Admit(key))));
         }
     }
 
     /// Lets those who wait for an entity try again.
     #[inline]
-    pub(crate) fn offer(&mut self, entity: EntityId) {
-        self.state.ambients.may_be_idle(entity);
+    pub(super) fn wake_waiters(&mut self, entity: EntityId) {
+        self.notify(Notice::Freed(entity));
         if self.may_be_awaited(entity) {
             self.wake_from(entity, Bound::Unbounded);
         }
@@ -54,12 +83,12 @@ impl Exec<'_> {
     #[inline(never)]
     fn wake_from(&mut self, entity: EntityId, from: Bound<&Rank>) {
         if let Some(rank) = self.next_waiter(entity, from).map(|(rank, _)| rank.clone()) {
-            self.state.attempts.push(Reverse((rank, Attempt::Offer(entity))));
+            self.state.attempts.0.push(Reverse((rank, Attempt::Wake(entity))));
         }
     }
 
     /// Has all who wait for an entity, or for one of its type, try again.
-    pub(crate) fn readmit_waiters(&mut self, entity: EntityId) {
+    pub(super) fn readmit_waiters(&mut self, entity: EntityId) {
         if !self.may_be_awaited(entity) {
             return;
         }
@@ -71,9 +100,9 @@ impl Exec<'_> {
     }
 
     /// A booking has ended.
-    pub(crate) fn readmit_sharers(&mut self) {
+    pub(super) fn readmit_sharers(&mut self) {
         let mut from = Bound::Unbounded;
-        while let Some((rank, key)) = self.state.parking.next_sharer(from.as_ref()) {
+        while let Some((rank, key)) = self.state.resources.next_sharer(from.as_ref()) {
             from = Bound::Excluded(rank.clone());
             self.schedule_admission(key);
         }
@@ -81,19 +110,19 @@ impl Exec<'_> {
 
     /// Says whether there was anything to try.
     #[inline]
-    pub(crate) fn admit_next(&mut self) -> Outcome<bool> {
-        if self.state.attempts.is_empty() { Ok(false) } else { self.attempt().map(|()| true) }
+    pub fn admit_next(&mut self) -> Outcome<bool> {
+        if self.state.attempts.0.is_empty() { Ok(false) } else { self.attempt().map(|()| true) }
     }
 
     #[inline(never)]
     fn attempt(&mut self) -> Outcome {
-        match self.state.attempts.pop() {
+        match self.state.attempts.0.pop() {
             Some(Reverse((rank, Attempt::Admit(key)))) => {
                 let live = self.state.lives.get(key);
                 let stands = live.is_some_and(|live| live.is_candidate && live.rank() == rank);
                 if stands { self.admit(key) } else { Ok(()) }
             }
-            Some(Reverse((rank, Attempt::Offer(entity)))) => self.wake_waiter(entity, &rank),
+            Some(Reverse((rank, Attempt::Wake(entity)))) => self.wake_waiter(entity, &rank),
             None => Ok(()),
         }
     }
@@ -102,8 +131,8 @@ impl Exec<'_> {
         if let Some((found, key)) = self.next_waiter(entity, Bound::Included(rank))
             && found == rank
         {
-            if let Access::Busy(_) = self.access_for(key, entity) {
-                let holders = self.state.holds[entity].holders.clone();
+            if let Access::Busy(_) = self.arbiter().access_for(key, entity) {
+                let holders = self.state.resources.holds[entity].holders.clone();
                 if holders.is_empty() {
                     self.note_refusal(entity, key);
                 }
@@ -123,17 +152,9 @@ impl Exec<'_> {
     fn has_to_itself(&self, key: LiveKey, entity: EntityId) -> bool {
         let Some(live) = self.state.lives.get(key) else { return false };
         !self.world.entities()[entity].is_agent
-            && self.state.holds[entity].holders[..] == [key]
+            && self.state.resources.holds[entity].holders[..] == [key]
             && live.children.is_empty()
-            && self.lives_above(live).all(|above| above.parked.is_none())
-    }
-
-    fn access_for(&self, key: LiveKey, entity: EntityId) -> Access {
-        if self.world.entities()[entity].is_agent {
-            self.access(&self.claim(key), entity)
-        } else {
-            self.thing_access(&self.claim(key), entity)
-        }
+            && self.state.lives.above(live).all(|above| above.parked.is_none())
     }
 
     /// Below a waiter that cannot have an entity, only those above or inside its holder could.
@@ -151,18 +172,10 @@ impl Exec<'_> {
         kin.retain(is_parked);
         kin.extend(std::iter::successors(parent(&holder), parent).filter(is_parked));
         for key in kin {
-            if !matches!(self.access_for(key, entity), Access::Busy(_)) {
+            if !matches!(self.arbiter().access_for(key, entity), Access::Busy(_)) {
                 self.schedule_admission(key);
             }
         }
-    }
-
-    /// Whether the event that it is a step of is not ready for it.
-    pub(crate) fn awaits_parent(&self, live: &Live) -> bool {
-        let is_away =
-            |parent| self.status(parent) != Some(Status::Running) || self.is_returning(parent);
-        live.parent.is_some_and(is_away)
-            || matches!(live.asker, Requester::Step(thread) if self.awaits_turn(thread))
     }
 
     fn admit(&mut self, key: LiveKey) -> Outcome {
@@ -174,24 +187,24 @@ impl Exec<'_> {
             // If it was parked, that was for somebody to take a role over.
             return if was_parked { self.review_conditions(key) } else { Ok(()) };
         }
-        if live.status == Status::Running || self.awaits_parent(live) {
+        if live.status == Status::Running || self.arbiter().awaits_parent(live) {
             return Ok(());
         }
-        self.state.limits.enter(live.chain.at(self.world.now()));
+        self.state.kernel.limits.enter(live.chain.at(self.world.now()));
         let booked = live.directed & !live.open;
         if booked != 0 && live.status == Status::Waiting {
             self.drop_unqualified(key, booked)?;
         }
         let live = &self.state.lives[key];
         let (claim, open) = (live.claim(key), live.open);
-        if self.lacks_anybody(live, &claim) {
+        if self.arbiter().lacks_anybody(live, &claim) {
             return self.admit_short(key, &claim);
         }
         let roles = &self.world.occurrences()[live.id].roles[..];
         if open == 0 {
             return self.begin_or_resume(key, &claim, &mut roles.into(), Lineup::AsItWas);
         }
-        match self.pick_from_pool(live, roles) {
+        match self.arbiter().pick_from_pool(live, roles) {
             Some((role, Some(thing))) => {
                 let mut roles = Frame::from(roles);
                 roles[role] = thing.into();
@@ -209,7 +222,7 @@ impl Exec<'_> {
     /// Some of the named cast cannot be had.
     #[inline(never)]
     fn admit_short(&mut self, key: LiveKey, claim: &Claim) -> Outcome {
-        match self.availability(key, claim)? {
+        match self.arbiter().availability(key, claim)? {
             Ok(availability) => self.cast_and_admit(key, claim, availability, Lineup::Short),
             Err((blockers, reason)) => {
                 self.park(key, blockers, reason);
@@ -230,13 +243,13 @@ impl Exec<'_> {
         if open == 0 {
             return self.begin_or_resume(key, claim, &mut roles, lineup);
         }
-        match (self.cast(&CastingRequest::now(claim.clone(), open), roles)?, reopened) {
+        match (self.arbiter().cast(&CastingRequest::now(claim.clone(), open), roles)?, reopened) {
             (Casting::Cast(mut roles), _) => {
                 self.state.lives[key].directed |= open;
                 self.begin_or_resume(key, claim, &mut roles, lineup)
             }
             (_, Some((_, agent, holder))) => {
-                self.wait_for_pools(key, open, Some(agent), self.busy_with(agent, holder))
+                self.wait_for_pools(key, open, Some(agent), self.arbiter().busy_with(agent, holder))
             }
             (Casting::Busy(role), None) => self.wait_for_any(key, role),
             (Casting::Nobody(reason), None) => self.block_uncast(key, reason),
@@ -247,9 +260,9 @@ impl Exec<'_> {
     fn wait_for_any(&mut self, key: LiveKey, role: usize) -> Outcome {
         let live = &self.state.lives[key];
         let (open, reason) = (live.open, Reason::AllBusy(live.event, role));
-        let was_grooming = live.extras().repair.pursuit.is_some();
+        let was_planning = live.extras().repair.is_some();
         self.unblock(key)?;
-        if was_grooming {
+        if was_planning {
             // That has freed the agents of the plan.
             self.schedule_admission(key);
             return Ok(());
@@ -257,7 +270,7 @@ impl Exec<'_> {
         self.wait_for_pools(key, open, None, reason)
     }
 
-    pub(crate) fn wait_for_pools(
+    pub(super) fn wait_for_pools(
         &mut self,
         key: LiveKey,
         open: Mask,
@@ -287,11 +300,21 @@ impl Exec<'_> {
             .filter(|role| open & 1 << role != 0)
             .for_each(|role| roles[role] = Value::None);
         self.channels(
-            event.requirements.iter().flat_map(|it| self.reads_of(event, it)),
+            event.requirements.iter().flat_map(|it| reads_of(self.program, event, it)),
             &roles,
             &mut channels,
         );
         self.watch(Watcher::Understudy(key), channels);
         Ok(())
+    }
+
+    #[inline]
+    fn may_be_awaited(&self, entity: EntityId) -> bool {
+        self.state.resources.may_be_awaited(entity, self.world.entities()[entity].ty)
+    }
+
+    #[inline]
+    fn next_waiter(&self, entity: EntityId, from: Bound<&Rank>) -> Option<(&Rank, LiveKey)> {
+        self.state.resources.next_waiter(entity, self.world.entities()[entity].ty, from)
     }
 }

@@ -1,20 +1,23 @@
 //! The steps that take no time.
 
+use super::Core;
+use super::hooks::{Hooks, Job};
 use super::requests::Request;
-use super::threads::{Source, ThreadKey};
-use crate::engine::Exec;
-use crate::engine::model::journal::{Heading, Turn};
+use crate::engine::kernel::keys::ThreadKey;
+use crate::engine::model::journal::{Heading, Note};
 use crate::engine::model::reasons::Reason;
+use crate::engine::model::thread::{Source, Thread};
+use crate::ir;
 use crate::ir::{
-    self, Change, Command, Expr, MeasureId, Pattern, Population, Slot, Time, write_duration,
+    Change, Command, Expr, MeasureId, Pattern, Population, Slot, Time, write_duration,
 };
 use crate::source::{Code, Diagnostic, Span};
-use crate::world::{Author, Cause, OccurrenceId, Outcome, set_slot};
+use crate::world::{Author, Cause, Frame, OccurrenceId, Outcome, Stream, set_slot};
 
-impl Exec<'_> {
+impl<'a, S: Hooks> Core<'a, S> {
     /// The thread may have ended by the time that this returns.
     #[inline]
-    pub(crate) fn command(&mut self, key: ThreadKey, command: &Command, span: Span) -> Outcome {
+    pub(super) fn command(&mut self, key: ThreadKey, command: &Command, span: Span) -> Outcome {
         match command {
             Command::Let(slot, value) => self.bind(key, *slot, value),
             Command::Set(changes) => self.set(key, changes),
@@ -23,8 +26,10 @@ impl Exec<'_> {
             Command::Spawn(slot, population) => self.spawn_into(key, *slot, population),
             Command::Remove(value) => self.remove_all(key, value),
             Command::Record(measure, value) => self.measure(key, *measure, value),
-            Command::Say { speaker, text } => self.say(key, speaker, text),
-            Command::Tell { speaker, listener, news } => self.tell(key, [speaker, listener], news),
+            Command::Say { speaker, text } => self.delegate(Job::Say(key, speaker, text)),
+            Command::Tell { speaker, listener, news } => {
+                self.delegate(Job::Tell(key, [speaker, listener], news))
+            }
         }?;
         self.count_step(span)
     }
@@ -38,21 +43,21 @@ impl Exec<'_> {
     }
 
     #[inline(never)]
-    fn set(&mut self, key: ThreadKey, changes: &[Change]) -> Outcome {
+    pub fn set(&mut self, key: ThreadKey, changes: &[Change]) -> Outcome {
         let mut updates = Vec::with_capacity(changes.len());
         self.eval(key).updates(changes, &mut updates)?;
         let author = self.doer(key);
         self.world.begin_changes();
-        self.land(&mut updates, author)
+        self.writer().land(&mut updates, author)
     }
 
     #[inline(never)]
-    fn cancel(&mut self, key: ThreadKey, pattern: &Pattern, span: Span) -> Outcome {
+    pub(super) fn cancel(&mut self, key: ThreadKey, pattern: &Pattern, span: Span) -> Outcome {
         for id in self.eval(key).live_matches(pattern)? {
             if self.state.threads.contains_key(key) {
-                self.note_turn(key, Heading::Step(span), Turn::Happened);
+                self.trace().note_turn(key, Heading::Step(span), Note::Happened);
             }
-            self.fail(self.state.live_of[id], Reason::Cancelled)?;
+            self.fail(self.state.lives.key_of(id), Reason::Cancelled)?;
         }
         Ok(())
     }
@@ -65,8 +70,8 @@ impl Exec<'_> {
         };
         let author = self.author(key);
         self.world.begin_changes();
-        let made = self.make(population, count, author)?;
-        if !self.is_bare(population) {
+        let made = self.writer().make(population, count, author)?;
+        if !self.state.defaults.is_bare(self.program, population) {
             let mut frame = std::mem::take(&mut self.state.threads[key].frame);
             // What an entity is made with is no change to it.
             let records = self.records.take();
@@ -74,7 +79,11 @@ impl Exec<'_> {
             (self.records, self.state.threads[key].frame) = (records, frame);
             furnished?;
         }
-        made.entities().for_each(|entity| self.announce_spawn(entity, author));
+        for entity in made.entities() {
+            self.trace().spawn(entity, author);
+            self.writer().signal_extents(entity, author.cause);
+            self.wake_waiters(entity);
+        }
         set_slot(&mut self.state.threads[key].frame, slot, made);
         Ok(())
     }
@@ -89,8 +98,9 @@ impl Exec<'_> {
     #[inline(never)]
     fn measure(&mut self, key: ThreadKey, measure: MeasureId, value: &Expr) -> Outcome {
         let value = self.eval(key).value(value)?;
-        self.state.measures[measure].extend(value.number());
-        self.trace_measure(measure, &value, self.author(key));
+        self.state.measurements.add(measure, value.number());
+        let author = self.author(key);
+        self.trace().measure(measure, &value, author);
         Ok(())
     }
 
@@ -111,7 +121,7 @@ impl Exec<'_> {
     }
 
     #[inline(never)]
-    pub(crate) fn start(&mut self, key: ThreadKey, written: &ir::Request) -> Outcome {
+    pub fn start(&mut self, key: ThreadKey, written: &ir::Request) -> Outcome {
         // Outside a scenario there is no event for a failed step to fail, so it is an error.
         if matches!(self.state.threads[key].source, Source::Outside(_)) {
             self.check_args(key, &written.call)?;
@@ -159,6 +169,34 @@ impl Exec<'_> {
                 return Err(Diagnostic::error(Code::BAD_VALUE, arg.span, message));
             }
         }
+        Ok(())
+    }
+
+    /// Carries out a step from a test or a prompt, which may bind variables of the frame.
+    pub fn command_from_outside(
+        &mut self,
+        command: &Command,
+        span: Span,
+        stream: Stream,
+        frame: &mut Frame,
+    ) -> Outcome {
+        let thread = self.state.threads.insert(|| Thread {
+            frame: frame.clone(),
+            stream,
+            ..Thread::new(Source::Outside(span), None)
+        });
+        self.enter_chain(0);
+        self.command(thread, command, span)?;
+        *frame = self.state.threads.remove(thread).map(|thread| thread.frame).unwrap_or_default();
+        Ok(())
+    }
+
+    /// Carries out a world block's `start`.
+    pub fn start_from_outside(&mut self, request: &ir::Request, stream: Stream) -> Outcome {
+        let source = Source::Outside(request.call.span);
+        let thread = self.state.threads.insert(|| Thread { stream, ..Thread::new(source, None) });
+        self.start(thread, request)?;
+        self.state.threads.remove(thread);
         Ok(())
     }
 }

@@ -1,26 +1,18 @@
 //! Judges an occurrence's conditions, and watches them.
 
-use serde::{Deserialize, Serialize};
-
-use crate::engine::Exec;
-use crate::engine::kernel::channels::{Channel, Channels};
+use super::Core;
+use super::hooks::{Hooks, Job};
+use crate::engine::casting::estimates::expected_length;
+use crate::engine::casting::search::next_qualification;
+use crate::engine::kernel::channels::{Channel, Channels, use_thresholds};
+use crate::engine::kernel::keys::{Clock, LiveKey};
 use crate::engine::kernel::subscriptions::Watcher;
-use crate::engine::model::live::{Clock, LiveKey, viewer};
+use crate::engine::model::live::{Delusion, viewer};
 use crate::engine::model::reasons::Reason;
-use crate::ir::{
-    Domain, Event, Expr, ExprKind, Fold, Function, Id, Mask, Polling, Read, ReadArg, Requirement,
-    RequirementKind, TableId, Time, Topic, TypeId,
-};
+use crate::engine::model::requirements::{bearing, meets, reads_of};
+use crate::ir::{Domain, Polling, Requirement, RequirementKind, TableId, Time, Topic};
 use crate::source::{Code, Diagnostic};
-use crate::world::{Cause, EntityId, Eval, Frame, Mind, Notes, Outcome, Stamp, Status, Value};
-
-/// A condition that the lead took to hold, and that did not.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Delusion {
-    pub reason: Reason,
-    /// The facts that it read.
-    pub facts: Vec<(TableId, Frame)>,
-}
+use crate::world::{Cause, EntityId, Frame, Mind, Notes, Outcome, Status, Value};
 
 struct Verdict {
     /// The first requirement that is false.
@@ -29,101 +21,21 @@ struct Verdict {
     grounds: Vec<Cause>,
 }
 
-/// The roles that have nobody in them.
-pub(crate) fn empty_roles(roles: &[Value]) -> Mask {
-    roles
-        .iter()
-        .take(Mask::BITS as usize)
-        .enumerate()
-        .fold(0, |mask, (role, value)| mask | Mask::from(value.is_none()) << role)
-}
-
-/// Tests a requirement. A group's `where` has to hold for each member, and a false one is left in its slot.
-pub(crate) fn meets(eval: &mut Eval, requirement: &Requirement) -> Outcome<bool> {
-    let condition = &eval.program.conditions[requirement.condition].expr;
-    let RequirementKind::Where(role) = requirement.kind else { return eval.test(condition) };
-    let group @ Value::List(_) = eval.frame[role].clone() else { return eval.test(condition) };
-    for member in group.items() {
-        eval.frame[role] = member.clone();
-        if !eval.test(condition)? {
-            return Ok(false);
-        }
-    }
-    eval.frame[role] = group;
-    Ok(true)
-}
-
-/// Whether a group could meet a requirement with this member in it. Only a requirement on each member can say no.
-pub(crate) fn suits_member(
-    eval: &mut Eval,
-    requirement: &Requirement,
-    group: usize,
-    member: &Value,
-) -> Outcome<bool> {
-    let condition = &eval.program.conditions[requirement.condition].expr;
-    if !is_about_each_member(condition, group) {
-        return Ok(true);
-    }
-    eval.frame[group] = Value::group(member.entity());
-    meets(eval, requirement)
-}
-
-/// Whether a condition is `all(x where x in group => ...)` or `not any(x where x in group and ...)`.
-fn is_about_each_member(condition: &Expr, group: usize) -> bool {
-    let binder = if let ExprKind::Fold(Fold::All, binder, _) = &condition.kind {
-        binder
-    } else if let ExprKind::Not(inner) = &condition.kind
-        && let ExprKind::Fold(Fold::Any, binder, _) = &inner.kind
-    {
-        binder
-    } else {
-        return false;
-    };
-    let is_group = |part: &Expr| matches!(part.kind, ExprKind::Slot(slot) if slot.index() == group);
-    let memberships = binder.filters.iter().filter(|filter| {
-        matches!(&filter.test.kind, ExprKind::Apply(Function::InGroup, args) if is_group(&args[1]))
-    });
-    let mut mentions = 0;
-    condition.walk(&mut |part| mentions += usize::from(is_group(part)));
-    mentions == memberships.count()
-}
-
-impl Exec<'_> {
-    /// The requirements that bear on an occurrence as it stands.
-    pub(crate) fn bearing<'e>(
-        &self,
-        key: LiveKey,
-        event: &'e Event,
-        roles: &[Value],
-    ) -> impl Iterator<Item = (usize, &'e Requirement)> + use<'e> {
-        let live = &self.state.lives[key];
-        let (empty, directed, exempt) =
-            (empty_roles(roles), live.directed, live.extras().exempt.clone());
-        let has_begun = self.status(key) != Some(Status::Waiting);
-        event.requirements.iter().enumerate().filter(move |(position, requirement)| {
-            let applies = match requirement.kind {
-                RequirementKind::Requires => !exempt.contains(position),
-                RequirementKind::Initially => !has_begun,
-                RequirementKind::Where(role) => !has_begun && directed & 1 << role == 0,
-            };
-            applies && requirement.roles & empty == 0
-        })
-    }
-
+impl<'a, S: Hooks> Core<'a, S> {
     /// Judges in the lead's beliefs. What the occurrence has itself made false is let off from now on.
     fn judge(&mut self, key: LiveKey, roles: &Frame) -> Outcome<Verdict> {
         let (event, id) = (self.event_of(key), self.state.lives[key].id);
         let (mut frame, mut exempt) = (roles.clone(), Vec::new());
         let mut verdict = Verdict { unmet: None, wake: None, grounds: Vec::new() };
         let mut eval = self.reality(&mut frame).believed_by(viewer(event, roles)).watching();
-        eval.levels = self.state.subscriptions.levels_for(Watcher::Conditions(key));
-        for (position, requirement) in self.bearing(key, event, roles) {
+        eval.levels = self.state.kernel.subscriptions.levels_for(Watcher::Conditions(key));
+        for (position, requirement) in bearing(&self.state.lives[key], event, roles) {
             eval.notes = Some(Notes::default());
             let holds = meets(&mut eval, requirement)?;
             let notes = eval.notes.take().unwrap_or_default();
             if holds {
                 verdict.grounds.extend(notes.causes());
-            } else if self.is_own_doing(key, notes.latest())
+            } else if self.state.lives[key].has_made(self.world, notes.latest())
                 && self.has_spoilt(key, requirement, roles, viewer(event, roles))?
                 && self.has_spoilt(key, requirement, roles, None)?
             {
@@ -137,20 +49,16 @@ impl Exec<'_> {
         verdict.wake = eval.wake;
         match verdict.unmet {
             // The reason for a block quotes values, so it has to follow each change.
-            Some(_) => self.state.subscriptions.drop_thresholds(Watcher::Conditions(key)),
-            None => self.state.subscriptions.set_thresholds(Watcher::Conditions(key), levels),
+            Some(_) => self.state.kernel.subscriptions.drop_thresholds(Watcher::Conditions(key)),
+            None => {
+                self.state.kernel.subscriptions.set_thresholds(Watcher::Conditions(key), levels)
+            }
         }
         verdict.grounds.retain(|cause| ![Cause::Given, Cause::Occurrence(id)].contains(cause));
         if !exempt.is_empty() {
             self.state.lives[key].extras_mut().exempt.extend(exempt);
         }
         Ok(verdict)
-    }
-
-    pub(crate) fn is_own_doing(&self, key: LiveKey, change: Option<(Stamp, Cause)>) -> bool {
-        let (log, id) = (self.world.occurrences(), self.state.lives[key].id);
-        let Some((stamp, Cause::Occurrence(author))) = change else { return false };
-        stamp >= log[id].begun && log.lineage(author).any(|above| above == id)
     }
 
     /// Whether only an occurrence's own changes lie between now and when a requirement last held.
@@ -169,7 +77,9 @@ impl Exec<'_> {
                 return Ok(true);
             }
             let latest = eval.notes.and_then(|notes| notes.latest());
-            let own = latest.filter(|&(stamp, _)| stamp <= at && self.is_own_doing(key, latest));
+            let own = latest.filter(|&(stamp, _)| {
+                stamp <= at && self.state.lives[key].has_made(self.world, latest)
+            });
             let Some(before) = own.and_then(|(stamp, _)| stamp.previous()) else {
                 return Ok(false);
             };
@@ -179,7 +89,7 @@ impl Exec<'_> {
 
     /// Says whether the conditions hold, and gives what made them true. If they do not, the occurrence is blocked.
     #[inline(never)]
-    pub(crate) fn judge_admission(
+    pub(super) fn judge_admission(
         &mut self,
         key: LiveKey,
         roles: &Frame,
@@ -218,7 +128,7 @@ impl Exec<'_> {
     ) -> Outcome<Option<Delusion>> {
         let event = self.event_of(key);
         for (position, requirement) in
-            self.bearing(key, event, roles).filter(|(_, it)| is_meant(it.kind))
+            bearing(&self.state.lives[key], event, roles).filter(|(_, it)| is_meant(it.kind))
         {
             if meets(&mut self.reality(&mut roles.clone()), requirement)? {
                 continue;
@@ -245,7 +155,7 @@ impl Exec<'_> {
 
     /// Why the effects cannot land, if they cannot. The lead then learns the truth.
     #[inline(never)]
-    pub(crate) fn check_reality(&mut self, key: LiveKey) -> Outcome<Option<Reason>> {
+    pub(super) fn check_reality(&mut self, key: LiveKey) -> Outcome<Option<Reason>> {
         let (event, roles) = (self.event_of(key), self.roles(key));
         let early = self.state.lives[key].extras.as_mut().and_then(|it| it.delusion.take());
         let delusion = if early.is_some() {
@@ -271,15 +181,10 @@ impl Exec<'_> {
             if table == TableId::POS
                 && let Some(holder) = self.world.intern_fact(TableId::HOLDER, &args)
             {
-                self.inform(
-                    Mind::of(lead),
-                    holder,
-                    self.world.present_value(holder).clone(),
-                    None,
-                    cause,
-                );
+                let value = self.world.present_value(holder).clone();
+                self.writer().inform(Mind::of(lead), holder, value, None, cause);
             }
-            self.inform(Mind::of(lead), fact, truth, None, cause);
+            self.writer().inform(Mind::of(lead), fact, truth, None, cause);
         }
         Ok(Some(reason))
     }
@@ -299,8 +204,11 @@ impl Exec<'_> {
     }
 
     /// A false condition, or a role that nobody qualifies for, stands in the way.
-    pub(crate) fn block(&mut self, key: LiveKey, reason: Reason, roles: &Frame) -> Outcome {
-        if !self.start_repair(key, &reason, roles)? && !self.try_patience(key, reason.clone())? {
+    fn block(&mut self, key: LiveKey, reason: Reason, roles: &Frame) -> Outcome {
+        self.delegate(Job::StartRepair(key, &reason, roles))?;
+        if self.state.lives[key].extras().repair.is_none()
+            && !self.try_patience(key, reason.clone())?
+        {
             return Ok(());
         }
         self.state.lives[key].is_blocked = true;
@@ -311,7 +219,7 @@ impl Exec<'_> {
     }
 
     /// Starts an occurrence's patience, unless that is running. With none it fails. Says whether it lives.
-    pub(crate) fn try_patience(&mut self, key: LiveKey, reason: Reason) -> Outcome<bool> {
+    pub fn try_patience(&mut self, key: LiveKey, reason: Reason) -> Outcome<bool> {
         if self.state.lives[key].timer(Clock::Patience) != 0 {
             return Ok(true);
         }
@@ -322,31 +230,31 @@ impl Exec<'_> {
         Ok(self.state.lives.contains_key(key))
     }
 
-    pub(crate) fn block_uncast(&mut self, key: LiveKey, reason: Reason) -> Outcome {
+    pub(super) fn block_uncast(&mut self, key: LiveKey, reason: Reason) -> Outcome {
         self.block(key, reason, &self.roles(key))?;
         if self.state.lives.contains_key(key) { self.watch_candidates(key, true) } else { Ok(()) }
     }
 
     #[inline]
-    pub(crate) fn unblock(&mut self, key: LiveKey) -> Outcome {
+    pub fn unblock(&mut self, key: LiveKey) -> Outcome {
         let live = &mut self.state.lives[key];
         live.is_blocked = false;
         if live.extras.is_none() {
             return Ok(());
         }
         live.stop_clock(Clock::Patience);
-        self.stop_repair(key, Reason::Needless)
+        self.delegate(Job::StopRepair(key, Reason::Needless))
     }
 
     /// Watches all that could let a waiting occurrence begin, or be cast.
-    pub(crate) fn watch_candidates(&mut self, key: LiveKey, awaits_newcomers: bool) -> Outcome {
+    pub(super) fn watch_candidates(&mut self, key: LiveKey, awaits_newcomers: bool) -> Outcome {
         let (event, open) = (self.event_of(key), self.state.lives[key].open);
         if event.requirements.is_empty() && event.rulings.is_empty() && !awaits_newcomers {
             return Ok(());
         }
         let (roles, mut channels) = (self.roles(key), Channels::new());
         self.channels(
-            event.requirements.iter().flat_map(|it| self.reads_of(event, it)),
+            event.requirements.iter().flat_map(|it| reads_of(self.program, event, it)),
             &roles,
             &mut channels,
         );
@@ -359,54 +267,43 @@ impl Exec<'_> {
         }
         self.watch(Watcher::Conditions(key), channels);
         if open != 0 {
-            let wake = self.next_qualification(key, roles)?;
+            let wake = next_qualification(self.show(), event, open, roles)?;
             self.wake(Watcher::Conditions(key), wake);
         }
         Ok(())
     }
 
-    /// The removal of one of the cast is dealt with directly, so it needs no watch.
-    pub(crate) fn reads_of<'e>(
-        &'e self,
-        event: &'e Event,
-        requirement: &Requirement,
-    ) -> impl Iterator<Item = &'e Read> + use<'e> {
-        let is_role = |read: &Read| matches!(read.args[..], [ReadArg::Slot(slot)] if (slot.0 as usize) < event.roles.len());
-        let reads = self.program.conditions[requirement.condition].reads.iter();
-        reads.filter(move |read| read.topic != Topic::Extent(TypeId::ENTITY) || !is_role(read))
-    }
-
     /// Watches the conditions of an occurrence that has begun.
-    pub(crate) fn watch_conditions(&mut self, key: LiveKey) -> Outcome {
+    pub fn watch_conditions(&mut self, key: LiveKey) -> Outcome {
         let event = self.event_of(key);
         let is_watched =
             |it: &&Requirement| it.kind == RequirementKind::Requires && event.polling.is_none();
         if !event.requirements.iter().any(|it| is_watched(&it)) {
-            self.state.subscriptions.unwatch(Watcher::Conditions(key));
+            self.unwatch(Watcher::Conditions(key));
             return Ok(());
         }
         let (roles, mut channels) = (self.roles(key), Channels::new());
         let watched = event.requirements.iter().filter(is_watched);
         self.channels(
-            watched.clone().flat_map(|it| self.reads_of(event, it)),
+            watched.clone().flat_map(|it| reads_of(self.program, event, it)),
             &roles,
             &mut channels,
         );
         let conditions = watched.map(|it| &self.program.conditions[it.condition].expr);
-        self.wire(conditions, viewer(event, &roles), &mut channels);
+        use_thresholds(self.program, conditions, viewer(event, &roles), &mut channels);
         self.watch(Watcher::Conditions(key), channels);
         let verdict = self.judge(key, &roles)?;
         self.wake(Watcher::Conditions(key), verdict.wake);
         // Taking its agents may have made one false, while nobody was listening.
         if verdict.unmet.is_some() && self.status(key) == Some(Status::Running) {
-            self.state.subscriptions.request_recheck(Watcher::Conditions(key));
+            self.state.kernel.subscriptions.request_recheck(Watcher::Conditions(key));
         }
         Ok(())
     }
 
-    pub(crate) fn review_conditions(&mut self, key: LiveKey) -> Outcome {
+    pub fn review_conditions(&mut self, key: LiveKey) -> Outcome {
         // A repair watches the same conditions, and knows when its own last step has ended.
-        let Some(live) = self.state.lives.get(key).filter(|_| !self.is_being_repaired(key)) else {
+        let Some(live) = self.state.lives.get(key).filter(|live| !live.is_being_repaired()) else {
             return Ok(());
         };
         let (event, is_blocked, is_waiting) =
@@ -431,7 +328,7 @@ impl Exec<'_> {
         Ok(())
     }
 
-    pub(crate) fn start_polling(&mut self, key: LiveKey) -> Outcome {
+    pub(super) fn start_polling(&mut self, key: LiveKey) -> Outcome {
         let (event, mut roles) = (self.event_of(key), Frame::new());
         let Some(polling) = &event.polling else { return Ok(()) };
         roles.extend(self.roles(key));
@@ -446,7 +343,7 @@ impl Exec<'_> {
         let period = if matches!(polling, Polling::Every(_)) {
             given
         } else {
-            self.expected_length(event, &roles) / given
+            expected_length(self.show(), event, &roles) / given
         };
         // With no length to divide, the conditions are still checked as the effects land.
         if period > 0 {
@@ -456,7 +353,7 @@ impl Exec<'_> {
         Ok(())
     }
 
-    pub(crate) fn poll(&mut self, key: LiveKey) -> Outcome {
+    pub(super) fn poll(&mut self, key: LiveKey) -> Outcome {
         self.set_clock(key, Clock::Poll, self.after(self.state.lives[key].extras().poll_period));
         self.review_conditions(key)
     }

@@ -1,23 +1,25 @@
 //! Carries out a thread's instructions until it has to wait.
 
+use super::Core;
+use super::hooks::{Hooks, Job};
 use super::requests::Request;
-use super::threads::{ThreadKey, Wait};
-use crate::engine::Exec;
+use crate::engine::kernel::keys::ThreadKey;
 use crate::engine::kernel::limits::{InstantCount, MAX_TURNS};
-use crate::engine::model::journal::{Heading, Turn};
+use crate::engine::model::journal::{Heading, Note};
 use crate::engine::model::live::Requester;
 use crate::engine::model::reasons::Reason;
+use crate::engine::model::thread::Wait;
 use crate::ir::{Call, Expr, Instruction, Items, Op, Pc, Slot, Time};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{Flow, Outcome, Value, set_slot};
 
-impl Exec<'_> {
+impl<'a, S: Hooks> Core<'a, S> {
     #[inline(never)]
-    pub(crate) fn run_thread(&mut self, key: ThreadKey) -> Outcome {
+    fn run_thread(&mut self, key: ThreadKey) -> Outcome {
         let Some(thread) = self.state.threads.get(key) else { return Ok(()) };
         let steps =
             thread.script.map_or(&[][..], |script| &self.program.scripts[script].instructions);
-        self.state.limits.enter(thread.chain.at(self.world.now()));
+        self.enter_chain(thread.chain.at(self.world.now()));
         while let Some(thread) = self.state.threads.get_mut(key) {
             if thread.is_paused || !matches!(thread.wait, Wait::Ready) {
                 return thread.owner().map_or(Ok(()), |owner| self.review_hold(owner));
@@ -52,8 +54,8 @@ impl Exec<'_> {
         match op {
             Op::Command(command) if self.records.is_none() => self.command(key, command, *span),
             Op::Command(command) => {
-                self.state.speaker = Some(self.state.threads[key].source);
-                self.command(key, command, *span).map(|()| self.state.speaker = None)
+                self.state.layout.set_speaker(Some(self.state.threads[key].source));
+                self.command(key, command, *span).map(|()| self.state.layout.set_speaker(None))
             }
             Op::Call(call) => self.call(key, call),
             Op::End => self.end_thread(key),
@@ -81,7 +83,7 @@ impl Exec<'_> {
         let Some(length) = self.duration(key, length)? else { return Ok(()) };
         let time = self.after(length);
         self.set_wait(key, Wait::Sleeping(time));
-        self.set_thread_alarm(key, time);
+        self.set_thread_timer(key, time);
         Ok(())
     }
 
@@ -92,20 +94,23 @@ impl Exec<'_> {
         match &instruction.op {
             // Each function names the other's steps, so that a new one cannot be left out of both.
             Op::Command(_) | Op::Call(_) | Op::End | Op::Wait(_) => self.execute(key, instruction),
-            Op::Act(act) => self.start_act(key, act),
-            Op::Queue { agent, desk, limit, otherwise, join } => {
-                self.queue(key, [agent, desk], limit.as_ref().zip(Some(*otherwise)), *join)
-            }
-            Op::Choose { .. } => self.choose(key),
-            Op::Achieve { goal, by } => self.achieve(key, *goal, by.as_ref(), span),
+            Op::Act(act) => self.delegate(Job::Act(key, act)),
+            Op::Queue { agent, desk, limit, otherwise, join } => self.delegate(Job::Queue(
+                key,
+                [agent, desk],
+                limit.as_ref().zip(Some(*otherwise)),
+                *join,
+            )),
+            Op::Choose { .. } => self.delegate(Job::Choose(key)),
+            Op::Achieve { goal, by } => self.delegate(Job::Achieve(key, *goal, by.as_ref(), span)),
             Op::Jump(target) => self.jump(key, *target, span),
             Op::JumpUnless(test, target) => {
                 let holds = self.eval(key).test(test)?;
-                self.note_turn(key, Heading::Step(test.span), Turn::Tested(holds));
+                self.trace().note_turn(key, Heading::Step(test.span), Note::Tested(holds));
                 if holds { Ok(()) } else { self.jump(key, *target, span) }
             }
             Op::WaitUntil(condition) => {
-                if self.holds(key, *condition)? {
+                if self.is_true(key, *condition)? {
                     return Ok(());
                 }
                 self.set_wait(key, Wait::Until(*condition));
@@ -114,10 +119,7 @@ impl Exec<'_> {
             Op::Fail(why) => {
                 let why = self.eval(key).value(why)?;
                 let why = self.show().reading(&why, crate::ir::Type::Text, self.world.stamp());
-                self.fail_step(
-                    key,
-                    Reason::Stated(why.into(), span, Box::new(self.situation_of(key))),
-                )
+                self.fail_step(key, Reason::Stated(why.into(), span, self.situation_of(key)))
             }
             Op::Countdown(slot, exit) => {
                 let Value::Int(left @ 1..) = &mut self.state.threads[key].frame[slot.0 as usize]
@@ -129,7 +131,7 @@ impl Exec<'_> {
             }
             Op::Collect { items, list } => {
                 let items = Value::List(self.items(key, items, span)?.into());
-                self.grow_by_values(items.items().len());
+                self.state.kernel.memory.grow_by_values(items.items().len());
                 let frame = &mut self.state.threads[key].frame;
                 set_slot(frame, *list, items);
                 set_slot(frame, Slot(list.0 + 1), Value::Int(0));
@@ -169,7 +171,7 @@ impl Exec<'_> {
                 let Some(limit) = self.duration(key, limit)? else { return Ok(()) };
                 self.start_branch(key, body);
                 self.open_block(key, *join, Wait::Within { otherwise: *otherwise });
-                self.set_thread_alarm(key, self.after(limit));
+                self.set_thread_timer(key, self.after(limit));
                 Ok(())
             }
         }
@@ -185,9 +187,9 @@ impl Exec<'_> {
     fn jump(&mut self, key: ThreadKey, target: Pc, span: Span) -> Outcome {
         let (thread, now) = (&mut self.state.threads[key], self.world.now());
         if target < std::mem::replace(&mut thread.pc, target) {
-            thread.turns = InstantCount::new(now, thread.turns.at(now) + 1);
+            thread.loop_count = InstantCount::new(now, thread.loop_count.at(now) + 1);
         }
-        if thread.turns.at(now) < MAX_TURNS {
+        if thread.loop_count.at(now) < MAX_TURNS {
             return Ok(());
         }
         let message = format!(
@@ -198,7 +200,7 @@ impl Exec<'_> {
     }
 
     /// A length of time for a step, which is never negative. If it is `none`, the step has failed.
-    pub(crate) fn duration(&mut self, key: ThreadKey, length: &Expr) -> Outcome<Option<Time>> {
+    pub fn duration(&mut self, key: ThreadKey, length: &Expr) -> Outcome<Option<Time>> {
         let value = self.eval(key).value(length)?.int();
         if value.is_none() {
             self.fail_for_none(key, length)?;
@@ -207,12 +209,12 @@ impl Exec<'_> {
     }
 
     #[cold]
-    pub(crate) fn fail_for_none(&mut self, key: ThreadKey, expr: &Expr) -> Outcome {
-        self.fail_step(key, Reason::IsNone(Box::new((expr.clone(), self.situation_of(key)))))
+    pub fn fail_for_none(&mut self, key: ThreadKey, expr: &Expr) -> Outcome {
+        self.fail_step(key, Reason::IsNone(Box::new((expr.clone(), *self.situation_of(key)))))
     }
 
     /// The values of all bindings, one after another.
-    fn items(&mut self, key: ThreadKey, items: &Items, span: Span) -> Outcome<Vec<Value>> {
+    pub fn items(&mut self, key: ThreadKey, items: &Items, span: Span) -> Outcome<Vec<Value>> {
         let mut eval = self.eval(key);
         let binder = match items {
             Items::Bindings(binder) => binder,
@@ -260,7 +262,7 @@ impl Exec<'_> {
     }
 
     /// Gives a request the roles of a call. If one that has to be filled is `none`, the step has failed.
-    pub(crate) fn fill_in(
+    pub(super) fn fill_in(
         &mut self,
         key: ThreadKey,
         call: &Call,
@@ -280,14 +282,21 @@ impl Exec<'_> {
     }
 
     #[inline(never)]
-    pub(crate) fn call(&mut self, key: ThreadKey, call: &Call) -> Outcome {
+    pub fn call(&mut self, key: ThreadKey, call: &Call) -> Outcome {
         let thread = &self.state.threads[key];
         let mut request = Request::bare(call.event, thread.cause, call.span);
-        (request.asker, request.parent) = (Requester::Step(key), thread.owner());
+        (request.requester, request.parent) = (Requester::Step(key), thread.owner());
         if self.fill_in(key, call, &mut request)? {
             let child = self.request(&mut request)?;
             self.set_wait(key, Wait::Awaiting(child));
         }
         Ok(())
+    }
+
+    /// Runs the first thread that is ready. Says whether there was one.
+    #[inline]
+    pub fn run_next_thread(&mut self) -> Outcome<bool> {
+        let Some(key) = self.state.threads.next_ready() else { return Ok(false) };
+        self.run_thread(key).map(|()| true)
     }
 }

@@ -1,12 +1,14 @@
 //! How an occurrence begins, is suspended, resumes and ends.
 
-use super::preemption::Claim;
-use super::threads::{Source, Thread, Wait};
+use super::Core;
+use super::hooks::{Hooks, Job, Notice};
 use crate::base::stack;
-use crate::engine::Exec;
+use crate::engine::kernel::keys::{Clock, LiveKey};
 use crate::engine::kernel::subscriptions::Watcher;
-use crate::engine::model::live::{Clock, Live, LiveKey, Requester, viewer};
+use crate::engine::model::claim::Claim;
+use crate::engine::model::live::{Live, Requester, viewer};
 use crate::engine::model::reasons::Reason;
+use crate::engine::model::thread::{Source, Thread, Wait};
 use crate::ir::Topic;
 use crate::world::{Cause, EntityId, Frame, Outcome, Status};
 
@@ -20,9 +22,9 @@ pub(crate) enum Lineup {
     Short,
 }
 
-impl Exec<'_> {
+impl<'a, S: Hooks> Core<'a, S> {
     /// The cast can be had. If the conditions hold too, it begins or resumes, and takes the roles.
-    pub(crate) fn begin_or_resume(
+    pub(super) fn begin_or_resume(
         &mut self,
         key: LiveKey,
         claim: &Claim,
@@ -51,7 +53,8 @@ impl Exec<'_> {
         if has_parent { self.follow_parent(key) } else { Ok(()) }
     }
 
-    /// One that lost an agent to it may have made up for that with an agent of its parent.
+    /// Suspends a sub-event that has just begun, if its own preemption has led to its parent's suspension. That happens
+    /// when the event that it took an agent from is recast with an agent of the parent.
     fn follow_parent(&mut self, key: LiveKey) -> Outcome {
         let Some(live) = self.state.lives.get(key) else { return Ok(()) };
         let is_alone = live.parent.is_some_and(|it| self.status(it) == Some(Status::Suspended));
@@ -89,14 +92,14 @@ impl Exec<'_> {
         if !self.acquire_cast(key, claim)? {
             return Ok(());
         }
-        self.trace_begin(key);
+        self.trace().begin(key);
         self.announce(key, Some(Topic::Begins));
         if !event.rulings.is_empty() {
-            self.breach_bans(key, roles)?;
+            self.delegate(Job::BreachBans(key, roles))?;
         }
         let (viewer, stream) = (viewer(event, roles), self.stream_for(event, roles));
         if viewer.is_none() {
-            self.note_stream(stream, &roles[..event.roles.len()]);
+            self.state.kernel.streams.note_owner(self.world, stream, &roles[..event.roles.len()]);
         }
         let body = self.start_thread(|| Thread {
             frame: std::mem::take(roles),
@@ -148,19 +151,20 @@ impl Exec<'_> {
     }
 
     /// Starts all that goes with running: whenever an occurrence begins, resumes or changes its cast.
-    pub(crate) fn activate(&mut self, key: LiveKey) -> Outcome {
+    pub(super) fn activate(&mut self, key: LiveKey) -> Outcome {
         let Some(id) = self.state.lives.get(key).map(|live| live.event) else { return Ok(()) };
         let event = &self.program.events[id];
         if !event.promotes.is_empty() || !event.during.is_empty() {
             self.promote_and_lay(key)?;
         }
         if event.requirements.is_empty() {
-            self.state.subscriptions.unwatch(Watcher::Conditions(key));
+            self.unwatch(Watcher::Conditions(key));
         } else {
             self.watch_conditions(key)?;
         }
-        if event.audible.is_some() || self.state.subscriptions.is_heard(Topic::Witnesses(id)) {
-            self.open_to_witnesses(key)?;
+        if event.audible.is_some() || self.state.kernel.subscriptions.is_heard(Topic::Witnesses(id))
+        {
+            self.delegate(Job::OpenToWitnesses(key))?;
         }
         Ok(())
     }
@@ -181,14 +185,14 @@ impl Exec<'_> {
             self.eval_clause(event, &mut roles).updates(&event.during, &mut updates)?;
             self.world.begin_changes();
             for update in &updates {
-                let layer = self.lay(update, author)?;
+                let layer = self.writer().lay(update, author)?;
                 self.state.lives[key].extras_mut().layers.extend(layer);
             }
         }
         Ok(())
     }
 
-    pub(crate) fn lift_layers(&mut self, key: LiveKey) -> Outcome {
+    pub fn lift_layers(&mut self, key: LiveKey) -> Outcome {
         if self.state.lives.get(key).is_none_or(|live| live.extras().layers.is_empty()) {
             return Ok(());
         }
@@ -196,31 +200,29 @@ impl Exec<'_> {
         std::mem::take(&mut self.state.lives[key].extras_mut().layers)
             .into_iter()
             .rev()
-            .try_for_each(|layer| self.lift(layer, author))
+            .try_for_each(|layer| self.writer().lift(layer, author))
     }
 
     #[inline(never)]
-    fn resume(&mut self, key: LiveKey, claim: &Claim, roles: Frame) -> Outcome {
+    pub fn resume(&mut self, key: LiveKey, claim: &Claim, roles: Frame) -> Outcome {
         self.change_cast(key, roles)?;
         let Some(live) = self.state.lives.get_mut(key) else { return Ok(()) };
         live.is_lending = live.keepers == 0;
         if !self.acquire_cast(key, claim)? {
             return Ok(());
         }
-        self.trace_resume(key);
+        self.trace().resume(key);
         self.announce(key, None);
         for child in self.state.lives[key].children.clone() {
             self.state.lives[child].stop_clock(Clock::Notice);
         }
         self.activate(key)?;
-        if self.state.lives[key].extras().marking.is_some() {
-            self.state.nets.prompt(key);
-        }
-        self.continue_steps(key)
+        self.notify(Notice::Resumed(key));
+        self.delegate(Job::ContinueSteps(key))
     }
 
     /// `absent` is the protagonist that was taken, if that is the reason.
-    pub(crate) fn suspend(
+    pub(super) fn suspend(
         &mut self,
         key: LiveKey,
         reason: Reason,
@@ -230,13 +232,12 @@ impl Exec<'_> {
             return Ok(());
         }
         self.set_status(key, Status::Suspended);
-        self.trace_suspend(key, &reason);
+        self.trace().suspend(key, &reason);
         self.state.lives[key].hindrance = Some(reason);
         self.announce(key, None);
         self.interrupt(key)?;
-        self.lose_places(key);
+        self.notify(Notice::Suspended(key));
         self.lift_layers(key)?;
-        self.close_to_witnesses(key);
         self.release_holds(key, &self.agents_of(key));
         let notice = if absent.is_some() {
             self.length_of(key, self.event_of(key).notice.as_ref())?
@@ -264,13 +265,13 @@ impl Exec<'_> {
         Ok(())
     }
 
-    pub(crate) fn take_notice(&mut self, key: LiveKey) -> Outcome {
+    pub(super) fn take_notice(&mut self, key: LiveKey) -> Outcome {
         let Some(parent) = self.state.lives[key].parent else { return Ok(()) };
         self.suspend(key, Reason::ParentSuspended(self.state.lives[parent].id), None)
     }
 
     /// Its steps are done, so its effects land, unless it rested on a false belief.
-    pub(crate) fn finish(&mut self, key: LiveKey) -> Outcome {
+    pub fn finish(&mut self, key: LiveKey) -> Outcome {
         let live = &self.state.lives[key];
         let (event, has_extras) = (&self.program.events[live.event], live.extras.is_some());
         if !event.requirements.is_empty()
@@ -287,12 +288,15 @@ impl Exec<'_> {
         }
         // It is done at the stamp of its effects, so that whoever saw the one saw the other.
         self.set_status(key, Status::Done);
-        self.trace_done(key);
+        self.trace().done(key);
         self.announce(key, Some(Topic::Completes));
         match self.discard(key) {
-            Requester::Step(thread) => self.end_call(thread),
-            Requester::Duty(duty) => self.end_duty(duty, true),
-            Requester::Plan(pursuit) => self.end_plan_step(pursuit, key, true),
+            Requester::Step(thread) => {
+                self.finish_step(thread);
+                Ok(())
+            }
+            Requester::Duty(duty) => self.delegate(Job::EndDuty(duty, true)),
+            Requester::Plan(pursuit) => self.delegate(Job::EndPlanStep(pursuit, key, true)),
             Requester::Nobody => Ok(()),
         }
     }
@@ -304,29 +308,29 @@ impl Exec<'_> {
         };
         let (mut roles, mut updates) = (self.roles(key), Vec::with_capacity(event.effects.len()));
         self.eval_clause(event, &mut roles).updates(&event.effects, &mut updates)?;
-        self.land(&mut updates, author)
+        self.writer().land(&mut updates, author)
     }
 
     #[inline(never)]
-    pub(crate) fn fail(&mut self, key: LiveKey, reason: Reason) -> Outcome {
+    pub fn fail(&mut self, key: LiveKey, reason: Reason) -> Outcome {
         // A failure spreads up and down a chain of sub-events.
         if stack::is_short(self.program.depth) {
             return stack::with_room(self.program.depth, || self.fail(key, reason));
         }
         let Some(id) = self.state.lives.get(key).map(|live| live.id) else { return Ok(()) };
         self.set_status(key, Status::Failed);
-        self.trace_fail(key, &reason);
+        self.trace().fail(key, &reason);
         self.announce(key, Some(Topic::Fails));
         let live = &self.state.lives[key];
         let is_uncast = live.or_similar && live.open != 0 && !matches!(reason, Reason::Cancelled);
         let priority = live.own_priority.filter(|_| live.has_fixed_priority);
-        self.state.failure_counts.count(self.world, id, &reason);
+        self.state.failures.count(self.world, id, &reason);
         self.state.failures.insert(id, reason);
-        self.stop_returning(key)?;
-        self.stop_repair(key, Reason::ParentFailed(id))?;
-        self.close_net(key, &Reason::ParentFailed(id))?;
+        self.delegate(Job::StopReturning(key))?;
+        self.delegate(Job::StopRepair(key, Reason::ParentFailed(id)))?;
+        self.delegate(Job::CloseNet(key, &Reason::ParentFailed(id)))?;
         if is_uncast {
-            self.start_similar(id, priority)?;
+            self.delegate(Job::StartSimilar(id, priority))?;
         }
         if let Some(thread) = self.state.lives[key].thread {
             self.kill_thread(thread, &Reason::ParentFailed(id))?;
@@ -337,20 +341,20 @@ impl Exec<'_> {
                 self.set_wait(thread, Wait::Ready);
                 self.fail_step(thread, Reason::StepFailed(id))
             }
-            Requester::Duty(duty) => self.end_duty(duty, false),
-            Requester::Plan(pursuit) => self.end_plan_step(pursuit, key, false),
+            Requester::Duty(duty) => self.delegate(Job::EndDuty(duty, false)),
+            Requester::Plan(pursuit) => self.delegate(Job::EndPlanStep(pursuit, key, false)),
             Requester::Nobody => Ok(()),
         }
     }
 
     /// Ends a plan's step that is no longer wanted. If it has not begun, it has not failed either.
-    pub(crate) fn drop_step(&mut self, key: LiveKey, reason: Reason) -> Outcome {
+    pub fn withdraw(&mut self, key: LiveKey, reason: Reason) -> Outcome {
         let Some(live) = self.state.lives.get(key).filter(|it| it.status == Status::Waiting) else {
             return self.abandon(key, reason);
         };
         let id = live.id;
         self.set_status(key, Status::Withdrawn);
-        self.trace_withdraw(key, &reason);
+        self.trace().withdraw(key, &reason);
         self.announce(key, None);
         self.state.failures.insert(id, reason);
         self.discard(key);
@@ -358,8 +362,12 @@ impl Exec<'_> {
     }
 
     /// Fails a sub-event that nobody awaits any more.
-    pub(crate) fn abandon(&mut self, key: LiveKey, reason: Reason) -> Outcome {
-        self.state.lives.get_mut(key).into_iter().for_each(|live| live.asker = Requester::Nobody);
+    pub(super) fn abandon(&mut self, key: LiveKey, reason: Reason) -> Outcome {
+        self.state
+            .lives
+            .get_mut(key)
+            .into_iter()
+            .for_each(|live| live.requester = Requester::Nobody);
         self.fail(key, reason)
     }
 
@@ -368,23 +376,18 @@ impl Exec<'_> {
         let Some(live) = &self.state.lives.remove(key) else { return Requester::Nobody };
         let event = &self.program.events[live.event];
         if !event.requirements.is_empty() || live.open != 0 {
-            self.state.subscriptions.unwatch(Watcher::Conditions(key));
+            self.unwatch(Watcher::Conditions(key));
         }
         if event.priority.is_some() {
-            self.state.subscriptions.unwatch(Watcher::Priority(key));
+            self.unwatch(Watcher::Priority(key));
         }
         self.unbook(key);
-        self.close_to_witnesses(key);
+        self.notify(Notice::Ended(key));
         self.release_holds(key, &live.agents);
         if !live.things.is_empty() {
             self.release_holds(key, &live.things);
         }
-        if let Some(parent) = live.parent.and_then(|parent| self.state.lives.get_mut(parent)) {
-            match parent.children.iter().position(|child| *child == key) {
-                Some(position) if position + 1 == parent.children.len() => parent.children.pop(),
-                position => position.map(|position| parent.children.remove(position)),
-            };
-        }
-        live.asker
+        self.state.lives.detach(key, live.parent);
+        live.requester
     }
 }

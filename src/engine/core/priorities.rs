@@ -1,17 +1,18 @@
 //! Keeps an occurrence's priority up to date.
 
+use super::Core;
+use super::hooks::Hooks;
 use crate::base::stack::with_room;
-use crate::engine::Exec;
 use crate::engine::kernel::channels::Channels;
+use crate::engine::kernel::keys::LiveKey;
 use crate::engine::kernel::subscriptions::Watcher;
-use crate::engine::model::live::LiveKey;
 use crate::engine::model::rank::Priority;
 use crate::ir::ConditionId;
 use crate::world::{Outcome, Status};
 
-impl Exec<'_> {
+impl<'a, S: Hooks> Core<'a, S> {
     #[inline]
-    pub(crate) fn watch_priority(&mut self, key: LiveKey) -> Outcome {
+    pub fn watch_priority(&mut self, key: LiveKey) -> Outcome {
         let live = &self.state.lives[key];
         match self.program.events[live.event].priority {
             Some(priority) if !live.has_fixed_priority && !live.is_ambient() => {
@@ -29,7 +30,7 @@ impl Exec<'_> {
         self.review_priority(key)
     }
 
-    pub(crate) fn review_priority(&mut self, key: LiveKey) -> Outcome {
+    pub fn review_priority(&mut self, key: LiveKey) -> Outcome {
         let Some(event) = self.state.lives.get(key).map(|live| &self.program.events[live.event])
         else {
             return Ok(());
@@ -46,7 +47,7 @@ impl Exec<'_> {
     }
 
     /// What is written above an occurrence has changed.
-    pub(crate) fn set_outer_priority(&mut self, key: LiveKey, outer: Priority) {
+    pub fn set_outer_priority(&mut self, key: LiveKey, outer: Priority) {
         self.state.lives[key].outer_priority = outer;
         self.rerank(key);
     }
@@ -57,24 +58,24 @@ impl Exec<'_> {
         let priority = live.outer_priority.then(live.own_priority);
         let before = std::mem::replace(&mut live.priority, priority.clone());
         let (family, mut inner) = (live.family, live.children.clone());
-        if let Some(repair) = live.extras().repair.pursuit {
-            inner.extend(self.state.pursuits.all[repair].live_steps());
+        if let Some(repair) = live.extras().repair {
+            inner.extend(self.systems.steps_of(repair.pursuit));
         }
         if self.records.is_some() && before.outermost() != priority.outermost() {
             self.world.log_priority(live.id, priority.outermost());
         }
         if before != priority {
-            // A nomination under the old rank is dropped when it comes up.
+            // The attempt that was scheduled under its old rank is dropped when it comes up.
             live.is_candidate = false;
             if live.status == Status::Running {
                 self.wake_waiters_of_cast(key)
             } else {
-                // Under its old rank it would stop an offer short of those who are now above it.
+                // Left parked under its old rank, it would be woken ahead of those who are now above it.
                 let was_parked = live.parked.is_some();
                 self.unpark(key);
                 self.schedule_admission(key);
                 if was_parked && self.state.lives[key].is_blocked {
-                    self.state.subscriptions.request_recheck(Watcher::Conditions(key));
+                    self.state.kernel.subscriptions.request_recheck(Watcher::Conditions(key));
                 }
             }
         }

@@ -2,34 +2,31 @@
 
 use rustc_hash::FxHashSet;
 
+use super::Core;
+use super::hooks::{Hooks, Job, Notice};
 use super::succession::Succession;
-use super::threads::{Thread, Wait};
 use crate::base::stack::with_room;
-use crate::engine::Exec;
 use crate::engine::casting::search::{Casting, CastingRequest};
+use crate::engine::kernel::keys::LiveKey;
 use crate::engine::kernel::subscriptions::Watcher;
-use crate::engine::model::live::{LiveKey, Requester, viewer};
+use crate::engine::model::live::{Requester, viewer};
 use crate::engine::model::reasons::Reason;
-use crate::ir::{Expr, Mask, Op, Role, RoleKind};
+use crate::engine::model::thread::{Thread, Wait};
+use crate::ir::{Expr, Mask, Op, RoleKind};
 use crate::world::{EntityId, Frame, Outcome, Status, Value};
 
-impl<'a> Exec<'a> {
-    /// Whether these members would do for a group. For one who has left a single role, nothing does.
-    pub(crate) fn is_enough(&self, role: &Role, members: &Value, roles: &Frame) -> Outcome<bool> {
-        let Some([least, _]) = &role.size else { return Ok(false) };
-        let least = self.reality(&mut roles.clone()).value(least)?.int().unwrap_or(0);
-        Ok(members.items().len() as i64 >= least)
-    }
+use crate::engine::model::requirements::is_enough;
 
+impl<'a, S: Hooks> Core<'a, S> {
     /// An agent has been taken, or an entity removed. The occurrence goes on if it can.
-    pub(crate) fn lose(&mut self, key: LiveKey, entity: EntityId, reason: Reason) -> Outcome {
+    pub(super) fn lose(&mut self, key: LiveKey, entity: EntityId, reason: Reason) -> Outcome {
         let is_removed = !self.world.entities().is_present(entity);
         if self.state.lives[key].is_ambient() && !is_removed {
-            return self.fail(self.ambient_top(key).0, reason);
+            return self.fail(self.state.lives.ambient_top(key).0, reason);
         }
         match self.cast_without(key, entity)? {
             Some(roles) => {
-                self.trace_departure(key, entity, &reason);
+                self.trace().departure(key, entity, &reason);
                 self.change_cast(key, roles)
             }
             None if is_removed => self.fail(key, reason),
@@ -49,7 +46,7 @@ impl<'a> Exec<'a> {
             let others =
                 || Value::group(roles[position].entities().filter(|member| *member != entity));
             let rest = if role.size.is_some() { others() } else { Value::None };
-            let is_enough = self.is_enough(role, &rest, &roles)?;
+            let is_enough = is_enough(self.show(), role, &rest, &roles)?;
             roles[position] =
                 if role.kind == RoleKind::Optional && !is_enough { Value::None } else { rest };
             match role.kind {
@@ -66,16 +63,16 @@ impl<'a> Exec<'a> {
             self.state.lives[key].directed |= open;
             return Ok(Some(roles));
         }
-        let brief =
+        let request =
             CastingRequest { barred: Some(entity), ..CastingRequest::now(self.claim(key), open) };
-        Ok(match self.cast(&brief, roles.clone())? {
+        Ok(match self.arbiter().cast(&request, roles.clone())? {
             Casting::Cast(roles) => Some(roles),
             _ => Some(roles).filter(|_| !is_short),
         })
     }
 
     /// Writes a new cast into the log, and says whether it differs.
-    pub(crate) fn set_roles(&mut self, key: LiveKey, roles: &[Value]) -> bool {
+    pub(super) fn set_roles(&mut self, key: LiveKey, roles: &[Value]) -> bool {
         let id = self.state.lives[key].id;
         let (mut changed, mut size): (Mask, usize) = (0, 0);
         let before = &self.world.occurrences()[id].roles;
@@ -89,15 +86,15 @@ impl<'a> Exec<'a> {
         }
         self.announce(key, None);
         self.world.recast(id, roles, changed);
-        self.grow_by_values(size);
+        self.state.kernel.memory.grow_by_values(size);
         self.index_cast(key, changed);
-        self.trace_casting(key, changed);
+        self.trace().casting(key, changed);
         self.announce(key, None);
         true
     }
 
     /// Carries on with another cast: its steps and sub-events pass to whoever takes a place.
-    pub(crate) fn change_cast(&mut self, key: LiveKey, roles: Frame) -> Outcome {
+    pub(super) fn change_cast(&mut self, key: LiveKey, roles: Frame) -> Outcome {
         let (before, is_running) = (self.roles(key), self.status(key) == Some(Status::Running));
         if before[..] == roles[..before.len()] {
             return Ok(());
@@ -134,9 +131,9 @@ impl<'a> Exec<'a> {
         let mut newcomers: Vec<EntityId> =
             agents.into_iter().filter(|agent| !held.contains(agent)).collect();
         // Each of these may change the cast again, and then that change has seen to the rest.
-        let stands = |exec: &Self| {
-            exec.status(key) == Some(Status::Running)
-                && exec.roles(key)[..] == roles[..before.len()]
+        let stands = |core: &Self| {
+            core.status(key) == Some(Status::Running)
+                && core.roles(key)[..] == roles[..before.len()]
         };
         // A sub-event with a rank of its own is handed newcomers, whom it may not be able to have.
         if stands(self) && !self.state.lives[key].is_lending {
@@ -149,7 +146,7 @@ impl<'a> Exec<'a> {
         }
         if stands(self) {
             self.activate(key)?;
-            self.continue_steps(key)?;
+            self.delegate(Job::ContinueSteps(key))?;
         }
         Ok(())
     }
@@ -159,12 +156,12 @@ impl<'a> Exec<'a> {
         if !self.state.lives.contains_key(key) {
             return Ok(());
         }
-        self.stop_repair(key, Reason::Needless)?;
+        self.delegate(Job::StopRepair(key, Reason::Needless))?;
         self.schedule_admission(key);
         if has_begun {
             self.watch_conditions(key)?;
             if self.state.lives[key].is_blocked {
-                self.state.subscriptions.request_recheck(Watcher::Conditions(key));
+                self.state.kernel.subscriptions.request_recheck(Watcher::Conditions(key));
             }
         }
         Ok(())
@@ -173,18 +170,16 @@ impl<'a> Exec<'a> {
     fn pass_steps_on(&mut self, key: LiveKey, succession: &Succession) -> Outcome {
         let (event, roles) = (self.event_of(key), self.roles(key));
         let stream = self.stream_for(event, &roles);
-        if let Some(extras) = &mut self.state.lives[key].extras {
-            extras.last_moves.retain_mut(|last| succession.pass_on(&mut last.frame, None));
-        }
+        self.notify(Notice::Recast(key, succession));
         for thread in self.threads_of(key) {
             let Some(state) = self.state.threads.get(thread) else { continue };
-            let (step, performer) = (self.current_step(state), self.performer_in(state));
+            let (step, performer) = (state.current_step(self.program), self.performer_in(state));
             let state = &mut self.state.threads[thread];
             succession.pass_on(&mut state.frame, None);
             state.frame[..roles.len()].clone_from_slice(&roles);
             (state.viewer, state.stream) = (viewer(event, &roles), stream);
             if state.turn.is_some() {
-                self.pass_turn_on(thread, |entity| succession.of(entity, performer))?;
+                self.delegate(Job::PassTurnOn(thread, succession, performer))?;
                 continue;
             }
             let has_performer = match &mut state.wait {
@@ -196,7 +191,7 @@ impl<'a> Exec<'a> {
             };
             let vacancies = step.map_or(&[][..], |step| &step.unless_empty);
             if !has_performer || self.eval(thread).is_any_empty(vacancies) {
-                self.release(thread, &Reason::Skipped)?;
+                self.abandon_step(thread, &Reason::Skipped)?;
             }
         }
         for child in self.state.lives[key].children.clone() {
@@ -214,7 +209,7 @@ impl<'a> Exec<'a> {
     /// How a thread's step names the agent that acts or queues in it.
     fn performer_in(&self, thread: &Thread) -> Option<&'a Expr> {
         let Some(turn) = &thread.turn else {
-            let Op::Act(act) = &self.current_step(thread)?.op else { return None };
+            let Op::Act(act) = &thread.current_step(self.program)?.op else { return None };
             return Some(&act.agent);
         };
         let mut steps = self.program.scripts[thread.script?].instructions.iter();
@@ -226,59 +221,8 @@ impl<'a> Exec<'a> {
 
     /// The arguments of the step that called a sub-event.
     fn args_of(&self, child: LiveKey) -> &'a [Option<Expr>] {
-        let Requester::Step(thread) = self.state.lives[child].asker else { return &[] };
-        let op = self.current_step(&self.state.threads[thread]).map(|step| &step.op);
+        let Requester::Step(thread) = self.state.lives[child].requester else { return &[] };
+        let op = self.state.threads[thread].current_step(self.program).map(|step| &step.op);
         if let Some(Op::Call(call)) = op { &call.args } else { &[] }
-    }
-
-    /// Takes an entity that has been removed out of all that it was in.
-    pub(crate) fn remove_from_occurrences(
-        &mut self,
-        entity: EntityId,
-        remover: Option<LiveKey>,
-    ) -> Outcome {
-        let queue = std::mem::take(&mut self.state.holds[entity].queue);
-        for &key in &queue {
-            // An event that removes one of its own cast goes on, and so do those above it.
-            if self.state.lives.contains_key(key)
-                && !remover.is_some_and(|remover| self.is_inside(remover, key))
-            {
-                self.cope_with_removal(key, entity)?;
-            }
-        }
-        let actor = &self.state.holds[entity];
-        let has_steps = !actor.turns.is_empty() || !actor.activities.is_empty();
-        if has_steps || !self.state.lines.is_empty() || !self.state.absentees.is_empty() {
-            self.end_steps_with(entity, remover)?;
-        }
-        self.readmit_waiters(entity);
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn cope_with_removal(&mut self, key: LiveKey, entity: EntityId) -> Outcome {
-        if self.world.occurrences().has_part(self.state.lives[key].id, entity, self.world.stamp()) {
-            self.lose(key, entity, Reason::Removed(entity))?;
-        }
-        if self.state.lives.contains_key(key) && self.event_of(key).polling.is_none() {
-            self.review_conditions(key)?;
-        }
-        Ok(())
-    }
-
-    /// Ends the actions and the `queue` steps of one who has been removed.
-    #[inline(never)]
-    fn end_steps_with(&mut self, entity: EntityId, remover: Option<LiveKey>) -> Outcome {
-        self.clear_lines_of(entity, remover)?;
-        while let Some(&thread) = self.state.holds[entity].activities.first() {
-            self.release(thread, &Reason::Removed(entity))?;
-            if !remover
-                .zip(self.state.threads[thread].owner())
-                .is_some_and(|(remover, owner)| self.is_inside(remover, owner))
-            {
-                self.fail_step(thread, Reason::Removed(entity))?;
-            }
-        }
-        Ok(())
     }
 }

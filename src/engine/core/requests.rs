@@ -1,8 +1,10 @@
 //! How an occurrence is asked for.
 
-use crate::engine::Exec;
+use super::Core;
+use super::hooks::Hooks;
+use crate::engine::kernel::keys::{Clock, LiveKey};
 use crate::engine::kernel::limits::MAX_NESTING;
-use crate::engine::model::live::{Clock, Live, LiveKey, Requester};
+use crate::engine::model::live::{Live, Requester};
 use crate::engine::model::rank::Priority;
 use crate::ir::{EventId, EventKind, Mask, Program, RoleKind, Time};
 use crate::source::{Code, Diagnostic, Span};
@@ -13,9 +15,11 @@ pub(crate) struct Request {
     pub roles: Cast,
     /// The roles that are left to the director.
     pub open: Mask,
+    /// The roles that the director has already filled.
+    pub directed: Mask,
     pub cause: Cause,
     pub span: Span,
-    pub asker: Requester,
+    pub requester: Requester,
     pub parent: Option<LiveKey>,
     /// It stands in for the event's own.
     pub priority: Option<f64>,
@@ -35,9 +39,10 @@ impl Request {
             event,
             roles: Cast::new(),
             open: 0,
+            directed: 0,
             cause,
             span,
-            asker: Requester::Nobody,
+            requester: Requester::Nobody,
             parent: None,
             priority: None,
             at: None,
@@ -84,9 +89,16 @@ impl Request {
     }
 }
 
-impl Exec<'_> {
+#[cold]
+fn too_deep(span: Span) -> Diagnostic {
+    let message = format!("sub-events nest more than {MAX_NESTING} deep here");
+    let help = "an event that goes on for ever is a `while` loop, or `start`s the next one";
+    Diagnostic::error(Code::ENDLESS, span, message).with_help(help)
+}
+
+impl<'a, S: Hooks> Core<'a, S> {
     /// It takes the roles out of the request.
-    pub(crate) fn request(&mut self, request: &mut Request) -> Outcome<LiveKey> {
+    pub fn request(&mut self, request: &mut Request) -> Outcome<LiveKey> {
         let (mut depth, mut parent_id) = (0, None);
         let (mut inherited, mut is_under_way) = (request.standing.take(), request.is_under_way);
         if let Some(parent) = request.parent.and_then(|parent| self.state.lives.get(parent)) {
@@ -100,7 +112,7 @@ impl Exec<'_> {
             }
         }
         let (outer_priority, family) =
-            inherited.unwrap_or_else(|| (Priority::UNWRITTEN, self.state.next_serial()));
+            inherited.unwrap_or_else(|| (Priority::UNWRITTEN, self.state.kernel.next_serial()));
         let id = self.world.request_occurrence(
             request.event,
             std::mem::take(&mut request.roles),
@@ -108,10 +120,10 @@ impl Exec<'_> {
             (request.cause, request.span),
         );
         let chain = self.chain_here();
-        let key = self.state.lives.insert_with_key(|_| Live {
+        let key = self.state.lives.insert(|| Live {
             id,
             event: request.event,
-            asker: request.asker,
+            requester: request.requester,
             parent: request.parent,
             depth,
             priority: outer_priority.then(request.priority),
@@ -119,22 +131,18 @@ impl Exec<'_> {
             own_priority: request.priority,
             family,
             open: request.open,
-            directed: request.open,
+            directed: request.open | request.directed,
             has_fixed_priority: request.priority.is_some(),
             is_under_way,
             or_similar: request.or_similar,
             chain,
             ..Live::default()
         });
-        self.state.live_of.set(id, key);
-        if let Some(parent) = request.parent.and_then(|parent| self.state.lives.get_mut(parent)) {
-            parent.children.push(key);
-        }
         self.index_cast(key, Mask::MAX);
         self.watch_priority(key)?;
         self.announce(key, None);
         let later = request.at.filter(|time| *time > self.world.now());
-        self.trace_request(key, later);
+        self.trace().request(key, later);
         match later {
             Some(time) => self.make_appointment(key, time, request.is_booked)?,
             None => self.fall_due(key)?,
@@ -142,7 +150,7 @@ impl Exec<'_> {
         Ok(key)
     }
 
-    pub(crate) fn fall_due(&mut self, key: LiveKey) -> Outcome {
+    pub fn fall_due(&mut self, key: LiveKey) -> Outcome {
         let live = &mut self.state.lives[key];
         live.is_due = true;
         let deadline = self.program.events[live.event].deadline.as_ref();
@@ -154,11 +162,4 @@ impl Exec<'_> {
         self.schedule_admission(key);
         Ok(())
     }
-}
-
-#[cold]
-fn too_deep(span: Span) -> Diagnostic {
-    let message = format!("sub-events nest more than {MAX_NESTING} deep here");
-    let help = "an event that goes on for ever is a `while` loop, or `start`s the next one";
-    Diagnostic::error(Code::ENDLESS, span, message).with_help(help)
 }

@@ -1,16 +1,18 @@
 //! Replaces the agent of a `replaceable` role when a `requires` about it turns false.
 
-use super::conditions::suits_member;
-use crate::engine::Exec;
+use super::Core;
+use super::hooks::Hooks;
 use crate::engine::casting::search::{Casting, CastingRequest};
-use crate::engine::model::live::{LiveKey, viewer};
+use crate::engine::kernel::keys::LiveKey;
+use crate::engine::model::live::viewer;
 use crate::engine::model::reasons::Reason;
+use crate::engine::model::requirements::suits_member;
 use crate::ir::{Mask, Requirement, RequirementKind, RoleKind};
 use crate::world::{Frame, Outcome, Value};
 
-impl Exec<'_> {
+impl<'a, S: Hooks> Core<'a, S> {
     /// The replaceable roles, already filled, that a `requires` is about.
-    pub(crate) fn replaceable_in(&self, key: LiveKey, requirement: usize) -> Mask {
+    pub(super) fn replaceable_in(&self, key: LiveKey, requirement: usize) -> Mask {
         let event = self.event_of(key);
         let requirement = &event.requirements[requirement];
         if requirement.kind != RequirementKind::Requires {
@@ -23,7 +25,7 @@ impl Exec<'_> {
     }
 
     /// Recasts as few of the roles as it can, and says whether it has.
-    pub(crate) fn replace_unfit(
+    pub(super) fn replace_unfit(
         &mut self,
         key: LiveKey,
         requirement: usize,
@@ -36,7 +38,7 @@ impl Exec<'_> {
             let Some(cast) = self.cast_anew(key, requirement, reopened)? else { continue };
             for (old, new) in self.roles(key).iter().zip(&cast) {
                 for leaver in old.entities().filter(|&it| !new.items().contains(&it.into())) {
-                    self.trace_departure(key, leaver, reason);
+                    self.trace().departure(key, leaver, reason);
                     self.state.lives[key].extras_mut().note_unfit(leaver, self.world.now());
                 }
             }
@@ -65,11 +67,11 @@ impl Exec<'_> {
             };
         }
         let live = &self.state.lives[key];
-        let brief = CastingRequest {
+        let request = CastingRequest {
             unfit: live.extras().unfit_at(self.world.now()),
             ..CastingRequest::now(self.claim(key), reopened | live.open)
         };
-        let Casting::Cast(found) = self.cast(&brief, roles)? else { return Ok(None) };
+        let Casting::Cast(found) = self.arbiter().cast(&request, roles)? else { return Ok(None) };
         let mut cast = before.clone();
         reopened_roles().for_each(|role| cast[role] = found[role].clone());
         Ok(Some(cast).filter(|cast| *cast != before))
@@ -91,7 +93,7 @@ impl Exec<'_> {
 
     /// Has a blocked occurrence tried again when somebody comes free, or may have come to qualify.
     /// One that is polled tries again at its next check.
-    pub(crate) fn await_understudy(
+    pub(super) fn await_understudy(
         &mut self,
         key: LiveKey,
         replaceable: Mask,

@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::thresholds::wired_tables;
-use crate::engine::Exec;
-use crate::ir::{Expr, Id, Read, ReadArg, Slot, TableId, Topic};
+use super::thresholds::compared_tables;
+use crate::ir::{Expr, Id, Program, Read, ReadArg, Slot, TableId, Topic};
 use crate::world::{EntityId, Value, World};
 
 /// The signals of one topic, or those of them that have one value in one position.
@@ -19,8 +18,8 @@ pub(crate) struct Channel {
     attribute: Option<TableId>,
 }
 
-/// In a channel's position, it keeps every signal away, since [tripwires](super::thresholds) stand in for them.
-const WIRED: u32 = 1 << 31;
+/// In a channel's position, it keeps every signal away, since [thresholds](super::thresholds) stand in for them.
+const BY_THRESHOLD: u32 = 1 << 31;
 
 pub(crate) type Channels = SmallVec<[Channel; 4]>;
 
@@ -97,53 +96,44 @@ impl Channel {
         self.attribute.map(|table| (self.position as usize - 1, table))
     }
 
-    pub fn is_wired(self) -> bool {
-        self.position & WIRED != 0
+    pub fn uses_thresholds(self) -> bool {
+        self.position & BY_THRESHOLD != 0
     }
 
-    pub fn unwired(self) -> Channel {
-        Channel { position: self.position & !WIRED, ..self }
+    pub fn without_thresholds(self) -> Channel {
+        Channel { position: self.position & !BY_THRESHOLD, ..self }
     }
 }
 
-impl Exec<'_> {
-    /// Adds the channels on which these reads can change. A slot with no value stands for any.
-    pub(crate) fn channels<'r>(
-        &self,
-        reads: impl IntoIterator<Item = &'r Read>,
-        frame: &[Value],
-        channels: &mut Channels,
-    ) {
-        for read in reads
-            .into_iter()
-            .filter(|read| read.topic != Topic::Walls || self.state.walls.has_doors())
-        {
-            let known = read.args.iter().enumerate().find_map(|(at, arg)| match arg {
-                ReadArg::Any => None,
-                ReadArg::Slot(slot) => Some((at, frame.get(slot.index())?.ordinal()?)),
-                _ => Some((at, named_by(*arg, self.world)?.0.into())),
-            });
-            let topic = topic_number(read.topic);
-            let indirect = |(at, arg): (usize, &ReadArg)| {
-                let (slot, table) = followed_by(*arg, self.world)?;
-                Some(Channel::at(topic, at, frame.get(slot.index())?.ordinal()?).through(table))
-            };
-            let direct = known.map(|(at, value)| Channel::at(topic, at, value));
-            let narrow = direct.or_else(|| read.args.iter().enumerate().find_map(indirect));
-            channels.push(narrow.unwrap_or(Channel::all(read.topic)));
-        }
-    }
+/// The narrowest channel on which a read can change. A slot with no value stands for any.
+pub(super) fn channel_of(read: &Read, frame: &[Value], world: &World) -> Channel {
+    let known = read.args.iter().enumerate().find_map(|(at, arg)| match arg {
+        ReadArg::Any => None,
+        ReadArg::Slot(slot) => Some((at, frame.get(slot.index())?.ordinal()?)),
+        _ => Some((at, named_by(*arg, world)?.0.into())),
+    });
+    let topic = topic_number(read.topic);
+    let indirect = |(at, arg): (usize, &ReadArg)| {
+        let (slot, table) = followed_by(*arg, world)?;
+        Some(Channel::at(topic, at, frame.get(slot.index())?.ordinal()?).through(table))
+    };
+    let direct = known.map(|(at, value)| Channel::at(topic, at, value));
+    let narrow = direct.or_else(|| read.args.iter().enumerate().find_map(indirect));
+    narrow.unwrap_or(Channel::all(read.topic))
+}
 
-    /// Gives up the channels of the tables that the conditions only compare. Their watcher then has to lay wires.
-    pub(crate) fn wire<'e>(
-        &self,
-        conditions: impl IntoIterator<Item = &'e Expr> + Clone,
-        viewer: Option<EntityId>,
-        channels: &mut Channels,
-    ) {
-        for table in wired_tables(self.program, conditions, viewer.is_some()) {
-            let topic = topic_number(Topic::Table(table)) as u32;
-            channels.iter_mut().filter(|it| it.topic == topic).for_each(|it| it.position |= WIRED);
-        }
+/// Silences the channels of the tables that the conditions only compare. Their watcher then has to set thresholds.
+pub(crate) fn use_thresholds<'e>(
+    program: &Program,
+    conditions: impl IntoIterator<Item = &'e Expr> + Clone,
+    viewer: Option<EntityId>,
+    channels: &mut Channels,
+) {
+    for table in compared_tables(program, conditions, viewer.is_some()) {
+        let topic = topic_number(Topic::Table(table)) as u32;
+        channels
+            .iter_mut()
+            .filter(|it| it.topic == topic)
+            .for_each(|it| it.position |= BY_THRESHOLD);
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Exec;
+use crate::engine::part::rebuilt;
 use crate::ir::Time;
 use crate::source::{Code, Diagnostic, Span, listed};
 use crate::world::{Outcome, Stamp};
@@ -20,7 +20,7 @@ const NAMED_LINKS: u32 = 24;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Limits {
     /// How many causes, beginnings and resumptions of this instant have led to the present work.
-    pub chain: u32,
+    chain: u32,
     steps: u64,
     last_links: Vec<(String, Span)>,
 }
@@ -55,34 +55,29 @@ impl Limits {
     pub fn enter(&mut self, chain: u32) {
         self.chain = chain;
     }
-}
 
-impl Exec<'_> {
-    pub(crate) fn chain_here(&self) -> InstantCount {
-        InstantCount::new(self.world.now(), self.state.limits.chain)
+    #[inline]
+    pub fn chain(&self) -> u32 {
+        self.chain
     }
 
     /// Adds a link to the chain of this instant.
     #[inline]
-    pub(crate) fn lengthen_chain(&mut self, name: &str, span: Span) -> Outcome {
-        self.state.limits.chain += 1;
-        if self.state.limits.chain + NAMED_LINKS > MAX_CHAIN {
-            return self.name_link(name, span);
-        }
-        self.count_step(span)
+    pub fn lengthen_chain(&mut self, name: &str, span: Span) -> Outcome {
+        self.chain += 1;
+        if self.chain + NAMED_LINKS > MAX_CHAIN { self.name_link(name, span) } else { Ok(()) }
     }
 
     #[cold]
     fn name_link(&mut self, name: &str, span: Span) -> Outcome {
-        let limits = &mut self.state.limits;
-        if !limits.last_links.iter().any(|(_, known)| *known == span) {
-            limits.last_links.push((format!("`{name}`"), span));
+        if !self.last_links.iter().any(|(_, known)| *known == span) {
+            self.last_links.push((format!("`{name}`"), span));
         }
-        if limits.chain < MAX_CHAIN {
-            return self.count_step(span);
+        if self.chain < MAX_CHAIN {
+            return Ok(());
         }
         let (names, spans): (Vec<String>, Vec<Span>) =
-            limits.last_links.iter().take(6).cloned().unzip();
+            self.last_links.iter().take(6).cloned().unzip();
         let verb = if names.len() > 1 { "set each other off" } else { "sets itself off" };
         let message =
             format!("a loop with no time in it: {} {verb} without end", listed(&names, "and"));
@@ -94,28 +89,28 @@ impl Exec<'_> {
             .fold(error, |error, span| error.with_related(*span, "this is in the loop too")))
     }
 
-    #[inline(never)]
-    pub(crate) fn count_step(&mut self, span: Span) -> Outcome {
-        self.state.limits.steps += 1;
-        let is_within = self.state.limits.steps <= MAX_STEPS_AN_INSTANT
-            && !self.world.stamp().is_last()
-            && self.state.lives.len().max(self.state.threads.len()) <= MAX_LIVE;
-        if is_within { self.check_memory(span) } else { Err(self.too_much(span)) }
+    /// Counts a step. `under_way` is the number of occurrences or of threads, whichever is greater.
+    #[inline]
+    pub fn count_step(&mut self, stamp: Stamp, under_way: usize, span: Span) -> Outcome {
+        self.steps += 1;
+        let is_within =
+            self.steps <= MAX_STEPS_AN_INSTANT && !stamp.is_last() && under_way <= MAX_LIVE;
+        if is_within { Ok(()) } else { Err(self.too_much(stamp, span)) }
     }
 
     #[cold]
-    fn too_much(&self, span: Span) -> Diagnostic {
-        let what = if self.state.limits.steps > MAX_STEPS_AN_INSTANT {
+    fn too_much(&self, stamp: Stamp, span: Span) -> Diagnostic {
+        let what = if self.steps > MAX_STEPS_AN_INSTANT {
             format!("{} million steps in one instant", MAX_STEPS_AN_INSTANT / 1_000_000)
-        } else if self.world.stamp().is_last() {
+        } else if stamp.is_last() {
             format!("{} million changes in one instant", Stamp::MAX_COUNT / 1_000_000)
         } else {
             format!("{MAX_LIVE} events or branches under way at once")
         };
-        let error =
-            Diagnostic::error(Code::ENDLESS, span, format!("this run has more than {what}"));
-        error
+        Diagnostic::error(Code::ENDLESS, span, format!("this run has more than {what}"))
             .with_label("it was here")
             .with_help("look for a loop that goes on without letting time pass")
     }
 }
+
+rebuilt!(Limits);

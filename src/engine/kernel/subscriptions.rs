@@ -3,24 +3,21 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::channels::{Channel, Channels, KINDS, kind_and_index, named_by, topic_number};
-use super::scheduler::Alarm;
-use super::thresholds::{Subscriber, Thresholds, wired_tables_of};
-use crate::engine::Exec;
-use crate::engine::core::threads::ThreadKey;
-use crate::engine::model::journal::Heading;
-use crate::engine::model::live::LiveKey;
-use crate::engine::systems::plans::pursuits::PursuitKey;
-use crate::ir::{Program, RuleId, TableId, Time, Topic, TypeId};
-use crate::world::{Cause, EntityId, Frame, Key, Level, Outcome, Value, World};
+use super::channels::{
+    Channel, Channels, KINDS, channel_of, kind_and_index, named_by, topic_number,
+};
+use super::keys::{LiveKey, PeriodKey, PursuitKey, ThreadKey};
+use super::thresholds::{Subscriber, Thresholds, compared_tables_of};
+use crate::engine::part::{Part, Size};
+use crate::ir::{Program, Read, RuleId, Shape, TableId, Time, Topic, TypeId};
+use crate::world::{Cause, EntityId, Frame, Key, Level, Roots, Show, Value, World};
 
 /// Something that follows a condition while it waits or runs.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Watcher {
     Door(u32),
     Conditions(LiveKey),
@@ -37,19 +34,19 @@ pub(crate) enum Watcher {
     /// The priority of a goal.
     GoalPriority(PursuitKey),
     /// The length of an `every`.
-    Period(crate::engine::systems::periods::PeriodKey),
+    Period(PeriodKey),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Signal {
     pub topic: Topic,
     pub args: Frame,
-    cause: Cause,
-    chain: u32,
+    pub cause: Cause,
+    pub chain: u32,
 }
 
 /// The watchers that are to look again, each with its serial number.
-type Rechecks = SmallVec<[(u64, Watcher); 8]>;
+pub(crate) type Rechecks = SmallVec<[(u64, Watcher); 8]>;
 
 /// A rule, and the position of one of its reads.
 type Reader = (RuleId, usize);
@@ -86,19 +83,22 @@ pub(crate) struct Subscriptions {
     /// Those that are to look again along with the next signals, whatever those are.
     rechecks: Vec<Watcher>,
     /// The moments of this instant, whose end is a change too.
-    passing: Vec<Signal>,
+    moments: Vec<Signal>,
     listeners: Vec<Listeners>,
     /// A bit for each kind of topic that has ever been listened to.
     kinds_heard: Cell<u16>,
     watches: FxHashMap<Watcher, Watch>,
     by_channel: super::listeners::ChannelListeners,
-    pub thresholds: Thresholds,
-    pub wired_rules: FxHashSet<RuleId>,
+    thresholds: Thresholds,
+    /// The rules that set thresholds.
+    threshold_rules: FxHashSet<RuleId>,
+    /// Whether any wall comes and goes.
+    has_doors: bool,
 }
 
 impl Watch {
-    fn is_wired(&self) -> bool {
-        self.channels.iter().any(|channel| channel.is_wired())
+    fn uses_thresholds(&self) -> bool {
+        self.channels.iter().any(|channel| channel.uses_thresholds())
     }
 }
 
@@ -108,15 +108,15 @@ impl Subscriptions {
             [program.tables.len(), program.events.len(), program.norms.len(), program.types.len()];
         self.make_room(KINDS * sizes.into_iter().max().unwrap_or(0));
         for (id, rule) in program.rules.entries() {
-            let wired = wired_tables_of(program, rule);
-            self.wired_rules.extend((!wired.is_empty()).then_some(id));
+            let compared = compared_tables_of(program, rule);
+            self.threshold_rules.extend((!compared.is_empty()).then_some(id));
             for (position, read) in rule.reads.iter().enumerate() {
                 let mut args = read.args.iter().enumerate();
                 let named = args.find_map(|(at, arg)| Some((at, named_by(*arg, world)?)));
                 let listeners = self.listeners_mut(topic_number(read.topic));
                 listeners.is_always_heard = true;
                 match named {
-                    _ if matches!(read.topic, Topic::Table(it) if wired.contains(&it)) => {}
+                    _ if matches!(read.topic, Topic::Table(it) if compared.contains(&it)) => {}
                     Some(key) => listeners.named_rules.entry(key).or_default().push((id, position)),
                     None => listeners.rules.push((id, position)),
                 }
@@ -189,7 +189,7 @@ impl Subscriptions {
     }
 
     #[inline]
-    fn has_news(&self) -> bool {
+    pub fn has_news(&self) -> bool {
         !self.pending.is_empty() || !self.rechecks.is_empty()
     }
 
@@ -207,8 +207,8 @@ impl Subscriptions {
     #[inline(never)]
     fn unsubscribe(&mut self, watcher: Watcher) {
         let Some(watch) = self.watches.remove(&watcher) else { return };
-        if watch.is_wired() {
-            self.thresholds.take_up(Subscriber::Watcher(watcher));
+        if watch.uses_thresholds() {
+            self.thresholds.clear(Subscriber::Watcher(watcher));
         }
         for channel in watch.channels {
             self.by_channel.remove(channel, watch.serial);
@@ -218,28 +218,30 @@ impl Subscriptions {
 
     /// What a watcher's evaluator is to note its levels in, if it needs them.
     pub fn levels_for(&self, watcher: Watcher) -> Option<Vec<Level>> {
-        self.watches.get(&watcher).is_some_and(Watch::is_wired).then(Vec::new)
+        self.watches.get(&watcher).is_some_and(Watch::uses_thresholds).then(Vec::new)
     }
 
     pub fn set_thresholds(&mut self, watcher: Watcher, levels: Option<Vec<Level>>) {
         if let Some(levels) = levels {
-            self.thresholds.lay(Subscriber::Watcher(watcher), &levels);
+            self.thresholds.set(Subscriber::Watcher(watcher), &levels);
         }
     }
 
     /// Has a watcher hear every change again.
     pub fn drop_thresholds(&mut self, watcher: Watcher) {
-        let Some(watch) = self.watches.get_mut(&watcher).filter(|it| it.is_wired()) else { return };
-        for channel in watch.channels.iter_mut().filter(|it| it.is_wired()) {
+        let Some(watch) = self.watches.get_mut(&watcher).filter(|it| it.uses_thresholds()) else {
+            return;
+        };
+        for channel in watch.channels.iter_mut().filter(|it| it.uses_thresholds()) {
             self.by_channel.remove(*channel, watch.serial);
-            *channel = channel.unwired();
+            *channel = channel.without_thresholds();
             self.by_channel.add(*channel, watch.serial, watcher);
         }
-        self.thresholds.take_up(Subscriber::Watcher(watcher));
+        self.thresholds.clear(Subscriber::Watcher(watcher));
     }
 
-    /// Adds the watchers whose wires a signal trips, and gives the rules' seeds in order.
-    fn trip(
+    /// Adds the watchers whose thresholds a signal has reached, and gives the rules' seeds in order.
+    pub fn trip(
         &self,
         signal: &Signal,
         world: &World,
@@ -265,7 +267,8 @@ impl Subscriptions {
         seeds
     }
 
-    fn watchers_of(&self, signal: &Signal, world: &World, found: &mut Rechecks) {
+    /// Adds the watchers on the channels that a signal is in.
+    pub fn watchers_of(&self, signal: &Signal, world: &World, found: &mut Rechecks) {
         let topic = topic_number(signal.topic);
         if self.listeners.get(topic).is_none_or(|listeners| listeners.watchers == 0) {
             return;
@@ -285,156 +288,104 @@ impl Subscriptions {
             }
         }
     }
-}
 
-impl Exec<'_> {
-    #[inline]
-    pub(crate) fn signal(&mut self, topic: Topic, args: &[Value], cause: Cause) {
-        if self.state.subscriptions.is_heard(topic) {
-            self.post(topic, args, cause);
-        }
+    pub(super) fn new(program: &Program) -> Subscriptions {
+        let mut shapes = program.setup.barriers.iter().map(|barrier| &barrier.shape);
+        let has_doors = shapes.any(|shape| matches!(shape, Shape::Wall { present: Some(_), .. }));
+        Subscriptions { has_doors, ..Subscriptions::default() }
+    }
+
+    /// Adds the channels on which these reads can change.
+    pub fn add_channels<'r>(
+        &self,
+        world: &World,
+        reads: impl IntoIterator<Item = &'r Read>,
+        frame: &[Value],
+        channels: &mut Channels,
+    ) {
+        let reads = reads.into_iter().filter(|read| read.topic != Topic::Walls || self.has_doors);
+        channels.extend(reads.map(|read| channel_of(read, frame, world)));
+    }
+
+    /// The channel of the walls, if any wall can change.
+    pub fn door_channel(&self) -> Option<Channel> {
+        self.has_doors.then_some(Channel::all(Topic::Walls))
     }
 
     #[inline(never)]
-    fn post(&mut self, topic: Topic, args: &[Value], cause: Cause) {
-        self.state.subscriptions.listeners[topic_number(topic)].changes += 1;
-        let chain = self.state.limits.chain;
-        self.state.subscriptions.pending.push(Signal { topic, args: args.into(), cause, chain });
+    pub(super) fn post(&mut self, topic: Topic, args: &[Value], cause: Cause, chain: u32) {
+        self.listeners[topic_number(topic)].changes += 1;
+        self.pending.push(Signal { topic, args: args.into(), cause, chain });
     }
 
-    /// Tunes a watcher to these channels, in place of any that it had.
-    pub(crate) fn watch(&mut self, watcher: Watcher, mut channels: Channels) {
-        self.state.subscriptions.unwatch(watcher);
-        if channels.is_empty() {
-            return;
-        }
+    pub(super) fn subscribe(&mut self, watcher: Watcher, mut channels: Channels, serial: u64) {
         channels.sort_unstable();
         channels.dedup();
-        let (serial, subscriptions) = (self.state.next_serial(), &mut self.state.subscriptions);
         for &channel in &channels {
-            subscriptions.by_channel.add(channel, serial, watcher);
-            let listeners = subscriptions.listeners_mut(channel.topic as usize);
+            self.by_channel.add(channel, serial, watcher);
+            let listeners = self.listeners_mut(channel.topic as usize);
             listeners.watchers += 1;
             let followed = channel.followed().filter(|it| !listeners.attributes.contains(it));
             listeners.attributes.extend(followed);
         }
-        subscriptions.watches.insert(watcher, Watch { channels, serial, wake: None });
+        self.watches.insert(watcher, Watch { channels, serial, wake: None });
     }
 
-    /// Has a watcher look again at the time that its last evaluation named, and at no other.
-    pub(crate) fn wake(&mut self, watcher: Watcher, time: Option<Time>) {
-        let time = time.filter(|time| *time < Time::MAX).map(|time| time.max(self.world.now() + 1));
-        if time
-            != self.state.subscriptions.watches.get(&watcher).and_then(|watch| Some(watch.wake?.0))
-        {
-            let wake = time.map(|time| (time, self.set_alarm(time, Alarm::Watcher(watcher))));
-            self.state.subscriptions.watches.entry(watcher).or_default().wake = wake;
-        }
+    pub(super) fn wake_time(&self, watcher: Watcher) -> Option<Time> {
+        Some(self.watches.get(&watcher)?.wake?.0)
     }
 
-    /// Delivers every signal, and those that they give rise to. It is never called from within itself.
+    pub(super) fn set_wake(&mut self, watcher: Watcher, wake: Option<(Time, u64)>) {
+        self.watches.entry(watcher).or_default().wake = wake;
+    }
+
+    /// Takes the signals that have been posted, and the watchers that have asked to look again.
+    pub fn take_batch(&mut self) -> (Vec<Signal>, Rechecks) {
+        let batch = std::mem::replace(&mut self.pending, std::mem::take(&mut self.spare));
+        let asked = self.rechecks.drain(..);
+        (batch, asked.filter_map(|it| Some((self.watches.get(&it)?.serial, it))).collect())
+    }
+
+    /// Takes an emptied batch back, to use its room again.
+    pub fn recycle(&mut self, batch: Vec<Signal>) {
+        self.spare = batch;
+    }
+
+    pub fn keep_moment(&mut self, signal: Signal) {
+        self.moments.push(signal);
+    }
+
+    pub fn take_moments(&mut self) -> Vec<Signal> {
+        std::mem::take(&mut self.moments)
+    }
+
     #[inline]
-    pub(crate) fn flush(&mut self) -> Outcome {
-        if self.state.subscriptions.has_news() { self.deliver() } else { Ok(()) }
+    pub fn has_moments(&self) -> bool {
+        !self.moments.is_empty()
     }
 
-    #[inline(never)]
-    fn deliver(&mut self) -> Outcome {
-        let chain = self.state.limits.chain;
-        while self.state.subscriptions.has_news() {
-            let subscriptions = &mut self.state.subscriptions;
-            let mut batch = std::mem::replace(
-                &mut subscriptions.pending,
-                std::mem::take(&mut subscriptions.spare),
-            );
-            let longest = batch.iter().map(|signal| signal.chain).max().unwrap_or(chain);
-            // However many changes of a batch touch a condition, it is tried once.
-            let (mut seeds, mut watchers) =
-                (IndexSet::<_, FxBuildHasher>::default(), Rechecks::new());
-            let Subscriptions { rechecks, watches, .. } = &mut self.state.subscriptions;
-            watchers
-                .extend(rechecks.drain(..).filter_map(|it| Some((watches.get(&it)?.serial, it))));
-            for signal in batch.drain(..) {
-                self.state.limits.enter(longest);
-                if signal.topic.is_moment() {
-                    self.pass_moment(signal)?;
-                    continue;
-                }
-                let tripped = self.state.subscriptions.trip(&signal, self.world, &mut watchers);
-                self.seeds_of(&signal, &tripped, &mut seeds);
-                self.state.subscriptions.watchers_of(&signal, self.world, &mut watchers);
-                self.look_after(&signal);
-            }
-            self.state.subscriptions.spare = batch;
-            for (rule, seed) in seeds {
-                self.state.limits.enter(longest);
-                self.try_rule(rule, &seed, None)?;
-            }
-            watchers.sort_unstable();
-            watchers.dedup();
-            for (_, watcher) in watchers {
-                self.state.limits.enter(longest);
-                self.recheck(watcher)?;
-            }
-        }
-        self.state.limits.enter(chain);
-        Ok(())
+    /// What a rule's evaluator is to note its levels in, if it needs them.
+    pub fn levels_for_rule(&self, rule: RuleId) -> Option<Vec<Level>> {
+        self.threshold_rules.contains(&rule).then(Vec::new)
     }
 
-    fn pass_moment(&mut self, signal: Signal) -> Outcome {
-        self.world.log_moment(signal.topic, signal.args.clone(), signal.cause);
-        let stamp = self.world.stamp();
-        self.note_happening(Heading::Moment(signal.topic), &signal.args);
-        let mut seeds = IndexSet::default();
-        self.seeds_of(&signal, &[], &mut seeds);
-        for (rule, seed) in seeds {
-            self.state.limits.enter(signal.chain);
-            self.try_rule(rule, &seed, Some(stamp))?;
-        }
-        self.state.subscriptions.passing.push(signal);
-        Ok(())
+    /// Replaces the thresholds of a rule, or of one of its bindings.
+    pub fn set_rule_thresholds(&mut self, rule: RuleId, binding: Option<i64>, levels: &[Level]) {
+        self.thresholds.set(Subscriber::Rule(rule, binding), levels);
     }
+}
 
-    /// Ends the moments of this instant, and says whether there were any.
-    pub(crate) fn clear_moments(&mut self) -> Outcome<bool> {
-        if self.state.subscriptions.passing.is_empty() {
-            return Ok(false);
-        }
-        self.world.clear_moments();
-        let (mut seeds, mut chain) = (IndexSet::default(), 0);
-        for signal in std::mem::take(&mut self.state.subscriptions.passing) {
-            self.seeds_of(&signal, &[], &mut seeds);
-            chain = chain.max(signal.chain);
-        }
-        for (rule, seed) in seeds {
-            self.state.limits.enter(chain);
-            self.try_rule(rule, &seed, None)?;
-        }
-        Ok(true)
-    }
+impl Part for Subscriptions {
+    /// Everything that is under way subscribes again as a save is loaded.
+    type Saved<'a> = ();
 
-    pub(crate) fn recheck(&mut self, watcher: Watcher) -> Outcome {
-        match watcher {
-            Watcher::Conditions(key) => self.review_conditions(key),
-            Watcher::Priority(key) => self.review_priority(key),
-            Watcher::Until(key) => self.review_until(key),
-            Watcher::Walk(key) => self.review_activity(key),
-            Watcher::Line(desk) => self.review_line(desk),
-            Watcher::Door(door) => self.review_door(door as usize),
-            Watcher::Understudy(key) => {
-                self.schedule_admission(key);
-                Ok(())
-            }
-            Watcher::Guard(key, transition) => {
-                self.review_guard(key, transition as usize);
-                Ok(())
-            }
-            Watcher::GoalPriority(key) => self.review_goal_priority(key),
-            Watcher::Period(key) => self.review_period(key),
-            Watcher::Aim(key) => {
-                self.hear_news(key);
-                Ok(())
-            }
-        }
+    fn saved(&self) {}
+
+    fn roots(&self, _: Show, _: &mut Roots) {}
+
+    fn forget(&mut self, _: &World) {}
+
+    fn size(&self) -> Size {
+        Size::under_way(self.thresholds.len(), 200)
     }
 }

@@ -4,22 +4,16 @@
 //! the scenario's text bounds how many there are, however long the run.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::reasons::{Obstruction, Reason};
-use super::wording::nobody;
-use crate::engine::Run;
+use super::reasons::{Obstruction, Reason, nobody};
+use crate::engine::part::{Part, Size};
 use crate::ir::{ConditionId, EventId, ExprKind, Op, Printer, Program, Slot, Type};
 use crate::source::Span;
-use crate::trace::Rendered;
-use crate::world::{OccurrenceId, Show, Value, World};
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct FailureCounts(FxHashMap<(EventId, Ground), u64>);
+use crate::world::{OccurrenceId, Roots, Show, Value, World};
 
 /// A [`Reason`], less all that differs from one occurrence to the next.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -37,26 +31,6 @@ enum Ground {
     NoPlan(Vec<ConditionId>),
     StepFailed(EventId),
     ParentFailed(EventId),
-}
-
-impl FailureCounts {
-    pub fn count(&mut self, world: &World, id: OccurrenceId, reason: &Reason) {
-        let key = (world.occurrences()[id].event, Ground::of(reason, world));
-        *self.0.entry(key).or_default() += 1;
-    }
-
-    /// Adds failures from before a save, which keeps only the words of their reason.
-    pub fn add_saved(&mut self, event: EventId, words: &str, count: u64) {
-        *self.0.entry((event, Ground::Words(words.to_owned().into()))).or_default() += count;
-    }
-
-    pub fn in_words(&self, show: Show) -> BTreeMap<(EventId, String), u64> {
-        let mut counts = BTreeMap::new();
-        for ((event, ground), count) in &self.0 {
-            *counts.entry((*event, ground.words(show))).or_default() += count;
-        }
-        counts
-    }
 }
 
 impl Ground {
@@ -165,6 +139,60 @@ impl Ground {
     }
 }
 
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Failures {
+    /// Why each occurrence in history has failed or was withdrawn.
+    reasons: FxHashMap<OccurrenceId, Reason>,
+    counts: FxHashMap<(EventId, Ground), u64>,
+}
+
+impl Failures {
+    pub fn get(&self, id: OccurrenceId) -> Option<&Reason> {
+        self.reasons.get(&id)
+    }
+
+    pub fn insert(&mut self, id: OccurrenceId, reason: Reason) {
+        self.reasons.insert(id, reason);
+    }
+
+    pub fn count(&mut self, world: &World, id: OccurrenceId, reason: &Reason) {
+        let key = (world.occurrences()[id].event, Ground::of(reason, world));
+        *self.counts.entry(key).or_default() += 1;
+    }
+
+    /// Adds failures from before a save, which keeps only the words of their reason.
+    pub fn restore_count(&mut self, event: EventId, words: &str, count: u64) {
+        *self.counts.entry((event, Ground::Words(words.to_owned().into()))).or_default() += count;
+    }
+
+    pub fn counts_in_words(&self, show: Show) -> BTreeMap<(EventId, String), u64> {
+        let mut counts = BTreeMap::new();
+        for ((event, ground), count) in &self.counts {
+            *counts.entry((*event, ground.words(show))).or_default() += count;
+        }
+        counts
+    }
+}
+
+impl Part for Failures {
+    type Saved<'a> = &'a Failures;
+
+    fn saved(&self) -> &Failures {
+        self
+    }
+
+    fn roots(&self, _: Show, _: &mut Roots) {}
+
+    fn forget(&mut self, world: &World) {
+        self.reasons.retain(|&id, _| world.occurrences().get(id).is_some());
+    }
+
+    fn size(&self) -> Size {
+        let history = self.reasons.values().map(|reason| 250 + reason.text_bytes()).sum();
+        Size { history, ..Size::default() }
+    }
+}
+
 /// The text of a `fail` step. One that has values in it is given as it is written.
 fn stated(program: &Program, span: Span) -> String {
     let mut steps = program.scripts.iter().flat_map(|script| &script.instructions);
@@ -176,19 +204,4 @@ fn stated(program: &Program, span: Span) -> String {
         return text.to_string();
     }
     format!("`{}`", program.sources.quote(span))
-}
-
-impl Run {
-    /// A line for each event and reason: the events in the order of the scenario, and the commonest reason first.
-    pub fn failure_counts(&self, program: &Program) -> Vec<Rendered> {
-        let mut counts: Vec<_> =
-            self.state.failure_counts.in_words(self.show(program)).into_iter().collect();
-        counts.sort_by_key(|((event, _), count)| (*event, Reverse(*count)));
-        let record = |((event, words), count): ((EventId, String), u64)| {
-            let (name, plural) = (&program.events[event].name, if count == 1 { "" } else { "s" });
-            let text = format!("{name} failed {count} time{plural}: {words}");
-            Rendered { time: self.now(), ..Rendered::new("failures", text) }
-        };
-        counts.into_iter().map(record).collect()
-    }
 }

@@ -7,13 +7,11 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::live::LiveKey;
 use super::reasons::Reason;
-use crate::engine::core::threads::ThreadKey;
-use crate::engine::{Exec, Run};
+use crate::engine::part::{Part, Size};
 use crate::ir::{EventId, RuleId, ScriptId, Topic};
 use crate::source::Span;
-use crate::world::{EntityId, Frame, OccurrenceId, Stamp, Value, matches_all};
+use crate::world::{EntityId, Frame, OccurrenceId, Roots, Show, Stamp, Value, World, matches_all};
 
 /// How many of its latest entries a page keeps.
 const PAGE_LENGTH: usize = 1_000;
@@ -22,7 +20,7 @@ const PAGE_LENGTH: usize = 1_000;
 pub(crate) struct Journal {
     pages: FxHashMap<Heading, Page>,
     /// The label of each arm that a player has ever taken.
-    pub answered: FxHashSet<Span>,
+    answered: FxHashSet<Span>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -51,11 +49,11 @@ pub(crate) struct Entry {
     pub situation: Situation,
     /// The occurrence whose step it was.
     pub owner: Option<OccurrenceId>,
-    pub turn: Turn,
+    pub note: Note,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum Turn {
+pub(crate) enum Note {
     Happened,
     Tested(bool),
     Chose(usize),
@@ -72,7 +70,7 @@ pub(crate) struct Situation {
 }
 
 impl Journal {
-    fn add(&mut self, heading: Heading, entry: Entry) {
+    pub fn add(&mut self, heading: Heading, entry: Entry) {
         let page = self.pages.entry(heading).or_default();
         if page.entries.len() == PAGE_LENGTH {
             page.entries.pop_front();
@@ -91,68 +89,40 @@ impl Journal {
         let page = self.pages.get(&heading).filter(|page| page.is_cut_short)?;
         Some(page.entries.front()?.situation.stamp)
     }
-}
 
-impl Run {
-    #[cfg(feature = "cli")]
+    pub fn note_answer(&mut self, label: Span) {
+        self.answered.insert(label);
+    }
+
     pub fn has_answered(&self, label: Span) -> bool {
-        self.state.journal.answered.contains(&label)
+        self.answered.contains(&label)
     }
 
     pub fn has_fired(&self, rule: RuleId, terms: &[Option<Value>], since: Stamp) -> bool {
-        let all = self.state.journal.entries(Heading::Rule(rule)).map(|entry| &entry.situation);
+        let all = self.entries(Heading::Rule(rule)).map(|entry| &entry.situation);
         all.take_while(|it| it.stamp > since).any(|it| matches_all(terms, &it.frame))
     }
 }
 
-impl Exec<'_> {
-    pub(crate) fn situation(&self, frame: &Frame, viewer: Option<EntityId>) -> Situation {
-        Situation { frame: frame.clone(), viewer, stamp: self.world.stamp() }
+impl Situation {
+    pub fn now(world: &World, frame: &Frame, viewer: Option<EntityId>) -> Situation {
+        Situation { frame: frame.clone(), viewer, stamp: world.stamp() }
     }
+}
 
-    pub(crate) fn situation_of(&self, key: ThreadKey) -> Situation {
-        let thread = &self.state.threads[key];
-        self.situation(&thread.frame, thread.viewer)
-    }
+impl Part for Journal {
+    /// No run reads it, so a save by name does without it.
+    type Saved<'a> = ();
 
-    pub(crate) fn note_happening(&mut self, heading: Heading, values: &Frame) {
-        let situation = self.situation(values, None);
-        self.state.journal.add(heading, Entry { situation, owner: None, turn: Turn::Happened });
-    }
+    fn saved(&self) {}
 
-    pub(crate) fn note_turn(&mut self, key: ThreadKey, heading: Heading, turn: Turn) {
-        let live = self.state.threads[key].owner().and_then(|owner| self.state.lives.get(owner));
-        let entry = Entry { situation: self.situation_of(key), owner: live.map(|it| it.id), turn };
-        self.state.journal.add(heading, entry);
-    }
+    /// An explanation makes do with what history still has.
+    fn roots(&self, _: Show, _: &mut Roots) {}
 
-    pub(crate) fn note_departure(&mut self, key: LiveKey, entity: EntityId, reason: &Reason) {
-        let mut frame = self.roles(key);
-        frame.push(entity.into());
-        let turn = Turn::Failed(Box::new(reason.clone()));
-        self.note_of(key, Heading::Departure, &frame, turn);
-    }
+    fn forget(&mut self, _: &World) {}
 
-    pub(crate) fn note_loan(&mut self, key: LiveKey, agent: EntityId, lender: LiveKey) {
-        let turn = Turn::LentBy(self.state.lives[lender].id);
-        self.note_of(key, Heading::Loan, &Frame::from_elem(agent.into(), 1), turn);
-    }
-
-    fn note_of(
-        &mut self,
-        key: LiveKey,
-        heading: fn(EventId) -> Heading,
-        frame: &Frame,
-        turn: Turn,
-    ) {
-        let live = &self.state.lives[key];
-        let entry = Entry { situation: self.situation(frame, None), owner: Some(live.id), turn };
-        self.state.journal.add(heading(live.event), entry);
-    }
-
-    pub(crate) fn note_setback(&mut self, key: ThreadKey, reason: &Reason) {
-        if let Some(script) = self.state.threads[key].script {
-            self.note_turn(key, Heading::Setback(script), Turn::Failed(Box::new(reason.clone())));
-        }
+    /// The scenario's text bounds the number of pages, and each has a fixed length.
+    fn size(&self) -> Size {
+        Size::default()
     }
 }

@@ -1,29 +1,20 @@
 //! Occurrences that are waiting, running or suspended.
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::claim::Claim;
 use super::rank::{Priority, Rank};
 use super::reasons::Reason;
-use crate::engine::Exec;
-use crate::engine::core::conditions::Delusion;
-use crate::engine::core::preemption::Parties;
-use crate::engine::core::threads::ThreadKey;
+use crate::engine::kernel::keys::{Clock, DutyKey, LiveKey, PursuitKey, ThreadKey};
 use crate::engine::kernel::limits::InstantCount;
-use crate::engine::kernel::scheduler::Alarm;
 use crate::engine::resources::parking::Blockers;
-use crate::engine::systems::motion::returning::LastMove;
-use crate::engine::systems::nets::Marking;
-use crate::engine::systems::norms::DutyKey;
-use crate::engine::systems::plans::repairs::Repair;
-use crate::ir::{Event, EventId, EventKind, Expr, Mask, Time, Topic};
+use crate::ir::{Event, EventId, EventKind, Mask, Program, TableId, Time};
 use crate::world::{
-    Audience, Author, Cause, EntityId, Eval, Frame, LayerId, OccurrenceId, Outcome, Randomness,
-    Status, Stream, Value,
+    Audience, Author, Cause, EntityId, Frame, LayerId, OccurrenceId, Stamp, Status, Value, World,
 };
-
-slotmap::new_key_type! { pub(crate) struct LiveKey; }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Live {
@@ -35,7 +26,7 @@ pub(crate) struct Live {
     pub agents: Parties,
     /// What it has exclusively, from when it begins.
     pub things: Parties,
-    pub asker: Requester,
+    pub requester: Requester,
     pub parent: Option<LiveKey>,
     pub children: SmallVec<[LiveKey; 2]>,
     /// How many events it is inside.
@@ -81,13 +72,13 @@ pub(crate) struct Extras {
     pub delusion: Option<Box<Delusion>>,
     /// The last instant in which any of its cast were replaced as unfit, and who they were.
     unfit: (Time, Vec<EntityId>),
-    pub last_moves: Vec<LastMove>,
-    /// For each agent that has witnessed it or may, the serial number of the next look.
-    pub looks: FxHashMap<EntityId, u64>,
+    /// Some of its agents are on their way back to where it was interrupted.
+    pub is_returning: bool,
     pub timers: [u64; Clock::COUNT],
     pub poll_period: Time,
-    pub repair: Repair,
-    pub marking: Option<Box<Marking>>,
+    pub repair: Option<Repair>,
+    /// The threads of its net.
+    pub tasks: IndexSet<ThreadKey, FxBuildHasher>,
 }
 
 static NO_EXTRAS: Extras = Extras::none();
@@ -99,20 +90,7 @@ pub(crate) enum Requester {
     Nobody,
     Step(ThreadKey),
     Duty(DutyKey),
-    Plan(crate::engine::systems::plans::pursuits::PursuitKey),
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) enum Clock {
-    Due,
-    Patience,
-    Deadline,
-    Poll,
-    Notice,
-}
-
-impl Clock {
-    const COUNT: usize = 5;
+    Plan(PursuitKey),
 }
 
 impl Extras {
@@ -123,12 +101,11 @@ impl Extras {
             exempt: Vec::new(),
             delusion: None,
             unfit: (0, Vec::new()),
-            last_moves: Vec::new(),
-            looks: FxHashMap::with_hasher(FxBuildHasher),
+            is_returning: false,
             timers: [0; Clock::COUNT],
             poll_period: 0,
-            repair: Repair { pursuit: None, plans_made: 0, groomed: Vec::new() },
-            marking: None,
+            repair: None,
+            tasks: IndexSet::with_hasher(FxBuildHasher),
         }
     }
 
@@ -183,118 +160,60 @@ impl Live {
     }
 }
 
-impl<'a> Exec<'a> {
-    pub(crate) fn set_clock(&mut self, key: LiveKey, clock: Clock, time: Time) {
-        self.state.lives[key].extras_mut().timers[clock as usize] =
-            self.set_alarm(time, Alarm::Occurrence(key, clock));
-    }
-
-    pub(crate) fn ring_occurrence(&mut self, key: LiveKey, clock: Clock) -> Outcome {
-        match clock {
-            Clock::Due => self.fall_due(key),
-            Clock::Deadline => {
-                let hindrance = self.state.lives[key].hindrance.clone().map(Box::new);
-                self.fail(key, Reason::Deadline(hindrance))
-            }
-            Clock::Poll => self.poll(key),
-            Clock::Notice => self.take_notice(key),
-            Clock::Patience => {
-                let reason = self.state.lives[key].hindrance.clone().unwrap_or(Reason::Cancelled);
-                self.fail(key, Reason::Impatient(Box::new(reason)))
-            }
-        }
-    }
-
-    /// Signals a change of status or of cast, and the moment that goes with it.
-    #[inline]
-    pub(crate) fn announce(&mut self, key: LiveKey, moment: Option<fn(EventId) -> Topic>) {
-        let is_heard = |topic: fn(EventId) -> Topic| {
-            self.state.subscriptions.hears_any_like(topic(EventId(0)))
-        };
-        if is_heard(Topic::Event) || moment.is_some_and(is_heard) {
-            self.signal_cast(key, moment);
-        }
-    }
-
-    #[inline(never)]
-    fn signal_cast(&mut self, key: LiveKey, moment: Option<fn(EventId) -> Topic>) {
-        let Live { id, event, .. } = self.state.lives[key];
-        for topic in std::iter::once(Topic::Event(event)).chain(moment.map(|it| it(event))) {
-            if self.state.subscriptions.is_heard(topic) {
-                self.signal(topic, &self.roles(key), Cause::Occurrence(id));
-            }
-        }
-    }
-
-    pub(crate) fn event_of(&self, key: LiveKey) -> &'a Event {
-        &self.program.events[self.state.lives[key].event]
-    }
-
-    /// An occurrence's parent, and so on.
-    #[inline]
-    pub(crate) fn lives_above(&self, live: &Live) -> impl Iterator<Item = &Live> {
-        let parent = |live: &Live| self.state.lives.get(live.parent?);
-        std::iter::successors(parent(live), move |live| parent(live))
-    }
-
-    /// `None` once it has ended.
-    #[inline]
-    pub(crate) fn status(&self, key: LiveKey) -> Option<Status> {
-        self.state.lives.get(key).map(|live| live.status)
-    }
-
-    pub(crate) fn roles(&self, key: LiveKey) -> Frame {
-        self.world.occurrences()[self.state.lives[key].id].roles[..].into()
-    }
-
-    pub(crate) fn author_of(&self, key: LiveKey) -> Option<Author> {
-        let live = self.state.lives.get(key)?;
-        let audience = if self.program.events[live.event].covert {
-            Audience::Cast
-        } else {
-            Audience::Onlookers
-        };
-        Some(Author { cause: Cause::Occurrence(live.id), audience })
-    }
-
-    /// An event draws from its lead's stream, and a phenomenon from one of its own.
-    pub(crate) fn stream_for(&self, event: &Event, roles: &[Value]) -> Stream {
-        match viewer(event, roles) {
-            Some(lead) => self.world.entities()[lead].stream,
-            None => self.stream_of(
-                Stream::seeded(self.world.seed()).named("event").named(&event.name),
-                roles,
-            ),
-        }
-    }
-
-    /// An evaluator for an occurrence's clauses.
-    pub(crate) fn eval_clause<'e>(&'e mut self, event: &Event, roles: &'e mut Frame) -> Eval<'e> {
-        let (stream, viewer) =
-            (self.stream_for(event, &roles[..event.roles.len()]), viewer(event, roles));
-        let mut eval = Eval::new(self.program, self.world, roles).believed_by(viewer);
-        eval.randomness = Randomness::Drawn(&mut self.state.streams, stream);
-        eval
-    }
-
-    /// The value of a clause that gives a length of time, which is never negative.
-    #[inline]
-    pub(crate) fn length_of(
-        &mut self,
-        key: LiveKey,
-        clause: Option<&Expr>,
-    ) -> Outcome<Option<Time>> {
-        clause.map_or(Ok(None), |length| self.given_length(key, length))
-    }
-
-    #[inline(never)]
-    fn given_length(&mut self, key: LiveKey, length: &Expr) -> Outcome<Option<Time>> {
-        let (event, mut roles) = (self.event_of(key), self.roles(key));
-        Ok(self.eval_clause(event, &mut roles).value(length)?.int().map(|length| length.max(0)))
-    }
+/// The plan that is mending what blocks an occurrence.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Repair {
+    pub pursuit: PursuitKey,
+    /// The candidate whom it is to qualify for a role. With none, it is to meet the conditions.
+    pub candidate: Option<EntityId>,
 }
 
 /// The agent whose beliefs an occurrence reads.
 pub(crate) fn viewer(event: &Event, roles: &[Value]) -> Option<EntityId> {
     roles.first().filter(|_| event.kind == EventKind::Event)?.entity()
+}
+
+/// A condition that the lead took to hold, and that did not.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Delusion {
+    pub reason: Reason,
+    /// The facts that it read.
+    pub facts: Vec<(TableId, Frame)>,
+}
+
+pub(crate) type Parties = SmallVec<[EntityId; 4]>;
+
+impl Live {
+    #[inline]
+    pub fn claim(&self, key: LiveKey) -> Claim {
+        Claim { key: Some(key), ..Claim::of_event(self.event, self.rank()) }
+    }
+
+    pub fn is_ambient(&self) -> bool {
+        self.priority.is_ambient()
+    }
+
+    /// Whether a plan is under way to meet its conditions.
+    pub fn is_being_repaired(&self) -> bool {
+        self.status != Status::Running
+            && self.extras().repair.is_some_and(|it| it.candidate.is_none())
+    }
+
+    pub fn roles(&self, world: &World) -> Frame {
+        world.occurrences()[self.id].roles[..].into()
+    }
+
+    /// It, as the author of changes.
+    pub fn author(&self, program: &Program) -> Author {
+        let is_covert = program.events[self.event].covert;
+        let audience = if is_covert { Audience::Cast } else { Audience::Onlookers };
+        Author { cause: Cause::Occurrence(self.id), audience }
+    }
+
+    /// Whether it, or one of its sub-events, has made a change since it began.
+    pub fn has_made(&self, world: &World, change: Option<(Stamp, Cause)>) -> bool {
+        let log = world.occurrences();
+        let Some((stamp, Cause::Occurrence(author))) = change else { return false };
+        stamp >= log[self.id].begun && log.lineage(author).any(|above| above == self.id)
+    }
 }

@@ -5,12 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::journal::Situation;
-use super::live::{Live, viewer};
-use super::wording::Wording;
-use crate::engine::State;
-use crate::engine::core::conditions::meets;
-use crate::engine::planning::Move;
-use crate::ir::{ConditionId, Event, EventId, Expr, RuleId, Time};
+use super::live::viewer;
+use super::moves::Move;
+use super::requirements::meets;
+use crate::ir::{ConditionId, Event, EventId, Expr, Printer, Program, RuleId, Slot, Time};
 use crate::source::Span;
 use crate::space::Gap;
 use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Stamp, Value};
@@ -197,20 +195,30 @@ fn falsehood(
     )
 }
 
-impl State {
-    pub(crate) fn wording<'a>(&'a self, show: Show<'a>) -> Wording<'a> {
-        Wording { show, failures: &self.failures, holds: &self.holds, lives: &self.lives }
-    }
-
-    /// Why an occurrence has failed, or is not running.
-    pub(crate) fn reason_of(&self, id: OccurrenceId) -> Option<&Reason> {
-        self.failures.get(&id).or_else(|| self.live(id)?.hindrance.as_ref())
-    }
-
-    pub(crate) fn live(&self, id: OccurrenceId) -> Option<&Live> {
-        self.lives.get(self.live_of[id])
-    }
-}
-
 #[cfg(test)]
 mod tests;
+
+pub(crate) fn nobody(
+    program: &Program,
+    event: EventId,
+    role: usize,
+    requirement: Option<usize>,
+    is_banned: bool,
+) -> String {
+    let event = &program.events[event];
+    let (role, name) = (&event.roles[role], |slot: Slot, _| {
+        event.roles.get(slot.0 as usize).map_or("_".to_owned(), |it| it.name.clone())
+    });
+    let ty =
+        program.type_name(crate::ir::Domain::of(role.ty).map_or(role.ty, crate::ir::Domain::ty));
+    let head = if role.size.is_some() { "too few qualify" } else { "nobody qualifies" };
+    let why = match requirement
+        .map(|position| &program.conditions[event.requirements[position].condition].expr)
+    {
+        _ if is_banned => "a norm forbids it".to_owned(),
+        Some(condition) => format!("it takes `{}`", Printer::new(program, &name).expr(condition)),
+        None if role.size.is_some() => format!("there are not enough of the type `{ty}`"),
+        None => format!("there is no `{ty}` to cast"),
+    };
+    format!("{head} as `{}`: {why}", role.name)
+}

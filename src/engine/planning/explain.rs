@@ -4,9 +4,9 @@ mod near_miss;
 mod needs;
 mod unused;
 
-use super::Solver;
 use super::grounder::{Entry, Fluent, Grounder, Grounding};
-use super::{Aim, Move, Problem};
+use super::{Aim, Problem, Solver};
+use crate::engine::model::moves::Move;
 use crate::ir::{ConditionId, Type, conjunction, write_number};
 use crate::plan::{Binary, Condition, Expression, NoPlan, Obstacle, Relation, RootCause, Subject};
 use crate::source::listed;
@@ -122,7 +122,7 @@ impl Solver<'_> {
 
     /// Says so if what the planner cannot bring about is true already.
     fn misbelief(&self, problem: &Problem, aim: &Aim) -> String {
-        match problem.agent.filter(|_| aim.holds(self.show(), None)) {
+        match problem.agent.filter(|_| aim.is_true(self.show(), None)) {
             Some(agent) => {
                 format!(", which is true, but not in the beliefs of {}", self.show().entity(agent))
             }
@@ -265,13 +265,13 @@ impl Aim {
 
     /// What has to follow a statement that the aim is met, if only the agent takes it to be.
     pub fn reservation(&self, show: Show, agent: Option<EntityId>) -> String {
-        match agent.filter(|_| self.holds(show, agent) && !self.holds(show, None)) {
+        match agent.filter(|_| self.is_true(show, agent) && !self.is_true(show, None)) {
             Some(agent) => format!(", but only in the beliefs of {}", show.entity(agent)),
             None => String::new(),
         }
     }
 
-    fn holds(&self, show: Show, believer: Option<EntityId>) -> bool {
+    fn is_true(&self, show: Show, believer: Option<EntityId>) -> bool {
         let mut frame = self.frame.clone();
         let mut eval = Eval::new(show.program, show.world, &mut frame).believed_by(believer);
         self.conditions

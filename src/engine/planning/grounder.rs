@@ -6,10 +6,10 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::Solver;
 use super::effects::Relocation;
-use super::{Aim, Move, Problem};
+use super::{Aim, Problem, Solver};
 use crate::analysis::{Reading, reads_the_clock};
+use crate::engine::model::moves::Move;
 use crate::ir::{
     Domain, EventId, Expr, Program, Question, ReadArg, Slot, TableId, Time, Topic, Type, TypeId,
 };

@@ -16,11 +16,12 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::kernel::subscriptions::Subscriptions;
-use super::systems::norms::bans_at;
+use super::model::bans::bans_at;
+use super::model::moves::Move;
 use crate::analysis::Catalogue;
-use crate::ir::{ConditionId, EventId, Program, Time, Topic};
+use crate::ir::{ConditionId, Program, Time, Topic};
 use crate::plan::{Budget, OperatorId, Planner, partial_order};
-use crate::world::{EntityId, Eval, Frame, Outcome, Show, Stream, Value, World};
+use crate::world::{EntityId, Eval, Frame, Outcome, Show, Stream, World};
 use grounder::{Grounder, Grounding};
 
 /// States for the cheapest plan, and then for any plan.
@@ -34,13 +35,6 @@ const MAX_KEPT_OPERATORS: usize = 200_000;
 pub(crate) struct Aim {
     pub conditions: Vec<ConditionId>,
     pub frame: Frame,
-}
-
-/// An event with its cast. A role that is `none` is left to the director.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Move {
-    pub event: EventId,
-    pub roles: Frame,
 }
 
 pub(crate) struct Problem<'p> {
@@ -223,14 +217,5 @@ impl<'a> Solver<'a> {
     pub(crate) fn ban_on(&self, step: &Move, priority: f64) -> Outcome<Option<crate::ir::NormId>> {
         let bans = bans_at(self.show(), self.world.stamp(), step.event, &step.roles)?;
         Ok(bans.iter().find(|ban| ban.priority >= priority).map(|ban| ban.norm))
-    }
-}
-
-impl Move {
-    pub fn terms(&self) -> crate::world::TermValues {
-        self.roles
-            .iter()
-            .map(|value| Some(value.clone()).filter(|value| !Value::is_none(value)))
-            .collect()
     }
 }

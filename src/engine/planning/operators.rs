@@ -1,8 +1,8 @@
 //! Finds the moves that can change a fluent in the way that is wanted.
 
-use super::Move;
 use super::grounder::{Fluent, Grounder, Want};
-use crate::engine::core::conditions::empty_roles;
+use crate::engine::model::moves::Move;
+use crate::engine::model::requirements::empty_roles;
 use crate::ir::{
     ChangeKind, Domain, Event, EventId, Expr, ExprKind, Function, Lookup, Mask, Pure, RoleKind,
     Shortcut, Slot, TableId, Topic, Type, TypeId,
@@ -213,10 +213,10 @@ impl<'a> Grounder<'_, 'a> {
                     .ok_or(Some(position))?,
             );
         }
-        if let Some(asker) =
-            self.problem.agent.filter(|asker| self.frame[0].entity() != Some(*asker))
+        if let Some(requester) =
+            self.problem.agent.filter(|requester| self.frame[0].entity() != Some(*requester))
         {
-            set_slot(&mut self.frame, Slot(event.roles.len() as u32), asker.into());
+            set_slot(&mut self.frame, Slot(event.roles.len() as u32), requester.into());
             let consent = event
                 .planning
                 .delegable

@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Move;
 use super::grounder::Grounding;
+use crate::engine::model::moves::Move;
 use crate::ir::EventId;
 use crate::plan::{OperatorId, Planner, State};
 use crate::world::{Entities, EntityId, Frame, Stream, Value};

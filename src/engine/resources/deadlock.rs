@@ -10,15 +10,16 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Exec;
-use crate::engine::core::preemption::Access;
-use crate::engine::core::threads::{ThreadKey, Wait};
-use crate::engine::model::live::{Live, LiveKey, Requester};
-use crate::engine::model::reasons::{Circle, Reason};
-use crate::engine::systems::lines::Stage;
-use crate::engine::systems::plans::pursuits::Purpose;
+use super::arbiter::Arbiter;
+use crate::engine::kernel::keys::{LiveKey, ThreadKey};
+use crate::engine::model::claim::Access;
+use crate::engine::model::live::{Live, Requester};
+use crate::engine::model::reasons::Circle;
+use crate::engine::model::thread::Wait;
+use crate::engine::model::turn::Stage;
+use crate::engine::part::rebuilt;
 use crate::ir::{Domain, RoleKind, TypeId};
-use crate::world::{EntityId, OccurrenceId, Outcome, Status, Value};
+use crate::world::{EntityId, OccurrenceId, Status, Value};
 
 /// How many links of a circle its reason names.
 const MOST_NAMED: usize = 8;
@@ -28,9 +29,6 @@ pub(crate) enum Waiter {
     Parked(LiveKey),
     InLine(ThreadKey),
 }
-
-/// The waits that have begun and have yet to be checked.
-pub(crate) type NewWaits = VecDeque<Waiter>;
 
 struct Need {
     /// How many of the sources it can do without.
@@ -50,58 +48,228 @@ struct Source {
 /// The waiters that are stuck, each with its needs.
 type Stuck = IndexMap<Waiter, Vec<Need>, FxBuildHasher>;
 
-impl Exec<'_> {
-    /// Checks one new wait. Says whether there was one.
-    #[inline]
-    pub(crate) fn check_next_wait(&mut self) -> Outcome<bool> {
-        let Some(waiter) = self.state.new_waits.pop_front() else { return Ok(false) };
-        self.break_circle(waiter).map(|()| true)
+impl Need {
+    fn is_stuck(&self, stuck: &Stuck) -> bool {
+        let is_stuck = |source: &&Source| source.waiters.iter().any(|it| stuck.contains_key(it));
+        self.sources.iter().filter(is_stuck).count() > self.spare
+    }
+}
+
+/// Reads who waits for what.
+struct Waits<'e, 'a> {
+    arbiter: &'e Arbiter<'a>,
+    /// An occurrence that counts as waiting, even if it is not parked.
+    assumed: Option<LiveKey>,
+}
+
+impl Waits<'_, '_> {
+    fn is_waiting(&self, key: LiveKey) -> bool {
+        let live = self.arbiter.lives.get(key);
+        self.assumed == Some(key) || live.is_some_and(|it| it.parked.is_some() && !it.is_blocked)
     }
 
-    #[inline(never)]
-    fn break_circle(&mut self, waiter: Waiter) -> Outcome {
-        let stuck = self.stuck_behind(waiter, None);
-        let Some(circle) = self.circle_through(waiter, &stuck) else { return Ok(()) };
-        let reason = Reason::Circle(Box::new(circle));
-        match waiter {
-            Waiter::Parked(key) => self.fail(key, reason),
-            Waiter::InLine(thread) => {
-                self.release(thread, &reason)?;
-                self.fail_step(thread, reason)
+    fn needs_of_parked(&self, key: LiveKey) -> Vec<Need> {
+        if !self.is_waiting(key) {
+            return Vec::new();
+        }
+        let (arbiter, live) = (self.arbiter, &self.arbiter.lives[key]);
+        let named = live.things.iter().filter_map(|&thing| self.holder_of(thing, key));
+        let mut needs: Vec<Need> = named.map(|it| Need { spare: 0, sources: vec![it] }).collect();
+        let roles =
+            arbiter.event_of(key).roles.iter().zip(&arbiter.world.occurrences()[live.id].roles);
+        for (position, (role, value)) in roles.enumerate() {
+            needs.extend(match (role.kind, Domain::of(role.ty), value) {
+                (RoleKind::Exclusive, Some(Domain::Entities(ty)), _)
+                    if live.open & 1 << position != 0 =>
+                {
+                    self.need_of_pool(key, position, ty)
+                }
+                (RoleKind::Plain, _, &Value::Entity(agent)) if live.agents.contains(&agent) => {
+                    self.need_of_agent(key, agent)
+                }
+                _ => None,
+            });
+        }
+        needs
+    }
+
+    /// A thing as a source, if another has it.
+    fn holder_of(&self, thing: EntityId, requester: LiveKey) -> Option<Source> {
+        let (arbiter, lives) = (self.arbiter, &self.arbiter.lives);
+        let holders = arbiter.resources.holds[thing].holders.iter().copied();
+        let others = holders.filter(|&holder| !arbiter.lives.are_kin(requester, holder));
+        let holder = others.min_by_key(|&holder| lives[holder].depth)?;
+        let mut waiters = Vec::new();
+        self.gather_in(holder, &mut waiters);
+        if lives[holder].status == Status::Suspended {
+            let above = std::iter::successors(lives[holder].parent, |key| lives.get(*key)?.parent);
+            waiters.extend(above.filter(|&key| self.is_waiting(key)).map(Waiter::Parked));
+        }
+        Some(Source { entity: thing, holder: Some(lives[holder].id), waiters })
+    }
+
+    fn need_of_pool(&self, key: LiveKey, role: usize, pool: TypeId) -> Option<Need> {
+        let (arbiter, event, given) =
+            (self.arbiter, self.arbiter.event_of(key), self.arbiter.roles(key));
+        let wanted = self.wanted_of(key, role, pool);
+        let (mut sources, mut coming_free) = (Vec::new(), 0);
+        for &thing in arbiter.world.entities().recent(pool) {
+            let mut roles = given.clone();
+            roles[role] = thing.into();
+            let is_cast = given.iter().any(|value| value.items().contains(&thing.into()));
+            if is_cast
+                || !arbiter.world.entities().is_present(thing)
+                || !arbiter.suits_role(event, role, &mut roles).unwrap_or(false)
+            {
+                continue;
             }
+            match self.holder_of(thing, key).filter(|source| !source.waiters.is_empty()) {
+                Some(source) => sources.push(source),
+                None => coming_free += 1,
+            }
+            if coming_free >= wanted {
+                return None;
+            }
+        }
+        Some(Need { spare: (sources.len() + coming_free).checked_sub(wanted)?, sources })
+    }
+
+    /// How many of a pool an open role needs. With no condition on it, that counts the roles that it competes with.
+    fn wanted_of(&self, key: LiveKey, role: usize, pool: TypeId) -> usize {
+        let (arbiter, event) = (self.arbiter, self.arbiter.event_of(key));
+        let takes_any = event.requirements.iter().all(|it| it.roles & 1 << role == 0);
+        let competes = |&(position, other): &(usize, &crate::ir::Role)| {
+            let is_within = matches!(Domain::of(other.ty), Some(Domain::Entities(ty)) if arbiter.program.is_a(ty, pool));
+            let is_open = arbiter.lives[key].open & 1 << position != 0;
+            position == role
+                || (takes_any && is_open && is_within && other.kind == RoleKind::Exclusive)
+        };
+        let least = |(_, role): (usize, &crate::ir::Role)| {
+            let Some([least, _]) = &role.size else { return 1 };
+            let least = arbiter.reality(&mut arbiter.roles(key)).value(least).unwrap_or_default();
+            usize::try_from(least.int().unwrap_or(0)).unwrap_or(0)
+        };
+        event.roles.iter().enumerate().filter(competes).map(least).fold(0, usize::saturating_add)
+    }
+
+    /// An event does not lend an agent that it has in a line.
+    fn need_of_agent(&self, key: LiveKey, agent: EntityId) -> Option<Need> {
+        let arbiter = self.arbiter;
+        let (claim, mut sources) = (arbiter.claim(key), Vec::new());
+        for &thread in &arbiter.resources.holds[agent].turns {
+            let Some(holder) = arbiter.threads[thread].owner() else { continue };
+            let holds = arbiter.resources.holds[agent].holders.contains(&holder);
+            if holds && matches!(arbiter.access_from(holder, &claim, agent), Access::Busy(_)) {
+                let mut waiters = Vec::new();
+                self.gather_in_thread(thread, &mut waiters);
+                sources.push(Source {
+                    entity: agent,
+                    holder: Some(arbiter.lives[holder].id),
+                    waiters,
+                });
+            }
+        }
+        Some(Need { spare: 0, sources })
+    }
+
+    fn need_of_line(&self, thread: ThreadKey) -> Option<Need> {
+        let arbiter = self.arbiter;
+        let turn =
+            arbiter.threads.get(thread)?.turn.as_ref().filter(|it| it.stage == Stage::Waiting)?;
+        let source = |head: ThreadKey| {
+            let mut waiters = Vec::new();
+            self.gather_in_thread(head, &mut waiters);
+            let holder = arbiter.threads[head].owner().map(|owner| arbiter.lives[owner].id);
+            Source { entity: turn.desk, holder, waiters }
+        };
+        let is_served = |head: &ThreadKey| {
+            arbiter.threads[*head].turn.as_ref().is_some_and(|it| it.stage == Stage::Served)
+        };
+        let heads = arbiter.resources.lines.get(turn.desk)?.heads().filter(is_served);
+        Some(Need { spare: 0, sources: heads.map(source).collect() })
+    }
+
+    /// Adds the waits of an occurrence and of its sub-events.
+    fn gather_in(&self, key: LiveKey, waiters: &mut Vec<Waiter>) {
+        let (arbiter, mut pending) = (self.arbiter, vec![key]);
+        while let Some(key) = pending.pop() {
+            let Some(live) = arbiter.lives.get(key) else { continue };
+            waiters.extend(self.is_waiting(key).then_some(Waiter::Parked(key)));
+            if !live.extras().in_line.is_empty() {
+                let threads = arbiter.threads.of(live).into_iter();
+                waiters.extend(threads.filter(|&it| self.stands_in_line(it)).map(Waiter::InLine));
+            }
+            pending.extend(&live.children);
         }
     }
 
+    /// Adds the waits of a thread, of its blocks, and of the sub-events of those.
+    fn gather_in_thread(&self, key: ThreadKey, waiters: &mut Vec<Waiter>) {
+        let (arbiter, mut pending) = (self.arbiter, vec![key]);
+        while let Some(key) = pending.pop() {
+            let Some(thread) = arbiter.threads.get(key) else { continue };
+            waiters.extend(self.stands_in_line(key).then_some(Waiter::InLine(key)));
+            if let Wait::Awaiting(child) = thread.wait {
+                self.gather_in(child, waiters);
+            } else if let Wait::Achieving(pursuit) = thread.wait {
+                let steps = arbiter.plans.steps_of(pursuit);
+                steps.into_iter().for_each(|step| self.gather_in(step, waiters));
+            }
+            pending.extend(&thread.children);
+        }
+    }
+
+    fn stands_in_line(&self, key: ThreadKey) -> bool {
+        self.arbiter.threads[key].turn.as_ref().is_some_and(|it| it.stage == Stage::Waiting)
+    }
+}
+
+/// The waits that have begun and have yet to be checked.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct NewWaits(VecDeque<Waiter>);
+
+impl NewWaits {
+    pub fn push(&mut self, waiter: Waiter) {
+        self.0.push_back(waiter);
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<Waiter> {
+        self.0.pop_front()
+    }
+}
+
+rebuilt!(NewWaits);
+
+impl<'a> Arbiter<'a> {
     /// Whether others may be waiting for an occurrence: it is inside one that has a thing, or inside a `queue`.
-    pub(crate) fn is_nested(&self, live: &Live) -> bool {
-        let has_things = self.lives_above(live).any(|above| !above.things.is_empty());
+    pub fn is_nested(&self, live: &Live) -> bool {
+        let has_things = self.lives.above(live).any(|above| !above.things.is_empty());
         has_things
-            || (!self.state.lines.is_empty()
+            || (!self.resources.lines.is_empty()
                 && std::iter::once(live)
-                    .chain(self.lives_above(live))
+                    .chain(self.lives.above(live))
                     .any(|it| self.is_in_queue(it)))
     }
 
     fn is_in_queue(&self, live: &Live) -> bool {
-        let thread = match live.asker {
+        let thread = match live.requester {
             Requester::Step(thread) => thread,
             Requester::Plan(pursuit) => {
-                match self.state.pursuits.all.get(pursuit).map(|it| it.purpose) {
-                    Some(Purpose::Achieve(thread)) => thread,
-                    _ => return false,
-                }
+                let Some(thread) = self.plans.thread_of(pursuit) else { return false };
+                thread
             }
             Requester::Nobody | Requester::Duty(_) => return false,
         };
-        let threads = &self.state.threads;
+        let threads = &self.threads;
         std::iter::successors(threads.get(thread), |thread| threads.get(thread.parent?))
             .any(|thread| thread.turn.is_some())
     }
 
     /// Whether an occurrence could never begin for as long as another has to wait.
-    pub(crate) fn is_held_up_by(&self, key: LiveKey, other: LiveKey) -> bool {
+    pub(super) fn is_held_up_by(&self, key: LiveKey, other: LiveKey) -> bool {
         let waiter = Waiter::Parked(key);
-        self.state.lives.get(other).is_some_and(|live| self.is_nested(live))
+        self.lives.get(other).is_some_and(|live| self.is_nested(live))
             && self.stuck_behind(waiter, Some(other)).contains_key(&waiter)
     }
 
@@ -131,7 +299,7 @@ impl Exec<'_> {
     }
 
     fn needs_of_waiter(&self, waiter: Waiter, assumed: Option<LiveKey>) -> Vec<Need> {
-        let waits = Waits { exec: self, assumed };
+        let waits = Waits { arbiter: self, assumed };
         let mut needs = match waiter {
             Waiter::Parked(key) => waits.needs_of_parked(key),
             Waiter::InLine(thread) => waits.need_of_line(thread).into_iter().collect(),
@@ -174,188 +342,19 @@ impl Exec<'_> {
             Waiter::Parked(key) => {
                 format!(
                     "{} needs {entity}, which {holder} has",
-                    show.occurrence(self.state.lives[key].id)
+                    show.occurrence(self.lives[key].id)
                 )
             }
             Waiter::InLine(thread) => {
-                let turn = self.state.threads[thread].turn.as_ref();
+                let turn = self.threads[thread].turn.as_ref();
                 let agent = turn.map_or(String::new(), |turn| show.entity(turn.agent));
                 format!("{agent} is in the line at {entity}, whose head {holder} has")
             }
         }
     }
-}
 
-impl Need {
-    fn is_stuck(&self, stuck: &Stuck) -> bool {
-        let is_stuck = |source: &&Source| source.waiters.iter().any(|it| stuck.contains_key(it));
-        self.sources.iter().filter(is_stuck).count() > self.spare
-    }
-}
-
-/// Reads who waits for what.
-struct Waits<'e, 'a> {
-    exec: &'e Exec<'a>,
-    /// An occurrence that counts as waiting, even if it is not parked.
-    assumed: Option<LiveKey>,
-}
-
-impl Waits<'_, '_> {
-    fn is_waiting(&self, key: LiveKey) -> bool {
-        let live = self.exec.state.lives.get(key);
-        self.assumed == Some(key) || live.is_some_and(|it| it.parked.is_some() && !it.is_blocked)
-    }
-
-    fn needs_of_parked(&self, key: LiveKey) -> Vec<Need> {
-        if !self.is_waiting(key) {
-            return Vec::new();
-        }
-        let (exec, live) = (self.exec, &self.exec.state.lives[key]);
-        let named = live.things.iter().filter_map(|&thing| self.holder_of(thing, key));
-        let mut needs: Vec<Need> = named.map(|it| Need { spare: 0, sources: vec![it] }).collect();
-        let roles = exec.event_of(key).roles.iter().zip(&exec.world.occurrences()[live.id].roles);
-        for (position, (role, value)) in roles.enumerate() {
-            needs.extend(match (role.kind, Domain::of(role.ty), value) {
-                (RoleKind::Exclusive, Some(Domain::Entities(ty)), _)
-                    if live.open & 1 << position != 0 =>
-                {
-                    self.need_of_pool(key, position, ty)
-                }
-                (RoleKind::Plain, _, &Value::Entity(agent)) if live.agents.contains(&agent) => {
-                    self.need_of_agent(key, agent)
-                }
-                _ => None,
-            });
-        }
-        needs
-    }
-
-    /// A thing as a source, if another has it.
-    fn holder_of(&self, thing: EntityId, asker: LiveKey) -> Option<Source> {
-        let (exec, lives) = (self.exec, &self.exec.state.lives);
-        let holders = exec.state.holds[thing].holders.iter().copied();
-        let others = holders.filter(|&holder| !exec.are_kin(asker, holder));
-        let holder = others.min_by_key(|&holder| lives[holder].depth)?;
-        let mut waiters = Vec::new();
-        self.gather_in(holder, &mut waiters);
-        if lives[holder].status == Status::Suspended {
-            let above = std::iter::successors(lives[holder].parent, |key| lives.get(*key)?.parent);
-            waiters.extend(above.filter(|&key| self.is_waiting(key)).map(Waiter::Parked));
-        }
-        Some(Source { entity: thing, holder: Some(lives[holder].id), waiters })
-    }
-
-    fn need_of_pool(&self, key: LiveKey, role: usize, pool: TypeId) -> Option<Need> {
-        let (exec, event, given) = (self.exec, self.exec.event_of(key), self.exec.roles(key));
-        let wanted = self.wanted_of(key, role, pool);
-        let (mut sources, mut coming_free) = (Vec::new(), 0);
-        for &thing in exec.world.entities().recent(pool) {
-            let mut roles = given.clone();
-            roles[role] = thing.into();
-            let is_cast = given.iter().any(|value| value.items().contains(&thing.into()));
-            if is_cast
-                || !exec.world.entities().is_present(thing)
-                || !exec.suits_role(event, role, &mut roles).unwrap_or(false)
-            {
-                continue;
-            }
-            match self.holder_of(thing, key).filter(|source| !source.waiters.is_empty()) {
-                Some(source) => sources.push(source),
-                None => coming_free += 1,
-            }
-            if coming_free >= wanted {
-                return None;
-            }
-        }
-        Some(Need { spare: (sources.len() + coming_free).checked_sub(wanted)?, sources })
-    }
-
-    /// How many of a pool an open role needs. With no condition on it, that counts the roles that it competes with.
-    fn wanted_of(&self, key: LiveKey, role: usize, pool: TypeId) -> usize {
-        let (exec, event) = (self.exec, self.exec.event_of(key));
-        let takes_any = event.requirements.iter().all(|it| it.roles & 1 << role == 0);
-        let competes = |&(position, other): &(usize, &crate::ir::Role)| {
-            let is_within = matches!(Domain::of(other.ty), Some(Domain::Entities(ty)) if exec.program.is_a(ty, pool));
-            let is_open = exec.state.lives[key].open & 1 << position != 0;
-            position == role
-                || (takes_any && is_open && is_within && other.kind == RoleKind::Exclusive)
-        };
-        let least = |(_, role): (usize, &crate::ir::Role)| {
-            let Some([least, _]) = &role.size else { return 1 };
-            let least = exec.reality(&mut exec.roles(key)).value(least).unwrap_or_default();
-            usize::try_from(least.int().unwrap_or(0)).unwrap_or(0)
-        };
-        event.roles.iter().enumerate().filter(competes).map(least).fold(0, usize::saturating_add)
-    }
-
-    /// An event does not lend an agent that it has in a line.
-    fn need_of_agent(&self, key: LiveKey, agent: EntityId) -> Option<Need> {
-        let (exec, state) = (self.exec, &*self.exec.state);
-        let (claim, mut sources) = (exec.claim(key), Vec::new());
-        for &thread in &state.holds[agent].turns {
-            let Some(holder) = state.threads[thread].owner() else { continue };
-            let holds = state.holds[agent].holders.contains(&holder);
-            if holds && matches!(exec.access_from(holder, &claim, agent), Access::Busy(_)) {
-                let mut waiters = Vec::new();
-                self.gather_in_thread(thread, &mut waiters);
-                sources.push(Source {
-                    entity: agent,
-                    holder: Some(state.lives[holder].id),
-                    waiters,
-                });
-            }
-        }
-        Some(Need { spare: 0, sources })
-    }
-
-    fn need_of_line(&self, thread: ThreadKey) -> Option<Need> {
-        let state = &*self.exec.state;
-        let turn =
-            state.threads.get(thread)?.turn.as_ref().filter(|it| it.stage == Stage::Waiting)?;
-        let source = |head: ThreadKey| {
-            let mut waiters = Vec::new();
-            self.gather_in_thread(head, &mut waiters);
-            let holder = state.threads[head].owner().map(|owner| state.lives[owner].id);
-            Source { entity: turn.desk, holder, waiters }
-        };
-        let is_served = |head: &ThreadKey| {
-            state.threads[*head].turn.as_ref().is_some_and(|it| it.stage == Stage::Served)
-        };
-        let heads = state.lines.get(&turn.desk)?.heads().filter(is_served);
-        Some(Need { spare: 0, sources: heads.map(source).collect() })
-    }
-
-    /// Adds the waits of an occurrence and of its sub-events.
-    fn gather_in(&self, key: LiveKey, waiters: &mut Vec<Waiter>) {
-        let (state, mut pending) = (&*self.exec.state, vec![key]);
-        while let Some(key) = pending.pop() {
-            let Some(live) = state.lives.get(key) else { continue };
-            waiters.extend(self.is_waiting(key).then_some(Waiter::Parked(key)));
-            if !live.extras().in_line.is_empty() {
-                let threads = self.exec.threads_of(key).into_iter();
-                waiters.extend(threads.filter(|&it| self.stands_in_line(it)).map(Waiter::InLine));
-            }
-            pending.extend(&live.children);
-        }
-    }
-
-    /// Adds the waits of a thread, of its blocks, and of the sub-events of those.
-    fn gather_in_thread(&self, key: ThreadKey, waiters: &mut Vec<Waiter>) {
-        let (state, mut pending) = (&*self.exec.state, vec![key]);
-        while let Some(key) = pending.pop() {
-            let Some(thread) = state.threads.get(key) else { continue };
-            waiters.extend(self.stands_in_line(key).then_some(Waiter::InLine(key)));
-            if let Wait::Awaiting(child) = thread.wait {
-                self.gather_in(child, waiters);
-            } else if let Wait::Achieving(pursuit) = thread.wait {
-                let steps = state.pursuits.all[pursuit].live_steps();
-                steps.into_iter().for_each(|step| self.gather_in(step, waiters));
-            }
-            pending.extend(&thread.children);
-        }
-    }
-
-    fn stands_in_line(&self, key: ThreadKey) -> bool {
-        self.exec.state.threads[key].turn.as_ref().is_some_and(|it| it.stage == Stage::Waiting)
+    /// The circle that a wait closes, if it closes one.
+    pub fn find_circle(&self, waiter: Waiter) -> Option<Circle> {
+        self.circle_through(waiter, &self.stuck_behind(waiter, None))
     }
 }

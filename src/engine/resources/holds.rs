@@ -1,14 +1,14 @@
 //! What is under way for each entity. It takes room only while the entity is there, or still in something.
 
-use std::ops::{Index, IndexMut};
+use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::base::ledger::Ledger;
-use crate::engine::core::threads::ThreadKey;
-use crate::engine::model::live::LiveKey;
-use crate::world::EntityId;
+use crate::engine::kernel::keys::{LiveKey, ThreadKey};
+use crate::engine::part::{Part, Size};
+use crate::world::{EntityId, Roots, Show, World};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Hold {
@@ -33,7 +33,7 @@ pub(crate) struct Holds {
 
 impl Hold {
     #[inline]
-    pub fn enqueue(&mut self, key: LiveKey, is_live: impl Fn(LiveKey) -> bool) {
+    fn enqueue(&mut self, key: LiveKey, is_live: impl Fn(LiveKey) -> bool) {
         // Those that have ended are dropped from the end as it goes, and from the rest when it is full.
         if let Some(last) = self.queue.last_mut().filter(|last| !is_live(**last)) {
             return *last = key;
@@ -66,14 +66,6 @@ impl Holds {
         }
     }
 
-    pub fn retain(&mut self, keeps: impl Fn(EntityId) -> bool) {
-        for (_, &slot) in self.slot_of.entries().filter(|(id, slot)| **slot != 0 && !keeps(*id)) {
-            self.slots[slot as usize] = Hold::default();
-            self.free_slots.push(slot);
-        }
-        self.slot_of.retain(keeps);
-    }
-
     #[inline(never)]
     fn give_slot(&mut self, entity: EntityId) -> u32 {
         let slot = self.free_slots.pop().unwrap_or_else(|| {
@@ -82,6 +74,70 @@ impl Holds {
         });
         self.slot_of.set(entity, slot);
         slot
+    }
+
+    /// Puts an occurrence in the queue of an entity that it names.
+    #[inline]
+    pub fn enqueue(&mut self, entity: EntityId, key: LiveKey, is_live: impl Fn(LiveKey) -> bool) {
+        self.slot(entity).enqueue(key, is_live);
+    }
+
+    pub fn take_queue(&mut self, entity: EntityId) -> SmallVec<[LiveKey; 2]> {
+        std::mem::take(&mut self.slot(entity).queue)
+    }
+
+    #[inline]
+    pub fn acquire(&mut self, entity: EntityId, key: LiveKey) {
+        let holders = &mut self.slot(entity).holders;
+        if !holders.contains(&key) {
+            holders.push(key);
+        }
+    }
+
+    /// Says whether the occurrence held the entity.
+    #[inline]
+    pub fn release(&mut self, entity: EntityId, key: LiveKey) -> bool {
+        let holders = &mut self.slot(entity).holders;
+        match holders.iter().rposition(|holder| *holder == key) {
+            Some(position) if position + 1 == holders.len() => holders.pop().is_some(),
+            position => position.map(|position| holders.remove(position)).is_some(),
+        }
+    }
+
+    pub fn add_activity(&mut self, agent: EntityId, key: ThreadKey) {
+        self.slot(agent).activities.push(key);
+    }
+
+    /// Says whether the thread was among the agent's activities.
+    pub fn remove_activity(&mut self, agent: EntityId, key: ThreadKey) -> bool {
+        let activities = &mut self.slot(agent).activities;
+        let position = activities.iter().position(|other| *other == key);
+        position.map(|position| activities.remove(position)).is_some()
+    }
+
+    pub fn add_turn(&mut self, agent: EntityId, key: ThreadKey) {
+        self.slot(agent).turns.push(key);
+    }
+
+    pub fn remove_turn(&mut self, agent: EntityId, key: ThreadKey) {
+        self.slot(agent).turns.retain(|other| *other != key);
+    }
+
+    pub(super) fn add_waiter(&mut self, entity: EntityId) {
+        self.slot(entity).waiters += 1;
+    }
+
+    pub(super) fn remove_waiter(&mut self, entity: EntityId) {
+        self.slot(entity).waiters -= 1;
+    }
+
+    #[inline]
+    fn slot(&mut self, entity: EntityId) -> &mut Hold {
+        let slot = match self.slot_of[entity] {
+            0 => self.give_slot(entity),
+            slot => slot,
+        };
+        &mut self.slots[slot as usize]
     }
 }
 
@@ -100,13 +156,26 @@ impl Index<EntityId> for Holds {
     }
 }
 
-impl IndexMut<EntityId> for Holds {
-    #[inline]
-    fn index_mut(&mut self, entity: EntityId) -> &mut Hold {
-        let slot = match self.slot_of[entity] {
-            0 => self.give_slot(entity),
-            slot => slot,
-        };
-        &mut self.slots[slot as usize]
+impl Part for Holds {
+    /// It follows from the occurrences and their threads.
+    type Saved<'a> = ();
+
+    fn saved(&self) {}
+
+    fn roots(&self, _: Show, _: &mut Roots) {}
+
+    fn forget(&mut self, world: &World) {
+        let is_known = |id: EntityId| world.entities().get(id).is_some();
+        for (_, &slot) in self.slot_of.entries().filter(|(id, slot)| **slot != 0 && !is_known(*id))
+        {
+            self.slots[slot as usize] = Hold::default();
+            self.free_slots.push(slot);
+        }
+        self.slot_of.retain(is_known);
+    }
+
+    /// A slot is counted with its entity.
+    fn size(&self) -> Size {
+        Size::default()
     }
 }

@@ -6,15 +6,13 @@ use std::ops::Bound;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::deadlock::Waiter;
+use super::arbiter::Arbiter;
 use super::waitlist::Waitlist;
-use crate::engine::Exec;
-use crate::engine::kernel::subscriptions::Watcher;
-use crate::engine::model::live::LiveKey;
+use crate::engine::kernel::keys::LiveKey;
 use crate::engine::model::rank::Rank;
-use crate::engine::model::reasons::Reason;
+use crate::engine::part::rebuilt;
 use crate::ir::{IdVec, Program, TypeId};
-use crate::world::{EntityId, Status};
+use crate::world::EntityId;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Blocker {
@@ -45,10 +43,6 @@ impl Parking {
         }
     }
 
-    pub fn next_sharer(&self, from: Bound<&Rank>) -> Option<(&Rank, LiveKey)> {
-        self.on_bookings.first_from(from)
-    }
-
     #[cold]
     fn open_pool(&mut self, program: &Program, pool: TypeId) {
         for ty in program.types.ids().filter(|&ty| program.is_a(ty, pool)) {
@@ -57,7 +51,11 @@ impl Parking {
     }
 
     #[inline(never)]
-    fn first_on(&self, entity: EntityId, from: Bound<&Rank>) -> Option<(&Rank, LiveKey)> {
+    pub(super) fn first_on(
+        &self,
+        entity: EntityId,
+        from: Bound<&Rank>,
+    ) -> Option<(&Rank, LiveKey)> {
         let from = match from {
             Bound::Unbounded => Bound::Included((entity, Rank::first())),
             _ => from.map(|rank| (entity, rank.clone())),
@@ -65,113 +63,73 @@ impl Parking {
         let ((found, rank), &key) = self.on_entities.range((from, Bound::Unbounded)).next()?;
         (*found == entity).then_some((rank, key))
     }
-}
 
-impl Exec<'_> {
-    /// A quick test that rules most entities out.
     #[inline]
-    pub(crate) fn may_be_awaited(&self, entity: EntityId) -> bool {
-        let parking = &self.state.parking;
-        !parking.pools_of[self.world.entities()[entity].ty].is_empty()
-            || (!parking.on_entities.is_empty() && self.state.holds[entity].waiters > 0)
+    pub(super) fn add(&mut self, program: &Program, blocker: Blocker, rank: &Rank, key: LiveKey) {
+        match blocker {
+            Blocker::Entity(entity) => drop(self.on_entities.insert((entity, rank.clone()), key)),
+            Blocker::Pool(pool) => {
+                if !self.pools_of[pool].contains(&pool) {
+                    self.open_pool(program, pool);
+                }
+                self.on_pools[pool].add(rank.clone(), key);
+            }
+            Blocker::Bookings => self.on_bookings.add(rank.clone(), key),
+        }
     }
 
-    /// The first of those who wait for an entity, or for one of its type.
-    pub(crate) fn next_waiter(
-        &self,
-        entity: EntityId,
+    #[inline]
+    pub(super) fn remove(&mut self, blocker: Blocker, rank: &Rank) {
+        match blocker {
+            Blocker::Entity(entity) => drop(self.on_entities.remove(&(entity, rank.clone()))),
+            Blocker::Pool(pool) => self.on_pools[pool].remove(rank),
+            Blocker::Bookings => self.on_bookings.remove(rank),
+        }
+    }
+
+    #[inline]
+    pub(super) fn has_pool_for(&self, ty: TypeId) -> bool {
+        !self.pools_of[ty].is_empty()
+    }
+
+    #[inline]
+    pub(super) fn has_any_on_entities(&self) -> bool {
+        !self.on_entities.is_empty()
+    }
+
+    /// The first of `first` and of those who wait for any entity of a type.
+    #[inline]
+    pub(super) fn first_on_pools<'p>(
+        &'p self,
+        ty: TypeId,
         from: Bound<&Rank>,
-    ) -> Option<(&Rank, LiveKey)> {
-        let parking = &self.state.parking;
-        let has_own = !parking.on_entities.is_empty() && self.state.holds[entity].waiters > 0;
-        let mut next = if has_own { parking.first_on(entity, from) } else { None };
-        for &pool in &parking.pools_of[self.world.entities()[entity].ty] {
-            if let Some(first) = parking.on_pools[pool].first_from(from)
-                && next.is_none_or(|next| first.0 < next.0)
+        mut first: Option<(&'p Rank, LiveKey)>,
+    ) -> Option<(&'p Rank, LiveKey)> {
+        for &pool in &self.pools_of[ty] {
+            if let Some(waiter) = self.on_pools[pool].first_from(from)
+                && first.is_none_or(|first| waiter.0 < first.0)
             {
-                next = Some(first);
+                first = Some(waiter);
             }
         }
-        next
+        first
     }
 
+    pub(super) fn first_on_bookings(&self, from: Bound<&Rank>) -> Option<(&Rank, LiveKey)> {
+        self.on_bookings.first_from(from)
+    }
+}
+
+rebuilt!(Parking);
+
+impl<'a> Arbiter<'a> {
     /// Whether an occurrence waits for an entity, or for one of its type.
-    pub(crate) fn is_parked_on(&self, key: LiveKey, entity: EntityId) -> bool {
-        let blockers = self.state.lives[key].parked.iter().flat_map(|(_, blockers)| blockers);
+    pub(super) fn is_parked_on(&self, key: LiveKey, entity: EntityId) -> bool {
+        let blockers = self.lives[key].parked.iter().flat_map(|(_, blockers)| blockers);
         blockers.into_iter().any(|blocker| match *blocker {
             Blocker::Entity(own) => own == entity,
             Blocker::Pool(pool) => self.program.is_a(self.world.entities()[entity].ty, pool),
             Blocker::Bookings => false,
         })
-    }
-
-    pub(crate) fn park(&mut self, key: LiveKey, mut blockers: Blockers, reason: Reason) {
-        if blockers.len() > 1 {
-            blockers.sort_unstable();
-            blockers.dedup();
-        }
-        let live = &self.state.lives[key];
-        let is_nested = self.is_nested(live);
-        // One that has begun can wait only for agents, and those are kept for good only in a line.
-        if is_nested || (live.status == Status::Suspended && !self.state.lines.is_empty()) {
-            self.state.new_waits.push_back(Waiter::Parked(key));
-        }
-        self.note_waiter(key, &blockers, is_nested);
-        let (live, parking) = (&mut self.state.lives[key], &mut self.state.parking);
-        let rank = live.rank();
-        for &blocker in &blockers {
-            match blocker {
-                Blocker::Entity(entity) => {
-                    parking.on_entities.insert((entity, rank.clone()), key);
-                    self.state.holds[entity].waiters += 1;
-                }
-                Blocker::Pool(pool) => {
-                    if !parking.pools_of[pool].contains(&pool) {
-                        parking.open_pool(self.program, pool);
-                    }
-                    parking.on_pools[pool].add(rank.clone(), key);
-                }
-                Blocker::Bookings => parking.on_bookings.add(rank.clone(), key),
-            }
-        }
-        live.parked = Some((rank, blockers));
-        if !live.is_blocked {
-            self.hinder(key, reason);
-        }
-    }
-
-    #[inline]
-    pub(crate) fn unpark(&mut self, key: LiveKey) {
-        if self.state.lives[key].parked.is_some() {
-            self.leave_waitlists(key);
-        }
-    }
-
-    #[inline(never)]
-    fn leave_waitlists(&mut self, key: LiveKey) {
-        let Some((rank, blockers)) = self.state.lives[key].parked.take() else { return };
-        if blockers.len() > 1 {
-            self.state.subscriptions.unwatch(Watcher::Understudy(key));
-        }
-        self.state.reservations.remove_waiter(&rank, key);
-        let parking = &mut self.state.parking;
-        for &blocker in &blockers {
-            match blocker {
-                Blocker::Entity(entity) => {
-                    parking.on_entities.remove(&(entity, rank.clone()));
-                    self.state.holds[entity].waiters -= 1;
-                }
-                Blocker::Pool(pool) => parking.on_pools[pool].remove(&rank),
-                Blocker::Bookings => parking.on_bookings.remove(&rank),
-            }
-        }
-    }
-
-    /// Notes why an occurrence is not running.
-    pub(crate) fn hinder(&mut self, key: LiveKey, reason: Reason) {
-        if self.records.is_some() && self.state.lives[key].hindrance.is_none() {
-            self.trace_wait(key, &reason);
-        }
-        self.state.lives[key].hindrance = Some(reason);
     }
 }

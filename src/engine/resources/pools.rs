@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Exec;
+use super::arbiter::Arbiter;
 use crate::engine::casting::lottery::Lottery;
+use crate::engine::casting::search::casting_stream;
 use crate::engine::model::live::Live;
+use crate::engine::part::rebuilt;
 use crate::ir::{Domain, Event, EventId, IdVec, Program, RoleKind, Type, TypeId};
 use crate::world::{EntityId, Value};
 
@@ -14,11 +16,11 @@ pub(crate) struct Pools {
     plain_roles: IdVec<EventId, Vec<(usize, TypeId)>>,
     /// For each type, those of these pools that it belongs to.
     pools_of: IdVec<TypeId, Vec<TypeId>>,
-    counts: IdVec<TypeId, Stock>,
+    counts: IdVec<TypeId, Count>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Stock {
+struct Count {
     /// How many of those that are there have a holder.
     taken: usize,
     last_freed: Option<EntityId>,
@@ -34,7 +36,7 @@ impl Pools {
         Pools {
             plain_roles,
             pools_of: program.types.ids().map(pools).collect(),
-            counts: program.types.iter().map(|_| Stock::default()).collect(),
+            counts: program.types.iter().map(|_| Count::default()).collect(),
         }
     }
 
@@ -46,10 +48,12 @@ impl Pools {
     pub fn give_back(&mut self, thing: EntityId, ty: TypeId) {
         for &pool in &self.pools_of[ty] {
             self.counts[pool] =
-                Stock { taken: self.counts[pool].taken - 1, last_freed: Some(thing) };
+                Count { taken: self.counts[pool].taken - 1, last_freed: Some(thing) };
         }
     }
 }
+
+rebuilt!(Pools);
 
 fn plain_roles(program: &Program, event: &Event) -> Vec<(usize, TypeId)> {
     if !(event.requirements.is_empty() && event.rulings.is_empty() && event.preferences.is_empty())
@@ -72,30 +76,31 @@ fn plain_roles(program: &Program, event: &Event) -> Vec<(usize, TypeId)> {
     roles.collect()
 }
 
-impl Exec<'_> {
+impl<'a> Arbiter<'a> {
     /// What a search would give, if the counts can say: the one open role, and its thing unless all are taken.
-    pub(crate) fn pick_from_pool(
+    pub fn pick_from_pool(
         &self,
         live: &Live,
         roles: &[Value],
     ) -> Option<(usize, Option<EntityId>)> {
-        let (pools, entities) = (&self.state.pools, self.world.entities());
+        let (pools, entities) = (&self.resources.pools, self.world.entities());
         let &(role, pool) =
             pools.plain_roles[live.event].iter().find(|it| live.open == 1 << it.0)?;
-        let (stock, count) = (&pools.counts[pool], entities.present_of(pool));
+        let (pool_count, count) = (&pools.counts[pool], entities.present_of(pool));
         let is_any_spoken_for =
-            !self.state.bookings.booked.is_empty() || !self.state.reservations.is_empty();
+            !self.resources.bookings.is_empty() || !self.resources.reservations.is_empty();
         if count == 0 || is_any_spoken_for || self.may_share_things(live) {
             return None;
         }
-        if stock.taken == count {
+        if pool_count.taken == count {
             return Some((role, None));
         }
-        let is_free =
-            |it: &EntityId| self.state.holds[*it].holders.is_empty() && entities.is_present(*it);
-        let only = stock.last_freed.filter(|it| stock.taken + 1 == count && is_free(it));
+        let is_free = |it: &EntityId| {
+            self.resources.holds[*it].holders.is_empty() && entities.is_present(*it)
+        };
+        let only = pool_count.last_freed.filter(|it| pool_count.taken + 1 == count && is_free(it));
         let thing = only.or_else(|| {
-            let stream = self.casting_stream(live.event, roles).with(role as u64);
+            let stream = casting_stream(self.show(), live.event, roles).with(role as u64);
             Lottery::new(entities, pool, None, stream).winner(|thing| is_free(&thing))
         });
         Some((role, thing))
@@ -103,6 +108,6 @@ impl Exec<'_> {
 
     /// What an event above or inside an occurrence has taken is free to it.
     fn may_share_things(&self, live: &Live) -> bool {
-        !live.children.is_empty() || self.lives_above(live).any(|live| !live.things.is_empty())
+        !live.children.is_empty() || self.lives.above(live).any(|live| !live.things.is_empty())
     }
 }

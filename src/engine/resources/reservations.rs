@@ -6,13 +6,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::arbiter::Arbiter;
 use super::parking::{Blocker, Blockers};
-use crate::engine::Exec;
 use crate::engine::casting::search::{Casting, CastingRequest};
-use crate::engine::core::conditions::{empty_roles, meets};
-use crate::engine::core::preemption::Claim;
-use crate::engine::model::live::{LiveKey, viewer};
+use crate::engine::kernel::keys::LiveKey;
+use crate::engine::model::claim::Claim;
+use crate::engine::model::live::{Live, viewer};
+use crate::engine::model::lives::Lives;
 use crate::engine::model::rank::Rank;
+use crate::engine::model::requirements::{bearing, empty_roles, meets};
+use crate::engine::part::rebuilt;
 use crate::ir::{Domain, Event, RequirementKind, RoleKind};
 use crate::world::{EntityId, Frame, Outcome, Stamp, Status};
 
@@ -41,82 +44,90 @@ impl Reservations {
             self.nested.remove(&(rank.clone(), key));
         }
     }
+
+    /// Takes note of an occurrence that has just been parked. Says whether things may be kept from it.
+    pub fn add_waiter(
+        &mut self,
+        key: LiveKey,
+        live: &Live,
+        event: &Event,
+        is_nested: bool,
+    ) -> bool {
+        let wants_things = event.roles.iter().any(|role| role.kind == RoleKind::Exclusive);
+        if !wants_things || live.status != Status::Waiting || live.is_blocked {
+            return false;
+        }
+        if is_nested {
+            self.nested.insert((live.rank(), key));
+        }
+        if needs_several_things(event) {
+            self.gatherers.insert(live.rank(), key);
+        }
+        self.gatherers.keys().next().is_some_and(|highest| *highest.priority() > live.priority)
+    }
+
+    /// Notes that an occurrence has been refused a free thing.
+    pub fn note_refusal(&mut self, thing: EntityId, key: LiveKey, lives: &Lives) {
+        let known = self.refusals.get(&thing).copied();
+        if known.is_none() {
+            self.reviewed = None;
+        }
+        if known.and_then(|it| lives.get(it)).is_none_or(|it| lives[key].rank() < it.rank()) {
+            self.refusals.insert(thing, key);
+        }
+    }
+
+    /// Whether the world has changed since the refusals were last found to stand.
+    #[inline]
+    pub fn is_review_due(&self, now: Stamp) -> bool {
+        !self.refusals.is_empty() && self.reviewed != Some(now)
+    }
+
+    /// Gives all refusals up for review. Those that still stand are to be handed to `uphold`.
+    pub fn begin_review(&mut self, now: Stamp) -> BTreeMap<EntityId, LiveKey> {
+        self.reviewed = Some(now);
+        std::mem::take(&mut self.refusals)
+    }
+
+    pub fn uphold(&mut self, thing: EntityId, key: LiveKey) {
+        self.refusals.insert(thing, key);
+    }
 }
+
+rebuilt!(Reservations);
 
 fn needs_several_things(event: &Event) -> bool {
     let exclusive = event.roles.iter().filter(|role| role.kind == RoleKind::Exclusive);
     exclusive.map(|role| if role.size.is_some() { 2 } else { 1 }).sum::<u32>() > 1
 }
 
-impl Exec<'_> {
-    /// Takes note of an occurrence that has just been parked.
-    pub(crate) fn note_waiter(&mut self, key: LiveKey, blockers: &Blockers, is_nested: bool) {
-        let (live, event) = (&self.state.lives[key], self.event_of(key));
-        let wants_things = event.roles.iter().any(|role| role.kind == RoleKind::Exclusive);
-        if !wants_things || live.status != Status::Waiting || live.is_blocked {
-            return;
-        }
-        if is_nested {
-            self.state.reservations.nested.insert((live.rank(), key));
-        }
-        if needs_several_things(event) {
-            self.state.reservations.gatherers.insert(live.rank(), key);
-        }
-        let highest = self.state.reservations.gatherers.keys().next();
-        if highest.is_none_or(|highest| *highest.priority() <= live.priority) {
-            return;
-        }
-        let (claim, entities) = (live.claim(key), self.world.entities());
-        let wanted = blockers.iter().flat_map(|blocker| match blocker {
-            Blocker::Entity(entity) => std::slice::from_ref(entity),
-            Blocker::Pool(ty) => entities.recent(*ty),
-            Blocker::Bookings => &[],
-        });
-        let is_refused = |thing: &EntityId| {
-            self.is_free_thing(*thing) && self.reserver(&claim, *thing).is_some()
-        };
-        for thing in wanted.copied().filter(is_refused).collect::<Vec<_>>() {
-            self.note_refusal(thing, key);
-        }
-    }
-
-    fn is_free_thing(&self, entity: EntityId) -> bool {
+impl<'a> Arbiter<'a> {
+    pub fn is_free_thing(&self, entity: EntityId) -> bool {
         !self.world.entities()[entity].is_agent
             && self.world.entities().is_present(entity)
-            && self.state.holds[entity].holders.is_empty()
-    }
-
-    pub(crate) fn note_refusal(&mut self, thing: EntityId, key: LiveKey) {
-        let (lives, reservations) = (&self.state.lives, &mut self.state.reservations);
-        let known = reservations.refusals.get(&thing).copied();
-        if known.is_none() {
-            reservations.reviewed = None;
-        }
-        if known.and_then(|it| lives.get(it)).is_none_or(|it| lives[key].rank() < it.rank()) {
-            reservations.refusals.insert(thing, key);
-        }
+            && self.resources.holds[entity].holders.is_empty()
     }
 
     /// The occurrence of a higher priority for which a free thing is kept.
     #[inline(never)]
-    pub(crate) fn reserver(&self, claim: &Claim, thing: EntityId) -> Option<LiveKey> {
-        let asker = claim.key.and_then(|key| self.state.lives.get(key));
+    pub(super) fn reserver(&self, claim: &Claim, thing: EntityId) -> Option<LiveKey> {
+        let requester = claim.key.and_then(|key| self.lives.get(key));
         // It has to be able to finish, and give back what is held above it.
-        if asker.is_some_and(|live| self.lives_above(live).any(|it| !it.things.is_empty())) {
+        if requester.is_some_and(|live| self.lives.above(live).any(|it| !it.things.is_empty())) {
             return None;
         }
-        let gatherers = self.state.reservations.gatherers.iter();
+        let gatherers = self.resources.reservations.gatherers.iter();
         let higher = gatherers.take_while(|(rank, _)| rank.priority() > claim.rank.priority());
         higher.map(|(_, key)| *key).find(|&gatherer| {
             // A fault in its conditions is reported when it is tried itself.
             self.could_use(gatherer, thing).unwrap_or(false)
-                && !claim.key.is_some_and(|asker| self.is_held_up_by(gatherer, asker))
+                && !claim.key.is_some_and(|requester| self.is_held_up_by(gatherer, requester))
         })
     }
 
     /// Whether an occurrence waits only for things, and could use this one.
     fn could_use(&self, key: LiveKey, thing: EntityId) -> Outcome<bool> {
-        let (live, event) = (&self.state.lives[key], self.event_of(key));
+        let (live, event) = (&self.lives[key], self.event_of(key));
         let is_named = live.things.contains(&thing);
         let takes_it = |&position: &usize| {
             let role = &event.roles[position];
@@ -145,7 +156,7 @@ impl Exec<'_> {
 
     /// The cast with which an occurrence would begin now, if all things were free.
     fn cast_but_for_things(&self, key: LiveKey) -> Outcome<Option<Frame>> {
-        let (live, event) = (&self.state.lives[key], self.event_of(key));
+        let (live, event) = (&self.lives[key], self.event_of(key));
         let claim = Claim { assumes_things_free: true, ..live.claim(key) };
         if self.awaits_parent(live) {
             return Ok(None);
@@ -159,7 +170,7 @@ impl Exec<'_> {
             };
             roles = cast;
         }
-        for (_, requirement) in self.bearing(key, event, &roles) {
+        for (_, requirement) in bearing(&self.lives[key], event, &roles) {
             let mut frame = roles.clone();
             if !meets(
                 &mut self.reality(&mut frame).believed_by(viewer(event, &roles)),
@@ -172,7 +183,7 @@ impl Exec<'_> {
     }
 
     /// Whether the entity in a role meets the conditions on that role. Those on empty roles are passed over.
-    pub(crate) fn suits_role(
+    pub(super) fn suits_role(
         &self,
         event: &Event,
         role: usize,
@@ -192,39 +203,32 @@ impl Exec<'_> {
         Ok(true)
     }
 
-    /// Offers each thing again whose reservation has lapsed. Says whether there was anything to look at.
-    #[inline]
-    pub(crate) fn review_reservations(&mut self) -> bool {
-        let reservations = &self.state.reservations;
-        let is_due =
-            !reservations.refusals.is_empty() && reservations.reviewed != Some(self.world.stamp());
-        if is_due {
-            self.review_refusals();
-        }
-        is_due
+    /// The free things among an occurrence's blockers that are kept for others.
+    pub fn things_kept_from(&self, key: LiveKey, blockers: &Blockers) -> Vec<EntityId> {
+        let (claim, entities) = (self.claim(key), self.world.entities());
+        let wanted = blockers.iter().flat_map(|blocker| match blocker {
+            Blocker::Entity(entity) => std::slice::from_ref(entity),
+            Blocker::Pool(ty) => entities.recent(*ty),
+            Blocker::Bookings => &[],
+        });
+        let is_kept = |thing: &EntityId| {
+            self.is_free_thing(*thing) && self.reserver(&claim, *thing).is_some()
+        };
+        wanted.copied().filter(is_kept).collect()
     }
 
-    #[inline(never)]
-    fn review_refusals(&mut self) {
-        self.state.reservations.reviewed = Some(self.world.stamp());
-        for (thing, key) in std::mem::take(&mut self.state.reservations.refusals) {
-            if !self.is_free_thing(thing) {
-                continue;
-            }
-            let is_parked = self.state.lives.get(key).is_some_and(|live| live.parked.is_some());
-            if !is_parked || self.reserver(&self.claim(key), thing).is_none() {
-                self.offer(thing);
-                continue;
-            }
-            self.state.reservations.refusals.insert(thing, key);
-            // An offer stops at the first who is refused, and so does not reach those who are let through.
-            let nested = self.state.reservations.nested.iter().map(|(_, key)| *key);
-            let is_let_through = |key: &LiveKey| {
-                self.is_parked_on(*key, thing) && self.reserver(&self.claim(*key), thing).is_none()
-            };
-            for key in nested.filter(is_let_through).collect::<Vec<_>>() {
-                self.schedule_admission(key);
-            }
-        }
+    /// Whether an occurrence still waits, and a thing is still kept from it.
+    pub fn is_still_refused(&self, key: LiveKey, thing: EntityId) -> bool {
+        self.lives.get(key).is_some_and(|live| live.parked.is_some())
+            && self.reserver(&self.claim(key), thing).is_some()
+    }
+
+    /// The waiters for a thing whom its reservation does not bind.
+    pub fn exempt_waiters(&self, thing: EntityId) -> Vec<LiveKey> {
+        let nested = self.resources.reservations.nested.iter().map(|(_, key)| *key);
+        let is_exempt = |key: &LiveKey| {
+            self.is_parked_on(*key, thing) && self.reserver(&self.claim(*key), thing).is_none()
+        };
+        nested.filter(is_exempt).collect()
     }
 }

@@ -7,7 +7,7 @@ use std::ops::{Bound, RangeBounds};
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::model::live::LiveKey;
+use crate::engine::kernel::keys::LiveKey;
 use crate::engine::model::rank::Rank;
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -2,13 +2,76 @@
 
 pub(crate) mod ambients;
 pub(crate) mod choices;
+pub(crate) mod doors;
 pub(crate) mod lines;
 pub(crate) mod motion;
 pub(crate) mod nets;
 pub(crate) mod norms;
-pub(crate) mod periods;
 pub(crate) mod plans;
-pub(crate) mod players;
 pub(crate) mod rules;
 pub(crate) mod speech;
 pub(crate) mod witnesses;
+
+use super::core::Core;
+use super::kernel::keys::{LiveKey, PursuitKey, ThreadKey};
+use super::part::composite;
+use super::resources::arbiter::PlanSteps;
+use crate::ir::Program;
+use ambients::Ambients;
+use choices::players::Players;
+use doors::Doors;
+use motion::returning::LastMoves;
+use nets::Nets;
+use norms::Duties;
+use plans::Plans;
+use plans::pursuit::Purpose;
+use rules::periods::Periods;
+use rules::triggers::Triggers;
+use witnesses::Witnesses;
+
+/// The core, with these systems.
+pub(crate) type Engine<'a> = Core<'a, Systems>;
+
+composite! {
+    /// The systems that have state of their own. Each keeps its fields to itself.
+    struct Systems saved as SavedSystems {
+        pub doors: Doors,
+        pub last_moves: LastMoves,
+        pub witnesses: Witnesses,
+        pub players: Players,
+        pub nets: Nets,
+        pub plans: Plans,
+        pub duties: Duties,
+        pub ambients: Ambients,
+        pub triggers: Triggers,
+        pub periods: Periods,
+    }
+}
+
+impl Systems {
+    pub fn new(program: &Program, seed: u64) -> Systems {
+        Systems {
+            doors: Doors::default(),
+            last_moves: LastMoves::default(),
+            witnesses: Witnesses::default(),
+            players: Players::default(),
+            nets: Nets::new(program),
+            plans: Plans::new(program),
+            duties: Duties::default(),
+            ambients: Ambients::default(),
+            triggers: Triggers::new(program, seed),
+            periods: Periods::default(),
+        }
+    }
+}
+
+impl PlanSteps for Systems {
+    fn steps_of(&self, pursuit: PursuitKey) -> Vec<LiveKey> {
+        self.plans.get(pursuit).map_or(Vec::new(), |pursuit| pursuit.live_steps())
+    }
+
+    fn thread_of(&self, pursuit: PursuitKey) -> Option<ThreadKey> {
+        let Purpose::Achieve(thread) = self.plans.get(pursuit)?.purpose else { return None };
+        Some(thread)
+    }
+}

@@ -7,32 +7,35 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::engine::Exec;
-use crate::engine::kernel::scheduler::Alarm;
+use super::Engine;
+use crate::engine::kernel::keys::LiveKey;
+use crate::engine::kernel::scheduler::Timer;
 use crate::engine::kernel::subscriptions::Signal;
-use crate::engine::model::live::LiveKey;
+use crate::engine::part::{Part, Size};
 use crate::ir::{Time, Topic, TypeId};
-use crate::world::{Cause, EntityId, Frame, Outcome, Status, Target, Value};
+use crate::world::{Cause, EntityId, Frame, Outcome, Roots, Show, Status, Target, Value, World};
 
 /// In place of a look's serial number: this agent has witnessed it.
-pub(crate) const WITNESSED: u64 = u64::MAX;
+const WITNESSED: u64 = u64::MAX;
 /// With up to this many agents, everybody looks at everything.
 const SMALL_CAST: usize = 32;
 const ROUND: Time = 2_000;
 
 /// The running occurrences that some rule asks about the witnesses of.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Witnessed {
+pub(crate) struct Witnesses {
     /// Each with its lead, and a number that grows in the order that they were opened.
     open: FxHashMap<LiveKey, (u64, EntityId)>,
     by_lead: FxHashMap<EntityId, SmallVec<[LiveKey; 1]>>,
     opened: u64,
+    /// For each agent that has witnessed a live occurrence or may, the serial number of the next look.
+    looks: FxHashMap<LiveKey, FxHashMap<EntityId, u64>>,
     /// No occurrence has been audible from further off.
     earshot: f64,
     is_round_due: bool,
 }
 
-impl Witnessed {
+impl Witnesses {
     fn add(&mut self, key: LiveKey, lead: EntityId) {
         self.opened += 1;
         self.open.insert(key, (self.opened, lead));
@@ -60,121 +63,163 @@ impl Witnessed {
         keys.dedup();
         keys
     }
+
+    /// Stops looking for the witnesses of an occurrence that is not running.
+    #[inline]
+    pub fn close(&mut self, key: LiveKey) {
+        if !self.open.is_empty() {
+            self.remove(key);
+        }
+    }
+
+    /// Drops all that is known of an occurrence that has ended.
+    #[inline]
+    pub fn end(&mut self, key: LiveKey) {
+        self.close(key);
+        if !self.looks.is_empty() {
+            self.looks.remove(&key);
+        }
+    }
+
+    /// The serial number of the timer for an agent's next look.
+    pub fn timer_of(&self, key: LiveKey, agent: EntityId) -> Option<u64> {
+        self.looks.get(&key)?.get(&agent).copied()
+    }
+
+    pub fn has_witnessed(&self, key: LiveKey, agent: EntityId) -> bool {
+        self.timer_of(key, agent) == Some(WITNESSED)
+    }
+
+    /// Those who have witnessed an occurrence, in no order.
+    pub fn of(&self, key: LiveKey) -> impl Iterator<Item = EntityId> {
+        let looks = self.looks.get(&key).into_iter().flatten();
+        looks.filter(|(_, look)| **look == WITNESSED).map(|(agent, _)| *agent)
+    }
+
+    pub fn add_witness(&mut self, key: LiveKey, agent: EntityId) {
+        self.looks.entry(key).or_default().insert(agent, WITNESSED);
+    }
 }
 
-impl Exec<'_> {
-    pub(crate) fn open_to_witnesses(&mut self, key: LiveKey) -> Outcome {
-        let (event, live) = (self.event_of(key), &self.state.lives[key]);
-        let (id, is_asked) =
-            (live.id, self.state.subscriptions.is_heard(Topic::Witnesses(live.event)));
-        if let Some(range) = &event.audible {
-            let mut roles = self.roles(key);
-            let range = self.reality(&mut roles).value(range)?.number();
-            self.world.set_audible_range(id, range);
-            self.state.witnessed.earshot = self.state.witnessed.earshot.max(range.unwrap_or(0.0));
-        }
-        if is_asked && (!event.covert || event.audible.is_some()) {
-            self.close_to_witnesses(key);
-            if let Some(lead) = self.world.occurrences()[id].lead() {
-                self.state.witnessed.add(key, lead);
-                self.look_all(key);
-            }
-        }
-        Ok(())
+impl Part for Witnesses {
+    type Saved<'a> = &'a Witnesses;
+
+    fn saved(&self) -> &Witnesses {
+        self
     }
 
-    #[inline]
-    pub(crate) fn close_to_witnesses(&mut self, key: LiveKey) {
-        if !self.state.witnessed.open.is_empty() {
-            self.state.witnessed.remove(key);
+    fn roots(&self, _: Show, _: &mut Roots) {}
+
+    fn forget(&mut self, _: &World) {}
+
+    /// Looks are counted with their occurrences and timers.
+    fn size(&self) -> Size {
+        Size::default()
+    }
+}
+
+pub(crate) fn open_to_witnesses(engine: &mut Engine, key: LiveKey) -> Outcome {
+    let (event, live) = (engine.event_of(key), &engine.state.lives()[key]);
+    let (id, is_asked) =
+        (live.id, engine.state.kernel.subscriptions.is_heard(Topic::Witnesses(live.event)));
+    if let Some(range) = &event.audible {
+        let mut roles = engine.roles(key);
+        let range = engine.reality(&mut roles).value(range)?.number();
+        engine.world.set_audible_range(id, range);
+        engine.systems.witnesses.earshot =
+            engine.systems.witnesses.earshot.max(range.unwrap_or(0.0));
+    }
+    if is_asked && (!event.covert || event.audible.is_some()) {
+        engine.systems.witnesses.close(key);
+        if let Some(lead) = engine.world.occurrences()[id].lead() {
+            engine.systems.witnesses.add(key, lead);
+            look_all(engine, key);
         }
     }
+    Ok(())
+}
 
-    /// Has those look again for whom a signal may have changed the view.
-    pub(crate) fn look_after(&mut self, signal: &Signal) {
-        let is_news =
-            matches!(signal.topic, Topic::Motion | Topic::Walls | Topic::Extent(TypeId::AGENT));
-        if !is_news || self.state.witnessed.open.is_empty() {
-            return;
-        }
-        let Some(moved) = signal.args.first().and_then(Value::entity) else {
-            return self.look_round();
-        };
-        let is_agent = self.world.entities()[moved].is_agent;
-        let mut leads = if is_agent { self.near(moved, TypeId::ENTITY) } else { Some(Vec::new()) };
-        leads.iter_mut().for_each(|leads| leads.push(moved));
-        for key in self.state.witnessed.led_by(leads) {
-            if self.state.witnessed.open[&key].1 == moved {
-                self.look_all(key);
-            } else {
-                self.look(key, moved);
-            }
+/// Has those look again for whom a signal may have changed the view.
+pub(crate) fn look_after(engine: &mut Engine, signal: &Signal) {
+    let is_news =
+        matches!(signal.topic, Topic::Motion | Topic::Walls | Topic::Extent(TypeId::AGENT));
+    if !is_news || engine.systems.witnesses.open.is_empty() {
+        return;
+    }
+    let Some(moved) = signal.args.first().and_then(Value::entity) else {
+        return look_round(engine);
+    };
+    let is_agent = engine.world.entities()[moved].is_agent;
+    let mut leads = if is_agent { near(engine, moved, TypeId::ENTITY) } else { Some(Vec::new()) };
+    leads.iter_mut().for_each(|leads| leads.push(moved));
+    for key in engine.systems.witnesses.led_by(leads) {
+        if engine.systems.witnesses.open[&key].1 == moved {
+            look_all(engine, key);
+        } else {
+            look(engine, key, moved);
         }
     }
+}
 
-    pub(crate) fn ring_round(&mut self) {
-        self.state.witnessed.is_round_due = false;
-        self.look_round();
+pub(crate) fn start_round(engine: &mut Engine) {
+    engine.systems.witnesses.is_round_due = false;
+    look_round(engine);
+}
+
+fn look_round(engine: &mut Engine) {
+    engine.systems.witnesses.led_by(None).into_iter().for_each(|key| look_all(engine, key));
+}
+
+fn look_all(engine: &mut Engine, key: LiveKey) {
+    let near = near(engine, engine.systems.witnesses.open[&key].1, TypeId::AGENT);
+    let mut agents = near.unwrap_or_else(|| engine.world.entities().recent(TypeId::AGENT).to_vec());
+    agents.sort_unstable();
+    agents.dedup();
+    agents.into_iter().for_each(|agent| look(engine, key, agent));
+}
+
+/// All of a type that may see or hear an entity, or be seen or heard by it, before the next round.
+fn near(engine: &mut Engine, entity: EntityId, ty: TypeId) -> Option<Vec<EntityId>> {
+    let cast = engine.world.entities().recent(TypeId::AGENT).len();
+    if cast <= SMALL_CAST {
+        return None;
     }
-
-    fn look_round(&mut self) {
-        self.state.witnessed.led_by(None).into_iter().for_each(|key| self.look_all(key));
+    if engine.world.crowd().is_astir()
+        && !std::mem::replace(&mut engine.systems.witnesses.is_round_due, true)
+    {
+        engine.set_timer(engine.after(ROUND), Timer::Round);
     }
+    let scope = engine.world.range_of_notice(entity, engine.systems.witnesses.earshot, ROUND)?;
+    engine.world.entities_in(engine.program, ty, scope, 2 * cast)
+}
 
-    fn look_all(&mut self, key: LiveKey) {
-        let near = self.near(self.state.witnessed.open[&key].1, TypeId::AGENT);
-        let mut agents =
-            near.unwrap_or_else(|| self.world.entities().recent(TypeId::AGENT).to_vec());
-        agents.sort_unstable();
-        agents.dedup();
-        agents.into_iter().for_each(|agent| self.look(key, agent));
+pub(crate) fn look(engine: &mut Engine, key: LiveKey, agent: EntityId) {
+    let (world, live) = (&*engine.world, &engine.state.lives()[key]);
+    let (id, event, stamp) = (live.id, live.event, world.stamp());
+    let is_open = engine.status(key) == Some(Status::Running)
+        && !engine.systems.witnesses.has_witnessed(key, agent);
+    let Some(lead) = world.occurrences()[id]
+        .lead()
+        .filter(|_| is_open && !world.occurrences().has_part(id, agent, stamp))
+    else {
+        return;
+    };
+    let (is_overt, range) = (
+        !engine.program.events[event].covert,
+        world.occurrences().details(id).and_then(|it| it.audible),
+    );
+    let is_heard = || range.is_some_and(|range| world.is_in_earshot(agent, lead, range, stamp));
+    if (is_overt && world.sees(agent, Target::Entity(lead), stamp)) || is_heard() {
+        engine.systems.witnesses.add_witness(key, agent);
+        engine.trace().witness(key, agent);
+        let args: Frame = std::iter::once(agent.into()).chain(engine.roles(key)).collect();
+        return engine.signal(Topic::Witnesses(event), &args, Cause::Occurrence(id));
     }
-
-    /// All of a type that may see or hear an entity, or be seen or heard by it, before the next round.
-    fn near(&mut self, entity: EntityId, ty: TypeId) -> Option<Vec<EntityId>> {
-        let cast = self.world.entities().recent(TypeId::AGENT).len();
-        if cast <= SMALL_CAST {
-            return None;
-        }
-        if self.world.crowd().is_astir()
-            && !std::mem::replace(&mut self.state.witnessed.is_round_due, true)
-        {
-            self.set_alarm(self.after(ROUND), Alarm::Round);
-        }
-        let scope = self.world.range_of_notice(entity, self.state.witnessed.earshot, ROUND)?;
-        self.world.entities_in(self.program, ty, scope, 2 * cast)
-    }
-
-    pub(crate) fn look(&mut self, key: LiveKey, agent: EntityId) {
-        let (world, live) = (&*self.world, &self.state.lives[key]);
-        let (id, event, stamp) = (live.id, live.event, world.stamp());
-        let is_open = self.status(key) == Some(Status::Running)
-            && live.extras().looks.get(&agent) != Some(&WITNESSED);
-        let Some(lead) = world.occurrences()[id]
-            .lead()
-            .filter(|_| is_open && !world.occurrences().has_part(id, agent, stamp))
-        else {
-            return;
-        };
-        let (is_overt, range) = (
-            !self.program.events[event].covert,
-            world.occurrences().details(id).and_then(|it| it.audible),
-        );
-        let is_heard = || range.is_some_and(|range| world.is_in_earshot(agent, lead, range, stamp));
-        if (is_overt && world.sees(agent, Target::Entity(lead), stamp)) || is_heard() {
-            self.state.lives[key].extras_mut().looks.insert(agent, WITNESSED);
-            self.trace_witness(key, agent);
-            let args: Frame = std::iter::once(agent.into()).chain(self.roles(key)).collect();
-            return self.signal(Topic::Witnesses(event), &args, Cause::Occurrence(id));
-        }
-        let [ear, source] = [agent, lead].map(|entity| world.locate(entity, stamp).anchor);
-        let hearing = range.and_then(|range| world.next_within(ear, source, range));
-        let sight = is_overt.then(|| world.next_look(agent, Target::Entity(lead))).flatten();
-        if let Some(time) =
-            hearing.into_iter().chain(sight).filter(|time| *time > world.now()).min()
-        {
-            let serial = self.set_alarm(time, Alarm::Look(key, agent));
-            self.state.lives[key].extras_mut().looks.insert(agent, serial);
-        }
+    let [ear, source] = [agent, lead].map(|entity| world.locate(entity, stamp).anchor);
+    let hearing = range.and_then(|range| world.next_within(ear, source, range));
+    let sight = is_overt.then(|| world.next_look(agent, Target::Entity(lead))).flatten();
+    if let Some(time) = hearing.into_iter().chain(sight).filter(|time| *time > world.now()).min() {
+        let serial = engine.set_timer(time, Timer::Look(key, agent));
+        engine.systems.witnesses.looks.entry(key).or_default().insert(agent, serial);
     }
 }

@@ -1,17 +1,18 @@
 //! Lands changes in the world.
 
-use crate::engine::Exec;
-use crate::engine::kernel::scheduler::Alarm;
+use super::Writer;
+use super::placing::check_spot;
+use crate::engine::kernel::scheduler::Timer;
 use crate::ir::{TableId, Time, Topic, Type};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{
-    Author, Cause, Edit, EntityId, FactId, Frame, Layer, LayerId, MAX_HOLDERS, Mind, Outcome,
-    Update, Value, Whereabouts, overflow,
+    Author, Cause, Edit, EntityId, FactId, Frame, Layer, LayerId, MAX_HOLDERS, Outcome, Update,
+    Value, Whereabouts, overflow,
 };
 
-impl Exec<'_> {
+impl<'a> Writer<'a> {
     /// Lands one list of changes, all at the present stamp.
-    pub(crate) fn land(&mut self, updates: &mut [Update], author: Author) -> Outcome {
+    pub fn land(&mut self, updates: &mut [Update], author: Author) -> Outcome {
         // If a list both adds and removes a fact, the fact stays.
         let removes = |update: &Update| matches!(update.edit, Edit::Set(Value::Bool(false)));
         if updates.iter().skip(1).any(removes) {
@@ -25,28 +26,10 @@ impl Exec<'_> {
     }
 
     #[inline(never)]
-    fn change_belief(&mut self, update: &Update, mind: Mind, author: Author) -> Outcome {
-        let Some((fact, value)) = self.persuade(update, None, author)? else { return Ok(()) };
-        self.trace_belief(mind, fact, &value, author);
-        let Some(id) = author.occurrence().filter(|_| mind.via.is_none()) else { return Ok(()) };
-        // Those who brought the belief about know that it is held.
-        for member in self.world.involved_in(id).into_iter().filter(|it| *it != mind.agent) {
-            self.convince(
-                Mind::of(member).imagining(mind.agent),
-                update,
-                fact,
-                &value,
-                None,
-                author.cause,
-            );
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
     fn change_for(&mut self, update: &Update, length: Time, author: Author) -> Outcome {
         if let Some(layer) = self.lay(update, author)? {
-            self.set_alarm(self.after(length), Alarm::Lift(layer));
+            let now = self.world.now();
+            self.kernel.set_timer(now, now.saturating_add(length), Timer::Lift(layer));
         }
         Ok(())
     }
@@ -75,7 +58,7 @@ impl Exec<'_> {
     }
 
     /// Lands a change as a layer.
-    pub(crate) fn lay(&mut self, update: &Update, author: Author) -> Outcome<Option<LayerId>> {
+    pub fn lay(&mut self, update: &Update, author: Author) -> Outcome<Option<LayerId>> {
         let Some(fact) = self.world.intern_fact(update.table, &update.args) else {
             return Ok(None);
         };
@@ -90,7 +73,7 @@ impl Exec<'_> {
         Ok(Some(id))
     }
 
-    pub(crate) fn lift(&mut self, layer: LayerId, author: Author) -> Outcome {
+    pub fn lift(&mut self, layer: LayerId, author: Author) -> Outcome {
         let is_there = self
             .world
             .facts()
@@ -102,12 +85,12 @@ impl Exec<'_> {
         }
     }
 
-    pub(crate) fn expire(&mut self, layer: LayerId) -> Outcome {
+    pub fn expire(&mut self, layer: LayerId) -> Outcome {
         self.world.begin_changes();
         self.lift(layer, Author::default())
     }
 
-    pub(crate) fn assign(
+    pub(super) fn assign(
         &mut self,
         fact: FactId,
         value: Value,
@@ -134,7 +117,7 @@ impl Exec<'_> {
         let entity = EntityId(self.world.facts()[fact].key[0] as u32);
         match id {
             TableId::POS => {
-                self.check_spot(entity, Whereabouts::of(&value), span)?;
+                check_spot(self.show(), entity, Whereabouts::of(&value), span)?;
                 self.move_to(entity, Whereabouts::of(&value), author);
             }
             TableId::HOLDER => self.hand_over(entity, value.entity(), author, span)?,
@@ -148,45 +131,48 @@ impl Exec<'_> {
 
     #[inline]
     fn store(&mut self, fact: FactId, value: Value, author: Author) {
-        self.trace_change(fact, &value, author);
-        let is_heard = self.state.subscriptions.hears_any_like(Topic::Table(TableId::POS));
+        self.trace().change(fact, &value, author);
+        let is_heard = self.kernel.subscriptions.hears_any_like(Topic::Table(TableId::POS));
         if self.world.set_fact(self.program, fact, value, author) && is_heard {
             self.signal_fact(fact, author.cause);
         }
     }
 
-    pub(crate) fn signal_fact(&mut self, fact: FactId, cause: Cause) {
+    pub(super) fn signal_fact(&mut self, fact: FactId, cause: Cause) {
         let topic = Topic::Table(self.world.facts()[fact].table);
-        if self.state.subscriptions.is_heard(topic) {
+        if self.kernel.subscriptions.is_heard(topic) {
             let args: Frame = self.world.facts().args(fact).collect();
-            self.signal(topic, &args, cause);
+            self.kernel.signal(topic, &args, cause);
         }
     }
 
     /// An entity has been put somewhere, has set off or stopped, or has changed in how it walks or looks about.
-    pub(crate) fn signal_motion(&mut self, entity: EntityId, cause: Cause) {
-        self.signal(Topic::Footing, &[entity.into()], cause);
+    pub fn signal_motion(&mut self, entity: EntityId, cause: Cause) {
+        self.kernel.signal(Topic::Footing, &[entity.into()], cause);
         self.signal_track(entity, cause);
     }
 
     /// What an entity holds moves with it.
-    pub(crate) fn signal_track(&mut self, entity: EntityId, cause: Cause) {
-        if self.state.subscriptions.is_heard(Topic::Motion) {
+    pub fn signal_track(&mut self, entity: EntityId, cause: Cause) {
+        if self.kernel.subscriptions.is_heard(Topic::Motion) {
             for moved in std::iter::once(entity).chain(self.world.load_of(entity)) {
-                self.signal(Topic::Motion, &[moved.into()], cause);
+                self.kernel.signal(Topic::Motion, &[moved.into()], cause);
             }
         }
     }
 
     /// Moves an entity in no time, and out of the hands of whoever held it.
-    pub(crate) fn move_to(&mut self, entity: EntityId, whereabouts: Whereabouts, author: Author) {
+    pub fn move_to(&mut self, entity: EntityId, whereabouts: Whereabouts, author: Author) {
         if let Some(fact) = self.world.facts().find(TableId::HOLDER, &[entity.0.into()])
             && !self.world.present_value(fact).is_none()
         {
             self.world.clear_layers(fact);
             self.store(fact, Value::None, author);
         }
-        self.trace_move(entity, whereabouts, author);
+        // The fact is made even with no trace, so that facts have the same ids either way.
+        if let Some(fact) = self.world.intern_fact(TableId::POS, &[entity.into()]) {
+            self.trace().position(fact, whereabouts, author);
+        }
         self.set_down(entity, whereabouts, author);
     }
 
@@ -195,7 +181,7 @@ impl Exec<'_> {
         self.signal_motion(entity, author.cause);
     }
 
-    pub(crate) fn hand_over(
+    pub(super) fn hand_over(
         &mut self,
         entity: EntityId,
         holder: Option<EntityId>,

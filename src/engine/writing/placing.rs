@@ -1,10 +1,10 @@
 //! Finds spots for entities in places, where agents touch neither walls nor each other.
 
-use crate::engine::Exec;
+use super::Writer;
 use crate::ir::TableId;
 use crate::source::{Code, Diagnostic, Span};
 use crate::space::{Area, Point, seats};
-use crate::world::{Author, EntityId, Outcome, Stamp, Whereabouts};
+use crate::world::{Author, EntityId, Outcome, Show, Stamp, Whereabouts};
 
 /// How many random spots are tried for one entity.
 const TRIES: usize = 200;
@@ -13,9 +13,9 @@ impl Code {
     pub const NO_ROOM: Code = Code(505);
 }
 
-impl Exec<'_> {
+impl<'a> Writer<'a> {
     /// Puts an entity somewhere in a place, unless it is there.
-    pub(crate) fn put(
+    pub fn put(
         &mut self,
         entity: EntityId,
         place: EntityId,
@@ -32,7 +32,7 @@ impl Exec<'_> {
             return Err(Diagnostic::error(Code::BAD_VALUE, span, message));
         }
         let whereabouts = self.spot_in(entity, place);
-        self.check_spot(entity, whereabouts, span)?;
+        check_spot(self.show(), entity, whereabouts, span)?;
         self.move_into(entity, place, whereabouts, author);
         Ok(())
     }
@@ -43,14 +43,14 @@ impl Exec<'_> {
     }
 
     /// In a place that is full, it is a spot that is at least clear of walls.
-    pub(crate) fn spot_in(&mut self, entity: EntityId, place: EntityId) -> Whereabouts {
+    pub fn spot_in(&mut self, entity: EntityId, place: EntityId) -> Whereabouts {
         let Some(area) = self.world.area(place, self.world.stamp()).cloned() else {
             return Whereabouts::Room(place);
         };
         let spot = self.free_spot(entity, &area).unwrap_or_else(|| {
             let (stream, radius) =
                 (self.world.entities()[entity].stream.named("in"), self.radius(entity));
-            self.world.clear_spot(&area, radius, &mut || self.state.streams.draw(stream))
+            self.world.clear_spot(&area, radius, &mut || self.kernel.streams.draw(stream))
         });
         Whereabouts::At(spot)
     }
@@ -58,7 +58,8 @@ impl Exec<'_> {
     fn free_spot(&mut self, entity: EntityId, area: &Area) -> Option<Point> {
         let (world, radius) = (&*self.world, self.radius(entity));
         let stream = world.entities()[entity].stream.named("in");
-        let spots = std::iter::repeat_with(|| area.sample(&mut || self.state.streams.draw(stream)));
+        let spots =
+            std::iter::repeat_with(|| area.sample(&mut || self.kernel.streams.draw(stream)));
         spots.take(TRIES).find(|&spot| {
             world.floor().is_clear(spot, radius)
                 && world.crowd().has_room(entity.0, spot, radius, world.now(), world.tracks())
@@ -70,7 +71,7 @@ impl Exec<'_> {
     }
 
     /// Scatters new agents over a place or, if they are too many for that, packs them into it.
-    pub(crate) fn put_crowd(
+    pub fn put_crowd(
         &mut self,
         crowd: &[EntityId],
         place: EntityId,
@@ -122,17 +123,16 @@ impl Exec<'_> {
         }
         Ok(())
     }
+}
 
-    /// An agent could never leave an obstacle that it was put in.
-    pub(crate) fn check_spot(&self, entity: EntityId, spot: Whereabouts, span: Span) -> Outcome {
-        let is_walled_in = |point: &Point| {
-            self.world.entities()[entity].is_agent && self.world.floor().inside_obstacle(*point)
-        };
-        let Some(point) = spot.point().filter(is_walled_in) else { return Ok(()) };
-        let (name, point) =
-            (self.show().entity(entity), self.show().brief(&point.into(), crate::ir::Type::Point));
-        let message = format!("`{name}` is placed inside an obstacle, at {point}");
-        let help = "move the agent, or draw the outline with `wall` if it is meant to be shut in";
-        Err(Diagnostic::error(Code::NO_ROOM, span, message).with_help(help))
-    }
+/// An agent could never leave an obstacle that it was put in.
+pub(crate) fn check_spot(show: Show, entity: EntityId, spot: Whereabouts, span: Span) -> Outcome {
+    let is_walled_in = |point: &Point| {
+        show.world.entities()[entity].is_agent && show.world.floor().inside_obstacle(*point)
+    };
+    let Some(point) = spot.point().filter(is_walled_in) else { return Ok(()) };
+    let (name, point) = (show.entity(entity), show.brief(&point.into(), crate::ir::Type::Point));
+    let message = format!("`{name}` is placed inside an obstacle, at {point}");
+    let help = "move the agent, or draw the outline with `wall` if it is meant to be shut in";
+    Err(Diagnostic::error(Code::NO_ROOM, span, message).with_help(help))
 }

@@ -33,7 +33,7 @@ struct Threshold {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Thresholds {
     all: BTreeSet<(Threshold, Subscriber)>,
-    by_sleeper: FxHashMap<Subscriber, SmallVec<[Threshold; 1]>>,
+    by_subscriber: FxHashMap<Subscriber, SmallVec<[Threshold; 1]>>,
 }
 
 pub(crate) type Tables = SmallVec<[TableId; 2]>;
@@ -72,52 +72,52 @@ impl Thresholds {
     }
 
     /// These take the place of any that the sleeper had.
-    pub fn lay(&mut self, subscriber: Subscriber, levels: &[Level]) {
-        self.take_up(subscriber);
-        for wire in levels.iter().map(Threshold::of) {
-            if self.all.insert((wire, subscriber)) {
-                self.by_sleeper.entry(subscriber).or_default().push(wire);
+    pub fn set(&mut self, subscriber: Subscriber, levels: &[Level]) {
+        self.clear(subscriber);
+        for threshold in levels.iter().map(Threshold::of) {
+            if self.all.insert((threshold, subscriber)) {
+                self.by_subscriber.entry(subscriber).or_default().push(threshold);
             }
         }
     }
 
-    pub fn take_up(&mut self, subscriber: Subscriber) {
-        for wire in self.by_sleeper.remove(&subscriber).into_iter().flatten() {
-            self.all.remove(&(wire, subscriber));
+    pub fn clear(&mut self, subscriber: Subscriber) {
+        for threshold in self.by_subscriber.remove(&subscriber).into_iter().flatten() {
+            self.all.remove(&(threshold, subscriber));
         }
     }
 
     /// Those whose marks the gauge has reached, in order. They keep their wires until they lay new ones.
     pub fn tripped(&self, gauge: Gauge, reading: Option<f64>) -> Vec<Subscriber> {
-        let mut sleepers = Vec::new();
+        let mut subscribers = Vec::new();
         for is_below in [false, true] {
             let nearest = Threshold { gauge, is_below, distance: 0 };
             let furthest = match reading {
                 Some(reading) => Threshold::at(gauge, is_below, reading),
                 None => Threshold { distance: u64::MAX, ..nearest },
             };
-            let wires = self.all.range((nearest, Subscriber::Rule(RuleId(0), None))..);
-            sleepers.extend(wires.take_while(|it| it.0 <= furthest).map(|it| it.1));
+            let thresholds = self.all.range((nearest, Subscriber::Rule(RuleId(0), None))..);
+            subscribers.extend(thresholds.take_while(|it| it.0 <= furthest).map(|it| it.1));
         }
-        sleepers.sort_unstable();
-        sleepers.dedup();
-        sleepers
+        subscribers.sort_unstable();
+        subscribers.dedup();
+        subscribers
     }
 }
 
 /// A wire names one variable at most, and a rule on a moment is tried whenever that comes.
-pub(crate) fn wired_tables_of(program: &Program, rule: &Rule) -> Tables {
+pub(crate) fn compared_tables_of(program: &Program, rule: &Rule) -> Tables {
     if rule.every.is_some()
         || rule.binder.variables.len() > 1
         || rule.reads.iter().any(|read| read.topic.is_moment())
     {
         return Tables::new();
     }
-    wired_tables(program, rule.binder.filters.iter().map(|it| &it.test), rule.viewer.is_some())
+    compared_tables(program, rule.binder.filters.iter().map(|it| &it.test), rule.viewer.is_some())
 }
 
 /// The tables that these conditions, taken together, only compare.
-pub(crate) fn wired_tables<'e>(
+pub(crate) fn compared_tables<'e>(
     program: &Program,
     conditions: impl IntoIterator<Item = &'e Expr> + Clone,
     is_believed: bool,

@@ -89,14 +89,19 @@ fn play(seed: u64, disguise: &str) -> (Vec<String>, usize) {
 
 #[test]
 fn wires_change_no_run() {
-    let mut wires = 0;
+    let mut thresholds = 0;
     for seed in 0..25 {
-        let (wired, plain) = (play(seed, ""), play(seed, " + 0"));
-        let difference = wired.0.iter().zip(&plain.0).find(|(wired, plain)| wired != plain);
-        assert_eq!((difference, wired.0.len(), plain.1), (None, plain.0.len(), 0), "seed {seed}");
-        wires += wired.1;
+        let (compared, plain) = (play(seed, ""), play(seed, " + 0"));
+        let difference =
+            compared.0.iter().zip(&plain.0).find(|(compared, plain)| compared != plain);
+        assert_eq!(
+            (difference, compared.0.len(), plain.1),
+            (None, plain.0.len(), 0),
+            "seed {seed}"
+        );
+        thresholds += compared.1;
     }
-    assert!(wires > 100, "only {wires} wires were laid");
+    assert!(thresholds > 100, "only {wires} wires were laid");
 }
 
 #[test]

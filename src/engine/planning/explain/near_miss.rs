@@ -1,10 +1,10 @@
 //! Of the moves that would meet a need and that are ruled out, the one that came nearest.
 
 use super::needs::Need;
-use crate::engine::core::conditions::empty_roles;
-use crate::engine::planning::Solver;
+use crate::engine::model::moves::Move;
+use crate::engine::model::requirements::empty_roles;
 use crate::engine::planning::grounder::Grounder;
-use crate::engine::planning::{Move, Problem};
+use crate::engine::planning::{Problem, Solver};
 use crate::ir::{Domain, EventId, Mask};
 use crate::world::{Value, value_in};
 

@@ -1,5 +1,135 @@
 //! What agents and the director want, and how their plans are carried out.
 
 pub(crate) mod goals;
+pub(crate) mod pursuit;
 pub(crate) mod pursuits;
+pub(crate) mod records;
 pub(crate) mod repairs;
+pub(crate) mod similar;
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use slotmap::SlotMap;
+
+use crate::analysis::Catalogue;
+use crate::engine::kernel::keys::{LiveKey, PursuitKey};
+use crate::engine::part::{Part, Size};
+use crate::engine::planning::Kept;
+use crate::ir::{Program, RuleId};
+use crate::world::{EntityId, Key, Roots, Show, World};
+use pursuit::{Phase, Pursuit, Step};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Plans {
+    all: SlotMap<PursuitKey, Pursuit>,
+    /// Those that have something to think about.
+    due: VecDeque<PursuitKey>,
+    goals: FxHashMap<(RuleId, Key), PursuitKey>,
+    /// Each agent's live goals that maintain something.
+    maintained: FxHashMap<EntityId, Vec<PursuitKey>>,
+    /// It may list some that have ended.
+    by_agent: FxHashMap<EntityId, Vec<PursuitKey>>,
+    started: u64,
+    repair_tries: FxHashMap<LiveKey, RepairTries>,
+    catalogue: Catalogue,
+    #[serde(skip)]
+    kept_tasks: Kept,
+}
+
+/// What has been tried to get an occurrence round its blocks.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct RepairTries {
+    pub plans_made: u32,
+    /// Those for whom there has been a plan to qualify.
+    pub candidates: Vec<EntityId>,
+}
+
+pub(crate) struct SavedPlans<'a> {
+    pub pursuits: Vec<&'a Pursuit>,
+    pub repair_tries: &'a FxHashMap<LiveKey, RepairTries>,
+}
+
+impl Plans {
+    pub fn new(program: &Program) -> Plans {
+        Plans {
+            all: SlotMap::default(),
+            due: VecDeque::new(),
+            goals: FxHashMap::default(),
+            maintained: FxHashMap::default(),
+            by_agent: FxHashMap::default(),
+            started: 0,
+            repair_tries: FxHashMap::default(),
+            catalogue: Catalogue::new(program),
+            kept_tasks: Kept::default(),
+        }
+    }
+
+    pub fn get(&self, key: PursuitKey) -> Option<&Pursuit> {
+        self.all.get(key)
+    }
+
+    /// The pursuit of one binding of a goal.
+    pub fn of_goal(&self, rule: RuleId, binding: Key) -> Option<&Pursuit> {
+        self.get(*self.goals.get(&(rule, binding))?)
+    }
+
+    /// Oldest first. The order of their keys differs once a run has been saved and loaded.
+    pub fn in_order(&self) -> Vec<&Pursuit> {
+        let mut all: Vec<&Pursuit> = self.all.values().collect();
+        all.sort_unstable_by_key(|pursuit| pursuit.number);
+        all
+    }
+
+    pub fn catalogue(&self) -> &Catalogue {
+        &self.catalogue
+    }
+
+    /// Drops what has been tried for an occurrence that has ended.
+    #[inline]
+    pub fn end_repairs(&mut self, key: LiveKey) {
+        if !self.repair_tries.is_empty() {
+            self.repair_tries.remove(&key);
+        }
+    }
+
+    pub fn restore_repair_tries(&mut self, key: LiveKey, tries: RepairTries) {
+        self.repair_tries.insert(key, tries);
+    }
+
+    /// If some steps were lost, only those that are under way stay, until there is a new plan.
+    pub fn restore_steps(&mut self, key: PursuitKey, mut steps: Vec<Step>, is_whole: bool) {
+        let pursuit = &mut self.all[key];
+        if !is_whole {
+            steps.retain(|step| step.live.is_some());
+            steps.iter_mut().for_each(|step| step.after.clear());
+            pursuit.phase = Phase::Planning;
+        }
+        pursuit.steps = steps;
+    }
+}
+
+impl Part for Plans {
+    type Saved<'a> = SavedPlans<'a>;
+
+    fn saved(&self) -> SavedPlans<'_> {
+        SavedPlans { pursuits: self.in_order(), repair_tries: &self.repair_tries }
+    }
+
+    fn roots(&self, show: Show, roots: &mut Roots) {
+        for pursuit in self.all.values() {
+            roots.keep_names(&pursuit.aim.frame);
+            roots.keep_cause(show.world, pursuit.cause);
+        }
+    }
+
+    fn forget(&mut self, world: &World) {
+        self.by_agent.retain(|&id, _| world.entities().get(id).is_some());
+        self.maintained.retain(|&id, _| world.entities().get(id).is_some());
+    }
+
+    fn size(&self) -> Size {
+        Size::under_way(self.all.len(), 800)
+    }
+}

@@ -1,471 +1,343 @@
 //! Carries plans out, and plans again when a step fails or news breaks the plan.
 
-use std::collections::VecDeque;
-
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
-use slotmap::SlotMap;
-
+use super::pursuit::{Phase, Purpose, Pursuit, Step};
+use super::{goals, records, repairs};
 use crate::base::stack::with_room;
-use crate::engine::Exec;
 use crate::engine::core::requests::Request;
-use crate::engine::core::threads::ThreadKey;
 use crate::engine::kernel::channels::{Channel, Channels};
+use crate::engine::kernel::keys::{LiveKey, PursuitKey};
 use crate::engine::kernel::limits::InstantCount;
 use crate::engine::kernel::subscriptions::Watcher;
-use crate::engine::model::live::{LiveKey, Requester};
-use crate::engine::model::rank::Priority;
+use crate::engine::model::live::Requester;
+use crate::engine::model::moves::Move;
 use crate::engine::model::reasons::Reason;
-use crate::engine::planning::{Aim, Impasse, Move, Problem, Solution, Solver};
-use crate::engine::systems::norms::DutyKey;
-use crate::ir::{GoalId, RuleId};
-use crate::source::Span;
-use crate::world::{Cause, EntityId, Key, Outcome, Status};
+use crate::engine::model::requirements::reads_of;
+use crate::engine::planning::{Aim, Impasse, Problem, Solution, Solver};
+use crate::engine::systems::Engine;
+use crate::world::{EntityId, Outcome, Status};
 
-slotmap::new_key_type! { pub(crate) struct PursuitKey; }
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Pursuits {
-    pub all: SlotMap<PursuitKey, Pursuit>,
-    /// Those that have something to think about.
-    due: VecDeque<PursuitKey>,
-    pub goals: FxHashMap<(RuleId, Key), PursuitKey>,
-    /// Each agent's live goals that maintain something.
-    pub maintained: FxHashMap<EntityId, Vec<PursuitKey>>,
-    /// It may list some that have ended.
-    pub by_agent: FxHashMap<EntityId, Vec<PursuitKey>>,
-    started: u64,
-}
-
-/// Something that is wanted, and the plan for it.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Pursuit {
-    pub purpose: Purpose,
-    pub aim: Aim,
-    /// With nobody, the director plans.
-    pub agent: Option<EntityId>,
-    /// The priority and the family that its steps rank with. With none, each has its own.
-    pub standing: Option<(Priority, u64)>,
-    pub cause: Cause,
-    pub span: Span,
-    pub steps: Vec<Step>,
-    pub phase: Phase,
-    pub plans_left: u32,
-    pub plans_allowed: u32,
-    pub left_out: Vec<Move>,
-    is_due: bool,
-    has_news: bool,
-    /// One of its steps has just ended, so the changes of this moment are no news.
-    expects_changes: bool,
-    pub has_begun: bool,
-    chain: InstantCount,
-    /// How many were started before it.
-    number: u64,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) enum Purpose {
-    Goal(GoalId),
-    Achieve(ThreadKey),
-    Duty(DutyKey),
-    /// To meet an occurrence's conditions or, with an entity, to qualify that for one of its roles.
-    Repair(LiveKey, Option<EntityId>),
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum Phase {
-    Planning,
-    Acting,
-    /// There is no plan, for this reason.
-    Asleep(std::sync::Arc<str>),
-    /// What it maintains holds.
-    Satisfied,
-    /// A goal has been achieved, and is not pursued again while it stays live.
-    Over,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Step {
-    pub action: Move,
-    pub after: Vec<usize>,
-    pub live: Option<LiveKey>,
-    pub is_done: bool,
-}
-
-impl Pursuits {
-    /// Oldest first. The order of their keys differs once a run has been saved and loaded.
-    pub fn in_order(&self) -> Vec<&Pursuit> {
-        let mut all: Vec<&Pursuit> = self.all.values().collect();
-        all.sort_unstable_by_key(|pursuit| pursuit.number);
-        all
-    }
-}
-
-impl Pursuit {
-    pub fn new(
-        purpose: Purpose,
-        aim: Aim,
-        agent: Option<EntityId>,
-        cause: Cause,
-        span: Span,
-    ) -> Pursuit {
-        Pursuit {
-            purpose,
-            aim,
-            agent,
-            standing: None,
-            cause,
-            span,
-            steps: Vec::new(),
-            phase: Phase::Planning,
-            plans_left: u32::MAX,
-            plans_allowed: u32::MAX,
-            left_out: Vec::new(),
-            is_due: false,
-            has_news: false,
-            expects_changes: false,
-            has_begun: !matches!(
-                purpose,
-                Purpose::Goal(_) | Purpose::Duty(_) | Purpose::Repair(..)
-            ),
-            chain: InstantCount::default(),
-            number: 0,
+pub(crate) fn start_pursuit(engine: &mut Engine, pursuit: Pursuit) -> PursuitKey {
+    let (agent, pursuits) = (pursuit.agent, &mut engine.systems.plans);
+    let key = pursuits.all.insert(Pursuit { number: pursuits.started, ..pursuit });
+    pursuits.started += 1;
+    if let Some(own) = agent.map(|agent| pursuits.by_agent.entry(agent).or_default()) {
+        if own.len() == own.capacity() {
+            own.retain(|key| pursuits.all.contains_key(*key));
+            own.reserve(own.len());
         }
+        own.push(key);
     }
+    prompt(engine, key);
+    key
+}
 
-    pub fn allow(&mut self, plans: u32) {
-        (self.plans_left, self.plans_allowed) = (plans, plans);
+/// Has a pursuit look at how it stands, once the present step is over.
+pub(super) fn prompt(engine: &mut Engine, key: PursuitKey) {
+    let (chain, now, pursuits) = (engine.chain(), engine.world.now(), &mut engine.systems.plans);
+    let Some(pursuit) = pursuits.all.get_mut(key) else { return };
+    // The steps of one plan follow each other, but only a new plan is a link of a chain.
+    if !pursuit.expects_changes {
+        pursuit.chain = InstantCount::new(now, chain.max(pursuit.chain.at(now)));
     }
-
-    pub fn live_steps(&self) -> Vec<LiveKey> {
-        self.steps.iter().filter_map(|step| step.live).collect()
+    if !std::mem::replace(&mut pursuit.is_due, true) {
+        pursuits.due.push_back(key);
     }
 }
 
-impl Exec<'_> {
-    pub(crate) fn start_pursuit(&mut self, pursuit: Pursuit) -> PursuitKey {
-        let (agent, pursuits) = (pursuit.agent, &mut self.state.pursuits);
-        let key = pursuits.all.insert(Pursuit { number: pursuits.started, ..pursuit });
-        pursuits.started += 1;
-        if let Some(own) = agent.map(|agent| pursuits.by_agent.entry(agent).or_default()) {
-            if own.len() == own.capacity() {
-                own.retain(|key| pursuits.all.contains_key(*key));
-                own.reserve(own.len());
-            }
-            own.push(key);
-        }
-        self.prompt(key);
-        key
-    }
+pub(crate) fn hear_news(engine: &mut Engine, key: PursuitKey) {
+    engine
+        .systems
+        .plans
+        .all
+        .get_mut(key)
+        .into_iter()
+        .for_each(|pursuit| pursuit.has_news |= !pursuit.expects_changes);
+    prompt(engine, key);
+}
 
-    /// Has a pursuit look at how it stands, once the present step is over.
-    pub(crate) fn prompt(&mut self, key: PursuitKey) {
-        let (chain, now, pursuits) =
-            (self.state.limits.chain, self.world.now(), &mut self.state.pursuits);
-        let Some(pursuit) = pursuits.all.get_mut(key) else { return };
-        // The steps of one plan follow each other, but only a new plan is a link of a chain.
-        if !pursuit.expects_changes {
-            pursuit.chain = InstantCount::new(now, chain.max(pursuit.chain.at(now)));
-        }
-        if !std::mem::replace(&mut pursuit.is_due, true) {
-            pursuits.due.push_back(key);
-        }
+/// Says whether any pursuit had something to think about.
+pub(crate) fn review_next_pursuit(engine: &mut Engine) -> Outcome<bool> {
+    let Some(key) = engine.systems.plans.due.pop_front() else { return Ok(false) };
+    let Some(pursuit) = engine.systems.plans.all.get_mut(key) else { return Ok(true) };
+    (pursuit.is_due, pursuit.expects_changes) = (false, false);
+    engine.state.kernel.limits.enter(pursuit.chain.at(engine.world.now()));
+    let is_paused = matches!(pursuit.purpose, Purpose::Achieve(thread) if engine.state.threads()[thread].is_paused);
+    if !is_paused && !matches!(pursuit.phase, Phase::Over) {
+        review_pursuit(engine, key)?;
     }
+    Ok(true)
+}
 
-    pub(crate) fn hear_news(&mut self, key: PursuitKey) {
-        self.state
-            .pursuits
-            .all
-            .get_mut(key)
-            .into_iter()
-            .for_each(|pursuit| pursuit.has_news |= !pursuit.expects_changes);
-        self.prompt(key);
+fn review_pursuit(engine: &mut Engine, key: PursuitKey) -> Outcome {
+    let pursuit = &engine.systems.plans.all[key];
+    if let Some(agent) = pursuit.agent.filter(|agent| !engine.world.entities().is_present(*agent)) {
+        return goals::give_up(engine, key, Reason::Removed(agent));
     }
-
-    /// Says whether any pursuit had something to think about.
-    pub(crate) fn review_next_pursuit(&mut self) -> Outcome<bool> {
-        let Some(key) = self.state.pursuits.due.pop_front() else { return Ok(false) };
-        let Some(pursuit) = self.state.pursuits.all.get_mut(key) else { return Ok(true) };
-        (pursuit.is_due, pursuit.expects_changes) = (false, false);
-        self.state.limits.enter(pursuit.chain.at(self.world.now()));
-        let is_paused = matches!(pursuit.purpose, Purpose::Achieve(thread) if self.state.threads[thread].is_paused);
-        if !is_paused && !matches!(pursuit.phase, Phase::Over) {
-            self.review_pursuit(key)?;
-        }
-        Ok(true)
+    let (is_met, wake) = is_met(engine, pursuit)?;
+    if is_met {
+        return goals::succeed(engine, key, wake);
     }
-
-    fn review_pursuit(&mut self, key: PursuitKey) -> Outcome {
-        let pursuit = &self.state.pursuits.all[key];
-        if let Some(agent) = pursuit.agent.filter(|agent| !self.world.entities().is_present(*agent))
+    engine.wake(Watcher::Aim(key), wake);
+    let pursuit = &mut engine.systems.plans.all[key];
+    let has_news = std::mem::take(&mut pursuit.has_news);
+    let pursuit = &engine.systems.plans.all[key];
+    match pursuit.phase {
+        Phase::Acting
+            if pursuit.steps.iter().any(|step| !step.is_done)
+                && (!has_news || plan_still_works(engine, key)) =>
         {
-            return self.give_up(key, Reason::Removed(agent));
+            take_steps(engine, key)
         }
-        let (is_met, wake) = self.is_met(pursuit)?;
-        if is_met {
-            return self.succeed(key, wake);
+        Phase::Asleep(_) | Phase::Satisfied => {
+            engine.systems.plans.all[key].left_out.clear();
+            plan(engine, key)
         }
-        self.wake(Watcher::Aim(key), wake);
-        let pursuit = &mut self.state.pursuits.all[key];
-        let has_news = std::mem::take(&mut pursuit.has_news);
-        let pursuit = &self.state.pursuits.all[key];
-        match pursuit.phase {
-            Phase::Acting
-                if pursuit.steps.iter().any(|step| !step.is_done)
-                    && (!has_news || self.holds_up(key)) =>
-            {
-                self.take_steps(key)
-            }
-            Phase::Asleep(_) | Phase::Satisfied => {
-                self.state.pursuits.all[key].left_out.clear();
-                self.plan(key)
-            }
-            _ => self.plan(key),
+        _ => plan(engine, key),
+    }
+}
+
+/// A step that has made the aim true in passing is left to finish.
+fn is_met(engine: &Engine, pursuit: &Pursuit) -> Outcome<(bool, Option<crate::ir::Time>)> {
+    let mut frame = pursuit.aim.frame.clone();
+    let mut eval = engine.reality(&mut frame).believed_by(pursuit.agent).watching().noting();
+    for &condition in &pursuit.aim.conditions {
+        if !eval.test(&engine.program.conditions[condition].expr)? {
+            return Ok((false, eval.wake));
         }
     }
+    let latest = eval.notes.as_ref().and_then(|notes| notes.latest());
+    Ok((
+        !pursuit
+            .live_steps()
+            .into_iter()
+            .any(|step| engine.state.lives()[step].has_made(engine.world, latest)),
+        eval.wake,
+    ))
+}
 
-    /// A step that has made the aim true in passing is left to finish.
-    fn is_met(&self, pursuit: &Pursuit) -> Outcome<(bool, Option<crate::ir::Time>)> {
-        let mut frame = pursuit.aim.frame.clone();
-        let mut eval = self.reality(&mut frame).believed_by(pursuit.agent).watching().noting();
-        for &condition in &pursuit.aim.conditions {
-            if !eval.test(&self.program.conditions[condition].expr)? {
-                return Ok((false, eval.wake));
-            }
-        }
-        let latest = eval.notes.as_ref().and_then(|notes| notes.latest());
-        Ok((
-            !pursuit.live_steps().into_iter().any(|step| self.is_own_doing(step, latest)),
-            eval.wake,
-        ))
+pub(super) fn solver<'e>(engine: &'e Engine) -> Solver<'e> {
+    let (plans, subscriptions) = (&engine.systems.plans, &engine.state.kernel.subscriptions);
+    Solver::new(engine.show(), &plans.catalogue, subscriptions, &plans.kept_tasks)
+}
+
+pub(super) fn problem<'p>(engine: &Engine, pursuit: &'p Pursuit) -> Problem<'p> {
+    let pursuits = &engine.systems.plans;
+    let maintained =
+        pursuit.agent.and_then(|agent| pursuits.maintained.get(&agent)).into_iter().flatten();
+    let priority =
+        goals::standing_of(engine, pursuit).map_or(1.0, |(priority, _)| priority.outermost());
+    let gives_way =
+        |goal: &Pursuit| goals::written_priority(engine, goal).is_some_and(|own| own < priority);
+    let maintained = maintained.map(|goal| &pursuits.all[*goal]).filter(|goal| !gives_way(goal));
+    Problem {
+        aim: &pursuit.aim,
+        agent: pursuit.agent,
+        priority,
+        maintained: maintained.map(|goal| goal.aim.clone()).collect(),
+        left_out: &pursuit.left_out,
     }
+}
 
-    pub(crate) fn solver(&self) -> Solver<'_> {
-        let state = &*self.state;
-        Solver::new(self.show(), &state.catalogue, &state.subscriptions, &state.kept_tasks)
+fn plan_still_works(engine: &Engine, key: PursuitKey) -> bool {
+    let pursuit = &engine.systems.plans.all[key];
+    let has_begun =
+        |step: &Step| step.live.is_some_and(|live| engine.status(live) != Some(Status::Waiting));
+    // A step that is under way began before all that are not.
+    let (begun, rest): (Vec<&Step>, Vec<&Step>) =
+        pursuit.steps.iter().filter(|step| !step.is_done).partition(|step| has_begun(step));
+    solver(engine).still_works(
+        &problem(engine, pursuit),
+        begun.into_iter().chain(rest).map(|step| (&step.action, has_begun(step))),
+    )
+}
+
+fn plan(engine: &mut Engine, key: PursuitKey) -> Outcome {
+    let pursuit = &engine.systems.plans.all[key];
+    if pursuit.plans_left == 0 {
+        return goals::give_up(engine, key, Reason::Needless);
     }
-
-    pub(crate) fn problem<'p>(&self, pursuit: &'p Pursuit) -> Problem<'p> {
-        let pursuits = &self.state.pursuits;
-        let maintained =
-            pursuit.agent.and_then(|agent| pursuits.maintained.get(&agent)).into_iter().flatten();
-        let priority = self.standing_of(pursuit).map_or(1.0, |(priority, _)| priority.outermost());
-        let gives_way =
-            |goal: &Pursuit| self.written_priority(goal).is_some_and(|own| own < priority);
-        let maintained =
-            maintained.map(|goal| &pursuits.all[*goal]).filter(|goal| !gives_way(goal));
-        Problem {
-            aim: &pursuit.aim,
-            agent: pursuit.agent,
-            priority,
-            maintained: maintained.map(|goal| goal.aim.clone()).collect(),
-            left_out: &pursuit.left_out,
-        }
-    }
-
-    fn holds_up(&self, key: PursuitKey) -> bool {
-        let pursuit = &self.state.pursuits.all[key];
-        let has_begun =
-            |step: &Step| step.live.is_some_and(|live| self.status(live) != Some(Status::Waiting));
-        // A step that is under way began before all that are not.
-        let (begun, rest): (Vec<&Step>, Vec<&Step>) =
-            pursuit.steps.iter().filter(|step| !step.is_done).partition(|step| has_begun(step));
-        self.solver().still_works(
-            &self.problem(pursuit),
-            begun.into_iter().chain(rest).map(|step| (&step.action, has_begun(step))),
-        )
-    }
-
-    pub(crate) fn plan(&mut self, key: PursuitKey) -> Outcome {
-        let pursuit = &self.state.pursuits.all[key];
-        if pursuit.plans_left == 0 {
-            return self.give_up(key, Reason::Needless);
-        }
-        let (name, span) = (self.purpose_name(pursuit.purpose), pursuit.span);
-        self.lengthen_chain(name, span)?;
-        self.state.pursuits.all[key].chain = self.chain_here();
-        match self.solver().solve(&self.problem(&self.state.pursuits.all[key]))? {
-            Ok(solution) => with_room(self.program.depth, || self.adopt(key, solution)),
-            Err(Impasse { reason, conditions, topics, wake }) => {
-                let mut channels: Channels = topics.into_iter().map(Channel::all).collect();
-                conditions.iter().for_each(|aim| self.aim_channels(aim, &mut channels));
-                self.trace_impasse(key, &reason);
-                self.drop_steps(key, Reason::PlanGivenUp(reason.as_str().into()))?;
-                self.watch(Watcher::Aim(key), channels);
-                self.wake(Watcher::Aim(key), wake);
-                self.state.pursuits.all[key].phase = Phase::Asleep(reason.as_str().into());
-                self.be_stuck(key, reason)
-            }
+    let (name, span) = (goals::purpose_name(engine, pursuit.purpose), pursuit.span);
+    engine.lengthen_chain(name, span)?;
+    engine.systems.plans.all[key].chain = engine.chain_here();
+    match solver(engine).solve(&problem(engine, &engine.systems.plans.all[key]))? {
+        Ok(solution) => with_room(engine.program.depth, || adopt(engine, key, solution)),
+        Err(Impasse { reason, conditions, topics, wake }) => {
+            let mut channels: Channels = topics.into_iter().map(Channel::all).collect();
+            conditions.iter().for_each(|aim| aim_channels(engine, aim, &mut channels));
+            records::trace_impasse(engine, key, &reason);
+            drop_steps(engine, key, Reason::PlanGivenUp(reason.as_str().into()))?;
+            engine.watch(Watcher::Aim(key), channels);
+            engine.wake(Watcher::Aim(key), wake);
+            engine.systems.plans.all[key].phase = Phase::Asleep(reason.as_str().into());
+            goals::be_stuck(engine, key, reason)
         }
     }
+}
 
-    /// A step that is under way goes on, if the new plan starts with it too.
-    fn adopt(&mut self, key: PursuitKey, solution: Solution) -> Outcome {
-        let pursuit = &mut self.state.pursuits.all[key];
-        let steps = solution.moves.into_iter().map(|(action, after)| {
-            let same = pursuit
-                .steps
-                .iter_mut()
-                .find(|old| old.live.is_some() && after.is_empty() && old.action == action);
-            Step { live: same.and_then(|old| old.live.take()), action, after, is_done: false }
-        });
-        let steps: Vec<Step> = steps.collect();
-        if !pursuit.live_steps().is_empty() {
-            let left = |steps: &[Step]| {
-                steps.iter().filter(|it| !it.is_done).map(|it| it.action.clone()).collect()
-            };
-            let plans = Box::new([left(&pursuit.steps), left(&steps)]);
-            self.drop_steps(key, Reason::PlanChanged(plans))?;
-        }
-        let pursuit = &mut self.state.pursuits.all[key];
-        (pursuit.steps, pursuit.phase, pursuit.plans_left) =
-            (steps, Phase::Acting, pursuit.plans_left - 1);
-        let is_empty = pursuit.steps.is_empty();
-        self.watch_plan(key)?;
-        self.have_plan(key);
-        if is_empty {
-            // The aim holds as the planner models it, and yet it does not.
-            return self.be_stuck(key, "no event's effects bear on it".to_owned());
-        }
-        self.trace_plan(key, solution.cost);
-        self.take_steps(key)
+/// A step that is under way goes on, if the new plan starts with it too.
+fn adopt(engine: &mut Engine, key: PursuitKey, solution: Solution) -> Outcome {
+    let pursuit = &mut engine.systems.plans.all[key];
+    let steps = solution.moves.into_iter().map(|(action, after)| {
+        let same = pursuit
+            .steps
+            .iter_mut()
+            .find(|old| old.live.is_some() && after.is_empty() && old.action == action);
+        Step { live: same.and_then(|old| old.live.take()), action, after, is_done: false }
+    });
+    let steps: Vec<Step> = steps.collect();
+    if !pursuit.live_steps().is_empty() {
+        let left = |steps: &[Step]| {
+            steps.iter().filter(|it| !it.is_done).map(|it| it.action.clone()).collect()
+        };
+        let plans = Box::new([left(&pursuit.steps), left(&steps)]);
+        drop_steps(engine, key, Reason::PlanChanged(plans))?;
     }
-
-    /// Follows the aim, and all that the steps require.
-    pub(crate) fn watch_plan(&mut self, key: PursuitKey) -> Outcome {
-        let (pursuit, mut channels) = (&self.state.pursuits.all[key], Channels::new());
-        self.aim_channels(&pursuit.aim, &mut channels);
-        for Step { action, .. } in &pursuit.steps {
-            let event = &self.program.events[action.event];
-            self.channels(
-                event.requirements.iter().flat_map(|it| self.reads_of(event, it)),
-                &action.roles,
-                &mut channels,
-            );
-        }
-        let wake = self.is_met(pursuit)?.1;
-        self.watch(Watcher::Aim(key), channels);
-        self.wake(Watcher::Aim(key), wake);
-        Ok(())
+    let pursuit = &mut engine.systems.plans.all[key];
+    (pursuit.steps, pursuit.phase, pursuit.plans_left) =
+        (steps, Phase::Acting, pursuit.plans_left - 1);
+    let is_empty = pursuit.steps.is_empty();
+    watch_plan(engine, key)?;
+    repairs::have_plan(engine, key);
+    if is_empty {
+        // The aim holds as the planner models it, and yet it does not.
+        return goals::be_stuck(engine, key, "no event's effects bear on it".to_owned());
     }
+    records::trace_plan(engine, key, solution.cost);
+    take_steps(engine, key)
+}
 
-    pub(crate) fn aim_channels(&self, aim: &Aim, channels: &mut Channels) {
-        self.channels(
-            aim.conditions.iter().flat_map(|&id| &self.program.conditions[id].reads),
-            &aim.frame,
-            channels,
+/// Follows the aim, and all that the steps require.
+pub(crate) fn watch_plan(engine: &mut Engine, key: PursuitKey) -> Outcome {
+    let (pursuit, mut channels) = (&engine.systems.plans.all[key], Channels::new());
+    aim_channels(engine, &pursuit.aim, &mut channels);
+    for Step { action, .. } in &pursuit.steps {
+        let event = &engine.program.events[action.event];
+        engine.channels(
+            event.requirements.iter().flat_map(|it| reads_of(engine.program, event, it)),
+            &action.roles,
+            &mut channels,
         );
     }
+    let wake = is_met(engine, pursuit)?.1;
+    engine.watch(Watcher::Aim(key), channels);
+    engine.wake(Watcher::Aim(key), wake);
+    Ok(())
+}
 
-    /// Asks for each step that waits for no other.
-    fn take_steps(&mut self, key: PursuitKey) -> Outcome {
-        for position in 0..self.state.pursuits.all[key].steps.len() {
-            let pursuit = &self.state.pursuits.all[key];
-            let step = &pursuit.steps[position];
-            if step.is_done
-                || step.live.is_some()
-                || !step.after.iter().all(|&earlier| pursuit.steps[earlier].is_done)
-            {
-                continue;
-            }
-            let standing = self.standing_of(pursuit);
-            let is_gone = step
-                .action
-                .roles
-                .iter()
-                .filter_map(crate::world::Value::entity)
-                .any(|it| !self.world.entities().is_present(it));
-            if is_gone
-                || self
-                    .solver()
-                    .ban_on(&step.action, standing.as_ref().map_or(1.0, |it| it.0.outermost()))?
-                    .is_some()
-            {
-                return self.plan(key);
-            }
-            let parent = if let Purpose::Achieve(thread) = pursuit.purpose {
-                self.state.threads[thread].owner()
-            } else {
-                None
-            };
-            let delegator =
-                pursuit.agent.filter(|agent| step.action.roles[0].entity() != Some(*agent));
-            let request = Request::new(
-                self.program,
-                step.action.event,
-                step.action.terms(),
-                pursuit.cause,
-                pursuit.span,
-            );
-            let is_under_way = pursuit.has_begun && standing.is_some();
-            let live = self.request(&mut Request {
-                asker: Requester::Plan(key),
-                parent,
-                standing,
-                is_under_way,
-                ..request
-            })?;
-            self.state.pursuits.all[key].steps[position].live = Some(live);
-            if delegator.is_some() {
-                self.world.set_delegator(self.state.lives[live].id, delegator);
-            }
-        }
-        Ok(())
-    }
+pub(super) fn aim_channels(engine: &Engine, aim: &Aim, channels: &mut Channels) {
+    engine.channels(
+        aim.conditions.iter().flat_map(|&id| &engine.program.conditions[id].reads),
+        &aim.frame,
+        channels,
+    );
+}
 
-    /// One of a plan's steps has ended.
-    pub(crate) fn end_plan_step(
-        &mut self,
-        key: PursuitKey,
-        live: LiveKey,
-        is_done: bool,
-    ) -> Outcome {
-        let Some(pursuit) = self.state.pursuits.all.get_mut(key) else { return Ok(()) };
-        let Some(step) = pursuit.steps.iter_mut().find(|step| step.live == Some(live)) else {
-            return Ok(());
-        };
-        (step.live, step.is_done) = (None, is_done);
-        let (action, agent) = (step.action.clone(), pursuit.agent);
-        (pursuit.has_begun, pursuit.expects_changes) = (true, is_done);
-        if !is_done {
-            pursuit.phase = Phase::Planning;
-            if self.seems_possible(&action, agent)? {
-                self.state.pursuits.all[key].left_out.push(action);
-            }
-        }
-        self.prompt(key);
-        Ok(())
-    }
-
-    fn seems_possible(&self, step: &Move, agent: Option<EntityId>) -> Outcome<bool> {
-        let open = crate::engine::core::conditions::empty_roles(&step.roles);
-        for requirement in
-            self.program.events[step.event].requirements.iter().filter(|it| it.roles & open == 0)
+/// Asks for each step that waits for no other.
+fn take_steps(engine: &mut Engine, key: PursuitKey) -> Outcome {
+    for position in 0..engine.systems.plans.all[key].steps.len() {
+        let pursuit = &engine.systems.plans.all[key];
+        let step = &pursuit.steps[position];
+        if step.is_done
+            || step.live.is_some()
+            || !step.after.iter().all(|&earlier| pursuit.steps[earlier].is_done)
         {
-            if !crate::engine::core::conditions::meets(
-                &mut self.reality(&mut step.roles.clone()).believed_by(agent),
-                requirement,
-            )? {
-                return Ok(false);
-            }
+            continue;
         }
-        Ok(true)
-    }
-
-    pub(crate) fn drop_steps(&mut self, key: PursuitKey, reason: Reason) -> Outcome {
-        let steps = std::mem::take(&mut self.state.pursuits.all[key].steps);
-        steps
-            .into_iter()
-            .filter_map(|step| step.live)
-            .try_for_each(|live| self.drop_step(live, reason.clone()))
-    }
-
-    pub(crate) fn end_pursuit(&mut self, key: PursuitKey, reason: Reason) -> Outcome {
-        if self.state.pursuits.all.contains_key(key) {
-            self.drop_steps(key, reason)?;
-            self.state.subscriptions.unwatch(Watcher::Aim(key));
-            self.state.pursuits.all.remove(key);
+        let standing = goals::standing_of(engine, pursuit);
+        let is_gone = step
+            .action
+            .roles
+            .iter()
+            .filter_map(crate::world::Value::entity)
+            .any(|it| !engine.world.entities().is_present(it));
+        if is_gone
+            || solver(engine)
+                .ban_on(&step.action, standing.as_ref().map_or(1.0, |it| it.0.outermost()))?
+                .is_some()
+        {
+            return plan(engine, key);
         }
-        Ok(())
+        let parent = if let Purpose::Achieve(thread) = pursuit.purpose {
+            engine.state.threads()[thread].owner()
+        } else {
+            None
+        };
+        let delegator = pursuit.agent.filter(|agent| step.action.roles[0].entity() != Some(*agent));
+        let request = Request::new(
+            engine.program,
+            step.action.event,
+            step.action.terms(),
+            pursuit.cause,
+            pursuit.span,
+        );
+        let is_under_way = pursuit.has_begun && standing.is_some();
+        let live = engine.request(&mut Request {
+            requester: Requester::Plan(key),
+            parent,
+            standing,
+            is_under_way,
+            ..request
+        })?;
+        engine.systems.plans.all[key].steps[position].live = Some(live);
+        if delegator.is_some() {
+            engine.world.set_delegator(engine.state.lives()[live].id, delegator);
+        }
     }
+    Ok(())
+}
+
+/// One of a plan's steps has ended.
+pub(crate) fn end_plan_step(
+    engine: &mut Engine,
+    key: PursuitKey,
+    live: LiveKey,
+    is_done: bool,
+) -> Outcome {
+    let Some(pursuit) = engine.systems.plans.all.get_mut(key) else { return Ok(()) };
+    let Some(step) = pursuit.steps.iter_mut().find(|step| step.live == Some(live)) else {
+        return Ok(());
+    };
+    (step.live, step.is_done) = (None, is_done);
+    let (action, agent) = (step.action.clone(), pursuit.agent);
+    (pursuit.has_begun, pursuit.expects_changes) = (true, is_done);
+    if !is_done {
+        pursuit.phase = Phase::Planning;
+        if seems_possible(engine, &action, agent)? {
+            engine.systems.plans.all[key].left_out.push(action);
+        }
+    }
+    prompt(engine, key);
+    Ok(())
+}
+
+fn seems_possible(engine: &Engine, step: &Move, agent: Option<EntityId>) -> Outcome<bool> {
+    let open = crate::engine::model::requirements::empty_roles(&step.roles);
+    for requirement in
+        engine.program.events[step.event].requirements.iter().filter(|it| it.roles & open == 0)
+    {
+        if !crate::engine::model::requirements::meets(
+            &mut engine.reality(&mut step.roles.clone()).believed_by(agent),
+            requirement,
+        )? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+pub(super) fn drop_steps(engine: &mut Engine, key: PursuitKey, reason: Reason) -> Outcome {
+    let steps = std::mem::take(&mut engine.systems.plans.all[key].steps);
+    steps
+        .into_iter()
+        .filter_map(|step| step.live)
+        .try_for_each(|live| engine.withdraw(live, reason.clone()))
+}
+
+pub(crate) fn end_pursuit(engine: &mut Engine, key: PursuitKey, reason: Reason) -> Outcome {
+    if engine.systems.plans.all.contains_key(key) {
+        drop_steps(engine, key, reason)?;
+        engine.unwatch(Watcher::Aim(key));
+        engine.systems.plans.all.remove(key);
+    }
+    Ok(())
 }

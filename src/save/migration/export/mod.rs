@@ -8,20 +8,43 @@ mod supplement;
 use rustc_hash::FxHashMap;
 
 use super::names::Names;
-use crate::engine::kernel::scheduler::Alarm;
+use crate::engine::Run;
+use crate::engine::core::state::SavedState;
+use crate::engine::kernel::SavedKernel;
+use crate::engine::kernel::scheduler::{Scheduler, Timer};
+use crate::engine::model::failures::Failures;
+use crate::engine::model::lives::Lives;
 use crate::engine::model::reasons::Reason;
-use crate::engine::{Run, State};
-use crate::ir::Program;
+use crate::engine::model::threads::Threads;
+use crate::engine::part::Part;
+use crate::engine::resources::SavedResources;
+use crate::engine::resources::bookings::Bookings;
+use crate::engine::resources::lines::Line;
+use crate::engine::systems::SavedSystems;
+use crate::engine::tracing::wording::Wording;
+use crate::ir::{IdVec, MeasureId, Program};
 use crate::save::portable as saved;
 use crate::space::Point;
-use crate::world::{Audience, Author, Cause, EntityId, Show, Stamp, Value, World};
+use crate::trace::Outline;
+use crate::world::{Audience, Author, Cause, EntityId, Stamp, StreamPositions, Value, World};
 
 struct Exporter<'a> {
     program: &'a Program,
     world: &'a World,
-    state: &'a State,
+    wording: Wording<'a>,
     names: Names<'a>,
-    /// Each alarm, by its serial number.
+    scheduler: &'a Scheduler,
+    streams: &'a StreamPositions,
+    bookings: &'a Bookings,
+    lines: &'a FxHashMap<EntityId, Line>,
+    lives: &'a Lives,
+    threads: &'a Threads,
+    failures: &'a Failures,
+    measurements: &'a IdVec<MeasureId, Vec<f64>>,
+    outline: &'a Outline,
+    /// Every field has to be read, or the compiler warns of a system that saves leave out.
+    systems: SavedSystems<'a>,
+    /// Each timer, by its serial number.
     timers: FxHashMap<u64, saved::Timer>,
 }
 
@@ -29,11 +52,7 @@ pub(crate) fn snapshot(
     run: &Run,
     program: &Program,
 ) -> (saved::Snapshot, crate::save::supplement::Supplement) {
-    let (world, state) = (&run.world, &run.state);
-    let timers =
-        state.scheduler.alarms().map(|(_, order, time)| (order, saved::Timer { time, order }));
-    let exporter =
-        Exporter { program, world, state, names: Names::of(program), timers: timers.collect() };
+    let (world, exporter) = (&run.world, Exporter::new(run, program));
     let snapshot = saved::Snapshot {
         seed: world.seed(),
         now: stamp(world.stamp()),
@@ -44,22 +63,66 @@ pub(crate) fn snapshot(
     (snapshot, exporter.supplement())
 }
 
-impl Exporter<'_> {
+impl<'a> Exporter<'a> {
+    /// The patterns name every part, so that a new one does not compile until it has its place here.
+    fn new(run: &'a Run, program: &'a Program) -> Exporter<'a> {
+        let SavedState {
+            kernel,
+            resources,
+            lives,
+            threads,
+            attempts: (),
+            failures,
+            measurements,
+            journal: (),
+            layout: outline,
+            defaults: (),
+        } = run.state.saved();
+        let SavedKernel { scheduler, subscriptions: (), limits: (), streams, memory: () } = kernel;
+        let SavedResources {
+            holds: (),
+            parking: (),
+            pools: (),
+            reservations: (),
+            bookings,
+            lines,
+            new_waits: (),
+        } = resources;
+        let timers =
+            scheduler.timers().map(|(_, order, time)| (order, saved::Timer { time, order }));
+        Exporter {
+            program,
+            world: &run.world,
+            wording: run.state.wording(run.show(program)),
+            names: Names::of(program),
+            scheduler,
+            streams,
+            bookings,
+            lines,
+            lives,
+            threads,
+            failures,
+            measurements,
+            outline,
+            systems: run.systems.saved(),
+            timers: timers.collect(),
+        }
+    }
     fn timer(&self, serial: u64) -> Option<saved::Timer> {
         self.timers.get(&serial).copied()
     }
 
-    /// The alarms of one kind, by whose they are.
+    /// The timers of one kind, by whose they are.
     fn timers_by<Owner: Eq + std::hash::Hash>(
         &self,
-        owner: impl Fn(&Alarm) -> Option<Owner>,
+        owner: impl Fn(&Timer) -> Option<Owner>,
     ) -> FxHashMap<Owner, saved::Timer> {
-        let alarms = self.state.scheduler.alarms();
-        alarms.filter_map(|(alarm, serial, _)| owner(alarm).zip(self.timer(serial))).collect()
+        let timers = self.scheduler.timers();
+        timers.filter_map(|(timer, serial, _)| owner(timer).zip(self.timer(serial))).collect()
     }
 
     fn words(&self, reason: &Reason) -> String {
-        self.state.wording(Show { program: self.program, world: self.world }).of(reason)
+        self.wording.of(reason)
     }
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{
     Exporter, author, cause, number, point, points, sorted, stamp, stamp_if_any, value, values,
 };
-use crate::engine::kernel::scheduler::Alarm;
+use crate::engine::kernel::scheduler::Timer;
 use crate::ir::{Event, TableId};
 use crate::save::portable as saved;
 use crate::source::Span;
@@ -38,7 +38,7 @@ impl Exporter<'_> {
             number,
             causes: causes.iter().copied().map(cause).collect(),
         });
-        let measures = self.state.measures.entries();
+        let measures = self.measurements.entries();
         let (entities, mut sidelines) = (self.entities(), self.sidelines());
         let mut sites = Sites::default();
         let occurrences: Vec<_> =
@@ -66,7 +66,7 @@ impl Exporter<'_> {
             breaches: self.breaches(),
             doors: self.doors(),
             measures: measures.map(|(id, all)| (names.measures[id].clone(), all.clone())).collect(),
-            draws: sorted(self.state.streams.0.iter().map(|(stream, count)| (stream.0, *count))),
+            draws: sorted(self.streams.0.iter().map(|(stream, count)| (stream.0, *count))),
         }
     }
 
@@ -116,12 +116,8 @@ impl Exporter<'_> {
         let end = match occurrence.status {
             Status::Done => Some(saved::End::Done(stamp(occurrence.ended))),
             Status::Failed | Status::Withdrawn => {
-                let show = crate::world::Show { program: self.program, world: self.world };
-                let reason = self
-                    .state
-                    .failures
-                    .get(&id)
-                    .map(|reason| self.state.wording(show).at(reason, occurrence.ended));
+                let reason =
+                    self.failures.get(id).map(|reason| self.wording.at(reason, occurrence.ended));
                 Some(saved::End::Failed(stamp(occurrence.ended), reason.unwrap_or_default()))
             }
             Status::Waiting | Status::Running | Status::Suspended => None,
@@ -155,13 +151,13 @@ impl Exporter<'_> {
             }));
         }
         let timers = self.timers_by(|alarm| match alarm {
-            Alarm::Lift(layer) => Some(layer.serial),
+            Timer::Lift(layer) => Some(layer.serial),
             _ => None,
         });
         sidelines
             .lifts
             .extend(timers.into_iter().map(|(layer, at)| (layer, saved::Until::Timer(at))));
-        for live in self.state.lives.values() {
+        for live in self.lives.values() {
             for (position, layer) in (0..).zip(&live.extras().layers) {
                 sidelines.lifts.insert(layer.serial, saved::Until::Occurrence(live.id.0, position));
             }
@@ -212,7 +208,7 @@ impl Exporter<'_> {
 
     fn doors(&self) -> Vec<saved::Door> {
         let walls: Vec<_> = self.world.floor().walls().collect();
-        let doors = self.state.walls.doors.iter().map(|(wall, ..)| walls[wall.0 as usize]);
+        let doors = self.systems.doors.iter().map(|wall| walls[wall.0 as usize]);
         doors
             .map(|it| saved::Door { corners: points(&it.points), changes: it.changes.clone() })
             .collect()

@@ -4,18 +4,18 @@ use rustc_hash::FxHashMap;
 
 use super::present::Threads;
 use super::{Exporter, cause, number, sorted, stamp, value, values};
-use crate::engine::kernel::scheduler::Alarm;
+use crate::engine::kernel::keys::DutyKey;
+use crate::engine::kernel::scheduler::Timer;
 use crate::engine::model::live::Requester;
-use crate::engine::planning::Move;
-use crate::engine::systems::norms::DutyKey;
-use crate::engine::systems::plans::pursuits::{Phase, Purpose, Pursuit};
+use crate::engine::model::moves::Move;
+use crate::engine::systems::plans::pursuit::{Phase, Purpose, Pursuit};
 use crate::engine::systems::rules::frame_of;
 use crate::save::portable as saved;
 
 impl Exporter<'_> {
     pub(super) fn rules(&self) -> Vec<saved::Rule> {
         let rules = self.program.rules.entries().map(|(id, rule)| {
-            let holding = sorted(self.state.triggers[id].holding.keys()).into_iter();
+            let holding = sorted(self.systems.triggers.true_bindings(id)).into_iter();
             saved::Rule {
                 name: self.names.rules[id].clone(),
                 holding: holding.map(|key| values(&frame_of(&rule.binder, key).0)).collect(),
@@ -27,18 +27,14 @@ impl Exporter<'_> {
     }
 
     pub(super) fn idlers(&self) -> Vec<saved::Idler> {
-        let timers = self.timers_by(|alarm| match alarm {
-            Alarm::IdleAgent(agent) => Some(*agent),
+        let timers = self.timers_by(|timer| match timer {
+            Timer::IdleAgent(agent) => Some(*agent),
             _ => None,
         });
-        let agents = self.state.ambients.agents.iter();
-        let draws =
-            sorted(agents.filter_map(|(agent, leisure)| Some((*agent, leisure.last_draw?))));
-        let idlers = draws.into_iter().map(|(agent, last_draw)| saved::Idler {
-            agent: agent.0,
-            last_draw,
-            next_draw: timers.get(&agent).copied(),
-        });
+        let idlers =
+            sorted(self.systems.ambients.iter().copied()).into_iter().map(|(agent, last_draw)| {
+                saved::Idler { agent: agent.0, last_draw, next_draw: timers.get(&agent).copied() }
+            });
         idlers.collect()
     }
 
@@ -46,27 +42,27 @@ impl Exporter<'_> {
         &self,
         threads: &Threads,
     ) -> (Vec<saved::Duty>, Vec<saved::Pursuit>) {
-        let all = self.state.duties.all.iter();
+        let all = self.systems.duties.iter();
         let keys = sorted(all.map(|(key, duty)| (duty.since, duty.norm, &duty.key, key)));
         let keys: Vec<DutyKey> = keys.into_iter().map(|(.., key)| key).collect();
         let positions: FxHashMap<DutyKey, u32> = keys.iter().copied().zip(0..).collect();
-        let pursuits = self.state.pursuits.in_order().into_iter();
+        let pursuits = self.systems.plans.pursuits.iter();
         let pursuits = pursuits.filter_map(|pursuit| self.pursuit(pursuit, threads, &positions));
         (self.duties(&keys), pursuits.collect())
     }
 
     fn duties(&self, keys: &[DutyKey]) -> Vec<saved::Duty> {
-        let timers = self.timers_by(|alarm| match alarm {
-            Alarm::Duty(duty) => Some(*duty),
+        let timers = self.timers_by(|timer| match timer {
+            Timer::Duty(duty) => Some(*duty),
             _ => None,
         });
-        let tasks = self.state.lives.values().filter_map(|live| match live.asker {
+        let tasks = self.lives.values().filter_map(|live| match live.requester {
             Requester::Duty(duty) => Some((duty, live.id.0)),
             _ => None,
         });
         let tasks: FxHashMap<DutyKey, u32> = tasks.collect();
         let duty = |key: &DutyKey| {
-            let duty = &self.state.duties.all[*key];
+            let duty = &self.systems.duties[*key];
             saved::Duty {
                 norm: self.names.norms[duty.norm].clone(),
                 variables: values(&duty.frame),
@@ -88,7 +84,7 @@ impl Exporter<'_> {
         threads: &Threads,
         duties: &FxHashMap<DutyKey, u32>,
     ) -> Option<saved::Pursuit> {
-        let lives = &self.state.lives;
+        let lives = self.lives;
         let purpose = match pursuit.purpose {
             Purpose::Goal(goal) => {
                 saved::Purpose::Goal(self.names.rules[*self.names.goals.get(&goal)?].clone())
@@ -96,7 +92,7 @@ impl Exporter<'_> {
             Purpose::Achieve(thread) => {
                 saved::Purpose::Achieve(threads.get_index_of(&thread)? as u32)
             }
-            Purpose::Duty(duty) => saved::Purpose::Duty(*duties.get(&duty)?),
+            Purpose::Duty(duty) => saved::Purpose::Duty(*duties.get(&duty.key)?),
             Purpose::Repair(key, candidate) => {
                 let requirements = (0..).zip(&self.program.events[lives[key].event].requirements);
                 let aimed =

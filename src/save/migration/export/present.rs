@@ -4,12 +4,12 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Exporter, cause, number, sorted, stamp, value, values};
-use crate::engine::core::threads::{Source, Thread, ThreadKey, Wait};
-use crate::engine::model::live::{Live, LiveKey};
-use crate::engine::systems::lines::Stage;
-use crate::engine::systems::motion::activities::Activity;
-use crate::engine::systems::nets::{Marking, Task};
-use crate::engine::systems::witnesses::WITNESSED;
+use crate::engine::kernel::keys::{LiveKey, ThreadKey};
+use crate::engine::model::activity::Activity;
+use crate::engine::model::live::Live;
+use crate::engine::model::thread::{Source, Task, Thread, Wait};
+use crate::engine::model::turn::Stage;
+use crate::engine::systems::nets::Marking;
 use crate::save::migration::names::step_at;
 use crate::save::portable as saved;
 
@@ -18,16 +18,16 @@ pub(super) type Threads = IndexSet<ThreadKey, FxBuildHasher>;
 
 impl Exporter<'_> {
     pub(super) fn present(&self) -> saved::Present {
-        let (state, threads) = (self.state, self.threads_in_order());
-        let lives = sorted(state.lives.iter().map(|(key, live)| (live.id, key)));
-        let lines = state.lines.values();
+        let (players, threads) = (&self.systems.players, self.threads_in_order());
+        let lives = sorted(self.lives.iter().map(|(key, live)| (live.id, key)));
+        let lines = self.lines.values();
         let comers = lines.clone().flat_map(|line| line.comers.iter().copied().zip(0..));
         let members = lines.flat_map(|line| line.members.iter().copied().zip(0..));
-        let asked = state.players.asked.iter().copied().zip(0..);
+        let asked = players.asked.iter().copied().zip(0..);
         let (asked, in_line) = (asked.collect(), comers.chain(members).collect());
         let (duties, pursuits) = self.duties_and_pursuits(&threads);
         saved::Present {
-            last_order: state.serial,
+            last_order: self.scheduler.last_serial(),
             lives: lives.into_iter().map(|(_, key)| self.live(key)).collect(),
             threads: threads
                 .iter()
@@ -37,19 +37,17 @@ impl Exporter<'_> {
             pursuits,
             rules: self.rules(),
             idlers: self.idlers(),
-            answers: state.players.answers.iter().map(|answer| answer.to_string()).collect(),
-            questions: state.players.questions,
-            outline: state.outline.headings().map(|heading| Some(heading?.0)).collect(),
+            answers: players.answers.iter().map(|answer| answer.to_string()).collect(),
+            questions: players.questions,
+            outline: self.outline.headings().map(|heading| Some(heading?.0)).collect(),
         }
     }
 
     fn live(&self, key: LiveKey) -> saved::Live {
-        let (live, bookings) = (&self.state.lives[key], &self.state.bookings);
-        let booked = bookings.booked.get(&key).into_iter().flatten().filter_map(|entity| {
-            let (from, to, _) = bookings.spans.get(entity)?.iter().find(|span| span.2 == key)?;
-            Some((entity.0, [*from, *to]))
-        });
-        let last_moves = live.extras().last_moves.iter().map(|last| saved::LastMove {
+        let live = &self.lives[key];
+        let booked = self.bookings.of(key).map(|(entity, span)| (entity.0, span));
+        let tries = self.systems.plans.repair_tries.get(&key).cloned().unwrap_or_default();
+        let last_moves = self.systems.last_moves.of(key).iter().map(|last| saved::LastMove {
             action: last.action.0,
             args: values(&last.frame),
             left_at: last.left_at.map(|place| value(&place.value())),
@@ -60,7 +58,6 @@ impl Exporter<'_> {
                 facts.map(|(table, args)| (self.names.tables[*table].clone(), values(args)));
             saved::Delusion { reason: self.words(&delusion.reason), facts: facts.collect() }
         });
-        let witnesses = live.extras().looks.iter().filter(|(_, look)| **look == WITNESSED);
         saved::Live {
             occurrence: live.id.0,
             priority: live.priority.outermost(),
@@ -79,17 +76,17 @@ impl Exporter<'_> {
             check_period: live.extras().poll_period,
             bookings: booked.collect(),
             last_moves: last_moves.collect(),
-            witnesses: sorted(witnesses.map(|(agent, _)| agent.0)),
-            repairs_made: live.extras().repair.plans_made,
-            groomed: live.extras().repair.groomed.iter().copied().map(number).collect(),
-            marking: live.extras().marking.as_ref().map(|marking| self.marking(live, marking)),
+            witnesses: sorted(self.systems.witnesses.of(key).map(number)),
+            repairs_made: tries.plans_made,
+            groomed: tries.candidates.into_iter().map(number).collect(),
+            marking: self.systems.nets.get(&key).map(|marking| self.marking(live, marking)),
         }
     }
 
     fn marking(&self, live: &Live, marking: &Marking) -> saved::Marking {
-        let tokens = sorted(&marking.tokens).into_iter().filter(|(_, count)| **count > 0);
-        let tokens = tokens.map(|(state, count)| (self.state_name(live, *state), *count as u32));
-        saved::Marking { tokens: tokens.collect(), manager: marking.manager.map(number) }
+        let tokens = sorted(marking.tokens()).into_iter();
+        let tokens = tokens.map(|(state, count)| (self.state_name(live, state), count as u32));
+        saved::Marking { tokens: tokens.collect(), manager: marking.manager().map(number) }
     }
 
     fn state_name(&self, live: &Live, state: usize) -> String {
@@ -99,15 +96,15 @@ impl Exporter<'_> {
 
     /// The way back after an interruption is left out, since it follows from the last moves.
     pub(super) fn threads_in_order(&self) -> Threads {
-        let all = &self.state.threads;
+        let all = self.threads;
         let is_rule =
             |thread: &Thread| matches!(thread.source, Source::Rule(_) | Source::Breach(_));
         let rules = all.iter().filter(|(_, thread)| thread.parent.is_none() && is_rule(thread));
         let mut threads: Threads = rules.map(|(key, _)| key).collect();
-        for (_, key) in sorted(self.state.lives.iter().map(|(key, live)| (live.id, key))) {
-            let live = &self.state.lives[key];
+        for (_, key) in sorted(self.lives.iter().map(|(key, live)| (live.id, key))) {
+            let live = &self.lives[key];
             threads.extend(live.thread.filter(|body| all.contains_key(*body)));
-            let tasks = live.extras().marking.iter().flat_map(|marking| &marking.tasks);
+            let tasks = live.extras().tasks.iter();
             threads.extend(tasks.filter(|task| all.contains_key(**task)));
         }
         let mut next = 0;
@@ -124,7 +121,7 @@ impl Exporter<'_> {
         threads: &Threads,
         [asked, in_line]: [&FxHashMap<ThreadKey, u32>; 2],
     ) -> saved::Thread {
-        let thread = &self.state.threads[key];
+        let thread = &self.threads[key];
         let step = |pc| thread.script.map(|script| step_at(&self.program.scripts[script], pc));
         let wait = match thread.wait {
             Wait::Ready => saved::Wait::Ready,
@@ -134,7 +131,7 @@ impl Exporter<'_> {
             // A walk to a line, or along one, follows from the place in it.
             Wait::Acting(_) if thread.turn.is_some() => saved::Wait::Queuing,
             Wait::Acting(ref activity) => saved::Wait::Acting(Box::new(self.activity(activity))),
-            Wait::Awaiting(child) => saved::Wait::Awaiting(self.state.lives[child].id.0),
+            Wait::Awaiting(child) => saved::Wait::Awaiting(self.lives[child].id.0),
             Wait::Choosing(player) => {
                 saved::Wait::Choosing(player.0, asked.get(&key).copied().unwrap_or(u32::MAX))
             }
@@ -174,7 +171,7 @@ impl Exporter<'_> {
     }
 
     fn origin(&self, source: Source) -> saved::Origin {
-        let id = |key: LiveKey| self.state.lives[key].id.0;
+        let id = |key: LiveKey| self.lives[key].id.0;
         match source {
             Source::Body(key) | Source::Return(key) => saved::Origin::Body(id(key)),
             Source::Task(key, Task::Choice(transition)) => {
@@ -184,7 +181,7 @@ impl Exporter<'_> {
                 saved::Origin::Task(id(key), transition as u32, branch as u32)
             }
             Source::Task(key, Task::Composite(state)) => {
-                saved::Origin::Composite(id(key), self.state_name(&self.state.lives[key], state))
+                saved::Origin::Composite(id(key), self.state_name(&self.lives[key], state))
             }
             Source::Rule(rule) => saved::Origin::Cause(self.names.rules[rule].clone()),
             Source::Breach(norm) => saved::Origin::Breach(self.names.norms[norm].clone()),
@@ -202,7 +199,7 @@ impl Exporter<'_> {
                 phases: activity.phases.to_vec(),
                 targets: values(&activity.targets),
             },
-            turn: activity.turn,
+            turn: activity.yield_order,
             order: activity.serial,
             lead: activity.walk.lead.map(|(place, as_of)| (value(&place.value()), stamp(as_of))),
         }

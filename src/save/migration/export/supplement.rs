@@ -1,6 +1,7 @@
 //! What a snapshot has no place for.
 
 use super::{Exporter, values};
+use crate::engine::model::thread::Thread;
 use crate::engine::systems::rules::frame_of;
 use crate::ir::Recall;
 use crate::save::migration::names::step_at;
@@ -31,7 +32,7 @@ impl Exporter<'_> {
 
     fn failure_counts(&self) -> Vec<(String, String, u64)> {
         let counts =
-            self.state.failure_counts.in_words(Show { program: self.program, world: self.world });
+            self.failures.counts_in_words(Show { program: self.program, world: self.world });
         counts
             .into_iter()
             .map(|((event, words), count)| (self.names.events[event].clone(), words, count))
@@ -52,7 +53,7 @@ impl Exporter<'_> {
     }
 
     fn countdowns(&self) -> Vec<Countdown> {
-        let mut all: Vec<_> = self.state.periods.countdowns().collect();
+        let mut all = self.systems.periods.clone();
         all.sort_by_key(|countdown| (countdown.rule, &countdown.binding));
         let countdowns = all.into_iter().map(|it| Countdown {
             rule: self.names.rules[it.rule].clone(),
@@ -68,7 +69,7 @@ impl Exporter<'_> {
 
     fn patiences(&self) -> Vec<Patience> {
         let patience = |(position, key)| {
-            let thread: &crate::engine::core::threads::Thread = &self.state.threads[key];
+            let thread: &Thread = &self.threads[key];
             let patience = thread.turn.as_ref()?.patience?;
             Some(Patience {
                 thread: position,

@@ -28,7 +28,7 @@ impl<'a> Importer<'a> {
             past.labels.iter().all(|(_, count)| *count < u32::MAX / 2),
             "a count is out of range",
         )?;
-        let identities = Identities::new(past, self.old.program, self.exec.program);
+        let identities = Identities::new(past, self.old.program, self.engine.program);
         let mut by_label = FxHashMap::default();
         for entity in &past.entities {
             let identity = identities.of(self.label(entity)?);
@@ -73,8 +73,8 @@ impl<'a> Importer<'a> {
         for (name, count) in &past.labels {
             self.restorer().count_name(name, *count);
         }
-        Restorer::of(self.exec.world).copy_declarations(self.exec.program, &opening.world);
-        self.exec.set_defaults()?;
+        Restorer::of(self.engine.world).copy_declarations(self.engine.program, &opening.world);
+        self.engine.writer().set_defaults()?;
         past.entities.iter().try_for_each(|entity| self.restore_doings(entity))
     }
 
@@ -86,7 +86,7 @@ impl<'a> Importer<'a> {
     }
 
     fn add(&mut self, label: Label, ty: TypeId, birth: (Stamp, Author)) -> EntityId {
-        Restorer::of(self.exec.world).add_entity(self.exec.program, label, ty, birth)
+        Restorer::of(self.engine.world).add_entity(self.engine.program, label, ty, birth)
     }
 
     /// One whose type is gone stays in history as the nearest type that is left.
@@ -126,7 +126,7 @@ impl<'a> Importer<'a> {
         if let Some((stamp, cause)) = entity.removed {
             let (removed, cause) = (self.stamp(stamp)?, self.cause(cause)?);
             ensure(made <= removed, "an entity is removed before it is made")?;
-            Restorer::of(self.exec.world).remove_entity(self.exec.program, id, removed, cause);
+            Restorer::of(self.engine.world).remove_entity(self.engine.program, id, removed, cause);
         }
         Ok(id)
     }
@@ -169,7 +169,7 @@ impl<'a> Importer<'a> {
     fn stint(&self, stint: &'a saved::Stint) -> Migrated<Option<Stint>> {
         let [start, end] = stint.period;
         ensure(
-            (0..=end).contains(&start) && end <= self.exec.world.now(),
+            (0..=end).contains(&start) && end <= self.engine.world.now(),
             "an action is out of time",
         )?;
         ensure(
@@ -200,7 +200,7 @@ impl<'a> Importer<'a> {
         action: ActionId,
     ) -> Migrated<Option<Performance<'a>>> {
         ensure(phases.iter().all(|length| *length >= 0), "a phase takes less than no time")?;
-        let own = &self.exec.program.actions[action].phases;
+        let own = &self.engine.program.actions[action].phases;
         let reaches: usize = own.iter().map(|phase| phase.reaches.len()).sum();
         let performance = (values::time(*progress)?, &phases[..], self.values(targets)?.to_vec());
         Ok((own.len() == phases.len() && reaches == targets.len()).then_some(performance))
@@ -209,7 +209,7 @@ impl<'a> Importer<'a> {
     /// The walls are the new scenario's. A door that stands where one stood has that one's history.
     pub(super) fn restore_floor(&mut self, opening: &Run) -> Migrated {
         self.restorer().copy_floor(&opening.world);
-        self.exec.state.walls.doors.clone_from(&opening.state.walls.doors);
+        self.engine.systems.doors.clone_from(&opening.systems.doors);
         let bits = |corner: saved::Point| corner.map(f64::to_bits);
         let mut old = FxHashMap::<Vec<_>, Vec<_>>::default();
         for door in self.saved.past.doors.iter().rev() {
@@ -217,7 +217,7 @@ impl<'a> Importer<'a> {
         }
         let (walls, mut changes): (Vec<_>, _) =
             (opening.world.floor().walls().collect(), Vec::new());
-        for &(wall, ..) in &opening.state.walls.doors {
+        for &(wall, ..) in opening.systems.doors.all() {
             let corners: Vec<_> =
                 walls[wall.0 as usize].points.iter().map(|at| bits([at.x, at.y])).collect();
             if let Some(door) = old.get_mut(&corners).and_then(Vec::pop) {
@@ -227,7 +227,7 @@ impl<'a> Importer<'a> {
         }
         changes.sort_by_key(|(time, ..)| *time);
         for (time, wall, is_shut) in changes {
-            ensure((0..=self.exec.world.now()).contains(&time), "a door moves out of time")?;
+            ensure((0..=self.engine.world.now()).contains(&time), "a door moves out of time")?;
             self.restorer().move_door(wall, time, is_shut);
         }
         Ok(())

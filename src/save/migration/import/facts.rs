@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::values::may_fit;
 use super::{Importer, Migrated, ensure, find, pick};
 use crate::engine::Run;
-use crate::engine::kernel::scheduler::Alarm;
+use crate::engine::kernel::scheduler::Timer;
+use crate::engine::writing::population::attribute_value;
 use crate::ir::{Program, Table, TableId, TableKind, Type, TypeId};
 use crate::save::portable as saved;
 use crate::world::{
@@ -58,7 +59,7 @@ impl Importer<'_> {
         covered.layers.sort_unstable();
         for &(_, occurrence, layer) in &covered.layers {
             let key = self.live(occurrence)?;
-            self.exec.state.lives[key].extras_mut().layers.push(layer);
+            self.engine.state.restoring().lives[key].extras_mut().layers.push(layer);
         }
         self.copy_opening(opening, &covered);
         self.give_fresh_defaults(&covered)?;
@@ -67,7 +68,7 @@ impl Importer<'_> {
 
     /// The new tables that may stand for an old one. An attribute may have moved to other types.
     pub(super) fn successors(&self, old: TableId) -> Vec<TableId> {
-        let (program, was) = (self.exec.program, &self.old.program.tables[old]);
+        let (program, was) = (self.engine.program, &self.old.program.tables[old]);
         let is_like = |table: &Table| {
             table.name == was.name
                 && owner(table).is_some() == owner(was).is_some()
@@ -90,7 +91,7 @@ impl Importer<'_> {
     ) -> Option<(TableId, Frame)> {
         let from = &self.old.program.tables[old].keys;
         let fitted = |&id: &TableId| {
-            Some((id, self.fit_all(args, from, &self.exec.program.tables[id].keys)?))
+            Some((id, self.fit_all(args, from, &self.engine.program.tables[id].keys)?))
         };
         successors.iter().find_map(fitted)
     }
@@ -118,7 +119,7 @@ impl Importer<'_> {
             let is_keyed = args.len() == was.keys.len() && !args.iter().any(Value::is_none);
             ensure(is_keyed, "a fact has the wrong arguments")?;
             let placed = self.place(old, &successors, &args);
-            let id = placed.and_then(|(table, args)| self.exec.world.intern_fact(table, &args));
+            let id = placed.and_then(|(table, args)| self.engine.world.intern_fact(table, &args));
             let loss = match id {
                 Some(id) => self.restore_fact(fact, old, id, covered)?,
                 None => Some(("dropped", "it can no longer be said of them")),
@@ -142,7 +143,7 @@ impl Importer<'_> {
         for (ty, default) in &saved.defaults {
             defaults.insert(*pick(&self.types, *ty)?, self.value(default)?);
         }
-        for entity in self.exec.world.entities().ever(TypeId::ENTITY).to_vec() {
+        for entity in self.engine.world.entities().ever(TypeId::ENTITY).to_vec() {
             let ty = self.old_types.get(&entity).filter(|&&ty| self.old.program.is_a(ty, owner));
             let Some((ty, (table, args))) = ty.zip(self.place(old, successors, &[entity.into()]))
             else {
@@ -150,7 +151,7 @@ impl Importer<'_> {
             };
             let default = self.fit_value(defaults.get(ty).unwrap_or(&Value::None), old, table);
             if let Some(default) =
-                default.filter(|it| it != self.exec.world.default_of(table, &[entity.0.into()]))
+                default.filter(|it| it != self.engine.world.default_of(table, &[entity.0.into()]))
             {
                 self.write_from_birth(table, &args, default);
             }
@@ -160,7 +161,7 @@ impl Importer<'_> {
 
     /// Gives a fact a value that it has had for as long as all of its entities have been there.
     fn write_from_birth(&mut self, table: TableId, args: &[Value], value: Value) {
-        let world = &mut *self.exec.world;
+        let world = &mut *self.engine.world;
         let births = args.iter().filter_map(Value::entity).map(|it| world.entities()[it].made);
         let stamp = births.max().unwrap_or(Stamp::ORIGIN);
         if let Some(id) = world.intern_fact(table, args)
@@ -172,8 +173,8 @@ impl Importer<'_> {
     }
 
     fn fit_value(&self, value: &Value, old: TableId, new: TableId) -> Option<Value> {
-        let (from, to) = (value_type(self.old.program, old), value_type(self.exec.program, new));
-        let may_be_none = self.exec.program.tables[new].optional
+        let (from, to) = (value_type(self.old.program, old), value_type(self.engine.program, new));
+        let may_be_none = self.engine.program.tables[new].optional
             || matches!(to, Type::Entity(_) | Type::Destination);
         self.fit(value, from, to).filter(|value| may_be_none || !value.is_none())
     }
@@ -186,11 +187,11 @@ impl Importer<'_> {
         id: FactId,
         covered: &mut Covered,
     ) -> Migrated<Option<(&'static str, &'static str)>> {
-        let Some(fitted) = self.fit_fact(saved, old, self.exec.world.facts()[id].table)? else {
+        let Some(fitted) = self.fit_fact(saved, old, self.engine.world.facts()[id].table)? else {
             covered.but.insert(id);
             return Ok(Some(("dropped", "its value is no longer one of its type")));
         };
-        let world = &mut *self.exec.world;
+        let world = &mut *self.engine.world;
         // The floor is the new scenario's, and so is each area that has never changed.
         if world.facts()[id].table == TableId::AREA
             && fitted.versions.iter().all(|it| it.stamp == Stamp::ORIGIN)
@@ -216,7 +217,7 @@ impl Importer<'_> {
             let laid = self.restorer().add_layer(id, fitted.stack[0].clone(), laid);
             match layer.until {
                 saved::Until::Ever => {}
-                saved::Until::Timer(timer) => self.set_timer(timer, Alarm::Lift(laid)).map(drop)?,
+                saved::Until::Timer(timer) => self.set_timer(timer, Timer::Lift(laid)).map(drop)?,
                 saved::Until::Occurrence(number, position) => {
                     covered.layers.push((position, number, laid))
                 }
@@ -271,7 +272,7 @@ impl Importer<'_> {
 
     /// Whether a fact is for the new scenario to give a value.
     fn is_open(&self, table: TableId, args: &[Value], covered: &Covered) -> bool {
-        let facts = self.exec.world.facts();
+        let facts = self.engine.world.facts();
         let stored = facts.key(table, args).and_then(|key| facts.find(table, &key));
         let old_type = |entity: EntityId| self.old_types.get(&entity).copied();
         let had = |owner: &Option<TypeId>| {
@@ -297,7 +298,7 @@ impl Importer<'_> {
             let (table, args): (_, Frame) = (facts[id].table, facts.args(id).collect());
             let is_new =
                 !self.old_types.contains_key(&mind.agent) || self.is_open(table, &args, covered);
-            let world = &mut *self.exec.world;
+            let world = &mut *self.engine.world;
             if let Some(own) = is_new.then(|| world.intern_fact(table, &args)).flatten() {
                 Restorer::of(world).add_default_tellings(mind, own, told);
             }
@@ -306,19 +307,24 @@ impl Importer<'_> {
 
     /// A default that is drawn or worked out for each entity is, for those that have been spawned.
     fn give_fresh_defaults(&mut self, covered: &Covered) -> Migrated {
-        let program = self.exec.program;
-        for entity in self.exec.world.entities().ever(TypeId::ENTITY).to_vec() {
-            let (ty, args) = (self.exec.world.entities()[entity].ty, [Value::Entity(entity)]);
-            for (owner, position) in self.exec.state.fresh_defaults[ty].clone() {
+        let program = self.engine.program;
+        for entity in self.engine.world.entities().ever(TypeId::ENTITY).to_vec() {
+            let (ty, args) = (self.engine.world.entities()[entity].ty, [Value::Entity(entity)]);
+            for (owner, position) in self.engine.state.defaults().of(ty).to_vec() {
                 let (table, default) = &program.types[owner].defaults[position];
-                let world = &*self.exec.world;
+                let world = &*self.engine.world;
                 let is_unset = world.version(*table, &[entity.0.into()], world.stamp()).is_none();
                 if is_unset
                     && world.entities().is_present(entity)
                     && self.is_open(*table, &args, covered)
                 {
-                    let value =
-                        self.exec.attribute_value(entity, *table, default, &mut args[..].into())?;
+                    let value = attribute_value(
+                        self.engine.show(),
+                        entity,
+                        *table,
+                        default,
+                        &mut args[..].into(),
+                    )?;
                     self.write_from_birth(*table, &args, value);
                 }
             }
@@ -327,7 +333,7 @@ impl Importer<'_> {
     }
 
     fn check_holders(&self) -> Migrated {
-        let world = &*self.exec.world;
+        let world = &*self.engine.world;
         let holder =
             |held: &EntityId| world.attribute(*held, TableId::HOLDER, world.stamp()).entity();
         let is_finite = |&entity: &EntityId| {

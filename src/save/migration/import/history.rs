@@ -11,7 +11,7 @@ impl Importer<'_> {
     pub(super) fn restore_history(&mut self) -> Migrated {
         let past = &self.saved.past;
         let [_, next_occurrence, next_joint] = past.next_numbers;
-        self.exec.state.live_of.skip_to(next_occurrence);
+        self.engine.state.restoring().lives.restore_next_number(next_occurrence);
         for joint in &past.joint_causes {
             let causes =
                 joint.causes.iter().map(|cause| self.cause(*cause)).collect::<Migrated<_>>()?;
@@ -31,27 +31,27 @@ impl Importer<'_> {
         }
         self.restore_summary()?;
         self.restore_failure_counts()?;
-        for &event in &self.exec.program.asked_events {
-            self.exec.world.index_event(event);
+        for &event in &self.engine.program.asked_events {
+            self.engine.world.index_event(event);
         }
         check_counts(past.draws.iter().map(|(_, count)| *count))?;
-        self.exec.state.streams.0 =
-            past.draws.iter().map(|&(stream, count)| (Stream(stream), count)).collect();
+        let draws = past.draws.iter().map(|&(stream, count)| (Stream(stream), count));
+        self.engine.state.kernel.streams.restore(crate::world::StreamPositions(draws.collect()));
         self.restore_breaches()?;
         self.restore_measures()
     }
 
     fn restore_failure_counts(&mut self) -> Migrated {
-        let counts = &mut self.exec.state.failure_counts;
+        let counts = self.engine.state.restoring().failures;
         let Some(saved) = &self.supplement.failure_counts else {
             let failed = self
-                .exec
+                .engine
                 .world
                 .occurrences()
                 .entries()
                 .filter(|(_, it)| it.status == Status::Failed);
             failed.for_each(|(_, it)| {
-                counts.add_saved(it.event, "that was before the run was saved", 1)
+                counts.restore_count(it.event, "that was before the run was saved", 1)
             });
             return Ok(());
         };
@@ -61,14 +61,14 @@ impl Importer<'_> {
                 .events
                 .find(name)
                 .into_iter()
-                .for_each(|event| counts.add_saved(event, words, *count));
+                .for_each(|event| counts.restore_count(event, words, *count));
         }
         Ok(())
     }
 
     /// What a horizon has left of older occurrences.
     fn restore_summary(&mut self) -> Migrated {
-        let (world, reads) = (&mut *self.exec.world, &self.exec.program.past_reads);
+        let (world, reads) = (&mut *self.engine.world, &self.engine.program.past_reads);
         for &(number, weight) in &self.supplement.weights {
             let has_ended = world
                 .occurrences()
@@ -116,7 +116,7 @@ impl Importer<'_> {
             is_in_order && self.restorer().skip_to_occurrence(saved.number),
             "its occurrences are out of order",
         )?;
-        let id = Restorer::of(self.exec.world).add_occurrence(
+        let id = Restorer::of(self.engine.world).add_occurrence(
             new,
             cast.into_iter().collect(),
             parent,
@@ -146,7 +146,11 @@ impl Importer<'_> {
             self.restorer().change_status(id, status, stamp);
         }
         if let Some(saved::End::Failed(_, reason)) = &saved.end {
-            self.exec.state.failures.insert(id, Reason::Saved(reason.as_str().into()));
+            self.engine
+                .state
+                .restoring()
+                .failures
+                .insert(id, Reason::Saved(reason.as_str().into()));
         }
         saved.details.as_ref().map_or(Ok(()), |details| self.restore_details(id, details, old))
     }
@@ -157,7 +161,7 @@ impl Importer<'_> {
         saved: &saved::Details,
         old: EventId,
     ) -> Migrated {
-        let new = self.exec.world.occurrences()[id].event;
+        let new = self.engine.world.occurrences()[id].event;
         let cast = |(until, roles): &(saved::Stamp, Vec<saved::Value>)| {
             Ok((self.stamp(*until)?, self.cast(roles, old, new)?.0.into_iter().collect()))
         };
@@ -179,7 +183,7 @@ impl Importer<'_> {
     }
 
     pub(super) fn state_of(&self, net: EventId, name: &str) -> Option<usize> {
-        self.exec.program.events[net]
+        self.engine.program.events[net]
             .net
             .as_ref()?
             .states
@@ -193,7 +197,7 @@ impl Importer<'_> {
             let (stamp, cause) = (self.stamp(breach.stamp)?, self.cause(breach.cause)?);
             let from = variable_types(&self.old.program.norms[old].variables);
             let carried = self.new.norms.find(&breach.norm).and_then(|new| {
-                let to = variable_types(&self.exec.program.norms[new].variables);
+                let to = variable_types(&self.engine.program.norms[new].variables);
                 Some((new, self.fit_all(&values, &from, &to)?))
             });
             match carried {
@@ -214,11 +218,16 @@ impl Importer<'_> {
         for (name, values) in self.saved.past.measures.iter().filter(|(_, all)| !all.is_empty()) {
             let old = self.old.measures.find(name).map(|id| self.old.program.measures[id].ty);
             let fits = |new: Type| old.is_some_and(|old| super::values::may_fit(old, new));
-            match self.new.measures.find(name).filter(|&id| fits(self.exec.program.measures[id].ty))
+            match self
+                .new
+                .measures
+                .find(name)
+                .filter(|&id| fits(self.engine.program.measures[id].ty))
             {
                 Some(id) => {
-                    self.exec.state.measures[id] =
+                    let values: Vec<f64> =
                         values.iter().copied().map(real).collect::<Migrated<_>>()?;
+                    self.engine.state.restoring().measurements.add(id, values);
                 }
                 None => self.losses.push(format!(
                     "dropped the measurements of {name}: they are no longer recorded as they were"

@@ -4,12 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::threads::Body;
 use super::{Importer, Migrated, ensure};
-use crate::engine::core::threads::{ThreadKey, Wait};
-use crate::engine::kernel::scheduler::Alarm;
-use crate::engine::systems::lines::{Patience, Stage, Turn};
+use crate::engine::kernel::keys::ThreadKey;
+use crate::engine::kernel::scheduler::Timer;
+use crate::engine::model::thread::Wait;
+use crate::engine::model::turn::{Patience, Stage, Turn};
+use crate::engine::systems::lines;
 use crate::ir::{Topic, TypeId};
-use crate::save::portable as saved;
-use crate::save::supplement;
+use crate::save::{portable as saved, supplement};
 use crate::world::{Cause, Outcome};
 
 impl Importer<'_> {
@@ -30,7 +31,7 @@ impl Importer<'_> {
                 saved::Stage::Waiting => Stage::Waiting,
                 saved::Stage::Served => Stage::Served,
             };
-            let is_in_step = match self.exec.state.threads[key].wait {
+            let is_in_step = match self.engine.state.threads()[key].wait {
                 Wait::Joining(_) => stage == Stage::Served,
                 Wait::Queuing => stage != Stage::Served,
                 _ => false,
@@ -39,14 +40,20 @@ impl Importer<'_> {
             let (join, reached) = (self.pc(&body, saved.join)?, self.value(&saved.reached)?);
             let patience =
                 patiences.get(&position).map(|it| self.patience(key, it, &body)).transpose()?;
-            self.exec.set_turn(key, Some(Turn { agent, desk, stage, join, reached, patience }));
+            lines::set_turn(
+                &mut self.engine,
+                key,
+                Some(Turn { agent, desk, stage, join, reached, patience }),
+            );
             match stage {
                 Stage::Out => {}
-                Stage::Coming => self.exec.open_line(desk).comers.push(key),
-                Stage::Served if self.exec.is_being_served(agent, desk) => {
-                    self.exec.open_line(desk).repeats.push(key)
+                Stage::Coming => lines::open_line(&mut self.engine, desk).comers.push(key),
+                Stage::Served if lines::is_being_served(&mut self.engine, agent, desk) => {
+                    lines::open_line(&mut self.engine, desk).repeats.push(key)
                 }
-                Stage::Waiting | Stage::Served => self.exec.open_line(desk).members.push_back(key),
+                Stage::Waiting | Stage::Served => {
+                    lines::open_line(&mut self.engine, desk).members.push_back(key)
+                }
             }
         }
         Ok(())
@@ -60,8 +67,8 @@ impl Importer<'_> {
     ) -> Migrated<Patience> {
         let mut running = None;
         if let Some((since, timer)) = saved.running {
-            ensure((0..=self.exec.world.now()).contains(&since), "a wait is out of time")?;
-            running = Some((since, self.set_timer(timer, Alarm::Line(key))?));
+            ensure((0..=self.engine.world.now()).contains(&since), "a wait is out of time")?;
+            running = Some((since, self.set_timer(timer, Timer::Line(key))?));
         }
         ensure(saved.left >= 0, "a wait is out of time")?;
         Ok(Patience { left: saved.left, running, otherwise: self.pc(body, saved.otherwise)? })
@@ -69,14 +76,15 @@ impl Importer<'_> {
 
     /// Everybody makes for the place that is theirs, in lines that an edit may have shortened.
     pub(super) fn review_lines(&mut self) -> Outcome {
-        let exec = &mut self.exec;
-        for desk in exec.world.entities().recent(TypeId::ENTITY).to_vec() {
-            let count = exec.state.lines.get(&desk).map_or(0, |line| line.members.len() as u32);
-            if count != exec.world.lines().at(desk, exec.world.stamp()).count {
-                exec.world.set_line_length(desk, count, Cause::Given);
-                exec.signal(Topic::Line, &[desk.into()], Cause::Given);
+        let engine = &mut self.engine;
+        for desk in engine.world.entities().recent(TypeId::ENTITY).to_vec() {
+            let count =
+                engine.state.resources.lines.get(desk).map_or(0, |line| line.members.len() as u32);
+            if count != engine.world.lines().at(desk, engine.world.stamp()).count {
+                engine.world.set_line_length(desk, count, Cause::Given);
+                engine.signal(Topic::Line, &[desk.into()], Cause::Given);
             }
-            exec.review_line(desk)?;
+            lines::review_line(engine, desk)?;
         }
         Ok(())
     }

@@ -4,16 +4,15 @@ use rustc_hash::FxHashMap;
 
 use super::values::{check_counts, role_sources};
 use super::{Importer, Migrated, ensure, find, nonsense, pick};
-use crate::engine::core::conditions::Delusion;
+use crate::engine::kernel::keys::{Clock, LiveKey};
 use crate::engine::kernel::limits::MAX_NESTING;
-use crate::engine::kernel::scheduler::Alarm;
-use crate::engine::model::live::{Clock, Live, LiveKey, Requester};
+use crate::engine::kernel::scheduler::Timer;
+use crate::engine::model::live::{Delusion, Live, Requester};
 use crate::engine::model::rank::Priority;
 use crate::engine::model::reasons::Reason;
 use crate::engine::systems::motion::returning::LastMove;
-use crate::engine::systems::nets::Marking;
-use crate::engine::systems::plans::repairs::Repair;
-use crate::engine::systems::witnesses::WITNESSED;
+use crate::engine::systems::nets;
+use crate::engine::systems::plans::{RepairTries, goals};
 use crate::ir::{ActionId, Domain, EventId, EventKind, Id, Mask, RoleKind, Type, event_listing};
 use crate::save::portable as saved;
 use crate::world::{Frame, OccurrenceId, Value, Whereabouts};
@@ -37,9 +36,9 @@ impl Importer<'_> {
         for (occurrence, live) in unended().zip(lives) {
             let id = OccurrenceId(live.occurrence);
             let (old, new) =
-                (self.event(occurrence.event)?.0, self.exec.world.occurrences()[id].event);
+                (self.event(occurrence.event)?.0, self.engine.world.occurrences()[id].event);
             let is_changed = *changes.entry(old).or_insert_with(|| {
-                event_listing(self.old.program, old) != event_listing(self.exec.program, new)
+                event_listing(self.old.program, old) != event_listing(self.engine.program, new)
             });
             let key = self.add_live(live, old)?;
             let obstacle = self.recast(key, occurrence, old, is_changed)?;
@@ -62,11 +61,12 @@ impl Importer<'_> {
     fn add_live(&mut self, saved: &saved::Live, old: EventId) -> Migrated<LiveKey> {
         let id = OccurrenceId(saved.occurrence);
         let (event, parent) =
-            (self.exec.world.occurrences()[id].event, self.exec.world.occurrences()[id].parent);
+            (self.engine.world.occurrences()[id].event, self.engine.world.occurrences()[id].parent);
         let parent = parent.map(|parent| self.live(parent.0)).transpose()?;
-        let depth = parent.map_or(0, |parent| self.exec.state.lives[parent].depth + 1);
+        let depth = parent.map_or(0, |parent| self.engine.state.lives()[parent].depth + 1);
         ensure(depth < MAX_NESTING, "its sub-events nest too deep")?;
-        let sources = role_sources(&self.old.program.events[old], &self.exec.program.events[event]);
+        let sources =
+            role_sources(&self.old.program.events[old], &self.engine.program.events[event]);
         let moved = |mask: Mask| {
             let has = |source: &Option<usize>| source.is_some_and(|at| mask & 1 << at != 0);
             sources
@@ -75,10 +75,11 @@ impl Importer<'_> {
                 .fold(0, |moved, (at, source)| moved | Mask::from(has(source)) << at)
         };
         let (priority, family) = check_standing((saved.priority, saved.family))?;
-        let key = self.exec.state.lives.insert(Live {
+        let status = self.engine.world.occurrences()[id].status;
+        let key = self.engine.state.restoring().lives.insert(|| Live {
             id,
             event,
-            status: self.exec.world.occurrences()[id].status,
+            status,
             parent,
             depth,
             priority: Priority::of(Some(priority)),
@@ -89,11 +90,9 @@ impl Importer<'_> {
             is_under_way: saved.is_under_way,
             ..Live::default()
         });
-        self.exec.state.live_of[id] = key;
-        parent.into_iter().for_each(|parent| self.exec.state.lives[parent].children.push(key));
         self.lives.insert(id.0, key);
         self.pending.lives.push((key, id));
-        self.exec.index_cast(key, Mask::MAX);
+        self.engine.index_cast(key, Mask::MAX);
         Ok(key)
     }
 
@@ -101,13 +100,14 @@ impl Importer<'_> {
     /// and its own is read when it is watched again.
     pub(super) fn restore_priorities(&mut self) {
         for &(key, _) in &self.pending.lives {
-            let (exec, live) = (&self.exec, &self.exec.state.lives[key]);
+            let (engine, live) = (&self.engine, &self.engine.state.lives()[key]);
             let saved = live.priority.outermost();
-            let parent = live.parent.filter(|&it| exec.event_of(it).kind == EventKind::Event);
-            let outer = match (parent, live.asker) {
-                (Some(parent), _) => Some(exec.state.lives[parent].priority.clone()),
+            let parent = live.parent.filter(|&it| engine.event_of(it).kind == EventKind::Event);
+            let outer = match (parent, live.requester) {
+                (Some(parent), _) => Some(engine.state.lives()[parent].priority.clone()),
                 (None, Requester::Plan(pursuit)) => {
-                    exec.standing_of(&exec.state.pursuits.all[pursuit]).map(|it| it.0)
+                    let pursuit = engine.systems.plans.get(pursuit);
+                    pursuit.and_then(|it| goals::standing_of(engine, it)).map(|it| it.0)
                 }
                 (None, Requester::Duty(duty)) => {
                     Some(Priority::of(self.is_duty_ranked(duty).then_some(saved)))
@@ -116,7 +116,7 @@ impl Importer<'_> {
                     live.is_ambient().then_some(Priority::AMBIENT)
                 }
             };
-            let live = &mut self.exec.state.lives[key];
+            let live = &mut self.engine.state.restoring().lives[key];
             live.has_fixed_priority &= outer.is_none();
             live.own_priority = live.has_fixed_priority.then_some(saved);
             live.outer_priority = outer.unwrap_or_default();
@@ -132,12 +132,12 @@ impl Importer<'_> {
         old: EventId,
         is_changed: bool,
     ) -> Migrated<Option<&'static str>> {
-        let (program, new) = (self.exec.program, self.exec.state.lives[key].event);
+        let (program, new) = (self.engine.program, self.engine.state.lives()[key].event);
         if new.index() >= program.events.len() - program.retired_count {
             return Ok(Some("its event is no longer declared"));
         }
         let (cast, all_fit) = self.cast(&saved.roles, old, new)?;
-        let (live, mut is_castable) = (&mut self.exec.state.lives[key], true);
+        let (live, mut is_castable) = (&mut self.engine.state.restoring().lives[key], true);
         for (at, (role, value)) in program.events[new].roles.iter().zip(&cast).enumerate() {
             if is_changed && value.is_none() && role.kind != RoleKind::Optional {
                 (live.open, live.directed) = (live.open | 1 << at, live.directed | 1 << at);
@@ -156,14 +156,15 @@ impl Importer<'_> {
         let is_polled = saved.timers[Clock::Poll as usize].is_some();
         ensure(!is_polled || saved.check_period > 0, "a check has no period")?;
         for (clock, timer) in CLOCKS.into_iter().zip(saved.timers) {
-            let serial = timer.map(|timer| self.set_timer(timer, Alarm::Occurrence(key, clock)));
-            self.exec.state.lives[key].extras_mut().timers[clock as usize] =
+            let serial = timer.map(|timer| self.set_timer(timer, Timer::Occurrence(key, clock)));
+            self.engine.state.restoring().lives[key].extras_mut().timers[clock as usize] =
                 serial.transpose()?.unwrap_or(0);
         }
         for &(entity, [from, to]) in &saved.bookings {
-            self.exec.book(key, vec![self.entity(entity)?], (from, to));
+            let entity = self.entity(entity)?;
+            self.engine.state.resources.bookings.book(key, vec![entity], (from, to));
         }
-        let live = &mut self.exec.state.lives[key];
+        let live = &mut self.engine.state.restoring().lives[key];
         (live.is_due, live.is_blocked, live.or_similar) =
             (saved.is_due, saved.is_blocked, saved.or_similar);
         live.hindrance = saved.hindrance.as_deref().map(|words| Reason::Saved(words.into()));
@@ -182,7 +183,7 @@ impl Importer<'_> {
         let last_moves =
             saved.last_moves.iter().map(|it| self.last_move(it)).collect::<Migrated<Vec<_>>>()?;
         ensure(saved.repairs_made < u32::MAX / 2, "a count is out of range")?;
-        let live = &mut self.exec.state.lives[key];
+        let live = &mut self.engine.state.restoring().lives[key];
         ensure(
             !has_begun || (saved.is_due && live.open == 0),
             "an occurrence runs before it is cast",
@@ -190,19 +191,20 @@ impl Importer<'_> {
         let extras = live.extras_mut();
         extras.exempt = saved.exempt.iter().map(|&requirement| requirement as usize).collect();
         extras.delusion = delusion.map(Box::new);
-        extras.last_moves = last_moves.into_iter().flatten().collect();
-        extras.looks = witnesses.into_iter().map(|agent| (agent, WITNESSED)).collect();
-        extras.repair = Repair { pursuit: None, plans_made: saved.repairs_made, groomed };
+        let systems = &mut *self.engine.systems;
+        systems.last_moves.restore(key, last_moves.into_iter().flatten().collect());
+        witnesses.into_iter().for_each(|agent| systems.witnesses.add_witness(key, agent));
+        let tries = RepairTries { plans_made: saved.repairs_made, candidates: groomed };
+        systems.plans.restore_repair_tries(key, tries);
         let Some(marking) = &saved.marking else { return Ok(()) };
-        ensure(has_begun && self.exec.event_of(key).net.is_some(), "only a net has states")?;
-        let mut own = Marking::default();
-        own.manager = self.entity_if_any(marking.manager)?;
-        self.exec.state.lives[key].extras_mut().marking = Some(Box::new(own));
+        ensure(has_begun && self.engine.event_of(key).net.is_some(), "only a net has states")?;
+        let manager = self.entity_if_any(marking.manager)?;
+        self.engine.systems.nets.open(key, manager);
         for (name, count) in &marking.tokens {
             let state =
-                self.state_of(self.exec.state.lives[key].event, name).filter(|_| *count > 0);
+                self.state_of(self.engine.state.lives()[key].event, name).filter(|_| *count > 0);
             let state = state.ok_or_else(|| nonsense("a net is in a state that it lacks"))?;
-            self.exec.add_tokens(key, state, *count as usize);
+            nets::add_tokens(&mut self.engine, key, state, *count as usize);
         }
         Ok(())
     }
@@ -237,7 +239,7 @@ impl Importer<'_> {
         old: ActionId,
         new: ActionId,
     ) -> Option<Frame> {
-        let (old, new) = (&self.old.program.actions[old], &self.exec.program.actions[new]);
+        let (old, new) = (&self.old.program.actions[old], &self.engine.program.actions[new]);
         let types = |params: &[Type]| [&[Type::AGENT], params].concat();
         self.fit_all(args, &types(&old.params), &types(&new.params))
             .filter(|args| !args[0].is_none())

@@ -19,8 +19,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{Names, Register};
 use crate::base::stack::with_room;
-use crate::engine::model::live::LiveKey;
-use crate::engine::{Exec, Run, Settings};
+use crate::engine::kernel::keys::LiveKey;
+use crate::engine::systems::Engine;
+use crate::engine::{Run, Settings, setup};
 use crate::ir::{ActionId, EventId, Id, Program, TypeId};
 use crate::save::portable as saved;
 use crate::save::supplement::Supplement;
@@ -47,7 +48,7 @@ pub(crate) enum Misfit {
 type Migrated<T = ()> = Result<T, Misfit>;
 
 struct Importer<'a> {
-    exec: Exec<'a>,
+    engine: Engine<'a>,
     saved: &'a saved::Snapshot,
     supplement: &'a Supplement,
     old: Names<'a>,
@@ -108,14 +109,20 @@ impl Migration<'_> {
         self.retire_events(program)?;
         let program = &*program;
         let mut opening = Run::new(program, Settings { is_traced: false, ..settings.clone() });
-        opening.exec(program, |exec| exec.build_world(&params))?;
+        opening.exec(program, |engine| setup::build_world(engine, &params))?;
 
         let mut run = Run::new(program, settings);
         run.limit_memory();
         let (is_traced, past) = (run.settings.is_traced, &self.snapshot.past);
         let (old, new) = (Names::of(self.old), Names::of(program));
         let mut importer = Importer {
-            exec: Exec { program, world: &mut run.world, state: &mut run.state, records: None },
+            engine: Engine {
+                program,
+                world: &mut run.world,
+                state: &mut run.state,
+                systems: &mut run.systems,
+                records: None,
+            },
             saved: self.snapshot,
             supplement: self.supplement,
             is_edited: self.is_edited,
@@ -174,8 +181,8 @@ impl<'a> Importer<'a> {
         values::check_counts([present.last_order, present.questions])?;
         let has_room = saved.past.next_numbers.iter().all(|next| *next < u32::MAX - (1 << 26));
         ensure(has_room, "a count is out of range")?;
-        self.exec.prepare();
-        self.exec.state.serial = present.last_order;
+
+        self.engine.state.kernel.restore_last_serial(present.last_order);
 
         self.restore_entities(opening)?;
         for numbering in &self.supplement.numberings {
@@ -185,10 +192,14 @@ impl<'a> Importer<'a> {
         }
         self.restore_floor(opening)?;
         self.restore_history()?;
-        self.exec.state.subscriptions.listen_for_rules(self.exec.program, self.exec.world);
+        self.engine
+            .state
+            .kernel
+            .subscriptions
+            .listen_for_rules(self.engine.program, self.engine.world);
         self.restore_lives()?;
         self.restore_facts(opening)?;
-        Restorer::of(self.exec.world).index_positions(self.exec.program);
+        Restorer::of(self.engine.world).index_positions(self.engine.program);
         self.restore_threads()?;
         self.restore_lines()?;
         self.restore_rules()?;
@@ -196,23 +207,22 @@ impl<'a> Importer<'a> {
         self.restore_plans()?;
         self.restore_priorities();
 
-        let state = &mut *self.exec.state;
-        state.players.is_attended = true;
-        state.players.answers =
-            present.answers.iter().map(|answer| answer.as_str().into()).collect();
-        state.players.questions = present.questions;
-        state.outline =
-            present.outline.iter().map(|it| it.map(crate::world::OccurrenceId)).collect();
+        let players = &mut self.engine.systems.players;
+        players.set_attended(true);
+        present.answers.iter().for_each(|answer| players.answer_ahead(answer.as_str().into()));
+        players.restore_questions(present.questions);
+        let outline = present.outline.iter().map(|heading| heading.map(crate::world::OccurrenceId));
+        self.engine.state.restoring().layout.restore(outline.collect());
         Ok(())
     }
 
     fn restorer(&mut self) -> Restorer<'_> {
-        Restorer::of(self.exec.world)
+        Restorer::of(self.engine.world)
     }
 
     /// For words about what the new scenario may lack.
     fn show_old(&self) -> Show<'_> {
-        Show { program: self.old.program, world: self.exec.world }
+        Show { program: self.old.program, world: self.engine.world }
     }
 
     fn live(&self, number: saved::OccurrenceNumber) -> Migrated<LiveKey> {

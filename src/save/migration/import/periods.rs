@@ -2,12 +2,13 @@
 
 use super::values::{check_counts, time};
 use super::{Importer, Migrated, ensure, find, nonsense};
-use crate::engine::kernel::scheduler::Alarm;
-use crate::engine::systems::periods::{Countdown, PeriodKey};
-use crate::engine::systems::rules::open_seed;
+use crate::engine::kernel::keys::PeriodKey;
+use crate::engine::kernel::scheduler::Timer;
+use crate::engine::systems::rules;
+use crate::engine::systems::rules::periods::Countdown;
+use crate::engine::systems::rules::{open_seed, periods};
 use crate::ir::{Period, RuleId};
-use crate::save::portable as saved;
-use crate::save::supplement;
+use crate::save::{portable as saved, supplement};
 use crate::world::{Frame, Key};
 
 impl<'a> Importer<'a> {
@@ -27,7 +28,7 @@ impl<'a> Importer<'a> {
     fn same_period(&self, name: &str) -> Migrated<Option<(RuleId, &'a Period)>> {
         let was = self.old.program.rules[find(&self.old.rules, name)?].every.as_ref();
         let id = self.new.rules.find(name);
-        let is = id.and_then(|id| Some((id, self.exec.program.rules[id].every.as_ref()?)));
+        let is = id.and_then(|id| Some((id, self.engine.program.rules[id].every.as_ref()?)));
         Ok(is.filter(|(_, new)| was.is_some_and(|old| self.is_same(&old.length, &new.length))))
     }
 
@@ -42,31 +43,42 @@ impl<'a> Importer<'a> {
         check_counts([saved.first_draw])?;
         let is_sound = (0.0..=1.0).contains(&saved.share) && saved.length.is_none_or(|it| it >= 0);
         ensure(
-            is_sound && time(saved.since)? <= self.exec.world.now(),
+            is_sound && time(saved.since)? <= self.engine.world.now(),
             "a period is out of range",
         )?;
         let supplement::Countdown { first_draw, length, share, since, .. } = *saved;
-        let countdown =
-            Countdown { first_draw, length, share, since, ..self.exec.new_countdown(id, binding) };
+        let countdown = Countdown {
+            first_draw,
+            length,
+            share,
+            since,
+            ..periods::new_countdown(&self.engine, id, binding)
+        };
         self.add_countdown(countdown, saved.timer).map(drop)
     }
 
     /// Format 1 has one timer for a rule, and says nothing of its period. Each clock keeps that timer.
     fn adopt_shared_timer(&mut self, id: RuleId, period: &Period, timer: saved::Timer) -> Migrated {
         let bindings = match &period.clocks {
-            Some(clocks) => self.exec.watch_bindings(id, clocks, &open_seed(clocks))?,
+            Some(clocks) => {
+                rules::watch_bindings(&mut self.engine, id, clocks, &open_seed(clocks))?
+            }
             None => vec![Key::new()],
         };
         for (number, binding) in bindings.into_iter().enumerate() {
-            let mut countdown = self.exec.new_countdown(id, binding);
+            let mut countdown = periods::new_countdown(&mut self.engine, id, binding);
             let (stream, last_draw) = (countdown.stream, countdown.first_draw);
             // Working the period out once shows how many draws it has taken, and again gives its length.
-            self.exec.work_out_period(&countdown, period, &mut Frame::new()).0.ok();
-            countdown.first_draw =
-                last_draw.saturating_sub(self.exec.state.streams.position(stream) - last_draw);
+            periods::work_out_period(&mut self.engine, &countdown, period, &mut Frame::new())
+                .0
+                .ok();
+            countdown.first_draw = last_draw
+                .saturating_sub(self.engine.state.kernel.streams.position(stream) - last_draw);
             countdown.length =
-                self.exec.work_out_period(&countdown, period, &mut Frame::new()).0.ok();
-            let left = timer.time.saturating_sub(self.exec.world.now()).max(0) as f64;
+                periods::work_out_period(&mut self.engine, &countdown, period, &mut Frame::new())
+                    .0
+                    .ok();
+            let left = timer.time.saturating_sub(self.engine.world.now()).max(0) as f64;
             countdown.share =
                 countdown.length.map_or(1.0, |length| (left / length.max(1) as f64).min(1.0));
             if countdown.length.is_none() {
@@ -76,8 +88,8 @@ impl<'a> Importer<'a> {
             // No two timers may have one order.
             let key = self.add_countdown(countdown, Some(timer).filter(|_| number == 0))?;
             if number > 0 {
-                let serial = self.exec.set_alarm(timer.time, Alarm::Period(key));
-                self.exec.state.periods.set_timer(key, serial);
+                let serial = self.engine.set_timer(timer.time, Timer::Period(key));
+                self.engine.systems.periods.set_timer(key, serial);
             }
         }
         Ok(())
@@ -89,14 +101,14 @@ impl<'a> Importer<'a> {
         timer: Option<saved::Timer>,
     ) -> Migrated<PeriodKey> {
         let key = self
-            .exec
-            .state
+            .engine
+            .systems
             .periods
             .add(countdown)
             .ok_or_else(|| nonsense("a period is there twice"))?;
         if let Some(timer) = timer {
-            let serial = self.set_timer(timer, Alarm::Period(key))?;
-            self.exec.state.periods.set_timer(key, serial);
+            let serial = self.set_timer(timer, Timer::Period(key))?;
+            self.engine.systems.periods.set_timer(key, serial);
         }
         self.pending.periods.push(key);
         Ok(key)

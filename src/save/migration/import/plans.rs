@@ -3,13 +3,16 @@
 use super::lives::check_standing;
 use super::values::{role_sources, variable_types};
 use super::{Importer, Migrated, ensure, find, nonsense, pick};
-use crate::engine::core::threads::Wait;
-use crate::engine::kernel::scheduler::Alarm;
-use crate::engine::model::live::Requester;
+use crate::engine::kernel::keys::{DutyKey, PursuitKey};
+use crate::engine::kernel::scheduler::Timer;
+use crate::engine::model::live::{Repair, Requester};
+use crate::engine::model::moves::Move;
 use crate::engine::model::rank::Priority;
-use crate::engine::planning::{Aim, Move};
-use crate::engine::systems::norms::{Duty, DutyKey};
-use crate::engine::systems::plans::pursuits::{Phase, Purpose, Pursuit, PursuitKey, Step};
+use crate::engine::model::thread::Wait;
+use crate::engine::planning::Aim;
+use crate::engine::systems::norms::Duty;
+use crate::engine::systems::plans::pursuit::{Obligation, Phase, Purpose, Pursuit, Step};
+use crate::engine::systems::plans::pursuits;
 use crate::ir::{
     Binder, ConditionId, Expr, NormId, Op, Program, Reaction, RuleId, Task, expr_listing,
 };
@@ -41,23 +44,21 @@ impl Importer<'_> {
             let agent = self.entity(idler.agent)?;
             idler
                 .next_draw
-                .map(|timer| self.set_timer(timer, Alarm::IdleAgent(agent)))
+                .map(|timer| self.set_timer(timer, Timer::IdleAgent(agent)))
                 .transpose()?;
-            let leisure = self.exec.state.ambients.agents.entry(agent).or_default();
-            (leisure.last_draw, leisure.is_expected) =
-                (Some(idler.last_draw), idler.next_draw.is_some());
+            self.engine.systems.ambients.restore(agent, idler.last_draw, idler.next_draw.is_some());
         }
         for saved in &self.saved.present.rules {
             let was = &self.old.program.rules[find(&self.old.rules, &saved.name)?];
             let Some(id) = self.new.rules.find(&saved.name) else { continue };
-            let rule = &self.exec.program.rules[id];
+            let rule = &self.engine.program.rules[id];
             for binding in saved.holding.iter().filter(|_| rule.every.is_none()) {
                 let Some((_, key)) = self.binding(binding, &was.binder, &rule.binder)? else {
                     continue;
                 };
-                self.exec.state.triggers[id].set_holding(&key, Some(false));
+                self.engine.systems.triggers.restore(id, &key);
                 if matches!(rule.reaction, Reaction::Occupy(_)) {
-                    self.exec.state.ambients.add(id, &key, Default::default());
+                    self.engine.systems.ambients.add(id, &key, Default::default());
                 }
             }
         }
@@ -65,7 +66,7 @@ impl Importer<'_> {
     }
 
     pub(super) fn is_same(&self, old: &Expr, new: &Expr) -> bool {
-        expr_listing(self.old.program, old) == expr_listing(self.exec.program, new)
+        expr_listing(self.old.program, old) == expr_listing(self.engine.program, new)
     }
 
     pub(super) fn binding(
@@ -90,8 +91,8 @@ impl Importer<'_> {
     }
 
     pub(super) fn is_duty_ranked(&self, duty: DutyKey) -> bool {
-        let norm = self.exec.state.duties.norm_of(duty);
-        norm.is_some_and(|norm| self.exec.program.norms[norm].priority.is_some())
+        let duty = self.engine.systems.duties.get(duty);
+        duty.is_some_and(|duty| self.engine.program.norms[duty.norm].priority.is_some())
     }
 
     pub(super) fn restore_plans(&mut self) -> Migrated {
@@ -124,7 +125,7 @@ impl Importer<'_> {
             let binding = self.binding(
                 &saved.variables,
                 variables,
-                &self.exec.program.norms[norm].variables,
+                &self.engine.program.norms[norm].variables,
             )?;
             carried = binding
                 .zip(self.terms(saved, old, norm)?)
@@ -137,10 +138,6 @@ impl Importer<'_> {
             ));
             return Ok(None);
         };
-        ensure(
-            self.exec.state.duties.bindings.insert((norm, key.clone())),
-            "an obligation is there twice",
-        )?;
         let duty = Duty {
             norm,
             key,
@@ -152,20 +149,21 @@ impl Importer<'_> {
             is_breached: saved.is_breached,
             is_pursued: saved.task.is_some(),
         };
-        let key = self.exec.state.duties.all.insert(duty);
-        saved.timer.map(|timer| self.set_timer(timer, Alarm::Duty(key))).transpose()?;
+        let key = self.engine.systems.duties.restore(duty);
+        let key = key.ok_or_else(|| nonsense("an obligation is there twice"))?;
+        saved.timer.map(|timer| self.set_timer(timer, Timer::Duty(key))).transpose()?;
         saved.task.map(|task| self.claim(task, Requester::Duty(key), None)).transpose()?;
         Ok(Some(key))
     }
 
     /// What a duty asks for, if its norm still asks for the same event, or still for a goal.
     fn terms(&self, saved: &saved::Duty, old: NormId, new: NormId) -> Migrated<Option<TermValues>> {
-        let (was, is) = match (task_of(self.old.program, old), task_of(self.exec.program, new)) {
+        let (was, is) = match (task_of(self.old.program, old), task_of(self.engine.program, new)) {
             (Some(Task::Achieve(_)), Some(Task::Achieve(_))) => return Ok(Some(TermValues::new())),
             (Some(Task::Do(was)), Some(Task::Do(is)))
                 if self.old.events[was.event] == self.new.events[is.event] =>
             {
-                (&self.old.program.events[was.event], &self.exec.program.events[is.event])
+                (&self.old.program.events[was.event], &self.engine.program.events[is.event])
             }
             _ => return Ok(None),
         };
@@ -187,7 +185,7 @@ impl Importer<'_> {
         saved: &saved::Pursuit,
         duties: &[Option<DutyKey>],
     ) -> Migrated<Option<Want>> {
-        let (program, state) = (self.exec.program, &*self.exec.state);
+        let (program, state) = (self.engine.program, &*self.engine.state);
         let aimless = || nonsense("a plan is for nothing");
         let (purpose, aim, span) = match saved.purpose {
             saved::Purpose::Goal(ref name) => return self.goal(name, &saved.variables),
@@ -195,13 +193,15 @@ impl Importer<'_> {
                 let Some((key, body)) = &pick(&self.threads, position)?.thread else {
                     return Ok(None);
                 };
-                let thread = &state.threads[*key];
+                let thread = &state.threads()[*key];
                 let is_unclaimed = matches!(
                     self.saved.present.threads[position as usize].wait,
                     saved::Wait::Achieving
                 ) && matches!(thread.wait, Wait::Ready);
-                let step =
-                    self.exec.current_step(thread).filter(|_| is_unclaimed).ok_or_else(aimless)?;
+                let step = thread
+                    .current_step(self.engine.program)
+                    .filter(|_| is_unclaimed)
+                    .ok_or_else(aimless)?;
                 let Op::Achieve { goal, .. } = step.op else { return Err(aimless()) };
                 (
                     Purpose::Achieve(*key),
@@ -211,22 +211,27 @@ impl Importer<'_> {
             }
             saved::Purpose::Duty(position) => {
                 let Some(key) = *pick(duties, position)? else { return Ok(None) };
-                let duty = &state.duties.all[key];
+                let duty = self.engine.systems.duties.get(key).ok_or_else(aimless)?;
                 let task = task_of(program, duty.norm).filter(|_| !duty.is_pursued);
                 let Some(&Task::Achieve(goal)) = task else { return Err(aimless()) };
-                (Purpose::Duty(key), aim(goal, duty.frame.clone()), program.norms[duty.norm].span)
+                let obligation = Obligation { key, norm: duty.norm, is_timed: duty.is_timed };
+                (
+                    Purpose::Duty(obligation),
+                    aim(goal, duty.frame.clone()),
+                    program.norms[duty.norm].span,
+                )
             }
             saved::Purpose::Repair { occurrence, ref requirements, candidate } => {
                 let key = self.live(occurrence)?;
                 if !self.pending.unchanged.contains(&key) {
                     return Ok(None);
                 }
-                let (event, id) = (self.exec.event_of(key), state.lives[key].event);
+                let (event, id) = (self.engine.event_of(key), state.lives()[key].event);
                 let old = self.new.events.counterpart(id, &self.old.events).ok_or_else(aimless)?;
                 let roles = saved
                     .variables
                     .get(..event.roles.len())
-                    .filter(|_| state.lives[key].extras().repair.pursuit.is_none());
+                    .filter(|_| state.lives()[key].extras().repair.is_none());
                 let frame = self.cast(roles.ok_or_else(aimless)?, old, id)?.0;
                 let conditions =
                     requirements.iter().map(|&at| Ok(pick(&event.requirements, at)?.condition));
@@ -238,7 +243,7 @@ impl Importer<'_> {
     }
 
     fn goal(&mut self, name: &str, variables: &[saved::Value]) -> Migrated<Option<Want>> {
-        let (old, new) = (self.old.program, self.exec.program);
+        let (old, new) = (self.old.program, self.engine.program);
         let was = &old.rules[find(&self.old.rules, name)?];
         if let Some(rule) = self.new.rules.find(name)
             && let (Reaction::Pursue(before), Reaction::Pursue(id)) =
@@ -269,8 +274,8 @@ impl Importer<'_> {
         let (agent, cause) = (self.entity_if_any(saved.agent)?, self.cause(saved.cause)?);
         let mut pursuit = Pursuit::new(want.purpose, want.aim, agent, cause, want.span);
         let is_written = match want.purpose {
-            Purpose::Goal(goal) => self.exec.program.goals[goal].priority.is_some(),
-            Purpose::Duty(duty) => self.is_duty_ranked(duty),
+            Purpose::Goal(goal) => self.engine.program.goals[goal].priority.is_some(),
+            Purpose::Duty(duty) => self.is_duty_ranked(duty.key),
             Purpose::Achieve(_) | Purpose::Repair(..) => false,
         };
         let standing = saved.standing.map(check_standing).transpose()?;
@@ -291,18 +296,20 @@ impl Importer<'_> {
         for action in &saved.left_out {
             pursuit.left_out.extend(self.planned(action)?);
         }
-        let key = self.exec.start_pursuit(pursuit);
-        let (state, mut parent) = (&mut *self.exec.state, None);
+        let key = pursuits::start_pursuit(&mut self.engine, pursuit);
+        let mut parent = None;
         match want.purpose {
             Purpose::Goal(id) => self
                 .pending
                 .goals
                 .extend(want.goal.map(|(rule, binding, _)| (rule, binding, id, key))),
-            Purpose::Duty(duty) => state.duties.all[duty].is_pursued = true,
-            Purpose::Repair(live, _) => state.lives[live].extras_mut().repair.pursuit = Some(key),
+            Purpose::Duty(duty) => self.engine.systems.duties.restore_pursuit(duty.key),
+            Purpose::Repair(live, candidate) => {
+                self.engine.set_repair(live, Repair { pursuit: key, candidate })
+            }
             Purpose::Achieve(thread) => {
-                parent = state.threads[thread].owner();
-                self.exec.set_wait(thread, Wait::Achieving(key));
+                parent = self.engine.state.threads()[thread].owner();
+                self.engine.set_wait(thread, Wait::Achieving(key));
             }
         }
         self.pending.pursuits.push(key);
@@ -314,7 +321,7 @@ impl Importer<'_> {
         &mut self,
         key: PursuitKey,
         saved: &[saved::PlanStep],
-        parent: Option<crate::engine::model::live::LiveKey>,
+        parent: Option<crate::engine::kernel::keys::LiveKey>,
     ) -> Migrated {
         let (mut steps, mut is_whole) = (Vec::new(), true);
         for step in saved {
@@ -327,8 +334,8 @@ impl Importer<'_> {
             let action = self.planned(&step.action)?;
             is_whole &= action.is_some();
             let actual = live.map(|key| Move {
-                event: self.exec.state.lives[key].event,
-                roles: self.exec.roles(key),
+                event: self.engine.state.lives()[key].event,
+                roles: self.engine.roles(key),
             });
             steps.extend(action.or(actual).map(|action| Step {
                 action,
@@ -337,13 +344,7 @@ impl Importer<'_> {
                 is_done: step.is_done,
             }));
         }
-        let pursuit = &mut self.exec.state.pursuits.all[key];
-        if !is_whole {
-            steps.retain(|step| step.live.is_some());
-            steps.iter_mut().for_each(|step| step.after.clear());
-            pursuit.phase = Phase::Planning;
-        }
-        pursuit.steps = steps;
+        self.engine.systems.plans.restore_steps(key, steps, is_whole);
         Ok(())
     }
 
@@ -354,7 +355,8 @@ impl Importer<'_> {
         let is_filled = |planned: crate::ir::Mask| {
             roles.iter().enumerate().all(|(at, value)| planned & 1 << at == 0 || !value.is_none())
         };
-        let is_plannable = self.exec.state.catalogue.planned_roles[event].is_some_and(is_filled);
+        let is_plannable =
+            self.engine.systems.plans.catalogue().planned_roles[event].is_some_and(is_filled);
         Ok((all_fit && is_plannable).then_some(Move { event, roles }))
     }
 }

@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::values::{self, role_types, variable_types};
-use super::{Importer, Migrated, ensure, find, nonsense, pick};
-use crate::engine::core::threads::{Source, Thread, ThreadKey, Wait};
-use crate::engine::kernel::scheduler::Alarm;
-use crate::engine::model::live::{LiveKey, Requester};
-use crate::engine::systems::motion::activities::Activity;
-use crate::engine::systems::nets::Task;
+use super::values::{role_types, variable_types};
+use super::{Importer, Migrated, ensure, find, nonsense, pick, values};
+use crate::engine::kernel::keys::{LiveKey, ThreadKey};
+use crate::engine::model::activity::Activity;
+use crate::engine::model::live::Requester;
+use crate::engine::model::thread::{Source, Task, Thread, Wait};
+use crate::engine::systems::choices;
 use crate::ir::{
     Act, Event, Extent, Id, Op, Pc, Program, Reaction, ScriptId, Slot, SlotTypes, Type,
     script_listing,
@@ -57,7 +57,7 @@ impl<'a> Importer<'a> {
                     ensure(parent.depth < DEEPEST, "its blocks nest too deep")?;
                     (
                         parent.thread.map(|(key, body)| {
-                            (self.exec.state.threads[key].source, Some(key), body)
+                            (self.engine.state.threads()[key].source, Some(key), body)
                         }),
                         parent.depth + 1,
                     )
@@ -80,8 +80,8 @@ impl<'a> Importer<'a> {
             self.threads.push(Place { thread, depth });
         }
         asked.sort_unstable();
-        self.exec.state.players.asked = asked.into_iter().map(|(.., key)| key).collect();
-        for thread in self.exec.state.threads.values_mut() {
+        self.engine.systems.players.restore_asked(asked.into_iter().map(|(.., key)| key).collect());
+        for thread in self.engine.state.restoring().threads.values_mut() {
             match (&mut thread.wait, thread.children.len()) {
                 (Wait::Joining(left), count @ 1..) => *left = count,
                 (Wait::Trying { .. } | Wait::Within { .. } | Wait::Queuing, 1) => {}
@@ -108,7 +108,7 @@ impl<'a> Importer<'a> {
         saved: &saved::Thread,
         bodies: &mut Bodies,
     ) -> Migrated<Option<(Source, Rc<Body>)>> {
-        let (old, new) = (self.old.program, self.exec.program);
+        let (old, new) = (self.old.program, self.engine.program);
         let (name, rule) = match &saved.origin {
             saved::Origin::Cause(name) => {
                 let steps = |program: &Program, id| match program.rules[id].reaction {
@@ -183,9 +183,9 @@ impl<'a> Importer<'a> {
         if self.unsettled.contains(&key) {
             return Ok(None);
         }
-        let live = &self.exec.state.lives[key];
+        let live = &self.engine.state.lives()[key];
         let old = self.new.events.counterpart(live.event, &self.old.events).ok_or_else(astray)?;
-        let events = [&self.old.program.events[old], self.exec.event_of(key)];
+        let events = [&self.old.program.events[old], self.engine.event_of(key)];
         let source = match *origin {
             Choice(_, transition) => Source::Task(key, Task::Choice(transition as usize)),
             saved::Origin::Task(_, transition, branch) => {
@@ -198,9 +198,11 @@ impl<'a> Importer<'a> {
             _ => Source::Body(key),
         };
         let is_in_net = matches!(source, Source::Task(..));
-        let has_begun = self.exec.status(key) != Some(Status::Waiting);
+        let has_begun = self.engine.status(key) != Some(Status::Waiting);
         ensure(
-            has_begun && live.thread.is_none() && is_in_net == live.extras().marking.is_some(),
+            has_begun
+                && live.thread.is_none()
+                && is_in_net == self.engine.systems.nets.marking(key).is_some(),
             "a thread has no owner",
         )?;
         let [was, is] = events.map(|event| script_of(event, source).ok_or_else(astray));
@@ -218,7 +220,7 @@ impl<'a> Importer<'a> {
         };
         let make = || {
             let (was, is) =
-                (script_listing(self.old.program, old), script_listing(self.exec.program, new));
+                (script_listing(self.old.program, old), script_listing(self.engine.program, new));
             Rc::new(Body { scripts, is_changed: was.0 != is.0, params, locals: [was.1, is.1] })
         };
         bodies.entry(scripts).or_insert_with(make).clone()
@@ -241,27 +243,24 @@ impl<'a> Importer<'a> {
             stream: Stream(saved.stream),
             ..Thread::new(source, body.scripts[1])
         };
-        let state = &mut *self.exec.state;
-        let key = state.threads.insert(thread);
+        let state = self.engine.state.restoring();
+        let key = state.threads.insert(|| thread);
         match (parent, source) {
             (Some(parent), _) => state.threads[parent].children.push(key),
             (None, Source::Body(owner)) => state.lives[owner].thread = Some(key),
-            (None, Source::Task(owner, _)) => state.lives[owner]
-                .extras_mut()
-                .marking
-                .iter_mut()
-                .for_each(|it| it.tasks.extend([key])),
+            (None, Source::Task(owner, _)) => state.lives[owner].extras_mut().tasks.extend([key]),
             (None, _) => {}
         }
         let wait = self.wait(key, &saved.wait, body)?;
         let is_timed = matches!(wait, Wait::Sleeping(_) | Wait::Within { .. });
         if matches!(wait, Wait::Ready) && !matches!(saved.wait, saved::Wait::Achieving) {
-            self.exec.state.ready.push_back(key);
+            self.engine.state.restoring().threads.make_ready(key);
         }
-        self.exec.set_wait(key, wait);
+        self.engine.set_wait(key, wait);
         match saved.timer {
             Some(timer) if is_timed => {
-                self.exec.state.threads[key].timer = self.set_timer(timer, Alarm::Thread(key))?
+                self.engine.state.restoring().threads[key].timer =
+                    self.set_timer(timer, self.engine.timer_for(key))?
             }
             Some(timer) => self.pending.action_timers.push((key, timer)),
             None => {}
@@ -287,7 +286,7 @@ impl<'a> Importer<'a> {
         for slot in (0..values.len()).map(Slot::from_index) {
             set_slot(&mut frame, slot, fit(slot, value(slot)).unwrap_or_default());
         }
-        let script = body.scripts[1].map(|script| &self.exec.program.scripts[script]);
+        let script = body.scripts[1].map(|script| &self.engine.program.scripts[script]);
         for instruction in script.into_iter().flat_map(|script| &script.instructions) {
             match instruction.op {
                 Op::Countdown(slot, _) => set_slot(&mut frame, slot, value(slot).int().into()),
@@ -307,7 +306,8 @@ impl<'a> Importer<'a> {
     }
 
     fn wait(&mut self, key: ThreadKey, saved: &'a saved::Wait, body: &Body) -> Migrated<Wait> {
-        let op = self.exec.current_step(&self.exec.state.threads[key]).map(|step| &step.op);
+        let op =
+            self.engine.state.threads()[key].current_step(self.engine.program).map(|step| &step.op);
         Ok(match (saved, op) {
             // The pursuit sets the wait that names it.
             (saved::Wait::Ready, _) | (saved::Wait::Achieving, Some(Op::Achieve { .. })) => {
@@ -321,9 +321,11 @@ impl<'a> Importer<'a> {
             (&saved::Wait::Awaiting(number), _) => Wait::Awaiting(self.claim(
                 number,
                 Requester::Step(key),
-                self.exec.state.threads[key].owner(),
+                self.engine.state.threads()[key].owner(),
             )?),
-            (&saved::Wait::Choosing(player, _), _) if self.exec.choice_of(key).is_some() => {
+            (&saved::Wait::Choosing(player, _), _)
+                if choices::choice_of(&mut self.engine, key).is_some() =>
+            {
                 Wait::Choosing(self.entity(player)?)
             }
             (saved::Wait::Queuing, _) => Wait::Queuing,
@@ -338,12 +340,13 @@ impl<'a> Importer<'a> {
     pub(super) fn claim(
         &mut self,
         number: saved::OccurrenceNumber,
-        asker: Requester,
+        requester: Requester,
         parent: Option<LiveKey>,
     ) -> Migrated<LiveKey> {
         let key = self.live(number)?;
-        let live = &mut self.exec.state.lives[key];
-        let is_free = matches!(std::mem::replace(&mut live.asker, asker), Requester::Nobody);
+        let live = &mut self.engine.state.restoring().lives[key];
+        let is_free =
+            matches!(std::mem::replace(&mut live.requester, requester), Requester::Nobody);
         ensure(is_free && live.parent == parent, "an occurrence is a step of two things")
             .map(|()| key)
     }
@@ -356,7 +359,7 @@ impl<'a> Importer<'a> {
         act: &Act,
         body: &Body,
     ) -> Migrated<Wait> {
-        let (args, pc) = (self.values(&saved.args)?, self.exec.state.threads[key].pc);
+        let (args, pc) = (self.values(&saved.args)?, self.engine.state.threads()[key].pc);
         let was =
             body.scripts[0].map(|script| &self.old.program.scripts[script].instructions[pc - 1].op);
         let Some(Op::Act(was)) = was else { return Err(astray()) };
@@ -365,17 +368,18 @@ impl<'a> Importer<'a> {
             .old
             .program
             .action_for(was.action, *self.old_types.get(&agent).ok_or_else(astray)?);
-        let new = self.exec.program.action_for(act.action, self.exec.world.entities()[agent].ty);
-        let moves = [&self.old.program.actions[old], &self.exec.program.actions[new]]
+        let new =
+            self.engine.program.action_for(act.action, self.engine.world.entities()[agent].ty);
+        let moves = [&self.old.program.actions[old], &self.engine.program.actions[new]]
             .map(|it| it.moves.is_some());
         let frame = self.action_args(&args, old, new).filter(|_| moves[0] == moves[1]);
         let Some((frame, (progress, phases, targets))) =
             frame.zip(self.performance(&saved.performance, new)?)
         else {
             let (name, agent) =
-                (&self.exec.program.actions[new].name, self.show_old().entity(agent));
+                (&self.engine.program.actions[new].name, self.show_old().entity(agent));
             self.losses.push(format!("restarted {agent}.{name}: the action has changed"));
-            self.exec.state.threads[key].pc -= 1;
+            self.engine.state.restoring().threads[key].pc -= 1;
             return Ok(Wait::Ready);
         };
         values::check_counts([saved.turn, saved.order])?;
@@ -385,7 +389,7 @@ impl<'a> Importer<'a> {
             if let Extent::Until(condition) = act.extent { Some(condition) } else { None };
         (activity.length, activity.progress) = (saved.length, progress);
         (activity.phases, activity.targets) = (phases.into(), targets);
-        (activity.turn, activity.serial) = (saved.turn, saved.order);
+        (activity.yield_order, activity.serial) = (saved.turn, saved.order);
         if let Some((place, as_of)) = &saved.lead {
             activity.walk.lead = Some((Whereabouts::of(&self.value(place)?), self.stamp(*as_of)?));
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Importer, Migrated, ensure, nonsense};
-use crate::engine::kernel::scheduler::Alarm;
+use crate::engine::kernel::scheduler::Timer;
 use crate::ir::{Binder, END_OF_TIME, Event, EventId, Type};
 use crate::save::portable as saved;
 use crate::space::{Area, Point};
@@ -67,7 +67,7 @@ pub(super) fn role_sources(old: &Event, new: &Event) -> Vec<Option<usize>> {
 
 impl Importer<'_> {
     pub(super) fn stamp(&self, saved::Stamp(time, count): saved::Stamp) -> Migrated<Stamp> {
-        let stamp = Stamp::new(time, count).filter(|stamp| *stamp <= self.exec.world.stamp());
+        let stamp = Stamp::new(time, count).filter(|stamp| *stamp <= self.engine.world.stamp());
         stamp.ok_or_else(|| nonsense("its history runs past its clock"))
     }
 
@@ -105,14 +105,17 @@ impl Importer<'_> {
         Ok(Author { cause: self.cause(cause)?, audience })
     }
 
-    /// Sets an alarm that keeps its place among those of its time, and gives its serial number.
-    pub(super) fn set_timer(&mut self, timer: saved::Timer, alarm: Alarm) -> Migrated<u64> {
+    /// Sets an purpose that keeps its place among those of its time, and gives its serial number.
+    pub(super) fn set_timer(&mut self, timer: saved::Timer, purpose: Timer) -> Migrated<u64> {
         let is_ordered = (1..=self.saved.present.last_order).contains(&timer.order);
-        ensure(is_ordered && timer.time >= self.exec.world.now(), "a timer is out of range")?;
-        let latest = std::mem::replace(&mut self.exec.state.serial, timer.order - 1);
-        let serial = self.exec.set_alarm(timer.time, alarm);
-        self.exec.state.serial = latest;
-        Ok(serial)
+        ensure(is_ordered && timer.time >= self.engine.world.now(), "a timer is out of range")?;
+        self.engine.state.kernel.restore_timer(
+            self.engine.world.now(),
+            timer.time,
+            purpose,
+            timer.order,
+        );
+        Ok(timer.order)
     }
 
     pub(super) fn value(&self, value: &saved::Value) -> Migrated<Value> {
@@ -145,9 +148,9 @@ impl Importer<'_> {
 
     /// A value of an old type as one of a new type, if it is one. An enum's members go by their names.
     pub(super) fn fit(&self, value: &Value, from: Type, to: Type) -> Option<Value> {
-        let program = self.exec.program;
+        let program = self.engine.program;
         let is_a = |entity, ty| {
-            self.exec.world.entities().get(entity).is_none_or(|it| program.is_a(it.ty, ty))
+            self.engine.world.entities().get(entity).is_none_or(|it| program.is_a(it.ty, ty))
         };
         let member = |name: &str| match to {
             Type::Enum(id) => program.enums[id]
@@ -203,7 +206,7 @@ impl Importer<'_> {
         old: EventId,
         new: EventId,
     ) -> Migrated<(Frame, bool)> {
-        let (old, new) = (&self.old.program.events[old], &self.exec.program.events[new]);
+        let (old, new) = (&self.old.program.events[old], &self.engine.program.events[new]);
         ensure(roles.len() == old.roles.len(), "a cast is not that of its event")?;
         let (values, mut cast, mut all_fit) = (self.values(roles)?, Frame::new(), true);
         for (role, source) in new.roles.iter().zip(role_sources(old, new)) {

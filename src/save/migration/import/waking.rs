@@ -4,12 +4,17 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Importer, Migrated, ensure};
-use crate::engine::core::threads::{Thread, ThreadKey, Wait};
-use crate::engine::kernel::scheduler::Alarm;
-use crate::engine::model::live::{LiveKey, Requester};
+use crate::engine::kernel::keys::{LiveKey, PursuitKey, ThreadKey};
+use crate::engine::kernel::scheduler::Timer;
+use crate::engine::model::live::Requester;
 use crate::engine::model::reasons::Reason;
-use crate::engine::systems::plans::pursuits::{Phase, PursuitKey};
-use crate::engine::systems::rules::open_seed;
+use crate::engine::model::thread::{Thread, Wait};
+use crate::engine::systems::motion::{activities, returning};
+use crate::engine::systems::plans::pursuit::Phase;
+use crate::engine::systems::plans::{goals, pursuits};
+use crate::engine::systems::rules::{open_seed, periods};
+use crate::engine::systems::{doors, rules, witnesses};
+use crate::engine::{dispatch, setup};
 use crate::ir::{GoalId, Program, Request, RuleId, TypeId, expr_listing};
 use crate::save::portable as saved;
 use crate::trace::Record;
@@ -29,7 +34,7 @@ pub(super) struct PendingWork {
     pub fresh_threads: Vec<Thread>,
     pub pursuits: Vec<PursuitKey>,
     pub goals: Vec<(RuleId, Key, GoalId, PursuitKey)>,
-    pub periods: Vec<crate::engine::systems::periods::PeriodKey>,
+    pub periods: Vec<crate::engine::kernel::keys::PeriodKey>,
     pub action_timers: Vec<(ThreadKey, saved::Timer)>,
 }
 
@@ -40,13 +45,13 @@ impl<'a> Importer<'a> {
         self.restore_holds();
         self.restore_activities()?;
         self.review_lines()?;
-        self.exec.records = records;
+        self.engine.records = records;
         self.cut_losses()?;
         self.watch_lives()?;
         self.watch_plans()?;
         self.watch_world()?;
         self.send_walkers()?;
-        self.exec.settle()?;
+        dispatch::settle(&mut self.engine)?;
         self.rank_action_timers()
     }
 
@@ -56,63 +61,63 @@ impl<'a> Importer<'a> {
 
     fn check_links(&self) -> Migrated {
         let doomed: FxHashSet<LiveKey> = self.pending.doomed.iter().map(|(key, _)| *key).collect();
-        for (key, live) in &self.exec.state.lives {
-            let is_awaited = !matches!(live.asker, Requester::Nobody) || doomed.contains(&key);
+        for (key, live) in self.engine.state.lives().iter() {
+            let is_awaited = !matches!(live.requester, Requester::Nobody) || doomed.contains(&key);
             ensure(live.parent.is_none() || is_awaited, "a sub-event is a step of nothing")?;
             let has_steps = live.thread.is_some()
-                || live.extras().marking.is_some()
+                || self.engine.systems.nets.marking(key).is_some()
                 || self.unsettled.contains(&key);
             ensure(
-                has_steps || self.exec.status(key) == Some(Status::Waiting),
+                has_steps || self.engine.status(key) == Some(Status::Waiting),
                 "an occurrence has no steps",
             )?;
         }
         Ok(())
     }
 
-    /// Holders go by when they last took the stage.
+    /// An agent's holders are listed in the order in which they last began or resumed.
     fn restore_holds(&mut self) {
-        let exec = &mut self.exec;
-        let log = exec.world.occurrences();
+        let engine = &mut self.engine;
+        let log = engine.world.occurrences();
         let kept = self.pending.lives.iter().filter(|(key, _)| !self.unsettled.contains(key));
         let mut begun: Vec<_> =
-            kept.map(|&(key, id)| (log.status_at(id, exec.world.stamp()), key)).collect();
+            kept.map(|&(key, id)| (log.status_at(id, engine.world.stamp()), key)).collect();
         begun.sort_by_key(|(status, _)| status.map(|(_, since)| since));
         for &(key, _) in &self.pending.lives {
-            if !self.unsettled.contains(&key) && exec.status(key) != Some(Status::Waiting) {
-                exec.hold_things(key);
-                exec.state.lives[key].is_lending = exec.state.lives[key].keepers == 0;
+            if !self.unsettled.contains(&key) && engine.status(key) != Some(Status::Waiting) {
+                engine.hold_things(key);
+                engine.state.restoring().lives[key].is_lending =
+                    engine.state.lives()[key].keepers == 0;
             }
         }
         for (_, key) in
             begun.into_iter().filter(|(status, _)| matches!(status, Some((Status::Running, _))))
         {
-            exec.hold_agents(key);
+            engine.hold_agents(key);
         }
     }
 
     fn restore_activities(&mut self) -> Migrated {
         let mut agents = Vec::new();
         for key in self.threads() {
-            let thread = &self.exec.state.threads[key];
+            let thread = &self.engine.state.threads()[key];
             if let (Wait::Acting(activity), false) = (&thread.wait, thread.is_paused) {
                 let agent = activity.agent();
                 ensure(
-                    self.exec.world.entities().is_present(agent),
+                    self.engine.world.entities().is_present(agent),
                     "somebody acts who is not there",
                 )?;
-                let activities = &mut self.exec.state.holds[agent].activities;
-                agents.extend(activities.is_empty().then_some(agent));
-                activities.push(key);
+                let holds = &mut self.engine.state.resources.holds;
+                agents.extend(holds[agent].activities.is_empty().then_some(agent));
+                holds.add_activity(agent, key);
             }
         }
-        agents.into_iter().for_each(|agent| self.exec.arrange(agent));
+        agents.into_iter().for_each(|agent| activities::arrange(&mut self.engine, agent));
         for &(key, _) in &self.pending.lives {
-            let was_interrupted = self.exec.state.lives.get(key).is_some_and(|live| {
-                live.extras().last_moves.iter().any(|last| last.left_at.is_some())
-            });
-            if was_interrupted && self.exec.status(key) == Some(Status::Running) {
-                self.exec.continue_steps(key)?;
+            let last_moves = self.engine.systems.last_moves.of(key);
+            let was_interrupted = last_moves.iter().any(|last| last.left_at.is_some());
+            if was_interrupted && self.engine.status(key) == Some(Status::Running) {
+                returning::continue_steps(&mut self.engine, key)?;
             }
         }
         Ok(())
@@ -120,36 +125,42 @@ impl<'a> Importer<'a> {
 
     /// Whatever is dropped fails, as if it had been cancelled, so that those who awaited it cope.
     fn cut_losses(&mut self) -> Outcome {
-        let exec = &mut self.exec;
+        let engine = &mut self.engine;
         let doomed: FxHashMap<LiveKey, &str> = self.pending.doomed.iter().rev().copied().collect();
         // Sub-events go before the events above them.
         for (key, _) in self.pending.lives.iter().rev() {
             if let Some(why) = doomed.get(key) {
-                exec.state.lives.get_mut(*key).into_iter().for_each(|live| live.or_similar = false);
-                exec.fail(*key, Reason::Saved((*why).into()))?;
+                engine
+                    .state
+                    .restoring()
+                    .lives
+                    .get_mut(*key)
+                    .into_iter()
+                    .for_each(|live| live.or_similar = false);
+                engine.fail(*key, Reason::Saved((*why).into()))?;
             }
         }
         for &key in &self.pending.restarts {
-            if let Some(id) = exec.state.lives.get(key).map(|live| live.id) {
-                exec.world.begin_changes();
-                exec.lift_layers(key)?;
-                Restorer::of(exec.world).rewind(id);
-                exec.state.lives[key].status = Status::Waiting;
-                exec.fall_due(key)?;
+            if let Some(id) = engine.state.lives().get(key).map(|live| live.id) {
+                engine.world.begin_changes();
+                engine.lift_layers(key)?;
+                Restorer::of(engine.world).rewind(id);
+                engine.state.restoring().lives[key].status = Status::Waiting;
+                engine.fall_due(key)?;
             }
         }
         self.pending
             .leavers
             .iter()
-            .try_for_each(|&entity| exec.remove(entity, None, Author::default()))?;
+            .try_for_each(|&entity| engine.remove(entity, None, Author::default()))?;
         let restarts: FxHashSet<&LiveKey> = self.pending.restarts.iter().collect();
         for (key, id) in &self.pending.lives {
-            let occurrence = || exec.show().occurrence(*id);
-            self.losses.extend(match exec.state.failures.get(id) {
+            let occurrence = || engine.show().occurrence(*id);
+            self.losses.extend(match engine.state.failures().get(*id) {
                 Some(why) => Some(format!(
                     "dropped {}: {}",
                     occurrence(),
-                    exec.state.wording(exec.show()).of(why)
+                    engine.state.wording(engine.show()).of(why)
                 )),
                 None => restarts
                     .contains(key)
@@ -161,60 +172,63 @@ impl<'a> Importer<'a> {
 
     fn watch_lives(&mut self) -> Outcome {
         let threads = self.threads();
-        let exec = &mut self.exec;
+        let engine = &mut self.engine;
         for &(key, _) in &self.pending.lives {
-            let Some(status) = exec.status(key) else { continue };
-            exec.state.limits.enter(0);
-            exec.watch_priority(key)?;
+            let Some(status) = engine.status(key) else { continue };
+            engine.enter_chain(0);
+            engine.watch_priority(key)?;
             if status != Status::Waiting {
-                exec.watch_conditions(key)?;
+                engine.watch_conditions(key)?;
             }
             if status == Status::Running {
-                exec.open_to_witnesses(key)?;
+                witnesses::open_to_witnesses(engine, key)?;
             } else {
-                exec.schedule_admission(key);
+                engine.schedule_admission(key);
             }
-            if self.is_edited && status != Status::Waiting && exec.event_of(key).polling.is_none() {
-                exec.review_conditions(key)?;
+            if self.is_edited && status != Status::Waiting && engine.event_of(key).polling.is_none()
+            {
+                engine.review_conditions(key)?;
             }
         }
-        threads.into_iter().try_for_each(|key| exec.watch_until(key))?;
+        threads.into_iter().try_for_each(|key| engine.watch_until(key))?;
         for thread in self.pending.fresh_threads.drain(..) {
-            exec.start_thread(|| thread);
+            engine.start_thread(|| thread);
         }
         Ok(())
     }
 
     fn watch_plans(&mut self) -> Migrated {
-        let exec = &mut self.exec;
+        let engine = &mut self.engine;
         for (rule, binding, goal, key) in &self.pending.goals {
-            let is_first = !exec.state.pursuits.goals.contains_key(&(*rule, binding.clone()));
+            let is_first = engine.systems.plans.of_goal(*rule, binding.clone()).is_none();
             ensure(is_first, "a goal is there twice")?;
-            exec.follow_goal((*rule, binding), *goal, *key)?;
+            goals::follow_goal(engine, (*rule, binding), *goal, *key)?;
         }
         for &key in &self.pending.pursuits {
-            if exec.state.pursuits.all.get(key).is_some_and(|it| matches!(it.phase, Phase::Acting))
-            {
-                exec.watch_plan(key)?;
+            if engine.systems.plans.get(key).is_some_and(|it| matches!(it.phase, Phase::Acting)) {
+                pursuits::watch_plan(engine, key)?;
             }
             if self.is_edited {
-                exec.hear_news(key);
+                pursuits::hear_news(engine, key);
             }
         }
         Ok(())
     }
 
     fn watch_world(&mut self) -> Outcome {
-        let program = self.exec.program;
-        for door in 0..self.exec.state.walls.doors.len() {
-            self.exec.state.limits.enter(0);
-            self.exec.watch_door(door)?;
+        let program = self.engine.program;
+        for door in 0..self.engine.systems.doors.all().len() {
+            self.engine.enter_chain(0);
+            doors::watch_door(&mut self.engine, door)?;
         }
         self.start_new_statements()?;
-        self.pending.periods.iter().try_for_each(|&key| self.exec.watch_period(key))?;
+        self.pending
+            .periods
+            .iter()
+            .try_for_each(|&key| periods::watch_period(&mut self.engine, key))?;
         for (id, rule) in program.rules.entries() {
-            self.exec.state.limits.enter(0);
-            self.exec.try_rule(id, &open_seed(&rule.binder), None)?;
+            self.engine.enter_chain(0);
+            rules::try_rule(&mut self.engine, id, &open_seed(&rule.binder), None)?;
         }
         Ok(())
     }
@@ -225,7 +239,7 @@ impl<'a> Importer<'a> {
             let args = call.args.iter().flatten().map(|arg| expr_listing(program, arg));
             (program.events[call.event].name.clone(), args.collect::<Vec<_>>())
         };
-        let (program, mut old) = (self.exec.program, FxHashMap::<_, usize>::default());
+        let (program, mut old) = (self.engine.program, FxHashMap::<_, usize>::default());
         for request in &self.old.program.setup.requests {
             *old.entry(call(self.old.program, request)).or_default() += 1;
         }
@@ -234,16 +248,16 @@ impl<'a> Importer<'a> {
                 *left -= 1;
                 continue;
             }
-            let mut value = |expr| self.exec.statement_value(expr);
+            let mut value = |expr| setup::statement_value(&mut self.engine, expr);
             let due = request.at.as_ref().map(&mut value).transpose()?.and_then(|due| due.int());
             let args =
                 request.call.args.iter().flatten().map(value).collect::<Outcome<Vec<_>>>()?;
-            let why = if due.is_some_and(|due| due < self.exec.world.now()) {
+            let why = if due.is_some_and(|due| due < self.engine.world.now()) {
                 "its time has passed"
             } else if args.iter().any(|arg| arg.is_none()) {
                 "it names something that is not there"
             } else {
-                self.exec.start_statement(request)?;
+                setup::start_statement(&mut self.engine, request)?;
                 continue;
             };
             let line = program.sources.quote(request.call.span);
@@ -254,18 +268,20 @@ impl<'a> Importer<'a> {
 
     /// Each walker finds its way again from where it is, and stops if its walk is not taken up.
     fn send_walkers(&mut self) -> Outcome {
-        let (threads, now) = (self.threads(), self.exec.world.now());
-        let exec = &mut self.exec;
+        let (threads, now) = (self.threads(), self.engine.world.now());
+        let engine = &mut self.engine;
         for key in threads {
-            if exec.activity(key).is_some_and(|activity| activity.walk.next == Some(now)) {
-                exec.state.limits.enter(0);
-                exec.review_activity(key)?;
+            if engine.activity(key).is_some_and(|activity| activity.walk.next == Some(now)) {
+                engine.enter_chain(0);
+                activities::review_activity(engine, key)?;
             }
         }
-        for agent in exec.world.entities().recent(TypeId::ENTITY).to_vec() {
-            if exec.world.moves_after(agent, now) && exec.world.crowd().outlook(agent.0).is_none() {
-                Restorer::of(exec.world).halt(exec.program, agent);
-                exec.signal_motion(agent, Cause::Given);
+        for agent in engine.world.entities().recent(TypeId::ENTITY).to_vec() {
+            if engine.world.moves_after(agent, now)
+                && engine.world.crowd().outlook(agent.0).is_none()
+            {
+                Restorer::of(engine.world).halt(engine.program, agent);
+                engine.writer().signal_motion(agent, Cause::Given);
             }
         }
         Ok(())
@@ -273,12 +289,14 @@ impl<'a> Importer<'a> {
 
     /// An action that is due when it was takes its old place among the timers of that instant.
     fn rank_action_timers(&mut self) -> Migrated {
-        let alarms = self.exec.state.scheduler.alarms();
-        let times: FxHashMap<u64, i64> = alarms.map(|(_, serial, time)| (serial, time)).collect();
+        let timers = self.engine.state.kernel.scheduler().timers();
+        let times: FxHashMap<u64, i64> = timers.map(|(_, serial, time)| (serial, time)).collect();
         for (key, timer) in std::mem::take(&mut self.pending.action_timers) {
-            let due = self.exec.state.threads.get(key).and_then(|thread| times.get(&thread.timer));
+            let due =
+                self.engine.state.threads().get(key).and_then(|thread| times.get(&thread.timer));
             if due == Some(&timer.time) {
-                self.exec.state.threads[key].timer = self.set_timer(timer, Alarm::Thread(key))?;
+                self.engine.state.restoring().threads[key].timer =
+                    self.set_timer(timer, Timer::Thread(key))?;
             }
         }
         Ok(())

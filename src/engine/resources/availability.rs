@@ -1,15 +1,17 @@
-//! Sees which of an occurrence's named cast can be had, and does without the others if it may.
+//! Which of an occurrence's named cast can be had, and whether it can do without the others.
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
-use crate::engine::Exec;
-use crate::engine::core::preemption::{Access, Claim};
-use crate::engine::model::live::{Live, LiveKey};
+use super::arbiter::Arbiter;
+use super::parking::{Blocker, Blockers};
+use crate::engine::casting::search::{Casting, CastingRequest};
+use crate::engine::kernel::keys::LiveKey;
+use crate::engine::model::bans::bans_at;
+use crate::engine::model::claim::{Access, Claim};
+use crate::engine::model::live::{Live, viewer};
 use crate::engine::model::reasons::Reason;
-use crate::engine::resources::parking::{Blocker, Blockers};
 use crate::ir::{Mask, RoleKind};
 use crate::world::{EntityId, Frame, Outcome, Status, Value};
+
+use crate::engine::model::requirements::is_enough;
 
 /// The cast that an occurrence could have now, before its open roles are filled.
 pub(crate) struct Availability {
@@ -18,16 +20,49 @@ pub(crate) struct Availability {
     pub reopened: Option<(Mask, EntityId, LiveKey)>,
 }
 
-impl Exec<'_> {
+impl<'a> Arbiter<'a> {
+    /// A cast with which an event that has not been asked for could begin at once.
+    pub fn could_begin(&self, claim: Claim, open: Mask, roles: Frame) -> Outcome<Option<Frame>> {
+        let event = &self.program.events[claim.event];
+        let is_busy = |(role, value): (&crate::ir::Role, &Value)| {
+            value.entities().any(|entity| {
+                role.kind != crate::ir::RoleKind::Optional
+                    && matches!(self.role_access(&claim, role, entity), Access::Busy(_))
+            })
+        };
+        if event.roles.iter().zip(&roles).any(is_busy) {
+            return Ok(None);
+        }
+        let cast = if open == 0 {
+            Casting::Cast(roles)
+        } else {
+            self.cast(&CastingRequest::now(claim.clone(), open), roles)?
+        };
+        let Casting::Cast(roles) = cast else { return Ok(None) };
+        let skipped = open | crate::engine::model::requirements::empty_roles(&roles);
+        for requirement in event.requirements.iter().filter(|it| it.roles & skipped == 0) {
+            if !crate::engine::model::requirements::meets(
+                &mut self.reality(&mut roles.clone()).believed_by(viewer(event, &roles)),
+                requirement,
+            )? {
+                return Ok(None);
+            }
+        }
+        let is_banned = bans_at(self.show(), self.world.stamp(), claim.event, &roles)?
+            .iter()
+            .any(|ban| ban.priority >= claim.priority);
+        Ok(Some(roles).filter(|_| !is_banned))
+    }
+
     #[inline]
-    pub(crate) fn lacks_anybody(&self, live: &Live, claim: &Claim) -> bool {
+    pub fn lacks_anybody(&self, live: &Live, claim: &Claim) -> bool {
         let is_busy = |access| matches!(access, Access::Busy(_));
         live.agents.iter().any(|&agent| is_busy(self.access(claim, agent)))
             || live.things.iter().any(|&thing| is_busy(self.thing_access(claim, thing)))
     }
 
     /// If an essential one cannot be had, it gives what the occurrence has to wait for, and why.
-    pub(crate) fn availability(
+    pub fn availability(
         &self,
         key: LiveKey,
         claim: &Claim,
@@ -48,7 +83,7 @@ impl Exec<'_> {
             } else {
                 Value::None
             };
-            let is_enough = self.is_enough(role, &rest, &availability.roles)?;
+            let is_enough = is_enough(self.show(), role, &rest, &availability.roles)?;
             match role.kind {
                 RoleKind::Optional if !is_enough => availability.roles[position] = Value::None,
                 _ if is_enough && role.kind != RoleKind::Exclusive => {
@@ -72,27 +107,8 @@ impl Exec<'_> {
         Ok(Ok(availability))
     }
 
-    /// Says who is not in the cast that an occurrence goes ahead with, and what has them.
-    pub(crate) fn trace_absences(&mut self, key: LiveKey, roles: &Frame) {
-        let (event, claim, before) = (self.event_of(key), self.claim(key), self.roles(key));
-        let mut absent = IndexMap::<EntityId, Reason, FxBuildHasher>::default();
-        for ((role, old), new) in event.roles.iter().zip(&before).zip(roles) {
-            let excuse = |entity| match self.role_access(&claim, role, entity) {
-                Access::Busy(holder) => Some(self.busy_with(entity, holder)),
-                _ => None,
-            };
-            let Some(first) = old.entities().find_map(excuse) else { continue };
-            // An optional group that falls below its least size loses its free members too.
-            let gone = old.entities().filter(|&entity| !new.items().contains(&entity.into()));
-            absent.extend(gone.map(|it| (it, excuse(it).unwrap_or_else(|| first.clone()))));
-        }
-        for (entity, reason) in absent {
-            self.trace_departure(key, entity, &reason);
-        }
-    }
-
-    pub(crate) fn busy_with(&self, entity: EntityId, holder: LiveKey) -> Reason {
-        let holder = &self.state.lives[holder];
+    pub fn busy_with(&self, entity: EntityId, holder: LiveKey) -> Reason {
+        let holder = &self.lives[holder];
         let reason = if holder.status == Status::Waiting { Reason::Reserved } else { Reason::Busy };
         reason(entity, holder.id)
     }

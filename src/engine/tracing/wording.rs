@@ -1,12 +1,10 @@
 //! Reasons in words. The trace, failed tests and the REPL share them.
 
-use rustc_hash::FxHashMap;
-use slotmap::SlotMap;
-
-use super::live::{Live, LiveKey};
-use super::reasons::Reason;
+use crate::engine::model::failures::Failures;
+use crate::engine::model::lives::Lives;
+use crate::engine::model::reasons::{Reason, nobody};
 use crate::engine::resources::holds::Holds;
-use crate::ir::{EventId, Printer, Program, Slot, write_duration};
+use crate::ir::write_duration;
 use crate::world::{EntityId, OccurrenceId, Show, Stamp, Status};
 
 /// How far a failure is followed down through the steps that failed.
@@ -16,9 +14,9 @@ const MOST_STEPS: usize = 64;
 #[derive(Clone, Copy)]
 pub(crate) struct Wording<'a> {
     pub show: Show<'a>,
-    pub failures: &'a FxHashMap<OccurrenceId, Reason>,
+    pub failures: &'a Failures,
     pub holds: &'a Holds,
-    pub lives: &'a SlotMap<LiveKey, Live>,
+    pub lives: &'a Lives,
 }
 
 impl Wording<'_> {
@@ -86,13 +84,13 @@ impl Wording<'_> {
 
     /// Names the innermost step that failed, with its reason.
     fn failed_step(self, step: OccurrenceId, at: Stamp) -> String {
-        let inner = |id: &OccurrenceId| match self.failures.get(id) {
+        let inner = |id: &OccurrenceId| match self.failures.get(*id) {
             Some(Reason::StepFailed(inner)) => Some(*inner),
             _ => None,
         };
         let first =
             std::iter::successors(Some(step), inner).take(MOST_STEPS).last().unwrap_or(step);
-        match self.failures.get(&first) {
+        match self.failures.get(first) {
             None | Some(Reason::StepFailed(_)) => format!("{} failed", self.show.occurrence(step)),
             Some(reason) => {
                 let words = self.at(reason, self.show.world.occurrences()[first].ended.min(at));
@@ -117,29 +115,4 @@ impl Wording<'_> {
         let holder = self.holds[entity].holders.last().map(|key| self.lives[*key].id);
         holder.filter(|_| !world.occurrences()[found].status.is_live()).unwrap_or(found)
     }
-}
-
-pub(crate) fn nobody(
-    program: &Program,
-    event: EventId,
-    role: usize,
-    requirement: Option<usize>,
-    is_banned: bool,
-) -> String {
-    let event = &program.events[event];
-    let (role, name) = (&event.roles[role], |slot: Slot, _| {
-        event.roles.get(slot.0 as usize).map_or("_".to_owned(), |it| it.name.clone())
-    });
-    let ty =
-        program.type_name(crate::ir::Domain::of(role.ty).map_or(role.ty, crate::ir::Domain::ty));
-    let head = if role.size.is_some() { "too few qualify" } else { "nobody qualifies" };
-    let why = match requirement
-        .map(|position| &program.conditions[event.requirements[position].condition].expr)
-    {
-        _ if is_banned => "a norm forbids it".to_owned(),
-        Some(condition) => format!("it takes `{}`", Printer::new(program, &name).expr(condition)),
-        None if role.size.is_some() => format!("there are not enough of the type `{ty}`"),
-        None => format!("there is no `{ty}` to cast"),
-    };
-    format!("{head} as `{}`: {why}", role.name)
 }

@@ -1,0 +1,90 @@
+//! How the core reaches the systems, which stand above it.
+//!
+//! Both kinds of call are carried out at once. Queuing them would change the order of a trace.
+
+use super::Core;
+use super::succession::Succession;
+use crate::engine::kernel::keys::{DutyKey, LiveKey, PursuitKey, ThreadKey};
+use crate::engine::model::reasons::Reason;
+use crate::engine::model::thread::Task;
+use crate::engine::part::Part;
+use crate::engine::resources::arbiter::PlanSteps;
+use crate::ir::{Act, ConditionId, Expr, News, Pc};
+use crate::source::Span;
+use crate::world::{EntityId, Frame, OccurrenceId, Outcome, Value};
+
+pub(crate) trait Hooks: Part + PlanSteps + Sized {
+    fn notify(core: &mut Core<Self>, notice: Notice);
+
+    fn delegate(core: &mut Core<Self>, job: Job) -> Outcome;
+}
+
+/// Something that has happened, and that systems may have to take note of.
+pub(crate) enum Notice<'a> {
+    /// An entity may have come free.
+    Freed(EntityId),
+    /// An occurrence's threads have been paused.
+    Paused(LiveKey),
+    Suspended(LiveKey),
+    Resumed(LiveKey),
+    Recast(LiveKey, &'a Succession),
+    /// An occurrence is no longer in the table.
+    Ended(LiveKey),
+    /// A thread has stopped its action, for now or for good.
+    LeftActivity(ThreadKey),
+    /// A thread's `queue` step is over.
+    LeftQueue(ThreadKey),
+    /// The thread that a plan is for goes on after a pause.
+    PlanResumed(PursuitKey),
+}
+
+/// Work that only a system can do. It may call the core again, and may end whatever it is about.
+pub(crate) enum Job<'a> {
+    DeliverSignals,
+
+    // Steps.
+    Act(ThreadKey, &'a Act),
+    /// The agent and the desk, the limit with its `else`, and the instruction after the block.
+    Queue(ThreadKey, [&'a Expr; 2], Option<(&'a Expr, Pc)>, Pc),
+    Choose(ThreadKey),
+    Achieve(ThreadKey, ConditionId, Option<&'a Expr>, Span),
+    /// The speaker and the words.
+    Say(ThreadKey, &'a Expr, &'a Expr),
+    /// The speaker and the listener.
+    Tell(ThreadKey, [&'a Expr; 2], &'a News),
+
+    // Actions, and the walk back after an interruption.
+    EnterActivity(ThreadKey),
+    ReviewActivity(ThreadKey),
+    ContinueSteps(LiveKey),
+    StopReturning(LiveKey),
+    EndReturn(LiveKey, ThreadKey),
+
+    // Waiting lines.
+    ReachPlace(ThreadKey),
+    ResumeTurn(ThreadKey),
+    /// The expression is how the step names its agent.
+    PassTurnOn(ThreadKey, &'a Succession, Option<&'a Expr>),
+    /// An entity has been removed, perhaps by an occurrence.
+    ClearLines(EntityId, Option<LiveKey>),
+
+    // Goal nets.
+    OpenNet(LiveKey),
+    CloseNet(LiveKey, &'a Reason),
+    EndTask(LiveKey, Task),
+
+    // Norms and witnesses.
+    BreachBans(LiveKey, &'a [Value]),
+    /// What an obligation asked for has ended, and is done or not.
+    EndDuty(DutyKey, bool),
+    OpenToWitnesses(LiveKey),
+
+    // Plans.
+    /// A step of a plan has ended, and is done or not.
+    EndPlanStep(PursuitKey, LiveKey, bool),
+    EndPursuit(PursuitKey, Reason),
+    StartRepair(LiveKey, &'a Reason, &'a Frame),
+    StopRepair(LiveKey, Reason),
+    /// An occurrence that could not be cast has failed, with the priority that its request gave it.
+    StartSimilar(OccurrenceId, Option<f64>),
+}

@@ -1,0 +1,185 @@
+//! Parks an occurrence on what it cannot have, and keeps bookings, reservations and deadlocks in step with that.
+
+use super::Core;
+use super::hooks::Hooks;
+use crate::engine::casting::estimates::expected_length;
+use crate::engine::casting::search::{Casting, CastingRequest};
+use crate::engine::kernel::keys::{Clock, LiveKey};
+use crate::engine::kernel::subscriptions::Watcher;
+use crate::engine::model::reasons::Reason;
+use crate::engine::model::requirements::{empty_roles, meets};
+use crate::engine::resources::deadlock::Waiter;
+use crate::engine::resources::parking::Blockers;
+use crate::ir::{Mask, RequirementKind, Time};
+use crate::world::{EntityId, Outcome, Status};
+
+impl<'a, S: Hooks> Core<'a, S> {
+    #[inline]
+    pub(super) fn unpark(&mut self, key: LiveKey) {
+        if self.state.lives[key].parked.is_some() {
+            self.leave_waitlists(key);
+        }
+    }
+
+    /// Notes why an occurrence is not running.
+    pub(super) fn hinder(&mut self, key: LiveKey, reason: Reason) {
+        if self.records.is_some() && self.state.lives[key].hindrance.is_none() {
+            self.trace().wait(key, &reason);
+        }
+        self.state.lives[key].hindrance = Some(reason);
+    }
+
+    pub(super) fn make_appointment(
+        &mut self,
+        key: LiveKey,
+        time: Time,
+        casts_now: bool,
+    ) -> Outcome {
+        self.set_clock(key, Clock::Due, time);
+        self.state.lives[key].hindrance = Some(Reason::Appointment(time));
+        let open = self.state.lives[key].open;
+        let request =
+            CastingRequest { booking: Some(time), ..CastingRequest::now(self.claim(key), open) };
+        // If nobody can be booked now, it is cast when it is due.
+        if casts_now
+            && open != 0
+            && let Casting::Cast(roles) = self.arbiter().cast(&request, self.roles(key))?
+        {
+            self.state.lives[key].open = 0;
+            self.set_roles(key, &roles);
+            self.watch_priority(key)?;
+        }
+        let end =
+            time.saturating_add(expected_length(self.show(), self.event_of(key), &self.roles(key)));
+        let live = &self.state.lives[key];
+        self.state.resources.bookings.book(
+            key,
+            [&live.agents[..], &live.things].concat(),
+            (time, end),
+        );
+        Ok(())
+    }
+
+    /// Opens each booked role again whose `where` has turned false since.
+    pub(super) fn drop_unqualified(&mut self, key: LiveKey, booked: Mask) -> Outcome {
+        for (position, requirement) in self.event_of(key).requirements.iter().enumerate() {
+            let RequirementKind::Where(role) = requirement.kind else { continue };
+            let (mut roles, mut tested) = (self.roles(key), self.roles(key));
+            if booked & 1 << role == 0
+                || requirement.roles & empty_roles(&roles) != 0
+                || meets(&mut self.reality(&mut tested), requirement)?
+            {
+                continue;
+            }
+            let reason = Reason::untrue(self.show(), self.state.lives[key].event, position, &roles);
+            for entity in std::mem::take(&mut roles[role]).entities() {
+                self.trace().departure(key, entity, &reason);
+            }
+            self.state.lives[key].open |= 1 << role;
+            self.set_roles(key, &roles);
+            self.watch_priority(key)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn park(&mut self, key: LiveKey, mut blockers: Blockers, reason: Reason) {
+        if blockers.len() > 1 {
+            blockers.sort_unstable();
+            blockers.dedup();
+        }
+        let (is_nested, event) =
+            (self.arbiter().is_nested(&self.state.lives[key]), self.event_of(key));
+        let (live, resources) = (&self.state.lives[key], &mut self.state.resources);
+        // An occurrence that has begun can wait only for agents, and those are kept for good only in a line.
+        if is_nested || (live.status == Status::Suspended && !resources.lines.is_empty()) {
+            resources.new_waits.push(Waiter::Parked(key));
+        }
+        if resources.reservations.add_waiter(key, live, event, is_nested) {
+            for thing in self.arbiter().things_kept_from(key, &blockers) {
+                self.note_refusal(thing, key);
+            }
+        }
+        let live = &mut self.state.lives[key];
+        let rank = live.rank();
+        self.state.resources.park(self.program, key, &rank, &blockers);
+        live.parked = Some((rank, blockers));
+        if !live.is_blocked {
+            self.hinder(key, reason);
+        }
+    }
+
+    #[inline(never)]
+    fn leave_waitlists(&mut self, key: LiveKey) {
+        let Some((rank, blockers)) = self.state.lives[key].parked.take() else { return };
+        if blockers.len() > 1 {
+            self.unwatch(Watcher::Understudy(key));
+        }
+        self.state.resources.unpark(key, &rank, &blockers);
+    }
+
+    pub(super) fn note_refusal(&mut self, thing: EntityId, key: LiveKey) {
+        self.state.resources.reservations.note_refusal(thing, key, &self.state.lives);
+    }
+
+    /// Wakes the waiters of each thing whose reservation has lapsed. Says whether there was anything to look at.
+    #[inline]
+    pub fn review_reservations(&mut self) -> bool {
+        let is_due = self.state.resources.reservations.is_review_due(self.world.stamp());
+        if is_due {
+            self.review_refusals();
+        }
+        is_due
+    }
+
+    #[inline(never)]
+    fn review_refusals(&mut self) {
+        for (thing, key) in self.state.resources.reservations.begin_review(self.world.stamp()) {
+            if !self.arbiter().is_free_thing(thing) {
+                continue;
+            }
+            if !self.arbiter().is_still_refused(key, thing) {
+                self.wake_waiters(thing);
+                continue;
+            }
+            self.state.resources.reservations.uphold(thing, key);
+            // Waking stops at the first waiter who is refused, and so does not reach those who are exempt.
+            for key in self.arbiter().exempt_waiters(thing) {
+                self.schedule_admission(key);
+            }
+        }
+    }
+
+    /// Checks one new wait for a deadlock. Says whether there was one to check.
+    #[inline]
+    pub fn check_next_wait(&mut self) -> Outcome<bool> {
+        let Some(waiter) = self.state.resources.new_waits.pop() else { return Ok(false) };
+        self.break_circle(waiter).map(|()| true)
+    }
+
+    #[inline(never)]
+    fn break_circle(&mut self, waiter: Waiter) -> Outcome {
+        let Some(circle) = self.arbiter().find_circle(waiter) else { return Ok(()) };
+        let reason = Reason::Circle(Box::new(circle));
+        match waiter {
+            Waiter::Parked(key) => self.fail(key, reason),
+            Waiter::InLine(thread) => {
+                self.abandon_step(thread, &reason)?;
+                self.fail_step(thread, reason)
+            }
+        }
+    }
+
+    #[inline]
+    pub fn unbook(&mut self, key: LiveKey) {
+        if !self.state.resources.bookings.is_empty() {
+            self.cancel_booking(key);
+        }
+    }
+
+    #[inline(never)]
+    fn cancel_booking(&mut self, key: LiveKey) {
+        let Some(cast) = self.state.resources.bookings.cancel(key) else { return };
+        self.readmit_sharers();
+        cast.into_iter().for_each(|entity| self.wake_waiters(entity));
+    }
+}

@@ -1,0 +1,27 @@
+//! The keys of what is under way. The kernel hands them back, and never looks behind them.
+
+use serde::{Deserialize, Serialize};
+
+slotmap::new_key_type! { pub(crate) struct LiveKey; }
+
+slotmap::new_key_type! { pub(crate) struct ThreadKey; }
+
+slotmap::new_key_type! { pub(crate) struct DutyKey; }
+
+slotmap::new_key_type! { pub(crate) struct PursuitKey; }
+
+slotmap::new_key_type! { pub(crate) struct PeriodKey; }
+
+/// The timers that an occurrence can have.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Clock {
+    Due,
+    Patience,
+    Deadline,
+    Poll,
+    Notice,
+}
+
+impl Clock {
+    pub const COUNT: usize = 5;
+}

@@ -1,0 +1,56 @@
+//! Says when a run has to be weighed against its limit of memory.
+//!
+//! That is only when it has done so much since the last time that it could be over the limit.
+
+use crate::engine::part::rebuilt;
+
+pub(crate) const DEFAULT_MEGABYTES: u32 = 4_096;
+/// About the most that a run takes for one unit of growth.
+const BYTES_A_UNIT: u64 = 512;
+
+#[derive(Clone, Default)]
+pub(crate) struct MemoryMeter {
+    megabytes: u32,
+    /// The growth that the world and the serial numbers do not show.
+    growth: u64,
+    next_weighing: u64,
+}
+
+impl MemoryMeter {
+    pub fn megabytes(&self) -> u32 {
+        self.megabytes
+    }
+
+    pub fn set_megabytes(&mut self, megabytes: u32) {
+        self.megabytes = megabytes;
+    }
+
+    pub fn grow_by_bytes(&mut self, bytes: u64) {
+        self.growth += bytes / BYTES_A_UNIT;
+    }
+
+    /// Counts values that are about to be stored in one piece.
+    #[inline]
+    pub fn grow_by_values(&mut self, count: usize) {
+        self.growth += count as u64 / 16;
+    }
+
+    /// Counts one unit, and says whether a weighing is due. `other` is the growth that is counted elsewhere.
+    #[inline]
+    pub fn tick(&mut self, other: u64) -> bool {
+        self.growth += 1;
+        self.growth + other >= self.next_weighing
+    }
+
+    /// Says whether `used` bytes are within the limit. If so, it puts the next weighing off for as long as is safe.
+    pub fn accept(&mut self, used: u64, other: u64) -> bool {
+        let limit = u64::from(self.megabytes) << 20;
+        if used <= limit {
+            let room = (limit - used).max(limit / 16);
+            self.next_weighing = self.growth + other + room / BYTES_A_UNIT;
+        }
+        used <= limit
+    }
+}
+
+rebuilt!(MemoryMeter);

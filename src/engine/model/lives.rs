@@ -1,0 +1,176 @@
+//! The table of live occurrences, and how they nest.
+
+use std::cmp::Ordering;
+use std::ops::{Index, IndexMut};
+
+use serde::{Deserialize, Serialize};
+use slotmap::SlotMap;
+
+use super::live::Live;
+use crate::base::ledger::Ledger;
+use crate::engine::kernel::keys::LiveKey;
+use crate::engine::part::{Part, Size};
+use crate::world::{OccurrenceId, Roots, Show, Status, World};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Lives {
+    all: SlotMap<LiveKey, Live>,
+    keys: Ledger<OccurrenceId, LiveKey>,
+}
+
+impl Lives {
+    /// The occurrence is made where it is to lie, since it is large.
+    #[inline]
+    pub fn insert(&mut self, make: impl FnOnce() -> Live) -> LiveKey {
+        let key = self.all.insert_with_key(|_| make());
+        let Live { id, parent, .. } = self.all[key];
+        self.keys.set(id, key);
+        if let Some(parent) = parent.and_then(|parent| self.all.get_mut(parent)) {
+            parent.children.push(key);
+        }
+        key
+    }
+
+    #[inline]
+    pub fn remove(&mut self, key: LiveKey) -> Option<Live> {
+        self.all.remove(key)
+    }
+
+    /// Takes an occurrence that has ended off its parent's list.
+    #[inline]
+    pub fn detach(&mut self, key: LiveKey, parent: Option<LiveKey>) {
+        if let Some(parent) = parent.and_then(|parent| self.all.get_mut(parent))
+            && let Some(position) = parent.children.iter().position(|child| *child == key)
+        {
+            parent.children.remove(position);
+        }
+    }
+
+    /// Makes room for the occurrences of a save, whose numbers are below this one.
+    pub fn restore_next_number(&mut self, number: u32) {
+        self.keys.skip_to(number);
+    }
+
+    #[inline]
+    pub fn get(&self, key: LiveKey) -> Option<&Live> {
+        self.all.get(key)
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, key: LiveKey) -> Option<&mut Live> {
+        self.all.get_mut(key)
+    }
+
+    #[inline]
+    pub fn contains_key(&self, key: LiveKey) -> bool {
+        self.all.contains_key(key)
+    }
+
+    /// For an occurrence that has ended, it is a key that finds nothing.
+    pub fn key_of(&self, id: OccurrenceId) -> LiveKey {
+        self.keys[id]
+    }
+
+    pub fn find(&self, id: OccurrenceId) -> Option<&Live> {
+        self.get(self.key_of(id))
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (LiveKey, &Live)> {
+        self.all.iter()
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Live> {
+        self.all.values()
+    }
+
+    /// `None` once it has ended.
+    #[inline]
+    pub fn status(&self, key: LiveKey) -> Option<Status> {
+        self.get(key).map(|live| live.status)
+    }
+
+    /// An occurrence's parent, and so on.
+    #[inline]
+    pub fn above(&self, live: &Live) -> impl Iterator<Item = &Live> {
+        let parent = |live: &Live| self.get(live.parent?);
+        std::iter::successors(parent(live), move |live| parent(live))
+    }
+
+    /// Whether an occurrence is `outer`, or a sub-event of it.
+    pub fn is_inside(&self, key: LiveKey, outer: LiveKey) -> bool {
+        let mut inner = Some(key);
+        while let Some(key) = inner.filter(|key| *key != outer) {
+            inner = self.get(key).and_then(|live| live.parent);
+        }
+        inner.is_some()
+    }
+
+    /// Whether one of two occurrences is inside the other.
+    #[inline]
+    pub fn are_kin(&self, one: LiveKey, other: LiveKey) -> bool {
+        let depth = |key| self.get(key).map_or(0, |live| live.depth);
+        match depth(one).cmp(&depth(other)) {
+            Ordering::Less => self.is_inside(other, one),
+            Ordering::Equal => one == other,
+            Ordering::Greater => self.is_inside(one, other),
+        }
+    }
+
+    /// The ambient event at the top of an occurrence, and whether it has one agent to itself.
+    pub fn ambient_top(&self, key: LiveKey) -> (LiveKey, bool) {
+        let lineage = || std::iter::successors(Some(key), |key| self[*key].parent);
+        let is_single = |key: LiveKey| {
+            let live = &self[key];
+            live.agents.len() <= 1
+                && live.children.iter().all(|child| self[*child].agents == live.agents)
+        };
+        (lineage().last().unwrap_or(key), lineage().all(is_single))
+    }
+}
+
+impl Index<LiveKey> for Lives {
+    type Output = Live;
+
+    #[inline]
+    fn index(&self, key: LiveKey) -> &Live {
+        &self.all[key]
+    }
+}
+
+impl IndexMut<LiveKey> for Lives {
+    #[inline]
+    fn index_mut(&mut self, key: LiveKey) -> &mut Live {
+        &mut self.all[key]
+    }
+}
+
+impl Part for Lives {
+    type Saved<'a> = &'a Lives;
+
+    fn saved(&self) -> &Lives {
+        self
+    }
+
+    /// Whether an occurrence has spoilt a condition itself is found by reading it back to when it began.
+    fn roots(&self, Show { program, world }: Show, roots: &mut Roots) {
+        for live in self.values() {
+            let requirements = program.events[live.event].requirements.iter();
+            for read in requirements.flat_map(|it| &program.conditions[it.condition].reads) {
+                roots.keep_since(read.topic, world.occurrences()[live.id].begun);
+            }
+        }
+    }
+
+    fn forget(&mut self, world: &World) {
+        self.keys.retain(|id| world.occurrences()[id].status.is_live());
+    }
+
+    fn size(&self) -> Size {
+        Size::under_way(self.len(), 800)
+    }
+}

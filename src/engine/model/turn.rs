@@ -1,0 +1,46 @@
+//! The state of a thread that is in a `queue` step.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ir::{Pc, Time};
+use crate::world::{EntityId, Value};
+
+/// A thread's `queue` step.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Turn {
+    pub agent: EntityId,
+    pub desk: EntityId,
+    pub stage: Stage,
+    /// The instruction after the block.
+    pub join: Pc,
+    /// The last destination that it reached.
+    pub reached: Value,
+    /// It has none once its service has begun.
+    pub patience: Option<Patience>,
+}
+
+impl Turn {
+    pub fn timer(&self) -> Option<u64> {
+        Some(self.patience?.running?.1)
+    }
+}
+
+/// The limit of a `queue ... within`. Only time in the line counts.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Patience {
+    /// What was left when it last joined or left the line.
+    pub left: Time,
+    /// While it is in the line: when it joined, and the serial number of its alarm.
+    pub running: Option<(Time, u64)>,
+    /// The first instruction of the `else`.
+    pub otherwise: Pc,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Stage {
+    /// It has lost its place, and has not set out again.
+    Out,
+    Coming,
+    Waiting,
+    Served,
+}

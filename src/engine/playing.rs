@@ -1,0 +1,89 @@
+//! What the owner of a run can do for its players.
+
+use std::sync::Arc;
+
+use super::dispatch;
+use super::run::Run;
+use super::systems::choices::players;
+use super::systems::choices::players::Possibility;
+use super::systems::choices::transcript::{Given, Transcript};
+use crate::ir::Program;
+use crate::source::Span;
+use crate::world::{EntityId, Outcome};
+
+impl Run {
+    pub fn menu(&mut self, program: &Program) -> Outcome<Vec<Possibility>> {
+        self.menu_of(program, None)
+    }
+
+    /// With no player, it is everybody's.
+    pub fn menu_of(
+        &mut self,
+        program: &Program,
+        player: Option<EntityId>,
+    ) -> Outcome<Vec<Possibility>> {
+        let mut menu = Vec::new();
+        self.exec(program, |engine| players::menu(engine, player).map(|found| menu = found))?;
+        Ok(menu)
+    }
+
+    /// Takes a line of the present menu, and settles.
+    pub fn act_on(&mut self, program: &Program, possibility: &Possibility) -> Outcome {
+        self.act_on_spelt(program, possibility, vec![possibility.label.to_string()])
+    }
+
+    /// As `act_on`, with the ways in which an answers file may name the line.
+    pub fn act_on_spelt(
+        &mut self,
+        program: &Program,
+        possibility: &Possibility,
+        spellings: Vec<String>,
+    ) -> Outcome {
+        let transcript = self.transcript_mut();
+        transcript.answers.push(Given::Taken(spellings));
+        transcript.passed = None;
+        self.exec(program, |engine| {
+            players::act_on(engine, possibility).and_then(|()| dispatch::settle(engine))
+        })
+    }
+
+    /// Says whether choices wait for an answer from now on. If not, those that are open are drawn now.
+    pub fn attend(&mut self, program: &Program, is_attended: bool) -> Outcome {
+        self.settings.is_attended = is_attended;
+        self.systems.players.set_attended(is_attended);
+        if is_attended {
+            return Ok(());
+        }
+        self.exec(program, |engine| {
+            players::draw_open_choices(engine).and_then(|()| dispatch::settle(engine))
+        })
+    }
+
+    /// Answers the next choice, or takes the next offer, that has this label.
+    pub fn answer_ahead(&mut self, program: &Program, label: Arc<str>) -> Outcome {
+        self.systems.players.answer_ahead(label);
+        self.exec(program, dispatch::settle)
+    }
+
+    pub fn unused_answers(&self) -> &[Arc<str>] {
+        self.systems.players.unused_answers()
+    }
+
+    pub fn transcript_mut(&mut self) -> &mut Transcript {
+        self.systems.players.transcript_mut()
+    }
+
+    pub fn transcript(&self) -> &Transcript {
+        self.systems.players.transcript()
+    }
+
+    /// A count that grows with each choice that a player is given.
+    pub fn questions(&self) -> u64 {
+        self.systems.players.questions()
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn has_answered(&self, label: Span) -> bool {
+        self.state.journal().has_answered(label)
+    }
+}

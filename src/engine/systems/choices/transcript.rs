@@ -1,0 +1,49 @@
+//! What the players have answered.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// What the players have answered, from which a game finds its place in an answers file.
+///
+/// It and its parts are in format 2 of a save, field for field, so they are never edited.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Transcript {
+    pub answers: Vec<Given>,
+    /// How many of them had been given when the last file that began in mid-game did.
+    pub file_start: usize,
+    /// The menu that is open, if the last answer was to pass it over.
+    pub passed: Option<PassedMenu>,
+    /// The run began in a save of format 1, which lists no answers.
+    pub is_partial: bool,
+}
+
+impl Transcript {
+    pub fn pass(&mut self, menu: PassedMenu) {
+        self.answers.push(Given::Wait);
+        self.passed = Some(menu);
+    }
+
+    /// Adds another way of naming the last line that was taken.
+    pub fn add_spelling(&mut self, spelling: String) {
+        if let Some(Given::Taken(spellings)) = self.answers.last_mut()
+            && !spellings.contains(&spelling)
+        {
+            spellings.push(spelling);
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Given {
+    Wait,
+    /// The ways in which a file may name the line that was taken. evt writes the first.
+    Taken(Vec<String>),
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PassedMenu {
+    pub questions: u64,
+    pub labels: Vec<Arc<str>>,
+    pub can_wait: bool,
+}

@@ -1,0 +1,116 @@
+//! A pursuit is something that is wanted, and the plan for it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::kernel::keys::{DutyKey, LiveKey, ThreadKey};
+use crate::engine::kernel::limits::InstantCount;
+use crate::engine::model::moves::Move;
+use crate::engine::model::rank::Priority;
+use crate::engine::planning::Aim;
+use crate::ir::{GoalId, NormId};
+use crate::source::Span;
+use crate::world::{Cause, EntityId};
+
+/// Something that is wanted, and the plan for it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Pursuit {
+    pub purpose: Purpose,
+    pub aim: Aim,
+    /// With nobody, the director plans.
+    pub agent: Option<EntityId>,
+    /// The priority and the family that its steps rank with. With none, each has its own.
+    pub standing: Option<(Priority, u64)>,
+    pub cause: Cause,
+    pub span: Span,
+    pub steps: Vec<Step>,
+    pub phase: Phase,
+    pub plans_left: u32,
+    pub plans_allowed: u32,
+    pub left_out: Vec<Move>,
+    pub(super) is_due: bool,
+    pub(super) has_news: bool,
+    /// One of its steps has just ended, so the changes of this moment are no news.
+    pub(super) expects_changes: bool,
+    pub has_begun: bool,
+    pub(super) chain: InstantCount,
+    /// How many were started before it.
+    pub(super) number: u64,
+}
+
+impl Pursuit {
+    pub fn new(
+        purpose: Purpose,
+        aim: Aim,
+        agent: Option<EntityId>,
+        cause: Cause,
+        span: Span,
+    ) -> Pursuit {
+        Pursuit {
+            purpose,
+            aim,
+            agent,
+            standing: None,
+            cause,
+            span,
+            steps: Vec::new(),
+            phase: Phase::Planning,
+            plans_left: u32::MAX,
+            plans_allowed: u32::MAX,
+            left_out: Vec::new(),
+            is_due: false,
+            has_news: false,
+            expects_changes: false,
+            has_begun: !matches!(
+                purpose,
+                Purpose::Goal(_) | Purpose::Duty(_) | Purpose::Repair(..)
+            ),
+            chain: InstantCount::default(),
+            number: 0,
+        }
+    }
+
+    pub fn allow(&mut self, plans: u32) {
+        (self.plans_left, self.plans_allowed) = (plans, plans);
+    }
+
+    pub fn live_steps(&self) -> Vec<LiveKey> {
+        self.steps.iter().filter_map(|step| step.live).collect()
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum Purpose {
+    Goal(GoalId),
+    Achieve(ThreadKey),
+    Duty(Obligation),
+    /// To meet an occurrence's conditions or, with an entity, to qualify that for one of its roles.
+    Repair(LiveKey, Option<EntityId>),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Phase {
+    Planning,
+    Acting,
+    /// There is no plan, for this reason.
+    Asleep(std::sync::Arc<str>),
+    /// What it maintains holds.
+    Satisfied,
+    /// A goal has been achieved, and is not pursued again while it stays live.
+    Over,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Step {
+    pub action: Move,
+    pub after: Vec<usize>,
+    pub live: Option<LiveKey>,
+    pub is_done: bool,
+}
+
+/// The obligation that a plan is for.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Obligation {
+    pub key: DutyKey,
+    pub norm: NormId,
+    pub is_timed: bool,
+}

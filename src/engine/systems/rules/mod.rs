@@ -1,0 +1,342 @@
+//! Fires causes, phenomena and obligations as their conditions turn true.
+//!
+//! A signal fixes some of a rule's variables. Only the bindings that agree with that *seed* are tried.
+
+pub(crate) mod periods;
+pub(crate) mod triggers;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use smallvec::SmallVec;
+
+use super::plans::goals;
+use super::{Engine, norms};
+use crate::engine::core::requests::Request;
+use crate::engine::kernel::channels::{followed_by, named_by};
+use crate::engine::kernel::scheduler::Timer;
+use crate::engine::kernel::subscriptions::Signal;
+use crate::engine::model::journal::Heading;
+use crate::engine::model::thread::{Source, Thread};
+use crate::ir::{
+    Binder, ExprKind, Id, Lookup, Mask, Reaction, ReadArg, Rule, RuleId, Shortcut, Time,
+};
+use crate::world::{
+    Cause, EntityId, Eval, Flow, Frame, Key, Level, Mind, Outcome, Stamp, Value, Visitor, value_in,
+};
+
+/// In a seed, a variable that may have any value.
+pub(super) const OPEN: i64 = -1;
+
+pub(crate) type Seeds = IndexSet<(RuleId, Key), FxBuildHasher>;
+
+#[derive(Default)]
+struct Found {
+    count: usize,
+    bindings: Vec<Key>,
+    wakes: Vec<(Key, Time)>,
+    levels: Option<Vec<Level>>,
+}
+
+impl Found {
+    fn key(&self, eval: &Eval, bound: Mask) -> Key {
+        let value = |at: usize| {
+            eval.frame.get(at).and_then(Value::ordinal).filter(|_| bound & 1 << at != 0)
+        };
+        (0..self.count).map(|at| value(at).unwrap_or(OPEN)).collect()
+    }
+}
+
+impl<'a> Visitor<'a> for Found {
+    fn binding(&mut self, eval: &mut Eval<'a>) -> Outcome<Flow> {
+        self.bindings.push(self.key(eval, Mask::MAX));
+        // More than this could never all be under way, so looking further would only fill memory.
+        Ok(if self.bindings.len() > 2_000_000 { Flow::Stop } else { Flow::Next })
+    }
+
+    fn wake(&mut self, eval: &mut Eval<'a>, bound: Mask, time: Time) {
+        self.wakes.push((self.key(eval, bound), time));
+    }
+
+    fn takes_any_order(&self) -> bool {
+        true
+    }
+}
+
+pub(crate) fn open_seed(binder: &Binder) -> Key {
+    binder.variables.iter().map(|_| OPEN).collect()
+}
+
+/// The frame of a seed, and the variables that it binds.
+pub(crate) fn frame_of(binder: &Binder, seed: &Key) -> (Frame, Mask) {
+    let mut bound = 0;
+    let values = binder.variables.iter().zip(seed).enumerate().map(|(at, (variable, &ordinal))| {
+        bound |= Mask::from(ordinal != OPEN) << at;
+        if ordinal == OPEN {
+            Value::None
+        } else {
+            value_in(variable.domain, EntityId(ordinal as u32))
+        }
+    });
+    (values.collect(), bound)
+}
+
+/// Whether an index gives the same candidates in every agent's beliefs.
+fn is_the_same_for_all(shortcut: &Shortcut) -> bool {
+    let is_fixed = |(_, key): &(usize, crate::ir::Expr)| {
+        matches!(key.kind, ExprKind::Slot(_) | ExprKind::Named(_))
+    };
+    !matches!(shortcut.index, Lookup::Live(_) | Lookup::Ended(_) | Lookup::Space(..))
+        && shortcut.key.as_ref().is_none_or(is_fixed)
+}
+
+pub(crate) fn start_rules(engine: &mut Engine) -> Outcome {
+    for (id, rule) in engine.program.rules.entries() {
+        engine.enter_chain(0);
+        try_rule(engine, id, &open_seed(&rule.binder), None)?;
+    }
+    Ok(())
+}
+
+/// Adds a signal's seeds, and those whose wires it has tripped, in the order of their rules.
+pub(crate) fn seeds_of(
+    engine: &Engine,
+    signal: &Signal,
+    tripped: &[(RuleId, Option<i64>)],
+    seeds: &mut Seeds,
+) {
+    let seed_of = |&(id, binding): &(RuleId, Option<i64>)| {
+        let variables = engine.program.rules[id].binder.variables.iter();
+        (id, variables.map(|_| binding.unwrap_or(OPEN)).collect::<Key>())
+    };
+    let mut tripped = tripped.iter().map(seed_of).peekable();
+    for &(id, read) in engine.state.kernel.subscriptions.rules_for(signal).iter() {
+        while let Some(earlier) = tripped.next_if(|it| it.0 < id) {
+            seeds.insert(earlier);
+        }
+        let rule = &engine.program.rules[id];
+        let mut own: SmallVec<[Key; 1]> = smallvec::smallvec![open_seed(&rule.binder)];
+        for (arg, value) in rule.reads[read].args.iter().zip(&signal.args) {
+            let is_other = |named| value.entities().all(|it| it != named);
+            let (slot, ordinals): (_, Key) = match (*arg, followed_by(*arg, engine.world)) {
+                (ReadArg::Slot(slot), _) => {
+                    (slot, value.items().iter().filter_map(Value::ordinal).collect())
+                }
+                (_, Some((slot, table))) => {
+                    let naming = |it| engine.world.facts().subjects_naming(table, it);
+                    (slot, value.entities().flat_map(naming).collect())
+                }
+                _ if named_by(*arg, engine.world).is_some_and(is_other) => {
+                    own.clear();
+                    break;
+                }
+                _ => continue,
+            };
+            if slot.index() < rule.binder.variables.len() {
+                let narrowed = |seed: &Key, ordinal| {
+                    let mut seed = seed.clone();
+                    let before = std::mem::replace(&mut seed[slot.index()], ordinal);
+                    [OPEN, ordinal].contains(&before).then_some(seed)
+                };
+                let all = own.iter().flat_map(|seed| ordinals.iter().map(move |it| (seed, *it)));
+                own = all.filter_map(|(seed, ordinal)| narrowed(seed, ordinal)).collect();
+            }
+        }
+        seeds.extend(own.into_iter().map(|seed| (id, seed)));
+    }
+    tripped.for_each(|later| _ = seeds.insert(later));
+}
+
+/// Tries the bindings within a seed. `moment` is the moment that is passing, if one is the reason.
+pub(crate) fn try_rule(
+    engine: &mut Engine,
+    id: RuleId,
+    seed: &Key,
+    moment: Option<Stamp>,
+) -> Outcome {
+    let rule = &engine.program.rules[id];
+    if let Some(period) = &rule.every {
+        return periods::start_periods(engine, id, period, seed);
+    }
+    let lacks = |kind: &ExprKind| matches!(kind, ExprKind::Moment(topic, _) if !engine.world.moments().contains_key(topic));
+    let is_possible = !rule.binder.filters.iter().any(|filter| lacks(&filter.test.kind));
+    let found = if is_possible { bindings(engine, id, seed, true)? } else { Found::default() };
+    set_wakes(engine, id, seed, found.wakes);
+    if let Some(levels) = found.levels {
+        set_rule_thresholds(engine, id, seed, levels);
+    }
+    let held = engine.systems.triggers.of(id).true_within(seed);
+    if !held.is_empty() {
+        let holding: FxHashSet<&Key> = found.bindings.iter().collect();
+        for key in held.iter().filter(|key| !holding.contains(key)) {
+            engine.systems.triggers.of_mut(id).set_true(key, None);
+            match rule.reaction {
+                Reaction::Pursue(_) => goals::drop_goal(engine, id, key)?,
+                Reaction::Occupy(_) => engine.systems.ambients.remove(id, key),
+                _ => {}
+            }
+        }
+    }
+    let chain = engine.chain();
+    for key in &found.bindings {
+        let was = engine.systems.triggers.of(id).true_bindings.get(key).copied();
+        if was == Some(false) {
+            continue;
+        }
+        let (cause, latest_moment) = grounds(engine, rule, key)?;
+        engine.systems.triggers.of_mut(id).set_true(key, Some(latest_moment.is_some()));
+        if was.is_none() || (moment.is_some() && latest_moment == moment) {
+            engine.enter_chain(chain);
+            fire(engine, id, key, cause)?;
+        }
+    }
+    Ok(())
+}
+
+fn bindings(engine: &Engine, id: RuleId, seed: &Key, is_watched: bool) -> Outcome<Found> {
+    let rule = &engine.program.rules[id];
+    let (mut frame, bound) = frame_of(&rule.binder, seed);
+    let mut found = Found { count: seed.len(), ..Found::default() };
+    let mut eval = engine.reality(&mut frame);
+    eval.wake = is_watched.then_some(Time::MAX);
+    eval.levels = engine.state.kernel.subscriptions.levels_for_rule(id);
+    let Some(viewer) = rule.viewer else {
+        eval.join(&rule.binder, bound, rule.span, &mut found)?;
+        found.bindings.sort_unstable();
+        return Ok(Found { levels: eval.levels, ..found });
+    };
+    let variable = &rule.binder.variables[viewer.index()];
+    let agents = match eval.frame[viewer.index()] {
+        Value::Entity(agent) => vec![agent].into(),
+        _ => {
+            let usable: Vec<Shortcut> =
+                variable.shortcuts.iter().filter(|it| is_the_same_for_all(it)).cloned().collect();
+            eval.candidates(variable.domain, &usable, bound)
+        }
+    };
+    for &agent in agents.iter() {
+        eval.mind = Some(Mind::of(agent));
+        eval.set(viewer, agent.into());
+        let first = found.bindings.len();
+        eval.join(&rule.binder, bound | 1 << viewer.0, rule.span, &mut found)?;
+        found.bindings[first..].sort_unstable();
+    }
+    Ok(Found { levels: eval.levels, ..found })
+}
+
+/// The levels of each binding lie together, as it was tried.
+fn set_rule_thresholds(engine: &mut Engine, id: RuleId, tried: &Key, levels: Vec<Level>) {
+    let binding_of = |level: &Level| level.binding.filter(|_| !tried.is_empty());
+    let subscriptions = &mut engine.state.kernel.subscriptions;
+    subscriptions.set_rule_thresholds(id, tried.first().copied().filter(|it| *it != OPEN), &[]);
+    for own in levels.chunk_by(|a, b| binding_of(a) == binding_of(b)) {
+        subscriptions.set_rule_thresholds(id, binding_of(&own[0]), own);
+    }
+}
+
+fn set_wakes(engine: &mut Engine, id: RuleId, tried: &Key, mut wakes: Vec<(Key, Time)>) {
+    if wakes.iter().all(|(seed, _)| seed != tried) {
+        engine.systems.triggers.of_mut(id).wakes.remove(tried);
+    }
+    wakes.sort_unstable();
+    wakes.dedup_by(|later, first| later.0 == first.0);
+    for (seed, time) in wakes {
+        let time = time.max(engine.world.now() + 1);
+        let set = engine.systems.triggers.of(id).wakes.get(&seed).map(|(time, _)| *time);
+        // Only a whole try of a seed shows that an earlier alarm for it is not needed.
+        if set.is_none_or(|set| {
+            time < set || (time > set && (seed == *tried || set <= engine.world.now()))
+        }) {
+            let serial = engine.set_timer(time, Timer::Rule(id, Box::new(seed.clone())));
+            engine.systems.triggers.of_mut(id).wakes.insert(seed, (time, serial));
+        }
+    }
+}
+
+/// What made the condition true, and the latest moment among that.
+fn grounds(engine: &mut Engine, rule: &Rule, key: &Key) -> Outcome<(Cause, Option<Stamp>)> {
+    if rule.binder.filters.is_empty() && key.is_empty() {
+        return Ok((Cause::Given, None));
+    }
+    let (mut frame, bound) = frame_of(&rule.binder, key);
+    let viewer = rule.viewer.and_then(|slot| frame[slot.index()].entity());
+    let mut eval = engine.reality(&mut frame).believed_by(viewer).noting();
+    eval.join(&rule.binder, bound, rule.span, &mut |_: &mut Eval| Ok(Flow::Stop))?;
+    let notes = eval.notes.unwrap_or_default();
+    Ok((engine.world.join_causes(notes.causes()), notes.moment))
+}
+
+/// The bindings of another binder over a rule's variables. The rule is tried again when they may change.
+pub(crate) fn watch_bindings(
+    engine: &mut Engine,
+    id: RuleId,
+    binder: &Binder,
+    seed: &Key,
+) -> Outcome<Vec<Key>> {
+    let (mut frame, bound) = frame_of(binder, seed);
+    let mut found = Found { count: seed.len(), ..Found::default() };
+    engine.reality(&mut frame).watching().join(
+        binder,
+        bound,
+        engine.program.rules[id].span,
+        &mut found,
+    )?;
+    set_wakes(engine, id, seed, found.wakes);
+    found.bindings.sort_unstable();
+    Ok(found.bindings)
+}
+
+/// Whether a rule's condition holds for any binding within a seed, and when that may change with no signal.
+fn judge_rule(engine: &Engine, id: RuleId, seed: &Key) -> Outcome<(bool, Option<Time>)> {
+    let found = bindings(engine, id, seed, true)?;
+    Ok((!found.bindings.is_empty(), found.wakes.iter().map(|(_, time)| *time).min()))
+}
+
+fn fire_where_true(engine: &mut Engine, id: RuleId, seed: &Key) -> Outcome {
+    let chain = engine.chain();
+    for key in bindings(engine, id, seed, false)?.bindings {
+        let cause = grounds(engine, &engine.program.rules[id], &key)?.0;
+        engine.enter_chain(chain);
+        fire(engine, id, &key, cause)?;
+    }
+    Ok(())
+}
+
+fn fire(engine: &mut Engine, id: RuleId, key: &Key, cause: Cause) -> Outcome {
+    let rule = &engine.program.rules[id];
+    engine.lengthen_chain(&rule.name, rule.span)?;
+    let (mut frame, _) = frame_of(&rule.binder, key);
+    engine.trace().note_happening(Heading::Rule(id), &frame);
+    match rule.reaction {
+        Reaction::Run(script) => {
+            engine.trace().firing(id, &frame, cause);
+            let stream =
+                engine.systems.triggers.of(id).stream.for_binding(&frame, engine.world.entities());
+            engine.state.kernel.streams.note_owner(engine.world, stream, &frame);
+            engine.start_thread(|| Thread {
+                frame,
+                cause,
+                stream,
+                ..Thread::new(Source::Rule(id), Some(script))
+            });
+        }
+        Reaction::Begin(event) => {
+            let terms = frame.iter().cloned().map(Some).collect();
+            if engine.reality(&mut frame).all_matches(event, &terms, true).is_empty() {
+                engine.request(&mut Request::new(
+                    engine.program,
+                    event,
+                    terms,
+                    cause,
+                    rule.span,
+                ))?;
+            }
+        }
+        Reaction::Oblige(norm) => norms::oblige(engine, norm, key, frame, cause)?,
+        Reaction::Pursue(goal) => goals::adopt_goal(engine, (id, key), goal, frame, cause)?,
+        Reaction::Occupy(_) => {
+            let chain = engine.chain_here();
+            engine.systems.ambients.add(id, key, chain)
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! The records of an occurrence's life.
+
+use super::Tracer;
+use crate::engine::kernel::keys::LiveKey;
+use crate::engine::model::reasons::Reason;
+use crate::engine::model::thread::END;
+use crate::ir::{Mask, Time, Type};
+use crate::trace::{Call, Kind, Occurrence, Place, Stage, StateChange};
+use crate::world::EntityId;
+
+impl<'a> Tracer<'a> {
+    #[inline]
+    fn record_stage(&mut self, key: LiveKey, stage: impl FnOnce(&Self) -> Stage) {
+        self.record(|tracer| {
+            let live = &tracer.log.lives[key];
+            let logged = &tracer.world.occurrences()[live.id];
+            let call = Call { event: logged.event, roles: logged.roles.clone() };
+            let occurrence = Occurrence { id: live.id, call, cause: logged.cause };
+            let place = Place { depth: live.depth, inside: logged.parent, ..Place::default() };
+            Some((place, Kind::Stage(occurrence, stage(tracer))))
+        });
+    }
+
+    pub fn request(&mut self, key: LiveKey, due: Option<Time>) {
+        self.record_stage(key, |tracer| Stage::Request {
+            priorities: tracer.log.lives[key].priority.levels().into(),
+            due,
+        });
+    }
+
+    pub fn wait(&mut self, key: LiveKey, reason: &Reason) {
+        self.record_stage(key, |tracer| Stage::Wait(tracer.reason_words(reason)));
+    }
+
+    pub fn casting(&mut self, key: LiveKey, changed: Mask) {
+        self.record_stage(key, |tracer| {
+            let live = &tracer.log.lives[key];
+            Stage::Cast { changed, is_beginning: live.is_due && live.thread.is_none() }
+        });
+    }
+
+    pub fn begin(&mut self, key: LiveKey) {
+        self.record_stage(key, |tracer| Stage::Begin { narration: tracer.narration(key) });
+    }
+
+    fn narration(&self, key: LiveKey) -> Option<String> {
+        let narration = self.program.events[self.log.lives[key].event].narration.as_ref()?;
+        // A run goes the same way whether or not it is traced, so a fault here is shown and not raised.
+        Some(match self.reality(&mut self.roles(key)).value(narration) {
+            Ok(line) => self.show().translated(&line, Type::Text, self.world.stamp()),
+            Err(error) => {
+                format!("({}: {})", self.program.sources.address(error.span), error.message)
+            }
+        })
+    }
+
+    pub fn departure(&mut self, key: LiveKey, entity: EntityId, reason: &Reason) {
+        self.note_departure(key, entity, reason);
+        self.record_stage(key, |tracer| Stage::Leave(entity, tracer.reason_words(reason)));
+    }
+
+    pub fn suspend(&mut self, key: LiveKey, reason: &Reason) {
+        self.record_stage(key, |tracer| Stage::Suspend(tracer.reason_words(reason)));
+    }
+
+    pub fn resume(&mut self, key: LiveKey) {
+        self.record_stage(key, |_| Stage::Resume);
+    }
+
+    pub fn done(&mut self, key: LiveKey) {
+        self.record_stage(key, |_| Stage::Done);
+    }
+
+    pub fn fail(&mut self, key: LiveKey, reason: &Reason) {
+        self.record_stage(key, |tracer| Stage::Fail(tracer.reason_words(reason)));
+    }
+
+    pub fn withdraw(&mut self, key: LiveKey, reason: &Reason) {
+        self.record_stage(key, |tracer| Stage::Withdraw(tracer.reason_words(reason)));
+    }
+
+    pub fn witness(&mut self, key: LiveKey, agent: EntityId) {
+        self.record(|tracer| {
+            let id = tracer.log.lives[key].id;
+            Some((Place::default(), Kind::Witness { agent, id, call: tracer.call_of(id) }))
+        });
+    }
+
+    pub fn state(&mut self, key: LiveKey, state: usize, change: StateChange) {
+        self.record(|tracer| {
+            let (id, is_implicit) = (tracer.log.lives[key].id, state <= END);
+            let kind = Kind::State { net: tracer.call_of(id), state, is_implicit, change };
+            Some((tracer.below(Some(id)), kind))
+        });
+    }
+}
