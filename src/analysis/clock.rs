@@ -3,7 +3,9 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::ir::{Expr, ExprKind, Function, Input, MapId, Operator, Program, Pure, Time, Type};
+use crate::ir::{
+    Expr, ExprKind, Function, Input, MapId, Operator, Program, Pure, Time, Type, kinds,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Degree {
@@ -119,6 +121,18 @@ fn degree(expr: &Expr) -> Degree {
         }
         ExprKind::Let(_, parts) if stray_now(&parts[0]).is_none() => degree(&parts[1]),
         _ if stray_now(expr).is_some() => Degree::Other,
-        _ => Degree::Steady,
+        kinds::literals!()
+        | kinds::names!()
+        | kinds::connectives!()
+        | kinds::history!()
+        | kinds::shifts!()
+        | ExprKind::Template(_)
+        | ExprKind::Fact(..)
+        | ExprKind::Compare { .. }
+        | ExprKind::Apply(..)
+        | ExprKind::If(_)
+        | ExprKind::Let(..)
+        | ExprKind::Fold(..)
+        | ExprKind::Concept(..) => Degree::Steady,
     }
 }

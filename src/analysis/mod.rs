@@ -1,11 +1,15 @@
-//! Pure functions of the IR: what an expression reads, and what an event writes.
+//! Pure functions of the IR: what an expression reads, what it comes to, and what an event writes.
 //!
 //! The compiler, the lints, the planner and the engine all ask here, so that they cannot disagree.
 
 mod clock;
+mod constants;
 mod reads;
+#[cfg(test)]
+mod tests;
 mod writes;
 
 pub(crate) use clock::{drifts, is_on_clock, next_sample, reads_the_clock, sampling, stray_now};
+pub(crate) use constants::{fold, folded};
 pub(crate) use reads::Reading;
 pub(crate) use writes::{Catalogue, destination};

@@ -4,7 +4,7 @@ use super::Compiler;
 use super::types::invalid;
 use crate::ir::{
     Binder, Comparison, Domain, Expr, ExprKind, Filter, Fold, Function, Lookup, Mask, Nearness,
-    Pure, Question, Shortcut, Slot, Spatial, Type, TypeId, Variable,
+    Pure, Question, Shortcut, Slot, Spatial, Type, TypeId, Variable, kinds,
 };
 use crate::source::{Code, Span};
 use crate::syntax::ast::{self, TypeName};
@@ -118,10 +118,12 @@ impl Compiler<'_> {
                 return None;
             }
         };
-        let value = value.map(|value| match fold {
-            Fold::All => self.coerce(value, Type::Bool),
-            _ if matches!(value.ty, Type::Enum(_) | Type::Text) && fold != Fold::Sum => value,
-            _ => self.numeric(value),
+        let value = value.map(|value| {
+            if fold == Fold::All {
+                return self.coerce(value, Type::Bool);
+            }
+            let is_ranked = matches!(value.ty, Type::Enum(_) | Type::Text) && fold != Fold::Sum;
+            if is_ranked { value } else { self.numeric(value) }
         });
         let ty = match fold {
             Fold::Any | Fold::All => Type::Bool,
@@ -167,10 +169,13 @@ pub(super) fn mask(expr: &Expr, slots: &[Slot]) -> Mask {
 
 pub(super) fn can_fault(expr: &Expr) -> bool {
     use crate::ir::Operator::{Divide, Remainder};
+    if let ExprKind::Apply(Function::Pure(Pure::Math(id)), _) = expr.kind {
+        return id.math().is_some_and(|math| math.can_fault);
+    }
     matches!(
         expr.kind,
         ExprKind::Arithmetic(Divide | Remainder, _)
-            | ExprKind::Apply(Function::Pure(Pure::Sqrt) | Function::Member, _)
+            | ExprKind::Apply(Function::Member, _)
             | ExprKind::At(_)
     )
 }
@@ -229,7 +234,10 @@ pub(super) fn shortcuts<'e>(
                         Lookup::Live(pattern.event)
                     }
                     Question::Done | Question::Failed => Lookup::Ended(pattern.event),
-                    _ => continue,
+                    Question::Times
+                    | Question::StartOf
+                    | Question::EndOf
+                    | Question::Reached(_) => continue,
                 };
                 found.extend(indexed(slot, slots, index, pattern.terms.iter().map(Option::as_ref)));
             }
@@ -241,17 +249,27 @@ pub(super) fn shortcuts<'e>(
                     terms.iter().map(Option::as_ref),
                 ));
             }
-            _ => {}
+            kinds::literals!()
+            | kinds::names!()
+            | kinds::connectives!()
+            | kinds::shifts!()
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Apply(..)
+            | ExprKind::If(_)
+            | ExprKind::Let(..)
+            | ExprKind::Fold(..)
+            | ExprKind::Caused(_)
+            | ExprKind::Breached(..)
+            | ExprKind::Concept(..) => {}
         }
     }
     found
 }
 
 fn is_variable(expr: &Expr, slot: Slot) -> bool {
-    match &expr.kind {
-        ExprKind::Apply(Function::Narrow(_), args) => is_variable(&args[0], slot),
-        kind => matches!(kind, ExprKind::Slot(found) if *found == slot),
-    }
+    expr.variable() == Some(slot)
 }
 
 fn keyed(slot: Slot, slots: &[Slot], variable: &Expr, key: &Expr) -> Option<Shortcut> {

@@ -4,10 +4,8 @@ use super::index::Among;
 use super::order::dependencies_first;
 use super::schema::Types;
 use super::{Compiler, Scope};
-use crate::ir::{
-    Angles, Body, BodyId, Expr, ExprKind, Function, Joint, JointId, Motion, Operator, PartId, Pure,
-    Type,
-};
+use crate::analysis::folded;
+use crate::ir::{Angles, Body, BodyId, Expr, Fault, Joint, JointId, Motion, PartId, Scalar, Type};
 use crate::source::{Code, Span};
 use crate::syntax::Kind;
 use crate::syntax::ast::{self, Item, JointClause, Member, Name};
@@ -190,7 +188,14 @@ impl Compiler<'_> {
     /// A number that has to be known when the scenario is compiled.
     pub(super) fn constant(&mut self, value: &Expr) -> Option<f64> {
         const LARGEST: f64 = 1e6;
-        let folded = fold(value);
+        let folded = match folded(value).transpose() {
+            Ok(number) => number.map(Scalar::real),
+            Err(Fault::Overflow | Fault::DivisionByZero) => Some(f64::INFINITY),
+            Err(Fault::BadValue(message)) => {
+                self.refuse(Code::OUT_OF_RANGE, value.span, message, "");
+                return None;
+            }
+        };
         if folded.is_none() && value.find(&|part| part.ty == Type::Unknown).is_none() {
             self.refuse(
                 Code::MISPLACED,
@@ -270,24 +275,4 @@ impl Compiler<'_> {
         }
         found
     }
-}
-
-pub(crate) fn fold(value: &Expr) -> Option<f64> {
-    Some(match &value.kind {
-        ExprKind::Int(whole) => *whole as f64,
-        ExprKind::Number(real) => *real,
-        ExprKind::Apply(Function::Pure(Pure::Widen), args) => fold(&args[0])?,
-        ExprKind::Apply(Function::Pure(Pure::Negate), args) => -fold(&args[0])?,
-        ExprKind::Arithmetic(operator, sides) => {
-            let (left, right) = (fold(&sides[0])?, fold(&sides[1])?);
-            match operator {
-                Operator::Add => left + right,
-                Operator::Subtract => left - right,
-                Operator::Multiply => left * right,
-                Operator::Divide => left / right,
-                Operator::Remainder => left.rem_euclid(right),
-            }
-        }
-        _ => return None,
-    })
 }

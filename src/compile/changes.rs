@@ -5,7 +5,7 @@ use super::index::Among;
 use super::operators::negated;
 use super::symbols::Callable;
 use super::types::dimension;
-use crate::ir::{Change, ChangeKind, Expr, ExprKind, TableId, Type};
+use crate::ir::{BuiltIn, Change, ChangeKind, Expr, ExprKind, TableId, Type};
 use crate::source::{Code, Span};
 use crate::syntax::ast::{self, Binary, ExprKind as Written, Update};
 
@@ -166,7 +166,7 @@ impl<'a> Compiler<'a> {
                 }
                 Some(Callable::Event(_)) => "an event is begun with `start`",
                 Some(_) => "it is worked out from other facts, so change those",
-                None if super::built_ins::names().any(|name| name == call.name.text) => {
+                None if BuiltIn::names().any(|name| name == call.name.text) => {
                     "it is worked out from other facts, so change those"
                 }
                 None => {

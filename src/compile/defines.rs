@@ -151,12 +151,12 @@ fn is_brief_use_of_now(arg: &Expr) -> bool {
 
 fn slots_used(arg: &Expr) -> u32 {
     let mut used = 0;
-    arg.walk(&mut |part| match &part.kind {
-        ExprKind::Let(slot, _) => used = used.max(slot.0 + 1),
-        ExprKind::Fold(_, binder, _) => {
+    arg.walk(&mut |part| {
+        if let ExprKind::Let(slot, _) = part.kind {
+            used = used.max(slot.0 + 1);
+        } else if let ExprKind::Fold(_, binder, _) = &part.kind {
             used = binder.variables.iter().map(|variable| variable.slot.0 + 1).fold(used, u32::max);
         }
-        _ => {}
     });
     used
 }

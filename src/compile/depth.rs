@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::defines::{MAX_DEPTH, MAX_NESTED_DEFINES};
 use super::{Compiled, Compiler};
 use crate::base::stack::with_room;
-use crate::ir::{Expr, ExprKind, Function, Pure};
+use crate::ir::{Expr, ExprKind};
 use crate::source::Loader;
 use crate::syntax::{ast, depth_of};
 
@@ -108,9 +108,6 @@ fn depth(expr: &Expr) -> usize {
         1 + sum
     } else if let ExprKind::Fold(_, binder, _) = &expr.kind {
         1 + binder.variables.len() + deepest
-    } else if let ExprKind::Apply(Function::Pure(Pure::Min | Pure::Max), args) = &expr.kind {
-        // The planner takes the arguments in pairs.
-        args.len() + deepest
     } else {
         1 + deepest
     }

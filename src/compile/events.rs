@@ -191,7 +191,7 @@ impl Compiler<'_> {
     fn group_size(&mut self, (least, most): &(ast::Expr, Option<ast::Expr>)) -> [Expr; 2] {
         let sizes = [least, most.as_ref().unwrap_or(least)]
             .map(|size| self.steady(size, Type::Int, "a group's size"));
-        if let [Some(low), Some(high)] = sizes.each_ref().map(super::bodies::fold)
+        if let [Some(low), Some(high)] = sizes.each_ref().map(crate::analysis::fold)
             && (low < 0.0 || low > high)
         {
             let span = sizes[0].span.to(sizes[1].span);

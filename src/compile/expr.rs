@@ -4,7 +4,7 @@ use super::Compiler;
 use super::index::Among;
 use super::symbols::{Callable, Global};
 use super::types::{converted, invalid, is_open};
-use crate::ir::{Expr, ExprKind, Function, NamedId, Pure, Spatial, TableId, Type, TypeId};
+use crate::ir::{BuiltIn, Expr, ExprKind, Function, NamedId, Pure, Spatial, TableId, Type, TypeId};
 use crate::source::{Code, Diagnostic, Span, counted, listed};
 use crate::syntax::ast::{self, ExprKind as Written, Name, Quantity};
 use crate::syntax::narrowing;
@@ -301,7 +301,7 @@ impl Compiler<'_> {
             }
             Some(Callable::Define(index)) => return self.use_define(index, call),
             // An event has no value, so it need not hide a built-in function of its name.
-            _ if super::built_ins::names().any(|built_in| built_in == name) => {
+            _ if BuiltIn::names().any(|built_in| built_in == name) => {
                 return self.built_in(call);
             }
             Some(Callable::Event(_)) => {
@@ -330,7 +330,7 @@ impl Compiler<'_> {
         let hint = if is_attribute {
             Some(format!("`{0}` is an attribute, so write `someone.{0}`", name.text))
         } else {
-            let mut candidates: Vec<&str> = super::built_ins::names().collect();
+            let mut candidates: Vec<&str> = BuiltIn::names().collect();
             candidates.extend(self.symbols.callables.names());
             self.hint(name, candidates)
         };

@@ -1,6 +1,7 @@
 //! Lowers lengths of time and counts, and refuses the constants that could never make sense.
 
-use super::{Compiler, fold};
+use super::Compiler;
+use crate::analysis::fold;
 use crate::ir::{Expr, Type};
 use crate::source::Code;
 use crate::syntax::ast;

@@ -99,7 +99,7 @@ impl Compiler<'_> {
             self.symbols.broken_maps.insert(id);
             return;
         };
-        if let Some(value) = super::bodies::fold(&weight).filter(|value| value.abs() > 1.0) {
+        if let Some(value) = crate::analysis::fold(&weight).filter(|value| value.abs() > 1.0) {
             let concepts = &self.program.maps[id].concepts;
             let message = format!(
                 "the weight of `{} -> {}` is {}, and a weight lies between -1 and 1",

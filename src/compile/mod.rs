@@ -43,7 +43,6 @@ mod weights;
 
 use std::collections::BTreeMap;
 
-pub(crate) use bodies::fold;
 pub(crate) use index::{Index, Meaning, Suggestion, compile_indexed};
 pub(crate) use load::LIBRARIES;
 pub(crate) use scope::Scope;

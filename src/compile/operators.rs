@@ -58,10 +58,13 @@ impl Compiler<'_> {
     }
 
     fn junction(&mut self, operator: Binary, sides: &[ast::Expr; 2]) -> ExprKind {
-        let [left, right] = [&sides[0], &sides[1]].map(|side| self.typed(side, Type::Bool));
-        let mut parts = match (operator, left.kind) {
-            (Binary::And, ExprKind::And(parts)) | (Binary::Or, ExprKind::Or(parts)) => parts,
-            (_, kind) => vec![Expr { kind, ..left }],
+        let [mut left, right] = [&sides[0], &sides[1]].map(|side| self.typed(side, Type::Bool));
+        let mut parts = if let (Binary::And, ExprKind::And(parts))
+        | (Binary::Or, ExprKind::Or(parts)) = (operator, &mut left.kind)
+        {
+            std::mem::take(parts)
+        } else {
+            vec![left]
         };
         parts.push(right);
         if operator == Binary::And { ExprKind::And(parts) } else { ExprKind::Or(parts) }
@@ -202,11 +205,13 @@ impl Compiler<'_> {
 
 pub(super) fn negated(value: Expr) -> Expr {
     let ty = value.ty;
-    match value.kind {
-        ExprKind::Int(whole) => Expr { kind: ExprKind::Int(whole.saturating_neg()), ..value },
-        ExprKind::Number(real) => Expr { kind: ExprKind::Number(0.0 - real), ..value },
-        _ => converted(Function::Pure(Pure::Negate), value, ty),
+    if let ExprKind::Int(whole) = value.kind {
+        return Expr { kind: ExprKind::Int(whole.saturating_neg()), ..value };
     }
+    if let ExprKind::Number(real) = value.kind {
+        return Expr { kind: ExprKind::Number(0.0 - real), ..value };
+    }
+    converted(Function::Pure(Pure::Negate), value, ty)
 }
 
 /// The value as a real number of metres, seconds and degrees.
@@ -236,13 +241,12 @@ fn product(a: Dimension, b: Dimension, sign: i16) -> Dimension {
 }
 
 fn belief_depth(expr: &Expr) -> usize {
-    match &expr.kind {
-        ExprKind::Believes(parts) => 1 + belief_depth(&parts[1]),
-        ExprKind::Really(_) => 0,
-        _ => {
-            let mut deepest = 0;
-            expr.for_each_child(|child| deepest = deepest.max(belief_depth(child)));
-            deepest
-        }
+    if let ExprKind::Believes(parts) = &expr.kind {
+        return 1 + belief_depth(&parts[1]);
     }
+    let mut deepest = 0;
+    if !matches!(expr.kind, ExprKind::Really(_)) {
+        expr.for_each_child(|child| deepest = deepest.max(belief_depth(child)));
+    }
+    deepest
 }

@@ -206,7 +206,12 @@ impl Compiler<'_> {
         let ty = match question {
             Question::Times => Type::Int,
             Question::StartOf | Question::EndOf => Type::Duration,
-            _ => Type::Bool,
+            Question::Waiting
+            | Question::Running
+            | Question::Suspended
+            | Question::Done
+            | Question::Failed
+            | Question::Reached(_) => Type::Bool,
         };
         Some((ExprKind::Occurrences(question, self.asked_pattern(arg)?), ty))
     }

@@ -64,9 +64,12 @@ impl Scope {
     pub(super) fn vacancies_in<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<Slot> {
         let mut named = Vec::new();
         for expr in exprs.into_iter().filter(|_| !self.vacancies.is_empty()) {
-            expr.walk(&mut |part| match part.kind {
-                ExprKind::Slot(slot) if self.vacancies.contains(&slot) => named.push(slot),
-                _ => {}
+            expr.walk(&mut |part| {
+                if let ExprKind::Slot(slot) = part.kind
+                    && self.vacancies.contains(&slot)
+                {
+                    named.push(slot);
+                }
             });
         }
         named.sort_unstable();

@@ -5,7 +5,7 @@ use super::index::Among;
 use super::scope::Viewer;
 use crate::ir::{
     Call, Command, Estimate, Expr, ExprKind, Instruction, Items, News, Op, Pc, RoleKind, Script,
-    ScriptId, Slot, Type,
+    ScriptId, Slot, Type, kinds,
 };
 use crate::source::Span;
 use crate::syntax::ast::{self, Step, StepKind};
@@ -89,7 +89,13 @@ impl Compiler<'_> {
             Op::Act(act) => Some(Estimate::Act(Box::new(act.clone()))),
             Op::Call(call) => Some(Estimate::Call(call.clone())),
             Op::Wait(length) => Some(Estimate::Duration(length.clone())),
-            _ => None,
+            kinds::blocks!()
+            | kinds::control!()
+            | Op::Command(_)
+            | Op::WaitUntil(_)
+            | Op::Fail(_)
+            | Op::Achieve { .. }
+            | Op::Choose { .. } => None,
         };
         let unless_empty = self.scope.vacancies_in(self.named_by(&op));
         script.instructions.push(Instruction { op, span, unless_empty });
@@ -120,7 +126,11 @@ impl Compiler<'_> {
                 vec![speaker, listener, subject]
             }
             Op::Command(Command::Tell { speaker, listener, .. }) => vec![speaker, listener],
-            _ => Vec::new(),
+            kinds::blocks!()
+            | kinds::control!()
+            | Op::Command(_)
+            | Op::Fail(_)
+            | Op::Choose { .. } => Vec::new(),
         }
     }
 

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Compiler;
 use crate::ir::{
-    ActionId, BodyId, EnumId, EventId, IdVec, JointId, MapId, MeasureId, MotionId, NamedId, NormId,
-    ParamId, PartId, TableId, Type, TypeId,
+    ActionId, BodyId, BuiltIn, EnumId, EventId, IdVec, JointId, MapId, MeasureId, MotionId,
+    NamedId, NormId, ParamId, PartId, TableId, Type, TypeId,
 };
 use crate::source::{Code, Diagnostic, FileId, Span, did_you_mean};
 use crate::syntax::ast::{self, Name};
@@ -184,7 +184,7 @@ impl Symbols {
         let attributes = self.attributes.iter().flat_map(IndexMap::keys);
         let mut words: Vec<&str> = declared.chain(self.rules.names()).collect();
         words.extend(keys.chain(attributes).map(String::as_str));
-        words.extend(super::built_ins::names());
+        words.extend(BuiltIn::names());
         words.sort_unstable();
         words.dedup();
         words

@@ -97,15 +97,19 @@ impl Compiler<'_> {
     fn seeds(&mut self, first: &ast::Expr, last: &ast::Expr) -> Option<(u64, u64)> {
         let span = first.span.to(last.span);
         let ends = [first, last].map(|end| self.typed(end, Type::Int));
-        let problem = match ends.each_ref().map(|end| &end.kind) {
-            _ if ends.iter().any(|end| end.ty == Type::Unknown) => return None,
-            [&ExprKind::Int(first @ 0..), &ExprKind::Int(last)] if first <= last => {
-                if last.abs_diff(first) < MAX_SEEDS {
-                    return Some((first.unsigned_abs(), last.unsigned_abs()));
-                }
-                format!("a test runs at most {MAX_SEEDS} seeds")
+        if ends.iter().any(|end| end.ty == Type::Unknown) {
+            return None;
+        }
+        let problem = if let [&ExprKind::Int(first @ 0..), &ExprKind::Int(last)] =
+            ends.each_ref().map(|end| &end.kind)
+            && first <= last
+        {
+            if last.abs_diff(first) < MAX_SEEDS {
+                return Some((first.unsigned_abs(), last.unsigned_abs()));
             }
-            _ => "write seeds out as whole numbers from 0 up, the lesser first".to_owned(),
+            format!("a test runs at most {MAX_SEEDS} seeds")
+        } else {
+            "write seeds out as whole numbers from 0 up, the lesser first".to_owned()
         };
         self.refuse(Code::OUT_OF_RANGE, span, problem, "");
         None

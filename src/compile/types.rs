@@ -14,12 +14,10 @@ pub(super) fn invalid(span: Span) -> Expr {
 /// Applies a function that changes how a value is held, and keeps its span.
 pub(super) fn converted(function: Function, value: Expr, ty: Type) -> Expr {
     let span = value.span;
-    match (function, &value.kind) {
-        (Function::Pure(Pure::Widen), ExprKind::Int(whole)) => {
-            Expr { kind: ExprKind::Number(*whole as f64), ty, span }
-        }
-        _ => Expr { kind: ExprKind::Apply(function, vec![value]), ty, span },
+    if let (Function::Pure(Pure::Widen), ExprKind::Int(whole)) = (function, &value.kind) {
+        return Expr { kind: ExprKind::Number(*whole as f64), ty, span };
     }
+    Expr { kind: ExprKind::Apply(function, vec![value]), ty, span }
 }
 
 pub(super) fn dimension(ty: Type) -> Option<Dimension> {

@@ -4,8 +4,8 @@ use super::index::Among;
 use rustc_hash::FxHashMap;
 
 use super::Compiler;
-use super::bodies::fold;
 use super::sheets::{Cell, Layout, Sheet, is_figure, is_summary, letters, says_no_value};
+use crate::analysis::fold;
 use crate::ir::MapId;
 use crate::source::{Code, Diagnostic, Loader, Span, did_you_mean};
 use crate::syntax::ast::Name;

@@ -1,7 +1,7 @@
 //! Draws a fuzzy cognitive map. Its concepts are the nodes, in their own order.
 
 use super::drawing::{Colour, Drawing, Flow, Pen, Shape};
-use crate::compile::fold;
+use crate::analysis::fold;
 use crate::ir::{Activation, CognitiveMap, ConceptKind, Program, Update, write_number};
 
 pub(super) fn draw(program: &Program, map: &CognitiveMap) -> Drawing {

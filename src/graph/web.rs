@@ -6,7 +6,7 @@ use super::drawing::{Colour, Drawing, Flow, Pen, Shape};
 use crate::ir::{
     Binder, Change, ChangeKind, Chooser, Command, ConditionId, Event, EventId, EventKind, Expr,
     ExprKind, GoalId, MapId, News, Norm, NormId, Op, Program, Question, Reaction, RuleId, ScriptId,
-    TableId, Task, Topic,
+    TableId, Task, Topic, kinds,
 };
 
 pub(super) fn whole(program: &Program) -> Drawing {
@@ -165,7 +165,13 @@ impl<'a> Web<'a> {
                 }
                 Op::WaitUntil(condition) => self.add_condition(part, *condition),
                 Op::Choose { chooser, .. } => self.add_chooser(part, chooser),
-                _ => {}
+                kinds::blocks!()
+                | kinds::control!()
+                | Op::Command(_)
+                | Op::Act(_)
+                | Op::Wait(_)
+                | Op::Fail(_)
+                | Op::Achieve { .. } => {}
             }
         }
     }
@@ -281,7 +287,18 @@ fn source_of(expr: &Expr) -> Option<(Part, &'static str)> {
             Topic::Breaches(norm) => (Part::Norm(norm), "breaches"),
             _ => return None,
         },
-        _ => return None,
+        kinds::literals!()
+        | kinds::names!()
+        | kinds::connectives!()
+        | kinds::shifts!()
+        | ExprKind::Template(_)
+        | ExprKind::Now
+        | ExprKind::Arithmetic(..)
+        | ExprKind::Compare { .. }
+        | ExprKind::Apply(..)
+        | ExprKind::If(_)
+        | ExprKind::Let(..)
+        | ExprKind::Fold(..) => return None,
     })
 }
 

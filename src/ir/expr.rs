@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ActionId, EnumId, EventId, JointId, Literal, MapId, NamedId, NormId, ParamId, Slot, TableId,
-    Topic, Type, TypeId,
+    ActionId, BuiltInId, EnumId, EventId, JointId, Literal, MapId, NamedId, NormId, ParamId, Slot,
+    TableId, Topic, Type, TypeId,
 };
 use crate::source::Span;
 
@@ -98,14 +98,9 @@ pub(crate) enum Function {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Pure {
+    /// A function of numbers from the table of built-ins.
+    Math(BuiltInId),
     Negate,
-    Abs,
-    Min,
-    Max,
-    Clamp,
-    Sqrt,
-    Round,
-    Floor,
     /// From whole to real, with no change of unit.
     Widen,
     ToSeconds,
@@ -331,6 +326,15 @@ impl Expr {
             return args[0].unconverted();
         }
         inner
+    }
+
+    /// The expression without a change from whole to real.
+    pub fn unwidened(&self) -> &Expr {
+        if let ExprKind::Apply(Function::Pure(Pure::Widen), args) = &self.kind {
+            &args[0]
+        } else {
+            self
+        }
     }
 
     /// The variable that it is, whatever type it is narrowed to.

@@ -1,7 +1,7 @@
 //! What each kind of expression reads. Every question about that is answered from here.
 
 use super::{
-    Binder, Domain, Expr, ExprKind, Function, MapId, Pattern, Random, Spatial, TableId, Terms,
+    Binder, BuiltIn, Domain, Expr, ExprKind, Function, MapId, Pattern, Spatial, TableId, Terms,
     Topic, Type,
 };
 
@@ -69,15 +69,15 @@ impl Reads {
 impl Function {
     pub fn reads(self) -> Reads {
         match self {
-            Function::Random(Random::Somewhere) => Reads::Area,
             Function::Spatial(Spatial::In) => Reads::Containment,
-            Function::Spatial(Spatial::Sees) => Reads::Sight,
-            Function::Spatial(Spatial::LineLength) => Reads::Line,
-            Function::Spatial(_) => Reads::Positions,
-            Function::Principal | Function::Performing(_) => Reads::Conduct,
+            Function::Spatial(Spatial::Position | Spatial::Facing) => Reads::Positions,
+            Function::Performing(_) => Reads::Conduct,
             Function::Angle(_) => Reads::Pose,
+            // Only its row in the table of built-ins can give a program one of these.
+            Function::Spatial(_) | Function::Random(_) | Function::Principal => {
+                BuiltIn::of(self).map_or(Reads::Nothing, |(_, reads)| reads)
+            }
             Function::Pure(_)
-            | Function::Random(_)
             | Function::Narrow(_)
             | Function::Member
             | Function::InGroup

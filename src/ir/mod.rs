@@ -1,7 +1,9 @@
 //! The compiled scenario: plain, serialisable data. Names are ids and variables are slots; the names
 //! that remain are for messages.
 
+mod arithmetic;
 mod body;
+mod built_ins;
 mod event;
 mod expr;
 mod ids;
@@ -21,7 +23,9 @@ mod time;
 mod translation;
 mod watch;
 
+pub(crate) use arithmetic::*;
 pub(crate) use body::*;
+pub(crate) use built_ins::*;
 pub(crate) use event::*;
 pub(crate) use expr::*;
 pub(crate) use ids::*;

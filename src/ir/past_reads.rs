@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::{EventId, Expr, ExprKind, Function, Id, Pattern, Program, Question, RoleKind, Slot};
+use super::{EventId, Expr, ExprKind, Function, Pattern, Program, Question, RoleKind, Slot};
 
 /// How much has to be remembered of an event's ended occurrences. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -59,10 +59,12 @@ impl Program {
     pub fn note_past_reads(&mut self, expr: &Expr, believer: Believer) {
         let is_believed = !matches!(believer, Believer::Nobody);
         if let ExprKind::Believes(parts) = &expr.kind {
-            let inner = match parts[0].kind {
-                _ if is_believed => Believer::Imagined,
-                ExprKind::Slot(slot) => Believer::Slot(slot),
-                _ => Believer::Somebody,
+            let inner = if is_believed {
+                Believer::Imagined
+            } else if let ExprKind::Slot(slot) = parts[0].kind {
+                Believer::Slot(slot)
+            } else {
+                Believer::Somebody
             };
             self.past_reads.has_nested_beliefs |= is_believed;
             self.note_past_reads(&parts[0], believer);
@@ -88,8 +90,7 @@ impl Program {
         let takes_part = |slot: Slot| {
             let mut roles = pattern.terms.iter().zip(&self.events[pattern.event].roles);
             roles.any(|(term, role)| {
-                role.kind != RoleKind::About
-                    && term.as_ref().is_some_and(|it| is_variable(it, slot))
+                role.kind != RoleKind::About && term.as_ref().and_then(Expr::variable) == Some(slot)
             })
         };
         match believer {
@@ -107,12 +108,5 @@ impl Question {
     /// Whether, in reality, only an occurrence that has not ended can answer it.
     pub fn is_about_the_present(self) -> bool {
         matches!(self, Question::Waiting | Question::Running | Question::Suspended)
-    }
-}
-
-fn is_variable(term: &Expr, slot: Slot) -> bool {
-    match &term.kind {
-        ExprKind::Apply(Function::Narrow(_), args) => is_variable(&args[0], slot),
-        kind => matches!(kind, ExprKind::Slot(own) if own.index() == slot.index()),
     }
 }

@@ -1,8 +1,9 @@
 //! Writes expressions back in the language, with every `define` written out.
 
 use super::{
-    Binder, Change, ChangeKind, Comparison, EventId, Expr, ExprKind, Function, NormId, Operator,
-    Program, Pure, Question, Slot, Spatial, TableId, TableKind, Terms, Topic, Type, write_duration,
+    Binder, BuiltIn, Change, ChangeKind, Comparison, EventId, Expr, ExprKind, Function, NormId,
+    Operator, Program, Pure, Question, Slot, Spatial, TableId, TableKind, Terms, Topic, Type,
+    kinds, write_duration,
 };
 
 pub(crate) struct Printer<'a> {
@@ -135,7 +136,15 @@ impl<'a> Printer<'a> {
                 Some(name) => (name, Binding::Whole),
                 None => self.application(*function, args),
             },
-            _ => (self.whole(expr), Binding::Whole),
+            kinds::literals!()
+            | kinds::names!()
+            | kinds::history!()
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Fact(..)
+            | ExprKind::Fold(..)
+            | ExprKind::Really(_)
+            | ExprKind::Concept(..) => (self.whole(expr), Binding::Whole),
         }
     }
 
@@ -164,9 +173,12 @@ impl<'a> Printer<'a> {
             }
             (ExprKind::Text(text), _) => write_text(text),
             (ExprKind::Template(parts), _) => {
-                let part = |part: &Expr| match &part.kind {
-                    ExprKind::Text(text) => escaped(text),
-                    _ => format!("{{{}}}", self.expr(part)),
+                let part = |part: &Expr| {
+                    if let ExprKind::Text(text) = &part.kind {
+                        escaped(text)
+                    } else {
+                        format!("{{{}}}", self.expr(part))
+                    }
                 };
                 format!("\"{}\"", parts.iter().map(part).collect::<String>())
             }
@@ -215,7 +227,18 @@ impl<'a> Printer<'a> {
                     program.maps[*map].concepts[*concept].name
                 )
             }
-            _ => "none".to_owned(),
+            (ExprKind::None | ExprKind::Number(_), _) => "none".to_owned(),
+            (
+                kinds::connectives!()
+                | ExprKind::At(_)
+                | ExprKind::Believes(_)
+                | ExprKind::Compare { .. }
+                | ExprKind::Arithmetic(..)
+                | ExprKind::If(_)
+                | ExprKind::Let(..)
+                | ExprKind::Apply(..),
+                _,
+            ) => self.within(expr, Binding::Whole),
         }
     }
 
@@ -247,10 +270,14 @@ impl<'a> Printer<'a> {
             Function::Angle(joint) => {
                 format!("angle({}, {})", first(self), self.program.anatomy.joint_names[joint])
             }
-            Function::Principal => format!("principal({})", first(self)),
-            Function::Pure(name) => format!("{}({})", snake_case(name), self.list(args)),
-            Function::Random(name) => format!("{}({})", snake_case(name), self.list(args)),
-            Function::Spatial(name) => format!("{}({})", snake_case(name), self.list(args)),
+            Function::Pure(Pure::Math(id)) => format!("{}({})", id.row().name, self.list(args)),
+            Function::Pure(shape @ (Pure::Rect | Pure::Polygon | Pure::Region)) => {
+                format!("{}({})", snake_case(shape), self.list(args))
+            }
+            Function::Principal | Function::Random(_) | Function::Spatial(_) => {
+                let name = BuiltIn::of(function).map_or("", |(name, _)| name);
+                format!("{name}({})", self.list(args))
+            }
         };
         (text, Binding::Whole)
     }
@@ -273,12 +300,16 @@ impl<'a> Printer<'a> {
     /// The names by which a fold reads what it does not bind itself.
     fn outer_words(&mut self, fold: &Expr) -> Vec<String> {
         let (mut own, mut texts) = (Vec::new(), Vec::new());
-        fold.walk(&mut |part| match &part.kind {
-            ExprKind::Let(slot, _) => own.push(*slot),
-            ExprKind::Fold(_, binder, _) => own.extend(binder.variables.iter().map(|it| it.slot)),
-            ExprKind::Slot(slot) if own.contains(slot) => {}
-            ExprKind::Slot(_) | ExprKind::Named(_) => texts.push(self.whole(part)),
-            _ => {}
+        fold.walk(&mut |part| {
+            if let ExprKind::Let(slot, _) = part.kind {
+                own.push(slot);
+            } else if let ExprKind::Fold(_, binder, _) = &part.kind {
+                own.extend(binder.variables.iter().map(|it| it.slot));
+            } else if matches!(part.kind, ExprKind::Named(_))
+                || matches!(part.kind, ExprKind::Slot(slot) if !own.contains(&slot))
+            {
+                texts.push(self.whole(part));
+            }
         });
         let words =
             texts.iter().flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
@@ -356,10 +387,10 @@ impl<'a> Printer<'a> {
                     (TableKind::Attribute, _) => format!("{keys}.{}", table.name),
                     _ => format!("{}({keys})", table.name),
                 };
-                let news = match terms[2].as_ref().map(|value| &value.kind) {
-                    Some(ExprKind::Bool(true)) => fact,
-                    Some(ExprKind::Bool(false)) => format!("not {fact}"),
-                    _ => format!("{fact} = {value}"),
+                let news = match terms[2].as_ref().and_then(truth_of) {
+                    Some(true) => fact,
+                    Some(false) => format!("not {fact}"),
+                    None => format!("{fact} = {value}"),
                 };
                 let teller =
                     terms[1].as_ref().map(|teller| format!(", from: {}", self.expr(teller)));
@@ -376,10 +407,10 @@ impl<'a> Printer<'a> {
             .map(|agent| self.within(agent, Binding::At) + " believes ")
             .collect();
         let text = match &change.kind {
-            ChangeKind::Assign { table, keys, value } => match value.kind {
-                ExprKind::Bool(true) => self.fact(*table, keys),
-                ExprKind::Bool(false) => format!("not {}", self.fact(*table, keys)),
-                _ => format!("{} = {}", self.fact(*table, keys), self.expr(value)),
+            ChangeKind::Assign { table, keys, value } => match truth_of(value) {
+                Some(true) => self.fact(*table, keys),
+                Some(false) => format!("not {}", self.fact(*table, keys)),
+                None => format!("{} = {}", self.fact(*table, keys), self.expr(value)),
             },
             ChangeKind::Add { table, keys, amount } => {
                 format!("{} += {}", self.fact(*table, keys), self.expr(amount))
@@ -407,11 +438,17 @@ pub(crate) fn conjunction(parts: impl IntoIterator<Item = (String, Binding)>) ->
 fn shifts_an_argument(call: &Expr) -> bool {
     let ExprKind::Let(slot, parts) = &call.kind else { return false };
     let is_use = |part: &Expr| matches!(part.kind, ExprKind::Slot(own) if own == *slot);
-    let is_shifted = |part: &Expr| match &part.kind {
-        ExprKind::Believes(sides) => sides[1].find(&is_use).is_some(),
-        ExprKind::At(sides) => sides[0].find(&is_use).is_some(),
-        ExprKind::Really(inner) => inner.find(&is_use).is_some(),
-        _ => false,
+    let is_shifted = |part: &Expr| {
+        let inner = if let ExprKind::Believes(sides) = &part.kind {
+            &sides[1]
+        } else if let ExprKind::At(sides) = &part.kind {
+            &sides[0]
+        } else if let ExprKind::Really(inner) = &part.kind {
+            inner
+        } else {
+            return false;
+        };
+        inner.find(&is_use).is_some()
     };
     parts[0].find(&Expr::reads_the_world).is_some() && parts[1].find(&is_shifted).is_some()
         || shifts_an_argument(&parts[1])
@@ -440,4 +477,8 @@ impl Comparison {
             Comparison::AtLeast => " >= ",
         }
     }
+}
+
+fn truth_of(value: &Expr) -> Option<bool> {
+    if let ExprKind::Bool(truth) = value.kind { Some(truth) } else { None }
 }

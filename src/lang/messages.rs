@@ -141,9 +141,9 @@ fn with_parts(mut message: Message, program: &Program, parts: &[PhrasePart]) -> 
 /// An entity with no `name` reads as its label.
 fn labels(program: &Program) -> impl Iterator<Item = Message> {
     let steps = program.scripts.iter().flat_map(|script| &script.instructions);
-    let spawned = steps.filter_map(|step| match &step.op {
-        Op::Command(Command::Spawn(_, population)) => Some(population),
-        _ => None,
+    let spawned = steps.filter_map(|step| {
+        let Op::Command(Command::Spawn(_, population)) = &step.op else { return None };
+        Some(population)
     });
     let nameless = program.setup.named.iter().chain(spawned).filter(|it| !is_named(it));
     nameless.map(|Population { name, span, ty, .. }| {

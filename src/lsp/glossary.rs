@@ -1,14 +1,19 @@
 //! The documentation of what is built in.
 
 use super::describe::Description;
+use crate::ir::{BuiltIn, BuiltInId};
 use crate::syntax::{Kind, is_word_part};
 
-/// Under each `[heading]`, lines of `how it is written | what it means`.
+/// Under each `[heading]`, lines of `how it is written | what it means`. Functions have theirs in their table.
 const GLOSSARY: &str = include_str!("glossary.txt");
 
 pub(super) fn entry(name: &str, kind: Kind) -> Option<Description> {
     let heading = match kind {
-        Kind::Function | Kind::Action => "[functions]",
+        Kind::Function => {
+            let BuiltIn { usage, doc, .. } = BuiltInId::named(name)?.row();
+            return Some(Description { code: format!("{name}{usage}"), words: (*doc).to_owned() });
+        }
+        Kind::Action => "[actions]",
         Kind::Type => "[types]",
         Kind::Attribute => "[attributes]",
         _ => "[words]",

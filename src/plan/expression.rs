@@ -1,6 +1,9 @@
 //! Arithmetic over a state's variables.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use smallvec::SmallVec;
 
 use super::{Condition, Subject, Valuation, VariableId};
 
@@ -8,23 +11,25 @@ use super::{Condition, Subject, Valuation, VariableId};
 pub(crate) enum Expression {
     Constant(f64),
     Variable(VariableId),
-    Unary(Unary, Box<Expression>),
     Binary(Binary, Box<[Expression; 2]>),
+    Call(Box<(Function, Vec<Expression>)>),
     /// Flat, so that a sum over thousands of entities is not thousands deep.
     Sum(Vec<Expression>),
     /// The first value if the condition holds, and otherwise the second.
     If(Box<(Condition, Expression, Expression)>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Unary {
-    Negate,
-    Abs,
-    Floor,
-    Round,
-    Sqrt,
+/// A function that the task brings with it. The heuristics assume nothing about which way it goes.
+#[derive(Clone)]
+pub(crate) struct Function {
+    /// Functions of one name are taken to be the same.
+    name: &'static str,
+    apply: Arc<Apply>,
 }
 
+type Apply = dyn Fn(&[f64]) -> Option<f64> + Send + Sync;
+
+/// The operations whose slopes the heuristics know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Binary {
     Add,
@@ -32,22 +37,20 @@ pub(crate) enum Binary {
     Multiply,
     /// Division by zero gives no value.
     Divide,
-    /// Has the sign of the dividend.
-    Remainder,
-    Min,
-    Max,
 }
 
 impl Expression {
     /// Folds a constant, which matters: the heuristics see which way a constant change goes.
-    pub fn unary(operation: Unary, operand: Expression) -> Expression {
-        match operand {
-            Expression::Constant(value) => Expression::Constant(operation.apply(value)),
-            _ => Expression::Unary(operation, Box::new(operand)),
+    pub fn call(function: Function, operands: Vec<Expression>) -> Expression {
+        let constant =
+            |it: &Expression| if let Expression::Constant(it) = it { Some(*it) } else { None };
+        match operands.iter().map(constant).collect::<Option<Vec<f64>>>() {
+            Some(values) => Expression::Constant(function.value(&values)),
+            None => Expression::Call(Box::new((function, operands))),
         }
     }
 
-    /// Folds constants, as [`Expression::unary`] does.
+    /// Folds constants, as [`Expression::call`] does.
     pub fn binary(operation: Binary, left: Expression, right: Expression) -> Expression {
         match (&left, &right) {
             (Expression::Constant(a), Expression::Constant(b)) => {
@@ -61,7 +64,10 @@ impl Expression {
         match self {
             Expression::Constant(value) => *value,
             Expression::Variable(variable) => state.number(*variable),
-            Expression::Unary(operation, operand) => operation.apply(operand.value(state)),
+            Expression::Call(call) => {
+                let values: SmallVec<[f64; 4]> = call.1.iter().map(|it| it.value(state)).collect();
+                call.0.value(&values)
+            }
             Expression::Binary(operation, operands) => {
                 operation.apply(operands[0].value(state), operands[1].value(state))
             }
@@ -77,7 +83,7 @@ impl Expression {
         match self {
             Expression::Constant(_) => {}
             Expression::Variable(variable) => visit(Subject::Variable(*variable)),
-            Expression::Unary(_, operand) => operand.visit_reads(visit),
+            Expression::Call(call) => call.1.iter().for_each(|operand| operand.visit_reads(visit)),
             Expression::Binary(_, operands) => {
                 operands.iter().for_each(|operand| operand.visit_reads(visit));
             }
@@ -98,15 +104,30 @@ impl Expression {
     }
 }
 
-impl Unary {
-    fn apply(self, value: f64) -> f64 {
-        match self {
-            Unary::Negate => -value,
-            Unary::Abs => value.abs(),
-            Unary::Floor => value.floor(),
-            Unary::Round => value.round(),
-            Unary::Sqrt => value.sqrt(),
-        }
+impl Function {
+    /// `apply` is called only when every operand has a value.
+    pub fn new(
+        name: &'static str,
+        apply: impl Fn(&[f64]) -> Option<f64> + Send + Sync + 'static,
+    ) -> Function {
+        Function { name, apply: Arc::new(apply) }
+    }
+
+    fn value(&self, operands: &[f64]) -> f64 {
+        let has_values = !operands.iter().any(|it| it.is_nan());
+        has_values.then(|| (self.apply)(operands)).flatten().unwrap_or(f64::NAN)
+    }
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Function) -> bool {
+        self.name == other.name
+    }
+}
+
+impl std::fmt::Debug for Function {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(self.name)
     }
 }
 
@@ -119,9 +140,6 @@ impl Binary {
             Binary::Multiply => left * right,
             Binary::Divide if right == 0.0 => f64::NAN,
             Binary::Divide => left / right,
-            Binary::Remainder => left % right,
-            Binary::Min => left.min(right),
-            Binary::Max => left.max(right),
         }
     }
 }
@@ -140,7 +158,7 @@ impl Hash for Expression {
         match self {
             Expression::Constant(value) => canonical_bits(*value).hash(hasher),
             Expression::Variable(variable) => variable.hash(hasher),
-            Expression::Unary(operation, operand) => (operation, operand).hash(hasher),
+            Expression::Call(call) => (call.0.name, &call.1).hash(hasher),
             Expression::Binary(operation, operands) => (operation, operands).hash(hasher),
             Expression::Sum(terms) => terms.hash(hasher),
             Expression::If(parts) => parts.hash(hasher),

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::{
-    AtomId, Binary, Change, Comparison, Condition, Expression, Relation, Subject, Unary, Valuation,
+    AtomId, Binary, Change, Comparison, Condition, Expression, Relation, Subject, Valuation,
     VariableId,
 };
 
@@ -135,7 +135,6 @@ fn add_slopes(expression: &Expression, factor: f64, slopes: &mut Slopes) {
         Expression::Variable(variable) => {
             *slopes.entry(Subject::Variable(*variable)).or_default() += factor;
         }
-        Expression::Unary(Unary::Negate, operand) => add_slopes(operand, -factor, slopes),
         Expression::Sum(terms) => terms.iter().for_each(|term| add_slopes(term, factor, slopes)),
         Expression::Binary(operation, operands) => match (operation, &**operands) {
             (Binary::Add, [left, right]) => {
@@ -159,7 +158,7 @@ fn add_slopes(expression: &Expression, factor: f64, slopes: &mut Slopes) {
             }
             _ => add_unknown_slopes(expression, slopes),
         },
-        Expression::Unary(..) => add_unknown_slopes(expression, slopes),
+        Expression::Call(..) => add_unknown_slopes(expression, slopes),
     }
 }
 

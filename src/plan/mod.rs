@@ -46,7 +46,7 @@ mod tie_break;
 
 pub(crate) use condition::{Comparison, Condition, Relation};
 pub(crate) use explain::{NoPlan, Obstacle, RootCause};
-pub(crate) use expression::{Binary, Expression, Unary};
+pub(crate) use expression::{Binary, Expression, Function};
 pub(crate) use limits::{Budget, Estimate, Progress};
 pub(crate) use order::partial_order;
 pub(crate) use planner::{Plan, Planner};

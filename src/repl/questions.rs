@@ -59,11 +59,10 @@ impl Session {
         let mut given = terms.iter().flatten().zip(values.iter().flatten());
         let Some((term, _)) = given.find(|(_, value)| value.is_none()) else { return Ok(values) };
         let program = &self.compiled.program;
-        let fault = match term.kind {
-            ExprKind::Apply(Function::Narrow(ty), _) => {
-                format!("is not of type `{}`, so it", program.types[ty].name)
-            }
-            _ => "is none, which".to_owned(),
+        let fault = if let ExprKind::Apply(Function::Narrow(ty), _) = term.kind {
+            format!("is not of type `{}`, so it", program.types[ty].name)
+        } else {
+            "is none, which".to_owned()
         };
         let term = program.sources.quote(term.span);
         Err(Fault::Usage(format!("error: `{term}` {fault} matches nothing; `_` matches all")))

@@ -1,7 +1,7 @@
 //! The parts that give a condition its value, in few enough words for a line of the trace.
 
 use super::{Eval, Value};
-use crate::ir::{Binding, Expr, ExprKind, Fold, Function, Printer, Pure, Slot, Type};
+use crate::ir::{Binding, Expr, ExprKind, Fold, Function, Printer, Pure, Slot, Type, kinds};
 
 /// A part of a condition that is worth showing.
 pub(crate) struct Part<'e> {
@@ -64,7 +64,18 @@ impl Eval<'_> {
             | ExprKind::Text(_)
             | ExprKind::None => {}
             ExprKind::Named(_) if !value.is_none() => {}
-            _ => self.gather_leaf(expr, &value, parts),
+            kinds::names!()
+            | kinds::history!()
+            | kinds::shifts!()
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Fact(..)
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Apply(..)
+            | ExprKind::If(_)
+            | ExprKind::Let(..)
+            | ExprKind::Fold(..)
+            | ExprKind::Concept(..) => self.gather_leaf(expr, &value, parts),
         }
     }
 
@@ -121,7 +132,20 @@ impl Eval<'_> {
                     };
                 }
             }
-            _ => {}
+            kinds::literals!()
+            | kinds::names!()
+            | kinds::connectives!()
+            | kinds::history!()
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Fact(..)
+            | ExprKind::Compare { .. }
+            | ExprKind::Apply(..)
+            | ExprKind::If(_)
+            | ExprKind::Let(..)
+            | ExprKind::Fold(..)
+            | ExprKind::Really(_)
+            | ExprKind::Concept(..) => {}
         }
     }
 }

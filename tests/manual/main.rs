@@ -14,6 +14,7 @@ mod program;
 mod stdlib;
 mod transcript;
 mod vocabulary;
+mod wildcards;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -19,10 +19,9 @@ fn the_reserved_words_are_those_of_the_grammar() {
 
 #[test]
 fn every_keyword_and_function_is_described() {
-    let (tokens, functions) = (read("grammar/tokens.pest"), read("src/compile/built_ins.rs"));
-    let functions = between(&functions, "const BUILT_INS", "\n};").next().unwrap();
+    let (tokens, functions) = (read("grammar/tokens.pest"), read("src/ir/built_ins/table.rs"));
     let mut words: BTreeSet<&str> = between(&tokens, "\nkw_", " ").collect();
-    words.extend(quoted(functions, '"'));
+    words.extend(between(&functions, " name: \"", "\""));
     assert!(words.contains("alongside") && words.contains("path_gap"));
     let pages = Page::all()
         .into_iter()

@@ -28,9 +28,11 @@ impl Tints {
 /// The types that agents queue at. A step that takes any `Thing` says nothing of what most things are.
 pub(in crate::animate) fn desk_types(program: &Program) -> Vec<TypeId> {
     let steps = program.scripts.iter().flat_map(|script| &script.instructions);
-    let desks = steps.filter_map(|step| match &step.op {
-        Op::Queue { desk: Expr { ty: Type::Entity(ty), .. }, .. } => Some(*ty),
-        _ => None,
+    let desks = steps.filter_map(|step| {
+        let Op::Queue { desk: Expr { ty: Type::Entity(ty), .. }, .. } = &step.op else {
+            return None;
+        };
+        Some(*ty)
     });
     desks.filter(|ty| !matches!(*ty, TypeId::ENTITY | TypeId::THING)).collect()
 }

@@ -1,9 +1,9 @@
 //! What a name means among those that can stand where it does.
 
+use super::super::Compiler;
 use super::super::symbols::{Callable, Global, Layer};
-use super::super::{Compiler, built_ins};
 use super::{Among, Meaning};
-use crate::ir::{ActionId, EnumId, EventId, EventKind, Type, TypeId};
+use crate::ir::{ActionId, BuiltIn, EnumId, EventId, EventKind, Type, TypeId};
 use crate::source::{FileId, Span};
 use crate::syntax::ast::Name;
 use crate::syntax::{Kind, composed};
@@ -136,7 +136,7 @@ impl Compiler<'_> {
     fn function(&self, name: &str, layer: Layer) -> Option<Meaning> {
         let declared = self.callable(name, layer);
         let has_value = |it: &Meaning| matches!(it.kind, Kind::Relation | Kind::Define);
-        let is_built_in = built_ins::names().any(|known| known == name);
+        let is_built_in = BuiltIn::names().any(|known| known == name);
         declared
             .filter(has_value)
             .or(is_built_in.then(|| built_in(Kind::Function, None)))

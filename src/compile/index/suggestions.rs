@@ -1,10 +1,10 @@
 //! The names that could stand where the cursor is.
 
+use super::super::Compiler;
 use super::super::symbols::Layer;
-use super::super::{Compiler, built_ins};
 use super::meanings::SPEECH;
 use super::{Among, Meaning};
-use crate::ir::{Type, TypeId};
+use crate::ir::{BuiltIn, Type, TypeId};
 use crate::syntax::{CURSOR, Kind, is_name, is_word};
 
 const VALUE_WORDS: [&str; 6] = ["true", "false", "none", "now", "not", "if"];
@@ -92,7 +92,7 @@ impl Compiler<'_> {
             Among::Members(id) => program.enums[id].members.iter().map(String::as_str).collect(),
             Among::Attributes(Type::Entity(owner)) => self.attribute_names(owner),
             Among::Attributes(_) => vec!["x", "y"],
-            Among::Functions => symbols.callables.names().chain(built_ins::names()).collect(),
+            Among::Functions => symbols.callables.names().chain(BuiltIn::names()).collect(),
             Among::Events | Among::Maps | Among::Steps | Among::Changes => {
                 symbols.callables.names().collect()
             }

@@ -1,7 +1,7 @@
 //! Reports the parts of a map that do nothing, and maps that do not come to rest.
 
 use super::MAX_FINDINGS;
-use crate::compile::bodies::fold;
+use crate::analysis::fold;
 use crate::fcm::{self, Network};
 use crate::ir::{Activation, CognitiveMap, ConceptKind, Update};
 use crate::source::{Code, Diagnostic};

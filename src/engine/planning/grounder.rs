@@ -184,7 +184,10 @@ impl<'g, 'a> Grounder<'g, 'a> {
     pub fn subject(&mut self, fluent: Fluent, args: Frame, want: Option<Want>) -> Subject {
         let (mut key, program) = (self.key_of(&args), self.solver.program);
         let is_atom = match fluent {
-            Fluent::Fact(table, _) => program.tables[table].value == Type::Bool,
+            // A truth value that may be `none` has three values, which an atom cannot hold.
+            Fluent::Fact(table, _) => {
+                program.tables[table].value == Type::Bool && !program.tables[table].optional
+            }
             _ => !matches!(fluent, Fluent::Times(_)),
         };
         if matches!(fluent, Fluent::Fact(table, _) if self.solver.world.facts().columns[table].is_symmetric)
@@ -244,6 +247,8 @@ impl Grounding {
     pub fn start(&self, solver: &Solver, agent: Option<EntityId>) -> (State, Time) {
         let (mut state, mut frame) = (State::new(&self.task), Frame::new());
         let mut eval = solver.reality(&mut frame).watching();
+        // The texts that the task does not name still differ from each other.
+        let mut other_texts = IndexSet::<Arc<str>, FxBuildHasher>::default();
         for ((fluent, _), entry) in &self.fluents {
             eval.mind = mind_of(
                 agent,
@@ -269,7 +274,15 @@ impl Grounding {
             };
             match entry.subject {
                 Subject::Atom(atom) => state.set(atom, value.is_true()),
-                Subject::Variable(variable) => state.set_number(variable, self.number_of(&value)),
+                Subject::Variable(variable) => {
+                    let mut number = self.number_of(&value);
+                    if let Value::Text(text) = &value
+                        && number < 0.0
+                    {
+                        number -= other_texts.insert_full(text.original().clone()).0 as f64;
+                    }
+                    state.set_number(variable, number);
+                }
             }
         }
         (state, eval.wake.unwrap_or(Time::MAX))

@@ -5,6 +5,7 @@
 
 mod effects;
 mod explain;
+mod functions;
 mod grounder;
 mod operators;
 mod ties;

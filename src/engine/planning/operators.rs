@@ -2,10 +2,11 @@
 
 use super::Move;
 use super::grounder::{Fluent, Grounder, Want};
+use crate::analysis::fold;
 use crate::engine::core::conditions::empty_roles;
 use crate::ir::{
-    ChangeKind, Domain, Event, EventId, Expr, ExprKind, Function, Lookup, Mask, Pure, RoleKind,
-    Shortcut, Slot, TableId, Topic, Type, TypeId,
+    ChangeKind, Domain, Event, EventId, Expr, ExprKind, Lookup, Mask, RoleKind, Shortcut, Slot,
+    TableId, Topic, Type, TypeId,
 };
 use crate::plan::{Condition, Operator};
 use crate::world::{EntityId, Frame, Value, Whereabouts, set_slot, value_in};
@@ -80,12 +81,12 @@ impl<'a> Grounder<'_, 'a> {
                     .collect();
                 return inner.into_iter().map(|it| Some((place, it.into()))).collect();
             }
-            (ChangeKind::Assign { value, .. }, Want::Is(wanted)) => match (&value.kind, value.ty) {
-                (ExprKind::Bool(given), _) => f64::from(*given) == wanted,
-                (ExprKind::None, _) => false,
-                (_, Type::Entity(_)) => return vec![Some((value, EntityId(wanted as u32).into()))],
-                (_, Type::Enum(_)) => return vec![Some((value, Value::Int(wanted as i64)))],
-                _ => true,
+            (ChangeKind::Assign { value, .. }, Want::Is(wanted)) => match value.ty {
+                // A truth value that is `none` is not true.
+                ty if matches!(value.kind, ExprKind::None) => ty == Type::Bool && wanted == 0.0,
+                Type::Entity(_) => return vec![Some((value, EntityId(wanted as u32).into()))],
+                Type::Enum(_) => return vec![Some((value, Value::Int(wanted as i64)))],
+                _ => !matches!(value.kind, ExprKind::Bool(given) if f64::from(given) != wanted),
             },
             (ChangeKind::Add { amount, .. }, Want::More | Want::Less) => {
                 rises(amount).is_none_or(|rises| rises == (want == Want::More))
@@ -114,23 +115,24 @@ impl<'a> Grounder<'_, 'a> {
     fn unify(&mut self, count: usize, terms: &[(&Expr, Value)]) -> Option<Frame> {
         let mut cast = Frame::from_elem(Value::None, count);
         for (term, value) in terms {
-            let term = if let ExprKind::Apply(Function::Narrow(_), args) = &term.kind {
-                &args[0]
-            } else {
-                term
-            };
-            let given = match term.kind {
-                ExprKind::Slot(slot) if (slot.0 as usize) < count => {
-                    std::mem::replace(&mut cast[slot.0 as usize], value.clone())
-                }
-                ExprKind::Named(_) | ExprKind::Int(_) | ExprKind::Text(_) => self.constant(term),
-                _ => Value::None,
-            };
+            let given = self.bind_term(term.unnarrowed(), value, &mut cast);
             if !given.is_none() && given != *value {
                 return None;
             }
         }
         Some(cast)
+    }
+
+    /// Gives a term that is a role its value. Returns the value that the term had, if that is known.
+    pub fn bind_term(&mut self, term: &Expr, value: &Value, cast: &mut [Value]) -> Value {
+        if let ExprKind::Slot(slot) = term.kind
+            && let Some(role) = cast.get_mut(slot.0 as usize)
+        {
+            return std::mem::replace(role, value.clone());
+        }
+        let is_fixed =
+            matches!(term.kind, ExprKind::Named(_) | ExprKind::Int(_) | ExprKind::Text(_));
+        if is_fixed { self.constant(term) } else { Value::None }
     }
 
     /// Adds a move for each way of filling the rest of the cast.
@@ -343,12 +345,7 @@ impl<'a> Grounder<'_, 'a> {
     }
 }
 
-/// Whether an amount adds to what it changes, where its form shows that.
+/// Whether an amount adds to what it changes, where that is known before the run.
 fn rises(amount: &Expr) -> Option<bool> {
-    match &amount.kind {
-        ExprKind::Int(whole) => Some(*whole > 0),
-        ExprKind::Number(real) => Some(*real > 0.0),
-        ExprKind::Apply(Function::Pure(Pure::Negate), args) => rises(&args[0]).map(|rises| !rises),
-        _ => None,
-    }
+    fold(amount).map(|amount| amount > 0.0)
 }

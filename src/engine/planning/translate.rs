@@ -4,17 +4,22 @@
 
 use super::grounder::{Fluent, Grounder, Want};
 use crate::ir::{
-    Binder, Comparison, Expr, ExprKind, Fold, Function, Operator, Pattern, Pure, Question, Slot,
-    Spatial, TableId, Type,
+    Binder, Comparison, Expr, ExprKind, Fold, Function, Pattern, Question, Slot, Spatial, TableId,
+    Type, kinds,
 };
-use crate::plan::{Binary, Condition, Expression, Relation, Subject, Unary};
+use crate::plan::{Condition, Expression, Relation, Subject};
 use crate::world::{EntityId, Frame, Value};
 
 /// The value that would help, or `None` if either might.
 pub(super) type Hope = Option<bool>;
 
 pub(super) fn truth(subject: Subject) -> Condition {
-    if let Subject::Atom(atom) = subject { Condition::Atom(atom) } else { Condition::FALSE }
+    match subject {
+        Subject::Atom(atom) => Condition::Atom(atom),
+        Subject::Variable(_) => {
+            Condition::compare(amount(subject), Relation::Equal, Expression::Constant(1.0))
+        }
+    }
 }
 
 fn amount(subject: Subject) -> Expression {
@@ -34,7 +39,7 @@ fn want_of(hope: Hope) -> Want {
 }
 
 impl Want {
-    fn reversed(self) -> Want {
+    pub fn reversed(self) -> Want {
         match self {
             Want::More => Want::Less,
             Want::Less => Want::More,
@@ -42,7 +47,7 @@ impl Want {
         }
     }
 
-    fn direction(self) -> Want {
+    pub fn direction(self) -> Want {
         self.reversed().reversed()
     }
 }
@@ -114,7 +119,18 @@ impl<'a> Grounder<'_, 'a> {
                 };
                 Condition::all(self.over(binder, hope.map(|hope| !hope), implied))
             }
-            _ => return None,
+            kinds::literals!()
+            | kinds::history!()
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Param(_)
+            | ExprKind::Named(_)
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Apply(..)
+            | ExprKind::Fold(..)
+            | ExprKind::At(_)
+            | ExprKind::Really(_)
+            | ExprKind::Concept(..) => return None,
         })
     }
 
@@ -220,7 +236,9 @@ impl<'a> Grounder<'_, 'a> {
             .find(|(it, _)| *it == want)
             .map(|(_, hope)| hope);
         Some(match &expr.kind {
-            _ if expr.ty == Type::Bool => either(self.condition(expr, None), one, zero),
+            _ if expr.ty == Type::Bool && !self.may_be_undecided(expr) => {
+                either(self.condition(expr, None), one, zero)
+            }
             ExprKind::Slot(slot) => self.number(self.alias(*slot)?, want),
             ExprKind::Let(slot, parts) => {
                 self.with_let(*slot, &parts[0], |it| it.number(&parts[1], want))
@@ -237,24 +255,9 @@ impl<'a> Grounder<'_, 'a> {
                 self.number(&parts[1], want),
                 self.number(&parts[2], want),
             ),
-            ExprKind::Arithmetic(operator, sides) => {
-                let (operation, wants) = match operator {
-                    Operator::Add => (Binary::Add, [want.direction(); 2]),
-                    Operator::Subtract => (Binary::Subtract, [want.direction(), want.reversed()]),
-                    Operator::Multiply => (Binary::Multiply, [Want::Any; 2]),
-                    Operator::Divide => (Binary::Divide, [Want::Any; 2]),
-                    Operator::Remainder => (Binary::Remainder, [Want::Any; 2]),
-                };
-                Expression::binary(
-                    operation,
-                    self.number(&sides[0], wants[0]),
-                    self.number(&sides[1], wants[1]),
-                )
-            }
+            ExprKind::Arithmetic(operator, sides) => self.arithmetic(*operator, sides, want),
             ExprKind::Apply(Function::Narrow(_), args) => self.number(&args[0], want),
-            ExprKind::Apply(Function::Pure(function), args) => {
-                self.pure(*function, args, want.direction())?
-            }
+            ExprKind::Apply(Function::Pure(function), args) => self.pure(*function, args, want)?,
             ExprKind::Fold(Fold::Count, binder, _) => Expression::Sum(self.over(
                 binder,
                 hope,
@@ -265,43 +268,35 @@ impl<'a> Grounder<'_, 'a> {
                     either(matches, it.number(value, want.direction()), zero.clone())
                 }))
             }
-            _ => return None,
+            kinds::literals!()
+            | kinds::connectives!()
+            | kinds::history!()
+            | ExprKind::Param(_)
+            | ExprKind::Named(_)
+            | ExprKind::At(_)
+            | ExprKind::Really(_)
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Compare { .. }
+            | ExprKind::Apply(..)
+            | ExprKind::Fold(..)
+            | ExprKind::Concept(..) => return None,
         })
     }
 
-    fn pure(&mut self, function: Pure, args: &'a [Expr], want: Want) -> Option<Expression> {
-        let want = match function {
-            Pure::Negate => want.reversed(),
-            Pure::Abs => Want::Any,
-            Pure::Point | Pure::X | Pure::Y | Pure::Rect | Pure::Polygon | Pure::Region => {
-                return None;
-            }
-            _ => want,
+    /// Whether a truth value reads an attribute that may be `none`, and so may be neither true nor false.
+    fn may_be_undecided(&self, expr: &Expr) -> bool {
+        let is_optional = |part: &Expr| {
+            part.ty == Type::Bool
+                && matches!(part.kind, ExprKind::Fact(table, _) if self.solver.program.tables[table].optional)
         };
-        let mut args = args.iter().map(|arg| self.number(arg, want));
-        let (first, thousand) = (args.next()?, Expression::Constant(1_000.0));
-        Some(match function {
-            Pure::Negate => Expression::unary(Unary::Negate, first),
-            Pure::Abs => Expression::unary(Unary::Abs, first),
-            Pure::Sqrt => Expression::unary(Unary::Sqrt, first),
-            Pure::Round => Expression::unary(Unary::Round, first),
-            Pure::Floor => Expression::unary(Unary::Floor, first),
-            Pure::Min => {
-                args.fold(first, |least, next| Expression::binary(Binary::Min, least, next))
-            }
-            Pure::Max => args.fold(first, |most, next| Expression::binary(Binary::Max, most, next)),
-            Pure::Clamp => Expression::binary(
-                Binary::Min,
-                Expression::binary(Binary::Max, first, args.next()?),
-                args.next()?,
-            ),
-            Pure::ToSeconds => Expression::binary(Binary::Divide, first, thousand),
-            Pure::FromSeconds => Expression::unary(
-                Unary::Round,
-                Expression::binary(Binary::Multiply, first, thousand),
-            ),
-            _ => first,
-        })
+        if let ExprKind::Slot(slot) = expr.kind {
+            return self.alias(slot).is_some_and(|value| value.find(&is_optional).is_some());
+        }
+        matches!(
+            expr.kind,
+            ExprKind::Fact(..) | ExprKind::If(_) | ExprKind::Let(..) | ExprKind::Believes(_)
+        ) && expr.find(&is_optional).is_some()
     }
 
     /// The arguments of a fact are taken as they are now.

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::plan::{
-    AtomId, Binary, Change, Condition, Effect, Expression, Operator, OperatorId, Relation, State,
-    Task, Unary, VariableId,
+    AtomId, Binary, Change, Condition, Effect, Expression, Function, Operator, OperatorId,
+    Relation, State, Task, VariableId,
 };
 
 pub const ATOMS: u32 = 7;
@@ -92,12 +92,18 @@ impl Generator {
     }
 
     fn expression(&mut self) -> Expression {
-        use Binary::{Add, Max, Min, Multiply, Subtract};
-        let operation = self.pick(&[Add, Subtract, Multiply, Min, Max]);
+        let operation =
+            self.pick(&[Some(Binary::Add), Some(Binary::Subtract), Some(Binary::Multiply), None]);
         match self.below(8) {
-            0 | 1 => Expression::binary(operation, self.term(), self.term()),
+            0 | 1 => match operation {
+                Some(operation) => Expression::binary(operation, self.term(), self.term()),
+                None => {
+                    let least = Function::new("min", |it| Some(it[0].min(it[1])));
+                    Expression::call(least, vec![self.term(), self.term()])
+                }
+            },
             2 => Expression::Sum(self.several(1..4, Self::term)),
-            3 => Expression::unary(self.pick(&[Unary::Negate, Unary::Abs]), self.term()),
+            3 => size(self.term()),
             _ => Expression::Variable(self.variable()),
         }
     }
@@ -143,7 +149,6 @@ impl Generator {
 fn within_bounds(change: &Change) -> Option<Condition> {
     let at_most_bound =
         |value| Condition::compare(value, Relation::AtMost, Expression::Constant(BOUND));
-    let size = |value| Expression::unary(Unary::Abs, value);
     let old = |variable: &VariableId| Expression::Variable(*variable);
     match change {
         Change::Add(_) | Change::Delete(_) => None,
@@ -157,4 +162,8 @@ fn within_bounds(change: &Change) -> Option<Condition> {
             Some(at_most_bound(Expression::Sum(vec![size(old(variable)), size(amount.clone())])))
         }
     }
+}
+
+fn size(value: Expression) -> Expression {
+    Expression::call(Function::new("abs", |it| Some(it[0].abs())), vec![value])
 }

@@ -1,10 +1,12 @@
-//! Arithmetic and comparison. Nothing overflows in silence, and every number stays finite.
+//! Applies the language's arithmetic to values, and has the functions of points and areas.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::Eval;
-use crate::ir::{Comparison, END_OF_TIME, Expr, Operator, Pure, Time};
+use crate::ir::{Comparison, END_OF_TIME, Expr, Fault, Operator, Pure, Scalar, Time};
 use crate::source::{Code, Diagnostic, Span};
 use crate::space::{Area, Point};
 use crate::world::{Outcome, Value};
@@ -21,11 +23,12 @@ impl Eval<'_> {
         span: &Span,
     ) -> Outcome<Value> {
         let (left, right) = (self.value(&sides[0])?, self.value(&sides[1])?);
-        let divides = matches!(operator, Operator::Divide | Operator::Remainder);
-        if divides && right.number() == Some(0.0) && !left.is_none() {
-            return Err(division_by_zero(*span, sides[1].span));
-        }
-        calculate(operator, &left, &right).ok_or_else(|| overflow(*span))
+        calculate(operator, &left, &right).map_err(|fault| match fault {
+            Fault::DivisionByZero => {
+                error(fault, *span).with_related(sides[1].span, "this is zero")
+            }
+            Fault::Overflow | Fault::BadValue(_) => error(fault, *span),
+        })
     }
 
     #[inline(never)]
@@ -47,13 +50,10 @@ impl Eval<'_> {
             let turn = self.next_turn(sides, order);
             self.wake_at(turn);
         }
-        Ok(Value::Bool(match comparison {
-            Comparison::Equal => order.map_or_else(|| left == right, Ordering::is_eq),
-            Comparison::NotEqual => order.map_or_else(|| left != right, Ordering::is_ne),
-            Comparison::Less => order.is_some_and(Ordering::is_lt),
-            Comparison::AtMost => order.is_some_and(Ordering::is_le),
-            Comparison::Greater => order.is_some_and(Ordering::is_gt),
-            Comparison::AtLeast => order.is_some_and(Ordering::is_ge),
+        Ok(Value::Bool(match order {
+            Some(order) => comparison.holds(order),
+            None if left == right => comparison == Comparison::Equal,
+            None => comparison == Comparison::NotEqual,
         }))
     }
 
@@ -83,44 +83,43 @@ impl Eval<'_> {
 
 /// `None` if it overflows.
 pub(crate) fn add(left: &Value, right: &Value) -> Option<Value> {
-    calculate(Operator::Add, left, right)
+    calculate(Operator::Add, left, right).ok()
 }
 
 #[inline]
-fn calculate(operator: Operator, left: &Value, right: &Value) -> Option<Value> {
-    let real = |a: f64, b: f64| match operator {
-        Operator::Add => a + b,
-        Operator::Subtract => a - b,
-        Operator::Multiply => a * b,
-        Operator::Divide => a / b,
-        Operator::Remainder => a.rem_euclid(b),
+fn calculate(operator: Operator, left: &Value, right: &Value) -> Result<Value, Fault> {
+    let by_axis = |a: Point, b: Point| {
+        let axis = |a, b| operator.apply(Scalar::Real(a), Scalar::Real(b)).map(Scalar::real);
+        point(axis(a.x, b.x)?, axis(a.y, b.y)?).map(Value::Point).ok_or(Fault::Overflow)
     };
     match (left, right) {
-        (Value::Int(a), Value::Int(b)) => match operator {
-            Operator::Add => a.checked_add(*b),
-            Operator::Subtract => a.checked_sub(*b),
-            Operator::Multiply => a.checked_mul(*b),
-            Operator::Divide | Operator::Remainder => a.checked_rem_euclid(*b),
+        (&Value::Int(a), &Value::Int(b)) => {
+            operator.apply(Scalar::Whole(a), Scalar::Whole(b)).map(Value::from)
         }
-        .map(Value::Int),
-        (Value::Number(a), Value::Number(b)) => finite(real(*a, *b)),
-        (Value::Point(a), Value::Point(b)) => {
-            point(real(a.x, b.x), real(a.y, b.y)).map(Value::Point)
+        (&Value::Number(a), &Value::Number(b)) => {
+            operator.apply(Scalar::Real(a), Scalar::Real(b)).map(Value::from)
         }
-        (Value::Point(a), Value::Number(b)) | (Value::Number(b), Value::Point(a)) => {
-            point(real(a.x, *b), real(a.y, *b)).map(Value::Point)
+        (&Value::Point(a), &Value::Point(b)) => by_axis(a, b),
+        (&Value::Point(a), &Value::Number(b)) | (&Value::Number(b), &Value::Point(a)) => {
+            by_axis(a, Point::new(b, b))
         }
-        _ => Some(Value::None),
+        _ => Ok(Value::None),
     }
 }
 
-pub(super) fn finite(real: f64) -> Option<Value> {
-    // Adding zero turns -0 into 0, so that equal values are written alike.
-    real.is_finite().then_some(Value::Number(real + 0.0))
+impl From<Scalar> for Value {
+    #[inline]
+    fn from(scalar: Scalar) -> Value {
+        match scalar {
+            Scalar::Whole(whole) => Value::Int(whole),
+            Scalar::Real(real) => Value::Number(real),
+        }
+    }
 }
 
-pub(super) fn whole(real: f64) -> Option<Value> {
-    (real.abs() < i64::MAX as f64).then_some(Value::Int(real as i64))
+#[inline]
+fn scalar(value: &Value) -> Scalar {
+    value.int().map_or_else(|| Scalar::Real(value.number().unwrap_or(0.0)), Scalar::Whole)
 }
 
 fn point(x: f64, y: f64) -> Option<Point> {
@@ -129,72 +128,58 @@ fn point(x: f64, y: f64) -> Option<Point> {
 
 #[cold]
 pub(crate) fn overflow(span: Span) -> Diagnostic {
-    Diagnostic::error(Code::ARITHMETIC, span, "overflow: this value is too large")
+    error(Fault::Overflow, span)
 }
 
 #[cold]
-fn division_by_zero(span: Span, divisor: Span) -> Diagnostic {
-    Diagnostic::error(Code::ARITHMETIC, span, "division by zero")
-        .with_related(divisor, "this is zero")
-}
-
-/// The changes of unit that cannot fail, which are the commonest functions.
-#[inline]
-pub(super) fn convert(function: Pure, value: &Value) -> Option<Value> {
-    match (function, value) {
-        (Pure::Widen, &Value::Int(whole)) => Some(Value::Number(whole as f64)),
-        (Pure::ToSeconds, &Value::Int(time)) => Some(Value::Number(time as f64 / 1_000.0)),
-        _ => None,
-    }
+fn error(fault: Fault, span: Span) -> Diagnostic {
+    let (code, message) = match fault {
+        Fault::Overflow => (Code::ARITHMETIC, "overflow: this value is too large"),
+        Fault::DivisionByZero => (Code::ARITHMETIC, "division by zero"),
+        Fault::BadValue(message) => (Code::BAD_VALUE, message),
+    };
+    Diagnostic::error(code, span, message)
 }
 
 /// None of the arguments is `none`.
+#[inline]
 pub(super) fn pure(function: Pure, args: &[Value], span: Span) -> Outcome<Value> {
+    let Some(evaluate) = function.evaluation() else { return shape(function, args, span) };
+    let result = match args {
+        [only] => evaluate(&[scalar(only)]),
+        _ => evaluate(&args.iter().map(scalar).collect::<SmallVec<[Scalar; 4]>>()),
+    };
+    result.map(Value::from).map_err(|fault| error(fault, span))
+}
+
+/// The functions of points and areas.
+#[inline(never)]
+fn shape(function: Pure, args: &[Value], span: Span) -> Outcome<Value> {
     let number = |index: usize| args[index].number().unwrap_or(0.0);
-    let is_less = |a: &Value, b: &Value| a.order(b).is_some_and(Ordering::is_lt);
     let bad = |message: &str| Diagnostic::error(Code::BAD_VALUE, span, message);
     let corner = |index| {
         point(number(index), number(index + 1))
             .ok_or_else(|| bad("this is over 10,000km from the origin"))
     };
-    let result = match (function, &args[0]) {
-        (Pure::Negate, Value::Int(value)) => value.checked_neg().map(Value::Int),
-        (Pure::Abs, Value::Int(value)) => value.checked_abs().map(Value::Int),
-        (Pure::Negate, _) => finite(-number(0)),
-        (Pure::Abs, _) => finite(number(0).abs()),
-        (Pure::Min, _) => args.iter().reduce(|a, b| if is_less(b, a) { b } else { a }).cloned(),
-        (Pure::Max, _) => args.iter().reduce(|a, b| if is_less(a, b) { b } else { a }).cloned(),
-        (Pure::Clamp, _) if is_less(&args[2], &args[1]) => {
-            return Err(bad("`clamp` has its lower bound above its upper"));
-        }
-        (Pure::Clamp, value) if is_less(value, &args[1]) => Some(args[1].clone()),
-        (Pure::Clamp, value) => {
-            Some(if is_less(&args[2], value) { &args[2] } else { value }.clone())
-        }
-        (Pure::Sqrt, _) if number(0) < 0.0 => {
-            return Err(bad("a negative number has no square root"));
-        }
-        (Pure::Sqrt, _) => finite(number(0).sqrt()),
-        (Pure::Round, _) => whole(number(0).round()),
-        (Pure::Floor, _) => whole(number(0).floor()),
-        (Pure::Widen, _) => finite(number(0)),
-        (Pure::ToSeconds, _) => finite(number(0) / 1_000.0),
-        (Pure::FromSeconds, _) => whole((number(0) * 1_000.0).round()),
-        (Pure::Point, _) => Some(corner(0)?.into()),
-        (Pure::X, value) => Some(value.point().map(|point| point.x).into()),
-        (Pure::Y, value) => Some(value.point().map(|point| point.y).into()),
-        (Pure::Rect, _) => Some(Value::Area(Arc::new(Area::rect(corner(0)?, corner(2)?)))),
-        (Pure::Polygon, _) => {
+    Ok(match function {
+        Pure::Point => corner(0)?.into(),
+        Pure::X => args[0].point().map(|point| point.x).into(),
+        Pure::Y => args[0].point().map(|point| point.y).into(),
+        Pure::Rect => Value::Area(Arc::new(Area::rect(corner(0)?, corner(2)?))),
+        Pure::Polygon => {
             let area = Area::polygon(args.iter().filter_map(Value::point).collect());
-            Some(Value::Area(Arc::new(area.map_err(|fault| bad(&fault.to_string()))?)))
+            Value::Area(Arc::new(area.map_err(|fault| bad(&fault.to_string()))?))
         }
-        (Pure::Region, _) => {
+        Pure::Region => {
             let rings = args.iter().filter_map(|ring| match ring {
                 Value::Area(ring) => Some(&**ring),
                 _ => None,
             });
-            Area::region(rings).map(|area| Value::Area(Arc::new(area)))
+            Value::Area(Arc::new(Area::region(rings).ok_or_else(|| overflow(span))?))
         }
-    };
-    result.ok_or_else(|| overflow(span))
+        // These have an evaluation on numbers.
+        Pure::Math(_) | Pure::Negate | Pure::Widen | Pure::ToSeconds | Pure::FromSeconds => {
+            Value::None
+        }
+    })
 }

@@ -16,17 +16,18 @@ impl Eval<'_> {
         // Every change of unit is a function of one argument, so that case makes no list.
         let [arg] = args else { return self.apply_to_many(*function, args, expr) };
         let value = self.value(arg)?;
-        if let Function::Pure(pure) = *function
-            && let Some(converted) = arithmetic::convert(pure, &value)
-        {
-            return Ok(converted);
-        }
         let values = std::slice::from_ref(&value);
-        match *function {
-            Function::Pure(pure) if !value.is_none() => arithmetic::pure(pure, values, expr.span),
-            Function::Random(random) if !value.is_none() => self.random(random, values, expr),
-            _ => self.apply_to(*function, args, values, expr),
+        if let Function::Pure(pure) = *function
+            && !value.is_none()
+        {
+            return arithmetic::pure(pure, values, expr.span);
         }
+        if let Function::Random(random) = *function
+            && !value.is_none()
+        {
+            return self.random(random, values, expr);
+        }
+        self.apply_to(*function, args, values, expr)
     }
 
     #[inline(never)]

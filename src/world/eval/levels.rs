@@ -1,7 +1,7 @@
 //! Notes what shared numbers were compared with, so that a watcher can sleep until one reaches its mark.
 
 use super::Eval;
-use crate::ir::{Expr, ExprKind, Function, Pure, TableId, Type};
+use crate::ir::{Expr, ExprKind, TableId, Type};
 use crate::world::{EntityId, Value};
 
 /// A number that any amount of conditions may read: a relation with no keys, or an attribute of a named entity.
@@ -19,10 +19,7 @@ pub(crate) struct Level {
 /// Which side of a comparison is a gauge, with its table and its keys.
 pub(crate) fn gauge_among(sides: &[Expr; 2]) -> Option<(usize, TableId, &[Expr])> {
     sides.iter().enumerate().find_map(|(position, side)| {
-        let side = match &side.kind {
-            ExprKind::Apply(Function::Pure(Pure::Widen), args) => args.first()?,
-            _ => side,
-        };
+        let side = side.unwidened();
         let ExprKind::Fact(table, keys) = &side.kind else { return None };
         let is_shared = matches!(keys[..], [] | [Expr { kind: ExprKind::Named(_), .. }]);
         let is_number =
@@ -36,9 +33,10 @@ impl Eval<'_> {
     pub(super) fn note_level(&mut self, sides: &[Expr; 2], values: [&Value; 2]) {
         let Some((side, table, keys)) = gauge_among(sides) else { return };
         let Some(mark) = values[1 - side].number() else { return };
-        let subject = match keys {
-            [Expr { kind: ExprKind::Named(id), .. }] => self.world.named[*id].entity(),
-            _ => None,
+        let subject = if let [Expr { kind: ExprKind::Named(id), .. }] = keys {
+            self.world.named[*id].entity()
+        } else {
+            None
         };
         let (reading, binding) =
             (values[side].number(), self.frame.first().and_then(Value::ordinal));

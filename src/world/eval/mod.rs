@@ -23,7 +23,7 @@ pub(crate) use random::Randomness;
 
 use super::values::Values;
 use super::{Cause, EntityId, Key, Mind, Outcome, Show, Stamp, Target, Value, Viewpoint, World};
-use crate::ir::{Expr, ExprKind, Program, Recall, Slot, TableId, Time, Visibility};
+use crate::ir::{Expr, ExprKind, Program, Recall, Slot, TableId, Time, Visibility, kinds};
 use crate::source::{Code, Diagnostic, Span};
 
 /// The most bindings that one expression may try.
@@ -147,7 +147,17 @@ impl<'a> Eval<'a> {
                 self.compare(*comparison, sides, *on_clock)
             }
             ExprKind::Apply(function, args) => self.apply(function, args, expr),
-            _ => self.logic(expr),
+            kinds::connectives!()
+            | kinds::history!()
+            | kinds::shifts!()
+            | ExprKind::Text(_)
+            | ExprKind::Template(_)
+            | ExprKind::Param(_)
+            | ExprKind::Named(_)
+            | ExprKind::If(_)
+            | ExprKind::Let(..)
+            | ExprKind::Fold(..)
+            | ExprKind::Concept(..) => self.logic(expr),
         }
     }
 
@@ -169,7 +179,23 @@ impl<'a> Eval<'a> {
             ExprKind::Not(inner) => Value::Bool(!self.test(inner)?),
             ExprKind::And(parts) => Value::Bool(!self.any_is(false, parts)?),
             ExprKind::Or(parts) => Value::Bool(self.any_is(true, parts)?),
-            _ => return self.compound(expr),
+            kinds::history!()
+            | kinds::shifts!()
+            | ExprKind::None
+            | ExprKind::Bool(_)
+            | ExprKind::Int(_)
+            | ExprKind::Number(_)
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Slot(_)
+            | ExprKind::Fact(..)
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Compare { .. }
+            | ExprKind::Apply(..)
+            | ExprKind::If(_)
+            | ExprKind::Let(..)
+            | ExprKind::Fold(..)
+            | ExprKind::Concept(..) => return self.compound(expr),
         })
     }
 

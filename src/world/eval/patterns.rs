@@ -230,12 +230,11 @@ impl<'a> Eval<'a> {
     ) -> Option<Value> {
         // Nobody can believe in an end that has never come, or have seen it at any time.
         let ends = self.bucket(event, terms).map_or([0, 0], |(_, it)| [it.done, it.failed]);
-        match (question, ends) {
-            (Question::Done, [0, _]) | (Question::Failed, [_, 0]) => {
-                return Some(Value::Bool(false));
-            }
-            (Question::Times, [0, _]) => return Some(Value::Int(0)),
-            _ => {}
+        if let (Question::Done, [0, _]) | (Question::Failed, [_, 0]) = (question, ends) {
+            return Some(Value::Bool(false));
+        }
+        if let (Question::Times, [0, _]) = (question, ends) {
+            return Some(Value::Int(0));
         }
         let mut given = terms.iter().flatten();
         let is_exact =
@@ -245,7 +244,13 @@ impl<'a> Eval<'a> {
         let answer = match question {
             Question::Times => Value::Int(bucket.done as i64),
             Question::EndOf => last.map(|(_, ended)| ended.time()).into(),
-            _ => return None,
+            Question::Waiting
+            | Question::Running
+            | Question::Suspended
+            | Question::Done
+            | Question::Failed
+            | Question::StartOf
+            | Question::Reached(_) => return None,
         };
         last.into_iter().for_each(|(id, ended)| self.note(ended, Cause::Occurrence(id)));
         Some(answer)
@@ -261,7 +266,14 @@ impl<'a> Eval<'a> {
             let since = match question {
                 Question::StartOf => Some(log[it.id].begun).filter(|begun| *begun <= it.as_of),
                 Question::EndOf => Some(it.since).filter(|_| it.status.is_outcome()),
-                _ => Some(it.since).filter(|_| it.status == Status::Done),
+                Question::Times | Question::Done => {
+                    Some(it.since).filter(|_| it.status == Status::Done)
+                }
+                Question::Waiting
+                | Question::Running
+                | Question::Suspended
+                | Question::Failed
+                | Question::Reached(_) => None,
             }?;
             count += log.weight(it.id) as i64;
             latest = latest.filter(|latest| latest.since >= since).or(Some(Match { since, ..it }));

@@ -1,6 +1,6 @@
 use super::Eval;
-use super::arithmetic::{finite, overflow, whole};
-use crate::ir::{Expr, Random, Type};
+use super::arithmetic::overflow;
+use crate::ir::{Expr, Random, Scalar, Type};
 use crate::source::{Code, Diagnostic};
 use crate::world::{Outcome, Stream, StreamPositions, Value};
 
@@ -55,7 +55,11 @@ impl Eval<'_> {
                 number(0) + number(1) * radius * libm::cos(std::f64::consts::TAU * self.draw())
             }
         };
-        let value = if expr.ty == Type::Duration { whole(real.round()) } else { finite(real) };
-        value.ok_or_else(|| overflow(expr.span))
+        let value = if expr.ty == Type::Duration {
+            Scalar::whole(real.round())
+        } else {
+            Scalar::finite(real)
+        };
+        value.map(Value::from).map_err(|_| overflow(expr.span))
     }
 }

@@ -11,16 +11,23 @@ const SAMPLE_PERIOD: Time = 250;
 impl Eval<'_> {
     /// None of the arguments is `none`.
     pub(super) fn spatial(&mut self, function: Spatial, args: &[Value]) -> Value {
-        match (function, args) {
-            (Spatial::In, [item, container]) => self.is_in(item, container).into(),
-            (Spatial::Distance, [from, to]) => self.distance(from, to).into(),
-            (Spatial::Sees, [Value::Entity(agent), target]) => self.sees(*agent, target).into(),
-            (Spatial::Position, [item]) => self.sampled(item).point().into(),
-            (Spatial::LineLength, [Value::Entity(desk)]) => self.line_length(*desk),
-            (_, [Value::Entity(entity), rest @ ..]) => {
-                self.of_track(function, *entity, rest).unwrap_or_default()
+        let first = args[0].entity();
+        match function {
+            Spatial::In => self.is_in(&args[0], &args[1]).into(),
+            Spatial::Distance => self.distance(&args[0], &args[1]).into(),
+            Spatial::Sees => first.map(|agent| self.sees(agent, &args[1])).into(),
+            Spatial::Position => self.sampled(&args[0]).point().into(),
+            Spatial::LineLength => first.map(|desk| self.line_length(desk)).into(),
+            Spatial::Facing
+            | Spatial::Velocity
+            | Spatial::Travelled
+            | Spatial::Visited
+            | Spatial::WillEnter
+            | Spatial::WillLeave
+            | Spatial::WillCollide
+            | Spatial::PathGap => {
+                first.and_then(|entity| self.of_track(function, entity, &args[1..])).into()
             }
-            _ => Value::None,
         }
     }
 
@@ -262,7 +269,11 @@ impl Eval<'_> {
                 self.sample_while_moving(other);
                 tracks.path_gap(entity.0, other.0, known.min(self.seen_as_of(other)).time())?.into()
             }
-            _ => return None,
+            Spatial::In
+            | Spatial::Distance
+            | Spatial::Sees
+            | Spatial::Position
+            | Spatial::LineLength => return None,
         })
     }
 }

@@ -14,11 +14,10 @@ impl Eval<'_> {
         let view = Viewpoint { show: self.show(), mind: self.confinement, at: self.at };
         for part in parts {
             // A removed entity reads as `none`, but a sentence about it still needs its name.
-            let value = match part.kind {
-                ExprKind::Slot(slot) => {
-                    self.frame.get(slot.0 as usize).cloned().unwrap_or_default()
-                }
-                _ => self.value(part)?,
+            let value = if let ExprKind::Slot(slot) = part.kind {
+                self.frame.get(slot.0 as usize).cloned().unwrap_or_default()
+            } else {
+                self.value(part)?
             };
             text += &view.reading(&value, part.ty);
             if text.len() > MAX_TEXT_BYTES {

@@ -6,7 +6,7 @@ use super::bounds::Bound;
 use super::survey::{Doer, Means, Survey, Write, Written};
 use crate::ir::{
     Comparison, Domain, Event, EventId, EventKind, Expr, ExprKind, Function, IdVec, Op, Program,
-    Question, Reaction, Spatial, TableId, Task, Type, TypeId,
+    Question, Reaction, Spatial, TableId, Task, Type, TypeId, kinds,
 };
 use crate::source::{Code, Diagnostic};
 
@@ -94,7 +94,19 @@ impl Planner<'_> {
                 (self.can_use(aim, pattern.event), None)
             }
             ExprKind::Concept(..) => (true, None),
-            _ => (false, None),
+            kinds::literals!()
+            | kinds::names!()
+            | kinds::history!()
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Compare { .. }
+            | ExprKind::Apply(..)
+            | ExprKind::If(_)
+            | ExprKind::Let(..)
+            | ExprKind::Fold(..)
+            | ExprKind::At(_)
+            | ExprKind::Believes(_) => (false, None),
         };
         part.for_each_child(|child| {
             is_affected = is_affected || self.can_affect(aim, child, within)
@@ -128,10 +140,7 @@ impl Planner<'_> {
         let warning = Diagnostic::warning(Code::NEVER_ACHIEVED, aim.test.span, message);
         let mut near_miss = None;
         aim.test.walk(&mut |part| {
-            let table = match part.kind {
-                ExprKind::Fact(table, _) => table,
-                _ => return,
-            };
+            let ExprKind::Fact(table, _) = part.kind else { return };
             let mut writes = self.writes.get(&table).into_iter().flatten();
             let excuse = |write: &&Write| Some((write.span, self.excuse(aim, write)?));
             near_miss = near_miss.take().or_else(|| writes.find_map(excuse));

@@ -5,10 +5,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::compile::fold;
+use crate::analysis::fold;
 use crate::ir::{
-    Call, Domain, Expr, ExprKind, Function, Norm, Program, Reaction, Rule, Ruling, Task, Type,
-    Variable,
+    Call, Domain, Expr, ExprKind, Norm, Program, Reaction, Rule, Ruling, Task, Type, Variable,
 };
 use crate::source::{Code, Diagnostic};
 
@@ -90,11 +89,7 @@ fn named_agent(variable: &Variable) -> Option<&str> {
 }
 
 fn variable_in(term: &Expr) -> Option<usize> {
-    match &term.kind {
-        ExprKind::Slot(slot) => Some(slot.0 as usize),
-        ExprKind::Apply(Function::Narrow(_), args) => variable_in(&args[0]),
-        _ => None,
-    }
+    term.variable().map(|slot| slot.0 as usize)
 }
 
 fn is_in(program: &Program, ty: Type, domain: Domain) -> bool {

@@ -1,8 +1,8 @@
 //! The conditions that compare one fact with a constant. False is 0, true is 1, and a member of
 //! an enum is its position.
 
-use crate::compile::fold;
-use crate::ir::{Comparison, Expr, ExprKind, Function, Pure, TableId, Type};
+use crate::analysis::fold;
+use crate::ir::{Comparison, Expr, ExprKind, TableId, Type};
 
 #[derive(Clone, Copy)]
 pub(super) struct Bound<'a> {
@@ -15,23 +15,21 @@ pub(super) struct Bound<'a> {
 impl<'a> Bound<'a> {
     /// What it takes for the test to come out as `wanted`, if it is that simple.
     pub fn of(test: &'a Expr, wanted: bool) -> Option<Bound<'a>> {
-        match &test.kind {
-            ExprKind::Not(inner) => Bound::of(inner, !wanted),
-            ExprKind::Fact(table, keys) if test.ty == Type::Bool => {
-                let (comparison, value) = (Comparison::Equal, f64::from(wanted));
-                Some(Bound { table: *table, keys, comparison, value })
-            }
-            ExprKind::Compare { comparison, sides, .. } => {
-                let comparison = if wanted { *comparison } else { opposite(*comparison) };
-                Bound::between(&sides[0], comparison, &sides[1])
-                    .or_else(|| Bound::between(&sides[1], mirrored(comparison), &sides[0]))
-            }
-            _ => None,
+        if let ExprKind::Not(inner) = &test.kind {
+            return Bound::of(inner, !wanted);
         }
+        if let (ExprKind::Fact(table, keys), Type::Bool) = (&test.kind, test.ty) {
+            let (comparison, value) = (Comparison::Equal, f64::from(wanted));
+            return Some(Bound { table: *table, keys, comparison, value });
+        }
+        let ExprKind::Compare { comparison, sides, .. } = &test.kind else { return None };
+        let comparison = if wanted { *comparison } else { opposite(*comparison) };
+        Bound::between(&sides[0], comparison, &sides[1])
+            .or_else(|| Bound::between(&sides[1], mirrored(comparison), &sides[0]))
     }
 
     fn between(fact: &'a Expr, comparison: Comparison, value: &Expr) -> Option<Bound<'a>> {
-        let ExprKind::Fact(table, keys) = &unwidened(fact).kind else { return None };
+        let ExprKind::Fact(table, keys) = &fact.unwidened().kind else { return None };
         Some(Bound { table: *table, keys, comparison, value: constant(value)? })
     }
 
@@ -51,29 +49,11 @@ impl<'a> Bound<'a> {
 }
 
 pub(super) fn constant(value: &Expr) -> Option<f64> {
-    match value.kind {
-        ExprKind::Bool(truth) => Some(f64::from(truth)),
-        // Adding zero turns -0 into 0.
-        _ => fold(value).filter(|number| number.is_finite()).map(|number| number + 0.0),
-    }
-}
-
-pub(super) fn unwidened(value: &Expr) -> &Expr {
-    match &value.kind {
-        ExprKind::Apply(Function::Pure(Pure::Widen), args) => &args[0],
-        _ => value,
-    }
+    if let ExprKind::Bool(truth) = value.kind { Some(f64::from(truth)) } else { fold(value) }
 }
 
 pub(super) fn compare(left: f64, comparison: Comparison, right: f64) -> bool {
-    match comparison {
-        Comparison::Equal => left == right,
-        Comparison::NotEqual => left != right,
-        Comparison::Less => left < right,
-        Comparison::AtMost => left <= right,
-        Comparison::Greater => left > right,
-        Comparison::AtLeast => left >= right,
-    }
+    left.partial_cmp(&right).is_some_and(|order| comparison.holds(order))
 }
 
 fn opposite(comparison: Comparison) -> Comparison {

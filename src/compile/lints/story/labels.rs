@@ -71,9 +71,10 @@ fn check_menu(program: &Program, lines: &[Line]) -> Vec<Diagnostic> {
     const MOST_COMPARED: usize = 100;
     let (mut warnings, mut earlier) = (Vec::new(), FxHashMap::<String, Vec<&Line>>::default());
     for line in lines {
-        let words = match &line.label.kind {
-            ExprKind::Text(literal) => literal.text.trim(),
-            _ => program.sources.text(line.label.span),
+        let words = if let ExprKind::Text(literal) = &line.label.kind {
+            literal.text.trim()
+        } else {
+            program.sources.text(line.label.span)
         };
         if words.is_empty() {
             let help = "say what the player would be choosing";

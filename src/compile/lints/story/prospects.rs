@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::bounds::{Bound, compare, constant, unwidened};
+use super::bounds::{Bound, compare, constant};
 use super::circuit::{Circuit, GIVEN, Gate};
 use super::survey::{Doer, Means, Survey, Written};
 use crate::ir::{
     Binder, Comparison, Domain, EventId, Expr, ExprKind, Fold, Function, IdVec, Question, RuleId,
-    TableId, Topic, TypeId, Visibility,
+    TableId, Topic, TypeId, Visibility, kinds,
 };
 
 /// What a condition rests on.
@@ -153,7 +153,19 @@ impl<'a> Prospects<'a> {
             },
             ExprKind::Apply(Function::IsNone, args) if !wanted => self.has_value(&args[0]),
             _ if wanted => self.affirmation(test),
-            _ => GIVEN,
+            kinds::literals!()
+            | kinds::names!()
+            | kinds::history!()
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Apply(..)
+            | ExprKind::If(_)
+            | ExprKind::Let(..)
+            | ExprKind::Fold(..)
+            | ExprKind::At(_)
+            | ExprKind::Believes(_)
+            | ExprKind::Concept(..) => GIVEN,
         }
     }
 
@@ -175,7 +187,20 @@ impl<'a> Prospects<'a> {
                 let gate = self.telling(*table);
                 self.grounded(gate, Ground::Telling(*table))
             }
-            _ => GIVEN,
+            kinds::literals!()
+            | kinds::names!()
+            | kinds::connectives!()
+            | kinds::history!()
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Fact(..)
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Compare { .. }
+            | ExprKind::Apply(..)
+            | ExprKind::If(_)
+            | ExprKind::Fold(..)
+            | ExprKind::Really(_)
+            | ExprKind::Concept(..) => GIVEN,
         }
     }
 
@@ -219,26 +244,24 @@ impl<'a> Prospects<'a> {
     fn comparison(&mut self, test: &Expr) -> Gate {
         let ExprKind::Compare { comparison, sides, .. } = &test.kind else { return GIVEN };
         let rules_out_zero = constant(&sides[1]).is_some_and(|it| !compare(0.0, *comparison, it));
-        match &unwidened(&sides[0]).kind {
-            ExprKind::Fold(Fold::Count, binder, _) if rules_out_zero => self.binder(binder),
-            ExprKind::Occurrences(Question::Times, pattern) if rules_out_zero => {
-                self.events[pattern.event]
-            }
-            _ => {
-                let gates = sides.each_ref().map(|side| self.has_value(side));
-                self.circuit.all(&gates)
-            }
+        let counted = &sides[0].unwidened().kind;
+        if rules_out_zero && let ExprKind::Fold(Fold::Count, binder, _) = counted {
+            return self.binder(binder);
         }
+        if rules_out_zero && let ExprKind::Occurrences(Question::Times, pattern) = counted {
+            return self.events[pattern.event];
+        }
+        let gates = sides.each_ref().map(|side| self.has_value(side));
+        self.circuit.all(&gates)
     }
 
     fn has_value(&mut self, value: &Expr) -> Gate {
-        match unwidened(value).kind {
-            ExprKind::Fact(table, _) if !table.is_built_in() => {
-                let gate = self.level(table, f64::NEG_INFINITY).at_least;
-                self.grounded(gate, Ground::Table(table))
-            }
-            _ => GIVEN,
+        let ExprKind::Fact(table, _) = value.unwidened().kind else { return GIVEN };
+        if table.is_built_in() {
+            return GIVEN;
         }
+        let gate = self.level(table, f64::NEG_INFINITY).at_least;
+        self.grounded(gate, Ground::Table(table))
     }
 
     fn binder(&mut self, binder: &Binder) -> Gate {

@@ -9,7 +9,7 @@ use super::bounds::{Bound, constant};
 use super::survey::{Doer, Survey};
 use crate::ir::{
     Change, ChangeKind, Command, Domain, EventId, Expr, ExprKind, Function, NamedId, Op, Program,
-    Reaction, RuleId, ScriptId, TableId, Terms, Topic,
+    Reaction, RuleId, ScriptId, TableId, Terms, Topic, kinds,
 };
 
 /// A rule that goes through more steps and calls than this in one instant is left out.
@@ -119,13 +119,15 @@ impl<'a> Reflexes<'a> {
             let moment = (self.subjects.insert_full(Subject::Moment(*topic)).0, args);
             return (is_known && reflex.moment.replace(moment).is_none()).then_some(());
         }
-        let can_change = |part: &Expr| match part.kind {
-            ExprKind::Fact(table, _) => self.changing.contains(&table),
-            ExprKind::Apply(Function::Spatial(_), _) => {
-                self.changing.contains(&TableId::POS) || self.changing.contains(&TableId::HOLDER)
+        let can_change = |part: &Expr| {
+            if let ExprKind::Fact(table, _) = part.kind {
+                return self.changing.contains(&table);
             }
-            ExprKind::Now => false,
-            _ => part.reads_the_world(),
+            if let ExprKind::Apply(Function::Spatial(_), _) = part.kind {
+                return self.changing.contains(&TableId::POS)
+                    || self.changing.contains(&TableId::HOLDER);
+            }
+            !matches!(part.kind, ExprKind::Now) && part.reads_the_world()
         };
         let text = self.program.sources.text(test.span);
         (test.find(&can_change).is_none() && reflex.premise.replace(text).is_none()).then_some(())
@@ -155,7 +157,15 @@ impl<'a> Reflexes<'a> {
                 }
                 Op::Wait(length) if constant(length) == Some(0.0) => {}
                 Op::Wait(_) | Op::WaitUntil(_) | Op::Act(_) => return Some(Length::Lasting),
-                _ => return None,
+                kinds::blocks!()
+                | Op::Fail(_)
+                | Op::Jump(_)
+                | Op::JumpUnless(..)
+                | Op::Countdown(..)
+                | Op::Collect { .. }
+                | Op::Next { .. }
+                | Op::Achieve { .. }
+                | Op::Choose { .. } => return None,
             }
         }
         Some(Length::Instant)
@@ -228,10 +238,11 @@ fn args_of(terms: &Terms, frame: &Args) -> Args {
 }
 
 fn arg_of(value: &Expr, frame: &Args) -> Option<Arg> {
-    match value.kind {
-        ExprKind::Slot(slot) => *frame.get(slot.0 as usize)?,
-        ExprKind::Named(id) => Some(Arg::Named(id)),
-        ExprKind::Int(whole) => Some(Arg::Constant(whole)),
-        _ => None,
+    if let ExprKind::Slot(slot) = value.kind {
+        return *frame.get(slot.0 as usize)?;
     }
+    if let ExprKind::Named(id) = value.kind {
+        return Some(Arg::Named(id));
+    }
+    if let ExprKind::Int(whole) = value.kind { Some(Arg::Constant(whole)) } else { None }
 }

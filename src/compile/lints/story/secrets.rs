@@ -101,21 +101,30 @@ fn believed_values<'a>(program: &'a Program, op: &'a Op) -> Vec<&'a Expr> {
             .iter()
             .flat_map(|(label, _)| filters(&label.binder).chain([&label.value]))
             .collect(),
-        _ => Vec::new(),
+        Op::Command(_)
+        | Op::Jump(_)
+        | Op::Countdown(..)
+        | Op::Collect { .. }
+        | Op::Next { .. }
+        | Op::Fork { .. }
+        | Op::ForkEach { .. }
+        | Op::Try { .. }
+        | Op::Queue { .. }
+        | Op::Achieve { .. }
+        | Op::End => Vec::new(),
     }
 }
 
 /// `really` and `believes` both say outright whose view is meant.
 fn first_read<'a>(value: &'a Expr, is_unknown: &impl Fn(TableId) -> bool) -> Option<&'a Expr> {
-    match value.kind {
-        ExprKind::Really(_) | ExprKind::Believes(_) => None,
-        ExprKind::Fact(table, _) if is_unknown(table) => Some(value),
-        _ => {
-            let mut found = None;
-            value.for_each_child(|child| found = found.or_else(|| first_read(child, is_unknown)));
-            found
-        }
+    if matches!(value.kind, ExprKind::Fact(table, _) if is_unknown(table)) {
+        return Some(value);
     }
+    let mut found = None;
+    if !matches!(value.kind, ExprKind::Really(_) | ExprKind::Believes(_)) {
+        value.for_each_child(|child| found = found.or_else(|| first_read(child, is_unknown)));
+    }
+    found
 }
 
 fn warning(program: &Program, lead: &str, value: Span, read: &Expr) -> Diagnostic {

@@ -6,7 +6,7 @@ use super::bounds::constant;
 use crate::compile::symbols::{Callable, Symbols};
 use crate::ir::{
     Call, Change, ChangeKind, Command, EventId, Expr, ExprKind, Instruction, News, Op, Population,
-    Program, Reaction, Request, RuleId, ScriptId, TableId, Task, TestLine, Type, TypeId,
+    Program, Reaction, Request, RuleId, ScriptId, TableId, Task, TestLine, Type, TypeId, kinds,
 };
 use crate::source::Span;
 
@@ -176,7 +176,14 @@ impl<'a> Survey<'a> {
             match &instruction.op {
                 Op::Command(command) => self.add_command(doer, command),
                 Op::Call(call) => self.add_call(call),
-                _ => {}
+                kinds::blocks!()
+                | kinds::control!()
+                | Op::Act(_)
+                | Op::Wait(_)
+                | Op::WaitUntil(_)
+                | Op::Fail(_)
+                | Op::Achieve { .. }
+                | Op::Choose { .. } => {}
             }
         }
     }
@@ -193,7 +200,11 @@ impl<'a> Survey<'a> {
             Command::Tell { news: News::Change(change), .. } => {
                 self.add_changes(doer, Means::Telling, [&**change]);
             }
-            _ => {}
+            Command::Tell { news: News::About(_), .. }
+            | Command::Cancel(_)
+            | Command::Let(..)
+            | Command::Record(..)
+            | Command::Say { .. } => {}
         }
     }
 

@@ -15,14 +15,14 @@ pub(super) fn check(survey: &Survey) -> Vec<Diagnostic> {
     let mut changes: Vec<&Change> = program.setup.changes.iter().flatten().collect();
     changes.extend(program.events.iter().flat_map(|event| &event.effects));
     for (_, instruction) in &survey.steps {
-        match &instruction.op {
-            Op::Command(Command::Set(set)) => changes.extend(set),
-            Op::Command(Command::Tell { listener, news: News::Change(news), .. })
-                if believers(news).is_empty() && !heard.contains(&news.table()) =>
-            {
-                warnings.extend(idle_telling(program, listener, news));
-            }
-            _ => {}
+        let Op::Command(command) = &instruction.op else { continue };
+        if let Command::Set(set) = command {
+            changes.extend(set);
+        } else if let Command::Tell { listener, news: News::Change(news), .. } = command
+            && believers(news).is_empty()
+            && !heard.contains(&news.table())
+        {
+            warnings.extend(idle_telling(program, listener, news));
         }
     }
     warnings.extend(changes.into_iter().filter_map(|change| idle_belief(program, change)));
@@ -96,9 +96,6 @@ fn evidence(program: &Program, agent: &Expr, change: &Change) -> Option<String> 
 }
 
 fn is_same(a: &Expr, b: &Expr) -> bool {
-    match (&a.kind, &b.kind) {
-        (ExprKind::Slot(a), ExprKind::Slot(b)) => a == b,
-        (ExprKind::Named(a), ExprKind::Named(b)) => a == b,
-        _ => false,
-    }
+    matches!((&a.kind, &b.kind), (ExprKind::Slot(a), ExprKind::Slot(b)) if a == b)
+        || matches!((&a.kind, &b.kind), (ExprKind::Named(a), ExprKind::Named(b)) if a == b)
 }

@@ -58,9 +58,9 @@ fn attributes(survey: &Survey) -> Vec<Diagnostic> {
 /// A step may come to any version of the action that it names.
 fn actions(survey: &Survey) -> Vec<Diagnostic> {
     let actions = &survey.program.actions;
-    let performed = survey.steps.iter().filter_map(|(_, instruction)| match &instruction.op {
-        Op::Act(act) => Some(actions[act.action].name.as_str()),
-        _ => None,
+    let performed = survey.steps.iter().filter_map(|(_, instruction)| {
+        let Op::Act(act) = &instruction.op else { return None };
+        Some(actions[act.action].name.as_str())
     });
     let performed: FxHashSet<&str> = performed.collect();
     let idle = actions.iter().filter(|action| !performed.contains(action.name.as_str()));

@@ -47,7 +47,7 @@ fn every_kind_of_reason_has_a_case() {
 #[test]
 fn every_case_comes_to_its_kind_of_reason() {
     for (kind, source) in cases() {
-        let program = compile("main.evt", source.as_bytes(), &NoFiles).0.program;
+        let program = compile("main.evt", source.as_bytes(), &NoFiles).0.program.clone();
         let (mut run, mut found) = (Run::new(&program, Settings::default()), BTreeSet::new());
         run.begin(&program).unwrap();
         loop {

@@ -2,7 +2,7 @@
 
 use crate::engine::planning::grounder::{Fluent, Grounder, Grounding, Want};
 use crate::ir::{
-    Comparison, Expr, ExprKind, Fold, Function, Operator, Pure, Slot, Spatial, TableId, Type,
+    Comparison, Expr, ExprKind, Fold, Function, Operator, Pure, Slot, Spatial, TableId, Type, kinds,
 };
 use crate::plan::{Condition, Expression, Relation, Subject};
 use crate::world::{Frame, Value, set_slot};
@@ -150,7 +150,9 @@ impl Walk<'_, '_, '_> {
                     (Fold::All, _) => (Want::Any, want),
                     (Fold::Count, Want::More) => (Want::Is(1.0), Want::Any),
                     (Fold::Count, Want::Less) => (Want::Is(0.0), Want::Any),
-                    _ => (Want::Any, Want::Any),
+                    (Fold::Count | Fold::Sum | Fold::Least | Fold::Most | Fold::Pick, _) => {
+                        (Want::Any, Want::Any)
+                    }
                 };
                 binder.filters.iter().for_each(|filter| self.visit(&filter.test, of_filters));
                 value.iter().for_each(|value| self.visit(value, of_value));
@@ -158,7 +160,18 @@ impl Walk<'_, '_, '_> {
             }
             // No event changes the past.
             ExprKind::At(_) | ExprKind::Occurrences(..) => {}
-            _ => expr.for_each_child(|child| self.visit(child, Want::Any)),
+            kinds::literals!()
+            | kinds::names!()
+            | ExprKind::Template(_)
+            | ExprKind::Now
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Apply(..)
+            | ExprKind::If(_)
+            | ExprKind::Caused(_)
+            | ExprKind::Breached(..)
+            | ExprKind::Moment(..)
+            | ExprKind::Really(_)
+            | ExprKind::Concept(..) => expr.for_each_child(|child| self.visit(child, Want::Any)),
         }
     }
 

@@ -1,13 +1,13 @@
 //! Events that would meet a need, and that no plan can use for it.
 
 use super::needs::Need;
-use crate::analysis::destination;
+use crate::analysis::{destination, fold};
 use crate::engine::planning::Problem;
 use crate::engine::planning::Solver;
 use crate::engine::planning::grounder::{Fluent, Grounder, Want};
 use crate::ir::{
-    Change, ChangeKind, Command, Event, EventId, EventKind, Expr, ExprKind, Function, Id, News, Op,
-    Pure, TableId, TableKind, Type,
+    Change, ChangeKind, Command, Event, EventId, EventKind, Expr, ExprKind, Function, News, Op,
+    Pure, TableId, TableKind, Type, kinds,
 };
 use crate::world::{EntityId, Frame, Value};
 
@@ -122,7 +122,15 @@ impl<'a> Solver<'a> {
                         amount: Amount::To(to),
                     }));
                 }
-                _ => {}
+                kinds::blocks!()
+                | kinds::control!()
+                | Op::Command(_)
+                | Op::Call(_)
+                | Op::Wait(_)
+                | Op::WaitUntil(_)
+                | Op::Fail(_)
+                | Op::Achieve { .. }
+                | Op::Choose { .. } => {}
             }
         }
         writes
@@ -191,13 +199,7 @@ fn unify<'e>(
         if value.entity().is_some_and(|entity| !grounder.solver.is_of_type(entity, term.ty)) {
             return None;
         }
-        let given = match term.kind {
-            ExprKind::Slot(slot) if slot.index() < cast.len() => {
-                std::mem::replace(&mut cast[slot.index()], value.clone())
-            }
-            ExprKind::Named(_) | ExprKind::Int(_) | ExprKind::Text(_) => grounder.constant(term),
-            _ => Value::None,
-        };
+        let given = grounder.bind_term(term, &value, &mut cast);
         if !given.is_none() && given != value {
             return None;
         }
@@ -206,19 +208,13 @@ fn unify<'e>(
 }
 
 fn bare(expr: &Expr) -> &Expr {
-    match &expr.kind {
-        ExprKind::Apply(Function::Narrow(_) | Function::Pure(Pure::Widen), args) => bare(&args[0]),
-        _ => expr,
-    }
+    expr.unnarrowed().unwidened()
 }
 
 /// A value that is written out, as the planner's number for it.
 fn literal(expr: &Expr) -> Option<f64> {
-    match bare(expr).kind {
-        ExprKind::Bool(truth) => Some(truth.into()),
-        ExprKind::Int(whole) => Some(whole as f64),
-        ExprKind::Number(real) => Some(real),
-        ExprKind::None => Some(f64::NAN),
-        _ => None,
+    if let ExprKind::Bool(truth) = bare(expr).kind {
+        return Some(truth.into());
     }
+    if matches!(bare(expr).kind, ExprKind::None) { Some(f64::NAN) } else { fold(expr) }
 }

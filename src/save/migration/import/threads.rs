@@ -12,7 +12,7 @@ use crate::engine::model::live::{LiveKey, Requester};
 use crate::engine::systems::motion::activities::Activity;
 use crate::engine::systems::nets::Task;
 use crate::ir::{
-    Act, Event, Extent, Id, Op, Pc, Program, Reaction, ScriptId, Slot, SlotTypes, Type,
+    Act, Event, Extent, Id, Op, Pc, Program, Reaction, ScriptId, Slot, SlotTypes, Type, kinds,
     script_listing,
 };
 use crate::save::migration::names::pc_of;
@@ -300,7 +300,19 @@ impl<'a> Importer<'a> {
                     let place = Slot(list.0 + 1);
                     set_slot(&mut frame, place, value(place).int().map(|at| at.max(0)).into());
                 }
-                _ => {}
+                kinds::blocks!()
+                | Op::Command(_)
+                | Op::Act(_)
+                | Op::Call(_)
+                | Op::Wait(_)
+                | Op::WaitUntil(_)
+                | Op::Fail(_)
+                | Op::Jump(_)
+                | Op::JumpUnless(..)
+                | Op::Collect { .. }
+                | Op::Achieve { .. }
+                | Op::Choose { .. }
+                | Op::End => {}
             }
         }
         Ok(frame)
@@ -330,7 +342,14 @@ impl<'a> Importer<'a> {
             (saved::Wait::Joining, _) => Wait::Joining(0),
             (&saved::Wait::Trying(step), _) => Wait::Trying { otherwise: self.pc(body, step)? },
             (&saved::Wait::Within(step), _) => Wait::Within { otherwise: self.pc(body, step)? },
-            _ => return Err(astray()),
+            (
+                saved::Wait::Achieving
+                | saved::Wait::Sleeping(_)
+                | saved::Wait::Until
+                | saved::Wait::Acting(_)
+                | saved::Wait::Choosing(..),
+                _,
+            ) => return Err(astray()),
         })
     }
 
