@@ -2,7 +2,7 @@
 //! prints the story and where everybody ends up.
 //!
 //! ```sh
-//! cargo run --no-default-features --example host -- examples/river_city.evt
+//! cargo run --no-default-features --features disk --example host -- examples/river_city.evt
 //! ```
 
 use std::time::Duration;

@@ -23,14 +23,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! With `default-features = false`, the crate is the engine alone, without the `evt` command.
+//! With `default-features = false`, the crate is the engine alone, without the `evt` command. The
+//! feature `disk` adds the calls that take a path, and `threads` steers large crowds in parallel.
 
 #![warn(missing_docs)]
 // Much of the engine serves only the command.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod analysis;
-#[cfg(feature = "cli")]
 mod animate;
 mod api;
 mod base;
@@ -38,9 +38,9 @@ mod base;
 #[doc(hidden)]
 pub mod cli;
 mod compile;
+#[cfg(any(feature = "disk", test))]
 mod disk;
 mod engine;
-#[cfg(feature = "cli")]
 mod explain;
 #[cfg(feature = "cli")]
 mod explore;
@@ -69,7 +69,6 @@ mod serve;
 mod source;
 mod space;
 mod syntax;
-#[cfg(feature = "cli")]
 mod testing;
 mod trace;
 mod why;

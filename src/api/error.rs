@@ -76,6 +76,7 @@ impl Error {
         Error { kind, text: texts.join("\n\n"), diagnostics }
     }
 
+    #[cfg(any(feature = "disk", test))]
     pub(super) fn io(verb: &str, path: &Path, error: &std::io::Error) -> Error {
         Error::new(
             ErrorKind::Io,

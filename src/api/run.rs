@@ -15,7 +15,8 @@ use crate::world::Outcome;
 pub struct Run {
     /// Its own copy, since queries are compiled against it.
     pub(crate) compiled: Compiled,
-    pub(crate) core: engine::Run,
+    /// It is boxed because each move of a run takes room on the host's stack.
+    pub(crate) core: Box<engine::Run>,
     /// What the frames so far have had beyond whole milliseconds.
     spare: Duration,
     error: Option<Error>,
@@ -36,7 +37,7 @@ impl Run {
     }
 
     pub(crate) fn of(compiled: Compiled, core: engine::Run) -> Run {
-        Run { compiled, core, spare: Duration::ZERO, error: None }
+        Run { compiled, core: Box::new(core), spare: Duration::ZERO, error: None }
     }
 
     pub(crate) fn into_core(mut self) -> engine::Run {
@@ -126,7 +127,7 @@ impl Clone for Run {
 /// What is under way holds copies of expressions, which may be too deep to drop on the host's stack.
 impl Drop for Run {
     fn drop(&mut self) {
-        with_room(self.compiled.program.depth, || drop(std::mem::take(&mut self.core.state)));
+        with_room(self.compiled.program.depth, || self.core.state = Default::default());
     }
 }
 

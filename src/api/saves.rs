@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::{Error, ErrorKind, Options, Run, Scenario};
+use crate::base::stack::with_room;
 use crate::compile::Compiled;
+#[cfg(any(feature = "disk", test))]
 use crate::disk;
 use crate::save::{self, Fault, Resumed};
 
@@ -31,6 +33,9 @@ impl Run {
     }
 
     /// Writes [`Run::save`] to a file in one step, so that a crash or a full disk leaves the old file whole.
+    ///
+    /// It needs the feature `disk`.
+    #[cfg(any(feature = "disk", test))]
     pub fn save_to(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         disk::replace(path, &self.save()?).map_err(|error| Error::io("write", path, &error))
@@ -41,7 +46,7 @@ impl Run {
     /// The seed, the params and the horizon stay as they were saved unless `options` gives them, and
     /// another seed is an error.
     pub fn load(bytes: &[u8], options: &Options) -> Result<Run, Error> {
-        Run::resume(bytes, None, options).map(|(run, _)| run)
+        with_room(0, || Run::resume(bytes, None, options).map(|(run, _)| run))
     }
 
     /// Goes on from a save in an edited scenario, matching all by name. It also gives a line, for people,
@@ -64,7 +69,7 @@ impl Run {
         scenario: &Scenario,
         options: &Options,
     ) -> Result<(Run, Vec<String>), Error> {
-        Run::resume(bytes, Some(Compiled::clone(&scenario.compiled)), options)
+        with_room(0, || Run::resume(bytes, Some(Compiled::clone(&scenario.compiled)), options))
     }
 
     fn resume(

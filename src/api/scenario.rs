@@ -3,7 +3,9 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use super::{Diagnostic, Error, ErrorKind};
+use crate::base::stack::with_room;
 use crate::compile::{Compiled, compile};
+#[cfg(any(feature = "disk", test))]
 use crate::disk::{self, Disk};
 use crate::save::evtc::Archive;
 use crate::source::{self, Loader};
@@ -30,16 +32,17 @@ impl Scenario {
         Scenario::from_bytes("main.evt", source.as_bytes(), |_| Err(io::ErrorKind::NotFound.into()))
     }
 
-    /// Reads a `.evt` source with the files that it uses, or a compiled `.evtc`.
+    /// Reads a `.evt` source with the files that it uses, or a compiled `.evtc`. It needs the feature `disk`.
     ///
     /// ```
     /// let scenario = evt::Scenario::open("examples/party.evt")?;
     /// # Ok::<(), evt::Error>(())
     /// ```
+    #[cfg(any(feature = "disk", test))]
     pub fn open(path: impl AsRef<Path>) -> Result<Scenario, Error> {
         let path = path.as_ref();
         let bytes = disk::read_limited(path).map_err(|error| Error::io("read", path, &error))?;
-        Scenario::read(&disk::name_of(path), &bytes, &Disk)
+        with_room(0, || Scenario::read(&disk::name_of(path), &bytes, &Disk))
     }
 
     /// Takes a source or a compiled file from memory, and never touches a disk.
@@ -59,7 +62,7 @@ impl Scenario {
         bytes: &[u8],
         read: impl Fn(&str) -> io::Result<Vec<u8>> + Sync,
     ) -> Result<Scenario, Error> {
-        Scenario::read(name, bytes, &Reader(read))
+        with_room(0, || Scenario::read(name, bytes, &Reader(read)))
     }
 
     /// What the compiler warned of.

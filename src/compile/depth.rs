@@ -54,7 +54,7 @@ impl DefineDepth {
 impl Compiler<'_> {
     /// Reads a scenario's files and lowers them, with the room on the stack that they need.
     pub(super) fn load_and_lower(&mut self, path: &str, bytes: &[u8], loader: &dyn Loader) {
-        let files = with_room(0, || self.load(path, bytes, loader));
+        let files = self.load(path, bytes, loader);
         let written = files.iter().map(|file| file.depth).max().unwrap_or(0);
         self.program.depth = written;
         self.symbols.define_depth = DefineDepth::of(&files);
@@ -125,4 +125,18 @@ fn depth_and_callees(expr: &ast::Expr) -> (usize, Vec<&str>) {
         pending.extend(expr.node.children().into_iter().map(|child| (child, depth + 1)));
     }
     (deepest, callees)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Scenario;
+
+    #[test]
+    fn an_ordinary_scenario_and_its_queries_fit_a_thread_of_2_mb() {
+        for name in ["party", "river_city", "airport"] {
+            let scenario = Scenario::open(format!("examples/{name}.evt")).unwrap();
+            let depth = scenario.compiled.depth_with(["count(a: Agent where a.player)"]);
+            assert!((1..100).contains(&depth), "{name} is {depth} deep");
+        }
+    }
 }

@@ -181,8 +181,8 @@ impl Save<'_> {
 
     /// The run as it was.
     fn image(&self) -> Option<Run> {
-        let (_depth, run): (usize, Run) = postcard::from_bytes(self.image).ok()?;
-        Some(run)
+        let (depth, run) = postcard::take_from_bytes(self.image).ok()?;
+        with_room(depth, || postcard::from_bytes(run).ok())
     }
 
     /// The depth that the image starts with. Steps from outside may have made it more than the scenario's.

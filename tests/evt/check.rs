@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, repository};
 
 const SLIP: &str = "\ntype Folk: Agnet\n";
 
@@ -120,4 +120,10 @@ fn a_warning_is_allowed_however_the_lines_end() {
 #[test]
 fn an_error_cannot_be_allowed() {
     Sandbox::with("type Folk: Agnet  # allow E0101").evt("check main.evt").exits(1);
+}
+
+#[test]
+fn the_examples_and_the_standard_library_are_clean() {
+    let folders = ["examples", "stdlib"].map(|name| repository(name).display().to_string());
+    Sandbox::new().evt_with(&["check", "--deny-warnings", &folders[0], &folders[1]], "").exits(0);
 }

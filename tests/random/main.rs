@@ -8,13 +8,13 @@
 mod check;
 mod doctored;
 mod generate;
+#[expect(dead_code, reason = "stored cases are read by tests/cases")]
 mod model;
 mod trial;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use generate::generate;
-use model::Scenario;
 use trial::{Bench, Ending, Fault};
 
 #[test]
@@ -43,21 +43,6 @@ fn random_scenarios_keep_the_rules() {
         "{faults:?}\nEVT_SCENARIOS=1 EVT_FIRST_SEED=N cuts one down, and shows it"
     );
     assert!(paradoxes <= 1 + count / 20, "too many scenarios do not get to be checked");
-}
-
-/// Each of these takes more coincidences than a written test can arrange. Its first line says what went wrong.
-#[test]
-fn scenarios_that_once_broke_a_rule_keep_them() {
-    let (bench, mut count) = (Bench::new(), 0);
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/random/cases");
-    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        if path.file_name().is_some_and(|name| name != "kit.evt") {
-            let scenario = Scenario::from_case(std::fs::read_to_string(&path).unwrap());
-            assert_eq!(bench.judge(&scenario).err(), None, "{}", path.display());
-            count += 1;
-        }
-    }
-    assert!(count > 0);
 }
 
 /// Leaves out all that a scenario does not need to show its fault, in ever smaller stretches.

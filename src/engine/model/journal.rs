@@ -94,7 +94,6 @@ impl Journal {
 }
 
 impl Run {
-    #[cfg(feature = "cli")]
     pub fn has_answered(&self, label: Span) -> bool {
         self.state.journal.answered.contains(&label)
     }

@@ -206,6 +206,7 @@ fn crowds_change_places_through_doors_and_passages_one_body_wide() {
 }
 
 #[test]
+#[cfg(feature = "threads")]
 fn the_number_of_threads_changes_nothing() {
     let play = || {
         let mut stage = Stage::default();

@@ -1,5 +1,6 @@
 //! One tick: who is steered, what they choose, and what that makes of their tracks.
 
+#[cfg(feature = "threads")]
 use rayon::prelude::*;
 
 use super::body::{Milestone, Pace, Slot, Steering};
@@ -97,11 +98,7 @@ impl Crowd {
             let (first, scene) =
                 (movers.len(), Scene { now, until: self.next_tick, floor, tracks });
             let survey = |&slot: &Slot| Mover::new(slot, self.survey(slot, scene));
-            if called.len() < WORTH_SHARING {
-                movers.extend(called.iter().map(survey));
-            } else {
-                movers.par_extend(called.par_iter().with_min_len(WORTH_SHARING / 4).map(survey));
-            }
+            survey_all(&called, survey, &mut movers);
             called.clear();
             for mover in &mut movers[first..] {
                 if mover.survey.is_lost && self.reroute(mover.slot, mover.survey.at, now, floor) {
@@ -203,4 +200,17 @@ impl Crowd {
         self.steered.extend((!was_stepping).then_some(mover.slot));
         stir.moved.push(id);
     }
+}
+
+/// Adds a mover for each slot, in their order.
+fn survey_all(
+    slots: &[Slot],
+    survey: impl Fn(&Slot) -> Mover + Send + Sync,
+    movers: &mut Vec<Mover>,
+) {
+    #[cfg(feature = "threads")]
+    if slots.len() >= WORTH_SHARING {
+        return movers.par_extend(slots.par_iter().with_min_len(WORTH_SHARING / 4).map(survey));
+    }
+    movers.extend(slots.iter().map(survey));
 }

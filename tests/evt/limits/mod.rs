@@ -12,7 +12,7 @@ use std::process::Command;
 
 use crate::sandbox::{Outcome, Sandbox};
 
-/// Address space, of which the stack's reserve takes 256 MB.
+/// Address space, of which the stack's reserve takes 64 MB.
 const SMALL_CAP: u32 = 1_000;
 const LARGE_CAP: u32 = 4_000;
 const PROCESSOR_SECONDS: u32 = 60;

@@ -9,26 +9,9 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, files_in, repository};
+use crate::sandbox::Sandbox;
 
-#[test]
-fn scenarios_pass() {
-    all_pass("tests/scenarios");
-}
-
-#[test]
-fn examples_pass() {
-    all_pass("examples");
-}
-
-#[test]
-fn the_examples_and_the_standard_library_are_clean() {
-    let folders = ["examples", "stdlib"].map(|name| repository(name).display().to_string());
-    Sandbox::new().evt_with(&["check", "--deny-warnings", &folders[0], &folders[1]], "").exits(0);
-}
-
-#[test]
-fn the_runner_notices_what_is_wrong() {
+pub fn the_runner_notices_what_is_wrong() {
     for (name, source, fault) in [
         ("a.evt", "test \"t\" { expect 1 == 2 }", "wanted 1 passed, 0 failed"),
         ("must_fail.evt", "test \"t\" { expect 1 == 1 }", "wanted 0 passed, 1 failed"),
@@ -45,16 +28,6 @@ fn the_runner_notices_what_is_wrong() {
         let faults = faults_of(&Sandbox::new().file(name, source).path(name));
         assert!(faults.iter().any(|it| it.contains(fault)), "{source}: {faults:?}");
     }
-}
-
-fn all_pass(folder: &str) {
-    let cases = files_in(&repository(folder), "evt");
-    assert!(!cases.is_empty());
-    let faults: Vec<String> = cases
-        .iter()
-        .flat_map(|case| faults_of(case).into_iter().map(|it| format!("{}: {it}", case.display())))
-        .collect();
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 struct Mark<'a> {
@@ -81,7 +54,7 @@ fn marks_in(source: &str) -> Vec<Mark<'_>> {
     marks.collect()
 }
 
-fn faults_of(case: &Path) -> Vec<String> {
+pub fn faults_of(case: &Path) -> Vec<String> {
     let source = std::fs::read_to_string(case).unwrap();
     let (path, marks) = (case.to_str().unwrap(), marks_in(&source));
     if marks.is_empty() { test_faults(path, &source) } else { diagnostic_faults(path, &marks) }
