@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::defines::{MAX_DEPTH, MAX_NESTED_DEFINES};
 use super::{Compiled, Compiler};
 use crate::base::stack::with_room;
-use crate::ir::{Expr, ExprKind, Function, Pure};
+use crate::ir::{Expr, ExprKind};
 use crate::source::Loader;
 use crate::syntax::{ast, depth_of};
 
@@ -54,7 +54,7 @@ impl DefineDepth {
 impl Compiler<'_> {
     /// Reads a scenario's files and lowers them, with the room on the stack that they need.
     pub(super) fn load_and_lower(&mut self, path: &str, bytes: &[u8], loader: &dyn Loader) {
-        let files = with_room(0, || self.load(path, bytes, loader));
+        let files = self.load(path, bytes, loader);
         let written = files.iter().map(|file| file.depth).max().unwrap_or(0);
         self.program.depth = written;
         self.symbols.define_depth = DefineDepth::of(&files);
@@ -108,9 +108,6 @@ fn depth(expr: &Expr) -> usize {
         1 + sum
     } else if let ExprKind::Fold(_, binder, _) = &expr.kind {
         1 + binder.variables.len() + deepest
-    } else if let ExprKind::Apply(Function::Pure(Pure::Min | Pure::Max), args) = &expr.kind {
-        // The planner takes the arguments in pairs.
-        args.len() + deepest
     } else {
         1 + deepest
     }
@@ -128,4 +125,18 @@ fn depth_and_callees(expr: &ast::Expr) -> (usize, Vec<&str>) {
         pending.extend(expr.node.children().into_iter().map(|child| (child, depth + 1)));
     }
     (deepest, callees)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Scenario;
+
+    #[test]
+    fn an_ordinary_scenario_and_its_queries_fit_a_thread_of_2_mb() {
+        for name in ["party", "river_city", "airport"] {
+            let scenario = Scenario::open(format!("examples/{name}.evt")).unwrap();
+            let depth = scenario.compiled.depth_with(["count(a: Agent where a.player)"]);
+            assert!((1..100).contains(&depth), "{name} is {depth} deep");
+        }
+    }
 }

@@ -82,7 +82,6 @@ impl Run {
         self.systems.players.questions()
     }
 
-    #[cfg(feature = "cli")]
     pub fn has_answered(&self, label: Span) -> bool {
         self.state.journal().has_answered(label)
     }
