@@ -1,4 +1,4 @@
-//! Comings and goings: who left a cast, who was on loan to one, and what brought an entity to a place.
+//! Who left a cast, who was on loan to one, and what brought an entity to a place.
 
 use super::view::View;
 use super::{Finding, Inquiry, MOST_SHOWN, Wanted, causes, obstacles, progress, sentence, time};

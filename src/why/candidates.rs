@@ -72,7 +72,7 @@ pub(super) fn uncast(
     )
 }
 
-/// Those who came nearest stand first.
+/// The candidates that came closest are listed first.
 fn candidates(inquiry: &mut Inquiry, vacancy: &Vacancy) -> Vec<Finding> {
     let cx = inquiry.cx;
     let event = &cx.program.events[vacancy.event];
@@ -234,7 +234,7 @@ fn judge<'a>(cx: Context<'a>, vacancy: &Vacancy, candidate: &Value) -> Verdict<'
         .map_or(Verdict::Fit, Verdict::Engaged)
 }
 
-/// What had the entity, or had booked it.
+/// The occurrence that held the entity, or had booked it.
 fn engagement(cx: Context, vacancy: &Vacancy, entity: EntityId) -> Option<OccurrenceId> {
     let (log, state) = (cx.world.occurrences(), cx.state);
     let is_above = |id| vacancy.own.is_some_and(|own| log.lineage(own).any(|above| above == id));
@@ -258,7 +258,7 @@ fn engagement(cx: Context, vacancy: &Vacancy, entity: EntityId) -> Option<Occurr
     holders.chain(booked).map(|live| live.id).find(|&id| !is_above(id))
 }
 
-/// Its text lacks its subject, which is the candidate.
+/// The caller puts the candidate's name before the finding's text.
 fn objection(
     inquiry: &mut Inquiry,
     vacancy: &Vacancy,
@@ -359,7 +359,7 @@ pub(super) fn passed_over(
     findings
 }
 
-/// What settled it between the one who was cast and one whom no `prefer` put behind.
+/// What decided between the agent that was cast and a candidate that no `prefer` ranked lower.
 fn tie_break(cx: Context, vacancy: &Vacancy, wanted: &Value, verdict: &Verdict) -> Option<String> {
     let (log, show) = (cx.world.occurrences(), cx.show());
     let is_pending = |id: &OccurrenceId| {

@@ -171,7 +171,7 @@ pub(super) fn firing_behind(cx: Context, rule: RuleId, id: OccurrenceId) -> Opti
     triggers::firings(cx, rule, &view).find(|fired| fired.at <= occurrence.requested)
 }
 
-/// The words may lead up to an occurrence.
+/// Says what requested an occurrence. If another occurrence did, its name is to follow the words.
 fn origin_words(cx: Context, id: OccurrenceId) -> (String, Option<OccurrenceId>) {
     let (occurrence, program) = (&cx.world.occurrences()[id], cx.program);
     let causes = cx.world.direct_causes(occurrence.cause);

@@ -46,7 +46,7 @@ pub(super) fn given_up_before(
     })
 }
 
-/// A setback is a giving up if time ran out, and the line grew shorter as it did.
+/// A failure in the journal means that the agent gave up if time ran out as the line grew shorter.
 fn giving_up(cx: Context, [agent, desk]: [&Expr; 2], span: Span, entry: &Entry) -> Option<Finding> {
     let Turn::Failed(reason) = &entry.turn else { return None };
     let view = View::then(&entry.situation);

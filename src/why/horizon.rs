@@ -1,4 +1,4 @@
-//! Where an answer meets the run's horizon. What is past it is never guessed at.
+//! Says when history that an answer needs is past the horizon, so that the answer never guesses.
 
 use super::{Context, Finding, sentence, time};
 use crate::ir::{EventId, write_duration};

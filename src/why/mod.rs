@@ -16,6 +16,7 @@ mod draws;
 mod facts;
 mod finding;
 mod giving_up;
+mod guards;
 mod horizon;
 mod moments;
 mod obstacles;

@@ -119,7 +119,7 @@ fn witnesses(
     findings
 }
 
-/// Where no rule listens for an event's witnesses, what an agent knows of it stands in.
+/// Witnesses are logged only if a rule listens for them, so this goes by what the agent knows of the occurrence.
 fn witness_or_not(inquiry: &mut Inquiry, agent: EntityId, id: OccurrenceId) -> Finding {
     let cx = inquiry.cx;
     let (world, occurrence) = (cx.world, &cx.world.occurrences()[id]);

@@ -18,7 +18,7 @@ pub(super) fn standing(inquiry: &mut Inquiry, id: OccurrenceId, link: &str) -> F
     about(inquiry, id, link, "standing", |it| obstacles(it, id))
 }
 
-/// Two occurrences may read alike, so what has been told of one is known by its id.
+/// A finding about an occurrence. It is keyed by the id, since two occurrences may read alike.
 pub(super) fn about<'a>(
     inquiry: &mut Inquiry<'a>,
     id: OccurrenceId,
@@ -193,7 +193,7 @@ fn requirement(inquiry: &mut Inquiry, falsehood: &Falsehood, is_real: bool, at: 
     let (event, mut view) = (&cx.program.events[falsehood.event], View::then(&falsehood.situation));
     let requirement = &event.requirements[falsehood.requirement];
     let condition = &cx.program.conditions[requirement.condition].expr;
-    // One that is still held up is told of as things stand now.
+    // If the requirement is still false, the answer uses the present values.
     let present = View { at, ..view.clone() };
     if at == cx.world.stamp()
         && !is_real

@@ -100,3 +100,38 @@ impl Outline {
         Finding::with(text, behind)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn explain(
+        outline: &mut Outline,
+        text: &str,
+        behind: impl FnOnce(&mut Outline) -> Vec<Finding>,
+    ) -> Finding {
+        match outline.open((text.to_owned(), Stamp::NEVER), text.to_owned()) {
+            ControlFlow::Break(finding) => finding,
+            ControlFlow::Continue(statement) => {
+                let behind = behind(outline);
+                outline.close(statement, behind)
+            }
+        }
+    }
+
+    #[test]
+    fn a_statement_is_explained_once() {
+        let mut outline = Outline::full();
+        let mut lines = || explain(&mut outline, "a", |_| vec![Finding::plain("b")]).lines();
+        assert_eq!(lines(), ["a", "└─ b"]);
+        assert_eq!(lines(), ["a (see above)"]);
+    }
+
+    #[test]
+    fn an_endless_chain_is_cut_at_the_depth_limit() {
+        fn chain(outline: &mut Outline, link: usize) -> Finding {
+            explain(outline, &link.to_string(), |outline| vec![chain(outline, link + 1)])
+        }
+        assert_eq!(chain(&mut Outline::brief(), 0).lines(), ["0", "└─ 1", "   └─ 2 …"]);
+    }
+}

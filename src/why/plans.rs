@@ -18,7 +18,7 @@ use crate::ir::{
 };
 use crate::world::{EntityId, Key, Mind, OccurrenceId, Value, matches_term};
 
-/// A place in the scenario that sets somebody planning.
+/// A place in the scenario that makes somebody plan.
 #[derive(Clone, Copy)]
 pub(super) enum PlanSource<'a> {
     /// A goal, or a duty to achieve something.
@@ -77,7 +77,7 @@ pub(super) fn plans_for(inquiry: &mut Inquiry, id: EventId, wanted: &Wanted) -> 
             if event.planning.scripted { "it is `scripted`" } else { "its effects are random" };
         return vec![Finding::plain(format!("{why}, so no plan uses it"))];
     }
-    // Nearly anything might serve some repair, so those count only if they are under way, or are all there is.
+    // Nearly any event might serve some repair, so a repair counts only if it is under way or nothing else plans.
     let is_pursued = |source| pursuits_of(cx, source).next().is_some();
     if plan_sources.iter().any(|source| !matches!(source, PlanSource::Repair(_))) {
         plan_sources
@@ -203,7 +203,7 @@ fn misfit(cx: Context, source: PlanSource, event: EventId, wanted: &Wanted) -> O
             ("the `achieve`".to_owned(), step.instruction.span, ty)
         }
         PlanSource::Repair(blocked) => {
-            // The director may have a candidate for any role plan to qualify.
+            // The director may have a candidate for any role make a plan to qualify for it.
             let blocked = &program.events[blocked];
             let [role] = &blocked.roles[..] else { return None };
             (format!("the repair of `{}`", blocked.name), blocked.span, role.ty)

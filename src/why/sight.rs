@@ -56,7 +56,7 @@ pub(super) fn position(inquiry: &mut Inquiry, view: &View, entity: EntityId) -> 
     let Some((mind, belief)) = belief.filter(|(_, it)| it.whereabouts != real.whereabouts) else {
         return Finding::plain(text);
     };
-    // One who has found the spot empty is told of by what it knew before that.
+    // If the agent has since found the spot empty, the answer gives what it believed before that.
     let earlier =
         (0..SAMPLES).rev().map(|step| Stamp::start_of(belief.as_of.time() * step / SAMPLES));
     let earlier = earlier.map(|at| cx.world.believed_whereabouts(mind, entity, at));
@@ -273,7 +273,7 @@ pub(super) fn stranding(
             goal = cx.read(&view, |eval| eval.sighting(target)).point();
         }
     }
-    // Walls are not to blame for a target that is lost.
+    // The walker has lost its target, so no wall is to blame.
     if matches!(obstruction, Obstruction::Unlocated | Obstruction::NotFound) {
         return findings;
     }

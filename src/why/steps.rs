@@ -1,6 +1,7 @@
 //! Why a script did not come to one of its steps, or why it did.
 
 use super::draws::has_draws;
+use super::guards::{Guard, enclosing_blocks, guards, is_fallback, labels_of};
 use super::sites::{Owner, Step, steps};
 use super::view::View;
 use super::{
@@ -9,20 +10,9 @@ use super::{
 };
 use crate::engine::core::threads::Source;
 use crate::engine::model::journal::{Entry, Heading, Turn};
-use crate::ir::{Chooser, Expr, Id, Label, Op, Slot, Transition, kinds};
+use crate::ir::{Chooser, Expr, Id, Label, Op, Slot, Transition};
 use crate::source::Span;
 use crate::world::{OccurrenceId, Status};
-
-/// Something that a step stands inside.
-enum Guard<'a> {
-    /// The test of an `if` or a `while`, and the value that leads to the step.
-    Test(&'a Expr, bool),
-    /// A choice with its labels, and the position of the arm that has the step.
-    Arm(Span, &'a Chooser, Vec<&'a Label>, usize),
-    /// The `else` of a block, with what it takes for that to run.
-    Fallback(Span, &'static str),
-    Loop(Span),
-}
 
 /// What became of the event or the rule that has a step.
 pub(super) fn untaken<'a>(
@@ -115,9 +105,10 @@ fn untaken_in<'a>(inquiry: &mut Inquiry<'a>, id: OccurrenceId, step: Step<'a>) -
     let is_settled = findings.iter().any(|_| !matches!(step.owner, Owner::Branch(..)));
     match occurrence.status {
         _ if is_settled => {}
-        Status::Done => findings.extend(blocks_round(cx, step)),
+        Status::Done => findings.extend(enclosing_blocks(cx, step)),
         _ => {
-            findings.extend(blocks_round(cx, step).into_iter().filter(|_| is_fallback(cx, step)));
+            findings
+                .extend(enclosing_blocks(cx, step).into_iter().filter(|_| is_fallback(cx, step)));
             findings.extend(obstacles::obstacles(inquiry, id));
         }
     }
@@ -146,11 +137,11 @@ fn untaken_by_rule<'a>(
     match waits {
         waits if !waits.is_empty() => waits,
         _ if cx.is_past_horizon(fired.at) => vec![cx.forgotten()],
-        _ => blocks_round(cx, step),
+        _ => enclosing_blocks(cx, step),
     }
 }
 
-/// The first turning that led away from a step, or the setback that ended the way to it.
+/// The first test or choice that led away from a step, or the failure that ended the script before it.
 fn branch_away<'a>(
     inquiry: &mut Inquiry<'a>,
     step: Step<'a>,
@@ -374,25 +365,6 @@ pub(super) fn way_to<'a>(inquiry: &mut Inquiry<'a>, step: Step<'a>, view: &View)
     findings
 }
 
-fn is_fallback<'a>(cx: Context<'a>, step: Step<'a>) -> bool {
-    guards(cx, step).iter().any(|guard| matches!(guard, Guard::Fallback(..)))
-}
-
-fn blocks_round<'a>(cx: Context<'a>, step: Step<'a>) -> Vec<Finding> {
-    let words = |guard| match guard {
-        Guard::Fallback(span, words) => Some(Finding::plain(format!(
-            "the step is in an `else` {}, for when {words}",
-            cx.place(span)
-        ))),
-        Guard::Loop(span) => Some(Finding::plain(format!(
-            "the step is in a loop {} that had no such turn",
-            cx.place(span)
-        ))),
-        _ => None,
-    };
-    guards(cx, step).into_iter().filter_map(words).collect()
-}
-
 pub(super) fn unreached_state(
     inquiry: &mut Inquiry,
     id: OccurrenceId,
@@ -443,64 +415,4 @@ fn other_branch(
         )),
         _ => None,
     }
-}
-
-/// The outermost comes first.
-fn guards<'a>(cx: Context<'a>, step: Step<'a>) -> Vec<Guard<'a>> {
-    let (instructions, mut guards) = (&cx.program.scripts[step.script].instructions, Vec::new());
-    if let Owner::Branch(_, transition @ Transition { chooser: Some(chooser), .. }, own) =
-        step.owner
-    {
-        guards.push(Guard::Arm(transition.span, chooser, labels_of(transition), own));
-    }
-    // An arm ends with a jump past the arms that follow it.
-    let exit_before = |pc: usize| {
-        let before = instructions.get(pc.wrapping_sub(1)).map(|it| &it.op);
-        if let Some(&Op::Jump(exit)) = before { exit } else { pc }
-    };
-    for (pc, instruction) in instructions[..step.pc].iter().enumerate() {
-        guards.extend(match &instruction.op {
-            Op::JumpUnless(test, next) if step.pc < *next => Some(Guard::Test(test, true)),
-            Op::JumpUnless(test, next) if step.pc < exit_before(*next) => {
-                Some(Guard::Test(test, false))
-            }
-            Op::Choose { chooser, arms } => {
-                let own = arms.iter().rposition(|(_, start)| *start <= step.pc);
-                let mut jumps = instructions[pc..].iter().filter(|it| it.span == instruction.span);
-                let end =
-                    jumps.find_map(|it| if let Op::Jump(end) = it.op { Some(end) } else { None });
-                let labels = arms.iter().map(|(label, _)| label).collect();
-                own.filter(|_| Some(step.pc) < end)
-                    .map(|own| Guard::Arm(instruction.span, chooser, labels, own))
-            }
-            Op::Try { otherwise, join } if (*otherwise..*join).contains(&step.pc) => {
-                Some(Guard::Fallback(instruction.span, "its `try` fails"))
-            }
-            Op::Within { otherwise, join, .. } if (*otherwise..*join).contains(&step.pc) => {
-                Some(Guard::Fallback(instruction.span, "the time of its `within` runs out"))
-            }
-            Op::Queue { otherwise, join, .. } if (*otherwise..*join).contains(&step.pc) => {
-                Some(Guard::Fallback(instruction.span, "the agent gives up its `queue`"))
-            }
-            Op::Next { exit, .. } | Op::Countdown(_, exit) | Op::ForkEach { join: exit, .. }
-                if step.pc < *exit =>
-            {
-                Some(Guard::Loop(instruction.span))
-            }
-            kinds::blocks!()
-            | kinds::control!()
-            | Op::Command(_)
-            | Op::Act(_)
-            | Op::Call(_)
-            | Op::Wait(_)
-            | Op::WaitUntil(_)
-            | Op::Fail(_)
-            | Op::Achieve { .. } => None,
-        });
-    }
-    guards
-}
-
-fn labels_of(transition: &Transition) -> Vec<&Label> {
-    transition.branches.iter().filter_map(|branch| branch.label.as_ref()).collect()
 }

@@ -1,4 +1,4 @@
-//! What has been told to no avail, and the steps that could tell something.
+//! Tellings that differ from the truth, and the `tell` steps that could change a belief.
 
 use super::sites::{Step, steps};
 use super::view::View;
@@ -41,7 +41,7 @@ pub(super) fn contrary_telling(
     )))
 }
 
-/// The steps that could talk the mind that is asked about out of its belief.
+/// The steps that could change the belief that the question is about.
 pub(super) fn ways_to_tell(
     inquiry: &mut Inquiry,
     view: &View,

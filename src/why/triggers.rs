@@ -75,7 +75,7 @@ pub(super) fn firing_words(cx: Context, id: RuleId, fired: &View) -> String {
     words
 }
 
-/// The rule's latest firing with what `after` makes of it, or else why there has been none.
+/// The rule's latest firing, explained by `after`, or else why there has been none.
 pub(super) fn firing_or_not<'a>(
     inquiry: &mut Inquiry<'a>,
     id: RuleId,
@@ -93,7 +93,7 @@ pub(super) fn firing_or_not<'a>(
     let subject = |view| format!("{} {}", rule_words(cx, id, view), cx.place(rule.span));
     if let Some(fired) = firings(cx, id, view).next() {
         let text = sentence(link, &subject(&fired), &format!("{done} at {}", time(fired.at)));
-        // What follows a firing depends on who asks, so it is told each time.
+        // What follows a firing depends on the caller, so each mention gets a key of its own.
         let key = (inquiry.outline.count().to_string(), Stamp::NEVER);
         let is_lost = |value: &Value| value.entities().any(|it| cx.is_freed(it));
         if fired.values.iter().flatten().any(is_lost) {

@@ -212,7 +212,7 @@ fn grounds(inquiry: &mut Inquiry, view: &View, expr: &Expr) -> Vec<Finding> {
     }
 }
 
-/// What was drawn is not kept, so only what it was drawn from can be told.
+/// Drawn values are not kept, so this explains the arguments of the draw.
 fn grounds_of_draw(inquiry: &mut Inquiry, view: &View, expr: &Expr) -> Vec<Finding> {
     let cx = inquiry.cx;
     match &expr.kind {

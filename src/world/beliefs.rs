@@ -14,7 +14,7 @@ use crate::ir::{TableId, TypeId, Visibility};
 
 /// A search of history that takes more steps than this is remembered.
 const WORTH_REMEMBERING: usize = 6;
-/// There may be one for each pair of agents, which in a large world would fill memory.
+/// The cache is emptied at this size. An entry for each pair of agents would fill memory in a large world.
 const MOST_MEMOS: usize = 3_000_000;
 
 /// An agent's beliefs or, with `via`, what that other agent takes them to be.
@@ -24,14 +24,14 @@ pub(crate) struct Mind {
     pub via: Option<EntityId>,
 }
 
-/// Results of searches over history that is closed. They change no answer.
+/// A cache of searches over past instants, which can no longer change.
 #[derive(Clone, Default)]
 pub(super) struct Memos {
     sights: RefCell<FxHashMap<(EntityId, EntityId), Memo<Stamp>>>,
     observations: RefCell<FxHashMap<(Mind, FactId), Memo<usize>>>,
 }
 
-/// The last hit in `from..=until`.
+/// The last match that a search found in `from..=until`.
 #[derive(Clone, Copy)]
 struct Memo<T> {
     from: T,
@@ -365,7 +365,7 @@ impl World {
         let Some(lead) = occurrence.lead().filter(|_| occurrence.begun <= until) else {
             return left;
         };
-        // A lead that removes itself is seen to the last.
+        // A lead that removes itself is looked for at the stamp before it went.
         let last = self.entities[lead].removed.previous().map_or(until, |last| last.min(until));
         let is_overt = !self.occurrences.traits[occurrence.event].is_covert;
         let range = details.and_then(|details| details.audible);

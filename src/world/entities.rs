@@ -43,7 +43,7 @@ pub(crate) struct Label {
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Extent {
     ever: Vec<EntityId>,
-    /// Those that are there, and no more than as many again that have been removed.
+    /// The entities that are there, mixed with removed ones until those are half of the list.
     present: Vec<EntityId>,
     /// For each of those, how many of the type were made before it.
     numbers: Vec<u32>,
@@ -162,12 +162,12 @@ impl Entities {
         }
     }
 
-    /// Those who only looked on no longer learn of the entity from its making.
+    /// Onlookers no longer learn of the entity from having seen it made.
     pub(super) fn hide_making(&mut self, id: EntityId) {
         self.all[id].maker.audience = Audience::Cast;
     }
 
-    /// Forgets the rest. One that is kept and not listed can be read, but is in no type's extent.
+    /// Forgets the entities that are not kept. One that is kept but not listed can be read, but is in no type's extent.
     pub(super) fn retain(
         &mut self,
         keeps: impl Fn(EntityId) -> bool,
@@ -222,7 +222,7 @@ impl Entities {
         self.extents[ty].made as usize
     }
 
-    /// The member of the type that this many were made before, if it is still there.
+    /// The entity at this position in the order that the type's entities were made, if it is still there.
     pub fn nth_of(&self, ty: TypeId, number: usize) -> Option<EntityId> {
         let extent = &self.extents[ty];
         let position = match extent.numbers.get(number) {
@@ -285,7 +285,7 @@ impl Entities {
         let name = self.name(label);
         let mut text = String::with_capacity(name.len() + NUMBERS_LENGTH);
         text += name;
-        // A member of a sheet was the first to have its name.
+        // If a member of a sheet has this name, it counts as the first, and the serials start at 2.
         let is_taken = label.member == 0 && self.called.contains_key(&text);
         let serial = label.serial + u32::from(is_taken);
         if serial > 1 {

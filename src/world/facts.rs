@@ -39,7 +39,8 @@ pub(crate) struct Version {
 pub(crate) struct Column {
     pub visibility: Visibility,
     pub is_symmetric: bool,
-    /// Its facts are about no entity, and are no secret. What no agent's event does to one, all learn at once.
+    /// Its facts are about no entity, and are not secret. Everybody learns at once of a change to one, unless
+    /// an event that an agent leads has made it.
     pub is_open_global: bool,
     key_types: Vec<Type>,
     is_by_entity: bool,
@@ -52,7 +53,7 @@ pub(crate) struct Column {
     /// Whether any fact of it has had an entity as its value, or been believed to.
     pub has_named_an_entity: bool,
     pub facts: Vec<FactId>,
-    /// For a table with one entity as its key. With [`NO_FACT`], it takes half the room of options.
+    /// The index of a table whose key is one entity. [`NO_FACT`] marks a gap, in half the room of an `Option`.
     by_entity: Ledger<EntityId, FactId>,
     by_key: FxHashMap<Key, FactId>,
 }
@@ -61,7 +62,7 @@ pub(crate) struct Column {
 #[derive(Clone, Serialize, Deserialize)]
 struct Mentions {
     table: TableId,
-    /// The value comes after the keys.
+    /// The position of a key or, one past the last key, of the value.
     position: usize,
     facts: Vec<FactId>,
 }
@@ -321,7 +322,7 @@ impl Facts {
             .map_or(&[], |list| &list.facts)
     }
 
-    /// All whose attribute has been the entity, or been believed to be.
+    /// The subjects whose attribute has been the entity, or been believed to be.
     pub fn subjects_naming(&self, table: TableId, entity: EntityId) -> impl Iterator<Item = i64> {
         self.mentioning(table, 1, entity).iter().map(|&fact| self.all[fact].key[0])
     }

@@ -29,8 +29,8 @@ impl LineLengths {
         self.0.remove(&desk);
     }
 
-    /// Forgets the lengths that a line had before the cut, but for those that it had at these stamps.
-    /// Says whether any went.
+    /// Forgets the lengths that a line had before the cut, apart from those that it had at these stamps.
+    /// Returns whether any went.
     pub(super) fn thin(&mut self, desk: EntityId, cut: Stamp, stamps: &[Stamp]) -> bool {
         let Some(all) = self.0.get_mut(&desk) else { return false };
         let count_at = |at: Stamp| all.partition_point(|length| length.since <= at);

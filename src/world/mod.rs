@@ -24,6 +24,8 @@ mod spatial_index;
 mod stamp;
 mod stints;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod value;
 mod values;
 mod viewpoint;

@@ -27,7 +27,7 @@ impl World {
         (self.entities[agent].made.time(), period.clamp(1, END_OF_TIME))
     }
 
-    /// A glance takes in all that happens in its instant.
+    /// The stamp of the agent's last glance. A glance takes in all that happens in its instant.
     pub(super) fn last_glance(&self, agent: EntityId, at: Stamp) -> Stamp {
         let (first, period) = self.glances(agent, at);
         at.min(Stamp::end_of(at.time() - (at.time() - first).rem_euclid(period)))
@@ -169,7 +169,7 @@ impl World {
         changes.fold(Stamp::start_of(time).max(line.eye.since).max(line.target.since), Stamp::max)
     }
 
-    /// The next glance that may show something other than the last did, if all goes as it is laid down.
+    /// The next glance that may show something other than the last did, if the tracks stay as they are.
     pub fn next_look(&self, agent: EntityId, target: Target) -> Option<Time> {
         let (now, line) = (self.now(), self.sightline(agent, target, self.stamp));
         let (eye, spot) = (line.eye.whereabouts.point()?, line.target.whereabouts.point()?);

@@ -7,7 +7,7 @@ use super::{EntityId, Stamp, Value, Whereabouts, World};
 use crate::ir::{Program, TableId, Time, TypeId};
 use crate::space::{Fixtures, Region};
 
-/// Agents on the map are indexed by the crowd. This has the rest.
+/// Agents on the map are indexed by the crowd. This indexes all other entities.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct SpatialIndex {
     fixtures: Fixtures,
@@ -70,7 +70,7 @@ impl World {
         self.spatial_index.last_jump = Some(self.now());
     }
 
-    /// An agent with no speed cannot step aside either.
+    /// Tells the crowd whether an agent can step aside, which one with no speed cannot.
     pub(super) fn note_mobility(&mut self, agent: EntityId) {
         self.crowd.set_fixed(agent.0, self.measure(agent, TableId::SPEED, self.stamp) == 0.0);
     }
@@ -94,7 +94,7 @@ impl World {
         match self.whereabouts(entity) {
             _ if self.area(entity, self.stamp).is_some() => None,
             Whereabouts::Room(room) => Some((None, Some(room))),
-            // It may be a room itself.
+            // An entity that is nowhere may itself be a room, with agents in it.
             Whereabouts::Nowhere => Some((None, Some(entity))),
             Whereabouts::At(_) if has_jumped => None,
             Whereabouts::At(spot) => {

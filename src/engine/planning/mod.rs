@@ -166,7 +166,7 @@ impl<'a> Solver<'a> {
                     });
                 let stream = planner_stream
                     .named("plan")
-                    .for_binding(&problem.aim.frame, &self.world.entities())
+                    .for_binding(&problem.aim.frame, self.world.entities())
                     .with(self.world.now().cast_unsigned());
                 let entities = self.world.entities();
                 let steps = ties::Ties {

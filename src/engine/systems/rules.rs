@@ -399,7 +399,7 @@ impl Exec<'_> {
 
     /// The stream of one binding of a rule.
     pub(crate) fn stream_of(&self, rule: Stream, binding: &[Value]) -> Stream {
-        rule.for_binding(binding, &self.world.entities())
+        rule.for_binding(binding, self.world.entities())
     }
 }
 

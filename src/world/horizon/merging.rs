@@ -32,7 +32,7 @@ struct Appearance {
 /// A value as a pattern can name it.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Term {
-    /// Those that are still there.
+    /// The entities in the value that are still there.
     Entities(Vec<EntityId>),
     Other(String),
 }
@@ -83,7 +83,7 @@ fn can_be_named(world: &World, entity: EntityId, cut: Stamp) -> bool {
     world.entities[entity].removed >= cut || world.horizon.principals.contains_key(&entity)
 }
 
-/// Those who left its cast, and so may not know how it ended.
+/// The agents that left an occurrence's cast, and so may not know how it ended.
 fn former_members(world: &World, id: OccurrenceId, cut: Stamp) -> Vec<EntityId> {
     let casts = world.occurrences.details(id).into_iter().flat_map(|it| &it.earlier_casts);
     let members = casts.flat_map(|(_, cast)| cast.iter().flat_map(Value::entities));

@@ -110,7 +110,8 @@ impl World {
         }
     }
 
-    /// Nobody believes an old value of a public fact. The built-in ones say who could see what, and so they stay.
+    /// Whether a sweep frees a fact's old values. Nobody believes an old value of a public fact, but those of
+    /// built-in attributes are needed to work out who could see what.
     pub fn drops_old_values(&self, id: FactId) -> bool {
         let (fact, args) = (&self.facts[id], self.facts.args(id).collect::<Vec<_>>());
         self.is_common_knowledge(fact) && !fact.table.is_built_in() && !self.has_principal(&args)

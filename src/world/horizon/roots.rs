@@ -158,7 +158,7 @@ impl Roots {
         }
     }
 
-    /// Who saw whom learn of a change can be worked out only from the track of its event's lead.
+    /// Keeps the lead of each event that made a change. A nested belief needs its track to tell who looked on.
     fn keep_leads(&mut self, world: &World) {
         let facts = world.facts.entries().filter(|(id, fact)| {
             !world.is_common_knowledge(fact)
@@ -178,7 +178,7 @@ impl Roots {
         self.whole.extend(leads);
     }
 
-    /// Where something has been is known only through whatever held it.
+    /// Keeps the holders and rooms of kept entities, whose past positions are worked out from theirs.
     fn keep_whereabouts(&mut self, world: &World) {
         let mut pending: Vec<EntityId> = self.whole.iter().copied().collect();
         while let Some(entity) = pending.pop() {
