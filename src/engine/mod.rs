@@ -9,11 +9,9 @@ pub(crate) mod kernel;
 pub(crate) mod model;
 pub(crate) mod part;
 pub(crate) mod planning;
-pub(crate) mod playing;
 pub(crate) mod resources;
 pub(crate) mod run;
 pub(crate) mod setup;
-pub(crate) mod standing;
 pub(crate) mod systems;
 pub(crate) mod tracing;
 pub(crate) mod writing;
@@ -21,3 +19,6 @@ pub(crate) mod writing;
 pub(crate) use run::{DEFAULT_LENGTH, Run, Settings};
 pub(crate) use systems::choices::players::Possibility;
 pub(crate) use systems::choices::transcript::{Given, PassedMenu, Transcript};
+
+#[cfg(test)]
+mod tests;

@@ -10,7 +10,8 @@ const SPOT: Point = Point { x: 3.0, y: 4.0 };
 
 /// Runs a test on a world that has one agent and one thing, with no attributes.
 fn with_world(test: impl FnOnce(&Program, &mut World, [EntityId; 2])) {
-    let source = "type Cup: Thing\nevent nod(a: Agent) { takes 1s }\nworld { ann: Agent; cup: Cup }";
+    let source =
+        "type Cup: Thing\nevent nod(a: Agent) { takes 1s }\nworld { ann: Agent; cup: Cup }";
     let scenario = Scenario::compile(source).unwrap();
     let program = &scenario.compiled.program;
     let mut world = World::new(program, 1, None);

@@ -64,3 +64,6 @@ impl<'a> Director<'a> {
         Eval::new(self.program, self.world, frame)
     }
 }
+
+#[cfg(test)]
+mod tests;

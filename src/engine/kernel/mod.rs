@@ -120,3 +120,6 @@ fn with_watchers(
         other => is_wanted(other, serial),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -24,7 +24,7 @@ impl Claim {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
     Free,
     /// It is in something else, and can be taken, borrowed or shared.

@@ -126,3 +126,6 @@ impl Resources {
         self.parking.has_any_on_entities() && self.holds[entity].waiters > 0
     }
 }
+
+#[cfg(test)]
+mod tests;

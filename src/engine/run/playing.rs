@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::dispatch;
-use super::run::Run;
-use super::systems::choices::players;
-use super::systems::choices::players::Possibility;
-use super::systems::choices::transcript::{Given, Transcript};
+use super::Run;
+use crate::engine::dispatch;
+use crate::engine::systems::choices::players;
+use crate::engine::systems::choices::players::Possibility;
+use crate::engine::systems::choices::transcript::{Given, Transcript};
 use crate::ir::Program;
 use crate::source::Span;
 use crate::world::{EntityId, Outcome};

@@ -1,5 +1,8 @@
 //! A run, as the commands, the tests and the REPL see it.
 
+mod playing;
+mod standing;
+
 use serde::{Deserialize, Serialize};
 
 use super::core::state::State;

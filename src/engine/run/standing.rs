@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 
 use super::Run;
-use super::kernel::keys::{LiveKey, ThreadKey};
-use super::model::rank::Rank;
-use super::model::thread::Wait;
-use super::model::turn::{Stage, Turn};
-use super::systems::plans::pursuit::{Phase, Pursuit};
-use super::systems::plans::records::purpose_words;
+use crate::engine::kernel::keys::{LiveKey, ThreadKey};
+use crate::engine::model::rank::Rank;
+use crate::engine::model::thread::Wait;
+use crate::engine::model::turn::{Stage, Turn};
+use crate::engine::systems::plans::pursuit::{Phase, Pursuit};
+use crate::engine::systems::plans::records::purpose_words;
 use crate::ir::{EventId, Program, RuleId, write_duration};
 use crate::trace::Rendered;
 use crate::world::{EntityId, Eval, OccurrenceId, Stamp, Status, Value};
