@@ -364,6 +364,10 @@ impl Subscriptions {
         !self.moments.is_empty()
     }
 
+    pub fn threshold_count(&self) -> usize {
+        self.thresholds.len()
+    }
+
     /// What a rule's evaluator is to note its levels in, if it needs them.
     pub fn levels_for_rule(&self, rule: RuleId) -> Option<Vec<Level>> {
         self.threshold_rules.contains(&rule).then(Vec::new)
@@ -386,6 +390,6 @@ impl Part for Subscriptions {
     fn forget(&mut self, _: &World) {}
 
     fn size(&self) -> Size {
-        Size::under_way(self.thresholds.len(), 200)
+        Size::under_way(self.threshold_count(), 200)
     }
 }

@@ -84,11 +84,11 @@ fn play(seed: u64, disguise: &str) -> (Vec<String>, usize) {
     run.advance(Duration::from_secs(60)).unwrap();
     let less_reason = |json: String| json.split("\"reason\"").take(1).collect();
     let trace = run.drain_records().map(|record| less_reason(record.json())).collect();
-    (trace, run.core.state.subscriptions.thresholds.len())
+    (trace, run.core.state.kernel.subscriptions.threshold_count())
 }
 
 #[test]
-fn wires_change_no_run() {
+fn thresholds_change_no_run() {
     let mut thresholds = 0;
     for seed in 0..25 {
         let (compared, plain) = (play(seed, ""), play(seed, " + 0"));
@@ -101,11 +101,11 @@ fn wires_change_no_run() {
         );
         thresholds += compared.1;
     }
-    assert!(thresholds > 100, "only {wires} wires were laid");
+    assert!(thresholds > 100, "only {thresholds} thresholds were set");
 }
 
 #[test]
-fn those_who_have_gone_leave_no_wires() {
+fn those_who_have_gone_leave_no_thresholds() {
     let source = "public relation turn(): Int = 0
         type Guest: Agent { ticket: Int = 5 }
         event stay(g: Guest) { requires turn() < 9; do { wait until turn() == g.ticket } }
@@ -113,7 +113,7 @@ fn those_who_have_gone_leave_no_wires() {
         cause leave(g: Guest) { when true; do { start stay(g); wait 2s; remove g } }
         world { guests: Guest * 10 }";
     let mut run = Run::start(&Scenario::compile(source).unwrap(), &Options::new()).unwrap();
-    assert_eq!(run.core.state.subscriptions.thresholds.len(), 30);
+    assert_eq!(run.core.state.kernel.subscriptions.threshold_count(), 30);
     run.advance(Duration::from_secs(3)).unwrap();
-    assert!(run.core.state.subscriptions.thresholds.is_empty());
+    assert_eq!(run.core.state.kernel.subscriptions.threshold_count(), 0);
 }
