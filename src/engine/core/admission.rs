@@ -1,4 +1,4 @@
-//! Decides who goes next.
+//! Admission: decides which waiting or suspended occurrence goes next.
 //!
 //! When an agent or a thing comes free, the occurrences that are parked on it are woken one at a time, by rank, until
 //! one of them takes it.
@@ -31,18 +31,18 @@ use crate::world::{EntityId, Frame, Outcome, Status, Value};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Attempt {
     Admit(LiveKey),
-    /// The next of those who wait for the entity is to be tried.
+    /// The next occurrence that is parked on the entity is to be tried.
     Wake(EntityId),
 }
 
-/// The tries that are due, the highest rank first.
+/// The attempts that are due, the highest rank first.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Attempts(BinaryHeap<Reverse<(Rank, Attempt)>>);
 
 rebuilt!(Attempts);
 
 impl<'a, S: Hooks> Core<'a, S> {
-    /// Says who is not in the cast that an occurrence goes ahead with, and what has them.
+    /// Records each entity that is left out of the cast that an occurrence goes ahead with, and what holds it.
     pub(super) fn trace_absences(&mut self, key: LiveKey, roles: &Frame) {
         let (event, claim, before) = (self.event_of(key), self.claim(key), self.roles(key));
         let mut absent = IndexMap::<EntityId, Reason, FxBuildHasher>::default();
@@ -61,7 +61,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// Has an occurrence tried at the next chance.
+    /// Schedules an attempt to admit an occurrence, unless one is scheduled or the occurrence is not due yet.
     pub fn schedule_admission(&mut self, key: LiveKey) {
         if let Some(live) = self.state.lives.get_mut(key)
             && live.is_due
@@ -71,7 +71,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// Lets those who wait for an entity try again.
+    /// Wakes the occurrences that are parked on an entity, one at a time, until one of them takes it.
     #[inline]
     pub(super) fn wake_waiters(&mut self, entity: EntityId) {
         self.notify(Notice::Freed(entity));
@@ -87,7 +87,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// Has all who wait for an entity, or for one of its type, try again.
+    /// Schedules the admission of every occurrence that is parked on an entity, or on one of its pools.
     pub(super) fn readmit_waiters(&mut self, entity: EntityId) {
         if !self.may_be_awaited(entity) {
             return;
@@ -99,7 +99,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// A booking has ended.
+    /// Schedules the admission of every occurrence that waits for a booking to end.
     pub(super) fn readmit_sharers(&mut self) {
         let mut from = Bound::Unbounded;
         while let Some((rank, key)) = self.state.resources.next_sharer(from.as_ref()) {
@@ -108,7 +108,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// Says whether there was anything to try.
+    /// Makes the attempt of the highest rank. Says whether there was one.
     #[inline]
     pub fn admit_next(&mut self) -> Outcome<bool> {
         if self.state.attempts.0.is_empty() { Ok(false) } else { self.attempt().map(|()| true) }
@@ -148,7 +148,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(())
     }
 
-    /// Whether an occurrence has a thing, and has no kin that waits and could share it.
+    /// Whether an occurrence is a thing's only holder, and has no ancestor or sub-event that could be waiting to share
+    /// it.
     fn has_to_itself(&self, key: LiveKey, entity: EntityId) -> bool {
         let Some(live) = self.state.lives.get(key) else { return false };
         !self.world.entities()[entity].is_agent
@@ -157,7 +158,8 @@ impl<'a, S: Hooks> Core<'a, S> {
             && self.state.lives.above(live).all(|above| above.parked.is_none())
     }
 
-    /// Below a waiter that cannot have an entity, only those above or inside its holder could.
+    /// Wakes the parked ancestors and sub-events of an entity's holder. Once one waiter has been refused the entity,
+    /// they are the only lower ones that could have it.
     fn wake_kin(&mut self, entity: EntityId, holder: LiveKey) {
         let lives = &self.state.lives;
         let (mut kin, mut next) = (Vec::new(), 0);
@@ -184,7 +186,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         self.state.lives[key].is_candidate = false;
         let live = &self.state.lives[key];
         if live.status == Status::Suspended && live.is_blocked {
-            // If it was parked, that was for somebody to take a role over.
+            // A blocked occurrence is parked only to wait for somebody to take a role over.
             return if was_parked { self.review_conditions(key) } else { Ok(()) };
         }
         if live.status == Status::Running || self.arbiter().awaits_parent(live) {
@@ -219,7 +221,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// Some of the named cast cannot be had.
+    /// Admits an occurrence without the named members that cannot be had, or parks it if it needs them.
     #[inline(never)]
     fn admit_short(&mut self, key: LiveKey, claim: &Claim) -> Outcome {
         match self.arbiter().availability(key, claim)? {
@@ -256,14 +258,14 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// All who qualify for the role are busy.
+    /// Parks an occurrence on its pools, because all who qualify for a role are busy.
     fn wait_for_any(&mut self, key: LiveKey, role: usize) -> Outcome {
         let live = &self.state.lives[key];
         let (open, reason) = (live.open, Reason::AllBusy(live.event, role));
         let was_planning = live.extras().repair.is_some();
         self.unblock(key)?;
         if was_planning {
-            // That has freed the agents of the plan.
+            // Unblocking has stopped the repair and freed its agents, so casting may now succeed.
             self.schedule_admission(key);
             return Ok(());
         }

@@ -15,7 +15,7 @@ use crate::source::{Code, Diagnostic, Span};
 use crate::world::{Author, Cause, Frame, OccurrenceId, Outcome, Stream, set_slot};
 
 impl<'a, S: Hooks> Core<'a, S> {
-    /// The thread may have ended by the time that this returns.
+    /// Carries out a command. The thread may have ended by the time that this returns.
     #[inline]
     pub(super) fn command(&mut self, key: ThreadKey, command: &Command, span: Span) -> Outcome {
         match command {
@@ -73,7 +73,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         let made = self.writer().make(population, count, author)?;
         if !self.state.defaults.is_bare(self.program, population) {
             let mut frame = std::mem::take(&mut self.state.threads[key].frame);
-            // What an entity is made with is no change to it.
+            // A new entity's starting attributes are not changes, so they are not traced.
             let records = self.records.take();
             let furnished = self.initialize(population, &made, &mut frame, author);
             (self.records, self.state.threads[key].frame) = (records, frame);
@@ -104,7 +104,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(())
     }
 
-    /// What a rule does because of an occurrence is not that occurrence's own doing, nor its parent's.
+    /// The author of a thread's changes. What a rule does because of an occurrence must not count as the doing of that
+    /// occurrence, or of its parent.
     fn doer(&mut self, key: ThreadKey) -> Author {
         let author = self.author(key);
         match (author.cause, author.occurrence()) {

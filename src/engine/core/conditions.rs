@@ -22,7 +22,8 @@ struct Verdict {
 }
 
 impl<'a, S: Hooks> Core<'a, S> {
-    /// Judges in the lead's beliefs. What the occurrence has itself made false is let off from now on.
+    /// Tests the requirements in the lead's beliefs. One that the occurrence has itself made false is exempt from now
+    /// on.
     fn judge(&mut self, key: LiveKey, roles: &Frame) -> Outcome<Verdict> {
         let (event, id) = (self.event_of(key), self.state.lives[key].id);
         let (mut frame, mut exempt) = (roles.clone(), Vec::new());
@@ -153,7 +154,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(None)
     }
 
-    /// Why the effects cannot land, if they cannot. The lead then learns the truth.
+    /// Gives the reason why the effects cannot be applied, if a requirement is really false. The lead then learns the
+    /// truth.
     #[inline(never)]
     pub(super) fn check_reality(&mut self, key: LiveKey) -> Outcome<Option<Reason>> {
         let (event, roles) = (self.event_of(key), self.roles(key));
@@ -189,7 +191,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(Some(reason))
     }
 
-    /// A requirement is false. Those in replaceable roles that it is about give way to others who meet it.
+    /// Deals with a false requirement. Agents in the replaceable roles that it reads are replaced if others meet it,
+    /// and otherwise the occurrence is blocked.
     fn face_unmet(&mut self, key: LiveKey, position: usize, roles: &Frame) -> Outcome {
         let reason = Reason::unmet(self.show(), self.state.lives[key].event, position, roles);
         let replaceable = self.replaceable_in(key, position);
@@ -203,7 +206,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(())
     }
 
-    /// A false condition, or a role that nobody qualifies for, stands in the way.
+    /// Blocks an occurrence on a false condition, or on a role that nobody qualifies for. With neither a repair nor
+    /// patience, it fails.
     fn block(&mut self, key: LiveKey, reason: Reason, roles: &Frame) -> Outcome {
         self.delegate(Job::StartRepair(key, &reason, roles))?;
         if self.state.lives[key].extras().repair.is_none()
@@ -218,7 +222,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(())
     }
 
-    /// Starts an occurrence's patience, unless that is running. With none it fails. Says whether it lives.
+    /// Starts an occurrence's patience, unless that is running. An occurrence with no patience fails. Says whether it
+    /// is still live.
     pub fn try_patience(&mut self, key: LiveKey, reason: Reason) -> Outcome<bool> {
         if self.state.lives[key].timer(Clock::Patience) != 0 {
             return Ok(true);
@@ -294,7 +299,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         self.watch(Watcher::Conditions(key), channels);
         let verdict = self.judge(key, &roles)?;
         self.wake(Watcher::Conditions(key), verdict.wake);
-        // Taking its agents may have made one false, while nobody was listening.
+        // Taking the occurrence's agents may have made a condition false before it was watched.
         if verdict.unmet.is_some() && self.status(key) == Some(Status::Running) {
             self.state.kernel.subscriptions.request_recheck(Watcher::Conditions(key));
         }
@@ -345,7 +350,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         } else {
             expected_length(self.show(), event, &roles) / given
         };
-        // With no length to divide, the conditions are still checked as the effects land.
+        // An event with no expected length is not polled. Its conditions are still checked when it finishes.
         if period > 0 {
             self.state.lives[key].extras_mut().poll_period = period;
             self.set_clock(key, Clock::Poll, self.after(period));

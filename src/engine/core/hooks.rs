@@ -34,11 +34,12 @@ pub(crate) enum Notice<'a> {
     LeftActivity(ThreadKey),
     /// A thread's `queue` step is over.
     LeftQueue(ThreadKey),
-    /// The thread that a plan is for goes on after a pause.
+    /// The thread of an `achieve` step goes on after a pause.
     PlanResumed(PursuitKey),
 }
 
-/// Work that only a system can do. It may call the core again, and may end whatever it is about.
+/// Work that only a system can do. The system may call the core again, and may end the occurrence or thread that the
+/// job names.
 pub(crate) enum Job<'a> {
     DeliverSignals,
 
@@ -75,12 +76,12 @@ pub(crate) enum Job<'a> {
 
     // Norms and witnesses.
     BreachBans(LiveKey, &'a [Value]),
-    /// What an obligation asked for has ended, and is done or not.
+    /// What an obligation asked for has ended. The flag says whether it was done.
     EndDuty(DutyKey, bool),
     OpenToWitnesses(LiveKey),
 
     // Plans.
-    /// A step of a plan has ended, and is done or not.
+    /// A step of a plan has ended. The flag says whether it was done.
     EndPlanStep(PursuitKey, LiveKey, bool),
     EndPursuit(PursuitKey, Reason),
     StartRepair(LiveKey, &'a Reason, &'a Frame),

@@ -38,7 +38,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(())
     }
 
-    /// Passes over a step of a role that is empty, and says whether it has.
+    /// Skips a step that names an empty role, and says whether it did.
     #[inline(never)]
     fn skip_if_empty(&mut self, key: ThreadKey, instruction: &Instruction) -> bool {
         let is_empty = self.eval(key).is_any_empty(&instruction.unless_empty);
@@ -87,7 +87,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(())
     }
 
-    /// The rarer steps stand apart, to keep the common ones' code small.
+    /// Executes the rarer steps. They are kept out of `execute`, so that its code stays small.
     #[inline(never)]
     fn execute_other(&mut self, key: ThreadKey, instruction: &Instruction) -> Outcome {
         let (span, body) = (instruction.span, self.state.threads[key].pc);
@@ -240,7 +240,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(values)
     }
 
-    /// Binds the next item that is still there, and says whether there was one.
+    /// Binds the next item whose entities have not been removed, and says whether there was one.
     fn bind_next(&mut self, key: ThreadKey, list: Slot, variables: &[Slot]) -> bool {
         let frame = &mut self.state.threads[key].frame;
         let (items, from) =
@@ -261,7 +261,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         true
     }
 
-    /// Gives a request the roles of a call. If one that has to be filled is `none`, the step has failed.
+    /// Gives a request the roles of a call. If a role that has to be filled is `none`, it fails the step and returns
+    /// false.
     pub(super) fn fill_in(
         &mut self,
         key: ThreadKey,

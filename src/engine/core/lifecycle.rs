@@ -18,12 +18,12 @@ pub(crate) enum Lineup {
     AsItWas,
     /// Its open roles have been cast.
     Filled,
-    /// Some have been left out as well.
+    /// Some of its named members have been left out, and any open roles have been cast.
     Short,
 }
 
 impl<'a, S: Hooks> Core<'a, S> {
-    /// The cast can be had. If the conditions hold too, it begins or resumes, and takes the roles.
+    /// Begins or resumes an occurrence whose cast can be had, if its conditions hold. It may leave `roles` empty.
     pub(super) fn begin_or_resume(
         &mut self,
         key: LiveKey,
@@ -64,7 +64,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(())
     }
 
-    /// Writes down who an occurrence begins with, if that is new, and what has let it.
+    /// Logs the cast that an occurrence begins with, if that has changed, and the causes that made its conditions true.
     fn settle_cast(&mut self, key: LiveKey, roles: Option<&Frame>, grounds: &[Cause]) -> Outcome {
         self.unbook(key);
         if let Some(roles) = roles {
@@ -115,7 +115,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         self.activate(key)
     }
 
-    /// Takes the agents, and marks the occurrence as running. Says whether it is still there.
+    /// Takes the agents, and marks the occurrence as running. Says whether it is still live, since preemption may end
+    /// it.
     fn acquire_cast(&mut self, key: LiveKey, claim: &Claim) -> Outcome<bool> {
         if self.hold_agents(key) {
             return self.preempt_and_run(key, claim);
@@ -150,7 +151,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         live
     }
 
-    /// Starts all that goes with running: whenever an occurrence begins, resumes or changes its cast.
+    /// Applies an occurrence's `during` changes, watches its conditions and looks for its witnesses. It is called
+    /// whenever the occurrence begins, resumes or changes its cast.
     pub(super) fn activate(&mut self, key: LiveKey) -> Outcome {
         let Some(id) = self.state.lives.get(key).map(|live| live.event) else { return Ok(()) };
         let event = &self.program.events[id];
@@ -221,7 +223,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         self.delegate(Job::ContinueSteps(key))
     }
 
-    /// `absent` is the protagonist that was taken, if that is the reason.
+    /// Suspends a running occurrence and its sub-events. `absent` is the agent that was taken from it, if that is the
+    /// reason.
     pub(super) fn suspend(
         &mut self,
         key: LiveKey,
@@ -270,7 +273,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         self.suspend(key, Reason::ParentSuspended(self.state.lives[parent].id), None)
     }
 
-    /// Its steps are done, so its effects land, unless it rested on a false belief.
+    /// Ends an occurrence whose steps are done, and applies its effects. It fails instead if it rested on a false
+    /// belief.
     pub fn finish(&mut self, key: LiveKey) -> Outcome {
         let live = &self.state.lives[key];
         let (event, has_extras) = (&self.program.events[live.event], live.extras.is_some());
@@ -286,7 +290,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         if !event.effects.is_empty() {
             self.land_effects(key)?;
         }
-        // It is done at the stamp of its effects, so that whoever saw the one saw the other.
+        // The occurrence is done at the stamp of its effects, so that whoever saw the effects also saw it end.
         self.set_status(key, Status::Done);
         self.trace().done(key);
         self.announce(key, Some(Topic::Completes));
@@ -313,7 +317,7 @@ impl<'a, S: Hooks> Core<'a, S> {
 
     #[inline(never)]
     pub fn fail(&mut self, key: LiveKey, reason: Reason) -> Outcome {
-        // A failure spreads up and down a chain of sub-events.
+        // A failure recurses through parents and sub-events, so the stack may need to grow.
         if stack::is_short(self.program.depth) {
             return stack::with_room(self.program.depth, || self.fail(key, reason));
         }
@@ -347,7 +351,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// Ends a plan's step that is no longer wanted. If it has not begun, it has not failed either.
+    /// Ends a plan's step that is no longer wanted. A step that has not begun is withdrawn, which is not a failure.
     pub fn withdraw(&mut self, key: LiveKey, reason: Reason) -> Outcome {
         let Some(live) = self.state.lives.get(key).filter(|it| it.status == Status::Waiting) else {
             return self.abandon(key, reason);

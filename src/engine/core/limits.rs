@@ -16,7 +16,7 @@ struct Share {
 }
 
 impl<'a, S: Hooks> Core<'a, S> {
-    /// An action that is driving the agent refers to its stint by position.
+    /// Drops an agent's old stints. An action that drives the agent refers to its stint by index, so that is adjusted.
     fn trim_stints(&mut self, agent: EntityId) {
         let Some(kept) = self.world.trim_stints(agent) else { return };
         for key in self.state.resources.holds[agent].activities.clone() {
@@ -71,7 +71,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         let largest = shares.iter().max_by_key(|share| share.bytes);
         let Some(Share { words, help, .. }) = largest.filter(|_| !is_within) else { return Ok(()) };
         let message = format!("this run has outgrown its {} MB of memory", meter.megabytes());
-        // Actions and walks grow with no step being taken.
+        // History can grow while no step is taken, and then the error points at an event that is under way.
         let busy = self.state.lives.values().map(|live| self.program.events[live.event].span);
         let span = [span].into_iter().chain(busy).find(|span| *span != Span::default());
         Err(Diagnostic::error(Code::TOO_MUCH, span.unwrap_or_default(), message)

@@ -33,13 +33,13 @@ use crate::world::{Cause, Eval, Frame, Outcome, Show, Status, Stream, Value, Wor
 use hooks::{Hooks, Job, Notice};
 use state::State;
 
-/// A run, while it is being worked on. `S` is the state of the systems.
+/// The parts of a run, borrowed for the length of one call. `S` is the state of the systems.
 pub(crate) struct Core<'a, S> {
     pub program: &'a Program,
     pub world: &'a mut World,
     pub state: &'a mut State,
     pub systems: &'a mut S,
-    /// With none, no records are made.
+    /// Where records go. It is `None` if the run is not traced.
     pub records: Option<&'a mut Vec<Record>>,
 }
 
@@ -100,7 +100,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         &self.program.events[self.state.lives[key].event]
     }
 
-    /// `None` once the occurrence has ended.
+    /// Gives `None` once the occurrence has ended.
     #[inline]
     pub fn status(&self, key: LiveKey) -> Option<Status> {
         self.state.lives.status(key)

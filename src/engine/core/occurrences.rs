@@ -53,7 +53,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// An event draws from its lead's stream, and a phenomenon from one of its own.
+    /// The stream of an occurrence. An event uses its lead's, and a phenomenon has one of its own.
     pub fn stream_for(&self, event: &Event, roles: &[Value]) -> Stream {
         match viewer(event, roles) {
             Some(lead) => self.world.entities()[lead].stream,
@@ -97,7 +97,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         self.state.lives[key].stop_clock(clock);
     }
 
-    /// Changes why an occurrence is not running, with no new line in the trace.
+    /// Changes why an occurrence is not running, with no new record in the trace.
     pub fn set_hindrance(&mut self, key: LiveKey, reason: Reason) {
         self.state.lives[key].hindrance = Some(reason);
     }

@@ -12,11 +12,11 @@ use crate::ir::{Population, TableId, TypeId};
 use crate::world::{Author, EntityId, Frame, Outcome, Stamp, Value};
 
 impl<'a, S: Hooks> Core<'a, S> {
-    /// Takes an entity that has been removed out of all that it was in.
+    /// Takes a removed entity out of every occurrence and step that it was in.
     fn remove_from_occurrences(&mut self, entity: EntityId, remover: Option<LiveKey>) -> Outcome {
         let queue = self.state.resources.holds.take_queue(entity);
         for &key in &queue {
-            // An event that removes one of its own cast goes on, and so do those above it.
+            // An event that removes one of its own cast goes on, and so do its ancestors.
             if self.state.lives.contains_key(key)
                 && !remover.is_some_and(|remover| self.state.lives.is_inside(remover, key))
             {
@@ -46,7 +46,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(())
     }
 
-    /// Ends the actions and the `queue` steps of one who has been removed.
+    /// Ends the actions and the `queue` steps of a removed entity.
     #[inline(never)]
     fn end_steps_with(&mut self, entity: EntityId, remover: Option<LiveKey>) -> Outcome {
         self.delegate(Job::ClearLines(entity, remover))?;
@@ -95,7 +95,7 @@ impl<'a, S: Hooks> Core<'a, S> {
             .try_for_each(|(place, crowd)| self.writer().put_crowd(crowd, *place, author, span))
     }
 
-    /// `remover` is the occurrence whose step this is.
+    /// Removes an entity. `remover` is the occurrence whose step does so.
     pub fn remove(
         &mut self,
         entity: EntityId,

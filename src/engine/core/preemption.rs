@@ -15,7 +15,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         Parties::from_slice(&self.state.lives[key].agents)
     }
 
-    /// Takes down an occurrence's agents and things, and puts it in the queues of those in the `changed` roles.
+    /// Lists an occurrence's agents and things afresh, and adds it to the queues of the entities in the `changed`
+    /// roles.
     pub fn index_cast(&mut self, key: LiveKey, changed: Mask) {
         let (lives, holds) = (&mut self.state.lives, &mut self.state.resources.holds);
         let live = &mut lives[key];
@@ -39,7 +40,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// Says whether an event of another family holds any of them too.
+    /// Makes an occurrence a holder of its agents. Says whether an event of another family holds any of them too.
     pub fn hold_agents(&mut self, key: LiveKey) -> bool {
         let (lives, mut is_contested) = (&self.state.lives, false);
         let live = &lives[key];
@@ -79,7 +80,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// Takes agents from the events below this one.
+    /// Takes these agents from every holder that the claim prevails over.
     pub(super) fn preempt(&mut self, key: LiveKey, claim: &Claim, cast: &[EntityId]) -> Outcome {
         self.preempt_unless(key, claim, cast, |_, _| false)
     }
@@ -96,7 +97,7 @@ impl<'a, S: Hooks> Core<'a, S> {
                 self.arbiter().prevails(claim, holder, agent) && !is_spared(holder, agent)
             }) {
                 self.lose(lower, agent, Reason::Taken(agent, claim.rank.id))?;
-                // However it coped, it does not hold this agent now.
+                // Whether the lower occurrence was recast, suspended or failed, it must not hold this agent now.
                 self.state.resources.holds.release(agent, lower);
                 if !self.state.lives.contains_key(key) {
                     return Ok(());
@@ -118,7 +119,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// Lends the cast while all that an event does is await others, and takes it back after.
+    /// Lends an event's cast while it only awaits other occurrences, and takes the cast back when it needs it again.
     pub(super) fn review_hold(&mut self, key: LiveKey) -> Outcome {
         let live = self.state.lives.get_mut(key).filter(|live| live.status == Status::Running);
         let Some(live) = live else { return Ok(()) };
@@ -133,7 +134,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         self.take_back(key, None)
     }
 
-    /// Gives up those of these agents whom a higher rank has. Says whether the event still runs.
+    /// Gives up each of these agents that a higher rank holds. Says whether the event still runs.
     pub(super) fn give_way(
         &mut self,
         key: LiveKey,
@@ -154,7 +155,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(true)
     }
 
-    /// Takes back a running event's cast, or only one of it.
+    /// Takes back the cast that a running event has lent, or only one agent of it.
     pub fn take_back(&mut self, key: LiveKey, only: Option<EntityId>) -> Outcome {
         let wanted = |core: &Self| {
             let mut cast = core.agents_of(key);
@@ -162,11 +163,11 @@ impl<'a, S: Hooks> Core<'a, S> {
             cast
         };
         let claim = &self.claim(key);
-        // A borrower may have risen above the lender since.
+        // A borrower's priority may have risen above the lender's since the loan.
         if !self.give_way(key, claim, &wanted(self))? {
             return Ok(());
         }
-        // Those who are in line for a clerk do not lose their places because it serves another.
+        // Events whose agents are in line for a clerk keep their places while the clerk serves somebody else.
         let is_in_line =
             |holder: &Live, agent| holder.lends(agent) && !holder.extras().in_line.is_empty();
         self.preempt_unless(key, claim, &wanted(self), is_in_line)

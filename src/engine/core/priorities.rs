@@ -46,13 +46,13 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(())
     }
 
-    /// What is written above an occurrence has changed.
+    /// Changes the priority that an occurrence inherits.
     pub fn set_outer_priority(&mut self, key: LiveKey, outer: Priority) {
         self.state.lives[key].outer_priority = outer;
         self.rerank(key);
     }
 
-    /// Works an occurrence's priority out again, and then those of all that rank with it.
+    /// Works an occurrence's priority out again, and then those of its sub-events and repair steps in the same family.
     fn rerank(&mut self, key: LiveKey) {
         let live = &mut self.state.lives[key];
         let priority = live.outer_priority.then(live.own_priority);
@@ -70,7 +70,8 @@ impl<'a, S: Hooks> Core<'a, S> {
             if live.status == Status::Running {
                 self.wake_waiters_of_cast(key)
             } else {
-                // Left parked under its old rank, it would be woken ahead of those who are now above it.
+                // If the occurrence stayed parked under its old rank, it could be woken ahead of those that are now
+                // above it.
                 let was_parked = live.parked.is_some();
                 self.unpark(key);
                 self.schedule_admission(key);

@@ -18,7 +18,8 @@ use crate::world::{EntityId, Frame, Outcome, Status, Value};
 use crate::engine::model::requirements::is_enough;
 
 impl<'a, S: Hooks> Core<'a, S> {
-    /// An agent has been taken, or an entity removed. The occurrence goes on if it can.
+    /// Takes a preempted agent or a removed entity from an occurrence. The occurrence goes on with another cast if it
+    /// can, and otherwise is suspended or fails.
     pub(super) fn lose(&mut self, key: LiveKey, entity: EntityId, reason: Reason) -> Outcome {
         let is_removed = !self.world.entities().is_present(entity);
         if self.state.lives[key].is_ambient() && !is_removed {
@@ -108,7 +109,8 @@ impl<'a, S: Hooks> Core<'a, S> {
             self.lift_layers(key)?;
         }
         self.set_roles(key, &roles);
-        // Those who stay are not let go, since a lender has to remain ahead of its borrowers.
+        // The agents who stay are not released, since a lender has to remain ahead of its borrowers in the list of
+        // holders.
         let live = &self.state.lives[key];
         let stays: FxHashSet<&EntityId> = live.agents.iter().chain(&live.things).collect();
         let leavers: Vec<EntityId> =
@@ -130,12 +132,12 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
         let mut newcomers: Vec<EntityId> =
             agents.into_iter().filter(|agent| !held.contains(agent)).collect();
-        // Each of these may change the cast again, and then that change has seen to the rest.
+        // Each of the calls below may change the cast again, and that nested change then does the rest of this work.
         let stands = |core: &Self| {
             core.status(key) == Some(Status::Running)
                 && core.roles(key)[..] == roles[..before.len()]
         };
-        // A sub-event with a rank of its own is handed newcomers, whom it may not be able to have.
+        // A sub-event with a rank of its own gets its parent's newcomers, and may rank too low to keep them.
         if stands(self) && !self.state.lives[key].is_lending {
             self.give_way(key, &claim, &newcomers)?;
         }
@@ -151,7 +153,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(())
     }
 
-    /// What blocked the old cast may not block the new, and a repair was for the old.
+    /// Has an occurrence that is not running try again with its new cast. Any repair was for the old cast, and is
+    /// stopped.
     fn wait_anew(&mut self, key: LiveKey, has_begun: bool) -> Outcome {
         if !self.state.lives.contains_key(key) {
             return Ok(());

@@ -1,4 +1,4 @@
-//! How an occurrence is asked for.
+//! How an occurrence is requested.
 
 use super::Core;
 use super::hooks::Hooks;
@@ -21,18 +21,18 @@ pub(crate) struct Request {
     pub span: Span,
     pub requester: Requester,
     pub parent: Option<LiveKey>,
-    /// It stands in for the event's own.
+    /// A priority that replaces the event's own.
     pub priority: Option<f64>,
     pub at: Option<Time>,
     pub is_booked: bool,
     pub or_similar: bool,
-    /// The priority and the family of the plan, the obligation or the ambient that it belongs to.
+    /// The priority and the family of the plan, the obligation or the ambient that the request belongs to.
     pub standing: Option<(Priority, u64)>,
     pub is_under_way: bool,
 }
 
 impl Request {
-    /// One with no roles yet.
+    /// A request with no roles yet.
     #[inline]
     pub fn bare(event: EventId, cause: Cause, span: Span) -> Request {
         Request {
@@ -97,7 +97,8 @@ fn too_deep(span: Span) -> Diagnostic {
 }
 
 impl<'a, S: Hooks> Core<'a, S> {
-    /// It takes the roles out of the request.
+    /// Creates a waiting occurrence, and schedules its admission or its appointment. The roles are moved out of the
+    /// request.
     pub fn request(&mut self, request: &mut Request) -> Outcome<LiveKey> {
         let (mut depth, mut parent_id) = (0, None);
         let (mut inherited, mut is_under_way) = (request.standing.take(), request.is_under_way);
@@ -154,7 +155,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         let live = &mut self.state.lives[key];
         live.is_due = true;
         let deadline = self.program.events[live.event].deadline.as_ref();
-        // From now on its rank decides.
+        // Once an occurrence is due, it competes for its cast by rank, and not by its booking.
         self.unbook(key);
         if let Some(length) = self.length_of(key, deadline)? {
             self.set_clock(key, Clock::Deadline, self.after(length));

@@ -103,7 +103,7 @@ impl State {
         (&mut self.kernel, &self.lives, &self.threads)
     }
 
-    /// Empties the parts whose reasons hold copies of expressions. The run cannot go on after that.
+    /// Empties the parts whose reasons contain copies of expressions. The run cannot go on after that.
     pub fn drop_reasons(&mut self) {
         (self.lives, self.failures, self.journal) = Default::default();
     }

@@ -29,7 +29,8 @@ impl Succession {
         Succession(handovers)
     }
 
-    /// Who stands for an entity now. One that has left two roles has two successors, and `name` may say which is meant.
+    /// The entity that stands in for this one now. An entity that has left two roles has two successors, and `name` may
+    /// say which is meant.
     pub fn of(&self, entity: EntityId, name: Option<&Expr>) -> Option<EntityId> {
         let is_named = |role| {
             name.is_some_and(|it| matches!(it.kind, ExprKind::Slot(slot) if slot.index() == role))
@@ -38,7 +39,8 @@ impl Succession {
         handovers.min_by_key(|it| !is_named(it.role)).map_or(Some(entity), |it| it.successor)
     }
 
-    /// Says whether the first value, which is an action's performer, is still there.
+    /// Replaces each leaver among these values with its successor. Says whether the first value, which is an action's
+    /// performer, is still filled.
     pub fn pass_on(&self, values: &mut [Value], performer: Option<&Expr>) -> bool {
         for (position, value) in values.iter_mut().enumerate() {
             let name = performer.filter(|_| position == 0);
@@ -52,7 +54,7 @@ impl Succession {
         values.first().is_some_and(|first| !first.is_none())
     }
 
-    /// A sub-event's role. It keeps those whom nobody has replaced.
+    /// The new value of a sub-event's role. A leaver with no successor stays in it.
     pub fn in_role(&self, role: &Value, name: Option<&Expr>) -> Value {
         let stand_in = |entity| self.of(entity, name).unwrap_or(entity);
         match role {

@@ -22,7 +22,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// The thread is made where it is to lie, since it is large.
+    /// Starts a thread. It takes a closure so that the `Thread`, which is large, is built in place.
     #[inline]
     pub fn start_thread(&mut self, make: impl FnOnce() -> Thread) -> ThreadKey {
         let chain = self.chain_here();
@@ -138,7 +138,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         owner.map_or(Ok(()), |owner| self.review_hold(owner))
     }
 
-    /// A failure climbs to the nearest `try`, or fails the event.
+    /// Fails a thread's step. The failure goes to the nearest enclosing `try`, or else fails the event.
     pub fn fail_step(&mut self, mut key: ThreadKey, reason: Reason) -> Outcome {
         while let Some(parent) = self.state.threads[key].parent {
             key = parent;
@@ -170,7 +170,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
     }
 
-    /// Starts to follow the condition that ends a thread's step.
+    /// Starts to watch the condition that ends a thread's step.
     pub fn watch_until(&mut self, key: ThreadKey) -> Outcome {
         let Some(condition) = self.until_of(key) else { return Ok(()) };
         let (condition, thread) = (&self.program.conditions[condition], &self.state.threads[key]);
@@ -205,7 +205,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(())
     }
 
-    /// The clock of a `within` goes on.
+    /// Pauses a thread, with its `wait` or its action. The timer of a `within` keeps running.
     pub(super) fn pause_thread(&mut self, key: ThreadKey) {
         let thread = &mut self.state.threads[key];
         if std::mem::replace(&mut thread.is_paused, true) {

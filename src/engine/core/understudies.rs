@@ -24,7 +24,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         replaceable & requirement.roles & !self.state.lives[key].open
     }
 
-    /// Recasts as few of the roles as it can, and says whether it has.
+    /// Recasts one of the replaceable roles or, failing that, all of them. Says whether that worked.
     pub(super) fn replace_unfit(
         &mut self,
         key: LiveKey,
@@ -77,7 +77,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(Some(cast).filter(|cast| *cast != before))
     }
 
-    /// The members of a group against whom the requirement says nothing.
+    /// The members of a group that the requirement does not rule out.
     fn fit_members(&self, key: LiveKey, requirement: &Requirement, role: usize) -> Outcome<Value> {
         let (roles, mut fit) = (self.roles(key), Vec::new());
         let lead = viewer(self.event_of(key), &roles);
@@ -91,8 +91,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(Value::group(fit))
     }
 
-    /// Has a blocked occurrence tried again when somebody comes free, or may have come to qualify.
-    /// One that is polled tries again at its next check.
+    /// Parks a blocked occurrence until a replacement comes free, or may have come to qualify. An occurrence that polls
+    /// its conditions tries again at its next check instead.
     pub(super) fn await_understudy(
         &mut self,
         key: LiveKey,

@@ -40,7 +40,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         let open = self.state.lives[key].open;
         let request =
             CastingRequest { booking: Some(time), ..CastingRequest::now(self.claim(key), open) };
-        // If nobody can be booked now, it is cast when it is due.
+        // If nobody can be booked now, the occurrence is cast when it is due.
         if casts_now
             && open != 0
             && let Casting::Cast(roles) = self.arbiter().cast(&request, self.roles(key))?
@@ -90,7 +90,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         let (is_nested, event) =
             (self.arbiter().is_nested(&self.state.lives[key]), self.event_of(key));
         let (live, resources) = (&self.state.lives[key], &mut self.state.resources);
-        // An occurrence that has begun can wait only for agents, and those are kept for good only in a line.
+        // Only these waits can close a circle. A suspended occurrence waits only for agents, and an agent is held
+        // without end only in a line.
         if is_nested || (live.status == Status::Suspended && !resources.lines.is_empty()) {
             resources.new_waits.push(Waiter::Parked(key));
         }
@@ -142,7 +143,7 @@ impl<'a, S: Hooks> Core<'a, S> {
                 continue;
             }
             self.state.resources.reservations.uphold(thing, key);
-            // Waking stops at the first waiter who is refused, and so does not reach those who are exempt.
+            // Waking stops at the first waiter that is refused, and so would not reach the exempt ones.
             for key in self.arbiter().exempt_waiters(thing) {
                 self.schedule_admission(key);
             }
