@@ -20,8 +20,8 @@ use crate::world::{Outcome, Stamp, World};
 
 /// Plays out everything that is due at the present instant.
 ///
-/// Steps and plans come first, then timers in the order they were set. Only then are agents given out, one
-/// occurrence at a time, so that every request of the instant is ranked against every other.
+/// Steps and plans come first, and then timers in the order in which they were set. Only then are occurrences admitted,
+/// one at a time, so that every request of the instant is ranked against every other.
 pub(crate) fn settle(engine: &mut Engine) -> Outcome {
     let now = engine.world.now();
     loop {
@@ -64,7 +64,8 @@ pub(crate) fn next_time(world: &mut World, state: &mut State, systems: &Systems)
     timer.into_iter().chain(steering).min()
 }
 
-/// A timer is never taken off early. Its owner keeps the serial number of the one that it still wants.
+/// Whether a timer is still wanted. None is removed early, so its owner keeps the serial number of the one that it
+/// wants.
 fn is_wanted(
     timer: &Timer,
     serial: u64,
@@ -86,7 +87,7 @@ fn is_wanted(
     wanted == Some(serial)
 }
 
-/// Takes the first timer off, and acts on it if it is still wanted. That always counts as work.
+/// Pops the first timer, and acts on it if it is still wanted. Either way that counts as work, so it returns true.
 #[inline(never)]
 fn fire_timer(engine: &mut Engine) -> Outcome<bool> {
     let ((kernel, lives, threads), systems) = (engine.state.timers(), &*engine.systems);
@@ -110,7 +111,8 @@ fn fire_timer(engine: &mut Engine) -> Outcome<bool> {
     Ok(true)
 }
 
-/// However many signals of a batch touch a condition, it is tried once: rules first, and then watchers.
+/// Delivers signals in batches. However many of a batch touch a condition, it is tried once: rules first, and then
+/// watchers.
 #[inline(never)]
 fn deliver_signals(engine: &mut Engine) -> Outcome {
     let chain = engine.chain();
@@ -175,7 +177,7 @@ fn end_moments(engine: &mut Engine) -> Outcome<bool> {
     try_rules(engine, seeds, chain, None).map(|()| true)
 }
 
-/// Something that a watcher reads may have changed.
+/// Evaluates a watcher again, since something that it reads may have changed.
 fn recheck(engine: &mut Engine, watcher: Watcher) -> Outcome {
     match watcher {
         Watcher::Conditions(key) => engine.review_conditions(key)?,

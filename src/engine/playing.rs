@@ -16,7 +16,7 @@ impl Run {
         self.menu_of(program, None)
     }
 
-    /// With no player, it is everybody's.
+    /// One player's menu or, with no player, everybody's.
     pub fn menu_of(
         &mut self,
         program: &Program,
@@ -27,12 +27,12 @@ impl Run {
         Ok(menu)
     }
 
-    /// Takes a line of the present menu, and settles.
+    /// Takes an entry of the present menu, and settles.
     pub fn act_on(&mut self, program: &Program, possibility: &Possibility) -> Outcome {
         self.act_on_spelt(program, possibility, vec![possibility.label.to_string()])
     }
 
-    /// As `act_on`, with the ways in which an answers file may name the line.
+    /// As `act_on`, with the ways in which an answers file may name the entry.
     pub fn act_on_spelt(
         &mut self,
         program: &Program,
@@ -47,7 +47,7 @@ impl Run {
         })
     }
 
-    /// Says whether choices wait for an answer from now on. If not, those that are open are drawn now.
+    /// Sets whether choices wait for an answer from now on. If not, those that are open are drawn now.
     pub fn attend(&mut self, program: &Program, is_attended: bool) -> Outcome {
         self.settings.is_attended = is_attended;
         self.systems.players.set_attended(is_attended);

@@ -12,27 +12,27 @@ use crate::source::Span;
 use crate::trace::Record;
 use crate::world::{Eval, Frame, Outcome, Show, Stream, Value, World};
 
-/// How long a run goes on at most, unless it is told.
+/// How long a run goes on at most, unless it is given a length.
 pub(crate) const DEFAULT_LENGTH: Time = 3_600_000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Settings {
     pub seed: u64,
     pub params: Vec<(ParamId, Expr)>,
-    /// The same, each as `name=value`, for a save.
+    /// The same params, each as `name=value`, for a save.
     pub param_texts: Vec<String>,
     pub is_traced: bool,
     /// Whether players' choices wait for an answer.
     pub is_attended: bool,
-    /// How long history is kept. With none, it all is.
+    /// How long history is kept. With none, all of it is kept.
     pub horizon: Option<Time>,
-    /// What is past the horizon stays in memory, for an owner that reads the whole run afterwards.
+    /// Keeps what is past the horizon in memory, for an owner that reads the whole run afterwards.
     pub keeps_all: bool,
     /// The most memory that the run may take. With none, there is a default.
     pub megabytes: Option<u32>,
 }
 
-/// After an error a run stands as it was at that point, and can only be read.
+/// All the state of a run. After an error it stays as it was at that point, and can only be read.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Run {
     pub world: World,
@@ -158,12 +158,14 @@ impl Run {
         Stream::seeded(self.world.seed()).named("outside the scenario")
     }
 
-    /// A question may have been compiled since the run began.
+    /// Indexes the history of the events that are asked about, since a query may have been compiled after the run
+    /// began.
     pub(crate) fn index_history(&mut self, program: &Program) {
         program.asked_events.iter().for_each(|&event| self.world.index_event(event));
     }
 
-    /// A save does not hold the limit, and whoever opens one may change it.
+    /// Applies the limit of memory from the settings. A save's image leaves the meter out, and whoever opens it may
+    /// change the limit.
     pub(crate) fn limit_memory(&mut self) {
         self.state
             .kernel

@@ -1,4 +1,4 @@
-//! Gives agents with nothing to do something to do.
+//! Starts ambient events for idle agents.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -18,15 +18,15 @@ use crate::engine::part::{Part, Size};
 use crate::ir::{Call, Reaction, RuleId, Time};
 use crate::world::{Cause, EntityId, Frame, Key, OccurrenceId, Outcome, Roots, Show, World};
 
-/// How long after a draw that found nothing, or took no time, the next one comes.
+/// How long an agent waits to draw again, after a draw that found no event, or whose event took no time.
 const PAUSE: Time = 1_000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Ambients {
     agents: FxHashMap<EntityId, IdleAgent>,
-    /// Those who may have nothing to do, and have no ticket yet.
+    /// The agents who may be idle, and have no ticket yet.
     idle: Vec<EntityId>,
-    /// Those who are about to draw. The lowest ticket goes first, so the order of declaration favours nobody.
+    /// The agents who are about to draw. The lowest ticket goes first, so the order of declaration favours nobody.
     tickets: BinaryHeap<Reverse<(u64, EntityId)>>,
 }
 
@@ -35,9 +35,9 @@ struct IdleAgent {
     /// The bindings of ambients that match the agent.
     matches: SmallVec<[(RuleId, Key); 1]>,
     pub last_draw: Option<Time>,
-    /// It is in the line of the idle, or its alarm is set.
+    /// Whether a draw is already pending: the agent is in `idle` or `tickets`, or its timer is set.
     pub is_expected: bool,
-    /// What led to its newest match. An ambient event may make the agent that draws the next.
+    /// The chain that led to the agent's newest match. It catches ambient events that spawn agents without end.
     chain: InstantCount,
 }
 
@@ -109,7 +109,7 @@ impl Part for Ambients {
     }
 }
 
-/// Says whether anybody was waiting for a draw.
+/// Draws an ambient event for the next idle agent. Says whether any agent was waiting for a draw.
 pub(crate) fn occupy_next(engine: &mut Engine) -> Outcome<bool> {
     let Ambients { idle, tickets, .. } = &mut engine.systems.ambients;
     for agent in idle.drain(..) {
@@ -137,7 +137,8 @@ pub(crate) fn occupy_next(engine: &mut Engine) -> Outcome<bool> {
     Ok(true)
 }
 
-/// Drawing again without each event that cannot begin is the same as drawing among those that can.
+/// Draws an event by weight, and begins it. Drawing again without each event that cannot begin is the same as drawing
+/// among those that can.
 fn pick_event(engine: &mut Engine, agent: EntityId, matches: &[(RuleId, Key)]) -> Outcome<bool> {
     let mut choices: SmallVec<[(f64, &Call, Frame); 4]> = SmallVec::new();
     for (rule, key) in matches.iter().map(|(rule, key)| (&engine.program.rules[*rule], key)) {

@@ -33,7 +33,7 @@ impl Doors {
 }
 
 impl Part for Doors {
-    /// The world has their history, under these walls.
+    /// A snapshot needs only the doors' walls, under which the world keeps their history.
     type Saved<'a> = Vec<WallId>;
 
     fn saved(&self) -> Vec<WallId> {

@@ -17,7 +17,7 @@ use crate::space::{Counter, File};
 use crate::trace::LineChange;
 use crate::world::{EntityId, Frame, Outcome, Value, Whereabouts};
 
-/// The one that is sought has most often come last.
+/// Searches from the back, since the thread is most often the last that came.
 fn remove_from(comers: &mut Vec<ThreadKey>, key: ThreadKey) {
     if let Some(position) = comers.iter().rposition(|comer| *comer == key) {
         comers.remove(position);
@@ -48,7 +48,7 @@ pub(crate) fn queue(
     come(engine, key)
 }
 
-/// Sets out for the end of the line.
+/// Sends a thread's agent to the end of the line.
 fn come(engine: &mut Engine, key: ThreadKey) -> Outcome {
     let Some(&mut Turn { agent, desk, .. }) = engine.turn(key) else { return Ok(()) };
     if let Some(owner) = engine.state.threads()[key].owner() {
@@ -98,7 +98,7 @@ pub(crate) fn resume_turn(engine: &mut Engine, key: ThreadKey) -> Outcome {
     }
 }
 
-/// The line, its desk or a wall has changed, so everybody makes for the place that is now theirs.
+/// Sends each agent to the place that is now its own, after the line, its desk or a wall has changed.
 pub(crate) fn review_line(engine: &mut Engine, desk: EntityId) -> Outcome {
     let Some(line) = engine.state.resources.lines.get(desk) else { return Ok(()) };
     let is_on_map = engine.world.whereabouts(desk).point().is_some();
@@ -133,7 +133,7 @@ fn send_to(engine: &mut Engine, key: ThreadKey, number: usize) -> Outcome {
     activities::start_activity(engine, key, Activity::in_line(action, frame))
 }
 
-/// Where somebody goes to stand. At a desk that is nowhere, that is `none`.
+/// Where an agent goes to stand. At a desk that is nowhere, that is `none`.
 fn place_in_line(engine: &mut Engine, desk: EntityId, agent: EntityId, number: usize) -> Value {
     let (world, walls) = (&*engine.world, engine.systems.doors.changes());
     let at = match world.whereabouts(desk) {
@@ -155,7 +155,7 @@ fn place_in_line(engine: &mut Engine, desk: EntityId, agent: EntityId, number: u
     line.file.insert((file, walls)).0.place(number, world.floor()).into()
 }
 
-/// Its `walk` or, failing that, its first action that only takes a destination and moves there.
+/// The agent's `walk` or, failing that, its first action that only takes a destination and moves there.
 fn way_of_walking(engine: &Engine, agent: EntityId) -> Option<ActionId> {
     let (program, ty) = (engine.program, engine.world.entities()[agent].ty);
     let moving = program.actions.entries().filter(|(_, action)| {
@@ -190,7 +190,7 @@ pub(crate) fn reach_place(engine: &mut Engine, key: ThreadKey) -> Outcome {
     send_to(engine, key, number)
 }
 
-/// It is where it belongs: a newcomer joins the line, and the head is served.
+/// Handles an agent who has reached its place: a newcomer joins the line, and the head is served.
 fn stand_in_line(engine: &mut Engine, key: ThreadKey) -> Outcome {
     let Some(turn) = engine.turn(key) else { return Ok(()) };
     let (desk, is_new) =
@@ -224,7 +224,7 @@ fn start_patience(engine: &mut Engine, key: ThreadKey) {
         .for_each(|turn| turn.patience = Some(Patience { running, ..patience }));
 }
 
-/// The agent has stood in the line for as long as it will.
+/// Takes the `else` of a `queue ... within` whose time has run out.
 pub(crate) fn give_up_turn(engine: &mut Engine, key: ThreadKey) -> Outcome {
     let Some(patience) = engine.turn(key).and_then(|turn| turn.patience) else { return Ok(()) };
     engine.trace().fallback(key, &Reason::OutOfTime);
@@ -244,11 +244,11 @@ fn serve(engine: &mut Engine, key: ThreadKey) -> Outcome {
         engine.start_branch(key, body);
         return Ok(());
     }
-    // Its block was interrupted, and goes on from where it stopped.
+    // The step's block was interrupted, and goes on from where it stopped.
     thread.owner().map_or(Ok(()), |owner| engine.unpause(owner))
 }
 
-/// Gives up a thread's place, or its way to one.
+/// Takes a thread's agent out of its line, or off the way to it.
 fn step_out(engine: &mut Engine, key: ThreadKey) {
     let now = engine.world.now();
     let Some(turn) = engine.turn(key) else { return };
@@ -293,7 +293,7 @@ fn note_length(engine: &mut Engine, key: ThreadKey, change: LineChange) {
     engine.signal(Topic::Line, &[desk.into()], author.cause);
 }
 
-/// Suspension costs an occurrence its places. Its threads have been paused.
+/// Takes a suspended occurrence's agents out of their lines. Its threads have already been paused.
 pub(crate) fn lose_places(engine: &mut Engine, owner: LiveKey) {
     if !engine.state.lives()[owner].extras().in_line.is_empty() {
         engine.threads_of(owner).into_iter().for_each(|thread| lose_place(engine, thread));
@@ -308,7 +308,7 @@ fn lose_place(engine: &mut Engine, key: ThreadKey) {
     }
 }
 
-/// Hands a paused thread's `queue` step to a new agent or desk. With either of them gone, it is skipped.
+/// Hands a paused thread's `queue` step to a new agent or desk. If either has no successor, the step is skipped.
 pub(crate) fn pass_turn_on(
     engine: &mut Engine,
     key: ThreadKey,
@@ -327,8 +327,8 @@ pub(crate) fn pass_turn_on(
     Ok(())
 }
 
-/// Fails the `queue` steps at, or of, an entity that has been removed. A block that has begun goes on
-/// without its agent, and without a desk that its own event has removed.
+/// Fails the `queue` steps whose agent or desk has been removed. A block that has begun goes on if it has lost its
+/// agent, or if its own event removed the desk.
 pub(crate) fn clear_lines_of(
     engine: &mut Engine,
     entity: EntityId,

@@ -1,4 +1,4 @@
-//! The constructs of the language that stand on the core. Each owns its state.
+//! The constructs of the language that are built on the core. Each owns its state.
 
 pub(crate) mod ambients;
 pub(crate) mod choices;

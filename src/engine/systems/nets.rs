@@ -34,7 +34,7 @@ struct Wiring {
     needs: Vec<usize>,
 }
 
-/// One occurrence of a net.
+/// The state of one occurrence of a net.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Marking {
     tokens: FxHashMap<usize, usize>,
@@ -267,7 +267,7 @@ pub(crate) fn fire_next(engine: &mut Engine) -> Outcome<bool> {
     Ok(true)
 }
 
-/// What lets a transition fire, if anything does. Otherwise its guard is watched.
+/// Gives the cause that lets a transition fire. If its guard is false, it watches the guard and gives `None`.
 fn pass_guard(
     engine: &mut Engine,
     key: LiveKey,

@@ -34,11 +34,11 @@ pub(crate) struct Duty {
     pub frame: Frame,
     pub cause: Cause,
     pub is_timed: bool,
-    /// When it arose, and what it asked for.
+    /// When the obligation arose, and the arguments of the event that it asks for.
     pub since: Stamp,
     pub terms: TermValues,
     pub is_breached: bool,
-    /// Whether what it asked for is still under way.
+    /// Whether the event or plan that the obligation asked for is still under way.
     pub is_pursued: bool,
 }
 
@@ -53,7 +53,7 @@ impl Duties {
         self.all.get(key)
     }
 
-    /// `None` if its binding has an obligation already.
+    /// Adds an obligation from a save. Gives `None` if its binding has one already.
     pub fn restore(&mut self, duty: Duty) -> Option<DutyKey> {
         self.bindings.insert((duty.norm, duty.key.clone())).then(|| self.all.insert(duty))
     }
@@ -195,7 +195,7 @@ pub(crate) fn expire_duty(engine: &mut Engine, key: DutyKey) -> Outcome {
     }
 }
 
-/// An occurrence that the duty did not ask for meets it just as well.
+/// Whether a matching occurrence has been done since the obligation arose. It counts, whoever requested it.
 fn is_done_otherwise(engine: &Engine, duty: &Duty) -> bool {
     let Some(Task::Do(call)) = engine.program.norms[duty.norm].duty.as_ref().map(|duty| &duty.task)
     else {
@@ -228,7 +228,7 @@ fn breach(engine: &mut Engine, id: NormId, frame: Frame, cause: Cause) -> Outcom
     Ok(())
 }
 
-/// Beginning a banned event is a breach, whyever it was begun.
+/// Beginning a banned event is a breach, whatever requested it.
 pub(crate) fn breach_bans(engine: &mut Engine, key: LiveKey, roles: &[Value]) -> Outcome {
     let live = &engine.state.lives()[key];
     let cause = Cause::Occurrence(live.id);

@@ -1,7 +1,7 @@
 //! Notices who witnesses an occurrence. It is done only for events that some `witnesses` names.
 //!
-//! In a large cast, only those who are near an occurrence look at it. On the map that includes all who can come
-//! into range before the next *round*, and rounds go on for as long as anybody walks.
+//! When there are many agents, only those who are near an occurrence look at it. On the map that includes all who can
+//! come into range before the next periodic check, or *round*. Rounds go on for as long as anybody walks.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -15,22 +15,22 @@ use crate::engine::part::{Part, Size};
 use crate::ir::{Time, Topic, TypeId};
 use crate::world::{Cause, EntityId, Frame, Outcome, Roots, Show, Status, Target, Value, World};
 
-/// In place of a look's serial number: this agent has witnessed it.
+/// Stands in for the serial number of a look's timer, once the agent has witnessed the occurrence.
 const WITNESSED: u64 = u64::MAX;
 /// With up to this many agents, everybody looks at everything.
 const SMALL_CAST: usize = 32;
 const ROUND: Time = 2_000;
 
-/// The running occurrences that some rule asks about the witnesses of.
+/// The running occurrences whose witnesses some rule asks about.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Witnesses {
-    /// Each with its lead, and a number that grows in the order that they were opened.
+    /// Each such occurrence, with a number that grows in the order in which they were opened, and its lead.
     open: FxHashMap<LiveKey, (u64, EntityId)>,
     by_lead: FxHashMap<EntityId, SmallVec<[LiveKey; 1]>>,
     opened: u64,
     /// For each agent that has witnessed a live occurrence or may, the serial number of the next look.
     looks: FxHashMap<LiveKey, FxHashMap<EntityId, u64>>,
-    /// No occurrence has been audible from further off.
+    /// The greatest range at which any occurrence has been audible.
     earshot: f64,
     is_round_due: bool,
 }
@@ -51,7 +51,7 @@ impl Witnesses {
         }
     }
 
-    /// Those with one of these leads, or all, in the order that they were opened.
+    /// The open occurrences with one of these leads, or all of them, in the order in which they were opened.
     fn led_by(&self, leads: Option<Vec<EntityId>>) -> Vec<LiveKey> {
         let mut keys: Vec<LiveKey> = match leads {
             Some(leads) => {
@@ -90,7 +90,7 @@ impl Witnesses {
         self.timer_of(key, agent) == Some(WITNESSED)
     }
 
-    /// Those who have witnessed an occurrence, in no order.
+    /// The agents who have witnessed an occurrence, in no particular order.
     pub fn of(&self, key: LiveKey) -> impl Iterator<Item = EntityId> {
         let looks = self.looks.get(&key).into_iter().flatten();
         looks.filter(|(_, look)| **look == WITNESSED).map(|(agent, _)| *agent)
@@ -139,7 +139,7 @@ pub(crate) fn open_to_witnesses(engine: &mut Engine, key: LiveKey) -> Outcome {
     Ok(())
 }
 
-/// Has those look again for whom a signal may have changed the view.
+/// Has each agent look again whose view a signal may have changed.
 pub(crate) fn look_after(engine: &mut Engine, signal: &Signal) {
     let is_news =
         matches!(signal.topic, Topic::Motion | Topic::Walls | Topic::Extent(TypeId::AGENT));
@@ -178,7 +178,8 @@ fn look_all(engine: &mut Engine, key: LiveKey) {
     agents.into_iter().for_each(|agent| look(engine, key, agent));
 }
 
-/// All of a type that may see or hear an entity, or be seen or heard by it, before the next round.
+/// The entities of a type that may see or hear this one, or be seen or heard by it, before the next round. `None`
+/// stands for all.
 fn near(engine: &mut Engine, entity: EntityId, ty: TypeId) -> Option<Vec<EntityId>> {
     let cast = engine.world.entities().recent(TypeId::AGENT).len();
     if cast <= SMALL_CAST {

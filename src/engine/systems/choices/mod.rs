@@ -151,7 +151,7 @@ fn choose_by_chance(engine: &mut Engine, key: ThreadKey, arms: &[Arm], choice: &
     chosen
 }
 
-/// `None` if the step has failed.
+/// Gives the arm whose concept is highest, or `None` if the step has failed.
 fn choose_by_map(
     engine: &mut Engine,
     key: ThreadKey,

@@ -25,24 +25,24 @@ const MAX_OFFER_TRIES: usize = 10_000;
 pub(crate) struct Players {
     /// Whether somebody answers. If not, choices are drawn by the seed.
     is_attended: bool,
-    /// The threads that wait for an answer, oldest first. It may list some that no longer do.
+    /// The threads that wait for an answer, oldest first. The list may include some that no longer wait.
     asked: Vec<ThreadKey>,
     /// Answers that have been given ahead of their choices.
     answers: Vec<Arc<str>>,
     /// How many choices there have been.
     questions: u64,
-    /// A save holds this beside the run, so that every build reads it.
+    /// A save stores the transcript apart from the image, so that every build can read it.
     #[serde(skip)]
     transcript: Transcript,
 }
 
-/// One line of a player's menu.
+/// One entry of a player's menu.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Possibility {
     pub player: EntityId,
-    /// As the scenario has it, which is how an answer is recorded.
+    /// The untranslated label, by which an answer is recorded.
     pub label: Arc<str>,
-    /// In the reader's language.
+    /// The label in the reader's language.
     pub shown: Arc<str>,
     deed: Deed,
 }
@@ -117,7 +117,7 @@ impl Part for Players {
 
     fn forget(&mut self, _: &World) {}
 
-    /// It grows only as fast as people answer.
+    /// This part is not counted, since it grows only as fast as people answer.
     fn size(&self) -> Size {
         Size::default()
     }
@@ -222,7 +222,7 @@ fn add_offers(
     Ok(())
 }
 
-/// Each cast once for each candidate that the player knows of.
+/// Extends each partial cast with each candidate for a role that the player knows of.
 fn widened(
     engine: &Engine,
     casts: Vec<Frame>,

@@ -6,15 +6,15 @@ use serde::{Deserialize, Serialize};
 
 /// What the players have answered, from which a game finds its place in an answers file.
 ///
-/// It and its parts are in format 2 of a save, field for field, so they are never edited.
+/// This type and those in it are stored in format 2 of a save, field for field, so they are never edited.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Transcript {
     pub answers: Vec<Given>,
-    /// How many of them had been given when the last file that began in mid-game did.
+    /// How many answers had been given at the start of the last answers file that began in mid-game.
     pub file_start: usize,
     /// The menu that is open, if the last answer was to pass it over.
     pub passed: Option<PassedMenu>,
-    /// The run began in a save of format 1, which lists no answers.
+    /// Whether the run began from a save of format 1, which lists no answers.
     pub is_partial: bool,
 }
 
@@ -24,7 +24,7 @@ impl Transcript {
         self.passed = Some(menu);
     }
 
-    /// Adds another way of naming the last line that was taken.
+    /// Adds another way of naming the last menu entry that was taken.
     pub fn add_spelling(&mut self, spelling: String) {
         if let Some(Given::Taken(spellings)) = self.answers.last_mut()
             && !spellings.contains(&spelling)
@@ -37,7 +37,7 @@ impl Transcript {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Given {
     Wait,
-    /// The ways in which a file may name the line that was taken. evt writes the first.
+    /// The ways in which a file may name the menu entry that was taken. evt writes the first.
     Taken(Vec<String>),
 }
 

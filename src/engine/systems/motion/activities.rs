@@ -1,6 +1,6 @@
 //! Actions in progress, and how those of one agent share its body.
 //!
-//! Actions whose needed parts are disjoint run in parallel. The rest take turns, a phase each.
+//! Actions that need different parts of the body run in parallel. The rest alternate, a phase each.
 
 use smallvec::SmallVec;
 
@@ -143,7 +143,7 @@ fn drive(engine: &mut Engine, key: ThreadKey, is_contested: bool) {
         };
     }
     let occurrence = if let Cause::Occurrence(id) = cause { id } else { OccurrenceId(0) };
-    // A walk is laid out once the body has been shared out.
+    // The route is found by a timer, after the body has been shared out among the agent's actions.
     activity.walk.next = program.actions[activity.action].moves.is_some().then_some(now);
     let Activity { action, progress, .. } = *activity;
     let stint = Stint {
@@ -186,7 +186,7 @@ pub(crate) fn set_activity_timer(engine: &mut Engine, key: ThreadKey) {
     }
 }
 
-/// An action's alarm has rung, or something that its walk depends on has changed.
+/// Reviews an action when its timer fires, or when something that its walk depends on has changed.
 pub(crate) fn review_activity(engine: &mut Engine, key: ThreadKey) -> Outcome {
     let (now, program, turn) =
         (engine.world.now(), engine.program, engine.state.kernel.next_serial());

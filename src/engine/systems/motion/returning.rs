@@ -1,4 +1,4 @@
-//! Pausing an occurrence's steps, and the walk back that comes before they go on.
+//! The walk back to where an occurrence was interrupted, which comes before its steps go on.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,7 @@ pub(crate) struct LastMove {
     pub frame: Frame,
     /// Where the agent was when the event was interrupted.
     pub left_at: Option<Whereabouts>,
-    /// Its way back, while it is on it.
+    /// The thread that takes the agent back, while it is on its way.
     pub way_back: Option<ThreadKey>,
 }
 
@@ -73,18 +73,19 @@ impl Part for LastMoves {
         self
     }
 
-    /// A move whose agent or target has gone is not made again.
+    /// No roots are needed, since a move whose agent or target has been removed is not made again.
     fn roots(&self, _: Show, _: &mut Roots) {}
 
     fn forget(&mut self, _: &World) {}
 
-    /// They are counted with their occurrences.
+    /// Last moves are counted with their occurrences.
     fn size(&self) -> Size {
         Size::default()
     }
 }
 
-/// Whether an agent's last move has to be made again: it is no longer where that led, and not by the event's own doing.
+/// Whether an agent's last move has to be made again: the agent is no longer where the move led, and the event itself
+/// did not cause that.
 fn has_to_return(engine: &Engine, key: LiveKey, last: &LastMove) -> bool {
     let (world, movement) = (&*engine.world, &engine.program.actions[last.action].moves);
     let (Some(agent), Some(left_at), Some(movement)) =

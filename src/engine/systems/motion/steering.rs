@@ -1,4 +1,4 @@
-//! Gives the crowd its turn in an instant, and tells of what it has done.
+//! Runs crowd steering within an instant, and signals the motion that comes of it.
 
 use crate::engine::systems::Engine;
 use crate::ir::Topic;

@@ -20,7 +20,7 @@ pub(crate) enum Progress {
     Failed(Reason),
 }
 
-/// One look at a walk.
+/// The inputs to one review of a walk.
 struct Walker {
     agent: EntityId,
     speed: f64,
@@ -51,7 +51,7 @@ pub(super) fn steer(engine: &mut Engine, key: ThreadKey, movement: &Movement) ->
     Ok(progress)
 }
 
-/// Onlookers see a walker for themselves, so only the cast learns from the walk as such.
+/// Onlookers see a walker for themselves, so only the cast is told of the walk's changes of position.
 fn walk_author(engine: &Engine, key: ThreadKey) -> Author {
     Author { audience: Audience::Cast, ..engine.author(key) }
 }
@@ -64,7 +64,7 @@ fn watch_walk(
     frame: &[Value],
 ) {
     let target = frame[movement.to.0 as usize].entity();
-    // Each step matters only to one who is looking out for its target.
+    // Every change of track matters only to a walker who is looking out for its target.
     let is_sought = target
         .is_some_and(|it| !engine.program.is_a(engine.world.entities()[it].ty, TypeId::PLACE));
     let topic = if is_sought { Topic::Motion } else { Topic::Footing };
@@ -158,7 +158,7 @@ fn pursue_target(
     // In a scenario with no places at all, nothing is out of reach.
     let is_off_stage =
         [real.whereabouts, engine.world.whereabouts(agent)] == [Whereabouts::Nowhere; 2];
-    // Once at the spot, it looks about and sets off again if it sees the target.
+    // At the target's last known spot, the walker looks about, and sets off once more if it sees the target.
     for _ in 0..2 {
         let progress = match walk.lead {
             None if is_off_stage => return Progress::Arrived,
@@ -279,7 +279,7 @@ fn head_for(
     Progress::Going
 }
 
-/// Finds the way and lays it down. If there is nothing to walk, it says how the walk ends.
+/// Finds a route, and adds it to the agent's track. If there is nothing to walk, it says how the walk ends.
 fn set_off(
     engine: &mut Engine,
     walker: &Walker,

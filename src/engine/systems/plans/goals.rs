@@ -82,7 +82,7 @@ pub(crate) fn drop_goal(engine: &mut Engine, rule: RuleId, key: &Key) -> Outcome
     pursuits::end_pursuit(engine, goal, Reason::GoalDropped(rule, Box::new(situation)))
 }
 
-/// What an agent maintains bears on all its plans.
+/// Has all of an agent's plans reviewed, since what it maintains constrains them all.
 fn reconsider(engine: &mut Engine, agent: EntityId) {
     let plans = &mut engine.systems.plans;
     let own = plans.by_agent.entry(agent).or_default();
@@ -126,7 +126,7 @@ pub(crate) fn review_goal_priority(engine: &mut Engine, key: PursuitKey) -> Outc
         .standing
         .as_mut()
         .map(|standing| std::mem::replace(&mut standing.0, priority.clone()));
-    // A greater need may outweigh the norm, or the other goal, that was in the way.
+    // A higher priority may outweigh the norm, or the other goal, that was in the way.
     let may_wake = matches!(pursuit.phase, Phase::Asleep(_)) && before.as_ref() < Some(&priority);
     let (agent, has_changed) = (pursuit.agent, before.as_ref() != Some(&priority));
     pursuit
@@ -169,7 +169,7 @@ pub(crate) fn achieve(
     Ok(())
 }
 
-/// Steps that serve an event rank with it, as it stands now.
+/// The priority and the family of a pursuit's steps. Steps that serve an event take that event's present ones.
 pub(crate) fn standing_of(engine: &Engine, pursuit: &Pursuit) -> Option<(Priority, u64)> {
     let above = match pursuit.purpose {
         Purpose::Achieve(thread) => engine.state.threads()[thread]
@@ -208,7 +208,7 @@ pub(super) fn succeed(engine: &mut Engine, key: PursuitKey, wake: Option<Time>) 
     }
 }
 
-/// There is no plan for now. A goal sleeps, and so does a duty with time left.
+/// Handles a pursuit that has no plan for now. A goal sleeps, and so does an obligation with a time limit.
 pub(super) fn be_stuck(engine: &mut Engine, key: PursuitKey, why: String) -> Outcome {
     let pursuit = &engine.systems.plans.all[key];
     match pursuit.purpose {
@@ -227,7 +227,7 @@ pub(super) fn be_stuck(engine: &mut Engine, key: PursuitKey, why: String) -> Out
 
 pub(super) fn give_up(engine: &mut Engine, key: PursuitKey, reason: Reason) -> Outcome {
     match engine.systems.plans.all[key].purpose {
-        // Its agent is gone, so its rule is about to drop it.
+        // The goal's agent has been removed, so its rule is about to drop it.
         Purpose::Goal(_) => Ok(()),
         Purpose::Achieve(thread) => engine.fail_step(thread, reason),
         Purpose::Duty(duty) => pursuits::end_pursuit(engine, key, reason)

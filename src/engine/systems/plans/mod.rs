@@ -24,12 +24,12 @@ use pursuit::{Phase, Pursuit, Step};
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Plans {
     all: SlotMap<PursuitKey, Pursuit>,
-    /// Those that have something to think about.
+    /// The pursuits that are due to be reviewed.
     due: VecDeque<PursuitKey>,
     goals: FxHashMap<(RuleId, Key), PursuitKey>,
     /// Each agent's live goals that maintain something.
     maintained: FxHashMap<EntityId, Vec<PursuitKey>>,
-    /// It may list some that have ended.
+    /// Each agent's pursuits. A list may include some that have ended.
     by_agent: FxHashMap<EntityId, Vec<PursuitKey>>,
     started: u64,
     repair_tries: FxHashMap<LiveKey, RepairTries>,
@@ -42,7 +42,7 @@ pub(crate) struct Plans {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct RepairTries {
     pub plans_made: u32,
-    /// Those for whom there has been a plan to qualify.
+    /// The candidates whom a plan has already tried to qualify.
     pub candidates: Vec<EntityId>,
 }
 
@@ -75,7 +75,8 @@ impl Plans {
         self.get(*self.goals.get(&(rule, binding))?)
     }
 
-    /// Oldest first. The order of their keys differs once a run has been saved and loaded.
+    /// All pursuits, oldest first. The order of their keys would not do, since it differs once a run has been saved and
+    /// loaded.
     pub fn in_order(&self) -> Vec<&Pursuit> {
         let mut all: Vec<&Pursuit> = self.all.values().collect();
         all.sort_unstable_by_key(|pursuit| pursuit.number);
@@ -98,7 +99,8 @@ impl Plans {
         self.repair_tries.insert(key, tries);
     }
 
-    /// If some steps were lost, only those that are under way stay, until there is a new plan.
+    /// Gives a pursuit its steps from a save. If some were lost, only those that are under way stay, until there is a
+    /// new plan.
     pub fn restore_steps(&mut self, key: PursuitKey, mut steps: Vec<Step>, is_whole: bool) {
         let pursuit = &mut self.all[key];
         if !is_whole {

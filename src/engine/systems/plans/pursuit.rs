@@ -16,7 +16,7 @@ use crate::world::{Cause, EntityId};
 pub(crate) struct Pursuit {
     pub purpose: Purpose,
     pub aim: Aim,
-    /// With nobody, the director plans.
+    /// The agent who plans. With none, the director does.
     pub agent: Option<EntityId>,
     /// The priority and the family that its steps rank with. With none, each has its own.
     pub standing: Option<(Priority, u64)>,
@@ -29,11 +29,11 @@ pub(crate) struct Pursuit {
     pub left_out: Vec<Move>,
     pub(super) is_due: bool,
     pub(super) has_news: bool,
-    /// One of its steps has just ended, so the changes of this moment are no news.
+    /// Set when one of its steps has just been done, so that the step's own changes do not have the plan checked again.
     pub(super) expects_changes: bool,
     pub has_begun: bool,
     pub(super) chain: InstantCount,
-    /// How many were started before it.
+    /// How many pursuits were started before this one.
     pub(super) number: u64,
 }
 
@@ -93,7 +93,7 @@ pub(crate) enum Phase {
     Acting,
     /// There is no plan, for this reason.
     Asleep(std::sync::Arc<str>),
-    /// What it maintains holds.
+    /// The condition that the goal maintains is true.
     Satisfied,
     /// A goal has been achieved, and is not pursued again while it stays live.
     Over,

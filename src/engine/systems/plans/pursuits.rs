@@ -1,4 +1,4 @@
-//! Carries plans out, and plans again when a step fails or news breaks the plan.
+//! Carries plans out, and plans again when a step fails or a change breaks the plan.
 
 use super::pursuit::{Phase, Purpose, Pursuit, Step};
 use super::{goals, records, repairs};
@@ -31,11 +31,11 @@ pub(crate) fn start_pursuit(engine: &mut Engine, pursuit: Pursuit) -> PursuitKey
     key
 }
 
-/// Has a pursuit look at how it stands, once the present step is over.
+/// Schedules a review of a pursuit, for when the present step is over.
 pub(super) fn prompt(engine: &mut Engine, key: PursuitKey) {
     let (chain, now, pursuits) = (engine.chain(), engine.world.now(), &mut engine.systems.plans);
     let Some(pursuit) = pursuits.all.get_mut(key) else { return };
-    // The steps of one plan follow each other, but only a new plan is a link of a chain.
+    // Only a new plan lengthens the chain, so that a long plan of instant steps is not taken for an endless loop.
     if !pursuit.expects_changes {
         pursuit.chain = InstantCount::new(now, chain.max(pursuit.chain.at(now)));
     }
@@ -55,7 +55,7 @@ pub(crate) fn hear_news(engine: &mut Engine, key: PursuitKey) {
     prompt(engine, key);
 }
 
-/// Says whether any pursuit had something to think about.
+/// Reviews the next pursuit that is due. Says whether there was one.
 pub(crate) fn review_next_pursuit(engine: &mut Engine) -> Outcome<bool> {
     let Some(key) = engine.systems.plans.due.pop_front() else { return Ok(false) };
     let Some(pursuit) = engine.systems.plans.all.get_mut(key) else { return Ok(true) };
@@ -96,7 +96,8 @@ fn review_pursuit(engine: &mut Engine, key: PursuitKey) -> Outcome {
     }
 }
 
-/// A step that has made the aim true in passing is left to finish.
+/// Whether the aim is met, and when that may change. It is not met while a step that has made it true is still under
+/// way, so that the step can finish.
 fn is_met(engine: &Engine, pursuit: &Pursuit) -> Outcome<(bool, Option<crate::ir::Time>)> {
     let mut frame = pursuit.aim.frame.clone();
     let mut eval = engine.reality(&mut frame).believed_by(pursuit.agent).watching().noting();
@@ -174,7 +175,7 @@ fn plan(engine: &mut Engine, key: PursuitKey) -> Outcome {
     }
 }
 
-/// A step that is under way goes on, if the new plan starts with it too.
+/// Switches to a new plan. A step that is under way goes on, if the new plan starts with it too.
 fn adopt(engine: &mut Engine, key: PursuitKey, solution: Solution) -> Outcome {
     let pursuit = &mut engine.systems.plans.all[key];
     let steps = solution.moves.into_iter().map(|(action, after)| {
@@ -199,14 +200,14 @@ fn adopt(engine: &mut Engine, key: PursuitKey, solution: Solution) -> Outcome {
     watch_plan(engine, key)?;
     repairs::have_plan(engine, key);
     if is_empty {
-        // The aim holds as the planner models it, and yet it does not.
+        // The plan is empty: the aim is true in the planner's model, though the evaluator finds it false.
         return goals::be_stuck(engine, key, "no event's effects bear on it".to_owned());
     }
     records::trace_plan(engine, key, solution.cost);
     take_steps(engine, key)
 }
 
-/// Follows the aim, and all that the steps require.
+/// Watches the aim, and all that the steps require.
 pub(crate) fn watch_plan(engine: &mut Engine, key: PursuitKey) -> Outcome {
     let (pursuit, mut channels) = (&engine.systems.plans.all[key], Channels::new());
     aim_channels(engine, &pursuit.aim, &mut channels);
@@ -232,7 +233,7 @@ pub(super) fn aim_channels(engine: &Engine, aim: &Aim, channels: &mut Channels) 
     );
 }
 
-/// Asks for each step that waits for no other.
+/// Requests each step that waits for no other.
 fn take_steps(engine: &mut Engine, key: PursuitKey) -> Outcome {
     for position in 0..engine.systems.plans.all[key].steps.len() {
         let pursuit = &engine.systems.plans.all[key];

@@ -58,7 +58,7 @@ pub(super) fn trace_plan(engine: &mut Engine, key: PursuitKey, cost: f64) {
     });
 }
 
-/// A goal that wakes and again has no plan, for the same reason, gets no second line.
+/// Records that there is no plan, unless the pursuit was already asleep for the same reason.
 pub(super) fn trace_impasse(engine: &mut Engine, key: PursuitKey, reason: &str) {
     let phase = &engine.systems.plans.all[key].phase;
     if !matches!(phase, Phase::Asleep(known) if **known == *reason) {

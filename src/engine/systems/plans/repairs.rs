@@ -71,7 +71,7 @@ fn repair_of(
     Pursuit::new(Purpose::Repair(key, candidate), aim, agent, cause, engine.event_of(key).span)
 }
 
-/// The candidate with the cheapest plan to qualify. Among equals, one who is free.
+/// The pursuit for the candidate who has the cheapest plan to qualify. Among equals, a free candidate is preferred.
 fn plan_to_qualify(engine: &Engine, key: LiveKey, position: usize) -> Outcome<Option<Pursuit>> {
     let (event, live, claim) =
         (engine.event_of(key), &engine.state.lives()[key], engine.claim(key));
@@ -128,7 +128,7 @@ fn plan_to_qualify(engine: &Engine, key: LiveKey, position: usize) -> Outcome<Op
     Ok(best.map(|(_, pursuit)| pursuit))
 }
 
-/// Patience counts only while there is no plan.
+/// Stops the patience of an occurrence whose repair has a plan, since patience runs only while there is none.
 pub(super) fn have_plan(engine: &mut Engine, key: PursuitKey) {
     if let Purpose::Repair(live, _) = engine.systems.plans.all[key].purpose {
         engine.stop_clock(live, Clock::Patience);

@@ -31,7 +31,7 @@ pub(crate) fn start_similar(
     let mut others: Vec<(f64, EventId)> =
         others.map(|(id, event)| (drama_gap(event, &program.events[wanted]), id)).collect();
     let stream = casting_stream(engine.show(), wanted, &engine.world.occurrences()[failed].roles);
-    // Several may fail in one instant, and each then draws for itself.
+    // Several occurrences may fail in one instant, and each has to get a different draw.
     let ticket = |id: EventId| {
         stream
             .named(&program.events[id].name)

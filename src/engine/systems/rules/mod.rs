@@ -49,7 +49,7 @@ impl Found {
 impl<'a> Visitor<'a> for Found {
     fn binding(&mut self, eval: &mut Eval<'a>) -> Outcome<Flow> {
         self.bindings.push(self.key(eval, Mask::MAX));
-        // More than this could never all be under way, so looking further would only fill memory.
+        // More bindings than this could never all be under way, so looking further would only fill memory.
         Ok(if self.bindings.len() > 2_000_000 { Flow::Stop } else { Flow::Next })
     }
 
@@ -97,7 +97,8 @@ pub(crate) fn start_rules(engine: &mut Engine) -> Outcome {
     Ok(())
 }
 
-/// Adds a signal's seeds, and those whose wires it has tripped, in the order of their rules.
+/// Adds the seeds of the rules that read a signal, and of those whose thresholds it has reached, in the order of the
+/// rules.
 pub(crate) fn seeds_of(
     engine: &Engine,
     signal: &Signal,
@@ -146,7 +147,7 @@ pub(crate) fn seeds_of(
     tripped.for_each(|later| _ = seeds.insert(later));
 }
 
-/// Tries the bindings within a seed. `moment` is the moment that is passing, if one is the reason.
+/// Tries the bindings within a seed. `moment` is the stamp of the moment that has the rule tried, if one does.
 pub(crate) fn try_rule(
     engine: &mut Engine,
     id: RuleId,
@@ -223,7 +224,7 @@ fn bindings(engine: &Engine, id: RuleId, seed: &Key, is_watched: bool) -> Outcom
     Ok(Found { levels: eval.levels, ..found })
 }
 
-/// The levels of each binding lie together, as it was tried.
+/// Replaces the thresholds of the bindings that were tried. The levels of one binding are adjacent in the list.
 fn set_rule_thresholds(engine: &mut Engine, id: RuleId, tried: &Key, levels: Vec<Level>) {
     let binding_of = |level: &Level| level.binding.filter(|_| !tried.is_empty());
     let subscriptions = &mut engine.state.kernel.subscriptions;
@@ -242,7 +243,8 @@ fn set_wakes(engine: &mut Engine, id: RuleId, tried: &Key, mut wakes: Vec<(Key, 
     for (seed, time) in wakes {
         let time = time.max(engine.world.now() + 1);
         let set = engine.systems.triggers.of(id).wakes.get(&seed).map(|(time, _)| *time);
-        // Only a whole try of a seed shows that an earlier alarm for it is not needed.
+        // A seed's timer may be put off only if it has fired, or if that very seed was tried. Otherwise it may still be
+        // needed.
         if set.is_none_or(|set| {
             time < set || (time > set && (seed == *tried || set <= engine.world.now()))
         }) {
@@ -252,7 +254,7 @@ fn set_wakes(engine: &mut Engine, id: RuleId, tried: &Key, mut wakes: Vec<(Key, 
     }
 }
 
-/// What made the condition true, and the latest moment among that.
+/// The causes that made a rule's condition true, and the stamp of the latest moment among them.
 fn grounds(engine: &mut Engine, rule: &Rule, key: &Key) -> Outcome<(Cause, Option<Stamp>)> {
     if rule.binder.filters.is_empty() && key.is_empty() {
         return Ok((Cause::Given, None));

@@ -28,12 +28,12 @@ pub(crate) struct Periods {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Countdown {
     pub rule: RuleId,
-    /// It is empty if all bindings share the clock.
+    /// The binding that the clock is for. It is empty if all bindings share the clock.
     pub binding: Key,
     pub stream: Stream,
     /// The position in the stream of this period's first draw.
     pub first_draw: u64,
-    /// While it cannot be worked out, it has none, and the clock stands still.
+    /// The period's length. While that cannot be evaluated there is none, and the clock stands still.
     pub length: Option<Time>,
     /// The share of the period that was left at the time `since`.
     pub share: f64,
@@ -46,7 +46,7 @@ impl Periods {
         self.all.get(key).map(|countdown| countdown.timer)
     }
 
-    /// `None` if that binding has a clock already.
+    /// Adds a clock. Gives `None` if its binding has one already.
     pub fn add(&mut self, countdown: Countdown) -> Option<PeriodKey> {
         let binding = (countdown.rule, countdown.binding.clone());
         if self.by_binding.contains_key(&binding) {
@@ -63,7 +63,7 @@ impl Periods {
 }
 
 impl Part for Periods {
-    /// In no order.
+    /// The running periods, in no particular order.
     type Saved<'a> = Vec<&'a Countdown>;
 
     fn saved(&self) -> Vec<&Countdown> {
@@ -120,7 +120,8 @@ pub(crate) fn watch_period(engine: &mut Engine, key: PeriodKey) -> Outcome {
     review_period(engine, key)
 }
 
-/// While a clock stands still, its rule's condition says whether that is an error.
+/// Subscribes to what a period reads. A stalled period also watches its rule's condition, which says whether the stall
+/// is an error.
 fn listen_for_period(engine: &mut Engine, key: PeriodKey, is_stalled: bool) {
     let Some((period, frame)) = period_of(engine, key) else { return };
     let mut channels = Channels::new();
@@ -172,7 +173,7 @@ pub(crate) fn review_period(engine: &mut Engine, key: PeriodKey) -> Outcome {
     Ok(())
 }
 
-/// Its length, and when that may next change with no signal.
+/// A period's length, and when that may next change with no signal.
 pub(crate) fn work_out_period(
     engine: &mut Engine,
     countdown: &Countdown,
