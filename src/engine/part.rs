@@ -6,17 +6,17 @@ use crate::world::{Roots, Show, World};
 
 /// A piece of a run's state. No method has a default, so that a new part cannot overlook one.
 pub(crate) trait Part {
-    /// What a save has to carry of it. It is `()` if loading works it out again.
+    /// What a snapshot has to carry of this part. It is `()` if loading works the part out again.
     type Saved<'a>
     where
         Self: 'a;
 
     fn saved(&self) -> Self::Saved<'_>;
 
-    /// Names the history that it may still read, which `--keep` must not free.
+    /// Names the history that this part may still read, which `--keep` must not free.
     fn roots(&self, show: Show, roots: &mut Roots);
 
-    /// Drops what it has on entities and occurrences that the world has forgotten.
+    /// Drops this part's entries for the entities and occurrences that the world has forgotten.
     fn forget(&mut self, world: &World);
 
     fn size(&self) -> Size;
@@ -31,7 +31,7 @@ pub(crate) struct Size {
 }
 
 impl Size {
-    /// That of `count` things under way, each with its share of the indexes and of their spare room.
+    /// The size of `count` items under way. `bytes_each` includes an item's share of indexes and spare capacity.
     pub fn under_way(count: usize, bytes_each: u64) -> Size {
         Size { under_way: count as u64 * bytes_each, ..Size::default() }
     }

@@ -1,7 +1,7 @@
 //! A priority queue of things that are due at a time.
 //!
-//! One large heap would miss the processor's cache at each level. So what is due later is only filed under its
-//! minute, and a minute is sorted when it comes up.
+//! One large heap would miss the processor's cache at each level. So an item that is due later is only put in a bucket
+//! for its minute, which is called a page, and a page is sorted when its minute comes up.
 
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -16,7 +16,7 @@ const MINUTE_BITS: u32 = 16;
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Due<T> {
     pub time: Time,
-    /// It decides between those of one time, and is never given twice.
+    /// Breaks ties between items that are due at the same time. No two items have the same order.
     pub order: u64,
     pub item: T,
 }
@@ -25,16 +25,16 @@ pub(crate) struct Due<T> {
 pub(crate) struct Calendar<T> {
     /// All that is due up to the end of this minute is in `sorted` or in `added`.
     minute: Time,
-    /// The first to be due is the last here.
+    /// Sorted in reverse, so that the next item can be popped.
     sorted: Vec<Due<T>>,
     added: BinaryHeap<Due<T>>,
-    /// The time of the first of those, which is asked for far more often than it changes.
+    /// The earliest time in `sorted` and `added`. It is cached, since it is read far more often than it changes.
     soonest: Time,
     later: BTreeMap<Time, Vec<Due<T>>>,
 }
 
 impl<T> Calendar<T> {
-    /// The clock may have moved only as far as the first that was at hand, or anywhere if nothing was filed.
+    /// Adds an item. `now` must not be later than any item that is already in the calendar.
     pub fn push(&mut self, due: Due<T>, now: Time) {
         self.minute = self.minute.max(now >> MINUTE_BITS);
         match due.time >> MINUTE_BITS {
@@ -46,7 +46,7 @@ impl<T> Calendar<T> {
         }
     }
 
-    /// The first of those at hand.
+    /// The earliest item of the current minute. Later pages are not looked at.
     #[inline]
     pub fn first(&self) -> Option<&Due<T>> {
         self.sorted.last().max(self.added.peek())
@@ -70,14 +70,15 @@ impl<T> Calendar<T> {
         self.soonest = time(self.sorted.last()).min(time(self.added.peek()));
     }
 
-    /// When nothing is at hand, goes on to the next minute that has anything. It gives that up to be sifted.
+    /// Moves on to the next minute that has items, once the current one is empty. The caller filters the page, and
+    /// hands it to `open`.
     pub fn turn_page(&mut self) -> Option<Vec<Due<T>>> {
         let (minute, page) = self.later.pop_first()?;
         self.minute = minute;
         Some(page)
     }
 
-    /// Takes back what is still wanted of a page.
+    /// Makes a page from `turn_page` the current one.
     pub fn open(&mut self, mut page: Vec<Due<T>>) {
         page.sort_unstable();
         self.sorted = page;
@@ -88,7 +89,7 @@ impl<T> Calendar<T> {
         self.sorted.len() + self.added.len() + self.later.values().map(Vec::len).sum::<usize>()
     }
 
-    /// In no order.
+    /// Every item, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = &Due<T>> {
         self.sorted.iter().chain(&self.added).chain(self.later.values().flatten())
     }
@@ -106,7 +107,7 @@ impl<T> Default for Calendar<T> {
     }
 }
 
-/// The sooner is the greater.
+/// The order is reversed, so that a max-heap gives the earliest item first.
 impl<T> Ord for Due<T> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {

@@ -11,14 +11,15 @@ use crate::world::{EntityId, Value, World};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Channel {
     pub topic: u32,
-    /// It counts from 1, and 0 stands for all signals.
+    /// The argument that is filtered on, counting from 1. With 0, the channel has all signals of the topic.
     position: u32,
     value: i64,
-    /// With this, the signal's value is that attribute of the entity `value`.
+    /// If this is set, the argument has to equal this attribute of the entity `value`, and not `value` itself.
     attribute: Option<TableId>,
 }
 
-/// In a channel's position, it keeps every signal away, since [thresholds](super::thresholds) stand in for them.
+/// A flag in a channel's position. No signal matches such a channel, since [thresholds](super::thresholds) stand in for
+/// the signals.
 const BY_THRESHOLD: u32 = 1 << 31;
 
 pub(crate) type Channels = SmallVec<[Channel; 4]>;
@@ -62,7 +63,7 @@ pub(crate) fn named_by(arg: ReadArg, world: &World) -> Option<EntityId> {
     }
 }
 
-/// The attribute that a read follows, if the facts can say whose it is. They do not hold defaults.
+/// The attribute that a read follows, if the index of facts can find its owners. That index omits defaults.
 pub(crate) fn followed_by(arg: ReadArg, world: &World) -> Option<(Slot, TableId)> {
     match arg {
         ReadArg::Attribute(slot, table) if world.facts().columns[table].is_sparse => {
@@ -86,12 +87,12 @@ impl Channel {
         Channel::at(topic_number(topic), 0, entity.0.into())
     }
 
-    /// The same, where the value is an entity whose attribute the signals are about.
+    /// Turns a channel about an entity into one about the value of that entity's attribute.
     pub fn through(self, attribute: TableId) -> Channel {
         Channel { attribute: Some(attribute), ..self }
     }
 
-    /// The position at which it follows an attribute, and that attribute.
+    /// The argument at which the channel follows an attribute, and that attribute.
     pub fn followed(self) -> Option<(usize, TableId)> {
         self.attribute.map(|table| (self.position as usize - 1, table))
     }

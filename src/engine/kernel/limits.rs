@@ -19,13 +19,14 @@ const NAMED_LINKS: u32 = 24;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Limits {
-    /// How many causes, beginnings and resumptions of this instant have led to the present work.
+    /// The length of the chain: how many firings, beginnings and resumptions of this instant have led to the present
+    /// work.
     chain: u32,
     steps: u64,
     last_links: Vec<(String, Span)>,
 }
 
-/// A count that starts again in each instant. It is packed as a stamp is, and no count comes near filling that.
+/// A count that starts again in each instant. It is packed into a stamp, whose range no count comes near.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct InstantCount(Stamp);
 

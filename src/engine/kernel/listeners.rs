@@ -1,4 +1,4 @@
-//! Who listens on each channel.
+//! The watchers that subscribe to each channel.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use super::subscriptions::Watcher;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct ChannelListeners(FxHashMap<Channel, Audience>);
 
-/// Watchers by ascending serial number. One that leaves is only struck out, until half have left.
+/// Watchers by ascending serial number. A removed watcher leaves a tombstone, until half of the entries are such.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Audience {
     watchers: SmallVec<[(u64, Option<Watcher>); 2]>,

@@ -1,6 +1,6 @@
-//! Says when a run has to be weighed against its limit of memory.
+//! Says when a run's size has to be measured against its limit of memory.
 //!
-//! That is only when it has done so much since the last time that it could be over the limit.
+//! Measuring is slow, so it is done only when the run has grown enough since the last time to be over the limit.
 
 use crate::engine::part::rebuilt;
 
@@ -35,14 +35,14 @@ impl MemoryMeter {
         self.growth += count as u64 / 16;
     }
 
-    /// Counts one unit, and says whether a weighing is due. `other` is the growth that is counted elsewhere.
+    /// Counts one unit, and says whether a measurement is due. `other` is the growth that is counted elsewhere.
     #[inline]
     pub fn tick(&mut self, other: u64) -> bool {
         self.growth += 1;
         self.growth + other >= self.next_weighing
     }
 
-    /// Says whether `used` bytes are within the limit. If so, it puts the next weighing off for as long as is safe.
+    /// Says whether `used` bytes are within the limit. If so, the next measurement is put off for as long as is safe.
     pub fn accept(&mut self, used: u64, other: u64) -> bool {
         let limit = u64::from(self.megabytes) << 20;
         if used <= limit {

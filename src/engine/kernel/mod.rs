@@ -53,7 +53,7 @@ impl Kernel {
         self.scheduler.next_serial()
     }
 
-    /// Sets a timer, and gives its serial number. One that is due at once carries the present chain on.
+    /// Sets a timer, and gives its serial number. A timer that is due at once continues the present chain.
     pub fn set_timer(&mut self, now: Time, time: Time, timer: Timer) -> u64 {
         let serial = self.next_serial();
         self.restore_timer(now, time, timer, serial);
@@ -71,7 +71,7 @@ impl Kernel {
         self.scheduler.restore_last_serial(serial);
     }
 
-    /// Takes the first timer off, and goes on with the chain that set it. It gives `None` if that is no longer wanted.
+    /// Pops the first timer, and continues the chain that set it. Gives `None` if the timer is no longer wanted.
     pub fn take_timer(&mut self, is_wanted: impl Fn(&Timer, u64) -> bool) -> Option<Timer> {
         let entry = self.scheduler.pop(with_watchers(&self.subscriptions, is_wanted))?;
         self.limits.enter(entry.chain);
@@ -100,7 +100,7 @@ impl Kernel {
         }
     }
 
-    /// Has a watcher look again at the time that its last evaluation named, and at no other.
+    /// Schedules a recheck of a watcher, in place of any that was scheduled. With no time, it only cancels that one.
     pub fn wake(&mut self, now: Time, watcher: Watcher, time: Option<Time>) {
         let time = time.filter(|time| *time < Time::MAX).map(|time| time.max(now + 1));
         if time != self.subscriptions.wake_time(watcher) {

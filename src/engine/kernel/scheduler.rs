@@ -1,5 +1,5 @@
-//! What is due, and when. Nothing is ever taken off early: an alarm that is no longer
-//! wanted is known by its serial number, and dropped when it comes up.
+//! The queue of timers. A timer is never removed early. Its owner forgets its serial number instead, and it is dropped
+//! when it comes up.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ use crate::world::{EntityId, Key, LayerId, Roots, Show, World};
 /// What a timer is for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Timer {
-    /// A thread's `wait` is over, or its action needs a look.
+    /// A thread's `wait` is over, or its action has to be reviewed.
     Thread(ThreadKey),
     /// The time for a thread's `within` runs out.
     Within(ThreadKey),
@@ -21,11 +21,11 @@ pub(crate) enum Timer {
     Watcher(Watcher),
     /// An agent may come to witness an occurrence.
     Look(LiveKey, EntityId),
-    /// Those who have come near an occurrence are to look at it.
+    /// The periodic check for agents who have come near enough to witness an occurrence.
     Round,
     Rule(RuleId, Box<Key>),
     Period(PeriodKey),
-    /// A period that cannot be worked out is an error only if it still cannot as the instant ends.
+    /// A period could not be evaluated. That is an error only if it is still so at the end of the instant.
     Stall(PeriodKey),
     /// An agent gives up its place in a line.
     Line(ThreadKey),
@@ -50,12 +50,12 @@ impl Timer {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Entry {
-    /// The length of the chain that set it, if that was in the same instant.
+    /// The length of the chain that set the timer, if that was in the same instant.
     pub chain: u32,
     pub timer: Timer,
 }
 
-/// Timers of one instant go by their serial numbers. This bit puts a time limit after the others.
+/// The timers of one instant fire in the order of their serial numbers. This bit puts a time limit after the others.
 const LIMIT: u64 = 1 << 63;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -102,7 +102,7 @@ impl Scheduler {
         }
     }
 
-    /// Takes the first timer off. It gives `None` if that is no longer wanted.
+    /// Pops the first timer. Gives `None` if it is no longer wanted.
     pub(super) fn pop(&mut self, is_wanted: impl Fn(&Timer, u64) -> bool) -> Option<Entry> {
         let due = self.calendar.pop()?;
         is_wanted(&due.item.timer, due.order & !LIMIT).then_some(due.item)

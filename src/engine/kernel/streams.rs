@@ -9,7 +9,8 @@ use crate::world::{EntityId, Randomness, Roots, Show, Stream, StreamPositions, V
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Streams {
     positions: StreamPositions,
-    /// For the stream of a rule's binding or of a phenomenon, an entity without which it is never drawn from again.
+    /// The entity that owns each stream of a rule's binding or of a phenomenon. Once that entity is forgotten, the
+    /// stream can be freed.
     owners: FxHashMap<Stream, EntityId>,
 }
 
@@ -38,7 +39,8 @@ impl Streams {
         self.positions.forget(stream);
     }
 
-    /// Lets a sweep free the stream that these values name. The newest of them is the likeliest to go.
+    /// Gives a stream an owner among the entities that it is named after, so that a sweep can free it. The newest
+    /// entity is chosen, as the likeliest to be removed.
     pub fn note_owner(&mut self, world: &World, stream: Stream, values: &[Value]) {
         if world.horizon().is_some()
             && let Some(owner) = values.iter().filter_map(Value::entity).max()

@@ -16,12 +16,12 @@ use crate::engine::part::{Part, Size};
 use crate::ir::{Program, Read, RuleId, Shape, TableId, Time, Topic, TypeId};
 use crate::world::{Cause, EntityId, Frame, Key, Level, Roots, Show, Value, World};
 
-/// Something that follows a condition while it waits or runs.
+/// Something under way that is evaluated again when what it reads changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Watcher {
     Door(u32),
     Conditions(LiveKey),
-    /// Somebody who could take over a replaceable role.
+    /// An occurrence that waits for somebody to take over a replaceable role.
     Understudy(LiveKey),
     Priority(LiveKey),
     Until(ThreadKey),
@@ -45,7 +45,7 @@ pub(crate) struct Signal {
     pub chain: u32,
 }
 
-/// The watchers that are to look again, each with its serial number.
+/// The watchers that are to be rechecked, each with its serial number.
 pub(crate) type Rechecks = SmallVec<[(u64, Watcher); 8]>;
 
 /// A rule, and the position of one of its reads.
@@ -55,15 +55,15 @@ type Reader = (RuleId, usize);
 struct Listeners {
     /// The rules that may be concerned by any signal.
     rules: Vec<Reader>,
-    /// Those that follow one entity, by its position among the signal's arguments.
+    /// The rules that read one named entity, by that entity and its position among a signal's arguments.
     named_rules: FxHashMap<(usize, EntityId), Vec<Reader>>,
     watchers: usize,
     /// The positions at which some watcher has followed an attribute, each with that attribute.
     attributes: Vec<(usize, TableId)>,
     is_always_heard: bool,
-    /// How many signals there have been while somebody heard them.
+    /// How many signals have been posted on this topic. None is posted while nobody listens.
     changes: u64,
-    /// A kept task depends on that count.
+    /// Whether a cached planning task depends on `changes`, in which case signals have to be posted.
     is_counted: Cell<bool>,
 }
 
@@ -77,10 +77,10 @@ struct Watch {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Subscriptions {
     pending: Vec<Signal>,
-    /// An emptied list, whose room is used again.
+    /// An empty list, which is kept to reuse its allocation.
     #[serde(skip)]
     spare: Vec<Signal>,
-    /// Those that are to look again along with the next signals, whatever those are.
+    /// The watchers that are to be rechecked with the next batch of signals, whatever is in it.
     rechecks: Vec<Watcher>,
     /// The moments of this instant, whose end is a change too.
     moments: Vec<Signal>,
@@ -135,7 +135,7 @@ impl Subscriptions {
         }
     }
 
-    /// For one who is about to listen.
+    /// A topic's listeners, for a caller that is about to add one. It marks the topic's kind as heard.
     fn listeners_mut(&mut self, topic: usize) -> &mut Listeners {
         self.make_room(topic);
         self.note_kind(topic);
@@ -167,7 +167,7 @@ impl Subscriptions {
         listeners.changes
     }
 
-    /// In the order that they are declared.
+    /// The rules that a signal may concern, in the order in which they are declared.
     pub fn rules_for(&self, signal: &Signal) -> Cow<'_, [Reader]> {
         let listeners = &self.listeners[topic_number(signal.topic)];
         let mut readers = Cow::from(&listeners.rules);
@@ -216,7 +216,7 @@ impl Subscriptions {
         }
     }
 
-    /// What a watcher's evaluator is to note its levels in, if it needs them.
+    /// An empty list for the evaluator to collect levels in, if the watcher uses thresholds.
     pub fn levels_for(&self, watcher: Watcher) -> Option<Vec<Level>> {
         self.watches.get(&watcher).is_some_and(Watch::uses_thresholds).then(Vec::new)
     }
@@ -227,7 +227,7 @@ impl Subscriptions {
         }
     }
 
-    /// Has a watcher hear every change again.
+    /// Replaces a watcher's thresholds with plain subscriptions, so that it hears every change again.
     pub fn drop_thresholds(&mut self, watcher: Watcher) {
         let Some(watch) = self.watches.get_mut(&watcher).filter(|it| it.uses_thresholds()) else {
             return;
@@ -240,7 +240,8 @@ impl Subscriptions {
         self.thresholds.clear(Subscriber::Watcher(watcher));
     }
 
-    /// Adds the watchers whose thresholds a signal has reached, and gives the rules' seeds in order.
+    /// Finds the subscribers whose thresholds a signal has reached. The watchers are added to `found`, and the rules
+    /// are returned in order, each with its binding.
     pub fn trip(
         &self,
         signal: &Signal,
@@ -339,14 +340,14 @@ impl Subscriptions {
         self.watches.entry(watcher).or_default().wake = wake;
     }
 
-    /// Takes the signals that have been posted, and the watchers that have asked to look again.
+    /// Takes the signals that have been posted, and the watchers that have asked to be rechecked.
     pub fn take_batch(&mut self) -> (Vec<Signal>, Rechecks) {
         let batch = std::mem::replace(&mut self.pending, std::mem::take(&mut self.spare));
         let asked = self.rechecks.drain(..);
         (batch, asked.filter_map(|it| Some((self.watches.get(&it)?.serial, it))).collect())
     }
 
-    /// Takes an emptied batch back, to use its room again.
+    /// Takes an emptied batch back, to reuse its allocation.
     pub fn recycle(&mut self, batch: Vec<Signal>) {
         self.spare = batch;
     }
@@ -364,7 +365,7 @@ impl Subscriptions {
         !self.moments.is_empty()
     }
 
-    /// What a rule's evaluator is to note its levels in, if it needs them.
+    /// An empty list for the evaluator to collect levels in, if the rule uses thresholds.
     pub fn levels_for_rule(&self, rule: RuleId) -> Option<Vec<Level>> {
         self.threshold_rules.contains(&rule).then(Vec::new)
     }

@@ -14,20 +14,21 @@ pub(crate) struct Activity {
     /// The performer, and then the arguments.
     pub frame: Frame,
     pub until: Option<ConditionId>,
-    /// How long it is to run in all. With none, it runs until it arrives or its condition holds.
+    /// How long the action is to run in all. With none, it runs until the agent arrives or `until` holds.
     pub length: Option<Time>,
     pub phases: Arc<[Time]>,
     pub targets: Vec<Value>,
     pub progress: Time,
-    /// While it drives the body: the time that `progress` stands for, and its place among the stints.
+    /// While the action drives the body: the time at which `progress` was brought up to date, and the index of its
+    /// stint.
     pub driving: Option<(Time, usize)>,
-    /// When it has to hand the body to another action.
+    /// When the action has to hand the body to another.
     pub yields_at: Option<Time>,
-    /// Those that have had a phase go behind those that have not.
+    /// Actions that compete for the body go in this order. One that has just had a phase goes to the back.
     pub yield_order: u64,
     pub serial: u64,
     pub walk: Walk,
-    /// It is a walk to a line, or along one.
+    /// Whether the action is a walk to a line, or along one.
     pub is_in_line: bool,
 }
 
@@ -66,18 +67,18 @@ impl Activity {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Walk {
-    /// When it next has to be looked at.
+    /// When the walk next has to be reviewed.
     pub next: Option<Time>,
-    /// Where its target was last known to be, and as of when.
+    /// Where the walk's target was last known to be, and as of when.
     pub lead: Option<(Whereabouts, Stamp)>,
     pub course: Option<Course>,
 }
 
-/// What the track was laid down for. When any of it changes, the way is found afresh.
+/// The inputs from which a track was computed. When any of them changes, the route is found again.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Course {
     pub errand: Errand,
     pub walls: u64,
-    /// The stamp at which the walker set off. A later one means that it has been moved.
+    /// The stamp at which the walker set off. If its position has a later stamp, something else has moved it.
     pub departure: Stamp,
 }

@@ -4,20 +4,20 @@ use super::rank::Rank;
 use crate::engine::kernel::keys::LiveKey;
 use crate::ir::EventId;
 
-/// An occurrence, or one that is only being thought of, as it bids for agents.
+/// A bid for agents and things. It has no key if the occurrence is hypothetical.
 #[derive(Clone)]
 pub(crate) struct Claim {
     pub event: EventId,
     pub key: Option<LiveKey>,
     pub rank: Rank,
-    /// What it weighs against a ban.
+    /// The priority that is compared with a ban's.
     pub priority: f64,
-    /// It is only asked whether anything but `exclusive` things stands in its way.
+    /// Treats every `exclusive` thing as free, to learn whether anything else is in the way.
     pub assumes_things_free: bool,
 }
 
 impl Claim {
-    /// That of an event that has not been asked for.
+    /// The claim of an event that has not been requested.
     pub fn of_event(event: EventId, rank: Rank) -> Claim {
         let priority = rank.priority().outermost();
         Claim { event, key: None, rank, priority, assumes_things_free: false }
@@ -27,7 +27,7 @@ impl Claim {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
     Free,
-    /// It is in something else, and can be taken, borrowed or shared.
+    /// Another occurrence holds the entity, but it can be taken, borrowed or shared.
     Engaged,
     Busy(LiveKey),
 }

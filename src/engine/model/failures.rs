@@ -15,7 +15,7 @@ use crate::ir::{ConditionId, EventId, ExprKind, Op, Printer, Program, Slot, Type
 use crate::source::Span;
 use crate::world::{OccurrenceId, Roots, Show, Value, World};
 
-/// A [`Reason`], less all that differs from one occurrence to the next.
+/// A [`Reason`], without the details that differ from one occurrence to the next.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 enum Ground {
     Words(Cow<'static, str>),
@@ -193,7 +193,7 @@ impl Part for Failures {
     }
 }
 
-/// The text of a `fail` step. One that has values in it is given as it is written.
+/// The text of a `fail` step. A text with values in it is given as it is written in the source.
 fn stated(program: &Program, span: Span) -> String {
     let mut steps = program.scripts.iter().flat_map(|script| &script.instructions);
     let text = steps.find_map(|step| {

@@ -1,6 +1,6 @@
-//! The turnings of a run that leave no mark on its world: which rules fired, and which way steps went.
+//! Notes of the decisions that leave no mark on the world: which rules fired, and which way steps went.
 //!
-//! Nothing in a run reads it. It is there for [inquiries](crate::why).
+//! Nothing in a run reads the journal. It is there for [explanations](crate::why).
 
 use std::collections::VecDeque;
 
@@ -32,7 +32,7 @@ pub(crate) enum Heading {
     Step(Span),
     /// A block of this script fell back or stopped.
     Setback(ScriptId),
-    /// An occurrence went on without one of its cast. The frame is the cast before, and then that one.
+    /// An occurrence went on without one of its cast. The frame is the earlier cast, followed by the entity that left.
     Departure(EventId),
     /// An occurrence began or resumed with an agent that a higher one had lent. The frame is that agent.
     Loan(EventId),
@@ -79,7 +79,7 @@ impl Journal {
         page.entries.push_back(entry);
     }
 
-    /// The latest comes first.
+    /// The entries under a heading, latest first.
     pub fn entries(&self, heading: Heading) -> impl Iterator<Item = &Entry> {
         self.pages.get(&heading).into_iter().flat_map(|page| page.entries.iter().rev())
     }
@@ -111,7 +111,7 @@ impl Situation {
 }
 
 impl Part for Journal {
-    /// No run reads it, so a save by name does without it.
+    /// No run reads the journal, so a snapshot does without it.
     type Saved<'a> = ();
 
     fn saved(&self) {}

@@ -20,22 +20,23 @@ use crate::world::{
 pub(crate) struct Live {
     pub id: OccurrenceId,
     pub event: EventId,
-    /// As in the log, which is slower to read.
+    /// A copy of the status in the world's log, which is slower to read.
     pub status: Status,
-    /// Those whom it holds while it runs.
+    /// The agents that the occurrence holds while it runs.
     pub agents: Parties,
-    /// What it has exclusively, from when it begins.
+    /// The `exclusive` things that it holds from when it begins.
     pub things: Parties,
     pub requester: Requester,
     pub parent: Option<LiveKey>,
     pub children: SmallVec<[LiveKey; 2]>,
     /// How many events it is inside.
     pub depth: usize,
-    /// What is written above it, what is written on it, and the two together.
+    /// The priority that it inherits. `priority` combines this with `own_priority`.
     pub outer_priority: Priority,
     pub own_priority: Option<f64>,
     pub priority: Priority,
-    /// The serial number of the request that it, or the event at the top above it, answers.
+    /// A serial number that it shares with all that rank with it: its parent event, its sub-events, or the other steps
+    /// of its plan.
     pub family: u64,
     /// The roles that are still to be cast.
     pub open: Mask,
@@ -44,40 +45,40 @@ pub(crate) struct Live {
     pub is_due: bool,
     /// Why it is not running.
     pub hindrance: Option<Reason>,
-    /// A false condition, or a role that nobody qualifies for, is using up its patience.
+    /// Whether a false condition, or a role that nobody qualifies for, is in its way.
     pub is_blocked: bool,
     pub parked: Option<(Rank, Blockers)>,
     pub is_candidate: bool,
     pub thread: Option<ThreadKey>,
-    /// How many of its threads need its cast.
+    /// How many of its threads need the cast. While none does, the cast is lent.
     pub keepers: usize,
     pub is_lending: bool,
-    /// Its request gave it a priority, in place of its event's.
+    /// Whether its request gave it a priority, in place of its event's.
     pub has_fixed_priority: bool,
-    /// It is a step of something that has begun, and so ranks as running.
+    /// Whether it is a step of something that has begun, and so ranks as running.
     pub is_under_way: bool,
     pub or_similar: bool,
     pub chain: InstantCount,
     pub extras: Option<Box<Extras>>,
 }
 
-/// What most occurrences never need. It stands apart, so that they take little of the processor's cache.
+/// The fields that most occurrences never need. They are boxed, to keep a `Live` small in the processor's cache.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Extras {
-    /// Those of its cast who are in a line, and so are not lent.
+    /// The agents of the cast who are in a line, and so are not lent.
     pub in_line: Vec<EntityId>,
     pub layers: Vec<LayerId>,
-    /// The requirements that its own doings have made false.
+    /// The requirements that the occurrence's own changes have made false, and that no longer apply to it.
     pub exempt: Vec<usize>,
     pub delusion: Option<Box<Delusion>>,
-    /// The last instant in which any of its cast were replaced as unfit, and who they were.
+    /// The last instant in which any of the cast were replaced as unfit, and who they were.
     unfit: (Time, Vec<EntityId>),
-    /// Some of its agents are on their way back to where it was interrupted.
+    /// Whether some of the agents are on their way back to where the occurrence was interrupted.
     pub is_returning: bool,
     pub timers: [u64; Clock::COUNT],
     pub poll_period: Time,
     pub repair: Option<Repair>,
-    /// The threads of its net.
+    /// The threads of the net, if the event is one.
     pub tasks: IndexSet<ThreadKey, FxBuildHasher>,
 }
 
@@ -109,7 +110,7 @@ impl Extras {
         }
     }
 
-    /// Nobody is cast again in the instant that they were replaced, or two could take turns without end.
+    /// Bars a replaced agent for the rest of the instant. Otherwise two agents could replace each other without end.
     pub fn note_unfit(&mut self, agent: EntityId, now: Time) {
         if self.unfit.0 != now {
             self.unfit = (now, Vec::new());
@@ -143,7 +144,7 @@ impl Live {
         Rank::new(self.priority.clone(), !is_under_way, self.family, self.id)
     }
 
-    /// The serial number of a clock's alarm, or 0 if that is not set.
+    /// The serial number of a clock's timer, or 0 if that is not set.
     pub fn timer(&self, clock: Clock) -> u64 {
         self.extras().timers[clock as usize]
     }
@@ -154,17 +155,17 @@ impl Live {
         }
     }
 
-    /// Its rank while it runs.
+    /// The rank that the occurrence has while it runs.
     pub fn holding_rank(&self) -> Rank {
         Rank::new(self.priority.clone(), false, self.family, self.id)
     }
 }
 
-/// The plan that is mending what blocks an occurrence.
+/// The plan that is to remove what blocks an occurrence.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Repair {
     pub pursuit: PursuitKey,
-    /// The candidate whom it is to qualify for a role. With none, it is to meet the conditions.
+    /// The candidate whom the plan is to qualify for a role. With none, the plan is to meet the conditions.
     pub candidate: Option<EntityId>,
 }
 
@@ -177,7 +178,7 @@ pub(crate) fn viewer(event: &Event, roles: &[Value]) -> Option<EntityId> {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Delusion {
     pub reason: Reason,
-    /// The facts that it read.
+    /// The facts that the condition read.
     pub facts: Vec<(TableId, Frame)>,
 }
 
@@ -203,14 +204,14 @@ impl Live {
         world.occurrences()[self.id].roles[..].into()
     }
 
-    /// It, as the author of changes.
+    /// The author of the changes that the occurrence makes.
     pub fn author(&self, program: &Program) -> Author {
         let is_covert = program.events[self.event].covert;
         let audience = if is_covert { Audience::Cast } else { Audience::Onlookers };
         Author { cause: Cause::Occurrence(self.id), audience }
     }
 
-    /// Whether it, or one of its sub-events, has made a change since it began.
+    /// Whether a change was made by this occurrence, or by one of its sub-events, since it began.
     pub fn has_made(&self, world: &World, change: Option<(Stamp, Cause)>) -> bool {
         let log = world.occurrences();
         let Some((stamp, Cause::Occurrence(author))) = change else { return false };

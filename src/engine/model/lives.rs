@@ -19,7 +19,7 @@ pub(crate) struct Lives {
 }
 
 impl Lives {
-    /// The occurrence is made where it is to lie, since it is large.
+    /// It takes a closure so that the `Live`, which is large, is built in place.
     #[inline]
     pub fn insert(&mut self, make: impl FnOnce() -> Live) -> LiveKey {
         let key = self.all.insert_with_key(|_| make());
@@ -88,13 +88,13 @@ impl Lives {
         self.all.values()
     }
 
-    /// `None` once it has ended.
+    /// Gives `None` once the occurrence has ended.
     #[inline]
     pub fn status(&self, key: LiveKey) -> Option<Status> {
         self.get(key).map(|live| live.status)
     }
 
-    /// An occurrence's parent, and so on.
+    /// An occurrence's ancestors, from its parent outwards.
     #[inline]
     pub fn above(&self, live: &Live) -> impl Iterator<Item = &Live> {
         let parent = |live: &Live| self.get(live.parent?);
@@ -121,7 +121,7 @@ impl Lives {
         }
     }
 
-    /// The ambient event at the top of an occurrence, and whether it has one agent to itself.
+    /// The outermost ancestor of an ambient's occurrence, and whether all from there down involve only one agent.
     pub fn ambient_top(&self, key: LiveKey) -> (LiveKey, bool) {
         let lineage = || std::iter::successors(Some(key), |key| self[*key].parent);
         let is_single = |key: LiveKey| {
@@ -156,7 +156,7 @@ impl Part for Lives {
         self
     }
 
-    /// Whether an occurrence has spoilt a condition itself is found by reading it back to when it began.
+    /// `has_spoilt` reads an occurrence's conditions back to when it began, so that history has to stay.
     fn roots(&self, Show { program, world }: Show, roots: &mut Roots) {
         for live in self.values() {
             let requirements = program.events[live.event].requirements.iter();

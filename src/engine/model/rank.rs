@@ -31,7 +31,7 @@ pub(crate) struct Rank {
 
 impl Priority {
     pub const UNWRITTEN: Priority = Priority { outermost: DEFAULT, is_written: false, inner: None };
-    /// That of an ambient's events. No number that an author writes can equal it.
+    /// The priority of an ambient's events. No number that an author writes can equal it.
     pub const AMBIENT: Priority =
         Priority { outermost: f64::NEG_INFINITY, is_written: true, inner: None };
 
@@ -88,7 +88,7 @@ impl Priority {
     }
 }
 
-/// No priority is NaN.
+/// The order is total, since no priority is NaN.
 #[inline]
 fn compare(one: f64, other: f64) -> Ordering {
     one.partial_cmp(&other).unwrap_or(Ordering::Equal)

@@ -24,7 +24,7 @@ pub(crate) enum Reason {
     IsNone(Box<(Expr, Situation)>),
     NoArm(Span, Box<Situation>),
     Stranded(Box<Stranding>),
-    /// One that has come through a save by name, which keeps only its words.
+    /// A reason that was loaded from a snapshot, which keeps only its words.
     Saved(Arc<str>),
     /// An agent, and the occurrence that took it.
     Taken(EntityId, OccurrenceId),
@@ -32,7 +32,7 @@ pub(crate) enum Reason {
     /// A free thing, and the higher occurrence that it is kept for.
     Reserved(EntityId, OccurrenceId),
     Circle(Box<Circle>),
-    /// All who qualify for this role.
+    /// All who qualify for this role are busy or booked.
     AllBusy(EventId, usize),
     Nobody {
         event: EventId,
@@ -63,7 +63,7 @@ pub(crate) enum Reason {
     SiblingFailed,
     Skipped,
     OutOfTime,
-    /// With what was keeping it from running, if anything was.
+    /// The deadline passed. The inner reason is what was keeping the occurrence from running, if anything was.
     Deadline(Option<Box<Reason>>),
     Cancelled,
 }
@@ -76,7 +76,7 @@ pub(crate) struct Falsehood {
     pub situation: Situation,
 }
 
-/// Waits that could never end, since each is for the next.
+/// A deadlock: waits that could never end, since each is for the next.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Circle {
     pub words: String,
@@ -166,7 +166,7 @@ impl Reason {
         Reason::Untrue(Box::new(Falsehood { words, event: id, requirement: position, situation }))
     }
 
-    /// How long its words are, if an author's text can make them long.
+    /// The length of the reason's words, if an author's text can make them long.
     pub fn text_bytes(&self) -> u64 {
         if let Reason::Stated(words, ..) = self { words.len() as u64 } else { 0 }
     }

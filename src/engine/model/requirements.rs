@@ -16,7 +16,8 @@ pub(crate) fn empty_roles(roles: &[Value]) -> Mask {
         .fold(0, |mask, (role, value)| mask | Mask::from(value.is_none()) << role)
 }
 
-/// Tests a requirement. A group's `where` has to hold for each member, and a false one is left in its slot.
+/// Tests a requirement. A group's `where` has to hold for each member, and a member that fails it is left in the
+/// group's slot.
 pub(crate) fn meets(eval: &mut Eval, requirement: &Requirement) -> Outcome<bool> {
     let condition = &eval.program.conditions[requirement.condition].expr;
     let RequirementKind::Where(role) = requirement.kind else { return eval.test(condition) };
@@ -96,7 +97,7 @@ pub(crate) fn reads_of<'e>(
     reads.filter(move |read| read.topic != Topic::Extent(TypeId::ENTITY) || !is_role(read))
 }
 
-/// Whether these members would do for a group. For one who has left a single role, nothing does.
+/// Whether these members are enough for a group. For a single role, the answer is always no.
 pub(crate) fn is_enough(show: Show, role: &Role, members: &Value, roles: &Frame) -> Outcome<bool> {
     let Some([least, _]) = &role.size else { return Ok(false) };
     let least = Eval::new(show.program, show.world, &mut roles.clone()).value(least)?;

@@ -15,25 +15,25 @@ use crate::world::{Author, Cause, EntityId, Frame, Stream, World};
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Thread {
     pub source: Source,
-    /// With none, it has no steps.
+    /// With no script, the thread has no steps.
     pub script: Option<ScriptId>,
     /// The next instruction. While the thread waits, that is the one after the step that it is in.
     pub pc: Pc,
     pub frame: Frame,
     pub wait: Wait,
-    /// While it is in a `queue` step, block included.
+    /// The state of the `queue` step that the thread is in, until the end of that step's block.
     pub turn: Option<Box<Turn>>,
     pub is_paused: bool,
     pub timer: u64,
     pub parent: Option<ThreadKey>,
-    /// It may list some that have ended.
+    /// The thread's branches. The list may include some that have ended.
     pub children: Vec<ThreadKey>,
-    /// Whose beliefs its expressions read.
+    /// The agent whose beliefs the thread's expressions read.
     pub viewer: Option<EntityId>,
     pub cause: Cause,
     pub stream: Stream,
     pub chain: InstantCount,
-    /// How often it has jumped back in this instant.
+    /// How often the thread has jumped back in this instant.
     pub loop_count: InstantCount,
 }
 
@@ -65,7 +65,7 @@ impl Thread {
         }
     }
 
-    /// The step that it is in, while it waits.
+    /// The step that a waiting thread is in.
     pub fn current_step<'p>(&self, program: &'p Program) -> Option<&'p Instruction> {
         program.scripts[self.script?].instructions.get(self.pc.checked_sub(1)?)
     }
@@ -96,7 +96,7 @@ pub(crate) enum Source {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Wait {
     Ready,
-    /// It wakes at this time or, while it is paused, has this long left.
+    /// The time at which the thread wakes or, while it is paused, the time that it has left.
     Sleeping(Time),
     Until(ConditionId),
     Acting(Box<Activity>),
@@ -104,7 +104,7 @@ pub(crate) enum Wait {
     /// This player has to answer.
     Choosing(EntityId),
     Achieving(PursuitKey),
-    /// It stands in a line.
+    /// The thread's agent stands in a line.
     Queuing,
     /// This many branches are left.
     Joining(usize),
@@ -117,7 +117,7 @@ pub(crate) enum Wait {
 }
 
 impl Wait {
-    /// Whether its event needs its cast meanwhile, and so cannot lend it.
+    /// Whether the event needs its cast during this wait, and so cannot lend it.
     pub fn keeps_cast(&self) -> bool {
         match self {
             Wait::Acting(activity) => !activity.is_in_line,

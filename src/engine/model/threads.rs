@@ -16,12 +16,12 @@ use crate::world::{Roots, Show, World, heap_bytes};
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Threads {
     all: SlotMap<ThreadKey, Thread>,
-    /// It may list some that have ended.
+    /// The queue may include threads that have ended.
     ready: VecDeque<ThreadKey>,
 }
 
 impl Threads {
-    /// The thread is made where it is to lie, since it is large.
+    /// It takes a closure so that the `Thread`, which is large, is built in place.
     #[inline]
     pub fn insert(&mut self, make: impl FnOnce() -> Thread) -> ThreadKey {
         self.all.insert_with_key(|_| make())

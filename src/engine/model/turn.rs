@@ -13,9 +13,9 @@ pub(crate) struct Turn {
     pub stage: Stage,
     /// The instruction after the block.
     pub join: Pc,
-    /// The last destination that it reached.
+    /// The last place that the agent reached.
     pub reached: Value,
-    /// It has none once its service has begun.
+    /// The step's time limit. There is none once service has begun.
     pub patience: Option<Patience>,
 }
 
@@ -28,9 +28,9 @@ impl Turn {
 /// The limit of a `queue ... within`. Only time in the line counts.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Patience {
-    /// What was left when it last joined or left the line.
+    /// The time that was left when the agent last joined or left the line.
     pub left: Time,
-    /// While it is in the line: when it joined, and the serial number of its alarm.
+    /// While the agent is in the line: when it joined, and the serial number of the timer.
     pub running: Option<(Time, u64)>,
     /// The first instruction of the `else`.
     pub otherwise: Pc,
@@ -38,7 +38,7 @@ pub(crate) struct Patience {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Stage {
-    /// It has lost its place, and has not set out again.
+    /// The agent has not set out for the line yet, or has lost its place.
     Out,
     Coming,
     Waiting,

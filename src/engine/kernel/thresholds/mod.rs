@@ -1,7 +1,8 @@
-//! Lets any amount of conditions compare one shared number, at no cost until it reaches one's mark.
+//! Lets any number of conditions compare one shared number, at no cost until it reaches a value that matters to one.
 //!
-//! A table is *wired* for a condition that does nothing with it but compare. Its signals then pass the condition by, and
-//! each evaluation lays a wire at each mark: while no wire is tripped, every comparison comes out as it did.
+//! The shared number is the *gauge*, and the value that it is compared with is a *mark*. A condition that does nothing
+//! with a table but compare it gets none of that table's signals. Each evaluation sets a threshold at each mark
+//! instead. Until the gauge reaches a threshold, every comparison comes out as it did.
 
 use std::collections::BTreeSet;
 
@@ -26,7 +27,7 @@ pub(crate) enum Subscriber {
 struct Threshold {
     gauge: Gauge,
     is_below: bool,
-    /// Those that the gauge would reach first come first, in either direction.
+    /// The mark, encoded so that the thresholds that the gauge would reach first sort first, in either direction.
     distance: u64,
 }
 
@@ -47,7 +48,7 @@ impl Threshold {
         }
     }
 
-    /// With the gauge at its mark, or `none`, any change trips it.
+    /// If the gauge is at the mark, or is `none`, any change reaches the threshold.
     fn of(&Level { gauge, reading, mark, .. }: &Level) -> Threshold {
         match reading {
             Some(reading) if reading != mark => Threshold::at(gauge, mark < reading, mark),
@@ -56,7 +57,7 @@ impl Threshold {
     }
 }
 
-/// The bits of a float sort as the float does, once its sign is turned.
+/// Maps a float to an integer that sorts the same way.
 fn sortable(real: f64) -> u64 {
     let bits = real.to_bits();
     if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
@@ -71,7 +72,7 @@ impl Thresholds {
         self.all.is_empty()
     }
 
-    /// These take the place of any that the sleeper had.
+    /// Replaces a subscriber's thresholds.
     pub fn set(&mut self, subscriber: Subscriber, levels: &[Level]) {
         self.clear(subscriber);
         for threshold in levels.iter().map(Threshold::of) {
@@ -87,7 +88,8 @@ impl Thresholds {
         }
     }
 
-    /// Those whose marks the gauge has reached, in order. They keep their wires until they lay new ones.
+    /// The subscribers whose thresholds the gauge has reached, in order. Each keeps its thresholds until it sets new
+    /// ones.
     pub fn tripped(&self, gauge: Gauge, reading: Option<f64>) -> Vec<Subscriber> {
         let mut subscribers = Vec::new();
         for is_below in [false, true] {
@@ -105,7 +107,8 @@ impl Thresholds {
     }
 }
 
-/// A wire names one variable at most, and a rule on a moment is tried whenever that comes.
+/// The tables for which a rule can use thresholds. It has none if it has several variables, since a subscriber names
+/// one at most, or if a period or a moment has it tried anyway.
 pub(crate) fn compared_tables_of(program: &Program, rule: &Rule) -> Tables {
     if rule.every.is_some()
         || rule.binder.variables.len() > 1
@@ -155,7 +158,7 @@ fn find_gauges(expr: &Expr, visit: &mut dyn FnMut(TableId, &[Expr])) {
     }
 }
 
-/// Whether a value changes only by steps, each of which has its condition looked at again.
+/// Whether a value changes only in discrete steps, each of which has its condition rechecked.
 fn is_steady(expr: &Expr) -> bool {
     use ExprKind as Kind;
     let may_drift = |part: &Expr| match &part.kind {
@@ -183,7 +186,7 @@ fn is_known_to_all(program: &Program, table: TableId, keys: &[Expr]) -> bool {
     }
 }
 
-/// A cognitive map may read any table.
+/// How often an expression reads a table. A cognitive map counts as a read, since it may read any table.
 fn count_reads(expr: &Expr, table: TableId) -> usize {
     let mut count = usize::from(
         matches!(expr.kind, ExprKind::Concept(..))

@@ -1,4 +1,4 @@
-//! Runs random conditions with wires and without. Adding 0 to a gauge keeps it from being wired.
+//! Runs random conditions with thresholds and without. Adding 0 to a gauge keeps it from having thresholds.
 
 use std::time::Duration;
 
@@ -77,7 +77,7 @@ fn scenario(seed: u64, disguise: &str) -> String {
     text
 }
 
-/// The trace, less the reasons, which quote the disguise, and how many wires lie at the end.
+/// Gives the trace, and how many thresholds are set at the end. Reasons are left out, since they quote the `+ 0`.
 fn play(seed: u64, disguise: &str) -> (Vec<String>, usize) {
     let scenario = Scenario::compile(scenario(seed, disguise).as_str()).unwrap();
     let mut run = Run::start(&scenario, &Options::new().seed(seed)).unwrap();

@@ -39,7 +39,7 @@ fn every_kind_of_reason_has_a_case() {
     // Serde lists all the variants when it is given none of them.
     let refusal = serde_json::from_str::<Reason>("\"\"").err().unwrap().to_string();
     let mut kinds: BTreeSet<&str> = refusal.split('`').skip(3).step_by(2).collect();
-    // No scenario comes to this one by itself. The tests of carrying over have its case.
+    // No scenario gives this reason by itself. The tests of saves have its case.
     kinds.remove("Saved");
     assert_eq!(kinds, cases().map(|(kind, _)| kind).collect());
 }
