@@ -13,11 +13,12 @@ use crate::world::{EntityId, Outcome, Value};
 
 /// The most candidates that one casting may try.
 const MAX_TRIES: usize = 20_000_000;
-/// So few are all tried, with no help from an index.
+/// A pool of up to this size is searched without an index.
 const SMALL_POOL: usize = 16;
 
 impl Search<'_> {
-    /// Visits those who qualify and can be had, the free first and then by the seed, until told to stop.
+    /// Visits the candidates who qualify and can be had, until `visit` returns true. Free ones come first, and the seed
+    /// orders the rest.
     pub fn each_candidate(
         &mut self,
         role: usize,
@@ -49,7 +50,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// The few candidates that an index offers, if one does.
+    /// A shortlist of candidates from an index, if one applies.
     fn indexed(&mut self, role: usize, ty: TypeId) -> Option<Vec<EntityId>> {
         let (director, shortcuts) = (self.director, &self.event.roles[role].shortcuts);
         let count = director.world.entities().recent(ty).len();
@@ -61,7 +62,7 @@ impl Search<'_> {
         director.reality(&mut self.roles).narrowed(shortcuts, self.bound, limit)
     }
 
-    /// Says whether it was told to stop.
+    /// Visits the free candidates, and then the engaged ones. Says whether `visit` stopped the search.
     fn visit_in_order(
         &mut self,
         role: usize,
@@ -71,7 +72,8 @@ impl Search<'_> {
         let (members, owners) = (std::mem::take(&mut self.roles[role]), self.own_lineage(role));
         let (mut engaged, mut is_stopped) = (Vec::new(), false);
         for candidate in candidates {
-            // In a busy pool most things are taken, and only the first of those teaches anything.
+            // In a busy pool most things are taken. Once one has shown that the role is busy, the others can be skipped
+            // cheaply.
             if let Some(own) = owners.as_deref().filter(|_| self.busy_role.is_some())
                 && let Value::Entity(thing) = candidate
                 && self.director.roster.last_holder(thing).is_some_and(|it| !own.contains(&it))
@@ -98,7 +100,7 @@ impl Search<'_> {
         Ok(is_stopped)
     }
 
-    /// An index leaves the others out unseen. One of them shows which condition stops them.
+    /// Tests one entity that the index left out, so that a failure can name the condition that rules such entities out.
     fn try_one_left_out(&mut self, role: usize, ty: TypeId, shortlist: &[EntityId]) {
         let entities = self.director.world.entities();
         let is_left_out =
@@ -110,7 +112,7 @@ impl Search<'_> {
         }
     }
 
-    /// For a role that contends for things now, the occurrences whose things are also this one's.
+    /// For a role that competes for things now: the requester and its ancestors, whose things it may share.
     fn own_lineage(&self, role: usize) -> Option<SmallVec<[LiveKey; 4]>> {
         let (director, declared) = (self.director, &self.event.roles[role]);
         let is_contended = declared.kind == RoleKind::Exclusive
@@ -121,7 +123,7 @@ impl Search<'_> {
         is_contended.then(|| director.roster.lineage(&self.request.claim))
     }
 
-    /// 0 for one who is free, 1 for one who is in something else, and `None` for one who cannot be had.
+    /// Gives 0 for a free candidate, 1 for an engaged one, and `None` for one who cannot be had.
     #[inline(never)]
     fn cost_of(
         &mut self,

@@ -8,14 +8,14 @@ use crate::world::{EntityId, Outcome, Value};
 
 struct Group {
     role: usize,
-    /// How many more it needs, and how many more it can take.
+    /// How many more members the group needs, and how many more it can take.
     least: usize,
     most: usize,
     candidates: Vec<EntityId>,
     count: usize,
 }
 
-/// Each chosen entity, with its ensemble.
+/// Each chosen entity, with the index of its group.
 type Chosen = FxHashMap<EntityId, usize>;
 
 impl Search<'_> {
@@ -92,7 +92,7 @@ impl Search<'_> {
         })
     }
 
-    /// The best candidates. More than all groups together can take would be of no use.
+    /// The best candidates for a role. `wanted` bounds them, since no more can be cast.
     pub fn shortlist(&mut self, role: usize, wanted: usize) -> Outcome<Vec<EntityId>> {
         if self.is_ranked(role) {
             return Ok(self
@@ -122,7 +122,7 @@ fn take_free(groups: &mut [Group], own: usize, size: fn(&Group) -> usize, chosen
     }
 }
 
-/// Finds one more member, if need be from a group that can find another: an augmenting path.
+/// Finds one more member for a group by an augmenting path: it may take one from a group that can find another.
 fn win_one(groups: &mut [Group], own: usize, chosen: &mut Chosen, asked: &mut [bool]) -> bool {
     asked[own] = true;
     for position in 0..groups[own].candidates.len() {

@@ -1,8 +1,8 @@
 //! A fair, seeded order of the entities of a type.
 //!
-//! Each entity holds a ticket, which is a hash of the draw and of its own name, and the lowest ticket comes first.
-//! So the order of any two depends on no third: whoever else is busy, unfit or removed, the first who will do is
-//! equally likely to be any of those who would.
+//! Each entity has a ticket, which is a hash of the stream and of its own name, and the lowest ticket comes first. So
+//! the order of two entities depends on no third. Whoever else is busy, unfit or removed, each suitable entity is
+//! equally likely to be the first.
 //!
 //! Reading every ticket of a large type would be slow, so its order begins with a few members that are picked
 //! directly, by their number among all that the type has ever had. That is just as fair.
@@ -23,7 +23,7 @@ pub(crate) struct Lottery<'a> {
     entities: &'a Entities,
     ty: TypeId,
     stream: Stream,
-    /// The only ones that take part, in the order that they were made. It may list some that are not there.
+    /// The entities that take part, in the order in which they were made. Some may have been removed.
     entrants: &'a [EntityId],
     is_open_to_all: bool,
     picks_left: usize,
@@ -52,7 +52,7 @@ impl<'a> Lottery<'a> {
         }
     }
 
-    /// The first that passes a cheap test. It is quicker than `find`, since it sorts nothing.
+    /// The first entity that passes a cheap test. This is quicker than `find`, since it sorts nothing.
     pub fn winner(mut self, will_do: impl Fn(EntityId) -> bool) -> Option<EntityId> {
         std::iter::from_fn(|| self.pick()).find(|&it| will_do(it)).or_else(|| {
             let entrants = self.entrants.iter().copied();
@@ -61,7 +61,7 @@ impl<'a> Lottery<'a> {
         })
     }
 
-    /// It may give the same entity twice.
+    /// Picks a member of a large type directly, by its number. It may give the same entity twice.
     fn pick(&mut self) -> Option<EntityId> {
         while self.picks_left > 0 {
             self.picks_left -= 1;

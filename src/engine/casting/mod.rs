@@ -15,19 +15,20 @@ use super::model::claim::{Access, Claim};
 use crate::ir::{Program, Role, Time};
 use crate::world::{EntityId, Eval, Frame, Show, World};
 
-/// What the director has to know of those who are at work.
+/// What the director has to know about which agents and things are in use.
 pub(crate) trait Roster {
     fn access(&self, claim: &Claim, role: &Role, entity: EntityId) -> Access;
 
-    /// Whether another branch of the same event has the agent at work. It could be shared, but is not cast again.
+    /// Whether another branch of the same family is using the agent. Such an agent could be shared, but is not cast
+    /// again.
     fn is_at_work_for(&self, claim: &Claim, agent: EntityId) -> bool;
 
     fn has_begun(&self, claim: &Claim) -> bool;
 
-    /// The occurrence that makes a claim, and those that it is inside.
+    /// The occurrence that makes a claim, and its ancestors.
     fn lineage(&self, claim: &Claim) -> SmallVec<[LiveKey; 4]>;
 
-    /// The occurrence that took a thing last, of those that have it.
+    /// The latest of a thing's present holders.
     fn last_holder(&self, thing: EntityId) -> Option<LiveKey>;
 
     /// Whether another occurrence has booked an entity within a span. The span is asked for only if it matters.

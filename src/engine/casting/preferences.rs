@@ -48,7 +48,8 @@ impl Search<'_> {
         all.map(score).collect()
     }
 
-    /// The score so far: the leading clauses that the single roles settle, and whether that is all of them.
+    /// The score of a partial cast, from the leading clauses that its single roles settle, and whether no more are to
+    /// come.
     pub fn score(&self) -> Outcome<(Score, bool)> {
         let singles = self.order.iter().fold(!self.request.open, |mask, role| mask | 1 << role);
         let groups = self

@@ -1,7 +1,7 @@
 //! The director: fills the open roles of an event.
 //!
 //! It binds one role at a time, tests each conjunct as soon as it can, and takes candidates from the
-//! indexes that the conditions offer. With no `prefer`, it stops at the first cast that works.
+//! indexes that the conditions allow. With no `prefer`, it stops at the first cast that works.
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -18,11 +18,11 @@ use crate::world::{EntityId, Eval, Frame, Outcome, Show, Stream, Value, value_in
 pub(crate) struct CastingRequest {
     pub claim: Claim,
     pub open: Mask,
-    /// For a booking, its time. It goes by `where` alone, and not by who is busy now.
+    /// The time of the booking, if this is for one. A booking is cast by `where` alone, and not by who is busy now.
     pub booking: Option<Time>,
-    /// The one who is being replaced.
+    /// The entity that is being replaced.
     pub barred: Option<EntityId>,
-    /// Those who have already been replaced in this instant.
+    /// The agents who have already been replaced in this instant.
     pub unfit: FxHashSet<EntityId>,
 }
 
@@ -33,17 +33,17 @@ pub(crate) enum Casting {
     Nobody(Reason),
 }
 
-/// What a search lets pass.
+/// Which obstacles a search ignores.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Leniency {
     None,
-    /// A ban on somebody who was asked for by name.
+    /// It ignores a ban on an agent whom the request named.
     NamedBans,
-    /// That too, and those who are busy.
+    /// It also ignores that candidates are busy, to learn whether waiting would help.
     Busy,
 }
 
-/// The values of the `prefer` clauses, least first, and then how many of the cast are not free.
+/// The values of the `prefer` clauses, and then how many of the cast are not free. A lower score is better.
 pub(crate) type Score = (SmallVec<[f64; 2]>, usize);
 
 pub(super) struct Search<'s> {
@@ -64,7 +64,7 @@ pub(super) struct Search<'s> {
     met_ban: bool,
     /// A role and a requirement that hold in reality, and not in the lead's beliefs.
     unknown: Option<(usize, usize)>,
-    /// The furthest that a cast got, with the role and the requirement that stopped it.
+    /// The most roles that any attempt filled, with the role and the requirement that stopped it.
     pub setback: (usize, usize, Option<usize>),
 }
 
@@ -74,7 +74,7 @@ impl CastingRequest {
     }
 }
 
-/// What orders the candidates who are equally good. It is another for each instant and each beginning.
+/// The stream that orders equally good candidates. It differs for each instant, and each time that the event begins.
 pub(crate) fn casting_stream(show: Show, event: EventId, roles: &[Value]) -> Stream {
     let named = roles.iter().find_map(Value::entity);
     let stream = named
@@ -175,7 +175,7 @@ impl<'s> Search<'s> {
         }
         let mut stream = casting_stream(director.show(), request.claim.event, &roles);
         if let Some(time) = request.booking {
-            // Many may be booked in one instant, with no beginning between them.
+            // Many occurrences may be booked in one instant, with no beginning between them to change the stream.
             stream = stream.with(time.cast_unsigned()).with(director.roster.booking_count() as u64);
         }
         Search {
@@ -280,7 +280,8 @@ impl<'s> Search<'s> {
         self.setback = self.setback.max((self.bound.count_ones() as usize, role, requirement));
     }
 
-    /// The single roles are filled. Fills the rest, and keeps the cast if it is the best so far.
+    /// Fills the groups and optional roles once the single roles are filled, and keeps the cast if it is the best so
+    /// far.
     pub fn complete(&mut self) -> Outcome<bool> {
         let score = if self.event.preferences.is_empty() {
             (SmallVec::new(), self.engaged)

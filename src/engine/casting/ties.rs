@@ -10,10 +10,11 @@ use crate::ir::Mask;
 use crate::world::{Frame, Outcome, Stream, Value};
 
 const SAMPLES: u64 = 32;
-/// The listing ends after this many placings. They come in a random order, so that is still close to fair.
+/// The listing stops after this many candidates have been placed. They come in a random order, so the result is still
+/// close to fair.
 const MOST_PLACINGS: usize = 512;
 
-/// The listing of the best casts.
+/// The state of a listing of the best casts.
 struct Contest {
     score: Score,
     winner: Option<(f64, Frame)>,
@@ -85,7 +86,7 @@ impl Search<'_> {
         Ok(None)
     }
 
-    /// For a single role that a `prefer` ranks: all who rank as `holder` does, and are the freest of those.
+    /// For a single role that a `prefer` ranks: the candidates who rank as `holder` does, and are the freest of those.
     fn contenders(&mut self, role: usize, holder: &Value) -> Outcome<Option<Vec<Value>>> {
         if !self.order.contains(&role) || !self.is_ranked(role) {
             return Ok(None);
@@ -119,7 +120,7 @@ impl Search<'_> {
         })
     }
 
-    /// How many the director has added to a role.
+    /// How many members the director has added to a role.
     fn newcomers(&self, role: usize, members: &Value) -> usize {
         members.items().len().saturating_sub(self.roles[role].items().len())
     }
@@ -152,7 +153,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// The single roles are filled. They stand for as many casts as there are ways to fill the other roles.
+    /// Enters the present single roles in the contest, weighted by the number of ways to fill the other roles.
     fn enter_cast(&mut self, contest: &mut Contest) -> Outcome {
         self.complete()?;
         let Some((score, cast)) = self.best.take().filter(|best| best.0 <= contest.score) else {
@@ -163,7 +164,8 @@ impl Search<'_> {
         }
         let singles: Frame = self.order.iter().map(|&role| cast[role].clone()).collect();
         let own: Stream = self.stream.for_binding(&singles, self.director.world.entities());
-        // The least of exponential draws falls to each in proportion to its rate. Logarithms keep large rates finite.
+        // The chance that an exponential draw is the least is in proportion to its rate. Logarithms keep large rates
+        // finite.
         let mut ticket = libm::log(-libm::log(1.0 - own.nth(0)));
         for role in self.open_roles() {
             if !self.order.contains(&role) {

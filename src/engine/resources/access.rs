@@ -37,14 +37,14 @@ impl<'a> Arbiter<'a> {
         access
     }
 
-    /// What one holder makes of a claim to its agent.
+    /// The access that a claim has to an agent, as far as one of its holders is concerned.
     #[inline]
     pub(super) fn access_from(&self, key: LiveKey, claim: &Claim, agent: EntityId) -> Access {
         let holder = &self.lives[key];
         if holder.family != claim.rank.family && self.withholds(key, claim, agent) {
             return Access::Busy(key);
         }
-        // To the director, one who is only passing the time is free.
+        // To the director, an agent who is only in an ambient event is free.
         if holder.is_ambient() { Access::Free } else { Access::Engaged }
     }
 
@@ -73,9 +73,9 @@ impl<'a> Arbiter<'a> {
         }
     }
 
-    /// A thing that is an event's own is also its sub-events'.
+    /// The access that a claim has to a thing. An event shares its things with its sub-events.
     pub(super) fn thing_access(&self, claim: &Claim, thing: EntityId) -> Access {
-        // Those that have it are inside one another, so the innermost speaks for them all.
+        // A thing's holders are nested in one another, so only the innermost has to be checked.
         let owner = match self.resources.holds[thing].holders[..] {
             [owner] => Some(owner),
             ref holders => holders.iter().copied().max_by_key(|&it| self.lives[it].depth),

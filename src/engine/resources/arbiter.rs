@@ -44,7 +44,7 @@ impl<'a> Arbiter<'a> {
         Arbiter { program, world, lives, threads, resources, plans }
     }
 
-    /// Has the director fill open roles with those who can be had.
+    /// Has the director fill open roles with entities that can be had.
     pub fn cast(&self, request: &CastingRequest, roles: Frame) -> Outcome<Casting> {
         Director::new(self.show(), self).cast(request, roles)
     }

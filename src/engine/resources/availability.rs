@@ -16,12 +16,12 @@ use crate::engine::model::requirements::is_enough;
 /// The cast that an occurrence could have now, before its open roles are filled.
 pub(crate) struct Availability {
     pub roles: Frame,
-    /// The replaceable roles whose agents are busy, with the first such agent and who has it.
+    /// The replaceable roles whose agents are busy, with the first such agent and its holder.
     pub reopened: Option<(Mask, EntityId, LiveKey)>,
 }
 
 impl<'a> Arbiter<'a> {
-    /// A cast with which an event that has not been asked for could begin at once.
+    /// A cast with which an event that has not been requested could begin at once.
     pub fn could_begin(&self, claim: Claim, open: Mask, roles: Frame) -> Outcome<Option<Frame>> {
         let event = &self.program.events[claim.event];
         let is_busy = |(role, value): (&crate::ir::Role, &Value)| {
@@ -61,7 +61,8 @@ impl<'a> Arbiter<'a> {
             || live.things.iter().any(|&thing| is_busy(self.thing_access(claim, thing)))
     }
 
-    /// If an essential one cannot be had, it gives what the occurrence has to wait for, and why.
+    /// Finds which of the named cast can be had. If an essential member cannot, it gives what the occurrence has to
+    /// wait for, and why.
     pub fn availability(
         &self,
         key: LiveKey,

@@ -1,4 +1,4 @@
-//! Who is spoken for at which times.
+//! Which agents and things are booked, and for which spans of time.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -46,7 +46,7 @@ impl Bookings {
         self.booked.entry(key).or_default().extend(cast);
     }
 
-    /// Gives those whom the occurrence had booked, if it had a booking.
+    /// Cancels an occurrence's booking, if it has one, and gives the entities that were booked.
     pub fn cancel(&mut self, key: LiveKey) -> Option<Vec<EntityId>> {
         let cast = self.booked.remove(&key)?;
         for &entity in &cast {

@@ -1,8 +1,8 @@
 //! Finds the wait that closes a circle through `exclusive` things and lines (a deadlock), and fails it.
 //!
-//! A waiter has needs, and each need can be met from some sources: a named thing, any few of a pool, or the head of
-//! a line. A source is stuck if whoever has it contains a waiter that is stuck. A waiter is stuck if too many of the
-//! sources of one need are. The stuck waiters are the largest set for which all that holds.
+//! A waiter has needs, and each need can be met from some sources: a named thing, any few of a pool, or the head of a
+//! line. A source is stuck if its holder cannot let go until a stuck waiter goes on. A waiter is stuck if too many of
+//! the sources of one need are. The stuck waiters are the largest set for which all that holds.
 
 use std::collections::VecDeque;
 
@@ -31,9 +31,9 @@ pub(crate) enum Waiter {
 }
 
 struct Need {
-    /// How many of the sources it can do without.
+    /// How many of the sources may be stuck before the need cannot be met.
     spare: usize,
-    /// Only those that wait for something themselves.
+    /// The sources whose holders wait for something themselves.
     sources: Vec<Source>,
 }
 
@@ -93,7 +93,7 @@ impl Waits<'_, '_> {
         needs
     }
 
-    /// A thing as a source, if another has it.
+    /// A thing as a source, if an unrelated occurrence holds it.
     fn holder_of(&self, thing: EntityId, requester: LiveKey) -> Option<Source> {
         let (arbiter, lives) = (self.arbiter, &self.arbiter.lives);
         let holders = arbiter.resources.holds[thing].holders.iter().copied();
@@ -152,7 +152,7 @@ impl Waits<'_, '_> {
         event.roles.iter().enumerate().filter(competes).map(least).fold(0, usize::saturating_add)
     }
 
-    /// An event does not lend an agent that it has in a line.
+    /// The need for an agent whom another event has in a line, and so does not lend.
     fn need_of_agent(&self, key: LiveKey, agent: EntityId) -> Option<Need> {
         let arbiter = self.arbiter;
         let (claim, mut sources) = (arbiter.claim(key), Vec::new());
@@ -242,7 +242,7 @@ impl NewWaits {
 rebuilt!(NewWaits);
 
 impl<'a> Arbiter<'a> {
-    /// Whether others may be waiting for an occurrence: it is inside one that has a thing, or inside a `queue`.
+    /// Whether others may be waiting for an occurrence: it is inside one that holds a thing, or inside a `queue`.
     pub fn is_nested(&self, live: &Live) -> bool {
         let has_things = self.lives.above(live).any(|above| !above.things.is_empty());
         has_things
@@ -273,7 +273,7 @@ impl<'a> Arbiter<'a> {
             && self.stuck_behind(waiter, Some(other)).contains_key(&waiter)
     }
 
-    /// The stuck waiters among all that one depends on. `assumed` counts as stuck, whatever it needs.
+    /// The stuck waiters among all that `first` depends on. `assumed` counts as stuck, whatever it needs.
     fn stuck_behind(&self, first: Waiter, assumed: Option<LiveKey>) -> Stuck {
         let (mut stuck, mut pending) = (Stuck::default(), vec![first]);
         while let Some(waiter) = pending.pop() {
@@ -284,7 +284,7 @@ impl<'a> Arbiter<'a> {
                 stuck.insert(waiter, needs);
             }
         }
-        // Going backwards frees a whole chain in one pass.
+        // Later waiters hold up earlier ones, so going backwards frees a whole run of them in one pass.
         let mut count = 0;
         while std::mem::replace(&mut count, stuck.len()) != stuck.len() {
             for position in (0..stuck.len()).rev() {
@@ -309,7 +309,7 @@ impl<'a> Arbiter<'a> {
         needs
     }
 
-    /// The shortest way from a waiter back to itself.
+    /// The shortest cycle from a waiter back to itself.
     fn circle_through(&self, first: Waiter, stuck: &Stuck) -> Option<Circle> {
         let mut came_from = IndexMap::<Waiter, (Waiter, &Source), FxBuildHasher>::default();
         let (mut waiter, mut next) = (first, 0);

@@ -1,4 +1,4 @@
-//! What is under way for each entity. It takes room only while the entity is there, or still in something.
+//! What is under way for each entity. An entity has a slot only while it exists, or something still refers to it.
 
 use std::ops::Index;
 
@@ -12,21 +12,21 @@ use crate::world::{EntityId, Roots, Show, World};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Hold {
-    /// The occurrences that name it. It may list some that have ended, or that it has left.
+    /// The occurrences that have the entity in a role. The list may include some that have ended, or that it has left.
     pub queue: SmallVec<[LiveKey; 2]>,
     /// The running events that hold an agent, or those that have a thing exclusively. Outermost first.
     pub holders: SmallVec<[LiveKey; 2]>,
     pub activities: SmallVec<[ThreadKey; 2]>,
-    /// Its `queue` steps.
+    /// The threads that have the agent in a `queue` step.
     pub turns: SmallVec<[ThreadKey; 2]>,
-    /// How many occurrences are parked on it.
+    /// How many occurrences are parked on the entity.
     pub waiters: usize,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Holds {
     slot_of: Ledger<EntityId, u32>,
-    /// The first stays empty, and stands for all who have no slot.
+    /// The first slot stays empty, and stands for every entity that has none.
     slots: Vec<Hold>,
     free_slots: Vec<u32>,
 }
@@ -34,7 +34,8 @@ pub(crate) struct Holds {
 impl Hold {
     #[inline]
     fn enqueue(&mut self, key: LiveKey, is_live: impl Fn(LiveKey) -> bool) {
-        // Those that have ended are dropped from the end as it goes, and from the rest when it is full.
+        // Ended occurrences are dropped lazily: the last entry is reused, and the rest are purged when the list is
+        // full.
         if let Some(last) = self.queue.last_mut().filter(|last| !is_live(**last)) {
             return *last = key;
         }
@@ -57,7 +58,7 @@ impl Hold {
 }
 
 impl Holds {
-    /// Frees the slot of one who has gone, if nothing is under way for it.
+    /// Frees the slot of a removed entity, if nothing is under way for it.
     pub fn retire(&mut self, entity: EntityId) {
         let slot = self.slot_of[entity];
         if slot != 0 && self.slots[slot as usize].is_empty() {
@@ -157,7 +158,7 @@ impl Index<EntityId> for Holds {
 }
 
 impl Part for Holds {
-    /// It follows from the occurrences and their threads.
+    /// Loading rebuilds the holds from the occurrences and their threads.
     type Saved<'a> = ();
 
     fn saved(&self) {}

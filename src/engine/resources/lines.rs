@@ -15,10 +15,11 @@ use crate::world::{EntityId, Roots, Show, World};
 pub(crate) struct Line {
     /// The head comes first.
     pub members: VecDeque<ThreadKey>,
-    /// The further `queue` steps of the agent at the head. They are served with it, and keep the head after it.
+    /// The other `queue` steps of the agent at the head. They are served along with the first, and keep the head when
+    /// that ends.
     pub repeats: Vec<ThreadKey>,
     pub comers: Vec<ThreadKey>,
-    /// Its places, with how often the walls had changed when they were measured out.
+    /// The places to stand in, with the count of door changes at which they were laid out.
     pub file: Option<(File, u64)>,
 }
 
@@ -33,7 +34,7 @@ impl Line {
 pub(crate) struct Lines {
     /// A line is listed only while somebody is in it or on the way to it.
     by_desk: FxHashMap<EntityId, Line>,
-    /// The `queue` steps that are neither in a line nor on the way to it, each after its desk.
+    /// The `queue` steps that are neither in a line nor on the way to it, by desk.
     absentees: BTreeSet<(EntityId, ThreadKey)>,
 }
 
@@ -78,7 +79,7 @@ impl Lines {
 }
 
 impl Part for Lines {
-    /// The absentees follow from the threads.
+    /// Loading rebuilds the absentees from the threads.
     type Saved<'a> = &'a FxHashMap<EntityId, Line>;
 
     fn saved(&self) -> Self::Saved<'_> {

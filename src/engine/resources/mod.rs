@@ -104,7 +104,7 @@ impl Resources {
         self.parking.has_pool_for(ty) || self.has_own_waiters(entity)
     }
 
-    /// The first of those who wait for an entity, or for one of its type.
+    /// The highest-ranked occurrence from a rank on that is parked on an entity, or on one of its pools.
     pub fn next_waiter(
         &self,
         entity: EntityId,
@@ -116,7 +116,7 @@ impl Resources {
         self.parking.first_on_pools(ty, from, own)
     }
 
-    /// The first of those who wait for any booking to end.
+    /// The highest-ranked occurrence from a rank on that waits for any booking to end.
     pub fn next_sharer(&self, from: Bound<&Rank>) -> Option<(&Rank, LiveKey)> {
         self.parking.first_on_bookings(from)
     }

@@ -1,4 +1,4 @@
-//! An occurrence that cannot have an agent or a thing is *parked* on it, and costs nothing until that is offered again.
+//! An occurrence that cannot have an agent or a thing is *parked* on it, and costs nothing until it is woken.
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -19,7 +19,8 @@ pub(crate) enum Blocker {
     Entity(EntityId),
     /// Any entity of the type.
     Pool(TypeId),
-    /// Any booking. It is for those who need not have an agent to themselves, and whom an offer may stop short of.
+    /// The end of any booking. It is for occurrences that can share an agent: waking stops at the first waiter that is
+    /// refused, and so might not reach them.
     Bookings,
 }
 
@@ -97,7 +98,7 @@ impl Parking {
         !self.on_entities.is_empty()
     }
 
-    /// The first of `first` and of those who wait for any entity of a type.
+    /// The highest-ranked of `first` and the occurrences that are parked on the pools of a type.
     #[inline]
     pub(super) fn first_on_pools<'p>(
         &'p self,

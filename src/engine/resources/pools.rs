@@ -14,14 +14,14 @@ use crate::world::{EntityId, Value};
 pub(crate) struct Pools {
     /// For each event, the roles that any free thing would fill, each with its pool.
     plain_roles: IdVec<EventId, Vec<(usize, TypeId)>>,
-    /// For each type, those of these pools that it belongs to.
+    /// For each type, the counted pools that it belongs to.
     pools_of: IdVec<TypeId, Vec<TypeId>>,
     counts: IdVec<TypeId, Count>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Count {
-    /// How many of those that are there have a holder.
+    /// How many of the pool's present things have a holder.
     taken: usize,
     last_freed: Option<EntityId>,
 }
@@ -77,7 +77,8 @@ fn plain_roles(program: &Program, event: &Event) -> Vec<(usize, TypeId)> {
 }
 
 impl<'a> Arbiter<'a> {
-    /// What a search would give, if the counts can say: the one open role, and its thing unless all are taken.
+    /// A shortcut for casting, if the counts can stand in for a search. Gives the one open role, with a free thing for
+    /// it unless all are taken.
     pub fn pick_from_pool(
         &self,
         live: &Live,
@@ -106,7 +107,7 @@ impl<'a> Arbiter<'a> {
         Some((role, thing))
     }
 
-    /// What an event above or inside an occurrence has taken is free to it.
+    /// Whether an ancestor or a sub-event may hold a thing, which the occurrence could then share.
     fn may_share_things(&self, live: &Live) -> bool {
         !live.children.is_empty() || self.lives.above(live).any(|live| !live.things.is_empty())
     }

@@ -1,6 +1,6 @@
 //! Keeps free `exclusive` things for an occurrence that needs several, so that lower priorities cannot starve it.
 //!
-//! One that needs a single thing takes it as soon as it is free, by its rank, and so needs no reservation.
+//! An occurrence that needs a single thing gets it by rank as soon as it is free, and so needs no reservation.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,9 +23,9 @@ use crate::world::{EntityId, Frame, Outcome, Stamp, Status};
 pub(crate) struct Reservations {
     /// The parked occurrences that need several things.
     gatherers: BTreeMap<Rank, LiveKey>,
-    /// The parked occurrences that a reservation may not bind, since others may be waiting for them.
+    /// The parked occurrences that may be exempt from a reservation, since others may be waiting for them.
     nested: BTreeSet<(Rank, LiveKey)>,
-    /// Each free thing that somebody has been refused, with the highest of those.
+    /// Each free thing that has been refused, with the highest-ranked occurrence that it was refused to.
     refusals: BTreeMap<EntityId, LiveKey>,
     /// The stamp at which the refusals were last found to stand.
     reviewed: Option<Stamp>,
@@ -83,7 +83,7 @@ impl Reservations {
         !self.refusals.is_empty() && self.reviewed != Some(now)
     }
 
-    /// Gives all refusals up for review. Those that still stand are to be handed to `uphold`.
+    /// Takes all refusals out for review. The caller hands those that still stand to `uphold`.
     pub fn begin_review(&mut self, now: Stamp) -> BTreeMap<EntityId, LiveKey> {
         self.reviewed = Some(now);
         std::mem::take(&mut self.refusals)
@@ -112,14 +112,14 @@ impl<'a> Arbiter<'a> {
     #[inline(never)]
     pub(super) fn reserver(&self, claim: &Claim, thing: EntityId) -> Option<LiveKey> {
         let requester = claim.key.and_then(|key| self.lives.get(key));
-        // It has to be able to finish, and give back what is held above it.
+        // A sub-event whose ancestor holds a thing is exempt. It has to finish before that thing can be released.
         if requester.is_some_and(|live| self.lives.above(live).any(|it| !it.things.is_empty())) {
             return None;
         }
         let gatherers = self.resources.reservations.gatherers.iter();
         let higher = gatherers.take_while(|(rank, _)| rank.priority() > claim.rank.priority());
         higher.map(|(_, key)| *key).find(|&gatherer| {
-            // A fault in its conditions is reported when it is tried itself.
+            // A fault in the gatherer's conditions is reported when it is admitted, and not here.
             self.could_use(gatherer, thing).unwrap_or(false)
                 && !claim.key.is_some_and(|requester| self.is_held_up_by(gatherer, requester))
         })
@@ -182,7 +182,7 @@ impl<'a> Arbiter<'a> {
         Ok(Some(roles))
     }
 
-    /// Whether the entity in a role meets the conditions on that role. Those on empty roles are passed over.
+    /// Whether the entity in a role meets the conditions on that role. Conditions that read an empty role are skipped.
     pub(super) fn suits_role(
         &self,
         event: &Event,
@@ -223,7 +223,7 @@ impl<'a> Arbiter<'a> {
             && self.reserver(&self.claim(key), thing).is_some()
     }
 
-    /// The waiters for a thing whom its reservation does not bind.
+    /// The occurrences that wait for a thing, and are exempt from its reservation.
     pub fn exempt_waiters(&self, thing: EntityId) -> Vec<LiveKey> {
         let nested = self.resources.reservations.nested.iter().map(|(_, key)| *key);
         let is_exempt = |key: &LiveKey| {

@@ -1,6 +1,6 @@
-//! Those who wait for one thing, by rank.
+//! The occurrences that wait for one pool, or for bookings, by rank.
 //!
-//! Most come last and leave first, which a plain queue does far quicker than a tree.
+//! Most waiters join at the back and leave from the front, which a plain queue does far faster than a tree.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::{Bound, RangeBounds};
@@ -12,7 +12,7 @@ use crate::engine::model::rank::Rank;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Waitlist {
-    /// Those who came in the order of their ranks.
+    /// The waiters that arrived in the order of their ranks.
     orderly: VecDeque<(Rank, LiveKey)>,
     rest: BTreeMap<Rank, LiveKey>,
 }
@@ -30,7 +30,7 @@ impl Waitlist {
         if !self.rest.is_empty() && self.rest.remove(rank).is_some() {
             return;
         }
-        // Those in front of it go into the tree. Closing the gap could move them again and again.
+        // The waiters ahead of this one move to the tree. Closing the gap instead could shift them again and again.
         while let Some((ahead, key)) = self.orderly.pop_front().filter(|first| first.0 != *rank) {
             self.rest.insert(ahead, key);
         }
