@@ -6,7 +6,7 @@ use crate::ir::{self, ChangeKind, TableId};
 use crate::plan::{Change, Condition, Effect, Expression, Relation, Subject};
 use crate::world::{EntityId, Frame, Value, Whereabouts};
 
-/// An effect on where something is. Which places it bears on is known only when grounding ends.
+/// An effect that moves an entity. Which places it bears on is known only when grounding ends.
 pub(super) struct Relocation {
     operator: usize,
     when: Condition,
@@ -17,7 +17,7 @@ pub(super) struct Relocation {
 enum Destination {
     Place(EntityId),
     Spot(Whereabouts),
-    /// Wherever its holder lets go of it.
+    /// Wherever the entity's holder lets go of it.
     Dropped,
 }
 
@@ -139,7 +139,7 @@ impl<'a> Grounder<'_, 'a> {
         self.subject(Fluent::Fact(TableId::HOLDER, None), Frame::from_elem(entity.into(), 1), None)
     }
 
-    /// Adds the effects on places and on history, now that it is known which of them are asked about.
+    /// Adds the effects on places and on history, now that it is known which of them the task reads.
     pub fn finish(mut self) -> Grounding {
         let mut places: rustc_hash::FxHashMap<EntityId, Vec<(EntityId, Subject)>> =
             Default::default();

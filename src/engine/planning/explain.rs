@@ -42,7 +42,7 @@ impl Solver<'_> {
                 "the search gave up before it found one".to_owned()
             }
             (NoPlan::Exhausted { invariant: Some(_) }, _) => {
-                // The search knows only that some step broke one, and not that every way breaks the same.
+                // The search knows only that some step broke an invariant, and not that every plan breaks the same one.
                 let all = (0..problem.maintained.len()).map(|it| format!("`{}`", maintained(it)));
                 format!("every way to it breaks {}", listed(&all.collect::<Vec<_>>(), "or"))
             }
@@ -120,7 +120,7 @@ impl Solver<'_> {
         needs::of_condition(&mut grounder, &self.program.conditions[condition].expr)
     }
 
-    /// Says so if what the planner cannot bring about is true already.
+    /// A clause to add if the aim is really true already, though the agent does not believe it.
     fn misbelief(&self, problem: &Problem, aim: &Aim) -> String {
         match problem.agent.filter(|_| aim.is_true(self.show(), None)) {
             Some(agent) => {
@@ -171,7 +171,7 @@ impl Solver<'_> {
         }
     }
 
-    /// A number, and its type if it shows one. A constant is written in the type that it is given.
+    /// The words for a number, and its type if that can be told. A constant is written in the type `ty`.
     fn number_words(&self, grounding: &Grounding, number: &Expression, ty: Type) -> (String, Type) {
         let words = match (number, ty) {
             (Expression::Variable(variable), _) => {
@@ -263,7 +263,7 @@ impl Aim {
         conjunction(self.conditions.iter().map(|&id| eval.write(&show.program.conditions[id].expr)))
     }
 
-    /// What has to follow a statement that the aim is met, if only the agent takes it to be.
+    /// A clause to add to the statement that the aim is met, if it is met only in the agent's beliefs.
     pub fn reservation(&self, show: Show, agent: Option<EntityId>) -> String {
         match agent.filter(|_| self.is_true(show, agent) && !self.is_true(show, None)) {
             Some(agent) => format!(", but only in the beliefs of {}", show.entity(agent)),

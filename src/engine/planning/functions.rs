@@ -32,7 +32,7 @@ impl<'a> Grounder<'_, 'a> {
         )
     }
 
-    /// `None` for a function of points or areas, which no plan changes.
+    /// Gives `None` for a function of points or areas, which no plan changes.
     pub fn pure(&mut self, function: Pure, args: &'a [Expr], want: Want) -> Option<Expression> {
         let want = want.direction();
         Some(match function {

@@ -41,25 +41,25 @@ pub(super) struct Entry {
     pub args: Frame,
     pub subject: Subject,
     pub wants: SmallVec<[Want; 2]>,
-    /// A move that would change it, and the requirement that no plan can meet.
+    /// A move that would change the fluent, and its requirement that no plan can meet.
     pub near_miss: Option<(Move, Option<usize>)>,
 }
 
 #[derive(Default)]
 pub(super) struct Grounding {
     pub task: Task,
-    /// One for each operator.
+    /// The move that each operator stands for.
     pub moves: Vec<Move>,
     pub fluents: IndexMap<(Fluent, Key), Entry, FxBuildHasher>,
     pub texts: IndexSet<Arc<str>, FxBuildHasher>,
     /// A condition of the aim that is false whatever is done.
     pub hopeless: Option<usize>,
     pub is_cut_short: bool,
-    /// The casts, whole or in part, that were looked into.
+    /// The casts, whole or partial, that grounding examined.
     pub searched: Vec<Move>,
-    /// What was read as a constant, each with how often it had changed by then.
+    /// The topics that were read as constants, each with how often it had changed by then.
     pub constants: Vec<(Topic, u64)>,
-    /// One of those constants is the time.
+    /// Whether the time was read as a constant.
     pub reads_the_clock: bool,
     pub wake: Time,
 }
@@ -104,13 +104,13 @@ impl<'g, 'a> Grounder<'g, 'a> {
             next += 1;
         }
         if self.out.moves.len() >= super::WORTH_KEEPING {
-            // Any entity in it may be removed.
+            // A task that is cached goes stale if any entity in it is removed.
             self.depend_on(Topic::Extent(TypeId::ENTITY));
         }
         self.finish()
     }
 
-    /// `None` if one of the moves can no longer be made.
+    /// Grounds only the given moves. Gives `None` if one of them can no longer be made.
     pub fn ground_moves<'m>(
         mut self,
         moves: impl Iterator<Item = (&'m Move, bool)>,
@@ -153,7 +153,7 @@ impl<'g, 'a> Grounder<'g, 'a> {
         result
     }
 
-    /// The present value. What would be a fault is `none`, since it may never come to pass.
+    /// An expression's present value. A fault gives `none`, since the plan may never evaluate the expression.
     pub fn constant(&mut self, expr: &Expr) -> Value {
         let program = self.solver.program;
         let reading = Reading { program, bound_slots: 0, viewer: Some(ReadArg::Any) };
@@ -288,7 +288,7 @@ impl Grounding {
         (state, eval.wake.unwrap_or(Time::MAX))
     }
 
-    /// The aims, and the requirements of each cast that was looked into.
+    /// The aims, and the requirements of each cast that grounding examined.
     pub fn conditions_read(&self, program: &Program, problem: &Problem) -> Vec<Aim> {
         let requirements = self.searched.iter().map(|Move { event, roles }| Aim {
             conditions: program.events[*event].requirements.iter().map(|it| it.condition).collect(),

@@ -25,9 +25,9 @@ use crate::plan::{Budget, OperatorId, Planner, partial_order};
 use crate::world::{EntityId, Eval, Frame, Outcome, Show, Stream, World};
 use grounder::{Grounder, Grounding};
 
-/// States for the cheapest plan, and then for any plan.
+/// How many states are searched for the cheapest plan, and then for any plan.
 const BUDGET: Budget = Budget::states(20_000, 200_000);
-/// A smaller task is ground again faster than it is fetched from memory.
+/// A task with fewer operators is not cached, since grounding it again is faster than fetching it from memory.
 const WORTH_KEEPING: usize = 32;
 const MAX_KEPT_OPERATORS: usize = 200_000;
 
@@ -40,7 +40,7 @@ pub(crate) struct Aim {
 
 pub(crate) struct Problem<'p> {
     pub aim: &'p Aim,
-    /// With nobody, the director plans.
+    /// The agent who plans. With none, the director does.
     pub agent: Option<EntityId>,
     pub priority: f64,
     pub maintained: Vec<Aim>,
@@ -58,12 +58,12 @@ pub(crate) struct Impasse {
     pub reason: String,
     /// The conditions that the search read, with the values that it knew of their variables.
     pub conditions: Vec<Aim>,
-    /// What else it read.
+    /// The other topics that the search read.
     pub topics: Vec<Topic>,
     pub wake: Option<Time>,
 }
 
-/// Tasks that are worth using again. They change no result, so a copy of a run starts with none.
+/// A cache of grounded tasks. It changes no result, so a copy of a run starts with an empty one.
 #[derive(Default)]
 pub(crate) struct Kept(RefCell<Shelf>);
 
@@ -111,7 +111,7 @@ pub(crate) struct Solver<'a> {
     program: &'a Program,
     world: &'a World,
     catalogue: &'a Catalogue,
-    /// Its counts of changes show whether a kept task is still good.
+    /// The subscriptions count changes, which shows whether a cached task is still valid.
     subscriptions: &'a Subscriptions,
     kept: &'a Kept,
 }
@@ -184,7 +184,7 @@ impl<'a> Solver<'a> {
         Ok(outcome)
     }
 
-    /// Steps that share an agent stay in the order of the plan.
+    /// Gives each step the earlier ones that it waits for. Steps that share an agent stay in the order of the plan.
     fn ordered(&self, grounding: &Grounding, steps: &[OperatorId]) -> Vec<(Move, Vec<usize>)> {
         let moves: Vec<&Move> =
             steps.iter().map(|step| &grounding.moves[step.0 as usize]).collect();
@@ -214,7 +214,7 @@ impl<'a> Solver<'a> {
         Planner::new(&grounding.task).still_works(&grounding.start(self, problem.agent).0, &steps)
     }
 
-    /// A norm that rules a move out, for somebody who serves this priority.
+    /// A norm that forbids a move to a plan of this priority.
     pub(crate) fn ban_on(&self, step: &Move, priority: f64) -> Outcome<Option<crate::ir::NormId>> {
         let bans = bans_at(self.show(), self.world.stamp(), step.event, &step.roles)?;
         Ok(bans.iter().find(|ban| ban.priority >= priority).map(|ban| ban.norm))

@@ -11,7 +11,7 @@ use crate::ir::{
 use crate::plan::{Condition, Operator};
 use crate::world::{EntityId, Frame, Value, Whereabouts, set_slot, value_in};
 
-/// Past these, the task is planned with the moves that have been found so far.
+/// Past these limits, the task is planned with the moves that have been found so far.
 const MAX_OPERATORS: usize = 200_000;
 const MAX_WORK: usize = 5_000_000;
 
@@ -66,7 +66,8 @@ impl<'a> Grounder<'_, 'a> {
         }
     }
 
-    /// The ways in which a change can serve a want: each is a value that some term has to have, if any has to.
+    /// The ways in which a change can serve a want. Each is a term with the value that it must have, or `None` if any
+    /// values will do.
     fn outcomes(
         &mut self,
         change: &'a ChangeKind,
@@ -205,7 +206,7 @@ impl<'a> Grounder<'_, 'a> {
         let open = empty_roles(&self.frame[..event.roles.len()]);
         let own = || event.requirements.iter().enumerate().filter(|(_, it)| it.roles & open == 0);
         let tests = own().map(|(position, it)| (position, &program.conditions[it.condition].expr));
-        // What is fixed goes first, so that a move that is ruled out makes nothing wanted.
+        // Fixed conditions are tested first, so that an impossible move adds no wanted fluents to the task.
         let (varying, fixed): (Vec<_>, Vec<_>) = tests.partition(|(_, test)| self.varies(test));
         let mut parts = Vec::new();
         for (position, test) in fixed {
@@ -334,7 +335,7 @@ impl<'a> Grounder<'_, 'a> {
         goes_on
     }
 
-    /// An index knows the present, so it is of use only for what no plan changes.
+    /// Whether a shortcut is usable. An index holds the present, so it serves only for what no plan changes.
     fn is_fixed(&self, shortcut: &Shortcut) -> bool {
         let is_steady = match shortcut.index {
             Lookup::Key => true,

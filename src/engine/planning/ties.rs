@@ -1,7 +1,7 @@
 //! Draws among the entities that would serve a plan equally well.
 //!
-//! The search takes the first of several equal shops or helpers that it meets. Left at that, the one that was
-//! declared first would get all the custom.
+//! The search takes the first of several equally good entities that it meets. Without this draw, the shop or helper
+//! that was declared first would always be chosen.
 
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,7 @@ pub(super) struct Ties<'a> {
 }
 
 impl Ties<'_> {
-    /// For each entity of a plan in turn, puts in the winner among those with whom it works at the same cost.
+    /// Replaces each entity of a plan in turn by a random one of those with which the plan works at the same cost.
     pub fn draw(&self, mut steps: Vec<OperatorId>) -> Vec<OperatorId> {
         let mut moves_of = FxHashMap::<EventId, Vec<OperatorId>>::default();
         steps.iter().for_each(|&step| _ = moves_of.insert(self.step(step).event, Vec::new()));
@@ -62,7 +62,7 @@ impl Ties<'_> {
         })
     }
 
-    /// Those who have the entity's role in some other move of the same event.
+    /// The entities that have this entity's role in some move of the same event.
     fn rivals(
         &self,
         step: &Move,

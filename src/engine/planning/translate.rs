@@ -10,7 +10,7 @@ use crate::ir::{
 use crate::plan::{Condition, Expression, Relation, Subject};
 use crate::world::{EntityId, Frame, Value};
 
-/// The value that would help, or `None` if either might.
+/// The truth value that would help, or `None` if either might.
 pub(super) type Hope = Option<bool>;
 
 pub(super) fn truth(subject: Subject) -> Condition {

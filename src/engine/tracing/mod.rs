@@ -29,7 +29,7 @@ use crate::trace::Outline;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Layout {
     outline: Outline,
-    /// Whose step that takes no time is being carried out.
+    /// The source of the thread whose instant step is being carried out.
     speaker: Option<Source>,
 }
 
@@ -67,7 +67,7 @@ pub(crate) struct Log<'a> {
     pub holds: &'a Holds,
     pub layout: &'a mut Layout,
     pub journal: &'a mut Journal,
-    /// With none, no records are made.
+    /// Where records go. It is `None` if the run is not traced.
     pub records: Option<&'a mut Vec<Record>>,
 }
 
@@ -95,7 +95,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// It stands apart, so that a run with no trace pays for one test and no more.
+    /// This is not inlined, so that a run with no trace pays for one test and no more.
     #[inline(never)]
     fn make_record(&mut self, make: impl FnOnce(&Self) -> Option<(Place, Kind)>) {
         if let Some((place, kind)) = make(self) {

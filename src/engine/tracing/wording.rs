@@ -99,7 +99,8 @@ impl Wording<'_> {
         }
     }
 
-    /// What had an entity at a stamp. It was found busy with an occurrence, and may have changed hands by then.
+    /// The occurrence that held an entity at a stamp. `found` held it when the wait began, but it may have changed
+    /// hands since.
     pub fn keeper(self, entity: EntityId, found: OccurrenceId, at: Stamp) -> OccurrenceId {
         let world = self.show.world;
         if at < world.stamp() {

@@ -81,7 +81,7 @@ impl<'a> Writer<'a> {
                         world.believed(mind, id, &world.facts()[fact].key, world.stamp()).0.clone()
                     }
                 };
-                // Not knowing where something is, is nothing to tell.
+                // A teller who does not know where something is says nothing of its position.
                 if id != TableId::POS || Whereabouts::of(&value) != Whereabouts::Nowhere {
                     news.push((fact, value));
                 }
@@ -124,7 +124,7 @@ impl<'a> Writer<'a> {
         let Some((fact, value)) = self.persuade(update, None, author)? else { return Ok(()) };
         self.trace().belief(mind, fact, &value, author);
         let Some(id) = author.occurrence().filter(|_| mind.via.is_none()) else { return Ok(()) };
-        // Those who brought the belief about know that it is held.
+        // The cast that brought the belief about knows that the agent now has it.
         for member in self.world.involved_in(id).into_iter().filter(|it| *it != mind.agent) {
             self.convince(
                 Mind::of(member).imagining(mind.agent),

@@ -1,4 +1,4 @@
-//! Lands changes in the world.
+//! Applies changes to the world.
 
 use super::Writer;
 use super::placing::check_spot;
@@ -11,7 +11,7 @@ use crate::world::{
 };
 
 impl<'a> Writer<'a> {
-    /// Lands one list of changes, all at the present stamp.
+    /// Applies one list of changes, all at the present stamp.
     pub fn land(&mut self, updates: &mut [Update], author: Author) -> Outcome {
         // If a list both adds and removes a fact, the fact stays.
         let removes = |update: &Update| matches!(update.edit, Edit::Set(Value::Bool(false)));
@@ -57,7 +57,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// Lands a change as a layer.
+    /// Applies a change as a layer, which can be lifted again later.
     pub fn lay(&mut self, update: &Update, author: Author) -> Outcome<Option<LayerId>> {
         let Some(fact) = self.world.intern_fact(update.table, &update.args) else {
             return Ok(None);
@@ -146,13 +146,13 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// An entity has been put somewhere, has set off or stopped, or has changed in how it walks or looks about.
+    /// Signals that an entity has been put somewhere, has set off or stopped, or has changed in how it walks or sees.
     pub fn signal_motion(&mut self, entity: EntityId, cause: Cause) {
         self.kernel.signal(Topic::Footing, &[entity.into()], cause);
         self.signal_track(entity, cause);
     }
 
-    /// What an entity holds moves with it.
+    /// Signals the motion of an entity, and of all that it carries.
     pub fn signal_track(&mut self, entity: EntityId, cause: Cause) {
         if self.kernel.subscriptions.is_heard(Topic::Motion) {
             for moved in std::iter::once(entity).chain(self.world.load_of(entity)) {

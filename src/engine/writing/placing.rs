@@ -42,7 +42,7 @@ impl<'a> Writer<'a> {
         self.world.keep_within(entity, place);
     }
 
-    /// In a place that is full, it is a spot that is at least clear of walls.
+    /// A free spot for an entity in a place. If the place is full, the spot is at least clear of walls.
     pub fn spot_in(&mut self, entity: EntityId, place: EntityId) -> Whereabouts {
         let Some(area) = self.world.area(place, self.world.stamp()).cloned() else {
             return Whereabouts::Room(place);
@@ -109,7 +109,7 @@ impl<'a> Writer<'a> {
         let order = |(number, seat)| (is_taken(seat), stream.nth(number).to_bits(), seat);
         let mut seats: Vec<_> = (0..).zip(seats(area, radius, world.floor())).map(order).collect();
         seats.sort_by_key(|&(is_taken, randomness, _)| (is_taken, randomness));
-        // Once a run is under way, those who happen to be passing are no reason to stop it.
+        // Once a run is under way, taken seats are used too, so that passers-by cannot cause an error.
         seats.retain(|(is_taken, ..)| !is_taken || world.stamp() > Stamp::ORIGIN);
         if seats.len() < crowd.len() {
             let (name, size, room) = (self.show().entity(place), crowd.len(), seats.len());
@@ -125,7 +125,7 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// An agent could never leave an obstacle that it was put in.
+/// Refuses a spot inside an obstacle, which an agent could never leave.
 pub(crate) fn check_spot(show: Show, entity: EntityId, spot: Whereabouts, span: Span) -> Outcome {
     let is_walled_in = |point: &Point| {
         show.world.entities()[entity].is_agent && show.world.floor().inside_obstacle(*point)

@@ -13,10 +13,11 @@ use crate::world::{
     set_slot,
 };
 
-/// The most entities that are there at once.
+/// The most entities that may exist at once.
 const MAX_ENTITIES: usize = 2_000_000;
 
-/// For each type, the defaults that are worked out for each entity: a type, and a position among its own.
+/// For each type, the defaults that are evaluated for each new entity. Each is the type that declares it, and its
+/// position among that type's defaults.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct FreshDefaults(IdVec<TypeId, Vec<(TypeId, usize)>>);
 
@@ -121,7 +122,8 @@ impl<'a> Writer<'a> {
         Ok(self.world.add_entities(self.program, population, count.map(|_| size as u32), author))
     }
 
-    /// Defaults that read `self` wait for the values that were given.
+    /// Gives an entity the defaults that read `self`, or the others. The first kind comes after the values that were
+    /// given.
     fn give_defaults(
         &mut self,
         entity: EntityId,
@@ -171,7 +173,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The facts whose value is an entity that is being removed are to read as `none`, and what it holds is set down.
+    /// Signals the facts that refer to an entity that is being removed, since they will read as `none`. What the entity
+    /// carries is set down.
     #[inline(never)]
     fn signal_referrers(&mut self, entity: EntityId, author: Author) -> Outcome {
         for fact in self.world.facts().referring_to(entity) {
@@ -211,7 +214,7 @@ impl<'a> Writer<'a> {
         self.give_defaults(entity, true, &is_given, author)
     }
 
-    /// Takes an entity that is there out of the world.
+    /// Removes an entity, which has to be present, from the world.
     pub fn remove(&mut self, entity: EntityId, author: Author) -> Outcome {
         self.world.begin_changes();
         if self.world.facts().mentions(entity) {

@@ -1,4 +1,4 @@
-//! Of the moves that would meet a need and that are ruled out, the one that came nearest.
+//! Finds the move that came nearest to being possible, among the impossible ones that would meet a need.
 
 use super::needs::Need;
 use crate::engine::model::moves::Move;
@@ -8,7 +8,8 @@ use crate::engine::planning::{Problem, Solver};
 use crate::ir::{Domain, EventId, Mask};
 use crate::world::{Value, value_in};
 
-/// How many candidates for roles are tried. An agent with no plan is told why each time that it wakes.
+/// How many candidates for roles are tried. The bound is low, since this search runs each time that an agent with no
+/// plan wakes.
 const MOST_TRIES: usize = 4_000;
 
 /// A move, and the requirement that no plan can meet. See [`Grounder::precondition`].
@@ -35,7 +36,7 @@ struct Search<'g, 'a> {
 }
 
 pub(super) fn nearest(solver: &Solver, problem: &Problem, need: &Need) -> Option<Miss> {
-    // A grounder of its own looks only for this need, whatever else the task wanted of the fluent.
+    // A fresh grounder looks only for this need, whatever else the task wanted of the fluent.
     let mut grounder = Grounder::new(solver, problem);
     grounder.subject(need.fluent, need.args.clone(), None);
     grounder.find_achievers(0, need.want);
@@ -87,7 +88,7 @@ impl Search<'_, '_> {
         self.best.as_ref().is_none_or(|(best, _)| distance.of_a_miss() < *best)
     }
 
-    /// Adds the false ones among the conditions that are due, which are known by the roles that they read.
+    /// Adds to the distance each false condition that `is_due` selects by the roles that it reads.
     fn judged(
         &mut self,
         id: EventId,

@@ -15,7 +15,7 @@ pub(super) struct Need {
     pub want: Want,
 }
 
-/// For an atom or a comparison of the task, or the negation of one.
+/// The needs of an atom or a comparison of the task, or of the negation of one.
 pub(super) fn of_literal(grounding: &Grounding, literal: &Condition) -> Vec<Need> {
     let (inner, truth) = match literal {
         Condition::Not(inner) => (&**inner, false),
@@ -40,7 +40,7 @@ pub(super) fn of_literal(grounding: &Grounding, literal: &Condition) -> Vec<Need
     needs
 }
 
-/// Each number that the task wants more or less of. The events that a plan can use may not move it far enough.
+/// A need for each number that the task wants more or less of, since the usable events may not move it far enough.
 pub(super) fn of_amounts(grounding: &Grounding) -> Vec<Need> {
     let mut needs = Vec::new();
     for ((fluent, _), entry) in &grounding.fluents {
@@ -50,7 +50,7 @@ pub(super) fn of_amounts(grounding: &Grounding) -> Vec<Need> {
     needs
 }
 
-/// What the left side of a comparison has to do for that to have this truth.
+/// How the left side of a comparison has to change for the comparison to have this truth value.
 fn want_of(relation: Relation, right: &Expression, truth: bool) -> Want {
     match (relation, right) {
         (Relation::Equal, Expression::Constant(value)) if truth => Want::Is(*value),
@@ -69,7 +69,8 @@ fn opposite(want: Want) -> Want {
     }
 }
 
-/// For a condition as it is written, whose variables are in the grounder's frame. It may read what no plan changes.
+/// The needs of a condition as it is written, whose variables are in the grounder's frame. It may read facts that no
+/// plan changes.
 pub(super) fn of_condition(grounder: &mut Grounder, condition: &Expr) -> Vec<Need> {
     let mut walk = Walk { grounder, unknown: Vec::new(), needs: Vec::new() };
     walk.visit(condition, Want::Is(1.0));
@@ -201,7 +202,7 @@ impl Walk<'_, '_, '_> {
         self.needs.push(Need { fluent, args, want });
     }
 
-    /// `none` if it is not known.
+    /// An expression's value, or `none` if it reads a variable that is not known.
     fn value(&mut self, expr: &Expr) -> Value {
         let is_unknown =
             |part: &Expr| matches!(part.kind, ExprKind::Slot(slot) if self.unknown.contains(&slot));

@@ -47,7 +47,7 @@ impl<'e> Write<'e> {
 }
 
 impl<'a> Solver<'a> {
-    /// A clause for each of the first few.
+    /// A clause for each of the first few events that would help, which says why no plan can use it.
     pub(super) fn unused_events(&self, problem: &Problem, needs: &[Need]) -> Vec<String> {
         let mut grounder = Grounder::new(self, problem);
         let events = self.program.events.entries().filter(|(_, it)| it.kind == EventKind::Event);
