@@ -34,7 +34,8 @@ pub(crate) struct Calendar<T> {
 }
 
 impl<T> Calendar<T> {
-    /// Adds an item. `now` must not be later than any item that is already in the calendar.
+    /// Adds an item. `now` may have advanced only as far as the item that `first` gave, or anywhere if the calendar is
+    /// empty.
     pub fn push(&mut self, due: Due<T>, now: Time) {
         self.minute = self.minute.max(now >> MINUTE_BITS);
         match due.time >> MINUTE_BITS {
