@@ -83,7 +83,16 @@ impl Compiler<'_> {
                 self.scope.viewer = viewer;
                 Op::Achieve { goal, by }
             }
-            _ => return self.compound(script, step),
+            StepKind::Seq(_)
+            | StepKind::If { .. }
+            | StepKind::Par(_)
+            | StepKind::While(..)
+            | StepKind::Repeat(..)
+            | StepKind::For { .. }
+            | StepKind::Try { .. }
+            | StepKind::Within { .. }
+            | StepKind::Queue { .. }
+            | StepKind::Choose { .. } => return self.compound(script, step),
         };
         let estimate = match &op {
             Op::Act(act) => Some(Estimate::Act(Box::new(act.clone()))),
@@ -128,7 +137,7 @@ impl Compiler<'_> {
             Op::Command(Command::Tell { speaker, listener, .. }) => vec![speaker, listener],
             kinds::blocks!()
             | kinds::control!()
-            | Op::Command(_)
+            | Op::Command(Command::Let(..) | Command::Set(_) | Command::Spawn(..))
             | Op::Fail(_)
             | Op::Choose { .. } => Vec::new(),
         }
@@ -184,7 +193,15 @@ impl Compiler<'_> {
                 estimate
             }
             StepKind::Choose { chooser, arms } => self.choice(script, chooser, arms, span),
-            _ => return None,
+            // Each function names the other's steps, so that a new one cannot be left out of both.
+            StepKind::Command(_)
+            | StepKind::Record(_)
+            | StepKind::Act { .. }
+            | StepKind::Call(_)
+            | StepKind::Wait(_)
+            | StepKind::WaitUntil(_)
+            | StepKind::Fail(_)
+            | StepKind::Achieve { .. } => return self.step(script, step),
         })
     }
 

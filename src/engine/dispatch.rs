@@ -10,7 +10,7 @@ use super::model::threads::Threads;
 use super::systems::choices::players;
 use super::systems::motion::{activities, returning, steering};
 use super::systems::plans::{goals, pursuits, repairs, similar};
-use super::systems::rules::{Seeds, periods};
+use super::systems::rules::{PartialBindings, periods};
 use super::systems::{
     Engine, Systems, ambients, choices, doors, lines, nets, norms, rules, speech, witnesses,
 };
@@ -77,7 +77,7 @@ fn is_wanted(
         Timer::Thread(key) | Timer::Within(key) => threads.get(*key).map(|thread| thread.timer),
         Timer::Occurrence(key, clock) => lives.get(*key).map(|live| live.timer(*clock)),
         Timer::Look(key, agent) => systems.witnesses.timer_of(*key, *agent),
-        Timer::Rule(rule, seed) => systems.triggers.timer_of(*rule, seed),
+        Timer::Rule(rule, partial) => systems.triggers.timer_of(*rule, partial),
         Timer::Duty(key) => return systems.duties.get(*key).is_some(),
         Timer::Period(key) | Timer::Stall(key) => systems.periods.timer_of(*key),
         Timer::Line(key) => threads.get(*key).and_then(|it| it.turn.as_ref()?.timer()),
@@ -100,7 +100,7 @@ fn fire_timer(engine: &mut Engine) -> Outcome<bool> {
         Timer::Watcher(watcher) => recheck(engine, watcher)?,
         Timer::Look(key, agent) => witnesses::look(engine, key, agent),
         Timer::Round => witnesses::start_round(engine),
-        Timer::Rule(rule, seed) => rules::try_rule(engine, rule, &seed, None)?,
+        Timer::Rule(rule, partial) => rules::try_rule(engine, rule, &partial, None)?,
         Timer::Period(key) => periods::end_period(engine, key)?,
         Timer::Stall(key) => periods::check_stall(engine, key)?,
         Timer::Line(key) => lines::give_up_turn(engine, key)?,
@@ -119,7 +119,7 @@ fn deliver_signals(engine: &mut Engine) -> Outcome {
     while engine.state.kernel.subscriptions.has_news() {
         let (mut batch, mut watchers) = engine.state.kernel.subscriptions.take_batch();
         let longest = batch.iter().map(|signal| signal.chain).max().unwrap_or(chain);
-        let mut seeds = Seeds::default();
+        let mut partials = PartialBindings::default();
         for signal in batch.drain(..) {
             engine.enter_chain(longest);
             if signal.topic.is_moment() {
@@ -127,13 +127,13 @@ fn deliver_signals(engine: &mut Engine) -> Outcome {
                 continue;
             }
             let subscriptions = &engine.state.kernel.subscriptions;
-            let tripped = subscriptions.trip(&signal, engine.world, &mut watchers);
-            rules::seeds_of(engine, &signal, &tripped, &mut seeds);
+            let reached = subscriptions.reach_thresholds(&signal, engine.world, &mut watchers);
+            rules::bindings_to_try(engine, &signal, &reached, &mut partials);
             subscriptions.watchers_of(&signal, engine.world, &mut watchers);
             witnesses::look_after(engine, &signal);
         }
         engine.state.kernel.subscriptions.recycle(batch);
-        try_rules(engine, seeds, longest, None)?;
+        try_rules(engine, partials, longest, None)?;
         watchers.sort_unstable();
         watchers.dedup();
         for (_, watcher) in watchers {
@@ -145,10 +145,15 @@ fn deliver_signals(engine: &mut Engine) -> Outcome {
     Ok(())
 }
 
-fn try_rules(engine: &mut Engine, seeds: Seeds, chain: u32, moment: Option<Stamp>) -> Outcome {
-    for (rule, seed) in seeds {
+fn try_rules(
+    engine: &mut Engine,
+    partials: PartialBindings,
+    chain: u32,
+    moment: Option<Stamp>,
+) -> Outcome {
+    for (rule, partial) in partials {
         engine.enter_chain(chain);
-        rules::try_rule(engine, rule, &seed, moment)?;
+        rules::try_rule(engine, rule, &partial, moment)?;
     }
     Ok(())
 }
@@ -156,9 +161,9 @@ fn try_rules(engine: &mut Engine, seeds: Seeds, chain: u32, moment: Option<Stamp
 fn begin_moment(engine: &mut Engine, signal: Signal) -> Outcome {
     engine.world.log_moment(signal.topic, signal.args.clone(), signal.cause);
     engine.trace().note_happening(Heading::Moment(signal.topic), &signal.args);
-    let (mut seeds, stamp) = (Seeds::default(), engine.world.stamp());
-    rules::seeds_of(engine, &signal, &[], &mut seeds);
-    try_rules(engine, seeds, signal.chain, Some(stamp))?;
+    let (mut partials, stamp) = (PartialBindings::default(), engine.world.stamp());
+    rules::bindings_to_try(engine, &signal, &[], &mut partials);
+    try_rules(engine, partials, signal.chain, Some(stamp))?;
     engine.state.kernel.subscriptions.keep_moment(signal);
     Ok(())
 }
@@ -169,12 +174,12 @@ fn end_moments(engine: &mut Engine) -> Outcome<bool> {
         return Ok(false);
     }
     engine.world.clear_moments();
-    let (mut seeds, mut chain) = (Seeds::default(), 0);
+    let (mut partials, mut chain) = (PartialBindings::default(), 0);
     for signal in engine.state.kernel.subscriptions.take_moments() {
-        rules::seeds_of(engine, &signal, &[], &mut seeds);
+        rules::bindings_to_try(engine, &signal, &[], &mut partials);
         chain = chain.max(signal.chain);
     }
-    try_rules(engine, seeds, chain, None).map(|()| true)
+    try_rules(engine, partials, chain, None).map(|()| true)
 }
 
 /// Evaluates a watcher again, since something that it reads may have changed.
@@ -190,7 +195,7 @@ fn recheck(engine: &mut Engine, watcher: Watcher) -> Outcome {
         Watcher::Guard(key, transition) => nets::review_guard(engine, key, transition as usize),
         Watcher::GoalPriority(key) => goals::review_goal_priority(engine, key)?,
         Watcher::Period(key) => periods::review_period(engine, key)?,
-        Watcher::Aim(key) => pursuits::hear_news(engine, key),
+        Watcher::Aim(key) => pursuits::note_change(engine, key),
     }
     Ok(())
 }
@@ -216,7 +221,7 @@ impl Hooks for Systems {
             }
             Notice::LeftActivity(thread) => activities::leave_activity(engine, thread),
             Notice::LeftQueue(thread) => lines::set_turn(engine, thread, None),
-            Notice::PlanResumed(pursuit) => pursuits::hear_news(engine, pursuit),
+            Notice::PlanResumed(pursuit) => pursuits::note_change(engine, pursuit),
         }
     }
 

@@ -60,7 +60,7 @@ pub(crate) fn build_world(engine: &mut Engine, overrides: &[(ParamId, Expr)]) ->
         let stream =
             statement_stream(engine, changes.first().map_or(Span::default(), |change| change.span));
         engine.drawing(stream, &mut frame).updates(changes, &mut updates)?;
-        engine.writer().land(&mut updates, Author::default())?;
+        engine.writer().apply(&mut updates, Author::default())?;
     }
     // An obstacle whose shape reads an agent is built after that agent has been placed.
     for (id, population) in setup.named.entries().filter(|_| !setup.barriers.is_empty()) {

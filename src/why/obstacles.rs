@@ -95,7 +95,7 @@ pub(super) fn behind_reason(
         Reason::Stranded(stranding) => sight::stranding(inquiry, stranding),
         Reason::Taken(agent, by) => rival(inquiry, own, *agent, *by, at),
         Reason::Busy(entity, with) => {
-            let with = cx.state.wording(cx.show()).keeper(*entity, *with, at);
+            let with = cx.state.wording(cx.show()).holder_at(*entity, *with, at);
             rival(inquiry, own, *entity, with, at)
         }
         Reason::Reserved(thing, waiter) => {

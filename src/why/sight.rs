@@ -252,7 +252,7 @@ pub(super) fn stranding(
             findings.extend(crowds::jam(inquiry, *walker, *stamp));
             return findings;
         }
-        Obstruction::Migrated | Obstruction::NoDestination | Obstruction::NoSpeed => {
+        Obstruction::Carried | Obstruction::NoDestination | Obstruction::NoSpeed => {
             return findings;
         }
         Obstruction::Gap(_) => {

@@ -50,10 +50,10 @@ impl Search<'_> {
             while groups[own].count < groups[own].least {
                 let mut asked = vec![false; groups.len()];
                 if !win_one(&mut groups, own, &mut chosen, &mut asked) {
-                    let requirement = Some(self.setback)
+                    let requirement = Some(self.furthest_failure)
                         .filter(|it| it.1 == groups[own].role)
                         .and_then(|it| it.2);
-                    self.note_setback(groups[own].role, requirement);
+                    self.note_failure(groups[own].role, requirement);
                     return Ok(false);
                 }
             }

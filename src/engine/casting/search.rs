@@ -65,7 +65,7 @@ pub(super) struct Search<'s> {
     /// A role and a requirement that hold in reality, and not in the lead's beliefs.
     unknown: Option<(usize, usize)>,
     /// The most roles that any attempt filled, with the role and the requirement that stopped it.
-    pub setback: (usize, usize, Option<usize>),
+    pub furthest_failure: (usize, usize, Option<usize>),
 }
 
 impl CastingRequest {
@@ -144,7 +144,7 @@ impl Director<'_> {
         if let Some((role, requirement)) = search.unknown {
             return Ok(Casting::Nobody(Reason::Unknown(request.claim.event, role, requirement)));
         }
-        let (_, role, requirement) = search.setback;
+        let (_, role, requirement) = search.furthest_failure;
         Ok(Casting::Nobody(Reason::Nobody {
             event: request.claim.event,
             role,
@@ -194,7 +194,7 @@ impl<'s> Search<'s> {
             busy_role: None,
             met_ban: false,
             unknown: None,
-            setback: (0, request.open.trailing_zeros() as usize, None),
+            furthest_failure: (0, request.open.trailing_zeros() as usize, None),
         }
     }
 
@@ -267,7 +267,7 @@ impl<'s> Search<'s> {
                 meets(&mut eval, requirement)?
             };
             if !is_met {
-                self.note_setback(role, Some(position));
+                self.note_failure(role, Some(position));
                 passes = false;
                 break;
             }
@@ -276,8 +276,9 @@ impl<'s> Search<'s> {
         Ok(passes)
     }
 
-    pub fn note_setback(&mut self, role: usize, requirement: Option<usize>) {
-        self.setback = self.setback.max((self.bound.count_ones() as usize, role, requirement));
+    pub fn note_failure(&mut self, role: usize, requirement: Option<usize>) {
+        self.furthest_failure =
+            self.furthest_failure.max((self.bound.count_ones() as usize, role, requirement));
     }
 
     /// Fills the groups and optional roles once the single roles are filled, and keeps the cast if it is the best so
@@ -329,7 +330,7 @@ impl<'s> Search<'s> {
                 let blamed = if concerns_cast { requirement.roles & open } else { open };
                 self.unknown = self.unknown.or((is_true && concerns_cast)
                     .then_some((blamed.trailing_zeros() as usize, position)));
-                self.note_setback(blamed.trailing_zeros() as usize, Some(position));
+                self.note_failure(blamed.trailing_zeros() as usize, Some(position));
                 return Ok(false);
             }
         }

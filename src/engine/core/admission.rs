@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Core;
 use super::hooks::{Hooks, Notice};
-use super::lifecycle::Lineup;
+use super::lifecycle::CastChange;
 use crate::engine::casting::search::{Casting, CastingRequest};
 use crate::engine::kernel::channels::Channels;
 use crate::engine::kernel::keys::LiveKey;
@@ -204,19 +204,19 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
         let roles = &self.world.occurrences()[live.id].roles[..];
         if open == 0 {
-            return self.begin_or_resume(key, &claim, &mut roles.into(), Lineup::AsItWas);
+            return self.begin_or_resume(key, &claim, &mut roles.into(), CastChange::AsItWas);
         }
         match self.arbiter().pick_from_pool(live, roles) {
             Some((role, Some(thing))) => {
                 let mut roles = Frame::from(roles);
                 roles[role] = thing.into();
                 self.state.lives[key].directed |= open;
-                self.begin_or_resume(key, &claim, &mut roles, Lineup::Filled)
+                self.begin_or_resume(key, &claim, &mut roles, CastChange::Filled)
             }
             Some((role, None)) => self.wait_for_any(key, role),
             None => {
                 let availability = Availability { roles: roles.into(), reopened: None };
-                self.cast_and_admit(key, &claim, availability, Lineup::Filled)
+                self.cast_and_admit(key, &claim, availability, CastChange::Filled)
             }
         }
     }
@@ -225,7 +225,7 @@ impl<'a, S: Hooks> Core<'a, S> {
     #[inline(never)]
     fn admit_short(&mut self, key: LiveKey, claim: &Claim) -> Outcome {
         match self.arbiter().availability(key, claim)? {
-            Ok(availability) => self.cast_and_admit(key, claim, availability, Lineup::Short),
+            Ok(availability) => self.cast_and_admit(key, claim, availability, CastChange::Short),
             Err((blockers, reason)) => {
                 self.park(key, blockers, reason);
                 Ok(())
@@ -239,16 +239,16 @@ impl<'a, S: Hooks> Core<'a, S> {
         key: LiveKey,
         claim: &Claim,
         Availability { mut roles, reopened }: Availability,
-        lineup: Lineup,
+        cast_change: CastChange,
     ) -> Outcome {
         let open = self.state.lives[key].open | reopened.map_or(0, |(roles, ..)| roles);
         if open == 0 {
-            return self.begin_or_resume(key, claim, &mut roles, lineup);
+            return self.begin_or_resume(key, claim, &mut roles, cast_change);
         }
         match (self.arbiter().cast(&CastingRequest::now(claim.clone(), open), roles)?, reopened) {
             (Casting::Cast(mut roles), _) => {
                 self.state.lives[key].directed |= open;
-                self.begin_or_resume(key, claim, &mut roles, lineup)
+                self.begin_or_resume(key, claim, &mut roles, cast_change)
             }
             (_, Some((_, agent, holder))) => {
                 self.wait_for_pools(key, open, Some(agent), self.arbiter().busy_with(agent, holder))

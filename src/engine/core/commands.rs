@@ -48,14 +48,14 @@ impl<'a, S: Hooks> Core<'a, S> {
         self.eval(key).updates(changes, &mut updates)?;
         let author = self.doer(key);
         self.world.begin_changes();
-        self.writer().land(&mut updates, author)
+        self.writer().apply(&mut updates, author)
     }
 
     #[inline(never)]
     pub(super) fn cancel(&mut self, key: ThreadKey, pattern: &Pattern, span: Span) -> Outcome {
         for id in self.eval(key).live_matches(pattern)? {
             if self.state.threads.contains_key(key) {
-                self.trace().note_turn(key, Heading::Step(span), Note::Happened);
+                self.trace().note_step(key, Heading::Step(span), Note::Happened);
             }
             self.fail(self.state.lives.key_of(id), Reason::Cancelled)?;
         }

@@ -7,7 +7,7 @@ use crate::engine::casting::search::next_qualification;
 use crate::engine::kernel::channels::{Channel, Channels, use_thresholds};
 use crate::engine::kernel::keys::{Clock, LiveKey};
 use crate::engine::kernel::subscriptions::Watcher;
-use crate::engine::model::live::{Delusion, viewer};
+use crate::engine::model::live::{FalseBelief, viewer};
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::requirements::{bearing, meets, reads_of};
 use crate::ir::{Domain, Polling, Requirement, RequirementKind, TableId, Time, Topic};
@@ -105,28 +105,28 @@ impl<'a, S: Hooks> Core<'a, S> {
             self.face_unmet(key, unmet, roles)?;
             if is_new && self.state.lives.get(key).is_some_and(|live| live.is_blocked) {
                 self.watch_candidates(key, false)?;
-                self.wake(Watcher::Conditions(key), verdict.wake);
+                self.schedule_recheck(Watcher::Conditions(key), verdict.wake);
             }
             return Ok(false);
         }
         if is_new {
-            let delusion =
-                self.find_delusion(key, roles, |kind| kind != RequirementKind::Requires)?;
+            let false_belief =
+                self.find_false_belief(key, roles, |kind| kind != RequirementKind::Requires)?;
             let live = &mut self.state.lives[key];
-            if delusion.is_some() || live.extras.is_some() {
-                live.extras_mut().delusion = delusion.map(Box::new);
+            if false_belief.is_some() || live.extras.is_some() {
+                live.extras_mut().false_belief = false_belief.map(Box::new);
             }
         }
         *grounds = verdict.grounds;
         Ok(true)
     }
 
-    fn find_delusion(
+    fn find_false_belief(
         &self,
         key: LiveKey,
         roles: &Frame,
         is_meant: impl Fn(RequirementKind) -> bool,
-    ) -> Outcome<Option<Delusion>> {
+    ) -> Outcome<Option<FalseBelief>> {
         let event = self.event_of(key);
         for (position, requirement) in
             bearing(&self.state.lives[key], event, roles).filter(|(_, it)| is_meant(it.kind))
@@ -140,7 +140,7 @@ impl<'a, S: Hooks> Core<'a, S> {
             meets(&mut eval, requirement)?;
             let notes = eval.notes.unwrap_or_default();
             if !self.has_spoilt(key, requirement, roles, None)? {
-                return Ok(Some(Delusion {
+                return Ok(Some(FalseBelief {
                     reason: Reason::untrue(
                         self.show(),
                         self.state.lives[key].event,
@@ -159,13 +159,13 @@ impl<'a, S: Hooks> Core<'a, S> {
     #[inline(never)]
     pub(super) fn check_reality(&mut self, key: LiveKey) -> Outcome<Option<Reason>> {
         let (event, roles) = (self.event_of(key), self.roles(key));
-        let early = self.state.lives[key].extras.as_mut().and_then(|it| it.delusion.take());
-        let delusion = if early.is_some() {
+        let early = self.state.lives[key].extras.as_mut().and_then(|it| it.false_belief.take());
+        let false_belief = if early.is_some() {
             early.map(|it| *it)
         } else {
-            self.find_delusion(key, &roles, |_| true)?
+            self.find_false_belief(key, &roles, |_| true)?
         };
-        let Some(Delusion { reason, facts }) = delusion else { return Ok(None) };
+        let Some(FalseBelief { reason, facts }) = false_belief else { return Ok(None) };
         let (Some(lead), cause) =
             (viewer(event, &roles), Cause::Occurrence(self.state.lives[key].id))
         else {
@@ -273,7 +273,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         self.watch(Watcher::Conditions(key), channels);
         if open != 0 {
             let wake = next_qualification(self.show(), event, open, roles)?;
-            self.wake(Watcher::Conditions(key), wake);
+            self.schedule_recheck(Watcher::Conditions(key), wake);
         }
         Ok(())
     }
@@ -298,7 +298,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         use_thresholds(self.program, conditions, viewer(event, &roles), &mut channels);
         self.watch(Watcher::Conditions(key), channels);
         let verdict = self.judge(key, &roles)?;
-        self.wake(Watcher::Conditions(key), verdict.wake);
+        self.schedule_recheck(Watcher::Conditions(key), verdict.wake);
         // Taking the occurrence's agents may have made a condition false before it was watched.
         if verdict.unmet.is_some() && self.status(key) == Some(Status::Running) {
             self.state.kernel.subscriptions.request_recheck(Watcher::Conditions(key));
@@ -320,7 +320,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         let roles = self.roles(key);
         let verdict = self.judge(key, &roles)?;
         if is_waiting || event.polling.is_none() {
-            self.wake(Watcher::Conditions(key), verdict.wake);
+            self.schedule_recheck(Watcher::Conditions(key), verdict.wake);
         }
         match verdict.unmet {
             Some(unmet) => return self.face_unmet(key, unmet, &roles),

@@ -4,7 +4,7 @@ use super::Core;
 use super::hooks::{Hooks, Job};
 use super::requests::Request;
 use crate::engine::kernel::keys::ThreadKey;
-use crate::engine::kernel::limits::{InstantCount, MAX_TURNS};
+use crate::engine::kernel::limits::{InstantCount, MAX_ITERATIONS};
 use crate::engine::model::journal::{Heading, Note};
 use crate::engine::model::live::Requester;
 use crate::engine::model::reasons::Reason;
@@ -54,8 +54,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         match op {
             Op::Command(command) if self.records.is_none() => self.command(key, command, *span),
             Op::Command(command) => {
-                self.state.layout.set_speaker(Some(self.state.threads[key].source));
-                self.command(key, command, *span).map(|()| self.state.layout.set_speaker(None))
+                self.state.layout.set_source(Some(self.state.threads[key].source));
+                self.command(key, command, *span).map(|()| self.state.layout.set_source(None))
             }
             Op::Call(call) => self.call(key, call),
             Op::End => self.end_thread(key),
@@ -106,7 +106,7 @@ impl<'a, S: Hooks> Core<'a, S> {
             Op::Jump(target) => self.jump(key, *target, span),
             Op::JumpUnless(test, target) => {
                 let holds = self.eval(key).test(test)?;
-                self.trace().note_turn(key, Heading::Step(test.span), Note::Tested(holds));
+                self.trace().note_step(key, Heading::Step(test.span), Note::Tested(holds));
                 if holds { Ok(()) } else { self.jump(key, *target, span) }
             }
             Op::WaitUntil(condition) => {
@@ -189,11 +189,11 @@ impl<'a, S: Hooks> Core<'a, S> {
         if target < std::mem::replace(&mut thread.pc, target) {
             thread.loop_count = InstantCount::new(now, thread.loop_count.at(now) + 1);
         }
-        if thread.loop_count.at(now) < MAX_TURNS {
+        if thread.loop_count.at(now) < MAX_ITERATIONS {
             return Ok(());
         }
         let message = format!(
-            "a loop with no time in it: this one has turned {MAX_TURNS} times in one instant"
+            "a loop with no time in it: this one has turned {MAX_ITERATIONS} times in one instant"
         );
         Err(Diagnostic::error(Code::ENDLESS, span, message)
             .with_help("put a `wait` or an action in it, or let its condition turn false"))

@@ -14,7 +14,7 @@ use crate::world::{Cause, EntityId, Frame, Outcome, Status};
 
 /// How the cast that an occurrence goes ahead with differs from the one that it had.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Lineup {
+pub(crate) enum CastChange {
     AsItWas,
     /// Its open roles have been cast.
     Filled,
@@ -29,7 +29,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         key: LiveKey,
         claim: &Claim,
         roles: &mut Frame,
-        lineup: Lineup,
+        cast_change: CastChange,
     ) -> Outcome {
         let (event, mut grounds) = (&self.program.events[claim.event], Vec::new());
         if !event.requirements.is_empty() && !self.judge_admission(key, roles, &mut grounds)? {
@@ -41,11 +41,11 @@ impl<'a, S: Hooks> Core<'a, S> {
         live.chain = chain;
         let (is_new, has_parent) = (live.status == Status::Waiting, live.parent.is_some());
         self.unblock(key)?;
-        if lineup == Lineup::Short {
+        if cast_change == CastChange::Short {
             self.trace_absences(key, roles);
         }
         if is_new {
-            self.settle_cast(key, (lineup != Lineup::AsItWas).then_some(roles), &grounds)?;
+            self.settle_cast(key, (cast_change != CastChange::AsItWas).then_some(roles), &grounds)?;
             self.begin(key, claim, roles)?;
         } else {
             self.resume(key, claim, std::mem::take(roles))?;
@@ -58,8 +58,8 @@ impl<'a, S: Hooks> Core<'a, S> {
     fn follow_parent(&mut self, key: LiveKey) -> Outcome {
         let Some(live) = self.state.lives.get(key) else { return Ok(()) };
         let is_alone = live.parent.is_some_and(|it| self.status(it) == Some(Status::Suspended));
-        if is_alone && live.timer(Clock::Notice) == 0 {
-            self.take_notice(key)?;
+        if is_alone && live.timer(Clock::Grace) == 0 {
+            self.end_grace(key)?;
         }
         Ok(())
     }
@@ -157,7 +157,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         let Some(id) = self.state.lives.get(key).map(|live| live.event) else { return Ok(()) };
         let event = &self.program.events[id];
         if !event.promotes.is_empty() || !event.during.is_empty() {
-            self.promote_and_lay(key)?;
+            self.promote_and_add_layers(key)?;
         }
         if event.requirements.is_empty() {
             self.unwatch(Watcher::Conditions(key));
@@ -172,7 +172,7 @@ impl<'a, S: Hooks> Core<'a, S> {
     }
 
     #[inline(never)]
-    fn promote_and_lay(&mut self, key: LiveKey) -> Outcome {
+    fn promote_and_add_layers(&mut self, key: LiveKey) -> Outcome {
         let (event, Some(author)) = (self.event_of(key), self.author_of(key)) else {
             return Ok(());
         };
@@ -187,7 +187,7 @@ impl<'a, S: Hooks> Core<'a, S> {
             self.eval_clause(event, &mut roles).updates(&event.during, &mut updates)?;
             self.world.begin_changes();
             for update in &updates {
-                let layer = self.writer().lay(update, author)?;
+                let layer = self.writer().add_layer(update, author)?;
                 self.state.lives[key].extras_mut().layers.extend(layer);
             }
         }
@@ -216,7 +216,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         self.trace().resume(key);
         self.announce(key, None);
         for child in self.state.lives[key].children.clone() {
-            self.state.lives[child].stop_clock(Clock::Notice);
+            self.state.lives[child].stop_clock(Clock::Grace);
         }
         self.activate(key)?;
         self.notify(Notice::Resumed(key));
@@ -257,7 +257,7 @@ impl<'a, S: Hooks> Core<'a, S> {
                 )
             };
             match notice.filter(|notice| *notice > 0 && !absent.is_some_and(has_part)) {
-                Some(notice) => self.set_clock(child, Clock::Notice, self.after(notice)),
+                Some(notice) => self.set_clock(child, Clock::Grace, self.after(notice)),
                 None => stack::with_room(self.program.depth, || {
                     self.suspend(child, Reason::ParentSuspended(id), absent)
                 })?,
@@ -268,7 +268,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         Ok(())
     }
 
-    pub(super) fn take_notice(&mut self, key: LiveKey) -> Outcome {
+    pub(super) fn end_grace(&mut self, key: LiveKey) -> Outcome {
         let Some(parent) = self.state.lives[key].parent else { return Ok(()) };
         self.suspend(key, Reason::ParentSuspended(self.state.lives[parent].id), None)
     }
@@ -288,7 +288,7 @@ impl<'a, S: Hooks> Core<'a, S> {
             self.lift_layers(key)?;
         }
         if !event.effects.is_empty() {
-            self.land_effects(key)?;
+            self.apply_effects(key)?;
         }
         // The occurrence is done at the stamp of its effects, so that whoever saw the effects also saw it end.
         self.set_status(key, Status::Done);
@@ -306,13 +306,13 @@ impl<'a, S: Hooks> Core<'a, S> {
     }
 
     #[inline(never)]
-    fn land_effects(&mut self, key: LiveKey) -> Outcome {
+    fn apply_effects(&mut self, key: LiveKey) -> Outcome {
         let (event, Some(author)) = (self.event_of(key), self.author_of(key)) else {
             return Ok(());
         };
         let (mut roles, mut updates) = (self.roles(key), Vec::with_capacity(event.effects.len()));
         self.eval_clause(event, &mut roles).updates(&event.effects, &mut updates)?;
-        self.writer().land(&mut updates, author)
+        self.writer().apply(&mut updates, author)
     }
 
     #[inline(never)]

@@ -60,11 +60,15 @@ impl<'a, S: Hooks> Core<'a, S> {
     #[inline]
     pub fn check_memory(&mut self, span: Span) -> Outcome {
         let growth = self.state.kernel.scheduler().last_serial() + self.world.growth();
-        if self.state.kernel.memory.tick(growth) { self.weigh(growth, span) } else { Ok(()) }
+        if self.state.kernel.memory.tick(growth) {
+            self.measure_memory(growth, span)
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]
-    fn weigh(&mut self, growth: u64, span: Span) -> Outcome {
+    fn measure_memory(&mut self, growth: u64, span: Span) -> Outcome {
         let shares = self.shares();
         let meter = &mut self.state.kernel.memory;
         let is_within = meter.accept(shares.iter().map(|it| it.bytes).sum(), growth);

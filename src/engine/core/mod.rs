@@ -16,7 +16,6 @@ pub(crate) mod requests;
 pub(crate) mod state;
 pub(crate) mod succession;
 pub(crate) mod threads;
-pub(crate) mod understudies;
 pub(crate) mod waiting;
 
 use super::kernel::channels::Channels;
@@ -142,8 +141,8 @@ impl<'a, S: Hooks> Core<'a, S> {
         self.state.kernel.subscriptions.unwatch(watcher);
     }
 
-    pub fn wake(&mut self, watcher: Watcher, time: Option<Time>) {
-        self.state.kernel.wake(self.world.now(), watcher, time);
+    pub fn schedule_recheck(&mut self, watcher: Watcher, time: Option<Time>) {
+        self.state.kernel.schedule_recheck(self.world.now(), watcher, time);
     }
 
     #[inline]

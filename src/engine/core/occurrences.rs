@@ -24,7 +24,7 @@ impl<'a, S: Hooks> Core<'a, S> {
                 self.fail(key, Reason::Deadline(hindrance))
             }
             Clock::Poll => self.poll(key),
-            Clock::Notice => self.take_notice(key),
+            Clock::Grace => self.end_grace(key),
             Clock::Patience => {
                 let reason = self.state.lives[key].hindrance.clone().unwrap_or(Reason::Cancelled);
                 self.fail(key, Reason::Impatient(Box::new(reason)))

@@ -39,7 +39,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         let priority = &self.program.conditions[priority].expr;
         let mut eval = self.eval_clause(event, &mut roles).watching();
         let (priority, wake) = (eval.value(priority)?.number().unwrap_or(1.0), eval.wake);
-        self.wake(Watcher::Priority(key), wake);
+        self.schedule_recheck(Watcher::Priority(key), wake);
         if self.state.lives[key].own_priority.replace(priority) != Some(priority) {
             self.rerank(key);
         }

@@ -27,7 +27,7 @@ pub(crate) struct Request {
     pub is_booked: bool,
     pub or_similar: bool,
     /// The priority and the family of the plan, the obligation or the ambient that the request belongs to.
-    pub standing: Option<(Priority, u64)>,
+    pub inherited_rank: Option<(Priority, u64)>,
     pub is_under_way: bool,
 }
 
@@ -48,7 +48,7 @@ impl Request {
             at: None,
             is_booked: false,
             or_similar: false,
-            standing: None,
+            inherited_rank: None,
             is_under_way: false,
         }
     }
@@ -101,7 +101,8 @@ impl<'a, S: Hooks> Core<'a, S> {
     /// request.
     pub fn request(&mut self, request: &mut Request) -> Outcome<LiveKey> {
         let (mut depth, mut parent_id) = (0, None);
-        let (mut inherited, mut is_under_way) = (request.standing.take(), request.is_under_way);
+        let (mut inherited, mut is_under_way) =
+            (request.inherited_rank.take(), request.is_under_way);
         if let Some(parent) = request.parent.and_then(|parent| self.state.lives.get(parent)) {
             (depth, parent_id) = (parent.depth + 1, Some(parent.id));
             if depth >= MAX_NESTING {

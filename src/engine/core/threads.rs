@@ -95,7 +95,14 @@ impl<'a, S: Hooks> Core<'a, S> {
             }
             Wait::Achieving(pursuit) => self.delegate(Job::EndPursuit(pursuit, reason.clone()))?,
             Wait::Until(_) | Wait::Acting(_) => self.unwatch(Watcher::Until(key)),
-            _ => {}
+            Wait::Ready
+            | Wait::Sleeping(_)
+            | Wait::Awaiting(_)
+            | Wait::Choosing(_)
+            | Wait::Queuing
+            | Wait::Joining(_)
+            | Wait::Trying { .. }
+            | Wait::Within { .. } => {}
         }
         for child in std::mem::take(&mut self.state.threads[key].children) {
             self.kill_thread(child, reason)?;
@@ -201,7 +208,7 @@ impl<'a, S: Hooks> Core<'a, S> {
         }
         let (wake, levels) = (eval.wake, eval.levels);
         self.state.kernel.subscriptions.set_thresholds(Watcher::Until(key), levels);
-        self.wake(Watcher::Until(key), wake);
+        self.schedule_recheck(Watcher::Until(key), wake);
         Ok(())
     }
 
@@ -234,7 +241,13 @@ impl<'a, S: Hooks> Core<'a, S> {
             }
             Wait::Acting(_) => self.delegate(Job::EnterActivity(key))?,
             &mut Wait::Achieving(pursuit) => self.notify(Notice::PlanResumed(pursuit)),
-            _ => {}
+            Wait::Until(_)
+            | Wait::Awaiting(_)
+            | Wait::Choosing(_)
+            | Wait::Queuing
+            | Wait::Joining(_)
+            | Wait::Trying { .. }
+            | Wait::Within { .. } => {}
         }
         self.delegate(Job::ResumeTurn(key))?;
         self.watch_until(key)

@@ -73,13 +73,13 @@ impl<T> Calendar<T> {
 
     /// Moves on to the next minute that has items, once the current one is empty. The caller filters the page, and
     /// hands it to `open`.
-    pub fn turn_page(&mut self) -> Option<Vec<Due<T>>> {
+    pub fn next_bucket(&mut self) -> Option<Vec<Due<T>>> {
         let (minute, page) = self.later.pop_first()?;
         self.minute = minute;
         Some(page)
     }
 
-    /// Makes a page from `turn_page` the current one.
+    /// Makes a page from `next_bucket` the current one.
     pub fn open(&mut self, mut page: Vec<Due<T>>) {
         page.sort_unstable();
         self.sorted = page;
@@ -150,7 +150,7 @@ mod tests {
                 continue;
             }
             if calendar.first().is_none()
-                && let Some(page) = calendar.turn_page()
+                && let Some(page) = calendar.next_bucket()
             {
                 calendar.open(page);
             }

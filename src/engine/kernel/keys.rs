@@ -19,7 +19,8 @@ pub(crate) enum Clock {
     Patience,
     Deadline,
     Poll,
-    Notice,
+    /// The `notice` that a sub-event gets before it is suspended with its parent.
+    Grace,
 }
 
 impl Clock {

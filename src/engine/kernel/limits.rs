@@ -8,7 +8,7 @@ use crate::source::{Code, Diagnostic, Span, listed};
 use crate::world::{Outcome, Stamp};
 
 pub(crate) const MAX_CHAIN: u32 = 10_000;
-pub(crate) const MAX_TURNS: u32 = 1_000_000;
+pub(crate) const MAX_ITERATIONS: u32 = 1_000_000;
 /// How deep sub-events nest.
 pub(crate) const MAX_NESTING: usize = 1_000;
 /// The most occurrences, and the most branches, that are under way at once.

@@ -8,11 +8,11 @@ use super::channels::Channel;
 use super::subscriptions::Watcher;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct ChannelListeners(FxHashMap<Channel, Audience>);
+pub(crate) struct ChannelListeners(FxHashMap<Channel, Subscribers>);
 
 /// Watchers by ascending serial number. A removed watcher leaves a tombstone, until half of the entries are such.
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Audience {
+struct Subscribers {
     watchers: SmallVec<[(u64, Option<Watcher>); 2]>,
     struck_out: usize,
 }
@@ -30,22 +30,24 @@ impl ChannelListeners {
     }
 
     pub fn remove(&mut self, channel: Channel, serial: u64) {
-        let Some(audience) = self.0.get_mut(&channel) else { return };
-        let Ok(position) = audience.watchers.binary_search_by_key(&serial, |entry| entry.0) else {
+        let Some(subscribers) = self.0.get_mut(&channel) else { return };
+        let Ok(position) = subscribers.watchers.binary_search_by_key(&serial, |entry| entry.0)
+        else {
             return;
         };
-        audience.watchers[position].1 = None;
-        audience.struck_out += 1;
-        if audience.struck_out == audience.watchers.len() {
+        subscribers.watchers[position].1 = None;
+        subscribers.struck_out += 1;
+        if subscribers.struck_out == subscribers.watchers.len() {
             self.0.remove(&channel);
-        } else if audience.struck_out * 2 >= audience.watchers.len() {
-            audience.watchers.retain(|entry| entry.1.is_some());
-            audience.struck_out = 0;
+        } else if subscribers.struck_out * 2 >= subscribers.watchers.len() {
+            subscribers.watchers.retain(|entry| entry.1.is_some());
+            subscribers.struck_out = 0;
         }
     }
 
     pub fn on(&self, channel: Channel) -> impl Iterator<Item = (u64, Watcher)> {
-        let watchers = self.0.get(&channel).into_iter().flat_map(|audience| &audience.watchers);
+        let watchers =
+            self.0.get(&channel).into_iter().flat_map(|subscribers| &subscribers.watchers);
         watchers.filter_map(|&(serial, watcher)| Some((serial, watcher?)))
     }
 }

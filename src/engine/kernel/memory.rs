@@ -13,7 +13,7 @@ pub(crate) struct MemoryMeter {
     megabytes: u32,
     /// The growth that the world and the serial numbers do not show.
     growth: u64,
-    next_weighing: u64,
+    next_measurement: u64,
 }
 
 impl MemoryMeter {
@@ -39,7 +39,7 @@ impl MemoryMeter {
     #[inline]
     pub fn tick(&mut self, other: u64) -> bool {
         self.growth += 1;
-        self.growth + other >= self.next_weighing
+        self.growth + other >= self.next_measurement
     }
 
     /// Says whether `used` bytes are within the limit. If so, the next measurement is put off for as long as is safe.
@@ -47,7 +47,7 @@ impl MemoryMeter {
         let limit = u64::from(self.megabytes) << 20;
         if used <= limit {
             let room = (limit - used).max(limit / 16);
-            self.next_weighing = self.growth + other + room / BYTES_A_UNIT;
+            self.next_measurement = self.growth + other + room / BYTES_A_UNIT;
         }
         used <= limit
     }

@@ -101,7 +101,7 @@ impl Kernel {
     }
 
     /// Schedules a recheck of a watcher, in place of any that was scheduled. With no time, it only cancels that one.
-    pub fn wake(&mut self, now: Time, watcher: Watcher, time: Option<Time>) {
+    pub fn schedule_recheck(&mut self, now: Time, watcher: Watcher, time: Option<Time>) {
         let time = time.filter(|time| *time < Time::MAX).map(|time| time.max(now + 1));
         if time != self.subscriptions.wake_time(watcher) {
             let wake = time.map(|time| (time, self.set_timer(now, time, Timer::Watcher(watcher))));

@@ -115,7 +115,7 @@ impl Scheduler {
                 Some(first) if is_wanted(first) => return Some(first.time),
                 Some(_) => drop(self.calendar.pop()),
                 None => {
-                    let mut page = self.calendar.turn_page()?;
+                    let mut page = self.calendar.next_bucket()?;
                     page.retain(is_wanted);
                     self.calendar.open(page);
                 }

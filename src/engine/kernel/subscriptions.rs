@@ -242,30 +242,30 @@ impl Subscriptions {
 
     /// Finds the subscribers whose thresholds a signal has reached. The watchers are added to `found`, and the rules
     /// are returned in order, each with its binding.
-    pub fn trip(
+    pub fn reach_thresholds(
         &self,
         signal: &Signal,
         world: &World,
         found: &mut Rechecks,
     ) -> Vec<(RuleId, Option<i64>)> {
-        let mut seeds = Vec::new();
+        let mut bindings = Vec::new();
         let (table, subject) = match (signal.topic, &signal.args[..]) {
-            _ if self.thresholds.is_empty() => return seeds,
+            _ if self.thresholds.is_empty() => return bindings,
             (Topic::Table(table), []) => (table, None),
             (Topic::Table(table), [Value::Entity(subject)]) => (table, Some(*subject)),
-            _ => return seeds,
+            _ => return bindings,
         };
         let key: Key = subject.iter().map(|it| it.0.into()).collect();
         let reading = world.value(table, &key, world.stamp()).number();
-        for subscriber in self.thresholds.tripped((table, subject), reading) {
+        for subscriber in self.thresholds.reached((table, subject), reading) {
             match subscriber {
-                Subscriber::Rule(rule, binding) => seeds.push((rule, binding)),
+                Subscriber::Rule(rule, binding) => bindings.push((rule, binding)),
                 Subscriber::Watcher(it) => {
                     found.extend(self.watches.get(&it).map(|watch| (watch.serial, it)))
                 }
             }
         }
-        seeds
+        bindings
     }
 
     /// Adds the watchers on the channels that a signal is in.

@@ -67,10 +67,10 @@ fn a_timer_that_its_owner_no_longer_wants_does_not_move_the_clock() {
 #[test]
 fn a_watcher_wakes_only_at_the_time_that_it_named_last() {
     let ((_, mut kernel), door) = (set_up(), Watcher::Door(0));
-    kernel.wake(0, door, Some(10));
-    kernel.wake(0, door, Some(30));
-    kernel.wake(0, Watcher::Door(1), Some(20));
-    kernel.wake(0, Watcher::Door(1), None);
+    kernel.schedule_recheck(0, door, Some(10));
+    kernel.schedule_recheck(0, door, Some(30));
+    kernel.schedule_recheck(0, Watcher::Door(1), Some(20));
+    kernel.schedule_recheck(0, Watcher::Door(1), None);
     assert_eq!(drain(&mut kernel, |_, _| true), [(30, Timer::Watcher(door))]);
 }
 

@@ -70,7 +70,7 @@ pub(crate) struct Walk {
     /// When the walk next has to be reviewed.
     pub next: Option<Time>,
     /// Where the walk's target was last known to be, and as of when.
-    pub lead: Option<(Whereabouts, Stamp)>,
+    pub last_seen: Option<(Whereabouts, Stamp)>,
     pub course: Option<Course>,
 }
 

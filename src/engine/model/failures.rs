@@ -17,10 +17,10 @@ use crate::world::{OccurrenceId, Roots, Show, Value, World};
 
 /// A [`Reason`], without the details that differ from one occurrence to the next.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-enum Ground {
+enum ReasonKind {
     Words(Cow<'static, str>),
     /// Words that lead up to another reason.
-    Behind(Cow<'static, str>, Box<Ground>),
+    Behind(Cow<'static, str>, Box<ReasonKind>),
     Requirement(EventId, usize),
     Stated(Span),
     IsNone(Span),
@@ -33,32 +33,32 @@ enum Ground {
     ParentFailed(EventId),
 }
 
-impl Ground {
-    fn of(reason: &Reason, world: &World) -> Ground {
+impl ReasonKind {
+    fn of(reason: &Reason, world: &World) -> ReasonKind {
         let behind = |words: &'static str, inner| {
-            Ground::Behind(words.into(), Box::new(Ground::of(inner, world)))
+            ReasonKind::Behind(words.into(), Box::new(ReasonKind::of(inner, world)))
         };
         let words = match reason {
             Reason::Unmet(it) | Reason::Untrue(it) => {
-                return Ground::Requirement(it.event, it.requirement);
+                return ReasonKind::Requirement(it.event, it.requirement);
             }
-            Reason::Stated(_, span, _) => return Ground::Stated(*span),
-            Reason::IsNone(it) => return Ground::IsNone(it.0.span),
-            Reason::Stranded(stranding) => return Ground::of_walk(stranding.obstruction),
-            Reason::AllBusy(event, role) => return Ground::AllBusy(*event, *role),
+            Reason::Stated(_, span, _) => return ReasonKind::Stated(*span),
+            Reason::IsNone(it) => return ReasonKind::IsNone(it.0.span),
+            Reason::Stranded(stranding) => return ReasonKind::of_walk(stranding.obstruction),
+            Reason::AllBusy(event, role) => return ReasonKind::AllBusy(*event, *role),
             &Reason::Nobody { event, role, requirement, is_banned } => {
-                return Ground::Nobody(event, role, requirement, is_banned);
+                return ReasonKind::Nobody(event, role, requirement, is_banned);
             }
             &Reason::Unknown(event, role, requirement) => {
-                let nobody = Ground::Nobody(event, role, Some(requirement), false);
-                return Ground::Behind("as far as its lead knows, ".into(), Box::new(nobody));
+                let nobody = ReasonKind::Nobody(event, role, Some(requirement), false);
+                return ReasonKind::Behind("as far as its lead knows, ".into(), Box::new(nobody));
             }
-            Reason::NoPlan(_, aim) => return Ground::NoPlan(aim.0.clone()),
+            Reason::NoPlan(_, aim) => return ReasonKind::NoPlan(aim.0.clone()),
             Reason::StepFailed(step) => {
-                return Ground::StepFailed(world.occurrences()[*step].event);
+                return ReasonKind::StepFailed(world.occurrences()[*step].event);
             }
             Reason::ParentFailed(parent) => {
-                return Ground::ParentFailed(world.occurrences()[*parent].event);
+                return ReasonKind::ParentFailed(world.occurrences()[*parent].event);
             }
             Reason::Impatient(inner) => return behind("its patience ran out: ", inner),
             Reason::Unmended(inner, _) => return behind("there is no repair: ", inner),
@@ -83,25 +83,25 @@ impl Ground {
             Reason::Deadline(_) => "its deadline passed",
             Reason::Cancelled => "it was cancelled",
         };
-        Ground::Words(words.into())
+        ReasonKind::Words(words.into())
     }
 
-    fn of_walk(obstruction: Obstruction) -> Ground {
+    fn of_walk(obstruction: Obstruction) -> ReasonKind {
         match obstruction {
             Obstruction::Gap(gap) => {
                 let metres = [gap.width, gap.middle.x, gap.middle.y];
-                Ground::Gap(metres.map(|it| (it * 1_000.0).round() as i64))
+                ReasonKind::Gap(metres.map(|it| (it * 1_000.0).round() as i64))
             }
-            _ => Ground::Words(obstruction.words("a walker", "its destination").into()),
+            _ => ReasonKind::Words(obstruction.words("a walker", "its destination").into()),
         }
     }
 
     fn words(&self, show: Show) -> String {
         let program = show.program;
         match self {
-            Ground::Words(words) => words.to_string(),
-            Ground::Behind(words, inner) => format!("{words}{}", inner.words(show)),
-            &Ground::Requirement(event, position) => {
+            ReasonKind::Words(words) => words.to_string(),
+            ReasonKind::Behind(words, inner) => format!("{words}{}", inner.words(show)),
+            &ReasonKind::Requirement(event, position) => {
                 let event = &program.events[event];
                 let name = |slot: Slot, _| {
                     event.roles.get(slot.0 as usize).map_or("_".to_owned(), |it| it.name.clone())
@@ -109,9 +109,9 @@ impl Ground {
                 let condition = &program.conditions[event.requirements[position].condition].expr;
                 format!("`{}` is false", Printer::new(program, &name).expr(condition))
             }
-            Ground::Stated(span) => stated(program, *span),
-            Ground::IsNone(span) => format!("`{}` is none", program.sources.quote(*span)),
-            Ground::Gap(millimetres) => {
+            ReasonKind::Stated(span) => stated(program, *span),
+            ReasonKind::IsNone(span) => format!("`{}` is none", program.sources.quote(*span)),
+            ReasonKind::Gap(millimetres) => {
                 let [width, x, y] = millimetres.map(|it| it as f64 / 1_000.0);
                 format!(
                     "a walker finds no way: the gap at {} is only {} wide",
@@ -119,20 +119,22 @@ impl Ground {
                     show.brief(&Value::Number(width), Type::LENGTH)
                 )
             }
-            &Ground::AllBusy(event, role) => format!(
+            &ReasonKind::AllBusy(event, role) => format!(
                 "all who qualify as `{}` are busy or booked",
                 program.events[event].roles[role].name
             ),
-            &Ground::Nobody(event, role, requirement, is_banned) => {
+            &ReasonKind::Nobody(event, role, requirement, is_banned) => {
                 nobody(program, event, role, requirement, is_banned)
             }
-            Ground::NoPlan(aims) => {
+            ReasonKind::NoPlan(aims) => {
                 let quote = |&id| program.sources.quote(program.conditions[id].expr.span);
                 let aims: Vec<String> = aims.iter().map(|id| format!("`{}`", quote(id))).collect();
                 format!("there is no plan for {}", crate::source::listed(&aims, "and"))
             }
-            Ground::StepFailed(step) => format!("its step {} failed", program.events[*step].name),
-            Ground::ParentFailed(parent) => {
+            ReasonKind::StepFailed(step) => {
+                format!("its step {} failed", program.events[*step].name)
+            }
+            ReasonKind::ParentFailed(parent) => {
                 format!("it is part of {}, which failed", program.events[*parent].name)
             }
         }
@@ -143,7 +145,7 @@ impl Ground {
 pub(crate) struct Failures {
     /// Why each occurrence in history has failed or was withdrawn.
     reasons: FxHashMap<OccurrenceId, Reason>,
-    counts: FxHashMap<(EventId, Ground), u64>,
+    counts: FxHashMap<(EventId, ReasonKind), u64>,
 }
 
 impl Failures {
@@ -156,19 +158,20 @@ impl Failures {
     }
 
     pub fn count(&mut self, world: &World, id: OccurrenceId, reason: &Reason) {
-        let key = (world.occurrences()[id].event, Ground::of(reason, world));
+        let key = (world.occurrences()[id].event, ReasonKind::of(reason, world));
         *self.counts.entry(key).or_default() += 1;
     }
 
     /// Adds failures from before a save, which keeps only the words of their reason.
     pub fn restore_count(&mut self, event: EventId, words: &str, count: u64) {
-        *self.counts.entry((event, Ground::Words(words.to_owned().into()))).or_default() += count;
+        *self.counts.entry((event, ReasonKind::Words(words.to_owned().into()))).or_default() +=
+            count;
     }
 
     pub fn counts_in_words(&self, show: Show) -> BTreeMap<(EventId, String), u64> {
         let mut counts = BTreeMap::new();
-        for ((event, ground), count) in &self.counts {
-            *counts.entry((*event, ground.words(show))).or_default() += count;
+        for ((event, kind), count) in &self.counts {
+            *counts.entry((*event, kind.words(show))).or_default() += count;
         }
         counts
     }

@@ -70,7 +70,7 @@ pub(crate) struct Extras {
     pub layers: Vec<LayerId>,
     /// The requirements that the occurrence's own changes have made false, and that no longer apply to it.
     pub exempt: Vec<usize>,
-    pub delusion: Option<Box<Delusion>>,
+    pub false_belief: Option<Box<FalseBelief>>,
     /// The last instant in which any of the cast were replaced as unfit, and who they were.
     unfit: (Time, Vec<EntityId>),
     /// Whether some of the agents are on their way back to where the occurrence was interrupted.
@@ -100,7 +100,7 @@ impl Extras {
             in_line: Vec::new(),
             layers: Vec::new(),
             exempt: Vec::new(),
-            delusion: None,
+            false_belief: None,
             unfit: (0, Vec::new()),
             is_returning: false,
             timers: [0; Clock::COUNT],
@@ -176,7 +176,7 @@ pub(crate) fn viewer(event: &Event, roles: &[Value]) -> Option<EntityId> {
 
 /// A condition that the lead took to hold, and that did not.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Delusion {
+pub(crate) struct FalseBelief {
     pub reason: Reason,
     /// The facts that the condition read.
     pub facts: Vec<(TableId, Frame)>,

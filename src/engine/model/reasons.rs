@@ -96,7 +96,7 @@ pub(crate) struct Stranding {
 /// What keeps a walker from its destination.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Obstruction {
-    Migrated,
+    Carried,
     NoDestination,
     Unlocated,
     NotFound,
@@ -111,7 +111,7 @@ pub(crate) enum Obstruction {
 impl Obstruction {
     pub fn words(self, walker: &str, destination: &str) -> String {
         match self {
-            Obstruction::Migrated => format!("{walker} is being carried"),
+            Obstruction::Carried => format!("{walker} is being carried"),
             Obstruction::NoDestination => format!("{walker} has nowhere to go"),
             Obstruction::Unlocated => format!("{walker} does not know where {destination} is"),
             Obstruction::NotFound => {

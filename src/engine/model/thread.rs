@@ -121,7 +121,14 @@ impl Wait {
     pub fn keeps_cast(&self) -> bool {
         match self {
             Wait::Acting(activity) => !activity.is_in_line,
-            _ => matches!(self, Wait::Sleeping(_) | Wait::Until(_) | Wait::Choosing(_)),
+            Wait::Sleeping(_) | Wait::Until(_) | Wait::Choosing(_) => true,
+            Wait::Ready
+            | Wait::Awaiting(_)
+            | Wait::Achieving(_)
+            | Wait::Queuing
+            | Wait::Joining(_)
+            | Wait::Trying { .. }
+            | Wait::Within { .. } => false,
         }
     }
 }

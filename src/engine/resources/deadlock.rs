@@ -30,14 +30,14 @@ pub(crate) enum Waiter {
     InLine(ThreadKey),
 }
 
-struct Need {
+struct Demand {
     /// How many of the sources may be stuck before the need cannot be met.
     spare: usize,
     /// The sources whose holders wait for something themselves.
-    sources: Vec<Source>,
+    sources: Vec<Supplier>,
 }
 
-struct Source {
+struct Supplier {
     /// A thing, a desk, or an agent who is in a line.
     entity: EntityId,
     holder: Option<OccurrenceId>,
@@ -46,11 +46,11 @@ struct Source {
 }
 
 /// The waiters that are stuck, each with its needs.
-type Stuck = IndexMap<Waiter, Vec<Need>, FxBuildHasher>;
+type Stuck = IndexMap<Waiter, Vec<Demand>, FxBuildHasher>;
 
-impl Need {
+impl Demand {
     fn is_stuck(&self, stuck: &Stuck) -> bool {
-        let is_stuck = |source: &&Source| source.waiters.iter().any(|it| stuck.contains_key(it));
+        let is_stuck = |source: &&Supplier| source.waiters.iter().any(|it| stuck.contains_key(it));
         self.sources.iter().filter(is_stuck).count() > self.spare
     }
 }
@@ -68,13 +68,14 @@ impl Waits<'_, '_> {
         self.assumed == Some(key) || live.is_some_and(|it| it.parked.is_some() && !it.is_blocked)
     }
 
-    fn needs_of_parked(&self, key: LiveKey) -> Vec<Need> {
+    fn needs_of_parked(&self, key: LiveKey) -> Vec<Demand> {
         if !self.is_waiting(key) {
             return Vec::new();
         }
         let (arbiter, live) = (self.arbiter, &self.arbiter.lives[key]);
         let named = live.things.iter().filter_map(|&thing| self.holder_of(thing, key));
-        let mut needs: Vec<Need> = named.map(|it| Need { spare: 0, sources: vec![it] }).collect();
+        let mut needs: Vec<Demand> =
+            named.map(|it| Demand { spare: 0, sources: vec![it] }).collect();
         let roles =
             arbiter.event_of(key).roles.iter().zip(&arbiter.world.occurrences()[live.id].roles);
         for (position, (role, value)) in roles.enumerate() {
@@ -94,7 +95,7 @@ impl Waits<'_, '_> {
     }
 
     /// A thing as a source, if an unrelated occurrence holds it.
-    fn holder_of(&self, thing: EntityId, requester: LiveKey) -> Option<Source> {
+    fn holder_of(&self, thing: EntityId, requester: LiveKey) -> Option<Supplier> {
         let (arbiter, lives) = (self.arbiter, &self.arbiter.lives);
         let holders = arbiter.resources.holds[thing].holders.iter().copied();
         let others = holders.filter(|&holder| !arbiter.lives.are_kin(requester, holder));
@@ -105,10 +106,10 @@ impl Waits<'_, '_> {
             let above = std::iter::successors(lives[holder].parent, |key| lives.get(*key)?.parent);
             waiters.extend(above.filter(|&key| self.is_waiting(key)).map(Waiter::Parked));
         }
-        Some(Source { entity: thing, holder: Some(lives[holder].id), waiters })
+        Some(Supplier { entity: thing, holder: Some(lives[holder].id), waiters })
     }
 
-    fn need_of_pool(&self, key: LiveKey, role: usize, pool: TypeId) -> Option<Need> {
+    fn need_of_pool(&self, key: LiveKey, role: usize, pool: TypeId) -> Option<Demand> {
         let (arbiter, event, given) =
             (self.arbiter, self.arbiter.event_of(key), self.arbiter.roles(key));
         let wanted = self.wanted_of(key, role, pool);
@@ -131,7 +132,7 @@ impl Waits<'_, '_> {
                 return None;
             }
         }
-        Some(Need { spare: (sources.len() + coming_free).checked_sub(wanted)?, sources })
+        Some(Demand { spare: (sources.len() + coming_free).checked_sub(wanted)?, sources })
     }
 
     /// How many of a pool an open role needs. With no condition on it, that counts the roles that it competes with.
@@ -153,7 +154,7 @@ impl Waits<'_, '_> {
     }
 
     /// The need for an agent whom another event has in a line, and so does not lend.
-    fn need_of_agent(&self, key: LiveKey, agent: EntityId) -> Option<Need> {
+    fn need_of_agent(&self, key: LiveKey, agent: EntityId) -> Option<Demand> {
         let arbiter = self.arbiter;
         let (claim, mut sources) = (arbiter.claim(key), Vec::new());
         for &thread in &arbiter.resources.holds[agent].turns {
@@ -162,17 +163,17 @@ impl Waits<'_, '_> {
             if holds && matches!(arbiter.access_from(holder, &claim, agent), Access::Busy(_)) {
                 let mut waiters = Vec::new();
                 self.gather_in_thread(thread, &mut waiters);
-                sources.push(Source {
+                sources.push(Supplier {
                     entity: agent,
                     holder: Some(arbiter.lives[holder].id),
                     waiters,
                 });
             }
         }
-        Some(Need { spare: 0, sources })
+        Some(Demand { spare: 0, sources })
     }
 
-    fn need_of_line(&self, thread: ThreadKey) -> Option<Need> {
+    fn need_of_line(&self, thread: ThreadKey) -> Option<Demand> {
         let arbiter = self.arbiter;
         let turn =
             arbiter.threads.get(thread)?.turn.as_ref().filter(|it| it.stage == Stage::Waiting)?;
@@ -180,13 +181,13 @@ impl Waits<'_, '_> {
             let mut waiters = Vec::new();
             self.gather_in_thread(head, &mut waiters);
             let holder = arbiter.threads[head].owner().map(|owner| arbiter.lives[owner].id);
-            Source { entity: turn.desk, holder, waiters }
+            Supplier { entity: turn.desk, holder, waiters }
         };
         let is_served = |head: &ThreadKey| {
             arbiter.threads[*head].turn.as_ref().is_some_and(|it| it.stage == Stage::Served)
         };
         let heads = arbiter.resources.lines.get(turn.desk)?.heads().filter(is_served);
-        Some(Need { spare: 0, sources: heads.map(source).collect() })
+        Some(Demand { spare: 0, sources: heads.map(source).collect() })
     }
 
     /// Adds the waits of an occurrence and of its sub-events.
@@ -298,7 +299,7 @@ impl<'a> Arbiter<'a> {
         stuck
     }
 
-    fn needs_of_waiter(&self, waiter: Waiter, assumed: Option<LiveKey>) -> Vec<Need> {
+    fn needs_of_waiter(&self, waiter: Waiter, assumed: Option<LiveKey>) -> Vec<Demand> {
         let waits = Waits { arbiter: self, assumed };
         let mut needs = match waiter {
             Waiter::Parked(key) => waits.needs_of_parked(key),
@@ -311,7 +312,7 @@ impl<'a> Arbiter<'a> {
 
     /// The shortest cycle from a waiter back to itself.
     fn circle_through(&self, first: Waiter, stuck: &Stuck) -> Option<Circle> {
-        let mut came_from = IndexMap::<Waiter, (Waiter, &Source), FxBuildHasher>::default();
+        let mut came_from = IndexMap::<Waiter, (Waiter, &Supplier), FxBuildHasher>::default();
         let (mut waiter, mut next) = (first, 0);
         while !came_from.contains_key(&first) {
             let needs = stuck.get(&waiter)?.iter().filter(|need| need.is_stuck(stuck));
@@ -335,7 +336,7 @@ impl<'a> Arbiter<'a> {
         Some(Circle { words: words.join("; "), holders: holders.collect() })
     }
 
-    fn link_words(&self, waiter: Waiter, source: &Source) -> String {
+    fn link_words(&self, waiter: Waiter, source: &Supplier) -> String {
         let (show, entity) = (self.show(), self.show().entity(source.entity));
         let holder = source.holder.map_or("a rule".to_owned(), |id| show.occurrence(id));
         match waiter {

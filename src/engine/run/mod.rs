@@ -61,7 +61,7 @@ impl Run {
     pub fn begin(&mut self, program: &Program) -> Outcome {
         let params = std::mem::take(&mut self.settings.params);
         self.systems.players.set_attended(self.settings.is_attended);
-        self.exec(program, |engine| setup::set_up(engine, &params))
+        self.with_engine(program, |engine| setup::set_up(engine, &params))
     }
 
     pub fn now(&self) -> Time {
@@ -80,7 +80,7 @@ impl Run {
     /// Plays out the next instant at which something is due, or moves to `limit` if none comes by then.
     pub fn step(&mut self, program: &Program, limit: Time) -> Outcome {
         let time = self.next_time().map_or(limit, |next| next.min(limit)).min(END_OF_TIME);
-        self.exec(program, |engine| dispatch::advance_to(engine, time))
+        self.with_engine(program, |engine| dispatch::advance_to(engine, time))
     }
 
     /// Runs on for as long as something is due by `limit`, and `goes_on` agrees after each instant.
@@ -90,7 +90,7 @@ impl Run {
         limit: Time,
         mut goes_on: impl FnMut(&World, &mut Vec<Record>) -> bool,
     ) -> Outcome {
-        self.exec(program, |engine| {
+        self.with_engine(program, |engine| {
             while let Some(time) = dispatch::next_time(engine.world, engine.state, engine.systems)
                 && time <= limit
             {
@@ -113,7 +113,7 @@ impl Run {
         frame: &mut Frame,
     ) -> Outcome {
         let stream = self.outside_stream();
-        self.exec(program, |engine| {
+        self.with_engine(program, |engine| {
             engine.command_from_outside(command, span, stream, frame)?;
             dispatch::settle(engine)
         })
@@ -176,7 +176,7 @@ impl Run {
             .set_megabytes(self.settings.megabytes.unwrap_or(DEFAULT_MEGABYTES));
     }
 
-    pub(crate) fn exec(
+    pub(crate) fn with_engine(
         &mut self,
         program: &Program,
         work: impl FnOnce(&mut Engine) -> Outcome,

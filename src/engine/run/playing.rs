@@ -23,7 +23,9 @@ impl Run {
         player: Option<EntityId>,
     ) -> Outcome<Vec<Possibility>> {
         let mut menu = Vec::new();
-        self.exec(program, |engine| players::menu(engine, player).map(|found| menu = found))?;
+        self.with_engine(program, |engine| {
+            players::menu(engine, player).map(|found| menu = found)
+        })?;
         Ok(menu)
     }
 
@@ -42,7 +44,7 @@ impl Run {
         let transcript = self.transcript_mut();
         transcript.answers.push(Given::Taken(spellings));
         transcript.passed = None;
-        self.exec(program, |engine| {
+        self.with_engine(program, |engine| {
             players::act_on(engine, possibility).and_then(|()| dispatch::settle(engine))
         })
     }
@@ -54,7 +56,7 @@ impl Run {
         if is_attended {
             return Ok(());
         }
-        self.exec(program, |engine| {
+        self.with_engine(program, |engine| {
             players::draw_open_choices(engine).and_then(|()| dispatch::settle(engine))
         })
     }
@@ -62,7 +64,7 @@ impl Run {
     /// Answers the next choice, or takes the next offer, that has this label.
     pub fn answer_ahead(&mut self, program: &Program, label: Arc<str>) -> Outcome {
         self.systems.players.answer_ahead(label);
-        self.exec(program, dispatch::settle)
+        self.with_engine(program, dispatch::settle)
     }
 
     pub fn unused_answers(&self) -> &[Arc<str>] {

@@ -186,7 +186,7 @@ fn begin_ambient(engine: &mut Engine, agent: EntityId, request: Request) -> Outc
         roles: roles[..request.roles.len()].into(),
         open: 0,
         directed: open,
-        standing: Some((Priority::AMBIENT, family)),
+        inherited_rank: Some((Priority::AMBIENT, family)),
         is_under_way: true,
         ..request
     })?;

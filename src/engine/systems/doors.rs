@@ -65,7 +65,7 @@ pub(crate) fn review_door(engine: &mut Engine, door: usize) -> Outcome {
     let mut frame = Frame::new();
     let mut eval = engine.reality(&mut frame).watching();
     let (is_present, wake) = (eval.test(&engine.program.conditions[condition].expr)?, eval.wake);
-    engine.wake(Watcher::Door(door as u32), wake);
+    engine.schedule_recheck(Watcher::Door(door as u32), wake);
     if engine.world.set_door(wall, is_present) {
         engine.lengthen_chain("this wall", span)?;
         engine.systems.doors.changes += 1;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Engine, choices};
 use crate::engine::kernel::channels::Channels;
 use crate::engine::kernel::keys::{LiveKey, ThreadKey};
-use crate::engine::kernel::limits::{InstantCount, MAX_TURNS};
+use crate::engine::kernel::limits::{InstantCount, MAX_ITERATIONS};
 use crate::engine::kernel::subscriptions::Watcher;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::{END, START, Source, Task, Thread};
@@ -64,7 +64,7 @@ impl Nets {
         Nets { wiring: wiring.collect(), due: VecDeque::new(), markings: FxHashMap::default() }
     }
 
-    fn prompt(&mut self, key: LiveKey) {
+    fn schedule_review(&mut self, key: LiveKey) {
         if self.due.back() != Some(&key) {
             self.due.push_back(key);
         }
@@ -82,7 +82,7 @@ impl Nets {
     /// Has a net try its transitions again, if the occurrence is a net's.
     pub fn resume(&mut self, key: LiveKey) {
         if self.markings.contains_key(&key) {
-            self.prompt(key);
+            self.schedule_review(key);
         }
     }
 }
@@ -221,7 +221,7 @@ pub(crate) fn add_tokens(engine: &mut Engine, key: LiveKey, state: usize, count:
         *supplied += 1;
         marking.untried.extend((*supplied == wiring.needs[transition]).then_some(transition));
     }
-    engine.systems.nets.prompt(key);
+    engine.systems.nets.schedule_review(key);
 }
 
 fn use_up(engine: &mut Engine, key: LiveKey, state: usize) {
@@ -244,7 +244,7 @@ pub(crate) fn review_guard(engine: &mut Engine, key: LiveKey, transition: usize)
         marking(engine, key).filter(|marking| marking.guarded.contains(&transition))
     {
         marking.untried.insert(transition);
-        engine.systems.nets.prompt(key);
+        engine.systems.nets.schedule_review(key);
     }
 }
 
@@ -295,7 +295,7 @@ fn pass_guard(
         engine.channels(&guard.reads, &roles, &mut channels);
         engine.watch(Watcher::Guard(key, position as u32), channels);
     }
-    engine.wake(Watcher::Guard(key, position as u32), wake);
+    engine.schedule_recheck(Watcher::Guard(key, position as u32), wake);
     Ok(None)
 }
 
@@ -309,9 +309,9 @@ fn fire_transition<'a>(
     let (transition, now) = (&net.transitions[position], engine.world.now());
     let Some(marking) = marking(engine, key) else { return Ok(()) };
     marking.firings = InstantCount::new(now, marking.firings.at(now) + 1);
-    if marking.firings.at(now) >= MAX_TURNS {
+    if marking.firings.at(now) >= MAX_ITERATIONS {
         let message = format!(
-            "a loop with no time in it: `{}` has fired {MAX_TURNS} times in one instant",
+            "a loop with no time in it: `{}` has fired {MAX_ITERATIONS} times in one instant",
             engine.event_of(key).name
         );
         return Err(Diagnostic::error(Code::ENDLESS, transition.span, message)

@@ -141,13 +141,13 @@ pub(super) fn oblige(
                 cause,
                 norm.span,
             );
-            pursuit.standing = Some((priority, engine.state.kernel.next_serial()));
+            pursuit.inherited_rank = Some((priority, engine.state.kernel.next_serial()));
             pursuits::start_pursuit(engine, pursuit);
             return Ok(());
         }
     };
     let request = Request {
-        standing: Some((priority, engine.state.kernel.next_serial())),
+        inherited_rank: Some((priority, engine.state.kernel.next_serial())),
         ..Request::new(engine.program, call.event, terms, cause, call.span)
     };
     if request.unfilled(engine.program).is_some() {

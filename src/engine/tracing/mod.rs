@@ -30,12 +30,12 @@ use crate::trace::Outline;
 pub(crate) struct Layout {
     outline: Outline,
     /// The source of the thread whose instant step is being carried out.
-    speaker: Option<Source>,
+    current_source: Option<Source>,
 }
 
 impl Layout {
-    pub fn set_speaker(&mut self, speaker: Option<Source>) {
-        self.speaker = speaker;
+    pub fn set_source(&mut self, current_source: Option<Source>) {
+        self.current_source = current_source;
     }
 
     pub fn restore(&mut self, outline: Outline) {
@@ -132,7 +132,7 @@ impl<'a> Tracer<'a> {
 
     pub fn below(&self, inside: Option<OccurrenceId>) -> Place {
         let depth = inside.and_then(|id| self.log.lives.find(id)).map_or(0, |live| live.depth + 1);
-        let origin = match self.log.layout.speaker.filter(|_| inside.is_none()) {
+        let origin = match self.log.layout.current_source.filter(|_| inside.is_none()) {
             Some(Source::Rule(rule)) => Some(Origin::Rule(rule)),
             Some(Source::Breach(norm)) => Some(Origin::Breach(norm)),
             _ => None,

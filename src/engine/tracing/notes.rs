@@ -14,7 +14,7 @@ impl<'a> Tracer<'a> {
         self.log.journal.add(heading, Entry { situation, owner: None, note: Note::Happened });
     }
 
-    pub fn note_turn(&mut self, key: ThreadKey, heading: Heading, note: Note) {
+    pub fn note_step(&mut self, key: ThreadKey, heading: Heading, note: Note) {
         let live = self.log.threads[key].owner().and_then(|owner| self.log.lives.get(owner));
         let entry = Entry {
             situation: self.log.threads[key].situation(self.world),
@@ -59,7 +59,7 @@ impl<'a> Tracer<'a> {
 
     pub(super) fn note_setback(&mut self, key: ThreadKey, reason: &Reason) {
         if let Some(script) = self.log.threads[key].script {
-            self.note_turn(key, Heading::Setback(script), Note::Failed(Box::new(reason.clone())));
+            self.note_step(key, Heading::Setback(script), Note::Failed(Box::new(reason.clone())));
         }
     }
 }

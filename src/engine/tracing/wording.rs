@@ -44,7 +44,7 @@ impl Wording<'_> {
                 format!("{} is called to {}", show.entity(*agent), show.occurrence(*by))
             }
             Reason::Busy(entity, with) => {
-                let with = self.keeper(*entity, *with, at);
+                let with = self.holder_at(*entity, *with, at);
                 format!("{} is taken by {}", show.entity(*entity), show.occurrence(with))
             }
             Reason::Reserved(thing, waiter) => {
@@ -101,7 +101,7 @@ impl Wording<'_> {
 
     /// The occurrence that held an entity at a stamp. `found` held it when the wait began, but it may have changed
     /// hands since.
-    pub fn keeper(self, entity: EntityId, found: OccurrenceId, at: Stamp) -> OccurrenceId {
+    pub fn holder_at(self, entity: EntityId, found: OccurrenceId, at: Stamp) -> OccurrenceId {
         let world = self.show.world;
         if at < world.stamp() {
             let log = world.occurrences();

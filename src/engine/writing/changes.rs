@@ -12,7 +12,7 @@ use crate::world::{
 
 impl<'a> Writer<'a> {
     /// Applies one list of changes, all at the present stamp.
-    pub fn land(&mut self, updates: &mut [Update], author: Author) -> Outcome {
+    pub fn apply(&mut self, updates: &mut [Update], author: Author) -> Outcome {
         // If a list both adds and removes a fact, the fact stays.
         let removes = |update: &Update| matches!(update.edit, Edit::Set(Value::Bool(false)));
         if updates.iter().skip(1).any(removes) {
@@ -27,7 +27,7 @@ impl<'a> Writer<'a> {
 
     #[inline(never)]
     fn change_for(&mut self, update: &Update, length: Time, author: Author) -> Outcome {
-        if let Some(layer) = self.lay(update, author)? {
+        if let Some(layer) = self.add_layer(update, author)? {
             let now = self.world.now();
             self.kernel.set_timer(now, now.saturating_add(length), Timer::Lift(layer));
         }
@@ -58,7 +58,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Applies a change as a layer, which can be lifted again later.
-    pub fn lay(&mut self, update: &Update, author: Author) -> Outcome<Option<LayerId>> {
+    pub fn add_layer(&mut self, update: &Update, author: Author) -> Outcome<Option<LayerId>> {
         let Some(fact) = self.world.intern_fact(update.table, &update.args) else {
             return Ok(None);
         };

@@ -90,7 +90,7 @@ impl Thresholds {
 
     /// The subscribers whose thresholds the gauge has reached, in order. Each keeps its thresholds until it sets new
     /// ones.
-    pub fn tripped(&self, gauge: Gauge, reading: Option<f64>) -> Vec<Subscriber> {
+    pub fn reached(&self, gauge: Gauge, reading: Option<f64>) -> Vec<Subscriber> {
         let mut subscribers = Vec::new();
         for is_below in [false, true] {
             let nearest = Threshold { gauge, is_below, distance: 0 };

@@ -177,7 +177,7 @@ fn choose_by_map(
 /// Sends a thread down an arm.
 fn take_arm(engine: &mut Engine, key: ThreadKey, arm: Arm) {
     if let Some(choice) = choice_of(engine, key) {
-        engine.trace().note_turn(key, Heading::Step(choice.span), Note::Chose(arm.position));
+        engine.trace().note_step(key, Heading::Step(choice.span), Note::Chose(arm.position));
         if let Chooser::Player(_) = choice.chooser {
             engine.trace().note_answer(choice.labels[arm.position].value.span);
         }

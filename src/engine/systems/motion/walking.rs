@@ -44,7 +44,7 @@ pub(super) fn steer(engine: &mut Engine, key: ThreadKey, movement: &Movement) ->
         Some(_) => {}
     }
     let sample = movement.sampling.map(|step| next_sample(step, engine.world.now()));
-    engine.wake(Watcher::Walk(key), wake.into_iter().chain(sample).min());
+    engine.schedule_recheck(Watcher::Walk(key), wake.into_iter().chain(sample).min());
     let walker = Walker { agent, speed, author: walk_author(engine, key), destination };
     let progress = progress(engine, &walker, &mut walk);
     engine.activity(key).into_iter().for_each(|activity| activity.walk = std::mem::take(&mut walk));
@@ -80,7 +80,7 @@ fn progress(engine: &mut Engine, walker: &Walker, walk: &mut Walk) -> Progress {
     let (world, agent) = (&*engine.world, walker.agent);
     let anchor = world.locate(agent, world.stamp()).anchor;
     match walker.destination {
-        _ if anchor != agent => stuck(engine, walker, Obstruction::Migrated),
+        _ if anchor != agent => stuck(engine, walker, Obstruction::Carried),
         Value::Point(point) => head_for(engine, walker, walk, Aim::At(point), None),
         Value::Entity(target) if !world.entities().is_present(target) => {
             Progress::Failed(Reason::Removed(target))
@@ -151,16 +151,16 @@ fn pursue_target(
     }
     let sighting = engine.world.believed_whereabouts(Mind::of(agent), target, engine.world.stamp());
     if sighting.whereabouts != Whereabouts::Nowhere
-        && walk.lead.is_none_or(|(_, as_of)| sighting.as_of > as_of)
+        && walk.last_seen.is_none_or(|(_, as_of)| sighting.as_of > as_of)
     {
-        walk.lead = Some((sighting.whereabouts, sighting.as_of));
+        walk.last_seen = Some((sighting.whereabouts, sighting.as_of));
     }
     // In a scenario with no places at all, nothing is out of reach.
     let is_off_stage =
         [real.whereabouts, engine.world.whereabouts(agent)] == [Whereabouts::Nowhere; 2];
     // At the target's last known spot, the walker looks about, and sets off once more if it sees the target.
     for _ in 0..2 {
-        let progress = match walk.lead {
+        let progress = match walk.last_seen {
             None if is_off_stage => return Progress::Arrived,
             None => return stuck(engine, walker, Obstruction::Unlocated),
             Some((Whereabouts::At(spot), _)) => close_in(engine, walker, walk, spot, real.anchor),
@@ -169,7 +169,7 @@ fn pursue_target(
                 Progress::Arrived
             }
         };
-        let is_there = walk.lead.is_some_and(|(spot, _)| spot == real.whereabouts);
+        let is_there = walk.last_seen.is_some_and(|(spot, _)| spot == real.whereabouts);
         match progress {
             Progress::Arrived if is_there || is_within_reach(engine, agent, target) => {
                 return progress;
@@ -177,7 +177,7 @@ fn pursue_target(
             Progress::Arrived
                 if engine.world.is_visible(agent, Target::Entity(target), engine.world.stamp()) =>
             {
-                walk.lead = Some((real.whereabouts, engine.world.stamp()));
+                walk.last_seen = Some((real.whereabouts, engine.world.stamp()));
             }
             Progress::Arrived => break,
             Progress::Going

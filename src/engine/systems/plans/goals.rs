@@ -34,7 +34,7 @@ pub(crate) fn adopt_goal(
         cause,
         goal.span,
     );
-    pursuit.standing = Some((Priority::UNWRITTEN, engine.state.kernel.next_serial()));
+    pursuit.inherited_rank = Some((Priority::UNWRITTEN, engine.state.kernel.next_serial()));
     let pursuit = pursuits::start_pursuit(engine, pursuit);
     follow_goal(engine, (rule, key), id, pursuit)
 }
@@ -87,7 +87,7 @@ fn reconsider(engine: &mut Engine, agent: EntityId) {
     let plans = &mut engine.systems.plans;
     let own = plans.by_agent.entry(agent).or_default();
     own.retain(|key| plans.all.contains_key(*key));
-    own.clone().into_iter().for_each(|key| pursuits::hear_news(engine, key));
+    own.clone().into_iter().for_each(|key| pursuits::note_change(engine, key));
 }
 
 /// Whether a pursuit's agent maintains something that may give way, so that its priorities decide its plans.
@@ -103,7 +103,10 @@ fn weighs_goals(engine: &Engine, key: PursuitKey) -> bool {
 /// A goal's priority, if it has a `priority` clause.
 pub(super) fn written_priority(engine: &Engine, pursuit: &Pursuit) -> Option<f64> {
     let Purpose::Goal(goal) = pursuit.purpose else { return None };
-    engine.program.goals[goal].priority.and(pursuit.standing.as_ref()).map(|it| it.0.outermost())
+    engine.program.goals[goal]
+        .priority
+        .and(pursuit.inherited_rank.as_ref())
+        .map(|it| it.0.outermost())
 }
 
 pub(crate) fn review_goal_priority(engine: &mut Engine, key: PursuitKey) -> Outcome {
@@ -120,12 +123,12 @@ pub(crate) fn review_goal_priority(engine: &mut Engine, key: PursuitKey) -> Outc
     let mut eval = engine.reality(&mut frame).believed_by(pursuit.agent).watching();
     let (priority, wake) =
         (eval.value(&engine.program.conditions[priority].expr)?.number().unwrap_or(1.0), eval.wake);
-    engine.wake(Watcher::GoalPriority(key), wake);
+    engine.schedule_recheck(Watcher::GoalPriority(key), wake);
     let (pursuit, priority) = (&mut engine.systems.plans.all[key], Priority::of(Some(priority)));
     let before = pursuit
-        .standing
+        .inherited_rank
         .as_mut()
-        .map(|standing| std::mem::replace(&mut standing.0, priority.clone()));
+        .map(|inherited_rank| std::mem::replace(&mut inherited_rank.0, priority.clone()));
     // A higher priority may outweigh the norm, or the other goal, that was in the way.
     let may_wake = matches!(pursuit.phase, Phase::Asleep(_)) && before.as_ref() < Some(&priority);
     let (agent, has_changed) = (pursuit.agent, before.as_ref() != Some(&priority));
@@ -137,7 +140,7 @@ pub(crate) fn review_goal_priority(engine: &mut Engine, key: PursuitKey) -> Outc
         reconsider(engine, agent);
     }
     if may_wake {
-        pursuits::prompt(engine, key);
+        pursuits::schedule_review(engine, key);
     }
     Ok(())
 }
@@ -170,13 +173,13 @@ pub(crate) fn achieve(
 }
 
 /// The priority and the family of a pursuit's steps. Steps that serve an event take that event's present ones.
-pub(crate) fn standing_of(engine: &Engine, pursuit: &Pursuit) -> Option<(Priority, u64)> {
+pub(crate) fn inherited_rank_of(engine: &Engine, pursuit: &Pursuit) -> Option<(Priority, u64)> {
     let above = match pursuit.purpose {
         Purpose::Achieve(thread) => engine.state.threads()[thread]
             .owner()
             .filter(|&it| engine.event_of(it).kind == EventKind::Event),
         Purpose::Repair(key, _) => Some(key),
-        Purpose::Goal(_) | Purpose::Duty(_) => return pursuit.standing.clone(),
+        Purpose::Goal(_) | Purpose::Duty(_) => return pursuit.inherited_rank.clone(),
     };
     above.map(|key| (engine.state.lives()[key].priority.clone(), engine.state.lives()[key].family))
 }
@@ -196,7 +199,7 @@ pub(super) fn succeed(engine: &mut Engine, key: PursuitKey, wake: Option<Time>) 
                 pursuits::aim_channels(engine, &engine.systems.plans.all[key].aim, &mut channels);
             }
             engine.watch(Watcher::Aim(key), channels);
-            engine.wake(Watcher::Aim(key), wake.filter(|_| is_maintained));
+            engine.schedule_recheck(Watcher::Aim(key), wake.filter(|_| is_maintained));
             engine.systems.plans.all[key].phase =
                 if is_maintained { Phase::Satisfied } else { Phase::Over };
             Ok(())

@@ -19,7 +19,7 @@ pub(crate) struct Pursuit {
     /// The agent who plans. With none, the director does.
     pub agent: Option<EntityId>,
     /// The priority and the family that its steps rank with. With none, each has its own.
-    pub standing: Option<(Priority, u64)>,
+    pub inherited_rank: Option<(Priority, u64)>,
     pub cause: Cause,
     pub span: Span,
     pub steps: Vec<Step>,
@@ -49,7 +49,7 @@ impl Pursuit {
             purpose,
             aim,
             agent,
-            standing: None,
+            inherited_rank: None,
             cause,
             span,
             steps: Vec::new(),

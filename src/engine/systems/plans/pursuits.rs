@@ -27,12 +27,12 @@ pub(crate) fn start_pursuit(engine: &mut Engine, pursuit: Pursuit) -> PursuitKey
         }
         own.push(key);
     }
-    prompt(engine, key);
+    schedule_review(engine, key);
     key
 }
 
 /// Schedules a review of a pursuit, for when the present step is over.
-pub(super) fn prompt(engine: &mut Engine, key: PursuitKey) {
+pub(super) fn schedule_review(engine: &mut Engine, key: PursuitKey) {
     let (chain, now, pursuits) = (engine.chain(), engine.world.now(), &mut engine.systems.plans);
     let Some(pursuit) = pursuits.all.get_mut(key) else { return };
     // Only a new plan lengthens the chain, so that a long plan of instant steps is not taken for an endless loop.
@@ -44,7 +44,7 @@ pub(super) fn prompt(engine: &mut Engine, key: PursuitKey) {
     }
 }
 
-pub(crate) fn hear_news(engine: &mut Engine, key: PursuitKey) {
+pub(crate) fn note_change(engine: &mut Engine, key: PursuitKey) {
     engine
         .systems
         .plans
@@ -52,7 +52,7 @@ pub(crate) fn hear_news(engine: &mut Engine, key: PursuitKey) {
         .get_mut(key)
         .into_iter()
         .for_each(|pursuit| pursuit.has_news |= !pursuit.expects_changes);
-    prompt(engine, key);
+    schedule_review(engine, key);
 }
 
 /// Reviews the next pursuit that is due. Says whether there was one.
@@ -77,7 +77,7 @@ fn review_pursuit(engine: &mut Engine, key: PursuitKey) -> Outcome {
     if is_met {
         return goals::succeed(engine, key, wake);
     }
-    engine.wake(Watcher::Aim(key), wake);
+    engine.schedule_recheck(Watcher::Aim(key), wake);
     let pursuit = &mut engine.systems.plans.all[key];
     let has_news = std::mem::take(&mut pursuit.has_news);
     let pursuit = &engine.systems.plans.all[key];
@@ -126,7 +126,7 @@ pub(super) fn problem<'p>(engine: &Engine, pursuit: &'p Pursuit) -> Problem<'p> 
     let maintained =
         pursuit.agent.and_then(|agent| pursuits.maintained.get(&agent)).into_iter().flatten();
     let priority =
-        goals::standing_of(engine, pursuit).map_or(1.0, |(priority, _)| priority.outermost());
+        goals::inherited_rank_of(engine, pursuit).map_or(1.0, |(priority, _)| priority.outermost());
     let gives_way =
         |goal: &Pursuit| goals::written_priority(engine, goal).is_some_and(|own| own < priority);
     let maintained = maintained.map(|goal| &pursuits.all[*goal]).filter(|goal| !gives_way(goal));
@@ -168,7 +168,7 @@ fn plan(engine: &mut Engine, key: PursuitKey) -> Outcome {
             records::trace_impasse(engine, key, &reason);
             drop_steps(engine, key, Reason::PlanGivenUp(reason.as_str().into()))?;
             engine.watch(Watcher::Aim(key), channels);
-            engine.wake(Watcher::Aim(key), wake);
+            engine.schedule_recheck(Watcher::Aim(key), wake);
             engine.systems.plans.all[key].phase = Phase::Asleep(reason.as_str().into());
             goals::be_stuck(engine, key, reason)
         }
@@ -221,7 +221,7 @@ pub(crate) fn watch_plan(engine: &mut Engine, key: PursuitKey) -> Outcome {
     }
     let wake = is_met(engine, pursuit)?.1;
     engine.watch(Watcher::Aim(key), channels);
-    engine.wake(Watcher::Aim(key), wake);
+    engine.schedule_recheck(Watcher::Aim(key), wake);
     Ok(())
 }
 
@@ -244,7 +244,7 @@ fn take_steps(engine: &mut Engine, key: PursuitKey) -> Outcome {
         {
             continue;
         }
-        let standing = goals::standing_of(engine, pursuit);
+        let inherited_rank = goals::inherited_rank_of(engine, pursuit);
         let is_gone = step
             .action
             .roles
@@ -253,7 +253,7 @@ fn take_steps(engine: &mut Engine, key: PursuitKey) -> Outcome {
             .any(|it| !engine.world.entities().is_present(it));
         if is_gone
             || solver(engine)
-                .ban_on(&step.action, standing.as_ref().map_or(1.0, |it| it.0.outermost()))?
+                .ban_on(&step.action, inherited_rank.as_ref().map_or(1.0, |it| it.0.outermost()))?
                 .is_some()
         {
             return plan(engine, key);
@@ -271,11 +271,11 @@ fn take_steps(engine: &mut Engine, key: PursuitKey) -> Outcome {
             pursuit.cause,
             pursuit.span,
         );
-        let is_under_way = pursuit.has_begun && standing.is_some();
+        let is_under_way = pursuit.has_begun && inherited_rank.is_some();
         let live = engine.request(&mut Request {
             requester: Requester::Plan(key),
             parent,
-            standing,
+            inherited_rank,
             is_under_way,
             ..request
         })?;
@@ -307,7 +307,7 @@ pub(crate) fn end_plan_step(
             engine.systems.plans.all[key].left_out.push(action);
         }
     }
-    prompt(engine, key);
+    schedule_review(engine, key);
     Ok(())
 }
 

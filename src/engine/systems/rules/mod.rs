@@ -1,6 +1,6 @@
 //! Fires causes, phenomena and obligations as their conditions turn true.
 //!
-//! A signal fixes some of a rule's variables. Only the bindings that agree with that *seed* are tried.
+//! A signal fixes some of a rule's variables. Only the bindings that agree with that *partial binding* are tried.
 
 pub(crate) mod periods;
 pub(crate) mod triggers;
@@ -24,10 +24,10 @@ use crate::world::{
     Cause, EntityId, Eval, Flow, Frame, Key, Level, Mind, Outcome, Stamp, Value, Visitor, value_in,
 };
 
-/// In a seed, a variable that may have any value.
+/// In a partial binding, a variable that may have any value.
 pub(super) const OPEN: i64 = -1;
 
-pub(crate) type Seeds = IndexSet<(RuleId, Key), FxBuildHasher>;
+pub(crate) type PartialBindings = IndexSet<(RuleId, Key), FxBuildHasher>;
 
 #[derive(Default)]
 struct Found {
@@ -62,21 +62,22 @@ impl<'a> Visitor<'a> for Found {
     }
 }
 
-pub(crate) fn open_seed(binder: &Binder) -> Key {
+pub(crate) fn open_binding(binder: &Binder) -> Key {
     binder.variables.iter().map(|_| OPEN).collect()
 }
 
-/// The frame of a seed, and the variables that it binds.
-pub(crate) fn frame_of(binder: &Binder, seed: &Key) -> (Frame, Mask) {
+/// The frame of a partial binding, and the variables that it binds.
+pub(crate) fn frame_of(binder: &Binder, partial: &Key) -> (Frame, Mask) {
     let mut bound = 0;
-    let values = binder.variables.iter().zip(seed).enumerate().map(|(at, (variable, &ordinal))| {
-        bound |= Mask::from(ordinal != OPEN) << at;
-        if ordinal == OPEN {
-            Value::None
-        } else {
-            value_in(variable.domain, EntityId(ordinal as u32))
-        }
-    });
+    let values =
+        binder.variables.iter().zip(partial).enumerate().map(|(at, (variable, &ordinal))| {
+            bound |= Mask::from(ordinal != OPEN) << at;
+            if ordinal == OPEN {
+                Value::None
+            } else {
+                value_in(variable.domain, EntityId(ordinal as u32))
+            }
+        });
     (values.collect(), bound)
 }
 
@@ -92,30 +93,30 @@ fn is_the_same_for_all(shortcut: &Shortcut) -> bool {
 pub(crate) fn start_rules(engine: &mut Engine) -> Outcome {
     for (id, rule) in engine.program.rules.entries() {
         engine.enter_chain(0);
-        try_rule(engine, id, &open_seed(&rule.binder), None)?;
+        try_rule(engine, id, &open_binding(&rule.binder), None)?;
     }
     Ok(())
 }
 
-/// Adds the seeds of the rules that read a signal, and of those whose thresholds it has reached, in the order of the
+/// Adds the partial bindings of the rules that read a signal, and of those whose thresholds it has reached, in the order of the
 /// rules.
-pub(crate) fn seeds_of(
+pub(crate) fn bindings_to_try(
     engine: &Engine,
     signal: &Signal,
-    tripped: &[(RuleId, Option<i64>)],
-    seeds: &mut Seeds,
+    reached: &[(RuleId, Option<i64>)],
+    partials: &mut PartialBindings,
 ) {
-    let seed_of = |&(id, binding): &(RuleId, Option<i64>)| {
+    let partial_of = |&(id, binding): &(RuleId, Option<i64>)| {
         let variables = engine.program.rules[id].binder.variables.iter();
         (id, variables.map(|_| binding.unwrap_or(OPEN)).collect::<Key>())
     };
-    let mut tripped = tripped.iter().map(seed_of).peekable();
+    let mut reached = reached.iter().map(partial_of).peekable();
     for &(id, read) in engine.state.kernel.subscriptions.rules_for(signal).iter() {
-        while let Some(earlier) = tripped.next_if(|it| it.0 < id) {
-            seeds.insert(earlier);
+        while let Some(earlier) = reached.next_if(|it| it.0 < id) {
+            partials.insert(earlier);
         }
         let rule = &engine.program.rules[id];
-        let mut own: SmallVec<[Key; 1]> = smallvec::smallvec![open_seed(&rule.binder)];
+        let mut own: SmallVec<[Key; 1]> = smallvec::smallvec![open_binding(&rule.binder)];
         for (arg, value) in rule.reads[read].args.iter().zip(&signal.args) {
             let is_other = |named| value.entities().all(|it| it != named);
             let (slot, ordinals): (_, Key) = match (*arg, followed_by(*arg, engine.world)) {
@@ -133,39 +134,40 @@ pub(crate) fn seeds_of(
                 _ => continue,
             };
             if slot.index() < rule.binder.variables.len() {
-                let narrowed = |seed: &Key, ordinal| {
-                    let mut seed = seed.clone();
-                    let before = std::mem::replace(&mut seed[slot.index()], ordinal);
-                    [OPEN, ordinal].contains(&before).then_some(seed)
+                let narrowed = |partial: &Key, ordinal| {
+                    let mut partial = partial.clone();
+                    let before = std::mem::replace(&mut partial[slot.index()], ordinal);
+                    [OPEN, ordinal].contains(&before).then_some(partial)
                 };
-                let all = own.iter().flat_map(|seed| ordinals.iter().map(move |it| (seed, *it)));
-                own = all.filter_map(|(seed, ordinal)| narrowed(seed, ordinal)).collect();
+                let all =
+                    own.iter().flat_map(|partial| ordinals.iter().map(move |it| (partial, *it)));
+                own = all.filter_map(|(partial, ordinal)| narrowed(partial, ordinal)).collect();
             }
         }
-        seeds.extend(own.into_iter().map(|seed| (id, seed)));
+        partials.extend(own.into_iter().map(|partial| (id, partial)));
     }
-    tripped.for_each(|later| _ = seeds.insert(later));
+    reached.for_each(|later| _ = partials.insert(later));
 }
 
-/// Tries the bindings within a seed. `moment` is the stamp of the moment that has the rule tried, if one does.
+/// Tries the bindings within a partial binding. `moment` is the stamp of the moment that has the rule tried, if one does.
 pub(crate) fn try_rule(
     engine: &mut Engine,
     id: RuleId,
-    seed: &Key,
+    partial: &Key,
     moment: Option<Stamp>,
 ) -> Outcome {
     let rule = &engine.program.rules[id];
     if let Some(period) = &rule.every {
-        return periods::start_periods(engine, id, period, seed);
+        return periods::start_periods(engine, id, period, partial);
     }
     let lacks = |kind: &ExprKind| matches!(kind, ExprKind::Moment(topic, _) if !engine.world.moments().contains_key(topic));
     let is_possible = !rule.binder.filters.iter().any(|filter| lacks(&filter.test.kind));
-    let found = if is_possible { bindings(engine, id, seed, true)? } else { Found::default() };
-    set_wakes(engine, id, seed, found.wakes);
+    let found = if is_possible { bindings(engine, id, partial, true)? } else { Found::default() };
+    set_wakes(engine, id, partial, found.wakes);
     if let Some(levels) = found.levels {
-        set_rule_thresholds(engine, id, seed, levels);
+        set_rule_thresholds(engine, id, partial, levels);
     }
-    let held = engine.systems.triggers.of(id).true_within(seed);
+    let held = engine.systems.triggers.of(id).true_within(partial);
     if !held.is_empty() {
         let holding: FxHashSet<&Key> = found.bindings.iter().collect();
         for key in held.iter().filter(|key| !holding.contains(key)) {
@@ -193,10 +195,10 @@ pub(crate) fn try_rule(
     Ok(())
 }
 
-fn bindings(engine: &Engine, id: RuleId, seed: &Key, is_watched: bool) -> Outcome<Found> {
+fn bindings(engine: &Engine, id: RuleId, partial: &Key, is_watched: bool) -> Outcome<Found> {
     let rule = &engine.program.rules[id];
-    let (mut frame, bound) = frame_of(&rule.binder, seed);
-    let mut found = Found { count: seed.len(), ..Found::default() };
+    let (mut frame, bound) = frame_of(&rule.binder, partial);
+    let mut found = Found { count: partial.len(), ..Found::default() };
     let mut eval = engine.reality(&mut frame);
     eval.wake = is_watched.then_some(Time::MAX);
     eval.levels = engine.state.kernel.subscriptions.levels_for_rule(id);
@@ -235,21 +237,21 @@ fn set_rule_thresholds(engine: &mut Engine, id: RuleId, tried: &Key, levels: Vec
 }
 
 fn set_wakes(engine: &mut Engine, id: RuleId, tried: &Key, mut wakes: Vec<(Key, Time)>) {
-    if wakes.iter().all(|(seed, _)| seed != tried) {
+    if wakes.iter().all(|(partial, _)| partial != tried) {
         engine.systems.triggers.of_mut(id).wakes.remove(tried);
     }
     wakes.sort_unstable();
     wakes.dedup_by(|later, first| later.0 == first.0);
-    for (seed, time) in wakes {
+    for (partial, time) in wakes {
         let time = time.max(engine.world.now() + 1);
-        let set = engine.systems.triggers.of(id).wakes.get(&seed).map(|(time, _)| *time);
-        // A seed's timer may be put off only if it has fired, or if that very seed was tried. Otherwise it may still be
+        let set = engine.systems.triggers.of(id).wakes.get(&partial).map(|(time, _)| *time);
+        // A partial binding's timer may be put off only if it has fired, or if that very partial binding was tried. Otherwise it may still be
         // needed.
         if set.is_none_or(|set| {
-            time < set || (time > set && (seed == *tried || set <= engine.world.now()))
+            time < set || (time > set && (partial == *tried || set <= engine.world.now()))
         }) {
-            let serial = engine.set_timer(time, Timer::Rule(id, Box::new(seed.clone())));
-            engine.systems.triggers.of_mut(id).wakes.insert(seed, (time, serial));
+            let serial = engine.set_timer(time, Timer::Rule(id, Box::new(partial.clone())));
+            engine.systems.triggers.of_mut(id).wakes.insert(partial, (time, serial));
         }
     }
 }
@@ -272,30 +274,30 @@ pub(crate) fn watch_bindings(
     engine: &mut Engine,
     id: RuleId,
     binder: &Binder,
-    seed: &Key,
+    partial: &Key,
 ) -> Outcome<Vec<Key>> {
-    let (mut frame, bound) = frame_of(binder, seed);
-    let mut found = Found { count: seed.len(), ..Found::default() };
+    let (mut frame, bound) = frame_of(binder, partial);
+    let mut found = Found { count: partial.len(), ..Found::default() };
     engine.reality(&mut frame).watching().join(
         binder,
         bound,
         engine.program.rules[id].span,
         &mut found,
     )?;
-    set_wakes(engine, id, seed, found.wakes);
+    set_wakes(engine, id, partial, found.wakes);
     found.bindings.sort_unstable();
     Ok(found.bindings)
 }
 
-/// Whether a rule's condition holds for any binding within a seed, and when that may change with no signal.
-fn judge_rule(engine: &Engine, id: RuleId, seed: &Key) -> Outcome<(bool, Option<Time>)> {
-    let found = bindings(engine, id, seed, true)?;
+/// Whether a rule's condition holds for any binding within a partial binding, and when that may change with no signal.
+fn judge_rule(engine: &Engine, id: RuleId, partial: &Key) -> Outcome<(bool, Option<Time>)> {
+    let found = bindings(engine, id, partial, true)?;
     Ok((!found.bindings.is_empty(), found.wakes.iter().map(|(_, time)| *time).min()))
 }
 
-fn fire_where_true(engine: &mut Engine, id: RuleId, seed: &Key) -> Outcome {
+fn fire_where_true(engine: &mut Engine, id: RuleId, partial: &Key) -> Outcome {
     let chain = engine.chain();
-    for key in bindings(engine, id, seed, false)?.bindings {
+    for key in bindings(engine, id, partial, false)?.bindings {
         let cause = grounds(engine, &engine.program.rules[id], &key)?.0;
         engine.enter_chain(chain);
         fire(engine, id, &key, cause)?;

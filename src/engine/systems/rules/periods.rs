@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
-use super::{frame_of, open_seed};
+use super::{frame_of, open_binding};
 use crate::engine::kernel::channels::{Channel, Channels};
 use crate::engine::kernel::keys::PeriodKey;
 use crate::engine::kernel::scheduler::Timer;
@@ -79,15 +79,15 @@ impl Part for Periods {
     }
 }
 
-/// Starts the clock of each binding within a seed that has none, or the one that they share.
+/// Starts the clock of each binding within a partial binding that has none, or the one that they share.
 pub(super) fn start_periods(
     engine: &mut Engine,
     id: RuleId,
     period: &Period,
-    seed: &Key,
+    partial: &Key,
 ) -> Outcome {
     let bindings = match &period.clocks {
-        Some(clocks) => super::watch_bindings(engine, id, clocks, seed)?,
+        Some(clocks) => super::watch_bindings(engine, id, clocks, partial)?,
         None => vec![Key::new()],
     };
     for binding in bindings {
@@ -169,7 +169,7 @@ pub(crate) fn review_period(engine: &mut Engine, key: PeriodKey) -> Outcome {
     if was_stalled != length.is_none() {
         listen_for_period(engine, key, length.is_none());
     }
-    engine.wake(Watcher::Period(key), wake);
+    engine.schedule_recheck(Watcher::Period(key), wake);
     Ok(())
 }
 
@@ -199,41 +199,41 @@ pub(crate) fn work_out_period(
 /// A period that cannot be worked out is an error if its rule could fire.
 pub(crate) fn check_stall(engine: &mut Engine, key: PeriodKey) -> Outcome {
     let Some((period, mut frame)) = period_of(engine, key) else { return Ok(()) };
-    let (rule, seed) = seed_of_period(engine, key);
-    let (holds, turns_at) = super::judge_rule(engine, rule, &seed)?;
+    let (rule, partial) = binding_of_period(engine, key);
+    let (holds, turns_at) = super::judge_rule(engine, rule, &partial)?;
     let (length, wake) =
         work_out_period(engine, &engine.systems.periods.all[key].clone(), period, &mut frame);
     if holds {
         return length.map(drop);
     }
-    engine.wake(Watcher::Period(key), wake.into_iter().chain(turns_at).min());
+    engine.schedule_recheck(Watcher::Period(key), wake.into_iter().chain(turns_at).min());
     Ok(())
 }
 
 /// The rule, and the bindings that a clock stands for.
-fn seed_of_period(engine: &Engine, key: PeriodKey) -> (RuleId, Key) {
+fn binding_of_period(engine: &Engine, key: PeriodKey) -> (RuleId, Key) {
     let Countdown { rule, binding, .. } = &engine.systems.periods.all[key];
     let is_shared = binding.is_empty();
     (
         *rule,
-        if is_shared { open_seed(&engine.program.rules[*rule].binder) } else { binding.clone() },
+        if is_shared { open_binding(&engine.program.rules[*rule].binder) } else { binding.clone() },
     )
 }
 
 /// Fires the rule for the bindings that meet its condition, and begins the next period.
 pub(crate) fn end_period(engine: &mut Engine, key: PeriodKey) -> Outcome {
-    let (id, seed) = seed_of_period(engine, key);
+    let (id, partial) = binding_of_period(engine, key);
     let (rule, chain) = (&engine.program.rules[id], engine.chain());
     if rule.binder.variables.is_empty() && rule.binder.filters.is_empty() {
-        super::fire(engine, id, &seed, Cause::Given)?;
+        super::fire(engine, id, &partial, Cause::Given)?;
     } else {
-        super::fire_where_true(engine, id, &seed)?;
+        super::fire_where_true(engine, id, &partial)?;
     }
     engine.enter_chain(chain);
     engine.lengthen_chain(&rule.name, rule.span)?;
     let clocks = rule.every.as_ref().and_then(|period| period.clocks.as_ref());
     if let Some(clocks) = clocks.filter(|clocks| !clocks.filters.is_empty())
-        && super::watch_bindings(engine, id, clocks, &seed)?.is_empty()
+        && super::watch_bindings(engine, id, clocks, &partial)?.is_empty()
     {
         stop_period(engine, key);
         return Ok(());

@@ -17,34 +17,35 @@ pub(super) struct Trigger {
     pub true_bindings: FxHashMap<Key, bool>,
     /// The same bindings under each variable's value, for a rule with several.
     by_variable: BTreeSet<(usize, i64, Key)>,
-    /// For each seed whose condition may change with no signal: when, and the serial number of its timer.
+    /// For each partial binding whose condition may change with no signal: when, and the serial number of its timer.
     pub wakes: FxHashMap<Key, (Time, u64)>,
     pub stream: Stream,
 }
 
 impl Trigger {
-    pub fn true_within(&self, seed: &Key) -> Vec<Key> {
-        let agrees =
-            |key: &&Key| key.iter().zip(seed).all(|(value, seed)| *seed == OPEN || value == seed);
-        if !seed.contains(&OPEN) {
+    pub fn true_within(&self, partial: &Key) -> Vec<Key> {
+        let agrees = |key: &&Key| {
+            key.iter().zip(partial).all(|(value, partial)| *partial == OPEN || value == partial)
+        };
+        if !partial.contains(&OPEN) {
             return self
                 .true_bindings
-                .get_key_value(seed)
+                .get_key_value(partial)
                 .map(|(key, _)| key.clone())
                 .into_iter()
                 .collect();
         }
-        let Some(variable) = seed.iter().position(|value| *value != OPEN) else {
+        let Some(variable) = partial.iter().position(|value| *value != OPEN) else {
             let mut all: Vec<Key> = self.true_bindings.keys().cloned().collect();
             all.sort_unstable();
             return all;
         };
         let under = |variable: usize| {
-            let entries = self.by_variable.range((variable, seed[variable], Key::new())..);
-            entries.take_while(move |entry| (entry.0, entry.1) == (variable, seed[variable]))
+            let entries = self.by_variable.range((variable, partial[variable], Key::new())..);
+            entries.take_while(move |entry| (entry.0, entry.1) == (variable, partial[variable]))
         };
         // Stepping through all the lists together finds the shortest, at no more than its own cost.
-        let given = (variable..seed.len()).filter(|&variable| seed[variable] != OPEN);
+        let given = (variable..partial.len()).filter(|&variable| partial[variable] != OPEN);
         let mut lists: SmallVec<[_; 2]> = given.map(|it| (it, under(it))).collect();
         let shortest = loop {
             if let Some(ended) =
@@ -83,8 +84,8 @@ impl Triggers {
         Triggers(program.rules.iter().map(trigger).collect())
     }
 
-    pub fn timer_of(&self, rule: RuleId, seed: &Key) -> Option<u64> {
-        self.0[rule].wakes.get(seed).map(|(_, serial)| *serial)
+    pub fn timer_of(&self, rule: RuleId, partial: &Key) -> Option<u64> {
+        self.0[rule].wakes.get(partial).map(|(_, serial)| *serial)
     }
 
     /// The bindings for which a rule's condition is true, in no order.

@@ -115,7 +115,7 @@ impl Exporter<'_> {
             variables: values(&pursuit.aim.frame),
             agent: pursuit.agent.map(number),
             standing: pursuit
-                .standing
+                .inherited_rank
                 .as_ref()
                 .map(|(priority, family)| (priority.outermost(), *family)),
             cause: cause(pursuit.cause),

@@ -52,7 +52,7 @@ impl Exporter<'_> {
             args: values(&last.frame),
             left_at: last.left_at.map(|place| value(&place.value())),
         });
-        let delusion = live.extras().delusion.as_ref().map(|delusion| {
+        let delusion = live.extras().false_belief.as_ref().map(|delusion| {
             let facts = delusion.facts.iter();
             let facts =
                 facts.map(|(table, args)| (self.names.tables[*table].clone(), values(args)));
@@ -201,7 +201,10 @@ impl Exporter<'_> {
             },
             turn: activity.yield_order,
             order: activity.serial,
-            lead: activity.walk.lead.map(|(place, as_of)| (value(&place.value()), stamp(as_of))),
+            lead: activity
+                .walk
+                .last_seen
+                .map(|(place, as_of)| (value(&place.value()), stamp(as_of))),
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{Importer, Migrated, ensure, find, nonsense, pick};
 use crate::engine::kernel::keys::{Clock, LiveKey};
 use crate::engine::kernel::limits::MAX_NESTING;
 use crate::engine::kernel::scheduler::Timer;
-use crate::engine::model::live::{Delusion, Live, Requester};
+use crate::engine::model::live::{FalseBelief, Live, Requester};
 use crate::engine::model::rank::Priority;
 use crate::engine::model::reasons::Reason;
 use crate::engine::systems::motion::returning::LastMove;
@@ -18,7 +18,7 @@ use crate::save::portable as saved;
 use crate::world::{Frame, OccurrenceId, Value, Whereabouts};
 
 const CLOCKS: [Clock; 5] =
-    [Clock::Due, Clock::Patience, Clock::Deadline, Clock::Poll, Clock::Notice];
+    [Clock::Due, Clock::Patience, Clock::Deadline, Clock::Poll, Clock::Grace];
 
 /// An ambient's family counts down from the greatest number.
 pub(super) fn check_standing((priority, family): (f64, u64)) -> Migrated<(f64, u64)> {
@@ -107,7 +107,7 @@ impl Importer<'_> {
                 (Some(parent), _) => Some(engine.state.lives()[parent].priority.clone()),
                 (None, Requester::Plan(pursuit)) => {
                     let pursuit = engine.systems.plans.get(pursuit);
-                    pursuit.and_then(|it| goals::standing_of(engine, it)).map(|it| it.0)
+                    pursuit.and_then(|it| goals::inherited_rank_of(engine, it)).map(|it| it.0)
                 }
                 (None, Requester::Duty(duty)) => {
                     Some(Priority::of(self.is_duty_ranked(duty).then_some(saved)))
@@ -190,7 +190,7 @@ impl Importer<'_> {
         )?;
         let extras = live.extras_mut();
         extras.exempt = saved.exempt.iter().map(|&requirement| requirement as usize).collect();
-        extras.delusion = delusion.map(Box::new);
+        extras.false_belief = delusion.map(Box::new);
         let systems = &mut *self.engine.systems;
         systems.last_moves.restore(key, last_moves.into_iter().flatten().collect());
         witnesses.into_iter().for_each(|agent| systems.witnesses.add_witness(key, agent));
@@ -209,13 +209,13 @@ impl Importer<'_> {
         Ok(())
     }
 
-    fn delusion(&self, saved: &saved::Delusion) -> Migrated<Delusion> {
+    fn delusion(&self, saved: &saved::Delusion) -> Migrated<FalseBelief> {
         let mut facts = Vec::new();
         for (name, args) in &saved.facts {
             let old = find(&self.old.tables, name)?;
             facts.extend(self.place(old, &self.successors(old), &self.values(args)?));
         }
-        Ok(Delusion { reason: Reason::Saved(saved.reason.as_str().into()), facts })
+        Ok(FalseBelief { reason: Reason::Saved(saved.reason.as_str().into()), facts })
     }
 
     fn last_move(&self, saved: &saved::LastMove) -> Migrated<Option<LastMove>> {

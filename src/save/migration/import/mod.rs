@@ -109,7 +109,7 @@ impl Migration<'_> {
         self.retire_events(program)?;
         let program = &*program;
         let mut opening = Run::new(program, Settings { is_traced: false, ..settings.clone() });
-        opening.exec(program, |engine| setup::build_world(engine, &params))?;
+        opening.with_engine(program, |engine| setup::build_world(engine, &params))?;
 
         let mut run = Run::new(program, settings);
         run.limit_memory();

@@ -6,7 +6,7 @@ use crate::engine::kernel::keys::PeriodKey;
 use crate::engine::kernel::scheduler::Timer;
 use crate::engine::systems::rules;
 use crate::engine::systems::rules::periods::Countdown;
-use crate::engine::systems::rules::{open_seed, periods};
+use crate::engine::systems::rules::{open_binding, periods};
 use crate::ir::{Period, RuleId};
 use crate::save::{portable as saved, supplement};
 use crate::world::{Frame, Key};
@@ -61,7 +61,7 @@ impl<'a> Importer<'a> {
     fn adopt_shared_timer(&mut self, id: RuleId, period: &Period, timer: saved::Timer) -> Migrated {
         let bindings = match &period.clocks {
             Some(clocks) => {
-                rules::watch_bindings(&mut self.engine, id, clocks, &open_seed(clocks))?
+                rules::watch_bindings(&mut self.engine, id, clocks, &open_binding(clocks))?
             }
             None => vec![Key::new()],
         };

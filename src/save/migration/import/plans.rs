@@ -279,7 +279,7 @@ impl Importer<'_> {
             Purpose::Achieve(_) | Purpose::Repair(..) => false,
         };
         let standing = saved.standing.map(check_standing).transpose()?;
-        pursuit.standing = standing
+        pursuit.inherited_rank = standing
             .map(|(priority, family)| (Priority::of(is_written.then_some(priority)), family));
         (pursuit.plans_left, pursuit.plans_allowed) = (saved.plans_left, saved.plans_allowed);
         pursuit.has_begun = saved.has_begun;

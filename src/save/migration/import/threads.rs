@@ -410,7 +410,8 @@ impl<'a> Importer<'a> {
         (activity.phases, activity.targets) = (phases.into(), targets);
         (activity.yield_order, activity.serial) = (saved.turn, saved.order);
         if let Some((place, as_of)) = &saved.lead {
-            activity.walk.lead = Some((Whereabouts::of(&self.value(place)?), self.stamp(*as_of)?));
+            activity.walk.last_seen =
+                Some((Whereabouts::of(&self.value(place)?), self.stamp(*as_of)?));
         }
         Ok(Wait::Acting(Box::new(activity)))
     }

@@ -12,7 +12,7 @@ use crate::engine::model::thread::{Thread, Wait};
 use crate::engine::systems::motion::{activities, returning};
 use crate::engine::systems::plans::pursuit::Phase;
 use crate::engine::systems::plans::{goals, pursuits};
-use crate::engine::systems::rules::{open_seed, periods};
+use crate::engine::systems::rules::{open_binding, periods};
 use crate::engine::systems::{doors, rules, witnesses};
 use crate::engine::{dispatch, setup};
 use crate::ir::{GoalId, Program, Request, RuleId, TypeId, expr_listing};
@@ -209,7 +209,7 @@ impl<'a> Importer<'a> {
                 pursuits::watch_plan(engine, key)?;
             }
             if self.is_edited {
-                pursuits::hear_news(engine, key);
+                pursuits::note_change(engine, key);
             }
         }
         Ok(())
@@ -228,7 +228,7 @@ impl<'a> Importer<'a> {
             .try_for_each(|&key| periods::watch_period(&mut self.engine, key))?;
         for (id, rule) in program.rules.entries() {
             self.engine.enter_chain(0);
-            rules::try_rule(&mut self.engine, id, &open_seed(&rule.binder), None)?;
+            rules::try_rule(&mut self.engine, id, &open_binding(&rule.binder), None)?;
         }
         Ok(())
     }
