@@ -137,3 +137,13 @@ fn whatever_watches_a_condition_agrees_with_polling_it() {
     }
     assert!(turns > 60, "the conditions turned only {turns} times");
 }
+
+#[test]
+fn a_speed_that_changes_itself_without_end_is_an_error() {
+    let source = "use std.human
+        action soar(to: Destination) by Person { moves to at velocity(self) + 1m/s; phase 1s { } }
+        event leave(p: Person) { do { p.soar((100, 0)) } }
+        world { ann: Person { pos = (0, 0) }; start leave(ann) at 1s }";
+    let error = start(source).advance(Duration::from_secs(2)).unwrap_err();
+    assert!(error.to_string().contains("`soar` sets itself off without end"), "{error}");
+}
