@@ -99,7 +99,8 @@ impl Compiler<'_> {
             self.symbols.broken_maps.insert(id);
             return;
         };
-        if let Some(value) = crate::analysis::fold(&weight).filter(|value| value.abs() > 1.0) {
+        let constant = crate::analysis::folded(&weight).and_then(|_| self.constant(&weight));
+        if let Some(value) = constant.filter(|value| value.abs() > 1.0) {
             let concepts = &self.program.maps[id].concepts;
             let message = format!(
                 "the weight of `{} -> {}` is {}, and a weight lies between -1 and 1",
