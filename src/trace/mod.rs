@@ -9,6 +9,8 @@ mod kinds;
 mod outline;
 mod record;
 mod rendered;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub(crate) use json::{TypedValue, jsonl_header};
