@@ -14,7 +14,7 @@ use crate::engine::{Run, Settings};
 use crate::ir::{Program, Time};
 use crate::save;
 use crate::serve::HotSeat;
-use crate::trace::{Form, Record, Rendered, jsonl_header};
+use crate::trace::{Coverage, Form, Record, Rendered, jsonl_header};
 use crate::world::Show;
 
 #[derive(clap::Args)]
@@ -68,6 +68,18 @@ impl PlayArgs {
         self.format() != Format::None || self.exports.needs_records()
     }
 
+    fn coverage(&self) -> Coverage {
+        // A saved run may go on in any form.
+        if self.play || self.save.is_some() {
+            return Coverage::Full;
+        }
+        match self.format() {
+            Format::Text => Coverage::Full,
+            Format::Story if !self.exports.needs_records() => Coverage::Story,
+            Format::Story | Format::Jsonl | Format::None => Coverage::NoText,
+        }
+    }
+
     fn game(&self, program: &Program, settings: &Settings) -> Done<Game<'_>> {
         Game::open(self.answers.as_deref(), self.play, program, settings)
     }
@@ -115,7 +127,7 @@ pub(super) fn run(RunArgs { play: args, replay }: &RunArgs) -> Done {
     interrupt::catch()?;
     let begin = |program: &Program, compiled: Option<&Compiled>, settings: Settings| {
         let (is_traced, is_attended) = (args.is_traced(), args.is_attended());
-        let settings = Settings { is_traced, is_attended, ..settings };
+        let settings = Settings { is_traced, is_attended, coverage: args.coverage(), ..settings };
         let inputs = args.scenario.inputs().reading(replay.file());
         let guard = args.claim_outputs(program, inputs, None)?;
         report(args, (program, compiled), (settings.seed, 0), (guard, HotSeat::default()), |sink| {
@@ -141,6 +153,7 @@ pub(super) fn go_on(args: &PlayArgs, compiled: &Compiled, mut run: Run, inputs: 
     if let Some(game) = &mut game {
         game.skip_to_save(compiled, &mut run)?;
     }
+    run.settings.coverage = args.coverage();
     let players = if args.play { HotSeat::resuming(run.show(program)) } else { HotSeat::default() };
     let start = (run.world.seed(), run.world.earliest());
     report(args, (program, Some(compiled)), start, (guard, players), |sink| match &mut game {
@@ -168,17 +181,17 @@ fn report(
     if form == Form::Jsonl {
         writeln!(out, "{}", jsonl_header(seed))?;
     }
-    let mut line = Vec::new();
+    let mut lines = Vec::new();
     let mut sink = |show: Show, records: &mut Vec<Record>| {
         match format {
             Format::None => {}
             _ if args.play => print(&players.tell(show, records), form, &mut out)?,
             _ => {
+                lines.clear();
                 for record in records.iter() {
-                    line.clear();
-                    record.write_line(form, show, &mut line)?;
-                    out.write_all(&line)?;
+                    record.write_line(form, show, &mut lines)?;
                 }
+                out.write_all(&lines)?;
             }
         }
         exports.take(show, records)

@@ -232,6 +232,7 @@ impl<'a> Object<'a> {
     fn insert(&mut self, name: &'a str, value: TypedValue<'a>) {
         match self.0.binary_search_by_key(&name, |(name, _)| name) {
             Ok(position) => self.0[position].1 = value,
+            Err(position) if position == self.0.len() => self.0.push((name, value)),
             Err(position) => self.0.insert(position, (name, value)),
         }
     }

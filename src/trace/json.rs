@@ -17,13 +17,13 @@ pub(crate) fn jsonl_header(seed: u64) -> String {
 pub(super) struct JsonLine<'a>(&'a mut Vec<u8>);
 
 impl<'a> JsonLine<'a> {
-    pub fn begin(out: &'a mut Vec<u8>, time: Time, kind: &str) -> serde_json::Result<Self> {
+    pub fn begin(out: &'a mut Vec<u8>, time: Time, kind: &str) -> Self {
         out.extend_from_slice(b"{\"t\": ");
-        serde_json::to_writer(&mut *out, &time)?;
+        out.extend_from_slice(itoa::Buffer::new().format(time).as_bytes());
         out.extend_from_slice(b", \"kind\": \"");
         out.extend_from_slice(kind.as_bytes());
         out.push(b'"');
-        Ok(JsonLine(out))
+        JsonLine(out)
     }
 
     pub fn end(self) {
@@ -34,7 +34,8 @@ impl<'a> JsonLine<'a> {
 impl Fields for JsonLine<'_> {
     type Error = serde_json::Error;
 
-    #[inline]
+    // Copying a name whose length is known takes a fraction of the time.
+    #[inline(always)]
     fn put(&mut self, name: &'static str, value: impl Serialize) -> serde_json::Result<()> {
         self.0.extend_from_slice(b", \"");
         self.0.extend_from_slice(name.as_bytes());

@@ -23,6 +23,17 @@ pub(crate) use record::{Origin, Place, Record};
 pub(crate) use rendered::Rendered;
 pub(crate) use text::{answer_words, news_words, printable};
 
+/// How much of a trace somebody will read. The rest is not made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Coverage {
+    #[default]
+    Full,
+    /// Every record, but not the outline that only the text trace needs.
+    NoText,
+    /// Only what is narrated and said.
+    Story,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
     Text,

@@ -42,6 +42,7 @@ pub(crate) enum Origin {
 }
 
 impl Record {
+    #[inline]
     pub fn new(stamp: Stamp, place: Place, kind: Kind) -> Record {
         Record { stamp, place, kind, rendered: None }
     }
@@ -70,7 +71,7 @@ impl Record {
     /// Adds its line in that form, if it has one, and a line break. JSON goes straight into the buffer.
     pub fn write_line(&self, form: Form, show: Show, out: &mut Vec<u8>) -> io::Result<()> {
         if form == Form::Jsonl && self.rendered.is_none() {
-            let mut line = JsonLine::begin(out, self.time(), self.kind.name())?;
+            let mut line = JsonLine::begin(out, self.time(), self.kind.name());
             fields::list(self, show, &mut line)?;
             line.end();
         } else if let Some(line) = self.line(form, show) {

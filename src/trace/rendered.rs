@@ -41,7 +41,7 @@ impl Rendered {
             Form::Story => self.story.as_deref().map(text::story_line),
             Form::Jsonl => {
                 let mut bytes = Vec::new();
-                let mut line = JsonLine::begin(&mut bytes, self.time, self.kind).ok()?;
+                let mut line = JsonLine::begin(&mut bytes, self.time, self.kind);
                 for (name, value) in &self.fields {
                     line.put(name, value).ok()?;
                 }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use super::Form;
+use super::{Coverage, Form};
 use crate::{Options, Run, Scenario};
 
 /// Guests come, are renamed, and go, so that whatever a record names has changed or gone by the end.
@@ -44,7 +44,8 @@ fn a_record_reads_the_same_after_the_world_has_forgotten_it() {
         run.advance(Duration::from_secs(1)).unwrap();
         print(&mut run, &mut prompt);
     }
-    let (mut run, mut late) = (inn(&Options::new().keep(Duration::from_secs(5))), Default::default());
+    let (mut run, mut late) =
+        (inn(&Options::new().keep(Duration::from_secs(5))), Default::default());
     run.advance(Duration::from_secs(SECONDS)).unwrap();
     print(&mut run, &mut late);
 
@@ -61,4 +62,20 @@ fn a_record_keeps_the_cast_and_the_names_of_its_time() {
     let mut sleeps = records.iter().filter(|it| it.field("event").as_deref() == Some("sleep"));
     assert_eq!(sleeps.next().unwrap().field("roles").unwrap(), r#"{"b":null,"g":"g"}"#);
     assert_eq!(records.iter().find_map(|it| it.story()).unwrap(), r#"Stranger: "Hello""#);
+}
+
+#[test]
+fn a_narrower_coverage_changes_no_line_that_is_read() {
+    let printed = |coverage| {
+        let (mut run, mut out) = (inn(&Options::new()), Default::default());
+        run.core.settings.coverage = coverage;
+        run.advance(Duration::from_secs(20)).unwrap();
+        let count = run.core.records.len();
+        print(&mut run, &mut out);
+        (out, count)
+    };
+    let ([_, story, jsonl], all) = printed(Coverage::Full);
+    assert_eq!(printed(Coverage::NoText).0[1..], [story.clone(), jsonl]);
+    let ([_, told, _], few) = printed(Coverage::Story);
+    assert!(!story.is_empty() && told == story && few < all / 5);
 }

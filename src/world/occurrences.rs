@@ -424,6 +424,12 @@ impl Occurrences {
 impl super::World {
     /// The occurrences directly behind a cause, through whatever rules lay between.
     pub fn direct_causes(&self, cause: Cause) -> Vec<OccurrenceId> {
+        // A trace asks this for nearly every line, and few causes are relays.
+        match cause {
+            Cause::Given => return Vec::new(),
+            Cause::Occurrence(id) => return vec![id],
+            Cause::Relay(_) => {}
+        }
         let occurrence = |link| if let Cause::Occurrence(id) = link { Some(id) } else { None };
         let mut found: Vec<_> =
             self.relays.links_behind(cause).into_iter().filter_map(occurrence).collect();

@@ -15,6 +15,7 @@ use crate::engine::tracing::Layout;
 use crate::engine::tracing::wording::Wording;
 use crate::engine::writing::population::FreshDefaults;
 use crate::ir::Program;
+use crate::trace::Coverage;
 use crate::world::{OccurrenceId, Show};
 
 composite! {
@@ -56,6 +57,10 @@ impl State {
             layout: Layout::default(),
             defaults: FreshDefaults::default(),
         }
+    }
+
+    pub fn set_coverage(&mut self, coverage: Coverage) {
+        self.layout.set_coverage(coverage);
     }
 
     #[inline]

@@ -12,7 +12,7 @@ use super::{dispatch, setup};
 use crate::base::stack::with_room;
 use crate::ir::{Command, END_OF_TIME, Expr, MeasureId, ParamId, Program, Time, write_duration};
 use crate::source::Span;
-use crate::trace::Record;
+use crate::trace::{Coverage, Record};
 use crate::world::{Eval, Frame, Outcome, Show, Stream, Value, World};
 
 /// How long a run goes on at most, unless it is given a length.
@@ -25,6 +25,8 @@ pub(crate) struct Settings {
     /// The same params, each as `name=value`, for a save.
     pub param_texts: Vec<String>,
     pub is_traced: bool,
+    #[serde(skip)]
+    pub coverage: Coverage,
     /// Whether players' choices wait for an answer.
     pub is_attended: bool,
     /// How long history is kept. With none, all of it is kept.
@@ -184,6 +186,7 @@ impl Run {
         self.index_history(program);
         self.limit_memory();
         let Run { world, state, systems, settings, records } = self;
+        state.set_coverage(settings.coverage);
         let records = Some(records).filter(|_| settings.is_traced);
         let mut engine = Engine { program, world, state, systems, records };
         with_room(program.depth, || work(&mut engine)).map_err(|error| {

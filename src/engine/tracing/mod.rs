@@ -19,21 +19,25 @@ use super::model::threads::Threads;
 use super::part::{Part, Size};
 use super::resources::holds::Holds;
 use crate::ir::Program;
-use crate::trace::{Call, Kind, Origin, Place, Record};
+use crate::trace::{Call, Coverage, Kind, Origin, Outline, Place, Record};
 use crate::world::{Author, Eval, Frame, OccurrenceId, Roots, Show, World};
 use wording::Wording;
 
-use crate::trace::Outline;
-
-/// What the next record's place in the text trace depends on.
+/// Which records are made, and what the next one's place in the text trace depends on.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Layout {
     outline: Outline,
     /// The source of the thread whose instant step is being carried out.
     current_source: Option<Source>,
+    #[serde(skip)]
+    coverage: Coverage,
 }
 
 impl Layout {
+    pub fn set_coverage(&mut self, coverage: Coverage) {
+        self.coverage = coverage;
+    }
+
     pub fn set_source(&mut self, current_source: Option<Source>) {
         self.current_source = current_source;
     }
@@ -88,8 +92,16 @@ pub(crate) struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
+    /// Records what has no line in the story.
     #[inline]
     pub fn record(&mut self, make: impl FnOnce(&Self) -> Option<(Place, Kind)>) {
+        if self.log.records.is_some() && self.log.layout.coverage != Coverage::Story {
+            self.make_record(make);
+        }
+    }
+
+    #[inline]
+    fn record_for_story(&mut self, make: impl FnOnce(&Self) -> Option<(Place, Kind)>) {
         if self.log.records.is_some() {
             self.make_record(make);
         }
@@ -98,24 +110,23 @@ impl<'a> Tracer<'a> {
     /// This is not inlined, so that a run with no trace pays for one test and no more.
     #[inline(never)]
     fn make_record(&mut self, make: impl FnOnce(&Self) -> Option<(Place, Kind)>) {
-        if let Some((place, kind)) = make(self) {
-            self.add_record(Record::new(self.world.stamp(), place, kind));
+        let Some((mut place, kind)) = make(self) else { return };
+        if self.log.layout.coverage == Coverage::Full && kind.has_text() {
+            self.add_to_outline(&mut place, &kind);
         }
-    }
-
-    fn add_record(&mut self, mut record: Record) {
-        if record.kind.has_text() {
-            let place = &mut record.place;
-            let above = self.log.layout.outline.above(place.depth);
-            let distant = place.inside.filter(|parent| above != Some(*parent));
-            place.distant = distant.map(|parent| Box::new(self.call_of(parent)));
-            let heading = if let Kind::Stage(it, _) = &record.kind { Some(it.id) } else { None };
-            self.log.layout.outline.add_line(place.depth, heading);
-        }
+        let record = Record::new(self.world.stamp(), place, kind);
         self.memory.grow_by_bytes(record.bytes());
         if let Some(records) = &mut self.log.records {
             records.push(record);
         }
+    }
+
+    fn add_to_outline(&mut self, place: &mut Place, kind: &Kind) {
+        let above = self.log.layout.outline.above(place.depth);
+        let distant = place.inside.filter(|parent| above != Some(*parent));
+        place.distant = distant.map(|parent| Box::new(self.call_of(parent)));
+        let heading = if let Kind::Stage(it, _) = kind { Some(it.id) } else { None };
+        self.log.layout.outline.add_line(place.depth, heading);
     }
 
     /// Records a step below its author.

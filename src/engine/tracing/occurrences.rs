@@ -5,20 +5,22 @@ use crate::engine::kernel::keys::LiveKey;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::END;
 use crate::ir::{Mask, Time, Type};
-use crate::trace::{Call, Kind, Occurrence, Place, Stage, StateChange};
+use crate::trace::{Call, Coverage, Kind, Occurrence, Place, Stage, StateChange};
 use crate::world::EntityId;
 
 impl<'a> Tracer<'a> {
     #[inline]
     fn record_stage(&mut self, key: LiveKey, stage: impl FnOnce(&Self) -> Stage) {
-        self.record(|tracer| {
-            let live = &tracer.log.lives[key];
-            let logged = &tracer.world.occurrences()[live.id];
-            let call = Call { event: logged.event, roles: logged.roles.clone() };
-            let occurrence = Occurrence { id: live.id, call, cause: logged.cause };
-            let place = Place { depth: live.depth, inside: logged.parent, ..Place::default() };
-            Some((place, Kind::Stage(occurrence, stage(tracer))))
-        });
+        self.record(|tracer| Some(tracer.stage(key, stage(tracer))));
+    }
+
+    #[inline]
+    fn stage(&self, key: LiveKey, stage: Stage) -> (Place, Kind) {
+        let live = &self.log.lives[key];
+        let logged = &self.world.occurrences()[live.id];
+        let call = Call { event: logged.event, roles: logged.roles.clone() };
+        let place = Place { depth: live.depth, inside: logged.parent, ..Place::default() };
+        (place, Kind::Stage(Occurrence { id: live.id, call, cause: logged.cause }, stage))
     }
 
     pub fn request(&mut self, key: LiveKey, due: Option<Time>) {
@@ -40,7 +42,11 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn begin(&mut self, key: LiveKey) {
-        self.record_stage(key, |tracer| Stage::Begin { narration: tracer.narration(key) });
+        self.record_for_story(|tracer| {
+            let narration = tracer.narration(key);
+            let is_read = narration.is_some() || tracer.log.layout.coverage != Coverage::Story;
+            is_read.then(|| tracer.stage(key, Stage::Begin { narration }))
+        });
     }
 
     fn narration(&self, key: LiveKey) -> Option<String> {

@@ -63,11 +63,12 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn speech(&mut self, agent: EntityId, words: &Text, author: Author) {
-        self.record_by(author, |tracer| {
+        self.record_for_story(|tracer| {
             let translation = &tracer.program.translation;
             let speaker = tracer.show().name(agent, tracer.world.stamp());
             let words = translation.shown(words).into_owned();
-            Kind::Say { agent, story: translation.stock(Stock::Speech, &[&speaker, &words]), words }
+            let story = translation.stock(Stock::Speech, &[&speaker, &words]);
+            Some((tracer.below(author.occurrence()), Kind::Say { agent, words, story }))
         });
     }
 
