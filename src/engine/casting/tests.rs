@@ -18,7 +18,7 @@ const SOURCE: &str = "
     type Ghost: Agent
     event nod(a: Agent) { takes 1s }
     event meet(a: Agent, b: Agent) { requires a != ann and b != ann; takes 1s }
-    event sing(choir: Agent * 2..3) { takes 1s }
+    phenomenon sing(choir: Agent * 2..3) { takes 1s }
     event lead(a: Agent) { prefer most (if a == cal then 1 else 0); takes 1s }
     event haunt(g: Ghost) { takes 1s }
     world { ann: Agent; bob: Agent; cal: Agent }";
