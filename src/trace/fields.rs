@@ -17,6 +17,16 @@ pub(super) trait Fields {
     type Error;
 
     fn put(&mut self, name: &'static str, value: impl Serialize) -> Result<(), Self::Error>;
+
+    /// As `put`, for a declared name, which has nothing to escape.
+    fn put_identifier(&mut self, name: &'static str, identifier: &str) -> Result<(), Self::Error> {
+        self.put(name, identifier)
+    }
+
+    /// As `put`, for an object whose keys are declared names.
+    fn put_object(&mut self, name: &'static str, object: &Object) -> Result<(), Self::Error> {
+        self.put(name, object)
+    }
 }
 
 type Listed<F> = Result<(), <F as Fields>::Error>;
@@ -136,8 +146,8 @@ fn list_occurrence<F: Fields>(
         roles.insert(&role.name, TypedValue { show, value, ty: role.ty });
     }
     out.put("id", id)?;
-    out.put("event", &event.name)?;
-    out.put("roles", &roles)?;
+    out.put_identifier("event", &event.name)?;
+    out.put_object("roles", &roles)?;
     out.put("parent", parent)?;
     out.put("causes", show.world.direct_causes(*cause))
 }
@@ -226,9 +236,13 @@ fn typed<'a>(show: Show<'a>, values: &'a [Value], types: &[Type]) -> Vec<TypedVa
 
 /// A few values in the order of their names. Nearly every record has one, so it takes no allocation.
 #[derive(Default)]
-struct Object<'a>(SmallVec<[(&'a str, TypedValue<'a>); 4]>);
+pub(super) struct Object<'a>(SmallVec<[(&'a str, TypedValue<'a>); 4]>);
 
 impl<'a> Object<'a> {
+    pub fn entries(&self) -> &[(&'a str, TypedValue<'a>)] {
+        &self.0
+    }
+
     fn insert(&mut self, name: &'a str, value: TypedValue<'a>) {
         match self.0.binary_search_by_key(&name, |(name, _)| name) {
             Ok(position) => self.0[position].1 = value,

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::fields::Fields;
+use super::fields::{Fields, Object};
 use crate::ir::{Time, Type};
 use crate::world::{Show, Value};
 
@@ -26,6 +26,21 @@ impl<'a> JsonLine<'a> {
         JsonLine(out)
     }
 
+    // Copying a name whose length is known takes a fraction of the time.
+    #[inline(always)]
+    fn begin_field(&mut self, name: &'static str) {
+        self.0.extend_from_slice(b", \"");
+        self.0.extend_from_slice(name.as_bytes());
+        self.0.extend_from_slice(b"\": ");
+    }
+
+    #[inline]
+    fn identifier(&mut self, identifier: &str) {
+        self.0.push(b'"');
+        self.0.extend_from_slice(identifier.as_bytes());
+        self.0.push(b'"');
+    }
+
     pub fn end(self) {
         self.0.push(b'}');
     }
@@ -34,13 +49,33 @@ impl<'a> JsonLine<'a> {
 impl Fields for JsonLine<'_> {
     type Error = serde_json::Error;
 
-    // Copying a name whose length is known takes a fraction of the time.
     #[inline(always)]
     fn put(&mut self, name: &'static str, value: impl Serialize) -> serde_json::Result<()> {
-        self.0.extend_from_slice(b", \"");
-        self.0.extend_from_slice(name.as_bytes());
-        self.0.extend_from_slice(b"\": ");
+        self.begin_field(name);
         serde_json::to_writer(&mut *self.0, &value)
+    }
+
+    #[inline(always)]
+    fn put_identifier(&mut self, name: &'static str, identifier: &str) -> serde_json::Result<()> {
+        self.begin_field(name);
+        self.identifier(identifier);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn put_object(&mut self, name: &'static str, object: &Object) -> serde_json::Result<()> {
+        self.begin_field(name);
+        self.0.push(b'{');
+        for (position, (key, value)) in object.entries().iter().enumerate() {
+            if position > 0 {
+                self.0.push(b',');
+            }
+            self.identifier(key);
+            self.0.push(b':');
+            serde_json::to_writer(&mut *self.0, value)?;
+        }
+        self.0.push(b'}');
+        Ok(())
     }
 }
 
