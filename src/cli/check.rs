@@ -45,7 +45,8 @@ pub(super) fn run(args: &CheckArgs) -> Done {
         };
         let sources = &compiled.program.sources;
         // What a part lacks by itself says nothing.
-        let applies = |it: &&Diagnostic| !(is_part && it.code.is_about_whole_scenario());
+        let applies =
+            |it: &&Diagnostic| !(is_part && crate::compile::is_about_whole_scenario(it.code));
         // A file that several others use is reported once, by whatever path they reach it.
         let is_new = |diagnostic: &&Diagnostic| {
             let file = Disk.identity(&sources.file(diagnostic.span.file).name);

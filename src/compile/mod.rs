@@ -44,6 +44,8 @@ mod weights;
 use std::collections::BTreeMap;
 
 pub(crate) use index::{Index, Meaning, Suggestion, compile_indexed};
+#[cfg(feature = "cli")]
+pub(crate) use lints::allowances::{is_about_needless_text, is_about_whole_scenario};
 pub(crate) use load::LIBRARIES;
 pub(crate) use scope::Scope;
 pub(crate) use snippets::Snippet;

@@ -10,26 +10,6 @@ use crate::ir::{
 use crate::source::Span;
 use crate::syntax::ast::{self, Step, StepKind};
 
-impl Script {
-    fn here(&self) -> Pc {
-        self.instructions.len()
-    }
-
-    pub(super) fn emit(&mut self, op: Op, span: Span) -> Pc {
-        self.instructions.push(Instruction { op, span, unless_empty: Vec::new() });
-        self.here() - 1
-    }
-
-    /// Leaves room for an instruction whose targets are not known yet.
-    fn reserve(&mut self, span: Span) -> Pc {
-        self.emit(Op::End, span)
-    }
-
-    fn fill(&mut self, reserved: Pc, op: Op) {
-        self.instructions[reserved].op = op;
-    }
-}
-
 impl Compiler<'_> {
     pub(super) fn script(&mut self, steps: &[Step], span: Span) -> (ScriptId, Estimate) {
         let mut script = Script::default();

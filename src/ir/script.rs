@@ -226,3 +226,23 @@ pub(crate) struct Label {
     /// The arm stands once for each binding. An `if` is a binder with no variables.
     pub binder: Binder,
 }
+
+impl Script {
+    pub fn here(&self) -> Pc {
+        self.instructions.len()
+    }
+
+    pub fn emit(&mut self, op: Op, span: Span) -> Pc {
+        self.instructions.push(Instruction { op, span, unless_empty: Vec::new() });
+        self.here() - 1
+    }
+
+    /// Leaves room for an instruction whose targets are not known yet.
+    pub fn reserve(&mut self, span: Span) -> Pc {
+        self.emit(Op::End, span)
+    }
+
+    pub fn fill(&mut self, reserved: Pc, op: Op) {
+        self.instructions[reserved].op = op;
+    }
+}

@@ -70,9 +70,7 @@ fn convert(workspace: &Workspace, analysis: &Analysis, diagnostic: &Diagnostic) 
         source: Some("evt".to_owned()),
         message: lsp::Message::String(lines.join("\n")),
         related_information: Some(related.collect()).filter(|all: &Vec<_>| !all.is_empty()),
-        tags: diagnostic
-            .code
-            .is_about_needless_text()
+        tags: crate::compile::is_about_needless_text(diagnostic.code)
             .then(|| vec![lsp::DiagnosticTag::Unnecessary]),
         ..lsp::Diagnostic::default()
     }

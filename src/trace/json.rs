@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use super::fields::{Fields, Object};
 use crate::ir::{Time, Type};
-use crate::world::{Show, Value};
+use crate::world::{EntityId, Show, Value};
 
 const JSONL_VERSION: u32 = 1;
 
@@ -41,6 +41,22 @@ impl<'a> JsonLine<'a> {
         self.0.push(b'"');
     }
 
+    /// Labels are most of a trace's text, so they go straight into the buffer. Only one from a doctored save
+    /// can have anything to escape.
+    fn label(&mut self, show: Show, entity: EntityId) -> serde_json::Result<()> {
+        let start = self.0.len();
+        self.0.push(b'"');
+        show.world
+            .entities()
+            .write_label(entity, |piece| self.0.extend_from_slice(piece.as_bytes()));
+        if self.0[start + 1..].iter().any(|&byte| byte <= b'"' || byte == b'\\') {
+            self.0.truncate(start);
+            return serde_json::to_writer(&mut *self.0, &show.entity(entity));
+        }
+        self.0.push(b'"');
+        Ok(())
+    }
+
     pub fn end(self) {
         self.0.push(b'}');
     }
@@ -72,7 +88,10 @@ impl Fields for JsonLine<'_> {
             }
             self.identifier(key);
             self.0.push(b':');
-            serde_json::to_writer(&mut *self.0, value)?;
+            match value.value {
+                Value::Entity(entity) => self.label(value.show, *entity)?,
+                _ => serde_json::to_writer(&mut *self.0, value)?,
+            }
         }
         self.0.push(b'}');
         Ok(())

@@ -8,8 +8,8 @@ use super::{Audience, Author, Cause, Stamp, Stream, Value};
 use crate::base::ledger::Ledger;
 use crate::ir::{IdVec, Population, Program, TypeId, ids};
 
-/// Room for the numbers of most labels. A trace makes a label for nearly every line.
-const NUMBERS_LENGTH: usize = 8;
+/// Room for most labels. A trace makes a label for nearly every line.
+const LABEL_CAPACITY: usize = 24;
 
 ids! {
     /// Entities are numbered in the order that they are made, and a number is never used again.
@@ -268,36 +268,45 @@ impl Entities {
 
     /// What traces, answers and pages call it. No two entities have one label.
     pub fn label(&self, id: EntityId) -> String {
+        let mut text = String::with_capacity(LABEL_CAPACITY);
+        self.write_label(id, |piece| text += piece);
+        text
+    }
+
+    /// Gives a label piece by piece, for a writer that has no need of a `String`.
+    #[inline]
+    pub fn write_label(&self, id: EntityId, mut write: impl FnMut(&str)) {
         let position = self.called.binary_search_by(|_, member| member.cmp(&id));
         match position.ok().and_then(|position| self.called.get_index(position)) {
-            Some((name, _)) => name.clone(),
-            None => self.numbered_label(id),
+            Some((name, _)) => write(name),
+            None => self.write_numbered_label(id, write),
         }
     }
 
     /// A member of a sheet answers to its place in its group, as well as to its name.
     pub fn answers_to(&self, id: EntityId, label: &str) -> bool {
-        self.called.get(label) == Some(&id) || self.numbered_label(id) == label
+        let mut numbered = String::new();
+        self.write_numbered_label(id, |piece| numbered += piece);
+        self.called.get(label) == Some(&id) || numbered == label
     }
 
-    fn numbered_label(&self, id: EntityId) -> String {
+    #[inline]
+    fn write_numbered_label(&self, id: EntityId, mut write: impl FnMut(&str)) {
         let label = self.all[id].label;
         let name = self.name(label);
-        let mut text = String::with_capacity(name.len() + NUMBERS_LENGTH);
-        text += name;
+        write(name);
         // If a member of a sheet has this name, it counts as the first, and the serials start at 2.
-        let is_taken = label.member == 0 && self.called.contains_key(&text);
+        let is_taken = label.member == 0 && self.called.contains_key(name);
         let serial = label.serial + u32::from(is_taken);
         if serial > 1 {
-            text.push('#');
-            text += itoa::Buffer::new().format(serial);
+            write("#");
+            write(itoa::Buffer::new().format(serial));
         }
         if label.member > 0 {
-            text.push('[');
-            text += itoa::Buffer::new().format(label.member);
-            text.push(']');
+            write("[");
+            write(itoa::Buffer::new().format(label.member));
+            write("]");
         }
-        text
     }
 }
 

@@ -131,14 +131,18 @@ fn ctrl_c_stops_a_run_and_keeps_it() {
     let sandbox = Sandbox::with(source);
     let mut terminal = Terminal::open(&sandbox);
     terminal.shows("0s> ").press(":trace off\r").shows("\n").shows("0s> ");
-    terminal.press(":run 5s\r").shows("\n").shows("5s> ").press(":run 50000d\r").shows("\n");
-    // A Ctrl-C that comes before the run has started does nothing, so it is pressed until one tells.
-    let mut presses = 0..1_000;
-    let mut press =
-        |_| terminal.press(CTRL_C).read_to("Stopped at ", Duration::from_millis(100)).is_some();
-    assert!(presses.any(&mut press));
-    let time = terminal.read_to(".\r\n", PATIENCE).unwrap();
-    terminal.shows(&format!("{time}> "));
+    terminal.press(":run 5s\r").shows("\n").shows("5s> ");
+    // On a busy machine, the run can be stopped before it has moved the clock.
+    let mut time = "5s".to_owned();
+    while time == "5s" {
+        terminal.press(":run 50000d\r").shows("\n");
+        // A Ctrl-C that comes before the run has started does nothing, so it is pressed until one tells.
+        let mut press =
+            |_| terminal.press(CTRL_C).read_to("Stopped at ", Duration::from_millis(100)).is_some();
+        assert!((0..1_000).any(&mut press));
+        time = terminal.read_to(".\r\n", PATIENCE).unwrap();
+        terminal.shows(&format!("{time}> "));
+    }
     terminal
         .press("now >= 5s and beats() == floor(now / 1s)\r")
         .shows("true")

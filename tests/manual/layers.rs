@@ -172,9 +172,10 @@ impl Source {
     }
 
     fn declared_types(&self) -> impl Iterator<Item = &str> {
-        ["struct ", "enum ", "type "]
-            .into_iter()
-            .flat_map(|word| self.code.split(word).skip(1).map(first_word))
+        // The ids are declared by a macro, one to a line.
+        let marks: &[&str] =
+            if self.module == ["ir", "ids"] { &["\n"] } else { &["struct ", "enum ", "type "] };
+        marks.iter().flat_map(|mark| self.code.split(mark).skip(1).map(first_word))
     }
 
     /// The types of its `impl` blocks that are of no trait, and have a function in them.
@@ -227,7 +228,12 @@ fn first_word(text: &str) -> &str {
 }
 
 fn after_generics(head: &str) -> &str {
-    if head.starts_with('<') { head.split_once("> ").unwrap().1 } else { head }
+    let mut depth = 0;
+    head.trim_start_matches(|mark| {
+        let was_inside = depth > 0;
+        depth += i32::from(mark == '<') - i32::from(mark == '>');
+        was_inside || depth > 0
+    })
 }
 
 /// What follows the opening brace of a list, and each of its own commas.

@@ -10,16 +10,18 @@ use crate::syntax::ast::File;
 
 impl Code {
     pub const NOTHING_TO_ALLOW: Code = Code(408);
+}
 
-    /// Whether what a warning points at could be taken out.
-    pub fn is_about_needless_text(self) -> bool {
-        matches!(self, Code::UNUSED | Code::NOTHING_TO_ALLOW)
-    }
+/// Whether what a warning points at could be taken out.
+#[cfg(feature = "cli")]
+pub(crate) fn is_about_needless_text(code: Code) -> bool {
+    matches!(code, Code::UNUSED | Code::NOTHING_TO_ALLOW)
+}
 
-    /// Whether a file may get this warning only because it is a part of a larger scenario.
-    pub fn is_about_whole_scenario(self) -> bool {
-        self.0 / 100 == Code::NOTHING_TO_ALLOW.0 / 100
-    }
+/// Whether a file may get this warning only because it is a part of a larger scenario.
+#[cfg(feature = "cli")]
+pub(crate) fn is_about_whole_scenario(code: Code) -> bool {
+    code.0 / 100 == Code::NOTHING_TO_ALLOW.0 / 100
 }
 
 /// A code, a file and a line.

@@ -1,6 +1,6 @@
 //! Finds faults in scenarios, nets and maps whose every line is well formed.
 
-mod allowances;
+pub(super) mod allowances;
 mod maps;
 mod markings;
 mod nets;

@@ -18,13 +18,12 @@ use crate::engine::casting::search::{Casting, CastingRequest};
 use crate::engine::kernel::channels::Channels;
 use crate::engine::kernel::keys::LiveKey;
 use crate::engine::kernel::subscriptions::Watcher;
-use crate::engine::model::claim::{Access, Claim};
+use crate::engine::model::claim::{Access, Blocker, Blockers, Claim};
 use crate::engine::model::rank::Rank;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::requirements::reads_of;
 use crate::engine::part::rebuilt;
 use crate::engine::resources::availability::Availability;
-use crate::engine::resources::parking::{Blocker, Blockers};
 use crate::ir::{Domain, EventKind, Mask};
 use crate::world::{EntityId, Frame, Outcome, Status, Value};
 
@@ -41,7 +40,7 @@ pub(crate) struct Attempts(BinaryHeap<Reverse<(Rank, Attempt)>>);
 
 rebuilt!(Attempts);
 
-impl<'a, S: Hooks> Core<'a, S> {
+impl<S: Hooks> Core<'_, S> {
     /// Records each entity that is left out of the cast that an occurrence goes ahead with, and what holds it.
     pub(super) fn trace_absences(&mut self, key: LiveKey, roles: &Frame) {
         let (event, claim, before) = (self.event_of(key), self.claim(key), self.roles(key));

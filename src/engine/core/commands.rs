@@ -14,7 +14,7 @@ use crate::ir::{
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{Author, Cause, Frame, OccurrenceId, Outcome, Stream, set_slot};
 
-impl<'a, S: Hooks> Core<'a, S> {
+impl<S: Hooks> Core<'_, S> {
     /// Carries out a command. The thread may have ended by the time that this returns.
     #[inline]
     pub(super) fn command(&mut self, key: ThreadKey, command: &Command, span: Span) -> Outcome {

@@ -21,7 +21,7 @@ struct Verdict {
     grounds: Vec<Cause>,
 }
 
-impl<'a, S: Hooks> Core<'a, S> {
+impl<S: Hooks> Core<'_, S> {
     /// Tests the requirements in the lead's beliefs. One that the occurrence has itself made false is exempt from now
     /// on.
     fn judge(&mut self, key: LiveKey, roles: &Frame) -> Outcome<Verdict> {

@@ -13,7 +13,7 @@ use crate::ir::{Call, Expr, Instruction, Items, Op, Pc, Slot, Time};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{Flow, Outcome, Value, set_slot};
 
-impl<'a, S: Hooks> Core<'a, S> {
+impl<S: Hooks> Core<'_, S> {
     #[inline(never)]
     fn run_thread(&mut self, key: ThreadKey) -> Outcome {
         let Some(thread) = self.state.threads.get(key) else { return Ok(()) };

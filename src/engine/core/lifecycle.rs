@@ -22,7 +22,7 @@ pub(crate) enum CastChange {
     Short,
 }
 
-impl<'a, S: Hooks> Core<'a, S> {
+impl<S: Hooks> Core<'_, S> {
     /// Begins or resumes an occurrence whose cast can be had, if its conditions hold. It may leave `roles` empty.
     pub(super) fn begin_or_resume(
         &mut self,

@@ -15,7 +15,7 @@ struct Share {
     help: &'static str,
 }
 
-impl<'a, S: Hooks> Core<'a, S> {
+impl<S: Hooks> Core<'_, S> {
     /// Drops an agent's old stints. An action that drives the agent refers to its stint by index, so that is adjusted.
     fn trim_stints(&mut self, agent: EntityId) {
         let Some(kept) = self.world.trim_stints(agent) else { return };

@@ -10,7 +10,7 @@ use crate::engine::model::thread::Thread;
 use crate::ir::{Event, EventId, Expr, Time, Topic};
 use crate::world::{Author, Cause, Eval, Frame, Outcome, Status, Stream, Value};
 
-impl<'a, S: Hooks> Core<'a, S> {
+impl<S: Hooks> Core<'_, S> {
     pub(super) fn set_clock(&mut self, key: LiveKey, clock: Clock, time: Time) {
         self.state.lives[key].extras_mut().timers[clock as usize] =
             self.set_timer(time, Timer::Occurrence(key, clock));

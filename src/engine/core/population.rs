@@ -11,7 +11,7 @@ use crate::engine::writing::population::attribute_value;
 use crate::ir::{Population, TableId, TypeId};
 use crate::world::{Author, EntityId, Frame, Outcome, Stamp, Value};
 
-impl<'a, S: Hooks> Core<'a, S> {
+impl<S: Hooks> Core<'_, S> {
     /// Takes a removed entity out of every occurrence and step that it was in.
     fn remove_from_occurrences(&mut self, entity: EntityId, remover: Option<LiveKey>) -> Outcome {
         let queue = self.state.resources.holds.take_queue(entity);

@@ -9,7 +9,7 @@ use crate::engine::model::reasons::Reason;
 use crate::ir::{EventKind, Mask, RoleKind};
 use crate::world::{EntityId, Outcome, Stamp, Status, Value};
 
-impl<'a, S: Hooks> Core<'a, S> {
+impl<S: Hooks> Core<'_, S> {
     /// The agents that an occurrence holds while it runs.
     pub(super) fn agents_of(&self, key: LiveKey) -> Parties {
         Parties::from_slice(&self.state.lives[key].agents)

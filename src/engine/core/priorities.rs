@@ -10,7 +10,7 @@ use crate::engine::model::rank::Priority;
 use crate::ir::ConditionId;
 use crate::world::{Outcome, Status};
 
-impl<'a, S: Hooks> Core<'a, S> {
+impl<S: Hooks> Core<'_, S> {
     #[inline]
     pub fn watch_priority(&mut self, key: LiveKey) -> Outcome {
         let live = &self.state.lives[key];

@@ -96,7 +96,7 @@ fn too_deep(span: Span) -> Diagnostic {
     Diagnostic::error(Code::ENDLESS, span, message).with_help(help)
 }
 
-impl<'a, S: Hooks> Core<'a, S> {
+impl<S: Hooks> Core<'_, S> {
     /// Creates a waiting occurrence, and schedules its admission or its appointment. The roles are moved out of the
     /// request.
     pub fn request(&mut self, request: &mut Request) -> Outcome<LiveKey> {

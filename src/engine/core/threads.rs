@@ -14,7 +14,7 @@ use crate::engine::model::turn::Turn;
 use crate::ir::{ConditionId, Pc, ScriptId, Time};
 use crate::world::{Author, Eval, Frame, Outcome};
 
-impl<'a, S: Hooks> Core<'a, S> {
+impl<S: Hooks> Core<'_, S> {
     pub fn activity(&mut self, key: ThreadKey) -> Option<&mut Activity> {
         match &mut self.state.threads.get_mut(key)?.wait {
             Wait::Acting(activity) => Some(activity),

@@ -6,14 +6,14 @@ use crate::engine::casting::estimates::expected_length;
 use crate::engine::casting::search::{Casting, CastingRequest};
 use crate::engine::kernel::keys::{Clock, LiveKey};
 use crate::engine::kernel::subscriptions::Watcher;
+use crate::engine::model::claim::Blockers;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::requirements::{empty_roles, meets};
 use crate::engine::resources::deadlock::Waiter;
-use crate::engine::resources::parking::Blockers;
 use crate::ir::{Mask, RequirementKind, Time};
 use crate::world::{EntityId, Outcome, Status};
 
-impl<'a, S: Hooks> Core<'a, S> {
+impl<S: Hooks> Core<'_, S> {
     #[inline]
     pub(super) fn unpark(&mut self, key: LiveKey) {
         if self.state.lives[key].parked.is_some() {

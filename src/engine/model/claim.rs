@@ -1,8 +1,12 @@
 //! An occurrence as it bids for agents and things.
 
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
 use super::rank::Rank;
 use crate::engine::kernel::keys::LiveKey;
-use crate::ir::EventId;
+use crate::ir::{EventId, TypeId};
+use crate::world::EntityId;
 
 /// A bid for agents and things. It has no key if the occurrence is hypothetical.
 #[derive(Clone)]
@@ -31,3 +35,15 @@ pub(crate) enum Access {
     Engaged,
     Busy(LiveKey),
 }
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Blocker {
+    Entity(EntityId),
+    /// Any entity of the type.
+    Pool(TypeId),
+    /// The end of any booking. It is for occurrences that can share an agent: waking stops at the first waiter that is
+    /// refused, and so might not reach them.
+    Bookings,
+}
+
+pub(crate) type Blockers = SmallVec<[Blocker; 2]>;

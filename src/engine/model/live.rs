@@ -5,12 +5,11 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::claim::Claim;
+use super::claim::{Blockers, Claim};
 use super::rank::{Priority, Rank};
 use super::reasons::Reason;
 use crate::engine::kernel::keys::{Clock, DutyKey, LiveKey, PursuitKey, ThreadKey};
 use crate::engine::kernel::limits::InstantCount;
-use crate::engine::resources::parking::Blockers;
 use crate::ir::{Event, EventId, EventKind, Mask, Program, TableId, Time};
 use crate::world::{
     Audience, Author, Cause, EntityId, Frame, LayerId, OccurrenceId, Stamp, Status, Value, World,

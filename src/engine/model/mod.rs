@@ -2,6 +2,7 @@
 
 pub(crate) mod activity;
 pub(crate) mod bans;
+pub(crate) mod bindings;
 pub(crate) mod claim;
 pub(crate) mod failures;
 pub(crate) mod journal;

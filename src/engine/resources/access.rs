@@ -9,7 +9,7 @@ use crate::engine::model::live::Live;
 use crate::ir::{EventKind, Role, RoleKind};
 use crate::world::EntityId;
 
-impl<'a> Arbiter<'a> {
+impl Arbiter<'_> {
     #[inline]
     pub fn role_access(&self, claim: &Claim, role: &Role, entity: EntityId) -> Access {
         match role.kind {

@@ -1,17 +1,15 @@
 //! Which of an occurrence's named cast can be had, and whether it can do without the others.
 
 use super::arbiter::Arbiter;
-use super::parking::{Blocker, Blockers};
 use crate::engine::casting::search::{Casting, CastingRequest};
 use crate::engine::kernel::keys::LiveKey;
 use crate::engine::model::bans::bans_at;
-use crate::engine::model::claim::{Access, Claim};
+use crate::engine::model::claim::{Access, Blocker, Blockers, Claim};
 use crate::engine::model::live::{Live, viewer};
 use crate::engine::model::reasons::Reason;
+use crate::engine::model::requirements::is_enough;
 use crate::ir::{Mask, RoleKind};
 use crate::world::{EntityId, Frame, Outcome, Status, Value};
-
-use crate::engine::model::requirements::is_enough;
 
 /// The cast that an occurrence could have now, before its open roles are filled.
 pub(crate) struct Availability {
@@ -20,7 +18,7 @@ pub(crate) struct Availability {
     pub reopened: Option<(Mask, EntityId, LiveKey)>,
 }
 
-impl<'a> Arbiter<'a> {
+impl Arbiter<'_> {
     /// A cast with which an event that has not been requested could begin at once.
     pub fn could_begin(&self, claim: Claim, open: Mask, roles: Frame) -> Outcome<Option<Frame>> {
         let event = &self.program.events[claim.event];

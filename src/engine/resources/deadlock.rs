@@ -242,7 +242,7 @@ impl NewWaits {
 
 rebuilt!(NewWaits);
 
-impl<'a> Arbiter<'a> {
+impl Arbiter<'_> {
     /// Whether others may be waiting for an occurrence: it is inside one that holds a thing, or inside a `queue`.
     pub fn is_nested(&self, live: &Live) -> bool {
         let has_things = self.lives.above(live).any(|above| !above.things.is_empty());

@@ -15,6 +15,7 @@ pub(crate) mod waitlist;
 use std::ops::Bound;
 
 use super::kernel::keys::LiveKey;
+use super::model::claim::{Blocker, Blockers};
 use super::model::rank::Rank;
 use super::part::composite;
 use crate::ir::{Program, TypeId};
@@ -23,7 +24,7 @@ use bookings::Bookings;
 use deadlock::NewWaits;
 use holds::Holds;
 use lines::Lines;
-use parking::{Blocker, Blockers, Parking};
+use parking::Parking;
 use pools::Pools;
 use reservations::Reservations;
 

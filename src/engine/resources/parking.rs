@@ -4,27 +4,15 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::arbiter::Arbiter;
 use super::waitlist::Waitlist;
 use crate::engine::kernel::keys::LiveKey;
+use crate::engine::model::claim::Blocker;
 use crate::engine::model::rank::Rank;
 use crate::engine::part::rebuilt;
 use crate::ir::{IdVec, Program, TypeId};
 use crate::world::EntityId;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Blocker {
-    Entity(EntityId),
-    /// Any entity of the type.
-    Pool(TypeId),
-    /// The end of any booking. It is for occurrences that can share an agent: waking stops at the first waiter that is
-    /// refused, and so might not reach them.
-    Bookings,
-}
-
-pub(crate) type Blockers = SmallVec<[Blocker; 2]>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Parking {
@@ -123,7 +111,7 @@ impl Parking {
 
 rebuilt!(Parking);
 
-impl<'a> Arbiter<'a> {
+impl Arbiter<'_> {
     /// Whether an occurrence waits for an entity, or for one of its type.
     pub(super) fn is_parked_on(&self, key: LiveKey, entity: EntityId) -> bool {
         let blockers = self.lives[key].parked.iter().flat_map(|(_, blockers)| blockers);

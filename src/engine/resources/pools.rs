@@ -76,7 +76,7 @@ fn plain_roles(program: &Program, event: &Event) -> Vec<(usize, TypeId)> {
     roles.collect()
 }
 
-impl<'a> Arbiter<'a> {
+impl Arbiter<'_> {
     /// A shortcut for casting, if the counts can stand in for a search. Gives the one open role, with a free thing for
     /// it unless all are taken.
     pub fn pick_from_pool(

@@ -7,10 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::arbiter::Arbiter;
-use super::parking::{Blocker, Blockers};
 use crate::engine::casting::search::{Casting, CastingRequest};
 use crate::engine::kernel::keys::LiveKey;
-use crate::engine::model::claim::Claim;
+use crate::engine::model::claim::{Blocker, Blockers, Claim};
 use crate::engine::model::live::{Live, viewer};
 use crate::engine::model::lives::Lives;
 use crate::engine::model::rank::Rank;
@@ -101,7 +100,7 @@ fn needs_several_things(event: &Event) -> bool {
     exclusive.map(|role| if role.size.is_some() { 2 } else { 1 }).sum::<u32>() > 1
 }
 
-impl<'a> Arbiter<'a> {
+impl Arbiter<'_> {
     pub fn is_free_thing(&self, entity: EntityId) -> bool {
         !self.world.entities()[entity].is_agent
             && self.world.entities().is_present(entity)

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Engine;
-use super::rules::frame_of;
 use crate::engine::core::requests::Request;
 use crate::engine::kernel::limits::InstantCount;
 use crate::engine::kernel::scheduler::Timer;
+use crate::engine::model::bindings::frame_of;
 use crate::engine::model::claim::Claim;
 use crate::engine::model::rank::{Priority, Rank};
 use crate::engine::part::{Part, Size};

@@ -7,7 +7,7 @@ use crate::space::WallId;
 use crate::trace::{Change, Kind, NormChange, Place};
 use crate::world::{Author, Cause, EntityId, FactId, Mind, OccurrenceId, Value, Whereabouts};
 
-impl<'a> Tracer<'a> {
+impl Tracer<'_> {
     fn change_of(&self, fact: FactId, value: Value) -> Change {
         Change { table: self.world.facts()[fact].table, fact, value }
     }

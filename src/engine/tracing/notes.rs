@@ -8,7 +8,7 @@ use crate::ir::EventId;
 use crate::source::Span;
 use crate::world::{EntityId, Frame};
 
-impl<'a> Tracer<'a> {
+impl Tracer<'_> {
     pub fn note_happening(&mut self, heading: Heading, values: &Frame) {
         let situation = Situation::now(self.world, values, None);
         self.log.journal.add(heading, Entry { situation, owner: None, note: Note::Happened });

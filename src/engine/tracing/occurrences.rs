@@ -8,7 +8,7 @@ use crate::ir::{Mask, Time, Type};
 use crate::trace::{Call, Coverage, Kind, Occurrence, Place, Stage, StateChange};
 use crate::world::EntityId;
 
-impl<'a> Tracer<'a> {
+impl Tracer<'_> {
     #[inline]
     fn record_stage(&mut self, key: LiveKey, stage: impl FnOnce(&Self) -> Stage) {
         self.record(|tracer| Some(tracer.stage(key, stage(tracer))));

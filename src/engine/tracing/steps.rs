@@ -10,7 +10,7 @@ use crate::trace;
 use crate::trace::{Choice, Extent, Kind, LineChange, News, Place, Setback, Subject};
 use crate::world::{Author, Decision, EntityId, FactId, Value};
 
-impl<'a> Tracer<'a> {
+impl Tracer<'_> {
     pub fn action(&mut self, key: ThreadKey, activity: &Activity, length: Option<Time>) {
         self.record_in(key, |tracer| {
             let thread = &tracer.log.threads[key];

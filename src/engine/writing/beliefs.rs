@@ -6,7 +6,7 @@ use crate::world::{
     Author, Cause, Edit, EntityId, FactId, Frame, Mind, Outcome, Update, Value, Whereabouts, add,
 };
 
-impl<'a> Writer<'a> {
+impl Writer<'_> {
     /// Changes a belief, and gives the fact with what it is now believed to be.
     pub fn persuade(
         &mut self,

@@ -10,7 +10,7 @@ use crate::world::{
     Value, Whereabouts, overflow,
 };
 
-impl<'a> Writer<'a> {
+impl Writer<'_> {
     /// Applies one list of changes, all at the present stamp.
     pub fn apply(&mut self, updates: &mut [Update], author: Author) -> Outcome {
         // If a list both adds and removes a fact, the fact stays.

@@ -13,7 +13,7 @@ impl Code {
     pub const NO_ROOM: Code = Code(505);
 }
 
-impl<'a> Writer<'a> {
+impl Writer<'_> {
     /// Puts an entity somewhere in a place, unless it is there.
     pub fn put(
         &mut self,

@@ -65,7 +65,7 @@ pub(crate) fn attribute_value(
     eval.value(expr)
 }
 
-impl<'a> Writer<'a> {
+impl Writer<'_> {
     /// A default that is the same for all of a type is stored once, and not for each entity.
     pub fn set_defaults(&mut self) -> Outcome {
         let program = self.program;

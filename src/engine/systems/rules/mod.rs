@@ -15,17 +15,13 @@ use crate::engine::core::requests::Request;
 use crate::engine::kernel::channels::{followed_by, named_by};
 use crate::engine::kernel::scheduler::Timer;
 use crate::engine::kernel::subscriptions::Signal;
+use crate::engine::model::bindings::{OPEN, frame_of, open_binding};
 use crate::engine::model::journal::Heading;
 use crate::engine::model::thread::{Source, Thread};
 use crate::ir::{
     Binder, ExprKind, Id, Lookup, Mask, Reaction, ReadArg, Rule, RuleId, Shortcut, Time,
 };
-use crate::world::{
-    Cause, EntityId, Eval, Flow, Frame, Key, Level, Mind, Outcome, Stamp, Value, Visitor, value_in,
-};
-
-/// In a partial binding, a variable that may have any value.
-pub(super) const OPEN: i64 = -1;
+use crate::world::{Cause, Eval, Flow, Key, Level, Mind, Outcome, Stamp, Value, Visitor};
 
 pub(crate) type PartialBindings = IndexSet<(RuleId, Key), FxBuildHasher>;
 
@@ -60,25 +56,6 @@ impl<'a> Visitor<'a> for Found {
     fn takes_any_order(&self) -> bool {
         true
     }
-}
-
-pub(crate) fn open_binding(binder: &Binder) -> Key {
-    binder.variables.iter().map(|_| OPEN).collect()
-}
-
-/// The frame of a partial binding, and the variables that it binds.
-pub(crate) fn frame_of(binder: &Binder, partial: &Key) -> (Frame, Mask) {
-    let mut bound = 0;
-    let values =
-        binder.variables.iter().zip(partial).enumerate().map(|(at, (variable, &ordinal))| {
-            bound |= Mask::from(ordinal != OPEN) << at;
-            if ordinal == OPEN {
-                Value::None
-            } else {
-                value_in(variable.domain, EntityId(ordinal as u32))
-            }
-        });
-    (values.collect(), bound)
 }
 
 /// Whether an index gives the same candidates in every agent's beliefs.

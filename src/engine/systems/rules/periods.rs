@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
-use super::{frame_of, open_binding};
 use crate::engine::kernel::channels::{Channel, Channels};
 use crate::engine::kernel::keys::PeriodKey;
 use crate::engine::kernel::scheduler::Timer;
 use crate::engine::kernel::subscriptions::Watcher;
+use crate::engine::model::bindings::{frame_of, open_binding};
 use crate::engine::part::{Part, Size};
 use crate::engine::systems::Engine;
 use crate::ir::{Period, RuleId, Time, Topic, TypeId};

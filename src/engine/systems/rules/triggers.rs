@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::OPEN;
+use crate::engine::model::bindings::OPEN;
 use crate::engine::part::{Part, Size};
 use crate::ir::{IdVec, Program, Rule, RuleId, Time};
 use crate::world::{Key, Roots, Show, Stream, World};

@@ -6,10 +6,10 @@ use super::present::Threads;
 use super::{Exporter, cause, number, sorted, stamp, value, values};
 use crate::engine::kernel::keys::DutyKey;
 use crate::engine::kernel::scheduler::Timer;
+use crate::engine::model::bindings::frame_of;
 use crate::engine::model::live::Requester;
 use crate::engine::model::moves::Move;
 use crate::engine::systems::plans::pursuit::{Phase, Purpose, Pursuit};
-use crate::engine::systems::rules::frame_of;
 use crate::save::portable as saved;
 
 impl Exporter<'_> {

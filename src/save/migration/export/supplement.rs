@@ -1,8 +1,8 @@
 //! What a snapshot has no place for.
 
 use super::{Exporter, values};
+use crate::engine::model::bindings::frame_of;
 use crate::engine::model::thread::Thread;
-use crate::engine::systems::rules::frame_of;
 use crate::ir::Recall;
 use crate::save::migration::names::step_at;
 use crate::save::supplement::{Countdown, Numbering, Patience, Supplement};

@@ -48,7 +48,7 @@ impl Importer<'_> {
             match stage {
                 Stage::Out => {}
                 Stage::Coming => lines::open_line(&mut self.engine, desk).comers.push(key),
-                Stage::Served if lines::is_being_served(&mut self.engine, agent, desk) => {
+                Stage::Served if lines::is_being_served(&self.engine, agent, desk) => {
                     lines::open_line(&mut self.engine, desk).repeats.push(key)
                 }
                 Stage::Waiting | Stage::Served => {

@@ -4,9 +4,10 @@ use super::values::{check_counts, time};
 use super::{Importer, Migrated, ensure, find, nonsense};
 use crate::engine::kernel::keys::PeriodKey;
 use crate::engine::kernel::scheduler::Timer;
+use crate::engine::model::bindings::open_binding;
 use crate::engine::systems::rules;
+use crate::engine::systems::rules::periods;
 use crate::engine::systems::rules::periods::Countdown;
-use crate::engine::systems::rules::{open_binding, periods};
 use crate::ir::{Period, RuleId};
 use crate::save::{portable as saved, supplement};
 use crate::world::{Frame, Key};
@@ -66,7 +67,7 @@ impl<'a> Importer<'a> {
             None => vec![Key::new()],
         };
         for (number, binding) in bindings.into_iter().enumerate() {
-            let mut countdown = periods::new_countdown(&mut self.engine, id, binding);
+            let mut countdown = periods::new_countdown(&self.engine, id, binding);
             let (stream, last_draw) = (countdown.stream, countdown.first_draw);
             // Working the period out once shows how many draws it has taken, and again gives its length.
             periods::work_out_period(&mut self.engine, &countdown, period, &mut Frame::new())

@@ -336,7 +336,7 @@ impl<'a> Importer<'a> {
                 self.engine.state.threads()[key].owner(),
             )?),
             (&saved::Wait::Choosing(player, _), _)
-                if choices::choice_of(&mut self.engine, key).is_some() =>
+                if choices::choice_of(&self.engine, key).is_some() =>
             {
                 Wait::Choosing(self.entity(player)?)
             }
