@@ -84,6 +84,17 @@ pub(crate) static BUILT_INS: &[BuiltIn] = &[
         }),
     },
     BuiltIn {
+        name: "ceil",
+        usage: "(x: Number): Int",
+        doc: "The whole number at or above `x`.",
+        form: Form::Math(Math {
+            signature: Fixed(&[NUMBER], Int),
+            trend: Trend::Rising,
+            can_fault: false,
+            evaluate: |args| Scalar::whole(args[0].real().ceil()),
+        }),
+    },
+    BuiltIn {
         name: "sqrt",
         usage: "(x)",
         doc: "The square root, unit included.",
