@@ -28,15 +28,15 @@ pub(crate) fn settle(engine: &mut Engine) -> Outcome {
         engine.flush()?;
         let has_worked = engine.run_next_thread()?
             || engine.check_next_wait()?
-            || nets::fire_next(engine)?
-            || pursuits::review_next_pursuit(engine)?
+            || (engine.systems.nets.has_work() && nets::fire_next(engine)?)
+            || (engine.systems.plans.has_work() && pursuits::review_next_pursuit(engine)?)
             || (engine.state.kernel.scheduler().is_due_before_limits(now) && fire_timer(engine)?)
             || engine.admit_next()?
             || engine.review_reservations()
-            || players::answer_next(engine)?
+            || (engine.systems.players.has_work() && players::answer_next(engine)?)
             || steering::steer_crowd(engine)
             || (engine.state.kernel.scheduler().is_due(now) && fire_timer(engine)?)
-            || ambients::occupy_next(engine)?
+            || (engine.systems.ambients.has_work() && ambients::occupy_next(engine)?)
             || end_moments(engine)?;
         if !has_worked {
             return Ok(());

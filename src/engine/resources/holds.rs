@@ -87,7 +87,7 @@ impl Holds {
         std::mem::take(&mut self.slot(entity).queue)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn acquire(&mut self, entity: EntityId, key: LiveKey) {
         let holders = &mut self.slot(entity).holders;
         if !holders.contains(&key) {
@@ -96,7 +96,7 @@ impl Holds {
     }
 
     /// Says whether the occurrence held the entity.
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, entity: EntityId, key: LiveKey) -> bool {
         let holders = &mut self.slot(entity).holders;
         match holders.iter().rposition(|holder| *holder == key) {

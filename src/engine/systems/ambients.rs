@@ -78,6 +78,11 @@ impl Ambients {
             .retain(|known| (known.0, &known.1) != (rule, key));
     }
 
+    #[inline]
+    pub fn has_work(&self) -> bool {
+        !self.idle.is_empty() || !self.tickets.is_empty()
+    }
+
     pub fn end_pause(&mut self, agent: EntityId) {
         self.idle.push(agent);
     }

@@ -70,6 +70,11 @@ impl Nets {
         }
     }
 
+    #[inline]
+    pub fn has_work(&self) -> bool {
+        !self.due.is_empty()
+    }
+
     pub fn marking(&self, key: LiveKey) -> Option<&Marking> {
         self.markings.get(&key)
     }

@@ -68,6 +68,11 @@ pub(crate) struct SavedPlayers<'a> {
 }
 
 impl Players {
+    #[inline]
+    pub fn has_work(&self) -> bool {
+        !self.answers.is_empty()
+    }
+
     pub fn is_attended(&self) -> bool {
         self.is_attended
     }
@@ -278,9 +283,6 @@ pub(crate) fn act_on(engine: &mut Engine, possibility: &Possibility) -> Outcome 
 
 /// Uses the first answer that was given ahead and now fits. Says whether one did.
 pub(crate) fn answer_next(engine: &mut Engine) -> Outcome<bool> {
-    if engine.systems.players.answers.is_empty() {
-        return Ok(false);
-    }
     let menu = menu(engine, None)?;
     let mut answers = engine.systems.players.answers.iter().enumerate();
     let found = answers.find_map(|(position, answer)| {

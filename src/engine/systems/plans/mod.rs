@@ -66,6 +66,11 @@ impl Plans {
         }
     }
 
+    #[inline]
+    pub fn has_work(&self) -> bool {
+        !self.due.is_empty()
+    }
+
     pub fn get(&self, key: PursuitKey) -> Option<&Pursuit> {
         self.all.get(key)
     }
