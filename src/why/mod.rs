@@ -80,8 +80,8 @@ impl<'a> Inquiry<'a> {
     /// A question that has just been compiled must first be evaluated by the run, which indexes what it reads.
     pub fn new(program: &'a Program, run: &'a Run, asking: Asking) -> Inquiry<'a> {
         let outline = match asking {
-            Asking::Why | Asking::WhyNot => Outline::full(),
-            Asking::Briefly => Outline::brief(),
+            Asking::Why | Asking::WhyNot => Outline::new(outline::Limits::FULL),
+            Asking::Briefly => Outline::new(outline::Limits::BRIEF),
         };
         Inquiry {
             cx: Context::new(program, run),

@@ -16,8 +16,19 @@ pub(super) struct Outline {
     statements: FxHashMap<Key, Expansion>,
     depth: usize,
     count: usize,
-    max_depth: usize,
-    max_count: usize,
+    limits: Limits,
+}
+
+/// How deep an answer goes, and how many statements it explains.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    depth: usize,
+    count: usize,
+}
+
+impl Limits {
+    pub const FULL: Limits = Limits { depth: 24, count: 100 };
+    pub const BRIEF: Limits = Limits { depth: 2, count: 12 };
 }
 
 enum Expansion {
@@ -37,16 +48,13 @@ pub(super) struct OpenStatement {
 }
 
 impl Outline {
-    pub fn full() -> Outline {
-        Outline::with_limits(24, 100)
+    pub fn new(limits: Limits) -> Outline {
+        Outline { statements: FxHashMap::default(), depth: 0, count: 0, limits }
     }
 
-    pub fn brief() -> Outline {
-        Outline::with_limits(2, 12)
-    }
-
-    fn with_limits(max_depth: usize, max_count: usize) -> Outline {
-        Outline { statements: FxHashMap::default(), depth: 0, count: 0, max_depth, max_count }
+    /// Gives the limits that it had.
+    pub fn replace_limits(&mut self, limits: Limits) -> Limits {
+        std::mem::replace(&mut self.limits, limits)
     }
 
     /// How many statements are open.
@@ -72,16 +80,16 @@ impl Outline {
             }
             Some(Expansion::Expanded) => Finding::plain(text + SEE_ABOVE),
             Some(Expansion::Leaf) => Finding::plain(text),
-            None if self.depth > self.max_depth => Finding::plain(text),
+            None if self.depth > self.limits.depth => Finding::plain(text),
             None => return ControlFlow::Continue(self.descend(key, text)),
         };
         ControlFlow::Break(finding)
     }
 
     fn descend(&mut self, key: Key, text: String) -> OpenStatement {
-        let is_past_limit = self.depth == self.max_depth || self.count >= self.max_count;
+        let is_past_limit = self.depth == self.limits.depth || self.count >= self.limits.count;
         // At the limit, one more level shows whether anything is being left out.
-        let depth = if is_past_limit { self.max_depth + 1 } else { self.depth + 1 };
+        let depth = if is_past_limit { self.limits.depth + 1 } else { self.depth + 1 };
         let outer_depth = std::mem::replace(&mut self.depth, depth);
         self.count += 1;
         self.statements.insert(key.clone(), Expansion::Open);
@@ -121,7 +129,7 @@ mod tests {
 
     #[test]
     fn a_statement_is_explained_once() {
-        let mut outline = Outline::full();
+        let mut outline = Outline::new(Limits::FULL);
         let mut lines = || explain(&mut outline, "a", |_| vec![Finding::plain("b")]).lines();
         assert_eq!(lines(), ["a", "└─ b"]);
         assert_eq!(lines(), ["a (see above)"]);
@@ -132,6 +140,6 @@ mod tests {
         fn chain(outline: &mut Outline, link: usize) -> Finding {
             explain(outline, &link.to_string(), |outline| vec![chain(outline, link + 1)])
         }
-        assert_eq!(chain(&mut Outline::brief(), 0).lines(), ["0", "└─ 1", "   └─ 2 …"]);
+        assert_eq!(chain(&mut Outline::new(Limits::BRIEF), 0).lines(), ["0", "└─ 1", "   └─ 2 …"]);
     }
 }

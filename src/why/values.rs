@@ -358,9 +358,12 @@ fn chain(inquiry: &mut Inquiry, view: &View, both: &[Pattern; 2]) -> Vec<Finding
     if let Some(side) = missing {
         return vec![requesters::never_requested(inquiry, both[side].event, &wanted[side], "")];
     }
+    // Only the whole chain of causes shows whether the one is behind the other, so even a brief answer has it.
     let asking = std::mem::replace(&mut inquiry.asking, Asking::Why);
+    let limits = inquiry.outline.replace_limits(super::outline::Limits::FULL);
     let findings = effects.last().map(|&id| causes::lineage(inquiry, id, "")).into_iter().collect();
     inquiry.asking = asking;
+    inquiry.outline.replace_limits(limits);
     findings
 }
 

@@ -357,3 +357,15 @@ fn the_trace_says_that_an_aim_was_achieved_only_in_beliefs() {
     let outcome = Sandbox::with(source).evt("run main.evt").exits(0);
     outcome.prints("ann has achieved `gate.locked`, but only in the beliefs of ann");
 }
+
+#[test]
+fn a_summary_follows_a_chain_of_causes_to_its_start() {
+    let source = "event knock(a: Agent) { takes 1s }
+        event answer(a: Agent) { takes 1s }
+        event visit(a: Agent) { do { knock(a) } }
+        cause manners(a: Agent) { when completes(knock(a)); do { answer(a) } }
+        event leave(a: Agent) { requires not caused(knock(a), answer(a)); patience 1h; takes 1s }
+        world { ann: Agent; start visit(ann); start leave(ann) at 10s }";
+    let outcome = Sandbox::with(source).evt("run main.evt --for 1min").exits(0);
+    outcome.prints("through knock(ann)").prints("it is a step of visit(ann)");
+}
