@@ -17,6 +17,10 @@ use crate::engine::model::thread::{Thread, Wait};
 use crate::ir::{Expr, Mask, Op, Requirement, RequirementKind, RoleKind};
 use crate::world::{EntityId, Frame, Outcome, Status, Value};
 
+/// Recasting one occurrence can take an agent from another, and so on in a ring. An occurrence that loses the same
+/// agent more often than this in one instant is suspended instead.
+const MOST_LOSSES: u32 = 16;
+
 impl<'a, S: Hooks> Core<'a, S> {
     /// Takes a preempted agent or a removed entity from an occurrence. The occurrence goes on with another cast if it
     /// can, and otherwise is suspended or fails.
@@ -24,6 +28,10 @@ impl<'a, S: Hooks> Core<'a, S> {
         let is_removed = !self.world.entities().is_present(entity);
         if self.state.lives[key].is_ambient() && !is_removed {
             return self.fail(self.state.lives.ambient_top(key).0, reason);
+        }
+        let losses = self.state.lives[key].extras_mut().count_loss(entity, self.world.now());
+        if losses > MOST_LOSSES && !is_removed {
+            return self.suspend(key, reason, Some(entity));
         }
         match self.cast_without(key, entity)? {
             Some(roles) => {

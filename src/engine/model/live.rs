@@ -1,7 +1,7 @@
 //! Occurrences that are waiting, running or suspended.
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -72,6 +72,8 @@ pub(crate) struct Extras {
     pub false_belief: Option<Box<FalseBelief>>,
     /// The last instant in which any of the cast were replaced as unfit, and who they were.
     unfit: (Time, Vec<EntityId>),
+    /// The last instant in which it lost any of its cast, and how often it lost each.
+    losses: (Time, FxHashMap<EntityId, u32>),
     /// Whether some of the agents are on their way back to where the occurrence was interrupted.
     pub is_returning: bool,
     pub timers: [u64; Clock::COUNT],
@@ -101,6 +103,7 @@ impl Extras {
             exempt: Vec::new(),
             false_belief: None,
             unfit: (0, Vec::new()),
+            losses: (0, FxHashMap::with_hasher(FxBuildHasher)),
             is_returning: false,
             timers: [0; Clock::COUNT],
             poll_period: 0,
@@ -115,6 +118,16 @@ impl Extras {
             self.unfit = (now, Vec::new());
         }
         self.unfit.1.push(agent);
+    }
+
+    /// Counts the loss of an entity, and says how often it has been lost in this instant.
+    pub fn count_loss(&mut self, entity: EntityId, now: Time) -> u32 {
+        if self.losses.0 != now {
+            self.losses = (now, FxHashMap::default());
+        }
+        let count = self.losses.1.entry(entity).or_default();
+        *count += 1;
+        *count
     }
 
     pub fn unfit_at(&self, now: Time) -> FxHashSet<EntityId> {
