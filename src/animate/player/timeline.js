@@ -22,6 +22,7 @@ const SPAN_COLOURS = {
   suspended: ["#fbdc9b", "#c28a1b"],
   done: ["#2c6a99", "#2c6a99"],
   failed: ["#d13c3c", "#d13c3c"],
+  withdrawn: ["#8892a3", "#8892a3"],
   act: ["#e1e5ec", "#ffffff"],
 };
 
