@@ -4,10 +4,9 @@ use super::Compiler;
 use super::changes::believer_count;
 use super::index::Among;
 use super::symbols::Callable;
-use super::types::{dimension, invalid};
-use crate::ir::{Act, Command, Expr, Extent, Measure, News, Op, Type, TypeId};
-use crate::source::{Code, Diagnostic, Span};
-use crate::syntax::Kind;
+use super::types::invalid;
+use crate::ir::{Act, Command, Expr, Extent, News, Op, Type, TypeId};
+use crate::source::{Code, Span};
 use crate::syntax::ast::{self, ExprKind as Written};
 
 impl Compiler<'_> {
@@ -45,36 +44,6 @@ impl Compiler<'_> {
         let is_group = entity.count.is_some();
         let ty = ty.map_or(Type::Unknown, if is_group { Type::Group } else { Type::Entity });
         Some(Command::Spawn(self.bind(&entity.name, ty), population?))
-    }
-
-    pub(super) fn record(&mut self, ast::Assign { name, value }: &ast::Assign) -> Option<Command> {
-        self.introduce(name, Kind::Measure, 0);
-        let value = self.expr(value);
-        let value = match value.ty {
-            Type::Int => self.coerce(value, Type::NUMBER),
-            ty if ty == Type::Bool || dimension(ty).is_some() => value,
-            _ => self.mismatch(&value, "a number, a quantity or a `Bool`", None),
-        };
-        if value.ty == Type::Unknown {
-            return None;
-        }
-        let measures = &mut self.program.measures;
-        let add = || (measures.push(Measure { name: name.text.clone(), ty: value.ty }), name.span);
-        let (id, first) = *self.symbols.measures.entry(name.text.clone()).or_insert_with(add);
-        let ty = self.program.measures[id].ty;
-        if ty != value.ty {
-            let message = format!(
-                "`{}` measures {}, not {}",
-                name.text,
-                self.describe(ty),
-                self.describe(value.ty)
-            );
-            self.report(
-                Diagnostic::error(Code::WRONG_TYPE, value.span, message)
-                    .with_related(first, "as it does here"),
-            );
-        }
-        Some(Command::Record(id, value))
     }
 
     pub(super) fn act(

@@ -107,6 +107,7 @@ impl Compiler<'_> {
             (Item::Net(net), Declared::Event(id)) => self.lower_net(id, net),
             (Item::Norm(norm), Declared::Norm(id)) => self.lower_norm(id, norm, span),
             (Item::World(lines), Declared::World(entities)) => self.lower_world(lines, entities),
+            (Item::Measure(measure), _) => self.lower_measure(measure),
             (Item::Cause(cause), _) => self.lower_cause(cause, span),
             (Item::Goal(goal), _) => self.lower_goal(goal, span),
             (Item::Ambient(ambient), _) => self.lower_ambient(ambient, span),

@@ -147,10 +147,14 @@ impl Compiler<'_> {
             Some(format!("it needs brackets, as in `{text}(...)`"))
         } else if self.look_up(|names| &names.types, name).is_some() {
             Some(format!("`{text}` is a type; `any(x: {text} where ...)` asks about its entities"))
-        } else if self.program.measures.iter().any(|measure| measure.name == *text) {
+        } else if let Some(measure) = self.program.measures.iter().find(|it| it.name == *text) {
+            let (word, remedy) = match measure.watched {
+                Some(_) => ("measure", "to use its expression elsewhere, make that a `define`"),
+                None => ("record", "to read a value back, `set` it in a relation"),
+            };
             Some(format!(
-                "`{text}` is a `record`, which `evt run --format none` and `evt explore` sum up; \
-                 to read a value back, `set` it in a relation"
+                "`{text}` is a `{word}`, which `evt run --format none` and `evt explore` sum up; \
+                 {remedy}"
             ))
         } else if text == "index" {
             Some("`index` counts the members of a group, in its attributes".to_owned())

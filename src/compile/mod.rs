@@ -23,6 +23,7 @@ mod lints;
 mod load;
 mod map_uses;
 mod maps;
+mod measures;
 mod nets;
 mod operators;
 mod order;

@@ -34,7 +34,9 @@ impl Compiler<'_> {
         let span = step.span;
         let op = match &step.node {
             StepKind::Command(command) => Op::Command(self.command(command)?),
-            StepKind::Record(measure) => Op::Command(self.record(measure)?),
+            StepKind::Record { name, key, value } => {
+                Op::Command(self.record(name, key.as_ref(), value)?)
+            }
             StepKind::Act { agent, call, extent } => self.act(agent, call, extent, span)?,
             StepKind::Call(call) => {
                 self.mention(&call.name, Among::Steps);
@@ -101,9 +103,8 @@ impl Compiler<'_> {
         match op {
             Op::Act(act) => std::iter::once(&act.agent).chain(&act.args).collect(),
             Op::Call(call) => required(call).collect(),
-            Op::Wait(value) | Op::Command(Command::Remove(value) | Command::Record(_, value)) => {
-                vec![value]
-            }
+            Op::Wait(value) | Op::Command(Command::Remove(value)) => vec![value],
+            Op::Command(Command::Record { key, value, .. }) => key.iter().chain([value]).collect(),
             Op::WaitUntil(goal) => vec![&self.program.conditions[*goal].expr],
             Op::Achieve { goal, by } => {
                 by.iter().chain([&self.program.conditions[*goal].expr]).collect()
@@ -175,7 +176,7 @@ impl Compiler<'_> {
             StepKind::Choose { chooser, arms } => self.choice(script, chooser, arms, span),
             // Each function names the other's steps, so that a new one cannot be left out of both.
             StepKind::Command(_)
-            | StepKind::Record(_)
+            | StepKind::Record { .. }
             | StepKind::Act { .. }
             | StepKind::Call(_)
             | StepKind::Wait(_)

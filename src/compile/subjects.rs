@@ -39,8 +39,17 @@ impl Compiler<'_> {
                 }
             })),
             (_, Some(norm)) => self.rule_subject(&name, norm, call),
-            _ => Some(Subject::Value(self.expr(expr))),
+            _ => {
+                let measured = self.measured_by(&name).filter(|_| call.is_none());
+                Some(Subject::Value(measured.unwrap_or_else(|| self.expr(expr))))
+            }
         }
+    }
+
+    /// The name of a measure stands for its expression.
+    fn measured_by(&self, name: &Name) -> Option<Expr> {
+        let (id, _) = self.symbols.measures.get(&name.text)?;
+        Some(self.program.conditions[self.program.measures[*id].watched?].expr.clone())
     }
 
     fn rule_subject(

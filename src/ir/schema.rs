@@ -152,9 +152,15 @@ pub(crate) struct Param {
     pub default: Expr,
 }
 
-/// What the `record` steps of one name measure.
+/// A `measure`, or what the `record` steps of one name measure.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Measure {
     pub name: String,
     pub ty: Type,
+    /// The type of what follows `by`, if any of its steps has that.
+    pub key: Option<Type>,
+    /// Whether it has a series under its bare name, as it does unless all its steps have a `by`.
+    pub has_plain_series: bool,
+    /// A `measure`'s expression, which is summed up over time.
+    pub watched: Option<super::ConditionId>,
 }

@@ -110,7 +110,7 @@ pub(crate) enum Command {
     Spawn(Slot, Population),
     Remove(Expr),
     Let(Slot, Expr),
-    Record(MeasureId, Expr),
+    Record { measure: MeasureId, key: Option<Expr>, value: Expr },
     Say { speaker: Expr, text: Expr },
     Tell { speaker: Expr, listener: Expr, news: News },
 }

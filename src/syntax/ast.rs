@@ -38,6 +38,7 @@ pub(crate) enum Item {
     Type(TypeDeclaration),
     Relation(Relation),
     Define(Define),
+    Measure(Assign),
     Body { name: Name, joints: Vec<Joint> },
     Motion { name: Name, targets: Vec<Assign> },
     Action(Action),
@@ -293,7 +294,11 @@ pub(crate) enum StepKind {
         extent: Extent,
     },
     Call(Call),
-    Record(Assign),
+    Record {
+        name: Name,
+        key: Option<Expr>,
+        value: Expr,
+    },
     If {
         arms: Vec<(Expr, Block)>,
         otherwise: Block,

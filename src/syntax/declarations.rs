@@ -2,9 +2,9 @@
 
 use super::Rule;
 use super::ast::{
-    Action, ActionClause, Call, Clause, Declaration, Define, Event, Expr, FcmClause, Headed, Item,
-    Joint, JointClause, Member, MotionUse, Name, NetArm, NetClause, Relation, Role, Spanned, Task,
-    TypeDeclaration, Variable,
+    Action, ActionClause, Assign, Call, Clause, Declaration, Define, Event, Expr, FcmClause,
+    Headed, Item, Joint, JointClause, Member, MotionUse, Name, NetArm, NetClause, Relation, Role,
+    Spanned, Task, TypeDeclaration, Variable,
 };
 use super::expected::{self, Context};
 use super::parts::{Builder, Pair, Parts};
@@ -71,6 +71,9 @@ impl Builder<'_> {
                 params: self.params(parts)?,
                 value: self.expr_after(parts, Rule::equals)?,
             }),
+            Rule::kw_measure => {
+                Item::Measure(Assign { name, value: self.expr_after(parts, Rule::equals)? })
+            }
             Rule::kw_body => {
                 Item::Body { name, joints: self.list(parts.next()?, &expected::JOINT, Self::joint) }
             }

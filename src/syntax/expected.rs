@@ -28,7 +28,7 @@ macro_rules! contexts {
 contexts! {
     DECLARATION = only_declaration, "a declaration",
         [use param enum type relation define body motion action event phenomenon cause norm goal
-         ambient net fcm world test public secret symmetric];
+         ambient net fcm measure world test public secret symmetric];
     ENUM_MEMBER = only_name, "a member's name", [];
     MEMBER = only_member, "an attribute", [body public secret];
     ASSIGN = only_assign, "`name = value`", [];

@@ -62,6 +62,7 @@ fn heading(Spanned { node: item, span }: &Declaration, text: &str) -> Option<Hea
         }
         Item::Relation(relation) => (&relation.name, Kind::Relation, Vec::new()),
         Item::Define(define) => (&define.name, Kind::Define, Vec::new()),
+        Item::Measure(measure) => (&measure.name, Kind::Measure, Vec::new()),
         Item::Body { name, joints } => {
             let joints = joints.iter().map(|it| leaf(&it.name, Kind::Joint, it.name.span));
             (name, Kind::Body, joints.collect())

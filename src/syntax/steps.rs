@@ -27,7 +27,11 @@ impl Builder<'_> {
         let node = match first.as_rule() {
             Rule::postfix => self.action_or_call(first, parts)?,
             Rule::kw_if => self.conditional(parts)?,
-            Rule::kw_record => StepKind::Record(self.assign(parts.next()?)?),
+            Rule::kw_record => StepKind::Record {
+                name: self.name(parts.next()?),
+                key: self.expr_after(parts, Rule::kw_by),
+                value: self.expr_after(parts, Rule::equals)?,
+            },
             Rule::kw_within => StepKind::Within {
                 limit: self.next_expr(parts)?,
                 body: self.next_block(parts)?,

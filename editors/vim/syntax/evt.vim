@@ -29,7 +29,7 @@ call s:Words('evtClause', s:at_item, '
 call s:Words('evtClause', '\%(\<snapshot\s\+\)\@20<=', 'story', '')
 call s:Words('evtDeclaration', '\%(^\s*\|[{;}]\s*\|\%(public\|secret\|symmetric\)\s\+\)\@40<=', '
       \ use param enum type relation define body motion action event phenomenon cause norm goal ambient net fcm
-      \ world test', '\ze\s*\%(\K\|["{]\)')
+      \ measure world test', '\ze\s*\%(\K\|["{]\)')
 call s:Words('evtModifier', '', 'public secret symmetric about optional replaceable exclusive', '\ze\s\+\K')
 call s:Words('evtStep', '', '
       \ achieve cancel choose else fail for if let par queue record remove repeat seq set spawn start then try

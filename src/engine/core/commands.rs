@@ -25,7 +25,7 @@ impl<S: Hooks> Core<'_, S> {
             Command::Cancel(pattern) => self.cancel(key, pattern, span),
             Command::Spawn(slot, population) => self.spawn_into(key, *slot, population),
             Command::Remove(value) => self.remove_all(key, value),
-            Command::Record(measure, value) => self.measure(key, *measure, value),
+            Command::Record { measure, value, .. } => self.measure(key, *measure, value),
             Command::Say { speaker, text } => self.delegate(Job::Say(key, speaker, text)),
             Command::Tell { speaker, listener, news } => {
                 self.delegate(Job::Tell(key, [speaker, listener], news))

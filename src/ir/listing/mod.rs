@@ -17,6 +17,7 @@ pub(crate) fn listing(program: &Program) -> String {
         program.events.iter().for_each(|event| listing.event(event));
         listing.rules();
         listing.maps();
+        listing.measures();
         listing.setup();
     });
     text.trim_start().to_owned() + "\n"
@@ -396,6 +397,15 @@ impl Listing<'_> {
                     Some(&edge.weight),
                 );
             }
+        }
+    }
+
+    fn measures(&mut self) {
+        for measure in self.program.measures.iter() {
+            let Some(watched) = measure.watched else { continue };
+            let value = self.condition(watched);
+            self.heading(format!("measure {} = {value}", measure.name));
+            self.reads(&self.program.conditions[watched].reads);
         }
     }
 

@@ -104,8 +104,9 @@ impl Listing<'_> {
             }
             Command::Remove(value) => format!("remove {}", self.expr(value)),
             Command::Let(slot, value) => format!("let ${} = {}", slot.0, self.expr(value)),
-            Command::Record(measure, value) => {
-                format!("record {} = {}", self.program.measures[*measure].name, self.expr(value))
+            Command::Record { measure, key, value } => {
+                let (key, value) = (self.optional("by", key.as_ref()), self.expr(value));
+                format!("record {}{key} = {value}", self.program.measures[*measure].name)
             }
             Command::Say { speaker, text } => format!("say {}", self.printer.list([speaker, text])),
             Command::Tell { speaker, listener, news } => {

@@ -59,7 +59,9 @@ impl<'a> Writer<'a> {
                 self.block(open, items, close, if is_list { ", " } else { "; " })
             }
             (Rule::changes, _) => self.group(|writer| writer.list(&parts)),
-            (Rule::declaration, [head @ .., value]) if parts[0].as_rule() == Rule::kw_define => {
+            (Rule::declaration, [head @ .., value])
+                if matches!(parts[0].as_rule(), Rule::kw_define | Rule::kw_measure) =>
+            {
                 self.sequence(head);
                 self.indented(|writer| writer.on_next_line_if_need_be(std::slice::from_ref(value)));
             }

@@ -77,11 +77,9 @@ fn believed_values<'a>(program: &'a Program, op: &'a Op) -> Vec<&'a Expr> {
         | Op::Within { limit: value, .. }
         | Op::Queue { limit: Some(value), .. }
         | Op::Command(
-            Command::Let(_, value)
-            | Command::Record(_, value)
-            | Command::Remove(value)
-            | Command::Say { text: value, .. },
+            Command::Let(_, value) | Command::Remove(value) | Command::Say { text: value, .. },
         ) => vec![value],
+        Op::Command(Command::Record { key, value, .. }) => key.iter().chain([value]).collect(),
         Op::WaitUntil(condition) => vec![&program.conditions[*condition].expr],
         Op::Call(call) => call.args.iter().flatten().collect(),
         Op::Command(Command::Start(request)) => {

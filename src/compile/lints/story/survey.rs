@@ -203,7 +203,7 @@ impl<'a> Survey<'a> {
             Command::Tell { news: News::About(_), .. }
             | Command::Cancel(_)
             | Command::Let(..)
-            | Command::Record(..)
+            | Command::Record { .. }
             | Command::Say { .. } => {}
         }
     }
