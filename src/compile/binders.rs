@@ -1,10 +1,11 @@
 //! Lowers binders to joins: each conjunct is tested as early as it can be, and may offer an index.
 
 use super::Compiler;
+use super::operators::{held, real};
 use super::types::invalid;
 use crate::ir::{
     Binder, Comparison, Domain, Expr, ExprKind, Filter, Fold, Function, Lookup, Mask, Nearness,
-    Pure, Question, Shortcut, Slot, Spatial, Type, TypeId, Variable, kinds,
+    Pure, Question, Refusal, Shortcut, Slot, Spatial, Type, TypeId, Variable, kinds,
 };
 use crate::source::{Code, Span};
 use crate::syntax::ast::{self, TypeName};
@@ -91,7 +92,8 @@ impl Compiler<'_> {
         let errors = self.errors.len();
         let binder = self.binder_in(call)?;
         let name = &call.name.text;
-        let needs_value = matches!(fold, Fold::All | Fold::Sum | Fold::Least | Fold::Most);
+        let needs_value =
+            matches!(fold, Fold::All | Fold::Sum | Fold::Mean | Fold::Least | Fold::Most);
         let value = match (&call.body, needs_value) {
             (Some(body), true) => {
                 Some(self.unchanged(body).map_or(invalid(body.span), |value| self.expr(value)))
@@ -122,17 +124,22 @@ impl Compiler<'_> {
             if fold == Fold::All {
                 return self.coerce(value, Type::Bool);
             }
+            if fold == Fold::Mean {
+                return real(self.numeric(value));
+            }
             let is_ranked = matches!(value.ty, Type::Enum(_) | Type::Text) && fold != Fold::Sum;
             if is_ranked { value } else { self.numeric(value) }
         });
         let ty = match fold {
             Fold::Any | Fold::All => Type::Bool,
             Fold::Count => Type::Int,
-            Fold::Sum => value.as_ref()?.ty,
+            Fold::Sum | Fold::Mean => value.as_ref()?.ty,
             _ if self.errors.len() > errors => Type::Unknown,
             Fold::Least | Fold::Most | Fold::Pick => binder.variables.first()?.domain.ty(),
         };
-        Some((ExprKind::Fold(fold, Box::new(binder), value.map(Box::new)), ty))
+        let kind = ExprKind::Fold(fold, Box::new(binder), value.map(Box::new));
+        let folded = held(Expr { kind, ty, span: call.span });
+        Some((folded.kind, folded.ty))
     }
 }
 
@@ -170,7 +177,7 @@ pub(super) fn mask(expr: &Expr, slots: &[Slot]) -> Mask {
 pub(super) fn can_fault(expr: &Expr) -> bool {
     use crate::ir::Operator::{Divide, Remainder};
     if let ExprKind::Apply(Function::Pure(Pure::Math(id)), _) = expr.kind {
-        return id.math().is_some_and(|math| math.can_fault);
+        return id.math().is_some_and(|math| math.refusal != Refusal::Never);
     }
     matches!(
         expr.kind,
@@ -230,9 +237,10 @@ pub(super) fn shortcuts<'e>(
             }
             ExprKind::Occurrences(question, pattern) => {
                 let index = match question {
-                    Question::Waiting | Question::Running | Question::Suspended => {
-                        Lookup::Live(pattern.event)
-                    }
+                    Question::Waiting
+                    | Question::Running
+                    | Question::Suspended
+                    | Question::Pending => Lookup::Live(pattern.event),
                     Question::Done | Question::Failed => Lookup::Ended(pattern.event),
                     Question::Times
                     | Question::StartOf

@@ -4,8 +4,10 @@ use super::Compiler;
 use super::index::Among;
 use super::operators::{held, real};
 use super::types::{dimension, invalid};
+use crate::analysis::{fold, folded};
 use crate::ir::{
-    BuiltInId, Dimension, Expr, ExprKind, Form, Function, Pure, Signature, Special, Type,
+    BuiltInId, Dimension, Expr, ExprKind, Fault, Form, Function, Pure, Random, Refusal, Signature,
+    Special, Type,
 };
 use crate::source::Code;
 use crate::syntax::ast::{self, Name};
@@ -22,7 +24,29 @@ impl Compiler<'_> {
             Form::Moment(topic) => self.event_moment(topic, call),
             Form::Special(special) => self.special(call, special),
         });
-        lowered.map_or(invalid(call.span), |(kind, ty)| Expr { kind, ty, span: call.span })
+        let value =
+            lowered.map_or(invalid(call.span), |(kind, ty)| Expr { kind, ty, span: call.span });
+        self.check_constants(&value);
+        value
+    }
+
+    /// Refuses constant arguments for which a function has no result.
+    fn check_constants(&mut self, call: &Expr) {
+        let ExprKind::Apply(function, args) = &call.kind else { return };
+        if let Function::Pure(Pure::Math(id)) = function
+            && id.math().is_some_and(|math| math.refusal == Refusal::Early)
+            && args.iter().all(|arg| fold(arg).is_some())
+            && let Some(Err(Fault::BadValue(message))) = folded(call)
+        {
+            self.refuse(Code::OUT_OF_RANGE, call.span, message, "");
+        }
+        if let Function::Random(Random::From(distribution)) = function
+            && distribution.is_checked_early()
+            && let Some(params) = args.iter().map(fold).collect::<Option<Vec<f64>>>()
+            && let Some((position, message)) = distribution.objection(&params)
+        {
+            self.refuse(Code::OUT_OF_RANGE, args[position].span, message, "");
+        }
     }
 
     fn by_signature(
@@ -32,10 +56,22 @@ impl Compiler<'_> {
         signature: Signature,
     ) -> Option<(ExprKind, Type)> {
         match signature {
-            Signature::Fixed(params, result) => Some((
-                ExprKind::Apply(function, self.arguments(call, params, Self::matching)),
-                result,
-            )),
+            Signature::Fixed(params, result) => {
+                let mut args = self.arguments(call, params, Self::matching);
+                if matches!(function, Function::Clock(it) if it.implies_now()) {
+                    args.insert(
+                        0,
+                        Expr { kind: ExprKind::Now, ty: Type::Duration, span: call.span },
+                    );
+                }
+                Some((ExprKind::Apply(function, args), result))
+            }
+            Signature::Rounding => {
+                let args = self.arguments(call, &[Type::NUMBER], Self::whole_or_real);
+                Some((ExprKind::Apply(function, args), Type::Int))
+            }
+            Signature::Ratio(result) => Some((self.same_unit(call, function, 2, 2)?.0, result)),
+            Signature::Scaled => self.scaled(call, function),
             Signature::SameUnit(least, most) => self.same_unit(call, function, least, most),
             Signature::Root => self.square_root(call, function),
         }
@@ -82,6 +118,20 @@ impl Compiler<'_> {
             ));
         }
         Some((ExprKind::Apply(function, values), ty))
+    }
+
+    /// An `Int` stays whole, so that none of its digits are lost.
+    fn whole_or_real(&mut self, arg: &ast::Expr, wanted: Type) -> Expr {
+        let value = self.expr(arg);
+        if value.ty == Type::Int { value } else { self.coerce(value, wanted) }
+    }
+
+    fn scaled(&mut self, call: &ast::Call, function: Function) -> Option<(ExprKind, Type)> {
+        let args = self.values_of(call, 2)?;
+        let (shape, scale) = (self.typed(args[0], Type::NUMBER), self.expr(args[1]));
+        let scale = if scale.ty == Type::Int { real(scale) } else { self.numeric(scale) };
+        let ty = scale.ty;
+        Some((ExprKind::Apply(function, vec![shape, scale]), ty))
     }
 
     fn square_root(&mut self, call: &ast::Call, function: Function) -> Option<(ExprKind, Type)> {

@@ -2,6 +2,7 @@
 
 use super::Compiler;
 use super::scope::Viewer;
+use super::types::written_part;
 use crate::analysis::{Reading, stray_now};
 use crate::ir::{Binder, Condition, ConditionId, Expr, Read, ReadArg, Type};
 use crate::source::Code;
@@ -19,12 +20,9 @@ impl Compiler<'_> {
         let value = self.steady(expr, ty, place);
         self.scope.is_watched = false;
         if let Some(now) = stray_now(&value) {
-            let is_here = now.span.file == value.span.file && value.span.to(now.span) == value.span;
-            let span =
-                if is_here && now.span.start >= value.span.start { now.span } else { value.span };
-            let message = "this use of `now` changes all the time, so it cannot be watched";
-            let help =
-                "compare `now` itself, as in `now >= 1h` or `now - came > 5min`, or use `every`";
+            let span = written_part(&value, now);
+            let message = "this use of the time changes continuously, so it cannot be watched";
+            let help = "compare it, as in `now - came > 5min`; round it, as in `floor(now / 1h)`; or use `every`";
             self.refuse(Code::UNWATCHABLE, span, message, help);
         }
         self.check_watched_maps(&value);

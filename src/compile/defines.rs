@@ -69,7 +69,7 @@ impl Compiler<'_> {
         let value = self.expr(&define.value);
         self.expansion.checking = None;
         self.declared(&define.name, Kind::Define, value.ty);
-        self.forbid_random(&value, "a `define`");
+
         if self.errors.len() > errors {
             self.symbols.broken_defines.insert(index);
         }

@@ -1,7 +1,7 @@
 //! Lowers `measure` declarations and `record` steps.
 
 use super::Compiler;
-use super::types::dimension;
+use super::types::{dimension, written_part};
 use crate::analysis::{drifts, stray_now};
 use crate::ir::{Command, Expr, ExprKind, Input, Measure, MeasureId, Program, Reads, Type};
 use crate::source::{Code, Diagnostic, Span};
@@ -134,11 +134,7 @@ impl Compiler<'_> {
         } else {
             return self.check_watched_maps(value);
         };
-        // A part that comes from a `define` is reported at its use.
-        let is_here = part.span.file == value.span.file
-            && value.span.start <= part.span.start
-            && part.span.end <= value.span.end;
-        self.refuse(Code::UNWATCHABLE, if is_here { part.span } else { value.span }, message, help);
+        self.refuse(Code::UNWATCHABLE, written_part(value, part), message, help);
     }
 }
 

@@ -209,6 +209,7 @@ impl Compiler<'_> {
             Question::Waiting
             | Question::Running
             | Question::Suspended
+            | Question::Pending
             | Question::Done
             | Question::Failed
             | Question::Reached(_) => Type::Bool,

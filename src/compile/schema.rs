@@ -389,5 +389,8 @@ impl Compiler<'_> {
 
 pub(super) fn needs_entities(part: &Expr) -> bool {
     part.reads_the_world()
-        || matches!(part.kind, ExprKind::Named(_) | ExprKind::Apply(Function::Member, _))
+        || matches!(
+            part.kind,
+            ExprKind::Named(_) | ExprKind::Apply(Function::Member | Function::Clock(_), _)
+        )
 }

@@ -20,6 +20,20 @@ pub(super) fn converted(function: Function, value: Expr, ty: Type) -> Expr {
     Expr { kind: ExprKind::Apply(function, vec![value]), ty, span }
 }
 
+/// Where a part stands in the text of a value. For a part of a `define`, that is where the `define` is used.
+pub(super) fn written_part(value: &Expr, part: &Expr) -> Span {
+    let mut span = value.span;
+    value.for_each_child(|child| {
+        let is_inside = child.span.file == value.span.file
+            && value.span.start <= child.span.start
+            && child.span.end <= value.span.end;
+        if is_inside && child.find(&|it| std::ptr::eq(it, part)).is_some() {
+            span = written_part(child, part);
+        }
+    });
+    span
+}
+
 pub(super) fn dimension(ty: Type) -> Option<Dimension> {
     match ty {
         Type::Int => Some(Dimension::new(0, 0, 0)),
@@ -207,11 +221,16 @@ impl Compiler<'_> {
 
     /// Reports a random function in `place`, where the value has to follow from the world alone.
     pub(super) fn forbid_random(&mut self, value: &Expr, place: &str) {
-        if let Some(random) = value.find(&Expr::is_random) {
-            let message = format!("a random function cannot be used in {place}");
-            let help = "draw the value in a step with `let` or `set`, and read it here";
-            self.refuse(Code::MISPLACED, random.span, message, help);
-        }
+        let Some(random) = value.find(&Expr::is_random) else { return };
+        let message = format!("a random function cannot be used in {place}");
+        let written = written_part(value, random);
+        let error = Diagnostic::error(Code::MISPLACED, written, message)
+            .with_help("draw the value in a step with `let` or `set`, and read it here");
+        self.report(if written == random.span {
+            error
+        } else {
+            error.with_related(random.span, "it draws here")
+        });
     }
 
     pub(super) fn steady(&mut self, expr: &ast::Expr, wanted: Type, place: &str) -> Expr {

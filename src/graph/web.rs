@@ -307,6 +307,7 @@ fn word_of(question: Question) -> &'static str {
         Question::Waiting => "waiting",
         Question::Running => "running",
         Question::Suspended => "suspended",
+        Question::Pending => "pending",
         Question::Done => "done",
         Question::Failed => "failed",
         Question::Times => "times",

@@ -53,6 +53,14 @@ impl Scalar {
         }
     }
 
+    /// A whole number is left alone, since above 2^53 it has no exact real.
+    pub fn rounded(self, round: fn(f64) -> f64) -> Computed {
+        match self {
+            Scalar::Whole(_) => Ok(self),
+            Scalar::Real(real) => Scalar::whole(round(real)),
+        }
+    }
+
     pub fn negated(self) -> Computed {
         Operator::Subtract.apply(Scalar::Whole(0), self)
     }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ActionId, BuiltInId, EnumId, EventId, JointId, Literal, MapId, NamedId, NormId, ParamId, Slot,
-    TableId, Topic, Type, TypeId,
+    ActionId, BuiltInId, Distribution, EnumId, EventId, JointId, Literal, MapId, NamedId, NormId,
+    ParamId, Slot, TableId, Topic, Type, TypeId,
 };
 use crate::source::Span;
 
@@ -85,6 +85,7 @@ pub(crate) enum Function {
     Pure(Pure),
     Random(Random),
     Spatial(Spatial),
+    Clock(Clock),
     /// The entity if it is of this type, and otherwise `none`.
     Narrow(TypeId),
     /// A group's member by its number.
@@ -117,10 +118,25 @@ pub(crate) enum Pure {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Random {
     Chance,
-    Uniform,
-    Normal,
-    Exponential,
+    From(Distribution),
     Somewhere,
+}
+
+/// A function of the time of day. Its first argument is the time to read the clock at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Clock {
+    TimeOfDay,
+    Day,
+    Between,
+    Next,
+    Text,
+}
+
+impl Clock {
+    /// Whether the first argument is a `now` that the author does not write.
+    pub fn implies_now(self) -> bool {
+        self != Clock::Text
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -146,6 +162,8 @@ pub(crate) enum Fold {
     All,
     Count,
     Sum,
+    /// Its value is real.
+    Mean,
     Least,
     Most,
     Pick,
@@ -156,6 +174,8 @@ pub(crate) enum Question {
     Waiting,
     Running,
     Suspended,
+    /// Any of the three above.
+    Pending,
     Done,
     Failed,
     Times,

@@ -78,6 +78,7 @@ impl Function {
                 BuiltIn::of(self).map_or(Reads::Nothing, |(_, reads)| reads)
             }
             Function::Pure(_)
+            | Function::Clock(_)
             | Function::Narrow(_)
             | Function::Member
             | Function::InGroup

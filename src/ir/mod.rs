@@ -4,6 +4,7 @@
 mod arithmetic;
 mod body;
 mod built_ins;
+mod distribution;
 mod event;
 mod expr;
 mod ids;
@@ -26,6 +27,7 @@ mod watch;
 pub(crate) use arithmetic::*;
 pub(crate) use body::*;
 pub(crate) use built_ins::*;
+pub(crate) use distribution::*;
 pub(crate) use event::*;
 pub(crate) use expr::*;
 pub(crate) use ids::*;

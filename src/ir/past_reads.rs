@@ -107,6 +107,9 @@ impl Program {
 impl Question {
     /// Whether, in reality, only an occurrence that has not ended can answer it.
     pub fn is_about_the_present(self) -> bool {
-        matches!(self, Question::Waiting | Question::Running | Question::Suspended)
+        matches!(
+            self,
+            Question::Waiting | Question::Running | Question::Suspended | Question::Pending
+        )
     }
 }

@@ -120,7 +120,9 @@ impl<'a> Printer<'a> {
                 let [test, yes, no] = parts.each_ref().map(|part| self.expr(part));
                 (format!("if {test} then {yes} else {no}"), Binding::If)
             }
-            ExprKind::Let(..) if !self.expands_all && shifts_an_argument(expr) => {
+            ExprKind::Let(..)
+                if !self.expands_all && (shifts_an_argument(expr) || draws_an_argument(expr)) =>
+            {
                 let call = self.program.sources.quote(expr.span);
                 (call, Binding::Whole)
             }
@@ -274,9 +276,13 @@ impl<'a> Printer<'a> {
             Function::Pure(shape @ (Pure::Rect | Pure::Polygon | Pure::Region)) => {
                 format!("{}({})", snake_case(shape), self.list(args))
             }
-            Function::Principal | Function::Random(_) | Function::Spatial(_) => {
+            Function::Principal
+            | Function::Random(_)
+            | Function::Spatial(_)
+            | Function::Clock(_) => {
                 let name = BuiltIn::of(function).map_or("", |(name, _)| name);
-                format!("{name}({})", self.list(args))
+                let implied = matches!(function, Function::Clock(it) if it.implies_now());
+                format!("{name}({})", self.list(&args[usize::from(implied)..]))
             }
         };
         (text, Binding::Whole)
@@ -452,6 +458,16 @@ fn shifts_an_argument(call: &Expr) -> bool {
     };
     parts[0].find(&Expr::reads_the_world).is_some() && parts[1].find(&is_shifted).is_some()
         || shifts_an_argument(&parts[1])
+}
+
+/// Whether a `define` has an argument that would be drawn at each use, if it were written in.
+fn draws_an_argument(call: &Expr) -> bool {
+    let ExprKind::Let(slot, parts) = &call.kind else { return false };
+    let mut uses = 0;
+    parts[1].walk(&mut |part| {
+        uses += usize::from(matches!(part.kind, ExprKind::Slot(own) if own == *slot));
+    });
+    (uses > 1 && parts[0].find(&Expr::is_random).is_some()) || draws_an_argument(&parts[1])
 }
 
 impl Operator {

@@ -9,6 +9,8 @@ use crate::source::Span;
 pub(crate) struct Setup {
     /// Each param comes after those that its default reads.
     pub param_order: Vec<ParamId>,
+    /// The time of day at the start, if a world block gives it. It reads nothing but params.
+    pub clock: Option<Expr>,
     /// In written order, which is the order that entities are made in.
     pub named: IdVec<NamedId, Population>,
     /// Each part comes after those that it reads.

@@ -48,6 +48,11 @@ pub(super) fn certain_truth(cx: Context, view: &View, expr: &Expr) -> Option<boo
         }
         ExprKind::Compare { comparison, sides, .. } => {
             match sides.each_ref().map(|side| bounds(cx, view, side)) {
+                // A count often falls on the very end of its range.
+                [Some(left), Some(right)] if sides.iter().any(draws_a_count) => {
+                    let is_apart = left[1] < right[0] || right[1] < left[0];
+                    if is_apart { compared(*comparison, left, right) } else { sampled() }
+                }
                 [Some(left), Some(right)] => compared(*comparison, left, right),
                 _ => sampled(),
             }
@@ -68,6 +73,10 @@ pub(super) fn certain_truth(cx: Context, view: &View, expr: &Expr) -> Option<boo
         | ExprKind::At(_)
         | ExprKind::Concept(..) => sampled(),
     }
+}
+
+fn draws_a_count(expr: &Expr) -> bool {
+    expr.find(&|part| part.is_random() && part.ty == crate::ir::Type::Int).is_some()
 }
 
 /// A binder's own condition cannot draw.
@@ -97,13 +106,11 @@ fn bounds(cx: Context, view: &View, expr: &Expr) -> Option<Bounds> {
     Some(match function {
         Function::Pure(Pure::Widen) => [least, most],
         Function::Pure(Pure::Negate) => [-most, -least],
-        Function::Random(Random::Uniform) => [least.min(arg(1)?[0]), most.max(arg(1)?[1])],
-        Function::Random(Random::Exponential) => {
-            [0.0, if most > 0.0 { f64::INFINITY } else { 0.0 }]
+        Function::Random(Random::From(distribution)) => {
+            distribution.support(&(0..args.len()).map(arg).collect::<Option<Vec<_>>>()?)
         }
-        Function::Random(Random::Normal) if arg(1)?[1] <= 0.0 => [least, most],
-        Function::Random(Random::Normal) => [f64::NEG_INFINITY, f64::INFINITY],
         Function::Random(Random::Chance | Random::Somewhere)
+        | Function::Clock(_)
         | Function::Pure(_)
         | Function::Spatial(_)
         | Function::Narrow(_)

@@ -8,7 +8,8 @@ use super::{
     obstacles, requesters, sight, steps, time, triggers,
 };
 use crate::ir::{
-    Binder, Comparison, Expr, ExprKind, Fold, Function, Pattern, Question, Spatial, Type, kinds,
+    Binder, Clock, Comparison, Date, Expr, ExprKind, Fold, Function, Pattern, Question, Spatial,
+    Type, kinds, write_time_of_day,
 };
 use crate::source::listed;
 use crate::world::{Flow, Mind, Stamp, Status, Value};
@@ -166,6 +167,20 @@ fn grounds(inquiry: &mut Inquiry, view: &View, expr: &Expr) -> Vec<Finding> {
             compared_sides(inquiry, view, expr, *comparison, sides)
         }
         ExprKind::Caused(both) => chain(inquiry, view, both),
+        ExprKind::Apply(Function::Clock(function), args) if function.implies_now() => {
+            let mut findings: Vec<Finding> =
+                args[1..].iter().flat_map(|arg| parts(inquiry, view, arg)).collect();
+            if matches!(function, Clock::Between | Clock::Next) {
+                let date = Date::at(view.at.time(), cx.show().clock().unwrap_or(0));
+                let words = format!(
+                    "the time of day {} {}",
+                    cx.tense(view),
+                    write_time_of_day(date.time_of_day)
+                );
+                findings.insert(0, Finding::plain(words));
+            }
+            findings
+        }
         ExprKind::Apply(Function::Spatial(Spatial::Sees), args) => {
             sight::seeing(inquiry, view, args)
         }
@@ -316,15 +331,16 @@ fn occurrences(
             _ => vec![requesters::never_requested(inquiry, pattern.event, &wanted, "")],
         };
     }
-    let status = match question {
-        Question::Waiting => Some(Status::Waiting),
-        Question::Running => Some(Status::Running),
-        Question::Suspended => Some(Status::Suspended),
-        Question::Done => Some(Status::Done),
-        Question::Failed => Some(Status::Failed),
-        Question::Times | Question::StartOf | Question::EndOf | Question::Reached(_) => None,
+    let statuses: &[Status] = match question {
+        Question::Waiting => &[Status::Waiting],
+        Question::Running => &[Status::Running],
+        Question::Suspended => &[Status::Suspended],
+        Question::Pending => &[Status::Waiting, Status::Running, Status::Suspended],
+        Question::Done => &[Status::Done],
+        Question::Failed => &[Status::Failed],
+        Question::Times | Question::StartOf | Question::EndOf | Question::Reached(_) => &[],
     };
-    let answers = |id| status.is_some() && log.status_at(id, view.at).map(|it| it.0) == status;
+    let answers = |id| log.status_at(id, view.at).is_some_and(|it| statuses.contains(&it.0));
     let is_true = matches.iter().any(|&id| answers(id));
     matches.retain(|&id| !is_true || answers(id));
     let mut findings = cx.left_out(matches.len(), "earlier");

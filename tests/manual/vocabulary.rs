@@ -19,7 +19,9 @@ fn the_reserved_words_are_those_of_the_grammar() {
 
 #[test]
 fn every_keyword_and_function_is_described() {
-    let (tokens, functions) = (read("grammar/tokens.pest"), read("src/ir/built_ins/table.rs"));
+    let tokens = read("grammar/tokens.pest");
+    let tables = files_in(&in_repository("src/ir/built_ins"));
+    let functions: String = tables.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
     let mut words: BTreeSet<&str> = between(&tokens, "\nkw_", " ").collect();
     words.extend(between(&functions, " name: \"", "\""));
     assert!(words.contains("alongside") && words.contains("path_gap"));
@@ -27,8 +29,8 @@ fn every_keyword_and_function_is_described() {
         .into_iter()
         .filter(|page| page.path.starts_with(in_repository("docs/language")));
     for line in pages.flat_map(|page| page.prose) {
-        for word in
-            quoted(&line, '`').flat_map(|code| code.split(|c: char| !c.is_alphabetic() && c != '_'))
+        for word in quoted(&line, '`')
+            .flat_map(|code| code.split(|c: char| !c.is_alphanumeric() && c != '_'))
         {
             words.remove(word);
         }

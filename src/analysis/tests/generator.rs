@@ -1,6 +1,6 @@
 //! Writes random expressions. It takes its functions from the table of built-ins, so a new one is tried too.
 
-use crate::ir::{BUILT_INS, Form, Signature, Type};
+use crate::ir::{BuiltIn, Form, Refusal, Signature, Type};
 use crate::world::Stream;
 
 /// What the expressions are built on, by type.
@@ -58,6 +58,9 @@ impl Generator {
     }
 
     pub fn value(&mut self, ty: Type, depth: usize) -> String {
+        if ty == Type::ANGLE {
+            return format!("({} * 40deg)", self.value(Type::NUMBER, depth));
+        }
         let Some(depth) = depth.checked_sub(1) else { return self.leaf(ty) };
         let scale = if ty == Type::Int { Type::Int } else { Type::NUMBER };
         match self.below(9) {
@@ -80,17 +83,32 @@ impl Generator {
     }
 
     fn call(&mut self, ty: Type, depth: usize) -> String {
-        let row = &BUILT_INS[self.below(BUILT_INS.len())];
+        let row = self.pick(&BuiltIn::all().collect::<Vec<_>>());
         let Form::Math(math) = &row.form else { return self.call(ty, depth) };
         let params = match math.signature {
-            _ if math.can_fault && !self.leaves.may_fault => return self.call(ty, depth),
+            _ if math.refusal != Refusal::Never && !self.leaves.may_fault => {
+                return self.call(ty, depth);
+            }
             Signature::Fixed(params, result) if result == ty => params.to_vec(),
             Signature::SameUnit(least, most) => vec![ty; (least + self.below(2)).min(most)],
             Signature::Root if ty == Type::NUMBER => vec![ty],
-            Signature::Fixed(..) | Signature::Root => return self.call(ty, depth),
+            Signature::Rounding if ty == Type::Int => {
+                vec![self.pick(&[Type::NUMBER, Type::NUMBER, ty])]
+            }
+            Signature::Ratio(_) if ty == Type::NUMBER => vec![self.numeric_type(); 2],
+            _ => return self.call(ty, depth),
         };
-        let args: Vec<String> = params.iter().map(|&param| self.value(param, depth)).collect();
-        format!("{}({})", row.name, args.join(", "))
+        let mut args: Vec<String> = params.iter().map(|&param| self.value(param, depth)).collect();
+        if math.refusal == Refusal::Early {
+            // The compiler would refuse a constant that is not above 0.
+            args[0] = format!("abs({}) + 0.5", args[0]);
+        }
+        let call = format!("{}({})", row.name, args.join(", "));
+        if matches!(math.signature, Signature::Ratio(_)) {
+            format!("({call} / 90deg)")
+        } else {
+            call
+        }
     }
 
     fn divisor(&mut self, ty: Type) -> String {

@@ -1,5 +1,7 @@
 //! Holds each part that gives expressions a meaning against the evaluator, on random expressions.
 
+mod clock;
+mod distributions;
 mod generator;
 mod numbers;
 mod planner;

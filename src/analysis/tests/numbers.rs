@@ -3,7 +3,7 @@
 use super::generator::{Generator, Leaves};
 use super::{seeds, start};
 use crate::analysis::folded;
-use crate::ir::{BUILT_INS, Form, Scalar, Signature, Trend, Type};
+use crate::ir::{BuiltIn, Form, Refusal, Scalar, Signature, Trend, Type};
 use crate::world::{Frame, Value};
 
 #[test]
@@ -32,7 +32,7 @@ fn a_constant_folds_to_the_value_that_it_has_in_a_run() {
 
 #[test]
 fn each_function_of_numbers_has_the_type_and_the_trend_that_its_row_gives() {
-    for row in BUILT_INS {
+    for row in BuiltIn::all() {
         let Form::Math(math) = &row.form else { continue };
         let signatures = match math.signature {
             Signature::Fixed(params, result) => vec![(params.to_vec(), result)],
@@ -40,6 +40,11 @@ fn each_function_of_numbers_has_the_type_and_the_trend_that_its_row_gives() {
                 [Type::Int, Type::NUMBER].map(|ty| (vec![ty; least], ty)).into()
             }
             Signature::Root => vec![(vec![Type::NUMBER], Type::NUMBER)],
+            Signature::Rounding => [Type::Int, Type::NUMBER].map(|ty| (vec![ty], Type::Int)).into(),
+            Signature::Ratio(result) => {
+                [Type::Int, Type::NUMBER].map(|ty| (vec![ty; 2], result)).into()
+            }
+            Signature::Scaled => vec![(vec![Type::NUMBER; 2], Type::NUMBER)],
         };
         let mut generator = Generator::new(0, Leaves::default());
         for (params, result) in signatures.iter().cycle().take(500) {
@@ -49,7 +54,7 @@ fn each_function_of_numbers_has_the_type_and_the_trend_that_its_row_gives() {
                 (math.evaluate)(&args.collect::<Vec<_>>())
             };
             let Ok(before) = evaluate(&steps) else {
-                assert!(math.can_fault, "`{}` can fault", row.name);
+                assert!(math.refusal != Refusal::Never, "`{}` can fault", row.name);
                 continue;
             };
             let kinds = [before, sample(*result, 0)].map(|it| std::mem::discriminant(&it));

@@ -45,7 +45,7 @@ const LEAVES: Leaves = Leaves {
         "count(s: Side where p.n > sign(s))",
         "sum(s: Side => max(p.n, sign(s)))",
     ],
-    numbers: &["p.x", "p.x", "p.n / 2"],
+    numbers: &["p.x", "p.x", "p.n / 2", "mean(s: Side where p.n >= sign(s) => p.x + sign(s))"],
     durations: &["p.n * 1s", "p.x * 1s"],
     may_fault: true,
 };

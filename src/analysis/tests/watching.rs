@@ -42,6 +42,7 @@ const LEAVES: Leaves = Leaves {
         "running(siren())",
         "done(greet(ann))",
         "waiting(greet(_))",
+        "pending(greet(bob))",
         "ann in yard",
         "coin in yard",
         "coin == none",

@@ -7,7 +7,7 @@ use crate::ir::{
     Binder, Comparison, Expr, ExprKind, Fold, Function, Pattern, Question, Slot, Spatial, TableId,
     Type, kinds,
 };
-use crate::plan::{Condition, Expression, Relation, Subject};
+use crate::plan::{Binary, Condition, Expression, Relation, Subject};
 use crate::world::{EntityId, Frame, Value};
 
 /// The truth value that would help, or `None` if either might.
@@ -263,6 +263,15 @@ impl<'a> Grounder<'_, 'a> {
                 hope,
                 |_, matches| either(matches, one.clone(), zero.clone()),
             )),
+            ExprKind::Fold(Fold::Mean, binder, Some(value)) => {
+                let terms = self.over(binder, None, |it, matches| {
+                    let term =
+                        either(matches.clone(), it.number(value, want.direction()), zero.clone());
+                    (term, either(matches, one.clone(), zero.clone()))
+                });
+                let (total, count) = terms.into_iter().unzip();
+                Expression::binary(Binary::Divide, Expression::Sum(total), Expression::Sum(count))
+            }
             ExprKind::Fold(Fold::Sum, binder, Some(value)) => {
                 Expression::Sum(self.over(binder, None, |it, matches| {
                     either(matches, it.number(value, want.direction()), zero.clone())

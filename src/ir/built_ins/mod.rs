@@ -1,13 +1,17 @@
 //! What is known of a built-in function. The compiler, the evaluator, the planner and the editor all
 //! read the one table.
 
+mod clock;
+mod draws;
+mod numbers;
 mod table;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use table::BUILT_INS;
-
 use super::{Computed, EventId, Fold, Function, Question, Reads, Scalar, Topic, Type};
+
+/// The table, which is kept in one file for each family of functions.
+static FAMILIES: [&[BuiltIn]; 4] = [numbers::ROWS, draws::ROWS, clock::ROWS, table::ROWS];
 
 pub(crate) struct BuiltIn {
     pub name: &'static str,
@@ -32,9 +36,18 @@ pub(crate) enum Form {
 pub(crate) struct Math {
     pub signature: Signature,
     pub trend: Trend,
-    /// Whether it refuses some arguments, other than by overflowing.
-    pub can_fault: bool,
+    pub refusal: Refusal,
     pub evaluate: Evaluation,
+}
+
+/// When a function refuses arguments for which it has no result. Overflow does not count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    Never,
+    /// Only when a run comes to them.
+    InARun,
+    /// In a run, and already in the compiler if they are constants.
+    Early,
 }
 
 /// It is given as many arguments as the signature says, and never `none`.
@@ -48,6 +61,12 @@ pub(crate) enum Signature {
     SameUnit(usize, usize),
     /// It takes one real number, and halves the powers of its unit.
     Root,
+    /// It takes an `Int` or a `Number`, and gives an `Int` that rises in steps.
+    Rounding,
+    /// It takes two values of one unit, and gives this type.
+    Ratio(Type),
+    /// It takes a `Number` and a value of any unit, and gives that unit.
+    Scaled,
 }
 
 /// How a result follows its arguments. The planner uses only the events that move those the right way.
@@ -76,15 +95,21 @@ pub(crate) enum Special {
 
 /// A row of the table. Only the build that wrote a program's IR reads it back, so rows may move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct BuiltInId(u16);
+pub(crate) struct BuiltInId {
+    family: u8,
+    row: u8,
+}
 
 impl BuiltInId {
     pub fn named(name: &str) -> Option<BuiltInId> {
-        BUILT_INS.iter().position(|it| it.name == name).map(|row| BuiltInId(row as u16))
+        FAMILIES.iter().zip(0..).find_map(|(rows, family)| {
+            let row = rows.iter().position(|it| it.name == name)?;
+            Some(BuiltInId { family, row: row as u8 })
+        })
     }
 
     pub fn row(self) -> &'static BuiltIn {
-        &BUILT_INS[usize::from(self.0)]
+        &FAMILIES[usize::from(self.family)][usize::from(self.row)]
     }
 
     pub fn math(self) -> Option<&'static Math> {
@@ -93,13 +118,17 @@ impl BuiltInId {
 }
 
 impl BuiltIn {
+    pub fn all() -> impl Iterator<Item = &'static BuiltIn> {
+        FAMILIES.into_iter().flatten()
+    }
+
     pub fn names<'a>() -> impl Iterator<Item = &'a str> {
-        BUILT_INS.iter().map(|it| it.name)
+        BuiltIn::all().map(|it| it.name)
     }
 
     /// The name of a function that is written as a plain call, and what it reads.
     pub(super) fn of(function: Function) -> Option<(&'static str, Reads)> {
-        BUILT_INS.iter().find_map(|row| {
+        BuiltIn::all().find_map(|row| {
             let Form::Function(own, _, reads) = row.form else { return None };
             (own == function).then_some((row.name, reads))
         })

@@ -1,115 +1,14 @@
-//! Every function that comes with the language.
-//!
-//! A new function of numbers needs a row with `Form::Math` here, and a line in `docs/language/values.md`.
+//! The functions about shapes, bindings, occurrences, agents and space.
 
-use super::Signature::{Fixed, Root, SameUnit};
-use super::{BuiltIn, Form, Math, Special, Trend};
+use super::Signature::Fixed;
+use super::{BuiltIn, Form, Special};
 use crate::ir::Type::{Bool, Destination, Duration, Int};
-use crate::ir::{Fault, Fold, Function, Question, Random, Reads, Scalar, Spatial, Topic, Type};
+use crate::ir::{Fold, Function, Question, Reads, Spatial, Topic, Type};
 
-const NUMBER: Type = Type::NUMBER;
 const ENTITY: Type = Type::ENTITY;
 const PLACE: Type = Type::PLACE;
 
-pub(crate) static BUILT_INS: &[BuiltIn] = &[
-    BuiltIn {
-        name: "abs",
-        usage: "(x)",
-        doc: "The size of a number or a quantity, without its sign.",
-        form: Form::Math(Math {
-            signature: SameUnit(1, 1),
-            trend: Trend::Unknown,
-            can_fault: false,
-            evaluate: |args| if args[0].real() < 0.0 { args[0].negated() } else { Ok(args[0]) },
-        }),
-    },
-    BuiltIn {
-        name: "min",
-        usage: "(x, y, ...)",
-        doc: "The least of values that have one unit.",
-        form: Form::Math(Math {
-            signature: SameUnit(2, usize::MAX),
-            trend: Trend::Rising,
-            can_fault: false,
-            evaluate: |args| Ok(args.iter().copied().fold(args[0], Scalar::min)),
-        }),
-    },
-    BuiltIn {
-        name: "max",
-        usage: "(x, y, ...)",
-        doc: "The greatest of values that have one unit.",
-        form: Form::Math(Math {
-            signature: SameUnit(2, usize::MAX),
-            trend: Trend::Rising,
-            can_fault: false,
-            evaluate: |args| Ok(args.iter().copied().fold(args[0], Scalar::max)),
-        }),
-    },
-    BuiltIn {
-        name: "clamp",
-        usage: "(x, low, high)",
-        doc: "`x`, or the nearer bound if it lies outside them.",
-        form: Form::Math(Math {
-            signature: SameUnit(3, 3),
-            trend: Trend::Rising,
-            can_fault: true,
-            evaluate: |args| {
-                if args[2].is_below(args[1]) {
-                    return Err(Fault::BadValue("`clamp` has its lower bound above its upper"));
-                }
-                Ok(args[0].max(args[1]).min(args[2]))
-            },
-        }),
-    },
-    BuiltIn {
-        name: "round",
-        usage: "(x: Number): Int",
-        doc: "The nearest whole number. Halves round away from zero.",
-        form: Form::Math(Math {
-            signature: Fixed(&[NUMBER], Int),
-            trend: Trend::Rising,
-            can_fault: false,
-            evaluate: |args| Scalar::whole(args[0].real().round()),
-        }),
-    },
-    BuiltIn {
-        name: "floor",
-        usage: "(x: Number): Int",
-        doc: "The whole number at or below `x`.",
-        form: Form::Math(Math {
-            signature: Fixed(&[NUMBER], Int),
-            trend: Trend::Rising,
-            can_fault: false,
-            evaluate: |args| Scalar::whole(args[0].real().floor()),
-        }),
-    },
-    BuiltIn {
-        name: "ceil",
-        usage: "(x: Number): Int",
-        doc: "The whole number at or above `x`.",
-        form: Form::Math(Math {
-            signature: Fixed(&[NUMBER], Int),
-            trend: Trend::Rising,
-            can_fault: false,
-            evaluate: |args| Scalar::whole(args[0].real().ceil()),
-        }),
-    },
-    BuiltIn {
-        name: "sqrt",
-        usage: "(x)",
-        doc: "The square root, unit included.",
-        form: Form::Math(Math {
-            signature: Root,
-            trend: Trend::Rising,
-            can_fault: true,
-            evaluate: |args| {
-                if args[0].real() < 0.0 {
-                    return Err(Fault::BadValue("a negative number has no square root"));
-                }
-                Scalar::finite(args[0].real().sqrt())
-            },
-        }),
-    },
+pub(super) static ROWS: &[BuiltIn] = &[
     BuiltIn {
         name: "rect",
         usage: "(x1, y1, x2, y2): Area",
@@ -121,44 +20,6 @@ pub(crate) static BUILT_INS: &[BuiltIn] = &[
         usage: "(a: Point, b: Point, c: Point, ...): Area",
         doc: "The area inside three or more corners.",
         form: Form::Special(Special::Polygon),
-    },
-    BuiltIn {
-        name: "chance",
-        usage: "(p: Number): Bool",
-        doc: "True with probability `p`.",
-        form: Form::Function(
-            Function::Random(Random::Chance),
-            Fixed(&[NUMBER], Bool),
-            Reads::Nothing,
-        ),
-    },
-    BuiltIn {
-        name: "uniform",
-        usage: "(low, high)",
-        doc: "A random value between the two.",
-        form: Form::Function(Function::Random(Random::Uniform), SameUnit(2, 2), Reads::Nothing),
-    },
-    BuiltIn {
-        name: "normal",
-        usage: "(mean, sd)",
-        doc: "A random value from a bell curve.",
-        form: Form::Function(Function::Random(Random::Normal), SameUnit(2, 2), Reads::Nothing),
-    },
-    BuiltIn {
-        name: "exponential",
-        usage: "(mean)",
-        doc: "A random gap between things that happen at a steady rate.",
-        form: Form::Function(Function::Random(Random::Exponential), SameUnit(1, 1), Reads::Nothing),
-    },
-    BuiltIn {
-        name: "somewhere",
-        usage: "(place: Place): Point",
-        doc: "A random point in the place, clear of walls.",
-        form: Form::Function(
-            Function::Random(Random::Somewhere),
-            Fixed(&[PLACE], Type::Point),
-            Reads::Area,
-        ),
     },
     BuiltIn {
         name: "any",
@@ -183,6 +44,12 @@ pub(crate) static BUILT_INS: &[BuiltIn] = &[
         usage: "(x: Type where CONDITION => VALUE)",
         doc: "The total of the value over the bindings.",
         form: Form::Fold(Fold::Sum),
+    },
+    BuiltIn {
+        name: "mean",
+        usage: "(x: Type where CONDITION => VALUE)",
+        doc: "The average of the value over the bindings, or `none`.",
+        form: Form::Fold(Fold::Mean),
     },
     BuiltIn {
         name: "least",
@@ -219,6 +86,12 @@ pub(crate) static BUILT_INS: &[BuiltIn] = &[
         usage: "(PATTERN): Bool",
         doc: "Whether a match has begun and is held up now.",
         form: Form::Question(Question::Suspended),
+    },
+    BuiltIn {
+        name: "pending",
+        usage: "(PATTERN): Bool",
+        doc: "Whether a match is waiting, running or suspended.",
+        form: Form::Question(Question::Pending),
     },
     BuiltIn {
         name: "done",

@@ -1,12 +1,12 @@
 //! Applies the language's arithmetic to values, and has the functions of points and areas.
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::Eval;
-use crate::ir::{Comparison, END_OF_TIME, Expr, Fault, Operator, Pure, Scalar, Time};
+use crate::analysis::jumps_with_the_clock;
+use crate::ir::{Comparison, Expr, Fault, Operator, Pure, Scalar};
 use crate::source::{Code, Diagnostic, Span};
 use crate::space::{Area, Point};
 use crate::world::{Outcome, Value};
@@ -20,8 +20,17 @@ impl Eval<'_> {
         &mut self,
         operator: Operator,
         sides: &[Expr; 2],
-        span: &Span,
+        expr: &Expr,
     ) -> Outcome<Value> {
+        if operator == Operator::Remainder && self.follows_the_clock() && jumps_with_the_clock(expr)
+        {
+            return self.until_it_jumps(expr, |eval| eval.operate(operator, sides, &expr.span));
+        }
+        self.operate(operator, sides, &expr.span)
+    }
+
+    #[inline]
+    fn operate(&mut self, operator: Operator, sides: &[Expr; 2], span: &Span) -> Outcome<Value> {
         let (left, right) = (self.value(&sides[0])?, self.value(&sides[1])?);
         calculate(operator, &left, &right).map_err(|fault| match fault {
             Fault::DivisionByZero => {
@@ -38,46 +47,22 @@ impl Eval<'_> {
         sides: &[Expr; 2],
         on_clock: bool,
     ) -> Outcome<Value> {
-        let (left, right) = (self.value(&sides[0])?, self.value(&sides[1])?);
+        let (left, right) = if on_clock && self.follows_the_clock() {
+            self.sides_on_clock(sides)?
+        } else {
+            (self.value(&sides[0])?, self.value(&sides[1])?)
+        };
         if self.levels.is_some() {
             self.note_level(sides, [&left, &right]);
         }
         if left.is_none() || right.is_none() {
             return Ok(Value::Bool(false));
         }
-        let order = left.order(&right);
-        if on_clock && self.is_watching() && self.clock == self.world.now() {
-            let turn = self.next_turn(sides, order);
-            self.wake_at(turn);
-        }
-        Ok(Value::Bool(match order {
+        Ok(Value::Bool(match left.order(&right) {
             Some(order) => comparison.holds(order),
             None if left == right => comparison == Comparison::Equal,
             None => comparison == Comparison::NotEqual,
         }))
-    }
-
-    /// The first millisecond at which sides that are linear in `now` stand in another order.
-    ///
-    /// Bisection gives the very millisecond at which evaluation will turn, however the sides round.
-    fn next_turn(&mut self, sides: &[Expr; 2], order: Option<Ordering>) -> Option<Time> {
-        let (now, wake, notes) = (self.clock, self.wake.take(), self.notes.take());
-        let mut has_turned = |time| {
-            self.clock = time;
-            let values = self.value(&sides[0]).and_then(|left| Ok((left, self.value(&sides[1])?)));
-            // An overflow counts as a turn, so that the run meets it at its true time.
-            !values.is_ok_and(|(left, right)| left.order(&right) == order)
-        };
-        let turn = has_turned(END_OF_TIME).then(|| {
-            let (mut before, mut after) = (now, END_OF_TIME);
-            while after - before > 1 {
-                let middle = before + (after - before) / 2;
-                *(if has_turned(middle) { &mut after } else { &mut before }) = middle;
-            }
-            after
-        });
-        (self.clock, self.wake, self.notes) = (now, wake, notes);
-        turn
     }
 }
 

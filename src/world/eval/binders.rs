@@ -328,6 +328,15 @@ impl<'a> Eval<'a> {
                 })?;
                 Ok(total)
             }
+            Fold::Mean => {
+                let (mut total, mut count) = (Value::Number(0.0), 0.0);
+                self.each_binding(binder, span, |eval| {
+                    total = add(&total, &of_binding(eval)?).ok_or_else(|| overflow(span))?;
+                    count += 1.0;
+                    Ok(Flow::Next)
+                })?;
+                Ok(total.number().filter(|_| count > 0.0).map(|total| total / count).into())
+            }
             Fold::Least | Fold::Most => {
                 let better = if fold == Fold::Least { Ordering::Less } else { Ordering::Greater };
                 let (mut best, mut best_score) = (Value::None, Value::None);

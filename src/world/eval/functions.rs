@@ -1,6 +1,7 @@
 //! Applies the functions whose arguments are all evaluated first.
 
-use super::{Eval, arithmetic, nothing_of};
+use super::{Eval, arithmetic, clock, nothing_of};
+use crate::analysis::jumps_with_the_clock;
 use crate::ir::{ActionId, Expr, Function, Spatial};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{Cause, EntityId, Outcome, Stamp, Value};
@@ -13,6 +14,9 @@ impl Eval<'_> {
         args: &[Expr],
         expr: &Expr,
     ) -> Outcome<Value> {
+        if self.follows_the_clock() && jumps_with_the_clock(expr) {
+            return self.until_it_jumps(expr, |eval| eval.apply_to_many(*function, args, expr));
+        }
         // Every change of unit is a function of one argument, so that case makes no list.
         let [arg] = args else { return self.apply_to_many(*function, args, expr) };
         let value = self.value(arg)?;
@@ -60,6 +64,14 @@ impl Eval<'_> {
                 return Err(self.past_horizon(values[1].int().unwrap_or(0), args[1].span));
             }
             Function::Spatial(function) => self.spatial(function, values),
+            Function::Clock(function) => {
+                let (value, lasts) =
+                    clock::read(function, values, self.show().clock().unwrap_or(0));
+                if self.follows_the_clock() {
+                    self.wake_at(lasts.map(|length| self.clock + length));
+                }
+                value
+            }
             Function::Narrow(ty) => {
                 entity.filter(|&it| self.program.is_a(world.entities[it].ty, ty)).into()
             }

@@ -3,14 +3,18 @@
 mod arithmetic;
 mod binders;
 mod changes;
+mod clock;
 mod digests;
 mod functions;
 mod levels;
 mod maps;
+mod notes;
 mod patterns;
 mod random;
+mod shifts;
 mod spatial;
 mod texts;
+mod turns;
 
 pub(crate) use arithmetic::{add, overflow};
 pub(crate) use binders::{Flow, Visitor, value_in};
@@ -18,6 +22,7 @@ pub(crate) use changes::{Edit, Update};
 pub(super) use digests::Digests;
 pub(crate) use levels::{Gauge, Level, gauge_among};
 pub(crate) use maps::Decision;
+pub(crate) use notes::Notes;
 pub(crate) use patterns::{TermValues, matches_all, matches_term};
 pub(crate) use random::Randomness;
 
@@ -51,31 +56,6 @@ pub(crate) struct Eval<'a> {
     bindings_left: usize,
     /// The mind that names and even `really` are read in, for a text that is shown to its owner.
     confinement: Option<Mind>,
-}
-
-/// What a result rests on.
-#[derive(Default)]
-pub(crate) struct Notes {
-    /// The changes, occurrences and moments that decided it.
-    pub grounds: Vec<(Stamp, Cause)>,
-    /// The latest change among those that ruled a binding out.
-    pub objection: Option<(Stamp, Cause)>,
-    /// The stamp of the latest moment among them.
-    pub moment: Option<Stamp>,
-    /// The facts that were read, if this starts as `Some`.
-    pub facts: Option<Vec<(TableId, Frame)>>,
-    /// Along with those: for each other question about the world, the values that it named.
-    pub subjects: Vec<Frame>,
-}
-
-impl Notes {
-    pub fn causes(&self) -> impl Iterator<Item = Cause> {
-        self.grounds.iter().chain(&self.objection).map(|(_, cause)| *cause)
-    }
-
-    pub fn latest(&self) -> Option<(Stamp, Cause)> {
-        self.grounds.iter().chain(&self.objection).max().copied()
-    }
 }
 
 impl<'a> Eval<'a> {
@@ -142,7 +122,7 @@ impl<'a> Eval<'a> {
             ExprKind::Now => Ok(Value::Int(self.clock)),
             ExprKind::Slot(slot) => self.variable(*slot),
             ExprKind::Fact(table, args) => self.fact(*table, args, expr),
-            ExprKind::Arithmetic(operator, sides) => self.arithmetic(*operator, sides, &expr.span),
+            ExprKind::Arithmetic(operator, sides) => self.arithmetic(*operator, sides, expr),
             ExprKind::Compare { comparison, sides, on_clock } => {
                 self.compare(*comparison, sides, *on_clock)
             }
@@ -276,81 +256,6 @@ impl<'a> Eval<'a> {
 
     pub fn set(&mut self, slot: Slot, value: Value) {
         set_slot(self.frame, slot, value);
-    }
-
-    pub fn really<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
-        let mind = std::mem::replace(&mut self.mind, self.confinement);
-        let result = read(self);
-        self.mind = mind;
-        result
-    }
-
-    fn value_in(&mut self, setting: &Expr, inner: &Expr) -> Outcome<Value> {
-        let (span, setting) = (setting.span, self.value(setting)?);
-        if let Some(time) = setting.int().filter(|time| (0..self.world.earliest()).contains(time)) {
-            self.check_horizon(time, inner, span)?;
-        }
-        let is_nested = || {
-            self.mind
-                .zip(setting.entity())
-                .is_some_and(|(mind, it)| mind.imagining(it).via.is_some())
-        };
-        if self.world.has_lost_nested_beliefs() && is_nested() {
-            return Err(self.forgotten("what agents saw each other learn", span));
-        }
-        self.shifted(&setting, |eval| eval.value(inner)).unwrap_or(Ok(nothing_of(inner)))
-    }
-
-    /// A question that the scenario does not ask has come too late.
-    fn forgotten(&self, what: &str, span: Span) -> Diagnostic {
-        let earliest = crate::ir::write_duration(self.world.earliest());
-        let message = format!("this depends on {what} before {earliest}, which is forgotten");
-        let help = "`--keep` remembers what the scenario, its tests or a query can ask; ask this there, or raise `--keep`";
-        Diagnostic::error(Code::BAD_VALUE, span, message).with_help(help)
-    }
-
-    /// Past the horizon, only what is about principals can be read.
-    fn check_horizon(&mut self, time: Time, inner: &Expr, span: Span) -> Outcome {
-        let outer = self.notes.replace(Notes { facts: Some(Vec::new()), ..Notes::default() });
-        self.shifted(&Value::Int(time), |eval| eval.value(inner)).transpose()?;
-        let notes = std::mem::replace(&mut self.notes, outer).unwrap_or_default();
-        let facts = notes.facts.unwrap_or_default();
-        let is_kept = |args: &Frame| time >= self.world.earliest_for(args);
-        if facts.iter().all(|(_, args)| is_kept(args)) && notes.subjects.iter().all(is_kept) {
-            Ok(())
-        } else {
-            Err(self.past_horizon(time, span))
-        }
-    }
-
-    fn past_horizon(&self, time: Time, span: Span) -> Diagnostic {
-        let [time, earliest] = [time, self.world.earliest()].map(crate::ir::write_duration);
-        let message =
-            format!("this reads the world at {time}, and history is kept only from {earliest}");
-        Diagnostic::error(Code::BAD_VALUE, span, message)
-            .with_help("raise `--keep`, or make the agent a principal with `promotes`")
-    }
-
-    /// Reads in an agent's beliefs, or at another time.
-    pub(super) fn shifted<T>(
-        &mut self,
-        setting: &Value,
-        read: impl FnOnce(&mut Self) -> T,
-    ) -> Option<T> {
-        let before = (self.mind, self.at, self.clock);
-        match *setting {
-            Value::Entity(agent) => {
-                self.mind = Some(self.mind.map_or(Mind::of(agent), |mind| mind.imagining(agent)))
-            }
-            Value::Int(time @ 0..) => {
-                self.wake_at(Some(time).filter(|time| *time > self.world.now()));
-                (self.at, self.clock) = (Stamp::end_of(time).min(self.world.stamp), time);
-            }
-            _ => return None,
-        }
-        let result = read(self);
-        (self.mind, self.at, self.clock) = before;
-        Some(result)
     }
 
     /// Whether some part has the `decisive` value. If one has, the result rests on that part alone.

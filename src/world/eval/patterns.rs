@@ -204,6 +204,11 @@ impl<'a> Eval<'a> {
             Question::Suspended => Status::Suspended,
             Question::Done => Status::Done,
             Question::Failed => Status::Failed,
+            Question::Pending => {
+                let mut live = [Status::Running, Status::Waiting, Status::Suspended].into_iter();
+                let found = live.find_map(|status| self.find_status(event, terms, status));
+                return self.noted(found).is_some().into();
+            }
             Question::Reached(state) => {
                 let reached = |it: Match| {
                     let since = *log.details(it.id)?.states_reached.get(&state)?;
@@ -247,6 +252,7 @@ impl<'a> Eval<'a> {
             Question::Waiting
             | Question::Running
             | Question::Suspended
+            | Question::Pending
             | Question::Done
             | Question::Failed
             | Question::StartOf
@@ -272,6 +278,7 @@ impl<'a> Eval<'a> {
                 Question::Waiting
                 | Question::Running
                 | Question::Suspended
+                | Question::Pending
                 | Question::Failed
                 | Question::Reached(_) => None,
             }?;

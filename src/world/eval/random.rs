@@ -1,6 +1,10 @@
+//! Draws random values, or takes them at their means.
+
+use smallvec::SmallVec;
+
 use super::Eval;
 use super::arithmetic::overflow;
-use crate::ir::{Expr, Random, Scalar, Type};
+use crate::ir::{Distribution, Expr, Random, Scalar, Type};
 use crate::source::{Code, Diagnostic};
 use crate::world::{Outcome, Stream, StreamPositions, Value};
 
@@ -25,37 +29,41 @@ impl Eval<'_> {
         args: &[Value],
         expr: &Expr,
     ) -> Outcome<Value> {
-        let number = |index: usize| args[index].number().unwrap_or(0.0);
-        let bad = |message: &str| Err(Diagnostic::error(Code::BAD_VALUE, expr.span, message));
-        let real = match function {
-            Random::Chance => return Ok(Value::Bool(self.draw() < number(0))),
+        match function {
+            Random::Chance => Ok(Value::Bool(self.draw() < args[0].number().unwrap_or(0.0))),
+            Random::From(distribution) => self.draw_from(distribution, args, expr),
             Random::Somewhere => {
                 let world = self.world;
                 let area = args[0].entity().and_then(|place| world.area(place, self.at));
-                return Ok(area
-                    .map(|area| world.clear_spot(area, 0.25, &mut || self.draw()))
-                    .into());
+                Ok(area.map(|area| world.clear_spot(area, 0.25, &mut || self.draw())).into())
             }
-            Random::Exponential if number(0) < 0.0 => {
-                return bad("the mean of `exponential` cannot be negative");
+        }
+    }
+
+    fn draw_from(
+        &mut self,
+        distribution: Distribution,
+        args: &[Value],
+        expr: &Expr,
+    ) -> Outcome<Value> {
+        let params: SmallVec<[f64; 3]> =
+            args.iter().map(|arg| arg.number().unwrap_or(0.0)).collect();
+        if let Some((_, message)) = distribution.objection(&params) {
+            return Err(Diagnostic::error(Code::BAD_VALUE, expr.span, message));
+        }
+        let real = match self.randomness {
+            Randomness::Average => distribution.mean(&params),
+            // The tries get a stream of their own, so that a change of parameters moves no later draw.
+            Randomness::Drawn(..) if distribution.takes_many_tries() => {
+                let (stream, mut tries) = (Stream::seeded(self.draw().to_bits()), 0);
+                distribution.sample(&params, &mut || {
+                    tries += 1;
+                    stream.nth(tries)
+                })
             }
-            Random::Normal if number(1) < 0.0 => {
-                return bad("the deviation of `normal` cannot be negative");
-            }
-            Random::Normal | Random::Exponential
-                if matches!(self.randomness, Randomness::Average) =>
-            {
-                number(0)
-            }
-            Random::Uniform => number(0) + (number(1) - number(0)) * self.draw(),
-            Random::Exponential => -number(0) * libm::log(1.0 - self.draw()),
-            Random::Normal => {
-                // Box and Muller, 1958.
-                let radius = (-2.0 * libm::log(1.0 - self.draw())).sqrt();
-                number(0) + number(1) * radius * libm::cos(std::f64::consts::TAU * self.draw())
-            }
+            Randomness::Drawn(..) => distribution.sample(&params, &mut || self.draw()),
         };
-        let value = if expr.ty == Type::Duration {
+        let value = if matches!(expr.ty, Type::Duration | Type::Int) {
             Scalar::whole(real.round())
         } else {
             Scalar::finite(real)

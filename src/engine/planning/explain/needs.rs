@@ -151,9 +151,15 @@ impl Walk<'_, '_, '_> {
                     (Fold::All, _) => (Want::Any, want),
                     (Fold::Count, Want::More) => (Want::Is(1.0), Want::Any),
                     (Fold::Count, Want::Less) => (Want::Is(0.0), Want::Any),
-                    (Fold::Count | Fold::Sum | Fold::Least | Fold::Most | Fold::Pick, _) => {
-                        (Want::Any, Want::Any)
-                    }
+                    (
+                        Fold::Count
+                        | Fold::Sum
+                        | Fold::Mean
+                        | Fold::Least
+                        | Fold::Most
+                        | Fold::Pick,
+                        _,
+                    ) => (Want::Any, Want::Any),
                 };
                 binder.filters.iter().for_each(|filter| self.visit(&filter.test, of_filters));
                 value.iter().for_each(|value| self.visit(value, of_value));
