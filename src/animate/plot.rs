@@ -1,8 +1,9 @@
 //! The plot layer of a scene: how each net's states were marked, and what each map decided.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Scene, rounded};
 use crate::ir::{Program, Time};
@@ -11,16 +12,17 @@ use crate::trace::{self, Choice, Kind, Record};
 /// The side panel has no room for the drawing of a larger net, so it only lists its marked states.
 const MOST_STATES_DRAWN: usize = 40;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Plot {
     /// For each occurrence of a net, each time that a state was entered, reached or left.
-    pub marks: BTreeMap<u64, Vec<(Time, String, &'static str)>>,
+    pub marks: BTreeMap<u64, Vec<(Time, String, Cow<'static, str>)>>,
     pub decisions: Vec<Decision>,
     /// For each net that is drawn, its SVG and its states in the order of their ids there.
     drawings: BTreeMap<String, (String, Vec<String>)>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Decision {
     from: Time,
     map: String,
@@ -33,8 +35,11 @@ impl Plot {
     pub fn note(&mut self, program: &Program, record: &Record) {
         match (&record.kind, record.place.inside) {
             (Kind::State { net, state, change, .. }, Some(id)) => {
-                let mark =
-                    (record.time(), net.state_name(*state, program).to_owned(), change.name());
+                let mark = (
+                    record.time(),
+                    net.state_name(*state, program).to_owned(),
+                    change.name().into(),
+                );
                 self.marks.entry(id.0.into()).or_default().push(mark);
             }
             (Kind::Choice(Choice::Map(decision)), _) => {

@@ -4,13 +4,15 @@ use miette::{IntoDiagnostic, miette};
 
 use super::files;
 use super::output::{Done, note};
-use super::replay::ReplayArgs;
+use super::replay::{Played, ReplayArgs};
 use super::scenario::{Ending, ScenarioArgs};
 use crate::animate::{self, Journal, TooLong};
 use crate::base::markup::html_page;
 use crate::engine::Settings;
 use crate::graph::Drawing;
-use crate::ir::{Time, write_duration};
+use crate::ir::{Program, Time, write_duration};
+use crate::trace::Record;
+use crate::world::Show;
 
 /// After a run has gone quiet, the figures get this long to come to rest.
 const CURTAIN_CALL: Time = 1_000;
@@ -48,14 +50,14 @@ pub(super) fn run(args: &AnimateArgs) -> Done {
     let file = &args.scenario.file;
     let (path, format) =
         args.output.clone().unwrap_or((file.with_extension("html"), Format::Player));
-    let (program, settings) = args.scenario.open_program()?;
-    if args.output.is_none() {
-        files::check_default_name(&path, is_own_page)?;
-    }
-    files::claim(&path, &mut args.scenario.guard(&program).reading(args.replay.files()))?;
+    let claim = |program: &Program| {
+        if args.output.is_none() {
+            files::check_default_name(&path, is_own_page)?;
+        }
+        files::claim(&path, &mut args.scenario.guard(program).reading(args.replay.files()))
+    };
     let mut journal = Journal::default();
-    let settings = Settings { is_traced: true, keeps_all: true, ..settings };
-    let (run, ending) = args.replay.play(&args.scenario, &program, settings, |show, records| {
+    let mut sink = |show: Show, records: &mut Vec<Record>| -> Done {
         for record in records.drain(..) {
             journal.note(show, &record);
             if journal.is_overfull() {
@@ -66,7 +68,22 @@ pub(super) fn run(args: &AnimateArgs) -> Done {
             }
         }
         Ok(())
-    })?;
+    };
+    let (program, run, ending) = match args.replay.served.open(&args.scenario)? {
+        Some(mut game) => {
+            claim(&game.compiled.program)?;
+            game.setup.keeps_all = true;
+            let Played { run, ending, compiled } = game.replay(&mut sink)?;
+            (compiled.unwrap_or(game.compiled).into_program(), run, ending)
+        }
+        None => {
+            let (program, settings) = args.scenario.open_program()?;
+            claim(&program)?;
+            let settings = Settings { is_traced: true, keeps_all: true, ..settings };
+            let (run, ending) = args.replay.play(&args.scenario, &program, settings, sink)?;
+            (program, run, ending)
+        }
+    };
 
     let title = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let end = run.now() + if ending == Ending::Quiet { CURTAIN_CALL } else { 0 };

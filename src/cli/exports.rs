@@ -14,7 +14,7 @@ use crate::disk::Draft;
 use crate::export::{Courses, Database, Extent, MovingFeatures};
 use crate::ir::{Program, Time};
 use crate::trace::Record;
-use crate::world::{Show, World};
+use crate::world::Show;
 
 #[derive(clap::Args)]
 pub(super) struct ExportArgs {
@@ -31,7 +31,6 @@ pub(super) struct ExportArgs {
 
 /// Files are opened before the run, so that a bad path wastes no time, and take their places after it.
 pub(super) struct Exports<'a> {
-    program: &'a Program,
     courses: Courses,
     tracks: Option<(MovingFeatures<BufWriter<File>>, Draft, &'a Path)>,
     db: Option<(Database, Draft, &'a Path)>,
@@ -61,7 +60,7 @@ impl ExportArgs {
     /// The files cover the run from `start` on.
     pub fn open<'a>(
         &'a self,
-        program: &'a Program,
+        program: &Program,
         (seed, start): (u64, Time),
         guard: &mut Guard,
     ) -> Done<Exports<'a>> {
@@ -78,7 +77,6 @@ impl ExportArgs {
             Ok((database.map_err(|error| unwritten(path, error))?, draft, path))
         };
         Ok(Exports {
-            program,
             courses: Courses::since(start),
             tracks: self.tracks.as_deref().map(|path| open_tracks(path, guard)).transpose()?,
             db: self.db.as_deref().map(|path| open_db(path, guard)).transpose()?,
@@ -92,7 +90,7 @@ impl Exports<'_> {
     /// To be called after each instant. It empties the records.
     pub fn take(&mut self, show: Show, records: &mut Vec<Record>) -> Done {
         if show.world.is_sweep_due() {
-            self.write_courses(show.world, Extent::SoFar)?;
+            self.write_courses(show, Extent::SoFar)?;
         }
         if let Some((database, _, path)) = &mut self.db {
             database.note(show, records).map_err(|error| unwritten(path, error))?;
@@ -101,10 +99,11 @@ impl Exports<'_> {
         Ok(())
     }
 
-    pub fn finish(mut self, world: &World) -> Done {
+    pub fn finish(mut self, show: Show) -> Done {
+        let world = show.world;
         let elapsed = self.started.map(|started| started.elapsed());
 
-        self.write_courses(world, Extent::ToTheEnd)?;
+        self.write_courses(show, Extent::ToTheEnd)?;
         if let Some((tracks, draft, path)) = self.tracks {
             let written = tracks.finish().and_then(|()| draft.commit());
             written.map_err(|error| unwritten(path, error.kind()))?;
@@ -117,11 +116,11 @@ impl Exports<'_> {
         Ok(())
     }
 
-    fn write_courses(&mut self, world: &World, extent: Extent) -> Done {
+    fn write_courses(&mut self, show: Show, extent: Extent) -> Done {
         if self.tracks.is_none() && self.db.is_none() {
             return Ok(());
         }
-        for course in self.courses.take(self.program, world, extent) {
+        for course in self.courses.take(show.program, show.world, extent) {
             if let Some((tracks, _, path)) = &mut self.tracks {
                 tracks.add(&course).map_err(|error| unwritten(path, error.kind()))?;
             }

@@ -10,6 +10,7 @@ mod exports;
 mod files;
 mod fmt;
 mod game;
+mod game_file;
 mod graph;
 mod interrupt;
 mod lsp;

@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use super::output::{Done, Failure, note};
-use super::replay::ReplayArgs;
+use super::replay::{Played, ReplayArgs};
 use super::scenario::{Ending, ScenarioArgs};
 use crate::compile::{Compiled, Scope, Snippet};
 use crate::ir::Expr;
@@ -19,10 +19,22 @@ pub(super) struct QueryArgs {
 }
 
 pub(super) fn run(args: &QueryArgs) -> Done {
-    let (mut compiled, settings) = args.scenario.open()?;
-    let questions = questions(&mut compiled, "<query>", &args.questions)?;
+    let (compiled, questions, mut run, ending) = match args.replay.served.open(&args.scenario)? {
+        Some(game) => {
+            let Played { run, ending, compiled } = game.outcome()?;
+            let mut compiled = compiled.unwrap_or(game.compiled);
+            let questions = questions(&mut compiled, "<query>", &args.questions)?;
+            (compiled, questions, run, ending)
+        }
+        None => {
+            let (mut compiled, settings) = args.scenario.open()?;
+            let questions = questions(&mut compiled, "<query>", &args.questions)?;
+            let (run, ending) =
+                args.replay.play(&args.scenario, &compiled.program, settings, |_, _| Ok(()))?;
+            (compiled, questions, run, ending)
+        }
+    };
     let program = &compiled.program;
-    let (mut run, ending) = args.replay.play(&args.scenario, program, settings, |_, _| Ok(()))?;
     if matches!(ending, Ending::CutShort | Ending::Unanswered) {
         note(&format!("({})\n", ending.words(run.now())));
     }

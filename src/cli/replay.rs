@@ -1,26 +1,20 @@
 //! `--game` and `--answers`: play a game again.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::Duration;
 
-use miette::miette;
-
-use super::files::with_line_feeds;
-use super::game::Game;
-use super::interrupt;
+use super::game::{Game, Sink};
 use super::output::{Done, Failure, note};
-use super::scenario::{Ending, ScenarioArgs};
+use super::scenario::{self, Ending, ScenarioArgs};
+use super::{game_file, interrupt};
 use crate::api;
 use crate::compile::Compiled;
 use crate::engine::{Run, Settings};
-use crate::ir::{Program, Time};
-use crate::serve::{Misfit, SavedGame, checksum};
-use crate::trace::Record;
+use crate::ir::{Program, Time, write_duration};
+use crate::serve::{Cue, Deviation, Edition, Playback, SavedGame, Setup, Start};
+use crate::trace::{Record, printable};
 use crate::world::Show;
-
-const MOST_BYTES: u64 = 256 << 20;
 
 /// A game of either kind, for a command that only looks at it.
 #[derive(clap::Args)]
@@ -29,22 +23,46 @@ pub(super) struct ReplayArgs {
     #[arg(long, value_name = "FILE", conflicts_with = "game")]
     answers: Option<PathBuf>,
     #[command(flatten)]
-    served: ServedArgs,
+    pub served: ServedArgs,
 }
 
 #[derive(clap::Args)]
 pub(super) struct ServedArgs {
-    /// Replay a game that `evt serve` has saved, as far as it went or as `--for` says
+    /// Replay a game that `evt serve` has saved, with its own seed and params, as far as it went or as `--for` says
     #[arg(long, value_name = "FILE")]
     game: Option<PathBuf>,
 }
 
+/// A game that `evt serve` has saved, and the scenario that the command was given with it.
+pub(super) struct ServedGame<'a> {
+    path: &'a Path,
+    scenario: &'a ScenarioArgs,
+    pub saved: SavedGame,
+    pub setup: Setup,
+    pub compiled: Compiled,
+    pub edition: Rc<Edition>,
+}
+
+/// A run that has been played.
+pub(super) struct Played {
+    pub run: Run,
+    pub ending: Ending,
+    /// The scenario that it has ended in, if that need not be the one that the command was given.
+    pub compiled: Option<Compiled>,
+}
+
+impl From<(Run, Ending)> for Played {
+    fn from((run, ending): (Run, Ending)) -> Played {
+        Played { run, ending, compiled: None }
+    }
+}
+
 impl ReplayArgs {
-    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.answers.iter().chain(self.served.file())
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.answers.iter().cloned().chain(self.served.files())
     }
 
-    /// As [`ScenarioArgs::play`], with the game's answers or moves if there is one.
+    /// As [`ScenarioArgs::play`], with the answers of `--answers` if there are any.
     pub fn play(
         &self,
         scenario: &ScenarioArgs,
@@ -52,67 +70,154 @@ impl ReplayArgs {
         settings: Settings,
         mut sink: impl FnMut(Show, &mut Vec<Record>) -> Done,
     ) -> Done<(Run, Ending)> {
-        let Some(path) = &self.answers else {
-            return self.served.play(scenario, program, settings, sink);
-        };
+        let Some(path) = &self.answers else { return scenario.play(program, settings, sink) };
         Game::open(Some(path), false, program, &settings)?
             .play(scenario, program, settings, &mut sink)
     }
 }
 
 impl ServedArgs {
-    pub fn file(&self) -> Option<&PathBuf> {
-        self.game.as_ref()
+    /// The game's file, and the one that has its links.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.game.iter().flat_map(|path| [path.clone(), game_file::links_path(path)])
     }
 
-    /// As [`ScenarioArgs::play`], with the game's moves if there is one.
-    pub fn play(
-        &self,
-        scenario: &ScenarioArgs,
-        program: &Program,
-        settings: Settings,
-        mut sink: impl FnMut(Show, &mut Vec<Record>) -> Done,
-    ) -> Done<(Run, Ending)> {
-        let Some(path) = &self.game else { return scenario.play(program, settings, sink) };
-        let (game, _) = read(&File::open(path).map_err(|error| unread(path, &error))?, path)?;
-        check_opening(&game, path, scenario, program)?;
-        let moves = game.moves;
-        let end = scenario.length.unwrap_or(moves.last().map_or(0, |(_, last)| last.t));
-        // An author's steps are compiled as they come, which takes the scenario's names.
-        let mut run = begin(scenario.open()?.0, settings)?;
-        for (line, next) in moves.into_iter().take_while(|(_, next)| next.t <= end) {
-            advance(&mut run, next.t, &mut sink)?;
-            if interrupt::has_come() {
-                break;
-            }
-            next.repeat(&mut run).map_err(|words| misfit(path, (line, words)))?;
+    pub fn open<'a>(&'a self, scenario: &'a ScenarioArgs) -> Done<Option<ServedGame<'a>>> {
+        let Some(path) = &self.game else { return Ok(None) };
+        let compiled = open_scenario(scenario)?;
+        ServedGame::new(path, scenario, compiled, game_file::read(path)?).map(Some)
+    }
+}
+
+/// Compiles the scenario, and checks its translation. Its params are left to the game.
+pub(super) fn open_scenario(scenario: &ScenarioArgs) -> Done<Compiled> {
+    scenario.check()?;
+    let mut compiled = scenario::open(&scenario.file)?;
+    scenario.translate(&mut compiled.program)?;
+    Ok(compiled)
+}
+
+/// The setup of a new game with these options.
+pub(super) fn setup(scenario: &ScenarioArgs) -> Done<Setup> {
+    let asked = scenario.resumption()?;
+    Ok(Setup {
+        opening: scenario.opening(),
+        megabytes: asked.megabytes,
+        translation: asked.translation,
+        keeps_all: false,
+    })
+}
+
+impl<'a> ServedGame<'a> {
+    pub fn new(
+        path: &'a Path,
+        scenario: &'a ScenarioArgs,
+        compiled: Compiled,
+        saved: SavedGame,
+    ) -> Done<ServedGame<'a>> {
+        game_file::check_options(&saved.opening, path, scenario)?;
+        if saved.has_other_checksum_than(&compiled.program) {
+            note(&format!(
+                "warning: the scenario has changed since `{}` began, so the game may go differently\n",
+                path.display()
+            ));
         }
-        advance(&mut run, end, &mut sink)?;
-        Ok((
-            run.into_core(),
-            if interrupt::has_come() { Ending::Interrupted } else { Ending::AsAsked },
-        ))
+        let setup = Setup { opening: saved.opening.clone(), ..setup(scenario)? };
+        let edition = Rc::new(Edition::of(&compiled));
+        Ok(ServedGame { path, scenario, saved, setup, compiled, edition })
+    }
+
+    /// Plays it from time 0, in the editions that it was played in. Only what `--for` adds to its end is
+    /// played in the command's scenario.
+    pub fn replay(&self, sink: Sink) -> Done<Played> {
+        if let Some(release) = self.saved.other_release() {
+            note(&format!(
+                "warning: evt {} began `{}`, so a replay may go differently\n",
+                printable(release, " "),
+                self.path.display()
+            ));
+        }
+        let goes_further = self.scenario.length.is_some_and(|length| length > self.saved.end);
+        let mut setup = self.setup.clone();
+        let start = self.saved.start(&mut setup, &self.edition).map_err(stopped)?;
+        self.play(start, &setup, goes_further, sink)
+    }
+
+    /// Its run, for questions. At the game's end that is in the command's scenario, whose names they use.
+    pub fn outcome(&self) -> Done<Played> {
+        let mut sink = |_: Show, records: &mut Vec<Record>| {
+            records.clear();
+            Ok(())
+        };
+        if self.scenario.length.is_some_and(|length| length < self.saved.end) {
+            return self.replay(&mut sink);
+        }
+        let mut setup = self.setup.clone();
+        let start = self.saved.resume(&mut setup, &self.edition).map_err(stopped)?;
+        self.play(start, &setup, true, &mut sink)
+    }
+
+    fn play(&self, start: Start, setup: &Setup, takes_edit: bool, sink: Sink) -> Done<Played> {
+        let Start { mut run, mut playback, .. } = start;
+        let is_edited = self.saved.was_played_in_other_than(&self.edition);
+        let (file, game) = (self.scenario.file.display(), self.path.display());
+        if is_edited && !takes_edit {
+            note(&format!(
+                "note: `{file}` has changed, and `{game}` is replayed as it was played\n"
+            ));
+        }
+        if let Some(length) = self.scenario.length {
+            playback.stop_at(if is_edited { length.min(self.saved.end) } else { length });
+        }
+        let outcome = follow(&mut playback, &mut run, setup, sink);
+        if !interrupt::has_come() {
+            warn(self.path, &playback.finish(run.core.now()));
+        }
+        outcome?;
+        if is_edited && takes_edit && !interrupt::has_come() {
+            let losses = carry_over(&mut run, setup, &self.edition)?;
+            let time = write_duration(run.core.now());
+            note(&format!(
+                "note: `{file}` has changed, and `{game}` is carried over to it at {time}\n"
+            ));
+            losses.iter().for_each(|loss| note(&format!("  {}\n", printable(loss, "\\n"))));
+            advance(&mut run, self.scenario.length.unwrap_or(0), sink)?;
+        }
+        let ending = if interrupt::has_come() { Ending::Interrupted } else { Ending::AsAsked };
+        Ok(Played { compiled: Some(run.compiled.clone()), run: run.into_core(), ending })
     }
 }
 
-/// Starts a run whose choices wait for answers.
-pub(super) fn begin(compiled: Compiled, settings: Settings) -> Done<api::Run> {
-    let settings = Settings { is_traced: true, is_attended: true, ..settings };
-    let mut core = Run::new(&compiled.program, settings);
-    core.begin(&compiled.program).map_err(|it| Failure::of(&[it], &compiled.program.sources))?;
-    Ok(api::Run::of(compiled, core))
+fn follow(playback: &mut Playback, run: &mut api::Run, setup: &Setup, sink: Sink) -> Done {
+    loop {
+        advance(run, run.core.now(), sink)?;
+        if interrupt::has_come() {
+            return Ok(());
+        }
+        match playback.next(run) {
+            Some(Cue::Advance(time)) => advance(run, time, sink)?,
+            Some(Cue::Made(_)) => {}
+            Some(Cue::Reload(edition)) => drop(carry_over(run, setup, &edition)?),
+            None => return Ok(()),
+        }
+    }
 }
 
-fn advance(
-    run: &mut api::Run,
-    time: Time,
-    sink: &mut impl FnMut(Show, &mut Vec<Record>) -> Done,
-) -> Done {
+/// Gives what was dropped or restarted.
+fn carry_over(run: &mut api::Run, setup: &Setup, edition: &Edition) -> Done<Vec<String>> {
+    let save = run.save().map_err(stopped)?;
+    let (carried, report) = setup.resume(&save, Some(edition)).map_err(stopped)?;
+    *run = carried;
+    Ok(report.losses)
+}
+
+/// Hands over the records so far, and those of each instant up to a time.
+fn advance(run: &mut api::Run, time: Time, sink: Sink) -> Done {
     loop {
         let show = Show { program: &run.compiled.program, world: &run.core.world };
         sink(show, &mut run.core.records)?;
         if let Some(error) = run.error() {
-            return Err(Failure::Input(format!("{error}\n")));
+            return Err(stopped(error.clone()));
         }
         if run.core.now() >= time || interrupt::has_come() {
             return Ok(());
@@ -123,46 +228,13 @@ fn advance(
     }
 }
 
-/// The game in a file, and the file's text.
-pub(super) fn read(file: &File, path: &Path) -> Done<(SavedGame, String)> {
-    let mut bytes = Vec::new();
-    // A pipe has no length, so the read is bounded as well.
-    let length = file.metadata().map_err(|error| unread(path, &error))?.len();
-    if length <= MOST_BYTES {
-        file.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| unread(path, &error))?;
-    }
-    if length.max(bytes.len() as u64) > MOST_BYTES {
-        return Err(miette!("`{}` is larger than {} MB", path.display(), MOST_BYTES >> 20).into());
-    }
-    let text = with_line_feeds(&encoding_rs::UTF_8.decode(&bytes).0);
-    let (game, text) = SavedGame::read(&text).map_err(|it| misfit(path, it))?;
-    Ok((game, text.to_owned()))
+pub(super) fn stopped(error: api::Error) -> Failure {
+    Failure::Input(format!("{}\n", error.to_string().trim_end()))
 }
 
-/// Refuses a game that did not begin as these options would begin it.
-pub(super) fn check_opening(
-    game: &SavedGame,
-    path: &Path,
-    scenario: &ScenarioArgs,
-    program: &Program,
-) -> Done {
-    let name = path.display();
-    if !game.opening.is_like(&scenario.opening()) {
-        let help = format!("give it just these: {}", game.opening.options());
-        return Err(miette!(help = help, "`{name}` is a game that began with other options").into());
+pub(super) fn warn(path: &Path, deviations: &[Deviation]) {
+    for Deviation { line, words, .. } in deviations {
+        let line = line.map_or(String::new(), |line| format!(":{line}"));
+        note(&format!("warning: {}{line}: {}\n", path.display(), printable(words, "\\n")));
     }
-    if game.scenario.is_some_and(|sum| sum != checksum(program)) {
-        note(&format!(
-            "warning: the scenario has changed since `{name}` began, so the game may go differently\n"
-        ));
-    }
-    Ok(())
-}
-
-fn unread(path: &Path, error: &std::io::Error) -> miette::Report {
-    miette!("cannot read `{}`: {}", path.display(), error.kind())
-}
-
-pub(super) fn misfit(path: &Path, (line, words): Misfit) -> miette::Report {
-    miette!("{}:{line}: {words}", path.display())
 }

@@ -6,7 +6,7 @@ use super::files::{self, Guard};
 use super::game::{Game, Sink};
 use super::interrupt;
 use super::output::{Done, Failure, note};
-use super::replay::ServedArgs;
+use super::replay::{Played, ServedArgs};
 use super::scenario::{Ending, ScenarioArgs};
 use crate::compile::Compiled;
 use crate::disk::is_same_file;
@@ -125,14 +125,20 @@ impl PlayArgs {
 
 pub(super) fn run(RunArgs { play: args, replay }: &RunArgs) -> Done {
     interrupt::catch()?;
+    let inputs = || args.scenario.inputs().reading(replay.files());
+    if let Some(game) = replay.open(&args.scenario)? {
+        let (program, seed) = (&game.compiled.program, game.saved.opening.seed);
+        let guard = args.claim_outputs(program, inputs(), None)?;
+        let play = |sink: Sink| game.replay(sink);
+        return report(args, (program, None), (seed, 0), (guard, HotSeat::default()), play);
+    }
     let begin = |program: &Program, compiled: Option<&Compiled>, settings: Settings| {
         let (is_traced, is_attended) = (args.is_traced(), args.is_attended());
         let settings = Settings { is_traced, is_attended, coverage: args.coverage(), ..settings };
-        let inputs = args.scenario.inputs().reading(replay.file());
-        let guard = args.claim_outputs(program, inputs, None)?;
+        let guard = args.claim_outputs(program, inputs(), None)?;
         report(args, (program, compiled), (settings.seed, 0), (guard, HotSeat::default()), |sink| {
             if !is_attended {
-                return replay.play(&args.scenario, program, settings, sink);
+                return args.scenario.play(program, settings, sink);
             }
             args.game(program, &settings)?.play(&args.scenario, program, settings, sink)
         })
@@ -162,13 +168,13 @@ pub(super) fn go_on(args: &PlayArgs, compiled: &Compiled, mut run: Run, inputs: 
     })
 }
 
-/// Writes all that the options ask for, as `play` makes it. `--save` needs `compiled`.
-fn report(
+/// Writes all that the options ask for, as `play` makes it. `--save` needs `compiled`, unless `play` gives one.
+fn report<P: Into<Played>>(
     args: &PlayArgs,
     (program, compiled): (&Program, Option<&Compiled>),
     (seed, earliest): (u64, Time),
     (mut guard, mut players): (Guard, HotSeat),
-    play: impl FnOnce(Sink) -> Done<(Run, Ending)>,
+    play: impl FnOnce(Sink) -> Done<P>,
 ) -> Done {
     let format = args.format();
     let form = match format {
@@ -196,7 +202,9 @@ fn report(
         }
         exports.take(show, records)
     };
-    let (mut run, ending) = play(&mut sink)?;
+    let Played { mut run, ending, compiled: last } = play(&mut sink)?.into();
+    let compiled = last.as_ref().or(compiled);
+    let program = compiled.map_or(program, |compiled| &compiled.program);
     if let Some((path, compiled)) = args.save.as_deref().zip(compiled) {
         let bytes = save::write(compiled, &run).map_err(|fault| files::unwritten(path, fault))?;
         files::write_claimed(path, &bytes)?;
@@ -217,7 +225,7 @@ fn report(
     if form == Form::Story && ending != Ending::AsAsked {
         note(&format!("({words})\n"));
     }
-    exports.finish(&run.world)
+    exports.finish(run.show(program))
 }
 
 /// Prints at once, since a player may be waiting to read it.

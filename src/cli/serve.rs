@@ -1,17 +1,18 @@
-use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::net::{IpAddr, Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use miette::miette;
 
+use super::files;
+use super::game_file::{self, GameFile, links_path};
 use super::output::{Done, Failure, note};
+use super::replay::{self, ServedGame};
 use super::scenario::ScenarioArgs;
-use super::{files, replay};
-use crate::api::Run;
-use crate::disk::{Clash, Draft, cause};
-use crate::ir::write_duration;
-use crate::serve::{Host, LONGEST_GAME, Room, Rules, SPEEDS, Site};
+use crate::disk::cause;
+use crate::ir::{Program, write_duration};
+use crate::serve::{Edition, Host, LONGEST_GAME, Links, Room, Rules, SPEEDS, Setup, Site, Store};
 use crate::trace::printable;
 
 #[derive(clap::Args)]
@@ -19,7 +20,7 @@ use crate::trace::printable;
 pub(super) struct ServeArgs {
     #[command(flatten)]
     scenario: ScenarioArgs,
-    /// The port to listen on [default: any that is free]
+    /// The port to listen on [default: the one that the game's links have, or else any that is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Simulated seconds to a real one
@@ -36,17 +37,9 @@ pub(super) struct ServeArgs {
     url: Option<Site>,
 }
 
-/// The terminal and the files of a game.
+/// The terminal, and the scenario's files.
 struct Console<'a> {
     scenario: &'a ScenarioArgs,
-    file: Option<&'a File>,
-}
-
-/// A game's file, locked for as long as this lives.
-struct GameFile {
-    file: File,
-    /// The file that it replaced. A server that opened that one just before must not get its lock.
-    _replaced: File,
 }
 
 fn speed(text: &str) -> Result<f64, String> {
@@ -64,27 +57,13 @@ pub(super) fn run(args: &ServeArgs) -> Done {
         )));
     }
     let scenario = &args.scenario;
-    let (compiled, settings) = scenario.open()?;
-    let run = replay::begin(compiled, settings)?;
-    if let Some(path) = &args.game {
-        files::claim(path, &mut scenario.guard(&run.compiled.program).printing())?;
-    }
-    let listener = listen(args)?;
+    let is_there = |path: &&Path| path.metadata().is_ok_and(|it| !it.is_file() || it.len() > 0);
+    let (room, listener) = match args.game.as_deref().filter(is_there) {
+        Some(path) => go_on(args, path)?,
+        None => begin(args)?,
+    };
     let site = args.url.clone().unwrap_or(Site::at(listener.local_addr()?));
-
-    let rules = Rules {
-        title: scenario.file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-        opening: scenario.opening(),
-        speed: args.speed,
-        end: scenario.length.unwrap_or(LONGEST_GAME).min(LONGEST_GAME),
-    };
-    let (room, game) = match &args.game {
-        Some(path) => {
-            open_game(path, scenario, rules, run).map(|(room, game)| (room, Some(game)))?
-        }
-        None => (Room::new(rules, run), None),
-    };
-    let console = Console { scenario, file: game.as_ref().map(|game| &game.file) };
+    let console = Console { scenario };
     ctrlc::set_handler(room.stopper()).map_err(|error| miette!("cannot catch Ctrl-C: {error}"))?;
     note(&format!(
         "Serving {} on {}. Give each player their own link; Ctrl-C stops.\n",
@@ -99,70 +78,98 @@ pub(super) fn run(args: &ServeArgs) -> Done {
     Ok(())
 }
 
-fn listen(args: &ServeArgs) -> miette::Result<TcpListener> {
-    let address = std::net::SocketAddr::new(args.host, args.port.unwrap_or(0));
-    TcpListener::bind(address).map_err(|error| {
+/// Begins a game, with new links. Its file is made only once all else is well.
+fn begin(args: &ServeArgs) -> Done<(Room, TcpListener)> {
+    let (compiled, _) = args.scenario.open()?;
+    let rules = rules(args, replay::setup(&args.scenario)?);
+    let mut room = Room::new(rules, Rc::new(Edition::of(&compiled))).map_err(replay::stopped)?;
+    let Some(path) = &args.game else { return Ok((room, listen(args, None)?)) };
+    claim(path, &args.scenario, &compiled.program)?;
+    // The links of an earlier game are replaced, but somebody's file that has their name is not.
+    game_file::read_links(path)?;
+    let listener = listen(args, None)?;
+    keep(&mut room, (path, GameFile::open(path)?), Links::new(), &listener)?;
+    room.write().map_err(|error| files::unwritten(path, cause(&error)))?;
+    Ok((room, listener))
+}
+
+/// Goes on from the game in a file, which is changed only once all is well.
+fn go_on(args: &ServeArgs, path: &Path) -> Done<(Room, TcpListener)> {
+    let compiled = replay::open_scenario(&args.scenario)?;
+    claim(path, &args.scenario, &compiled.program)?;
+    let file = GameFile::open(path)?;
+    let ServedGame { saved, setup, edition, .. } =
+        ServedGame::new(path, &args.scenario, compiled, file.read()?)?;
+    let links = game_file::read_links(path)?;
+    let listener = listen(args, links.as_ref().map(|links| links.port))?;
+
+    let (mut room, deviations, outcome) =
+        Room::resumed(rules(args, setup), saved, edition).map_err(replay::stopped)?;
+    replay::warn(path, &deviations);
+    outcome.iter().for_each(|words| note(&format!("{words}\n")));
+    keep(&mut room, (path, file), links.unwrap_or_else(Links::new), &listener)?;
+    if deviations.iter().any(|deviation| deviation.is_loss) {
+        note(&format!("`{}` stays as it is until the game goes on.\n", path.display()));
+    } else {
+        room.write().map_err(|error| files::unwritten(path, cause(&error)))?;
+    }
+    Ok((room, listener))
+}
+
+fn rules(args: &ServeArgs, setup: Setup) -> Rules {
+    Rules {
+        title: args.scenario.file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        setup,
+        speed: args.speed,
+        end: args.scenario.length.unwrap_or(LONGEST_GAME).min(LONGEST_GAME),
+    }
+}
+
+fn claim(path: &Path, scenario: &ScenarioArgs, program: &Program) -> miette::Result<()> {
+    let mut guard = scenario.guard(program).printing();
+    files::claim(path, &mut guard)?;
+    files::claim(&links_path(path), &mut guard)
+}
+
+fn keep(
+    room: &mut Room,
+    (path, mut file): (&Path, GameFile),
+    mut links: Links,
+    listener: &TcpListener,
+) -> Done {
+    links.port = listener.local_addr()?.port();
+    file.keep_links(&links).map_err(|error| files::unwritten(&links_path(path), cause(&error)))?;
+    room.keep_in(Box::new(file), links);
+    Ok(())
+}
+
+/// `kept` is the port of the links that the game has given out before.
+fn listen(args: &ServeArgs, kept: Option<u16>) -> miette::Result<TcpListener> {
+    let address = std::net::SocketAddr::new(args.host, args.port.or(kept).unwrap_or(0));
+    let listener = TcpListener::bind(address).map_err(|error| {
         let help = match error.kind() {
             io::ErrorKind::AddrNotAvailable => "`--host` takes an address of this machine",
+            _ if kept == Some(address.port()) => {
+                "the game's links have this port; free it, or give another `--port` and hand out the new links"
+            }
             _ => "give another `--port`, or none",
         };
         miette!(help = help, "cannot listen on {address}: {}", error.kind())
-    })
-}
-
-/// Goes on from the file's game, or starts one in it. The file is changed only once all is well.
-fn open_game(
-    path: &Path,
-    scenario: &ScenarioArgs,
-    rules: Rules,
-    run: Run,
-) -> Done<(Room, GameFile)> {
-    let unwritten = |error: io::Error| files::unwritten(path, cause(&error));
-    let old =
-        OpenOptions::new().read(true).append(true).create(true).open(path).map_err(unwritten)?;
-    let metadata = old.metadata().map_err(unwritten)?;
-    if !metadata.is_file() {
-        return Err(files::unwritten(path, "a game needs a plain file").into());
+    })?;
+    if let Some(kept) = kept.filter(|kept| *kept != address.port() && args.url.is_none()) {
+        note(&format!(
+            "warning: the game's earlier links have port {kept}, so hand out the new ones\n"
+        ));
     }
-    lock(&old, path)?;
-    let program = &run.compiled.program;
-    let (room, text) = if metadata.len() > 0 {
-        let (saved, text) = replay::read(&old, path)?;
-        replay::check_opening(&saved, path, scenario, program)?;
-        let room = Room::resumed(rules, run, saved.moves).map_err(|it| replay::misfit(path, it))?;
-        (room, text.trim_end().to_owned() + "\n")
-    } else {
-        let header = rules.opening.line(program);
-        (Room::new(rules, run), header)
-    };
-    let draft = Draft::beside(path).map_err(unwritten)?;
-    let file = draft.file().try_clone().map_err(unwritten)?;
-    lock(&file, path)?;
-    draft.commit_with(text.as_bytes()).map_err(unwritten)?;
-    Ok((room, GameFile { file, _replaced: old }))
-}
-
-/// The system lifts the lock when the server ends, however it ends.
-fn lock(file: &File, path: &Path) -> miette::Result<()> {
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(files::refused(path, &Clash::InUse)),
-        // A file system that has no locks can still hold a game.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(()),
-    }
+    Ok(listener)
 }
 
 impl Host for Console<'_> {
-    fn open(&mut self) -> Result<Run, String> {
-        let run = self.scenario.open().and_then(|(it, settings)| replay::begin(it, settings));
-        run.map_err(|failure| without_colour(&failure.text()))
-    }
-
-    /// After a failure nothing more is added, so that the file stays a true beginning of the game.
-    fn record(&mut self, lines: &str) -> io::Result<()> {
-        let Some(mut file) = self.file.take() else { return Ok(()) };
-        file.write_all(lines.as_bytes())?;
-        self.file = Some(file);
-        Ok(())
+    fn open(&mut self, setup: &mut Setup) -> Result<Edition, String> {
+        let words = |failure: Failure| without_colour(&failure.text());
+        let compiled = replay::open_scenario(self.scenario).map_err(words)?;
+        setup.translation = replay::setup(self.scenario).map_err(words)?.translation;
+        Ok(Edition::of(&compiled))
     }
 
     /// The game goes on even if nobody reads its links.

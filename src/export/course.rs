@@ -13,8 +13,9 @@ use crate::world::{EntityId, Stamp, World};
 pub(crate) struct Courses {
     /// All that came before this has been taken.
     taken: Time,
-    /// Each entity's latest leg, which may turn out to be longer.
-    open: FxHashMap<EntityId, Leg>,
+    /// Each entity's latest leg, which may turn out to be longer. It goes by its label, since a reload
+    /// in a replayed game changes ids.
+    open: FxHashMap<String, Leg>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +27,6 @@ pub(crate) enum Extent {
 
 /// What is new of one entity.
 pub(crate) struct Course<'a> {
-    pub(super) id: EntityId,
     pub(super) label: String,
     /// The latest name that it had.
     pub(super) name: String,
@@ -56,12 +56,12 @@ impl Courses {
             let entity = &world.entities()[id];
             let is_over = extent == Extent::ToTheEnd || entity.removed.time() < until;
             let period = entity.made.time().max(from)..entity.removed.time().min(until);
-            let mut legs = joined(self.open.remove(&id), legs(world, id, period));
-            self.open.extend(legs.pop_if(|_| !is_over).map(|last| (id, last)));
+            let label = world.entities().label(id);
+            let mut legs = joined(self.open.remove(&label), legs(world, id, period));
+            self.open.extend(legs.pop_if(|_| !is_over).map(|last| (label.clone(), last)));
             let last = entity.removed.previous().unwrap_or(Stamp::ORIGIN).min(world.stamp());
             Course {
-                id,
-                label: world.entities().label(id),
+                label,
                 name: world.name_of(id, last),
                 type_name: &program.types[entity.ty].name,
                 made: entity.made.time(),

@@ -9,7 +9,6 @@ use super::course::Course;
 use super::leg::Leg;
 use crate::ir::{Program, Time};
 use crate::space::{Point, Shape};
-use crate::world::EntityId;
 
 const VERSION: u32 = 1;
 
@@ -25,8 +24,8 @@ const LOCAL_CRS: &str = "http://www.opengis.net/def/crs/OGC/0/Engineering2D";
 pub(crate) struct MovingFeatures<W> {
     out: W,
     is_empty: bool,
-    /// For each entity that is still there, the part of its track that is under way.
-    parts: FxHashMap<EntityId, Part>,
+    /// For each entity that is still there, by its label, the part of its track that is under way.
+    parts: FxHashMap<String, Part>,
 }
 
 /// A stretch of track with no jump in it, which makes one feature.
@@ -52,7 +51,7 @@ impl<W: Write> MovingFeatures<W> {
     }
 
     pub fn add(&mut self, course: &Course) -> io::Result<()> {
-        let mut part = self.parts.remove(&course.id).unwrap_or_default();
+        let mut part = self.parts.remove(&course.label).unwrap_or_default();
         for leg in &course.legs {
             if part.legs.last().is_some_and(|last| !is_unbroken(last, leg)) {
                 self.write_part(course, &mut part)?;
@@ -60,7 +59,7 @@ impl<W: Write> MovingFeatures<W> {
             part.legs.push(leg.clone());
         }
         if !course.is_over {
-            self.parts.insert(course.id, part);
+            self.parts.insert(course.label.clone(), part);
         } else if !part.legs.is_empty() {
             self.write_part(course, &mut part)?;
         }

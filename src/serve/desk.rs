@@ -16,6 +16,18 @@ pub(super) struct Desk {
     nets: NetsShown,
     lines_read: usize,
     has_shown_fault: bool,
+    /// The number of the question that is on the page.
+    question: Option<u64>,
+}
+
+/// Asks whether to make a change that loses something.
+#[derive(Serialize)]
+pub(super) struct Question {
+    pub number: u64,
+    pub words: &'static str,
+    pub losses: Vec<String>,
+    /// The label of the button that makes the change.
+    pub action: &'static str,
 }
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -29,7 +41,12 @@ struct SeatRow {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Update<'a> {
+    can_undo: bool,
+    /// It is `null` once the question has been settled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    question: Option<Option<&'a Question>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     seats: Option<Vec<SeatRow>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -45,6 +62,7 @@ impl Desk {
     pub fn update<'a>(
         &mut self,
         game: &'a Game,
+        question: Option<&'a Question>,
         about: impl Fn(&str) -> (String, bool),
     ) -> Update<'a> {
         let show = game.show();
@@ -59,7 +77,10 @@ impl Desk {
         let fault = game.fault().filter(|_| !self.has_shown_fault).map(ToString::to_string);
         (self.seats, self.has_shown_fault) = (rows, game.fault().is_some());
         let draw = |net: &str| Some(Drawing::of(show.program, net)?.svg());
+        let number = question.map(|question| question.number);
         Update {
+            can_undo: game.last_reload().is_some(),
+            question: (std::mem::replace(&mut self.question, number) != number).then_some(question),
             seats,
             plot: game.plot.update(show, &mut self.nets, draw),
             trace: game.trace.unread(&mut self.lines_read).collect(),

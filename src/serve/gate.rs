@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::net::{IpAddr, SocketAddr};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hyper::header::{HOST, ORIGIN, UPGRADE};
@@ -16,8 +17,6 @@ const REQUESTS: Rate = Rate { burst: 20.0, a_second: 2.0 };
 /// For all requests that are refused, which can then crowd out nobody who has a token.
 const REFUSALS: Rate = Rate { burst: 50.0, a_second: 10.0 };
 
-const TOKEN_BYTES: usize = 16;
-
 /// Where people reach the server, as in `http://127.0.0.1:7411`.
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
@@ -31,6 +30,7 @@ pub(super) struct Gate {
     /// Its keys are hashed with a secret, so the time that a look-up takes says nothing of them.
     passes: Mutex<HashMap<String, (Role, Allowance)>>,
     refusals: Mutex<Allowance>,
+    is_closed: AtomicBool,
 }
 
 /// Its words are the same for every game.
@@ -70,17 +70,23 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Gate {
     pub fn new(site: Site, bound: IpAddr) -> Gate {
         let refusals = Mutex::new(Allowance::new(REFUSALS));
-        Gate { site, bound, passes: Mutex::default(), refusals }
+        Gate { site, bound, passes: Mutex::default(), refusals, is_closed: AtomicBool::new(false) }
     }
 
-    /// Makes the link that lets its holder in.
-    pub fn issue(&self, role: Role) -> Result<String, getrandom::Error> {
-        let mut bytes = [0; TOKEN_BYTES];
-        getrandom::fill(&mut bytes)?;
-        let token = format!("{:032x}", u128::from_le_bytes(bytes));
+    /// Lets the holder of a token in from now on, and gives the link that has it.
+    pub fn issue(&self, role: Role, token: String) -> String {
         let link = format!("{}/?token={token}", self.site.origin);
         locked(&self.passes).insert(token, (role, Allowance::new(REQUESTS)));
-        Ok(link)
+        link
+    }
+
+    /// Notes that the server is stopping, so that each page that is let go is told why.
+    pub fn close(&self) {
+        self.is_closed.store(true, Ordering::SeqCst);
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.load(Ordering::SeqCst)
     }
 
     pub fn admit<Body>(&self, request: &Request<Body>) -> Result<Role, Refusal> {

@@ -99,9 +99,10 @@ impl Door {
             return refused((StatusCode::BAD_REQUEST, "That is not a request for a WebSocket."));
         };
         let (upgrade, events) = (hyper::upgrade::on(&mut request), self.events.clone());
+        let gate = self.gate.clone();
         spawn_local(async move {
             if let Ok(stream) = upgrade.await {
-                socket::attend(TokioIo::new(stream), role, events).await;
+                socket::attend(TokioIo::new(stream), role, &gate, events).await;
             }
         });
         response

@@ -4,14 +4,19 @@
 //! channels and the [`gate`], and the game's thread never waits for the other.
 
 mod allowance;
+mod checkpoint;
 mod desk;
+mod edition;
 mod facts;
+mod file;
 mod game;
 mod gate;
 mod hot_seat;
 mod http;
+mod links;
 mod moves;
 mod page;
+mod playback;
 mod room;
 mod screen;
 mod socket;
@@ -24,26 +29,36 @@ use std::ops::RangeInclusive;
 
 use serde::Deserialize;
 
+pub(crate) use edition::{Edition, Setup};
+pub(crate) use file::{MOST_GAME_BYTES, Misfit, SavedGame, without_cut_line};
 pub(crate) use gate::Site;
 pub(crate) use hot_seat::HotSeat;
-pub(crate) use moves::{LONGEST_GAME, Misfit, Opening, SavedGame, checksum};
+pub(crate) use links::Links;
+pub(crate) use moves::{LONGEST_GAME, Opening};
+pub(crate) use playback::{Cue, Deviation, Playback, Start};
 pub(crate) use room::{Room, Rules};
 pub(crate) use story::next_look;
-
-use crate::api::Run;
 
 pub(crate) const SPEEDS: RangeInclusive<f64> = 0.01..=1_000.0;
 
 /// What a game needs of the command that serves it.
 pub(crate) trait Host {
-    /// Compiles the scenario afresh, and starts it. An error is text for the author.
-    fn open(&mut self) -> Result<Run, String>;
-    /// Adds lines to the game's file, if it has one.
-    fn record(&mut self, lines: &str) -> io::Result<()>;
+    /// Reads the scenario afresh, and the translation in a setup. An error is text for the author.
+    fn open(&mut self, setup: &mut Setup) -> Result<Edition, String>;
     /// Gives out a new link.
     fn announce(&mut self, name: &str, link: &str);
     /// Tells whoever started the server of some trouble.
     fn warn(&mut self, words: &str);
+}
+
+/// The file that a game is kept in, and the one beside it that has its links.
+pub(crate) trait Store {
+    fn append(&mut self, lines: &str) -> io::Result<()>;
+    /// Waits until what has been appended would outlast a power cut.
+    fn sync(&mut self) -> io::Result<()>;
+    /// Replaces the text in one step. After a failure the file is as it was.
+    fn replace(&mut self, text: &str) -> io::Result<()>;
+    fn keep_links(&mut self, links: &Links) -> io::Result<()>;
 }
 
 /// What a token lets its holder be.
@@ -73,6 +88,13 @@ enum Request {
         text: String,
     },
     Reload,
+    /// Takes back the last reload.
+    Undo,
+    /// Settles the question with this number, of whether to make a change that loses something.
+    Decide {
+        number: u64,
+        agrees: bool,
+    },
     Restart,
     Save,
 }

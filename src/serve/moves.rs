@@ -1,21 +1,17 @@
-//! A game's file: how it began, and each thing that was done in it with its time.
-//!
-//! The file only grows. A reload or a restart adds a new header, and the last game in it is the one that counts.
+//! How a game began, and each thing that was done in it with its time.
 
-use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::edition::Edition;
 use crate::api::{Choice, Error, Run};
-use crate::ir::{Program, Time, write_duration};
-
-const FORMAT: &str = "evt-game";
-const VERSION: u32 = 1;
+use crate::ir::Time;
 
 /// 1,000 hours.
 pub(crate) const LONGEST_GAME: Time = 3_600_000_000;
 
-/// All that decides a run before its first move.
+/// The options that decide a run.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Opening {
@@ -25,16 +21,7 @@ pub(crate) struct Opening {
     pub keep: Option<Time>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Header {
-    format: String,
-    version: u32,
-    #[serde(flatten)]
-    opening: Opening,
-    scenario: Option<u32>,
-}
-
-/// With neither an answer nor a step, it only says how far the clock has come.
+/// An answer, a step or an edition. With none of them, it only says how far the clock has come.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Move {
@@ -49,60 +36,23 @@ pub(crate) struct Move {
     pub skip: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step: Option<String>,
+    /// The scenario from here on. A game's first move has one, and so does each reload of an edit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sources: Option<Rc<Edition>>,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct SavedGame {
-    pub opening: Opening,
-    /// The checksum of the scenario that it was played in.
-    pub scenario: Option<u32>,
-    /// Each with its line.
-    pub moves: Vec<(usize, Move)>,
-}
-
-/// A line of a game's file, and what is wrong with it.
-pub(crate) type Misfit = (usize, String);
-
-/// Line endings aside, it changes with any edit.
-pub(crate) fn checksum(program: &Program) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    let files = program.sources.files().iter().filter(|file| file.name.ends_with(".evt"));
-    files.flat_map(|file| file.text.lines()).for_each(|line| hasher.update(line.as_bytes()));
-    hasher.finalize()
-}
-
-fn line_of(data: &impl Serialize) -> String {
-    serde_json::to_string(data).unwrap_or_default() + "\n"
-}
-
-impl Opening {
-    pub fn is_like(&self, other: &Opening) -> bool {
-        (self.seed, self.keep, self.params()) == (other.seed, other.keep, other.params())
-    }
-
-    /// Each param's value. Of two in a stored game, the last counts.
-    fn params(&self) -> BTreeMap<&str, &str> {
-        let pairs = self.set.iter().filter_map(|setting| setting.split_once('='));
-        pairs.map(|(name, value)| (name.trim(), value.trim())).collect()
-    }
-
-    /// As they would be typed.
-    pub fn options(&self) -> String {
-        let settings = self.params().into_iter().map(|(name, value)| format!("{name}={value}"));
-        let settings = settings.map(|setting| format!(" --set {setting:?}"));
-        let keep = self.keep.map(|keep| format!(" --keep {}", write_duration(keep)));
-        format!("--seed {}{}", self.seed, settings.chain(keep).collect::<String>())
-    }
-
-    pub fn line(&self, program: &Program) -> String {
-        let (format, scenario) = (FORMAT.to_owned(), Some(checksum(program)));
-        line_of(&Header { format, version: VERSION, opening: self.clone(), scenario })
-    }
+/// The edition that is in force after these moves.
+pub(super) fn last_edition(moves: &[Move]) -> Option<&Rc<Edition>> {
+    moves.iter().rev().find_map(|it| it.sources.as_ref())
 }
 
 impl Move {
     pub fn clock(t: Time) -> Move {
         Move { t, ..Move::default() }
+    }
+
+    pub fn edition(t: Time, edition: Rc<Edition>) -> Move {
+        Move { sources: Some(edition), ..Move::clock(t) }
     }
 
     /// Taking a line of its player's menu as that stands now, if it is there.
@@ -117,101 +67,52 @@ impl Move {
         }))
     }
 
-    pub fn line(&self) -> String {
-        line_of(self)
-    }
-
     pub fn is_clock(&self) -> bool {
-        self.answer.is_none() && self.step.is_none()
+        self.answer.is_none() && self.step.is_none() && self.sources.is_none()
     }
 
-    /// Makes it at the run's present time. False means that its answer is not on the menu.
-    pub fn make(&self, run: &mut Run) -> Result<bool, Error> {
-        if let Some(step) = &self.step {
-            return run.perform(step).map(|()| true);
-        }
-        let Some(label) = &self.answer else { return Ok(true) };
-        let Some(player) = self.player.as_ref().and_then(|label| run.entity(label)) else {
-            return Ok(false);
-        };
-        let mut namesakes =
-            run.choices_of(Some(player))?.into_iter().filter(|it| *it.0.label == **label);
-        let Some(choice) = namesakes.nth(self.skip.unwrap_or(0)) else { return Ok(false) };
-        run.answer(&choice).map(|()| true)
+    /// Its player's menu as that stands now.
+    pub(super) fn menu(&self, run: &mut Run) -> Vec<Choice> {
+        let player = self.player.as_ref().and_then(|label| run.entity(label));
+        player.and_then(|player| run.choices_of(Some(player)).ok()).unwrap_or_default()
     }
 
-    /// Makes it as it was first made, or says why it cannot be.
-    pub fn repeat(&self, run: &mut Run) -> Result<(), String> {
-        match self.make(run) {
-            Ok(true) => Ok(()),
-            Ok(false) => Err(format!("{} is not open at that time", self.words())),
-            Err(error) => Err(format!("{} goes wrong:\n{error}", self.words())),
-        }
+    /// Gives its answer now, and says whether that was on the menu.
+    pub(super) fn give(&self, run: &mut Run) -> bool {
+        let is_namesake = |choice: &Choice| Some(&*choice.0.label) == self.answer.as_deref();
+        let choice = self.menu(run).into_iter().filter(is_namesake).nth(self.skip.unwrap_or(0));
+        // An answer that stops the run has been given all the same.
+        choice.is_some_and(|choice| run.answer(&choice).is_ok() || run.error().is_some())
     }
 
     pub fn words(&self) -> String {
         match (&self.step, &self.player, &self.answer) {
             (Some(step), ..) => format!("the step `{step}`"),
             (_, Some(player), Some(answer)) => format!("{player}'s answer `{answer}`"),
-            _ => "the passing of time".to_owned(),
+            _ => "the reload".to_owned(),
         }
     }
 
-    fn check(&self, earliest: Time) -> Result<(), &'static str> {
+    pub(super) fn check(&self, earliest: Time) -> Result<(), &'static str> {
+        let kinds = [self.answer.is_some(), self.step.is_some(), self.sources.is_some()];
         if self.t < earliest {
             Err("this move is earlier than the one before it")
         } else if self.t > LONGEST_GAME {
             Err("a game lasts 1,000 hours at most")
         } else if self.player.is_some() != self.answer.is_some() {
             Err("`player` and `answer` go together")
-        } else if self.step.is_some() && self.answer.is_some() {
-            Err("a move is an `answer` or a `step`, and not both")
+        } else if kinds.into_iter().filter(|is_there| *is_there).count() > 1 {
+            Err("a move has only one of `answer`, `step` and `sources`")
         } else {
             Ok(())
         }
     }
 }
 
-impl SavedGame {
-    /// Also gives the text without a last line that a crash has cut short.
-    pub fn read(text: &str) -> Result<(SavedGame, &str), Misfit> {
-        let (whole, last) = text.split_at(text.rfind('\n').map_or(0, |end| end + 1));
-        let is_cut = serde_json::from_str::<serde_json::Value>(last).is_err_and(|it| it.is_eof());
-        let text = if is_cut { whole } else { text };
-        let mut game = None;
-        for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-            let misfit = |words: &str| (number, words.to_owned());
-            if let Ok(header) = serde_json::from_str(line) {
-                game = Some(SavedGame::begin(header).map_err(|words| misfit(&words))?);
-                continue;
-            }
-            let SavedGame { moves, .. } = game.as_mut().ok_or_else(|| misfit(NO_GAME))?;
-            let next: Move = serde_json::from_str(line).map_err(|error| {
-                let words = error.to_string();
-                misfit(&format!(
-                    "this is no move: {}",
-                    words.split(" at line").next().unwrap_or("")
-                ))
-            })?;
-            next.check(moves.last().map_or(0, |(_, last)| last.t)).map_err(misfit)?;
-            moves.push((number, next));
-        }
-        Ok((game.ok_or((1, NO_GAME.to_owned()))?, text))
-    }
-
-    fn begin(header: Header) -> Result<SavedGame, String> {
-        match (header.format.as_str(), header.version) {
-            (FORMAT, VERSION) => Ok(SavedGame {
-                opening: header.opening,
-                scenario: header.scenario,
-                moves: Vec::new(),
-            }),
-            (FORMAT, version) => {
-                Err(format!("this game is in format {version}, which needs a newer evt"))
-            }
-            _ => Err(NO_GAME.to_owned()),
-        }
-    }
+/// Takes an author's step. One that goes wrong leaves no mark.
+pub(super) fn perform(run: &mut Run, step: &str) -> Result<(), Error> {
+    let mut trial = run.clone();
+    trial.perform(step)?;
+    *run = trial;
+    Ok(())
 }
-
-const NO_GAME: &str = "this is not a game that `evt serve` has saved";

@@ -21,6 +21,7 @@ use tokio_tungstenite::tungstenite::protocol::{self, CloseFrame, WebSocketConfig
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::allowance::{Allowance, Rate};
+use super::gate::Gate;
 use super::{Event, Role};
 
 const MOST_MESSAGE_BYTES: usize = 8 << 10;
@@ -28,10 +29,13 @@ const MOST_MESSAGE_BYTES: usize = 8 << 10;
 const MESSAGES: Rate = Rate { burst: 60.0, a_second: 30.0 };
 const MOST_FRAMES_IN_FLIGHT: u64 = 10;
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
-const FAREWELL: Duration = Duration::from_secs(1);
+pub(super) const FAREWELL: Duration = Duration::from_secs(1);
 
 /// The game has let the page go. It does not connect again by itself.
 const DISMISSED: CloseCode = CloseCode::Library(4000);
+
+/// The server is stopping. The page waits for it to come back.
+const STOPPED: CloseCode = CloseCode::Library(4001);
 
 static VISITORS: AtomicU64 = AtomicU64::new(0);
 
@@ -49,7 +53,12 @@ enum Turn {
     Made(Option<String>),
 }
 
-pub(super) async fn attend(stream: TokioIo<Upgraded>, role: Role, events: Sender<Event>) {
+pub(super) async fn attend(
+    stream: TokioIo<Upgraded>,
+    role: Role,
+    gate: &Gate,
+    events: Sender<Event>,
+) {
     let config = WebSocketConfig::default()
         .read_buffer_size(MOST_MESSAGE_BYTES)
         .max_message_size(Some(MOST_MESSAGE_BYTES))
@@ -74,8 +83,14 @@ pub(super) async fn attend(stream: TokioIo<Upgraded>, role: Role, events: Sender
             Err(code) => break code,
         }
     };
-    events.send(Event::Left(visitor)).ok();
-    timeout(FAREWELL, socket.close(code)).await.ok();
+    if gate.is_closed() {
+        // The process ends once every page has left, so this one has to be told first.
+        timeout(FAREWELL, socket.close(STOPPED)).await.ok();
+        events.send(Event::Left(visitor)).ok();
+    } else {
+        events.send(Event::Left(visitor)).ok();
+        timeout(FAREWELL, socket.close(code)).await.ok();
+    }
 }
 
 impl Socket {

@@ -2,6 +2,9 @@
 
 use std::collections::VecDeque;
 
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
 use crate::ir::{TableId, Time, Type, TypeId};
 use crate::trace::{Kind, Record, Stage};
 use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Status, Viewpoint, World};
@@ -9,6 +12,9 @@ use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Status, Viewpoint,
 const KEPT_LINES: usize = 2_000;
 /// How often players look round for events that began out of their sight.
 pub(super) const LOOKING_PERIOD: Time = 1_000;
+
+/// No entity has this id, so it reads as one that the world has forgotten.
+pub(super) const FORGOTTEN: EntityId = EntityId(u32::MAX);
 
 /// The last lines of something that only grows.
 pub(super) struct Tail<T> {
@@ -32,6 +38,18 @@ pub(super) struct Story {
     pub lines: Tail<Line>,
     /// The narrated occurrences under way that it has not noticed yet.
     unnoticed: Vec<OccurrenceId>,
+}
+
+/// A line's time, its text and its speaker's name, as a checkpoint has them.
+pub(super) type StoredLine = (Time, String, Option<String>);
+
+/// A story as a checkpoint has it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct StoredStory {
+    /// Positions in the checkpoint's list of lines.
+    lines: Vec<usize>,
+    unnoticed: Vec<u32>,
 }
 
 impl<T> Default for Tail<T> {
@@ -70,11 +88,44 @@ impl Story {
         Story { lines: Tail::default(), ..story }
     }
 
+    /// Its lines join `all`, unless they are there already.
+    pub fn stored(&self, all: &mut IndexSet<StoredLine>) -> StoredStory {
+        let position = |line: &Line| {
+            let name = line.speaker.as_ref().map(|(_, name)| name.clone());
+            all.insert_full((line.from, line.text.clone(), name)).0
+        };
+        StoredStory {
+            lines: self.lines.unread(&mut 0).map(position).collect(),
+            unnoticed: self.unnoticed.iter().map(|id| id.0).collect(),
+        }
+    }
+
+    /// Its old lines keep their speakers' names, but point at no figure in the scene.
+    pub fn restored(
+        show: Show,
+        agent: Option<EntityId>,
+        stored: &StoredStory,
+        all: &[StoredLine],
+    ) -> Story {
+        let is_live = |id: &OccurrenceId| {
+            show.world.occurrences().get(*id).is_some_and(|it| it.status.is_live())
+        };
+        let unnoticed = stored.unnoticed.iter().copied().map(OccurrenceId).filter(is_live);
+        let mut story = Story { agent, unnoticed: unnoticed.collect(), lines: Tail::default() };
+        for (from, text, name) in stored.lines.iter().filter_map(|&it| all.get(it).cloned()) {
+            let speaker = name.map(|name| (FORGOTTEN, name));
+            story.lines.push(Line { from, text, speaker, narrated: None });
+        }
+        story
+    }
+
     pub fn note(&mut self, show: Show, record: &Record) {
         let view = Viewpoint { at: record.stamp, ..Viewpoint::now(show, self.agent) };
         match &record.kind {
             Kind::Say { agent, words, .. } => self.hear(view, *agent, words, record.place.inside),
             Kind::Stage(occurrence, Stage::Begin { narration: Some(_) }) => {
+                // An edit may have made it begin again.
+                self.unnoticed.retain(|other| *other != occurrence.id);
                 let is_noticed = self.try_to_notice(view, occurrence.id);
                 self.unnoticed.extend((!is_noticed).then_some(occurrence.id));
             }

@@ -100,7 +100,7 @@ test("two students play River City, and Mei is never sent what only Ravi knows",
 
   assert.equal(await stop(), 0);
   const questions = ["ending()", "mei believes well.foul", "done(sit_with(mei, jane))"];
-  assert.equal(evt("query", scenario, ...options, ...questions), "solved\ntrue\ntrue\n");
+  assert.equal(evt("query", scenario, "--game", file, ...questions), "solved\ntrue\ntrue\n");
 });
 
 test("the teacher sees everything, and steers the game for everybody", async (t) => {
@@ -134,7 +134,7 @@ test("the teacher sees everything, and steers the game for everybody", async (t)
   await enter('set mei.name = "<img src=x onerror=alert(1)>"');
   await teacher.shows("seats", "<img src=x");
   await press("Reload");
-  await teacher.shows("answers", "Reloaded, and played again");
+  await teacher.shows("answers", "Reloaded at");
   await mei.shows("title", "<img src=x");
   await mei.shows("story", "Ask what the sick have in common.");
   await drawn(mei.page);

@@ -3,19 +3,23 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use crate::animate::plot::{Plot, drawing_of};
 use crate::ir::Program;
-use crate::trace::{Kind, Record};
+use crate::trace::{Kind, Record, Stage};
 use crate::world::{OccurrenceId, Show};
 
 /// The side panel draws only so many, and counts the rest.
 const MOST_NETS: usize = 4;
 
-#[derive(Default)]
+/// A game's file stores it, since no save holds what the nets have been through.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(transparent)]
 pub(crate) struct LivePlot {
     plot: Plot,
+    #[serde(skip)]
     revision: u64,
 }
 
@@ -27,9 +31,22 @@ pub(crate) struct NetsShown {
 }
 
 impl LivePlot {
+    /// A stored plot, with only those nets that are still live in a run.
+    pub fn restored(&self, show: Show) -> LivePlot {
+        let mut plot = self.plot.clone();
+        plot.marks.retain(|&id, _| {
+            let occurrence = show.world.occurrences().get(OccurrenceId(id as u32));
+            occurrence.is_some_and(|occurrence| occurrence.status.is_live())
+        });
+        LivePlot { plot, revision: 1 }
+    }
+
     pub fn note(&mut self, program: &Program, record: &Record) {
         let has_changed = match &record.kind {
-            Kind::Stage(occurrence, stage) if stage.is_end() => {
+            // A net that an edit has restarted begins with no marks.
+            Kind::Stage(occurrence, stage)
+                if stage.is_end() || matches!(stage, Stage::Begin { .. }) =>
+            {
                 self.plot.marks.remove(&occurrence.id.0.into()).is_some()
             }
             kind => matches!(kind, Kind::State { .. } | Kind::Choice(_)),

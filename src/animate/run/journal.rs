@@ -3,7 +3,7 @@
 use crate::animate::scene::{Caption, State, Status};
 use crate::ir::{Program, Time, write_duration};
 use crate::trace::{Call, Kind, Record, Stage, news_words};
-use crate::world::{EntityId, Show};
+use crate::world::Show;
 
 #[derive(Default)]
 pub(crate) struct Journal {
@@ -11,8 +11,8 @@ pub(crate) struct Journal {
     pub(super) courses: Vec<Course>,
     pub(super) captions: Vec<Caption>,
     pub(super) plot: crate::animate::plot::Plot,
-    /// When, who and what.
-    pub(super) remarks: Vec<(Time, EntityId, String)>,
+    /// When, who and what. The speaker goes by its label, since a reload in a replayed game changes ids.
+    pub(super) remarks: Vec<(Time, String, String)>,
     /// Each time at which anything happened.
     pub(super) instants: Vec<Time>,
     records: usize,
@@ -48,10 +48,10 @@ impl Journal {
         self.captions
             .extend(record.kind.story().map(|text| Caption { from, text: text.to_owned() }));
         match &record.kind {
-            Kind::Say { agent, words, .. } => self.remark(from, *agent, words.clone()),
+            Kind::Say { agent, words, .. } => self.remark(from, show.entity(*agent), words.clone()),
             Kind::Tell { agent, listener, news } => {
                 let words = format!("tells {} {}", show.entity(*listener), news_words(news, show));
-                self.remark(from, *agent, words);
+                self.remark(from, show.entity(*agent), words);
             }
             Kind::Stage(occurrence, stage) => {
                 let id = occurrence.id.0 as usize;
@@ -65,7 +65,7 @@ impl Journal {
     }
 
     /// All that one speaker says in an instant goes in one bubble.
-    fn remark(&mut self, time: Time, speaker: EntityId, words: String) {
+    fn remark(&mut self, time: Time, speaker: String, words: String) {
         match self.remarks.last_mut() {
             Some((when, who, said)) if *when == time && *who == speaker => {
                 said.extend(["\n", &words])

@@ -10,6 +10,7 @@ pub(super) mod rooms;
 mod trails;
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 
 pub(crate) use journal::Journal;
 
@@ -46,10 +47,10 @@ pub(crate) fn scene_of<'a>(
     let occurrences = occurrences::all(run, journal.courses);
     let lanes = lanes::lay_out(&mut entities, &occurrences, run.for_ever());
 
-    let speech = journal.remarks.into_iter().map(|(from, speaker, text)| Speech {
-        from,
-        speaker: speaker.index(),
-        text,
+    let numbers: FxHashMap<&str, usize> =
+        entities.iter().map(|entity| entity.label.as_str()).zip(0..).collect();
+    let speech = journal.remarks.into_iter().filter_map(|(from, speaker, text)| {
+        Some(Speech { from, speaker: *numbers.get(speaker.as_str())?, text })
     });
     Scene {
         title,

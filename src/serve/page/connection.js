@@ -7,13 +7,22 @@ const LONGEST_SILENCE = 10000;
 const FIRST_RETRY = 500;
 const SLOWEST_RETRY = 5000;
 
-/** The code with which the server lets a page go for good. */
-const DISMISSED = 4000;
+/**
+ * Why the page has no game: its connection is `lost`, the server has `stopped`, the server has `refused` its link,
+ * or the game has `dismissed` it. Only the last is for good.
+ * @typedef {"lost" | "stopped" | "refused" | "dismissed"} Loss
+ */
+
+/** @type {Record<number, Loss>} The codes with which the server closes a socket. */
+const CLOSE_CODES = { 4000: "dismissed", 4001: "stopped" };
 
 export class Connection {
+  /** @type {Loss | null} */
+  loss = null;
+
   /**
    * @param {(frame: Frame) => void} onFrame
-   * @param {(isForGood: boolean) => void} onLoss
+   * @param {(loss: Loss) => void} onLoss
    */
   constructor(onFrame, onLoss) {
     this.onFrame = onFrame;
@@ -33,27 +42,43 @@ export class Connection {
     const socket = new WebSocket(`${scheme}//${location.host}/${location.search}`);
     socket.onmessage = ({ data }) => {
       this.retry = FIRST_RETRY;
+      this.loss = null;
       this.expectMore();
       this.onFrame(JSON.parse(data));
     };
-    socket.onclose = ({ code }) => this.lose(code === DISMISSED);
+    socket.onclose = ({ code }) => this.lose(CLOSE_CODES[code]);
     this.expectMore();
     return socket;
   }
 
   expectMore() {
     clearTimeout(this.watchdog);
-    this.watchdog = setTimeout(() => this.lose(false), LONGEST_SILENCE);
+    this.watchdog = setTimeout(() => this.lose(), LONGEST_SILENCE);
   }
 
-  /** @param {boolean} isForGood */
-  lose(isForGood) {
+  /** @param {Loss} [told] What the server has said, if anything. */
+  lose(told) {
     clearTimeout(this.watchdog);
     this.socket.onmessage = this.socket.onclose = null;
     this.socket.close();
-    this.onLoss(isForGood);
-    if (isForGood) return;
+    if (!told && this.loss) this.checkLink();
+    this.report(told ?? this.loss ?? "lost");
+    if (told === "dismissed") return;
     setTimeout(() => (this.socket = this.open()), this.retry);
     this.retry = Math.min(2 * this.retry, SLOWEST_RETRY);
+  }
+
+  /** A socket that fails to open does not say why, but a plain request does. */
+  async checkLink() {
+    const response = await fetch(location.href).catch(() => null);
+    if (!this.loss || this.loss === "dismissed") return;
+    if (response?.status === 403) this.report("refused");
+    else if (this.loss === "refused") this.report("lost");
+  }
+
+  /** @param {Loss} loss */
+  report(loss) {
+    this.loss = loss;
+    this.onLoss(loss);
   }
 }

@@ -4,7 +4,7 @@ import { byId, element, refill, setText } from "../../animate/player/dom.js";
 import { decisionSection, netSection } from "../../animate/player/plot.js";
 import { addToLog, menuButton } from "./panels.js";
 /** @import { Plot } from "../../animate/player/scene.js" */
-/** @import { DeskUpdate, Frame, LivePlot, Request, SeatRow } from "./protocol.js" */
+/** @import { DeskUpdate, Frame, LivePlot, Question, Request, SeatRow } from "./protocol.js" */
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 16, 60, 600];
 
@@ -15,6 +15,8 @@ export class Desk {
   entries = [];
   recalled = 0;
   isRunning = false;
+  /** The number of the question that is on the page. */
+  question = 0;
   speed = 0;
   title = "";
 
@@ -40,6 +42,9 @@ export class Desk {
     const actions = {
       play: () => this.togglePlaying(),
       reload: () => this.send({ do: "reload" }),
+      undo: () => this.send({ do: "undo" }),
+      agree: () => this.send({ do: "decide", number: this.question, agrees: true }),
+      decline: () => this.send({ do: "decide", number: this.question, agrees: false }),
       restart: () => confirm("Start the game again, for everybody?") && this.send({ do: "restart" }),
       save: () => this.send({ do: "save" }),
     };
@@ -72,11 +77,13 @@ export class Desk {
    * @param {Frame} frame
    * @param {DeskUpdate} desk
    */
-  take({ hello, state, speed, replies = [] }, { seats, plot, trace = [], fault }) {
+  take({ hello, state, speed, replies = [] }, { seats, plot, trace = [], fault, question, canUndo }) {
     if (hello) {
       this.title = hello.title;
       for (const id of ["plot", "trace"]) byId(id, HTMLElement).replaceChildren();
     }
+    if (hello || question !== undefined) this.ask(question ?? null);
+    byId("undo", HTMLButtonElement).disabled = !canUndo;
     this.isRunning = state === "running" || state === "over";
     const play = byId("play", HTMLButtonElement);
     setText(play, this.isRunning ? "Pause" : "Play");
@@ -94,6 +101,17 @@ export class Desk {
       if (error) this.print("error", error);
       if (game) download(`${this.title}.game.jsonl`, game);
     }
+  }
+
+  /** @param {Question | null} question */
+  ask(question) {
+    byId("question", HTMLElement).hidden = !question;
+    if (!question) return;
+    this.question = question.number;
+    setText(byId("asking", HTMLElement), question.words);
+    setText(byId("agree", HTMLElement), question.action);
+    byId("losses", HTMLElement).replaceChildren(...question.losses.map((it) => element("li", "", [it])));
+    byId("decline", HTMLElement).focus();
   }
 
   /** @param {number} speed */

@@ -10,6 +10,7 @@ import { Connection } from "./connection.js";
 import { Desk } from "./desk.js";
 import { GLANCE, Mirror } from "./mirror.js";
 import { DIGIT_KEYS, LETTER_KEYS, Panels } from "./panels.js";
+/** @import { Loss } from "./connection.js" */
 /** @import { Frame, Hello, Request } from "./protocol.js" */
 
 /** In real milliseconds: a frame and a half, so that there is always a key ahead to move towards. */
@@ -20,6 +21,14 @@ const CATCH_UP = 500;
 
 /** In metres. A player starts far enough back to see who is near. */
 const FIRST_DISTANCE = 16;
+
+/** @type {Record<Loss, string>} */
+const LOSSES = {
+  lost: "The connection is lost. Trying again…",
+  stopped: "The server has stopped. If it goes on with this game, this page joins again by itself.",
+  refused: "This link is out of date. Ask for a new one.",
+  dismissed: "This seat has gone, or has been opened in too many other places. Reload to take it back.",
+};
 
 class LivePage {
   mirror = new Mirror();
@@ -35,7 +44,7 @@ class LivePage {
   constructor() {
     this.connection = new Connection(
       (frame) => this.take(frame),
-      (isForGood) => this.lose(isForGood),
+      (loss) => this.lose(loss),
     );
     bindGestures(this.view, this.playback, (agent) => this.desk && this.playback.selectAgent(agent));
     this.view.layers.push(this.trails);
@@ -86,14 +95,10 @@ class LivePage {
     this.view.camera.distance = Math.min(this.view.camera.distance, FIRST_DISTANCE);
   }
 
-  /** @param {boolean} isForGood */
-  lose(isForGood) {
+  /** @param {Loss} loss */
+  lose(loss) {
     this.playback.isPlaying = false;
-    this.panels.lose(
-      isForGood
-        ? "This seat has gone, or has been opened in too many other places. Reload to take it back."
-        : "The connection is lost. Trying again…",
-    );
+    this.panels.lose(LOSSES[loss]);
   }
 
   /**

@@ -36,7 +36,17 @@
  * @typedef {{from: number, text: string, name?: string, speaker?: number}} Line
  * @typedef {{number: number, label: string, isOffer: boolean}} MenuLine
  * @typedef {{label: string, name: string, link: string, isTaken: boolean, menu: MenuLine[]}} SeatRow
- * @typedef {{seats?: SeatRow[], plot?: LivePlot, trace?: string[], fault?: string}} DeskUpdate
+ * @typedef {{number: number, words: string, losses: string[], action: string}} Question
+ */
+
+/**
+ * @typedef {object} DeskUpdate
+ * @property {boolean} canUndo
+ * @property {Question | null} [question] It is null once the question has been settled.
+ * @property {SeatRow[]} [seats]
+ * @property {LivePlot} [plot]
+ * @property {string[]} [trace]
+ * @property {string} [fault]
  */
 
 /**
@@ -51,7 +61,8 @@
  * @typedef {{do: "answer", number: number, seat?: string}
  *   | {do: "speed", speed: number}
  *   | {do: "enter", text: string}
- *   | {do: "play" | "pause" | "reload" | "restart" | "save"}} Request
+ *   | {do: "decide", number: number, agrees: boolean}
+ *   | {do: "play" | "pause" | "reload" | "undo" | "restart" | "save"}} Request
  */
 
 export {};

@@ -1,38 +1,42 @@
 //! Keeps a game to the wall clock, and sends each page its frames.
 
+mod editing;
 mod recording;
 mod requests;
 
-use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::net::TcpListener;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use super::desk::Desk;
+use super::edition::{Edition, Setup};
+use super::file::SavedGame;
 use super::game::Game;
 use super::gate::{Gate, Site};
-use super::moves::{Misfit, Move, Opening};
+use super::playback::Deviation;
 use super::screen::{Pace, Reply, Screen, State};
-use super::{Event, Host, Role, http};
+use super::socket::FAREWELL;
+use super::{Event, Host, Links, Role, Store, http};
 use crate::animate::live::Bodies;
-use crate::api::Run;
+use crate::api::Error;
 use crate::ir::Time;
-use recording::Recorded;
+use editing::Proposal;
+use recording::Recorder;
 
 const TICK: Duration = Duration::from_millis(100);
 /// A run that falls further behind than this goes on from where it is, and makes no sprint.
 const LONGEST_ARREARS: Duration = Duration::from_secs(2);
-/// The game's file is told the time this often.
-const RECORDING_PERIOD: Duration = Duration::from_secs(10);
+
 const MOST_PAGES_A_LINK: usize = 4;
 
 /// How a game is to be served.
 pub(crate) struct Rules {
     pub title: String,
-    pub opening: Opening,
+    pub setup: Setup,
     pub speed: f64,
     /// When its clock stops.
     pub end: Time,
@@ -47,7 +51,11 @@ pub(crate) struct Room {
     /// Simulated milliseconds that are due, and have not been played.
     owed: f64,
     has_told_fault: bool,
-    recorded: Recorded,
+    recorder: Recorder,
+    proposal: Option<Proposal>,
+    /// How many questions the author has been asked.
+    questions: u64,
+    tokens: Links,
     visitors: BTreeMap<u64, Visitor>,
     links: HashMap<Role, String>,
     events: (Sender<Event>, Receiver<Event>),
@@ -62,18 +70,45 @@ struct Visitor {
 }
 
 impl Room {
-    pub fn new(rules: Rules, run: Run) -> Room {
-        Room::with(rules, Game::new(run))
+    pub fn new(rules: Rules, edition: Rc<Edition>) -> Result<Room, Error> {
+        let game = Game::begin(&rules.setup, edition)?;
+        let recorder = Recorder::new(&rules.setup.opening, &game);
+        Ok(Room::with(rules, game, recorder))
     }
 
-    /// Goes on from the moves of a saved game, which its file has already.
-    pub fn resumed(rules: Rules, run: Run, moves: Vec<(usize, Move)>) -> Result<Room, Misfit> {
-        Ok(Room::with(rules, Game::replayed(run, moves)?))
+    /// Goes on from a saved game, in the given edition of its scenario. It also gives what did not go as
+    /// it first did, and what came of an edit.
+    pub fn resumed(
+        mut rules: Rules,
+        saved: SavedGame,
+        edition: Rc<Edition>,
+    ) -> Result<(Room, Vec<Deviation>, Option<String>), Error> {
+        let start = saved.resume(&mut rules.setup, &edition)?;
+        let (game, deviations) = Game::resumed(&rules.setup, start)?;
+        let is_edited = saved.was_played_in_other_than(&edition);
+        let recorder = Recorder::resuming(saved, &rules.setup.opening, &game);
+        let mut room = Room::with(rules, game, recorder);
+        let outcome = is_edited.then(|| room.catch_up(edition));
+        Ok((room, deviations, outcome))
     }
 
-    fn with(rules: Rules, game: Game) -> Room {
+    /// Keeps the game in a store from now on, and gives out the links that it has had before.
+    /// Nothing is written there until the game changes, or [`Room::write`] is called.
+    pub fn keep_in(&mut self, store: Box<dyn Store>, links: Links) {
+        self.recorder.attach(store);
+        self.tokens = links;
+    }
+
+    pub fn write(&mut self) -> io::Result<()> {
+        self.recorder.rewrite(&mut self.game)
+    }
+
+    fn with(rules: Rules, game: Game, recorder: Recorder) -> Room {
         Room {
-            recorded: Recorded::all_of(&game),
+            recorder,
+            proposal: None,
+            questions: 0,
+            tokens: Links::new(),
             rules,
             game,
             bodies: Bodies::default(),
@@ -100,24 +135,40 @@ impl Room {
         site: Site,
     ) -> io::Result<Time> {
         let gate = Arc::new(Gate::new(site, listener.local_addr()?.ip()));
-        http::spawn(listener, gate.clone(), self.events.0.clone())?;
         self.game.update_menus();
-        let (mut last_tick, mut last_recording) = (Instant::now(), Instant::now());
+        // A page that has been waiting for the server must find that its link works.
+        self.issue_links(&gate, &mut host)?;
+        http::spawn(listener, gate.clone(), self.events.0.clone())?;
+        let mut last_tick = Instant::now();
         let mut next_tick = last_tick;
         while self.listen_until(next_tick, &mut host) {
             let now = Instant::now();
             next_tick = (next_tick + TICK).max(now + TICK / 2);
             self.advance(now - std::mem::replace(&mut last_tick, now));
-            self.report_fault(&mut host);
+            self.recorder.tick(&mut self.game);
+            self.report_trouble(&mut host);
             self.issue_links(&gate, &mut host)?;
             self.send_frames();
-            if now - last_recording >= RECORDING_PERIOD {
-                last_recording = now;
-                self.record(&mut host);
+        }
+        self.recorder.save(&mut self.game);
+        self.report_trouble(&mut host);
+        self.see_off(&gate);
+        Ok(self.game.now())
+    }
+
+    /// Lets every page go, and waits a moment for each to be told that the server has stopped.
+    fn see_off(&mut self, gate: &Gate) {
+        gate.close();
+        let mut staying: HashSet<u64> = std::mem::take(&mut self.visitors).into_keys().collect();
+        let deadline = Instant::now() + FAREWELL;
+        while !staying.is_empty()
+            && let Some(time_left) = deadline.checked_duration_since(Instant::now())
+            && let Ok(event) = self.events.1.recv_timeout(time_left)
+        {
+            if let Event::Left(number) = event {
+                staying.remove(&number);
             }
         }
-        self.record(&mut host);
-        Ok(self.game.now())
     }
 
     /// Deals with all that comes by then, and says whether to go on. However late it is, it listens for a moment.
@@ -151,16 +202,25 @@ impl Room {
     fn issue_links(&mut self, gate: &Gate, host: &mut impl Host) -> io::Result<()> {
         let show = self.game.show();
         let players = self.game.seats.iter().map(|(label, seat)| {
-            (Role::Player(label.clone()), show.name(seat.agent, show.world.stamp()))
+            let is_known = show.world.entities().get(seat.agent).is_some();
+            let name = is_known.then(|| show.name(seat.agent, show.world.stamp()));
+            (Role::Player(label.clone()), name.unwrap_or_else(|| label.clone()))
         });
-        for (role, name) in std::iter::once((Role::Author, "Author".to_owned())).chain(players) {
-            if let Entry::Vacant(vacant) = self.links.entry(role) {
-                let link = gate
-                    .issue(vacant.key().clone())
-                    .map_err(|it| io::Error::other(it.to_string()))?;
-                host.announce(&name, &link);
-                vacant.insert(link);
-            }
+        let all = std::iter::once((Role::Author, "Author".to_owned())).chain(players);
+        let mut issued = Vec::new();
+        for (role, name) in all.filter(|(role, _)| !self.links.contains_key(role)) {
+            let token = self.tokens.token(&role).map_err(|it| io::Error::other(it.to_string()))?;
+            issued.push((role.clone(), name, gate.issue(role, token)));
+        }
+        if !issued.is_empty()
+            && let Err(error) = self.recorder.keep_links(&self.tokens)
+        {
+            let cause = crate::disk::cause(&error);
+            host.warn(&format!("warning: new links cannot be kept for a restart: {cause}"));
+        }
+        for (role, name, link) in issued {
+            host.announce(&name, &link);
+            self.links.insert(role, link);
         }
         Ok(())
     }
@@ -174,6 +234,9 @@ impl Room {
     }
 
     fn advance(&mut self, elapsed: Duration) {
+        if self.proposal.is_some() {
+            return;
+        }
         if self.wish == State::Running {
             let due = |time: Duration| time.as_secs_f64() * 1_000.0 * self.rules.speed;
             self.owed = (self.owed + due(elapsed)).min(due(LONGEST_ARREARS) + 1.0);
@@ -183,7 +246,7 @@ impl Room {
             self.owed -= (self.game.now() - before) as f64;
         } else if self.wish == State::Waiting && !self.visitors.is_empty() {
             let taken = self.taken_seats();
-            if self.game.seats.keys().all(|label| taken.contains(label)) {
+            if self.game.seats_in_play().all(|label| taken.contains(label)) {
                 self.wish = State::Running;
             }
         }
@@ -192,7 +255,13 @@ impl Room {
         }
     }
 
-    fn report_fault(&mut self, host: &mut impl Host) {
+    fn report_trouble(&mut self, host: &mut impl Host) {
+        if let Some(words) = self.recorder.take_trouble() {
+            host.warn(&words);
+            for author in self.visitors.values_mut().filter(|it| it.role == Role::Author) {
+                author.replies.push(Reply::Error(words.clone()));
+            }
+        }
         if let Some(fault) = self.game.fault().filter(|_| !self.has_told_fault) {
             host.warn(&fault.to_string());
         }
@@ -204,6 +273,8 @@ impl Room {
             State::Stopped
         } else if self.game.now() >= self.rules.end {
             State::Ended
+        } else if self.proposal.is_some() {
+            State::Paused
         } else if self.wish == State::Running && self.game.is_over() {
             State::Over
         } else {
@@ -215,7 +286,8 @@ impl Room {
     fn send_frames(&mut self) {
         let (pace, taken) =
             (Pace { state: self.state(), speed: self.rules.speed }, self.taken_seats());
-        let Room { game, bodies, links, rules, visitors, .. } = self;
+        let Room { game, bodies, links, rules, visitors, proposal, .. } = self;
+        let question = proposal.as_ref().map(|proposal| &proposal.question);
         let about = |label: &str| {
             let link = links.get(&Role::Player(label.to_owned())).cloned().unwrap_or_default();
             (link, taken.contains(label))
@@ -229,7 +301,7 @@ impl Room {
             if let Ok(room) = visitor.outbox.try_reserve() {
                 let mut frame = visitor.screen.frame((game, &rules.title, pace), seat, bodies);
                 frame.replies = std::mem::take(&mut visitor.replies);
-                frame.desk = seat.is_none().then(|| visitor.desk.update(game, about));
+                frame.desk = seat.is_none().then(|| visitor.desk.update(game, question, about));
                 room.send(serde_json::to_string(&frame).unwrap_or_default());
             }
             true

@@ -1,9 +1,8 @@
 //! Does what the pages ask.
 
 use super::Room;
-use crate::animate::live::Bodies;
-use crate::ir::write_duration;
-use crate::serve::game::Game;
+use crate::api::Error;
+
 use crate::serve::screen::{Reply, State};
 use crate::serve::{Host, Request, Role, SPEEDS};
 use crate::why::Asking;
@@ -14,15 +13,13 @@ const STEPS: [&str; 5] = ["set", "start", "cancel", "spawn", "remove"];
 impl Room {
     pub(super) fn heed(&mut self, number: u64, request: Request, host: &mut impl Host) {
         let Some(role) = self.visitors.get(&number).map(|it| it.role.clone()) else { return };
-        let moves = self.game.moves.len();
+
         let reply = match (role, request) {
             (Role::Player(seat), Request::Answer { number, .. }) => self.answer(&seat, number),
             (Role::Player(_), _) => Some(Reply::Notice("Only the author can do that.".to_owned())),
             (Role::Author, request) => self.obey(request, host),
         };
-        if self.game.moves.len() > moves || self.wish == State::Paused {
-            self.record(host);
-        }
+
         if let Some(visitor) = self.visitors.get_mut(&number) {
             visitor.replies.extend(reply);
             visitor.replies.truncate(MOST_UNSENT_REPLIES);
@@ -33,6 +30,9 @@ impl Room {
         let words = match self.state() {
             State::Running | State::Over => {
                 let was_open = self.game.answer(seat, number);
+                if was_open {
+                    self.recorder.record(&mut self.game);
+                }
                 (!was_open).then_some("That is no longer open.")
             }
             _ => Some("The game is not running."),
@@ -45,8 +45,11 @@ impl Room {
             Request::Answer { number, seat } => {
                 return self.answer(&seat.unwrap_or_default(), number);
             }
-            Request::Play => self.wish = State::Running,
-            Request::Pause => (self.wish, self.owed) = (State::Paused, 0.0),
+            Request::Play => (self.wish, self.proposal) = (State::Running, None),
+            Request::Pause => {
+                (self.wish, self.owed) = (State::Paused, 0.0);
+                self.recorder.save(&mut self.game);
+            }
             Request::Speed { speed } if SPEEDS.contains(&speed) => {
                 (self.rules.speed, self.owed) = (speed, self.owed.min(1.0));
             }
@@ -55,9 +58,11 @@ impl Room {
                 return Some(Reply::Error(format!("A speed lies between {least} and {most}.")));
             }
             Request::Enter { text } => return Some(self.enter(text.trim())),
-            Request::Reload => return Some(self.reload(host).unwrap_or_else(unchanged)),
-            Request::Restart => return Some(self.restart(host).unwrap_or_else(unchanged)),
-            Request::Save => return Some(Reply::Game(self.whole_file())),
+            Request::Reload => return self.reload(host),
+            Request::Undo => return self.undo(),
+            Request::Decide { number, agrees } => return Some(self.decide(number, agrees)),
+            Request::Restart => return Some(self.restart(host)),
+            Request::Save => return Some(Reply::Game(self.recorder.download(&mut self.game))),
         }
         None
     }
@@ -70,45 +75,17 @@ impl Room {
             }
             ":why" => self.game.inquire(Asking::Why, rest.trim()),
             ":whynot" => self.game.inquire(Asking::WhyNot, rest.trim()),
-            _ if STEPS.contains(&word) && !rest.is_empty() => {
-                self.game.perform(text).map(|()| "Done.".to_owned())
-            }
+            _ if STEPS.contains(&word) && !rest.is_empty() => self.perform(text),
             _ => self.game.query(text),
         };
         outcome.map_or_else(|error| Reply::Error(error.to_string()), Reply::Value)
     }
 
-    fn reload(&mut self, host: &mut impl Host) -> Result<Reply, String> {
-        let (game, lost) = self.game.played_in(host.open()?);
-        if let Some(fault) = game.fault() {
-            return Err(fault.to_string());
-        }
-        self.replace_game(game, host);
-        let mut words =
-            format!("Reloaded, and played again up to {}.", write_duration(self.game.now()));
-        for lost in lost {
-            words += &format!("\nLeft out: {}, at {}.", lost.words(), write_duration(lost.t));
-        }
-        Ok(Reply::Value(words))
+    fn perform(&mut self, step: &str) -> Result<String, Error> {
+        self.game.perform(step)?;
+        // The game that it would put in place lacks this step.
+        self.proposal = None;
+        self.recorder.record(&mut self.game);
+        Ok("Done.".to_owned())
     }
-
-    fn restart(&mut self, host: &mut impl Host) -> Result<Reply, String> {
-        let game = Game::new(host.open()?);
-        self.replace_game(game, host);
-        Ok(Reply::Value("Started again.".to_owned()))
-    }
-
-    fn replace_game(&mut self, mut game: Game, host: &mut impl Host) {
-        self.record(host);
-        game.follow_on_from(&self.game);
-        (self.game, self.bodies, self.owed) = (game, Bodies::default(), 0.0);
-        for visitor in self.visitors.values_mut() {
-            (visitor.screen, visitor.desk) = Default::default();
-        }
-        self.write(&self.whole_file(), host);
-    }
-}
-
-fn unchanged(error: String) -> Reply {
-    Reply::Error(format!("{}\nThe game is as it was.", error.trim_end()))
 }

@@ -48,28 +48,6 @@ fn a_page_that_comes_back_has_its_story_and_its_menu() {
 }
 
 #[test]
-fn a_reload_keeps_the_game_and_the_links_and_a_bad_edit_changes_nothing() {
-    let sandbox = Sandbox::with(LESSON);
-    let server = Server::start(&sandbox, "--game game.jsonl");
-    let [mut author, mut ann, _bob] = server.join_all();
-    ann.choose("Tea");
-    let time = author.pause();
-
-    sandbox.write("main.evt", LESSON.replace("p.score", "p.scor"));
-    let error = author.ask(json!({"do": "reload"}))["error"].to_string();
-    assert!(error.contains("main.evt:") && error.contains("The game is as it was."), "{error}");
-    sandbox.write("main.evt", LESSON.replace("+= 1", "+= 5").replace("Tea, please", "Milk, too"));
-    assert!(author.ask(json!({"do": "reload"}))["value"].is_string());
-    assert_eq!(ann.until_it_has("Milk, too")["t"], time);
-    assert!(!ann.has_had("scor\""));
-    sandbox.evt_with(&["query", "main.evt", "--game", "game.jsonl", "ann.score"], "").prints("5\n");
-
-    sandbox.write("main.evt", LESSON.replace("\"Tea\"", "\"Chai\""));
-    let words = author.ask(json!({"do": "reload"}))["value"].to_string();
-    assert!(words.contains("Left out: ann's answer `Tea`"), "{words}");
-}
-
-#[test]
 fn a_saved_game_replays_exactly_and_can_be_served_again() {
     let sandbox = Sandbox::with(LESSON);
     let options = "--seed 7 --set word=tuna --game game.jsonl";
@@ -84,11 +62,10 @@ fn a_saved_game_replays_exactly_and_can_be_served_again() {
     sandbox.write("copy.jsonl", author.ask(json!({"do": "save"}))["game"].as_str().unwrap());
     drop(server);
 
-    let traced = author.frames.iter().filter_map(|frame| frame["desk"]["trace"].as_array());
-    let live: Vec<&str> = traced.flatten().map(|line| line.as_str().unwrap()).collect();
+    let live = author.trace();
     assert!(live.iter().filter(|line| line.contains(".luck = 0.")).count() == 2);
     for file in ["game.jsonl", "copy.jsonl"] {
-        let replay = sandbox.evt(&format!("run main.evt {}", options.replace("game.jsonl", file)));
+        let replay = sandbox.evt(&format!("run main.evt --game {file}"));
         let replay = replay.exits(0);
         assert_eq!((&replay.lines()[..live.len()], &*replay.stderr), (&live[..], ""));
         assert!(replay.lines()[live.len()].contains("the end"));
@@ -96,7 +73,7 @@ fn a_saved_game_replays_exactly_and_can_be_served_again() {
     sandbox.evt(&format!("animate main.evt {options}")).exits(0);
     assert!(String::from_utf8(sandbox.read("main.html")).unwrap().contains("Tea, please"));
 
-    let server = Server::start(&sandbox, options);
+    let server = Server::start(&sandbox, "--game game.jsonl");
     let mut again = server.join(1);
     assert_eq!(again.next().unwrap()["t"], time);
     assert_eq!(again.story(), ann.story());
@@ -119,68 +96,13 @@ msgstr "Un thé, merci"
 "#;
     let sandbox = Sandbox::with(LESSON).file("fr.po", french);
     let server = Server::start(&sandbox, "--lang fr.po --game game.jsonl");
-    let [_author, mut ann, _bob] = server.join_all();
+    let [mut author, mut ann, _bob] = server.join_all();
+    sandbox.write("main.evt", format!("{LESSON}\nrelation wet()"));
+    author.ask(json!({"do": "reload"}));
+    assert_eq!(ann.until(|frame| frame["hello"].is_object())["hello"]["name"], "Anne");
     ann.choose("Du thé");
     assert_eq!(ann.story(), ["On interroge Anne.", "Un thé, merci"]);
     sandbox.evt("run main.evt --game game.jsonl --format story").prints("Ann: \"Tea, please\"");
-}
-
-fn fixture() -> (Sandbox, String) {
-    let sandbox = Sandbox::new().copy("tests/fixtures/v1/tearoom.evt");
-    let sandbox = sandbox.copy("tests/fixtures/v1/tearoom.game.jsonl");
-    let text = String::from_utf8(sandbox.read("tearoom.game.jsonl")).unwrap();
-    (sandbox, text)
-}
-
-const REPLAY: &str = "run tearoom.evt --seed 3 --format story --game tearoom.game.jsonl";
-
-#[test]
-fn a_version_1_game_is_read_however_it_was_saved() {
-    let (sandbox, text) = fixture();
-    let utf16 = ["\u{feff}", &text].concat().encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let variants: [Vec<u8>; 5] = [
-        text.clone().into(),
-        format!("\u{feff}{}\r\n", text.replace('\n', "\r\n")).into(),
-        text.trim_end().into(),
-        format!("{text}{{\"t\":9000,\"play").into(),
-        utf16,
-    ];
-    for bytes in variants {
-        sandbox.write("tearoom.game.jsonl", bytes);
-        let replay = sandbox.evt(REPLAY).exits(0);
-        assert_eq!(
-            (&*replay.stdout, &*replay.stderr),
-            ("ann: \"The second tea, at 2.5s, for 4.\"\n", "")
-        );
-    }
-}
-
-#[test]
-fn a_game_that_does_not_fit_is_refused_with_its_line_and_left_alone() {
-    let (sandbox, text) = fixture();
-    let faults = [
-        (text.replace("\"version\":1", "\"version\":2"), ":1: this game is in format 2"),
-        (text.replace("\"Tea\"", "\"Milk\""), ":5: ann's answer `Milk` is not open"),
-        (text.replace("2500", "500"), ":5: this move is earlier"),
-        (text.replace("\"t\":4000", "\"t\":9000000000"), "1,000 hours"),
-        (text.replace("\"step\"", "\"stop\""), ":4: this is no move"),
-        (text.replace("set price", "set prize"), ":4: the step `set prize() = 4` goes wrong"),
-        (text.replace("\"seed\":3", "\"seed\":4"), "just these: --seed 4"),
-        ("Dear diary\n".to_owned(), ":1: this is not a game"),
-    ];
-    for (text, complaint) in faults {
-        sandbox.write("tearoom.game.jsonl", &text);
-        sandbox.evt(REPLAY).exits(1).complains(complaint);
-        sandbox
-            .evt("serve tearoom.evt --seed 3 --game tearoom.game.jsonl")
-            .exits(1)
-            .complains(complaint);
-        assert_eq!(sandbox.read("tearoom.game.jsonl"), text.as_bytes());
-    }
-    sandbox.evt("serve tearoom.evt --game tearoom.evt").exits(1).complains("is a source file");
-    sandbox.write("tearoom.game.jsonl", text);
-    sandbox.write("tearoom.evt", [sandbox.read("tearoom.evt"), b"# An edit".to_vec()].concat());
-    sandbox.evt(REPLAY).exits(0).complains("the scenario has changed");
 }
 
 #[test]
@@ -228,6 +150,7 @@ fn a_game_file_that_is_in_use_is_left_to_its_server() {
         "serve main.evt --game g.jsonl",
         "serve main.evt --game link",
         "run main.evt --for 1s --save ./g.jsonl",
+        "run main.evt --for 1s --save g.jsonl.links",
     ] {
         sandbox.evt(command).exits(1).complains("it is in use");
     }

@@ -152,8 +152,9 @@ fn a_player_can_do_nothing_but_answer_for_their_own_agent() {
     let (server, _sandbox) = lesson("");
     let [mut author, ann, mut bob] = server.join_all();
     let enter = json!({"do": "enter", "text": "bob.password"});
-    let others = ["pause", "reload", "restart", "save"].map(|it| json!({"do": it}));
-    for request in others.into_iter().chain([enter, json!({"do": "speed", "speed": 9})]) {
+    let others = ["pause", "reload", "undo", "restart", "save"].map(|it| json!({"do": it}));
+    let decide = json!({"do": "decide", "number": 1, "agrees": true});
+    for request in others.into_iter().chain([enter, decide, json!({"do": "speed", "speed": 9})]) {
         assert_eq!(bob.ask(request), json!({"notice": "Only the author can do that."}));
     }
     let stolen = json!({"do": "answer", "seat": "ann", "number": ann.number_of("Coffee")});

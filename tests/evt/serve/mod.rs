@@ -1,7 +1,9 @@
 //! `evt serve`, through servers that these tests start on loopback.
 
+mod files;
 mod games;
 mod guards;
+mod reloads;
 mod server;
 
 /// Ann is asked at once. Bob is in another room, where a bell rings every second.

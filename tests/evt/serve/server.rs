@@ -20,6 +20,8 @@ pub struct Server {
     pub address: SocketAddr,
     /// The author's, and then each player's.
     pub links: Vec<String>,
+    /// What it said on standard error before it began to serve.
+    pub notes: String,
 }
 
 pub struct Page {
@@ -36,15 +38,32 @@ impl Server {
         let mut process = command.spawn().unwrap();
         let (notes, lines) = (process.stderr.take().unwrap(), process.stdout.take().unwrap());
         // From here on, a panic stops the process.
-        let mut server = Server { process, address: ([127, 0, 0, 1], 0).into(), links: Vec::new() };
+        let mut server = Server {
+            process,
+            address: ([127, 0, 0, 1], 0).into(),
+            links: Vec::new(),
+            notes: String::new(),
+        };
         let mut notes = BufReader::new(notes).lines().map(Result::unwrap);
-        let serving = notes.find(|line| line.starts_with("Serving ")).unwrap();
+        let serving = notes.find(|line| {
+            server.notes += &format!("{line}\n");
+            line.starts_with("Serving ")
+        });
+        let serving = serving.unwrap_or_else(|| panic!("{}", server.notes));
         let address = serving.split_once(" on ").and_then(|(_, rest)| rest.split_once(". "));
         server.address = address.unwrap().0.parse().unwrap();
         let lines = BufReader::new(lines).lines().map(Result::unwrap);
         server.links =
             lines.take(3).map(|line| line.split(' ').next().unwrap().to_owned()).collect();
         server
+    }
+
+    /// Presses Ctrl-C. To drop a server is to make it crash.
+    #[cfg(unix)]
+    pub fn interrupt(&mut self) {
+        let id = nix::unistd::Pid::from_raw(self.process.id().try_into().unwrap());
+        nix::sys::signal::kill(id, nix::sys::signal::SIGINT).unwrap();
+        assert!(self.process.wait().unwrap().success());
     }
 
     /// The path and query of a link.
@@ -150,6 +169,27 @@ impl Page {
         self.ask(json!({"do": "enter", "text": text}))
     }
 
+    /// Asks for something that would lose part of the game, and gives the question that comes back.
+    pub fn question_about(&mut self, request: &str) -> Json {
+        self.send(json!({"do": request}));
+        self.until(|frame| frame["desk"]["question"].is_object())["desk"]["question"].clone()
+    }
+
+    pub fn decide(&mut self, question: &Json, agrees: bool) -> Json {
+        self.ask(json!({"do": "decide", "number": question["number"], "agrees": agrees}))
+    }
+
+    /// The trace since the page last started afresh.
+    pub fn trace(&self) -> Vec<&str> {
+        let lines = self.latest().filter_map(|frame| frame["desk"]["trace"].as_array()).flatten();
+        lines.map(|line| line.as_str().unwrap()).collect()
+    }
+
+    fn latest(&self) -> impl Iterator<Item = &Json> {
+        let first = self.frames.iter().rposition(|frame| frame["hello"].is_object());
+        self.frames.iter().skip(first.unwrap_or(0))
+    }
+
     /// Pauses the game, and gives its time.
     pub fn pause(&mut self) -> i64 {
         self.send(json!({"do": "pause"}));
@@ -169,7 +209,7 @@ impl Page {
     }
 
     pub fn story(&self) -> Vec<&str> {
-        let lines = self.frames.iter().filter_map(|frame| frame["story"].as_array()).flatten();
+        let lines = self.latest().filter_map(|frame| frame["story"].as_array()).flatten();
         lines.map(|line| line["text"].as_str().unwrap()).collect()
     }
 

@@ -1,10 +1,15 @@
 //! A run with its players' seats, and the moves that have made it what it is. It reads no clock.
 
+mod editions;
+
+use std::collections::HashSet;
+use std::rc::Rc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
 
-use super::moves::{LONGEST_GAME, Misfit, Move};
+use super::checkpoint::Checkpoint;
+use super::moves::{LONGEST_GAME, Move, perform};
 use super::story::{Story, Tail, may_add_a_player, next_look, players};
 use crate::animate::live::LivePlot;
 use crate::api::{Choice, Error, ErrorKind, Run};
@@ -25,7 +30,12 @@ pub(super) struct Game {
     pub story: Story,
     pub trace: Tail<String>,
     pub plot: LivePlot,
+    /// The first is the edition that it began in.
     pub moves: Vec<Move>,
+    /// The latest comes last. The others were taken just before reloads, so that those can be undone.
+    checkpoints: Vec<Rc<Checkpoint>>,
+    /// Whether the error that has stopped the run came of the last move, and not of time passing.
+    is_stopped_by_move: bool,
     /// Why the menus cannot be worked out, if they cannot.
     menu_fault: Option<Error>,
 }
@@ -40,67 +50,25 @@ pub(super) struct Seat {
 }
 
 impl Game {
-    pub fn new(run: Run) -> Game {
-        let mut game = Game {
-            run,
-            seats: IndexMap::new(),
-            story: Story::default(),
-            trace: Tail::default(),
-            plot: LivePlot::default(),
-            moves: Vec::new(),
-            menu_fault: None,
-        };
+    pub fn new(run: Run, moves: Vec<Move>) -> Game {
+        let mut game = Game::empty(run, moves);
         game.add_seats();
         game.take_in();
         game
     }
 
-    /// Plays a saved game again, exactly.
-    pub fn replayed(run: Run, moves: Vec<(usize, Move)>) -> Result<Game, Misfit> {
-        let mut game = Game::new(run);
-        for (line, next) in moves {
-            game.advance_to(next.t, || true);
-            next.repeat(&mut game.run).map_err(|words| (line, words))?;
-            game.made(next);
+    fn empty(run: Run, moves: Vec<Move>) -> Game {
+        Game {
+            run,
+            seats: IndexMap::new(),
+            story: Story::default(),
+            trace: Tail::default(),
+            plot: LivePlot::default(),
+            moves,
+            checkpoints: Vec::new(),
+            is_stopped_by_move: false,
+            menu_fault: None,
         }
-        Ok(game)
-    }
-
-    /// Plays this game's moves in an edited scenario, each as soon after its time as it fits. Also
-    /// gives those that never do.
-    pub fn played_in(&self, run: Run) -> (Game, Vec<Move>) {
-        let (mut game, mut coming) = (Game::new(run), self.moves.iter().peekable());
-        let (mut late, mut lost) = (Vec::<&Move>::new(), Vec::new());
-        while game.fault().is_none() {
-            let now = game.now();
-            let is_overdue = late.iter().position(|late| game.retry(late));
-            if let Some(place) = is_overdue {
-                late.remove(place);
-            } else if let Some(next) = coming.next_if(|next| next.t <= now) {
-                match &next.step {
-                    Some(step) => lost.extend(game.perform(step).err().map(|_| next.clone())),
-                    None => late.extend((!game.retry(next)).then_some(next)),
-                }
-            } else if now < self.now() {
-                let due = game.run.core.next_time().filter(|_| !late.is_empty());
-                let limit = coming.peek().map_or(self.now(), |next| next.t);
-                game.advance_to(due.map_or(limit, |due| due.min(limit)), || true);
-            } else {
-                break;
-            }
-        }
-        lost.extend(late.into_iter().cloned());
-        (game, lost)
-    }
-
-    fn retry(&mut self, old: &Move) -> bool {
-        let next = Move { t: self.now(), ..old.clone() };
-        // A move that stops the run has been made all the same.
-        let is_made = next.make(&mut self.run).unwrap_or(self.run.error().is_some());
-        if is_made {
-            self.made(next);
-        }
-        is_made
     }
 
     pub fn now(&self) -> Time {
@@ -119,6 +87,13 @@ impl Game {
     /// Whether nothing is due, and nobody has anything to choose.
     pub fn is_over(&mut self) -> bool {
         self.run.next_due().is_none() && self.seats.values().all(|seat| seat.menu.is_empty())
+    }
+
+    /// The labels of the seats whose agents can still play.
+    pub fn seats_in_play(&self) -> impl Iterator<Item = &String> {
+        let players: HashSet<EntityId> = players(&self.run.core.world).collect();
+        let is_in_play = move |seat: &Seat| players.contains(&seat.agent) || !seat.menu.is_empty();
+        self.seats.iter().filter(move |(_, seat)| is_in_play(seat)).map(|(label, _)| label)
     }
 
     /// Runs up to a time, or for as long as `goes_on` agrees after each instant.
@@ -167,14 +142,17 @@ impl Game {
         let (_, choice) = seat.menu.remove(place);
         // The same question may be put again at once.
         seat.menu.retain(|(_, other)| choice.is_offer() || other.is_offer());
-        matches!(Move::taking(&choice, &mut self.run), Ok(Some(next)) if self.retry(&next))
+        let Ok(Some(next)) = Move::taking(&choice, &mut self.run) else { return false };
+        let is_given = next.give(&mut self.run);
+        if is_given {
+            self.made(next);
+        }
+        is_given
     }
 
     /// Takes an author's step. One that goes wrong leaves no mark.
     pub fn perform(&mut self, step: &str) -> Result<(), Error> {
-        let mut run = self.run.clone();
-        run.perform(step)?;
-        self.run = run;
+        perform(&mut self.run, step)?;
         self.made(Move { step: Some(step.to_owned()), ..Move::clock(self.now()) });
         Ok(())
     }
@@ -215,7 +193,8 @@ impl Game {
     }
 
     fn made(&mut self, made: Move) {
-        self.moves.extend(Some(made).filter(|made| !made.is_clock()));
+        self.moves.push(made);
+        self.is_stopped_by_move = self.run.error().is_some();
         self.take_in();
     }
 
@@ -242,7 +221,7 @@ impl Game {
 
     fn add_seat(&mut self, agent: EntityId) {
         if self.seats.len() < MOST_SEATS {
-            let seat = || Seat { agent, story: Story::of(agent), menu: Vec::new(), numbers: 0 };
+            let seat = || Seat::new(agent, Story::of(agent));
             self.seats.entry(self.show().entity(agent)).or_insert_with(seat);
         }
     }
@@ -256,6 +235,9 @@ impl Game {
 }
 
 impl Seat {
+    fn new(agent: EntityId, story: Story) -> Seat {
+        Seat { agent, story, menu: Vec::new(), numbers: 0 }
+    }
     fn offer(&mut self, choices: Vec<Choice>) {
         let mut old = std::mem::take(&mut self.menu);
         for choice in choices {

@@ -1,5 +1,7 @@
 //! What pages are shown, frame by frame, with no clock and no network.
 
+mod editions;
+
 use serde_json::Value as Json;
 
 use super::game::Game;
@@ -51,12 +53,12 @@ world {
 }
 "#;
 
-fn start(source: &str, options: &Options) -> Run {
-    Run::start(&Scenario::compile(source).unwrap(), options).unwrap()
+fn game_with(source: &str, options: &Options) -> Game {
+    Game::new(Run::start(&Scenario::compile(source).unwrap(), options).unwrap(), Vec::new())
 }
 
 fn game_of(source: &str) -> Game {
-    Game::new(start(source, &Options::new()))
+    game_with(source, &Options::new())
 }
 
 /// A seat's frames over some seconds, or with no seat the author's.
@@ -95,7 +97,7 @@ fn take(game: &mut Game, seat: &str, label: &str) -> u64 {
 #[test]
 fn what_a_player_does_not_perceive_changes_no_byte_of_their_frames() {
     let frames = |twist: bool, seat| {
-        watch(&mut Game::new(start(MANOR, &Options::new().set("twist", twist))), seat, 14)
+        watch(&mut game_with(MANOR, &Options::new().set("twist", twist)), seat, 14)
     };
     let (plain, twisted) = (frames(false, Some("ann")), frames(true, Some("ann")));
     plain.iter().zip(&twisted).for_each(|(plain, twisted)| assert_eq!(plain, twisted));
@@ -184,29 +186,21 @@ fn a_click_answers_one_question_of_its_own_seat() {
 }
 
 #[test]
-fn a_reload_makes_each_move_as_soon_as_it_fits_and_gives_back_the_rest() {
-    let mut game = game_of(QUIZ);
-    game.advance_to(2_000, || true);
-    take(&mut game, "ann", "Yes");
-    take(&mut game, "ann", "No");
-    game.advance_to(9_000, || true);
-
-    let edited = QUIZ.replace("\"No\" =>", "\"Never\" =>");
-    let (new, lost) = game.played_in(start(&edited, &Options::new().set("delay", "4500ms")));
-    assert_eq!((new.now(), new.moves.len(), new.moves[0].t), (9_000, 1, 4_500));
-    assert_eq!(lost, game.moves[1..]);
-}
-
-#[test]
 fn a_player_who_is_spawned_gets_a_seat_and_one_who_is_removed_keeps_it() {
     let source = r#"
         event greet(a: Agent) {
           do { spawn guest: Agent { player = true; pos = (1, 0) }; a.say("Welcome"); wait 1s; remove guest }
         }
         world { ann: Agent { pos = (0, 0) }; start greet(ann) at 1s }"#;
-    let mut game = Game::new(start(source, &Options::new().keep(std::time::Duration::ZERO)));
+    let mut game = game_with(source, &Options::new().keep(std::time::Duration::ZERO));
     game.advance_to(1_500, || true);
     assert_eq!(all(&watch(&mut game, Some("guest"), 1), "gone"), [1]);
     game.advance_to(600_000, || true);
     assert_eq!(all(&watch(&mut game, Some("guest"), 0), "story")[0]["text"], "Welcome");
+
+    // By now the world has forgotten that agent.
+    let edition = editions::edition(&format!("{source}\n# An edit"));
+    let (mut game, _) = game.reloaded(&Default::default(), edition).unwrap();
+    assert_eq!(all(&watch(&mut game, Some("guest"), 1), "story")[0]["text"], "Welcome");
+    assert_eq!(game.seats_in_play().count(), 0);
 }
