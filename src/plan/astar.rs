@@ -14,7 +14,11 @@ use super::lm_cut::{CutId, LmCut};
 use super::model::{ABSENT, ActionId};
 use super::registry::{Registry, StateId};
 use super::space::{Cost, Space, from_cost};
+use super::symmetry::Symmetry;
 use super::{Estimate, NoPlan};
+
+/// Symmetries are sought once a search is about to pass this many states, since a shorter one would not repay them.
+const STATES_BEFORE_SYMMETRY: usize = 100;
 
 /// Keeps its memory between searches, so that a small one allocates next to nothing.
 #[derive(Default)]
@@ -24,6 +28,7 @@ pub(super) struct AStar {
     cuts_of_state: Lists<CutId>,
     open: BinaryHeap<Reverse<Entry>>,
     heuristic: LmCut,
+    symmetry: Option<Symmetry>,
     /// No plan is cheaper than this.
     bound: Cost,
     applicable: Vec<ActionId>,
@@ -55,7 +60,14 @@ struct Entry {
 }
 
 impl AStar {
-    pub fn search(&mut self, space: &Space, meter: &mut Meter) -> Result<Vec<ActionId>, NoPlan> {
+    /// A cheapest plan among those that cost less than `ceiling`.
+    pub fn search(
+        &mut self,
+        space: &Space,
+        ceiling: Cost,
+        meter: &mut Meter,
+    ) -> Result<Vec<ActionId>, NoPlan> {
+        self.symmetry = None;
         self.registry.reset(space.model.state_words());
         self.nodes.clear();
         self.cuts_of_state.clear();
@@ -65,6 +77,9 @@ impl AStar {
         self.successor.clone_from(&space.start);
         self.reach(space, meter, Node { parent: ABSENT, action: ABSENT, spent: 0, estimate: 0 })?;
         while let Some(Reverse(entry)) = self.open.pop() {
+            if entry.bound >= ceiling && ceiling < Cost::MAX {
+                break;
+            }
             if entry.spent > self.nodes[entry.state as usize].spent {
                 continue;
             }
@@ -79,7 +94,11 @@ impl AStar {
 
     pub fn bytes(&self) -> usize {
         let lists = size_of_val(&self.nodes[..]) + self.open.len() * size_of::<Entry>();
-        lists + self.registry.bytes() + self.cuts_of_state.bytes() + self.heuristic.bytes()
+        let heuristic = self.cuts_of_state.bytes() + self.heuristic.bytes();
+        lists
+            + self.registry.bytes()
+            + heuristic
+            + self.symmetry.as_ref().map_or(0, Symmetry::bytes)
     }
 
     fn expand(&mut self, space: &Space, meter: &mut Meter, entry: Entry) -> Result<(), NoPlan> {
@@ -92,11 +111,15 @@ impl AStar {
         if let Some(next_rise) = rises.filter(|&rise| rise > entry.rise).min() {
             self.enqueue(parent, next_rise);
         }
+        self.applicable.retain(|&action| self.unspent[action as usize] == entry.rise);
+        if self.applicable.len() > 1
+            && meter.states + self.applicable.len() > STATES_BEFORE_SYMMETRY
+        {
+            let symmetry = self.symmetry.get_or_insert_with(|| Symmetry::new(space));
+            symmetry.prune(self.registry.state(parent), &mut self.applicable);
+        }
         for index in 0..self.applicable.len() {
             let action = self.applicable[index];
-            if self.unspent[action as usize] != entry.rise {
-                continue;
-            }
             let before = self.registry.state(parent);
             space.model.apply(action, before, &mut self.successor);
             if let Some(invariant) = space.model.broken_invariant(before, &self.successor) {

@@ -1,6 +1,6 @@
 //! Conditions on a state. They are walked by recursion, so whoever builds one bounds its depth.
 
-use super::{AtomId, Expression, Subject, Valuation};
+use super::{AtomId, Expression, Subject, Valuation, VariableId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Condition {
@@ -121,6 +121,18 @@ impl Condition {
 }
 
 impl Comparison {
+    /// The variable and the other side, if this asks only whether a variable equals a constant, or itself.
+    pub fn as_identity(&self) -> Option<(VariableId, &Expression)> {
+        let (variable, other) = match (&self.left, &self.right) {
+            (Expression::Variable(variable), other) | (other, Expression::Variable(variable)) => {
+                (*variable, other)
+            }
+            _ => return None,
+        };
+        let is_plain = other.as_finite_constant().is_some() || self.left == self.right;
+        (self.relation == Relation::Equal && is_plain).then_some((variable, other))
+    }
+
     pub fn holds(&self, state: &impl Valuation) -> bool {
         self.relation.holds(self.left.value(state), self.right.value(state))
     }

@@ -96,7 +96,7 @@ impl Expression {
         }
     }
 
-    pub(super) fn as_finite_constant(&self) -> Option<f64> {
+    pub fn as_finite_constant(&self) -> Option<f64> {
         match *self {
             Expression::Constant(value) if value.is_finite() => Some(value),
             _ => None,
@@ -111,6 +111,10 @@ impl Function {
         apply: impl Fn(&[f64]) -> Option<f64> + Send + Sync + 'static,
     ) -> Function {
         Function { name, apply: Arc::new(apply) }
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        self.name
     }
 
     fn value(&self, operands: &[f64]) -> f64 {
@@ -132,7 +136,7 @@ impl std::fmt::Debug for Function {
 }
 
 impl Binary {
-    fn apply(self, left: f64, right: f64) -> f64 {
+    pub(super) fn apply(self, left: f64, right: f64) -> f64 {
         match self {
             _ if left.is_nan() || right.is_nan() => f64::NAN,
             Binary::Add => left + right,

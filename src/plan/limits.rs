@@ -46,6 +46,8 @@ pub(super) struct Meter<'a> {
     max_bytes: u64,
     observer: &'a mut dyn FnMut(Progress),
     pub states: usize,
+    /// The most that the search has kept, or has asked to.
+    pub peak_bytes: usize,
     /// The least estimate of any greedy search so far.
     pub fewest_steps_left: u32,
     /// The first invariant that ruled a step out.
@@ -60,6 +62,7 @@ impl<'a> Meter<'a> {
             max_bytes,
             observer,
             states: 0,
+            peak_bytes: 0,
             fewest_steps_left: u32::MAX,
             invariant_met: None,
         }
@@ -70,6 +73,7 @@ impl<'a> Meter<'a> {
         if self.states >= self.max_states {
             return Err(NoPlan::OutOfStates);
         }
+        self.peak_bytes = self.peak_bytes.max(bytes);
         if bytes as u64 > self.max_bytes {
             return Err(NoPlan::OutOfMemory);
         }

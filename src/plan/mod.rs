@@ -4,7 +4,7 @@
 //! [`partial_order`] then says which steps may run side by side.
 //!
 //! ```text
-//! Task ─ relevance, compile ─▶ Model ─▶ Relaxation ─┬▶ astar: lm_cut
+//! Task ─ relevance, compile ─▶ Model ─▶ Relaxation ─┬▶ astar: lm_cut, symmetry
 //!                                                   └▶ portfolio of greedy: ff, landmarks,
 //!                                                      novelty, lookahead; then shorten
 //! ```
@@ -33,12 +33,14 @@ mod order;
 mod planner;
 mod portfolio;
 mod radix_heap;
+mod reachable;
 mod registry;
 mod relaxation;
 mod relevance;
 mod shorten;
 mod space;
 mod successors;
+mod symmetry;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -50,6 +52,7 @@ pub(crate) use expression::{Binary, Expression, Function};
 pub(crate) use limits::{Budget, Estimate, Progress};
 pub(crate) use order::partial_order;
 pub(crate) use planner::{Plan, Planner};
+pub(crate) use reachable::Reachable;
 pub(crate) use task::{
     AtomId, Change, Effect, MAX_COST, Operator, OperatorId, State, Subject, Task, Valuation,
     VariableId,

@@ -191,7 +191,7 @@ impl Model {
         }
     }
 
-    fn word_of(&self, variable: VariableId) -> usize {
+    pub fn word_of(&self, variable: VariableId) -> usize {
         self.fact_words() + self.slot_of_variable[variable.0 as usize] as usize
     }
 }

@@ -5,7 +5,7 @@ use super::explain::root_cause;
 use super::limits::Meter;
 use super::model::ActionId;
 use super::shorten::shorten;
-use super::space::{Space, from_cost};
+use super::space::{Cost, Space, from_cost, to_cost};
 use super::{Budget, NoPlan, OperatorId, Progress, Task, Valuation, portfolio};
 
 /// A search that kept more bytes than this gives them back when it ends.
@@ -16,6 +16,7 @@ const MOST_BYTES_RETAINED: usize = 64 << 10;
 pub(crate) struct Planner {
     space: Space,
     astar: AStar,
+    peak_bytes: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +31,7 @@ pub(crate) struct Plan {
 
 impl Planner {
     pub fn new(task: &Task) -> Planner {
-        Planner { space: Space::new(task), astar: AStar::default() }
+        Planner { space: Space::new(task), astar: AStar::default(), peak_bytes: 0 }
     }
 
     /// Keeps an operator out of later plans, or lets it in again.
@@ -42,6 +43,28 @@ impl Planner {
 
     pub fn enable_all(&mut self) {
         self.space.enabled.fill(true);
+    }
+
+    /// The most bytes that the last search kept, or asked to keep.
+    pub fn peak_bytes(&self) -> usize {
+        self.peak_bytes
+    }
+
+    /// Writes all that a result depends on besides the budget: what bears on the goal in `start`, and what is disabled.
+    pub fn describe(&self, start: &impl Valuation, words: &mut Vec<u64>) {
+        self.space.model.pack(start, words);
+        let disabled = (0..).zip(&self.space.enabled).filter(|(_, is_enabled)| !**is_enabled);
+        words.extend(disabled.map(|(action, _): (u64, _)| action));
+    }
+
+    /// A cheapest plan, if it costs less than `cost` and the first budget finds it.
+    pub fn plan_cheaper(
+        &mut self,
+        start: &impl Valuation,
+        cost: f64,
+        budget: Budget,
+    ) -> Option<Plan> {
+        self.search(start, to_cost(cost), Budget { any: 0, ..budget }, &mut |_| {}).ok()
     }
 
     /// A cheapest plan if the first budget allows, and otherwise any plan within the second.
@@ -56,15 +79,27 @@ impl Planner {
         budget: Budget,
         observer: &mut dyn FnMut(Progress),
     ) -> Result<Plan, NoPlan> {
+        self.search(start, Cost::MAX, budget, observer)
+    }
+
+    fn search(
+        &mut self,
+        start: &impl Valuation,
+        ceiling: Cost,
+        budget: Budget,
+        observer: &mut dyn FnMut(Progress),
+    ) -> Result<Plan, NoPlan> {
         self.space.begin_at(start);
         let mut meter = Meter::new(budget.cheapest, budget.memory, observer);
-        let mut found = self.search_cheapest(budget, &mut meter);
+        let mut found = self.search_cheapest(ceiling, budget, &mut meter);
+        self.peak_bytes = meter.peak_bytes;
         let mut states = meter.states;
         let is_cheapest = found.is_ok();
         if budget.any > 0 && matches!(found, Err(NoPlan::OutOfStates | NoPlan::OutOfMemory)) {
             let mut meter = Meter::new(budget.any, budget.memory, observer);
             found = portfolio::search(&self.space, &mut meter);
             states += meter.states;
+            self.peak_bytes = self.peak_bytes.max(meter.peak_bytes);
         }
         let space = &self.space;
         let mut actions =
@@ -95,13 +130,14 @@ impl Planner {
 
     fn search_cheapest(
         &mut self,
+        ceiling: Cost,
         budget: Budget,
         meter: &mut Meter,
     ) -> Result<Vec<ActionId>, NoPlan> {
         if budget.cheapest == 0 {
             return Err(NoPlan::OutOfStates);
         }
-        let found = self.astar.search(&self.space, meter);
+        let found = self.astar.search(&self.space, ceiling, meter);
         if self.astar.bytes() > MOST_BYTES_RETAINED {
             self.astar = AStar::default();
         }

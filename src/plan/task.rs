@@ -106,7 +106,7 @@ impl Change {
         }
     }
 
-    pub(super) fn operand(&self) -> Option<&Expression> {
+    pub fn operand(&self) -> Option<&Expression> {
         match self {
             Change::Add(_) | Change::Delete(_) => None,
             Change::Assign(_, operand) | Change::Increase(_, operand) => Some(operand),

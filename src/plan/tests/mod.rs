@@ -4,6 +4,7 @@ mod agents;
 mod generator;
 mod parts;
 mod random;
+mod symmetry;
 
 use super::{Change, OperatorId, State, Task, Valuation};
 

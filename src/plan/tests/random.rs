@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use super::generator::{ATOMS, Case, Generator, VARIABLES};
 use super::{outcome, successor};
 use crate::plan::{
-    AtomId, Budget, Condition, Expression, NoPlan, OperatorId, Planner, Relation, State, Task,
-    Valuation, VariableId, partial_order,
+    AtomId, Budget, Condition, Expression, NoPlan, OperatorId, Planner, Reachable, Relation, State,
+    Task, Valuation, VariableId, partial_order,
 };
 
 const SEEDS: u64 = 600;
@@ -49,6 +49,30 @@ fn every_order_that_the_partial_order_allows_ends_in_the_same_state() {
         reordered += u64::from(shuffled != steps);
     }
     assert!(reordered > SEEDS / 10, "only {reordered} walks were reordered");
+}
+
+#[test]
+fn what_holds_in_some_reachable_state_is_held_to_be_within_reach() {
+    let mut ruled_out = 0;
+    for seed in 0..SEEDS {
+        let case = Generator::new(seed).case(&[1.0]);
+        let mut values = Reachable::default();
+        (0..ATOMS).for_each(|atom| values.add_atom(case.start.is_true(AtomId(atom))));
+        (0..VARIABLES).for_each(|it| values.add_variable(case.start.number(VariableId(it))));
+        let mut waiting: Vec<_> = case.task.operators.iter().collect();
+        while let Some(at) = waiting.iter().position(|it| values.may_be(&it.precondition, true)) {
+            let effects = &waiting.swap_remove(at).effects;
+            effects.iter().flat_map(|it| &it.changes).for_each(|it| _ = values.allow(it));
+        }
+        let states = reachable(&case);
+        for condition in case.task.operators.iter().map(|it| &it.precondition) {
+            let is_allowed =
+                |(_, state): &(f64, State)| values.may_be(condition, condition.holds(state));
+            assert!(states.iter().all(is_allowed), "seed {seed}: {condition:?}");
+        }
+        ruled_out += waiting.len() as u64;
+    }
+    assert!(ruled_out > SEEDS, "only {ruled_out} operators were ruled out");
 }
 
 fn check_seeds(costs: &[f64]) {
