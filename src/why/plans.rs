@@ -10,6 +10,7 @@ use super::{
 };
 use crate::engine::model::moves::Move;
 use crate::engine::model::requirements::empty_roles;
+use crate::engine::planning::Limit;
 use crate::engine::systems::plans::pursuit::{Phase, Pursuit};
 use crate::engine::systems::plans::records::purpose_words;
 use crate::ir::{
@@ -241,6 +242,9 @@ pub(super) fn about_pursuit(
     let without = if sought.is_some() { " without it" } else { "" };
     let only = pursuit.aim.reservation(show, pursuit.agent);
     let predicate = match (&pursuit.phase, position) {
+        (Phase::Asleep(why), _) if Limit::behind(why).is_some() => {
+            format!("gave up planning `{aim}`: {why}")
+        }
         (Phase::Asleep(why), _) => format!("has no plan for `{aim}`: {why}"),
         (Phase::Over, _) => format!("achieved `{aim}`{without}{only}"),
         (Phase::Satisfied, _) => format!("has no need to plan, since `{aim}` holds{only}"),

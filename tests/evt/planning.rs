@@ -1,6 +1,21 @@
 //! What the command shows of plans, and the horizon that `--keep` sets.
 
+mod clutter;
+mod random;
+mod sharing;
+
 use crate::sandbox::Sandbox;
+
+/// The cost of the first plan that a run makes, or why it has none.
+fn first_plan(sandbox: &Sandbox, options: &str) -> Result<f64, String> {
+    let run = sandbox.evt(&format!("run main.evt --for 0s --format jsonl {options}")).exits(0);
+    let verdict = |record: &serde_json::Value| match record["kind"].as_str()? {
+        "plan" => Some(Ok(record["cost"].as_f64()?)),
+        "no_plan" | "gave_up" => Some(Err(record["reason"].as_str()?.to_owned())),
+        _ => None,
+    };
+    run.json().iter().find_map(verdict).unwrap_or(Ok(0.0))
+}
 
 #[test]
 fn an_impasse_names_what_is_in_the_way() {

@@ -14,6 +14,8 @@ pub(crate) struct MemoryMeter {
     /// The growth that the world and the serial numbers do not show.
     growth: u64,
     next_measurement: u64,
+    /// The bytes that the last measurement found.
+    used: u64,
 }
 
 impl MemoryMeter {
@@ -23,6 +25,25 @@ impl MemoryMeter {
 
     pub fn set_megabytes(&mut self, megabytes: u32) {
         self.megabytes = megabytes;
+    }
+
+    pub fn limit(&self) -> u64 {
+        u64::from(self.megabytes) << 20
+    }
+
+    /// How many bytes may be taken without a measurement. A run may pass its limit by so many.
+    pub fn slack(&self) -> u64 {
+        self.limit() / 16
+    }
+
+    /// What the last measurement left of the limit.
+    pub fn room(&self) -> u64 {
+        self.limit().saturating_sub(self.used)
+    }
+
+    /// Makes a measurement due at once.
+    pub fn ask_for_measurement(&mut self) {
+        self.next_measurement = 0;
     }
 
     pub fn grow_by_bytes(&mut self, bytes: u64) {
@@ -44,9 +65,10 @@ impl MemoryMeter {
 
     /// Says whether `used` bytes are within the limit. If so, the next measurement is put off for as long as is safe.
     pub fn accept(&mut self, used: u64, other: u64) -> bool {
-        let limit = u64::from(self.megabytes) << 20;
+        let limit = self.limit();
+        self.used = used;
         if used <= limit {
-            let room = (limit - used).max(limit / 16);
+            let room = self.room().max(self.slack());
             self.next_measurement = self.growth + other + room / BYTES_A_UNIT;
         }
         used <= limit

@@ -4,7 +4,9 @@ mod near_miss;
 mod needs;
 mod unused;
 
-use super::grounder::{Entry, Fluent, Grounder, Grounding};
+use super::grounder::Grounder;
+use super::grounding::{Fluent, Grounding};
+use super::limits::Limit;
 use super::{Aim, Problem, Solver};
 use crate::engine::model::moves::Move;
 use crate::ir::{ConditionId, Type, conjunction, write_number};
@@ -35,12 +37,8 @@ impl Solver<'_> {
                     after_colon(&self.unused_events(problem, &needs))
                 )
             }
-            _ if grounding.is_cut_short => {
-                "there are too many possible steps to look at them all".to_owned()
-            }
-            (NoPlan::OutOfStates | NoPlan::OutOfMemory, _) => {
-                "the search gave up before it found one".to_owned()
-            }
+            _ if grounding.is_cut_short => Limit::Moves.words().to_owned(),
+            (NoPlan::OutOfStates | NoPlan::OutOfMemory, _) => Limit::States.words().to_owned(),
             (NoPlan::Exhausted { invariant: Some(_) }, _) => {
                 // The search knows only that some step broke an invariant, and not that every plan breaks the same one.
                 let all = (0..problem.maintained.len()).map(|it| format!("`{}`", maintained(it)));
@@ -179,7 +177,7 @@ impl Solver<'_> {
                 let (words, ty) = self.subject_words(grounding, subject);
                 // `believes` would take in the rest of a comparison.
                 let is_belief =
-                    matches!(entry_of(grounding, subject), Some((Fluent::Fact(_, Some(_)), _)));
+                    matches!(grounding.entry_of(subject), Some((Fluent::Fact(_, Some(_)), _)));
                 return (if is_belief { format!("({words})") } else { words }, ty);
             }
             (Expression::Constant(real), _) if real.is_nan() => "none".to_owned(),
@@ -218,7 +216,7 @@ impl Solver<'_> {
     }
 
     fn subject_words(&self, grounding: &Grounding, subject: Subject) -> (String, Type) {
-        let (show, Some((fluent, entry))) = (self.show(), entry_of(grounding, subject)) else {
+        let (show, Some((fluent, entry))) = (self.show(), grounding.entry_of(subject)) else {
             return (String::new(), Type::Unknown);
         };
         match fluent {
@@ -246,14 +244,6 @@ impl Solver<'_> {
 
 fn after_colon(clauses: &[String]) -> String {
     if clauses.is_empty() { String::new() } else { format!(": {}", clauses.join("; ")) }
-}
-
-fn entry_of(grounding: &Grounding, subject: Subject) -> Option<(Fluent, &Entry)> {
-    grounding
-        .fluents
-        .iter()
-        .find(|(_, entry)| entry.subject == subject)
-        .map(|((fluent, _), entry)| (*fluent, entry))
 }
 
 impl Aim {

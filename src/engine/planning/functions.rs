@@ -5,7 +5,8 @@
 
 use smallvec::SmallVec;
 
-use super::grounder::{Grounder, Want};
+use super::grounder::Grounder;
+use super::grounding::Want;
 use crate::ir::{Computed, Expr, MILLISECONDS_IN_A_SECOND, Operator, Pure, Scalar, Trend, Type};
 use crate::plan::{Binary, Expression, Function};
 

@@ -1,35 +1,43 @@
 //! Turns what an agent wants, and what it believes, into a task for the planner.
 //!
 //! Grounding works backwards from the goal: only the facts that the goal reads, the events that can
-//! move them the right way, and what those read in turn, ever become part of the task.
+//! move them the right way, and what those read in turn, ever become part of the task. A small task
+//! is grounded *eagerly*, with all such moves, and so serves from any start. A larger one is grounded
+//! [lazily](lazy), for the present alone. Both are [cached](cache).
 
+mod atlas;
+mod cache;
 mod effects;
 mod explain;
 mod functions;
 mod grounder;
+mod grounding;
+mod lazy;
+mod limits;
+mod names;
 mod operators;
+mod oracle;
+mod prepared;
+mod rounds;
 mod ties;
 mod translate;
 
-use std::cell::RefCell;
-
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::kernel::subscriptions::Subscriptions;
 use super::model::bans::bans_at;
 use super::model::moves::Move;
 use crate::analysis::Catalogue;
 use crate::ir::{ConditionId, Program, Time, Topic};
-use crate::plan::{Budget, OperatorId, Planner, partial_order};
-use crate::world::{EntityId, Eval, Frame, Outcome, Show, Stream, World};
-use grounder::{Grounder, Grounding};
-
-/// How many states are searched for the cheapest plan, and then for any plan.
-const BUDGET: Budget = Budget::states(20_000, 200_000);
-/// A task with fewer operators is not cached, since grounding it again is faster than fetching it from memory.
-const WORTH_KEEPING: usize = 32;
-const MAX_KEPT_OPERATORS: usize = 200_000;
+use crate::plan::{OperatorId, Planner};
+use crate::world::{EntityId, Frame, Outcome, Show, Stream, World};
+pub(crate) use cache::Cache;
+use cache::Method;
+use grounder::Grounder;
+pub(crate) use limits::Limit;
+use limits::{Limits, Memory};
+use names::Renaming;
+use oracle::Oracle;
+use prepared::Prepared;
 
 /// Conditions that are to hold together, with the values of their variables.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -53,7 +61,7 @@ pub(crate) struct Solution {
     pub cost: f64,
 }
 
-/// Why there is no plan, and what could change that.
+/// Why no plan was found, and what could change that.
 pub(crate) struct Impasse {
     pub reason: String,
     /// The conditions that the search read, with the values that it knew of their variables.
@@ -63,47 +71,18 @@ pub(crate) struct Impasse {
     pub wake: Option<Time>,
 }
 
-/// A cache of grounded tasks. It changes no result, so a copy of a run starts with an empty one.
-#[derive(Default)]
-pub(crate) struct Kept(RefCell<Shelf>);
-
-#[derive(Default)]
-struct Shelf {
-    tasks: FxHashMap<(Vec<ConditionId>, Option<EntityId>), KeptTask>,
-    operators: usize,
+/// How many bytes the run can spare.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowance {
+    /// For making one plan.
+    pub working: usize,
+    pub cache: usize,
 }
 
-struct KeptTask {
-    aims: Vec<Aim>,
-    grounding: Grounding,
-    planner: Planner,
-}
-
-impl Clone for Kept {
-    fn clone(&self) -> Kept {
-        Kept::default()
-    }
-}
-
-impl Shelf {
-    fn take(&mut self, problem: &Problem) -> Option<KeptTask> {
-        let task = self.tasks.remove(&(problem.aim.conditions.clone(), problem.agent))?;
-        self.operators -= task.grounding.moves.len();
-        Some(task)
-            .filter(|task| task.aims[0] == *problem.aim && task.aims[1..] == problem.maintained)
-    }
-
-    fn put(&mut self, problem: &Problem, grounding: Grounding, planner: Planner) {
-        let size = grounding.moves.len();
-        if size >= WORTH_KEEPING && self.operators + size <= MAX_KEPT_OPERATORS {
-            let aims = std::iter::once(problem.aim).chain(&problem.maintained).cloned().collect();
-            self.tasks.insert(
-                (problem.aim.conditions.clone(), problem.agent),
-                KeptTask { aims, grounding, planner },
-            );
-            self.operators += size;
-        }
-    }
+/// What became of a look in the cache.
+enum Reuse {
+    Solved(Result<Solution, Impasse>),
+    TooLarge,
 }
 
 /// Finds and checks plans in the world as it stands. It changes nothing there.
@@ -111,94 +90,113 @@ pub(crate) struct Solver<'a> {
     program: &'a Program,
     world: &'a World,
     catalogue: &'a Catalogue,
-    /// The subscriptions count changes, which shows whether a cached task is still valid.
-    subscriptions: &'a Subscriptions,
-    kept: &'a Kept,
+    cache: &'a Cache,
+    cache_bytes: usize,
+    memory: Memory,
 }
 
 impl<'a> Solver<'a> {
     pub(crate) fn new(
         Show { program, world }: Show<'a>,
         catalogue: &'a Catalogue,
-        subscriptions: &'a Subscriptions,
-        kept: &'a Kept,
+        cache: &'a Cache,
+        allowance: Allowance,
     ) -> Solver<'a> {
-        Solver { program, world, catalogue, subscriptions, kept }
+        let memory = Memory::new(allowance.working);
+        Solver { program, world, catalogue, cache, cache_bytes: allowance.cache, memory }
     }
 
     fn show(&self) -> Show<'a> {
         Show { program: self.program, world: self.world }
     }
 
-    fn reality<'e>(&'e self, frame: &'e mut Frame) -> Eval<'e> {
-        Eval::new(self.program, self.world, frame)
+    /// Gives `None` if it takes more memory than is allowed.
+    pub(crate) fn solve(self, problem: &Problem) -> Outcome<Option<Result<Solution, Impasse>>> {
+        let result = match self.solve_eagerly(problem)? {
+            Reuse::Solved(result) => Some(result),
+            Reuse::TooLarge if self.memory.is_exceeded() => None,
+            Reuse::TooLarge => Some(self.solve_lazily(problem)?),
+        };
+        Ok(result.filter(|_| !self.memory.is_exceeded()))
     }
 
-    pub(crate) fn solve(&self, problem: &Problem) -> Outcome<Result<Solution, Impasse>> {
-        let mut shelf = self.kept.0.borrow_mut();
-        let kept = (!shelf.tasks.is_empty()).then(|| shelf.take(problem)).flatten();
-        let (grounding, mut planner) = match kept.filter(|kept| kept.grounding.is_current(self)) {
-            Some(kept) => (kept.grounding, kept.planner),
-            None => {
-                let grounding = Grounder::new(self, problem).ground_all();
-                let planner = Planner::new(&grounding.task);
-                (grounding, planner)
-            }
-        };
-        planner.enable_all();
-        for (position, step) in grounding.moves.iter().enumerate() {
-            if problem.left_out.contains(step) || self.ban_on(step, problem.priority)?.is_some() {
-                planner.set_enabled(OperatorId(position as u32), false);
-            }
+    fn solve_eagerly(&self, problem: &Problem) -> Outcome<Reuse> {
+        if let Some(reuse) = self.reuse(Method::Eager, problem)? {
+            return Ok(reuse);
         }
-        let (start, wake) = grounding.start(self, problem.agent);
-        let outcome = match planner.plan(&start, BUDGET) {
-            Ok(plan) => {
-                let planner_stream =
-                    problem.agent.map_or(Stream::seeded(self.world.seed()), |it| {
-                        self.world.entities()[it].stream
-                    });
-                let stream = planner_stream
-                    .named("plan")
-                    .for_binding(&problem.aim.frame, self.world.entities())
-                    .with(self.world.now().cast_unsigned());
-                let entities = self.world.entities();
-                let steps = ties::Ties {
-                    grounding: &grounding,
-                    planner: &planner,
-                    start: &start,
-                    entities,
-                    stream,
-                }
-                .draw(plan.steps);
-                Ok(Solution { moves: self.ordered(&grounding, &steps), cost: plan.cost })
-            }
-            Err(failure) => Err(Impasse {
-                reason: self.explain_impasse(problem, &grounding, &failure)?,
-                conditions: grounding.conditions_read(self.program, problem),
-                topics: grounding.topics_read(self.program, problem),
-                wake: Some(wake.min(grounding.wake)),
-            }),
-        };
-        shelf.put(problem, grounding, planner);
-        Ok(outcome)
+        let mut grounder = Grounder::asking(Oracle::logging(self, problem), Limits::EAGER);
+        let ((), peak_bytes) = self.memory.metered(|| grounder.ground_all());
+        let Grounder { out, mut oracle, .. } = grounder;
+        let mut prepared = (!out.is_cut_short).then(|| Prepared::new(out));
+        let result = prepared.as_mut().map(|it| self.conclude(it, &mut oracle)).transpose()?;
+        self.cache.0.borrow_mut().insert(Method::Eager, oracle, prepared, peak_bytes);
+        Ok(result.map_or(Reuse::TooLarge, Reuse::Solved))
     }
 
-    /// Gives each step the earlier ones that it waits for. Steps that share an agent stay in the order of the plan.
-    fn ordered(&self, grounding: &Grounding, steps: &[OperatorId]) -> Vec<(Move, Vec<usize>)> {
-        let moves: Vec<&Move> =
-            steps.iter().map(|step| &grounding.moves[step.0 as usize]).collect();
-        let agents = |step: usize| {
-            let roles = self.program.events[moves[step].event].roles.iter().zip(&moves[step].roles);
-            let cast = roles
-                .filter(|(role, _)| role.kind != crate::ir::RoleKind::About)
-                .filter_map(|(_, value)| value.entity());
-            cast.filter(|&entity| self.world.entities()[entity].is_agent)
+    fn solve_lazily(&self, problem: &Problem) -> Outcome<Result<Solution, Impasse>> {
+        // The moves that are left out shape a lazy task, and are not in its log.
+        let is_shared = problem.left_out.is_empty();
+        if is_shared && let Some(Reuse::Solved(result)) = self.reuse(Method::Lazy, problem)? {
+            return Ok(result);
+        }
+        let oracle =
+            if is_shared { Oracle::logging(self, problem) } else { Oracle::new(self, problem) };
+        let (planned, peak_bytes) = self.memory.metered(|| rounds::plan(oracle));
+        let (mut prepared, mut oracle) = planned?;
+        let result = self.conclude(&mut prepared, &mut oracle)?;
+        self.cache.0.borrow_mut().insert(Method::Lazy, oracle, Some(prepared), peak_bytes);
+        Ok(result)
+    }
+
+    fn reuse(&self, method: Method, problem: &Problem) -> Outcome<Option<Reuse>> {
+        let reuse = |prepared: Option<&mut Prepared>, renaming: &Renaming, oracle: &mut Oracle| {
+            let Some(prepared) = prepared else { return Ok(Some(Reuse::TooLarge)) };
+            Ok(match prepared.solve(oracle, renaming)? {
+                Ok(solution) => Some(Reuse::Solved(Ok(solution))),
+                Err(failure) if renaming.changes_nothing() => {
+                    Some(Reuse::Solved(Err(self.impasse(prepared, &failure, oracle)?)))
+                }
+                // An explanation needs a task with the right names in it.
+                Err(_) => None,
+            })
         };
-        let order = partial_order(&grounding.task, steps, |a, b| {
-            agents(a).any(|agent| agents(b).any(|other| other == agent))
-        });
-        moves.iter().map(|&step| step.clone()).zip(order).collect()
+        let mut cache = self.cache.0.borrow_mut();
+        cache.with_match(method, &mut Oracle::new(self, problem), reuse).unwrap_or(Ok(None))
+    }
+
+    fn conclude(
+        &self,
+        prepared: &mut Prepared,
+        oracle: &mut Oracle,
+    ) -> Outcome<Result<Solution, Impasse>> {
+        Ok(match prepared.solve(oracle, &Renaming::default())? {
+            Ok(solution) => Ok(solution),
+            Err(failure) => Err(self.impasse(prepared, &failure, oracle)?),
+        })
+    }
+
+    fn impasse(
+        &self,
+        prepared: &Prepared,
+        failure: &crate::plan::NoPlan,
+        oracle: &Oracle,
+    ) -> Outcome<Impasse> {
+        let (grounding, problem) = (&prepared.grounding, oracle.problem);
+        Ok(Impasse {
+            reason: self.explain_impasse(problem, grounding, failure)?,
+            conditions: grounding.conditions_read(self.program, problem),
+            topics: grounding.topics_read(self.program, problem),
+            wake: Some(oracle.wake),
+        })
+    }
+
+    /// The stream for the draws among equally good entities.
+    fn stream_for(&self, problem: &Problem) -> Stream {
+        let entities = self.world.entities();
+        let own = problem.agent.map_or(Stream::seeded(self.world.seed()), |it| entities[it].stream);
+        own.named("plan")
+            .for_binding(&problem.aim.frame, entities)
+            .with(self.world.now().cast_unsigned())
     }
 
     /// Whether these moves still lead to the aim. The conditions of those that have begun are not judged.
@@ -207,11 +205,14 @@ impl<'a> Solver<'a> {
         problem: &Problem,
         moves: impl Iterator<Item = (&'m Move, bool)>,
     ) -> bool {
-        let Some(grounding) = Grounder::new(self, problem).ground_moves(moves) else {
+        let mut grounder = Grounder::new(self, problem);
+        if grounder.ground_moves(moves).is_none() {
             return false;
-        };
+        }
+        let Grounder { out: grounding, mut oracle, .. } = grounder;
         let steps: Vec<OperatorId> = (0..grounding.moves.len() as u32).map(OperatorId).collect();
-        Planner::new(&grounding.task).still_works(&grounding.start(self, problem.agent).0, &steps)
+        Planner::new(&grounding.task)
+            .still_works(&grounding.start(&mut oracle, &Renaming::default()), &steps)
     }
 
     /// A norm that forbids a move to a plan of this priority.

@@ -1,35 +1,51 @@
 //! Finds the moves that can change a fluent in the way that is wanted.
 
-use super::grounder::{Fluent, Grounder, Want};
+use super::grounder::Grounder;
+use super::grounding::{Fluent, Want};
+use super::limits::{BYTES_OF_CAST, BYTES_OF_CHANGE, BYTES_OF_MOVE};
+use super::oracle::{Aspect, Search};
 use crate::analysis::fold;
 use crate::engine::model::moves::Move;
 use crate::engine::model::requirements::empty_roles;
 use crate::ir::{
     ChangeKind, Domain, Event, EventId, Expr, ExprKind, Lookup, Mask, RoleKind, Shortcut, Slot,
-    TableId, Topic, Type, TypeId,
+    TableId, Type,
 };
-use crate::plan::{Condition, Operator};
-use crate::world::{EntityId, Frame, Value, Whereabouts, set_slot, value_in};
-
-/// Past these limits, the task is planned with the moves that have been found so far.
-const MAX_OPERATORS: usize = 200_000;
-const MAX_WORK: usize = 5_000_000;
+use crate::plan::{Condition, Operator, OperatorId};
+use crate::world::{EntityId, Frame, Value, set_slot, value_in};
 
 /// A variable to run through: its bit in a mask, its slot, its domain and its indexes.
 pub(super) type Unknown<'a> = (usize, Slot, Domain, &'a [Shortcut]);
 
+/// An event that may serve a want, with the roles that doing so fixes.
+pub(super) struct Achiever<'a> {
+    pub event: EventId,
+    pub cast: Frame,
+    /// What it adds, if it serves only when that has the right sign.
+    pub amount: Option<&'a Expr>,
+}
+
 impl<'a> Grounder<'_, 'a> {
     pub fn find_achievers(&mut self, fluent: usize, want: Want) {
+        for Achiever { event, cast, .. } in self.achievers(fluent, want) {
+            self.try_event(event, cast, fluent);
+        }
+    }
+
+    pub fn achievers(&mut self, fluent: usize, want: Want) -> Vec<Achiever<'a>> {
         let (solver, Some((&(kind, _), entry))) = (self.solver, self.out.fluents.get_index(fluent))
         else {
-            return;
+            return Vec::new();
         };
-        let args = entry.args.clone();
+        let (args, mut achievers) = (entry.args.clone(), Vec::new());
         let table = match kind {
             Fluent::Fact(table, _) => table,
             Fluent::In => TableId::POS,
+            // History only grows.
+            Fluent::Done(_) if want == Want::Is(0.0) => return achievers,
+            Fluent::Times(_) if want == Want::Less || want.is_for_none() => return achievers,
             Fluent::Done(event) | Fluent::Times(event) => {
-                return self.try_event(event, args, fluent);
+                return vec![Achiever { event, cast: args, amount: None }];
             }
         };
         for &(event, position) in &solver.catalogue.writers[table] {
@@ -37,7 +53,7 @@ impl<'a> Grounder<'_, 'a> {
                 &solver.program.events[event].roles,
                 solver.program.events[event].effects[position].innermost(),
             );
-            let believer = if let Fluent::Fact(_, believer) = kind { believer } else { None };
+            let believer = kind.believer();
             let mut terms: Vec<(&Expr, Value)> =
                 change.believers.iter().zip(believer.map(Value::Entity)).collect();
             if change.believers.len() != usize::from(believer.is_some()) {
@@ -49,6 +65,10 @@ impl<'a> Grounder<'_, 'a> {
                 ChangeKind::Each(..) => continue,
             };
             let is_mirrored = solver.world.facts().columns[table].is_symmetric;
+            let amount = match (&change.kind, want) {
+                (ChangeKind::Add { amount, .. }, Want::More | Want::Less) => Some(amount),
+                _ => None,
+            };
             for outcome in self.outcomes(&change.kind, &args, want) {
                 for is_turned in [false, true].into_iter().take(1 + usize::from(is_mirrored)) {
                     terms.truncate(change.believers.len());
@@ -58,10 +78,40 @@ impl<'a> Grounder<'_, 'a> {
                         }),
                     );
                     terms.extend(outcome.clone());
-                    if let Some(cast) = self.unify(roles.len(), &terms) {
-                        self.try_event(event, cast, fluent);
-                    }
+                    let cast = self.unify(roles.len(), &terms);
+                    achievers.extend(cast.map(|cast| Achiever { event, cast, amount }));
                 }
+            }
+        }
+        if self.is_lazy && kind == Fluent::In && want == Want::Is(1.0) {
+            self.add_drops(&args, &mut achievers);
+        }
+        achievers
+    }
+
+    /// Adds the events that let go of a thing, with the place where it is wanted in each role that could have that.
+    /// The want for it to be let go finds these too, but might not take that place for a likely one.
+    fn add_drops(&mut self, args: &[Value], achievers: &mut Vec<Achiever<'a>>) {
+        let solver = self.solver;
+        if args[0].entity().is_none_or(|it| solver.world.entities()[it].is_agent) {
+            return;
+        }
+        for &(event, position) in &solver.catalogue.writers[TableId::HOLDER] {
+            let roles = &solver.program.events[event].roles;
+            let change = solver.program.events[event].effects[position].innermost();
+            let ChangeKind::Assign { keys, value, .. } = &change.kind else { continue };
+            if !matches!(value.kind, ExprKind::None) || !change.believers.is_empty() {
+                continue;
+            }
+            let Some(cast) = self.unify(roles.len(), &[(&keys[0], args[0].clone())]) else {
+                continue;
+            };
+            let planned = solver.catalogue.planned_roles[event].unwrap_or(0) & empty_roles(&cast);
+            for role in (1..roles.len()).filter(|role| planned & 1 << role != 0) {
+                let mut cast = cast.clone();
+                cast[role] = args[1].clone();
+                let is_entity = matches!(roles[role].ty, Type::Entity(_));
+                achievers.extend(is_entity.then_some(Achiever { event, cast, amount: None }));
             }
         }
     }
@@ -76,12 +126,27 @@ impl<'a> Grounder<'_, 'a> {
     ) -> Vec<Option<(&'a Expr, Value)>> {
         let helps = match (change, want) {
             (ChangeKind::Put { place, .. }, Want::Is(1.0)) => {
-                let places = self.solver.world.entities().recent(TypeId::PLACE).iter().copied();
-                let inner: Vec<EntityId> = places
-                    .filter(|&it| args[1].entity().is_some_and(|outer| self.lies_within(it, outer)))
+                let inner =
+                    args[1].entity().map(|outer| self.oracle.about(Aspect::Inside, outer, None));
+                return inner
+                    .unwrap_or_default()
+                    .entities()
+                    .map(|it| Some((place, it.into())))
                     .collect();
-                return inner.into_iter().map(|it| Some((place, it.into()))).collect();
             }
+            (ChangeKind::Assign { value, .. }, _) if want.is_for_none() => !matches!(
+                value.unnarrowed().kind,
+                ExprKind::Slot(_)
+                    | ExprKind::Bool(_)
+                    | ExprKind::Int(_)
+                    | ExprKind::Number(_)
+                    | ExprKind::Text(_)
+            ),
+            // The lazy grounder has a want of its own for no value.
+            (ChangeKind::Assign { value, .. }, Want::More | Want::Less) if self.is_lazy => {
+                !matches!(value.kind, ExprKind::None)
+            }
+            (ChangeKind::Add { .. }, _) if want.is_for_none() => false,
             (ChangeKind::Assign { value, .. }, Want::Is(wanted)) => match value.ty {
                 // A truth value that is `none` is not true.
                 ty if matches!(value.kind, ExprKind::None) => ty == Type::Bool && wanted == 0.0,
@@ -95,21 +160,6 @@ impl<'a> Grounder<'_, 'a> {
             _ => true,
         };
         if helps { vec![None] } else { Vec::new() }
-    }
-
-    pub fn lies_within(&mut self, inner: EntityId, outer: EntityId) -> bool {
-        [Topic::Extent(TypeId::PLACE), Topic::Table(TableId::AREA)]
-            .into_iter()
-            .for_each(|topic| self.depend_on(topic));
-        let (world, stamp) = (self.solver.world, self.solver.world.stamp());
-        let is_within = |whereabouts| world.is_within(whereabouts, outer, stamp);
-        match world.area(inner, stamp) {
-            Some(area) => {
-                inner == outer
-                    || area.corners().iter().all(|&corner| is_within(Whereabouts::At(corner)))
-            }
-            None => is_within(Whereabouts::Room(inner)),
-        }
     }
 
     /// The roles that these terms fix, unless one cannot have its value.
@@ -136,31 +186,40 @@ impl<'a> Grounder<'_, 'a> {
         if is_fixed { self.constant(term) } else { Value::None }
     }
 
-    /// Adds a move for each way of filling the rest of the cast.
-    fn try_event(&mut self, id: EventId, mut cast: Frame, fluent: usize) {
-        let (event, program) = (&self.solver.program.events[id], self.solver.program);
-        let Some(planned) = self.solver.catalogue.planned_roles[id] else { return };
+    /// Gives the planner its part, and lists the roles that are left to fill. Gives `None` if no plan can have the cast.
+    pub fn open_roles(&mut self, id: EventId, cast: &mut Frame) -> Option<Vec<Unknown<'a>>> {
+        let event = &self.solver.program.events[id];
+        let planned = self.solver.catalogue.planned_roles[id]?;
         if let Some(agent) = self.problem.agent.filter(|_| event.planning.delegable.is_none()) {
             if cast[0].entity().is_some_and(|lead| lead != agent) {
-                return;
+                return None;
             }
             cast[0] = agent.into();
         }
-        self.frame = cast.clone();
-        let given = !empty_roles(&cast);
+        let given = !empty_roles(cast);
         let mut unknowns = Vec::new();
         for (position, role) in event.roles.iter().enumerate() {
             match (Domain::of(role.ty), given & 1 << position != 0) {
-                (Some(_), true) if role.size.is_some() => return,
-                (Some(domain), true) if !self.is_known(&cast[position], domain) => return,
+                (Some(_), true) if role.size.is_some() => return None,
+                (Some(domain), true) if !self.is_known(&cast[position], domain) => return None,
                 (Some(domain), false) if planned & 1 << position != 0 => {
                     unknowns.push((position, Slot(position as u32), domain, &role.shortcuts[..]))
                 }
                 // A number or a text that nothing fixes could be anything.
-                (None, false) if planned & 1 << position != 0 => return,
+                (None, false) if planned & 1 << position != 0 => return None,
                 _ => {}
             }
         }
+        Some(unknowns)
+    }
+
+    /// Adds a move for each way of filling the rest of the cast.
+    fn try_event(&mut self, id: EventId, mut cast: Frame, fluent: usize) {
+        let (event, program) = (&self.solver.program.events[id], self.solver.program);
+        let Some(unknowns) = self.open_roles(id, &mut cast) else { return };
+        self.frame = cast.clone();
+        let given = !empty_roles(&cast);
+        self.allocate(BYTES_OF_CAST);
         let all =
             event.requirements.iter().map(|it| (&program.conditions[it.condition].expr, it.roles));
         let fixed: Vec<(&Expr, Mask)> =
@@ -168,7 +227,9 @@ impl<'a> Grounder<'_, 'a> {
         self.out.searched.push(Move { event: id, roles: cast.clone() });
         let mut miss =
             Some((Move { event: id, roles: cast }, None)).filter(|_| !unknowns.is_empty());
-        self.each_binding(&unknowns, given, &fixed, &mut |it| {
+        // With its own cast passed over, every agent has as many others. Only an explanation minds the near miss.
+        let taken = if self.oracle.log.is_some() { event.roles.len() } else { 0 };
+        self.each_binding(&unknowns, (given, taken), &fixed, &mut |it| {
             miss = it
                 .try_move(id, event)
                 .err()
@@ -179,18 +240,17 @@ impl<'a> Grounder<'_, 'a> {
         entry.near_miss = entry.near_miss.take().or(miss);
     }
 
-    fn is_known(&mut self, value: &Value, domain: Domain) -> bool {
-        self.eval(|eval| eval.is_in_domain(value, domain))
+    pub fn is_known(&mut self, value: &Value, domain: Domain) -> bool {
+        match value.entity() {
+            Some(entity) => self.oracle.about(Aspect::IsKnown(domain), entity, None).is_true(),
+            None => matches!((domain, value), (Domain::Members(_), Value::Int(_))),
+        }
     }
 
     fn try_move(&mut self, id: EventId, event: &Event) -> Result<(), (Move, Option<usize>)> {
         let roles: Frame = self.frame[..event.roles.len()].into();
-        let entities = || roles.iter().filter_map(Value::entity);
-        let is_doubled = entities()
-            .enumerate()
-            .any(|(at, entity)| entities().take(at).any(|other| other == entity));
         let key = self.key_of(&roles);
-        if is_doubled || !self.known_moves.insert((id, key)) {
+        if has_doubles(&roles) || self.known_moves.insert((id, key), None).is_some() {
             return Ok(());
         }
         let precondition = self
@@ -259,24 +319,18 @@ impl<'a> Grounder<'_, 'a> {
         let mut ways = Vec::new();
         self.each_binding(
             &[(position, Slot(position as u32), domain, &role.shortcuts)],
-            !open,
+            (!open, event.roles.len()),
             &[],
             &mut |it| {
-                let is_cast = it.frame[..event.roles.len()]
-                    .iter()
-                    .filter(|value| value.entity().is_some() && **value == it.frame[position])
-                    .count()
-                    > 1;
-                ways.extend((!is_cast).then(|| {
-                    Condition::all(tests.iter().map(|test| it.condition(test, Some(true))))
-                }));
+                ways.push(Condition::all(tests.iter().map(|test| it.condition(test, Some(true)))));
                 !ways.last().is_some_and(Condition::is_true)
             },
         );
         Condition::any(ways)
     }
 
-    pub fn add_operator(&mut self, id: EventId, precondition: Condition) {
+    /// Adds the move in the frame, unless a limit has left some of it untranslated.
+    pub fn add_operator(&mut self, id: EventId, precondition: Condition) -> Option<OperatorId> {
         let event = &self.solver.program.events[id];
         let roles: Frame = self.frame[..event.roles.len()].into();
         let cost = event
@@ -287,52 +341,59 @@ impl<'a> Grounder<'_, 'a> {
             .unwrap_or(1.0);
         let mut effects = Vec::new();
         event.effects.iter().for_each(|change| self.effect(change, &Condition::TRUE, &mut effects));
-        self.out.task.add_operator(Operator { precondition, effects, cost });
+        if self.out.is_cut_short {
+            self.drop_pending_relocations();
+            return None;
+        }
         self.out.moves.push(Move { event: id, roles });
-        self.out.is_cut_short |= self.out.moves.len() >= MAX_OPERATORS;
+        self.allocate(BYTES_OF_MOVE + BYTES_OF_CHANGE * effects.len());
+        self.spend(1);
+        Some(self.out.task.add_operator(Operator { precondition, effects, cost }))
     }
 
-    /// Visits each binding that passes the fixed tests, for as long as `visit` says to go on.
+    /// Visits each binding that passes the fixed tests, for as long as `visit` says to go on. The entities in the
+    /// first `taken` slots are passed over.
     pub fn each_binding(
         &mut self,
         unknowns: &[Unknown],
-        bound: Mask,
+        (bound, taken): (Mask, usize),
         tests: &[(&Expr, Mask)],
         visit: &mut dyn FnMut(&mut Self) -> bool,
     ) -> bool {
         let Some((&(position, slot, domain, shortcuts), rest)) = unknowns.split_first() else {
             return visit(self);
         };
-        let usable: Vec<Shortcut> =
-            shortcuts.iter().filter(|shortcut| self.is_fixed(shortcut)).cloned().collect();
-        if let Domain::Entities(ty) = domain {
-            let tables = usable.iter().filter_map(|it| {
-                if let Lookup::Facts(table) = it.index { Some(Topic::Table(table)) } else { None }
-            });
-            tables
-                .chain([Topic::Extent(ty), Topic::Motion, Topic::Walls])
-                .for_each(|topic| self.depend_on(topic));
-        }
-        let candidates = self.eval(|eval| eval.candidates(domain, &usable, bound).into_owned());
-        let (bound, mut goes_on) = (bound | 1 << position, true);
+        let (search, believer) =
+            (Search { domain, shortcuts: self.usable(shortcuts), bound, taken }, self.believer);
+        let logged = self.oracle.open(&self.frame, believer);
+        let candidates = self.oracle.candidates(&search, &mut self.frame, believer);
+        let (bound, mut goes_on, mut tried) = (bound | 1 << position, true, Vec::new());
         for candidate in candidates.into_iter().map(|candidate| value_in(domain, candidate)) {
-            self.work += 1;
-            self.out.is_cut_short |= self.work > MAX_WORK;
-            set_slot(&mut self.frame, slot, candidate.clone());
+            if !self.oracle.admits(&search, &candidate, &mut self.frame, believer) {
+                continue;
+            }
+            self.spend(1);
+            tried.extend(logged.map(|_| candidate.clone()));
+            set_slot(&mut self.frame, slot, candidate);
             let mut due = tests.iter().filter(|(_, needs)| {
                 needs & !bound == 0 && (needs & 1 << position != 0 || *needs == 0)
             });
-            if self.is_known(&candidate, domain)
-                && due.all(|(test, _)| self.constant(test).is_true())
-            {
-                goes_on = self.each_binding(rest, bound, tests, visit);
+            if due.all(|(test, _)| self.constant(test).is_true()) {
+                goes_on = self.each_binding(rest, (bound, taken), tests, visit);
             }
             if !goes_on || self.out.is_cut_short {
                 break;
             }
         }
         set_slot(&mut self.frame, slot, Value::None);
+        if let Some(position) = logged {
+            self.oracle.close(position, search, tried, goes_on && !self.out.is_cut_short);
+        }
         goes_on
+    }
+
+    pub fn usable(&self, shortcuts: &[Shortcut]) -> Vec<Shortcut> {
+        shortcuts.iter().filter(|shortcut| self.is_fixed(shortcut)).cloned().collect()
     }
 
     /// Whether a shortcut is usable. An index holds the present, so it serves only for what no plan changes.
@@ -344,6 +405,11 @@ impl<'a> Grounder<'_, 'a> {
         };
         is_steady && shortcut.key.iter().all(|(_, key)| key.find(&Expr::reads_the_world).is_none())
     }
+}
+
+/// Whether an entity has two roles.
+pub(super) fn has_doubles(roles: &[Value]) -> bool {
+    roles.iter().enumerate().any(|(at, role)| role.entity().is_some() && roles[..at].contains(role))
 }
 
 /// Whether an amount adds to what it changes, where that is known before the run.

@@ -5,16 +5,51 @@
 
 use rustc_hash::FxHashMap;
 
-use super::grounder::Grounding;
+use super::grounding::Grounding;
+use super::names::Renaming;
 use crate::engine::model::moves::Move;
 use crate::ir::EventId;
 use crate::plan::{OperatorId, Planner, State};
 use crate::world::{Entities, EntityId, Frame, Stream, Value};
 
+/// The operators of each event, in the order of their casts.
+pub(super) struct Choices(FxHashMap<EventId, Vec<OperatorId>>);
+
+impl Choices {
+    pub fn new(moves: &[Move]) -> Choices {
+        let mut choices = FxHashMap::<EventId, Vec<OperatorId>>::default();
+        for (id, step) in (0..).map(OperatorId).zip(moves) {
+            choices.entry(step.event).or_default().push(id);
+        }
+        for operators in choices.values_mut() {
+            operators
+                .sort_by(|a, b| cast_of(&moves[a.0 as usize]).cmp(cast_of(&moves[b.0 as usize])));
+        }
+        Choices(choices)
+    }
+
+    pub fn of(&self, event: EventId) -> &[OperatorId] {
+        self.0.get(&event).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn find(&self, moves: &[Move], step: &Move) -> Option<OperatorId> {
+        let (all, own) = (self.of(step.event), |id: &OperatorId| &moves[id.0 as usize]);
+        let from = all.partition_point(|id| cast_of(own(id)).lt(cast_of(step)));
+        let mut alike = all[from..].iter().take_while(|id| cast_of(own(id)).eq(cast_of(step)));
+        alike.find(|id| own(id) == step).copied()
+    }
+}
+
+fn cast_of(step: &Move) -> impl Iterator<Item = Option<i64>> {
+    step.roles.iter().map(Value::ordinal)
+}
+
 pub(super) struct Ties<'a> {
     pub grounding: &'a Grounding,
     pub planner: &'a Planner,
+    pub choices: &'a Choices,
     pub start: &'a State,
+    pub renaming: &'a Renaming<'a>,
     pub entities: &'a Entities,
     pub stream: Stream,
 }
@@ -22,22 +57,16 @@ pub(super) struct Ties<'a> {
 impl Ties<'_> {
     /// Replaces each entity of a plan in turn by a random one of those with which the plan works at the same cost.
     pub fn draw(&self, mut steps: Vec<OperatorId>) -> Vec<OperatorId> {
-        let mut moves_of = FxHashMap::<EventId, Vec<OperatorId>>::default();
-        steps.iter().for_each(|&step| _ = moves_of.insert(self.step(step).event, Vec::new()));
-        for (id, step) in (0..).map(OperatorId).zip(&self.grounding.moves) {
-            moves_of.get_mut(&step.event).into_iter().for_each(|moves| moves.push(id));
-        }
-        if moves_of.values().all(|moves| moves.len() == 1) {
-            return steps;
-        }
         let mut drawn: Vec<EntityId> = Vec::new();
         while let Some((step, old)) = self.first_undrawn(&steps, &drawn) {
             let stream = self.stream.with(drawn.len() as u64);
-            let ticket = |entity: EntityId| stream.ticket(self.entities[entity].stream);
-            let mut rivals = self.rivals(step, old, &moves_of);
+            let ticket = |entity: EntityId| {
+                self.renaming.entity(entity).map(|it| stream.ticket(self.entities[it].stream))
+            };
+            let mut rivals = self.rivals(step, old);
             rivals.retain(|&it| ticket(it) < ticket(old) && !drawn.contains(&it));
-            rivals.sort_by_key(|&it| ticket(it));
-            let with = |new| Some((new, self.swapped(&steps, [old, new], &moves_of)?));
+            rivals.sort_by_cached_key(|&it| ticket(it));
+            let with = |new| Some((new, self.swapped(&steps, [old, new])?));
             match rivals.into_iter().find_map(with) {
                 Some((new, swapped)) => {
                     drawn.push(new);
@@ -63,14 +92,9 @@ impl Ties<'_> {
     }
 
     /// The entities that have this entity's role in some move of the same event.
-    fn rivals(
-        &self,
-        step: &Move,
-        entity: EntityId,
-        moves_of: &FxHashMap<EventId, Vec<OperatorId>>,
-    ) -> Vec<EntityId> {
+    fn rivals(&self, step: &Move, entity: EntityId) -> Vec<EntityId> {
         let role = step.roles.iter().position(|it| *it == entity.into()).unwrap_or(0);
-        let others = moves_of[&step.event].iter().map(|&id| self.step(id));
+        let others = self.choices.of(step.event).iter().map(|&id| self.step(id));
         let mut rivals: Vec<EntityId> = others.filter_map(|it| it.roles[role].entity()).collect();
         rivals.sort_unstable();
         rivals.dedup();
@@ -78,12 +102,7 @@ impl Ties<'_> {
     }
 
     /// The plan with two entities in each other's places, if it works as well.
-    fn swapped(
-        &self,
-        steps: &[OperatorId],
-        pair: [EntityId; 2],
-        moves_of: &FxHashMap<EventId, Vec<OperatorId>>,
-    ) -> Option<Vec<OperatorId>> {
+    fn swapped(&self, steps: &[OperatorId], pair: [EntityId; 2]) -> Option<Vec<OperatorId>> {
         let swap = |value: &Value| match pair.iter().position(|it| Some(*it) == value.entity()) {
             Some(side) => pair[1 - side].into(),
             None => value.clone(),
@@ -91,7 +110,7 @@ impl Ties<'_> {
         let counterpart = |&id: &OperatorId| {
             let (step, roles) =
                 (self.step(id), self.step(id).roles.iter().map(swap).collect::<Frame>());
-            moves_of[&step.event].iter().copied().find(|&other| self.step(other).roles == roles)
+            self.choices.find(&self.grounding.moves, &Move { event: step.event, roles })
         };
         let swapped: Vec<OperatorId> = steps.iter().map(counterpart).collect::<Option<_>>()?;
         let cost = |steps: &[OperatorId]| -> f64 {

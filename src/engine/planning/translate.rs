@@ -2,7 +2,10 @@
 //!
 //! Whatever no plan can change is worked out on the spot, in the planner's beliefs.
 
-use super::grounder::{Fluent, Grounder, Want};
+use super::grounder::Grounder;
+use super::grounding::{Fluent, Want};
+use super::limits::{BYTES_OF_EXPRESSION, WORK_OF_EXPRESSION};
+use super::oracle::Aspect;
 use crate::ir::{
     Binder, Comparison, Expr, ExprKind, Fold, Function, Pattern, Question, Slot, Spatial, TableId,
     Type, kinds,
@@ -59,13 +62,23 @@ impl<'a> Grounder<'_, 'a> {
         expr.find(&|part| self.solver.catalogue.is_fluent(part) || is_alias(part)).is_some()
     }
 
+    /// Whether an expression varies. If it does, it is about to become part of the task.
+    fn count_if_varying(&mut self, expr: &Expr) -> bool {
+        let varies = self.varies(expr);
+        if varies {
+            self.spend(WORK_OF_EXPRESSION);
+            self.allocate(BYTES_OF_EXPRESSION);
+        }
+        varies
+    }
+
     fn alias(&self, slot: Slot) -> Option<&'a Expr> {
         self.aliases.iter().rev().find(|(known, _)| *known == slot).map(|(_, value)| *value)
     }
 
     pub fn condition(&mut self, expr: &'a Expr, hope: Hope) -> Condition {
-        self.work += 1;
-        let translated = if self.varies(expr) { self.varying_condition(expr, hope) } else { None };
+        let translated =
+            if self.count_if_varying(expr) { self.varying_condition(expr, hope) } else { None };
         translated.unwrap_or_else(|| Condition::constant(self.constant(expr).is_true()))
     }
 
@@ -205,13 +218,8 @@ impl<'a> Grounder<'_, 'a> {
     }
 
     pub fn carriers(&mut self, thing: EntityId) -> Vec<EntityId> {
-        use crate::ir::Topic;
-        [Topic::Table(TableId::HOLDER), Topic::Motion, Topic::Walls]
-            .into_iter()
-            .for_each(|topic| self.depend_on(topic));
-        let holder = self
-            .eval(|eval| eval.read(TableId::HOLDER, &std::iter::once(thing.0.into()).collect()))
-            .entity();
+        self.allocate(4 * BYTES_OF_EXPRESSION);
+        let holder = self.oracle.about(Aspect::Holder, thing, None).entity();
         self.problem
             .agent
             .into_iter()
@@ -220,8 +228,8 @@ impl<'a> Grounder<'_, 'a> {
     }
 
     pub fn number(&mut self, expr: &'a Expr, want: Want) -> Expression {
-        self.work += 1;
-        let translated = if self.varies(expr) { self.varying_number(expr, want) } else { None };
+        let translated =
+            if self.count_if_varying(expr) { self.varying_number(expr, want) } else { None };
         translated.unwrap_or_else(|| {
             let value = self.constant(expr);
             Expression::Constant(self.number_of(&value))
@@ -379,7 +387,8 @@ impl<'a> Grounder<'_, 'a> {
             .map(|it| (&it.test, it.needs))
             .partition(|(test, _)| self.varies(test));
         let mut results = Vec::new();
-        self.each_binding(&variables, 0, &fixed, &mut |it| {
+        self.each_binding(&variables, (0, 0), &fixed, &mut |it| {
+            it.allocate(size_of::<T>());
             let matches = Condition::all(varying.iter().map(|(test, _)| it.condition(test, hope)));
             results.push(each(it, matches));
             true

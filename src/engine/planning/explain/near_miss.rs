@@ -4,6 +4,8 @@ use super::needs::Need;
 use crate::engine::model::moves::Move;
 use crate::engine::model::requirements::empty_roles;
 use crate::engine::planning::grounder::Grounder;
+use crate::engine::planning::limits::Limits;
+use crate::engine::planning::oracle::{Oracle, Search as Candidates};
 use crate::engine::planning::{Problem, Solver};
 use crate::ir::{Domain, EventId, Mask};
 use crate::world::{Value, value_in};
@@ -37,10 +39,11 @@ struct Search<'g, 'a> {
 
 pub(super) fn nearest(solver: &Solver, problem: &Problem, need: &Need) -> Option<Miss> {
     // A fresh grounder looks only for this need, whatever else the task wanted of the fluent.
-    let mut grounder = Grounder::new(solver, problem);
+    let mut grounder = Grounder::asking(Oracle::new(solver, problem), Limits::SECOND_LOOK);
     grounder.subject(need.fluent, need.args.clone(), None);
     grounder.find_achievers(0, need.want);
-    let any_miss = grounder.out.fluents[0].near_miss.take();
+    let any_miss = grounder.out.fluents[0].near_miss.take().filter(|_| !grounder.out.is_cut_short);
+    grounder.resume_within(Limits::MOST);
     let casts = std::mem::take(&mut grounder.out.searched);
     let mut search = Search { grounder, best: None, tries_left: MOST_TRIES };
     for Move { event, roles } in casts {
@@ -63,16 +66,13 @@ impl Search<'_, '_> {
             return self.consider(id, distance);
         };
         let bound = bound | 1 << position;
-        for &candidate in
-            self.grounder.eval(|eval| eval.candidates(domain, &[], 0).into_owned()).iter()
-        {
+        let all = Candidates { domain, shortcuts: Vec::new(), bound: 0, taken: roles.len() };
+        for candidate in self.grounder.oracle.candidates(&all, &mut self.grounder.frame, None) {
             if self.tries_left == 0 || !self.could_win(distance) {
                 break;
             }
             let candidate = value_in(domain, candidate);
-            let is_cast = candidate.entity().is_some()
-                && self.grounder.frame[..roles.len()].contains(&candidate);
-            if is_cast || !self.grounder.eval(|eval| eval.is_in_domain(&candidate, domain)) {
+            if !self.grounder.oracle.admits(&all, &candidate, &mut self.grounder.frame, None) {
                 continue;
             }
             self.tries_left -= 1;

@@ -1,6 +1,7 @@
 //! The changes that would make an unmet condition true.
 
-use crate::engine::planning::grounder::{Fluent, Grounder, Grounding, Want};
+use crate::engine::planning::grounder::Grounder;
+use crate::engine::planning::grounding::{Fluent, Grounding, Want};
 use crate::ir::{
     Comparison, Expr, ExprKind, Fold, Function, Operator, Pure, Slot, Spatial, TableId, Type, kinds,
 };
@@ -23,7 +24,7 @@ pub(super) fn of_literal(grounding: &Grounding, literal: &Condition) -> Vec<Need
     };
     let mut needs = Vec::new();
     inner.visit_reads(&mut |subject| {
-        let Some((fluent, entry)) = super::entry_of(grounding, subject) else { return };
+        let Some((fluent, entry)) = grounding.entry_of(subject) else { return };
         let is_it = |side: &Expression| {
             matches!(side, Expression::Variable(it) if Subject::Variable(*it) == subject)
         };

@@ -4,7 +4,8 @@ use super::needs::Need;
 use crate::analysis::{destination, fold};
 use crate::engine::planning::Problem;
 use crate::engine::planning::Solver;
-use crate::engine::planning::grounder::{Fluent, Grounder, Want};
+use crate::engine::planning::grounder::Grounder;
+use crate::engine::planning::grounding::{Fluent, Want};
 use crate::ir::{
     Change, ChangeKind, Command, Event, EventId, EventKind, Expr, ExprKind, Function, News, Op,
     Pure, TableId, TableKind, Type, kinds,

@@ -10,7 +10,7 @@ use crate::engine::model::journal::Situation;
 use crate::engine::model::rank::Priority;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::Wait;
-use crate::engine::planning::Aim;
+use crate::engine::planning::{Aim, Limit};
 use crate::engine::systems::Engine;
 use crate::ir::{ConditionId, EventKind, Expr, GoalId, RuleId, Time};
 use crate::source::Span;
@@ -219,8 +219,11 @@ pub(super) fn be_stuck(engine: &mut Engine, key: PursuitKey, why: String) -> Out
         Purpose::Duty(duty) if duty.is_timed => Ok(()),
         Purpose::Repair(live, None) => repairs::lack_repair(engine, live, &why),
         _ => {
-            let words =
-                format!("there is no plan for `{}`: {why}", pursuit.aim.words(engine.show()));
+            let aim = pursuit.aim.words(engine.show());
+            let words = match Limit::behind(&why) {
+                Some(_) => format!("the planner gave up on `{aim}`: {why}"),
+                None => format!("there is no plan for `{aim}`: {why}"),
+            };
             let situation = Situation::now(engine.world, &pursuit.aim.frame, pursuit.agent);
             let aim = Box::new((pursuit.aim.conditions.clone(), situation));
             give_up(engine, key, Reason::NoPlan(words.into(), aim))

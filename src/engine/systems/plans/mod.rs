@@ -6,6 +6,7 @@ pub(crate) mod pursuits;
 pub(crate) mod records;
 pub(crate) mod repairs;
 pub(crate) mod similar;
+mod solving;
 
 use std::collections::VecDeque;
 
@@ -16,7 +17,7 @@ use slotmap::SlotMap;
 use crate::analysis::Catalogue;
 use crate::engine::kernel::keys::{LiveKey, PursuitKey};
 use crate::engine::part::{Part, Size};
-use crate::engine::planning::Kept;
+use crate::engine::planning::Cache;
 use crate::ir::{Program, RuleId};
 use crate::world::{EntityId, Key, Roots, Show, World};
 use pursuit::{Phase, Pursuit, Step};
@@ -35,7 +36,7 @@ pub(crate) struct Plans {
     repair_tries: FxHashMap<LiveKey, RepairTries>,
     catalogue: Catalogue,
     #[serde(skip)]
-    kept_tasks: Kept,
+    cache: Cache,
 }
 
 /// What has been tried to get an occurrence round its blocks.
@@ -62,7 +63,7 @@ impl Plans {
             started: 0,
             repair_tries: FxHashMap::default(),
             catalogue: Catalogue::new(program),
-            kept_tasks: Kept::default(),
+            cache: Cache::default(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Carries plans out, and plans again when a step fails or a change breaks the plan.
 
 use super::pursuit::{Phase, Purpose, Pursuit, Step};
+use super::solving::{problem, solve, solver, within_memory};
 use super::{goals, records, repairs};
 use crate::base::stack::with_room;
 use crate::engine::core::requests::Request;
@@ -12,7 +13,7 @@ use crate::engine::model::live::Requester;
 use crate::engine::model::moves::Move;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::requirements::reads_of;
-use crate::engine::planning::{Aim, Impasse, Problem, Solution, Solver};
+use crate::engine::planning::{Aim, Impasse, Solution};
 use crate::engine::systems::Engine;
 use crate::world::{EntityId, Outcome, Status};
 
@@ -116,29 +117,6 @@ fn is_met(engine: &Engine, pursuit: &Pursuit) -> Outcome<(bool, Option<crate::ir
     ))
 }
 
-pub(super) fn solver<'e>(engine: &'e Engine) -> Solver<'e> {
-    let (plans, subscriptions) = (&engine.systems.plans, &engine.state.kernel.subscriptions);
-    Solver::new(engine.show(), &plans.catalogue, subscriptions, &plans.kept_tasks)
-}
-
-pub(super) fn problem<'p>(engine: &Engine, pursuit: &'p Pursuit) -> Problem<'p> {
-    let pursuits = &engine.systems.plans;
-    let maintained =
-        pursuit.agent.and_then(|agent| pursuits.maintained.get(&agent)).into_iter().flatten();
-    let priority =
-        goals::inherited_rank_of(engine, pursuit).map_or(1.0, |(priority, _)| priority.outermost());
-    let gives_way =
-        |goal: &Pursuit| goals::written_priority(engine, goal).is_some_and(|own| own < priority);
-    let maintained = maintained.map(|goal| &pursuits.all[*goal]).filter(|goal| !gives_way(goal));
-    Problem {
-        aim: &pursuit.aim,
-        agent: pursuit.agent,
-        priority,
-        maintained: maintained.map(|goal| goal.aim.clone()).collect(),
-        left_out: &pursuit.left_out,
-    }
-}
-
 fn plan_still_works(engine: &Engine, key: PursuitKey) -> bool {
     let pursuit = &engine.systems.plans.all[key];
     let has_begun =
@@ -160,7 +138,9 @@ fn plan(engine: &mut Engine, key: PursuitKey) -> Outcome {
     let (name, span) = (goals::purpose_name(engine, pursuit.purpose), pursuit.span);
     engine.lengthen_chain(name, span)?;
     engine.systems.plans.all[key].chain = engine.chain_here();
-    match solver(engine).solve(&problem(engine, &engine.systems.plans.all[key]))? {
+    match within_memory(engine, span, |engine, bytes| {
+        solve(engine, &engine.systems.plans.all[key], bytes)
+    })? {
         Ok(solution) => with_room(engine.program.depth, || adopt(engine, key, solution)),
         Err(Impasse { reason, conditions, topics, wake }) => {
             let mut channels: Channels = topics.into_iter().map(Channel::all).collect();

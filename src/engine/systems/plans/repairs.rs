@@ -1,7 +1,7 @@
 //! `repair`: a plan to meet an occurrence's conditions, or to qualify a candidate for one of its roles.
 
 use super::pursuit::{Purpose, Pursuit};
-use super::{RepairTries, pursuits};
+use super::{RepairTries, pursuits, solving};
 use crate::engine::casting::lottery::Lottery;
 use crate::engine::casting::search::casting_stream;
 use crate::engine::kernel::keys::{Clock, LiveKey, PursuitKey};
@@ -31,7 +31,9 @@ pub(crate) fn start_repair(
     let plans_made = engine.systems.plans.repair_tries.get(&key).map_or(0, |it| it.plans_made);
     let pursuit = match reason {
         Reason::Nobody { role, .. } | Reason::Unknown(_, role, _) => {
-            plan_to_qualify(engine, key, *role)?
+            solving::within_memory(engine, event.span, |engine, bytes| {
+                plan_to_qualify(engine, key, *role, bytes)
+            })?
         }
         _ if plans_made >= MAX_PLANS => None,
         _ => {
@@ -72,11 +74,17 @@ fn repair_of(
 }
 
 /// The pursuit for the candidate who has the cheapest plan to qualify. Among equals, a free candidate is preferred.
-fn plan_to_qualify(engine: &Engine, key: LiveKey, position: usize) -> Outcome<Option<Pursuit>> {
+/// Gives `None` if a plan takes more than so many bytes to make.
+fn plan_to_qualify(
+    engine: &Engine,
+    key: LiveKey,
+    position: usize,
+    bytes: u64,
+) -> Outcome<Option<Option<Pursuit>>> {
     let (event, live, claim) =
         (engine.event_of(key), &engine.state.lives()[key], engine.claim(key));
     let (role, roles) = (&event.roles[position], engine.roles(key));
-    let Some(Domain::Entities(ty)) = Domain::of(role.ty) else { return Ok(None) };
+    let Some(Domain::Entities(ty)) = Domain::of(role.ty) else { return Ok(Some(None)) };
     let unknown =
         (live.open | crate::engine::model::requirements::empty_roles(&roles)) & !(1 << position);
     let bears = |it: &&crate::ir::Requirement| {
@@ -114,10 +122,8 @@ fn plan_to_qualify(engine: &Engine, key: LiveKey, position: usize) -> Outcome<Op
             Access::Engaged => 1,
             Access::Busy(_) => 2,
         };
-        let solution = pursuits::solver(engine)
-            .solve(&pursuits::problem(engine, &pursuit))?
-            .ok()
-            .filter(|solution| !solution.moves.is_empty());
+        let Some(solution) = solving::solve(engine, &pursuit, bytes)? else { return Ok(None) };
+        let solution = solution.ok().filter(|solution| !solution.moves.is_empty());
         if let Some(score) = solution
             .map(|it| (it.cost, load))
             .filter(|score| best.as_ref().is_none_or(|best| *score < best.0))
@@ -125,7 +131,7 @@ fn plan_to_qualify(engine: &Engine, key: LiveKey, position: usize) -> Outcome<Op
             best = Some((score, pursuit));
         }
     }
-    Ok(best.map(|(_, pursuit)| pursuit))
+    Ok(Some(best.map(|(_, pursuit)| pursuit)))
 }
 
 /// Stops the patience of an occurrence whose repair has a plan, since patience runs only while there is none.
