@@ -29,11 +29,6 @@ pub(crate) fn drifts(program: &Program, expr: &Expr) -> bool {
     with_maps(program, expr).any(|expr| expr.find(&does_drift).is_some())
 }
 
-pub(crate) fn reads_the_clock(program: &Program, expr: &Expr) -> bool {
-    let is_clock = |part: &Expr| matches!(part.input(), Input::Clock);
-    with_maps(program, expr).any(|expr| expr.find(&is_clock).is_some())
-}
-
 /// An expression, and those of all the cognitive maps that evaluating it can lead to.
 fn with_maps<'a>(program: &'a Program, expr: &'a Expr) -> impl Iterator<Item = &'a Expr> {
     fn add_maps(program: &Program, expr: &Expr, maps: &mut IndexSet<MapId, FxBuildHasher>) {

@@ -10,8 +10,7 @@ mod tests;
 mod writes;
 
 pub(crate) use clock::{
-    drifts, is_on_clock, jumps_with_the_clock, next_sample, reads_the_clock, sampling,
-    stepped_side, stray_now,
+    drifts, is_on_clock, jumps_with_the_clock, next_sample, sampling, stepped_side, stray_now,
 };
 pub(crate) use constants::{fold, folded};
 pub(crate) use reads::Reading;

@@ -127,7 +127,7 @@ impl<'a> Reader<'a> {
                 self.read_sight(arg, viewers);
             }
         }
-        binder.filters.iter().for_each(|filter| self.read(&filter.test, viewers));
+        binder.expressions().for_each(|expr| self.read(expr, viewers));
     }
 
     fn read_fact(&mut self, id: TableId, keys: &[Expr], viewers: &[ReadArg]) {

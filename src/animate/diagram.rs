@@ -4,7 +4,7 @@ use super::Scene;
 use super::lanes::{Bar, Lane};
 use super::scene::{Act, State};
 use crate::base::markup::escape_markup;
-use crate::ir::{Time, write_duration};
+use crate::ir::{DAY, Date, Time, write_duration};
 
 const WIDTH: f64 = 1200.0;
 const LEFT: f64 = 130.0;
@@ -73,11 +73,20 @@ impl Sheet<'_> {
 
     fn axis(&mut self, bottom: f64) {
         let step = tick_step(self.scene.end);
-        for time in (0..=self.scene.end / step).map(|tick| tick * step) {
+        // With a clock, the ticks fall on round times of day.
+        let first = (-self.scene.clock.unwrap_or(0)).rem_euclid(step.min(DAY));
+        for time in (0..).map(|tick| first + tick * step).take_while(|time| *time <= self.scene.end)
+        {
             let (x, top) = (self.x(time), TOP - 5.0);
             self.svg += &format!("<path class=\"grid\" d=\"M{x:.1} {top}V{bottom}\"/>\n");
-            self.text("tick", [x, TOP - 10.0], &write_duration(time), 90.0);
+            self.text("tick", [x, TOP - 10.0], &self.time(time), 90.0);
         }
+    }
+
+    fn time(&self, time: Time) -> String {
+        self.scene
+            .clock
+            .map_or_else(|| write_duration(time), |start| Date::at(time, start).to_string())
     }
 
     fn lane(&mut self, lane: &Lane, top: f64) {
@@ -97,7 +106,7 @@ impl Sheet<'_> {
         for (number, status) in occurrence.states.iter().enumerate() {
             let next = occurrence.states.get(number + 1).map_or(bar.until, |next| next.from);
             let (from, until) = (status.from.max(bar.from), next.min(bar.until));
-            let (state, when) = (status.state.name(), write_duration(status.from));
+            let (state, when) = (status.state.name(), self.time(status.from));
             let reason = status.reason.as_ref().map_or(String::new(), |why| format!(": {why}"));
             let hint = format!("{}: {state} at {when}{reason}", occurrence.label);
             // An instant occurrence has only its ending to show.
@@ -159,7 +168,6 @@ impl Sheet<'_> {
 
 /// A round period that puts at most twelve ticks on the axis.
 fn tick_step(end: Time) -> Time {
-    const DAY: Time = 86_400_000;
     let seconds = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1_800, 3_600, 7_200, 21_600];
     let mut steps = [100, 250, 500].into_iter().chain(seconds.map(|seconds| seconds * 1_000));
     steps.find(|step| end / step <= 12).unwrap_or((end / 12 / DAY + 1) * DAY)

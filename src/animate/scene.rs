@@ -18,6 +18,9 @@ pub(super) type Spot = [f64; 2];
 pub(crate) struct Scene<'a> {
     pub(super) title: String,
     pub(super) end: Time,
+    /// The time of day at the start, if the scenario gives one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) clock: Option<Time>,
     pub(super) figures: Vec<Figure<'a>>,
     pub(super) entities: Vec<Entity<'a>>,
     pub(super) places: Vec<Place>,

@@ -210,7 +210,8 @@ fn report<P: Into<Played>>(
         files::write_claimed(path, &bytes)?;
     }
     let words = ending.words(run.now());
-    let end = Rendered { time: run.now(), ..Rendered::new("end", words.clone()) }
+    let end = Rendered::new("end", words.clone())
+        .at(run.now(), run.show(program))
         .with("quiet", ending == Ending::Quiet);
     print(&[end], form, &mut out)?;
     // The summary would tell players of all that is under way.

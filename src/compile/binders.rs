@@ -2,6 +2,7 @@
 
 use super::Compiler;
 use super::operators::{held, real};
+use super::ranges::LowerEnd;
 use super::types::invalid;
 use crate::ir::{
     Binder, Comparison, Domain, Expr, ExprKind, Filter, Fold, Function, Lookup, Mask, Nearness,
@@ -12,27 +13,46 @@ use crate::syntax::ast::{self, TypeName};
 
 pub(super) const MAX_VARIABLES: usize = Mask::BITS as usize;
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
     /// Brings the variables into scope, and lowers their `where`s.
     pub(super) fn binder(&mut self, written: &[ast::Variable]) -> Binder {
-        let variables = self.bind_variables(written);
+        let variables = self.bind_variables(written, |it, end| it.typed(end, Type::Int));
         let tests = self.filters_of(written);
         join(variables, tests)
     }
 
     pub(super) fn filters_of(&mut self, written: &[ast::Variable]) -> Vec<Expr> {
         let filters = written.iter().filter_map(|variable| variable.filter.as_ref());
-        filters.map(|filter| self.steady(filter, Type::Bool, "a condition")).collect()
+        filters.map(|filter| self.filter(filter)).collect()
     }
 
-    pub(super) fn bind_variables(&mut self, written: &[ast::Variable]) -> Vec<Variable> {
+    /// A condition that holds for all that follows it.
+    pub(super) fn filter(&mut self, written: &ast::Expr) -> Expr {
+        let test = self.steady(written, Type::Bool, "a condition");
+        self.assume(&test, true);
+        test
+    }
+
+    /// For ranges that are worked out whenever they are needed, and so cannot draw.
+    pub(super) fn steady_end(&mut self, end: &ast::Expr) -> Expr {
+        self.steady(end, Type::Int, "this range")
+    }
+
+    pub(super) fn bind_variables(
+        &mut self,
+        written: &[ast::Variable],
+        lower: LowerEnd<'a>,
+    ) -> Vec<Variable> {
         self.check_distinct(written.iter().map(|variable| &variable.name));
         self.check_count(written.iter().map(|variable| variable.name.span), "variables");
         let variables = written.iter().map(|variable| {
-            let domain = self.domain(&variable.ty);
+            let range = variable.range.as_ref().map(|ends| self.range(ends, lower));
+            let domain =
+                if range.is_some() { Some(Domain::Range) } else { self.domain(&variable.ty) };
             let slot = self.bind(&variable.name, domain.map_or(Type::Unknown, Domain::ty));
             let domain = domain.unwrap_or(Domain::Entities(TypeId::ENTITY));
-            Variable { name: variable.name.text.clone(), slot, domain, shortcuts: Vec::new() }
+            let ast::Name { text: name, span } = variable.name.clone();
+            Variable { name, span, slot, domain, range, shortcuts: Vec::new() }
         });
         variables.collect()
     }
@@ -53,7 +73,7 @@ impl Compiler<'_> {
         let domain = Domain::of(ty);
         if domain.is_none() && ty != Type::Unknown {
             let message = format!("a variable cannot run through every `{}`", written.name.text);
-            let help = "it runs through a type of entity, or an enum";
+            let help = "it runs through a type of entity, an enum, or a range such as `1..10`";
             self.refuse(Code::WRONG_TYPE, written.name.span, message, help);
         } else if written.optional {
             let message = "a variable that runs through a type is never `none`";
@@ -68,7 +88,19 @@ impl Compiler<'_> {
             (ast::ExprKind::Name(text), None) if arg.value.lasting.is_none() => {
                 let name = ast::Name { text: text.clone(), span: arg.value.target.span };
                 let ty = TypeName { name, optional: false };
-                Some(ast::Variable { name: arg.label.clone()?, ty, filter: arg.filter.clone() })
+                Some(ast::Variable {
+                    name: arg.label.clone()?,
+                    ty,
+                    range: None,
+                    filter: arg.filter.clone(),
+                })
+            }
+            (ast::ExprKind::Binary(ast::Binary::Range, ends), None)
+                if arg.value.lasting.is_none() =>
+            {
+                let [low, high] = (**ends).clone();
+                let variable = ast::Variable::in_range(arg.label.clone()?, low, high);
+                Some(ast::Variable { filter: arg.filter.clone(), ..variable })
             }
             _ => None,
         };
@@ -146,7 +178,7 @@ impl Compiler<'_> {
 pub(super) fn join(mut variables: Vec<Variable>, tests: Vec<Expr>) -> Binder {
     let slots: Vec<Slot> = variables.iter().map(|variable| variable.slot).collect();
     let tests: Vec<Expr> = tests.into_iter().flat_map(Expr::into_conjuncts).collect();
-    for variable in &mut variables {
+    for variable in variables.iter_mut().filter(|it| it.domain != Domain::Range) {
         variable.shortcuts = shortcuts(variable.slot, &slots, &tests);
     }
     let mut earlier = 0;

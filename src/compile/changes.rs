@@ -153,7 +153,7 @@ impl<'a> Compiler<'a> {
         }
         let help = match &target.node {
             Written::Field(owner, name) => {
-                let owner = self.expr(owner);
+                let owner = self.owner(owner, name);
                 if owner.ty != Type::Point {
                     return Some((self.attribute_of(&owner, name)?, vec![owner]));
                 }
@@ -176,13 +176,19 @@ impl<'a> Compiler<'a> {
                 }
             },
             Written::Invalid => return None,
+            Written::Name(name) if self.variable_named(name).is_some() => {
+                "a `var` is no fact: only a plain `set` changes it, with no `each` or `believes`"
+            }
+            Written::Name(name) if self.scope.find(name).is_some() => {
+                "roles and `let`s never change; a step can declare a `var`, which does"
+            }
             Written::Name(name)
                 if self.look_up(|names| &names.callables, &word(name, target.span)).is_some() =>
             {
                 "a relation needs its brackets, even with nothing in them"
             }
             Written::Name(_) => {
-                "variables and params never change; keep the value in an attribute or a relation"
+                "params and entities never change; keep the value in an attribute or a relation"
             }
             Written::Binary(Binary::Compare(_), _) => "`=` gives a value, and `==` compares",
             Written::Binary(Binary::And, _) => "put commas between changes",

@@ -12,7 +12,8 @@ use crate::syntax::ast::{self, ExprKind as Written};
 impl Compiler<'_> {
     pub(super) fn command(&mut self, command: &ast::Command) -> Option<Command> {
         Some(match command {
-            ast::Command::Set(changes) => Command::Set(self.changes(changes)),
+            ast::Command::Set(changes) => self.set(changes),
+            ast::Command::Var(assign, ty) => self.declare_variable(assign, ty.as_ref()),
             ast::Command::Start(request) => Command::Start(self.request(request)?),
             ast::Command::Cancel(pattern) => {
                 Command::Cancel(self.pattern(pattern).inspect(|it| self.ask_about(it.event))?)
@@ -53,7 +54,8 @@ impl Compiler<'_> {
         extent: &ast::Extent,
         span: Span,
     ) -> Option<Op> {
-        let agent = self.typed(agent, Type::AGENT);
+        let agent = self.expr_towards(agent, Type::AGENT);
+        let agent = self.coerce(self.narrowed(agent), Type::AGENT);
         let extent = match extent {
             ast::Extent::Natural => Extent::Natural,
             ast::Extent::For(length) => Extent::For(self.length(length)),

@@ -135,6 +135,10 @@ impl Compiler<'_> {
                 "",
             );
         }
+        for param in params.iter().filter(|param| param.range.is_some()) {
+            let message = format!("a parameter of {what} has a type, and no range");
+            self.refuse(Code::MISPLACED, param.ty.name.span, message, "write `Int`");
+        }
         params.iter().map(|param| (param.name.clone(), self.type_named(&param.ty.name))).collect()
     }
 

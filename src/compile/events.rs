@@ -440,6 +440,7 @@ impl Compiler<'_> {
         let variable = |role: &ast::Role| ast::Variable {
             name: role.name.clone(),
             ty: ast::TypeName { name: role.ty.clone(), optional: false },
+            range: None,
             filter: role.filter.clone(),
         };
         self.scope = Scope::default();

@@ -42,8 +42,10 @@ impl Compiler<'_> {
                 (ExprKind::Not(Box::new(self.typed(inner, Type::Bool))), Type::Bool)
             }
             Written::Name(text) => {
-                return self.value_named(&Name { text: text.clone(), span }, wanted);
+                let value = self.value_named(&Name { text: text.clone(), span }, wanted);
+                return self.narrowed_name(value);
             }
+            Written::Is(value, ty) => return self.type_test(value, ty, span),
             Written::Tuple(items) => return self.point(items, span),
             Written::Call(call) => return self.call(call),
             Written::Field(owner, name) => return self.field(owner, name, span),
@@ -203,14 +205,21 @@ impl Compiler<'_> {
 
     fn conditional(&mut self, [test, yes, no]: &[ast::Expr; 3], span: Span, wanted: Type) -> Expr {
         let test = self.typed(test, Type::Bool);
-        let yes = self.expr_towards(yes, wanted);
-        let no = self.expr_towards(no, if is_open(wanted) { yes.ty } else { wanted });
+        let yes = self.given(&test, true, |it| it.branch_value(yes, wanted));
+        let towards = if is_open(wanted) { yes.ty } else { wanted };
+        let no = self.given(&test, false, |it| it.branch_value(no, towards));
         let ([yes, no], ty) = if wanted == Type::Destination {
             ([self.coerce(yes, wanted), self.coerce(no, wanted)], wanted)
         } else {
             self.unify_pair([yes, no])
         };
         Expr { kind: ExprKind::If(Box::new([test, yes, no])), ty, span }
+    }
+
+    /// Nothing can change between a test and its branch, so whatever the test narrows has that type.
+    fn branch_value(&mut self, value: &ast::Expr, wanted: Type) -> Expr {
+        let value = self.expr_towards(value, wanted);
+        self.narrowed(value)
     }
 
     pub(super) fn unify_pair(&mut self, pair: [Expr; 2]) -> ([Expr; 2], Type) {
@@ -226,7 +235,7 @@ impl Compiler<'_> {
             self.mention(&call.name, Among::Maps);
             return self.concept(map, call, name, span);
         }
-        let owner = self.expr(owner);
+        let owner = self.owner(owner, name);
         if owner.ty == Type::Point {
             self.mention(name, Among::Attributes(owner.ty));
         }

@@ -6,6 +6,7 @@
 mod actions;
 mod binders;
 mod bodies;
+mod bounds;
 mod built_ins;
 mod cells;
 mod changes;
@@ -24,11 +25,13 @@ mod load;
 mod map_uses;
 mod maps;
 mod measures;
+mod narrowing;
 mod nets;
 mod operators;
 mod order;
 mod patterns;
 mod phrases;
+mod ranges;
 mod rules;
 mod schema;
 mod scope;
@@ -40,6 +43,7 @@ mod subjects;
 mod symbols;
 mod test_blocks;
 mod types;
+mod variables;
 mod weights;
 
 use std::collections::BTreeMap;
@@ -111,6 +115,8 @@ struct Compiler<'a> {
     scope: Scope,
     expansion: defines::Expansion,
     phrases: BTreeMap<Span, PhraseForm>,
+    /// Each time of day that stands for a value of `now`.
+    times_since_start: Vec<Span>,
     errors: Vec<Diagnostic>,
     index: Option<Box<Index>>,
 }
@@ -124,6 +130,7 @@ impl<'a> Compiler<'a> {
             scope,
             expansion: Default::default(),
             phrases: BTreeMap::new(),
+            times_since_start: Vec::new(),
             errors: Vec::new(),
             index: None,
         }

@@ -158,11 +158,9 @@ impl Compiler<'_> {
 
     /// Lowers an arm's label, and brings its variables into scope.
     pub(super) fn label(&mut self, chooser: Option<&Chooser>, label: &ast::Label) -> Label {
-        let variables = self.bind_variables(&label.variables);
+        let variables = self.bind_variables(&label.variables, Self::steady_end);
         let mut tests = self.filters_of(&label.variables);
-        tests.extend(
-            label.guard.as_ref().map(|guard| self.steady(guard, Type::Bool, "a condition")),
-        );
+        tests.extend(label.guard.as_ref().map(|guard| self.filter(guard)));
         let value = match chooser {
             Some(Chooser::Chance) => Some(self.steady(&label.value, Type::NUMBER, "a weight")),
             Some(Chooser::Player(_)) => Some(self.steady(&label.value, Type::Text, "a label")),

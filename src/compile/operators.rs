@@ -19,12 +19,14 @@ impl Compiler<'_> {
         let [left, right] = sides;
         let (kind, ty) = match operator {
             Binary::And | Binary::Or => (self.junction(operator, sides), Type::Bool),
-            Binary::In => (self.membership(left, right), Type::Bool),
+            Binary::In => (self.membership(left, right, span), Type::Bool),
+            Binary::Range => return self.stray_range(span),
             Binary::NotIn => (self.absence(left, right, span), Type::Bool),
             Binary::Compare(comparison) => (self.comparison(comparison, sides, span), Type::Bool),
             Binary::At => {
                 let (value, time) =
                     (self.expr_towards(left, wanted), self.typed(right, Type::Duration));
+                self.note_time_since_start(&time);
                 let ty = value.ty;
                 (ExprKind::At(Box::new([value, time])), ty)
             }
@@ -58,7 +60,9 @@ impl Compiler<'_> {
     }
 
     fn junction(&mut self, operator: Binary, sides: &[ast::Expr; 2]) -> ExprKind {
-        let [mut left, right] = [&sides[0], &sides[1]].map(|side| self.typed(side, Type::Bool));
+        let mut left = self.typed(&sides[0], Type::Bool);
+        let right =
+            self.given(&left, operator == Binary::And, |it| it.typed(&sides[1], Type::Bool));
         let mut parts = if let (Binary::And, ExprKind::And(parts))
         | (Binary::Or, ExprKind::Or(parts)) = (operator, &mut left.kind)
         {
@@ -70,7 +74,10 @@ impl Compiler<'_> {
         if operator == Binary::And { ExprKind::And(parts) } else { ExprKind::Or(parts) }
     }
 
-    fn membership(&mut self, left: &ast::Expr, right: &ast::Expr) -> ExprKind {
+    fn membership(&mut self, left: &ast::Expr, right: &ast::Expr, span: Span) -> ExprKind {
+        if let Written::Binary(Binary::Range, ends) = &right.node {
+            return self.in_range(left, ends, span);
+        }
         let (item, errors) = (self.expr(left), self.errors.len());
         let container = self.expr(right);
         if let Written::Name(text) = &right.node
@@ -97,7 +104,7 @@ impl Compiler<'_> {
     }
 
     fn absence(&mut self, left: &ast::Expr, right: &ast::Expr, span: Span) -> ExprKind {
-        let kind = self.membership(left, right);
+        let kind = self.membership(left, right, span);
         ExprKind::Not(Box::new(Expr { kind, ty: Type::Bool, span }))
     }
 
@@ -128,11 +135,12 @@ impl Compiler<'_> {
             };
         }
         let (sides, ty) = self.unify_pair([left, right]);
+        self.note_comparison_with_now(&sides);
         let is_ordered = dimension(ty).is_some() || matches!(ty, Type::Enum(_) | Type::Text);
         if !is_equality && !is_ordered && !is_open(ty) {
             let message = format!("{} is neither more nor less than another", self.describe(ty));
             let help = match ty {
-                Type::Bool => "a range takes two comparisons, as in `1 < x and x < 5`",
+                Type::Bool => "a range takes `in`, as in `x in 1..5`, or two comparisons",
                 _ => "compare them with `==` or `!=`",
             };
             self.refuse(Code::WRONG_TYPE, span, message, help);

@@ -25,6 +25,7 @@ impl Compiler<'_> {
     pub(super) fn request(&mut self, request: &ast::Request) -> Option<Request> {
         let call = self.event_call(&request.call);
         let at = request.at.as_ref().map(|time| self.typed(time, Type::Duration));
+        at.iter().for_each(|time| self.note_time_since_start(time));
         let priority =
             request.priority.as_ref().map(|value| self.steady(value, Type::NUMBER, "`priority`"));
         Some(Request {

@@ -1,7 +1,9 @@
 //! Lowers causes, norms, goals and ambients.
 
 use super::binders::{can_fault, join, mask};
+use super::ranges::range_tests;
 use super::scope::Viewer;
+use super::types::invalid;
 use super::{Compiler, Scope};
 use crate::analysis::{sampling, stray_now};
 use crate::ir::{
@@ -47,6 +49,7 @@ fn variables_of(norm: &Declared) -> Vec<ast::Variable> {
             variables.push(ast::Variable {
                 name: Name { text: own, span },
                 ty,
+                range: None,
                 filter: Some(ast::Expr { node, span }),
             });
         }
@@ -66,15 +69,22 @@ fn list_moments(test: &Expr, is_negated: bool, moments: &mut Vec<(Span, bool)>) 
 impl Compiler<'_> {
     /// Binds a rule's variables, under conditions that are watched.
     pub(super) fn trigger(&mut self, params: &[ast::Variable], whens: &[&ast::Expr]) -> Binder {
-        let variables = self.bind_variables(params);
+        let variables =
+            self.bind_variables(params, |it, end| it.watched(end, Type::Int, "this range"));
         let filters = params.iter().filter_map(|param| param.filter.as_ref());
-        let mut tests: Vec<Expr> =
-            filters.map(|it| self.watched(it, Type::Bool, "a condition")).collect();
+        let mut tests = range_tests(&variables);
+        tests.extend(filters.map(|it| self.watched_filter(it)));
         self.scope.allows_moments = true;
-        tests.extend(whens.iter().map(|it| self.watched(it, Type::Bool, "a condition")));
+        tests.extend(whens.iter().map(|it| self.watched_filter(it)));
         self.scope.allows_moments = false;
         self.check_absent_moments(&tests);
         join(variables, tests)
+    }
+
+    fn watched_filter(&mut self, written: &ast::Expr) -> Expr {
+        let test = self.watched(written, Type::Bool, "a condition");
+        self.assume(&test, true);
+        test
     }
 
     /// That a moment has not just passed says something only beside one that has.
@@ -91,10 +101,11 @@ impl Compiler<'_> {
 
     /// Binds a rule's variables, under conditions that are judged only when they are needed.
     fn judged(&mut self, params: &[ast::Variable], whens: &[&ast::Expr], what: &str) -> Binder {
-        let variables = self.bind_variables(params);
-        let mut tests = self.filters_of(params);
+        let variables = self.bind_variables(params, Self::steady_end);
+        let mut tests = range_tests(&variables);
+        tests.extend(self.filters_of(params));
         self.scope.allows_moments = true;
-        tests.extend(whens.iter().map(|it| self.steady(it, Type::Bool, "a condition")));
+        tests.extend(whens.iter().map(|it| self.filter(it)));
         self.scope.allows_moments = false;
         self.forbid_moments(tests.iter(), what);
         join(variables, tests)
@@ -204,8 +215,9 @@ impl Compiler<'_> {
             self.introduce(&param.name, Kind::Variable, self.program.norms.next_id().0);
         }
         self.scope = Scope::default();
-        let variables =
-            Binder { variables: self.bind_variables(&variables_of(norm)), filters: Vec::new() };
+        // Only the types matter here, and what the ends of a range read may not be declared yet.
+        let variables = self.bind_variables(&variables_of(norm), |_, end| invalid(end.span));
+        let variables = Binder { variables, filters: Vec::new() };
         let id = self.program.norms.push(Norm {
             name: norm.name.text.clone(),
             span: norm.name.span,
@@ -237,13 +249,13 @@ impl Compiler<'_> {
                 }
                 Clause::Priority(value) => {
                     self.once(&mut seen, "`priority`", clause.span);
-                    self.bind_variables(&params);
+                    self.bind_variables(&params, Self::steady_end);
                     self.program.norms[id].priority =
                         Some(self.steady(value, Type::NUMBER, "`priority`"));
                 }
                 Clause::Otherwise(steps) => {
                     self.once(&mut seen, "`otherwise`", clause.span);
-                    self.bind_variables(&params);
+                    self.bind_variables(&params, Self::steady_end);
                     self.program.norms[id].otherwise = Some(self.script(steps, clause.span).0);
                 }
                 _ => {}
@@ -269,7 +281,7 @@ impl Compiler<'_> {
             Type::AGENT,
         );
         let agent = self.coerce(agent, Type::AGENT);
-        if let ExprKind::Slot(slot) = agent.kind { Some((slot, agent)) } else { None }
+        agent.variable().map(|slot| (slot, agent))
     }
 
     fn duty(&mut self, agent: &Name, task: &ast::Task, within: Option<&ast::Expr>) -> Option<Duty> {

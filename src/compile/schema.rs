@@ -99,6 +99,7 @@ impl Compiler<'_> {
             value,
             optional,
             visibility,
+            bounds: None,
             default: None,
         })
     }
@@ -124,8 +125,8 @@ impl Compiler<'_> {
         let types = self.link_parents(&types);
         for &(ty, declaration) in &types {
             for member in &declaration.members {
-                if let Member::Attribute { name, visibility, ty: value, .. } = member {
-                    self.declare_attribute(ty, name, value, *visibility);
+                if let Member::Attribute { name, visibility, value } = member {
+                    self.declare_attribute(ty, name, &value.ty, *visibility);
                 }
             }
         }
@@ -228,11 +229,21 @@ impl Compiler<'_> {
             self.scope = Scope::default();
             self.scope.bind_word("self", Type::Entity(ty), declaration.name.span);
             let defaults = declaration.members.iter().filter_map(|member| match member {
-                Member::Attribute { name, default, .. } => Some((name, default.as_ref()?)),
+                Member::Attribute { name, value, .. } => Some((name, value.default.as_ref()?)),
                 Member::Default(ast::Assign { name, value }) => Some((name, value)),
                 Member::Body(_) => None,
             });
-            self.program.types[ty].defaults = self.attribute_values(ty, defaults);
+            let defaults = self.attribute_values(ty, defaults);
+            for member in &declaration.members {
+                let Member::Attribute { name, value, .. } = member else { continue };
+                if let (Some(bounds), Some((table, _))) =
+                    (&value.bounds, self.find_attribute(ty, &name.text))
+                {
+                    self.lower_bounds(table, bounds);
+                }
+            }
+            defaults.iter().for_each(|(table, default)| self.check_default(*table, default));
+            self.program.types[ty].defaults = defaults;
         }
     }
 
@@ -286,12 +297,20 @@ impl Compiler<'_> {
         };
         let kind =
             if relation.symmetric && is_pair { TableKind::Symmetric } else { TableKind::Relation };
-        let written = relation.value.as_ref().map(|(ty, _)| ty);
+        let written = relation.value.as_ref().map(|value| &value.ty);
         let value = written.map_or(Type::Bool, |ty| self.type_named(&ty.name));
         let optional = written.is_some_and(|ty| ty.optional);
         let default = Some(Expr { kind: ExprKind::Bool(false), ty: Type::Bool, span: name.span });
-        let table =
-            Table { name: name.text.clone(), kind, keys, value, optional, visibility, default };
+        let table = Table {
+            name: name.text.clone(),
+            kind,
+            keys,
+            value,
+            optional,
+            visibility,
+            bounds: None,
+            default,
+        };
         let table = self.program.tables.push(table);
         self.declare(|names| &mut names.callables, name, Callable::Relation(table));
         table
@@ -317,11 +336,26 @@ impl Compiler<'_> {
     }
 
     pub(super) fn lower_relation(&mut self, id: TableId, relation: &ast::Relation) {
-        let Some((_, default)) = &relation.value else { return };
+        let Some(ast::Stored { ty, bounds, default }) = relation.value.as_deref() else { return };
+        bounds.iter().for_each(|bounds| self.lower_bounds(id, bounds));
+        let Some(default) = default else {
+            if !ty.optional {
+                let message = format!("`{}` has no default", relation.name.text);
+                let help = format!(
+                    "add `= VALUE`, or write `{}?` to have it start as `none`",
+                    ty.name.text
+                );
+                self.refuse(Code::MISSING, ty.name.span, message, &help);
+            }
+            let none = Expr { kind: ExprKind::None, ty: Type::Nothing, span: ty.name.span };
+            self.program.tables[id].default = Some(none);
+            return;
+        };
         let default =
             self.stored(default, self.program.tables[id].value, self.program.tables[id].optional);
         self.forbid_random(&default, "a relation's default");
         self.forbid_reading(&default, "a relation's default", Expr::reads_the_world);
+        self.check_default(id, &default);
         self.program.tables[id].default = Some(default);
     }
 

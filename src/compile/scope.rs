@@ -1,7 +1,7 @@
 //! The variables in reach, and what may be written where.
 
 use super::Compiler;
-use crate::ir::{Believer, Expr, ExprKind, Slot, Type};
+use crate::ir::{Believer, Expr, ExprKind, Pc, Slot, Type, TypeId};
 use crate::source::Span;
 use crate::syntax::ast::Name;
 
@@ -14,11 +14,27 @@ pub(crate) struct Scope {
     pub(super) roles: u32,
     /// The slots of optional roles and of group members, which can be left empty.
     pub(super) vacancies: Vec<Slot>,
+    /// The slot of each `var`, with the `branches` of its declaration.
+    pub(super) changeable: Vec<(Slot, u32)>,
+    /// The values that have passed an `is`, each with that type.
+    pub(super) narrowed: Vec<(Expr, TypeId)>,
+    /// How many blocks round this step run in a thread of their own.
+    pub(super) branches: u32,
+    /// The loops round this step, outermost first.
+    pub(super) loops: Vec<Loop>,
     /// The agent whose beliefs are read.
     pub(super) viewer: Option<Viewer>,
     pub(super) allows_actions: bool,
     pub(super) allows_moments: bool,
     pub(super) is_watched: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Loop {
+    /// The scope's `branches` where the loop stands.
+    pub branches: u32,
+    /// Each `break` that leaves it, with how many branches further in that is.
+    pub breaks: Vec<(Pc, u32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,6 +59,11 @@ impl Scope {
             Some(Viewer::Slot(slot)) => Believer::Slot(slot),
             Some(Viewer::Anyone) => Believer::Somebody,
         }
+    }
+
+    /// The `branches` of the declaration, if the slot is that of a `var`.
+    pub(super) fn declared_at(&self, slot: Slot) -> Option<u32> {
+        self.changeable.iter().find(|(known, _)| *known == slot).map(|(_, branches)| *branches)
     }
 
     pub(super) fn new_slot(&mut self) -> Slot {
@@ -90,7 +111,10 @@ impl Compiler<'_> {
     /// Lowers a block whose variables end with it. Their slots are not used again.
     pub(super) fn enclosed<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let (variables, vacancies) = (self.scope.variables.len(), self.scope.vacancies.len());
+        let (changeable, narrowed) = (self.scope.changeable.len(), self.scope.narrowed.len());
         let lowered = lower(self);
+        self.scope.changeable.truncate(changeable);
+        self.scope.narrowed.truncate(narrowed);
         self.scope.variables.truncate(variables);
         self.scope.vacancies.truncate(vacancies);
         lowered

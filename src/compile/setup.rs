@@ -112,6 +112,7 @@ impl Compiler<'_> {
                     self.add_barrier(shape, *transparent, line.span);
                 }
                 WorldLine::Map(_) => self.lower_floor_plan(),
+                WorldLine::Clock(start) => self.lower_clock(start),
                 WorldLine::Set(changes) => {
                     let changes = self.changes(changes);
                     self.program.setup.changes.push(changes);

@@ -2,12 +2,12 @@
 
 use super::Compiler;
 use super::index::Among;
-use super::scope::Viewer;
+use super::scope::{Loop, Viewer};
 use crate::ir::{
     Call, Command, Estimate, Expr, ExprKind, Instruction, Items, News, Op, Pc, RoleKind, Script,
     ScriptId, Slot, Type, kinds,
 };
-use crate::source::Span;
+use crate::source::{Code, Span};
 use crate::syntax::ast::{self, Step, StepKind};
 
 impl Compiler<'_> {
@@ -25,7 +25,9 @@ impl Compiler<'_> {
 
     /// A block that runs in a thread of its own.
     fn branch(&mut self, script: &mut Script, steps: &[Step], span: Span) -> Estimate {
+        self.scope.branches += 1;
         let estimate = self.block(script, steps);
+        self.scope.branches -= 1;
         script.emit(Op::End, span);
         estimate
     }
@@ -64,6 +66,10 @@ impl Compiler<'_> {
                 let goal = self.condition(goal);
                 self.scope.viewer = viewer;
                 Op::Achieve { goal, by }
+            }
+            StepKind::Break => {
+                self.leave_loop(script, span);
+                return None;
             }
             StepKind::Seq(_)
             | StepKind::If { .. }
@@ -118,7 +124,9 @@ impl Compiler<'_> {
             Op::Command(Command::Tell { speaker, listener, .. }) => vec![speaker, listener],
             kinds::blocks!()
             | kinds::control!()
-            | Op::Command(Command::Let(..) | Command::Set(_) | Command::Spawn(..))
+            | Op::Command(
+                Command::Let(..) | Command::Set(_) | Command::Assign(..) | Command::Spawn(..),
+            )
             | Op::Fail(_)
             | Op::Choose { .. } => Vec::new(),
         }
@@ -128,11 +136,15 @@ impl Compiler<'_> {
         let span = step.span;
         Some(match &step.node {
             StepKind::Seq(steps) => self.block(script, steps),
-            StepKind::If { arms, otherwise } => self.alternatives(script, arms, otherwise, span),
+            StepKind::If { arms, otherwise } => {
+                self.enclosed(|it| it.alternatives(script, arms, otherwise, span))
+            }
             StepKind::Par(steps) => self.fork(script, steps, span),
             StepKind::While(test, body) => {
                 let test = self.typed(test, Type::Bool);
-                self.repeated(script, body, span, |exit| Op::JumpUnless(test, exit))
+                self.given(&test.clone(), true, |it| {
+                    it.repeated(script, body, span, |exit| Op::JumpUnless(test, exit))
+                })
             }
             StepKind::Repeat(count, body) => {
                 let (count, left) = (self.typed(count, Type::Int), self.scope.new_slot());
@@ -182,6 +194,7 @@ impl Compiler<'_> {
             | StepKind::Wait(_)
             | StepKind::WaitUntil(_)
             | StepKind::Fail(_)
+            | StepKind::Break
             | StepKind::Achieve { .. } => return self.step(script, step),
         })
     }
@@ -196,7 +209,8 @@ impl Compiler<'_> {
         let (mut exits, mut estimates) = (Vec::new(), Vec::new());
         for (test, body) in arms {
             let (test, jump) = (self.typed(test, Type::Bool), script.reserve(span));
-            estimates.push(self.block(script, body));
+            estimates.push(self.given(&test, true, |it| it.block(script, body)));
+            self.assume(&test, false);
             exits.push(script.reserve(span));
             script.fill(jump, Op::JumpUnless(test, script.here()));
         }
@@ -244,10 +258,39 @@ impl Compiler<'_> {
         test: impl FnOnce(Pc) -> Op,
     ) -> Estimate {
         let head = script.reserve(span);
-        let estimate = self.block(script, body);
-        script.emit(Op::Jump(head), span);
+        let estimate = self.looped(script, |it, script| {
+            let estimate = it.block(script, body);
+            script.emit(Op::Jump(head), span);
+            estimate
+        });
         script.fill(head, test(script.here()));
         estimate
+    }
+
+    /// Lowers the body of a loop, and has each `break` in it lead to whatever comes next.
+    fn looped(
+        &mut self,
+        script: &mut Script,
+        lower: impl FnOnce(&mut Self, &mut Script) -> Estimate,
+    ) -> Estimate {
+        self.scope.loops.push(Loop { branches: self.scope.branches, breaks: Vec::new() });
+        let estimate = lower(self, script);
+        for (pc, branches_up) in self.scope.loops.pop().into_iter().flat_map(|it| it.breaks) {
+            script.fill(pc, Op::Break { branches_up, exit: script.here() });
+        }
+        estimate
+    }
+
+    fn leave_loop(&mut self, script: &mut Script, span: Span) {
+        match self.scope.loops.last_mut() {
+            Some(nearest) => {
+                nearest.breaks.push((script.reserve(span), self.scope.branches - nearest.branches))
+            }
+            None => {
+                let help = "it leaves a `while`, a `repeat` or a `for`; `fail` ends an event early";
+                self.refuse(Code::MISPLACED, span, "`break` is outside any loop", help);
+            }
+        }
     }
 
     fn guarded(
@@ -287,7 +330,7 @@ impl Compiler<'_> {
     ) -> Estimate {
         let (items, variables) = self.items(script, items);
         let head = script.reserve(span);
-        let estimate = self.branch(script, body, span);
+        let estimate = self.looped(script, |it, script| it.branch(script, body, span));
         script.fill(head, Op::ForkEach { items, variables, join: script.here() });
         estimate
     }

@@ -131,6 +131,11 @@ impl Compiler<'_> {
             {
                 value
             }
+            (Type::Entity(_) | Type::Destination, Type::Entity(ty))
+                if self.found_type(&value).is_some_and(|found| self.descends(found, ty)) =>
+            {
+                self.narrowed(value)
+            }
             // `holder` is any entity, and would be of no use if it could not be passed on.
             (Type::ENTITY, Type::Entity(ty)) => converted(Function::Narrow(ty), value, wanted),
             _ => {

@@ -35,6 +35,7 @@ pub(crate) fn build_world(engine: &mut Engine, overrides: &[(ParamId, Expr)]) ->
             .value(given.unwrap_or(&program.params[id].default))?;
         engine.world.set_param(id, value);
     }
+    engine.show().check_settled()?;
     for (id, population) in setup.named.entries() {
         let count =
             population.count.as_ref().map(|count| statement_value(engine, count)).transpose()?;

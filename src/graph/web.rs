@@ -157,7 +157,7 @@ impl<'a> Web<'a> {
                 Op::Command(Command::Cancel(pattern)) => {
                     self.tie(part, Part::Event(pattern.event), TieKind::Stops, "cancels");
                 }
-                Op::Command(Command::Set(changes)) => {
+                Op::Command(Command::Set(changes) | Command::Assign(_, changes)) => {
                     changes.iter().for_each(|change| self.add_change(part, change, word));
                 }
                 Op::Command(Command::Tell { news: News::Change(change), .. }) => {
@@ -193,7 +193,7 @@ impl<'a> Web<'a> {
     }
 
     fn add_binder(&mut self, part: Part, binder: &Binder) {
-        binder.filters.iter().for_each(|filter| self.add_reads(part, &filter.test));
+        binder.expressions().for_each(|expr| self.add_reads(part, expr));
     }
 
     fn add_condition(&mut self, part: Part, condition: ConditionId) {

@@ -88,6 +88,8 @@ pub(crate) enum Function {
     Clock(Clock),
     /// The entity if it is of this type, and otherwise `none`.
     Narrow(TypeId),
+    /// Whether it is an entity of this type.
+    Is(TypeId),
     /// A group's member by its number.
     Member,
     InGroup,
@@ -202,14 +204,32 @@ pub(crate) struct Binder {
     pub filters: Vec<Filter>,
 }
 
+impl Binder {
+    /// The ends of its ranges, and then its tests.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let ranges = self.variables.iter().filter_map(|variable| variable.range.as_deref());
+        ranges.flatten().chain(self.filters.iter().map(|filter| &filter.test))
+    }
+
+    pub fn has_ranges(&self) -> bool {
+        self.variables.iter().any(|variable| variable.domain == Domain::Range)
+    }
+}
+
+/// The most numbers that a variable may run through.
+pub(crate) const MAX_RANGE: i64 = 10_000_000;
+
 /// A set of a binder's variables, or of an event's roles, by position.
 pub(crate) type Mask = u32;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Variable {
     pub name: String,
+    pub span: Span,
     pub slot: Slot,
     pub domain: Domain,
+    /// The ends of its range, both included. They may read the variables before it.
+    pub range: Option<Box<[Expr; 2]>>,
     /// Ways to find a few candidates without running through the domain.
     pub shortcuts: Vec<Shortcut>,
 }
@@ -218,6 +238,8 @@ pub(crate) struct Variable {
 pub(crate) enum Domain {
     Entities(TypeId),
     Members(EnumId),
+    /// Whole numbers, between the ends that the variable has.
+    Range,
 }
 
 impl Domain {
@@ -233,6 +255,7 @@ impl Domain {
         match self {
             Domain::Entities(ty) => Type::Entity(ty),
             Domain::Members(id) => Type::Enum(id),
+            Domain::Range => Type::Int,
         }
     }
 }
@@ -299,7 +322,7 @@ impl Expr {
             Kind::Not(inner) | Kind::Really(inner) => visit(inner),
             Kind::If(parts) => parts.iter().for_each(visit),
             Kind::Fold(_, binder, value) => {
-                binder.filters.iter().for_each(|filter| visit(&filter.test));
+                binder.expressions().for_each(&mut visit);
                 value.iter().for_each(|value| visit(value));
             }
             Kind::Occurrences(_, Pattern { terms, .. })

@@ -80,6 +80,7 @@ impl Function {
             Function::Pure(_)
             | Function::Clock(_)
             | Function::Narrow(_)
+            | Function::Is(_)
             | Function::Member
             | Function::InGroup
             | Function::IsNone => Reads::Nothing,

@@ -66,6 +66,7 @@ macro_rules! control {
             | $crate::ir::Op::Countdown(..)
             | $crate::ir::Op::Collect { .. }
             | $crate::ir::Op::Next { .. }
+            | $crate::ir::Op::Break { .. }
             | $crate::ir::Op::End
     };
 }

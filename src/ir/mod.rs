@@ -116,6 +116,16 @@ impl Program {
         }
     }
 
+    /// Whether it is a constant that was written as the clock shows it.
+    pub fn is_time_of_day(&self, expr: &Expr) -> bool {
+        matches!((&expr.kind, expr.ty), (ExprKind::Int(0..=DAY), Type::Duration))
+            && self
+                .sources
+                .text(expr.span)
+                .split_once(':')
+                .is_some_and(|(hours, _)| hours.parse::<u8>().is_ok())
+    }
+
     /// The version of an action that an agent of this type performs.
     pub fn action_for(&self, action: ActionId, ty: TypeId) -> ActionId {
         let versions = &self.actions[action].overrides;

@@ -3,7 +3,7 @@
 use super::{
     Binder, BuiltIn, Change, ChangeKind, Comparison, EventId, Expr, ExprKind, Function, NormId,
     Operator, Program, Pure, Question, Slot, Spatial, TableId, TableKind, Terms, Topic, Type,
-    kinds, write_duration,
+    kinds, write_duration, write_time_of_day,
 };
 
 pub(crate) struct Printer<'a> {
@@ -165,6 +165,7 @@ impl<'a> Printer<'a> {
         let program = self.program;
         match (&expr.kind, expr.ty) {
             (ExprKind::Bool(truth), _) => truth.to_string(),
+            (&ExprKind::Int(time), _) if program.is_time_of_day(expr) => write_time_of_day(time),
             (ExprKind::Int(length), Type::Duration) => write_duration(*length),
             (ExprKind::Int(member), Type::Enum(id)) => {
                 program.enums[id].members[*member as usize].clone()
@@ -256,6 +257,10 @@ impl<'a> Printer<'a> {
                     Binding::Compare,
                 );
             }
+            Function::Is(ty) => {
+                let value = self.within(&args[0], Binding::Sum);
+                return (format!("{value} is {}", self.program.types[ty].name), Binding::Compare);
+            }
             Function::InGroup | Function::Spatial(Spatial::In) => {
                 return (self.joined(args, " in ", Binding::Sum), Binding::Compare);
             }
@@ -335,7 +340,11 @@ impl<'a> Printer<'a> {
             while taken.contains(&name) {
                 name.push('_');
             }
-            typed.push(format!("{name}: {}", self.program.type_name(variable.domain.ty())));
+            let domain = match variable.range.as_deref() {
+                Some(ends) => self.joined(ends, "..", Binding::Sum),
+                None => self.program.type_name(variable.domain.ty()),
+            };
+            typed.push(format!("{name}: {domain}"));
             taken.extend((name != variable.name).then(|| name.clone()));
             self.bound.push((variable.slot, name));
         }

@@ -125,6 +125,8 @@ pub(crate) struct Table {
     pub value: Type,
     pub optional: bool,
     pub visibility: Visibility,
+    /// The least and the most that its values can be. They read nothing but params.
+    pub bounds: Option<Box<[Expr; 2]>>,
     /// A relation's value until it is set. An attribute's defaults are with its types.
     pub default: Option<Expr>,
 }

@@ -52,6 +52,11 @@ pub(crate) enum Op {
         variables: Vec<Slot>,
         exit: Pc,
     },
+    /// Leaves a loop. That runs in the thread so many branches above this one, which goes on from `exit`.
+    Break {
+        branches_up: u32,
+        exit: Pc,
+    },
     Fork {
         branches: Vec<Pc>,
         join: Pc,
@@ -105,14 +110,48 @@ impl Op {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Command {
     Set(Vec<Change>),
+    /// A `set` that changes variables, and perhaps the world too.
+    Assign(Vec<Assignment>, Vec<Change>),
     Start(Request),
     Cancel(Pattern),
     Spawn(Slot, Population),
     Remove(Expr),
     Let(Slot, Expr),
-    Record { measure: MeasureId, key: Option<Expr>, value: Expr },
-    Say { speaker: Expr, text: Expr },
-    Tell { speaker: Expr, listener: Expr, news: News },
+    Record {
+        measure: MeasureId,
+        key: Option<Expr>,
+        value: Expr,
+    },
+    Say {
+        speaker: Expr,
+        text: Expr,
+    },
+    Tell {
+        speaker: Expr,
+        listener: Expr,
+        news: News,
+    },
+}
+
+impl Command {
+    /// What it changes in the world, if it is a `set`.
+    pub fn changes(&self) -> &[Change] {
+        if let Command::Set(changes) | Command::Assign(_, changes) = self { changes } else { &[] }
+    }
+}
+
+/// A change to a `var`. Each branch has a copy of the variables, and all the copies change together.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Assignment {
+    pub slot: Slot,
+    /// How many branches above this step the variable was declared.
+    pub branches_up: u32,
+    pub value: Expr,
+    /// Whether the value is added to the variable, as with `+=`.
+    pub is_added: bool,
+    pub span: Span,
+    /// Roles that may have been left empty. If one is, the change is skipped.
+    pub unless_empty: Vec<Slot>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -205,7 +244,7 @@ impl Change {
             }
             ChangeKind::Put { entity, place } => [entity, place].into_iter().for_each(visit),
             ChangeKind::Each(binder, inner) => {
-                binder.filters.iter().for_each(|filter| visit(&filter.test));
+                binder.expressions().for_each(&mut *visit);
                 inner.for_each_expr(visit);
             }
         }

@@ -67,6 +67,13 @@ impl Date {
     }
 }
 
+/// `day 2 07:30`
+impl std::fmt::Display for Date {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "day {} {}", self.day, write_time_of_day(self.time_of_day))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::write_duration;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::{Answer, Fault, KEPT_RECORDS, Menu, Repl, Session, typed};
 use crate::compile::Subject;
 use crate::engine::DEFAULT_LENGTH;
-use crate::ir::{END_OF_TIME, EventId, Expr, RuleId, Time, Type, write_duration};
+use crate::ir::{END_OF_TIME, EventId, Expr, RuleId, Time, Type};
 use crate::trace::{Kind, Stage};
 use crate::world::{TermValues, matches_all};
 
@@ -78,7 +78,7 @@ impl Repl {
     fn run_until(&mut self, end: Time, until: Until, lines: &mut Vec<String>) -> Answer {
         let stop = self.session.advance(end, Some(until.clone()), &self.interrupt);
         self.take_records(lines);
-        let (stop, now) = (stop?, write_duration(self.session.run.now()));
+        let (stop, now) = (stop?, self.session.present());
         lines.extend(match (&stop, &until) {
             (Stop::Asked, _) => {
                 let menu = Menu::of(&self.session.compiled.program, &mut self.session.run);
@@ -111,7 +111,7 @@ impl Repl {
         self.session.remember();
         let stop = self.session.advance(END_OF_TIME, Some(Until::Instants(count)), &self.interrupt);
         self.take_records(lines);
-        let now = write_duration(self.session.run.now());
+        let now = self.session.present();
         lines.extend(match stop? {
             Stop::Quiet => Some(format!("Nothing more can happen after {now}.")),
             Stop::Interrupted => Some(format!("Stopped at {now}.")),
@@ -172,10 +172,7 @@ impl Session {
         let failed_at = std::mem::replace(&mut self.run, before).now();
         self.play(failed_at - 1, None, interrupt)?;
         Err(error
-            .with_note(format!(
-                "the run stands at {}, just before this",
-                write_duration(self.run.now())
-            ))
+            .with_note(format!("the run stands at {}, just before this", self.present()))
             .into())
     }
 

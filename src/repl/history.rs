@@ -40,12 +40,13 @@ impl Repl {
         let target = session.target_of(words)?;
         let undone = session.rewind(target, &self.interrupt)?;
         self.take_records(&mut Vec::new());
-        lines.extend(
-            undone
-                .iter()
-                .map(|(time, step)| format!("Undone: `{step}`, at {}.", write_duration(*time))),
-        );
-        lines.push(format!("Back at {}.", write_duration(self.session.run.now())));
+        lines.extend(undone.iter().map(|(time, step)| {
+            format!(
+                "Undone: `{step}`, at {}.",
+                self.session.run.show(&self.session.compiled.program).time(*time)
+            )
+        }));
+        lines.push(format!("Back at {}.", self.session.present()));
         self.show_menu(lines, "");
         Ok(())
     }

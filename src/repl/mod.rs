@@ -17,7 +17,7 @@ pub(crate) use menu::{LEAVE, Menu, Reading, WAIT, is_spelling_of};
 use crate::compile::{Compiled, Scope, Snippet};
 use crate::disk::Guard;
 use crate::engine::{Run, Settings};
-use crate::ir::{Time, write_duration};
+use crate::ir::{Date, Time, write_duration};
 use crate::source::{Colour, Diagnostic, counted, render};
 use crate::trace::Form;
 use crate::why::Asking;
@@ -134,7 +134,10 @@ impl Repl {
         let Session { run, believer, .. } = &self.session;
         let believer = believer
             .map_or(String::new(), |agent| format!(" as {}", run.world.entities().label(agent)));
-        format!("{}{believer}> ", write_duration(run.now()))
+        let date =
+            run.show(&self.session.compiled.program).clock().map(|it| Date::at(run.now(), it));
+        let time = date.map_or_else(|| write_duration(run.now()), |date| date.to_string());
+        format!("{time}{believer}> ")
     }
 
     /// The names that can be completed.
@@ -183,6 +186,8 @@ impl Repl {
             "set" | "start" | "cancel" | "spawn" | "remove" | "let" => {
                 return self.perform(line, lines);
             }
+            ":var" => return self.perform(&line[1..], lines),
+            "var" if declares_a_name(rest) => return self.perform(line, lines),
             ":find" => session.find(rest, lines)?,
             "find" if rest.contains(':') && !rest.starts_with('(') => session.find(rest, lines)?,
             ":as" => session.read_as(rest, lines)?,
@@ -292,15 +297,22 @@ impl Repl {
         }
         self.session = fresh;
         self.take_records(&mut Vec::new());
-        lines.push(format!(
-            "Reloaded, and played again up to {}.",
-            write_duration(self.session.run.now())
-        ));
+        lines.push(format!("Reloaded, and played again up to {}.", self.session.present()));
         Ok(())
     }
 }
 
+/// Whether a line goes on as `var x = 0` does, since `var` may also be a name of the scenario's.
+fn declares_a_name(rest: &str) -> bool {
+    rest.split_once([':', '=']).is_some_and(|(name, _)| crate::syntax::is_name(name.trim_end()))
+}
+
 impl Session {
+    /// The run's time, in words.
+    fn present(&self) -> String {
+        self.run.show(&self.compiled.program).time(self.run.now())
+    }
+
     fn open(open: &Open, colour: Colour) -> Result<Session, String> {
         let (compiled, settings) = open()?;
         let mut run = Run::new(

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::{Answer, Fault, Repl, Session};
 use crate::compile::Compiled;
 use crate::disk::{self, Disk, Guard};
-use crate::ir::write_duration;
 use crate::save::evtc::Sources;
 use crate::save::{self, Resumed, Resumption};
 use crate::source::{Loader, render};
@@ -28,7 +27,7 @@ impl Session {
         let bytes =
             save::write(&self.compiled, &self.run).map_err(|it| unwritten(it.to_string()))?;
         disk::replace(Path::new(name), &bytes).map_err(|it| unwritten(disk::cause(&it)))?;
-        lines.push(format!("Saved at {}.", write_duration(self.run.now())));
+        lines.push(format!("Saved at {}.", self.present()));
         Ok(())
     }
 }
@@ -41,7 +40,7 @@ impl Repl {
         // The files that the REPL was opened on stay its inputs, whatever the save was made from.
         self.guard = self.guard.clone().reading_sources(&self.session.compiled.program.sources);
         self.session = self.resume(name, bytes.into(), None, lines).map_err(Fault::Usage)?;
-        lines.push(format!("Loaded, at {}.", write_duration(self.session.run.now())));
+        lines.push(format!("Loaded, at {}.", self.session.present()));
 
         let own = Sources::of(&self.session.compiled);
         match (self.open)() {

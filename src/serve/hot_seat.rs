@@ -87,7 +87,8 @@ fn perceived(show: Show, line: &Line) -> Rendered {
         Some(name) => show.program.translation.stock(Stock::Speech, &[name, &line.text]),
         None => line.text.clone(),
     };
-    Rendered { time: line.from, story: Some(story.clone()), ..Rendered::new("perceive", story) }
+    Rendered { story: Some(story.clone()), ..Rendered::new("perceive", story) }
+        .at(line.from, show)
         .with("speaker", speaker)
         .with("text", line.text.as_str())
 }

@@ -81,6 +81,9 @@ struct Hello<'a> {
     name: Option<String>,
     /// Over its choices and over its offers, in the game's language.
     headings: Option<[String; 2]>,
+    /// The time of day at the start, if the scenario gives one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clock: Option<Time>,
 }
 
 #[derive(Serialize)]
@@ -125,7 +128,7 @@ impl<'a> Hello<'a> {
         let (name, words) = (view.agent().map(|it| view.name(it)), &view.show.program.translation);
         let headings =
             |name: &str| [Stock::Choice, Stock::Offers].map(|it| words.stock(it, &[name]));
-        Hello { title, headings: name.as_deref().map(headings), name }
+        Hello { title, headings: name.as_deref().map(headings), name, clock: view.show.clock() }
     }
 }
 

@@ -72,7 +72,29 @@ pub(crate) struct TypeName {
 pub(crate) struct Variable {
     pub name: Name,
     pub ty: TypeName,
+    /// The ends of the range that it runs through. Its type is then `Int`.
+    pub range: Option<(Expr, Expr)>,
     pub filter: Option<Expr>,
+}
+
+impl Variable {
+    pub fn in_range(name: Name, low: Expr, high: Expr) -> Variable {
+        let ty = Name { text: "Int".to_owned(), span: low.span.to(high.span) };
+        Variable {
+            name,
+            ty: TypeName { name: ty, optional: false },
+            range: Some((low, high)),
+            filter: None,
+        }
+    }
+}
+
+/// What an attribute or a relation holds.
+#[derive(Debug)]
+pub(crate) struct Stored {
+    pub ty: TypeName,
+    pub bounds: Option<(Expr, Expr)>,
+    pub default: Option<Expr>,
 }
 
 #[derive(Clone, Debug)]
@@ -91,7 +113,7 @@ pub(crate) struct TypeDeclaration {
 
 #[derive(Debug)]
 pub(crate) enum Member {
-    Attribute { name: Name, visibility: Visibility, ty: TypeName, default: Option<Expr> },
+    Attribute { name: Name, visibility: Visibility, value: Box<Stored> },
     Default(Assign),
     Body(Name),
 }
@@ -103,7 +125,7 @@ pub(crate) struct Relation {
     pub secret: bool,
     pub symmetric: bool,
     pub keys: Vec<TypeName>,
-    pub value: Option<(TypeName, Expr)>,
+    pub value: Option<Box<Stored>>,
 }
 
 #[derive(Debug)]
@@ -255,6 +277,7 @@ pub(crate) enum WorldLine {
     Wall { corners: Vec<Expr>, transparent: bool, present: Option<Expr> },
     Obstacle { area: Expr, transparent: bool },
     Map(Name),
+    Clock(Expr),
     Set(Vec<Change>),
     Start(Request),
 }
@@ -340,6 +363,7 @@ pub(crate) enum StepKind {
         otherwise: Block,
     },
     Fail(Expr),
+    Break,
 }
 
 #[derive(Debug)]
@@ -350,6 +374,7 @@ pub(crate) enum Command {
     Spawn(Entity),
     Remove(Expr),
     Let(Assign),
+    Var(Assign, Option<TypeName>),
 }
 
 #[derive(Debug)]
@@ -424,6 +449,8 @@ pub(crate) enum ExprKind {
     Field(Box<Expr>, Name),
     Method(Box<Expr>, Box<Call>),
     Index(Box<[Expr; 2]>),
+    /// A value and a type.
+    Is(Box<Expr>, Name),
     Not(Box<Expr>),
     Negate(Box<Expr>),
     Binary(Binary, Box<[Expr; 2]>),
@@ -441,7 +468,9 @@ impl ExprKind {
             Self::Template(parts) | Self::Tuple(parts) => parts.iter().collect(),
             Self::Call(call) => call.parts().collect(),
             Self::Method(owner, call) => call.parts().chain([&**owner]).collect(),
-            Self::Field(inner, _) | Self::Not(inner) | Self::Negate(inner) => vec![inner],
+            Self::Field(inner, _) | Self::Is(inner, _) | Self::Not(inner) | Self::Negate(inner) => {
+                vec![inner]
+            }
             Self::Index(sides) | Self::Binary(_, sides) => sides.iter().collect(),
             Self::If(parts) => parts.iter().collect(),
         }
@@ -477,6 +506,7 @@ pub(crate) enum Binary {
     At,
     In,
     NotIn,
+    Range,
     Compare(Comparison),
     Arithmetic(Operator),
 }

@@ -270,8 +270,10 @@ fn context_of(list: Rule) -> Option<&'static Context> {
 
 fn keyword_of(rule: Rule) -> Option<String> {
     let name = format!("{rule:?}");
-    let is_word =
-        matches!(rule, Rule::op_and | Rule::op_or | Rule::op_in | Rule::op_at | Rule::op_believes);
+    let is_word = matches!(
+        rule,
+        Rule::op_and | Rule::op_or | Rule::op_in | Rule::op_is | Rule::op_at | Rule::op_believes
+    );
     name.strip_prefix(if is_word { "op_" } else { "kw_" }).map(str::to_owned)
 }
 

@@ -4,7 +4,7 @@ use super::Rule;
 use super::ast::{
     Action, ActionClause, Assign, Call, Clause, Declaration, Define, Event, Expr, FcmClause,
     Headed, Item, Joint, JointClause, Member, MotionUse, Name, NetArm, NetClause, Relation, Role,
-    Spanned, Task, TypeDeclaration, Variable,
+    Spanned, Stored, Task, TypeDeclaration, Variable,
 };
 use super::expected::{self, Context};
 use super::parts::{Builder, Pair, Parts};
@@ -151,9 +151,16 @@ impl Builder<'_> {
         Some(Member::Attribute {
             visibility,
             name: self.name(parts.next()?),
-            ty: self.type_name(parts.next()?)?,
-            default: self.expr_after(parts, Rule::equals),
+            value: self.stored(parts)?,
         })
+    }
+
+    fn stored(&mut self, parts: &mut Parts) -> Option<Box<Stored>> {
+        Some(Box::new(Stored {
+            ty: self.type_name(parts.next()?)?,
+            bounds: parts.after(Rule::kw_in).and_then(|range| self.range(range)),
+            default: self.expr_after(parts, Rule::equals),
+        }))
     }
 
     fn relation(&mut self, name: Name, modifiers: &[Rule], parts: &mut Parts) -> Option<Relation> {
@@ -164,8 +171,8 @@ impl Builder<'_> {
             secret: modifiers.contains(&Rule::kw_secret),
             symmetric: modifiers.contains(&Rule::kw_symmetric),
             keys: keys.collect::<Option<_>>()?,
-            value: match parts.next() {
-                Some(ty) => Some((self.type_name(ty)?, self.expr_after(parts, Rule::equals)?)),
+            value: match parts.peek_rule() {
+                Some(_) => Some(self.stored(parts)?),
                 None => None,
             },
         })

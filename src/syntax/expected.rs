@@ -49,12 +49,12 @@ contexts! {
     NET_ARM = only_net_arm, "`label => state`", [];
     FCM_CLAUSE = only_fcm_clause, "a clause of a map",
         [input concept decision activation update weights];
-    WORLD_LINE = only_world_line, "a line of the world", [wall obstacle map set start];
+    WORLD_LINE = only_world_line, "a line of the world", [wall obstacle map clock set start];
     TEST_LINE = only_test_line, "a line of a test",
-        [with seed seeds run expect always answer snapshot set start cancel spawn remove let];
+        [with seed seeds run expect always answer snapshot set start cancel spawn remove let var];
     STEP = only_step, "a step",
-        [set start cancel spawn remove let record if while repeat for par seq wait within try fail
-         achieve choose queue];
+        [set start cancel spawn remove let var record if while repeat for break par seq wait within try
+         fail achieve choose queue];
     ARM = only_arm, "`label => step`", [];
     EXPRESSION = only_expr, "a value", [];
     BINDER = only_variables, "`name: Type`", [];
@@ -193,6 +193,10 @@ impl Slip<'_> {
             }
             wanted.extend(describe(rule).filter(|words| !wanted.contains(words)));
         }
+        if self.attempts.contains(&Rule::type_name) {
+            // A binder's variable may run through a range too, which is the rarer slip.
+            wanted.retain(|words| words != "a value");
+        }
         if wanted.iter().any(|words| words == "a value") {
             wanted.retain(|words| words != "a name" && words != "`(`" && words != "`if`");
         }
@@ -219,7 +223,8 @@ impl Slip<'_> {
                 "a group needs an upper bound, as in `* 1..30`".to_owned()
             }
             _ if before.ends_with("..") => "a range needs both its ends, as in `1..30`".to_owned(),
-            "is" | "as" if self.attempts.contains(&Rule::op_compare) => self.type_test_hint(),
+            "as" if self.attempts.contains(&Rule::op_compare) => self.type_test_hint(),
+_ if before.ends_with(" is a") || before.ends_with(" is an") => format!("write `is {found}`"),
             "after" | "in" if self.attempts.contains(&Rule::kw_priority) => {
                 let now = if self.context.rule == Rule::only_world_line { "" } else { "now + " };
                 format!("`at` gives the time of a start, as in `at {now}1min`")
@@ -269,11 +274,11 @@ impl Slip<'_> {
         })
     }
 
-    /// For `x is Type` and `x as Type`.
+    /// For `x as Type`.
     fn type_test_hint(&self) -> String {
         let before = self.text[..self.at].trim_end();
         let value = &before[before.trim_end_matches(|c| is_word_part(c) || c == '.').len()..];
-        let after = self.text[self.at + "is".len()..].trim_start();
+        let after = self.text[self.at + "as".len()..].trim_start();
         let words = after.split(|c| !is_word_part(c));
         match words.take(3).find(|word| !matches!(*word, "not" | "a" | "an")) {
             Some(ty) if ty.starts_with(char::is_uppercase) => {
@@ -305,9 +310,9 @@ fn misplaced_clause(word: &str, span: Span) -> Diagnostic {
 
 /// How to ask whether a value is of a narrower type, and to use it as one.
 pub(crate) fn narrowing(value: &str, ty: &str) -> String {
-    let name = if value.split(|c| !is_word_part(c)).any(|word| word == "x") { "it" } else { "x" };
-    let binder = format!("{name}: {ty} where {name} == {value}");
-    format!("`any({binder})` tests its type, and `for {binder} {{ ... }}` uses it as one")
+    format!(
+        "`{value} is {ty}` tests its type, which it then has after `and`, after `then` and in an `if`"
+    )
 }
 
 fn keyword(rule: Rule) -> Option<String> {

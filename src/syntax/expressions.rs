@@ -9,7 +9,7 @@ use super::Rule;
 use super::ast::{
     Argument, Assign, Binary, Call, Change, Expr, ExprKind, Name, TypeName, Update, Variable,
 };
-use super::literals::{read_quantity, unescape};
+use super::literals::{read_quantity, read_time_of_day, unescape};
 use super::parts::{Builder, Pair, Parts};
 use crate::ir::{Comparison, Operator};
 use crate::source::{Code, Diagnostic, Span};
@@ -22,7 +22,8 @@ static OPERATORS: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
         .op(left(Rule::op_and))
         .op(Op::prefix(Rule::op_not) | Op::infix(Rule::op_believes, Assoc::Right))
         .op(left(Rule::op_at))
-        .op(left(Rule::op_compare) | left(Rule::op_in) | left(Rule::op_not_in))
+        .op(left(Rule::op_compare) | left(Rule::op_in) | left(Rule::op_not_in) | left(Rule::op_is))
+        .op(left(Rule::op_range))
         .op(left(Rule::op_add))
         .op(left(Rule::op_multiply))
         .op(Op::prefix(Rule::op_negate))
@@ -44,9 +45,28 @@ impl Builder<'_> {
             })
             .map_postfix(|operand, suffix| builder.borrow_mut().suffix(operand?, suffix))
             .map_infix(|left, operator, right| {
-                Some(builder.borrow_mut().infix(left?, binary(&operator), right?))
+                let (mut builder, left, right) = (builder.borrow_mut(), left?, right?);
+                Some(match operator.as_rule() {
+                    Rule::op_is => builder.type_test(left, right),
+                    _ => builder.infix(left, binary(&operator), right),
+                })
             })
             .parse(pair.into_inner())
+    }
+
+    /// `value is Type`, or `value is not Type`.
+    fn type_test(&mut self, value: Expr, ty: Expr) -> Expr {
+        let span = value.span.to(ty.span);
+        let node = match ty.node {
+            ExprKind::Name(text) => ExprKind::Is(Box::new(value), Name { text, span: ty.span }),
+            ExprKind::Not(ty) => ExprKind::Not(Box::new(self.type_test(value, *ty))),
+            ExprKind::Invalid => ExprKind::Invalid,
+            _ => {
+                let error = Diagnostic::error(Code::SYNTAX, ty.span, "expected a type after `is`");
+                self.checked(Err(error.with_help("to compare, write `==` or `!=`")))
+            }
+        };
+        Expr { node, span }
     }
 
     /// Two groupings are never meant, and as type errors they would puzzle.
@@ -90,6 +110,9 @@ impl Builder<'_> {
     pub fn primary(&mut self, pair: Pair) -> Option<Expr> {
         let span = self.span(&pair);
         let node = match (pair.as_rule(), pair.as_str()) {
+            (Rule::quantity, text) if text.contains(':') => {
+                self.checked(read_time_of_day(text, span).map(ExprKind::Quantity))
+            }
             (Rule::quantity, text) => {
                 self.checked(read_quantity(text, span).map(ExprKind::Quantity))
             }
@@ -250,8 +273,16 @@ impl Builder<'_> {
         let variable = |pair| {
             let mut parts = Parts::of(pair);
             let name = self.name(parts.next()?);
-            let ty = self.type_name(parts.next()?)?;
-            Some(Variable { name, ty, filter: self.expr_after(&mut parts, Rule::kw_where) })
+            let variable = match parts.accept(Rule::range) {
+                Some(range) => {
+                    let (low, high) = self.range(range)?;
+                    Variable::in_range(name, low, high)
+                }
+                None => {
+                    Variable { name, ty: self.type_name(parts.next()?)?, range: None, filter: None }
+                }
+            };
+            Some(Variable { filter: self.expr_after(&mut parts, Rule::kw_where), ..variable })
         };
         Parts::of(pair).map(variable).collect()
     }
@@ -264,6 +295,7 @@ fn binary(operator: &Pair) -> Binary {
         "believes" => Binary::Believes,
         "at" => Binary::At,
         "in" => Binary::In,
+        ".." => Binary::Range,
         "==" => Binary::Compare(Comparison::Equal),
         "!=" => Binary::Compare(Comparison::NotEqual),
         "<" => Binary::Compare(Comparison::Less),

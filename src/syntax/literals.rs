@@ -1,8 +1,10 @@
 //! Numbers with their units, and the escapes of texts.
 
+use std::ops::RangeInclusive;
+
 use super::ast::Quantity;
 use super::parts::composed;
-use crate::ir::{TIME_UNITS, Type};
+use crate::ir::{DAY, HOUR, MINUTE, TIME_UNITS, Time, Type};
 use crate::source::{Code, Diagnostic, Span};
 
 /// Each unit, with what to multiply and then divide by. Dividing last keeps `40cm` equal to `0.4m`.
@@ -50,6 +52,40 @@ pub(crate) fn read_quantity(written: &str, span: Span) -> Result<Quantity, Diagn
         return Err(fault("a duration is a whole number of milliseconds".to_owned()));
     }
     Ok(Quantity::Whole(milliseconds.round() as i64, Type::Duration))
+}
+
+/// `07:30`, `07:30:15` or `07:30:15.250`, as the time since midnight.
+pub(super) fn read_time_of_day(written: &str, span: Span) -> Result<Quantity, Diagnostic> {
+    let fault = |help: &str| {
+        let message =
+            format!("`{}` is not a time of day", written.chars().take(40).collect::<String>());
+        Diagnostic::error(Code::BAD_NUMBER, span, message).with_help(help)
+    };
+    let (clock, fraction) = match written.split_once('.') {
+        Some((clock, fraction)) if clock.matches(':').count() == 2 => (clock, fraction),
+        _ => (written, "0"),
+    };
+    let number = |digits: &str, widths: RangeInclusive<usize>| {
+        digits.parse::<Time>().ok().filter(|_| widths.contains(&digits.len()))
+    };
+    let mut fields = clock.splitn(3, ':');
+    let fields =
+        [1..=9, 2..=2, 2..=2].map(|widths| fields.next().map_or(Some(0), |it| number(it, widths)));
+    let ([Some(hours), Some(minutes), Some(seconds)], Some(milliseconds)) =
+        (fields, number(&format!("{fraction:0<3}"), 3..=3))
+    else {
+        return Err(fault("write it by the 24-hour clock, as in `07:30`, `19:05` or `19:05:30`"));
+    };
+    if minutes > 59 || seconds > 59 {
+        return Err(fault("minutes and seconds go up to 59"));
+    }
+    let time = hours * HOUR + minutes * MINUTE + seconds * 1_000 + milliseconds;
+    if time > DAY {
+        return Err(fault(
+            "the clock goes from `00:00` to `24:00`; write a longer time as in `25h30min`",
+        ));
+    }
+    Ok(Quantity::Whole(time, Type::Duration))
 }
 
 /// The digits, with their point and exponent, and what follows them.

@@ -94,8 +94,9 @@ fn leaf(name: &Name, kind: Kind, span: Span) -> Heading {
 }
 
 fn attribute(member: &Member, text: &str) -> Option<Heading> {
-    let Member::Attribute { name, ty, default, .. } = member else { return None };
-    let mut span = name.span.to(default.as_ref().map_or(ty.name.span, |value| value.span));
+    let Member::Attribute { name, value, .. } = member else { return None };
+    let last = value.default.as_ref().or(value.bounds.as_ref().map(|(_, high)| high));
+    let mut span = name.span.to(last.map_or(value.ty.name.span, |last| last.span));
     // The tree keeps no place for the word before the name, or for the `?` after the type.
     let before = text[..span.start as usize].trim_end_matches([' ', '\t']);
     if let Some(rest) = before.strip_suffix("secret").or(before.strip_suffix("public")) {

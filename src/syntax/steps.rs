@@ -1,8 +1,8 @@
 //! Builds steps, and the lines of worlds and tests.
 
 use super::ast::{
-    Assign, Block, Chooser, Command, Entity, Expr, ExprKind, Extent, Items, Label, Request, Step,
-    StepKind, TestLine, WorldLine,
+    Assign, Binary, Block, Chooser, Command, Entity, Expr, ExprKind, Extent, Items, Label, Request,
+    Step, StepKind, TestLine, Variable, WorldLine,
 };
 use super::parts::{Builder, Pair, Parts};
 use super::{Rule, expected};
@@ -65,6 +65,7 @@ impl Builder<'_> {
             Rule::kw_try => {
                 StepKind::Try { body: self.next_block(parts)?, otherwise: self.else_block(parts)? }
             }
+            Rule::kw_break => StepKind::Break,
             Rule::kw_fail => StepKind::Fail(self.primary(parts.next()?)?),
             _ => StepKind::Command(self.command(first, parts)?),
         };
@@ -110,7 +111,13 @@ impl Builder<'_> {
 
     fn for_loop(&mut self, parallel: bool, parts: &mut Parts) -> Option<StepKind> {
         let items = match parts.accept(Rule::name) {
-            Some(name) => Items::Group(self.name(name), self.expr_after(parts, Rule::kw_in)?),
+            Some(name) => match (self.name(name), self.expr_after(parts, Rule::kw_in)?) {
+                (name, Expr { node: ExprKind::Binary(Binary::Range, ends), .. }) => {
+                    let [low, high] = *ends;
+                    Items::Bindings(vec![Variable::in_range(name, low, high)])
+                }
+                (name, group) => Items::Group(name, group),
+            },
             None => Items::Bindings(self.variables(parts.next()?)?),
         };
         Some(StepKind::For { parallel, items, body: self.next_block(parts)? })
@@ -150,6 +157,11 @@ impl Builder<'_> {
             Rule::kw_cancel => Command::Cancel(self.call(first)?),
             Rule::kw_spawn => Command::Spawn(self.entity(first)?),
             Rule::kw_remove => Command::Remove(self.expr(first)?),
+            Rule::kw_var => {
+                let (name, ty) = (self.name(first), parts.accept(Rule::type_name));
+                let ty = ty.and_then(|ty| self.type_name(ty));
+                Command::Var(Assign { name, value: self.expr_after(parts, Rule::equals)? }, ty)
+            }
             _ => {
                 let name = self.name(first);
                 Command::Let(Assign { name, value: self.expr_after(parts, Rule::equals)? })
@@ -202,6 +214,7 @@ impl Builder<'_> {
                 area: self.next_expr(parts)?,
                 transparent: parts.skip_if(Rule::kw_transparent),
             },
+            Rule::kw_clock => WorldLine::Clock(self.next_expr(parts)?),
             Rule::kw_map => WorldLine::Map(self.plain_text(parts.next()?)?),
             Rule::kw_set => WorldLine::Set(self.changes(parts.next()?)?),
             _ => WorldLine::Start(self.request(parts.next()?)?),

@@ -163,7 +163,11 @@ impl<'a> Trial<'a> {
     }
 
     fn moment(&self) -> String {
-        format!("at {}, with seed {}", write_duration(self.run.now()), self.run.world.seed())
+        format!(
+            "at {}, with seed {}",
+            self.run.show(self.program).time(self.run.now()),
+            self.run.world.seed()
+        )
     }
 
     fn failure(&mut self, condition: &Expr, message: String) -> Diagnostic {

@@ -61,7 +61,9 @@ impl Record {
         match (&self.rendered, form) {
             (Some(rendered), _) => rendered.line(form),
             (None, Form::Text) => {
-                Some(text::line(self.time(), self.place.depth, &text::words(self, show)?, &[]))
+                let (words, time) =
+                    (text::words(self, show)?, text::timestamp(self.time(), show.clock()));
+                Some(text::line(&time, self.place.depth, &words, &[]))
             }
             (None, Form::Story) => self.kind.story().map(text::story_line),
             (None, Form::Jsonl) => self.render(show).line(form),
@@ -90,6 +92,7 @@ impl Record {
         }
         let mut rendered = Rendered {
             time: self.time(),
+            clock: show.clock(),
             kind: self.kind.name(),
             depth: self.place.depth,
             text: text::words(self, show),

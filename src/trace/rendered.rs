@@ -9,11 +9,14 @@ use super::fields::Fields;
 use super::json::JsonLine;
 use super::{Form, text};
 use crate::ir::Time;
+use crate::world::Show;
 
 /// A record that needs no run to be read. The lines that sum a run up are made in this form.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rendered {
     pub time: Time,
+    /// The time of day at which the run started, if the scenario gives one.
+    pub clock: Option<Time>,
     pub kind: &'static str,
     /// How far its text is indented.
     pub depth: usize,
@@ -29,6 +32,10 @@ impl Rendered {
         Rendered { kind, text: Some(text), ..Rendered::default() }
     }
 
+    pub fn at(self, time: Time, show: Show) -> Rendered {
+        Rendered { time, clock: show.clock(), ..self }
+    }
+
     pub fn with(mut self, name: &'static str, value: impl Into<Json>) -> Rendered {
         self.fields.push((name, value.into()));
         self
@@ -37,7 +44,10 @@ impl Rendered {
     /// Its line in that form, if it has one.
     pub fn line(&self, form: Form) -> Option<String> {
         match form {
-            Form::Text => Some(text::line(self.time, self.depth, self.text.as_ref()?, &self.below)),
+            Form::Text => {
+                let time = text::timestamp(self.time, self.clock);
+                Some(text::line(&time, self.depth, self.text.as_ref()?, &self.below))
+            }
             Form::Story => self.story.as_deref().map(text::story_line),
             Form::Jsonl => {
                 let mut bytes = Vec::new();

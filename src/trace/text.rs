@@ -4,7 +4,7 @@ use super::{
     Call, Choice, Decision, Extent, Kind, News, NormChange, Origin, Pursuit, PursuitChange, Record,
     Setback, Stage, StateChange, Subject,
 };
-use crate::ir::{Binder, ConceptKind, Norm, Role, Time, Type, write_duration, write_text};
+use crate::ir::{Binder, ConceptKind, Date, Norm, Role, Time, Type, write_duration, write_text};
 use crate::source::listed;
 use crate::world::{EntityId, Mind, Show, Value};
 
@@ -14,9 +14,9 @@ const OPTIONS_SHOWN: usize = 8;
 const PUSHES_SHOWN: usize = 3;
 
 /// A line of the text trace, with any that go below it.
-pub(super) fn line(time: Time, depth: usize, words: &str, below: &[String]) -> String {
+pub(super) fn line(timestamp: &str, depth: usize, words: &str, below: &[String]) -> String {
     let indent = 2 * depth.min(MAX_INDENT);
-    let mut line = format!("{}  {:indent$}", clock(time), "");
+    let mut line = format!("{timestamp}  {:indent$}", "");
     let margin = line.len();
     line += &printable(words, "\\n");
     for more in below {
@@ -29,10 +29,22 @@ pub(super) fn story_line(words: &str) -> String {
     printable(words, "\n")
 }
 
-/// `0:01:05.250`
-fn clock(time: Time) -> String {
-    let seconds = time / 1_000;
-    format!("{}:{:02}:{:02}.{:03}", seconds / 3_600, seconds / 60 % 60, seconds % 60, time % 1_000)
+/// `0:01:05.250` or, given the time of day at which the run started, `day 1 06:01:05.250`.
+pub(super) fn timestamp(time: Time, clock: Option<Time>) -> String {
+    let digits = |time: Time, width: usize| {
+        let seconds = time / 1_000;
+        format!(
+            "{:0width$}:{:02}:{:02}.{:03}",
+            seconds / 3_600,
+            seconds / 60 % 60,
+            seconds % 60,
+            time % 1_000
+        )
+    };
+    match clock.map(|start| Date::at(time, start)) {
+        Some(Date { day, time_of_day }) => format!("day {day} {}", digits(time_of_day, 2)),
+        None => digits(time, 1),
+    }
 }
 
 /// An author's text cannot steer the terminal that shows it.
@@ -127,7 +139,7 @@ fn kind_words(kind: &Kind, show: Show) -> String {
 
 fn stage_words(stage: &Stage, call: &Call, show: Show) -> String {
     match stage {
-        Stage::Request { due: Some(due), .. } => format!("is set for {}", write_duration(*due)),
+        Stage::Request { due: Some(due), .. } => format!("is set for {}", show.time(*due)),
         Stage::Request { due: None, .. } => "is requested".to_owned(),
         Stage::Wait(reason) => format!("waits: {reason}"),
         Stage::Cast { changed, .. } => {

@@ -1,10 +1,10 @@
 //! Who left a cast, who was on loan to one, and what brought an entity to a place.
 
 use super::view::View;
-use super::{Finding, Inquiry, MOST_SHOWN, Wanted, causes, obstacles, progress, sentence, time};
+use super::{Finding, Inquiry, MOST_SHOWN, Wanted, causes, obstacles, progress, sentence};
 use crate::engine::model::journal::{Entry, Heading, Note};
 use crate::engine::model::reasons::Reason;
-use crate::ir::{EventId, RoleKind, write_duration};
+use crate::ir::{EventId, RoleKind};
 use crate::world::{Cause, EntityId, OccurrenceId, Stamp, matches_all};
 
 /// The latest occurrence that had the wanted cast, until one of it left.
@@ -25,7 +25,7 @@ pub(super) fn departure(
     let (left, cast) = entry.situation.frame.split_last()?;
     let Note::Failed(reason) = &entry.note else { return None };
     let name = cx.show().entity(left.entity()?);
-    let predicate = format!("went on without {name} at {}", time(entry.situation.stamp));
+    let predicate = format!("went on without {name} at {}", cx.time(entry.situation.stamp));
     let text = sentence(link, &cx.show().call(event, cast), &predicate);
     let mut roles = cx.program.events[event].roles.iter().zip(cast);
     let (role, _) = roles.find(|(_, value)| value.items().contains(left))?;
@@ -60,7 +60,7 @@ fn loan(inquiry: &mut Inquiry, entry: &Entry) -> Option<Finding> {
     let agent = entry.situation.frame.first()?.entity()?;
     let text = format!(
         "it could run at {} because {}, which ranks higher, was only waiting and had lent {}",
-        time(entry.situation.stamp),
+        cx.time(entry.situation.stamp),
         cx.show().occurrence(lender),
         cx.show().entity(agent)
     );
@@ -116,7 +116,7 @@ pub(super) fn crossing(
         cx.show().entity(entity),
         if present { "into" } else { "out of" },
         cx.show().entity(place),
-        write_duration(after)
+        cx.show().time(after)
     );
     Some(match cause {
         Cause::Occurrence(id) => causes::lineage(inquiry, id, &format!("{words}, in")),

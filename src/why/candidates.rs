@@ -282,7 +282,7 @@ fn objection(
             Finding::plain(
                 match live.filter(|_| tense == "is").map(|it| (&it.hindrance, &it.priority)) {
                     Some((Some(Reason::Appointment(time)), _)) => {
-                        format!("is booked for {other}, at {}", crate::ir::write_duration(*time))
+                        format!("is booked for {other}, at {}", cx.show().time(*time))
                     }
                     Some((_, priority)) => {
                         format!("is in {other}, at priority {}", priority.words())

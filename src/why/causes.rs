@@ -4,8 +4,7 @@ use super::plans::PlanSource;
 use super::sites::{Owner, Requester, Step, requesters};
 use super::view::View;
 use super::{
-    Asking, Context, Finding, Inquiry, MOST_WAYS, arrivals, giving_up, obstacles, plans, time,
-    triggers,
+    Asking, Context, Finding, Inquiry, MOST_WAYS, arrivals, giving_up, obstacles, plans, triggers,
 };
 use crate::engine::model::journal::Entry;
 use crate::engine::model::live::viewer;
@@ -21,9 +20,9 @@ pub(super) fn lineage(inquiry: &mut Inquiry, id: OccurrenceId, link: &str) -> Fi
     // What became of a cause afterwards has no bearing on its effects.
     let predicate = match (occurrence.begun, occurrence.status) {
         (Stamp::NEVER, _) => standing,
-        (begun, _) if !link.is_empty() => format!("began at {}", time(begun)),
+        (begun, _) if !link.is_empty() => format!("began at {}", cx.time(begun)),
         (_, Status::Running) => standing,
-        (begun, _) => format!("began at {}, and {standing}", time(begun)),
+        (begun, _) => format!("began at {}, and {standing}", cx.time(begun)),
     };
     obstacles::about_as(inquiry, id, link, ("causes", predicate), |it| match it.asking {
         Asking::Why => causes(it, id),
@@ -225,11 +224,11 @@ fn origin_words(cx: Context, id: OccurrenceId) -> (String, Option<OccurrenceId>)
         (None, None) if occurrence.site == Span::default() => {
             format!(
                 "it was asked for at {}, by a line that has been edited since",
-                time(occurrence.requested)
+                cx.time(occurrence.requested)
             )
         }
         (None, None) if occurrence.site != program.events[occurrence.event].span => {
-            format!("a test or the prompt started it at {}", time(occurrence.requested))
+            format!("a test or the prompt started it at {}", cx.time(occurrence.requested))
         }
         (None, None) => {
             let is_stand_in = |it: &OccurrenceId| {
@@ -241,7 +240,7 @@ fn origin_words(cx: Context, id: OccurrenceId) -> (String, Option<OccurrenceId>)
                     return ("`or similar` put it in the place of".to_owned(), Some(failed));
                 }
                 None => {
-                    format!("a player took up its `offer` at {}", time(occurrence.requested))
+                    format!("a player took up its `offer` at {}", cx.time(occurrence.requested))
                 }
             }
         }

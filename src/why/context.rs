@@ -50,6 +50,10 @@ impl<'a> Context<'a> {
         Show { program: self.program, world: self.world }
     }
 
+    pub(super) fn time(&self, stamp: crate::world::Stamp) -> String {
+        self.show().time(stamp.time())
+    }
+
     /// `(party.evt:12)`
     pub fn place(&self, span: Span) -> String {
         let sources = &self.program.sources;

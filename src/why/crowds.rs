@@ -69,7 +69,7 @@ pub(super) fn line_length(inquiry: &mut Inquiry, view: &View, desk: &Expr) -> Ve
     findings.push(match length.since {
         Stamp::ORIGIN => Finding::plain("nobody has stood in that line"),
         since => {
-            let text = format!("it came to {} at {}", length.count, super::time(since));
+            let text = format!("it came to {} at {}", length.count, cx.time(since));
             inquiry.explain(text, |it| causes::through(it, length.cause))
         }
     });
@@ -93,7 +93,7 @@ fn head_of_line(inquiry: &mut Inquiry, head: ThreadKey) -> Option<Finding> {
     let cx = inquiry.cx;
     let owner = cx.state.lives().get(cx.state.threads()[head].owner()?)?;
     let (id, asking) = (owner.id, inquiry.asking);
-    let predicate = format!("began at {}", super::time(cx.world.occurrences()[id].begun));
+    let predicate = format!("began at {}", cx.time(cx.world.occurrences()[id].begun));
     Some(obstacles::about_as(inquiry, id, "the head is there for", ("standing", predicate), |it| {
         // A summary has a line for that event anyway.
         if asking == Asking::Briefly { Vec::new() } else { obstacles::obstacles(it, id) }

@@ -114,6 +114,7 @@ fn bounds(cx: Context, view: &View, expr: &Expr) -> Option<Bounds> {
         | Function::Pure(_)
         | Function::Spatial(_)
         | Function::Narrow(_)
+        | Function::Is(_)
         | Function::Member
         | Function::InGroup
         | Function::IsNone

@@ -4,7 +4,7 @@ use super::sites::{Owner, Step, steps};
 use super::view::{Needed, View, bare};
 use super::{
     Context, Finding, Inquiry, MOST_SHOWN, MOST_WAYS, Wanted, causes, requesters, sight, steps,
-    tellings, time, triggers, values,
+    tellings, triggers, values,
 };
 use crate::analysis::destination;
 use crate::engine::model::journal::Heading;
@@ -116,7 +116,7 @@ fn last_change(inquiry: &mut Inquiry, fact: Option<FactId>, at: Stamp, subject: 
     };
     let table = cx.world.facts()[fact].table;
     let before = cx.show().brief(before, cx.program.tables[table].value);
-    let words = format!("{subject} changed from {before} at {}", time(stamp));
+    let words = format!("{subject} changed from {before} at {}", cx.time(stamp));
     if let Some(id) = author.occurrence() {
         return causes::lineage(inquiry, id, &format!("{words}, in"));
     }
@@ -184,7 +184,7 @@ fn misbelief(
             findings.push(Finding::plain(format!("the `world` block gives {agent} that belief")));
         }
         Some(version) => {
-            let text = format!("{agent} was told so at {}", time(version.stamp));
+            let text = format!("{agent} was told so at {}", cx.time(version.stamp));
             findings.push(inquiry.explain(text, |it| causes::through(it, version.author.cause)));
         }
         None => {}
@@ -256,7 +256,10 @@ pub(super) fn ways_to(inquiry: &mut Inquiry, sought: &SoughtChange) -> Vec<Findi
 
 fn setters<'a>(cx: Context<'a>, sought: &SoughtChange) -> Vec<(Step<'a>, View)> {
     let setter = |step: Step<'a>| {
-        let Op::Command(Command::Set(changes)) = &step.instruction.op else { return None };
+        let Op::Command(Command::Set(changes) | Command::Assign(_, changes)) = &step.instruction.op
+        else {
+            return None;
+        };
         Some((step, changes.iter().find_map(|change| makes(cx, change, sought))?))
     };
     steps(cx.program).filter_map(setter).collect()

@@ -2,7 +2,7 @@
 
 use super::sites::Step;
 use super::view::View;
-use super::{Context, Finding, time};
+use super::{Context, Finding};
 use crate::engine::model::journal::{Entry, Heading, Note};
 use crate::engine::model::reasons::Reason;
 use crate::ir::{Expr, Op};
@@ -60,7 +60,7 @@ fn giving_up(cx: Context, [agent, desk]: [&Expr; 2], span: Span, entry: &Entry) 
     }
     Some(Finding::plain(format!(
         "at {}, {} gave up waiting in the line at {} {}, which was {} long",
-        time(view.at),
+        cx.time(view.at),
         cx.show().entity(agent),
         cx.show().entity(desk),
         cx.place(span),

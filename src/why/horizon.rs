@@ -1,14 +1,14 @@
 //! Says when history that an answer needs is past the horizon, so that the answer never guesses.
 
-use super::{Context, Finding, sentence, time};
-use crate::ir::{EventId, write_duration};
+use super::{Context, Finding, sentence};
+use crate::ir::EventId;
 use crate::world::{EntityId, FactId, OccurrenceId, Stamp};
 
 impl Context<'_> {
     /// "since 5min", once history has begun to be forgotten.
     pub(super) fn since(&self) -> Option<String> {
         let earliest = self.world.earliest();
-        (earliest > 0).then(|| format!("since {}", write_duration(earliest)))
+        (earliest > 0).then(|| format!("since {}", self.show().time(earliest)))
     }
 
     pub(super) fn is_past_horizon(&self, at: Stamp) -> bool {
@@ -25,7 +25,7 @@ impl Context<'_> {
     }
 
     pub(super) fn forgotten(&self) -> Finding {
-        let earliest = write_duration(self.world.earliest());
+        let earliest = self.show().time(self.world.earliest());
         Finding::plain(format!("history before {earliest} is forgotten, by `--keep`"))
     }
 
@@ -33,7 +33,7 @@ impl Context<'_> {
     pub(super) fn forgotten_occurrence(&self, id: OccurrenceId, link: &str) -> Finding {
         let text = match self.world.occurrences().get(id) {
             Some(it) => {
-                let predicate = format!("ended at {}", time(it.ended));
+                let predicate = format!("ended at {}", self.time(it.ended));
                 sentence(link, &self.show().occurrence(id), &predicate)
             }
             None => sentence(link, "an event", "ended long ago"),

@@ -42,7 +42,7 @@ pub(crate) use summary::summary;
 
 use crate::compile::Subject;
 use crate::engine::Run;
-use crate::ir::{EventId, Expr, Program, RuleId, write_duration};
+use crate::ir::{EventId, Expr, Program, RuleId};
 use crate::world::{EntityId, Frame, Stamp, Value};
 use context::Context;
 use outline::{Key, Outline};
@@ -186,10 +186,6 @@ impl<'a> Inquiry<'a> {
         self.looks_ahead = outer;
         found
     }
-}
-
-fn time(stamp: Stamp) -> String {
-    write_duration(stamp.time())
 }
 
 /// A sentence about a subject, which a link such as "it is a step of" may tie to the line above.

@@ -4,7 +4,7 @@ use super::search::Search;
 use super::view::{View, open_slots};
 use super::{
     Asking, Context, Finding, Inquiry, MOST_SHOWN, Wanted, causes, obstacles, requesters, sentence,
-    sight, tellings, time, triggers, values,
+    sight, tellings, triggers, values,
 };
 use crate::engine::model::journal::Heading;
 use crate::ir::{EventId, Expr, NormId, Reaction, Task, Terms, Topic, Type};
@@ -36,13 +36,13 @@ pub(super) fn moment(
     let last = happenings(cx, view, topic, terms).find(|it| it.at <= view.at);
     let text = match (&last, cx.state.journal().kept_from(Heading::Moment(topic))) {
         (Some(last), _) => {
-            format!("`{}` happened at {}", cx.print(last, expr), time(last.at))
+            format!("`{}` happened at {}", cx.print(last, expr), cx.time(last.at))
         }
         (None, _) if !cx.state.kernel.subscriptions.is_heard(topic) => {
             format!("no rule listens for `{}`, so the run has not noted it", cx.print(view, expr))
         }
         (None, Some(since)) => {
-            format!("`{}` has not happened since {}", cx.print(view, expr), time(since))
+            format!("`{}` has not happened since {}", cx.print(view, expr), cx.time(since))
         }
         (None, None) => format!("`{}` has not happened", cx.print(view, expr)),
     };
@@ -158,7 +158,7 @@ pub(super) fn breach_or_not(
     };
     if let Some(breach) = last_breach(cx, id, wanted) {
         let subject = subject(&View::of(&breach.args, None, breach.stamp));
-        let text = sentence(link, &subject, &format!("was breached at {}", time(breach.stamp)));
+        let text = sentence(link, &subject, &format!("was breached at {}", cx.time(breach.stamp)));
         return inquiry.explain(text, |it| {
             let causes = cx.world.direct_causes(breach.cause).into_iter().take(MOST_SHOWN);
             match norm.duty {

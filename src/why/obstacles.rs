@@ -4,7 +4,7 @@ use super::sites::steps;
 use super::view::View;
 use super::{
     Asking, Finding, Inquiry, candidates, causes, crowds, facts, plans, progress, sentence, sight,
-    steps, time, values,
+    steps, values,
 };
 use crate::engine::model::journal::Situation;
 use crate::engine::model::reasons::{Falsehood, Reason};
@@ -305,7 +305,7 @@ fn rival(
 pub(super) fn removal(inquiry: &mut Inquiry, entity: EntityId) -> Finding {
     let cx = inquiry.cx;
     let gone = &cx.world.entities()[entity];
-    let text = format!("{} was removed at {}", cx.show().entity(entity), time(gone.removed));
+    let text = format!("{} was removed at {}", cx.show().entity(entity), cx.time(gone.removed));
     inquiry.explain(text, |it| causes::through(it, gone.remover))
 }
 
@@ -313,17 +313,19 @@ pub(super) fn removal(inquiry: &mut Inquiry, entity: EntityId) -> Finding {
 fn time_spent(inquiry: &mut Inquiry, id: OccurrenceId) -> Vec<Finding> {
     let cx = inquiry.cx;
     let log = cx.world.occurrences();
-    let mut words = format!("it was asked for at {}", time(log[id].requested));
+    let mut words = format!("it was asked for at {}", cx.time(log[id].requested));
     match log[id].begun {
         Stamp::NEVER => words += ", and had not begun",
-        begun => words += &format!(", and began at {}", time(begun)),
+        begun => words += &format!(", and began at {}", cx.time(begun)),
     }
     let mut findings = vec![Finding::plain(words)];
     let pauses = log.details(id).map_or(&[][..], |details| &details.pauses);
     for pause in pauses.chunks(2).take(super::MOST_SHOWN) {
-        let until = time(pause.get(1).copied().unwrap_or(log[id].ended));
-        findings
-            .push(Finding::plain(format!("it was suspended from {} to {until}", time(pause[0]))));
+        let until = cx.time(pause.get(1).copied().unwrap_or(log[id].ended));
+        findings.push(Finding::plain(format!(
+            "it was suspended from {} to {until}",
+            cx.time(pause[0])
+        )));
     }
     findings.push(causes::origin(cx, id));
     findings

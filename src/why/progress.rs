@@ -5,7 +5,7 @@ use super::{Asking, Finding, Inquiry, MOST_WAYS, crowds, obstacles, plans, value
 use crate::engine::kernel::keys::ThreadKey;
 use crate::engine::model::thread::{Thread, Wait};
 use crate::engine::model::turn::Stage;
-use crate::ir::{ConditionId, Op, write_duration};
+use crate::ir::{ConditionId, Op};
 use crate::world::OccurrenceId;
 
 pub(super) fn progress(inquiry: &mut Inquiry, id: OccurrenceId) -> Vec<Finding> {
@@ -78,7 +78,7 @@ fn wait(inquiry: &mut Inquiry, thread: &Thread) -> Option<Finding> {
         )),
         Wait::Sleeping(end) => Finding::plain(format!(
             "it lets time pass until {} {}",
-            write_duration(*end),
+            cx.show().time(*end),
             cx.place(step?.span)
         )),
         Wait::Acting(activity) => {

@@ -124,7 +124,7 @@ fn cast_otherwise(
         "`{}` {} asked for it at {}, and the director cast {} as `{}`",
         cx.program.sources.quote(call.span),
         cx.place(call.span),
-        super::time(log[id].requested),
+        cx.time(log[id].requested),
         match &first_cast(id)[position] {
             Value::None => "nobody".to_owned(),
             value => cx.show().role(value, role.ty),

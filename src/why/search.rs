@@ -32,7 +32,7 @@ impl<'a> Search<'a> {
     ) -> bool {
         let Some((&(slot, ty), rest)) = open.split_first() else { return visit(view) };
         let mut view = view.clone();
-        for value in self.cx.domain(ty, view.at) {
+        for value in self.cx.values_of(&view, slot, ty) {
             let Some(left) = self.tries_left.get().checked_sub(1) else { break };
             self.tries_left.set(left);
             view.put(slot, None);

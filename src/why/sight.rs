@@ -2,7 +2,7 @@
 
 use super::facts::SoughtChange;
 use super::view::{Needed, View};
-use super::{Context, Finding, Inquiry, MOST_SHOWN, arrivals, crowds, facts, time, values};
+use super::{Context, Finding, Inquiry, MOST_SHOWN, arrivals, crowds, facts, values};
 use crate::engine::model::reasons::{Obstruction, Stranding};
 use crate::ir::{Expr, TableId, Type};
 use crate::space::{Point, WallId};
@@ -68,7 +68,7 @@ pub(super) fn position(inquiry: &mut Inquiry, view: &View, entity: EntityId) -> 
         known => format!(
             ", but {agent} last knew it to be {}, at {}",
             whereabouts_words(cx, known),
-            time(last.as_of)
+            cx.time(last.as_of)
         ),
     };
     if last.whereabouts != belief.whereabouts {
@@ -104,7 +104,8 @@ pub(super) fn unwitnessed(inquiry: &mut Inquiry, agent: EntityId, id: Occurrence
         Some(lead) => lead,
     };
     let until = occurrence.ended.min(cx.world.stamp());
-    let text = format!("{head}, which ran from {} to {}", time(occurrence.begun), time(until));
+    let text =
+        format!("{head}, which ran from {} to {}", cx.time(occurrence.begun), cx.time(until));
     inquiry.explain(text, |it| {
         let mut findings = vec![if cx.program.events[occurrence.event].covert {
             Finding::plain("it is `covert`")
@@ -163,7 +164,7 @@ pub(super) fn unseen_between(
     let when = if gap(&nearest) == gap(&from) && gap(&from) == gap(&until) {
         String::new()
     } else {
-        format!("at about their nearest, at {}, ", time(nearest))
+        format!("at about their nearest, at {}, ", cx.time(nearest))
     };
     hindrance_to_sight(inquiry, agent, target, nearest, &when)
 }

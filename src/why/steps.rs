@@ -6,7 +6,7 @@ use super::sites::{Owner, Step, steps};
 use super::view::View;
 use super::{
     Context, Finding, Inquiry, MOST_WAYS, candidates, causes, draws, giving_up, moments, obstacles,
-    progress, requesters, time, triggers, values,
+    progress, requesters, triggers, values,
 };
 use crate::engine::model::journal::{Entry, Heading, Note};
 use crate::engine::model::thread::Source;
@@ -167,6 +167,25 @@ fn branch_away<'a>(
             return finding.into_iter().collect();
         }
     }
+    for (pc, instruction) in
+        cx.program.scripts[step.script].instructions[..step.pc].iter().enumerate()
+    {
+        if let Op::Break { exit, .. } = instruction.op
+            && step.pc < exit
+            && let Some(entry) = latest(Heading::Step(instruction.span))
+        {
+            let place = cx.place(instruction.span);
+            let text =
+                format!("the `break` {place} left its loop at {}", cx.time(entry.situation.stamp));
+            let nearest_test =
+                guards(cx, Step { pc, instruction, ..step }).into_iter().rev().find_map(|guard| {
+                    let Guard::Test(test, _) = guard else { return None };
+                    Some((test, latest(Heading::Step(test.span))?))
+                });
+            let reason = nearest_test.map(|(test, entry)| test_taken(inquiry, test, entry));
+            return vec![Finding::with(text, reason.into_iter().collect())];
+        }
+    }
     latest(Heading::Setback(step.script))
         .and_then(|entry| {
             giving_up::unserved(cx, step, entry).or_else(|| about_setback(inquiry, entry))
@@ -183,7 +202,7 @@ fn test_taken(inquiry: &mut Inquiry, test: &Expr, entry: &Entry) -> Finding {
         "the test `{}` {} was {truth} at {}",
         cx.print(&view, test),
         cx.place(test.span),
-        time(view.at)
+        cx.time(view.at)
     );
     if has_draws(test) && draws::certain_truth(cx, &view, test) != Some(truth) {
         return Finding::plain(text + ", as the seed had it");
@@ -211,7 +230,7 @@ fn other_arm(
     let label = cx.program.sources.quote(taken.value.span);
     let text = format!(
         "at {}, {who} took the arm `{label}` {} of the `choose`",
-        time(view.at),
+        cx.time(view.at),
         cx.place(taken.value.span)
     );
     inquiry.explain_once((text.clone(), view.at), text, |it| {
@@ -301,8 +320,11 @@ pub(super) fn closed_arms(inquiry: &mut Inquiry, span: Span, view: &View) -> Vec
 fn about_setback(inquiry: &mut Inquiry, entry: &Entry) -> Option<Finding> {
     let cx = inquiry.cx;
     let (Note::Failed(reason), at) = (&entry.note, entry.situation.stamp) else { return None };
-    let text =
-        format!("a block gave up at {}: {}", time(at), cx.state.wording(cx.show()).at(reason, at));
+    let text = format!(
+        "a block gave up at {}: {}",
+        cx.time(at),
+        cx.state.wording(cx.show()).at(reason, at)
+    );
     Some(inquiry.explain(text, |it| obstacles::behind_reason(it, reason, None, at)))
 }
 

@@ -45,7 +45,7 @@ pub(crate) fn summary(run: &Run, program: &Program) -> Vec<Rendered> {
             Rendered { text, ..Rendered::new("unplanned", String::new()) }.with("reason", words),
         );
     }
-    records.into_iter().map(|record| Rendered { time: run.now(), ..record }).collect()
+    records.into_iter().map(|record| record.at(run.now(), run.show(program))).collect()
 }
 
 /// The lines that say what keeps an occurrence from its end.

@@ -2,7 +2,7 @@
 
 use super::sites::{Step, steps};
 use super::view::View;
-use super::{Finding, Inquiry, MOST_WAYS, Wanted, steps, time};
+use super::{Finding, Inquiry, MOST_WAYS, Wanted, steps};
 use crate::ir::{ChangeKind, Command, News, Op, TableId};
 use crate::world::{FactId, Mind, Value};
 
@@ -37,7 +37,7 @@ pub(super) fn contrary_telling(
         show.entity(told.teller?),
         show.entity(listener),
         show.statement(id, said),
-        time(stamp)
+        cx.time(stamp)
     )))
 }
 

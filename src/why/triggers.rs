@@ -1,8 +1,8 @@
 //! Whether a rule has fired and, if not, how near its condition came to holding.
 
 use super::search::Search;
-use super::view::View;
-use super::{Asking, Context, Finding, Inquiry, Wanted, moments, plans, sentence, time, values};
+use super::view::{View, open_slots};
+use super::{Asking, Context, Finding, Inquiry, Wanted, moments, plans, sentence, values};
 use crate::engine::model::journal::Heading;
 use crate::ir::{Expr, ExprKind, Id, Input, Reaction, RuleId, Slot, Variable};
 use crate::world::{Stamp, Value, matches_all};
@@ -12,6 +12,7 @@ const MOST_STAMPS: usize = 48;
 
 pub(super) fn rule_view(cx: Context, id: RuleId, wanted: &Wanted) -> View {
     let (rule, mut view) = (&cx.program.rules[id], cx.view_of(&[]));
+    view = view.ranging_over(&rule.binder.variables);
     view.viewer = rule.viewer.map(|slot| (slot, rule.binder.variables[slot.index()].domain.ty()));
     for (position, value) in wanted.iter().enumerate().take(rule.binder.variables.len()) {
         view.put(Slot::from_index(position), value.clone());
@@ -92,7 +93,7 @@ pub(super) fn firing_or_not<'a>(
     };
     let subject = |view| format!("{} {}", rule_words(cx, id, view), cx.place(rule.span));
     if let Some(fired) = firings(cx, id, view).next() {
-        let text = sentence(link, &subject(&fired), &format!("{done} at {}", time(fired.at)));
+        let text = sentence(link, &subject(&fired), &format!("{done} at {}", cx.time(fired.at)));
         // What follows a firing depends on the caller, so each mention gets a key of its own.
         let key = (inquiry.outline.count().to_string(), Stamp::NEVER);
         let is_lost = |value: &Value| value.entities().any(|it| cx.is_freed(it));
@@ -103,7 +104,7 @@ pub(super) fn firing_or_not<'a>(
     }
     let since = cx.state.journal().kept_from(Heading::Rule(id));
     let predicate =
-        since.map_or(undone.to_owned(), |stamp| format!("{undone} since {}", time(stamp)));
+        since.map_or(undone.to_owned(), |stamp| format!("{undone} since {}", cx.time(stamp)));
     let subject = subject(view);
     let text = sentence(link, &subject, &predicate);
     inquiry.explain_once((subject, Stamp::NEVER), text, |it| unfired(it, id, view))
@@ -169,7 +170,8 @@ fn unfired(inquiry: &mut Inquiry, id: RuleId, view: &View) -> Vec<Finding> {
     let misses = |it: &mut Inquiry| near_miss(it, nearest, &rule.binder.variables, &tests);
     let mut findings = match moment {
         Some(moment) => {
-            let text = format!("`{}` happened at {}", cx.print(nearest, moment), time(nearest.at));
+            let text =
+                format!("`{}` happened at {}", cx.print(nearest, moment), cx.time(nearest.at));
             let mut findings = vec![inquiry.explain(text, misses)];
             findings.extend(binding_without_moment(inquiry, view, moment, &tests));
             findings
@@ -177,7 +179,7 @@ fn unfired(inquiry: &mut Inquiry, id: RuleId, view: &View) -> Vec<Finding> {
         None if met == 0 || nearest.at == cx.world.stamp() => misses(inquiry),
         None => {
             let verb = if met == tests.len() { "its condition held" } else { "it came nearest" };
-            let text = format!("{verb} at {}", time(nearest.at));
+            let text = format!("{verb} at {}", cx.time(nearest.at));
             vec![inquiry.explain_once((format!("{text} {}", id.0), nearest.at), text, misses)]
         }
     };
@@ -220,10 +222,26 @@ pub(super) fn near_miss(
     if cx.is_past_horizon(view.at) {
         return vec![cx.forgotten()];
     }
+    let view = &view.ranging_over(variables);
     let is_lacking = |it: &&Variable| {
-        view.get(it.slot).is_none() && cx.domain(it.domain.ty(), view.at).next().is_none()
+        let ends_are_known =
+            it.range.as_deref().into_iter().flatten().all(|end| open_slots(view, end).is_empty());
+        view.get(it.slot).is_none()
+            && ends_are_known
+            && cx.values_of(view, it.slot, it.domain.ty()).next().is_none()
     };
     if let Some(variable) = variables.iter().find(is_lacking) {
+        if let Some(ends) = variable.range.as_deref() {
+            let [low, high] = ends.each_ref().map(|end| cx.print(view, end));
+            let text = format!(
+                "`{}` {} no number in `{low}..{high}`",
+                variable.name,
+                if view.at == cx.world.stamp() { "has" } else { "had" }
+            );
+            return vec![inquiry.explain(text, |it| {
+                ends.iter().flat_map(|end| values::parts(it, view, end)).collect()
+            })];
+        }
         let ty = cx.program.type_name(variable.domain.ty());
         return vec![Finding::plain(format!(
             "there {} no `{ty}` to be `{}`",
@@ -240,8 +258,14 @@ pub(super) fn near_miss(
             cx.print(&nearest, unmet)
         ))];
     }
-    let held = cx.print_all(&nearest, &tests[..met]);
-    let held = (met > 0).then(|| Finding::plain(format!("`{held}` {} true", cx.tense(view))));
+    // That a variable is in its own range goes without saying.
+    let is_written = |test: &&Expr| {
+        variables.iter().all(|it| it.range.is_none() || it.span.to(test.span) != test.span)
+    };
+    let held: Vec<&Expr> = tests[..met].iter().copied().filter(is_written).collect();
+    let held = (!held.is_empty()).then(|| {
+        Finding::plain(format!("`{}` {} true", cx.print_all(&nearest, &held), cx.tense(view)))
+    });
     held.into_iter().chain(values::parts(inquiry, &nearest, unmet)).collect()
 }
 

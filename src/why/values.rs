@@ -5,7 +5,7 @@ use super::search::Search;
 use super::view::{Needed, View, bare, open_slots};
 use super::{
     Asking, Context, Finding, Inquiry, MOST_SHOWN, causes, crowds, draws, facts, moments,
-    obstacles, requesters, sight, steps, time, triggers,
+    obstacles, requesters, sight, steps, triggers,
 };
 use crate::ir::{
     Binder, Clock, Comparison, Date, Expr, ExprKind, Fold, Function, Pattern, Question, Spatial,
@@ -64,6 +64,8 @@ fn inner_parts(inquiry: &mut Inquiry, view: &View, expr: &Expr) -> Option<Vec<Fi
         | ExprKind::Int(_)
         | ExprKind::Number(_)
         | ExprKind::Text(_) => Vec::new(),
+        // Its number has been written in above.
+        ExprKind::Slot(slot) if view.range_of(*slot).is_some() => Vec::new(),
         ExprKind::Slot(_) | ExprKind::Named(_) | ExprKind::Apply(Function::Member, _) => {
             let value = cx.read(view, |eval| eval.value(expr)).ok()?;
             value.entities().next().map(|_| Vec::new())?
@@ -356,7 +358,7 @@ fn occurrences(
         let ignorance = match news {
             Some((mind, None)) => Some(format!("it is not in {}", beliefs(cx, mind))),
             Some((mind, Some(stamp))) if stamp < view.at.min(log[id].ended) => {
-                Some(format!("in {}, it stands as at {}", beliefs(cx, mind), time(stamp)))
+                Some(format!("in {}, it stands as at {}", beliefs(cx, mind), cx.time(stamp)))
             }
             _ => None,
         };

@@ -1,8 +1,10 @@
 //! Reads expressions at any point in history, with some of their variables not known.
 
+use std::rc::Rc;
+
 use super::{Context, Wanted};
 use crate::engine::model::journal::Situation;
-use crate::ir::{Binding, Domain, Expr, ExprKind, Id, Printer, Slot, Type, conjunction};
+use crate::ir::{Binding, Domain, Expr, ExprKind, Id, Printer, Slot, Type, Variable, conjunction};
 use crate::world::{EntityId, Eval, Frame, Mind, Stamp, Value, matches_term, value_in};
 
 /// Where an expression is read from.
@@ -19,6 +21,8 @@ pub(super) struct View {
     pub roles: usize,
     /// What the value that is read would have had to be.
     pub needed: Option<Needed>,
+    /// The variables that run through a range.
+    pub ranges: Rc<[Variable]>,
 }
 
 #[derive(Clone)]
@@ -40,6 +44,7 @@ impl View {
             at,
             roles: 0,
             needed: None,
+            ranges: Rc::default(),
         }
     }
 
@@ -59,6 +64,18 @@ impl View {
             self.mind = value.as_ref().and_then(Value::entity).map(Mind::of);
         }
         self.values[slot.index()] = value;
+    }
+
+    /// The same, where these variables too may have to be bound.
+    pub fn ranging_over(&self, variables: &[Variable]) -> View {
+        let is_hidden = |outer: &&Variable| variables.iter().any(|it| it.slot == outer.slot);
+        let outer = self.ranges.iter().filter(|it| !is_hidden(it));
+        let own = variables.iter().filter(|it| it.range.is_some());
+        View { ranges: outer.chain(own).cloned().collect(), ..self.clone() }
+    }
+
+    pub fn range_of(&self, slot: Slot) -> Option<&[Expr; 2]> {
+        self.ranges.iter().find(|it| it.slot == slot)?.range.as_deref()
     }
 
     pub fn in_reality(&self) -> View {
@@ -123,7 +140,9 @@ impl<'a> Context<'a> {
     fn write(&self, view: &View, expr: &Expr) -> (String, Binding) {
         let name = |slot: Slot, ty: Type| match view.get(slot) {
             Some(value @ (Value::Entity(_) | Value::List(_))) => self.show().role(value, ty),
-            Some(value) if matches!(ty, Type::Enum(_)) => self.show().role(value, ty),
+            Some(value) if matches!(ty, Type::Enum(_)) || view.range_of(slot).is_some() => {
+                self.show().role(value, ty)
+            }
             _ => {
                 let is_it = |part: &Expr| matches!(part.kind, ExprKind::Slot(own) if own == slot);
                 expr.find(&is_it).map_or("_".to_owned(), |it| self.program.sources.quote(it.span))
@@ -173,6 +192,18 @@ impl<'a> Context<'a> {
         value.entities().find(fits).map(Value::Entity)
     }
 
+    /// The values that a variable can have.
+    pub(super) fn values_of(
+        &self,
+        view: &View,
+        slot: Slot,
+        ty: Type,
+    ) -> impl Iterator<Item = Value> + use<'a> {
+        let numbers =
+            view.range_of(slot).and_then(|ends| self.read(view, |eval| eval.range(ends)).ok());
+        self.domain(ty, view.at).chain(numbers.into_iter().flatten().map(Value::Int))
+    }
+
     pub(super) fn domain(&self, ty: Type, at: Stamp) -> impl Iterator<Item = Value> + use<'a> {
         let entities = self.world.entities();
         let (all, members) = match Domain::of(ty) {
@@ -181,7 +212,7 @@ impl<'a> Context<'a> {
                 let ordinals = 0..self.program.enums[id].members.len() as u32;
                 (&[][..], Some(ordinals.map(move |it| value_in(domain, EntityId(it)))))
             }
-            None => (&[][..], None),
+            Some(Domain::Range) | None => (&[][..], None),
         };
         let existing = all.iter().filter(move |&&entity| entities.exists(entity, at));
         existing.map(|&entity| Value::Entity(entity)).chain(members.into_iter().flatten())
@@ -204,6 +235,15 @@ pub(super) fn open_slots(view: &View, expr: &Expr) -> Vec<(Slot, Type)> {
     });
     open.extend(view.viewer.filter(|_| expr.find(&Expr::reads_the_world).is_some()));
     open.retain(|(slot, _)| view.get(*slot).is_none());
+    // The ends of a range read only earlier variables, so going backwards finds all that they need.
+    for variable in view.ranges.iter().rev() {
+        if let Some(ends) =
+            variable.range.as_deref().filter(|_| open.iter().any(|it| it.0 == variable.slot))
+        {
+            let plain = View { ranges: Rc::default(), ..view.clone() };
+            open.extend(ends.iter().flat_map(|end| open_slots(&plain, end)));
+        }
+    }
     open.sort_by_key(|(slot, _)| *slot);
     open.dedup_by_key(|(slot, _)| *slot);
     open

@@ -62,6 +62,13 @@ impl Layers {
         stack.value()
     }
 
+    /// Returns the sum of the layers over the new base, unless that overflows.
+    pub(super) fn set_base(&mut self, fact: FactId, base: Value) -> Option<Value> {
+        let stack = self.stacks.get_mut(&fact)?;
+        stack.base = base;
+        stack.value()
+    }
+
     /// Adds a layer. `base` counts only if it is the fact's first.
     pub(super) fn push(&mut self, fact: FactId, base: Value, layer: Layer, span: Span) -> LayerId {
         self.serial += 1;

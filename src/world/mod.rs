@@ -18,6 +18,7 @@ mod lines;
 mod occurrences;
 mod posture;
 mod restorer;
+mod settled;
 mod show;
 mod sight;
 mod spatial_index;

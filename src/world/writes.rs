@@ -5,7 +5,7 @@
 
 use super::{
     Author, Cast, Cause, EntityId, FactId, Frame, Happening, Layer, LayerId, Length, Mind,
-    OccurrenceId, Stamp, Status, Stint, Telling, Value, Version, Whereabouts, World, add,
+    OccurrenceId, Show, Stamp, Status, Stint, Telling, Value, Version, Whereabouts, World, add,
 };
 use crate::ir::{
     EventId, Mask, NamedId, NormId, ParamId, Population, Program, TableId, Time, Topic, TypeId,
@@ -219,6 +219,18 @@ impl World {
             return self.layers.add_to_base(fact, amount);
         }
         add(self.present_value(fact), amount)
+    }
+
+    /// Keeps the value beneath a fact's layers in its bounds, and returns their sum, which may lie outside them.
+    ///
+    /// Gives `None` if the fact has no bounds or no layers.
+    #[must_use]
+    pub fn sum_bounded_layers(&mut self, program: &Program, fact: FactId) -> Option<Value> {
+        let table = self.facts[fact].table;
+        program.tables[table].bounds.as_ref()?;
+        let base = self.layers.of(fact)?.0.clone();
+        let base = Show { program, world: self }.bounded(table, base);
+        self.layers.set_base(fact, base)
     }
 
     /// Adds a layer, and returns it with the value to show, unless that overflows.

@@ -9,12 +9,13 @@ function! s:Words(group, before, words, after) abort
 endfunction
 
 let s:at_item = '\%(^\s*\|[{;}]\s*\)\@40<='
+let s:at_step = '\%(^\s*\|\%([{;}]\|=>\)\s*\)\@40<='
 let s:not_name = '\%([(.[]\|\s*\%([:=,)]\|->\|[+-]=\)\)\@!'
 let s:not_label = '\%(\s*:\)\@!'
 
 syntax match evtFunction /\<\K\k*\ze(/
 syntax match evtType /\<[[:upper:]]\k*\>(\@!/
-syntax match evtNumber /\<\d\%(\%(m\/s2\|m\/s\|cm\/s\|km\/h\)\>\|e-\d\|\.\d\|\k\)*/
+syntax match evtNumber /\<\d\%(\%(m\/s2\|m\/s\|cm\/s\|km\/h\)\>\|e-\d\|[.:]\d\|\k\)*/
 syntax match evtArrow /->\|=>/
 
 call s:Words('evtClause', '\%(\%(\k\|[])"]\) \)\@5<=', '
@@ -24,7 +25,7 @@ call s:Words('evtClause', s:at_item, '
       \ role requires initially when priority takes expected patience deadline notice audible cost check effect
       \ during do alongside covert scripted repair delegable prefer promotes drama narrate offer every oblige
       \ forbid permit otherwise maintain joint part offset limit needs moves phase manager state input concept
-      \ decision activation update weights wall obstacle map with seed seeds run expect always answer snapshot',
+      \ decision activation update weights wall obstacle map clock with seed seeds run expect always answer snapshot',
       \ s:not_name)
 call s:Words('evtClause', '\%(\<snapshot\s\+\)\@20<=', 'story', '')
 call s:Words('evtDeclaration', '\%(^\s*\|[{;}]\s*\|\%(public\|secret\|symmetric\)\s\+\)\@40<=', '
@@ -35,6 +36,9 @@ call s:Words('evtStep', '', '
       \ achieve cancel choose else fail for if let par queue record remove repeat seq set spawn start then try
       \ wait while within', s:not_label)
 call s:Words('evtOperator', '', 'and or not in at believes where', s:not_label)
+call s:Words('evtOperator', '\%(\%(\k\|[])]\) \)\@5<=', 'is', '\ze \+\K')
+call s:Words('evtStep', s:at_step, 'var', '\ze\s\+\K')
+call s:Words('evtStep', s:at_step, 'break', '\ze\s*\%([;}#]\|$\)')
 call s:Words('evtConstant', '', 'true false none now self _', s:not_label)
 
 syntax match evtAttribute /\.\@1<!\.\K\k*/

@@ -17,9 +17,10 @@ function! s:Highlighting() abort
         \ '  do { who.run(other) until now > 5s; check(who) }',
         \ '  narrate "# {if true then "inner" else who} \{ tail"',
         \ '}',
+        \ 'cause c() { do { var x = 07:30; while x is Thing { break } } }',
         \ 'test "t" { snapshot story }'])
   let groups = {
-        \ 'story': 'Clause',
+        \ 'story': 'Clause', 'var': 'Step', 'break': 'Step', 'is': 'Operator', ':30': 'Number',
         \ 'Doc': 'Documentation', 'public': 'Modifier', 'type': 'Declaration', 'Café': 'Type', 'cost': '',
         \ 'note': 'Comment', 'größe': 'Function', 'about': 'Modifier', 'requires': 'Clause', 'wait': 'Attribute',
         \ 'and': 'Operator', 'iffy': '', 'takes': 'Clause', 'min': 'Number', 'run': 'Action', 'until': 'Clause',

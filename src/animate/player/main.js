@@ -6,6 +6,7 @@ import { clamp } from "./geometry.js";
 import { Inspector } from "./inspector.js";
 import { Layers } from "./layers.js";
 import { Playback } from "./playback.js";
+import { setClock } from "./scene.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 import { View } from "./view.js";
@@ -21,6 +22,7 @@ function startPlayer() {
   const embedded = (/** @type {string} */ id) => JSON.parse(byId(id, HTMLScriptElement).text);
   /** @type {Scene} */
   const scene = embedded("scene");
+  setClock(scene.clock);
   const stage = new Stage(scene, embedded("score"));
   const playback = new Playback(scene);
   const view = new View(byId("view", HTMLCanvasElement), stage, playback);

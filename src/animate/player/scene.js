@@ -11,6 +11,7 @@
  * @typedef {object} Scene
  * @property {string} title
  * @property {number} end
+ * @property {number} [clock] The time of day at the start, if the scenario gives one.
  * @property {Figure[]} figures
  * @property {Entity[]} entities
  * @property {Place[]} places
@@ -166,11 +167,25 @@ export function statusAt({ states }, time) {
   return states[countBegun(states, time, (status) => status.from) - 1];
 }
 
+const DAY = 86_400_000;
+
+/** @type {number | undefined} A page shows one scenario, so all its parts share the one clock. */
+let clockStart;
+
+/** @param {number | undefined} start The time of day at which the run starts, if the scenario gives one. */
+export function setClock(start) {
+  clockStart = start;
+}
+
 /**
- * A time as a clock shows it: `1:05.3`, or `2:01:05.3` past an hour.
+ * A time as a clock shows it: `1:05.3`, or `2:01:05.3` past an hour. Once the clock is set, it is `day 1 08:01:05.3`.
  * @param {number} time
  */
 export function clockText(time) {
+  if (clockStart !== undefined) {
+    const day = 1 + Math.floor((clockStart + time) / DAY);
+    return `day ${day} ${new Date(clockStart + time).toISOString().slice(11, 21)}`;
+  }
   const tenths = Math.floor(time / 100);
   const seconds = ((tenths % 600) / 10).toFixed(1).padStart(4, "0");
   const minutes = Math.floor(tenths / 600);

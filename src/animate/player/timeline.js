@@ -245,16 +245,15 @@ export class Timeline {
   paintRuler(context) {
     context.fillStyle = "#f6f7f9";
     context.fillRect(0, 0, this.canvas.clientWidth, RULER_HEIGHT);
-    const shortest = (80 * this.length) / this.width;
+    const { clock } = this.scene;
+    const shortest = ((clock === undefined ? 80 : 120) * this.length) / this.width;
     const step =
       TICK_SECONDS.map((seconds) => seconds * 1000).find((ms) => ms >= shortest) ?? shortest;
     context.font = font(11);
     context.fillStyle = "#5b6474";
-    for (
-      let time = Math.ceil(this.from / step) * step;
-      time <= this.from + this.length;
-      time += step
-    ) {
+    // With a clock, the ticks fall on round times of day.
+    const first = Math.ceil((this.from + (clock ?? 0)) / step) * step - (clock ?? 0);
+    for (let time = first; time <= this.from + this.length; time += step) {
       context.fillRect(this.xOf(time), 8, 1, RULER_HEIGHT - 8);
       context.fillText(clockText(time).replace(/\.0$/, ""), this.xOf(time) + 4, RULER_HEIGHT / 2);
     }

@@ -1,7 +1,7 @@
 //! What the animator keeps of a trace: the words, reasons and priorities that the world forgets.
 
 use crate::animate::scene::{Caption, State, Status};
-use crate::ir::{Program, Time, write_duration};
+use crate::ir::Time;
 use crate::trace::{Call, Kind, Record, Stage, news_words};
 use crate::world::Show;
 
@@ -58,7 +58,7 @@ impl Journal {
                 if id >= self.courses.len() {
                     self.courses.resize_with(id + 1, Course::default);
                 }
-                self.courses[id].note(show.program, from, &occurrence.call, stage);
+                self.courses[id].note(show, from, &occurrence.call, stage);
             }
             _ => {}
         }
@@ -76,16 +76,16 @@ impl Journal {
 }
 
 impl Course {
-    fn note(&mut self, program: &Program, from: Time, call: &Call, stage: &Stage) {
+    fn note(&mut self, show: Show, from: Time, call: &Call, stage: &Stage) {
         let mut reason = stage.reason().map(str::to_owned);
         let state = match stage {
             Stage::Request { priorities, due } => {
-                let roles = program.events[call.event].roles.iter().zip(&call.roles[..]);
+                let roles = show.program.events[call.event].roles.iter().zip(&call.roles[..]);
                 let open = roles.filter(|(_, player)| player.is_none());
                 self.open_roles = open.map(|(role, _)| role.name.clone()).collect();
                 self.open_roles.sort_unstable();
                 self.priority = priorities.first().copied().filter(|level| level.is_finite());
-                reason = due.map(|due| format!("it is set for {}", write_duration(due)));
+                reason = due.map(|due| format!("it is set for {}", show.time(due)));
                 State::Waiting
             }
             Stage::Cast { .. } => {

@@ -55,6 +55,7 @@ pub(crate) fn scene_of<'a>(
     Scene {
         title,
         end,
+        clock: Show { program, world }.clock(),
         figures: bodies.into_iter().map(figure).collect(),
         speech: speech.collect(),
         captions: journal.captions,

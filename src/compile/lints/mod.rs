@@ -10,6 +10,7 @@ mod story;
 mod structure;
 #[cfg(test)]
 mod tests;
+mod times;
 
 use rustc_hash::FxHashSet;
 
@@ -38,6 +39,7 @@ const MAX_FINDINGS: usize = MAX_ERRORS + 1;
 impl Compiler<'_> {
     pub(super) fn lint(&mut self, files: &[File]) {
         self.lint_nets_and_maps(files);
+        self.lint_times_of_day();
         // After an error, whatever the faulty part would have done seems to be missing.
         let is_sound = !self.errors.iter().any(Diagnostic::is_error);
         if is_sound {

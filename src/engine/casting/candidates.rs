@@ -45,7 +45,7 @@ impl Search<'_> {
                     visit,
                 )?;
             }
-            None => {}
+            Some(Domain::Range) | None => {}
         }
         Ok(())
     }

@@ -1,16 +1,14 @@
 //! The steps that take no time.
 
-use super::Core;
 use super::hooks::{Hooks, Job};
 use super::requests::Request;
+use super::{Core, variables};
 use crate::engine::kernel::keys::ThreadKey;
 use crate::engine::model::journal::{Heading, Note};
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::{Source, Thread};
 use crate::ir;
-use crate::ir::{
-    Change, Command, Expr, MeasureId, Pattern, Population, Slot, Time, write_duration,
-};
+use crate::ir::{Change, Command, Expr, MeasureId, Pattern, Population, Slot, Time};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{Author, Cause, Frame, OccurrenceId, Outcome, Stream, set_slot};
 
@@ -21,6 +19,9 @@ impl<S: Hooks> Core<'_, S> {
         match command {
             Command::Let(slot, value) => self.bind(key, *slot, value),
             Command::Set(changes) => self.set(key, changes),
+            Command::Assign(assignments, changes) => {
+                variables::assign(self, key, assignments, changes)
+            }
             Command::Start(request) => self.start(key, request),
             Command::Cancel(pattern) => self.cancel(key, pattern, span),
             Command::Spawn(slot, population) => self.spawn_into(key, *slot, population),
@@ -149,11 +150,18 @@ impl<S: Hooks> Core<'_, S> {
     fn time_to_start(&mut self, key: ThreadKey, time: &Expr) -> Outcome<Option<Time>> {
         let due = self.eval(key).value(time)?.int();
         let Some(past) = due.filter(|due| *due < self.world.now()) else { return Ok(due) };
-        let message = format!("this starts an event at {}, which has passed", write_duration(past));
-        let help = format!(
-            "`at` counts from the start of the run; for a delay, write `at now + {}`",
-            self.program.sources.quote(time.span)
-        );
+        let message =
+            format!("this starts an event at {}, which has passed", self.show().time(past));
+        let written = self.program.sources.quote(time.span);
+        let help = if self.program.is_time_of_day(time) {
+            format!(
+                "`at` counts from the start of the run; for a time of day, write `at next({written})`"
+            )
+        } else {
+            format!(
+                "`at` counts from the start of the run; for a delay, write `at now + {written}`"
+            )
+        };
         Err(Diagnostic::error(Code::BAD_VALUE, time.span, message).with_help(help))
     }
 

@@ -68,6 +68,7 @@ impl<S: Hooks> Core<'_, S> {
             | Op::Queue { .. }
             | Op::Achieve { .. }
             | Op::Choose { .. }
+            | Op::Break { .. }
             | Op::Countdown(..)
             | Op::Collect { .. }
             | Op::Next { .. }
@@ -120,6 +121,12 @@ impl<S: Hooks> Core<'_, S> {
                 let why = self.eval(key).value(why)?;
                 let why = self.show().reading(&why, crate::ir::Type::Text, self.world.stamp());
                 self.fail_step(key, Reason::Stated(why.into(), span, self.situation_of(key)))
+            }
+            Op::Break { branches_up, exit } => {
+                self.trace().note_step(key, Heading::Step(span), Note::Happened);
+                let looping = self.state.threads.ancestor(key, *branches_up);
+                self.state.threads[looping].pc = *exit;
+                if looping == key { Ok(()) } else { self.abandon_step(looping, &Reason::Cancelled) }
             }
             Op::Countdown(slot, exit) => {
                 let Value::Int(left @ 1..) = &mut self.state.threads[key].frame[slot.0 as usize]

@@ -16,7 +16,8 @@ pub(crate) mod requests;
 pub(crate) mod state;
 pub(crate) mod succession;
 pub(crate) mod threads;
-pub(crate) mod waiting;
+pub(crate) mod variables;
+mod waiting;
 
 use super::kernel::channels::Channels;
 use super::kernel::keys::LiveKey;

@@ -21,6 +21,11 @@ pub(crate) struct Threads {
 }
 
 impl Threads {
+    /// The thread so many branches above this one.
+    pub fn ancestor(&self, key: ThreadKey, branches_up: u32) -> ThreadKey {
+        (0..branches_up).fold(key, |key, _| self[key].parent.unwrap_or(key))
+    }
+
     /// It takes a closure so that the `Thread`, which is large, is built in place.
     #[inline]
     pub fn insert(&mut self, make: impl FnOnce() -> Thread) -> ThreadKey {

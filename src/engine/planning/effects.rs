@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::bounds::keep_within;
 use super::grounder::Grounder;
 use super::grounding::{Fluent, Want};
 use super::limits::{BYTES_OF_CHANGE, BYTES_OF_EXPRESSION};
@@ -9,7 +10,7 @@ use super::oracle::{Aspect, Query};
 use super::translate::truth;
 use crate::ir::{self, ChangeKind, TableId};
 use crate::plan::{Change, Condition, Effect, Expression, Relation, Subject};
-use crate::world::{EntityId, Frame, Value};
+use crate::world::{EntityId, Frame, Show, Value};
 
 /// An effect that moves an entity. Which places it bears on is known only when grounding ends.
 pub(super) struct Relocation {
@@ -52,6 +53,7 @@ impl<'a> Grounder<'_, 'a> {
                 {
                     let subject = self.subject(Fluent::Fact(*table, believer), args, None);
                     self.assign(subject, value, when, effects);
+                    self.keep_in_bounds(*table, subject, effects);
                 }
             }
             _ => {}
@@ -86,6 +88,7 @@ impl<'a> Grounder<'_, 'a> {
                 }
                 let subject = self.subject(Fluent::Fact(*table, None), args, None);
                 self.assign(subject, value, when, effects);
+                self.keep_in_bounds(*table, subject, effects);
             }
             ChangeKind::Add { table, keys, amount } => {
                 let args = self.arguments(keys)?;
@@ -98,9 +101,17 @@ impl<'a> Grounder<'_, 'a> {
                     condition: when.clone(),
                     changes: vec![Change::Increase(variable, self.number(amount, Want::Any))],
                 });
+                self.keep_in_bounds(*table, Subject::Variable(variable), effects);
             }
         }
         Some(())
+    }
+
+    fn keep_in_bounds(&self, table: TableId, subject: Subject, effects: &mut Vec<Effect>) {
+        let show = Show { program: self.solver.program, world: self.solver.world };
+        if let (Subject::Variable(variable), Some(bounds)) = (subject, show.bounds(table)) {
+            keep_within(effects, variable, bounds.map(|bound| bound.number().unwrap_or(f64::NAN)));
+        }
     }
 
     fn assign(

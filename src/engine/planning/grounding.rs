@@ -154,7 +154,7 @@ impl Grounding {
                 program.events[*event].roles.iter().zip(roles).filter(|(_, value)| value.is_none());
             topics.extend(unbound.filter_map(|(role, _)| match Domain::of(role.ty)? {
                 Domain::Entities(ty) => Some(Topic::Extent(ty)),
-                Domain::Members(_) => None,
+                Domain::Members(_) | Domain::Range => None,
             }));
             events.insert(*event);
         }

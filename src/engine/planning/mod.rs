@@ -6,6 +6,7 @@
 //! [lazily](lazy), for the present alone. Both are [cached](cache).
 
 mod atlas;
+mod bounds;
 mod cache;
 mod effects;
 mod explain;

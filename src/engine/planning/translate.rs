@@ -7,11 +7,11 @@ use super::grounding::{Fluent, Want};
 use super::limits::{BYTES_OF_EXPRESSION, WORK_OF_EXPRESSION};
 use super::oracle::Aspect;
 use crate::ir::{
-    Binder, Comparison, Expr, ExprKind, Fold, Function, Pattern, Question, Slot, Spatial, TableId,
-    Type, kinds,
+    Binder, Comparison, Domain, Expr, ExprKind, Fold, Function, Mask, Pattern, Question, Slot,
+    Spatial, TableId, Type, kinds,
 };
 use crate::plan::{Binary, Condition, Expression, Relation, Subject};
-use crate::world::{EntityId, Frame, Value};
+use crate::world::{EntityId, Frame, Value, set_slot};
 
 /// The truth value that would help, or `None` if either might.
 pub(super) type Hope = Option<bool>;
@@ -107,6 +107,23 @@ impl<'a> Grounder<'_, 'a> {
             }
             ExprKind::Apply(Function::IsNone, args) => {
                 has_value(&self.number(&args[0], Want::Any)).negated()
+            }
+            ExprKind::Apply(Function::Is(ty), args) if matches!(args[0].ty, Type::Entity(_)) => {
+                let (value, mut ways) = (self.number(&args[0], Want::Any), Vec::new());
+                // A slot past the frame's end holds each entity of the type in turn.
+                let slot = Slot(self.frame.len() as u32);
+                self.each_binding(
+                    &[(0, slot, Domain::Entities(*ty), &[])],
+                    (0, 0),
+                    &[],
+                    &mut |it| {
+                        let entity =
+                            Expression::Constant(it.out.number_of(&it.frame[slot.0 as usize]));
+                        ways.push(Condition::compare(value.clone(), Relation::Equal, entity));
+                        true
+                    },
+                );
+                Condition::any(ways)
             }
             ExprKind::Apply(Function::Spatial(Spatial::In), args) if self.believer.is_none() => {
                 let [entity, place] = [&args[0], &args[1]].map(|arg| self.constant(arg).entity());
@@ -375,24 +392,46 @@ impl<'a> Grounder<'_, 'a> {
         hope: Hope,
         mut each: impl FnMut(&mut Self, Condition) -> T,
     ) -> Vec<T> {
-        let variables: Vec<_> = binder
-            .variables
-            .iter()
-            .enumerate()
-            .map(|(at, it)| (at, it.slot, it.domain, &it.shortcuts[..]))
-            .collect();
         let (varying, fixed): (Vec<_>, Vec<_>) = binder
             .filters
             .iter()
             .map(|it| (&it.test, it.needs))
             .partition(|(test, _)| self.varies(test));
         let mut results = Vec::new();
-        self.each_binding(&variables, (0, 0), &fixed, &mut |it| {
+        self.each_from(binder, 0, &fixed, &mut |it| {
             it.allocate(size_of::<T>());
             let matches = Condition::all(varying.iter().map(|(test, _)| it.condition(test, hope)));
             results.push(each(it, matches));
             true
         });
         results
+    }
+
+    /// Binds the variables from a position on. The ends of a range are taken as they are now.
+    fn each_from(
+        &mut self,
+        binder: &'a Binder,
+        position: usize,
+        tests: &[(&Expr, Mask)],
+        visit: &mut dyn FnMut(&mut Self) -> bool,
+    ) -> bool {
+        let Some(variable) = binder.variables.get(position) else { return visit(self) };
+        let bound: Mask = (1 << position) - 1;
+        let mut rest = |it: &mut Self| it.each_from(binder, position + 1, tests, visit);
+        let Some(ends) = variable.range.as_deref() else {
+            let unknown = (position, variable.slot, variable.domain, &variable.shortcuts[..]);
+            return self.each_binding(&[unknown], (bound, 0), tests, &mut rest);
+        };
+        let [Some(first), Some(last)] = ends.each_ref().map(|end| self.constant(end).int()) else {
+            return true;
+        };
+        let is_due = |needs: Mask| needs >> position == 1 || needs == 0;
+        (first..=last).all(|number| {
+            self.spend(1);
+            set_slot(&mut self.frame, variable.slot, Value::Int(number));
+            let passes =
+                tests.iter().all(|&(test, needs)| !is_due(needs) || self.constant(test).is_true());
+            !self.out.is_cut_short && (!passes || rest(self))
+        })
     }
 }

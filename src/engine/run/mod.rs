@@ -10,7 +10,7 @@ use super::kernel::memory::DEFAULT_MEGABYTES;
 use super::systems::{Engine, Systems};
 use super::{dispatch, setup};
 use crate::base::stack::with_room;
-use crate::ir::{Command, END_OF_TIME, Expr, MeasureId, ParamId, Program, Time, write_duration};
+use crate::ir::{Command, END_OF_TIME, Expr, MeasureId, ParamId, Program, Time};
 use crate::source::Span;
 use crate::trace::{Coverage, Record};
 use crate::world::{Eval, Frame, Outcome, Show, Stream, Value, World};
@@ -192,7 +192,7 @@ impl Run {
         with_room(program.depth, || work(&mut engine)).map_err(|error| {
             error.with_note(format!(
                 "the run stopped at {}, with seed {}",
-                write_duration(self.now()),
+                self.show(program).time(self.now()),
                 self.world.seed()
             ))
         })

@@ -9,7 +9,7 @@ use crate::engine::model::thread::Wait;
 use crate::engine::model::turn::{Stage, Turn};
 use crate::engine::systems::plans::pursuit::{Phase, Pursuit};
 use crate::engine::systems::plans::records::purpose_words;
-use crate::ir::{EventId, Program, RuleId, write_duration};
+use crate::ir::{EventId, Program, RuleId};
 use crate::trace::Rendered;
 use crate::world::{EntityId, Eval, OccurrenceId, Stamp, Status, Value};
 
@@ -31,14 +31,14 @@ impl Run {
             Status::Suspended => format!("is suspended{why}"),
             Status::Running => format!(
                 "is running; it began at {}{}",
-                write_duration(occurrence.begun.time()),
+                show.time(occurrence.begun.time()),
                 self.doing(program, key)
             ),
-            Status::Done => format!("was done at {}", write_duration(occurrence.ended.time())),
+            Status::Done => format!("was done at {}", show.time(occurrence.ended.time())),
             Status::Withdrawn => {
-                format!("was withdrawn at {}{why}", write_duration(occurrence.ended.time()))
+                format!("was withdrawn at {}{why}", show.time(occurrence.ended.time()))
             }
-            Status::Failed => format!("failed at {}{why}", write_duration(occurrence.ended.time())),
+            Status::Failed => format!("failed at {}{why}", show.time(occurrence.ended.time())),
         }
     }
 

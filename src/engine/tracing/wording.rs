@@ -4,7 +4,6 @@ use crate::engine::model::failures::Failures;
 use crate::engine::model::lives::Lives;
 use crate::engine::model::reasons::{Reason, nobody};
 use crate::engine::resources::holds::Holds;
-use crate::ir::write_duration;
 use crate::world::{EntityId, OccurrenceId, Show, Stamp, Status};
 
 /// How far a failure is followed down through the steps that failed.
@@ -63,7 +62,7 @@ impl Wording<'_> {
                     + ", which is true of somebody, but the lead does not know it"
             }
             Reason::Removed(entity) => format!("{} was removed", show.entity(*entity)),
-            Reason::Appointment(time) => format!("it is due at {}", write_duration(*time)),
+            Reason::Appointment(time) => format!("it is due at {}", show.time(*time)),
             Reason::ParentSuspended(parent) => format!("{} is suspended", show.occurrence(*parent)),
             Reason::ParentFailed(parent) => format!("{} failed", show.occurrence(*parent)),
             Reason::StepFailed(step) => self.failed_step(*step, at),

@@ -31,6 +31,7 @@ impl Writer<'_> {
                 add(believed, amount).ok_or_else(|| crate::world::overflow(update.span))?
             }
         };
+        let value = self.show().bounded(update.table, value);
         self.convince(mind, update, fact, &value, teller, author.cause);
         Ok(Some((fact, value)))
     }

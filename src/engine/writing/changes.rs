@@ -50,6 +50,10 @@ impl Writer<'_> {
                     .map_or(Ok(()), |entity| self.put(entity, *place, author, update.span));
             }
         };
+        if self.program.tables[update.table].bounds.is_some() {
+            let value = self.world.sum_bounded_layers(self.program, fact).unwrap_or(value);
+            return self.assign(fact, value, author, update.span);
+        }
         if update.table.is_built_in() || value.is_none() {
             return self.assign(fact, value, author, update.span);
         }
@@ -69,6 +73,7 @@ impl Writer<'_> {
         };
         let (id, value) =
             self.world.add_layer(fact, layer, update.span).ok_or_else(|| overflow(update.span))?;
+        let value = self.world.sum_bounded_layers(self.program, fact).unwrap_or(value);
         self.assign(fact, value, author, update.span)?;
         Ok(Some(id))
     }
@@ -111,7 +116,7 @@ impl Writer<'_> {
             return Err(Diagnostic::error(Code::BAD_VALUE, span, message).with_help(help));
         }
         if !id.is_built_in() {
-            self.store(fact, value, author);
+            self.store(fact, self.show().bounded(id, value), author);
             return Ok(());
         }
         let entity = EntityId(self.world.facts()[fact].key[0] as u32);

@@ -72,7 +72,7 @@ impl Writer<'_> {
         for (id, table) in program.tables.entries() {
             let Some(default) = &table.default else { continue };
             let value = self.reality(&mut Frame::new()).value(default)?;
-            self.world.set_default(id, None, value);
+            self.world.set_default(id, None, self.show().bounded(id, value));
         }
         for ty in program.types.ids() {
             let mut nearest = std::collections::BTreeMap::new();
@@ -86,7 +86,7 @@ impl Writer<'_> {
                 let default = &program.types[owner].defaults[position].1;
                 if is_shared(table, default) {
                     let value = self.reality(&mut Frame::new()).value(default)?;
-                    self.world.set_default(table, Some(ty), value);
+                    self.world.set_default(table, Some(ty), self.show().bounded(table, value));
                 } else {
                     fresh.push((owner, position));
                 }

@@ -143,7 +143,10 @@ impl Listing<'_> {
                 format!("{}({keys})", table.name)
             };
             let value = program.type_name(table.value) + if table.optional { "?" } else { "" };
-            let default = self.optional("=", table.default.as_ref());
+            let bounds = table.bounds.as_deref().map_or(String::new(), |[low, high]| {
+                format!(" in {}..{}", self.expr(low), self.expr(high))
+            });
+            let default = bounds + &self.optional("=", table.default.as_ref());
             self.lines.push(format!(
                 "table {} {name}: {value}{default}  # {}, {}",
                 id.0,
@@ -419,6 +422,7 @@ impl Listing<'_> {
             };
             self.line(text);
         }
+        self.clause("clock", setup.clock.as_ref());
         let mut lines: Vec<String> =
             setup.changes.iter().map(|changes| format!("set {}", self.changes(changes))).collect();
         lines.extend(setup.requests.iter().map(|request| self.request(request)));

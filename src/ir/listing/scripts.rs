@@ -2,7 +2,8 @@
 
 use super::{Listing, slots};
 use crate::ir::{
-    Act, Binding, Chooser, Command, Extent, Items, Label, News, Op, Request, ScriptId,
+    Act, Assignment, Binding, Chooser, Command, Expr, ExprKind, Extent, Items, Label, News, Op,
+    Request, ScriptId,
 };
 
 impl Listing<'_> {
@@ -49,6 +50,7 @@ impl Listing<'_> {
             Op::Next { list, variables, exit } => {
                 format!("next {} from ${}, or jump to {exit}", slots(variables), list.0)
             }
+            Op::Break { branches_up, exit } => format!("break to {exit}, {branches_up} up"),
             Op::Fork { branches, join } => format!("fork {branches:?}, join at {join}"),
             Op::ForkEach { items, variables, join } => {
                 format!("fork each {} of {}, join at {join}", slots(variables), self.items(items))
@@ -95,6 +97,12 @@ impl Listing<'_> {
     fn command(&mut self, command: &Command) -> String {
         match command {
             Command::Set(changes) => format!("set {}", self.changes(changes)),
+            Command::Assign(assignments, changes) => {
+                let mut parts: Vec<String> =
+                    assignments.iter().map(|it| self.assignment(it)).collect();
+                parts.extend((!changes.is_empty()).then(|| self.changes(changes)));
+                format!("set {}", parts.join(", "))
+            }
             Command::Start(request) => self.request(request),
             Command::Cancel(pattern) => {
                 format!("cancel {}", self.printer.call(pattern.event, &pattern.terms))
@@ -117,6 +125,15 @@ impl Listing<'_> {
                 format!("tell {}, {news}", self.printer.list([speaker, listener]))
             }
         }
+    }
+
+    fn assignment(&mut self, assignment: &Assignment) -> String {
+        let Assignment { slot, branches_up, value, is_added, span, .. } = assignment;
+        // The printer takes down the type of each variable that it writes.
+        let variable = Expr { kind: ExprKind::Slot(*slot), ty: value.ty, span: *span };
+        let variable =
+            if *is_added { self.expr(&variable) + " +=" } else { format!("${} =", slot.0) };
+        format!("{variable} {} ({branches_up} up)", self.expr(value))
     }
 
     fn items(&mut self, items: &Items) -> String {

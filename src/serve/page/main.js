@@ -4,6 +4,7 @@ import { byId } from "../../animate/player/dom.js";
 import { clamp } from "../../animate/player/geometry.js";
 import { bindGestures, cameraKeys } from "../../animate/player/gestures.js";
 import { Playback } from "../../animate/player/playback.js";
+import { setClock } from "../../animate/player/scene.js";
 import { Trails } from "../../animate/player/trails.js";
 import { View } from "../../animate/player/view.js";
 import { Connection } from "./connection.js";
@@ -77,7 +78,8 @@ class LivePage {
    * @param {Hello} hello
    * @param {number} time
    */
-  startAfresh({ title, name }, time) {
+  startAfresh({ title, name, clock }, time) {
+    setClock(clock);
     this.mirror = new Mirror();
     Object.assign(this.playback, { scene: this.mirror.scene, time, hasChanged: true });
     // Numbers are given out afresh too.

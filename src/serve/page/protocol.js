@@ -29,7 +29,7 @@
  */
 
 /**
- * @typedef {{title: string, name: string | null, headings: string[] | null}} Hello
+ * @typedef {{title: string, name: string | null, headings: string[] | null, clock?: number}} Hello
  * @typedef {{name: string, colour: string, figure: number | null, senses: Spot | null, isDesk?: boolean}} Look
  * @typedef {[spot: Spot | null, heading: number | null, holder: number | null]} Standing
  * @typedef {[motion: number, origin: number | null]} Joint

@@ -314,9 +314,9 @@ fn is_block(pair: &Pair) -> bool {
 fn has_space(before: Rule, after: Rule) -> bool {
     use Rule::{
         arguments, colon, comma, dot, dots, field, index, keys, lbracket, lparen, op_negate,
-        params, question, rbracket, roles, rparen,
+        op_range, params, question, rbracket, roles, rparen,
     };
-    !matches!(before, dot | dots | lbracket | lparen | op_negate)
+    !matches!(before, dot | dots | lbracket | lparen | op_negate | op_range)
         && !matches!(after, colon | comma | dot | dots | question | lparen | rparen | rbracket)
-        && !matches!(after, arguments | field | index | keys | params | roles)
+        && !matches!(after, arguments | field | index | keys | op_range | params | roles)
 }

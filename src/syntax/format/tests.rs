@@ -139,3 +139,15 @@ fn syntax_errors_come_back_instead() {
         assert!(!format(FileId(0), text).unwrap_err().is_empty(), "{text}");
     }
 }
+
+#[test]
+fn ranges_and_times_of_day_are_written_tight() {
+    becomes(
+        "type P: Agent { m : Int in - 10 .. 10=0 }\nrelation r( P ) : P ?\nworld { clock   06:00 }",
+        "type P: Agent { m: Int in -10..10 = 0 }\nrelation r(P): P?\nworld { clock 06:00 }\n",
+    );
+    becomes(
+        "cause c(n : 1 .. k) { do { var x:Int=sum(i:n .. 2*n=>i); while x  in 1 .. 3 and a  is  not P {break} } }",
+        "cause c(n: 1..k) { do { var x: Int = sum(i: n..2 * n => i); while x in 1..3 and a is not P { break } } }\n",
+    );
+}

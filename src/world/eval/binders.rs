@@ -2,12 +2,17 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::ops::RangeInclusive;
 
 use super::Eval;
 use super::arithmetic::{add, overflow};
-use crate::ir::{Binder, Domain, Expr, Fold, Lookup, Mask, Shortcut, TableId, Time, Type};
-use crate::source::Span;
+use crate::ir::{
+    Binder, Domain, Expr, Fold, Lookup, MAX_RANGE, Mask, Shortcut, TableId, Time, Type,
+};
+use crate::source::{Code, Diagnostic, Span};
 use crate::world::{EntityId, FactId, Outcome, Target, Value};
+
+const NO_NUMBERS: RangeInclusive<i64> = RangeInclusive::new(1, 0);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Flow {
@@ -79,13 +84,18 @@ impl<'a> Eval<'a> {
         let tied = (bound != 0 && visitor.takes_any_order()).then(|| first_tied(binder, bound));
         let position = tied.flatten().unwrap_or(bound.trailing_ones() as usize);
         let Some(variable) = binder.variables.get(position) else { return visitor.binding(self) };
-        let candidates = self.tracking_wake(bound, visitor, |eval| {
-            Ok(eval.candidates(variable.domain, &variable.shortcuts, bound))
-        })?;
-        self.spend(candidates.len() + 1, span)?;
+        let (listed, numbers) =
+            self.tracking_wake(bound, visitor, |eval| match &variable.range {
+                Some(ends) => Ok((Cow::default(), eval.range(ends)?)),
+                None => {
+                    Ok((eval.candidates(variable.domain, &variable.shortcuts, bound), NO_NUMBERS))
+                }
+            })?;
+        self.spend(listed.len() + numbers.size_hint().0 + 1, span)?;
         let extended = bound | 1 << position;
-        for &candidate in candidates.iter() {
-            let (value, grounds) = (value_in(variable.domain, candidate), self.ground_count());
+        let listed = listed.iter().map(|&candidate| value_in(variable.domain, candidate));
+        for value in listed.chain(numbers.map(Value::Int)) {
+            let grounds = self.ground_count();
             self.set(variable.slot, value.clone());
             let passes = self.tracking_wake(extended, visitor, |eval| {
                 Ok(eval.is_in_domain(&value, variable.domain)
@@ -98,6 +108,19 @@ impl<'a> Eval<'a> {
             }
         }
         Ok(Flow::Next)
+    }
+
+    /// The numbers between two ends. There are none if an end is `none`.
+    pub fn range(&mut self, [low, high]: &[Expr; 2]) -> Outcome<RangeInclusive<i64>> {
+        let (Value::Int(first), Value::Int(last)) = (self.value(low)?, self.value(high)?) else {
+            return Ok(NO_NUMBERS);
+        };
+        if last.saturating_sub(first) >= MAX_RANGE {
+            let most = MAX_RANGE / 1_000_000;
+            let message = format!("the range {first}..{last} has more than {most} million numbers");
+            return Err(Diagnostic::error(Code::TOO_MUCH, low.span.to(high.span), message));
+        }
+        Ok(first..=last)
     }
 
     /// Of all that ruled bindings out, only the latest change is worth naming.
@@ -137,7 +160,7 @@ impl<'a> Eval<'a> {
 
     pub fn is_in_domain(&mut self, value: &Value, domain: Domain) -> bool {
         let (Domain::Entities(ty), &Value::Entity(id)) = (domain, value) else {
-            return matches!((domain, value), (Domain::Members(_), Value::Int(_)));
+            return matches!((domain, value), (Domain::Members(_) | Domain::Range, Value::Int(_)));
         };
         if self.existing(value.clone()).is_none()
             || !self.program.is_a(self.world.entities[id].ty, ty)
@@ -165,6 +188,8 @@ impl<'a> Eval<'a> {
             Domain::Members(id) => {
                 return (0..self.program.enums[id].members.len() as u32).map(EntityId).collect();
             }
+            // Its numbers come from its ends instead.
+            Domain::Range => &[],
             Domain::Entities(ty) if self.at == self.world.stamp => self.world.entities.recent(ty),
             Domain::Entities(ty) => self.world.entities.ever(ty),
         };
@@ -375,6 +400,6 @@ fn first_tied(binder: &Binder, bound: Mask) -> Option<usize> {
 pub(crate) fn value_in(domain: Domain, ordinal: EntityId) -> Value {
     match domain {
         Domain::Entities(_) => Value::Entity(ordinal),
-        Domain::Members(_) => Value::Int(ordinal.0.into()),
+        Domain::Members(_) | Domain::Range => Value::Int(ordinal.0.into()),
     }
 }

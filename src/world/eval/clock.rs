@@ -1,16 +1,7 @@
 //! The functions of the time of day.
 
-use super::{Eval, Frame};
 use crate::ir::{Clock, DAY, Date, MINUTE, Time, write_time_of_day};
-use crate::world::{Show, Value};
-
-impl Show<'_> {
-    /// The time of day at the start, if the scenario gives one.
-    pub fn clock(self) -> Option<Time> {
-        let start = self.program.setup.clock.as_ref()?;
-        Eval::new(self.program, self.world, &mut Frame::new()).value(start).ok()?.int()
-    }
-}
+use crate::world::Value;
 
 /// A function's value, and for how long it goes on with no jump. `start` is the time of day at which the run starts.
 ///

@@ -75,6 +75,9 @@ impl Eval<'_> {
             Function::Narrow(ty) => {
                 entity.filter(|&it| self.program.is_a(world.entities[it].ty, ty)).into()
             }
+            Function::Is(ty) => {
+                entity.is_some_and(|it| self.program.is_a(world.entities[it].ty, ty)).into()
+            }
             Function::Member => return self.member(values, expr.span),
             Function::InGroup => Value::Bool(is_in_group(&values[0], values[1].items())),
             Function::Principal => entity

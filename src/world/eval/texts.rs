@@ -1,7 +1,7 @@
 //! Texts with values in them. Under a translation, each is worded twice from the same values.
 
 use super::{Eval, MAX_BINDINGS};
-use crate::ir::{Expr, ExprKind, MAX_TEXT_BYTES, Text};
+use crate::ir::{Expr, MAX_TEXT_BYTES, Text};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{EntityId, Outcome, Value, Viewpoint};
 
@@ -14,7 +14,7 @@ impl Eval<'_> {
         let view = Viewpoint { show: self.show(), mind: self.confinement, at: self.at };
         for part in parts {
             // A removed entity reads as `none`, but a sentence about it still needs its name.
-            let value = if let ExprKind::Slot(slot) = part.kind {
+            let value = if let Some(slot) = part.variable() {
                 self.frame.get(slot.0 as usize).cloned().unwrap_or_default()
             } else {
                 self.value(part)?

@@ -34,6 +34,7 @@ fn a_dot_offers_what_the_type_has() {
         ("event e(f: Folk) { do { f.¦ } }", "climb eat", "money trade"),
         ("event e(f: Agent) {\n  do {\n    f.¦\n", "say tell", "walk"),
         ("event e(f: Folk) { do { try { f.¦ } } }", "climb eat", "money"),
+        ("define d(a: Agent) = a is Folk and a.¦", "money mood", "walk"),
         ("norm n(f: Folk) { when f.¦ }", "money mood", "walk"),
         ("event e(f: Folk) { effect f.¦ }", "money mood", "walk"),
         ("event e(f: Folk) { narrate \"😀 {f.¦", "money mood", "walk"),

@@ -29,6 +29,9 @@ fn only_the_mentions_of_that_thing_change() {
         "event e(x: Agent) { do { record ¦§ = 1 } }\nevent f(x: Agent) { do { record § = 2 } }",
         "body B { joint ¦§ { part x }; joint y on § {} }\nmotion m { § = 1deg }",
         "phenomenon p(§: Thing where §.holder == none) { when ¦§.pos == none }",
+        "event e(a: Agent) { do { var § = 0; for n: 1..§ { set ¦§ += n } } }\nworld { x: Agent }",
+        "define d() = sum(¦§: 1..3, y: §..4 => § * y)\nparam x: Int = 1",
+        "type ¦§: Agent\ndefine d(x: Agent) = x is § or x is not §",
     ] {
         editor.type_in("main.evt", &source.replace('§', "x"));
         let wanted = source.replace('§', "größe").replace('¦', "");

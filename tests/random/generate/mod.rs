@@ -56,6 +56,10 @@ enum Feature {
     /// The story starts up again after a horizon has forgotten its first part.
     SecondDay,
     Hoarding,
+    /// Variables, ranges, `break`, `is` and bounded values.
+    Locals,
+    /// The time of day, which passes midnight early in the story, and drawn lengths.
+    Clock,
 }
 
 /// The scenario without the `omitted` pieces, and how many pieces there are.
@@ -102,6 +106,14 @@ impl Generator<'_> {
         }
         if self.setting == Setting::Map && self.sometimes(3) {
             lines.push(format!("wall (4, -1), (4, 3){}", self.pick(&["", " if open()"])));
+        }
+        if self.has(Feature::Clock) {
+            lines.push("clock 23:59:52".to_owned());
+            let pause = "define pause() = 500ms * (1 + poisson(2)) + triangular(0s, 0s, 2ms)";
+            self.scenario.declarations.push(pause.to_owned());
+        }
+        if self.has(Feature::Locals) {
+            self.scenario.declarations.push("public relation cheer(): Int in 0..3 = 1".to_owned());
         }
         self.scenario.declarations.push(format!("world {{ {} }}", lines.join("; ")));
         self.scenario.facts.push(("day", None));

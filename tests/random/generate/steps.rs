@@ -41,6 +41,9 @@ impl Generator<'_> {
         if kind < 6 && self.has(Feature::Lines) && !scope.actors.is_empty() {
             return self.queue(scope, depth);
         }
+        if kind >= 7 && self.has(Feature::Locals) && !scope.is_in_loop {
+            return self.counted_loop(scope, depth);
+        }
         let [first, second] = [(); 2].map(|()| format!("{{ {}}}", self.steps(scope, depth)));
         match self.below(8) {
             0 | 1 => format!("within {} {first} else {second}", self.length()),
@@ -49,6 +52,15 @@ impl Generator<'_> {
             4 => format!("choose by chance {{ 1 => {first}; 2 => {second} }}"),
             _ => format!("try {first} else {second}"),
         }
+    }
+
+    /// A loop whose steps, however deep in other blocks, may change its variable and leave it.
+    fn counted_loop(&mut self, scope: &Scope, depth: usize) -> String {
+        let depth = depth.max(self.below(2));
+        let steps = self.steps(&Scope { is_in_loop: true, ..scope.clone() }, depth);
+        let head =
+            self.pick(&["for n: 1..2", "for n: 0..really(cheer())", "while turns < 2", "repeat 2"]);
+        format!("var turns = 0; {head} {{ set turns += 1; {steps}}}")
     }
 
     fn par(&mut self, scope: &Scope, depth: usize) -> String {
@@ -74,6 +86,11 @@ impl Generator<'_> {
 
     fn simple_step(&mut self, scope: &Scope) -> String {
         let (kind, text) = match self.below(12) {
+            8 | 9 if scope.is_in_loop => {
+                let steps = ["break", "if turns > 1 { break }", "set turns += 1, cheer() = turns"];
+                (Step::Other, self.pick(&steps).to_owned())
+            }
+            7 if self.has(Feature::Clock) => (Step::Timed, "wait pause()".to_owned()),
             0..=3 if !scope.actors.is_empty() => self.action(scope),
             0..=6 => self.awaited(scope),
             7 => (Step::Timed, format!("wait {}", self.length())),

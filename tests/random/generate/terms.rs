@@ -12,6 +12,8 @@ pub struct Scope {
     /// The agents who may act. Only an event has any.
     pub actors: Vec<&'static str>,
     pub may_plan: bool,
+    /// Whether it is in a loop that has the variable `turns`.
+    pub is_in_loop: bool,
     pub around: Mark,
 }
 
@@ -46,6 +48,18 @@ impl Generator<'_> {
     fn opaque_test(&mut self, scope: &Scope) -> String {
         let (agent, other) = (self.agent(scope), self.agent(scope));
         match (self.below(7), self.pattern(scope)) {
+            (0 | 2, _) if self.has(Feature::Clock) => {
+                let tests = [
+                    "between(23:59:55, 00:00:04)",
+                    "time_of_day() < 6s",
+                    "now % 4s < 3s",
+                    "next(00:00:02) - now < 7s",
+                ];
+                // After the story, the clock must not keep the run going.
+                format!("(now < 90s and {})", self.pick(&tests))
+            }
+            (1, _) if self.has(Feature::Locals) => format!("cheer() in 1..2 and {agent} is Doll"),
+            (3, Some(pattern)) if self.has(Feature::Locals) => format!("not pending({pattern})"),
             (0, _) => format!("{agent} not in yard"),
             (1, _) => format!("sees({agent}, {other})"),
             (2, _) => format!("now {} {}s", self.pick(&["<", ">"]), self.below(20)),
@@ -99,6 +113,9 @@ impl Generator<'_> {
             }
             7 if self.has(Feature::Walks) => format!("{agent} in {}", self.pick(&["hall", "yard"])),
             8 => "each(x: Doll => fit(x))".to_owned(),
+            9 if self.has(Feature::Locals) => {
+                format!("cheer() {}", self.pick(&["+= 2", "-= 2", "+= 3 lasting 2s"]))
+            }
             _ => self.plain_change(scope),
         }
     }

@@ -46,11 +46,11 @@ fn choices(program: &Program) -> Vec<Vec<&Label>> {
 }
 
 fn line_of_arm<'a>(program: &'a Program, arm: &'a Label) -> Line<'a> {
-    let (variables, filters) = (arm.binder.variables.iter(), arm.binder.filters.iter());
+    let variables = arm.binder.variables.iter();
     Line {
         label: &arm.value,
         variables: variables.map(|it| (it.name.as_str(), it.domain.ty())).collect(),
-        conditions: filters.map(|it| program.sources.text(it.test.span)).collect(),
+        conditions: arm.binder.expressions().map(|it| program.sources.text(it.span)).collect(),
         player: None,
     }
 }

@@ -132,7 +132,7 @@ impl<'a> Prospects<'a> {
     pub fn domain(&mut self, domain: Domain) -> Gate {
         match domain {
             Domain::Entities(ty) => self.grounded(self.types[ty], Ground::Type(ty)),
-            Domain::Members(_) => GIVEN,
+            Domain::Members(_) | Domain::Range => GIVEN,
         }
     }
 

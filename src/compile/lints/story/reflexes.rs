@@ -134,6 +134,10 @@ impl<'a> Reflexes<'a> {
     }
 
     fn fact(&mut self, table: TableId, keys: &[Expr], frame: &Args) -> Option<usize> {
+        // Its bounds may depend on params, so what a change does to it is not known.
+        if self.program.tables[table].bounds.is_some() {
+            return None;
+        }
         let keys = keys.iter().map(|key| arg_of(key, frame)).collect::<Option<_>>()?;
         Some(self.subjects.insert_full(Subject::Fact(table, keys)).0)
     }
@@ -142,7 +146,9 @@ impl<'a> Reflexes<'a> {
         for instruction in &self.program.scripts[id].instructions {
             self.steps_left = self.steps_left.checked_sub(1)?;
             match &instruction.op {
-                Op::Command(Command::Set(changes)) => self.add_changes(reflex, changes, frame),
+                Op::Command(Command::Set(changes) | Command::Assign(_, changes)) => {
+                    self.add_changes(reflex, changes, frame)
+                }
                 Op::Command(Command::Start(request)) if request.at.is_none() => {
                     self.add_event(reflex, request.call.event, args_of(&request.call.args, frame))?;
                 }
@@ -161,6 +167,7 @@ impl<'a> Reflexes<'a> {
                 | Op::Fail(_)
                 | Op::Jump(_)
                 | Op::JumpUnless(..)
+                | Op::Break { .. }
                 | Op::Countdown(..)
                 | Op::Collect { .. }
                 | Op::Next { .. }

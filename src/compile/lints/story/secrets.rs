@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::survey::{Doer, Survey};
 use crate::ir::{
-    Binder, Command, EventId, EventKind, Expr, ExprKind, Extent, Instruction, Items, Op, Program,
-    RoleKind, TableId, Type, TypeId, Visibility,
+    Command, EventId, EventKind, Expr, ExprKind, Extent, Instruction, Items, Op, Program, RoleKind,
+    TableId, Type, TypeId, Visibility,
 };
 use crate::source::{Code, Diagnostic, Span};
 
@@ -69,7 +69,6 @@ impl Leaks {
 
 /// The values of a step that are read in the lead's beliefs. An aim and a telling are meant to be.
 fn believed_values<'a>(program: &'a Program, op: &'a Op) -> Vec<&'a Expr> {
-    let filters = |binder: &'a Binder| binder.filters.iter().map(|filter| &filter.test);
     match op {
         Op::JumpUnless(value, _)
         | Op::Wait(value)
@@ -94,13 +93,17 @@ fn believed_values<'a>(program: &'a Program, op: &'a Op) -> Vec<&'a Expr> {
             act.args.iter().chain(extent).collect()
         }
         Op::Collect { items: Items::Bindings(binder), .. }
-        | Op::ForkEach { items: Items::Bindings(binder), .. } => filters(binder).collect(),
+        | Op::ForkEach { items: Items::Bindings(binder), .. } => binder.expressions().collect(),
+        Op::Command(Command::Assign(assignments, _)) => {
+            assignments.iter().map(|it| &it.value).collect()
+        }
         Op::Choose { arms, .. } => arms
             .iter()
-            .flat_map(|(label, _)| filters(&label.binder).chain([&label.value]))
+            .flat_map(|(label, _)| label.binder.expressions().chain([&label.value]))
             .collect(),
         Op::Command(_)
         | Op::Jump(_)
+        | Op::Break { .. }
         | Op::Countdown(..)
         | Op::Collect { .. }
         | Op::Next { .. }

@@ -6,7 +6,8 @@ use super::bounds::constant;
 use crate::compile::symbols::{Callable, Symbols};
 use crate::ir::{
     Call, Change, ChangeKind, Command, EventId, Expr, ExprKind, Instruction, News, Op, Population,
-    Program, Reaction, Request, RuleId, ScriptId, TableId, Task, TestLine, Type, TypeId, kinds,
+    Program, Reaction, Request, RuleId, ScriptId, Table, TableId, Task, TestLine, Type, TypeId,
+    kinds,
 };
 use crate::source::Span;
 
@@ -62,8 +63,8 @@ pub(super) struct Survey<'a> {
 }
 
 impl Written {
-    fn of(value: &Expr) -> Written {
-        match constant(value) {
+    fn of(value: &Expr, table: &Table) -> Written {
+        match constant(value).filter(|&value| is_within_bounds(value, table)) {
             Some(value) => Written::Constant(value),
             None if matches!(value.kind, ExprKind::None) => Written::None,
             None => Written::Anything,
@@ -77,6 +78,12 @@ impl Written {
             None => Written::Anything,
         }
     }
+}
+
+/// Whether a value is sure to be stored as it is.
+fn is_within_bounds(value: f64, table: &Table) -> bool {
+    let Some([low, high]) = table.bounds.as_deref() else { return true };
+    constant(low).zip(constant(high)).is_some_and(|(low, high)| (low..=high).contains(&value))
 }
 
 impl<'a> Survey<'a> {
@@ -190,7 +197,9 @@ impl<'a> Survey<'a> {
 
     fn add_command(&mut self, doer: Doer, command: &'a Command) {
         match command {
-            Command::Set(changes) => self.add_changes(doer, Means::Step, changes),
+            Command::Set(changes) | Command::Assign(_, changes) => {
+                self.add_changes(doer, Means::Step, changes)
+            }
             Command::Start(request) => self.add_request(request),
             Command::Spawn(_, population) => {
                 self.spawns.push((doer, population));
@@ -224,7 +233,7 @@ impl<'a> Survey<'a> {
     }
 
     fn add_value(&mut self, doer: Doer, means: Means, table: TableId, value: &Expr) {
-        let (span, value) = (value.span, Written::of(value));
+        let (span, value) = (value.span, Written::of(value, &self.program.tables[table]));
         self.writes.push(Write { doer, means, table, value, is_belief: false, span });
     }
 
@@ -237,7 +246,9 @@ impl<'a> Survey<'a> {
         for change in changes {
             let inner = change.innermost();
             let value = match &inner.kind {
-                ChangeKind::Assign { value, .. } => Written::of(value),
+                ChangeKind::Assign { table, value, .. } => {
+                    Written::of(value, &self.program.tables[*table])
+                }
                 ChangeKind::Add { amount, .. } => Written::by_adding(amount),
                 _ => Written::Anything,
             };

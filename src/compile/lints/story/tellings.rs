@@ -16,9 +16,8 @@ pub(super) fn check(survey: &Survey) -> Vec<Diagnostic> {
     changes.extend(program.events.iter().flat_map(|event| &event.effects));
     for (_, instruction) in &survey.steps {
         let Op::Command(command) = &instruction.op else { continue };
-        if let Command::Set(set) = command {
-            changes.extend(set);
-        } else if let Command::Tell { listener, news: News::Change(news), .. } = command
+        changes.extend(command.changes());
+        if let Command::Tell { listener, news: News::Change(news), .. } = command
             && believers(news).is_empty()
             && !heard.contains(&news.table())
         {

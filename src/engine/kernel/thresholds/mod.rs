@@ -108,10 +108,11 @@ impl Thresholds {
 }
 
 /// The tables for which a rule can use thresholds. It has none if it has several variables, since a subscriber names
-/// one at most, or if a period or a moment has it tried anyway.
+/// one at most; if a change may add to its range; or if a period or a moment has it tried anyway.
 pub(crate) fn compared_tables_of(program: &Program, rule: &Rule) -> Tables {
     if rule.every.is_some()
         || rule.binder.variables.len() > 1
+        || rule.binder.has_ranges()
         || rule.reads.iter().any(|read| read.topic.is_moment())
     {
         return Tables::new();

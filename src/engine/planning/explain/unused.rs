@@ -109,7 +109,7 @@ impl<'a> Solver<'a> {
         let (program, mut writes) = (self.program, Vec::new());
         for step in event.script.iter().flat_map(|&it| &program.scripts[it].instructions) {
             match &step.op {
-                Op::Command(Command::Set(changes)) => {
+                Op::Command(Command::Set(changes) | Command::Assign(_, changes)) => {
                     writes.extend(changes.iter().filter_map(|change| Write::of(change, None)));
                 }
                 Op::Command(Command::Tell { listener, news: News::Change(change), .. }) => {

@@ -308,6 +308,7 @@ impl<'a> Importer<'a> {
                 | Op::Fail(_)
                 | Op::Jump(_)
                 | Op::JumpUnless(..)
+                | Op::Break { .. }
                 | Op::Collect { .. }
                 | Op::Achieve { .. }
                 | Op::Choose { .. }
