@@ -166,6 +166,9 @@ EvtStatus evt_options_set(EvtOptions *options, const char *param, const char *va
 // Forgets history that is older than this, except a principal's.
 EvtStatus evt_options_keep(EvtOptions *options, double seconds);
 
+// Starts records and measures at this time, which counts from the start of the run.
+EvtStatus evt_options_warmup(EvtOptions *options, double seconds);
+
 // Has narration, speech, choices and names shown in the language of a gettext PO file, which errors call `name`.
 EvtStatus evt_options_translation(EvtOptions *options,
                                   const char *name,

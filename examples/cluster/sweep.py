@@ -1,11 +1,13 @@
-"""Runs `evt explore` on a Dask cluster, and prints its rows in the order of their seeds.
+"""Runs `evt explore` on a Dask cluster, and prints its rows in the order that it would.
 
     python sweep.py story.evt --seeds 1..100000 --scheduler ADDRESS -- --ask 'arrested(bob)'
+    python sweep.py clinic.evt --seeds 1..1000 --sweep doctors=4..7 -- --for 30d --details
 
 Each worker needs evt. It needs none of the scenario's files, which are sent compiled.
 """
 
 import argparse
+import json
 import re
 import subprocess
 import sys
@@ -32,6 +34,19 @@ def compiled(evt: str, scenario: Path) -> bytes:
         return path.read_bytes()
 
 
+def combinations(args: argparse.Namespace) -> list[list[str]]:
+    """Gives the options for each combination. evt reads the values, and refuses any that is wrong."""
+    if not args.sweep:
+        return [[]]
+    command = [args.evt, "explore", args.scenario, "--dry-run", "--seeds", "1..1", *args.options]
+    command += ["--format", "jsonl", *(f"--sweep={factor}" for factor in args.sweep)]
+    listed = subprocess.run(command, capture_output=True, check=False)
+    if listed.returncode != 0:
+        raise EvtError(listed.stderr.decode())
+    lines = listed.stdout.splitlines()
+    return [[f"--sweep={setting}" for setting in json.loads(line)] for line in lines]
+
+
 def explore(evt: str, scenario: bytes, seeds: range, options: list[str]) -> tuple[bytes, bool]:
     """Gives the rows of some seeds, and whether any run ended in an error."""
     with tempfile.TemporaryDirectory() as folder:
@@ -47,17 +62,19 @@ def explore(evt: str, scenario: bytes, seeds: range, options: list[str]) -> tupl
 
 
 def sweep(
-    client: Client, scenario: bytes, args: argparse.Namespace
+    client: Client, scenario: bytes, swept: list[list[str]], args: argparse.Namespace
 ) -> Iterator[tuple[bytes, bool]]:
     """Keeps a few batches under way for each thread, so memory does not grow with the seeds."""
     # A task, unlike scattered data, is made again if its worker is lost.
     shared = client.submit(bytes, scenario)
     under_way: deque[Future] = deque()
-    for first in args.seeds[:: args.batch]:
-        seeds = range(first, min(first + args.batch, args.seeds.stop))
-        under_way.append(client.submit(explore, args.evt, shared, seeds, args.options))
-        if len(under_way) > 4 * sum(client.nthreads().values()):
-            yield under_way.popleft().result()
+    for combination in swept:
+        options = [*combination, *args.options]
+        for first in args.seeds[:: args.batch]:
+            seeds = range(first, min(first + args.batch, args.seeds.stop))
+            under_way.append(client.submit(explore, args.evt, shared, seeds, options))
+            if len(under_way) > 4 * sum(client.nthreads().values()):
+                yield under_way.popleft().result()
     while under_way:
         yield under_way.popleft().result()
 
@@ -82,13 +99,19 @@ def arguments() -> argparse.Namespace:
     )
     parser.add_argument("scenario", type=Path)
     parser.add_argument("--seeds", type=seed_range, required=True, metavar="A..B")
+    parser.add_argument(
+        "--sweep", action="append", metavar="NAME=VALUES", help="as for `evt explore`"
+    )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="without it, workers start here")
     parser.add_argument("--workers", type=count, default=2, help="how many to start here")
     parser.add_argument("--batch", type=count, default=100, help="seeds in one task")
     parser.add_argument("--evt", default="evt", help="the command, here and on the workers")
     words = sys.argv[1:]
     split = words.index("--") if "--" in words else len(words)
-    return parser.parse_args(words[:split], argparse.Namespace(options=words[split + 1 :]))
+    options = words[split + 1 :]
+    if any(option.partition("=")[0] == "--sweep" for option in options):
+        parser.error("give `--sweep` before `--`, so that its combinations are shared out")
+    return parser.parse_args(words[:split], argparse.Namespace(options=options))
 
 
 def connect(args: argparse.Namespace) -> Client:
@@ -103,8 +126,12 @@ def main() -> int:
     args, has_errors = arguments(), False
     try:
         scenario = compiled(args.evt, args.scenario)
+        swept = combinations(args)
+        if args.sweep:
+            runs = len(swept) * (args.seeds.stop - args.seeds.start)
+            print(f"note: the sweep is {runs} runs", file=sys.stderr)
         with connect(args) as client:
-            for rows, has_error in sweep(client, scenario, args):
+            for rows, has_error in sweep(client, scenario, swept, args):
                 sys.stdout.buffer.write(rows)
                 has_errors |= has_error
     except (EvtError, OSError) as error:

@@ -95,6 +95,8 @@ namespace Evt
 
         public Options Keep(double seconds) { return After(Native.evt_options_keep(this, seconds)); }
 
+        public Options Warmup(double seconds) { return After(Native.evt_options_warmup(this, seconds)); }
+
         public Options Unattended() { return After(Native.evt_options_unattended(this)); }
 
         public Options WithoutRecords() { return After(Native.evt_options_without_records(this)); }
@@ -357,6 +359,8 @@ namespace Evt
         internal static extern Status evt_options_set(Options options, byte[] param, byte[] value);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status evt_options_keep(Options options, double seconds);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status evt_options_warmup(Options options, double seconds);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status evt_options_translation(Options options, byte[] name, byte[] bytes, UIntPtr length);
         [DllImport(Library, CallingConvention = C)]

@@ -23,6 +23,7 @@ pub struct Options {
     /// Each is `name=value`.
     pub(super) params: Vec<String>,
     horizon: Option<Duration>,
+    pub(super) warmup: Option<Duration>,
     megabytes: Option<u32>,
     is_unattended: bool,
     is_untraced: bool,
@@ -50,6 +51,11 @@ impl Options {
     /// Forgets history that is older than this, except a principal's.
     pub fn keep(self, horizon: Duration) -> Options {
         Options { horizon: Some(horizon), ..self }
+    }
+
+    /// Starts records and measures at this time, which counts from the start of the run.
+    pub fn warmup(self, warmup: Duration) -> Options {
+        Options { warmup: Some(warmup), ..self }
     }
 
     /// Stops a run with an error once it holds more than about this much. The default is 4,096 MB.
@@ -96,6 +102,7 @@ impl Options {
             is_attended: !self.is_unattended,
             horizon: self.horizon.map(milliseconds),
             megabytes: self.megabytes,
+            warmup: self.warmup.map_or(0, milliseconds),
             ..Settings::default()
         };
         for text in &self.params {

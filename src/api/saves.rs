@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::options::milliseconds;
 use super::{Error, ErrorKind, Options, Run, Scenario};
 use crate::base::stack::with_room;
 use crate::compile::Compiled;
@@ -43,7 +44,7 @@ impl Run {
 
     /// Goes on from a save, in the scenario that it holds.
     ///
-    /// The seed, the params and the horizon stay as they were saved unless `options` gives them, and
+    /// The seed, the params, the horizon and the warm-up stay as they were saved unless `options` gives them, and
     /// another seed is an error.
     pub fn load(bytes: &[u8], options: &Options) -> Result<Run, Error> {
         with_room(0, || Run::resume(bytes, None, options).map(|(run, _)| run))
@@ -78,7 +79,13 @@ impl Run {
         options: &Options,
     ) -> Result<(Run, Vec<String>), Error> {
         match save::read(bytes, options.resumption(scenario)) {
-            Ok(Resumed { compiled, run, losses }) => Ok((Run::of(compiled, run), losses)),
+            Ok(Resumed { compiled, mut run, losses }) => {
+                if let Some(warmup) = options.warmup {
+                    run.set_warmup(&compiled.program, milliseconds(warmup))
+                        .map_err(|fault| Error::new(ErrorKind::Argument, fault.to_string()))?;
+                }
+                Ok((Run::of(compiled, run), losses))
+            }
             Err(Fault::Refused(refusal)) => {
                 Err(Error::new(ErrorKind::Format, format!("cannot open the save: {refusal}")))
             }

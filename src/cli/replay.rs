@@ -103,6 +103,7 @@ pub(super) fn setup(scenario: &ScenarioArgs) -> Done<Setup> {
     Ok(Setup {
         opening: scenario.opening(),
         megabytes: asked.megabytes,
+        warmup: scenario.warmup.unwrap_or(0),
         translation: asked.translation,
         keeps_all: false,
     })

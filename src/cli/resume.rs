@@ -34,8 +34,13 @@ pub(super) fn run(args: &ResumeArgs) -> Done {
         is_attended: args.play.is_attended(),
         ..args.play.scenario.resumption()?
     };
-    let Resumed { compiled, run, losses } =
+    let Resumed { compiled, mut run, losses } =
         save::read(&bytes, asked).map_err(|fault| failure(path, fault))?;
+    if let Some(warmup) = args.play.scenario.warmup {
+        run.set_warmup(&compiled.program, warmup).map_err(|fault| {
+            miette!(help = "`--warmup` counts from the start of the whole run", "{fault}")
+        })?;
+    }
     if args.scenario.is_some() || !losses.is_empty() {
         let summary = match losses.len() {
             0 => "nothing dropped or restarted.".to_owned(),

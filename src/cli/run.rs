@@ -205,6 +205,9 @@ fn report<P: Into<Played>>(
     let Played { mut run, ending, compiled: last } = play(&mut sink)?.into();
     let compiled = last.as_ref().or(compiled);
     let program = compiled.map_or(program, |compiled| &compiled.program);
+    // A measure may have changed between the last instant and the end.
+    let mut last_readings = std::mem::take(&mut run.records);
+    sink(run.show(program), &mut last_readings)?;
     if let Some((path, compiled)) = args.save.as_deref().zip(compiled) {
         let bytes = save::write(compiled, &run).map_err(|fault| files::unwritten(path, fault))?;
         files::write_claimed(path, &bytes)?;

@@ -33,10 +33,13 @@ pub(super) struct ScenarioArgs {
     pub seed: Option<u64>,
     /// Give a param a value; repeat it for several
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
-    settings: Vec<String>,
+    pub settings: Vec<String>,
     /// Run this long, as in 90s or 2h [default: until nothing more can happen, 1h at most]
     #[arg(long = "for", value_name = "DURATION", value_parser = duration)]
     pub length: Option<Time>,
+    /// Start records and measures at this time, which counts as part of --for
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    pub warmup: Option<Time>,
     /// Forget history that is older than this, except a principal's
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     keep: Option<Time>,
@@ -140,6 +143,7 @@ impl ScenarioArgs {
     pub fn options(&self) -> Vec<String> {
         let mut options: Vec<_> = self.settings.iter().map(|it| ("set", it.clone())).collect();
         options.extend(self.length.map(|length| ("for", write_duration(length))));
+        options.extend(self.warmup.map(|warmup| ("warmup", write_duration(warmup))));
         options.extend(self.keep.map(|horizon| ("keep", write_duration(horizon))));
         options.extend(self.memory.map(|megabytes| ("memory", megabytes.to_string())));
         options.extend(self.lang.as_ref().map(|path| ("lang", path.display().to_string())));
@@ -198,6 +202,7 @@ impl ScenarioArgs {
             seed: self.seed.unwrap_or(0),
             horizon: self.keep,
             megabytes: self.memory,
+            warmup: self.warmup.unwrap_or(0),
             ..Settings::default()
         }
     }

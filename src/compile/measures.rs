@@ -141,11 +141,14 @@ impl Compiler<'_> {
 /// A part whose changes a watcher learns of only by looking now and then. The crossing of a border is worked out
 /// exactly, unless it `is_shifted` into a mind or to another time.
 fn sampled_part<'e>(program: &Program, expr: &'e Expr, is_shifted: bool) -> Option<&'e Expr> {
-    let is_sampled = match expr.input() {
-        Input::Function(Reads::Positions | Reads::Sight | Reads::Pose, _) => true,
-        Input::Function(Reads::Containment, _) => is_shifted,
-        Input::Map(..) => drifts(program, expr),
-        _ => false,
+    let is_sampled = if let Input::Function(reads, _) = expr.input() {
+        match reads {
+            Reads::Positions | Reads::Sight | Reads::Pose => true,
+            Reads::Containment => is_shifted,
+            Reads::Nothing | Reads::Area | Reads::Line | Reads::Conduct => false,
+        }
+    } else {
+        matches!(expr.kind, ExprKind::Concept(..)) && drifts(program, expr)
     };
     let is_shifted = is_shifted || matches!(expr.kind, ExprKind::At(_) | ExprKind::Believes(_));
     let mut found = is_sampled.then_some(expr);

@@ -12,7 +12,8 @@ use super::systems::motion::{activities, returning, steering};
 use super::systems::plans::{goals, pursuits, repairs, similar};
 use super::systems::rules::{PartialBindings, periods};
 use super::systems::{
-    Engine, Systems, ambients, choices, doors, lines, nets, norms, rules, speech, witnesses,
+    Engine, Systems, ambients, choices, doors, lines, measures, nets, norms, rules, speech,
+    witnesses,
 };
 use crate::ir::{END_OF_TIME, Time};
 use crate::source::Span;
@@ -39,7 +40,7 @@ pub(crate) fn settle(engine: &mut Engine) -> Outcome {
             || (engine.systems.ambients.has_work() && ambients::occupy_next(engine)?)
             || end_moments(engine)?;
         if !has_worked {
-            return Ok(());
+            return measures::read_due(engine);
         }
     }
 }
@@ -49,6 +50,7 @@ pub(crate) fn advance_to(engine: &mut Engine, time: Time) -> Outcome {
     if time > engine.world.now() {
         // The sweep comes first, so that it forgets nothing that the run's owner has not yet seen.
         engine.sweep();
+        measures::read_before(engine, time)?;
         engine.world.advance_to(time);
         engine.state.kernel.limits.reset();
         engine.check_memory(Span::default())?;
@@ -196,6 +198,7 @@ fn recheck(engine: &mut Engine, watcher: Watcher) -> Outcome {
         Watcher::GoalPriority(key) => goals::review_goal_priority(engine, key)?,
         Watcher::Period(key) => periods::review_period(engine, key)?,
         Watcher::Aim(key) => pursuits::note_change(engine, key),
+        Watcher::Measure(id) => engine.state.measurements_mut().mark_stale(id, engine.world.now()),
     }
     Ok(())
 }

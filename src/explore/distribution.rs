@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::intervals::Mean;
+use crate::engine::model::measurements::weighted_mean;
 
 const MOST_BUCKETS: usize = 16_384;
 
@@ -18,6 +19,7 @@ pub(super) struct Extreme {
 
 #[derive(Clone, Default)]
 pub(super) struct Distribution {
+    /// For a `measure`, each millisecond counts as one value.
     pub count: u64,
     pub mean: Mean,
     /// The least and the greatest.
@@ -43,6 +45,16 @@ impl Distribution {
         own
     }
 
+    /// The values of a `measure` in one run, in ascending order and each with its milliseconds.
+    pub fn over_time(values: &[(f64, u64)], seed: u64) -> Distribution {
+        let mut own = Distribution::default();
+        let Some((least, most)) = values.first().zip(values.last()) else { return own };
+        values.iter().for_each(|&(value, length)| own.add(value, length));
+        own.mean.add_run(own.count, weighted_mean(values));
+        own.extremes = Some([least.0, most.0].map(|value| Extreme { value, seed }));
+        own
+    }
+
     pub fn add_run(&mut self, run: &Distribution) {
         let Some([low, high]) = run.extremes else { return };
         let [least, most] = self.extremes.get_or_insert([low, high]);
@@ -53,6 +65,8 @@ impl Distribution {
     }
 
     fn add(&mut self, value: f64, count: u64) {
+        // The count is full only after 500 million simulated years. No bucket may then hold more than it does.
+        let count = count.min(u64::MAX - self.count);
         self.count += count;
         self.buckets.entry(rank(value) >> self.bits_left_out).or_insert((value, 0)).1 += count;
         while self.buckets.len() > MOST_BUCKETS {
@@ -70,7 +84,8 @@ impl Distribution {
 
     /// The least value with this share of all the values at or below it.
     pub fn percentile(&self, percent: u64) -> f64 {
-        self.nth((self.count * percent).div_ceil(100).saturating_sub(1))
+        let below = (u128::from(self.count) * u128::from(percent)).div_ceil(100);
+        self.nth((below as u64).saturating_sub(1))
     }
 
     pub fn median(&self) -> f64 {

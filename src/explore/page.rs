@@ -1,6 +1,9 @@
 //! The report as one HTML file, with no script.
 
-use super::report::{FaultReport, Report, Share, Spread, Table};
+use super::charts::{Chart, Charts};
+use super::plot::plots;
+use super::report::{FaultReport, Report, Share, Table};
+use super::spread::Spread;
 use crate::base::markup::{escape_markup, html_page};
 
 const STYLE: &str = include_str!("page.css");
@@ -11,8 +14,14 @@ pub(crate) fn page(report: &Report) -> String {
     let summary: Vec<String> = report.summary.iter().map(|line| escape_markup(line)).collect();
     let summary =
         format!("{}<br>\nTo play a seed again: <code>{command}</code>", summary.join("<br>\n"));
-    let sections =
-        [faults(report), tables(&report.tables), spreads(report), never(report)].concat();
+    let sections = [
+        faults(report),
+        charts(&report.charts),
+        tables(&report.tables),
+        spreads(report),
+        never(report),
+    ]
+    .concat();
     let body = format!("<h1>{title}</h1>\n<p>{summary}</p>\n{sections}");
     html_page(&report.title, POLICY, STYLE, &body)
 }
@@ -23,12 +32,48 @@ fn section(heading: &str, content: &str) -> String {
 
 fn faults(report: &Report) -> String {
     let faults = report.faults.iter().map(|FaultReport { seeds, message, command }| {
-        let [message, command] = [message.trim_end(), command].map(escape_markup);
+        let [seeds, message, command] = [seeds, message.trim_end(), command].map(escape_markup);
         format!(
             "<p>In {seeds}:</p>\n<pre>{message}</pre>\n<p>To see it: <code>{command}</code></p>\n"
         )
     });
     section("Errors", &String::from_iter(faults))
+}
+
+fn charts(charts: &Charts) -> String {
+    let key = "A dot is the mean over runs, and its whisker is the 95% interval. A difference is from \
+        the first row, seed by seed, and is bold if its interval leaves out zero.";
+    let notes = charts.notes.iter().map(|note| format!("<p>{}</p>\n", escape_markup(note)));
+    let mut content = String::from_iter(charts.all.iter().map(|it| chart(charts, it)));
+    if !content.is_empty() {
+        content = format!("<p class=\"note\">{key}</p>\n{content}");
+    }
+    section("The sweep", &(content + &String::from_iter(notes)))
+}
+
+fn chart(charts: &Charts, chart: &Chart) -> String {
+    let names = charts.axes.iter().map(|axis| escape_markup(&axis.name));
+    let names = names.chain(Chart::COLUMNS.map(str::to_owned));
+    let head = String::from_iter(names.map(|name| format!("<th scope=\"col\">{name}</th>")));
+    let rows = chart.estimates.iter().enumerate().map(|(combination, estimate)| {
+        let labels = charts.labels(combination).map(escape_markup);
+        let labels = labels.map(|label| format!("<th scope=\"row\">{label}</th>"));
+        let interval = estimate.and_then(|estimate| estimate.difference?.interval);
+        let is_clear = interval.is_some_and(|(low, high)| low > 0.0 || high < 0.0);
+        let mut cells = chart.cells(combination);
+        if is_clear {
+            cells[3] = format!("<b>{}</b>", cells[3]);
+        }
+        let cells = cells.map(|cell| format!("<td>{cell}</td>"));
+        format!("<tr>{}{}</tr>\n", String::from_iter(labels), String::from_iter(cells))
+    });
+    format!(
+        "<figure class=\"sweep\">\n<figcaption><h3>{}</h3></figcaption>\n{}<div class=\"wide\">\
+         <table>\n<tr class=\"head\">{head}</tr>\n{}</table></div>\n</figure>\n",
+        escape_markup(&chart.heading),
+        plots(charts, chart),
+        String::from_iter(rows)
+    )
 }
 
 fn tables(tables: &[Table]) -> String {
@@ -72,8 +117,10 @@ fn spreads(report: &Report) -> String {
 }
 
 fn figure(spread: &Spread) -> String {
-    let figures =
-        spread.figures.iter().map(|(name, it)| format!("<div><dt>{name}</dt><dd>{it}</dd></div>"));
+    let figures = spread
+        .figures
+        .iter()
+        .map(|(name, it)| format!("<div><dt>{}</dt><dd>{it}</dd></div>", escape_markup(name)));
     format!(
         "<figure>\n<figcaption><h3>{}</h3>{}</figcaption>\n{}<dl>{}</dl>\n</figure>\n",
         escape_markup(&spread.heading),
@@ -91,11 +138,12 @@ fn histogram(spread: &Spread) -> String {
         // However rare a value is, its bin has to show.
         let height =
             if *count == 0 { 0.0 } else { (100.0 * *count as f64 / tallest as f64).max(1.5) };
+        let count = spread.weight(*count);
         format!("<div title=\"{range}: {count}\"><div style=\"height:{height:.1}%\"></div></div>")
     });
-    let [least, most] = &spread.ends;
+    let ([least, most], top) = (&spread.ends, spread.weight(tallest));
     format!(
-        "<div class=\"scale\">{tallest}</div>\
+        "<div class=\"scale\">{top}</div>\
          <div class=\"histogram\" role=\"img\" aria-label=\"A histogram from {least} to {most}\">{}</div>\n\
          <div class=\"scale\"><span>{least}</span><span>{most}</span></div>\n",
         String::from_iter(bins)

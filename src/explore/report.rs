@@ -1,22 +1,26 @@
 //! The totals in words and figures, for the text and the page to lay out.
 
-use super::distribution::Distribution;
+use super::charts::Charts;
 use super::intervals::of_share;
 use super::milestones::{BEGINS, IS_DONE, Milestone};
-use super::tally::{Answers, Fault, Frequency, Tally};
+use super::spread::{Spread, Weighting, of_series, spread};
+use super::tally::{Answers, Fault, Frequency, MOST_KEYED_SERIES, Tally};
 use super::trial::{Experiment, Question};
-use crate::ir::{EventId, Program, Type, write_duration, write_number};
-use crate::source::{Colour, FileId, counted, render};
+use super::wording::percent;
+use crate::engine::model::measurements::{Label, SeriesId};
+use crate::ir::{EventId, Program, Type, write_duration};
+use crate::source::{Colour, FileId, counted, listed, render};
 use crate::trace::printable;
 
 /// A question with more different answers shows the commonest or, if they are numbers, their spread.
 const MOST_ANSWERS_SHOWN: usize = 12;
-const BINS: usize = 24;
 
 /// What the runs were given, with each word as a shell takes it.
 pub(crate) struct Invocation {
     pub file: String,
     pub options: Vec<String>,
+    /// Writes any other word that way.
+    pub quoted: fn(&str) -> String,
 }
 
 pub(crate) struct Report {
@@ -24,6 +28,8 @@ pub(crate) struct Report {
     pub(super) summary: Vec<String>,
     /// The command that plays the first seed again.
     pub(super) command: String,
+    /// A sweep has these, and no tables or spreads.
+    pub(super) charts: Charts,
     pub(super) tables: Vec<Table>,
     pub(super) spreads: Vec<Spread>,
     /// What did not happen, and the names of all that it goes for.
@@ -52,16 +58,6 @@ pub(super) struct Share {
     pub interval: (f64, f64),
 }
 
-pub(super) struct Spread {
-    pub heading: String,
-    /// How many values there were, and their mean.
-    pub words: String,
-    pub figures: Vec<(&'static str, String)>,
-    /// Each bin's range and count. With one value there are none.
-    pub bins: Vec<(String, u64)>,
-    pub ends: [String; 2],
-}
-
 impl Share {
     fn new(label: String, frequency: Frequency, runs: u64) -> Share {
         let (share, interval) =
@@ -84,8 +80,10 @@ impl Share {
 }
 
 impl Invocation {
-    fn command(&self, seed: u64) -> String {
-        let options = self.options.iter().map(|option| format!(" {option}"));
+    /// `settings` are those of a combination of the sweep.
+    fn command(&self, seed: u64, settings: &[String]) -> String {
+        let swept = settings.iter().map(|setting| format!(" --set {}", (self.quoted)(setting)));
+        let options = swept.chain(self.options.iter().map(|option| format!(" {option}")));
         printable(
             &format!("evt run {} --seed {seed}{}", self.file, String::from_iter(options)),
             " ",
@@ -104,7 +102,9 @@ impl Report {
         let mut report = Report {
             title: printable(&program.sources.file(FileId(0)).name, " "),
             summary: summary(experiment, invocation, tally),
-            command: invocation.command(tally.seeds.unwrap_or_default().0),
+            command: invocation
+                .command(tally.seeds.unwrap_or_default().0, &experiment.sweep.settings(0)),
+            charts: Charts::default(),
             tables: Vec::new(),
             spreads: Vec::new(),
             never: Vec::new(),
@@ -115,25 +115,66 @@ impl Report {
             faults: tally
                 .faults
                 .values()
-                .map(|it| fault(it, program, invocation, colour))
+                .map(|it| fault(it, experiment, invocation, colour))
                 .collect(),
         };
+        if !experiment.sweep.is_empty() {
+            return Report { charts: Charts::new(experiment, &tally.comparison), ..report };
+        }
         let answered = tally.runs - tally.errors();
         for (question, answers) in experiment.questions.iter().zip(&tally.answers) {
             report.add_answers(program, question, answers, answered);
         }
         report.add_milestones(experiment, tally);
-        for (measure, values) in program.measures.iter().zip(&tally.measures) {
-            report.spreads.extend(spread(&measure.name, values, measure.ty));
-            if values.count == 0 {
-                report.add_never("recorded", measure.name.clone());
-            }
-        }
+        report.add_measures(program, tally);
         if experiment.length.is_none() && tally.could_go_on < answered {
-            report.spreads.extend(spread("the length of a run", &tally.lengths, Type::Duration));
+            report.spreads.extend(spread(
+                "the length of a run",
+                &tally.lengths,
+                Type::Duration,
+                Weighting::Count,
+            ));
         }
         report.tables.retain(|table| !table.rows.is_empty());
         report
+    }
+
+    fn add_measures(&mut self, program: &Program, tally: &Tally) {
+        for (id, totals) in &tally.measures {
+            self.spreads.extend(of_series(
+                &id.name(program),
+                &program.measures[id.measure],
+                totals,
+            ));
+        }
+        // What has been left out may well have happened.
+        if tally.has_left_series_out {
+            let words = format!(
+                "Only the first {MOST_KEYED_SERIES} series are shown; `--format csv` has all."
+            );
+            return self.summary.push(words);
+        }
+        let foreseen = SeriesId::foreseen(program);
+        for (id, measure) in program.measures.entries() {
+            let verb = if measure.watched.is_some() { "measured" } else { "recorded" };
+            if !tally.measures.keys().any(|series| series.measure == id) {
+                self.add_never(verb, measure.name.clone());
+                continue;
+            }
+            for series in foreseen.iter().filter(|series| series.measure == id) {
+                let name = series.name(program);
+                let Some(totals) = tally.measures.get(series) else {
+                    self.add_never(verb, name);
+                    continue;
+                };
+                let is_complete = matches!(measure.ty, Type::Enum(_)) && totals.others == 0;
+                for member in Label::all_of(program, measure.ty) {
+                    if is_complete && !totals.categories.contains_key(&member) {
+                        self.add_never(&format!("the value of {name}"), member.text);
+                    }
+                }
+            }
+        }
     }
 
     fn add_never(&mut self, what: &str, name: String) {
@@ -154,7 +195,7 @@ impl Report {
         let mut each: Vec<_> = answers.each.iter().collect();
         let mut others = answers.others;
         if answers.numbers.count > 0 && each.len() > 1 {
-            self.spreads.extend(spread(&heading, &answers.numbers, ty));
+            self.spreads.extend(spread(&heading, &answers.numbers, ty, Weighting::Count));
         }
         if each.len() > MOST_ANSWERS_SHOWN && answers.numbers.count > 0 {
             each.retain(|(_, (_, number))| number.is_none());
@@ -242,6 +283,14 @@ fn summary(experiment: &Experiment, invocation: &Invocation, tally: &Tally) -> V
         runs(tally.runs),
         length.unwrap_or_default()
     )];
+    if !experiment.sweep.is_empty() {
+        let count = counted(tally.comparison.answered.len(), "combination");
+        let names: Vec<_> = experiment.sweep.factors.iter().map(|it| it.name.clone()).collect();
+        lines.push(format!(
+            "The sweep has {count} of {}. A difference is from the first, seed by seed.",
+            listed(&names, "and")
+        ));
+    }
     if !invocation.options.is_empty() {
         lines.push(printable(&format!("Options: {}", invocation.options.join(" ")), " "));
     }
@@ -255,98 +304,30 @@ fn summary(experiment: &Experiment, invocation: &Invocation, tally: &Tally) -> V
     lines
 }
 
-fn fault(fault: &Fault, program: &Program, invocation: &Invocation, colour: Colour) -> FaultReport {
+fn fault(
+    fault: &Fault,
+    experiment: &Experiment,
+    invocation: &Invocation,
+    colour: Colour,
+) -> FaultReport {
     let seeds: Vec<String> = fault.seeds.iter().map(u64::to_string).collect();
     let noun = match fault.runs {
         1 => "seed",
         all if all == seeds.len() as u64 => "seeds",
         _ => "first seeds",
     };
-    FaultReport {
-        seeds: format!("{}, with the {noun} {}", runs(fault.runs), seeds.join(", ")),
-        message: render(&fault.error, &program.sources, colour),
-        command: invocation.command(fault.seeds.first().copied().unwrap_or_default()),
-    }
-}
-
-fn spread(heading: &str, values: &Distribution, ty: Type) -> Option<Spread> {
-    let [least, most] = values.extremes?;
-    let (mean, margin) = (values.mean.value().clamp(least.value, most.value), values.mean.margin());
-    let mean_figure =
-        |mean: f64| if ty == Type::Bool { percent(mean.clamp(0.0, 1.0)) } else { figure(mean, ty) };
-    let interval = margin.filter(|_| least.value < most.value).map_or(String::new(), |margin| {
-        format!(" (95% interval {} to {})", mean_figure(mean - margin), mean_figure(mean + margin))
-    });
-    let (count, noun) = (values.count, if ty == Type::Bool { "true in" } else { "mean" });
-    let words = format!("count {count}, {noun} {}{interval}", mean_figure(mean));
-    let ends = [least, most].map(|end| figure(end.value, ty));
-    let with_seed = |end: usize| format!("{} (seed {})", ends[end], [least, most][end].seed);
-    let figures = match ty {
-        _ if least.value == most.value => vec![("always", ends[0].clone())],
-        Type::Bool => vec![
-            ("false", format!("in seed {}", least.seed)),
-            ("true", format!("in seed {}", most.seed)),
-        ],
-        _ => vec![
-            ("min", with_seed(0)),
-            ("p5", figure(values.percentile(5), ty)),
-            ("median", figure(values.median(), ty)),
-            ("p95", figure(values.percentile(95), ty)),
-            ("max", with_seed(1)),
-        ],
-    };
-    let bins = bins(values, [least.value, most.value], ty);
-    Some(Spread { heading: heading.to_owned(), words, figures, bins, ends })
-}
-
-/// Whole numbers get bins of whole widths, or some bins would hold more of them than others.
-fn bins(values: &Distribution, [least, most]: [f64; 2], ty: Type) -> Vec<(String, u64)> {
-    let range = most - least;
-    if range == 0.0 || !range.is_finite() {
-        return Vec::new();
-    }
-    let is_whole = ty != Type::Duration && values.values().all(|(value, _)| value.fract() == 0.0);
-    let width = if is_whole { ((range + 1.0) / BINS as f64).ceil() } else { range / BINS as f64 };
-    let mut counts = vec![0; ((range / width) as usize + 1).min(BINS)];
-    let last = counts.len() - 1;
-    for (value, count) in values.values() {
-        counts[(((value - least) / width) as usize).min(last)] += count;
-    }
-    let label = |bin: usize| {
-        let low = least + width * bin as f64;
-        let high = (low + width - f64::from(is_whole)).min(most);
-        if low == high {
-            figure(low, ty)
-        } else {
-            format!("{} to {}", figure(low, ty), figure(high, ty))
-        }
-    };
-    counts.into_iter().enumerate().map(|(bin, count)| (label(bin), count)).collect()
-}
-
-/// About four significant digits, or a whole number.
-fn figure(value: f64, ty: Type) -> String {
-    let rounded = if value.abs() < 1e3 {
-        format!("{value:.3e}").parse().unwrap_or(value)
+    let (first, settings) = (
+        fault.seeds.first().copied().unwrap_or_default(),
+        experiment.sweep.settings(fault.combination),
+    );
+    let seeds = if settings.is_empty() {
+        format!("with the {noun} {}", seeds.join(", "))
     } else {
-        value.round()
+        printable(&format!("first with {} and the seed {first}", settings.join(", ")), " ")
     };
-    match ty {
-        Type::Duration => {
-            let step = [(600_000.0, 1_000.0), (60_000.0, 100.0), (10_000.0, 10.0)];
-            let step = step.iter().find(|(from, _)| value.abs() >= *from).map_or(1.0, |it| it.1);
-            write_duration(((value / step).round() * step) as i64)
-        }
-        Type::Bool => (value != 0.0).to_string(),
-        Type::Quantity(dimension) => write_number(rounded) + &dimension.unit(),
-        _ => write_number(rounded),
+    FaultReport {
+        seeds: format!("{}, {seeds}", runs(fault.runs)),
+        message: render(&fault.error, &experiment.program.sources, colour),
+        command: invocation.command(first, &settings),
     }
-}
-
-/// It takes more places sooner than show what is only close to none or all as 0% or 100%.
-fn percent(share: f64) -> String {
-    let (percent, gap) = (100.0 * share, 100.0 * share.min(1.0 - share));
-    let is_told_apart = |places: &usize| gap * 10_f64.powi(*places as i32) >= 1.0;
-    let places = if gap == 0.0 { 0 } else { (1..12).find(is_told_apart).unwrap_or(12) };
-    format!("{percent:.places$}%")
 }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::milestones::Milestone;
-use super::trial::{Experiment, Trial};
+use super::trial::{Experiment, Measured, Trial};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Detail {
@@ -14,7 +14,12 @@ pub(crate) enum Detail {
 
 impl Experiment<'_> {
     pub fn row(&self, trial: &Trial, detail: Detail) -> String {
-        let mut fields = vec![("seed", trial.seed.into())];
+        let mut fields = Vec::new();
+        if !self.sweep.is_empty() {
+            let names = self.sweep.factors.iter().map(|factor| factor.name.clone());
+            fields.push(("params", Json::Object(names.zip(trial.params.clone()).collect())));
+        }
+        fields.push(("seed", trial.seed.into()));
         match &trial.answers {
             Ok(answers) => {
                 fields.push(("answers", answers.iter().map(|it| it.json.clone()).collect()))
@@ -62,15 +67,29 @@ impl Experiment<'_> {
     }
 
     fn measures_of(&self, trial: &Trial) -> Map<String, Json> {
-        let measures = self.program.measures.iter().zip(&trial.measures);
-        let recorded = measures.filter_map(|(measure, values)| {
-            let [least, most] = values.extremes?;
-            let figures = json!({
-                "count": values.count, "mean": values.mean.value(),
-                "min": least.value, "max": most.value,
-            });
-            Some((measure.name.clone(), figures))
+        let measures = trial.measures.iter().filter_map(|(id, measured)| {
+            let is_timed = self.program.measures[id.measure].watched.is_some();
+            Some((id.name(self.program), figures(measured, is_timed)?))
         });
-        recorded.collect()
+        measures.collect()
     }
+}
+
+fn figures(measured: &Measured, is_timed: bool) -> Option<Json> {
+    let (extent, parts) = if is_timed { ("over", "shares") } else { ("count", "counts") };
+    Some(match measured {
+        Measured::Numbers(values) => {
+            let ([least, most], mean) = (values.extremes?, values.mean.value());
+            json!({ extent: values.count, "mean": mean, "min": least.value, "max": most.value })
+        }
+        Measured::Categories(counts) => {
+            let total: u64 = counts.iter().map(|(_, count)| count).sum();
+            let figure = |count: u64| {
+                if is_timed { json!(count as f64 / total as f64) } else { json!(count) }
+            };
+            let each: Map<_, _> =
+                counts.iter().map(|it| (it.0.text.clone(), figure(it.1))).collect();
+            json!({ extent: total, parts: each })
+        }
+    })
 }

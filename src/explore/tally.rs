@@ -1,13 +1,19 @@
 //! The running totals of an exploration. Their size depends on the scenario, and not on the seeds.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 
+use super::comparison::Comparison;
 use super::distribution::Distribution;
-use super::trial::{Answer, Experiment, Trial};
+use super::trial::{Answer, Experiment, Measured, Trial};
+use crate::engine::model::measurements::{Label, SeriesId};
 use crate::source::{Code, Diagnostic, Span};
 
 /// Answers that first come up after this many others are counted together.
 const MOST_ANSWERS: usize = 1_000;
+/// The series of keys that first come up after this many others are left out.
+pub(super) const MOST_KEYED_SERIES: usize = 1_000;
 const MOST_SEEDS_OF_AN_ERROR: usize = 20;
 
 #[derive(Clone, Copy, Default)]
@@ -25,10 +31,22 @@ pub(super) struct Answers {
     pub numbers: Distribution,
 }
 
+/// All that one series has held, in all runs.
+#[derive(Default)]
+pub(super) struct Totals {
+    pub numbers: Distribution,
+    /// Each enum member or text with its count or, for a `measure`, its milliseconds.
+    pub categories: BTreeMap<Label, u64>,
+    /// The same, for those that came too late to be told apart.
+    pub others: u64,
+}
+
 pub(super) struct Fault {
     /// As the first of its seeds gave it.
     pub error: Diagnostic,
     pub runs: u64,
+    /// The first combination that met it. The seeds are of that one.
+    pub combination: usize,
     pub seeds: Vec<u64>,
 }
 
@@ -41,7 +59,10 @@ pub(crate) struct Tally {
     pub(super) lengths: Distribution,
     pub(super) answers: Vec<Answers>,
     pub(super) milestones: Vec<Frequency>,
-    pub(super) measures: Vec<Distribution>,
+    pub(super) measures: BTreeMap<SeriesId, Totals>,
+    pub(super) has_left_series_out: bool,
+    /// A sweep has this in place of the answers, milestones and measures.
+    pub(super) comparison: Comparison,
     pub(super) faults: IndexMap<(Code, Span), Fault>,
 }
 
@@ -66,12 +87,28 @@ impl Answers {
     }
 }
 
+impl Totals {
+    fn add(&mut self, measured: Measured) {
+        let counts = match measured {
+            Measured::Numbers(own) => return self.numbers.add_run(&own),
+            Measured::Categories(counts) => counts,
+        };
+        for (label, count) in counts {
+            let has_room =
+                self.categories.len() < MOST_ANSWERS || self.categories.contains_key(&label);
+            let total =
+                if has_room { self.categories.entry(label).or_default() } else { &mut self.others };
+            *total = total.saturating_add(count);
+        }
+    }
+}
+
 impl Tally {
     pub fn new(experiment: &Experiment) -> Tally {
         Tally {
             answers: experiment.questions.iter().map(|_| Answers::default()).collect(),
             milestones: vec![Frequency::default(); experiment.milestones.all.len()],
-            measures: vec![Distribution::default(); experiment.program.measures.len()],
+
             ..Tally::default()
         }
     }
@@ -84,27 +121,60 @@ impl Tally {
         self.faults.values().map(|fault| fault.runs).sum()
     }
 
-    /// What happened before an error still counts, but such a run has no answers.
-    pub fn add(&mut self, trial: Trial) {
-        let seed = trial.seed;
+    pub fn first_error(&self) -> Option<&Diagnostic> {
+        self.faults.values().next().map(|fault| &fault.error)
+    }
+
+    /// How many runs ended well, and could have gone on.
+    pub fn could_go_on(&self) -> u64 {
+        self.could_go_on
+    }
+
+    pub fn add(&mut self, experiment: &Experiment, trial: Trial) {
+        let (seed, combination) = (trial.seed, trial.combination);
         self.runs += 1;
-        self.seeds.get_or_insert((seed, seed)).1 = seed;
+        let (_, last) = self.seeds.get_or_insert((seed, seed));
+        *last = seed.max(*last);
+        match &trial.answers {
+            Ok(_) => self.could_go_on += u64::from(trial.could_go_on),
+            Err(error) => {
+                let new =
+                    || Fault { error: error.clone(), runs: 0, combination, seeds: Vec::new() };
+                let fault = self.faults.entry((error.code, error.span)).or_insert_with(new);
+                fault.runs += 1;
+                if fault.combination == combination && fault.seeds.len() < MOST_SEEDS_OF_AN_ERROR {
+                    fault.seeds.push(seed);
+                }
+            }
+        }
+        if experiment.sweep.is_empty() {
+            self.pool(trial);
+        } else {
+            self.comparison.add(experiment, &trial);
+        }
+    }
+
+    /// To be called after the last trial.
+    pub fn finish(&mut self, experiment: &Experiment) {
+        self.comparison.finish(experiment);
+    }
+
+    /// What happened before an error still counts, but such a run has no answers.
+    fn pool(&mut self, trial: Trial) {
+        let seed = trial.seed;
         for (frequency, has_happened) in self.milestones.iter_mut().zip(trial.happened) {
             frequency.count(seed, has_happened);
         }
-        self.measures.iter_mut().zip(&trial.measures).for_each(|(all, own)| all.add_run(own));
-        match trial.answers {
-            Ok(answers) => {
-                self.could_go_on += u64::from(trial.could_go_on);
-                self.lengths.add_run(&Distribution::of(&[trial.end as f64], seed));
-                self.answers.iter_mut().zip(answers).for_each(|(all, own)| all.add(own, seed));
-            }
-            Err(error) => {
-                let entry = self.faults.entry((error.code, error.span));
-                let fault = entry.or_insert(Fault { error, runs: 0, seeds: Vec::new() });
-                fault.runs += 1;
-                fault.seeds.extend((fault.seeds.len() < MOST_SEEDS_OF_AN_ERROR).then_some(seed));
+        for (id, measured) in trial.measures {
+            let has_room = id.key.is_none() || self.measures.len() < MOST_KEYED_SERIES;
+            if has_room || self.measures.contains_key(&id) {
+                self.measures.entry(id).or_default().add(measured);
+            } else {
+                self.has_left_series_out = true;
             }
         }
+        let Ok(answers) = trial.answers else { return };
+        self.lengths.add_run(&Distribution::of(&[trial.end as f64], seed));
+        self.answers.iter_mut().zip(answers).for_each(|(all, own)| all.add(own, seed));
     }
 }

@@ -9,9 +9,9 @@ use serde_json::json;
 
 use super::course::Course;
 use super::leg::Leg;
-use crate::ir::{Program, Time, Type};
+use crate::ir::{MeasureId, Program, Time, Type};
 use crate::space::Shape;
-use crate::trace::{Call, Change, Kind, Occurrence, Record, Stage, TypedValue};
+use crate::trace::{Call, Change, Kind, Occurrence, Record, Stage, TypedValue, series_name};
 use crate::world::{EntityId, OccurrenceId, Show, Value};
 
 /// It is quicker to index a full table than to keep an index up.
@@ -78,11 +78,11 @@ impl Database {
             match &record.kind {
                 Kind::Stage(occurrence, stage) => self.follow(show, record, occurrence, stage),
                 Kind::Change(change) => self.tables.add_change(show, record, change),
-                Kind::Measurement(measure, value) => {
-                    let measure = &show.program.measures[*measure];
-                    let value = cell(TypedValue { show, value, ty: measure.ty });
-                    let row = row![record.time(), measure.name.clone(), value, author(record)];
-                    self.tables.add("INSERT INTO measurements VALUES (?, ?, ?, ?)", row);
+                Kind::Measurement { measure, key, value } => {
+                    self.tables.add_measurement(show, record, (*measure, key.as_deref()), value);
+                }
+                Kind::Reading(measure, value) => {
+                    self.tables.add_measurement(show, record, (*measure, None), value);
                 }
                 _ => {}
             }
@@ -217,6 +217,19 @@ impl Tables {
             author(record),
         ];
         self.add("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", row);
+    }
+
+    fn add_measurement(
+        &mut self,
+        show: Show,
+        record: &Record,
+        (measure, key): (MeasureId, Option<&str>),
+        value: &Value,
+    ) {
+        let value = cell(TypedValue { show, value, ty: show.program.measures[measure].ty });
+        let row =
+            row![record.time(), series_name(show.program, measure, key), value, author(record)];
+        self.add("INSERT INTO measurements VALUES (?, ?, ?, ?)", row);
     }
 
     fn add_role(&mut self, id: OccurrenceId, role: &str, part: &(Cell, Time), until: Option<Time>) {

@@ -102,6 +102,12 @@ pub unsafe extern "C" fn evt_options_keep(options: *mut EvtOptions, seconds: f64
     unsafe { change(options, |options| Ok(options.keep(duration(seconds)?))) }
 }
 
+/// Starts records and measures at this time, which counts from the start of the run.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn evt_options_warmup(options: *mut EvtOptions, seconds: f64) -> EvtStatus {
+    unsafe { change(options, |options| Ok(options.warmup(duration(seconds)?))) }
+}
+
 /// Has narration, speech, choices and names shown in the language of a gettext PO file, which errors call `name`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn evt_options_translation(

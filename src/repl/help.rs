@@ -25,6 +25,7 @@ const COMMANDS: &[(&str, &str)] = &[
         ":trace [N|story|on|off]",
         "the trace so far, its last lines or the story; show or hide it as it comes",
     ),
+    (":measures", "what has been recorded and measured so far"),
     (":save FILE", "save the run as it stands"),
     (":load FILE", "go on from a save; `:reload` then carries it over to the files as they are"),
     (":reload", "read the files again, and play your steps again up to the present"),

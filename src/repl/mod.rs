@@ -194,6 +194,7 @@ impl Repl {
             ":queue" => session.queue(rest, lines)?,
             ":plan" => session.plan(rest, lines)?,
             ":trace" => self.trace(rest, lines)?,
+            ":measures" => session.measures(lines),
             ":save" => session.save(rest, &self.guard, lines)?,
             ":load" => self.load(rest, lines)?,
             ":reload" => self.reload(lines)?,

@@ -39,6 +39,15 @@ impl Session {
         Ok(())
     }
 
+    pub(super) fn measures(&self, lines: &mut Vec<String>) {
+        let summary = crate::why::measures(&self.run, &self.compiled.program);
+        let texts = summary.iter().filter_map(|record| record.text.as_deref());
+        lines.extend(texts.map(|text| crate::trace::printable(text, "\\n")));
+        if summary.is_empty() {
+            lines.push("The scenario has no `record` and no `measure`.".to_owned());
+        }
+    }
+
     fn findings(&mut self, asking: Asking, text: &str) -> Answer<Vec<Finding>> {
         let subject = self.compiled.subject(typed(text), &self.scope)?;
         let wanted = match &subject {

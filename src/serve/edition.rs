@@ -10,6 +10,7 @@ use super::moves::Opening;
 use crate::api::{Error, ErrorKind, Run};
 use crate::compile::{Compiled, Snippet};
 use crate::engine::{self, Settings};
+use crate::ir::Time;
 use crate::save::evtc::Sources;
 use crate::save::{self, Fault, Resumption, set_param};
 use crate::source::Diagnostic;
@@ -27,6 +28,8 @@ pub(crate) struct Edition {
 pub(crate) struct Setup {
     pub opening: Opening,
     pub megabytes: Option<u32>,
+    /// When records and measures start. It changes nothing else, so the game's file does not keep it.
+    pub warmup: Time,
     /// A PO file's name and content.
     pub translation: Option<(String, Vec<u8>)>,
     /// Keeps what is past the horizon in memory, for an owner that reads the whole run afterwards.
@@ -108,6 +111,7 @@ impl Setup {
             seed: self.opening.seed,
             horizon: self.opening.keep,
             megabytes: self.megabytes,
+            warmup: self.warmup,
             keeps_all: self.keeps_all,
             is_traced: true,
             is_attended: true,

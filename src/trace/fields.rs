@@ -81,9 +81,13 @@ pub(super) fn list<F: Fields>(record: &Record, show: Show, out: &mut F) -> Liste
             out.put("listener", show.entity(*listener))?;
             out.put("news", text::news_words(news, show))
         }
-        Kind::Measurement(measure, value) => {
-            let measure = &program.measures[*measure];
+        Kind::Measurement { measure, key, value } => {
             out.put("by", by)?;
+            out.put("name", super::series_name(program, *measure, key.as_deref()))?;
+            out.put("value", TypedValue { show, value, ty: program.measures[*measure].ty })
+        }
+        Kind::Reading(measure, value) => {
+            let measure = &program.measures[*measure];
             out.put("name", &measure.name)?;
             out.put("value", TypedValue { show, value, ty: measure.ty })
         }

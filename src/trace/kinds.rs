@@ -48,7 +48,14 @@ pub(crate) enum Kind {
         listener: EntityId,
         news: News,
     },
-    Measurement(MeasureId, Value),
+    /// A `record` step, with its key in words.
+    Measurement {
+        measure: MeasureId,
+        key: Option<Box<str>>,
+        value: Value,
+    },
+    /// A `measure` has taken a new value.
+    Reading(MeasureId, Value),
     Firing {
         rule: RuleId,
         variables: Cast,
@@ -248,7 +255,8 @@ impl Kind {
             Kind::Line { .. } => "line",
             Kind::Say { .. } => "say",
             Kind::Tell { .. } => "tell",
-            Kind::Measurement(..) => "record",
+            Kind::Measurement { .. } => "record",
+            Kind::Reading(..) => "reading",
             Kind::Firing { .. } => "cause",
             Kind::Norm { change: NormChange::Oblige(_), .. } => "oblige",
             Kind::Norm { change: NormChange::Fulfil, .. } => "fulfil",
@@ -304,7 +312,10 @@ impl Kind {
             Kind::Change(Change { value, .. })
             | Kind::Belief(_, Change { value, .. })
             | Kind::Tell { news: News::That { value, .. }, .. }
-            | Kind::Measurement(_, value) => length_of(std::slice::from_ref(value)),
+            | Kind::Reading(_, value) => length_of(std::slice::from_ref(value)),
+            Kind::Measurement { key, value, .. } => {
+                key.as_deref().map_or(0, str::len) + length_of(std::slice::from_ref(value))
+            }
             Kind::Say { words, story, .. } => words.len() + story.len() / 2,
             Kind::Ask { options, .. } => options.iter().map(String::len).sum(),
             Kind::Choice(Choice::Player { label, .. }) => label.len(),
@@ -405,4 +416,10 @@ impl Decision {
         let concepts = &program.maps[self.map].concepts;
         self.pushes.iter().map(|push| (concepts[push.input].name.as_str(), push.amount))
     }
+}
+
+/// What the values of one name and one key are called: `wait`, or `wait.minor`.
+pub(crate) fn series_name(program: &Program, measure: MeasureId, key: Option<&str>) -> String {
+    let name = &program.measures[measure].name;
+    key.map_or_else(|| name.clone(), |key| format!("{name}.{key}"))
 }

@@ -16,7 +16,7 @@ mod text;
 pub(crate) use json::{TypedValue, jsonl_header};
 pub(crate) use kinds::{
     Call, Change, Choice, Decision, Extent, Kind, LineChange, News, NormChange, Occurrence,
-    Pursuit, PursuitChange, Setback, Stage, StateChange, Subject,
+    Pursuit, PursuitChange, Setback, Stage, StateChange, Subject, series_name,
 };
 pub(crate) use outline::Outline;
 pub(crate) use record::{Origin, Place, Record};

@@ -100,9 +100,13 @@ fn kind_words(kind: &Kind, show: Show) -> String {
         Kind::Tell { agent, listener, news } => {
             format!("{} tells {} {}", name(agent), name(listener), news_words(news, show))
         }
-        Kind::Measurement(measure, value) => {
+        Kind::Measurement { measure, key, value } => {
+            let name = super::series_name(program, *measure, key.as_deref());
+            format!("record {name} = {}", show.brief(value, program.measures[*measure].ty))
+        }
+        Kind::Reading(measure, value) => {
             let measure = &program.measures[*measure];
-            format!("record {} = {}", measure.name, show.brief(value, measure.ty))
+            format!("measure {} = {}", measure.name, show.brief(value, measure.ty))
         }
         Kind::Firing { rule, variables, .. } => {
             let rule = &program.rules[*rule];

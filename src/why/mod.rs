@@ -18,6 +18,7 @@ mod finding;
 mod giving_up;
 mod guards;
 mod horizon;
+mod measures;
 mod moments;
 mod obstacles;
 mod outline;
@@ -38,6 +39,7 @@ mod view;
 use std::ops::ControlFlow;
 
 pub(crate) use finding::Finding;
+pub(crate) use measures::measures;
 pub(crate) use summary::summary;
 
 use crate::compile::Subject;

@@ -1,19 +1,18 @@
 //! What a run has come to: its measurements, its failures, and what is still under way.
 
-use super::{Asking, Finding, Inquiry, obstacles};
+use super::{Asking, Finding, Inquiry, measures, obstacles};
 use crate::engine::Run;
 use crate::engine::systems::plans::pursuit::{Phase, Pursuit};
 use crate::engine::systems::plans::records::purpose_words;
-use crate::ir::{Program, Type};
+use crate::ir::Program;
 use crate::trace::Rendered;
-use crate::world::{OccurrenceId, Value};
+use crate::world::OccurrenceId;
 
 /// How many unfinished occurrences are listed in words.
 const MOST_LISTED: usize = 20;
 
 pub(crate) fn summary(run: &Run, program: &Program) -> Vec<Rendered> {
-    let mut records: Vec<Rendered> =
-        program.measures.ids().map(|id| measure(run, program, id)).collect();
+    let mut records = measures(run, program);
     // A trace has a line for each failure anyway.
     if !run.settings.is_traced {
         records.extend(run.failure_counts(program));
@@ -74,41 +73,4 @@ fn believed_aims(run: &Run, program: &Program) -> Vec<String> {
         })
     };
     run.systems.plans.in_order().into_iter().filter_map(words).collect()
-}
-
-fn measure(run: &Run, program: &Program, id: crate::ir::MeasureId) -> Rendered {
-    let (measure, mut values) = (&program.measures[id], run.measurements(id).to_vec());
-    values.sort_by(f64::total_cmp);
-    let record = |words: String| {
-        Rendered::new("measure", format!("{}: {words}", measure.name))
-            .with("name", measure.name.as_str())
-            .with("count", values.len())
-    };
-    let (Some(&least), Some(&most)) = (values.first(), values.last()) else {
-        return record("nothing was recorded".to_owned());
-    };
-    let count = values.len();
-    let mean = values.iter().map(|value| value / count as f64).sum::<f64>().clamp(least, most);
-    if measure.ty == Type::Bool {
-        return record(format!("true {} of {count} times", values.iter().sum::<f64>()))
-            .with("mean", mean);
-    }
-    let median = values[(count - 1) / 2] / 2.0 + values[count / 2] / 2.0;
-    let figures = [
-        ("mean", mean),
-        ("min", least),
-        ("median", median),
-        ("p95", values[(count * 95).div_ceil(100) - 1]),
-        ("max", most),
-    ];
-    let written = figures.map(|(name, figure)| {
-        let value = if measure.ty == Type::Duration {
-            Value::Int(figure.round() as i64)
-        } else {
-            Value::Number(figure)
-        };
-        format!("{name} {}", run.show(program).brief(&value, measure.ty))
-    });
-    let record = record(format!("count {count}, {}", written.join(", ")));
-    figures.into_iter().fold(record, |record, (name, figure)| record.with(name, figure))
 }

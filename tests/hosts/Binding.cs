@@ -41,7 +41,7 @@ static class Binding
     {
         var po = Encoding.UTF8.GetBytes("msgid \"Thé\"\nmsgstr \"茶\"\n");
         using (var scenario = Compile(Source))
-        using (var options = Options.New().Seed(3).Set("pay", "7").Keep(60).Translation("zh.po", po))
+        using (var options = Options.New().Seed(3).Set("pay", "7").Keep(60).Warmup(1).Translation("zh.po", po))
         using (var run = Run.Start(scenario, options))
         {
             uint zoe = run.Entity("zoë").Value, bob = run.Entity("bob").Value;

@@ -5,7 +5,8 @@ use crate::page::{assert_generated, table};
 use crate::program::evt;
 
 /// The options that the page describes once, for all commands that have them.
-const SHARED: [&str; 6] = ["--seed <", "--set <", "--for <", "--keep <", "--memory <", "--lang <"];
+const SHARED: [&str; 7] =
+    ["--seed <", "--set <", "--for <", "--warmup <", "--keep <", "--memory <", "--lang <"];
 /// clap sets a description this far in, when it is below its option.
 const DESCRIPTION_INDENT: &str = "          ";
 

@@ -25,6 +25,8 @@ pub enum Fault {
     Hang,
     /// With `--keep`, the trace is not the same.
     Forgetful,
+    /// A measure has missed a change, or has made one.
+    Mismeasured,
 }
 
 pub enum Ending {
@@ -69,7 +71,9 @@ impl Bench {
         }
         let lines = line::read(&output.trace);
         check::check(scenario, &lines).map_err(|it| (Fault::Broken(it.rule), it.words))?;
+        check::measures::check(&lines).map_err(|words| (Fault::Mismeasured, words))?;
         self.compare_forgetful(scenario, &output.trace)?;
+        self.compare_unmeasured(&source, &output.trace)?;
         Ok(Ending::Sound(lines.len()))
     }
 
@@ -87,13 +91,36 @@ impl Bench {
         }
     }
 
+    fn compare_unmeasured(&self, source: &str, trace: &str) -> Result<(), (Fault, String)> {
+        let (measures, rest): (Vec<&str>, Vec<&str>) =
+            source.lines().partition(|line| line.starts_with("measure "));
+        if measures.is_empty() {
+            return Ok(());
+        }
+        let unmeasured = self.run(&rest.join("\n"), &[])?.trace;
+        let story = |trace: &str| {
+            let mut lines: Vec<_> = trace.lines().map(less_reasons).collect();
+            lines.retain(|line| {
+                !line.get("kind").is_some_and(|it| it == "reading" || it == "measure")
+            });
+            lines
+        };
+        let (with, without) = (story(trace), story(&unmeasured));
+        match (0..with.len().max(without.len())).find(|&it| with.get(it) != without.get(it)) {
+            Some(it) => {
+                Err((Fault::Mismeasured, format!("{:?}\n{:?}", with.get(it), without.get(it))))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub fn trace(&self, scenario: &Scenario) -> String {
         let output = self.run(scenario, &[]).unwrap();
         assert_eq!(output.status, Some(0), "{scenario}\n{}", output.errors);
         output.trace
     }
 
-    fn run(&self, scenario: &Scenario, options: &[&str]) -> Result<Output, (Fault, String)> {
+    fn run(&self, scenario: &impl ToString, options: &[&str]) -> Result<Output, (Fault, String)> {
         let (source, errors) = (self.0.path().join("main.evt"), self.0.path().join("errors"));
         std::fs::write(&source, scenario.to_string()).unwrap();
         let program = std::env::var("EVT").unwrap_or(env!("CARGO_BIN_EXE_evt").to_owned());

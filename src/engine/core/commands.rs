@@ -5,6 +5,7 @@ use super::requests::Request;
 use super::{Core, variables};
 use crate::engine::kernel::keys::ThreadKey;
 use crate::engine::model::journal::{Heading, Note};
+use crate::engine::model::measurements::{Label, Reading, SeriesId};
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::{Source, Thread};
 use crate::ir;
@@ -26,7 +27,9 @@ impl<S: Hooks> Core<'_, S> {
             Command::Cancel(pattern) => self.cancel(key, pattern, span),
             Command::Spawn(slot, population) => self.spawn_into(key, *slot, population),
             Command::Remove(value) => self.remove_all(key, value),
-            Command::Record { measure, value, .. } => self.measure(key, *measure, value),
+            Command::Record { measure, key: by, value } => {
+                self.record(key, *measure, by.as_ref(), value)
+            }
             Command::Say { speaker, text } => self.delegate(Job::Say(key, speaker, text)),
             Command::Tell { speaker, listener, news } => {
                 self.delegate(Job::Tell(key, [speaker, listener], news))
@@ -97,11 +100,27 @@ impl<S: Hooks> Core<'_, S> {
     }
 
     #[inline(never)]
-    fn measure(&mut self, key: ThreadKey, measure: MeasureId, value: &Expr) -> Outcome {
-        let value = self.eval(key).value(value)?;
-        self.state.measurements.add(measure, value.number());
+    fn record(
+        &mut self,
+        key: ThreadKey,
+        measure: MeasureId,
+        by: Option<&Expr>,
+        value: &Expr,
+    ) -> Outcome {
+        // Both are evaluated in the warm-up too, so that it changes no later draw.
+        let by = by.map(|by| self.eval(key).value(by).map(|it| (it, by.ty))).transpose()?;
+        let (value, ty) = (self.eval(key).value(value)?, value.ty);
+        if self.world.now() < self.state.measurements.warmup() {
+            return Ok(());
+        }
+        let label = by.map(|(by, ty)| Label::of(self.show(), &by, ty));
         let author = self.author(key);
-        self.trace().measure(measure, &value, author);
+        self.trace().measure(measure, label.as_ref(), &value, author);
+        if let Some(reading) = Reading::of(self.show(), &value, ty) {
+            let text_length = reading.text_length() + label.as_ref().map_or(0, |it| it.text.len());
+            self.state.kernel.memory.grow_by_bytes(text_length as u64);
+            self.state.measurements.record(SeriesId { measure, key: label }, reading);
+        }
         Ok(())
     }
 

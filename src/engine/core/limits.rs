@@ -98,7 +98,11 @@ impl<S: Hooks> Core<'_, S> {
             share(world.occurrences + own.history, "the history of events", FORGET),
             share(world.motions, "the history of walks and actions", FORGET),
             share(own.under_way, "what is under way", "look for what starts faster than it ends"),
-            share(own.measurements, "measurements", "`record` less often"),
+            share(
+                own.measurements,
+                "measurements",
+                "`record` less often, or round what a `measure` reads",
+            ),
             share(records.map(Record::bytes).sum(), "its trace", "let less happen at once"),
         ]
     }

@@ -81,6 +81,10 @@ impl State {
         &self.measurements
     }
 
+    pub fn measurements_mut(&mut self) -> &mut Measurements {
+        &mut self.measurements
+    }
+
     pub fn journal(&self) -> &Journal {
         &self.journal
     }

@@ -13,7 +13,7 @@ use super::channels::{
 use super::keys::{LiveKey, PeriodKey, PursuitKey, ThreadKey};
 use super::thresholds::{Subscriber, Thresholds, compared_tables_of};
 use crate::engine::part::{Part, Size};
-use crate::ir::{Program, Read, RuleId, Shape, TableId, Time, Topic, TypeId};
+use crate::ir::{MeasureId, Program, Read, RuleId, Shape, TableId, Time, Topic, TypeId};
 use crate::world::{Cause, EntityId, Frame, Key, Level, Roots, Show, Value, World};
 
 /// Something under way that is evaluated again when what it reads changes.
@@ -35,6 +35,7 @@ pub(crate) enum Watcher {
     GoalPriority(PursuitKey),
     /// The length of an `every`.
     Period(PeriodKey),
+    Measure(MeasureId),
 }
 
 #[derive(Clone, Serialize, Deserialize)]

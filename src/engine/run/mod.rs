@@ -3,14 +3,17 @@
 mod playing;
 mod standing;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::core::state::State;
 use super::kernel::memory::DEFAULT_MEGABYTES;
+use super::model::measurements::{Measurements, Series, SeriesId};
 use super::systems::{Engine, Systems};
 use super::{dispatch, setup};
 use crate::base::stack::with_room;
-use crate::ir::{Command, END_OF_TIME, Expr, MeasureId, ParamId, Program, Time};
+use crate::ir::{Command, END_OF_TIME, Expr, ParamId, Program, Time, write_duration};
 use crate::source::Span;
 use crate::trace::{Coverage, Record};
 use crate::world::{Eval, Frame, Outcome, Show, Stream, Value, World};
@@ -35,7 +38,14 @@ pub(crate) struct Settings {
     pub keeps_all: bool,
     /// The most memory that the run may take. With none, there is a default.
     pub megabytes: Option<u32>,
+    /// When the records and measures of a new run start.
+    pub warmup: Time,
 }
+
+/// What was measured before a save has been summed up, so no part of it can be left out. It has the save's time.
+#[derive(Debug, thiserror::Error)]
+#[error("the save is at {}, so its warm-up cannot be made to end before that", write_duration(*.0))]
+pub(crate) struct WarmupHasPassed(Time);
 
 /// All the state of a run. After an error it stays as it was at that point, and can only be read.
 #[derive(Clone, Serialize, Deserialize)]
@@ -55,7 +65,8 @@ impl Run {
         if settings.keeps_all {
             world.never_sweep();
         }
-        let (state, systems) = (State::new(program), Systems::new(program, settings.seed));
+        let (mut state, systems) = (State::new(program), Systems::new(program, settings.seed));
+        *state.measurements_mut() = Measurements::starting_at(program, settings.warmup);
         Run { world, state, systems, settings, records: Vec::new() }
     }
 
@@ -155,8 +166,25 @@ impl Run {
         with_room(program.depth, || eval.value(expr))
     }
 
-    pub fn measurements(&self, measure: MeasureId) -> &[f64] {
-        self.state.measurements().of(measure)
+    /// All that has been recorded and measured up to now.
+    pub fn series(&self) -> BTreeMap<SeriesId, Series<'_>> {
+        self.state.measurements().series(self.now())
+    }
+
+    pub fn warmup(&self) -> Time {
+        self.state.measurements().warmup()
+    }
+
+    /// Gives a run that goes on from a save another warm-up, and drops what it has measured so far.
+    pub fn set_warmup(&mut self, program: &Program, warmup: Time) -> Result<(), WarmupHasPassed> {
+        if warmup == self.warmup() {
+            return Ok(());
+        }
+        if warmup < self.now() {
+            return Err(WarmupHasPassed(self.now()));
+        }
+        *self.state.measurements_mut() = Measurements::starting_at(program, warmup);
+        Ok(())
     }
 
     fn outside_stream(&self) -> Stream {

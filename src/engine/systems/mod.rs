@@ -4,6 +4,7 @@ pub(crate) mod ambients;
 pub(crate) mod choices;
 pub(crate) mod doors;
 pub(crate) mod lines;
+pub(crate) mod measures;
 pub(crate) mod motion;
 pub(crate) mod nets;
 pub(crate) mod norms;

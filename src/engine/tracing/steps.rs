@@ -3,6 +3,7 @@
 use super::Tracer;
 use crate::engine::kernel::keys::ThreadKey;
 use crate::engine::model::activity::Activity;
+use crate::engine::model::measurements::Label;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::Source;
 use crate::ir::{MapId, MeasureId, Stock, Text, Time, Type};
@@ -90,8 +91,16 @@ impl Tracer<'_> {
         });
     }
 
-    pub fn measure(&mut self, id: MeasureId, value: &Value, author: Author) {
-        self.record_by(author, |_| Kind::Measurement(id, value.clone()));
+    pub fn measure(&mut self, id: MeasureId, key: Option<&Label>, value: &Value, author: Author) {
+        self.record_by(author, |_| Kind::Measurement {
+            measure: id,
+            key: key.map(|key| key.text.as_str().into()),
+            value: value.clone(),
+        });
+    }
+
+    pub fn reading(&mut self, id: MeasureId, value: &Value) {
+        self.record(|_| Some((Place::default(), Kind::Reading(id, value.clone()))));
     }
 
     pub fn answer(&mut self, key: ThreadKey, agent: EntityId, label: &Value) {

@@ -25,6 +25,9 @@ pub struct Line {
     pub args: Option<Vec<Value>>,
     pub value: Option<Value>,
     pub entity: Option<String>,
+    pub name: Option<String>,
+    pub count: Option<u64>,
+    pub mean: Option<f64>,
     #[serde(rename = "type")]
     pub type_name: Option<String>,
 }

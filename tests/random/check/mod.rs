@@ -6,6 +6,7 @@ mod conditions;
 mod course;
 mod holds;
 pub mod line;
+pub mod measures;
 mod priority;
 mod readiness;
 mod waits;
@@ -115,7 +116,7 @@ pub fn check(scenario: &Scenario, lines: &[Line]) -> Verdict {
         called_away: Vec::new(),
         before_changes: None,
     };
-    for line in lines {
+    for line in lines.iter().filter(|line| !measures::is_observation(line)) {
         if line.t < replay.now {
             return replay.broken(Rule::Course, "time runs backwards".to_owned());
         }

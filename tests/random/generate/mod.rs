@@ -3,6 +3,7 @@
 //! An event asks only for earlier ones, and rules act only while it is `day()`, so every story dies down.
 
 mod events;
+mod measures;
 mod rules;
 mod steps;
 mod terms;
@@ -79,6 +80,7 @@ pub fn generate(seed: u64, omitted: &BTreeSet<usize>) -> (Scenario, usize) {
     generator.world();
     generator.events();
     generator.rules();
+    generator.measures();
     (generator.scenario, generator.pieces)
 }
 
