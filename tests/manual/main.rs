@@ -12,6 +12,7 @@ mod links;
 mod page;
 mod program;
 mod stdlib;
+mod theory;
 mod transcript;
 mod vocabulary;
 mod wildcards;
