@@ -112,6 +112,16 @@ fn the_clock_and_a_border_are_followed_to_the_millisecond_with_nothing_due() {
 }
 
 #[test]
+fn the_time_of_day_is_followed_over_midnight() {
+    let source =
+        "world { clock 21:00 }\nmeasure night = between(22:00, 06:00)\nmeasure date = day()";
+    let outcome = run(source, "--for 12h");
+    assert_eq!(series(&outcome, "night")["mean"], 8.0 / 12.0);
+    assert_eq!(series(&outcome, "date")["mean"], 1.75);
+    Sandbox::with("measure t = time_of_day()").evt("run main.evt").exits(1).complains("E0206");
+}
+
+#[test]
 fn a_measure_keeps_no_run_going() {
     let outcome = run("cause nap() { when true; do { wait 2s } }\nmeasure late = now > 30min", "");
     assert_eq!(series(&outcome, "late"), json!({"over": 2_000, "mean": 0.0}));
