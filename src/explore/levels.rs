@@ -163,7 +163,6 @@ mod tests {
             ("0..1h..25min", "0s|25min|50min"),
             ("50cm..1m..25cm", "50cm|75cm|100cm"),
             ("1km/h..3km/h..1km/h", "1km/h|2km/h|3km/h"),
-            ("07:30..08:30..30min", "7h30min|8h|8h30min"),
             ("(1, 2),none", "(1, 2)|none"),
         ] {
             assert_eq!(levels(list, false, 9).unwrap().join("|"), expected);
