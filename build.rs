@@ -1,5 +1,5 @@
-//! Names this build by a hash of its source. Dumps of the engine's own structures carry the name,
-//! so no change to those structures can make a build misread another's dump.
+//! Names this build by a hash of its source. A compiled file carries the name beside its IR,
+//! so no change to the IR can make a build misread another's.
 
 use std::io;
 use std::path::Path;

@@ -51,7 +51,7 @@ impl Run {
     }
 
     /// Goes on from a save in an edited scenario, matching all by name. It also gives a line, for people,
-    /// for each thing that had to be dropped or restarted.
+    /// for each thing that was dropped, restarted or moved, and for each part of the edit that was not applied.
     ///
     /// ```
     /// let source = "
@@ -60,9 +60,9 @@ impl Run {
     /// ";
     /// let save = evt::Run::start(&evt::Scenario::compile(source)?, &evt::Options::new())?.save()?;
     ///
-    /// let edited = evt::Scenario::compile(&source.replace("10s", "20s"))?;
-    /// let (run, losses) = evt::Run::carry_over(&save, &edited, &evt::Options::new())?;
-    /// assert_eq!(losses, ["restarted nap(ann): its event has changed"]);
+    /// let edited = evt::Scenario::compile(&source.replace("takes 10s", "do { ann.say(\"Up!\") }"))?;
+    /// let (run, report) = evt::Run::carry_over(&save, &edited, &evt::Options::new())?;
+    /// assert_eq!(report, ["restarted nap(ann): the step that it was at is gone; no change had landed"]);
     /// # Ok::<(), evt::Error>(())
     /// ```
     pub fn carry_over(
@@ -79,12 +79,12 @@ impl Run {
         options: &Options,
     ) -> Result<(Run, Vec<String>), Error> {
         match save::read(bytes, options.resumption(scenario)) {
-            Ok(Resumed { compiled, mut run, losses }) => {
+            Ok(Resumed { compiled, mut run, losses, notes }) => {
                 if let Some(warmup) = options.warmup {
                     run.set_warmup(&compiled.program, milliseconds(warmup))
                         .map_err(|fault| Error::new(ErrorKind::Argument, fault.to_string()))?;
                 }
-                Ok((Run::of(compiled, run), losses))
+                Ok((Run::of(compiled, run), [losses, notes].concat()))
             }
             Err(Fault::Refused(refusal)) => {
                 Err(Error::new(ErrorKind::Format, format!("cannot open the save: {refusal}")))

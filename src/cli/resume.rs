@@ -34,20 +34,21 @@ pub(super) fn run(args: &ResumeArgs) -> Done {
         is_attended: args.play.is_attended(),
         ..args.play.scenario.resumption()?
     };
-    let Resumed { compiled, mut run, losses } =
+    let Resumed { compiled, mut run, losses, notes } =
         save::read(&bytes, asked).map_err(|fault| failure(path, fault))?;
     if let Some(warmup) = args.play.scenario.warmup {
         run.set_warmup(&compiled.program, warmup).map_err(|fault| {
             miette!(help = "`--warmup` counts from the start of the whole run", "{fault}")
         })?;
     }
-    if args.scenario.is_some() || !losses.is_empty() {
-        let summary = match losses.len() {
+    let changes = [losses, notes].concat();
+    if args.scenario.is_some() || !changes.is_empty() {
+        let summary = match changes.len() {
             0 => "nothing dropped or restarted.".to_owned(),
             count => format!("{}:", counted(count, "change")),
         };
         let lines: String =
-            losses.iter().map(|loss| format!("  {}\n", printable(loss, "\\n"))).collect();
+            changes.iter().map(|line| format!("  {}\n", printable(line, "\\n"))).collect();
         note(&format!("Carried over at {}, with {summary}\n{lines}", write_duration(run.now())));
     }
     go_on(&args.play, &compiled, run, files::Guard::default().reading(&args.scenario))

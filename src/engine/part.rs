@@ -6,7 +6,7 @@ use crate::world::{Roots, Show, World};
 
 /// A piece of a run's state. No method has a default, so that a new part cannot overlook one.
 pub(crate) trait Part {
-    /// What a snapshot has to carry of this part. It is `()` if loading works the part out again.
+    /// What a save has to carry of this part. It is `()` if loading works the part out again.
     type Saved<'a>
     where
         Self: 'a;

@@ -5,7 +5,7 @@ use super::systems::{Engine, doors, rules};
 use super::writing::placing::check_spot;
 use crate::ir::{Barrier, Expr, ParamId, Request, SetupPart, Shape, TableId};
 use crate::source::{Code, Diagnostic, Span};
-use crate::world::{Author, Frame, Outcome, Stream, Value, Whereabouts};
+use crate::world::{Author, Frame, Outcome, Show, Stream, Value, Whereabouts};
 
 pub(crate) fn set_up(engine: &mut Engine, overrides: &[(ParamId, Expr)]) -> Outcome {
     let program = engine.program;
@@ -23,7 +23,7 @@ pub(crate) fn set_up(engine: &mut Engine, overrides: &[(ParamId, Expr)]) -> Outc
 
 /// Carries out a world block's `start`.
 pub(crate) fn start_statement(engine: &mut Engine, request: &Request) -> Outcome {
-    engine.start_from_outside(request, statement_stream(engine, request.call.span))
+    engine.start_from_outside(request, statement_stream(engine.show(), request.call.span))
 }
 
 pub(crate) fn build_world(engine: &mut Engine, overrides: &[(ParamId, Expr)]) -> Outcome {
@@ -58,8 +58,10 @@ pub(crate) fn build_world(engine: &mut Engine, overrides: &[(ParamId, Expr)]) ->
     }
     for changes in &setup.changes {
         let (mut frame, mut updates) = (Frame::new(), Vec::new());
-        let stream =
-            statement_stream(engine, changes.first().map_or(Span::default(), |change| change.span));
+        let stream = statement_stream(
+            engine.show(),
+            changes.first().map_or(Span::default(), |change| change.span),
+        );
         engine.drawing(stream, &mut frame).updates(changes, &mut updates)?;
         engine.writer().apply(&mut updates, Author::default())?;
     }
@@ -74,12 +76,12 @@ pub(crate) fn build_world(engine: &mut Engine, overrides: &[(ParamId, Expr)]) ->
 }
 
 /// A line of a world block has no name, so its stream is known by its text.
-fn statement_stream(engine: &Engine, span: Span) -> Stream {
-    Stream::seeded(engine.world.seed()).named("world").named(&engine.program.sources.quote(span))
+pub(crate) fn statement_stream(Show { program, world }: Show, span: Span) -> Stream {
+    Stream::seeded(world.seed()).named("world").named(&program.sources.quote(span))
 }
 
-pub(crate) fn statement_value(engine: &mut Engine, expr: &Expr) -> Outcome<Value> {
-    let (mut frame, stream) = (Frame::new(), statement_stream(engine, expr.span));
+fn statement_value(engine: &mut Engine, expr: &Expr) -> Outcome<Value> {
+    let (mut frame, stream) = (Frame::new(), statement_stream(engine.show(), expr.span));
     engine.drawing(stream, &mut frame).value(expr)
 }
 

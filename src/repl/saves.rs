@@ -73,7 +73,7 @@ impl Repl {
     ) -> Result<Session, String> {
         let asked =
             Resumption { scenario, is_traced: true, is_attended: true, ..Resumption::default() };
-        let Resumed { compiled, run, losses } =
+        let Resumed { compiled, run, losses, notes } =
             save::read(&bytes, asked).map_err(|fault| match fault {
                 save::Fault::Refused(refusal) => format!("error: cannot open `{name}`: {refusal}"),
                 save::Fault::Seed(seed) => format!("error: `{name}` is a run with seed {seed}"),
@@ -82,7 +82,7 @@ impl Repl {
                 }
                 save::Fault::Run(error, sources) => render(&error, &sources, self.colour),
             })?;
-        lines.extend(losses.iter().map(|loss| printable(loss, "\\n")));
+        lines.extend(losses.iter().chain(&notes).map(|line| printable(line, "\\n")));
         Ok(Session::of(compiled, run, Some(bytes)))
     }
 }

@@ -2,17 +2,19 @@
 
 /// The size of the largest file of either kind.
 pub(crate) const MAX_BYTES: usize = 1 << 30;
-const HEADER_BYTES: usize = 16;
-/// A hash of this build's source, from `build.rs`.
-const BUILD: u64 = match u64::from_str_radix(env!("EVT_BUILD"), 16) {
-    Ok(hash) => hash,
-    Err(_) => panic!("EVT_BUILD is not a hash"),
-};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Compiled,
     Save,
+}
+
+/// A file whose header has been read.
+pub(crate) struct Content<'a> {
+    pub version: u32,
+    pub body: &'a [u8],
+    /// Whether the checksum is right.
+    pub is_intact: bool,
 }
 
 /// Why a file is refused. The words follow "cannot open FILE: ".
@@ -59,11 +61,6 @@ impl Kind {
         }
     }
 
-    /// The format that a file of this kind says it is in.
-    pub fn version_of(self, bytes: &[u8]) -> Option<u32> {
-        bytes.strip_prefix(self.mark())?.first_chunk().map(|version| u32::from_le_bytes(*version))
-    }
-
     fn words(self) -> &'static str {
         match self {
             Kind::Compiled => "a compiled scenario",
@@ -75,26 +72,30 @@ impl Kind {
         [Kind::Compiled, Kind::Save].into_iter().find(|kind| bytes.starts_with(&kind.mark()[..5]))
     }
 
-    pub fn write(self, body: &impl serde::Serialize) -> postcard::Result<Vec<u8>> {
-        let header = [&self.mark()[..], &self.version().to_le_bytes(), &[0; 4]].concat();
-        let mut bytes = postcard::to_extend(body, header)?;
-        let checksum = crc32fast::hash(&bytes[HEADER_BYTES..]);
-        bytes[HEADER_BYTES - 4..HEADER_BYTES].copy_from_slice(&checksum.to_le_bytes());
-        Ok(bytes)
+    /// Puts the header before a body.
+    pub fn wrap(self, body: &[u8]) -> Vec<u8> {
+        let checksum = crc32fast::hash(body).to_le_bytes();
+        [&self.mark()[..], &self.version().to_le_bytes(), &checksum, body].concat()
     }
 
-    pub fn read<'a, Body: serde::Deserialize<'a>>(self, bytes: &'a [u8]) -> Result<Body, Refusal> {
+    pub fn open(self, bytes: &[u8]) -> Result<Content<'_>, Refusal> {
         let rest = self.strip_mark(bytes)?;
         let (version, rest) = rest.split_first_chunk().ok_or(Refusal::CutShort)?;
-        match u32::from_le_bytes(*version) {
+        let version = match u32::from_le_bytes(*version) {
             0 => return Err(Refusal::damaged("there is no format 0")),
             found if found > self.version() => {
                 return Err(Refusal::TooNew { found, newest: self.version() });
             }
-            _ => {}
-        }
+            found => found,
+        };
         let (checksum, body) = rest.split_first_chunk().ok_or(Refusal::CutShort)?;
         let is_intact = u32::from_le_bytes(*checksum) == crc32fast::hash(body);
+        Ok(Content { version, body, is_intact })
+    }
+
+    /// Reads a file whose body is in `postcard` encoding.
+    pub fn read<'a, Body: serde::Deserialize<'a>>(self, bytes: &'a [u8]) -> Result<Body, Refusal> {
+        let Content { body, is_intact, .. } = self.open(bytes)?;
         match postcard::take_from_bytes(body) {
             Ok((body, [])) if is_intact => Ok(body),
             Err(postcard::Error::DeserializeUnexpectedEnd) => Err(Refusal::CutShort),
@@ -113,16 +114,4 @@ impl Kind {
             Some(_) => bytes.strip_prefix(self.mark()).ok_or(Refusal::Converted),
         }
     }
-}
-
-/// Ties a dump of this build's own structures to the build, and to the rest of its file.
-///
-/// Such a dump cannot be checked piece by piece, so it is read only if its seal is right.
-pub(crate) fn seal<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u64 {
-    let mut checksum = crc32fast::Hasher::new();
-    for part in parts {
-        checksum.update(&(part.len() as u64).to_le_bytes());
-        checksum.update(part);
-    }
-    BUILD ^ u64::from(checksum.finalize())
 }

@@ -10,11 +10,17 @@ use serde::{Deserialize, Serialize};
 use crate::base::stack::with_room;
 use crate::compile::{Compiled, compile};
 use crate::ir::Program;
-use crate::save::envelope::{Kind, Refusal, seal};
+use crate::save::envelope::{Kind, Refusal};
 use crate::source::{Diagnostic, FileId, Loader};
 
+/// A hash of this build's source, from `build.rs`.
+const BUILD: u64 = match u64::from_str_radix(env!("EVT_BUILD"), 16) {
+    Ok(hash) => hash,
+    Err(_) => panic!("EVT_BUILD is not a hash"),
+};
+
 /// The text of a scenario, and of all that it uses.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Sources {
     /// Each file's name and text. The first is the scenario.
     files: Vec<(String, String)>,
@@ -33,11 +39,20 @@ pub(crate) fn write(compiled: &Compiled) -> postcard::Result<Vec<u8>> {
     let sources = Sources::of(compiled);
     let depth = compiled.program.depth;
     let program = with_room(depth, || postcard::to_stdvec(&(depth, &compiled.program)))?;
-    Kind::Compiled.write(&Archive { seal: seal_of(&sources, &program), sources, program })
+    let archive = Archive { seal: seal_of(&sources, &program), sources, program };
+    Ok(Kind::Compiled.wrap(&postcard::to_stdvec(&archive)?))
 }
 
+/// Ties the IR to the build that wrote it, and to its sources. The IR cannot be checked piece by piece, so it is read
+/// only if its seal is right.
 fn seal_of(sources: &Sources, program: &[u8]) -> u64 {
-    seal(sources.parts().chain([program]))
+    let texts = sources.files.iter().flat_map(|(name, text)| [name.as_bytes(), text.as_bytes()]);
+    let mut checksum = crc32fast::Hasher::new();
+    for part in texts.chain([program]) {
+        checksum.update(&(part.len() as u64).to_le_bytes());
+        checksum.update(part);
+    }
+    BUILD ^ u64::from(checksum.finalize())
 }
 
 impl Archive {
@@ -83,11 +98,6 @@ impl Sources {
     /// Whether they are the same but for where their files were.
     pub fn has_text_of(&self, other: &Sources) -> bool {
         self.files.iter().map(|(_, text)| text).eq(other.files.iter().map(|(_, text)| text))
-    }
-
-    /// Each name and text, for a seal.
-    pub fn parts(&self) -> impl Iterator<Item = &[u8]> {
-        self.files.iter().flat_map(|(name, text)| [name.as_bytes(), text.as_bytes()])
     }
 
     fn file(&self, path: &str) -> Option<&(String, String)> {

@@ -1,40 +1,26 @@
-//! A save: a scenario's text, and a run of it twice over.
-//!
-//! The *image* is a dump of this build's structures, which goes on to the byte. The *snapshot* is by
-//! name. It serves any other build, and an edited scenario.
+//! A save: a scenario's text, and a run of it by name.
 
+mod edit;
+mod encoding;
 pub(crate) mod envelope;
 pub(crate) mod evtc;
-mod migration;
-mod portable;
-mod supplement;
-
-use migration::{Migration, Misfit, retire, retired_events};
-use serde::{Deserialize, Serialize, Serializer};
+mod export;
+mod format1;
+mod import;
+mod names;
+mod retired;
+mod sections;
+mod upgrade;
 
 use crate::base::stack::with_room;
 use crate::compile::{Compiled, Snippet};
-use crate::engine::{Run, Settings, Transcript};
-use crate::ir::Time;
-use crate::save::envelope::{Kind, MAX_BYTES, Refusal, seal};
-use crate::save::evtc::Sources;
-use crate::save::portable::{RetiredEvent, Snapshot};
-use crate::save::supplement::Supplement;
+use crate::engine::{Run, Settings};
+use crate::ir::{END_OF_TIME, Time};
 use crate::source::{Diagnostic, SourceMap};
-
-/// Format 1, after the header. In format 2 a [`Transcript`] comes before it, and a supplement ends its snapshot.
-#[derive(Serialize, Deserialize)]
-struct Save<'a> {
-    sources: Sources,
-    /// Each is `name=value`.
-    params: Vec<String>,
-    retired: Vec<RetiredEvent>,
-    #[serde(serialize_with = "in_one_piece")]
-    snapshot: &'a [u8],
-    seal: u64,
-    #[serde(serialize_with = "in_one_piece")]
-    image: &'a [u8],
-}
+use envelope::{MAX_BYTES, Refusal};
+use evtc::Sources;
+use import::{Loading, Misfit, Report};
+use sections::Save;
 
 /// How a save is to go on. What is not given stays as it was saved.
 #[derive(Default)]
@@ -55,6 +41,8 @@ pub(crate) struct Resumed {
     pub run: Run,
     /// A line for each thing that was dropped or restarted.
     pub losses: Vec<String>,
+    /// A line for each part of an edit that was not applied, or that moved something. These lose no progress.
+    pub notes: Vec<String>,
 }
 
 /// Why a save cannot go on.
@@ -67,7 +55,11 @@ pub(crate) enum Fault {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the run is too large to save: a save holds {} GB at most", MAX_BYTES >> 30)]
+#[error(
+    "the run is too large to save: a save holds {} GB at most, in a file of {} GB",
+    encoding::MAX_UNPACKED_BYTES >> 30,
+    MAX_BYTES >> 30
+)]
 pub(crate) struct TooLarge;
 
 impl From<Refusal> for Fault {
@@ -76,91 +68,77 @@ impl From<Refusal> for Fault {
     }
 }
 
-fn in_one_piece<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_bytes(bytes)
-}
-
 pub(crate) fn write(compiled: &Compiled, run: &Run) -> Result<Vec<u8>, TooLarge> {
-    let encode = || {
-        let snapshot = postcard::to_stdvec(&migration::snapshot(run, &compiled.program))?;
-        let image = postcard::to_stdvec(&(compiled.program.depth, run))?;
-        let mut save = Save {
-            sources: Sources::of(compiled),
-            params: run.settings.param_texts.clone(),
-            retired: retired_events(&compiled.program),
-            snapshot: &snapshot,
-            seal: 0,
-            image: &image,
-        };
-        save.seal = save.right_seal()?;
-        Kind::Save.write(&(run.transcript(), save))
+    let scenario = sections::Scenario {
+        sources: Sources::of(compiled),
+        params: run.settings.param_texts.clone(),
+        retired: retired::retired_events(&compiled.program),
     };
-    with_room(compiled.program.depth, encode)
-        .ok()
-        .filter(|bytes| bytes.len() <= MAX_BYTES)
-        .ok_or(TooLarge)
+    with_room(compiled.program.depth, || {
+        encoding::encode(&export::sections_of(run, &compiled.program, scenario))
+    })
 }
 
 pub(crate) fn read(bytes: &[u8], mut asked: Resumption) -> Result<Resumed, Fault> {
-    let (transcript, mut save): (Transcript, Save) = match Kind::Save.version_of(bytes) {
-        Some(1) => {
-            (Transcript { is_partial: true, ..Transcript::default() }, Kind::Save.read(bytes)?)
-        }
-        _ => Kind::Save.read(bytes)?,
-    };
-    save.sources.check()?;
-    if save.right_seal() != Ok(save.seal) {
-        // Only the very build that wrote an image can read it.
-        save.image = &[];
+    let save = encoding::decode(bytes)?;
+    let stored = &save.scenario;
+    stored.sources.check()?;
+    if asked.seed.is_some_and(|seed| seed != save.world.seed) {
+        return Err(Fault::Seed(save.world.seed));
     }
-    let is_carried = asked.scenario.is_some();
-    let scenario = asked.scenario.take();
-    let (same, edited) = match scenario {
-        Some(scenario) if Sources::of(&scenario).has_text_of(&save.sources) => {
-            (Some(scenario), None)
-        }
-        edited => (None, edited),
+    let (old, edited) = match asked.scenario.take() {
+        Some(same) if Sources::of(&same).has_text_of(&stored.sources) => (same, None),
+        edited => (compile(&stored.sources)?, edited),
     };
-    let old = same.map_or_else(|| save.compile(), Ok)?;
-    let params = || save.params.iter().chain(&asked.params);
-    let depths = edited.iter().chain([&old]).map(|it| it.depth_with(params()));
-    let depth = depths.fold(save.depth(), usize::max);
-    with_room(depth, || resume(&save, transcript, old, edited, asked, is_carried))
+    let params = || stored.params.iter().chain(&asked.params);
+    let depth = edited.iter().chain([&old]).map(|it| it.depth_with(params())).max();
+    with_room(depth.unwrap_or(0), || resume(&save, old, edited, &asked))
+}
+
+fn compile(sources: &Sources) -> Result<Compiled, Fault> {
+    let (compiled, mut diagnostics) = sources.compile();
+    diagnostics.retain(Diagnostic::is_error);
+    if diagnostics.is_empty() {
+        Ok(compiled)
+    } else {
+        Err(Fault::Compile(diagnostics, compiled.program.sources.clone()))
+    }
 }
 
 fn resume(
     save: &Save,
-    transcript: Transcript,
     mut old: Compiled,
     edited: Option<Compiled>,
-    asked: Resumption,
-    is_carried: bool,
+    asked: &Resumption,
 ) -> Result<Resumed, Fault> {
-    let pristine = old.clone();
-    old.program.depth = old.program.depth.max(save.depth());
-    save.retired.iter().for_each(|event| retire(&mut old.program, event));
+    let has_new_params = !asked.params.iter().all(|it| save.scenario.params.contains(it));
+    let is_edited = edited.is_some() || has_new_params;
+    let mut new = asked.translated(edited.unwrap_or_else(|| old.clone()))?;
+    let (settings, lost_params) = asked.settings(save, &mut new)?;
+    let old_opening = is_edited.then(|| opening_as_saved(save, old.clone())).flatten();
+    save.scenario.retired.iter().for_each(|event| retired::retire(&mut old.program, event));
 
-    let is_edited = edited.is_some() || !asked.params.iter().all(|it| save.has_param(it));
-    let image = (!is_edited).then(|| save.image()).flatten();
-    let mut resumed =
-        match image.filter(|run| asked.horizon.is_none_or(|it| run.settings.horizon == Some(it))) {
-            Some(run) => Resumed { compiled: asked.translated(old)?, run, losses: Vec::new() },
-            None => {
-                save.carry(&old, asked.translated(edited.unwrap_or(pristine))?, &asked, is_edited)?
-            }
-        };
-    if let Some(loss) = resumed.losses.first().filter(|_| !is_edited && !is_carried) {
+    let loading = Loading { save, old: &old.program, old_opening: old_opening.as_ref(), is_edited };
+    let (mut run, Report { losses, notes }) = match loading.into_run(&mut new.program, settings) {
+        Ok(loaded) => loaded,
+        Err(Misfit::Nonsense(what)) => return Err(Refusal::Damaged(what).into()),
+        Err(Misfit::Run(error)) => {
+            return Err(Fault::Run(Box::new(error), new.into_program().sources));
+        }
+    };
+    let losses = [lost_params, losses].concat();
+    if let Some(loss) = losses.first().filter(|_| !is_edited) {
         return Err(Refusal::Damaged(format!("it does not fit its own scenario ({loss})")).into());
     }
-    let Resumed { compiled, run, .. } = &mut resumed;
-    if asked.seed.is_some_and(|seed| seed != run.world.seed()) {
-        return Err(Fault::Seed(run.world.seed()));
-    }
-    *run.transcript_mut() = transcript;
-    (run.settings.is_traced, run.settings.megabytes) = (asked.is_traced, asked.megabytes);
-    run.attend(&compiled.program, asked.is_attended)
-        .map_err(|error| Fault::Run(Box::new(error), compiled.program.sources.clone()))?;
-    Ok(resumed)
+    run.attend(&new.program, asked.is_attended)
+        .map_err(|error| Fault::Run(Box::new(error), new.program.sources.clone()))?;
+    Ok(Resumed { compiled: new, run, losses, notes })
+}
+
+/// The starting world of the saved scenario, against which an edit's is compared.
+fn opening_as_saved(save: &Save, mut old: Compiled) -> Option<Run> {
+    let (settings, _) = Resumption::default().settings(save, &mut old).ok()?;
+    import::opening(&old.program, &settings).ok()
 }
 
 impl Resumption {
@@ -171,93 +149,33 @@ impl Resumption {
             Err(errors) => Err(Fault::Compile(errors, compiled.program.sources.clone())),
         }
     }
-}
 
-impl Save<'_> {
-    fn right_seal(&self) -> postcard::Result<u64> {
-        let lists = postcard::to_stdvec(&(&self.params, &self.retired))?;
-        Ok(seal(self.sources.parts().chain([&lists, self.snapshot, self.image])))
-    }
-
-    /// The run as it was.
-    fn image(&self) -> Option<Run> {
-        let (depth, run) = postcard::take_from_bytes(self.image).ok()?;
-        with_room(depth, || postcard::from_bytes(run).ok())
-    }
-
-    /// The depth that the image starts with. Steps from outside may have made it more than the scenario's.
-    fn depth(&self) -> usize {
-        postcard::from_bytes(self.image).unwrap_or(0)
-    }
-
-    fn compile(&self) -> Result<Compiled, Fault> {
-        let (compiled, mut diagnostics) = self.sources.compile();
-        diagnostics.retain(Diagnostic::is_error);
-        if diagnostics.is_empty() {
-            Ok(compiled)
-        } else {
-            Err(Fault::Compile(diagnostics, compiled.program.sources.clone()))
-        }
-    }
-
-    fn read_snapshot(&self) -> Option<(Snapshot, Supplement)> {
-        match postcard::take_from_bytes(self.snapshot).ok()? {
-            (snapshot, []) => Some((snapshot, Supplement::default())),
-            (snapshot, rest) => match postcard::take_from_bytes(rest).ok()? {
-                (supplement, []) => Some((snapshot, supplement)),
-                _ => None,
-            },
-        }
-    }
-
-    fn has_param(&self, text: &str) -> bool {
-        self.params.iter().any(|own| own == text)
-    }
-
-    fn carry(
-        &self,
-        old: &Compiled,
-        mut new: Compiled,
-        asked: &Resumption,
-        is_edited: bool,
-    ) -> Result<Resumed, Fault> {
-        let Some((snapshot, supplement)) = self.read_snapshot() else {
-            return Err(Refusal::damaged("its run cannot be read").into());
-        };
-        let horizon = asked.horizon.or(snapshot.horizon);
-        if horizon.is_some_and(|length| !(0..=crate::ir::END_OF_TIME).contains(&length)) {
+    /// The settings to go on with, and a line for each saved param that the scenario no longer takes.
+    fn settings(&self, save: &Save, new: &mut Compiled) -> Result<(Settings, Vec<String>), Fault> {
+        let horizon = self.horizon.or(save.world.horizon.length);
+        if horizon.is_some_and(|length| !(0..=END_OF_TIME).contains(&length)) {
             return Err(Refusal::damaged("its horizon is out of range").into());
         }
         let mut settings = Settings {
-            seed: snapshot.seed,
-            is_traced: asked.is_traced,
+            seed: save.world.seed,
+            is_traced: self.is_traced,
             horizon,
-            megabytes: asked.megabytes,
+            megabytes: self.megabytes,
             ..Settings::default()
         };
         let mut losses = Vec::new();
-        for text in &self.params {
-            if set_param(&mut settings, &mut new, Snippet { origin: "<param>", text }).is_err() {
+        for text in &save.scenario.params {
+            if set_param(&mut settings, new, Snippet { origin: "<param>", text }).is_err() {
                 losses.push(format!(
                     "dropped the setting `{text}`: there is no such param, or it has another type"
                 ));
             }
         }
-        for text in &asked.params {
-            set_param(&mut settings, &mut new, Snippet { origin: "<param>", text })
+        for text in &self.params {
+            set_param(&mut settings, new, Snippet { origin: "<param>", text })
                 .map_err(|errors| Fault::Compile(errors, new.program.sources.clone()))?;
         }
-        let carry = Migration {
-            snapshot: &snapshot,
-            supplement: &supplement,
-            old: &old.program,
-            is_edited,
-        };
-        match carry.into_run(&mut new.program, settings) {
-            Ok((run, more)) => Ok(Resumed { compiled: new, run, losses: [losses, more].concat() }),
-            Err(Misfit::Nonsense(what)) => Err(Refusal::Damaged(what).into()),
-            Err(Misfit::Run(error)) => Err(Fault::Run(Box::new(error), new.into_program().sources)),
-        }
+        Ok((settings, losses))
     }
 }
 

@@ -21,7 +21,7 @@ mod tracks;
 mod walls;
 
 pub(crate) use area::{Area, RingFault};
-pub(crate) use crowd::{Aim, Crowd, Errand, Outlook, Stir, seats};
+pub(crate) use crowd::{Aim, Crowd, Errand, Outlook, SavedCrowd, Stir, seats};
 pub(crate) use curve::Curve;
 pub(crate) use file::{Counter, File};
 pub(crate) use fixtures::{Fixtures, Region};

@@ -125,13 +125,12 @@ impl Entities {
         seed: u64,
         (made, maker): (Stamp, Author),
     ) -> EntityId {
-        let number = u64::from(label.serial) << 32 | u64::from(label.member);
         let id = self.all.push(Entity {
             ty,
             label,
             is_agent: program.is_a(ty, TypeId::AGENT),
             is_public: program.types[ty].public,
-            stream: Stream::seeded(seed).named(self.name(label)).with(number),
+            stream: self.stream_of(label, seed),
             made,
             maker,
             removed: Stamp::NEVER,
@@ -145,6 +144,16 @@ impl Entities {
             extent.made += 1;
         }
         id
+    }
+
+    /// The random stream that an entity with this label is made with.
+    #[inline]
+    pub fn stream_of(&self, label: Label, seed: u64) -> Stream {
+        Stream::of_entity(seed, (self.name(label), label.serial, label.member))
+    }
+
+    pub(super) fn set_stream(&mut self, id: EntityId, stream: Stream) {
+        self.all[id].stream = stream;
     }
 
     pub(super) fn remove(&mut self, program: &Program, id: EntityId, stamp: Stamp, cause: Cause) {
@@ -232,23 +241,25 @@ impl Entities {
         Some(extent.present[position]).filter(|&id| self.is_present(id))
     }
 
-    /// The numbers by which [`Entities::nth_of`] finds those who are there.
-    pub fn numbers_of(&self, ty: TypeId) -> Vec<u32> {
+    /// Each of [`Entities::recent`], with the number by which [`Entities::nth_of`] finds it.
+    pub fn numbered(&self, ty: TypeId) -> impl Iterator<Item = (EntityId, u32)> {
         let extent = &self.extents[ty];
-        let numbered = extent.present.iter().zip(&extent.numbers);
-        numbered.filter(|(id, _)| self.is_present(**id)).map(|(_, number)| *number).collect()
+        extent.present.iter().copied().zip(extent.numbers.iter().copied())
     }
 
-    /// Gives those who are there the numbers that they had in a run that has forgotten others. It does nothing
-    /// if the numbers cannot be theirs.
-    pub(super) fn renumber(&mut self, ty: TypeId, numbers: &[u32], made: u32) {
+    /// Lists a type's entities as a save did. It does nothing if others are there now, or they are in another order.
+    pub(super) fn renumber(&mut self, ty: TypeId, listed: &[(EntityId, u32)], made: u32) {
+        let (ids, numbers): (Vec<EntityId>, Vec<u32>) = listed.iter().copied().unzip();
+        let is_there = |id: &&EntityId| self.is_present(**id);
         let is_sound = numbers.is_sorted_by(|a, b| a < b)
             && numbers.last() < Some(&made)
-            && made < u32::MAX / 2;
-        if is_sound && numbers.len() == self.present_of(ty) {
+            && made < u32::MAX / 2
+            && ids.iter().filter(is_there).eq(self.recent(ty).iter().filter(is_there));
+        if is_sound {
+            let removed = ids.len() - self.present_of(ty);
             let extent = &mut self.extents[ty];
-            extent.present.retain(|&id| self.all[id].removed == Stamp::NEVER);
-            (extent.numbers, extent.removed, extent.made) = (numbers.to_vec(), 0, made);
+            (extent.present, extent.numbers) = (ids, numbers);
+            (extent.removed, extent.made) = (removed, made);
         }
     }
 

@@ -334,12 +334,27 @@ impl Facts {
 
     /// The facts whose value is the entity now.
     pub fn referring_to(&self, entity: EntityId) -> Vec<FactId> {
-        let lists = self.mentions.get(&entity).into_iter().flatten();
-        let lists = lists.filter(|list| list.position == self.columns[list.table].key_types.len());
         let refers = |id: &FactId| {
             self.all[*id].versions.last().is_some_and(|last| last.value == Value::Entity(entity))
         };
-        lists.flat_map(|list| &list.facts).copied().filter(refers).collect()
+        self.naming(entity).filter(refers).collect()
+    }
+
+    /// The facts whose value has been the entity, or been believed to be.
+    pub fn naming(&self, entity: EntityId) -> impl Iterator<Item = FactId> {
+        let lists = self.mentions.get(&entity).into_iter().flatten();
+        let lists = lists.filter(|list| list.position == self.columns[list.table].key_types.len());
+        lists.flat_map(|list| &list.facts).copied()
+    }
+
+    /// Has [`Facts::naming`] give these facts first, in this order.
+    pub(super) fn reorder_naming(&mut self, entity: EntityId, first: Vec<FactId>) {
+        let before: Vec<FactId> = self.naming(entity).collect();
+        before.iter().for_each(|&id| _ = self.mentioned_as_value.remove(&(id, entity)));
+        if let Some(lists) = self.mentions.get_mut(&entity) {
+            lists.retain(|list| list.position < self.columns[list.table].key_types.len());
+        }
+        first.into_iter().chain(before).for_each(|id| self.index_value(id, &entity.into()));
     }
 }
 

@@ -57,6 +57,7 @@ pub(crate) use posture::Posture;
 pub(crate) use restorer::Restorer;
 pub(crate) use show::Show;
 pub(crate) use sight::Target;
+pub(crate) use spatial_index::Senses;
 pub(crate) use stamp::Stamp;
 pub(crate) use stints::Stint;
 pub(crate) use value::Value;
@@ -156,6 +157,10 @@ impl World {
 
     pub fn stamp(&self) -> Stamp {
         self.stamp
+    }
+
+    pub fn params(&self) -> &IdVec<ParamId, Value> {
+        &self.params
     }
 
     pub fn named(&self) -> &IdVec<NamedId, Value> {

@@ -4,11 +4,11 @@ use smallvec::SmallVec;
 
 use super::{
     Author, Cast, Cause, Details, EntityId, FactId, Happening, Layer, LayerId, Length, Mind,
-    OccurrenceId, Stamp, Status, Stint, Telling, Value, Version, World,
+    OccurrenceId, Senses, Stamp, Status, Stint, Stream, Telling, Value, Version, World,
 };
 use crate::ir::{EventId, NormId, Program, Recall, Time, TypeId};
 use crate::source::Span;
-use crate::space::{Piece, WallId};
+use crate::space::{Crowd, Piece, WallId};
 
 /// The caller checks that what it restores is in order, and ends with [`Restorer::index_positions`].
 pub(crate) struct Restorer<'a> {
@@ -67,8 +67,46 @@ impl<'a> Restorer<'a> {
     }
 
     /// See [`Entities::renumber`](super::Entities::renumber).
-    pub fn renumber(self, ty: TypeId, numbers: &[u32], made: u32) {
-        self.world.entities.renumber(ty, numbers, made);
+    pub fn renumber(self, ty: TypeId, listed: &[(EntityId, u32)], made: u32) {
+        self.world.entities.renumber(ty, listed, made);
+    }
+
+    /// Takes the others out of every type's extent, as a sweep does with those of which only the name is needed.
+    pub fn list_only(self, is_listed: impl Fn(EntityId) -> bool) {
+        self.world.entities.retain(|_| true, is_listed);
+    }
+
+    pub fn set_stream(self, entity: EntityId, stream: Stream) {
+        self.world.entities.set_stream(entity, stream);
+    }
+
+    /// Orders the facts that have had an entity as their value.
+    pub fn order_referrers(self, entity: EntityId, facts: Vec<FactId>) {
+        self.world.facts.reorder_naming(entity, facts);
+    }
+
+    /// This has to come after all history is in.
+    pub fn set_next_sweep(self, time: Time, more: usize) {
+        self.world.set_next_sweep(time, more);
+    }
+
+    pub fn reopen_stint(self, agent: EntityId, position: usize) {
+        self.world.stints.reopen(agent, position);
+    }
+
+    /// Replaces what [`Restorer::index_positions`] has worked out with how it stood. `newcomers` are added to that.
+    pub fn set_crowd(
+        self,
+        program: &Program,
+        crowd: Crowd,
+        senses: Senses,
+        newcomers: &[EntityId],
+    ) {
+        (self.world.crowd, self.world.spatial_index.senses) = (crowd, senses);
+        let agents = newcomers.iter().filter(|it| self.world.entities[**it].is_agent);
+        for agent in agents.copied().collect::<Vec<_>>() {
+            self.world.update_spatial_index(program, agent);
+        }
     }
 
     pub fn promote(self, agent: EntityId, since: Stamp) {

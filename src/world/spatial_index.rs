@@ -13,11 +13,17 @@ pub(super) struct SpatialIndex {
     fixtures: Fixtures,
     /// The types of which some entity has been held, or been in a room.
     nested: FxHashSet<TypeId>,
+    pub senses: Senses,
+}
+
+/// What bounds the search for those who notice something.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Senses {
     /// When something that was already there last moved other than by walking.
-    last_jump: Option<Time>,
+    pub last_jump: Option<Time>,
     /// No agent on the map has seen further, or gone longer between glances.
-    longest_sight: f64,
-    longest_glance: Time,
+    pub longest_sight: f64,
+    pub longest_glance: Time,
 }
 
 impl World {
@@ -25,7 +31,7 @@ impl World {
     pub(super) fn jump(&mut self, entity: EntityId, to: Whereabouts) {
         let now = self.now();
         if self.entities[entity].made < self.stamp {
-            self.spatial_index.last_jump = Some(now);
+            self.spatial_index.senses.last_jump = Some(now);
         }
         self.tracks.place(entity.0, now, to.point());
     }
@@ -43,7 +49,7 @@ impl World {
             let at = self.tracks.position(entity.0, now);
             self.spatial_index.fixtures.set(entity.0, ty.0, at, area.as_deref());
             if area.is_some() && self.entities[entity].made < stamp {
-                self.spatial_index.last_jump = Some(now);
+                self.spatial_index.senses.last_jump = Some(now);
             }
         }
         let is_nested = || {
@@ -67,7 +73,7 @@ impl World {
         for entity in self.entities.recent(TypeId::ENTITY).to_vec() {
             self.update_spatial_index(program, entity);
         }
-        self.spatial_index.last_jump = Some(self.now());
+        self.spatial_index.senses.last_jump = Some(self.now());
     }
 
     /// Tells the crowd whether an agent can step aside, which one with no speed cannot.
@@ -78,8 +84,13 @@ impl World {
     pub(super) fn note_senses(&mut self, agent: EntityId) {
         let sight = self.measure(agent, TableId::SIGHT, self.stamp);
         let glance = self.attribute(agent, TableId::GLANCE, self.stamp).int().unwrap_or(0);
-        self.spatial_index.longest_sight = self.spatial_index.longest_sight.max(sight);
-        self.spatial_index.longest_glance = self.spatial_index.longest_glance.max(glance);
+        let senses = &mut self.spatial_index.senses;
+        senses.longest_sight = senses.longest_sight.max(sight);
+        senses.longest_glance = senses.longest_glance.max(glance);
+    }
+
+    pub fn senses(&self) -> Senses {
+        self.spatial_index.senses
     }
 
     /// The region or the room outside which nobody notices an entity, or is noticed by it, for some time to come.
@@ -89,7 +100,7 @@ impl World {
         earshot: f64,
         ahead: Time,
     ) -> Option<(Option<Region>, Option<EntityId>)> {
-        let SpatialIndex { longest_sight, longest_glance, last_jump, .. } = self.spatial_index;
+        let Senses { longest_sight, longest_glance, last_jump } = self.senses();
         let has_jumped = last_jump.is_some_and(|time| self.now() - time <= longest_glance);
         match self.whereabouts(entity) {
             _ if self.area(entity, self.stamp).is_some() => None,
@@ -115,7 +126,7 @@ impl World {
     /// All that an agent may have seen at its last glance, if it is on the map and that can be told.
     pub(super) fn range_of_sight(&self, agent: EntityId) -> Option<Region> {
         let glance = self.last_glance(agent, self.stamp);
-        if self.spatial_index.last_jump.is_some_and(|time| Stamp::start_of(time) > glance) {
+        if self.spatial_index.senses.last_jump.is_some_and(|time| Stamp::start_of(time) > glance) {
             return None;
         }
         let eye = self.locate(agent, glance).whereabouts.point()?;

@@ -61,6 +61,10 @@ impl Stints {
         self.by_agent.entry(agent).or_default()[position].end = Some(time);
     }
 
+    pub(super) fn reopen(&mut self, agent: EntityId, position: usize) {
+        self.by_agent.entry(agent).or_default()[position].end = None;
+    }
+
     /// Forgets an agent's stints that ended before a time, and returns the old positions of the rest.
     ///
     /// The last old stint of each action stays, since a joint keeps the angle that it was left at.

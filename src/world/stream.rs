@@ -23,6 +23,12 @@ impl Stream {
         Stream(0).with(seed)
     }
 
+    /// The stream of an entity, by its name, how often that had been given out, and its number in its group.
+    #[inline]
+    pub fn of_entity(seed: u64, (name, serial, member): (&str, u32, u32)) -> Stream {
+        Stream::seeded(seed).named(name).with(u64::from(serial) << 32 | u64::from(member))
+    }
+
     pub fn with(self, number: u64) -> Stream {
         Stream(mix(self.0.wrapping_add(GOLDEN_GAMMA) ^ mix(number.wrapping_add(GOLDEN_GAMMA))))
     }

@@ -72,7 +72,7 @@ impl<S: Hooks> Core<'_, S> {
 
     /// Wakes the occurrences that are parked on an entity, one at a time, until one of them takes it.
     #[inline]
-    pub(super) fn wake_waiters(&mut self, entity: EntityId) {
+    pub fn wake_waiters(&mut self, entity: EntityId) {
         self.notify(Notice::Freed(entity));
         if self.may_be_awaited(entity) {
             self.wake_from(entity, Bound::Unbounded);

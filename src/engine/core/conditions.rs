@@ -333,7 +333,7 @@ impl<S: Hooks> Core<'_, S> {
         Ok(())
     }
 
-    pub(super) fn start_polling(&mut self, key: LiveKey) -> Outcome {
+    pub fn start_polling(&mut self, key: LiveKey) -> Outcome {
         let (event, mut roles) = (self.event_of(key), Frame::new());
         let Some(polling) = &event.polling else { return Ok(()) };
         roles.extend(self.roles(key));

@@ -24,6 +24,9 @@ impl<S: Hooks> Core<'_, S> {
             if thread.is_paused || !matches!(thread.wait, Wait::Ready) {
                 return thread.owner().map_or(Ok(()), |owner| self.review_hold(owner));
             }
+            if !thread.skips.is_empty() && thread.skip_next() {
+                continue;
+            }
             let Some(instruction) = steps.get(thread.pc) else { return self.end_thread(key) };
             thread.pc += 1;
             if !matches!(instruction.op, Op::Command(_) | Op::End) {

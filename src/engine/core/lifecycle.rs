@@ -153,7 +153,7 @@ impl<S: Hooks> Core<'_, S> {
 
     /// Applies an occurrence's `during` changes, watches its conditions and looks for its witnesses. It is called
     /// whenever the occurrence begins, resumes or changes its cast.
-    pub(super) fn activate(&mut self, key: LiveKey) -> Outcome {
+    pub fn activate(&mut self, key: LiveKey) -> Outcome {
         let Some(id) = self.state.lives.get(key).map(|live| live.event) else { return Ok(()) };
         let event = &self.program.events[id];
         if !event.promotes.is_empty() || !event.during.is_empty() {

@@ -40,6 +40,7 @@ pub(crate) struct Restoring<'a> {
     pub threads: &'a mut Threads,
     pub failures: &'a mut Failures,
     pub measurements: &'a mut Measurements,
+    pub journal: &'a mut Journal,
     pub layout: &'a mut Layout,
 }
 
@@ -118,7 +119,7 @@ impl State {
     }
 
     pub fn restoring(&mut self) -> Restoring<'_> {
-        let State { lives, threads, failures, measurements, layout, .. } = self;
-        Restoring { lives, threads, failures, measurements, layout }
+        let State { lives, threads, failures, measurements, journal, layout, .. } = self;
+        Restoring { lives, threads, failures, measurements, journal, layout }
     }
 }

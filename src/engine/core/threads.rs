@@ -32,11 +32,12 @@ impl<S: Hooks> Core<'_, S> {
     }
 
     pub fn start_branch(&mut self, parent: ThreadKey, pc: Pc) -> ThreadKey {
-        let Thread { source, script, ref frame, viewer, cause, stream, .. } =
+        let Thread { source, script, ref frame, viewer, cause, stream, ref skips, .. } =
             self.state.threads[parent];
         let branch = Thread {
             pc,
             frame: frame.clone(),
+            skips: skips.clone(),
             parent: Some(parent),
             viewer,
             cause,

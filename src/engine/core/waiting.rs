@@ -29,12 +29,7 @@ impl<S: Hooks> Core<'_, S> {
         self.state.lives[key].hindrance = Some(reason);
     }
 
-    pub(super) fn make_appointment(
-        &mut self,
-        key: LiveKey,
-        time: Time,
-        casts_now: bool,
-    ) -> Outcome {
+    pub fn make_appointment(&mut self, key: LiveKey, time: Time, casts_now: bool) -> Outcome {
         self.set_clock(key, Clock::Due, time);
         self.state.lives[key].hindrance = Some(Reason::Appointment(time));
         let open = self.state.lives[key].open;

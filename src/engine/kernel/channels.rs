@@ -54,6 +54,28 @@ pub(crate) fn kind_and_index(topic: Topic) -> (usize, usize) {
     }
 }
 
+/// The inverse of [`topic_number`].
+fn topic_of(number: usize) -> Topic {
+    let index = number / KINDS;
+    match (number % KINDS, index) {
+        (0, 0) => Topic::Motion,
+        (0, 1) => Topic::Walls,
+        (0, 2) => Topic::Conduct,
+        (0, 3) => Topic::Line,
+        (0, _) => Topic::Footing,
+        (1, _) => Topic::Table(Id::from_index(index)),
+        (2, _) => Topic::Event(Id::from_index(index)),
+        (3, _) => Topic::Breach(Id::from_index(index)),
+        (4, _) => Topic::Extent(Id::from_index(index)),
+        (5, _) => Topic::Begins(Id::from_index(index)),
+        (6, _) => Topic::Completes(Id::from_index(index)),
+        (7, _) => Topic::Fails(Id::from_index(index)),
+        (8, _) => Topic::Witnesses(Id::from_index(index)),
+        (9, _) => Topic::Hears(Id::from_index(index)),
+        _ => Topic::Breaches(Id::from_index(index)),
+    }
+}
+
 /// The entity that a read names outright.
 pub(crate) fn named_by(arg: ReadArg, world: &World) -> Option<EntityId> {
     match arg {
@@ -97,6 +119,20 @@ impl Channel {
         self.attribute.map(|table| (self.position as usize - 1, table))
     }
 
+    pub fn topic(self) -> Topic {
+        topic_of(self.topic as usize)
+    }
+
+    /// The position of the argument that it filters on, and the ordinal that that has to have.
+    pub fn filter(self) -> Option<(usize, i64)> {
+        let position = self.without_thresholds().position.checked_sub(1)?;
+        Some((position as usize, self.value))
+    }
+
+    pub fn with_thresholds(self) -> Channel {
+        Channel { position: self.position | BY_THRESHOLD, ..self }
+    }
+
     pub fn uses_thresholds(self) -> bool {
         self.position & BY_THRESHOLD != 0
     }
@@ -135,6 +171,6 @@ pub(crate) fn use_thresholds<'e>(
         channels
             .iter_mut()
             .filter(|it| it.topic == topic)
-            .for_each(|it| it.position |= BY_THRESHOLD);
+            .for_each(|it| *it = it.with_thresholds());
     }
 }

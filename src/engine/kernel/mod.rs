@@ -67,6 +67,19 @@ impl Kernel {
         self.scheduler.add(now, time, serial, scheduler::Entry { chain, timer });
     }
 
+    /// Subscribes a watcher under the serial number that it had in a save. `wake` is a timer that is set for it.
+    pub fn restore_watch(
+        &mut self,
+        watcher: Watcher,
+        channels: Channels,
+        serial: u64,
+        wake: Option<(Time, u64)>,
+    ) {
+        self.subscriptions.unwatch(watcher);
+        self.subscriptions.subscribe(watcher, channels, serial);
+        self.subscriptions.set_wake(watcher, wake);
+    }
+
     pub fn restore_last_serial(&mut self, serial: u64) {
         self.scheduler.restore_last_serial(serial);
     }

@@ -49,16 +49,16 @@ impl Streams {
         }
     }
 
-    pub fn restore(&mut self, positions: StreamPositions) {
-        self.positions = positions;
+    pub fn restore(&mut self, positions: StreamPositions, owners: FxHashMap<Stream, EntityId>) {
+        *self = Streams { positions, owners };
     }
 }
 
 impl Part for Streams {
-    type Saved<'a> = &'a StreamPositions;
+    type Saved<'a> = (&'a StreamPositions, &'a FxHashMap<Stream, EntityId>);
 
-    fn saved(&self) -> &StreamPositions {
-        &self.positions
+    fn saved(&self) -> Self::Saved<'_> {
+        (&self.positions, &self.owners)
     }
 
     fn roots(&self, _: Show, _: &mut Roots) {}

@@ -11,7 +11,7 @@ use super::channels::{
     Channel, Channels, KINDS, channel_of, kind_and_index, named_by, topic_number,
 };
 use super::keys::{LiveKey, PeriodKey, PursuitKey, ThreadKey};
-use super::thresholds::{Subscriber, Thresholds, compared_tables_of};
+use super::thresholds::{Mark, Subscriber, Thresholds, compared_tables_of};
 use crate::engine::part::{Part, Size};
 use crate::ir::{MeasureId, Program, Read, RuleId, Shape, TableId, Time, Topic, TypeId};
 use crate::world::{Cause, EntityId, Frame, Key, Level, Roots, Show, Value, World};
@@ -366,6 +366,10 @@ impl Subscriptions {
         !self.moments.is_empty()
     }
 
+    pub fn restore_threshold(&mut self, subscriber: Subscriber, mark: Mark) {
+        self.thresholds.restore(subscriber, mark);
+    }
+
     pub fn threshold_count(&self) -> usize {
         self.thresholds.len()
     }
@@ -381,11 +385,22 @@ impl Subscriptions {
     }
 }
 
-impl Part for Subscriptions {
-    /// Everything that is under way subscribes again as a save is loaded.
-    type Saved<'a> = ();
+pub(crate) struct SavedSubscriptions<'a> {
+    /// Each watcher, with its serial number, its channels and the serial number of its timer.
+    pub watches: Vec<(u64, Watcher, &'a Channels, Option<u64>)>,
+    pub thresholds: &'a Thresholds,
+}
 
-    fn saved(&self) {}
+impl Part for Subscriptions {
+    /// Rules listen by what they read, so they subscribe again as a save is loaded.
+    type Saved<'a> = SavedSubscriptions<'a>;
+
+    fn saved(&self) -> SavedSubscriptions<'_> {
+        let watches = self.watches.iter().map(|(&watcher, watch)| {
+            (watch.serial, watcher, &watch.channels, watch.wake.map(|(_, timer)| timer))
+        });
+        SavedSubscriptions { watches: watches.collect(), thresholds: &self.thresholds }
+    }
 
     fn roots(&self, _: Show, _: &mut Roots) {}
 

@@ -23,7 +23,7 @@ pub(crate) struct Journal {
     answered: FxHashSet<Span>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Heading {
     Rule(RuleId),
     /// A moment that some rule listens for.
@@ -90,6 +90,21 @@ impl Journal {
         Some(page.entries.front()?.situation.stamp)
     }
 
+    /// Each heading, in no particular order.
+    pub fn headings(&self) -> impl Iterator<Item = Heading> {
+        self.pages.keys().copied()
+    }
+
+    /// Notes that a page of a save had lost its oldest entries.
+    pub fn cut_short(&mut self, heading: Heading) {
+        self.pages.entry(heading).or_default().is_cut_short = true;
+    }
+
+    /// In no particular order.
+    pub fn answered(&self) -> impl Iterator<Item = Span> {
+        self.answered.iter().copied()
+    }
+
     pub fn note_answer(&mut self, label: Span) {
         self.answered.insert(label);
     }
@@ -111,10 +126,11 @@ impl Situation {
 }
 
 impl Part for Journal {
-    /// No run reads the journal, so a snapshot does without it.
-    type Saved<'a> = ();
+    type Saved<'a> = &'a Journal;
 
-    fn saved(&self) {}
+    fn saved(&self) -> &Journal {
+        self
+    }
 
     /// An explanation makes do with what history still has.
     fn roots(&self, _: Show, _: &mut Roots) {}

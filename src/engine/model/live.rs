@@ -130,6 +130,15 @@ impl Extras {
         *count
     }
 
+    /// How often each entity has been lost in this instant, in no particular order.
+    pub fn losses_at(&self, now: Time) -> impl Iterator<Item = (EntityId, u32)> {
+        self.losses.1.iter().map(|(id, count)| (*id, *count)).filter(move |_| self.losses.0 == now)
+    }
+
+    pub fn restore_losses(&mut self, now: Time, losses: FxHashMap<EntityId, u32>) {
+        self.losses = (now, losses);
+    }
+
     pub fn unfit_at(&self, now: Time) -> FxHashSet<EntityId> {
         self.unfit.1.iter().copied().filter(|_| self.unfit.0 == now).collect()
     }

@@ -64,6 +64,11 @@ impl Priority {
         std::iter::once(self.outermost).chain(self.inner_levels().iter().copied()).collect()
     }
 
+    /// The levels that are written, from which [`Priority::then`] builds it again.
+    pub fn written_levels(&self) -> Vec<f64> {
+        if self.is_written { self.levels() } else { Vec::new() }
+    }
+
     /// `5`, or `5 then 3`.
     pub fn words(&self) -> String {
         if self.is_ambient() {

@@ -24,7 +24,7 @@ pub(crate) enum Reason {
     IsNone(Box<(Expr, Situation)>),
     NoArm(Span, Box<Situation>),
     Stranded(Box<Stranding>),
-    /// A reason that was loaded from a snapshot, which keeps only its words.
+    /// A reason from a save of which only the words are left, or one that an edit of the scenario gave.
     Saved(Arc<str>),
     /// An agent, and the occurrence that took it.
     Taken(EntityId, OccurrenceId),

@@ -35,6 +35,8 @@ pub(crate) struct Thread {
     pub chain: InstantCount,
     /// How often the thread has jumped back in this instant.
     pub loop_count: InstantCount,
+    /// Steps that it had taken before an edit moved them ahead of it, each with the step after. It skips each once.
+    pub skips: Vec<(Pc, Pc)>,
 }
 
 impl Thread {
@@ -55,7 +57,15 @@ impl Thread {
             stream: Stream::default(),
             chain: InstantCount::default(),
             loop_count: InstantCount::default(),
+            skips: Vec::new(),
         }
+    }
+
+    /// Moves past the next step if it is one to skip, and says whether it was.
+    #[cold]
+    pub fn skip_next(&mut self) -> bool {
+        let position = self.skips.iter().position(|(step, _)| *step == self.pc);
+        position.map(|position| self.pc = self.skips.remove(position).1).is_some()
     }
 
     pub fn owner(&self) -> Option<LiveKey> {

@@ -55,6 +55,10 @@ impl Bookings {
         Some(cast)
     }
 
+    pub fn has(&self, key: LiveKey) -> bool {
+        self.booked.contains_key(&key)
+    }
+
     /// Each entity that an occurrence has booked, with the span.
     pub fn of(&self, key: LiveKey) -> impl Iterator<Item = (EntityId, [Time; 2])> {
         self.booked.get(&key).into_iter().flatten().filter_map(move |entity| {

@@ -116,6 +116,18 @@ impl Holds {
         position.map(|position| activities.remove(position)).is_some()
     }
 
+    /// Puts an entity's actions and `queue` steps in the order that a save gives.
+    pub fn sort_threads(
+        &mut self,
+        entity: EntityId,
+        activities: &[ThreadKey],
+        turns: &[ThreadKey],
+    ) {
+        let hold = self.slot(entity);
+        hold.activities.sort_by_key(|key| activities.iter().position(|it| it == key));
+        hold.turns.sort_by_key(|key| turns.iter().position(|it| it == key));
+    }
+
     pub fn add_turn(&mut self, agent: EntityId, key: ThreadKey) {
         self.slot(agent).turns.push(key);
     }
@@ -158,10 +170,13 @@ impl Index<EntityId> for Holds {
 }
 
 impl Part for Holds {
-    /// Loading rebuilds the holds from the occurrences and their threads.
-    type Saved<'a> = ();
+    /// Each entity that has a slot, in order.
+    type Saved<'a> = Vec<(EntityId, &'a Hold)>;
 
-    fn saved(&self) {}
+    fn saved(&self) -> Self::Saved<'_> {
+        let slots = self.slot_of.entries().filter(|(_, slot)| **slot != 0);
+        slots.map(|(entity, _)| (entity, &self[entity])).collect()
+    }
 
     fn roots(&self, _: Show, _: &mut Roots) {}
 

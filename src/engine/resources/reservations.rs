@@ -14,9 +14,9 @@ use crate::engine::model::live::{Live, viewer};
 use crate::engine::model::lives::Lives;
 use crate::engine::model::rank::Rank;
 use crate::engine::model::requirements::{bearing, empty_roles, meets};
-use crate::engine::part::rebuilt;
+use crate::engine::part::{Part, Size};
 use crate::ir::{Domain, Event, RequirementKind, RoleKind};
-use crate::world::{EntityId, Frame, Outcome, Stamp, Status};
+use crate::world::{EntityId, Frame, Outcome, Roots, Show, Stamp, Status, World};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Reservations {
@@ -93,7 +93,28 @@ impl Reservations {
     }
 }
 
-rebuilt!(Reservations);
+pub(crate) struct SavedReservations<'a> {
+    pub nested: BTreeSet<LiveKey>,
+    pub refusals: &'a BTreeMap<EntityId, LiveKey>,
+}
+
+impl Part for Reservations {
+    type Saved<'a> = SavedReservations<'a>;
+
+    fn saved(&self) -> SavedReservations<'_> {
+        let nested = self.nested.iter().map(|(_, key)| *key).collect();
+        SavedReservations { nested, refusals: &self.refusals }
+    }
+
+    fn roots(&self, _: Show, _: &mut Roots) {}
+
+    fn forget(&mut self, _: &World) {}
+
+    /// A reservation is counted with its occurrence.
+    fn size(&self) -> Size {
+        Size::default()
+    }
+}
 
 fn needs_several_things(event: &Event) -> bool {
     let exclusive = event.roles.iter().filter(|role| role.kind == RoleKind::Exclusive);

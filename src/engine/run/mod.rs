@@ -197,8 +197,7 @@ impl Run {
         program.asked_events.iter().for_each(|&event| self.world.index_event(event));
     }
 
-    /// Applies the limit of memory from the settings. A save's image leaves the meter out, and whoever opens it may
-    /// change the limit.
+    /// Applies the limit of memory from the settings. Whoever opens a save may change it.
     pub(crate) fn limit_memory(&mut self) {
         self.state
             .kernel

@@ -41,6 +41,14 @@ struct IdleAgent {
     chain: InstantCount,
 }
 
+impl IdleAgent {
+    fn add_match(&mut self, rule: RuleId, key: &Key) {
+        if let Err(position) = self.matches.binary_search(&(rule, key.clone())) {
+            self.matches.insert(position, (rule, key.clone()));
+        }
+    }
+}
+
 impl Ambients {
     #[inline]
     pub fn may_be_idle(&mut self, agent: EntityId) {
@@ -62,11 +70,9 @@ impl Ambients {
 
     pub fn add(&mut self, rule: RuleId, key: &Key, cause: InstantCount) {
         let agent = EntityId(key[0] as u32);
-        let IdleAgent { matches, chain, .. } = self.agents.entry(agent).or_default();
-        *chain = cause;
-        if let Err(position) = matches.binary_search(&(rule, key.clone())) {
-            matches.insert(position, (rule, key.clone()));
-        }
+        let idler = self.agents.entry(agent).or_default();
+        idler.chain = cause;
+        idler.add_match(rule, key);
         self.may_be_idle(agent);
     }
 
@@ -85,6 +91,11 @@ impl Ambients {
 
     pub fn end_pause(&mut self, agent: EntityId) {
         self.idle.push(agent);
+    }
+
+    /// Adds a match from a save, which gives its agent no new draw.
+    pub fn restore_match(&mut self, rule: RuleId, key: &Key) {
+        self.agents.entry(EntityId(key[0] as u32)).or_default().add_match(rule, key);
     }
 
     /// `is_pausing` says that the agent's timer is set.

@@ -33,11 +33,11 @@ impl Doors {
 }
 
 impl Part for Doors {
-    /// A snapshot needs only the doors' walls, under which the world keeps their history.
-    type Saved<'a> = Vec<WallId>;
+    /// The doors' walls, under which the world keeps their history, and how often any has moved.
+    type Saved<'a> = (Vec<WallId>, u64);
 
-    fn saved(&self) -> Vec<WallId> {
-        self.all.iter().map(|(wall, ..)| *wall).collect()
+    fn saved(&self) -> (Vec<WallId>, u64) {
+        (self.all.iter().map(|(wall, ..)| *wall).collect(), self.changes)
     }
 
     fn roots(&self, _: Show, _: &mut Roots) {}

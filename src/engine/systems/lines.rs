@@ -341,7 +341,7 @@ pub(crate) fn clear_lines_of(
         .copied()
         .collect();
     steps.extend(&engine.state.resources.holds[entity].turns);
-    steps.extend(engine.state.resources.lines.absentees_of(entity));
+    steps.extend(absentees_in_order(engine, entity));
     for key in steps {
         let Some(turn) = engine.turn(key).filter(|it| it.agent == entity || it.desk == entity)
         else {
@@ -360,6 +360,18 @@ pub(crate) fn clear_lines_of(
         }
     }
     Ok(())
+}
+
+/// The steps that have lost their places at a desk, oldest occurrence first. The order of their keys would not do,
+/// since it differs once a run has been saved and loaded.
+fn absentees_in_order(engine: &Engine, desk: EntityId) -> Vec<ThreadKey> {
+    let mut steps: Vec<ThreadKey> = engine.state.resources.lines.absentees_of(desk).collect();
+    steps.sort_by_cached_key(|key| {
+        let owner = engine.state.threads()[*key].owner()?;
+        let position = engine.threads_of(owner).iter().position(|it| it == key);
+        Some((engine.state.lives()[owner].id, position))
+    });
+    steps
 }
 
 /// Begins or ends a thread's `queue` step.

@@ -84,6 +84,16 @@ impl Nets {
         self.markings.insert(key, Marking { manager, ..Marking::default() });
     }
 
+    /// Has a net wait as it did in a save, in place of trying every transition that has its states.
+    pub fn restore_waits(&mut self, key: LiveKey, guarded: &[u32], untried: &[u32]) {
+        let Some(marking) = self.markings.get_mut(&key) else { return };
+        let supplied = std::mem::take(&mut marking.untried);
+        let among = |listed: &[u32]| {
+            listed.iter().map(|&it| it as usize).filter(|it| supplied.contains(it)).collect()
+        };
+        (marking.guarded, marking.untried) = (among(guarded), among(untried));
+    }
+
     /// Has a net try its transitions again, if the occurrence is a net's.
     pub fn resume(&mut self, key: LiveKey) {
         if self.markings.contains_key(&key) {
@@ -126,6 +136,10 @@ impl Marking {
     /// The transitions that have all their states, and wait for their guards.
     pub fn guarded(&self) -> impl Iterator<Item = usize> {
         self.guarded.iter().copied()
+    }
+
+    pub fn untried(&self) -> impl Iterator<Item = usize> {
+        self.untried.iter().copied()
     }
 
     pub fn manager(&self) -> Option<EntityId> {

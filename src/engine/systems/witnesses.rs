@@ -36,7 +36,7 @@ pub(crate) struct Witnesses {
 }
 
 impl Witnesses {
-    fn add(&mut self, key: LiveKey, lead: EntityId) {
+    pub fn add(&mut self, key: LiveKey, lead: EntityId) {
         self.opened += 1;
         self.open.insert(key, (self.opened, lead));
         self.by_lead.entry(lead).or_default().push(key);
@@ -90,10 +90,16 @@ impl Witnesses {
         self.timer_of(key, agent) == Some(WITNESSED)
     }
 
-    /// The agents who have witnessed an occurrence, in no particular order.
-    pub fn of(&self, key: LiveKey) -> impl Iterator<Item = EntityId> {
-        let looks = self.looks.get(&key).into_iter().flatten();
-        looks.filter(|(_, look)| **look == WITNESSED).map(|(agent, _)| *agent)
+    pub fn is_open(&self, key: LiveKey) -> bool {
+        self.open.contains_key(&key)
+    }
+
+    pub fn restore_look(&mut self, key: LiveKey, agent: EntityId, timer: u64) {
+        self.looks.entry(key).or_default().insert(agent, timer);
+    }
+
+    pub fn restore_rounds(&mut self, earshot: f64, is_round_due: bool) {
+        (self.earshot, self.is_round_due) = (earshot, is_round_due);
     }
 
     pub fn add_witness(&mut self, key: LiveKey, agent: EntityId) {
@@ -101,11 +107,24 @@ impl Witnesses {
     }
 }
 
-impl Part for Witnesses {
-    type Saved<'a> = &'a Witnesses;
+pub(crate) struct SavedWitnesses {
+    /// Each with its lead, in the order in which they were opened.
+    pub open: Vec<(LiveKey, EntityId)>,
+    /// The serial number of each agent's next look, or none if it has witnessed the occurrence. They are in no order.
+    pub looks: Vec<(LiveKey, EntityId, Option<u64>)>,
+    pub earshot: f64,
+}
 
-    fn saved(&self) -> &Witnesses {
-        self
+impl Part for Witnesses {
+    type Saved<'a> = SavedWitnesses;
+
+    fn saved(&self) -> SavedWitnesses {
+        let open = self.led_by(None).into_iter().map(|key| (key, self.open[&key].1));
+        let looks = self.looks.iter().flat_map(|(&key, looks)| {
+            let next = |look: u64| Some(look).filter(|look| *look != WITNESSED);
+            looks.iter().map(move |(&agent, &look)| (key, agent, next(look)))
+        });
+        SavedWitnesses { open: open.collect(), looks: looks.collect(), earshot: self.earshot }
     }
 
     fn roots(&self, _: Show, _: &mut Roots) {}

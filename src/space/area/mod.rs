@@ -56,6 +56,16 @@ impl Area {
         if area.crosses_itself() { Err(AreaFault::CrossesItself) } else { Ok(area) }
     }
 
+    /// Whether its fields agree with each other, which those of one from a save may not.
+    pub(crate) fn is_sound(&self) -> bool {
+        let ends = self.breaks.iter().copied().chain([self.corners.len()]);
+        let starts = std::iter::once(0).chain(self.breaks.iter().copied());
+        starts.zip(ends).all(|(start, end)| start < end)
+            && self.corners.iter().all(|corner| corner.x.is_finite() && corner.y.is_finite())
+            && Bounds::of(self.corners.iter().copied())
+                == Some(Bounds { low: self.low, high: self.high })
+    }
+
     /// Those of all its rings.
     pub(crate) fn corners(&self) -> &[Point] {
         &self.corners

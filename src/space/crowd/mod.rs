@@ -11,6 +11,7 @@ mod body;
 mod foresight;
 mod jostle;
 mod placing;
+mod saved;
 mod survey;
 mod tick;
 mod way;
@@ -27,6 +28,7 @@ use super::grid::Grid;
 use super::{Area, Point, Region, Route, Tracks};
 use body::{Body, Pace, Slot, Walk};
 pub(crate) use placing::seats;
+pub(crate) use saved::SavedCrowd;
 pub(crate) use way::{Aim, Errand};
 
 /// Steered walkers choose a new step at each multiple of this many milliseconds.

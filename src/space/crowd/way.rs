@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::saved::is_finite;
 use crate::space::curve::Curve;
 use crate::space::{Area, Floor, Gait, Goal, Point, Route};
 
@@ -78,6 +79,15 @@ impl Way {
             beyond += leg.length;
         }
         Way { corners, end: route.end(), length: beyond }
+    }
+
+    /// Whether every number in it is finite, which one from a save may not be.
+    pub fn is_sound(&self) -> bool {
+        let is_corner_sound = |corner: &Corner| {
+            is_finite(corner.centre)
+                && [corner.radius, corner.turn, corner.beyond].into_iter().all(f64::is_finite)
+        };
+        is_finite(self.end) && self.length.is_finite() && self.corners.iter().all(is_corner_sound)
     }
 
     /// Drops the corners that lie in the first part of the route.

@@ -122,6 +122,18 @@ impl World {
         self.horizon.next_sweep <= self.now()
     }
 
+    /// When the next sweep is due, and how much more has to be stored for it to free anything. A run that keeps all
+    /// its history has none.
+    pub fn next_sweep(&self) -> Option<(Time, usize)> {
+        let Horizon { next_sweep, worth_freeing, .. } = self.horizon;
+        (next_sweep < Time::MAX).then(|| (next_sweep, worth_freeing.saturating_sub(self.stored())))
+    }
+
+    pub(super) fn set_next_sweep(&mut self, time: Time, more: usize) {
+        self.horizon.next_sweep = time;
+        self.horizon.worth_freeing = self.stored().saturating_add(more);
+    }
+
     pub fn never_sweep(&mut self) {
         self.horizon.next_sweep = Time::MAX;
     }

@@ -37,6 +37,14 @@ pub(crate) struct Thresholds {
     by_subscriber: FxHashMap<Subscriber, SmallVec<[Threshold; 1]>>,
 }
 
+/// A threshold as a save holds it.
+pub(crate) struct Mark {
+    pub gauge: Gauge,
+    /// With none, any change reaches it.
+    pub value: Option<f64>,
+    pub is_below: bool,
+}
+
 pub(crate) type Tables = SmallVec<[TableId; 2]>;
 
 impl Threshold {
@@ -63,7 +71,35 @@ fn sortable(real: f64) -> u64 {
     if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
 }
 
+/// The inverse of [`sortable`].
+fn unsortable(key: u64) -> f64 {
+    f64::from_bits(if key >> 63 == 1 { key & !(1 << 63) } else { !key })
+}
+
 impl Thresholds {
+    /// In no particular order.
+    pub fn subscribers(&self) -> impl Iterator<Item = Subscriber> {
+        self.by_subscriber.keys().copied()
+    }
+
+    pub fn marks_of(&self, subscriber: Subscriber) -> impl Iterator<Item = Mark> {
+        let own = self.by_subscriber.get(&subscriber).into_iter().flatten();
+        own.map(|&Threshold { gauge, is_below, distance }| {
+            let sign = if is_below { -1.0 } else { 1.0 };
+            Mark { gauge, value: (distance != 0).then(|| sign * unsortable(distance)), is_below }
+        })
+    }
+
+    pub fn restore(&mut self, subscriber: Subscriber, Mark { gauge, value, is_below }: Mark) {
+        let any_change = Threshold { gauge, is_below: false, distance: 0 };
+        self.add(subscriber, value.map_or(any_change, |it| Threshold::at(gauge, is_below, it)));
+    }
+
+    fn add(&mut self, subscriber: Subscriber, threshold: Threshold) {
+        if self.all.insert((threshold, subscriber)) {
+            self.by_subscriber.entry(subscriber).or_default().push(threshold);
+        }
+    }
     pub fn len(&self) -> usize {
         self.all.len()
     }
@@ -75,11 +111,7 @@ impl Thresholds {
     /// Replaces a subscriber's thresholds.
     pub fn set(&mut self, subscriber: Subscriber, levels: &[Level]) {
         self.clear(subscriber);
-        for threshold in levels.iter().map(Threshold::of) {
-            if self.all.insert((threshold, subscriber)) {
-                self.by_subscriber.entry(subscriber).or_default().push(threshold);
-            }
-        }
+        levels.iter().for_each(|level| self.add(subscriber, Threshold::of(level)));
     }
 
     pub fn clear(&mut self, subscriber: Subscriber) {

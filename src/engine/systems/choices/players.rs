@@ -31,8 +31,7 @@ pub(crate) struct Players {
     answers: Vec<Arc<str>>,
     /// How many choices there have been.
     questions: u64,
-    /// A save stores the transcript apart from the image, so that every build can read it.
-    #[serde(skip)]
+
     transcript: Transcript,
 }
 
@@ -65,6 +64,7 @@ pub(crate) struct SavedPlayers<'a> {
     pub asked: &'a [ThreadKey],
     pub answers: &'a [Arc<str>],
     pub questions: u64,
+    pub transcript: &'a Transcript,
 }
 
 impl Players {
@@ -115,7 +115,8 @@ impl Part for Players {
     type Saved<'a> = SavedPlayers<'a>;
 
     fn saved(&self) -> SavedPlayers<'_> {
-        SavedPlayers { asked: &self.asked, answers: &self.answers, questions: self.questions }
+        let Players { asked, answers, questions, transcript, is_attended: _ } = self;
+        SavedPlayers { asked, answers, questions: *questions, transcript }
     }
 
     fn roots(&self, _: Show, _: &mut Roots) {}

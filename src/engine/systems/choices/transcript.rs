@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 /// What the players have answered, from which a game finds its place in an answers file.
 ///
-/// This type and those in it are stored in format 2 of a save, field for field, so they are never edited.
+/// The names of its fields, and of those of the types in it, are part of the save format.
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Transcript {
     pub answers: Vec<Given>,
     /// How many answers had been given at the start of the last answers file that began in mid-game.

@@ -35,6 +35,11 @@ impl LastMoves {
         self.0.get(&key).map_or(&[], Vec::as_slice)
     }
 
+    /// The threads that take agents back, in no particular order.
+    pub fn all_ways_back(&self) -> impl Iterator<Item = ThreadKey> {
+        self.0.values().flatten().filter_map(|last| last.way_back)
+    }
+
     pub fn restore(&mut self, key: LiveKey, moves: Vec<LastMove>) {
         self.0.insert(key, moves);
     }

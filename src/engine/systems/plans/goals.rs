@@ -40,24 +40,28 @@ pub(crate) fn adopt_goal(
 }
 
 /// Ties a pursuit to its goal's binding, and follows its priority.
-pub(crate) fn follow_goal(
+fn follow_goal(
     engine: &mut Engine,
     (rule, key): (RuleId, &Key),
     id: GoalId,
     pursuit: PursuitKey,
 ) -> Outcome {
-    let (goal, mut channels) = (&engine.program.goals[id], Channels::new());
-    let Pursuit { agent, ref aim, .. } = engine.systems.plans.all[pursuit];
-    engine.channels(
-        goal.priority.iter().flat_map(|&it| &engine.program.conditions[it].reads),
-        &aim.frame,
-        &mut channels,
-    );
     engine.systems.plans.goals.insert((rule, key.clone()), pursuit);
-    if let Some(agent) = agent.filter(|_| goal.maintained) {
+    let agent = engine.systems.plans.all[pursuit].agent;
+    if let Some(agent) = agent.filter(|_| engine.program.goals[id].maintained) {
         engine.systems.plans.maintained.entry(agent).or_default().push(pursuit);
         reconsider(engine, agent);
     }
+    watch_goal_priority(engine, id, pursuit)
+}
+
+pub(crate) fn watch_goal_priority(engine: &mut Engine, id: GoalId, pursuit: PursuitKey) -> Outcome {
+    let (priority, mut channels) = (engine.program.goals[id].priority, Channels::new());
+    engine.channels(
+        priority.iter().flat_map(|&it| &engine.program.conditions[it].reads),
+        &engine.systems.plans.all[pursuit].aim.frame,
+        &mut channels,
+    );
     engine.watch(Watcher::GoalPriority(pursuit), channels);
     review_goal_priority(engine, pursuit)
 }
@@ -83,7 +87,7 @@ pub(crate) fn drop_goal(engine: &mut Engine, rule: RuleId, key: &Key) -> Outcome
 }
 
 /// Has all of an agent's plans reviewed, since what it maintains constrains them all.
-fn reconsider(engine: &mut Engine, agent: EntityId) {
+pub(crate) fn reconsider(engine: &mut Engine, agent: EntityId) {
     let plans = &mut engine.systems.plans;
     let own = plans.by_agent.entry(agent).or_default();
     own.retain(|key| plans.all.contains_key(*key));

@@ -48,7 +48,8 @@ pub(crate) struct RepairTries {
 }
 
 pub(crate) struct SavedPlans<'a> {
-    pub pursuits: Vec<&'a Pursuit>,
+    /// Oldest first.
+    pub pursuits: Vec<(PursuitKey, &'a Pursuit)>,
     pub repair_tries: &'a FxHashMap<LiveKey, RepairTries>,
 }
 
@@ -101,6 +102,23 @@ impl Plans {
         }
     }
 
+    /// Adds a pursuit from a save, with no review. `has_news` is what [`Pursuit::has_news`] gave.
+    pub fn restore(&mut self, pursuit: Pursuit, has_news: bool) -> PursuitKey {
+        let agent = pursuit.agent;
+        let key = self.all.insert(Pursuit { number: self.started, has_news, ..pursuit });
+        self.started += 1;
+        agent.into_iter().for_each(|agent| self.by_agent.entry(agent).or_default().push(key));
+        key
+    }
+
+    /// Ties a pursuit from a save to its goal's binding. Says whether that binding had none.
+    pub fn restore_goal(&mut self, goal: (RuleId, Key), key: PursuitKey, maintains: bool) -> bool {
+        if let Some(agent) = self.all[key].agent.filter(|_| maintains) {
+            self.maintained.entry(agent).or_default().push(key);
+        }
+        self.goals.insert(goal, key).is_none()
+    }
+
     pub fn restore_repair_tries(&mut self, key: LiveKey, tries: RepairTries) {
         self.repair_tries.insert(key, tries);
     }
@@ -122,7 +140,9 @@ impl Part for Plans {
     type Saved<'a> = SavedPlans<'a>;
 
     fn saved(&self) -> SavedPlans<'_> {
-        SavedPlans { pursuits: self.in_order(), repair_tries: &self.repair_tries }
+        let mut pursuits: Vec<_> = self.all.iter().collect();
+        pursuits.sort_unstable_by_key(|(_, pursuit)| pursuit.number);
+        SavedPlans { pursuits, repair_tries: &self.repair_tries }
     }
 
     fn roots(&self, show: Show, roots: &mut Roots) {

@@ -73,6 +73,11 @@ impl Pursuit {
         (self.plans_left, self.plans_allowed) = (plans, plans);
     }
 
+    /// Whether something has changed that its plan has yet to be checked against.
+    pub fn has_news(&self) -> bool {
+        self.has_news
+    }
+
     pub fn live_steps(&self) -> Vec<LiveKey> {
         self.steps.iter().filter_map(|step| step.live).collect()
     }

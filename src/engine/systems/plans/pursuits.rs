@@ -33,7 +33,7 @@ pub(crate) fn start_pursuit(engine: &mut Engine, pursuit: Pursuit) -> PursuitKey
 }
 
 /// Schedules a review of a pursuit, for when the present step is over.
-pub(super) fn schedule_review(engine: &mut Engine, key: PursuitKey) {
+pub(crate) fn schedule_review(engine: &mut Engine, key: PursuitKey) {
     let (chain, now, pursuits) = (engine.chain(), engine.world.now(), &mut engine.systems.plans);
     let Some(pursuit) = pursuits.all.get_mut(key) else { return };
     // Only a new plan lengthens the chain, so that a long plan of instant steps is not taken for an endless loop.

@@ -64,10 +64,10 @@ impl Periods {
 
 impl Part for Periods {
     /// The running periods, in no particular order.
-    type Saved<'a> = Vec<&'a Countdown>;
+    type Saved<'a> = Vec<(PeriodKey, &'a Countdown)>;
 
-    fn saved(&self) -> Vec<&Countdown> {
-        self.all.values().collect()
+    fn saved(&self) -> Self::Saved<'_> {
+        self.all.iter().collect()
     }
 
     fn roots(&self, _: Show, _: &mut Roots) {}

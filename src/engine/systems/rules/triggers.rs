@@ -88,14 +88,23 @@ impl Triggers {
         self.0[rule].wakes.get(partial).map(|(_, serial)| *serial)
     }
 
-    /// The bindings for which a rule's condition is true, in no order.
-    pub fn true_bindings(&self, rule: RuleId) -> impl Iterator<Item = &Key> {
-        self.0[rule].true_bindings.keys()
+    /// The bindings for which a rule's condition is true, in no order, each with whether that rests on a moment.
+    pub fn true_bindings(&self, rule: RuleId) -> impl Iterator<Item = (&Key, bool)> {
+        self.0[rule].true_bindings.iter().map(|(key, is_momentary)| (key, *is_momentary))
+    }
+
+    /// The partial bindings that have had a timer, in no order, each with its serial number.
+    pub fn wakes(&self, rule: RuleId) -> impl Iterator<Item = (&Key, u64)> {
+        self.0[rule].wakes.iter().map(|(partial, (_, serial))| (partial, *serial))
     }
 
     /// Keeps a rule from firing again for a binding that it had fired for before a save.
-    pub fn restore(&mut self, rule: RuleId, binding: &Key) {
-        self.0[rule].set_true(binding, Some(false));
+    pub fn restore(&mut self, rule: RuleId, binding: &Key, is_momentary: bool) {
+        self.0[rule].set_true(binding, Some(is_momentary));
+    }
+
+    pub fn restore_wake(&mut self, rule: RuleId, partial: Key, time: Time, serial: u64) {
+        self.0[rule].wakes.insert(partial, (time, serial));
     }
 
     pub(super) fn of(&self, rule: RuleId) -> &Trigger {

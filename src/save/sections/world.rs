@@ -1,0 +1,82 @@
+//! The world, with its history.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Breach, Door, Entity, EntityNumber, Event, JointCause, Occurrence, OccurrenceNumber, Site,
+    Stamp, Table,
+};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct World {
+    pub seed: u64,
+    pub now: Option<Stamp>,
+    /// Entities, occurrences and stints point into these lists of names.
+    pub types: Vec<String>,
+    pub events: Vec<Event>,
+    pub actions: Vec<String>,
+    pub sites: Vec<Site>,
+    /// Each name that entities have been given, with how often.
+    pub labels: Vec<(String, u32)>,
+    /// Each name that a world block declares, with the size of its group.
+    pub declared: Vec<(String, Option<u32>)>,
+    /// These three are in the order of their numbers. What has been forgotten leaves gaps.
+    pub entities: Vec<Entity>,
+    pub occurrences: Vec<Occurrence>,
+    pub joint_causes: Vec<JointCause>,
+    /// The numbers that the next of each will get.
+    pub next_numbers: [u32; 3],
+    /// The occurrences among the failures that were only withdrawn, in order.
+    pub withdrawn: Vec<OccurrenceNumber>,
+    pub tables: Vec<Table>,
+    pub breaches: Vec<Breach>,
+    pub doors: Vec<Door>,
+    /// The random stream of each entity whose label does not give it, since its row has moved.
+    pub own_streams: Vec<(EntityNumber, u64)>,
+    pub numberings: Vec<Numbering>,
+    pub referrers: Vec<Referrers>,
+    pub senses: Option<Senses>,
+    pub horizon: Horizon,
+}
+
+/// The director's list of a type from which some have been removed.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Numbering {
+    pub ty: String,
+    pub made: u32,
+    /// Those who are there and some who have gone, each with how many of the type were made before it.
+    pub listed: Vec<(EntityNumber, u32)>,
+}
+
+/// The facts that have had an entity as their value, in the order in which they hear of its removal.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Referrers {
+    pub entity: EntityNumber,
+    /// A position among the tables, and one among that table's facts.
+    pub facts: Vec<(u32, u32)>,
+}
+
+/// What bounds the search for those who notice something.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Senses {
+    pub last_jump: Option<i64>,
+    pub longest_sight: f64,
+    pub longest_glance: i64,
+}
+
+/// What `--keep` has done to history.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Horizon {
+    pub length: Option<i64>,
+    /// When the next sweep is due, and how much more has to be stored for it to free anything.
+    pub next_sweep: Option<(i64, u64)>,
+    /// How many occurrences each of these counts for. The others count for one.
+    pub weights: Vec<(OccurrenceNumber, u64)>,
+    /// The events of which some have been forgotten, with how much can still be asked, from 0 to 2.
+    pub recalls: Vec<(String, u8)>,
+    pub has_lost_nested_beliefs: bool,
+    /// The entities of which only the name is left.
+    pub unlisted: Vec<EntityNumber>,
+}
