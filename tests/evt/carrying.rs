@@ -6,28 +6,32 @@ use crate::api::{advance, ask, start};
 use crate::sandbox::{Sandbox, WORKSHOP};
 use crate::saves::town;
 
-/// The town at 20s, carried over to a copy with these replacements.
 struct Edited {
     run: Run,
-    losses: Vec<String>,
+    report: Vec<String>,
 }
 
-fn edited(edits: &[(&str, &str)]) -> Edited {
-    let (mut source, mut run) = (town(), start(&town()));
-    advance(&mut run, 20);
+/// A run at so many seconds, carried over to a copy of its scenario with these replacements.
+fn carried(source: &str, seconds: u64, edits: &[(&str, &str)]) -> Edited {
+    let (mut source, mut run) = (source.to_owned(), start(source));
+    advance(&mut run, seconds);
     for (old, new) in edits {
-        assert!(source.contains(old), "the town has no `{old}`");
+        assert!(source.contains(old), "the scenario has no `{old}`");
         source = source.replace(old, new);
     }
     let scenario = Scenario::compile(&source).unwrap();
-    let (run, losses) = Run::carry_over(&run.save().unwrap(), &scenario, &Options::new()).unwrap();
-    Edited { run, losses }
+    let (run, report) = Run::carry_over(&run.save().unwrap(), &scenario, &Options::new()).unwrap();
+    Edited { run, report }
+}
+
+fn edited(edits: &[(&str, &str)]) -> Edited {
+    carried(&town(), 20, edits)
 }
 
 impl Edited {
     #[track_caller]
-    fn loses(self, expected: &[&str]) -> Edited {
-        assert_eq!(self.losses, expected);
+    fn reports(self, expected: &[&str]) -> Edited {
+        assert_eq!(self.report, expected);
         self
     }
 
@@ -56,7 +60,7 @@ fn all_is_kept_when_other_things_are_added_and_moved() {
         ("calm, cross, glad", "glad, sleepy, cross, calm"),
         ("    repeat 3 {", "    # Three rounds.\n    repeat   3 {"),
     ])
-    .loses(&[])
+    .reports(&[])
     .holds(&["now == 20s", "rex.age == 1", "bob.mood == cross", "regular.money == 5"])
     .holds(&["fay believes eve.pin == 7", "ann believes eve.pin == 0", "(fay.money at 10s) == 1"])
     .holds(&["done(alarm(cal))", "breached(no_theft(hal))", "caused(steal(hal), report(ida, hal))"])
@@ -66,35 +70,124 @@ fn all_is_kept_when_other_things_are_added_and_moved() {
 }
 
 #[test]
-fn a_changed_event_restarts_and_lets_its_sub_events_go() {
+fn an_event_with_other_numbers_goes_on_from_its_step() {
     edited(&[
         ("takes 40s", "takes 41s"),
         ("within 2min { shop", "within 3min { shop"),
-        ("repeat 3", "repeat 1"),
+        ("wait 7s", "wait 2s"),
+        ("does the chores", "tidies up"),
     ])
-    .loses(&[
-        "restarted chores(bob): its event has changed",
-        "restarted outing(dee): its event has changed",
-        "restarted steal(hal): its event has changed",
-        "dropped shop(dee): what it was a step of is restarted or dropped",
+    .reports(&[
+        "did not apply the change to `wait 2s` in chores(bob): that step has begun",
+        "did not apply the change to `takes 41s` in steal(hal): that step has begun",
+        "did not apply the change to `within 3min` in outing(dee): that step has begun",
     ])
-    .holds(&["start_of(steal(hal)) == 20s", "waiting(shop(dee))", "bob.money == 2"])
+    .holds(&["start_of(steal(hal)) == 0s", "waiting(shop(dee))", "bob.money == 2"])
     .at(100)
-    .holds(&["end_of(steal(hal)) == 61s", "times(steal(hal)) == 1", "bob.money == 1"]);
+    .holds(&["end_of(steal(hal)) == 40s", "times(steal(hal)) == 1", "bob.money == 1"]);
 }
 
 #[test]
-fn a_changed_sub_event_restarts_within_what_awaits_it() {
+fn an_event_whose_step_is_gone_restarts_and_lets_its_sub_events_go() {
     edited(&[
-        ("event rest(p: Folk) { takes 30s }", "event rest(p: Folk) { role mate: Guest; takes 2s }"),
-        ("takes 35s", "takes 1s"),
+        ("takes 40s", "do { wait until now > 1min }"),
+        ("within 2min { shop(p) } else { fail \"too slow\" }", "rest(p)"),
     ])
-    .loses(&[
-        "restarted rest(others[1]): its event has changed",
-        "restarted sweep(others[3], cellar): its event has changed",
+    .reports(&[
+        "restarted outing(dee): the step that it was at is gone; no change had landed",
+        "restarted steal(hal): the step that it was at is gone; no change had landed",
+        "dropped shop(dee): what it was a step of is restarted or dropped",
     ])
+    .holds(&["start_of(steal(hal)) == 20s", "running(rest(dee))", "not waiting(shop(dee))"]);
+}
+
+#[test]
+fn a_restart_says_what_had_landed() {
+    let source = "type Folk: Agent { gold: Int = 100 }
+        event trip(f: Folk) { do { set f.gold -= 60; spawn ticket: Thing; wait 1h } }
+        world { ann: Folk; start trip(ann) }";
+    carried(source, 60, &[("wait 1h", "wait until f.gold > 100")]).reports(&[
+        "restarted trip(ann): the step that it was at is gone; already landed: ann.gold = 40 and spawn ticket",
+    ]);
+}
+
+#[test]
+fn a_sub_event_with_a_new_role_restarts_within_what_awaits_it() {
+    edited(&[(
+        "event rest(p: Folk) { takes 30s }",
+        "event rest(p: Folk) { role mate: Guest; takes 2s }",
+    )])
+    .reports(&["restarted rest(others[1]): it has a new role to fill; no change had landed"])
     .at(22)
-    .holds(&["reached(errand(_, _), town)", "end_of(host(_)) == 21s"]);
+    .holds(&["reached(errand(_, _), town)"]);
+}
+
+const TRIP: &str = "type Folk: Agent { gold: Int = 100 }
+    event trip(f: Folk) { do { set f.gold -= 60; wait 10s; set f.gold += 1 } }
+    event payday(f: Folk) { takes 1s }
+    world { ann: Folk; bob: Folk; start trip(ann); start payday(bob) at 1min }";
+
+#[test]
+fn a_step_that_is_put_behind_an_event_is_listed_and_not_run() {
+    carried(TRIP, 5, &[("wait 10s;", "set f.gold -= 5; let tip = f.gold / 10; wait 10s;"), ("+= 1", "+= floor(tip)")])
+        .reports(&["did not run `set f.gold -= 5` in trip(ann): it is past that step"])
+        .at(10)
+        .holds(&["ann.gold == 44", "end_of(trip(ann)) == 10s"]);
+}
+
+#[test]
+fn a_step_that_has_been_taken_and_is_moved_ahead_is_not_taken_again() {
+    carried(TRIP, 5, &[("set f.gold -= 60; wait 10s;", "wait 10s; set f.gold -= 60;")])
+        .at(10)
+        .holds(&["ann.gold == 41", "end_of(trip(ann)) == 10s"]);
+}
+
+#[test]
+fn a_start_whose_time_has_moved_is_moved() {
+    carried(TRIP, 5, &[("at 1min", "at 2min")])
+        .reports(&["moved `start payday(bob)` to 2min"])
+        .at(200)
+        .holds(&["start_of(payday(bob)) == 2min", "times(payday(bob)) == 1"]);
+    carried(TRIP, 5, &[("at 1min", "at 2s")])
+        .reports(&["moved `start payday(bob)` to now: its new time, 2s, has passed"])
+        .at(200)
+        .holds(&["start_of(payday(bob)) == 5s", "times(payday(bob)) == 1"]);
+    carried(TRIP, 70, &[("at 1min", "at 2min")])
+        .reports(&["did not move `start payday(bob)` to 2min: it is no longer an appointment"])
+        .at(200)
+        .holds(&["start_of(payday(bob)) == 1min", "times(payday(bob)) == 1"]);
+    carried(TRIP, 5, &[("; start payday(bob) at 1min", "")])
+        .reports(&["dropped payday(bob): its `start` line is gone"])
+        .at(200)
+        .holds(&["not done(payday(bob))"]);
+}
+
+#[test]
+fn a_net_keeps_its_tokens_while_their_states_are_there() {
+    edited(&[("town, sent, home -> end if open()", "town, sent, home -> last if open()\n  last -> end")])
+        .at(200)
+        .holds(&["done(errand(_, _))", "times(post(others[2])) == 1", "times(rest(others[1])) == 1"]);
+}
+
+#[test]
+fn places_of_a_floor_plan_go_by_name() {
+    let room = |name: &str, x: u32| {
+        let ring = format!("[[{x}, 0], [{0}, 0], [{0}, 5], [{x}, 5], [{x}, 0]]", x + 5);
+        let geometry = format!(r#"{{"type": "Polygon", "coordinates": [{ring}]}}"#);
+        format!(r#"{{"type": "Feature", "properties": {{"name": "{name}"}}, "geometry": {geometry}}}"#)
+    };
+    let plan = |rooms: &[String]| {
+        format!(r#"{{"type": "FeatureCollection", "features": [{}]}}"#, rooms.join(", "))
+    };
+    let source = "relation swept(Place)
+        cause sweep() { when now >= 1s; do { set swept(hall) } }
+        cause tell(p: Place) { when now >= 5s and swept(p); do { ann.say(\"{p} is swept\") } }
+        world { map \"floor.geojson\"; ann: Agent in hall }";
+    let sandbox = Sandbox::with(source).file("floor.geojson", plan(&[room("hall", 0), room("den", 5)]));
+    sandbox.evt("run main.evt --for 2s --format none --save a").exits(0);
+    sandbox.write("floor.geojson", plan(&[room("attic", 10), room("den", 5), room("hall", 0)]));
+    let outcome = sandbox.evt("resume a --scenario main.evt --format story").exits(0);
+    assert_eq!(outcome.lines(), ["ann: hall is swept"]);
 }
 
 #[test]
@@ -104,9 +197,9 @@ fn a_line_keeps_its_order_and_closes_its_gaps() {
         .at(50)
         .holds(&["end_of(bank(savers[2])) == 30s", "end_of(bank(savers[3])) == 45s"]);
     edited(&[("queue p at till { wait 15s", "wait 1s; queue p at till { wait 1s")])
-        .holds(&["line_length(till) == 0"])
+        .holds(&["line_length(till) == 2"])
         .at(50)
-        .holds(&["end_of(bank(savers[3])) == 23s"]);
+        .holds(&["end_of(bank(savers[2])) == 30s", "end_of(bank(savers[3])) == 31s"]);
 }
 
 #[test]
@@ -119,7 +212,7 @@ fn one_who_was_dropped_can_be_declared_again() {
         run = Run::carry_over(&run.save().unwrap(), &scenario, &Options::new()).unwrap().0;
         assert_eq!(ask(&mut run, "count(a: Agent)"), count);
     }
-    Run::load(&crate::saves::from_another_build(run.save().unwrap()), &Options::new()).unwrap();
+    Run::load(&run.save().unwrap(), &Options::new()).unwrap();
 }
 
 #[test]
@@ -162,14 +255,15 @@ fn what_is_no_longer_declared_is_dropped() {
         ("goal sunshine(p: Folk where p == fay) { achieve not raining() }", ""),
         ("; record stay = now - came", ""),
     ])
-    .loses(&[
+    .reports(&[
         "dropped bob: it is no longer declared",
         "dropped others[4]: it is no longer declared",
         "dropped the attribute Folk.luck: it is no longer declared",
-        "restarted the steps of cause visitors: they have changed",
         "dropped the goal sunshine(fay): it is gone, or has other variables",
+        "dropped the new `start wait_for_sun(others[3])`: its time has passed",
         "dropped chores(bob): bob was removed",
         "dropped wait_for_sun(others[4]): others[4] was removed",
+    ]): others[4] was removed",
         "dropped the new `start wait_for_sun(others[3])`: its time has passed",
     ])
     .at(100)
@@ -184,11 +278,10 @@ fn a_value_that_its_type_has_lost_starts_afresh() {
         ("pin: Int = 0", "pin: Text = \"\""),
         ("pin = 7", "pin = \"7\""),
     ])
-    .loses(&[
+    .reports(&[
         "dropped bob.mood: its value is no longer one of its type",
         "dropped the attribute Folk.pin: its type has changed",
-        "restarted chores(bob): its event has changed",
-    ])
+        ])
     .holds(&["bob.mood == glad", "fay believes eve.pin == \"\""]);
 }
 
@@ -201,27 +294,27 @@ fn what_was_learned_from_an_event_outlasts_the_event() {
     advance(&mut run, 2);
     let bare =
         "type Safe: Thing { secret code: Int = 0 }\nworld { ann: Agent; bob: Agent; safe: Safe }";
-    let (run, losses) =
+    let (run, report) =
         Run::carry_over(&run.save().unwrap(), &Scenario::compile(bare).unwrap(), &Options::new())
             .unwrap();
-    let edited = Edited { run, losses }
-        .loses(&["dropped pick(bob, safe): its event is no longer declared"])
+    let edited = Edited { run, report }
+        .reports(&["dropped pick(bob, safe): its event is no longer declared"])
         .at(20)
         .holds(&["ann believes safe.code == 42", "bob believes safe.code == 0"]);
 
-    let (run, losses) = Run::carry_over(
+    let (run, report) = Run::carry_over(
         &edited.run.save().unwrap(),
         &Scenario::compile(source).unwrap(),
         &Options::new(),
     )
     .unwrap();
-    Edited { run, losses }.holds(&["end_of(pick(ann, safe)) == 1s"]);
+    Edited { run, report }.holds(&["end_of(pick(ann, safe)) == 1s"]);
 }
 
 #[test]
 fn a_plan_is_made_again_without_an_event_that_is_gone() {
     edited(&[("event buy(", "event borrow(")])
-        .loses(&[])
+        .reports(&[])
         .at(60)
         .holds(&["done(borrow(fay))", "fed(fay)"]);
 }
@@ -235,7 +328,7 @@ fn old_rules_do_not_fire_again_and_new_ones_do() {
         ),
         ("  start steal(hal)", "  start steal(hal)\n  start hum(hal) at 45s"),
     ])
-    .loses(&[])
+    .reports(&[])
     .holds(&["fay.pin == 1"])
     .at(55)
     .holds(&["not raining()", "start_of(hum(hal)) == 45s", "times(steal(hal)) == 1"]);
@@ -258,14 +351,14 @@ fn the_command_lists_what_it_dropped_or_restarted() {
     let outcome = sandbox
         .evt("resume a --scenario new.evt")
         .exits(0)
-        .prints("0:00:06.000    set ann.money = 6");
+        .prints("0:00:10.000    set ann.money = 6");
     assert_eq!(
         outcome.stderr.lines().collect::<Vec<_>>(),
         [
             "Carried over at 4s, with 3 changes:",
             "  dropped the setting `wage=2`: there is no such param, or it has another type",
             "  dropped bob: it is no longer declared",
-            "  restarted work(ann): its event has changed",
+            "  did not apply the change to `takes 2s` in work(ann): that step has begun",
         ]
     );
     sandbox
@@ -287,13 +380,12 @@ world {
 }";
     let sandbox = Sandbox::with(source);
     sandbox.evt("run main.evt --for 5s --format none --save a").exits(0);
-    sandbox.write("main.evt", format!("# Two lines\n# more\n{}", source.replace("1s", "2s")));
+    sandbox.write("main.evt", format!("# Two lines\n# more\n{}", source.replace("start nap(bob) at 1s", "")));
     let typed = ":load a\n:reload\n:why nap(ann)\n:why nap(bob)\n:whynot dig(ann)\n";
     sandbox
         .evt_with(&["repl", "main.evt"], typed)
         .exits(0)
         .prints("the `world` block started it (main.evt:7")
         .prints("it was asked for at 0s, by a line that has been edited since")
-        .prints("no spade")
-        .prints("keeps only these words");
+        .prints("it came to the `fail` (main.evt:4)");
 }

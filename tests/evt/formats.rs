@@ -2,7 +2,6 @@
 //! The fixtures are never made again: a new version of a format gets a folder of its own.
 
 use crate::sandbox::{Sandbox, files_in, repository};
-use crate::saves::from_another_build;
 
 fn fixture(name: &str) -> String {
     repository("tests/fixtures/v1").join(name).to_str().unwrap().to_owned()
@@ -45,11 +44,11 @@ fn a_compiled_file_with_a_library_still_runs() {
     Sandbox::new().evt_with(&arguments, "").exits(0).prints("true");
 }
 
-/// Each trace came from the exact image, in the build that saved it. Here the save is read by name.
+/// Each trace came from the build that saved it.
 #[test]
 fn a_save_still_goes_on_as_it_did() {
     for name in ["town-10s", "town-125s"] {
-        let save = from_another_build(std::fs::read(fixture(&format!("{name}.save"))).unwrap());
+        let save = std::fs::read(fixture(&format!("{name}.save"))).unwrap();
         let arguments = ["resume", "old.save", "--for", "2min", "--format", "jsonl"];
         check_trace(
             &arguments,
@@ -66,7 +65,7 @@ fn second_fixture(name: &str) -> String {
 /// It has a horizon, a period for each binding, a `queue ... within` and a withdrawn step.
 #[test]
 fn a_save_of_version_2_still_goes_on_as_it_did() {
-    let save = from_another_build(std::fs::read(second_fixture("office.save")).unwrap());
+    let save = std::fs::read(second_fixture("office.save")).unwrap();
     let answers = second_fixture("office.answers.txt");
     let arguments =
         ["resume", "old.save", "--for", "8min", "--format", "jsonl", "--answers", &answers];
@@ -75,6 +74,16 @@ fn a_save_of_version_2_still_goes_on_as_it_did() {
         &Sandbox::new().file("old.save", save),
         &second_fixture("office.jsonl"),
     );
+}
+
+/// One has walkers, plans, nets and lines under way, and the other a crowd that steers.
+#[test]
+fn saves_of_version_2_go_on_to_the_millisecond() {
+    for name in ["town", "hall"] {
+        let save = second_fixture(&format!("{name}.save"));
+        let arguments = ["resume", &save, "--for", "2min", "--format", "jsonl"];
+        check_trace(&arguments, &Sandbox::new(), &second_fixture(&format!("{name}.jsonl")));
+    }
 }
 
 #[test]
@@ -91,18 +100,19 @@ fn answers_of_version_2_still_play() {
 
 /// The encoding has no field names, so even a change that the fixtures survive can misread another save.
 #[test]
-fn the_form_of_a_save_is_never_edited() {
+fn the_form_of_format_1_is_never_edited() {
     let mut checksum = crc32fast::Hasher::new();
-    for path in files_in(&repository("src/save/portable"), "rs") {
+    for path in files_in(&repository("src/save/format1"), "rs") {
         let text = std::fs::read_to_string(path).unwrap();
         let code = text.lines().map(str::trim).filter(|line| !line.starts_with("//"));
         code.flat_map(str::split_whitespace).for_each(|word| checksum.update(word.as_bytes()));
     }
     let pinned = std::fs::read_to_string(fixture("portable.crc32")).unwrap();
-    let advice = "add a new format, and convert format 1 to it";
+    let advice =
+        "define the type anew in src/save/sections, and convert to it in src/save/upgrade.rs";
     assert_eq!(
         format!("{:08x}", checksum.finalize()),
         pinned.trim(),
-        "src/save/portable has changed: {advice}"
+        "src/save/format1 has changed: {advice}"
     );
 }

@@ -1,5 +1,7 @@
 //! Saving a run, and going on from the save.
 
+use std::cell::Cell;
+use std::path::Path;
 use std::time::Duration;
 
 use evt::{ErrorKind, Options, Run, Scenario};
@@ -9,30 +11,16 @@ use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use crate::api::{advance, ask, examples, trace};
 use crate::sandbox::{Sandbox, WORKSHOP, repository};
 
-const HEADER: usize = 16;
-
 pub fn town() -> String {
     std::fs::read_to_string(repository("tests/fixtures/v1/town.evt")).unwrap()
 }
 
 /// A seeded runner. `PROPTEST_CASES` asks for more cases.
-fn runner(cases: u32) -> TestRunner {
+pub fn runner(cases: u32) -> TestRunner {
     let cases = std::env::var("PROPTEST_CASES").map_or(cases, |more| more.parse().unwrap());
     let config =
         Config { cases, max_shrink_iters: 0, failure_persistence: None, ..Config::default() };
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
-}
-
-fn with_checksum(mut save: Vec<u8>) -> Vec<u8> {
-    let checksum = crc32fast::hash(&save[HEADER..]);
-    save[HEADER - 4..HEADER].copy_from_slice(&checksum.to_le_bytes());
-    save
-}
-
-/// The save as another build of evt finds it: with an image that is of no use.
-pub fn from_another_build(mut save: Vec<u8>) -> Vec<u8> {
-    *save.last_mut().unwrap() ^= 1;
-    with_checksum(save)
 }
 
 /// A place to stop: so many thousandths into the run or, with `true`, at the next instant in which something is due.
@@ -61,20 +49,20 @@ fn play(mut run: Run, length: Duration, stops: &[Stop], pause: impl Fn(Run) -> R
     lines
 }
 
-/// Checks that a run which is saved and loaded at random instants gives the trace of one that never stops.
+/// Checks that a run which is saved at random instants, and opened by `open`, gives the trace of one that never stops.
 fn check_any_instant(
     name: &str,
     scenario: &Scenario,
     options: &Options,
     length: Duration,
-    post: fn(Vec<u8>) -> Vec<u8>,
+    open: impl Fn(&[u8]) -> Run,
 ) {
     // Most stops are early, while most is under way.
     let stops = prop::collection::vec((prop_oneof![0..100_u32, 0..1_000_u32], any::<bool>()), 6);
     let outcome = runner(1).run(&(any::<u64>(), stops), |(seed, mut stops)| {
         stops.sort_unstable();
         let start = || Run::start(scenario, &options.clone().seed(seed)).unwrap();
-        let reload = |run: Run| Run::load(&post(run.save().unwrap()), &Options::new()).unwrap();
+        let reload = |run: Run| open(&run.save().unwrap());
         let (straight, resumed) =
             (play(start(), length, &stops, |run| run), play(start(), length, &stops, reload));
         prop_assert!(straight.len() > 10, "it does nothing");
@@ -85,64 +73,54 @@ fn check_any_instant(
     outcome.unwrap_or_else(|failure| panic!("{name}: {failure}"));
 }
 
+fn load(save: &[u8]) -> Run {
+    Run::load(save, &Options::new()).unwrap()
+}
+
+/// The file with declarations that nothing uses. They come before the others, so every id in the IR shifts.
+fn with_idle_edit(path: &Path) -> Scenario {
+    let source = std::fs::read_to_string(path).unwrap();
+    let mut lines: Vec<&str> = source.lines().collect();
+    let after_uses = lines.iter().rposition(|line| line.starts_with("use ")).map_or(0, |at| at + 1);
+    lines.insert(after_uses, include_str!("../fixtures/idle.evt"));
+    let read = |path: &str| std::fs::read(path);
+    Scenario::from_bytes(path.to_str().unwrap(), lines.join("\n").as_bytes(), read).unwrap()
+}
+
+/// Carries each save over to the other of two scenarios, which differ in nothing that bears on the run.
+fn swap(scenarios: [&Scenario; 2]) -> impl Fn(&[u8]) -> Run {
+    let turn = Cell::new(0);
+    move |save| {
+        let scenario = scenarios[turn.replace(1 - turn.get())];
+        let (run, report) = Run::carry_over(save, scenario, &Options::new()).unwrap();
+        assert_eq!(report, [""; 0]);
+        run
+    }
+}
+
 #[test]
 fn every_example_goes_on_to_the_byte_from_any_instant() {
     for (name, scenario, options, length) in examples() {
-        check_any_instant(&name, &scenario, &options, length, |save| save);
+        check_any_instant(&name, &scenario, &options, length, load);
     }
 }
 
-/// This fails if some state is added that bears on a run, and that the form by name does not carry.
 #[test]
-fn another_build_goes_on_from_any_instant() {
-    let (town, length) = (Scenario::compile(&town()).unwrap(), Duration::from_secs(150));
-    check_any_instant("town", &town, &Options::new(), length, from_another_build);
-}
-
-/// Walkers find their way again, so a crowd may take another course. All that can be read is as it was.
-#[test]
-fn another_build_opens_every_example_whole() {
-    let view = |run: &mut Run| {
-        let places = run
-            .entities()
-            .map(|it| format!("{:?} {:?}", run.label(it), run.position(it).map(|at| (at.x, at.y))));
-        let places: Vec<String> = places.collect();
-        (places, run.choices().unwrap().iter().map(|it| it.label().to_owned()).collect::<Vec<_>>())
-    };
+fn an_idle_edit_changes_no_byte_of_any_example() {
     for (name, scenario, options, length) in examples() {
-        let mut run = Run::start(&scenario, &options).unwrap();
-        for _ in 0..2 {
-            run.advance(length / 3).unwrap();
-            let before = view(&mut run);
-            run = Run::load(&from_another_build(run.save().unwrap()), &Options::new()).unwrap();
-            assert_eq!(view(&mut run), before, "{name}");
-        }
+        let edited = with_idle_edit(&repository(&format!("examples/{name}.evt")));
+        check_any_instant(&name, &scenario, &options, length, swap([&edited, &scenario]));
     }
 }
 
+/// The town has something of every kind under way, so this fails if some state is added that a save does not hold.
 #[test]
-fn nonsense_under_a_right_checksum_is_an_error_or_a_run() {
-    let mut run = Run::start(&Scenario::compile(&town()).unwrap(), &Options::new()).unwrap();
-    advance(&mut run, 18);
-    let save = run.save().unwrap();
-    let find = |text: &[u8]| save.windows(text.len()).rposition(|it| it == text).unwrap();
-    // The snapshot has its types near its start, and its rules near its end.
-    let snapshot = find(b"\x06Entity\x05Thing")..find(b"cause weather") + 100;
-    let refusals = std::cell::Cell::new(0);
-    let byte = prop_oneof![0..4_u8, 0..40_u8, any::<u8>()];
-    let outcome = runner(24).run(&(snapshot, byte), |(at, byte)| {
-        let mut bytes = save.clone();
-        bytes[at] = byte;
-        match Run::load(&with_checksum(bytes), &Options::new().unattended()) {
-            Ok(mut run) => drop(run.advance(Duration::from_secs(60)).and_then(|()| run.save())),
-            Err(error) => {
-                refusals.set(refusals.get() + u32::from(error.kind() == ErrorKind::Format))
-            }
-        }
-        Ok(())
-    });
-    outcome.unwrap();
-    assert!(refusals.get() > 0);
+fn the_town_goes_on_to_the_byte_with_or_without_an_idle_edit() {
+    let path = repository("tests/fixtures/v1/town.evt");
+    let (town, edited) = (Scenario::open(&path).unwrap(), with_idle_edit(&path));
+    let (options, length) = (Options::new(), Duration::from_secs(150));
+    check_any_instant("town", &town, &options, length, load);
+    check_any_instant("town", &town, &options, length, swap([&edited, &town]));
 }
 
 #[test]
@@ -255,7 +233,7 @@ fn the_repl_saves_and_loads() {
     let outcome = sandbox.evt_with(&["repl", "main.evt"], typed).exits(0).prints("Saved at 4s.");
     assert!(outcome.stdout.ends_with("Loaded, at 4s.\n51\n"), "{}", outcome.stdout);
 
-    sandbox.write("main.evt", WORKSHOP.replace("takes 10s", "takes 1s"));
+    sandbox.write("main.evt", WORKSHOP.replace("takes 10s", "do { wait until now >= 5s }"));
     let typed = ":trace off\n:load my game\n:reload\n:run\nend_of(work(ann))\n";
     let outcome = sandbox.evt_with(&["repl", "main.evt"], typed).exits(0);
     outcome.prints("differs from the files").prints("restarted work(ann)").prints("\n5s\n");
@@ -277,11 +255,9 @@ fn a_host_saves_what_it_has_done() {
     run.perform("start urgent(bob) at 20s").unwrap();
     run.perform("set bob.money = 9 lasting 30s").unwrap();
     run.save_to(sandbox.path("a")).unwrap();
-    for save in [sandbox.read("a"), from_another_build(sandbox.read("a"))] {
-        let mut run = Run::load(&save, &Options::new()).unwrap();
-        assert_eq!((trace(&mut run).len(), ask(&mut run, "bob.money")), (0, "9".to_owned()));
-        advance(&mut run, 30);
-        assert_eq!(ask(&mut run, "bob.money == 1 and end_of(urgent(bob)) == 23s"), "true");
-    }
+    let mut run = load(&sandbox.read("a"));
+    assert_eq!((trace(&mut run).len(), ask(&mut run, "bob.money")), (0, "9".to_owned()));
+    advance(&mut run, 30);
+    assert_eq!(ask(&mut run, "bob.money == 1 and end_of(urgent(bob)) == 23s"), "true");
     assert_eq!(run.save_to(sandbox.path("absent/a")).unwrap_err().kind(), ErrorKind::Io);
 }

@@ -1,6 +1,7 @@
 //! Runs one scenario with the real executable, and judges the run.
 
 use std::io::Read;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -13,6 +14,8 @@ use crate::model::Scenario;
 /// A run that takes this long, or says this much, has hung.
 const PATIENCE: Duration = Duration::from_secs(120);
 const MOST_BYTES: u64 = 100_000_000;
+const LENGTH_MS: u64 = 600_000;
+const SUMMARY: [&str; 4] = ["end", "measure", "unfinished", "unplanned"];
 /// With these, a scenario can make and unmake a condition without end in one instant.
 const CAN_UNDO: [&str; 4] = ["during", "oblige", "line_length", "spawn"];
 
@@ -27,6 +30,8 @@ pub enum Fault {
     Forgetful,
     /// A measure has missed a change, or has made one.
     Mismeasured,
+    /// Saved, and resumed under an edit that does not bear on it, the trace is not the same.
+    Resumed,
 }
 
 pub enum Ending {
@@ -49,6 +54,16 @@ fn less_reasons(line: &str) -> serde_json::Map<String, serde_json::Value> {
     let mut fields: serde_json::Map<_, _> = serde_json::from_str(line).unwrap();
     fields.retain(|name, _| !["reason", "why", "causes"].contains(&name.as_str()));
     fields
+}
+
+/// The lines of a trace between its header and what a run says as it ends.
+fn without_summary(trace: &str) -> Vec<&str> {
+    let is_summary = |line: &&str| SUMMARY.iter().any(|kind| less_reasons(line)["kind"] == *kind);
+    let mut lines: Vec<&str> = trace.lines().skip(1).collect();
+    while lines.last().is_some_and(is_summary) {
+        lines.pop();
+    }
+    lines
 }
 
 impl Bench {
@@ -74,7 +89,45 @@ impl Bench {
         check::measures::check(&lines).map_err(|words| (Fault::Mismeasured, words))?;
         self.compare_forgetful(scenario, &output.trace)?;
         self.compare_unmeasured(&source, &output.trace)?;
+        self.compare_resumed(&source, &output.trace)?;
         Ok(Ending::Sound(lines.len()))
+    }
+
+    /// Stops twice, at instants that the trace picks, and makes and then takes back an idle edit.
+    fn compare_resumed(&self, source: &str, trace: &str) -> Result<(), (Fault, String)> {
+        let time = |line: &str| less_reasons(line).get("t").and_then(serde_json::Value::as_u64);
+        let times: Vec<u64> = without_summary(trace).into_iter().filter_map(time).collect();
+        let Some(&last) = times.last().filter(|last| **last > 0) else { return Ok(()) };
+        // An odd stop comes a little after something has happened, and an even one in that very instant.
+        let stop = |pick: usize| (times[pick % times.len()] + pick as u64 % 2 * 137).min(last - 1);
+        let mut stops = [stop(trace.len() % 40), stop(trace.len())];
+        stops.sort_unstable();
+
+        let (uses, rest) = source.split_once('\n').unwrap();
+        let edited = format!("{uses}\n{}{rest}", include_str!("../fixtures/idle.evt"));
+        let span = |from: u64, to: u64| format!("{}ms", to - from);
+        let first = self
+            .evt(source, &["run", "main.evt", "--for", &span(0, stops[0]), "--save", "a.save"])?;
+        let resume = ["resume", "a.save", "--scenario", "main.evt", "--save", "a.save", "--for"];
+        let second = self.evt(&edited, &[&resume[..], &[&span(stops[0], stops[1])]].concat())?;
+        let third = self.evt(source, &[&resume[..], &[&span(stops[1], LENGTH_MS)]].concat())?;
+
+        let mut parts = [without_summary(&first.trace), without_summary(&second.trace)].concat();
+        parts.extend(third.trace.lines().skip(1));
+        let whole: Vec<&str> = trace.lines().skip(1).collect();
+        match (0..parts.len().max(whole.len())).find(|at| parts.get(*at) != whole.get(*at)) {
+            Some(at) => {
+                let (line, other) = (whole.get(at), parts.get(at));
+                Err((
+                    Fault::Resumed,
+                    format!(
+                        "after {stops:?}: {line:?}\n{other:?}\n{}{}",
+                        second.errors, third.errors
+                    ),
+                ))
+            }
+            None => Ok(()),
+        }
     }
 
     fn compare_forgetful(&self, scenario: &Scenario, trace: &str) -> Result<(), (Fault, String)> {
@@ -121,13 +174,19 @@ impl Bench {
     }
 
     fn run(&self, scenario: &impl ToString, options: &[&str]) -> Result<Output, (Fault, String)> {
-        let (source, errors) = (self.0.path().join("main.evt"), self.0.path().join("errors"));
-        std::fs::write(&source, scenario.to_string()).unwrap();
+        let length = format!("{LENGTH_MS}ms");
+        self.evt(&scenario.to_string(), &[&["run", "main.evt", "--for", &length], options].concat())
+    }
+
+    /// Writes `source` to main.evt, and runs a command beside it.
+    fn evt(&self, source: &str, arguments: &[&str]) -> Result<Output, (Fault, String)> {
+        std::fs::write(self.0.path().join("main.evt"), source).unwrap();
+        let errors = self.0.path().join("errors");
         let program = std::env::var("EVT").unwrap_or(env!("CARGO_BIN_EXE_evt").to_owned());
-        let mut child = Command::new(program)
-            .args(["run", "--format", "jsonl", "--for", "10min"])
-            .args(options)
-            .arg(source)
+        let mut child = Command::new(Path::new(&program).canonicalize().unwrap())
+            .current_dir(self.0.path())
+            .args(arguments)
+            .args(["--format", "jsonl"])
             .stdout(Stdio::piped())
             .stderr(std::fs::File::create(&errors).unwrap())
             .spawn()

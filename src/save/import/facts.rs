@@ -124,7 +124,8 @@ impl Importer<'_> {
             let is_named = self.new.tables.find(&saved.name).is_some();
             let why = if is_named { "its type has changed" } else { "it is no longer declared" };
             let kind = if owner(was).is_some() { "attribute" } else { "relation" };
-            self.report.losses.push(format!("dropped the {kind} {}: {why}", saved.name));
+            let loss = format!("dropped the {kind} {}: {why}", saved.name);
+            self.report.losses.extend((!saved.facts.is_empty()).then_some(loss));
             return Ok(());
         }
         // An attribute that has moved to another type has other signals.

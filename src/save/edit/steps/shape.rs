@@ -54,6 +54,22 @@ fn is_inside(inner: Span, outer: Span) -> bool {
     inner.file == outer.file && outer.start <= inner.start && inner.end <= outer.end
 }
 
+/// For each instruction, the first instruction of the innermost step that has it in a block.
+pub(crate) fn blocks_round(all: &[Instruction]) -> Vec<Option<Pc>> {
+    let mut open: Vec<Pc> = Vec::new();
+    let block_round = |(pc, step): (Pc, &Instruction)| {
+        while open.last().is_some_and(|&block| !is_inside(step.span, all[block].span)) {
+            open.pop();
+        }
+        // One step can be compiled to several instructions, which share its span.
+        if open.last().is_none_or(|&block| all[block].span != step.span) {
+            open.push(pc);
+        }
+        open.iter().rev().nth(1).copied()
+    };
+    all.iter().enumerate().map(block_round).collect()
+}
+
 /// The instruction after all those that the step at `pc` was compiled to, blocks included.
 pub(crate) fn end_of(all: &[Instruction], pc: Pc) -> Pc {
     if matches!(all[pc].op, Op::Act(_) | Op::Call(_) | Op::Wait(_) | Op::WaitUntil(_)) {
