@@ -1,5 +1,6 @@
 //! What the fuzz targets share.
 
+pub mod sections;
 pub mod stored;
 
 use std::hint::black_box;

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use libfuzzer_sys::fuzzer_mutate;
-use serde::de::DeserializeOwned;
+
 use serde::{Deserialize, Serialize};
 
 const HEADER_BYTES: usize = 16;
@@ -18,7 +18,7 @@ const GROWTH: usize = 64;
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sources {
     pub files: Vec<(Vec<u8>, Vec<u8>)>,
-    paths: BTreeMap<Vec<u8>, usize>,
+    pub paths: BTreeMap<Vec<u8>, usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -28,8 +28,9 @@ pub struct Compiled {
     program: Vec<u8>,
 }
 
+/// A save of format 1.
 #[derive(Serialize, Deserialize)]
-pub struct Save {
+pub struct FirstSave {
     pub sources: Sources,
     params: Vec<Vec<u8>>,
     retired: Vec<(Vec<u8>, bool, Vec<RetiredRole>)>,
@@ -41,18 +42,26 @@ pub struct Save {
 type RetiredRole = (Vec<u8>, bool, bool);
 
 /// A kind of stored file.
-pub trait Stored: Serialize + DeserializeOwned {
+pub trait Stored: Sized {
     const MARK: &[u8; 8];
+    const VERSION: u32;
+
+    fn from_body(body: &[u8]) -> Option<Self>;
+
+    fn body(&self) -> Vec<u8>;
 
     fn change_a_part(&mut self, rng: &mut Rng);
 
     fn read(file: &[u8]) -> Option<Self> {
-        postcard::from_bytes(file.get(HEADER_BYTES..)?).ok()
+        let version = file.get(8..12)?;
+        Self::from_body(
+            file.get(HEADER_BYTES..).filter(|_| version == Self::VERSION.to_le_bytes())?,
+        )
     }
 
     fn write(&self) -> Vec<u8> {
-        let header = [&Self::MARK[..], &1_u32.to_le_bytes(), &[0; 4]].concat();
-        let mut file = postcard::to_extend(self, header).expect("a vector takes any bytes");
+        let mut file =
+            [&Self::MARK[..], &Self::VERSION.to_le_bytes(), &[0; 4], &self.body()].concat();
         mend_checksum(&mut file);
         file
     }
@@ -83,6 +92,15 @@ impl Compiled {
 
 impl Stored for Compiled {
     const MARK: &[u8; 8] = b"\x89evtc\r\n\x1a";
+    const VERSION: u32 = 1;
+
+    fn from_body(body: &[u8]) -> Option<Compiled> {
+        postcard::from_bytes(body).ok()
+    }
+
+    fn body(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("a vector takes any bytes")
+    }
 
     fn change_a_part(&mut self, rng: &mut Rng) {
         // Any change breaks the seal, and then the IR is never read.
@@ -91,11 +109,20 @@ impl Stored for Compiled {
     }
 }
 
-impl Stored for Save {
+impl Stored for FirstSave {
     const MARK: &[u8; 8] = b"\x89evts\r\n\x1a";
+    const VERSION: u32 = 1;
+
+    fn from_body(body: &[u8]) -> Option<FirstSave> {
+        postcard::from_bytes(body).ok()
+    }
+
+    fn body(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("a vector takes any bytes")
+    }
 
     fn change_a_part(&mut self, rng: &mut Rng) {
-        // Any change breaks the seal, and then the image is never read.
+        // No evt reads the image any more.
         self.image.clear();
         match rng.u8(..40) {
             0 => self.sources.change(rng),
@@ -120,11 +147,11 @@ impl Sources {
     }
 }
 
-fn pick<'a, T>(items: &'a mut [T], rng: &mut Rng) -> Option<&'a mut T> {
+pub(crate) fn pick<'a, T>(items: &'a mut [T], rng: &mut Rng) -> Option<&'a mut T> {
     items.get_mut(rng.usize(..items.len().max(1)))
 }
 
-fn change(part: &mut Vec<u8>) {
+pub(crate) fn change(part: &mut Vec<u8>) {
     let size = part.len();
     part.resize(size + GROWTH, 0);
     let size = fuzzer_mutate(part, size, size + GROWTH);

@@ -9,7 +9,8 @@ use std::sync::{LazyLock, Mutex};
 use evt::fuzzing::with_room;
 use evt::{Options, Run, Scenario};
 use evt_fuzz::play;
-use evt_fuzz::stored::{Compiled, Save, Sources, Stored};
+use evt_fuzz::sections::Save;
+use evt_fuzz::stored::{Compiled, FirstSave, Sources, Stored};
 
 const MOST_CACHED: usize = 100;
 /// One input in so many is carried over as well, which has to compile the save's own scenario.
@@ -22,13 +23,16 @@ static SCENARIOS: LazyLock<Mutex<HashMap<Sources, Option<Scenario>>>> =
 libfuzzer_sys::fuzz_target!(|file: &[u8]| with_room(|| check(file)));
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    Save::mutate(data, size, max_size, seed)
+    let is_first = FirstSave::read(&data[..size]).is_some();
+    let mutate = if is_first { FirstSave::mutate } else { Save::mutate };
+    mutate(data, size, max_size, seed)
 });
 
 fn check(file: &[u8]) {
     let options = Options::new().unattended();
     let carry = |scenario| Run::carry_over(file, &scenario, &options).map(|(run, _)| run);
-    let sources = Save::read(file).map(|save| save.sources);
+    let first = FirstSave::read(file).map(|save| save.sources);
+    let sources = first.or_else(|| Save::read(file)?.sources());
     let Some((own, sources)) = sources.clone().and_then(compile).zip(sources) else {
         return play(Run::load(file, &options));
     };

@@ -129,10 +129,17 @@ const TRIP: &str = "type Folk: Agent { gold: Int = 100 }
 
 #[test]
 fn a_step_that_is_put_behind_an_event_is_listed_and_not_run() {
-    carried(TRIP, 5, &[("wait 10s;", "set f.gold -= 5; let tip = f.gold / 10; wait 10s;"), ("+= 1", "+= floor(tip)")])
-        .reports(&["did not run `set f.gold -= 5` in trip(ann): it is past that step"])
-        .at(10)
-        .holds(&["ann.gold == 44", "end_of(trip(ann)) == 10s"]);
+    carried(
+        TRIP,
+        5,
+        &[
+            ("wait 10s;", "set f.gold -= 5; let tip = f.gold / 10; wait 10s;"),
+            ("+= 1", "+= floor(tip)"),
+        ],
+    )
+    .reports(&["did not run `set f.gold -= 5` in trip(ann): it is past that step"])
+    .at(10)
+    .holds(&["ann.gold == 44", "end_of(trip(ann)) == 10s"]);
 }
 
 #[test]
@@ -164,9 +171,16 @@ fn a_start_whose_time_has_moved_is_moved() {
 
 #[test]
 fn a_net_keeps_its_tokens_while_their_states_are_there() {
-    edited(&[("town, sent, home -> end if open()", "town, sent, home -> last if open()\n  last -> end")])
-        .at(200)
-        .holds(&["done(errand(_, _))", "times(post(others[2])) == 1", "times(rest(others[1])) == 1"]);
+    edited(&[(
+        "town, sent, home -> end if open()",
+        "town, sent, home -> last if open()\n  last -> end",
+    )])
+    .at(200)
+    .holds(&[
+        "done(errand(_, _))",
+        "times(post(others[2])) == 1",
+        "times(rest(others[1])) == 1",
+    ]);
 }
 
 #[test]
@@ -174,7 +188,9 @@ fn places_of_a_floor_plan_go_by_name() {
     let room = |name: &str, x: u32| {
         let ring = format!("[[{x}, 0], [{0}, 0], [{0}, 5], [{x}, 5], [{x}, 0]]", x + 5);
         let geometry = format!(r#"{{"type": "Polygon", "coordinates": [{ring}]}}"#);
-        format!(r#"{{"type": "Feature", "properties": {{"name": "{name}"}}, "geometry": {geometry}}}"#)
+        format!(
+            r#"{{"type": "Feature", "properties": {{"name": "{name}"}}, "geometry": {geometry}}}"#
+        )
     };
     let plan = |rooms: &[String]| {
         format!(r#"{{"type": "FeatureCollection", "features": [{}]}}"#, rooms.join(", "))
@@ -183,7 +199,8 @@ fn places_of_a_floor_plan_go_by_name() {
         cause sweep() { when now >= 1s; do { set swept(hall) } }
         cause tell(p: Place) { when now >= 5s and swept(p); do { ann.say(\"{p} is swept\") } }
         world { map \"floor.geojson\"; ann: Agent in hall }";
-    let sandbox = Sandbox::with(source).file("floor.geojson", plan(&[room("hall", 0), room("den", 5)]));
+    let sandbox =
+        Sandbox::with(source).file("floor.geojson", plan(&[room("hall", 0), room("den", 5)]));
     sandbox.evt("run main.evt --for 2s --format none --save a").exits(0);
     sandbox.write("floor.geojson", plan(&[room("attic", 10), room("den", 5), room("hall", 0)]));
     let outcome = sandbox.evt("resume a --scenario main.evt --format story").exits(0);
@@ -263,8 +280,6 @@ fn what_is_no_longer_declared_is_dropped() {
         "dropped the new `start wait_for_sun(others[3])`: its time has passed",
         "dropped chores(bob): bob was removed",
         "dropped wait_for_sun(others[4]): others[4] was removed",
-    ]): others[4] was removed",
-        "dropped the new `start wait_for_sun(others[3])`: its time has passed",
     ])
     .at(100)
     .holds(&["fed(fay)"]);
@@ -281,7 +296,7 @@ fn a_value_that_its_type_has_lost_starts_afresh() {
     .reports(&[
         "dropped bob.mood: its value is no longer one of its type",
         "dropped the attribute Folk.pin: its type has changed",
-        ])
+    ])
     .holds(&["bob.mood == glad", "fay believes eve.pin == \"\""]);
 }
 
@@ -380,7 +395,10 @@ world {
 }";
     let sandbox = Sandbox::with(source);
     sandbox.evt("run main.evt --for 5s --format none --save a").exits(0);
-    sandbox.write("main.evt", format!("# Two lines\n# more\n{}", source.replace("start nap(bob) at 1s", "")));
+    sandbox.write(
+        "main.evt",
+        format!("# Two lines\n# more\n{}", source.replace("start nap(bob) at 1s", "")),
+    );
     let typed = ":load a\n:reload\n:why nap(ann)\n:why nap(bob)\n:whynot dig(ann)\n";
     sandbox
         .evt_with(&["repl", "main.evt"], typed)
