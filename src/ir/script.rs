@@ -100,6 +100,10 @@ impl Op {
         if let Op::Call(call) = self { Some(call) } else { self.request().map(|it| &it.call) }
     }
 
+    pub fn act(&self) -> Option<&Act> {
+        if let Op::Act(act) = self { Some(act) } else { None }
+    }
+
     /// What it asks for, if it is a `start`.
     pub fn request(&self) -> Option<&Request> {
         if let Op::Command(Command::Start(request)) = self { Some(request) } else { None }

@@ -204,7 +204,7 @@ fn places_of_a_floor_plan_go_by_name() {
     sandbox.evt("run main.evt --for 2s --format none --save a").exits(0);
     sandbox.write("floor.geojson", plan(&[room("attic", 10), room("den", 5), room("hall", 0)]));
     let outcome = sandbox.evt("resume a --scenario main.evt --format story").exits(0);
-    assert_eq!(outcome.lines(), ["ann: hall is swept"]);
+    assert_eq!(outcome.lines(), ["ann: \"hall is swept\""]);
 }
 
 #[test]

@@ -28,11 +28,12 @@ impl<'a> Importer<'a> {
     ) -> Migrated<Wait> {
         let args = self.values(&saved.args)?;
         let agent = args.first().and_then(Value::entity).ok_or_else(astray)?;
-        let (old, new, extent) = match (saved.action, route.old_op(), route.op()) {
+        let (was, is) = (route.old_op().and_then(Op::act), route.op().and_then(Op::act));
+        let (old, new, extent) = match (saved.action, was, is) {
             (Some(action), ..) if thread.turn.is_some() || thread.next.is_none() => {
                 (*pick(&self.actions, action)?, self.action(action)?, Some(&Extent::Natural))
             }
-            (None, Some(Op::Act(was)), Some(Op::Act(is))) if thread.turn.is_none() => {
+            (None, Some(was), Some(is)) if thread.turn.is_none() => {
                 let old_type = *self.old_types.get(&agent).ok_or_else(astray)?;
                 let ty = self.engine.world.entities()[agent].ty;
                 let ends_alike =
