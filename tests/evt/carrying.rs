@@ -150,6 +150,33 @@ fn a_step_that_has_been_taken_and_is_moved_ahead_is_not_taken_again() {
 }
 
 #[test]
+fn a_value_outside_a_new_range_is_brought_within_it() {
+    carried(TRIP, 5, &[("gold: Int = 100", "gold: Int in 50..200 = 100")])
+        .reports(&["brought ann.gold within the new range"])
+        .at(10)
+        .holds(&["ann.gold == 51", "bob.gold == 100"]);
+}
+
+#[test]
+fn a_loop_keeps_its_count_and_its_variables() {
+    let source = "type Folk: Agent { gold: Int = 0 }
+        event earn(f: Folk) { do {
+            var total = 0
+            for i: 1..9 { wait 1s; set total += i; if total > 20 { break } }
+            set f.gold = total
+        } }
+        world { ann: Folk; start earn(ann) }";
+    carried(
+        source,
+        3,
+        &[("var total", "let bonus = 100; var total"), ("= total", "= total + bonus")],
+    )
+    .reports(&[])
+    .at(20)
+    .holds(&["ann.gold == 121", "end_of(earn(ann)) == 6s"]);
+}
+
+#[test]
 fn a_start_whose_time_has_moved_is_moved() {
     carried(TRIP, 5, &[("at 1min", "at 2min")])
         .reports(&["moved `start payday(bob)` to 2min"])

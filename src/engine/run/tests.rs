@@ -35,7 +35,7 @@ fn the_streams_of_those_who_have_gone_are_freed() {
     run.advance(30 * MINUTE).unwrap();
     assert!(
         run.core.world.entities().count() == 900
-            && run.core.state.kernel.streams.saved().0.len() < 300
+            && run.core.state.kernel.streams.saved().0.0.len() < 300
     );
 }
 

@@ -95,6 +95,21 @@ impl Writer<'_> {
         self.lift(layer, Author::default())
     }
 
+    /// Brings each fact that lies outside its table's bounds to the nearer of them, and gives those facts.
+    pub fn enforce_bounds(&mut self) -> Vec<FactId> {
+        let mut moved = Vec::new();
+        for (id, fact) in self.world.facts().entries() {
+            let value = self.world.present_value(id);
+            let bounded = self.show().bounded(fact.table, value.clone());
+            moved.extend((bounded != *value).then_some((id, bounded)));
+        }
+        self.world.begin_changes();
+        for (fact, value) in &moved {
+            self.store(*fact, value.clone(), Author::default());
+        }
+        moved.into_iter().map(|(fact, _)| fact).collect()
+    }
+
     pub(super) fn assign(
         &mut self,
         fact: FactId,

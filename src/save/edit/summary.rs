@@ -46,7 +46,7 @@ impl<'a> Summary<'a> {
     fn add_binder(&mut self, binder: &'a Binder) {
         let types = binder.variables.iter().map(|it| self.program.type_name(it.domain.ty()));
         self.add(types.collect::<Vec<_>>());
-        self.add_exprs(binder.filters.iter().map(|filter| &filter.test));
+        self.add_exprs(binder.expressions());
     }
 
     fn add_changes(&mut self, changes: &'a [Change]) {

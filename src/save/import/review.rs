@@ -79,6 +79,7 @@ impl<'a> Importer<'a> {
         self.engine.records = records;
         self.cut_losses()?;
         self.announce_newcomers();
+        self.review_bounds();
         self.review_lives()?;
         self.review_threads()?;
         self.review_plans()?;
@@ -167,6 +168,16 @@ impl<'a> Importer<'a> {
                     self.engine.writer().signal_motion(entity, Cause::Given)
                 }
                 _ => self.engine.signal(Topic::Table(*table), args, Cause::Given),
+            }
+        }
+    }
+
+    fn review_bounds(&mut self) {
+        if self.edit.is_made && self.engine.program.tables.iter().any(|it| it.bounds.is_some()) {
+            let moved = self.engine.writer().enforce_bounds();
+            let facts: Vec<String> = moved.iter().map(|it| self.engine.show().fact(*it)).collect();
+            if !facts.is_empty() {
+                self.report.losses.push(format!("brought {} within the new range", some_of(facts)));
             }
         }
     }

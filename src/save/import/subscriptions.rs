@@ -48,6 +48,7 @@ impl Importer<'_> {
             let count = match variable.domain {
                 crate::ir::Domain::Entities(_) => world.entities().count(),
                 crate::ir::Domain::Members(id) => program.enums[id].members.len(),
+                crate::ir::Domain::Range => return true,
             };
             (OPEN..count as i64).contains(ordinal)
         };

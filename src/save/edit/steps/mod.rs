@@ -132,6 +132,7 @@ fn bound_slots(op: &Op) -> Vec<Slot> {
         | Op::Fail(_)
         | Op::Jump(_)
         | Op::JumpUnless(..)
+        | Op::Break { .. }
         | Op::Collect { .. }
         | Op::Fork { .. }
         | Op::Try { .. }

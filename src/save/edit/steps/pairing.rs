@@ -192,7 +192,7 @@ fn kind_of(steps: Steps, pc: Pc) -> Kind {
         format!("{:?}", discriminant(chooser))
     } else if let Op::Next { variables, .. } | Op::ForkEach { variables, .. } = op {
         variables.len().to_string()
-    } else if let Some(Command::Set(changes)) = command {
+    } else if let Some(Command::Set(changes) | Command::Assign(_, changes)) = command {
         let tables: FxHashSet<&str> =
             changes.iter().map(|change| program.tables[change.table()].name.as_str()).collect();
         tables.into_iter().min().unwrap_or_default().to_owned()
