@@ -81,6 +81,8 @@ impl Exporter<'_> {
             }
             Watcher::Until(key) => saved::Watcher::Until(self.position_of(key)?),
             Watcher::Walk(key) => saved::Watcher::Walk(self.position_of(key)?),
+            // A measure subscribes again when it is next read.
+            Watcher::Measure(_) => return None,
             Watcher::Line(desk) => saved::Watcher::Line(desk.0),
             Watcher::Aim(key) => saved::Watcher::Aim(pursuit(key)?),
             Watcher::GoalPriority(key) => saved::Watcher::GoalPriority(pursuit(key)?),
