@@ -39,6 +39,9 @@ const MOVES_WITH_FULL_BUDGET: usize = 2_000;
 /// States times moves, for the search for a plan that is cheaper than one in hand.
 const SECOND_LOOK_WORK: usize = 500_000;
 
+/// In a lazy task, the search for the cheapest plan gives way to the search for any plan at so many bytes.
+pub(super) const MOST_BYTES_FOR_CHEAPEST: usize = 32 << 20;
+
 pub(super) fn budget_for(moves: usize) -> Budget {
     let share = |states: usize| states * MOVES_WITH_FULL_BUDGET / moves.max(MOVES_WITH_FULL_BUDGET);
     Budget { cheapest: share(BUDGET.cheapest), any: share(BUDGET.any), ..BUDGET }

@@ -29,7 +29,7 @@ pub(super) struct Prepared {
 
 /// What a search came to.
 pub(super) struct Found {
-    pub plan: Result<Plan, NoPlan>,
+    plan: Result<Plan, NoPlan>,
     /// The earlier steps that each step waits for.
     order: Vec<Vec<usize>>,
     /// Whether some step could have another cast.
@@ -98,7 +98,7 @@ impl Prepared {
     }
 
     /// Searches, unless the result for this start is known. Either way, the search's memory is charged.
-    pub fn search(&mut self, start: &State, solver: &Solver, renaming: &Renaming) -> Arc<Found> {
+    fn search(&mut self, start: &State, solver: &Solver, renaming: &Renaming) -> Arc<Found> {
         let mut description = Vec::new();
         self.planner.describe(start, &mut description);
         if let Some(found) = self.results.get(&description) {

@@ -2,7 +2,7 @@
 
 use super::grounder::Grounder;
 use super::lazy::{self, Breadth, Extent};
-use super::limits::{Limits, second_look_budget};
+use super::limits::{Limits, MOST_BYTES_FOR_CHEAPEST, budget_for, second_look_budget};
 use super::names::Renaming;
 use super::oracle::Oracle;
 use super::prepared::Prepared;
@@ -98,11 +98,16 @@ impl Round {
 
     fn search(&mut self, oracle: &Oracle) -> Result<Plan, NoPlan> {
         let Extent::Impossible { unexplained } = &self.extent else {
-            return self
-                .prepared
-                .search(&self.start, oracle.solver, &Renaming::default())
-                .plan
-                .clone();
+            let (start, budget) = (&self.start, budget_for(self.prepared.grounding.moves.len()));
+            let mut search = |budget| {
+                self.prepared.within(budget, oracle.solver, |planner, it| planner.plan(start, it))
+            };
+            return match search(Budget { any: 0, memory: MOST_BYTES_FOR_CHEAPEST, ..budget }) {
+                Err(NoPlan::OutOfStates | NoPlan::OutOfMemory) => {
+                    search(Budget { cheapest: 0, ..budget })
+                }
+                result => result,
+            };
         };
         if let Some(condition) = unexplained.clone() {
             return Err(NoPlan::Unreachable(RootCause {

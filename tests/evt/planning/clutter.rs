@@ -72,6 +72,23 @@ fn a_cast_that_looks_unlikely_is_tried_when_the_likely_ones_are_impossible() {
 }
 
 #[test]
+fn a_helper_is_met_where_it_is() {
+    let favours = "event come(q: Person, r: Room) { delegable; cost 2; effect q in r }
+        event hand(q: Person, i: Item, t: Person) {
+          delegable
+          role r: Room where q in r and t in r
+          requires i.holder == q
+          cost 3
+          effect i.holder = t
+        }
+        event sell(p: Person, i: Item) {
+          requires i.holder == p and p in rooms[5]
+          effect i.holder = none, money(p) += 1
+        }";
+    assert_eq!(first_plan(&house(&format!("{DINNER}{favours}"), "fed(p)"), ""), Ok(9.0));
+}
+
+#[test]
 fn an_impasse_is_explained() {
     let ban = "norm law(p: Person) { forbid p to take(p, spade); priority 9 }";
     let cases = [

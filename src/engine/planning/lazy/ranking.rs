@@ -48,19 +48,33 @@ pub(super) fn roles_read(expr: &Expr, count: usize) -> Option<Mask> {
 }
 
 impl<'a> Lazy<'_, 'a> {
-    /// The role that the most conditions can judge. Those that do not read the lead come first, since it can change least.
+    /// The role that the most conditions can judge. Those on what the planner cannot simply change about itself count first,
+    /// and those on where somebody is count last, since a place is best chosen when all who meet there are known.
     pub(super) fn next_role(&self, cast: &Cast) -> usize {
-        let (event, empty) =
-            (&self.grounder.solver.program.events[cast.event], empty_roles(&cast.roles));
+        let program = self.grounder.solver.program;
+        let (event, empty) = (&program.events[cast.event], empty_roles(&cast.roles));
+        let planner = self.grounder.problem.agent.map(Value::Entity);
+        let own: Mask = cast
+            .roles
+            .iter()
+            .position(|it| Some(it) == planner.as_ref())
+            .map_or(0, |role| 1 << role);
         let merit = |&role: &usize| {
-            let reads =
-                event.requirements.iter().map(|it| it.roles).chain(cast.amount.map(|it| it.1));
-            let due = reads.filter(|reads| reads & empty == 1 << role);
-            (
-                due.clone().filter(|reads| reads & 1 == 0).count(),
-                due.count(),
-                std::cmp::Reverse(role),
-            )
+            let (mut on_others, mut on_places, mut on_planner) = (0, 0, 0);
+            let requirements = event
+                .requirements
+                .iter()
+                .map(|it| (&program.conditions[it.condition].expr, it.roles));
+            for (expr, reads) in
+                requirements.chain(cast.amount).filter(|(_, reads)| reads & empty == 1 << role)
+            {
+                match self.presence_in(expr) {
+                    _ if reads & own != 0 => on_planner += 1,
+                    Some(_) => on_places += 1,
+                    None => on_others += 1,
+                }
+            }
+            (on_others, on_places, on_planner, std::cmp::Reverse(role))
         };
         (0..cast.roles.len())
             .filter(|role| cast.open & 1 << role != 0)
@@ -146,9 +160,13 @@ impl<'a> Lazy<'_, 'a> {
     }
 
     fn test_of(&self, expr: &'a Expr) -> Test<'a> {
+        Test { expr, varies: self.grounder.varies(expr), presence: self.presence_in(expr) }
+    }
+
+    fn presence_in(&self, expr: &Expr) -> Option<[Slot; 2]> {
         let program = self.grounder.solver.program;
         let is_place = |ty| matches!(ty, Type::Entity(ty) if program.is_a(ty, TypeId::PLACE));
-        let presence = if let ExprKind::Apply(Function::Spatial(Spatial::In), args) = &expr.kind
+        if let ExprKind::Apply(Function::Spatial(Spatial::In), args) = &expr.kind
             && let [ExprKind::Slot(entity), ExprKind::Slot(place)] = [&args[0].kind, &args[1].kind]
             && matches!(args[0].ty, Type::Entity(_))
             && is_place(args[1].ty)
@@ -156,8 +174,7 @@ impl<'a> Lazy<'_, 'a> {
             Some([*entity, *place])
         } else {
             None
-        };
-        Test { expr, varies: self.grounder.varies(expr), presence }
+        }
     }
 
     /// Gives `None` if one of the tests is false, and no plan can change that.
