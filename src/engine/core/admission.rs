@@ -157,21 +157,30 @@ impl<S: Hooks> Core<'_, S> {
             && self.state.lives.above(live).all(|above| above.parked.is_none())
     }
 
-    /// Wakes the parked ancestors and sub-events of an entity's holder. Once one waiter has been refused the entity,
-    /// they are the only lower ones that could have it.
+    /// Wakes the parked ancestors and sub-events of an entity's holder, and for an agent the other branches of its family.
+    /// Once one waiter has been refused the entity, they are the only lower ones that could have it.
     fn wake_kin(&mut self, entity: EntityId, holder: LiveKey) {
         let lives = &self.state.lives;
+        let parent = |key: &LiveKey| lives.get(*key)?.parent;
+        let is_agent = self.world.entities()[entity].is_agent;
+        let shares = |key: &LiveKey| {
+            is_agent && lives.get(*key).is_some_and(|it| it.family == lives[holder].family)
+        };
+        let top = std::iter::successors(parent(&holder), parent)
+            .take_while(shares)
+            .last()
+            .unwrap_or(holder);
         let (mut kin, mut next) = (Vec::new(), 0);
-        let mut inner = &lives[holder].children;
+        let mut inner = &lives[top].children;
         while !inner.is_empty() || next < kin.len() {
             kin.extend_from_slice(inner);
             inner = &lives[kin[next]].children;
             next += 1;
         }
-        let parent = |key: &LiveKey| lives.get(*key)?.parent;
         let is_parked = |key: &LiveKey| lives.get(*key).is_some_and(|live| live.parked.is_some());
         kin.retain(is_parked);
-        kin.extend(std::iter::successors(parent(&holder), parent).filter(is_parked));
+        let above = Some(top).filter(|top| *top != holder).into_iter();
+        kin.extend(above.chain(std::iter::successors(parent(&top), parent)).filter(is_parked));
         for key in kin {
             if !matches!(self.arbiter().access_for(key, entity), Access::Busy(_)) {
                 self.schedule_admission(key);

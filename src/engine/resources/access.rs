@@ -7,7 +7,7 @@ use crate::engine::kernel::keys::LiveKey;
 use crate::engine::model::claim::{Access, Claim};
 use crate::engine::model::live::Live;
 use crate::ir::{EventKind, Role, RoleKind};
-use crate::world::EntityId;
+use crate::world::{EntityId, Status};
 
 impl Arbiter<'_> {
     #[inline]
@@ -51,7 +51,10 @@ impl Arbiter<'_> {
     #[inline(never)]
     fn withholds(&self, key: LiveKey, claim: &Claim, agent: EntityId) -> bool {
         let holder = &self.lives[key];
-        let is_higher = !holder.lends(agent) && !self.prevails(claim, holder, agent);
+        // A holder that does not run yet is taking its cast, and those that it takes from may not recast with any of it.
+        let is_starting = matches!(holder.status, Status::Waiting | Status::Suspended);
+        let is_higher =
+            is_starting || (!holder.lends(agent) && !self.prevails(claim, holder, agent));
         let is_partner_wanted = holder.is_ambient() && claim.rank.priority().is_ambient();
         (is_higher || is_partner_wanted)
             && self.conflicts(claim, key)

@@ -28,6 +28,7 @@ impl Replay<'_> {
             cast: cast_in(line, event),
             marks: Vec::new(),
             since: line.t,
+            taken: Default::default(),
             is_freshly_marked: false,
             may_be_returning: false,
             was_interrupted: false,
@@ -54,6 +55,9 @@ impl Replay<'_> {
             }
         };
         occurrence.cast = cast_in(line, occurrence.event);
+        let stays = |member: &String| occurrence.taken.get(member).filter(|_| kind == "cast");
+        let taken = |member: &String| (member.clone(), stays(member).copied().unwrap_or(line.t));
+        occurrence.taken = occurrence.cast.iter().flatten().map(taken).collect();
         occurrence.was_interrupted |= kind != "begin" && occurrence.status != Status::Waiting;
         (occurrence.since, occurrence.is_freshly_marked) = (line.t, false);
         occurrence.may_be_returning = false;
@@ -63,10 +67,10 @@ impl Replay<'_> {
         if let ("begin" | "resume", Some(parent)) = (kind, line.parent) {
             self.occurrences[parent].may_be_returning = false;
         }
-        if let ("suspend", Some((agent, _))) =
+        if let ("suspend", Some((agent, caller))) =
             (kind, line.reason.as_ref().and_then(|it| it.split_once(" is called to ")))
         {
-            self.called_away.push((id, agent.to_owned()));
+            self.called_away.push((id, agent.to_owned(), caller.to_owned()));
         }
         if kind == "begin" {
             self.occurrences[id].began_falsely = self.begins_falsely(&self.occurrences[id]);

@@ -71,6 +71,8 @@ struct Occurrence<'a> {
     marks: Vec<&'a Mark>,
     /// When its status or its cast last changed.
     since: u64,
+    /// When it took each member of its cast. One who stays through a recast keeps that time.
+    taken: BTreeMap<String, u64>,
     /// Its last line was a mark, so an action that follows is that step's.
     is_freshly_marked: bool,
     /// It may be walking back after an interruption. The trace does not say when that ends.
@@ -94,8 +96,8 @@ struct Replay<'a> {
     facts: Facts,
     /// For each desk, the agents in its line, each with the occurrence that put it there.
     lines: BTreeMap<String, Vec<(String, Option<usize>)>>,
-    /// The occurrences that the latest lines have suspended, each with the agent that was called away.
-    called_away: Vec<(usize, String)>,
+    /// The occurrences that the latest lines have suspended, each with the agent that was called away, and to what.
+    called_away: Vec<(usize, String, String)>,
     /// While the latest lines are all changes by one occurrence: its id, and the facts before them.
     before_changes: Option<(Option<usize>, Facts)>,
 }

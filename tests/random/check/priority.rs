@@ -79,7 +79,9 @@ impl<'a> Replay<'a> {
 
     /// A request never interrupts a higher priority, nor an equal that has not borrowed from it.
     pub(super) fn check_interruptions(&self, taker: &Occurrence<'a>) -> Verdict {
-        for (victim, agent) in &self.called_away {
+        // A lender that takes its agent back has no line of its own, so what begins next may be something else.
+        let name = format!("{}(", taker.event.name);
+        for (victim, agent, _) in self.called_away.iter().filter(|it| it.2.starts_with(&name)) {
             let victim = &self.occurrences[*victim];
             let may_have_lent = self
                 .running()
@@ -111,7 +113,7 @@ impl<'a> Replay<'a> {
                 && self.holds(lender, agent)
                 && lender.status == Status::Running
                 && !lender.was_interrupted
-                && others.all(|other| other.since > lender.since)
+                && others.all(|other| other.taken[agent] > lender.since)
         };
         !self.priority(asker).is_ambient()
             && self.priority(holder) == self.priority(asker)
