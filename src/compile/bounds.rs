@@ -1,8 +1,8 @@
 //! Lowers what is settled by params before the world is made: the bounds of attributes and relations, and the clock.
 
+use super::Compiler;
 use super::schema::needs_entities;
 use super::types::dimension;
-use super::{Compiler, Scope};
 use crate::analysis::fold;
 use crate::ir::{DAY, Expr, TableId, Type};
 use crate::source::{Code, Diagnostic};
@@ -19,7 +19,7 @@ impl Compiler<'_> {
             let message = format!("{} cannot be kept in a range", self.describe(ty));
             return self.refuse(Code::WRONG_TYPE, span, message, "only numbers and quantities can");
         }
-        let outer = std::mem::replace(&mut self.scope, Scope::default());
+        let outer = std::mem::take(&mut self.scope);
         let ends = [low, high].map(|end| self.settled(end, ty, "the range of a value"));
         self.scope = outer;
         if fold(&ends[0]).zip(fold(&ends[1])).is_some_and(|(low, high)| low > high) {

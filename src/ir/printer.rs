@@ -1,5 +1,7 @@
 //! Writes expressions back in the language, with every `define` written out.
 
+mod defines;
+
 use super::{
     Binder, BuiltIn, Change, ChangeKind, Comparison, EventId, Expr, ExprKind, Function, NormId,
     Operator, Program, Pure, Question, Slot, Spatial, TableId, TableKind, Terms, Topic, Type,
@@ -120,9 +122,7 @@ impl<'a> Printer<'a> {
                 let [test, yes, no] = parts.each_ref().map(|part| self.expr(part));
                 (format!("if {test} then {yes} else {no}"), Binding::If)
             }
-            ExprKind::Let(..)
-                if !self.expands_all && (shifts_an_argument(expr) || draws_an_argument(expr)) =>
-            {
+            ExprKind::Let(..) if !self.expands_all && defines::must_stay_a_call(expr) => {
                 let call = self.program.sources.quote(expr.span);
                 (call, Binding::Whole)
             }
@@ -447,36 +447,6 @@ pub(crate) fn conjunction(parts: impl IntoIterator<Item = (String, Binding)>) ->
     let least = if parts.len() > 1 { Binding::And } else { Binding::If };
     let parts: Vec<_> = parts.iter().map(|(text, own)| own.enclose(text, least)).collect();
     parts.join(" and ")
-}
-
-/// Whether a `define` has an argument that would be read at another time, or in another mind, if it were written in.
-fn shifts_an_argument(call: &Expr) -> bool {
-    let ExprKind::Let(slot, parts) = &call.kind else { return false };
-    let is_use = |part: &Expr| matches!(part.kind, ExprKind::Slot(own) if own == *slot);
-    let is_shifted = |part: &Expr| {
-        let inner = if let ExprKind::Believes(sides) = &part.kind {
-            &sides[1]
-        } else if let ExprKind::At(sides) = &part.kind {
-            &sides[0]
-        } else if let ExprKind::Really(inner) = &part.kind {
-            inner
-        } else {
-            return false;
-        };
-        inner.find(&is_use).is_some()
-    };
-    parts[0].find(&Expr::reads_the_world).is_some() && parts[1].find(&is_shifted).is_some()
-        || shifts_an_argument(&parts[1])
-}
-
-/// Whether a `define` has an argument that would be drawn at each use, if it were written in.
-fn draws_an_argument(call: &Expr) -> bool {
-    let ExprKind::Let(slot, parts) = &call.kind else { return false };
-    let mut uses = 0;
-    parts[1].walk(&mut |part| {
-        uses += usize::from(matches!(part.kind, ExprKind::Slot(own) if own == *slot));
-    });
-    (uses > 1 && parts[0].find(&Expr::is_random).is_some()) || draws_an_argument(&parts[1])
 }
 
 impl Operator {
