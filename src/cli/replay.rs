@@ -154,7 +154,11 @@ impl<'a> ServedGame<'a> {
             return self.replay(&mut sink);
         }
         let mut setup = self.setup.clone();
-        let start = self.saved.resume(&mut setup, &self.edition).map_err(stopped)?;
+        let mut start = self.saved.resume(&mut setup, &self.edition).map_err(stopped)?;
+        // The save has only the records that its own warm-up let through.
+        if start.run.core.warmup() != setup.warmup {
+            start = self.saved.start(&mut setup, &self.edition).map_err(stopped)?;
+        }
         self.play(start, &setup, true, &mut sink)
     }
 
@@ -176,12 +180,12 @@ impl<'a> ServedGame<'a> {
         }
         outcome?;
         if is_edited && takes_edit && !interrupt::has_come() {
-            let losses = carry_over(&mut run, setup, &self.edition)?;
+            let changes = carry_over(&mut run, setup, &self.edition)?;
             let time = write_duration(run.core.now());
             note(&format!(
                 "note: `{file}` has changed, and `{game}` is carried over to it at {time}\n"
             ));
-            losses.iter().for_each(|loss| note(&format!("  {}\n", printable(loss, "\\n"))));
+            changes.iter().for_each(|it| note(&format!("  {}\n", printable(it, "\\n"))));
             advance(&mut run, self.scenario.length.unwrap_or(0), sink)?;
         }
         let ending = if interrupt::has_come() { Ending::Interrupted } else { Ending::AsAsked };
@@ -204,12 +208,12 @@ fn follow(playback: &mut Playback, run: &mut api::Run, setup: &Setup, sink: Sink
     }
 }
 
-/// Gives what was dropped or restarted.
+/// Gives what was dropped, restarted or not applied.
 fn carry_over(run: &mut api::Run, setup: &Setup, edition: &Edition) -> Done<Vec<String>> {
     let save = run.save().map_err(stopped)?;
     let (carried, report) = setup.resume(&save, Some(edition)).map_err(stopped)?;
     *run = carried;
-    Ok(report.losses)
+    Ok([report.losses, report.notes].concat())
 }
 
 /// Hands over the records so far, and those of each instant up to a time.

@@ -148,7 +148,7 @@ impl Setup {
             run.core.settings.keeps_all = true;
             run.core.world.never_sweep();
         }
-        Ok((run, Report { losses: resumed.losses, notes: Vec::new() }))
+        Ok((run, Report { losses: resumed.losses, notes: resumed.notes }))
     }
 }
 

@@ -1,7 +1,7 @@
 // Plays River City live, as a teacher and two students would, and reads all that their pages are sent.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 
 import { drawn, evt, launch, scratch, serve } from "./harness.js";
@@ -165,4 +165,64 @@ test("a lesson is played in its translation, and a walk leaves a trail", async (
   assert.equal(await picture(), plain);
   assert.deepEqual(sam.faults, []);
   await sam.page.close();
+});
+
+const TEAROOM = `
+type Guest: Agent { player = true; coins: Int = 5 }
+event order(g: Guest) {
+  do {
+    choose by player g { "Tee" => { g.say("Tea, please"); set g.coins -= 1 }; "Water" => wait 1s }
+    choose by player g { "Cake" => g.say("Cake, with {g.coins} coins left"); "Pie" => wait 1s }
+  }
+}
+world { ann: Guest { name = "Ann"; pos = (0, 0) }; start order(ann) }
+`;
+
+test("a player stays where they were through a rewording, a reload and a restart of the server", async (t) => {
+  const [scenario, file] = [scratch("evt"), scratch("jsonl")];
+  writeFileSync(scenario, TEAROOM);
+  const first = await serve(scenario, 2, "--game", file);
+  t.after(first.stop);
+  const [teacher, ann] = [await sit(first.links.get("Author")), await sit(first.links.get("Ann"))];
+  const press = (name) => teacher.page.getByRole("button", { name, exact: true }).click();
+  await ann.choose("Tee");
+  await ann.shows("menu", "Cake");
+  const story = await ann.story();
+
+  const reworded = TEAROOM.replace('"Tee"', '"Tea"').replace('"Pie"', '"Tart"');
+  writeFileSync(scenario, reworded);
+  await press("Reload");
+  await ann.shows("menu", "Tart");
+  assert.deepEqual(await ann.story(), story);
+
+  // An edit that would drop her order is asked about, and can be taken back.
+  writeFileSync(scenario, reworded.replaceAll("order(", "visit("));
+  await press("Reload");
+  await teacher.shows("losses", "order(ann)");
+  await ann.shows("status", "Paused");
+  await press("Reload anyway");
+  await teacher.page.locator("#question").waitFor({ state: "hidden" });
+  await ann.page.locator("#menu").getByText("Tart").waitFor({ state: "detached" });
+  await press("Undo");
+  await ann.shows("menu", "Tart");
+  writeFileSync(scenario, reworded);
+  assert.deepEqual([...teacher.faults, ...ann.faults], []);
+
+  assert.equal(await first.stop(), 0);
+  await ann.shows("status", "The server has stopped");
+  const second = await serve(scenario, 2, "--game", file);
+  t.after(second.stop);
+  assert.deepEqual(second.links, first.links);
+  await ann.page.locator("#status").waitFor({ state: "hidden" });
+  assert.deepEqual(await ann.story(), story);
+  await ann.page.reload();
+  await ann.choose("Cake");
+  await ann.shows("story", "Cake, with 4 coins left");
+
+  // Another game on the same port has other links.
+  await second.stop();
+  const third = await serve(scenario, 2, "--port", new URL(first.links.get("Ann")).port);
+  t.after(third.stop);
+  await ann.shows("status", "This link is out of date");
+  await Promise.all([teacher.page.close(), ann.page.close()]);
 });

@@ -48,6 +48,11 @@ fn undone(game: &Game) -> (Game, Vec<String>) {
     (game, report.losses)
 }
 
+fn menu(game: &mut Game, seat: &str) -> Vec<String> {
+    game.update_menus();
+    game.seats[seat].menu.iter().map(|(_, choice)| choice.label().to_owned()).collect()
+}
+
 /// The game that a file with its moves gives, with or without a checkpoint.
 fn read_back(game: &Game, checkpoint: &str) -> Game {
     let mut setup = Setup::default();
@@ -58,6 +63,15 @@ fn read_back(game: &Game, checkpoint: &str) -> Game {
     let (game, deviations) = Game::resumed(&setup, start).unwrap();
     assert!(deviations.is_empty());
     game
+}
+
+#[test]
+fn rewording_an_answered_choice_leaves_the_player_where_they_were() {
+    let game = at_the_second_question(SHOP);
+    let (mut game, losses) = reloaded(&game, &SHOP.replace("\"Tea\"", "\"Chai\""));
+    assert_eq!((losses, game.now()), (vec![], 5_000));
+    assert_eq!(story(&game, "ann"), ["Tea it is"]);
+    assert_eq!(menu(&mut game, "ann"), ["Cake", "Pie"]);
 }
 
 #[test]

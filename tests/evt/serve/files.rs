@@ -48,6 +48,28 @@ fn a_game_of_each_version_is_read_however_it_was_saved() {
 }
 
 #[test]
+fn a_version_2_game_goes_on_from_its_save_and_without_it() {
+    let (sandbox, text) = fixture(2);
+    sandbox.write("main.evt", sandbox.read("tearoom.evt"));
+    let cases = [
+        (text.clone(), ""),
+        // The save is enough, as it has to be once an upgrade has made the earlier moves go differently.
+        (text.replace("\"answer\":\"Tea\"", "\"answer\":\"Mead\""), ""),
+        (text.replace("\"save\":\"iW", "\"save\":\"AW"), "its save is of no use"),
+    ];
+    for (text, warning) in cases {
+        sandbox.write("g.jsonl", &text);
+        sandbox.evt("query main.evt --game g.jsonl done(order(ann))").prints("true\n");
+        let server = Server::start(&sandbox, "--game g.jsonl --port 0");
+        assert_eq!(server.notes.contains("g.jsonl:"), !warning.is_empty(), "{}", server.notes);
+        assert!(server.notes.contains(warning));
+        let mut ann = server.join(1);
+        ann.next().unwrap();
+        assert_eq!(ann.story(), ["Tea, at 4.", "Cake, for the café."]);
+    }
+}
+
+#[test]
 fn a_file_that_is_no_game_is_refused_with_its_line_and_left_alone() {
     let ((sandbox, old), (_, new)) = (fixture(1), fixture(2));
     let in_windows_1252 =
