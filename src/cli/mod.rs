@@ -17,6 +17,7 @@ mod lsp;
 mod new;
 mod output;
 mod plan;
+mod profile;
 mod project;
 mod query;
 mod repl;

@@ -6,10 +6,12 @@ use super::files::{self, Guard};
 use super::game::{Game, Sink};
 use super::interrupt;
 use super::output::{Done, Failure, note};
+use super::profile;
 use super::replay::{Played, ServedArgs};
 use super::scenario::{Ending, ScenarioArgs};
 use crate::compile::Compiled;
 use crate::disk::is_same_file;
+use crate::engine::kernel::profile::Stopwatch;
 use crate::engine::{Run, Settings};
 use crate::ir::{Program, Time};
 use crate::save;
@@ -18,7 +20,7 @@ use crate::trace::{Coverage, Form, Record, Rendered, jsonl_header};
 use crate::world::Show;
 
 #[derive(clap::Args)]
-#[command(mut_arg("game", |arg| arg.conflicts_with_all(["play", "answers"])))]
+#[command(mut_arg("game", |arg| arg.conflicts_with_all(["play", "answers", "profile"])))]
 pub(super) struct RunArgs {
     #[command(flatten)]
     play: PlayArgs,
@@ -45,6 +47,9 @@ pub(super) struct PlayArgs {
     save: Option<PathBuf>,
     #[command(flatten)]
     exports: ExportArgs,
+    /// Say which rules, conditions, events and goals took the time, on standard error
+    #[arg(long, conflicts_with = "play")]
+    profile: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -78,6 +83,10 @@ impl PlayArgs {
             Format::Story if !self.exports.needs_records() => Coverage::Story,
             Format::Story | Format::Jsonl | Format::None => Coverage::NoText,
         }
+    }
+
+    fn stopwatch(&self) -> Option<Stopwatch> {
+        self.profile.then_some(profile::stopwatch)
     }
 
     fn game(&self, program: &Program, settings: &Settings) -> Done<Game<'_>> {
@@ -134,7 +143,8 @@ pub(super) fn run(RunArgs { play: args, replay }: &RunArgs) -> Done {
     }
     let begin = |program: &Program, compiled: Option<&Compiled>, settings: Settings| {
         let (is_traced, is_attended) = (args.is_traced(), args.is_attended());
-        let settings = Settings { is_traced, is_attended, coverage: args.coverage(), ..settings };
+        let (coverage, stopwatch) = (args.coverage(), args.stopwatch());
+        let settings = Settings { is_traced, is_attended, coverage, stopwatch, ..settings };
         let guard = args.claim_outputs(program, inputs(), None)?;
         report(args, (program, compiled), (settings.seed, 0), (guard, HotSeat::default()), |sink| {
             if !is_attended {
@@ -159,7 +169,7 @@ pub(super) fn go_on(args: &PlayArgs, compiled: &Compiled, mut run: Run, inputs: 
     if let Some(game) = &mut game {
         game.skip_to_save(compiled, &mut run)?;
     }
-    run.settings.coverage = args.coverage();
+    (run.settings.coverage, run.settings.stopwatch) = (args.coverage(), args.stopwatch());
     let players = if args.play { HotSeat::resuming(run.show(program)) } else { HotSeat::default() };
     let start = (run.world.seed(), run.world.earliest());
     report(args, (program, Some(compiled)), start, (guard, players), |sink| match &mut game {
@@ -228,6 +238,9 @@ fn report<P: Into<Played>>(
     }
     if form == Form::Story && ending != Ending::AsAsked {
         note(&format!("({words})\n"));
+    }
+    if args.profile {
+        note(&profile::report(program, &run.profile()));
     }
     exports.finish(run.show(program))
 }

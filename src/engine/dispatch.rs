@@ -2,6 +2,7 @@
 
 use super::core::hooks::{Hooks, Job, Notice};
 use super::core::state::State;
+use super::kernel::profile::Work;
 use super::kernel::scheduler::Timer;
 use super::kernel::subscriptions::{Signal, Watcher};
 use super::model::journal::Heading;
@@ -12,8 +13,8 @@ use super::systems::motion::{activities, returning, steering};
 use super::systems::plans::{goals, pursuits, repairs, similar};
 use super::systems::rules::{PartialBindings, periods};
 use super::systems::{
-    Engine, Systems, ambients, choices, doors, lines, measures, nets, norms, rules, speech,
-    witnesses,
+    Engine, Systems, ambients, choices, doors, lines, measures, nets, norms, profiling, rules,
+    speech, witnesses,
 };
 use crate::ir::{END_OF_TIME, Time};
 use crate::source::Span;
@@ -40,7 +41,9 @@ pub(crate) fn settle(engine: &mut Engine) -> Outcome {
             || (engine.systems.ambients.has_work() && ambients::occupy_next(engine)?)
             || end_moments(engine)?;
         if !has_worked {
-            return measures::read_due(engine);
+            measures::read_due(engine)?;
+            engine.take_up(|_| Work::Output);
+            return Ok(());
         }
     }
 }
@@ -50,6 +53,7 @@ pub(crate) fn advance_to(engine: &mut Engine, time: Time) -> Outcome {
     if time > engine.world.now() {
         // The sweep comes first, so that it forgets nothing that the run's owner has not yet seen.
         engine.sweep();
+        engine.take_up(|_| Work::Timers);
         measures::read_before(engine, time)?;
         engine.world.advance_to(time);
         engine.state.kernel.limits.reset();
@@ -96,6 +100,7 @@ fn fire_timer(engine: &mut Engine) -> Outcome<bool> {
     let timer =
         kernel.take_timer(|timer, serial| is_wanted(timer, serial, lives, threads, systems));
     let Some(timer) = timer else { return Ok(true) };
+    profiling::take_up_timer(engine, &timer);
     match timer {
         Timer::Thread(key) | Timer::Within(key) => engine.on_thread_timer(key)?,
         Timer::Occurrence(key, clock) => engine.on_clock(key, clock)?,
@@ -117,8 +122,9 @@ fn fire_timer(engine: &mut Engine) -> Outcome<bool> {
 /// watchers.
 #[inline(never)]
 fn deliver_signals(engine: &mut Engine) -> Outcome {
-    let chain = engine.chain();
+    let (chain, interrupted) = (engine.chain(), engine.state.kernel.profile.current());
     while engine.state.kernel.subscriptions.has_news() {
+        engine.take_up(|_| Work::Signals);
         let (mut batch, mut watchers) = engine.state.kernel.subscriptions.take_batch();
         let longest = batch.iter().map(|signal| signal.chain).max().unwrap_or(chain);
         let mut partials = PartialBindings::default();
@@ -144,6 +150,9 @@ fn deliver_signals(engine: &mut Engine) -> Outcome {
         }
     }
     engine.enter_chain(chain);
+    if let Some(work) = interrupted {
+        engine.state.kernel.profile.return_to(work);
+    }
     Ok(())
 }
 
@@ -186,6 +195,7 @@ fn end_moments(engine: &mut Engine) -> Outcome<bool> {
 
 /// Evaluates a watcher again, since something that it reads may have changed.
 fn recheck(engine: &mut Engine, watcher: Watcher) -> Outcome {
+    engine.take_up(|engine| profiling::work_of_watcher(engine, watcher));
     match watcher {
         Watcher::Conditions(key) => engine.review_conditions(key)?,
         Watcher::Priority(key) => engine.review_priority(key)?,

@@ -33,6 +33,7 @@ mod new;
 mod outputs;
 mod planning;
 mod players;
+mod profile;
 mod projects;
 mod query;
 mod random_edits;

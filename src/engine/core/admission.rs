@@ -17,6 +17,7 @@ use super::lifecycle::CastChange;
 use crate::engine::casting::search::{Casting, CastingRequest};
 use crate::engine::kernel::channels::Channels;
 use crate::engine::kernel::keys::LiveKey;
+use crate::engine::kernel::profile::Work;
 use crate::engine::kernel::subscriptions::Watcher;
 use crate::engine::model::claim::{Access, Blocker, Blockers, Claim};
 use crate::engine::model::rank::Rank;
@@ -189,6 +190,7 @@ impl<S: Hooks> Core<'_, S> {
     }
 
     fn admit(&mut self, key: LiveKey) -> Outcome {
+        self.take_up(|core| core.work_of(key, Work::Casting));
         let was_parked = self.state.lives[key].parked.is_some();
         self.unpark(key);
         self.state.lives[key].is_candidate = false;

@@ -308,6 +308,7 @@ impl<S: Hooks> Core<'_, S> {
     #[inline]
     pub fn run_next_thread(&mut self) -> Outcome<bool> {
         let Some(key) = self.state.threads.next_ready() else { return Ok(false) };
+        self.take_up(|core| core.work_of_thread(key));
         self.run_thread(key).map(|()| true)
     }
 }

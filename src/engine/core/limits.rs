@@ -3,6 +3,7 @@
 use super::Core;
 use super::hooks::Hooks;
 use crate::engine::kernel::limits::InstantCount;
+use crate::engine::kernel::profile::Work;
 use crate::engine::part::Part;
 use crate::source::{Code, Diagnostic, Span};
 use crate::trace::Record;
@@ -53,7 +54,7 @@ impl<S: Hooks> Core<'_, S> {
     #[inline(never)]
     pub fn count_step(&mut self, span: Span) -> Outcome {
         let under_way = self.state.lives.len().max(self.state.threads.len());
-        self.state.kernel.limits.count_step(self.world.stamp(), under_way, span)?;
+        self.state.kernel.limits.count_step(self.world, under_way, span)?;
         self.check_memory(span)
     }
 
@@ -112,6 +113,7 @@ impl<S: Hooks> Core<'_, S> {
         if !self.world.begin_sweep() {
             return;
         }
+        self.take_up(|_| Work::Forgetting);
         let show = Show { program: self.program, world: self.world };
         // Records that nobody has taken yet may name what is about to go.
         if let Some(records) = &mut self.records {

@@ -20,14 +20,16 @@ pub(crate) mod variables;
 mod waiting;
 
 use super::kernel::channels::Channels;
-use super::kernel::keys::LiveKey;
+use super::kernel::keys::{LiveKey, ThreadKey};
+use super::kernel::profile::Work;
 use super::kernel::scheduler::Timer;
 use super::kernel::subscriptions::Watcher;
 use super::model::claim::Claim;
+use super::model::thread::Source;
 use super::resources::arbiter::Arbiter;
 use super::tracing::{Log, Tracer};
 use super::writing::Writer;
-use crate::ir::{Event, Program, Read, Time, Topic};
+use crate::ir::{Event, EventId, Program, Read, Time, Topic};
 use crate::trace::Record;
 use crate::world::{Cause, Eval, Frame, Outcome, Show, Status, Stream, Value, World};
 use hooks::{Hooks, Job, Notice};
@@ -116,6 +118,37 @@ impl<'a, S: Hooks> Core<'a, S> {
 
     pub fn after(&self, delay: Time) -> Time {
         self.world.now().saturating_add(delay)
+    }
+
+    /// Charges the time from now on to some work, if the run is profiled.
+    #[inline(always)]
+    pub fn take_up(&mut self, work: impl FnOnce(&Self) -> Work) {
+        if self.state.kernel.profile.current().is_some() {
+            let work = work(self);
+            self.state.kernel.profile.take_up(work);
+        }
+    }
+
+    /// Some work for an occurrence's event. One that has ended has left only a timer.
+    pub fn work_of(&self, key: LiveKey, work: fn(EventId) -> Work) -> Work {
+        self.state.lives.get(key).map_or(Work::Timers, |live| work(live.event))
+    }
+
+    pub fn work_of_thread(&self, key: ThreadKey) -> Work {
+        match self.state.threads.get(key).map(|thread| thread.source) {
+            Some(Source::Body(key) | Source::Task(key, _) | Source::Return(key)) => {
+                self.work_of(key, Work::Steps)
+            }
+            Some(Source::Rule(rule)) => Work::RuleSteps(rule),
+            Some(Source::Breach(norm)) => Work::Breach(norm),
+            Some(Source::Outside(_)) => Work::World,
+            None => Work::Timers,
+        }
+    }
+
+    pub fn work_of_step(&self, key: ThreadKey) -> Work {
+        let step = self.state.threads.get(key).and_then(|it| it.current_step(self.program));
+        step.map_or_else(|| self.work_of_thread(key), |step| Work::Step(step.span))
     }
 
     /// Sets a timer, and gives its serial number.

@@ -5,15 +5,17 @@ use serde::{Deserialize, Serialize};
 use crate::engine::part::rebuilt;
 use crate::ir::Time;
 use crate::source::{Code, Diagnostic, Span, listed};
-use crate::world::{Outcome, Stamp};
+use crate::world::{Outcome, Stamp, World};
 
 pub(crate) const MAX_CHAIN: u32 = 10_000;
 pub(crate) const MAX_ITERATIONS: u32 = 1_000_000;
 /// How deep sub-events nest.
 pub(crate) const MAX_NESTING: usize = 1_000;
-/// The most occurrences, and the most branches, that are under way at once.
+/// The most occurrences, and the most branches, that are under way at once. A large world has so many more for each entity.
 const MAX_LIVE: usize = 1_000_000;
+const LIVE_AN_ENTITY: usize = 8;
 const MAX_STEPS_AN_INSTANT: u64 = 30_000_000;
+const STEPS_AN_ENTITY: u64 = 100;
 /// How many of the last links of a chain are kept, to name it.
 const NAMED_LINKS: u32 = 24;
 
@@ -92,25 +94,36 @@ impl Limits {
 
     /// Counts a step. `under_way` is the number of occurrences or of threads, whichever is greater.
     #[inline]
-    pub fn count_step(&mut self, stamp: Stamp, under_way: usize, span: Span) -> Outcome {
+    pub fn count_step(&mut self, world: &World, under_way: usize, span: Span) -> Outcome {
         self.steps += 1;
-        let is_within =
-            self.steps <= MAX_STEPS_AN_INSTANT && !stamp.is_last() && under_way <= MAX_LIVE;
-        if is_within { Ok(()) } else { Err(self.too_much(stamp, span)) }
+        let is_small =
+            self.steps <= MAX_STEPS_AN_INSTANT && !world.stamp().is_last() && under_way <= MAX_LIVE;
+        if is_small { Ok(()) } else { self.check_large(world, under_way, span) }
     }
 
     #[cold]
-    fn too_much(&self, stamp: Stamp, span: Span) -> Diagnostic {
-        let what = if self.steps > MAX_STEPS_AN_INSTANT {
-            format!("{} million steps in one instant", MAX_STEPS_AN_INSTANT / 1_000_000)
-        } else if stamp.is_last() {
-            format!("{} million changes in one instant", Stamp::MAX_COUNT / 1_000_000)
+    fn check_large(&self, world: &World, under_way: usize, span: Span) -> Outcome {
+        const LOOP: &str = "look for a loop that goes on without letting time pass";
+        let entities = world.entities().present_count();
+        let most_steps = MAX_STEPS_AN_INSTANT + STEPS_AN_ENTITY * entities as u64;
+        let most_live = MAX_LIVE + LIVE_AN_ENTITY * entities;
+        let (what, help) = if self.steps > most_steps {
+            (format!("{} million steps in one instant", most_steps / 1_000_000), LOOP)
+        } else if world.stamp().is_last() {
+            let what = format!("{} million changes in one instant", Stamp::MAX_COUNT / 1_000_000);
+            (
+                what,
+                "look for a loop with no time in it, or spread a large world's changes over time",
+            )
+        } else if under_way > most_live {
+            let what = format!("{most_live} events or branches under way at once");
+            (what, "look for what starts faster than it ends")
         } else {
-            format!("{MAX_LIVE} events or branches under way at once")
+            return Ok(());
         };
-        Diagnostic::error(Code::ENDLESS, span, format!("this run has more than {what}"))
+        Err(Diagnostic::error(Code::ENDLESS, span, format!("this run has more than {what}"))
             .with_label("it was here")
-            .with_help("look for a loop that goes on without letting time pass")
+            .with_help(help))
     }
 }
 

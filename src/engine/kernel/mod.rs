@@ -6,6 +6,7 @@ pub(crate) mod keys;
 pub(crate) mod limits;
 pub(crate) mod listeners;
 pub(crate) mod memory;
+pub(crate) mod profile;
 pub(crate) mod scheduler;
 pub(crate) mod streams;
 pub(crate) mod subscriptions;
@@ -17,6 +18,7 @@ use crate::world::{Cause, Value};
 use channels::Channels;
 use limits::Limits;
 use memory::MemoryMeter;
+use profile::Profile;
 use scheduler::{Scheduler, Timer};
 use streams::Streams;
 use subscriptions::{Subscriptions, Watcher};
@@ -29,6 +31,8 @@ composite! {
         pub streams: Streams,
         #[serde(skip)]
         pub memory: MemoryMeter,
+        #[serde(skip)]
+        pub profile: Profile,
     }
 }
 
@@ -40,6 +44,7 @@ impl Kernel {
             limits: Limits::default(),
             streams: Streams::default(),
             memory: MemoryMeter::default(),
+            profile: Profile::default(),
         }
     }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::core::state::State;
 use super::kernel::memory::DEFAULT_MEGABYTES;
+use super::kernel::profile::{Cost, Stopwatch, Work};
 use super::model::measurements::{Measurements, Series, SeriesId};
 use super::systems::{Engine, Systems};
 use super::{dispatch, setup};
@@ -40,6 +41,9 @@ pub(crate) struct Settings {
     pub megabytes: Option<u32>,
     /// When the records and measures of a new run start.
     pub warmup: Time,
+    /// With one, the run is profiled.
+    #[serde(skip)]
+    pub stopwatch: Option<Stopwatch>,
 }
 
 /// What was measured before a save has been summed up, so no part of it can be left out. It has the save's time.
@@ -74,7 +78,15 @@ impl Run {
     pub fn begin(&mut self, program: &Program) -> Outcome {
         let params = std::mem::take(&mut self.settings.params);
         self.systems.players.set_attended(self.settings.is_attended);
-        self.with_engine(program, |engine| setup::set_up(engine, &params))
+        self.with_engine(program, |engine| {
+            engine.take_up(|_| Work::World);
+            setup::set_up(engine, &params)
+        })
+    }
+
+    /// What the run has spent its time on, the dearest first. It is empty unless the settings have a stopwatch.
+    pub fn profile(&self) -> Vec<(Work, Cost)> {
+        self.state.kernel.profile.costs()
     }
 
     pub fn now(&self) -> Time {
@@ -214,6 +226,9 @@ impl Run {
         self.limit_memory();
         let Run { world, state, systems, settings, records } = self;
         state.set_coverage(settings.coverage);
+        if let Some(stopwatch) = settings.stopwatch {
+            state.kernel.profile.start(stopwatch);
+        }
         let records = Some(records).filter(|_| settings.is_traced);
         let mut engine = Engine { program, world, state, systems, records };
         with_room(program.depth, || work(&mut engine)).map_err(|error| {

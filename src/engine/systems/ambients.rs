@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::Engine;
 use crate::engine::core::requests::Request;
 use crate::engine::kernel::limits::InstantCount;
+use crate::engine::kernel::profile::Work;
 use crate::engine::kernel::scheduler::Timer;
 use crate::engine::model::bindings::frame_of;
 use crate::engine::model::claim::Claim;
@@ -127,6 +128,7 @@ impl Part for Ambients {
 
 /// Draws an ambient event for the next idle agent. Says whether any agent was waiting for a draw.
 pub(crate) fn occupy_next(engine: &mut Engine) -> Outcome<bool> {
+    engine.take_up(|_| Work::Ambients);
     let Ambients { idle, tickets, .. } = &mut engine.systems.ambients;
     for agent in idle.drain(..) {
         let ticket =

@@ -5,6 +5,7 @@
 
 use super::Engine;
 use crate::engine::kernel::channels::Channels;
+use crate::engine::kernel::profile::Work;
 use crate::engine::kernel::subscriptions::Watcher;
 use crate::engine::model::measurements::Reading;
 use crate::ir::{MeasureId, Time};
@@ -40,6 +41,7 @@ fn read_each(engine: &mut Engine) -> Outcome {
 }
 
 fn read(engine: &mut Engine, id: MeasureId) -> Outcome {
+    engine.take_up(|_| Work::Measure(id));
     let (program, now) = (engine.program, engine.world.now());
     let measure = &program.measures[id];
     let Some(watched) = measure.watched.map(|it| &program.conditions[it]) else { return Ok(()) };

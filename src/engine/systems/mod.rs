@@ -9,6 +9,7 @@ pub(crate) mod motion;
 pub(crate) mod nets;
 pub(crate) mod norms;
 pub(crate) mod plans;
+pub(crate) mod profiling;
 pub(crate) mod rules;
 pub(crate) mod speech;
 pub(crate) mod witnesses;

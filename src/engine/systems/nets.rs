@@ -9,6 +9,7 @@ use super::{Engine, choices};
 use crate::engine::kernel::channels::Channels;
 use crate::engine::kernel::keys::{LiveKey, ThreadKey};
 use crate::engine::kernel::limits::{InstantCount, MAX_ITERATIONS};
+use crate::engine::kernel::profile::Work;
 use crate::engine::kernel::subscriptions::Watcher;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::{END, START, Source, Task, Thread};
@@ -270,6 +271,7 @@ pub(crate) fn review_guard(engine: &mut Engine, key: LiveKey, transition: usize)
 /// Tries one transition, the first in written order. Says whether any net was due.
 pub(crate) fn fire_next(engine: &mut Engine) -> Outcome<bool> {
     let Some(&key) = engine.systems.nets.due.front() else { return Ok(false) };
+    engine.take_up(|engine| engine.work_of(key, Work::Steps));
     let is_running = engine.status(key) == Some(Status::Running);
     let Some(position) = marking(engine, key)
         .filter(|_| is_running)

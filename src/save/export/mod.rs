@@ -66,7 +66,8 @@ pub(super) fn sections_of(run: &Run, program: &Program, scenario: saved::Scenari
         layout: outline,
         defaults: (),
     } = run.state.saved();
-    let SavedKernel { scheduler, subscriptions, limits: (), streams, memory: () } = kernel;
+    let SavedKernel { scheduler, subscriptions, limits: (), streams, memory: (), profile: () } =
+        kernel;
     let SavedResources {
         holds,
         parking: (),

@@ -75,7 +75,15 @@ fn the_work_of_one_instant() {
     let changes = "par for a: Thing { repeat 900000 { set a.facing = 0deg } }";
     is_refused_at_length(doing(changes, "all: Thing * 5"), &["E0503", "4 million changes"]);
     let branches = "par for a: Thing, b: Thing { wait 1s }";
-    is_refused_at_length(doing(branches, "all: Thing * 1001"), &["E0503", "under way at once"]);
+    is_refused_at_length(doing(branches, "all: Thing * 1010"), &["E0503", "under way at once"]);
+}
+
+#[test]
+#[ignore = "slow unless optimised"]
+fn a_large_world_has_more_under_way() {
+    let source = "cause live(a: Agent) { when true; do { par { wait 1s; wait 2s } } }
+        world { all: Agent * 400000 }";
+    crate::sandbox::Sandbox::with(source).evt("query main.evt now").exits(0).prints("2s");
 }
 
 #[test]

@@ -8,6 +8,7 @@ use crate::engine::core::requests::Request;
 use crate::engine::kernel::channels::{Channel, Channels};
 use crate::engine::kernel::keys::{LiveKey, PursuitKey};
 use crate::engine::kernel::limits::InstantCount;
+use crate::engine::kernel::profile::Work;
 use crate::engine::kernel::subscriptions::Watcher;
 use crate::engine::model::live::Requester;
 use crate::engine::model::moves::Move;
@@ -62,11 +63,23 @@ pub(crate) fn review_next_pursuit(engine: &mut Engine) -> Outcome<bool> {
     let Some(pursuit) = engine.systems.plans.all.get_mut(key) else { return Ok(true) };
     (pursuit.is_due, pursuit.expects_changes) = (false, false);
     engine.state.kernel.limits.enter(pursuit.chain.at(engine.world.now()));
-    let is_paused = matches!(pursuit.purpose, Purpose::Achieve(thread) if engine.state.threads()[thread].is_paused);
+    let purpose = pursuit.purpose;
+    let is_paused =
+        matches!(purpose, Purpose::Achieve(thread) if engine.state.threads()[thread].is_paused);
     if !is_paused && !matches!(pursuit.phase, Phase::Over) {
+        engine.take_up(|engine| work_of(engine, purpose));
         review_pursuit(engine, key)?;
     }
     Ok(true)
+}
+
+pub(crate) fn work_of(engine: &Engine, purpose: Purpose) -> Work {
+    match purpose {
+        Purpose::Goal(goal) => Work::Goal(goal),
+        Purpose::Achieve(thread) => engine.work_of_step(thread),
+        Purpose::Duty(duty) => Work::Duty(duty.norm),
+        Purpose::Repair(key, _) => engine.work_of(key, Work::Repair),
+    }
 }
 
 fn review_pursuit(engine: &mut Engine, key: PursuitKey) -> Outcome {

@@ -13,6 +13,7 @@ use super::plans::goals;
 use super::{Engine, norms};
 use crate::engine::core::requests::Request;
 use crate::engine::kernel::channels::{followed_by, named_by};
+use crate::engine::kernel::profile::Work;
 use crate::engine::kernel::scheduler::Timer;
 use crate::engine::kernel::subscriptions::Signal;
 use crate::engine::model::bindings::{OPEN, frame_of, open_binding};
@@ -133,6 +134,7 @@ pub(crate) fn try_rule(
     partial: &Key,
     moment: Option<Stamp>,
 ) -> Outcome {
+    engine.take_up(|_| Work::Condition(id));
     let rule = &engine.program.rules[id];
     if let Some(period) = &rule.every {
         return periods::start_periods(engine, id, period, partial);

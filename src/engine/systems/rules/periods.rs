@@ -46,6 +46,10 @@ impl Periods {
         self.all.get(key).map(|countdown| countdown.timer)
     }
 
+    pub fn rule_of(&self, key: PeriodKey) -> Option<RuleId> {
+        self.all.get(key).map(|countdown| countdown.rule)
+    }
+
     /// Adds a clock. Gives `None` if its binding has one already.
     pub fn add(&mut self, countdown: Countdown) -> Option<PeriodKey> {
         let binding = (countdown.rule, countdown.binding.clone());
