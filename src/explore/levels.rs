@@ -2,7 +2,7 @@
 
 use crate::ir::{Type, write_duration, write_number};
 use crate::source::Span;
-use crate::syntax::{ast::Quantity, read_quantity};
+use crate::syntax::{ast::Quantity, read_quantity, read_time_of_day};
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Fault {
@@ -53,14 +53,15 @@ fn items(list: &str, is_text: bool) -> Vec<&str> {
     items
 }
 
-/// A number or a quantity, perhaps with a minus sign.
+/// A number, a quantity or a time of day, perhaps with a minus sign.
 pub(super) fn quantity(text: &str) -> Option<Quantity> {
     let text = text.trim();
     let (sign, digits) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
     if !digits.starts_with(|first: char| first.is_ascii_digit()) {
         return None;
     }
-    Some(match read_quantity(digits, Span::default()).ok()? {
+    let read = if digits.contains(':') { read_time_of_day } else { read_quantity };
+    Some(match read(digits, Span::default()).ok()? {
         Quantity::Whole(whole, ty) => Quantity::Whole(sign * whole, ty),
         Quantity::Real(real, ty) => Quantity::Real(sign as f64 * real, ty),
     })
@@ -163,6 +164,7 @@ mod tests {
             ("0..1h..25min", "0s|25min|50min"),
             ("50cm..1m..25cm", "50cm|75cm|100cm"),
             ("1km/h..3km/h..1km/h", "1km/h|2km/h|3km/h"),
+            ("07:30..08:30..30min", "7h30min|8h|8h30min"),
             ("(1, 2),none", "(1, 2)|none"),
         ] {
             assert_eq!(levels(list, false, 9).unwrap().join("|"), expected);

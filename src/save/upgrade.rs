@@ -52,7 +52,7 @@ fn sections_of(old::Snapshot { seed, now, horizon, past, present }: old::Snapsho
         scheduler: new::Scheduler { last_order: present.last_order, ..Default::default() },
         streams: new::Streams { draws: past.draws, ..Default::default() },
         threads: present.threads.into_iter().map(thread).collect(),
-        measurements: new::Measurements { records: past.measures },
+        measurements: new::Measurements { records: past.measures, ..Default::default() },
         outline: present.outline,
         players: new::Players {
             transcript: Transcript { is_partial: true, ..Transcript::default() },

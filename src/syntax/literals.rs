@@ -55,7 +55,7 @@ pub(crate) fn read_quantity(written: &str, span: Span) -> Result<Quantity, Diagn
 }
 
 /// `07:30`, `07:30:15` or `07:30:15.250`, as the time since midnight.
-pub(super) fn read_time_of_day(written: &str, span: Span) -> Result<Quantity, Diagnostic> {
+pub(crate) fn read_time_of_day(written: &str, span: Span) -> Result<Quantity, Diagnostic> {
     let fault = |help: &str| {
         let message =
             format!("`{}` is not a time of day", written.chars().take(40).collect::<String>());

@@ -20,7 +20,7 @@ pub(crate) use expected::narrowing;
 #[cfg(any(feature = "cli", feature = "_fuzzing"))]
 pub(crate) use format::format;
 pub(crate) use layout::{depth_of, is_unfinished, is_word_part};
-pub(crate) use literals::read_quantity;
+pub(crate) use literals::{read_quantity, read_time_of_day};
 pub(crate) use outline::{Heading, Kind, outline};
 pub(crate) use parts::composed;
 

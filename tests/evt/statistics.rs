@@ -177,12 +177,52 @@ fn a_warm_up_changes_no_draw() {
 
 #[test]
 fn a_resumed_run_reports_what_an_unbroken_one_does() {
-    let (sandbox, whole) = (Sandbox::with(WARD), summary(&run(WARD, "--for 1h --warmup 5min")));
+    let sandbox = Sandbox::with(format!("{WARD}measure quarter = floor(now / 15min)"));
+    let whole =
+        sandbox.evt("run main.evt --for 1h --warmup 5min --format jsonl --save whole").json();
     for (stop, rest) in [(2, 58), (20, 40), (30, 30), (50, 10)] {
         sandbox.evt(&format!("run main.evt --for {stop}min --warmup 5min --save s")).exits(0);
-        let resumed = sandbox.evt(&format!("resume s --for {rest}min --format jsonl")).exits(0);
-        assert_eq!(summary(&resumed), whole, "saved at {stop}min");
+        let resumed =
+            sandbox.evt(&format!("resume s --for {rest}min --format jsonl --save s")).exits(0);
+        let later = whole.iter().filter(|line| line["t"].as_u64() > Some(stop * 60_000));
+        assert_eq!(resumed.json()[1..], later.cloned().collect::<Vec<_>>(), "saved at {stop}min");
+        assert!(sandbox.read("s") == sandbox.read("whole"), "saved at {stop}min");
     }
+}
+
+fn carried_over(edited: &str) -> Outcome {
+    let sandbox = Sandbox::with(WARD).file("edited.evt", edited);
+    sandbox.evt("run main.evt --for 40min --warmup 5min --save s").exits(0);
+    sandbox.evt("resume s --scenario edited.evt --for 20min --format jsonl").exits(0)
+}
+
+#[test]
+fn measurements_follow_their_names_through_an_edit() {
+    let edited =
+        format!("measure added = present()\n{}", WARD.replace("minor, major,", "major, minor,"));
+    let resumed = carried_over(&edited).complains("nothing dropped or restarted");
+    let whole = run(WARD, "--for 1h --warmup 5min");
+    for name in ["load", "busy", "mode", "seen", "wait.minor", "wait.major"] {
+        assert_eq!(series(&resumed, name), series(&whole, name), "{name}");
+    }
+    let added = series(&resumed, "added");
+    assert_eq!((&added["over"], &added["mean"]), (&json!(1_200_000), &json!(2.5)));
+}
+
+#[test]
+fn what_an_edit_changes_is_measured_afresh_and_said_to_be() {
+    let edited = WARD
+        .replace("load = present()", "load = 2 * present()")
+        .replace("measure mode = worst()", "")
+        .replace("by minor", "by 1")
+        .replace("by major", "by 2");
+    let resumed = carried_over(&edited)
+        .complains("restarted the measure load: it has changed")
+        .complains("dropped the measurements of mode")
+        .complains("dropped the measurements of wait");
+    assert_eq!(series(&resumed, "load")["mean"], 5.0);
+    assert_eq!(series(&resumed, "busy")["over"], 3_300_000);
+    assert_eq!(series(&resumed, "wait"), json!({"count": 0}));
 }
 
 #[test]

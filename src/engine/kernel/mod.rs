@@ -113,7 +113,11 @@ impl Kernel {
     pub fn watch(&mut self, watcher: Watcher, channels: Channels) {
         self.subscriptions.unwatch(watcher);
         if !channels.is_empty() {
-            let serial = self.next_serial();
+            // A measure only looks on, and subscribes again after a save, so it takes no number from the run's count.
+            let serial = match watcher {
+                Watcher::Measure(id) => u64::MAX - u64::from(id.0),
+                _ => self.next_serial(),
+            };
             self.subscriptions.subscribe(watcher, channels, serial);
         }
     }

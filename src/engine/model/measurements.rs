@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::part::{Part, Size};
-use crate::ir::{IdVec, MeasureId, Program, Time, Type};
+use crate::ir::{MeasureId, Program, Time, Type};
 use crate::trace::series_name;
 use crate::world::{Roots, Show, Value, World};
 
@@ -14,9 +14,8 @@ use crate::world::{Roots, Show, Value, World};
 pub(crate) struct Measurements {
     /// Nothing is measured before this time.
     warmup: Time,
-    /// The numbers that have been recorded with no key.
-    plain: IdVec<MeasureId, Vec<f64>>,
-    keyed: BTreeMap<(MeasureId, Label), Vec<f64>>,
+    /// The numbers that have been recorded. No list is empty.
+    numbers: BTreeMap<SeriesId, Vec<f64>>,
     /// How often each enum member or text has been recorded.
     counts: BTreeMap<SeriesId, BTreeMap<Label, u64>>,
     /// One for each `measure`.
@@ -81,8 +80,7 @@ impl Measurements {
         let gauges: BTreeMap<_, _> = watched.map(|(id, _)| (id, Gauge::default())).collect();
         Measurements {
             warmup: 0,
-            plain: program.measures.iter().map(|_| Vec::new()).collect(),
-            keyed: BTreeMap::new(),
+            numbers: BTreeMap::new(),
             counts: BTreeMap::new(),
             next_due: if gauges.is_empty() { Time::MAX } else { 0 },
             gauges,
@@ -101,21 +99,32 @@ impl Measurements {
         self.warmup
     }
 
-    /// Adds numbers that have no key.
-    pub fn add(&mut self, measure: MeasureId, values: impl IntoIterator<Item = f64>) {
-        self.plain[measure].extend(values);
+    pub fn record(&mut self, series: SeriesId, reading: Reading) {
+        match reading {
+            Reading::Number(Real(number)) => self.numbers.entry(series).or_default().push(number),
+            Reading::Category(label) => self.add_count(series, label, 1),
+        }
     }
 
-    pub fn record(&mut self, series: SeriesId, reading: Reading) {
-        match (reading, series.key) {
-            (Reading::Number(Real(number)), None) => self.plain[series.measure].push(number),
-            (Reading::Number(Real(number)), Some(key)) => {
-                self.keyed.entry((series.measure, key)).or_default().push(number);
-            }
-            (Reading::Category(label), key) => {
-                let counts = self.counts.entry(SeriesId { measure: series.measure, key });
-                *counts.or_default().entry(label).or_default() += 1;
-            }
+    pub fn add_count(&mut self, series: SeriesId, label: Label, count: u64) {
+        *self.counts.entry(series).or_default().entry(label).or_default() += count;
+    }
+
+    pub fn restore_numbers(&mut self, series: SeriesId, numbers: Vec<f64>) {
+        if !numbers.is_empty() {
+            self.numbers.insert(series, numbers);
+        }
+    }
+
+    /// The gauge stays due, so it subscribes and looks at the world as the loaded run settles.
+    pub fn restore_gauge(
+        &mut self,
+        measure: MeasureId,
+        (reading, since): (Option<Reading>, Time),
+        held: BTreeMap<Reading, Time>,
+    ) {
+        if let Some(gauge) = self.gauges.get_mut(&measure) {
+            *gauge = Gauge { reading, since, held, has_begun: true, ..*gauge };
         }
     }
 
@@ -167,18 +176,15 @@ impl Measurements {
 
     /// Every series that holds something, in the order of their ids.
     pub fn series(&self, now: Time) -> BTreeMap<SeriesId, Series<'_>> {
-        let id = |measure, key| SeriesId { measure, key };
-        let plain = self.plain.entries().filter(|(_, values)| !values.is_empty());
-        let plain = plain.map(|(measure, values)| (id(measure, None), Series::Recorded(values)));
-        let keyed = self.keyed.iter().map(|((measure, key), values)| {
-            (id(*measure, Some(key.clone())), Series::Recorded(values))
-        });
+        let numbers =
+            self.numbers.iter().map(|(id, values)| (id.clone(), Series::Recorded(values)));
         let counts = self.counts.iter().map(|(series, counts)| {
             (series.clone(), Series::Categories(counts.clone().into_iter().collect()))
         });
-        let gauges = self.gauges.iter();
-        let gauges = gauges.filter_map(|(measure, it)| Some((id(*measure, None), it.series(now)?)));
-        plain.chain(keyed).chain(counts).chain(gauges).collect()
+        let gauges = self.gauges.iter().filter_map(|(&measure, gauge)| {
+            Some((SeriesId { measure, key: None }, gauge.series(now)?))
+        });
+        numbers.chain(counts).chain(gauges).collect()
     }
 }
 
@@ -286,11 +292,19 @@ impl PartialOrd for Real {
     }
 }
 
-impl Part for Measurements {
-    type Saved<'a> = &'a IdVec<MeasureId, Vec<f64>>;
+pub(crate) struct SavedMeasurements<'a> {
+    pub warmup: Time,
+    pub numbers: &'a BTreeMap<SeriesId, Vec<f64>>,
+    pub counts: &'a BTreeMap<SeriesId, BTreeMap<Label, u64>>,
+    pub gauges: &'a BTreeMap<MeasureId, Gauge>,
+}
 
-    fn saved(&self) -> Self::Saved<'_> {
-        &self.plain
+impl Part for Measurements {
+    type Saved<'a> = SavedMeasurements<'a>;
+
+    fn saved(&self) -> SavedMeasurements<'_> {
+        let Measurements { warmup, numbers, counts, gauges, next_due: _ } = self;
+        SavedMeasurements { warmup: *warmup, numbers, counts, gauges }
     }
 
     fn roots(&self, _: Show, _: &mut Roots) {}
@@ -299,9 +313,8 @@ impl Part for Measurements {
 
     fn size(&self) -> Size {
         const ENTRY: usize = 96;
-        let numbers: usize = self.plain.iter().chain(self.keyed.values()).map(Vec::len).sum();
-        let keys = self.keyed.keys().map(|(_, key)| key);
-        let keys = keys.chain(self.counts.keys().flat_map(|series| &series.key));
+        let numbers: usize = self.numbers.values().map(Vec::len).sum();
+        let keys = self.numbers.keys().chain(self.counts.keys()).flat_map(|series| &series.key);
         let labels = keys.chain(self.counts.values().flat_map(BTreeMap::keys));
         let readings = self.gauges.values().flat_map(|gauge| gauge.held.keys());
         let texts = labels.map(|label| label.text.len()).chain(readings.map(Reading::text_length));

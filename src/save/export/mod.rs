@@ -1,6 +1,7 @@
 //! Writes a run into the sections of a save. Nothing in them depends on the order of a hash table.
 
 mod kernel;
+mod measurements;
 mod occurrences;
 mod reasons;
 mod resources;

@@ -1,4 +1,4 @@
-//! The occurrences that are under way, their threads, and what their steps have measured.
+//! The occurrences that are under way, and their threads.
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,7 @@ use crate::engine::model::live::{FalseBelief, Live};
 use crate::engine::model::thread::{Source, Task, Thread, Wait};
 use crate::engine::model::turn::{Stage, Turn};
 use crate::engine::resources::lines::Line;
-use crate::ir::{IdVec, MeasureId};
+
 use crate::save::names::step_at;
 use crate::save::sections as saved;
 use crate::world::EntityId;
@@ -189,10 +189,5 @@ impl Exporter<'_> {
                 course,
             }),
         }
-    }
-
-    pub(super) fn measurements(&self, all: &IdVec<MeasureId, Vec<f64>>) -> saved::Measurements {
-        let records = all.entries().map(|(id, all)| (self.names.measures[id].clone(), all.clone()));
-        saved::Measurements { records: records.collect() }
     }
 }

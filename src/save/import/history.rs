@@ -1,11 +1,11 @@
-//! What has happened: occurrences, which keep their ids, and breaches, measurements and draws.
+//! What has happened: occurrences, which keep their ids, and breaches and draws.
 
 use rustc_hash::FxHashSet;
 
 use super::values::{check_counts, real, variable_types};
 use super::{Importer, Migrated, ensure, find, nonsense, pick};
 use crate::engine::model::reasons::Reason;
-use crate::ir::{EventId, Recall, Type};
+use crate::ir::{EventId, Recall};
 use crate::save::sections as saved;
 use crate::world::{
     Details, Happening, OccurrenceId, Restorer, Stamp, Status, Stream, StreamPositions,
@@ -39,8 +39,7 @@ impl Importer<'_> {
             self.engine.world.index_event(event);
         }
         self.restore_streams()?;
-        self.restore_breaches()?;
-        self.restore_measures()
+        self.restore_breaches()
     }
 
     fn restore_streams(&mut self) -> Migrated {
@@ -238,31 +237,6 @@ impl Importer<'_> {
                     "dropped the breach of {} at {}: the norm is gone, or has other variables",
                     breach.norm,
                     crate::ir::write_duration(stamp.time())
-                )),
-            }
-        }
-        Ok(())
-    }
-
-    fn restore_measures(&mut self) -> Migrated {
-        for (name, values) in
-            self.saved.measurements.records.iter().filter(|(_, all)| !all.is_empty())
-        {
-            let old = self.old.measures.find(name).map(|id| self.old.program.measures[id].ty);
-            let fits = |new: Type| old.is_some_and(|old| super::values::may_fit(old, new));
-            match self
-                .new
-                .measures
-                .find(name)
-                .filter(|&id| fits(self.engine.program.measures[id].ty))
-            {
-                Some(id) => {
-                    let values: Vec<f64> =
-                        values.iter().copied().map(real).collect::<Migrated<_>>()?;
-                    self.engine.state.restoring().measurements.add(id, values);
-                }
-                None => self.report.losses.push(format!(
-                    "dropped the measurements of {name}: they are no longer recorded as they were"
                 )),
             }
         }

@@ -13,6 +13,7 @@ mod facts;
 mod history;
 mod lines;
 mod lives;
+mod measurements;
 mod motion;
 mod openings;
 mod periods;
@@ -215,6 +216,7 @@ impl<'a> Importer<'a> {
         }
         self.restore_floor(opening)?;
         self.restore_history()?;
+        measurements::restore(self)?;
         let (program, world) = (self.engine.program, &*self.engine.world);
         self.engine.state.kernel.subscriptions.listen_for_rules(program, world);
 

@@ -8,6 +8,7 @@
 //! positions in their sections. Times are milliseconds.
 
 mod kernel;
+mod measurements;
 mod occurrences;
 mod reasons;
 mod resources;
@@ -15,6 +16,7 @@ mod systems;
 mod world;
 
 pub(crate) use kernel::*;
+pub(crate) use measurements::*;
 pub(crate) use occurrences::*;
 pub(crate) use reasons::*;
 pub(crate) use resources::*;

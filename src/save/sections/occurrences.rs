@@ -168,10 +168,3 @@ pub(crate) struct Patience {
     /// While it is in the line: when it joined, and when it gives up, if that is ever.
     pub running: Option<(i64, Option<Timer>)>,
 }
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Measurements {
-    /// The values that each `record` has given.
-    pub records: Vec<(String, Vec<f64>)>,
-}
