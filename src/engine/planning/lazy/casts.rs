@@ -155,7 +155,7 @@ impl<'a> Lazy<'_, 'a> {
         if likeliest > self.breadth.likeliest {
             self.shuffle(&mut rest, cast.event, role);
         }
-        rest.sort_by(|a, b| a.rank().cmp(&b.rank()));
+        rest.sort_by_key(Candidate::rank);
         rest.reverse();
         let is_example = cast.progress == Progress::Example;
         let mut dormant = Dormant { cast, role, rest, most: self.breadth.likeliest };
