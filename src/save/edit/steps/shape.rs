@@ -15,16 +15,16 @@ pub(crate) struct Branch {
 
 /// The branches that an instruction starts, and where its own thread goes on after them.
 pub(crate) fn branches_of(all: &[Instruction], opener: Pc) -> Option<(Vec<Range<Pc>>, Pc)> {
-    let first = opener + 1;
+    let only = |end: Pc| std::iter::once(opener + 1..end).collect();
     match all.get(opener)?.op {
         Op::Fork { ref branches, join } => {
             let ends = branches.iter().skip(1).chain([&join]);
             Some((branches.iter().zip(ends).map(|(start, end)| *start..*end).collect(), join))
         }
-        Op::ForkEach { join, .. } => Some((Vec::from([first..join]), join)),
+        Op::ForkEach { join, .. } => Some((only(join), join)),
         Op::Try { otherwise, join }
         | Op::Within { otherwise, join, .. }
-        | Op::Queue { otherwise, join, .. } => Some((Vec::from([first..otherwise]), join)),
+        | Op::Queue { otherwise, join, .. } => Some((only(otherwise), join)),
         kinds::control!()
         | Op::Command(_)
         | Op::Act(_)
