@@ -229,7 +229,9 @@ fn list_pursuit<F: Fields>(pursuit: &Pursuit, show: Show, out: &mut F) -> Listed
             out.put("after", after)?;
             out.put("cost", cost)
         }
-        PursuitChange::NoPlan { reason } => out.put("reason", reason),
+        PursuitChange::NoPlan { reason } | PursuitChange::GaveUp { reason } => {
+            out.put("reason", reason)
+        }
         PursuitChange::Achieve { .. } | PursuitChange::Drop => Ok(()),
     }
 }

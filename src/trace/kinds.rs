@@ -233,6 +233,10 @@ pub(crate) enum PursuitChange {
     NoPlan {
         reason: String,
     },
+    /// The planner reached a limit, so there may still be a plan.
+    GaveUp {
+        reason: String,
+    },
     /// The caveat is empty unless the aim holds only in the agent's beliefs.
     Achieve {
         caveat: String,
@@ -268,6 +272,7 @@ impl Kind {
             Kind::Pursuit(pursuit) => match pursuit.change {
                 PursuitChange::Plan { .. } => "plan",
                 PursuitChange::NoPlan { .. } => "no_plan",
+                PursuitChange::GaveUp { .. } => "gave_up",
                 PursuitChange::Achieve { .. } => "achieve",
                 PursuitChange::Drop => "drop",
             },
@@ -322,7 +327,9 @@ impl Kind {
             Kind::Choice(Choice::Map(decision)) => ITEM_LENGTH * decision.values.len(),
             Kind::Pursuit(pursuit) => match &pursuit.change {
                 PursuitChange::Plan { steps, .. } => pursuit.aim.len() + ITEM_LENGTH * steps.len(),
-                PursuitChange::NoPlan { reason } => pursuit.aim.len() + reason.len(),
+                PursuitChange::NoPlan { reason } | PursuitChange::GaveUp { reason } => {
+                    pursuit.aim.len() + reason.len()
+                }
                 PursuitChange::Achieve { .. } | PursuitChange::Drop => pursuit.aim.len(),
             },
             Kind::Spawn(_)

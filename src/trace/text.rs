@@ -274,6 +274,9 @@ fn pursuit_words(Pursuit { agent, purpose, aim, change }: &Pursuit, show: Show) 
         PursuitChange::Plan { steps, .. } => {
             format!("{who}, for {purpose}, plans `{aim}`: {}", calls(steps, show).join(", "))
         }
+        PursuitChange::GaveUp { reason } => {
+            format!("{who}, for {purpose}, gave up planning `{aim}`: {reason}")
+        }
         PursuitChange::NoPlan { reason } => {
             format!("{who}, for {purpose}, has no plan for `{aim}`: {reason}")
         }

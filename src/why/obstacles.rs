@@ -7,6 +7,7 @@ use super::{
     steps, values,
 };
 use crate::engine::model::journal::Situation;
+use crate::engine::model::plan_limit::Limit;
 use crate::engine::model::reasons::{Falsehood, Reason};
 use crate::engine::model::requirements::meets;
 use crate::ir::{Op, RequirementKind, RoleKind};
@@ -147,7 +148,10 @@ pub(super) fn behind_reason(
                 .collect()
         }
         Reason::PlanGivenUp(why) => {
-            let mut findings = vec![Finding::plain(format!("there was no plan any more: {why}"))];
+            let is_certain = Limit::behind(why).is_none();
+            let verdict =
+                if is_certain { "there was no plan any more" } else { "the planner gave up" };
+            let mut findings = vec![Finding::plain(format!("{verdict}: {why}"))];
             findings.extend(own.map(|id| causes::origin(cx, id)));
             findings
         }

@@ -9,8 +9,8 @@ use super::{
     steps, triggers, values,
 };
 use crate::engine::model::moves::Move;
+use crate::engine::model::plan_limit::Limit;
 use crate::engine::model::requirements::empty_roles;
-use crate::engine::planning::Limit;
 use crate::engine::systems::plans::pursuit::{Phase, Pursuit};
 use crate::engine::systems::plans::records::purpose_words;
 use crate::ir::{

@@ -62,10 +62,6 @@ struct Listeners {
     /// The positions at which some watcher has followed an attribute, each with that attribute.
     attributes: Vec<(usize, TableId)>,
     is_always_heard: bool,
-    /// How many signals have been posted on this topic. None is posted while nobody listens.
-    changes: u64,
-    /// Whether a cached planning task depends on `changes`, in which case signals have to be posted.
-    is_counted: Cell<bool>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -155,17 +151,8 @@ impl Subscriptions {
 
     #[inline]
     pub fn is_heard(&self, topic: Topic) -> bool {
-        let is_heard =
-            |it: &Listeners| it.is_always_heard || it.watchers > 0 || it.is_counted.get();
+        let is_heard = |it: &Listeners| it.is_always_heard || it.watchers > 0;
         self.hears_any_like(topic) && self.listeners.get(topic_number(topic)).is_some_and(is_heard)
-    }
-
-    /// A count that grows with each signal from now on.
-    pub fn changes(&self, topic: Topic) -> u64 {
-        let listeners = &self.listeners[topic_number(topic)];
-        self.note_kind(topic_number(topic));
-        listeners.is_counted.set(true);
-        listeners.changes
     }
 
     /// The rules that a signal may concern, in the order in which they are declared.
@@ -316,7 +303,6 @@ impl Subscriptions {
 
     #[inline(never)]
     pub(super) fn post(&mut self, topic: Topic, args: &[Value], cause: Cause, chain: u32) {
-        self.listeners[topic_number(topic)].changes += 1;
         self.pending.push(Signal { topic, args: args.into(), cause, chain });
     }
 

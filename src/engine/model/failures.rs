@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::reasons::{Obstruction, Reason, nobody};
+use crate::engine::model::plan_limit::Limit;
 use crate::engine::part::{Part, Size};
 use crate::ir::{ConditionId, EventId, ExprKind, Op, Printer, Program, Slot, Type};
 use crate::source::Span;
@@ -29,6 +30,7 @@ enum ReasonKind {
     AllBusy(EventId, usize),
     Nobody(EventId, usize, Option<usize>, bool),
     NoPlan(Vec<ConditionId>),
+    GaveUp(Vec<ConditionId>),
     StepFailed(EventId),
     ParentFailed(EventId),
 }
@@ -53,6 +55,9 @@ impl ReasonKind {
                 let nobody = ReasonKind::Nobody(event, role, Some(requirement), false);
                 return ReasonKind::Behind("as far as its lead knows, ".into(), Box::new(nobody));
             }
+            Reason::NoPlan(words, aim) if Limit::behind(words).is_some() => {
+                return ReasonKind::GaveUp(aim.0.clone());
+            }
             Reason::NoPlan(_, aim) => return ReasonKind::NoPlan(aim.0.clone()),
             Reason::StepFailed(step) => {
                 return ReasonKind::StepFailed(world.occurrences()[*step].event);
@@ -61,6 +66,9 @@ impl ReasonKind {
                 return ReasonKind::ParentFailed(world.occurrences()[*parent].event);
             }
             Reason::Impatient(inner) => return behind("its patience ran out: ", inner),
+            Reason::Unmended(inner, why) if Limit::behind(why).is_some() => {
+                return behind("the planner gave up on a repair: ", inner);
+            }
             Reason::Unmended(inner, _) => return behind("there is no repair: ", inner),
             Reason::Saved(_) => "it was held up, or dropped, when the run was carried over",
             Reason::Reserved(..) => "a thing that it needs is kept for a higher priority",
@@ -126,10 +134,13 @@ impl ReasonKind {
             &ReasonKind::Nobody(event, role, requirement, is_banned) => {
                 nobody(program, event, role, requirement, is_banned)
             }
-            ReasonKind::NoPlan(aims) => {
+            ReasonKind::NoPlan(aims) | ReasonKind::GaveUp(aims) => {
+                let is_certain = matches!(self, ReasonKind::NoPlan(_));
+                let verdict =
+                    if is_certain { "there is no plan for" } else { "the planner gave up on" };
                 let quote = |&id| program.sources.quote(program.conditions[id].expr.span);
                 let aims: Vec<String> = aims.iter().map(|id| format!("`{}`", quote(id))).collect();
-                format!("there is no plan for {}", crate::source::listed(&aims, "and"))
+                format!("{verdict} {}", crate::source::listed(&aims, "and"))
             }
             ReasonKind::StepFailed(step) => {
                 format!("its step {} failed", program.events[*step].name)

@@ -10,6 +10,7 @@ pub(crate) mod live;
 pub(crate) mod lives;
 pub(crate) mod measurements;
 pub(crate) mod moves;
+pub(crate) mod plan_limit;
 pub(crate) mod rank;
 pub(crate) mod reasons;
 pub(crate) mod requirements;

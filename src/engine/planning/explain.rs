@@ -6,9 +6,9 @@ mod unused;
 
 use super::grounder::Grounder;
 use super::grounding::{Fluent, Grounding};
-use super::limits::Limit;
 use super::{Aim, Problem, Solver};
 use crate::engine::model::moves::Move;
+use crate::engine::model::plan_limit::Limit;
 use crate::ir::{ConditionId, Type, conjunction, write_number};
 use crate::plan::{Binary, Condition, Expression, NoPlan, Obstacle, Relation, RootCause, Subject};
 use crate::source::listed;

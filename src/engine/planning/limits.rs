@@ -51,29 +51,6 @@ pub(super) fn second_look_budget(moves: usize) -> Budget {
     Budget { cheapest: (SECOND_LOOK_WORK / moves.max(1)).min(BUDGET.cheapest), any: 0, ..BUDGET }
 }
 
-/// A limit that stopped the search for a plan. There may still be one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Limit {
-    Moves,
-    States,
-}
-
-impl Limit {
-    pub fn words(self) -> &'static str {
-        match self {
-            Limit::Moves => {
-                "there are too many possible steps to look at them all, so there may still be a plan"
-            }
-            Limit::States => "the search reached its limit, so there may still be a plan",
-        }
-    }
-
-    /// The limit that is the reason for an impasse, if one is. A pursuit and a save keep only the reason.
-    pub fn behind(reason: &str) -> Option<Limit> {
-        [Limit::Moves, Limit::States].into_iter().find(|limit| limit.words() == reason)
-    }
-}
-
 /// The bytes that the run can spare for making one plan.
 pub(super) struct Memory {
     room: usize,

@@ -34,7 +34,6 @@ use crate::world::{EntityId, Frame, Outcome, Show, Stream, World};
 pub(crate) use cache::Cache;
 use cache::Method;
 use grounder::Grounder;
-pub(crate) use limits::Limit;
 use limits::{Limits, Memory};
 use names::Renaming;
 use oracle::Oracle;

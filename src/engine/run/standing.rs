@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::Run;
 use crate::engine::kernel::keys::{LiveKey, ThreadKey};
+use crate::engine::model::plan_limit::Limit;
 use crate::engine::model::rank::Rank;
 use crate::engine::model::thread::Wait;
 use crate::engine::model::turn::{Stage, Turn};
@@ -129,6 +130,9 @@ impl Run {
             );
             let only = pursuit.aim.reservation(show, agent);
             lines.push(match &pursuit.phase {
+                Phase::Asleep(reason) if Limit::behind(reason).is_some() => {
+                    format!("{head} was given up on: {reason}")
+                }
                 Phase::Asleep(reason) => format!("{head} has no plan: {reason}"),
                 Phase::Satisfied => format!("{head} holds{only}"),
                 Phase::Over => format!("{head} was achieved{only}"),
@@ -153,7 +157,7 @@ impl Run {
         lines
     }
 
-    /// Each aim that has no plan, and why.
+    /// Each aim for which no plan was found, and why.
     pub fn impasses(&self, program: &Program) -> Vec<String> {
         let show = self.show(program);
         let words = |pursuit: &Pursuit| {
@@ -162,10 +166,12 @@ impl Run {
                 pursuit.agent.map_or("the director".to_owned(), |it| show.entity(it)),
                 purpose_words(show, &self.state, pursuit),
             );
-            Some(format!(
-                "{who}, for {purpose}, has no plan for `{}`: {reason}",
-                pursuit.aim.words(show)
-            ))
+            let verdict = if Limit::behind(reason).is_some() {
+                "gave up planning"
+            } else {
+                "has no plan for"
+            };
+            Some(format!("{who}, for {purpose}, {verdict} `{}`: {reason}", pursuit.aim.words(show)))
         };
         self.systems.plans.in_order().into_iter().filter_map(words).collect()
     }

@@ -2,6 +2,7 @@
 
 use crate::engine::model::failures::Failures;
 use crate::engine::model::lives::Lives;
+use crate::engine::model::plan_limit::Limit;
 use crate::engine::model::reasons::{Reason, nobody};
 use crate::engine::resources::holds::Holds;
 use crate::world::{EntityId, OccurrenceId, Show, Stamp, Status};
@@ -68,6 +69,9 @@ impl Wording<'_> {
             Reason::StepFailed(step) => self.failed_step(*step, at),
             Reason::Impatient(reason) => {
                 format!("its patience ran out: {}", self.at(reason, at))
+            }
+            Reason::Unmended(reason, why) if Limit::behind(why).is_some() => {
+                format!("{}, and the planner gave up on a repair: {why}", self.at(reason, at))
             }
             Reason::Unmended(reason, why) => {
                 format!("{}, and there is no repair: {why}", self.at(reason, at))

@@ -180,9 +180,26 @@ fn a_limit_that_leaves_room_changes_no_plan() {
 
 #[test]
 fn a_search_that_reaches_its_limit_does_not_say_that_there_is_no_plan() {
-    let step = "event attempt(p: Folk) { scripted; do { achieve p.n == 1 } }\nworld { start attempt(ann) }";
-    Sandbox::with(format!("{ENDLESS}{step}"))
-        .evt("run main.evt --format text")
+    let uses = "event attempt(p: Folk) { scripted; do { achieve p.n == 1 } }
+        event mend(p: Folk) { requires p.n == 1; scripted; repair }
+        goal odd(p: Folk) { achieve p.n == 1 }
+        world { start attempt(ann); start mend(ann) }";
+    let sandbox = Sandbox::with(format!("{ENDLESS}{uses}"));
+    let why = "the search reached its limit, so there may still be a plan";
+    let questions = ":run 1s\n:plan ann\n:whynot attempt\n:whynot mend\n:whynot hop\n";
+    let answers = sandbox
+        .evt_with(&["repl", "main.evt"], questions)
         .exits(0)
-        .prints("the planner gave up on `ann.n == 1`: the search reached its limit, so there may still be a plan");
+        .prints(&format!("ann, for goal odd, gave up planning `ann.n == 1`: {why}"))
+        .prints(&format!("goal odd: `ann.n == 1` was given up on: {why}"))
+        .prints(&format!("the planner gave up on `ann.n == 1`: {why}"))
+        .prints("the planner gave up on a repair");
+    let summary = sandbox
+        .evt("run main.evt --format none")
+        .exits(0)
+        .prints("gave up planning")
+        .prints("the planner gave up on `p.n == 1`");
+    for text in [&answers.stdout, &summary.stdout] {
+        assert!(!text.contains("no plan") && !text.contains("no repair"), "{text}");
+    }
 }

@@ -3,6 +3,7 @@
 use super::pursuit::{Phase, Purpose, Pursuit};
 use crate::engine::core::state::State;
 use crate::engine::kernel::keys::PursuitKey;
+use crate::engine::model::plan_limit::Limit;
 use crate::engine::systems::Engine;
 use crate::trace::{Call, PursuitChange};
 use crate::world::Show;
@@ -58,11 +59,14 @@ pub(super) fn trace_plan(engine: &mut Engine, key: PursuitKey, cost: f64) {
     });
 }
 
-/// Records that there is no plan, unless the pursuit was already asleep for the same reason.
+/// Records that no plan was found, unless the pursuit was already asleep for the same reason.
 pub(super) fn trace_impasse(engine: &mut Engine, key: PursuitKey, reason: &str) {
     let phase = &engine.systems.plans.all[key].phase;
     if !matches!(phase, Phase::Asleep(known) if **known == *reason) {
-        record_pursuit(engine, key, |_| PursuitChange::NoPlan { reason: reason.to_owned() });
+        record_pursuit(engine, key, |_| match Limit::behind(reason) {
+            Some(_) => PursuitChange::GaveUp { reason: reason.to_owned() },
+            None => PursuitChange::NoPlan { reason: reason.to_owned() },
+        });
     }
 }
 
