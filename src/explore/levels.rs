@@ -1,6 +1,6 @@
 //! Reads the values that `--sweep` gives one param: a list, in which any item may be a range.
 
-use crate::ir::{Type, write_duration, write_number};
+use crate::ir::{Type, write_duration, write_number, write_time_of_day};
 use crate::source::Span;
 use crate::syntax::{ast::Quantity, read_quantity, read_time_of_day};
 
@@ -81,11 +81,19 @@ struct Range<'a> {
     ty: Type,
     /// The unit that the step is written in.
     unit: &'a str,
+    /// Whether both ends are written as times of day. The values are then written so too.
+    is_on_clock: bool,
 }
 
 impl Range<'_> {
     fn read(text: &str) -> Result<Range<'_>, Fault> {
         let fault = |words: &str| Fault::Unreadable(format!("the range `{text}` {words}"));
+        let is_misread_time = |part: &&str| part.contains(':') && quantity(part).is_none();
+        if let Some(part) = text.split("..").find(is_misread_time) {
+            return Err(fault(&format!("has `{}`, which is not a time of day", part.trim())));
+        }
+        let is_on_clock =
+            text.split("..").take(2).all(|end| end.contains(':') && !end.contains('-'));
         let written: Option<Vec<Quantity>> = text.split("..").map(quantity).collect();
         let is_int = |part| matches!(part, Quantity::Whole(_, Type::Int));
         let parts = match written.as_deref() {
@@ -108,12 +116,14 @@ impl Range<'_> {
             Err(fault("mixes units"))
         } else if step <= 0.0 {
             Err(fault("needs a step above 0"))
+        } else if last < first && is_on_clock {
+            Err(fault("runs over midnight; write two, as in 22:00..23:00..1h,00:00..02:00..1h"))
         } else if last < first {
             Err(fault("ends before it starts"))
         } else {
             let step = text.rsplit("..").next().unwrap_or_default();
             let unit = step.trim_start_matches(|it: char| !it.is_alphabetic() || "eE".contains(it));
-            Ok(Range { parts, ty, unit: unit.trim_end() })
+            Ok(Range { parts, ty, unit: unit.trim_end(), is_on_clock })
         }
     }
 
@@ -124,6 +134,7 @@ impl Range<'_> {
             let [first, last, step] = [first, last, step].map(i128::from);
             let steps = (last - first) / step;
             let write = |whole: i128| match self.ty {
+                Type::Duration if self.is_on_clock => write_time_of_day(whole as i64),
                 Type::Duration => write_duration(whole as i64),
                 _ => whole.to_string(),
             };
@@ -162,6 +173,10 @@ mod tests {
             ("0..0.3..0.1", "0|0.1|0.2|0.3"),
             ("-0.3..0..0.1", "-0.3|-0.2|-0.1|0"),
             ("0..1h..25min", "0s|25min|50min"),
+            ("06:00..07:00..30min", "06:00|06:30|07:00"),
+            ("23:00..24:00..00:30", "23:00|23:30|24:00"),
+            ("8:00..08:01..45s", "08:00|08:00:45"),
+            ("-01:00..01:00..1h", "-1h|0s|1h"),
             ("50cm..1m..25cm", "50cm|75cm|100cm"),
             ("1km/h..3km/h..1km/h", "1km/h|2km/h|3km/h"),
             ("07:30..08:30..30min", "7h30min|8h|8h30min"),
@@ -191,6 +206,9 @@ mod tests {
         for (list, words) in [
             ("7..4", "ends before it starts"),
             ("1min..5min", "needs a step"),
+            ("06:00..09:00", "needs a step"),
+            ("06:00..25:00..1h", "`25:00`, which is not a time of day"),
+            ("22:00..02:00..1h", "over midnight"),
             ("1..5..0", "above 0"),
             ("1min..5min..1", "mixes units"),
             ("1..", "two or three numbers"),
