@@ -2,7 +2,7 @@
 
 import path from "node:path";
 
-import { animate, drawn, launch, open, ROOT, serve } from "./harness.js";
+import { animate, drawn, evt, launch, open, ROOT, scratch, serve } from "./harness.js";
 
 const browser = await launch();
 
@@ -52,7 +52,16 @@ async function serving() {
   await stop();
 }
 
-const pictures = { party, airport, serving };
+/** The length of the queue against the number of doctors. */
+async function emergency() {
+  const report = scratch("html");
+  const sweep = ["--for", "1d", "--seeds", "1..100", "--sweep", "doctors=3..6"];
+  evt("explore", "examples/emergency.evt", ...sweep, "-o", report);
+  const { page } = await open(browser, report, { deviceScaleFactor: 1.5 });
+  await keep(page, "emergency.png", page.locator("figure", { hasText: "queue_length" }));
+}
+
+const pictures = { party, airport, serving, emergency };
 const wanted = process.argv.slice(2);
 for (const name of wanted.length > 0 ? wanted : Object.keys(pictures)) await pictures[name]();
 await browser.close();

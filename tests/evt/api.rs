@@ -31,6 +31,8 @@ pub fn examples() -> Vec<(String, Scenario, Options, Duration)> {
         let (options, seconds) = match name.as_str() {
             // Long enough for lines to form, and for the horizon to free something.
             "airport" => (Options::new().set("first_crowd", 6).keep(Duration::from_secs(20)), 128),
+            // So many come that a line forms within the time.
+            "emergency" => (Options::new().set("gap", "5s"), 240),
             _ => (Options::new(), 240),
         };
         (name, Scenario::open(path).unwrap(), options, Duration::from_secs(seconds))
