@@ -4,3 +4,4 @@ pub(crate) mod ledger;
 pub(crate) mod markup;
 pub(crate) mod packed;
 pub(crate) mod stack;
+pub(crate) mod counters;

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::estimates::expected_length;
 use super::lottery::Lottery;
 use super::search::{Leniency, Search};
+use crate::base::counters::Counter;
 use crate::engine::kernel::keys::LiveKey;
 use crate::engine::model::claim::Access;
 use crate::ir::{Domain, Event, RoleKind, Type, TypeId};
@@ -15,6 +16,10 @@ use crate::world::{EntityId, Outcome, Value};
 const MAX_TRIES: usize = 20_000_000;
 /// A pool of up to this size is searched without an index.
 const SMALL_POOL: usize = 16;
+
+/// After this many candidates, a search asks whether all but [`FEW_VACANCIES`] of the pool are busy.
+const FIRST_TRIES: usize = 4;
+const FEW_VACANCIES: usize = 8;
 
 impl Search<'_> {
     /// Visits the candidates who qualify and can be had, until `visit` returns true. Free ones come first, and the seed
@@ -29,8 +34,20 @@ impl Search<'_> {
             Some(Domain::Entities(ty)) => {
                 let (entities, shortlist) =
                     (self.director.world.entities(), self.indexed(role, ty));
-                let lottery = Lottery::new(entities, ty, shortlist.as_deref(), stream);
-                let is_stopped = self.visit_in_order(role, lottery.map(Value::Entity), visit)?;
+                let mut lottery = Lottery::new(entities, ty, shortlist.as_deref(), stream);
+                let mut drawn = 0;
+                let next = |search: &Self| {
+                    if drawn == FIRST_TRIES {
+                        lottery.narrow(|_| search.vacancies(role, ty, FEW_VACANCIES));
+                    }
+                    drawn += 1;
+                    let entity = lottery.next_pick().or_else(|| {
+                        lottery.narrow(|most| search.vacancies(role, ty, most));
+                        lottery.next()
+                    });
+                    entity.map(Value::Entity)
+                };
+                let is_stopped = self.visit_in_order(role, next, visit)?;
                 if let Some(shortlist) = shortlist.filter(|_| !is_stopped) {
                     self.try_one_left_out(role, ty, &shortlist);
                 }
@@ -39,11 +56,8 @@ impl Search<'_> {
                 let mut members: Vec<u64> =
                     (0..self.director.program.enums[id].members.len() as u64).collect();
                 members.sort_by_key(|&member| stream.with(member).0);
-                self.visit_in_order(
-                    role,
-                    members.into_iter().map(|it| Value::Int(it as i64)),
-                    visit,
-                )?;
+                let mut members = members.into_iter().map(|it| Value::Int(it as i64));
+                self.visit_in_order(role, |_| members.next(), visit)?;
             }
             Some(Domain::Range) | None => {}
         }
@@ -62,16 +76,27 @@ impl Search<'_> {
         director.reality(&mut self.roles).narrowed(shortcuts, self.bound, limit)
     }
 
+    /// Those who may not be busy. The first busy candidate decides which role a wait names, so none is left out until
+    /// one has been met.
+    fn vacancies(&self, role: usize, ty: TypeId, most: usize) -> Option<Vec<EntityId>> {
+        let skips_busy = self.busy_role.is_some()
+            && self.request.booking.is_none()
+            && self.leniency != Leniency::Busy;
+        let (claim, role) = (&self.request.claim, &self.event.roles[role]);
+        skips_busy.then(|| self.director.roster.vacancies(claim, role, ty, most))?
+    }
+
     /// Visits the free candidates, and then the engaged ones. Says whether `visit` stopped the search.
     fn visit_in_order(
         &mut self,
         role: usize,
-        candidates: impl Iterator<Item = Value>,
+        mut next: impl FnMut(&Self) -> Option<Value>,
         visit: &mut dyn FnMut(&mut Self, Value, usize) -> Outcome<bool>,
     ) -> Outcome<bool> {
         let (members, owners) = (std::mem::take(&mut self.roles[role]), self.own_lineage(role));
         let (mut engaged, mut is_stopped) = (Vec::new(), false);
-        for candidate in candidates {
+        while let Some(candidate) = next(self) {
+            Counter::Candidate.add(1);
             // In a busy pool most things are taken. Once one has shown that the role is busy, the others can be skipped
             // cheaply.
             if let Some(own) = owners.as_deref().filter(|_| self.busy_role.is_some())

@@ -7,11 +7,13 @@
 //! Reading every ticket of a large type would be slow, so its order begins with a few members that are picked
 //! directly, by their number among all that the type has ever had. That is just as fair.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashSet;
 
+use crate::base::counters::Counter;
 use crate::ir::TypeId;
 use crate::world::{Entities, EntityId, Stream};
 
@@ -24,7 +26,7 @@ pub(crate) struct Lottery<'a> {
     ty: TypeId,
     stream: Stream,
     /// The entities that take part, in the order in which they were made. Some may have been removed.
-    entrants: &'a [EntityId],
+    entrants: Cow<'a, [EntityId]>,
     is_open_to_all: bool,
     picks_left: usize,
     picked: FxHashSet<EntityId>,
@@ -44,7 +46,7 @@ impl<'a> Lottery<'a> {
             entities,
             ty,
             stream,
-            entrants: shortlist.unwrap_or(entities.recent(ty)),
+            entrants: shortlist.unwrap_or(entities.recent(ty)).into(),
             is_open_to_all: shortlist.is_none(),
             picks_left: if made < LARGE { 0 } else { MOST_PICKS.min(made / 8) },
             picked: FxHashSet::default(),
@@ -52,24 +54,50 @@ impl<'a> Lottery<'a> {
         }
     }
 
-    /// The first entity that passes a cheap test. This is quicker than `find`, since it sorts nothing.
-    pub fn winner(mut self, will_do: impl Fn(EntityId) -> bool) -> Option<EntityId> {
-        std::iter::from_fn(|| self.pick()).find(|&it| will_do(it)).or_else(|| {
-            let entrants = self.entrants.iter().copied();
-            let fit = entrants.filter(|&it| will_do(it) && self.entities.is_present(it));
-            fit.min_by_key(|&it| self.ticket(it))
-        })
+    /// Leaves out all but those on a sorted list, which keep their order. The list is asked for only if that can save
+    /// work, with the greatest length that is of use.
+    pub fn narrow(&mut self, list: impl FnOnce(usize) -> Option<Vec<EntityId>>) {
+        if self.tickets.is_none()
+            && self.entrants.len() >= LARGE
+            && let Some(mut list) = list(self.entrants.len())
+        {
+            list.retain(|it| self.takes_part(*it));
+            (self.entrants, self.is_open_to_all) = (list.into(), false);
+        }
+    }
+
+    /// Once the picks are over, the first entity that passes a cheap test. It is quicker than `find`, since it sorts
+    /// nothing.
+    pub fn lowest_ticket(&self, will_do: impl Fn(&EntityId) -> bool) -> Option<EntityId> {
+        Counter::Candidate.add(self.entrants.len());
+        let entrants = self.entrants.iter().copied();
+        let fit = entrants.filter(|it| will_do(it) && self.entities.is_present(*it));
+        fit.min_by_key(|&it| self.ticket(it))
+    }
+
+    /// The next entity, unless the picks are over.
+    pub fn next_pick(&mut self) -> Option<EntityId> {
+        loop {
+            let entity = self.pick()?;
+            if self.picked.insert(entity) {
+                return Some(entity);
+            }
+        }
+    }
+
+    fn takes_part(&self, entity: EntityId) -> bool {
+        self.is_open_to_all || self.entrants.binary_search(&entity).is_ok()
     }
 
     /// Picks a member of a large type directly, by its number. It may give the same entity twice.
-    fn pick(&mut self) -> Option<EntityId> {
-        while self.picks_left > 0 {
+    pub fn pick(&mut self) -> Option<EntityId> {
+        // One entrant needs no order.
+        while self.picks_left > 0 && self.entrants.len() > 1 {
             self.picks_left -= 1;
             let number =
                 self.stream.with(self.picks_left as u64).below(self.entities.made_of(self.ty));
-            let takes_part =
-                |it: &EntityId| self.is_open_to_all || self.entrants.binary_search(it).is_ok();
-            if let Some(entity) = self.entities.nth_of(self.ty, number).filter(takes_part) {
+            let entity = self.entities.nth_of(self.ty, number);
+            if let Some(entity) = entity.filter(|it| self.takes_part(*it)) {
                 return Some(entity);
             }
         }
@@ -85,12 +113,11 @@ impl Iterator for Lottery<'_> {
     type Item = EntityId;
 
     fn next(&mut self) -> Option<EntityId> {
-        while let Some(entity) = self.pick() {
-            if self.picked.insert(entity) {
-                return Some(entity);
-            }
+        if let Some(entity) = self.next_pick() {
+            return Some(entity);
         }
         if self.tickets.is_none() {
+            Counter::Candidate.add(self.entrants.len());
             let entrants = self.entrants.iter().copied();
             let left =
                 entrants.filter(|it| self.entities.is_present(*it) && !self.picked.contains(it));

@@ -12,12 +12,22 @@ use smallvec::SmallVec;
 
 use super::kernel::keys::LiveKey;
 use super::model::claim::{Access, Claim};
-use crate::ir::{Program, Role, Time};
+use crate::ir::{Program, Role, Time, TypeId};
 use crate::world::{EntityId, Eval, Frame, Show, World};
 
 /// What the director has to know about which agents and things are in use.
 pub(crate) trait Roster {
     fn access(&self, claim: &Claim, role: &Role, entity: EntityId) -> Access;
+
+    /// The members of a pool that are not busy for a claim, and perhaps some more, in order. It gives up if there are
+    /// more than `most`, or no index can tell.
+    fn vacancies(
+        &self,
+        claim: &Claim,
+        role: &Role,
+        pool: TypeId,
+        most: usize,
+    ) -> Option<Vec<EntityId>>;
 
     /// Whether another branch of the same family is using the agent. Such an agent could be shared, but is not cast
     /// again.

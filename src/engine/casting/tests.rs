@@ -11,7 +11,7 @@ use crate::engine::model::claim::{Access, Claim};
 use crate::engine::model::rank::{Priority, Rank};
 use crate::engine::model::reasons::Reason;
 use crate::engine::tests::Fixture;
-use crate::ir::{Role, Time};
+use crate::ir::{Role, Time, TypeId};
 use crate::world::{EntityId, Frame, Value};
 
 const SOURCE: &str = "
@@ -37,6 +37,10 @@ impl Roster for Lists {
             (false, true) => Access::Engaged,
             (false, false) => Access::Free,
         }
+    }
+
+    fn vacancies(&self, _: &Claim, _: &Role, _: TypeId, _: usize) -> Option<Vec<EntityId>> {
+        None
     }
 
     fn is_at_work_for(&self, _: &Claim, _: EntityId) -> bool {

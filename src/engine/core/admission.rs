@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::Core;
 use super::hooks::{Hooks, Notice};
 use super::lifecycle::CastChange;
+use crate::base::counters::Counter;
 use crate::engine::casting::search::{Casting, CastingRequest};
 use crate::engine::kernel::channels::Channels;
 use crate::engine::kernel::keys::LiveKey;
@@ -111,11 +112,15 @@ impl<S: Hooks> Core<'_, S> {
     /// Makes the attempt of the highest rank. Says whether there was one.
     #[inline]
     pub fn admit_next(&mut self) -> Outcome<bool> {
-        if self.state.attempts.0.is_empty() { Ok(false) } else { self.attempt().map(|()| true) }
+        let is_idle = self.state.attempts.0.is_empty() && self.state.resources.wakes.is_empty();
+        if is_idle { Ok(false) } else { self.attempt().map(|()| true) }
     }
 
     #[inline(never)]
     fn attempt(&mut self) -> Outcome {
+        if !self.state.resources.wakes.is_empty() && self.wake_from_batch()? {
+            return Ok(());
+        }
         match self.state.attempts.0.pop() {
             Some(Reverse((rank, Attempt::Admit(key)))) => {
                 let live = self.state.lives.get(key);
@@ -127,7 +132,37 @@ impl<S: Hooks> Core<'_, S> {
         }
     }
 
+    /// Makes the first batched wake, unless another attempt comes before it. Says whether it did.
+    #[inline(never)]
+    fn wake_from_batch(&mut self) -> Outcome<bool> {
+        let Some((rank, entity, waiter)) = self.state.resources.wakes.first() else {
+            return Ok(false);
+        };
+        let wake = (rank.clone(), Attempt::Wake(entity));
+        if self.state.attempts.0.peek().is_some_and(|Reverse(other)| *other < wake) {
+            return Ok(false);
+        }
+        let parked = self.state.lives.get(waiter).and_then(|live| live.parked.as_ref());
+        if parked.is_some_and(|(rank, _)| *rank == wake.0) {
+            self.state.resources.wakes.take(&wake.0, entity);
+            self.wake_waiter(entity, &wake.0)?;
+        } else {
+            self.state.resources.pass_over(&wake.0);
+        }
+        Ok(true)
+    }
+
+    /// Takes the entities that an occurrence is about to wait for by name out of their batches.
+    pub(super) fn unbatch_wakes(&mut self, blockers: &Blockers) {
+        for &blocker in blockers {
+            let Blocker::Entity(entity) = blocker else { continue };
+            let ranks = self.state.resources.wakes.take_all(entity).into_iter();
+            self.state.attempts.0.extend(ranks.map(|rank| Reverse((rank, Attempt::Wake(entity)))));
+        }
+    }
+
     fn wake_waiter(&mut self, entity: EntityId, rank: &Rank) -> Outcome {
+        Counter::Wake.add(1);
         if let Some((found, key)) = self.next_waiter(entity, Bound::Included(rank))
             && found == rank
         {
@@ -143,6 +178,8 @@ impl<S: Hooks> Core<'_, S> {
             if self.has_to_itself(key, entity) {
                 return Ok(());
             }
+        } else if self.state.resources.batch_wake(entity, self.world.entities()[entity].ty, rank) {
+            return Ok(());
         }
         self.wake_from(entity, Bound::Excluded(rank));
         Ok(())

@@ -76,7 +76,9 @@ impl<S: Hooks> Core<'_, S> {
 
     pub(super) fn wake_waiters_of_cast(&mut self, key: LiveKey) {
         for position in 0..self.state.lives[key].agents.len() {
-            self.wake_waiters(self.state.lives[key].agents[position]);
+            let agent = self.state.lives[key].agents[position];
+            self.state.resources.vacancies.reopen(agent);
+            self.wake_waiters(agent);
         }
     }
 
@@ -98,7 +100,7 @@ impl<S: Hooks> Core<'_, S> {
             }) {
                 self.lose(lower, agent, Reason::Taken(agent, claim.rank.id))?;
                 // Whether the lower occurrence was recast, suspended or failed, it must not hold this agent now.
-                self.state.resources.holds.release(agent, lower);
+                self.state.resources.release(lower, agent, &self.world.entities()[agent]);
                 if !self.state.lives.contains_key(key) {
                     return Ok(());
                 }

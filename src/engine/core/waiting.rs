@@ -95,6 +95,9 @@ impl<S: Hooks> Core<'_, S> {
                 self.note_refusal(thing, key);
             }
         }
+        if !self.state.resources.wakes.is_empty() {
+            self.unbatch_wakes(&blockers);
+        }
         let live = &mut self.state.lives[key];
         let rank = live.rank();
         self.state.resources.park(self.program, key, &rank, &blockers);

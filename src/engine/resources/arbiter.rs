@@ -10,7 +10,7 @@ use crate::engine::model::claim::{Access, Claim};
 use crate::engine::model::live::{Live, Requester};
 use crate::engine::model::lives::Lives;
 use crate::engine::model::threads::Threads;
-use crate::ir::{Event, Program, Role, Time};
+use crate::ir::{Event, Program, Role, Time, TypeId};
 use crate::world::{EntityId, Eval, Frame, Outcome, Show, Status, World};
 
 /// What a search for a deadlock has to know of plans, whose steps are not sub-events.
@@ -81,6 +81,24 @@ impl<'a> Arbiter<'a> {
 impl Roster for Arbiter<'_> {
     fn access(&self, claim: &Claim, role: &Role, entity: EntityId) -> Access {
         self.role_access(claim, role, entity)
+    }
+
+    fn vacancies(
+        &self,
+        claim: &Claim,
+        role: &Role,
+        pool: TypeId,
+        most: usize,
+    ) -> Option<Vec<EntityId>> {
+        let found = self.vacancies_for(claim, role, pool, most)?;
+        #[cfg(test)]
+        for &member in self.world.entities().recent(pool) {
+            let is_busy = matches!(self.role_access(claim, role, member), Access::Busy(_));
+            assert!(
+                is_busy || !self.world.entities().is_present(member) || found.contains(&member)
+            );
+        }
+        Some(found)
     }
 
     fn is_at_work_for(&self, claim: &Claim, agent: EntityId) -> bool {

@@ -10,7 +10,9 @@ pub(crate) mod lines;
 pub(crate) mod parking;
 pub(crate) mod pools;
 pub(crate) mod reservations;
+pub(crate) mod vacancies;
 pub(crate) mod waitlist;
+pub(crate) mod wakes;
 
 use std::ops::Bound;
 
@@ -27,12 +29,18 @@ use lines::Lines;
 use parking::Parking;
 use pools::Pools;
 use reservations::Reservations;
+use vacancies::Vacancies;
+use wakes::Wakes;
 
 composite! {
     struct Resources saved as SavedResources {
         pub holds: Holds,
         parking: Parking,
         pools: Pools,
+        #[serde(skip)]
+        pub vacancies: Vacancies,
+        #[serde(skip)]
+        pub wakes: Wakes,
         pub reservations: Reservations,
         pub bookings: Bookings,
         pub lines: Lines,
@@ -46,6 +54,8 @@ impl Resources {
             holds: Holds::default(),
             parking: Parking::new(program),
             pools: Pools::new(program),
+            vacancies: Vacancies::default(),
+            wakes: Wakes::default(),
             reservations: Reservations::default(),
             bookings: Bookings::default(),
             lines: Lines::default(),
@@ -66,6 +76,7 @@ impl Resources {
     #[inline]
     pub fn release(&mut self, key: LiveKey, id: EntityId, entity: &Entity) -> bool {
         let had_it = self.holds.release(id, key);
+        self.vacancies.reopen(id);
         let is_thing_there = entity.removed == Stamp::NEVER && !entity.is_agent;
         if had_it && is_thing_there && self.holds[id].holders.is_empty() {
             self.pools.give_back(id, entity.ty);

@@ -102,7 +102,11 @@ impl Arbiter<'_> {
         let only = pool_count.last_freed.filter(|it| pool_count.taken + 1 == count && is_free(it));
         let thing = only.or_else(|| {
             let stream = casting_stream(self.show(), live.event, roles).with(role as u64);
-            Lottery::new(entities, pool, None, stream).winner(|thing| is_free(&thing))
+            let mut lottery = Lottery::new(entities, pool, None, stream);
+            std::iter::from_fn(|| lottery.pick()).find(is_free).or_else(|| {
+                lottery.narrow(|most| self.free_things(pool, most));
+                lottery.lowest_ticket(is_free)
+            })
         });
         Some((role, thing))
     }

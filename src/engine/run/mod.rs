@@ -242,4 +242,6 @@ impl Run {
 }
 
 #[cfg(test)]
+mod growth;
+#[cfg(test)]
 mod tests;

@@ -73,6 +73,8 @@ pub(super) fn sections_of(run: &Run, program: &Program, scenario: saved::Scenari
         holds,
         parking: (),
         pools: (),
+        vacancies: (),
+        wakes: (),
         reservations,
         bookings,
         lines,
