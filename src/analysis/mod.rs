@@ -4,6 +4,7 @@
 
 mod clock;
 mod constants;
+mod effort;
 mod reads;
 #[cfg(test)]
 mod tests;
@@ -13,5 +14,6 @@ pub(crate) use clock::{
     drifts, is_on_clock, jumps_with_the_clock, next_sample, sampling, stepped_side, stray_now,
 };
 pub(crate) use constants::{fold, folded};
+pub(crate) use effort::{can_draw_or_fail, can_fault, is_dear};
 pub(crate) use reads::Reading;
 pub(crate) use writes::{Catalogue, destination};

@@ -6,6 +6,8 @@ pub(crate) enum Counter {
     Candidate,
     /// A waiter is looked up for something that has come free.
     Wake,
+    /// A question about space is answered.
+    Spatial,
 }
 
 #[cfg(test)]

@@ -4,9 +4,10 @@ use super::Compiler;
 use super::operators::{held, real};
 use super::ranges::LowerEnd;
 use super::types::invalid;
+use crate::analysis::can_fault;
 use crate::ir::{
     Binder, Comparison, Domain, Expr, ExprKind, Filter, Fold, Function, Lookup, Mask, Nearness,
-    Pure, Question, Refusal, Shortcut, Slot, Spatial, Type, TypeId, Variable, kinds,
+    Question, Shortcut, Slot, Spatial, Type, TypeId, Variable, kinds,
 };
 use crate::source::{Code, Span};
 use crate::syntax::ast::{self, TypeName};
@@ -204,19 +205,6 @@ pub(super) fn mask(expr: &Expr, slots: &[Slot]) -> Mask {
         }
     });
     mask
-}
-
-pub(super) fn can_fault(expr: &Expr) -> bool {
-    use crate::ir::Operator::{Divide, Remainder};
-    if let ExprKind::Apply(Function::Pure(Pure::Math(id)), _) = expr.kind {
-        return id.math().is_some_and(|math| math.refusal != Refusal::Never);
-    }
-    matches!(
-        expr.kind,
-        ExprKind::Arithmetic(Divide | Remainder, _)
-            | ExprKind::Apply(Function::Member, _)
-            | ExprKind::At(_)
-    )
 }
 
 /// The indexes that hold every value of `slot` for which all the tests can be true.

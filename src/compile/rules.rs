@@ -1,11 +1,11 @@
 //! Lowers causes, norms, goals and ambients.
 
-use super::binders::{can_fault, join, mask};
+use super::binders::{join, mask};
 use super::ranges::range_tests;
 use super::scope::Viewer;
 use super::types::invalid;
 use super::{Compiler, Scope};
-use crate::analysis::{sampling, stray_now};
+use crate::analysis::{can_fault, sampling, stray_now};
 use crate::ir::{
     Ambient, Binder, Duty, Expr, ExprKind, Goal, Norm, NormId, Period, Reaction, Recall, Rule,
     Ruling, Slot, Task, Type,

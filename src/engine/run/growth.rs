@@ -66,3 +66,51 @@ fn vacancies_follow_loans_priorities_and_removals() {
         world { nurses: Nurse * n; beds: Bed * (n + 20); patients: Patient * (n + 60) }";
     assert!(trace(source, 130).iter().any(|record| record.contains("suspend")));
 }
+
+fn square(rule: &str) -> String {
+    format!(
+        "use std.human
+        type Folk: Person {{ sightings: Int = 0; wanted: Bool = false }}
+        event stroll(p: Folk) {{ do {{ p.walk(p.pos + (uniform(-4, 4), uniform(-4, 4))) }} }}
+        cause life(p: Folk) {{ when true; do {{ stroll(p) }} }}
+        {rule}
+        world {{
+          square: Place {{ area = rect(0, 0, 40, 40) }}
+          folk: Folk * n in square {{ wanted = index == 1; sight = 15m }}
+        }}"
+    )
+}
+
+#[test]
+fn the_order_of_a_conditions_parts_does_not_change_its_work() {
+    let rules = [
+        "cause spot(a: Folk, b: Folk) { every 20min; when TEST; do { set a.sightings += 1 } }",
+        "cause spot(a: Folk) { every 20min; do { set a.sightings = count(b: Folk where TEST) } }",
+    ];
+    for rule in rules {
+        for dear in ["sees(a, b)", "distance(a, b) < a.sight / 2"] {
+            let [first, last] = [format!("{dear} and b.wanted"), format!("b.wanted and {dear}")]
+                .map(|test| work_of(Counter::Spatial, &square(&rule.replace("TEST", &test)), 12));
+            assert!(first > 0 && first == last, "{rule}: {first} and {last}");
+        }
+    }
+}
+
+#[test]
+fn a_part_that_draws_or_fails_is_never_passed_over() {
+    let source = |step: &str| {
+        format!(
+            "type Folk: Agent {{ zero: Int = 0; luck: Number = 0; wanted: Bool = false }}
+            cause act(f: Folk) {{ when true; do {{ {step}; set f.luck = uniform(0, 1) }} }}
+            world {{ ann: Folk {{ pos = (0, 0) }} }}"
+        )
+    };
+    let [joined, alone] = [" and f.wanted", ""].map(|rest| {
+        trace(&source(&format!("let near = distance(f, f) < uniform(0m, 1m){rest}")), 1)
+    });
+    assert_eq!(joined, alone);
+
+    let faulty = source("let near = distance(f, f) < 1m / f.zero and f.wanted");
+    let error = Run::start(&Scenario::compile(&faulty).unwrap(), &Options::new()).unwrap_err();
+    assert!(error.to_string().contains("division by zero"));
+}

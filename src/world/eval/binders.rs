@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use super::Eval;
 use super::arithmetic::{add, overflow};
 use crate::ir::{
-    Binder, Domain, Expr, Fold, Lookup, MAX_RANGE, Mask, Shortcut, TableId, Time, Type,
+    Binder, Domain, Expr, Filter, Fold, Lookup, MAX_RANGE, Mask, Shortcut, TableId, Time, Type,
 };
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{EntityId, FactId, Outcome, Target, Value};
@@ -62,6 +62,7 @@ impl<'a> Eval<'a> {
     ) -> Outcome {
         let mut variables =
             binder.variables.iter().enumerate().filter(|(at, _)| given & 1 << at != 0);
+
         let passes = self.tracking_wake(given, visitor, |eval| {
             let fits = variables.all(|(_, it)| {
                 eval.is_in_domain(&eval.frame[it.slot.0 as usize].clone(), it.domain)
@@ -147,11 +148,19 @@ impl<'a> Eval<'a> {
     }
 
     /// Tests the filters that can be tested now, and could not before `newest` was bound.
-    fn passes(&mut self, binder: &Binder, bound: Mask, newest: Option<usize>) -> Outcome<bool> {
-        for filter in &binder.filters {
-            let is_due = filter.needs & !bound == 0
-                && newest.is_none_or(|newest| filter.needs & 1 << newest != 0);
-            if is_due && !self.test(&filter.test)? {
+    pub(super) fn passes(
+        &mut self,
+        binder: &Binder,
+        bound: Mask,
+        newest: Option<usize>,
+    ) -> Outcome<bool> {
+        let is_due = |filter: &&Filter| {
+            filter.needs & !bound == 0
+                && newest.is_none_or(|newest| filter.needs & 1 << newest != 0)
+        };
+        let mut due = binder.filters.iter().filter(is_due).map(|filter| &filter.test);
+        while let Some(test) = due.next() {
+            if self.is_decided_later(false, test, due.clone()) || !self.test(test)? {
                 return Ok(false);
             }
         }

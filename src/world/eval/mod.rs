@@ -9,6 +9,7 @@ mod functions;
 mod levels;
 mod maps;
 mod notes;
+mod ordering;
 mod patterns;
 mod random;
 mod shifts;
@@ -53,6 +54,7 @@ pub(crate) struct Eval<'a> {
     pub notes: Option<Notes>,
     /// The gauges that were compared, if this starts as `Some`.
     pub levels: Option<Vec<Level>>,
+
     bindings_left: usize,
     /// The mind that names and even `really` are read in, for a text that is shown to its owner.
     confinement: Option<Mind>,
@@ -73,6 +75,7 @@ impl<'a> Eval<'a> {
             wake: None,
             notes: None,
             levels: None,
+
             bindings_left: MAX_BINDINGS,
             confinement: None,
         }
@@ -261,8 +264,11 @@ impl<'a> Eval<'a> {
     /// Whether some part has the `decisive` value. If one has, the result rests on that part alone.
     #[inline(never)]
     fn any_is(&mut self, decisive: bool, parts: &[Expr]) -> Outcome<bool> {
-        let first = self.ground_count();
-        for part in parts {
+        let (first, mut rest) = (self.ground_count(), parts.iter());
+        while let Some(part) = rest.next() {
+            if rest.len() > 0 && self.is_decided_later(decisive, part, rest.clone()) {
+                return Ok(true);
+            }
             let own = self.ground_count();
             if self.test(part)? == decisive {
                 self.drop_grounds(first..own);

@@ -1,6 +1,7 @@
 //! Answers questions about space, in reality or as an agent last saw it.
 
 use super::Eval;
+use crate::base::counters::Counter;
 use crate::ir::{END_OF_TIME, Nearness, Spatial, TableId, Time, TypeId};
 use crate::space::{Area, Region};
 use crate::world::{EntityId, Mind, Stamp, Target, Value, Whereabouts};
@@ -11,6 +12,7 @@ const SAMPLE_PERIOD: Time = 250;
 impl Eval<'_> {
     /// None of the arguments is `none`.
     pub(super) fn spatial(&mut self, function: Spatial, args: &[Value]) -> Value {
+        Counter::Spatial.add(1);
         let first = args[0].entity();
         match function {
             Spatial::In => self.is_in(&args[0], &args[1]).into(),
