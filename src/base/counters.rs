@@ -8,6 +8,8 @@ pub(crate) enum Counter {
     Wake,
     /// A question about space is answered.
     Spatial,
+    /// A value is tried for a variable.
+    Binding,
 }
 
 #[cfg(test)]

@@ -60,7 +60,7 @@ pub(crate) enum ExprKind {
     Concept(MapId, usize, Vec<Expr>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Operator {
     Add,
     Subtract,
@@ -69,7 +69,7 @@ pub(crate) enum Operator {
     Remainder,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Comparison {
     Equal,
     NotEqual,
@@ -99,7 +99,7 @@ pub(crate) enum Function {
     Angle(JointId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Pure {
     /// A function of numbers from the table of built-ins.
     Math(BuiltInId),

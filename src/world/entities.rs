@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
+use super::change_log::ChangeLog;
 use super::{Audience, Author, Cause, Stamp, Stream, Value};
 use crate::base::ledger::Ledger;
 use crate::ir::{IdVec, Population, Program, TypeId, ids};
@@ -59,6 +60,8 @@ pub(crate) struct Entities {
     names: IndexMap<String, u32, FxBuildHasher>,
     /// The members of sheets that are called by their names, in the order of their ids.
     called: IndexMap<String, EntityId, FxBuildHasher>,
+    #[serde(skip)]
+    pub(super) removals: ChangeLog,
 }
 
 impl Label {
@@ -86,8 +89,8 @@ impl Entities {
             removed: Stamp::ORIGIN,
             remover: Cause::Given,
         };
-        let (names, called) = Default::default();
-        Entities { all: Ledger::new(forgotten), extents, names, called }
+        let (names, called, removals) = Default::default();
+        Entities { all: Ledger::new(forgotten), extents, names, called, removals }
     }
 
     /// Has the members of a group that came from a sheet called by their names.
@@ -158,6 +161,7 @@ impl Entities {
 
     pub(super) fn remove(&mut self, program: &Program, id: EntityId, stamp: Stamp, cause: Cause) {
         (self.all[id].removed, self.all[id].remover) = (stamp, cause);
+        self.removals.add(id);
         for ty in program.lineage(self.all[id].ty) {
             let extent = &mut self.extents[ty];
             extent.removed += 1;
@@ -186,6 +190,8 @@ impl Entities {
             self.extents[ty].ever.retain(|&id| lists(id));
         }
         self.all.retain(keeps);
+        // What referred to a forgotten entity can no longer be looked up.
+        self.removals.clear();
     }
 
     pub fn exists(&self, id: EntityId, at: Stamp) -> bool {

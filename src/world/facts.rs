@@ -10,6 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::change_log::ChangeLog;
 use super::{Author, EntityId, Stamp, Value, World};
 use crate::base::ledger::Ledger;
 use crate::ir::{Id, IdVec, Program, TableId, TableKind, Type, TypeId, Visibility, ids};
@@ -56,6 +57,9 @@ pub(crate) struct Column {
     /// The index of a table whose key is one entity. [`NO_FACT`] marks a gap, in half the room of an `Option`.
     by_entity: Ledger<EntityId, FactId>,
     by_key: FxHashMap<Key, FactId>,
+    /// The entities among the keys of each fact that is written.
+    #[serde(skip)]
+    pub(super) changes: ChangeLog,
 }
 
 /// The facts of one table that have, or have had, an entity in one position.
@@ -105,6 +109,15 @@ impl Column {
         self.by_key.get(key).copied()
     }
 
+    #[inline(never)]
+    fn log_change(&mut self, key: &[i64]) {
+        for (&ordinal, ty) in key.iter().zip(&self.key_types) {
+            if let Type::Entity(_) = ty {
+                self.changes.add(EntityId(ordinal as u32));
+            }
+        }
+    }
+
     /// An attribute's default for a type.
     pub fn default_for(&self, ty: TypeId) -> &Value {
         self.defaults.get(ty.index()).unwrap_or(&self.default)
@@ -136,6 +149,7 @@ impl Facts {
             facts: Vec::new(),
             by_entity: Ledger::new(NO_FACT),
             by_key: FxHashMap::default(),
+            changes: ChangeLog::default(),
         });
         Facts {
             all: Ledger::new(Fact {
@@ -265,7 +279,10 @@ impl Facts {
         if let Value::Entity(_) = version.value {
             self.index_value(id, &version.value);
         }
-        let versions = &mut self.all[id].versions;
+        let Fact { table, key, versions } = &mut self.all[id];
+        if self.columns[*table].changes.is_read() {
+            self.columns[*table].log_change(key);
+        }
         match versions.last_mut().filter(|last| last.stamp == version.stamp) {
             Some(last) => *last = version,
             None => versions.push(version),

@@ -6,6 +6,7 @@
 mod beliefs;
 mod causes;
 
+mod change_log;
 mod entities;
 mod eval;
 mod explain;
@@ -109,6 +110,8 @@ pub(crate) struct World {
     memos: beliefs::Memos,
     #[serde(skip)]
     digests: eval::Digests,
+    #[serde(skip)]
+    tallies: eval::Tallies,
 }
 
 /// A moment or a breach.
@@ -144,6 +147,7 @@ impl World {
             text_bytes: Cell::new(0),
             memos: Default::default(),
             digests: Default::default(),
+            tallies: Default::default(),
         }
     }
 

@@ -22,6 +22,7 @@ impl<'a> Restorer<'a> {
 
     pub fn set_clock(self, stamp: Stamp) {
         self.world.stamp = stamp;
+        self.world.tallies.clear();
     }
 
     /// Takes the params and the declared names of a starting world, whose entities have the same ids.

@@ -46,6 +46,7 @@ impl World {
     /// Gives a relation its default, or an attribute its default for one type.
     pub fn set_default(&mut self, table: TableId, owner: Option<TypeId>, value: Value) {
         self.facts.set_default(table, owner, value);
+        self.tallies.clear();
     }
 
     pub fn add_obstacle(&mut self, shape: &Area, is_transparent: bool) {

@@ -114,3 +114,61 @@ fn a_part_that_draws_or_fails_is_never_passed_over() {
     let error = Run::start(&Scenario::compile(&faulty).unwrap(), &Options::new()).unwrap_err();
     assert!(error.to_string().contains("division by zero"));
 }
+
+#[test]
+fn a_watched_total_costs_as_much_as_its_changes() {
+    for total in [
+        "count(f: Folk where f.sick)",
+        "sum(f: Folk where f.sick and f.days < limit() => f.days)",
+        "n * mean(f: Folk => if f.sick then 1.0 else 0.25)",
+    ] {
+        let source = format!(
+            "type Folk: Agent {{ sick: Bool = false; days: Int = 1 }}
+            relation limit(): Int = 3
+            relation lockdown()
+            cause falls(f: Folk) {{ when true; do {{ wait uniform(0s, 1h); set f.sick }} }}
+            cause alarm() {{ when {total} > n / 2; do {{ set lockdown() }} }}
+            world {{ folk: Folk * n }}"
+        );
+        assert_linear(Counter::Binding, &source);
+    }
+}
+
+/// A condition that reads the clock has no tally.
+#[test]
+fn a_tally_agrees_with_a_scan() {
+    let source = |also: &str| {
+        format!(
+            "type Team: Thing
+            type Folk: Agent {{ age: Int = 0; weight: Number = 1; friend: Folk?; team: Team? }}
+            type Child: Folk
+            relation likes(a: Folk, b: Folk)
+            relation limit(): Int = 3
+            define is_old(f: Folk) = f.age > limit()
+            cause churn() {{
+              every 20s
+              do {{
+                let f = pick(x: Folk)
+                set f.age = floor(uniform(0, 9))
+                set f.team = pick(t: Team)
+                set f.friend = pick(x: Folk)
+                set f.weight = if chance(0.02) then uniform(0, 1) else floor(uniform(-9, 9)) / 4
+                set likes(f, boss)
+                set not likes(pick(x: Folk), boss)
+                if chance(0.05) {{ set limit() = floor(uniform(2, 5)) }}
+                if chance(0.3) {{ remove pick(x: Folk where x != boss); spawn child: Child }}
+                record old = count(x: Folk where is_old(x){also})
+                record children = count(x: Folk where x is Child{also})
+                record lonely = count(x: Folk where x.friend == none{also})
+                record fans = sum(x: Folk where likes(x, boss){also} => x.age)
+                record mates = count(x: Folk where x.team != f.team{also})
+                record load = sum(x: Folk where x.age >= 0{also} => x.weight)
+                record typical = mean(x: Folk where x.age >= 0{also} => x.age)
+              }}
+            }}
+            world {{ boss: Folk; folk: Folk * n; teams: Team * 3 }}"
+        )
+    };
+    let [kept, scanned] = ["", " and now >= 0s"].map(source);
+    assert!(trace(&kept, 40) == trace(&scanned, 40));
+}

@@ -94,7 +94,7 @@ pub(crate) enum Special {
 }
 
 /// A row of the table. Only the build that wrote a program's IR reads it back, so rows may move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct BuiltInId {
     family: u8,
     row: u8,

@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
 use super::Eval;
-use super::arithmetic::{add, overflow};
+
+use crate::base::counters::Counter;
 use crate::ir::{
     Binder, Domain, Expr, Filter, Fold, Lookup, MAX_RANGE, Mask, Shortcut, TableId, Time, Type,
 };
@@ -96,6 +97,7 @@ impl<'a> Eval<'a> {
         let extended = bound | 1 << position;
         let listed = listed.iter().map(|&candidate| value_in(variable.domain, candidate));
         for value in listed.chain(numbers.map(Value::Int)) {
+            Counter::Binding.add(1);
             let grounds = self.ground_count();
             self.set(variable.slot, value.clone());
             let passes = self.tracking_wake(extended, visitor, |eval| {
@@ -350,26 +352,12 @@ impl<'a> Eval<'a> {
                 Ok(Value::Bool(is_decided == decisive))
             }
             Fold::Count | Fold::Sum => {
-                let mut total = if matches!(expr.ty, Type::Quantity(_)) {
-                    Value::Number(0.0)
-                } else {
-                    Value::Int(0)
-                };
-                self.each_binding(binder, span, |eval| {
-                    let term = if fold == Fold::Count { Value::Int(1) } else { of_binding(eval)? };
-                    total = add(&total, &term).ok_or_else(|| overflow(span))?;
-                    Ok(Flow::Next)
-                })?;
-                Ok(total)
+                let is_real = matches!(expr.ty, Type::Quantity(_));
+                Ok(self.total(binder, value, is_real, span)?.0)
             }
             Fold::Mean => {
-                let (mut total, mut count) = (Value::Number(0.0), 0.0);
-                self.each_binding(binder, span, |eval| {
-                    total = add(&total, &of_binding(eval)?).ok_or_else(|| overflow(span))?;
-                    count += 1.0;
-                    Ok(Flow::Next)
-                })?;
-                Ok(total.number().filter(|_| count > 0.0).map(|total| total / count).into())
+                let (total, count) = self.total(binder, value, true, span)?;
+                Ok(total.number().filter(|_| count > 0).map(|total| total / count as f64).into())
             }
             Fold::Least | Fold::Most => {
                 let better = if fold == Fold::Least { Ordering::Less } else { Ordering::Greater };

@@ -14,6 +14,7 @@ mod patterns;
 mod random;
 mod shifts;
 mod spatial;
+mod tallies;
 mod texts;
 mod turns;
 
@@ -26,6 +27,7 @@ pub(crate) use maps::Decision;
 pub(crate) use notes::Notes;
 pub(crate) use patterns::{TermValues, matches_all, matches_term};
 pub(crate) use random::Randomness;
+pub(super) use tallies::Tallies;
 
 use super::values::Values;
 use super::{Cause, EntityId, Key, Mind, Outcome, Show, Stamp, Target, Value, Viewpoint, World};
