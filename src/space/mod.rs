@@ -14,6 +14,7 @@ mod floor;
 mod grid;
 mod index;
 mod mesh;
+mod occupancy;
 mod point;
 mod route;
 mod segment;

@@ -32,8 +32,10 @@ impl Search<'_> {
         let stream = self.stream.with(role as u64);
         match Domain::of(self.event.roles[role].ty) {
             Some(Domain::Entities(ty)) => {
-                let (entities, shortlist) =
-                    (self.director.world.entities(), self.indexed(role, ty));
+                let entities = self.director.world.entities();
+                let given = self.candidates.take();
+                let is_given = given.is_some();
+                let shortlist = given.or_else(|| self.indexed(role, ty));
                 let mut lottery = Lottery::new(entities, ty, shortlist.as_deref(), stream);
                 let mut drawn = 0;
                 let next = |search: &Self| {
@@ -48,7 +50,7 @@ impl Search<'_> {
                     entity.map(Value::Entity)
                 };
                 let is_stopped = self.visit_in_order(role, next, visit)?;
-                if let Some(shortlist) = shortlist.filter(|_| !is_stopped) {
+                if let Some(shortlist) = shortlist.filter(|_| !is_stopped && !is_given) {
                     self.try_one_left_out(role, ty, &shortlist);
                 }
             }
@@ -78,7 +80,7 @@ impl Search<'_> {
 
     /// Those who may not be busy. The first busy candidate decides which role a wait names, so none is left out until
     /// one has been met.
-    fn vacancies(&self, role: usize, ty: TypeId, most: usize) -> Option<Vec<EntityId>> {
+    pub fn vacancies(&self, role: usize, ty: TypeId, most: usize) -> Option<Vec<EntityId>> {
         let skips_busy = self.busy_role.is_some()
             && self.request.booking.is_none()
             && self.leniency != Leniency::Busy;

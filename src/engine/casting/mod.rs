@@ -4,6 +4,7 @@ pub(crate) mod candidates;
 pub(crate) mod estimates;
 pub(crate) mod groups;
 pub(crate) mod lottery;
+mod nearest;
 pub(crate) mod preferences;
 pub(crate) mod search;
 pub(crate) mod ties;

@@ -55,6 +55,8 @@ pub(super) struct Search<'s> {
     pub leniency: Leniency,
     /// The single roles that have to be filled, those that `prefer` reads first.
     pub order: SmallVec<[usize; 4]>,
+    /// The only candidates for the one open role, in the order in which they were made.
+    pub candidates: Option<Vec<EntityId>>,
     pub engaged: usize,
     pub best: Option<(Score, Frame)>,
     pub stream: Stream,
@@ -115,6 +117,9 @@ pub(crate) fn next_qualification(
 
 impl Director<'_> {
     pub fn cast(&self, request: &CastingRequest, roles: Frame) -> Outcome<Casting> {
+        if let Some(cast) = self.cast_nearest(request, &roles) {
+            return Ok(Casting::Cast(cast));
+        }
         let mut search = Search::new(*self, request, roles);
         for leniency in [Leniency::None, Leniency::NamedBans, Leniency::Busy] {
             let is_worth_it = match leniency {
@@ -155,7 +160,7 @@ impl Director<'_> {
 }
 
 impl<'s> Search<'s> {
-    fn new(director: Director<'s>, request: &'s CastingRequest, roles: Frame) -> Search<'s> {
+    pub fn new(director: Director<'s>, request: &'s CastingRequest, roles: Frame) -> Search<'s> {
         let event = &director.program.events[request.claim.event];
         let is_needed = |&role: &usize| {
             request.open & 1 << role != 0
@@ -186,6 +191,7 @@ impl<'s> Search<'s> {
             bound: !request.open,
             leniency: Leniency::None,
             order,
+            candidates: None,
             engaged: 0,
             best: None,
             stream,
@@ -199,7 +205,7 @@ impl<'s> Search<'s> {
     }
 
     /// Fills the roles from this one on, and says whether any cast was found.
-    fn fill(&mut self, depth: usize) -> Outcome<bool> {
+    pub fn fill(&mut self, depth: usize) -> Outcome<bool> {
         let Some(&role) = self.order.get(depth) else { return self.complete() };
         let is_ranked = self.leniency < Leniency::Busy && self.is_ranked(role);
         let mut is_found = false;

@@ -172,3 +172,36 @@ fn a_tally_agrees_with_a_scan() {
     let [kept, scanned] = ["", " and now >= 0s"].map(source);
     assert!(trace(&kept, 40) == trace(&scanned, 40));
 }
+
+fn taxis(preference: &str, spot: &str) -> String {
+    format!(
+        "type Cab: Agent {{ seats: Int = floor(uniform(1, 5)) }}
+        type Fare: Thing
+        event ride(c: Cab, f: Fare) {{
+          requires c.seats > 1
+          prefer least {preference}
+          prefer most c.seats
+          takes 15min
+          effect c.pos = {spot}
+        }}
+        cause hail() {{ every 1h / n; do {{ spawn f: Fare {{ pos = {spot} }}; ride(_, f); remove f }} }}
+        world {{ cabs: Cab * n {{ pos = {spot} }}; garaged: Cab * 3 }}"
+    )
+}
+
+#[test]
+fn the_nearest_is_found_without_ranking_the_pool() {
+    let source = taxis("distance(c, f)", "(uniform(0, 9000), uniform(0, 9000))");
+    assert_linear(Counter::Candidate, &source);
+}
+
+/// On the lattice, many cabs are equally near.
+#[test]
+fn the_nearest_is_the_one_that_ranking_the_pool_gives() {
+    let lattice = "(50 * floor(uniform(0, 9)), 50 * floor(uniform(0, 9)))";
+    for spot in ["(uniform(0, 900), uniform(0, 900))", lattice] {
+        let [searched, ranked] = ["distance(f, c)", "max(distance(f, c), 0m)"]
+            .map(|preference| trace(&taxis(preference, spot), 130));
+        assert!(searched == ranked);
+    }
+}

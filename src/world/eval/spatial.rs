@@ -191,6 +191,14 @@ impl Eval<'_> {
         Value::Int(length.count.into())
     }
 
+    /// The point or the area of a value, as a region to grow. It has none if it is off the map.
+    pub fn region_of(&self, value: &Value) -> Option<Region> {
+        let whereabouts =
+            value.entity().map_or(Whereabouts::of(value), |it| self.world.whereabouts(it));
+        let area = self.area_of(value).map(|area| Region::of(&area));
+        area.or(whereabouts.point().map(Region::at))
+    }
+
     /// Every entity of a type that can stand in a relation to the key, if an index of space can say.
     pub(super) fn look_around(
         &mut self,
