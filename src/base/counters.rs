@@ -10,6 +10,8 @@ pub(crate) enum Counter {
     Spatial,
     /// A value is tried for a variable.
     Binding,
+    /// An observer and its target are located.
+    Sightline,
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use super::whereabouts::Location;
 use super::{Cause, EntityId, Stamp, Whereabouts, World};
+use crate::base::counters::Counter;
 use crate::ir::{END_OF_TIME, TableId, Time};
 use crate::space::Point;
 
@@ -40,6 +41,7 @@ impl World {
     }
 
     fn sightline(&self, agent: EntityId, target: Target, at: Stamp) -> Sightline {
+        Counter::Sightline.add(1);
         let eye = self.locate(agent, at);
         let fixed = |whereabouts, anchor| Location {
             whereabouts,
@@ -171,26 +173,54 @@ impl World {
 
     /// The next glance that may show something other than the last did, if the tracks stay as they are.
     pub fn next_look(&self, agent: EntityId, target: Target) -> Option<Time> {
-        let (now, line) = (self.now(), self.sightline(agent, target, self.stamp));
-        let (eye, spot) = (line.eye.whereabouts.point()?, line.target.whereabouts.point()?);
-        let next = self.glance_from(agent, now + 1);
+        self.look(agent, target).1
+    }
+
+    /// [`World::sees`] for the present and [`World::next_look`] together, which share most of their work.
+    pub fn look(&self, agent: EntityId, target: Target) -> (bool, Option<Time>) {
+        let line = self.sightline(agent, target, self.stamp);
+        let is_other = !matches!(target, Target::Entity(entity) if entity == agent);
+        let (eye, spot) = match (line.eye.whereabouts, line.target.whereabouts) {
+            (Whereabouts::At(eye), Whereabouts::At(spot)) => (eye, spot),
+            (Whereabouts::Room(here), Whereabouts::Room(there)) => {
+                return (is_other && here == there, None);
+            }
+            _ => return (false, None),
+        };
+        let is_visible = || self.can_see_between(agent, eye, spot, self.stamp);
         let last = self.last_glance(agent, self.stamp);
-        let (is_visible, was_visible) = (
-            self.can_see_between(agent, eye, spot, self.stamp),
-            self.is_visible(agent, target, last),
-        );
-        if !self.moves_after(line.eye.anchor, now) && !self.moves_after(line.target.anchor, now) {
-            return (is_visible != was_visible || (is_visible && last < self.stamp))
-                .then_some(next);
-        }
+        let is_glancing = last == self.stamp;
+        let was_visible =
+            if is_glancing { is_visible() } else { self.is_visible(agent, target, last) };
+
+        let now = self.now();
+        let is_moving =
+            self.moves_after(line.eye.anchor, now) || self.moves_after(line.target.anchor, now);
+        let next = if is_moving {
+            self.next_look_in_motion(agent, target, &line, was_visible)
+        } else {
+            (!is_glancing && (was_visible || is_visible()))
+                .then(|| self.glance_from(agent, now + 1))
+        };
+        (is_other && was_visible, next)
+    }
+
+    fn next_look_in_motion(
+        &self,
+        agent: EntityId,
+        target: Target,
+        line: &Sightline,
+        was_visible: bool,
+    ) -> Option<Time> {
+        let (eye, spot) = (line.eye.whereabouts.point()?, line.target.whereabouts.point()?);
         let sight = self.measure(agent, TableId::SIGHT, self.stamp) + TOLERANCE;
         let is_tracked =
             matches!(target, Target::Entity(entity) if self.area(entity, self.stamp).is_none());
         if was_visible || !is_tracked || eye.distance(spot) <= sight {
-            return Some(next);
+            return Some(self.glance_from(agent, self.now() + 1));
         }
         let near = self.next_within(line.eye.anchor, line.target.anchor, sight)?;
-        Some(self.glance_from(agent, near.max(now + 1)))
+        Some(self.glance_from(agent, near.max(self.now() + 1)))
     }
 
     /// When two tracks are first this close, from now on.

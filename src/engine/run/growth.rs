@@ -205,3 +205,11 @@ fn the_nearest_is_the_one_that_ranking_the_pool_gives() {
         assert!(searched == ranked);
     }
 }
+
+#[test]
+fn a_watched_sight_is_worked_out_once_at_a_glance() {
+    let source = square("cause spot(a: Folk, b: Folk) { when sees(a, b); do { set b.wanted } }");
+    let [sightlines, questions] =
+        [Counter::Sightline, Counter::Spatial].map(|work| work_of(work, &source, 6));
+    assert!(sightlines < 2 * questions, "{sightlines} for {questions}");
+}

@@ -172,15 +172,16 @@ impl Eval<'_> {
         let world = self.world;
         let target = target.entity().map_or(Target::Spot(Whereabouts::of(target)), Target::Entity);
         let seen = if let Target::Entity(entity) = target { Some(entity) } else { None };
-        for entity in seen.into_iter().chain([agent]) {
+        let is_noting = self.notes.is_some();
+        for entity in seen.into_iter().chain([agent]).filter(|_| is_noting) {
             let location = world.locate(entity, self.at);
             self.note(location.since, location.cause);
         }
-        if self.is_watching() {
-            self.wake_at(world.next_look(agent, target));
-        }
+        let watched = self.is_watching().then(|| world.look(agent, target));
+        self.wake_at(watched.and_then(|(_, next)| next));
         // Another agent's sight is known only while that agent is in view.
-        self.is_in_view(agent) && world.sees(agent, target, self.at)
+        self.is_in_view(agent)
+            && watched.map_or_else(|| world.sees(agent, target, self.at), |(sees, _)| sees)
     }
 
     fn line_length(&mut self, desk: EntityId) -> Value {
