@@ -29,9 +29,9 @@ impl Counter {
         COUNTS.with_borrow_mut(|counts| counts[self as usize] += amount);
     }
 
-    /// How much of it a job does on this thread.
+    /// How much a job adds to the count, on this thread.
     #[cfg(test)]
-    pub fn done_by(self, job: impl FnOnce()) -> usize {
+    pub fn during(self, job: impl FnOnce()) -> usize {
         let count = || COUNTS.with_borrow(|counts| counts[self as usize]);
         let before = count();
         job();

@@ -242,6 +242,4 @@ impl Run {
 }
 
 #[cfg(test)]
-mod growth;
-#[cfg(test)]
 mod tests;

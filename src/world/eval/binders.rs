@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
 use super::Eval;
-
+use super::ordering::is_decided_later;
+use super::tallies::total;
 use crate::base::counters::Counter;
 use crate::ir::{
     Binder, Domain, Expr, Filter, Fold, Lookup, MAX_RANGE, Mask, Shortcut, TableId, Time, Type,
@@ -63,7 +64,6 @@ impl<'a> Eval<'a> {
     ) -> Outcome {
         let mut variables =
             binder.variables.iter().enumerate().filter(|(at, _)| given & 1 << at != 0);
-
         let passes = self.tracking_wake(given, visitor, |eval| {
             let fits = variables.all(|(_, it)| {
                 eval.is_in_domain(&eval.frame[it.slot.0 as usize].clone(), it.domain)
@@ -162,7 +162,7 @@ impl<'a> Eval<'a> {
         };
         let mut due = binder.filters.iter().filter(is_due).map(|filter| &filter.test);
         while let Some(test) = due.next() {
-            if self.is_decided_later(false, test, due.clone()) || !self.test(test)? {
+            if is_decided_later(self, false, test, due.clone()) || !self.test(test)? {
                 return Ok(false);
             }
         }
@@ -353,11 +353,11 @@ impl<'a> Eval<'a> {
             }
             Fold::Count | Fold::Sum => {
                 let is_real = matches!(expr.ty, Type::Quantity(_));
-                Ok(self.total(binder, value, is_real, span)?.0)
+                Ok(total(self, binder, value, is_real, span)?.0)
             }
             Fold::Mean => {
-                let (total, count) = self.total(binder, value, true, span)?;
-                Ok(total.number().filter(|_| count > 0).map(|total| total / count as f64).into())
+                let (sum, count) = total(self, binder, value, true, span)?;
+                Ok(sum.number().filter(|_| count > 0).map(|sum| sum / count as f64).into())
             }
             Fold::Least | Fold::Most => {
                 let better = if fold == Fold::Least { Ordering::Less } else { Ordering::Greater };

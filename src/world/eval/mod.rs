@@ -56,7 +56,6 @@ pub(crate) struct Eval<'a> {
     pub notes: Option<Notes>,
     /// The gauges that were compared, if this starts as `Some`.
     pub levels: Option<Vec<Level>>,
-
     bindings_left: usize,
     /// The mind that names and even `really` are read in, for a text that is shown to its owner.
     confinement: Option<Mind>,
@@ -77,7 +76,6 @@ impl<'a> Eval<'a> {
             wake: None,
             notes: None,
             levels: None,
-
             bindings_left: MAX_BINDINGS,
             confinement: None,
         }
@@ -268,7 +266,7 @@ impl<'a> Eval<'a> {
     fn any_is(&mut self, decisive: bool, parts: &[Expr]) -> Outcome<bool> {
         let (first, mut rest) = (self.ground_count(), parts.iter());
         while let Some(part) = rest.next() {
-            if rest.len() > 0 && self.is_decided_later(decisive, part, rest.clone()) {
+            if rest.len() > 0 && ordering::is_decided_later(self, decisive, part, rest.clone()) {
                 return Ok(true);
             }
             let own = self.ground_count();

@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::arithmetic::{add, overflow};
-
 use super::{Eval, Flow};
 use crate::base::counters::Counter;
 use crate::ir::{Binder, Domain, Expr, TableId, TypeId};
@@ -154,103 +153,101 @@ impl Positions {
     }
 }
 
-impl Eval<'_> {
-    /// The sum of a term over a binder's bindings, and their number. With no term, each binding adds 1.
-    pub(super) fn total(
-        &mut self,
-        binder: &Binder,
-        term: Option<&Expr>,
-        is_real: bool,
-        span: Span,
-    ) -> Outcome<(Value, usize)> {
-        let world = self.world;
-        let Some(key) = self.tally_key(binder, term, is_real) else {
-            return self.scan(binder, term, is_real, span, None);
-        };
-        if let Some(mut tally) = world.tallies.take(&key) {
-            let before = tally.shares.len();
-            if self.catch_up(&mut tally, &key, binder, term).is_some() {
-                let (total, count) = (tally.total(), tally.shares.len());
-                world.tallies.put(key, tally, count.saturating_sub(before));
-                return match total {
-                    Some(total) => Ok((total, count)),
-                    None => self.scan(binder, term, is_real, span, None),
-                };
-            }
+/// The sum of a term over a binder's bindings, and their number. With no term, each binding adds 1.
+pub(super) fn total(
+    eval: &mut Eval,
+    binder: &Binder,
+    term: Option<&Expr>,
+    is_real: bool,
+    span: Span,
+) -> Outcome<(Value, usize)> {
+    let world = eval.world;
+    let Some(key) = tally_key(eval, binder, term, is_real) else {
+        return scan(eval, binder, term, is_real, span, None);
+    };
+    if let Some(mut tally) = world.tallies.take(&key) {
+        let before = tally.shares.len();
+        if catch_up(eval, &mut tally, &key, binder, term).is_some() {
+            let (total, count) = (tally.total(), tally.shares.len());
+            world.tallies.put(key, tally, count.saturating_sub(before));
+            return match total {
+                Some(total) => Ok((total, count)),
+                None => scan(eval, binder, term, is_real, span, None),
+            };
         }
+    }
 
-        let (budget, mut terms) = (self.bindings_left, Vec::new());
-        let (total, count) = self.scan(binder, term, is_real, span, Some(&mut terms))?;
-        let scan_cost = budget - self.bindings_left;
-        if scan_cost > FEW {
-            let read_to = Positions::now(world, &key);
-            let mut tally = Tally { is_real, scan_cost, read_to, ..Tally::default() };
-            terms.iter().for_each(|(entity, term)| tally.set(*entity, Some(term)));
-            world.tallies.put(key, tally, count + FEW);
+    let (budget, mut terms) = (eval.bindings_left, Vec::new());
+    let (total, count) = scan(eval, binder, term, is_real, span, Some(&mut terms))?;
+    let scan_cost = budget - eval.bindings_left;
+    if scan_cost > FEW {
+        let read_to = Positions::now(world, &key);
+        let mut tally = Tally { is_real, scan_cost, read_to, ..Tally::default() };
+        terms.iter().for_each(|(entity, term)| tally.set(*entity, Some(term)));
+        world.tallies.put(key, tally, count + FEW);
+    }
+    Ok((total, count))
+}
+
+/// A tally is of the real present, and cannot say what its total rests on.
+fn tally_key(
+    eval: &mut Eval,
+    binder: &Binder,
+    term: Option<&Expr>,
+    is_real: bool,
+) -> Option<TallyKey> {
+    let [variable] = &binder.variables[..] else { return None };
+    let Domain::Entities(ty) = variable.domain else { return None };
+    let is_plain = eval.mind.is_none() && eval.notes.is_none() && eval.at == eval.world.stamp;
+    let is_large = eval.world.entities.present_of(ty) > FEW;
+    (is_plain && is_large).then(|| TallyKey::of(eval, ty, binder, term, is_real))?
+}
+
+fn scan(
+    eval: &mut Eval,
+    binder: &Binder,
+    term: Option<&Expr>,
+    is_real: bool,
+    span: Span,
+    mut terms: Option<&mut Vec<(EntityId, Value)>>,
+) -> Outcome<(Value, usize)> {
+    let mut total = if is_real { Value::Number(0.0) } else { Value::Int(0) };
+    let mut count = 0;
+    eval.each_binding(binder, span, |eval| {
+        let term = value_of(eval, term)?;
+        total = add(&total, &term).ok_or_else(|| overflow(span))?;
+        count += 1;
+        if let Some(terms) = &mut terms {
+            let entity = eval.frame[binder.variables[0].slot.0 as usize].entity();
+            terms.extend(entity.map(|entity| (entity, term)));
         }
-        Ok((total, count))
-    }
+        Ok(Flow::Next)
+    })?;
+    Ok((total, count))
+}
 
-    /// A tally is of the real present, and cannot say what its total rests on.
-    fn tally_key(
-        &mut self,
-        binder: &Binder,
-        term: Option<&Expr>,
-        is_real: bool,
-    ) -> Option<TallyKey> {
-        let [variable] = &binder.variables[..] else { return None };
-        let Domain::Entities(ty) = variable.domain else { return None };
-        let is_plain = self.mind.is_none() && self.notes.is_none() && self.at == self.world.stamp;
-        let is_large = self.world.entities.present_of(ty) > FEW;
-        (is_plain && is_large).then(|| TallyKey::of(self, ty, binder, term, is_real))?
-    }
+fn value_of(eval: &mut Eval, term: Option<&Expr>) -> Outcome<Value> {
+    term.map_or(Ok(Value::Int(1)), |term| eval.value(term))
+}
 
-    fn scan(
-        &mut self,
-        binder: &Binder,
-        term: Option<&Expr>,
-        is_real: bool,
-        span: Span,
-        mut terms: Option<&mut Vec<(EntityId, Value)>>,
-    ) -> Outcome<(Value, usize)> {
-        let mut total = if is_real { Value::Number(0.0) } else { Value::Int(0) };
-        let mut count = 0;
-        self.each_binding(binder, span, |eval| {
-            let term = eval.term(term)?;
-            total = add(&total, &term).ok_or_else(|| overflow(span))?;
-            count += 1;
-            if let Some(terms) = &mut terms {
-                let entity = eval.frame[binder.variables[0].slot.0 as usize].entity();
-                terms.extend(entity.map(|entity| (entity, term)));
-            }
-            Ok(Flow::Next)
-        })?;
-        Ok((total, count))
+/// Gives `None` if a scan is needed instead. That includes an error, since a scan may meet another first.
+fn catch_up(
+    eval: &mut Eval,
+    tally: &mut Tally,
+    key: &TallyKey,
+    binder: &Binder,
+    term: Option<&Expr>,
+) -> Option<()> {
+    let variable = &binder.variables[0];
+    let most = tally.scan_cost.max(tally.shares.len());
+    for entity in tally.read_to.changes(eval.world, key.ty, most)? {
+        Counter::Binding.add(1);
+        eval.set(variable.slot, entity.into());
+        let counts = eval.is_in_domain(&entity.into(), variable.domain)
+            && eval.passes(binder, 1, Some(0)).ok()?;
+        let term = if counts { Some(value_of(eval, term).ok()?) } else { None };
+        tally.set(entity, term.as_ref());
     }
-
-    fn term(&mut self, term: Option<&Expr>) -> Outcome<Value> {
-        term.map_or(Ok(Value::Int(1)), |term| self.value(term))
-    }
-
-    /// Gives `None` if a scan is needed instead. That includes an error, since a scan may meet another first.
-    fn catch_up(
-        &mut self,
-        tally: &mut Tally,
-        key: &TallyKey,
-        binder: &Binder,
-        term: Option<&Expr>,
-    ) -> Option<()> {
-        let variable = &binder.variables[0];
-        let most = tally.scan_cost.max(tally.shares.len());
-        for entity in tally.read_to.changes(self.world, key.ty, most)? {
-            Counter::Binding.add(1);
-            self.set(variable.slot, entity.into());
-            let counts = self.is_in_domain(&entity.into(), variable.domain)
-                && self.passes(binder, 1, Some(0)).ok()?;
-            let term = if counts { Some(self.term(term).ok()?) } else { None };
-            tally.set(entity, term.as_ref());
-        }
-        tally.read_to = Positions::now(self.world, key);
-        Some(())
-    }
+    tally.read_to = Positions::now(eval.world, key);
+    Some(())
 }

@@ -1,5 +1,7 @@
 //! What a horizon frees, and what it leaves alone.
 
+mod growth;
+
 use std::time::Duration;
 
 use crate::engine::part::Part;

@@ -14,7 +14,7 @@ fn trace(source: &str, size: usize) -> Vec<String> {
 }
 
 fn work_of(work: Counter, source: &str, size: usize) -> usize {
-    work.done_by(|| assert!(trace(source, size).len() >= size / 10))
+    work.during(|| assert!(trace(source, size).len() >= size / 10))
 }
 
 /// Four times the size may take five times the work. Work that grows with the square takes sixteen.
