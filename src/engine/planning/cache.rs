@@ -14,6 +14,7 @@ use super::names::{Names, Renaming};
 use super::oracle::{Exchange, Log, Oracle};
 use super::prepared::Prepared;
 use super::{Aim, Problem, Solver};
+use crate::base::stack::with_room;
 use crate::ir::{ConditionId, ExprKind, Slot};
 use crate::world::{EntityId, Value};
 
@@ -22,6 +23,8 @@ const MOST_SHARED: usize = 4;
 /// A task with this many moves is also kept for its own agent, however many others come after it.
 const WORTH_OWNING: usize = 32;
 const MOST_BYTES: usize = 64 << 20;
+/// Room for freeing the deepest expression. A level of that takes a small part of what other passes need.
+const DROP_DEPTH: usize = 500;
 
 #[derive(Default)]
 pub(crate) struct Cache(pub(super) RefCell<Tasks>);
@@ -44,6 +47,15 @@ pub(super) struct Tasks {
     /// By an aim's first condition.
     shelves: FxHashMap<(Option<ConditionId>, Method), Shelf>,
     bytes: usize,
+}
+
+/// A task's expressions are freed recursively, and a host may drop a run on a small stack.
+impl Drop for Tasks {
+    fn drop(&mut self) {
+        if !self.all.is_empty() {
+            with_room(DROP_DEPTH, || self.all.clear());
+        }
+    }
 }
 
 #[derive(Default)]
