@@ -124,6 +124,25 @@ fn the_town_goes_on_to_the_byte_with_or_without_an_idle_edit() {
 }
 
 #[test]
+fn a_variable_that_is_out_of_use_has_no_say_in_a_plan() {
+    let source = "public relation open()
+        relation counted(Agent)
+        event unlock(a: Agent) { takes 1s; effect open() }
+        phenomenon morning() { do { set each(a: Agent => counted(a)); wait 2s; achieve open() } }
+        world { staff: Agent * 20; start morning() }";
+    for seed in 0..4 {
+        let options = Options::new().seed(seed);
+        let mut run = Run::start(&Scenario::compile(source).unwrap(), &options).unwrap();
+        advance(&mut run, 1);
+        trace(&mut run);
+        let mut loaded = load(&run.save().unwrap());
+        advance(&mut run, 5);
+        advance(&mut loaded, 5);
+        assert_eq!(trace(&mut loaded), trace(&mut run));
+    }
+}
+
+#[test]
 fn the_command_resumes_with_the_same_bytes() {
     let sandbox = Sandbox::with(town());
     for format in ["jsonl", "text"] {

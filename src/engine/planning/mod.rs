@@ -23,14 +23,16 @@ mod rounds;
 mod ties;
 mod translate;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::model::bans::bans_at;
 use super::model::moves::Move;
 use crate::analysis::Catalogue;
-use crate::ir::{ConditionId, Program, Time, Topic};
+use crate::ir::{ConditionId, ExprKind, Program, Time, Topic};
 use crate::plan::{OperatorId, Planner};
-use crate::world::{EntityId, Frame, Outcome, Show, Stream, World};
+use crate::world::{EntityId, Frame, Outcome, Show, Stream, Value, World};
 pub(crate) use cache::Cache;
 use cache::Method;
 use grounder::Grounder;
@@ -44,6 +46,26 @@ use prepared::Prepared;
 pub(crate) struct Aim {
     pub conditions: Vec<ConditionId>,
     pub frame: Frame,
+}
+
+impl Aim {
+    /// The values of the variables that its conditions read. The rest of its frame may hold anything, and no save keeps that.
+    fn arguments(&self, program: &Program) -> Vec<Value> {
+        let (mut read, mut bound) = (BTreeSet::new(), BTreeSet::new());
+        for &condition in &self.conditions {
+            program.conditions[condition].expr.walk(&mut |part| {
+                if let ExprKind::Slot(slot) = part.kind {
+                    read.insert(slot.0);
+                } else if let ExprKind::Let(slot, _) = part.kind {
+                    bound.insert(slot.0);
+                } else if let ExprKind::Fold(_, binder, _) = &part.kind {
+                    bound.extend(binder.variables.iter().map(|variable| variable.slot.0));
+                }
+            });
+        }
+        let value = |&slot| self.frame.get(slot as usize).cloned().unwrap_or_default();
+        read.difference(&bound).map(value).collect()
+    }
 }
 
 pub(crate) struct Problem<'p> {
@@ -195,7 +217,7 @@ impl<'a> Solver<'a> {
         let entities = self.world.entities();
         let own = problem.agent.map_or(Stream::seeded(self.world.seed()), |it| entities[it].stream);
         own.named("plan")
-            .for_binding(&problem.aim.frame, entities)
+            .for_binding(&problem.aim.arguments(self.program), entities)
             .with(self.world.now().cast_unsigned())
     }
 
