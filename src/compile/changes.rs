@@ -18,7 +18,15 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn change(&mut self, change: &ast::Change) -> Option<Change> {
-        self.lower_change(change, Self::typed)
+        let change = self.lower_change(change, Self::typed)?;
+        if let ChangeKind::Assign { table, value, .. } = &change.kind {
+            let constant = crate::analysis::fold(value).map(|value| value as i64);
+            self.program.past_reads.note_change(*table, constant);
+        }
+        if let ChangeKind::Add { table, .. } = &change.kind {
+            self.program.past_reads.note_change(*table, None);
+        }
+        Some(change)
     }
 
     /// A change to be matched, in which `_` stands for anything.

@@ -42,6 +42,8 @@ impl Compiler<'_> {
             );
         }
         let population = ty.map(|ty| self.population(entity, ty, None));
+        self.program.past_reads.has_changing_places |=
+            ty.is_some_and(|ty| self.program.is_a(ty, TypeId::PLACE));
         let is_group = entity.count.is_some();
         let ty = ty.map_or(Type::Unknown, if is_group { Type::Group } else { Type::Entity });
         Some(Command::Spawn(self.bind(&entity.name, ty), population?))

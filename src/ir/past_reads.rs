@@ -4,7 +4,10 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::{EventId, Expr, ExprKind, Function, Pattern, Program, Question, RoleKind, Slot};
+use super::{
+    EventId, Expr, ExprKind, Function, Mask, Pattern, Program, Question, RoleKind, Slot, Spatial,
+    TableId, Time, kinds,
+};
 
 /// How much has to be remembered of an event's ended occurrences. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -30,27 +33,96 @@ pub(crate) enum Believer {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct PastReads {
-    events: IndexMap<EventId, Recall, FxBuildHasher>,
+    /// Each with the roles that the patterns about its past name.
+    events: IndexMap<EventId, (Recall, Mask), FxBuildHasher>,
     /// Beliefs about beliefs.
     pub has_nested_beliefs: bool,
     /// `caused`.
     pub has_causes: bool,
-    /// `angle`, or `performing` in an agent's beliefs.
-    pub has_past_actions: bool,
+    /// `angle`.
+    pub has_angles: bool,
+    /// `performing` in an agent's beliefs.
+    pub has_believed_actions: bool,
+    /// `visited`.
+    pub has_visits: bool,
+    /// `path_gap`.
+    pub has_path_gaps: bool,
+    /// A place may be made or reshaped during a run, and `visited` then asks about the time before that.
+    pub has_changing_places: bool,
+    /// A belief or [a view](Expr::is_a_view) is read `at` another time.
+    pub has_past_views: bool,
+    /// The longest `glance` that a change can give an agent, which then sees as of that long ago.
+    pub longest_set_glance: Time,
 }
 
 impl PastReads {
     pub fn of_event(&self, event: EventId) -> Recall {
         match self.events.get(&event) {
             // A cognitive map is compiled once, and may be read at any depth of belief.
-            Some(Recall::Knowledge) if self.has_nested_beliefs => Recall::Everything,
-            recall => recall.copied().unwrap_or(Recall::Nothing),
+            Some((Recall::Knowledge, _)) if self.has_nested_beliefs => Recall::Everything,
+            known => known.map_or(Recall::Nothing, |(recall, _)| *recall),
         }
     }
 
+    pub fn named_roles(&self, event: EventId) -> Mask {
+        self.events.get(&event).map_or(0, |(_, roles)| *roles)
+    }
+
+    /// Whether it asks who knows of some event.
+    pub fn has_knowledge(&self) -> bool {
+        self.events.values().any(|(recall, _)| *recall >= Recall::Knowledge)
+    }
+
+    pub fn needs_whole_paths(&self) -> bool {
+        self.has_angles || self.has_path_gaps || (self.has_visits && self.has_changing_places)
+    }
+
+    /// Notes a question that may name any of the event's roles.
     pub fn note_event(&mut self, event: EventId, recall: Recall) {
-        let known = self.events.entry(event).or_insert(recall);
-        *known = recall.max(*known);
+        self.note_roles(event, recall, Mask::MAX);
+    }
+
+    fn note_roles(&mut self, event: EventId, recall: Recall, roles: Mask) {
+        let known = self.events.entry(event).or_insert((recall, 0));
+        known.0 = recall.max(known.0);
+        known.1 |= if recall == Recall::Nothing { 0 } else { roles };
+    }
+
+    /// Notes a change to a table. A value that is not a constant is `None`.
+    pub fn note_change(&mut self, table: TableId, value: Option<Time>) {
+        self.has_changing_places |= table == TableId::AREA;
+        if table == TableId::GLANCE {
+            self.longest_set_glance = self.longest_set_glance.max(value.unwrap_or(Time::MAX));
+        }
+    }
+}
+
+impl Expr {
+    /// Whether its value rests on more history than that of the entities that it is about.
+    pub fn is_a_view(&self) -> bool {
+        use Spatial::{PathGap, Sees, Visited, WillCollide};
+        matches!(
+            self.kind,
+            ExprKind::Believes(_)
+                | ExprKind::Apply(Function::Spatial(Sees | Visited | WillCollide | PathGap), _)
+        )
+    }
+
+    /// Whether nothing but the facts that it names can change it.
+    pub fn reads_only_facts(&self) -> bool {
+        let reads_more = |part: &Expr| {
+            matches!(
+                part.kind,
+                kinds::history!()
+                    | ExprKind::Fold(..)
+                    | ExprKind::Concept(..)
+                    | ExprKind::Apply(
+                        Function::Spatial(_) | Function::Performing(_) | Function::Angle(_),
+                        _
+                    )
+            )
+        };
+        self.find(&reads_more).is_none()
     }
 }
 
@@ -72,15 +144,24 @@ impl Program {
         }
         if let ExprKind::Occurrences(question, pattern) = &expr.kind {
             let recall = self.recall_for(*question, pattern, believer);
-            self.past_reads.note_event(pattern.event, recall);
+            let named = pattern.terms.iter().zip(0..Mask::BITS).filter(|(term, _)| term.is_some());
+            let roles = named.fold(0, |mask, (_, role)| mask | 1 << role);
+            self.past_reads.note_roles(pattern.event, recall, roles);
         }
         if let ExprKind::Caused(patterns) = &expr.kind {
             self.past_reads.has_causes = true;
             patterns.iter().for_each(|it| self.past_reads.note_event(it.event, Recall::Everything));
         }
         if let ExprKind::Apply(function, _) = &expr.kind {
-            self.past_reads.has_past_actions |= matches!(function, Function::Angle(_))
-                || (is_believed && matches!(function, Function::Performing(_)));
+            let reads = &mut self.past_reads;
+            reads.has_angles |= matches!(function, Function::Angle(_));
+            reads.has_believed_actions |=
+                is_believed && matches!(function, Function::Performing(_));
+            reads.has_visits |= matches!(function, Function::Spatial(Spatial::Visited));
+            reads.has_path_gaps |= matches!(function, Function::Spatial(Spatial::PathGap));
+        }
+        if let ExprKind::At(_) = &expr.kind {
+            self.past_reads.has_past_views |= is_believed || expr.find(&Expr::is_a_view).is_some();
         }
         // An offer's text reads even `really` in the player's beliefs, so the believer is kept inside it.
         expr.for_each_child(|child| self.note_past_reads(child, believer));

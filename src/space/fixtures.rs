@@ -34,6 +34,14 @@ impl Region {
         Region(self.0.grown(margin.max(0.0) + 1e-6))
     }
 
+    pub(crate) fn union(self, other: Region) -> Region {
+        Region(self.0.union(other.0))
+    }
+
+    pub(crate) fn meets(self, other: Region) -> bool {
+        self.0.meets(other.0)
+    }
+
     pub(crate) fn holds(self, point: Point) -> bool {
         self.0.meets(Bounds::at(point))
     }

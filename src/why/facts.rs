@@ -106,6 +106,9 @@ fn last_change(inquiry: &mut Inquiry, fact: Option<FactId>, at: Stamp, subject: 
     let cx = inquiry.cx;
     let turn = fact.and_then(|fact| Some((fact, last_value_change(cx, fact, at)?)));
     let tense = if at == cx.world.stamp() { "has" } else { "had" };
+    if fact.is_some() && cx.is_folded(at) {
+        return cx.forgotten();
+    }
     let is_lost = |fact| cx.has_lost_versions(fact, turn.map(|(_, (stamp, ..))| stamp));
     if let Some(since) = cx.since().filter(|_| fact.is_some_and(is_lost)) {
         let text = format!("{subject} {tense} been so {since} at least");

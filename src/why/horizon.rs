@@ -15,6 +15,11 @@ impl Context<'_> {
         at.time() < self.world.earliest()
     }
 
+    /// Whether all that is left of a time is what agents remember of it.
+    pub(super) fn is_folded(&self, at: Stamp) -> bool {
+        self.world.memories().covers(at)
+    }
+
     pub(super) fn is_forgotten(&self, id: OccurrenceId) -> bool {
         self.world.occurrences().get(id).is_none() || self.world.is_forgotten(id)
     }

@@ -47,6 +47,9 @@ pub(super) fn being_in(inquiry: &mut Inquiry, view: &View, args: &[Expr]) -> Vec
 
 pub(super) fn position(inquiry: &mut Inquiry, view: &View, entity: EntityId) -> Finding {
     let cx = inquiry.cx;
+    if cx.is_folded(view.at) {
+        return cx.forgotten();
+    }
     let (real, name) = (cx.world.locate(entity, view.at), cx.show().entity(entity));
     let mut text = format!("{name} {} {}", cx.tense(view), whereabouts_words(cx, real.whereabouts));
     if real.anchor != entity {
@@ -59,7 +62,9 @@ pub(super) fn position(inquiry: &mut Inquiry, view: &View, entity: EntityId) -> 
     // If the agent has since found the spot empty, the answer gives what it believed before that.
     let earlier =
         (0..SAMPLES).rev().map(|step| Stamp::start_of(belief.as_of.time() * step / SAMPLES));
-    let earlier = earlier.map(|at| cx.world.believed_whereabouts(mind, entity, at));
+    let earlier = earlier
+        .filter(|at| !cx.is_folded(*at))
+        .map(|at| cx.world.believed_whereabouts(mind, entity, at));
     let mut known = std::iter::once(belief).chain(earlier);
     let last = known.find(|it| it.whereabouts != Whereabouts::Nowhere).unwrap_or(belief);
     let agent = cx.show().entity(mind.agent);
@@ -148,9 +153,10 @@ pub(super) fn unseen_between(
     until: Stamp,
 ) -> Finding {
     let cx = inquiry.cx;
-    if cx.is_freed(target) {
+    if cx.is_freed(target) || cx.is_folded(until) {
         return cx.forgotten();
     }
+    let from = from.max(cx.world.memories().unfolded_from());
     let (from, length) = (from.min(until), (until.time() - from.time()).max(0));
     let sample =
         |step: i64| Stamp::end_of(from.time() + length * step / SAMPLES).clamp(from, until);
@@ -177,7 +183,7 @@ fn hindrance_to_sight(
     opening: &str,
 ) -> Finding {
     let cx = inquiry.cx;
-    if cx.is_freed(agent) || cx.is_freed(target) {
+    if cx.is_freed(agent) || cx.is_freed(target) || cx.is_folded(at) {
         return Finding::with(format!("{opening}did not see it"), vec![cx.forgotten()]);
     }
     let (world, show, view) = (cx.world, cx.show(), View::of(&[], None, at));

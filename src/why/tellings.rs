@@ -20,7 +20,7 @@ pub(super) fn contrary_telling(
     }
     let (listener, told) = world.last_telling(id, view.mind.map(|it| it.agent), view.at)?;
     let (said, stamp) = (&told.version.value, told.version.stamp);
-    if said == real || said == world.value(fact.table, &fact.key, stamp) {
+    if said == real || cx.is_folded(stamp) || said == world.value(fact.table, &fact.key, stamp) {
         return None;
     }
     let is_subject = world.facts().columns[fact.table].subjects(&fact.key).any(|it| it == listener);

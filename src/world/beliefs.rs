@@ -1,53 +1,24 @@
 //! What an agent believes: the latest of what it was born knowing, saw, took part in, and was told.
 
-use std::cell::RefCell;
-
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::facts::Version;
+use super::memos::find_last;
 use super::{
     Audience, Author, Cause, EntityId, FactId, MAX_HOLDERS, OccurrenceId, Stamp, Target, Telling,
     Value, Whereabouts, World,
 };
 use crate::ir::{TableId, TypeId, Visibility};
 
-/// A search of history that takes more steps than this is remembered.
-const WORTH_REMEMBERING: usize = 6;
-/// The cache is emptied at this size. An entry for each pair of agents would fill memory in a large world.
-const MOST_MEMOS: usize = 3_000_000;
-
 /// An agent's beliefs or, with `via`, what that other agent takes them to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Mind {
     pub agent: EntityId,
     pub via: Option<EntityId>,
 }
 
-/// A cache of searches over past instants, which can no longer change.
-#[derive(Clone, Default)]
-pub(super) struct Memos {
-    sights: RefCell<FxHashMap<(EntityId, EntityId), Memo<Stamp>>>,
-    observations: RefCell<FxHashMap<(Mind, FactId), Memo<usize>>>,
-}
-
-/// The last match that a search found in `from..=until`.
-#[derive(Clone, Copy)]
-struct Memo<T> {
-    from: T,
-    until: T,
-    found: Option<T>,
-}
-
-fn remember<K: Eq + std::hash::Hash, T>(memos: &RefCell<FxHashMap<K, T>>, key: K, memo: T) {
-    let mut memos = memos.borrow_mut();
-    if memos.len() >= MOST_MEMOS {
-        memos.clear();
-    }
-    memos.insert(key, memo);
-}
-
 /// The latest news of a fact.
+#[derive(Clone, Copy)]
 enum News<'a> {
     /// The fact as it really was at this stamp.
     AsOf(Stamp),
@@ -61,6 +32,21 @@ pub(crate) struct Sighting {
     pub whereabouts: Whereabouts,
     pub as_of: Stamp,
     pub cause: Cause,
+}
+
+impl News<'_> {
+    fn stamp(self) -> Stamp {
+        match self {
+            News::AsOf(stamp) => stamp,
+            News::Told(version) => version.stamp,
+            News::Nothing => Stamp::ORIGIN,
+        }
+    }
+}
+
+/// How many of these tellings there had been at a stamp.
+fn count_told(all: &[Telling], at: Stamp) -> usize {
+    all.partition_point(|told| told.version.stamp <= at)
 }
 
 impl Mind {
@@ -106,8 +92,16 @@ impl World {
         entity.made <= self.birth(mind)
             || entity.is_public
             || (mind.via.is_none() && was_told())
-            || self.learns(mind, entity.maker, entity.made)
+            || self.saw_made(mind, id)
             || self.last_sight(mind, Target::Entity(id), entity.made, at).is_some()
+    }
+
+    pub(super) fn saw_made(&self, mind: Mind, id: EntityId) -> bool {
+        let entity = &self.entities[id];
+        if self.memories.covers(entity.made) {
+            return self.memories.makings.contains(&(mind, id));
+        }
+        self.learns(mind, entity.maker, entity.made)
     }
 
     /// The believed value, and the version that it rests on.
@@ -145,11 +139,20 @@ impl World {
             (News::Told(version), _) => Some(version),
             // An agent who watches another look at something learns no more of it than it knew itself.
             (News::AsOf(stamp), Some(via)) if stamp > Stamp::ORIGIN => {
-                self.believed_version(Mind::of(via), id, stamp)
+                self.former_belief(via, id, stamp)
             }
             (News::AsOf(stamp), _) => fact.version_at(stamp),
             (News::Nothing, _) => None,
         }
+    }
+
+    /// What an agent believed at a stamp at which it saw another learn of the fact.
+    pub(super) fn former_belief(&self, agent: EntityId, id: FactId, at: Stamp) -> Option<&Version> {
+        if !self.memories.covers(at) {
+            return self.believed_version(Mind::of(agent), id, at);
+        }
+        let mistaken = self.memories.former_beliefs.get(&(agent, id, at));
+        mistaken.map_or_else(|| self.facts[id].version_at(at), Option::as_ref)
     }
 
     /// Whether the mind always knows the truth of a fact.
@@ -171,17 +174,12 @@ impl World {
         mut news: News<'a>,
         at: Stamp,
     ) -> News<'a> {
-        let stamp_of = |news: &News| match news {
-            News::AsOf(stamp) => *stamp,
-            News::Told(version) => version.stamp,
-            News::Nothing => Stamp::ORIGIN,
-        };
         for subject in subjects {
             news = self
-                .last_sight(mind, Target::Entity(subject), stamp_of(&news), at)
+                .last_sight(mind, Target::Entity(subject), news.stamp(), at)
                 .map_or(news, News::AsOf);
         }
-        fact.and_then(|fact| self.last_observation(mind, fact, stamp_of(&news), at))
+        fact.and_then(|fact| self.last_observation(mind, fact, news.stamp(), at))
             .map_or(news, News::AsOf)
     }
 
@@ -189,53 +187,54 @@ impl World {
         if !self.hearsay.has_tellings() {
             return None;
         }
-        let all = |mind| self.hearsay.tellings(mind, fact).iter().rev();
         let at = at.max(Stamp::ORIGIN.next());
-        let direct = all(mind).find(|told| told.version.stamp <= at);
-        let overheard = mind.via.and_then(|via| {
-            let is_seen =
-                |told: &Telling| self.sees(via, Target::Entity(mind.agent), told.version.stamp);
-            let is_known =
-                |told: &&Telling| told.teller.is_some_and(|teller| teller == via || is_seen(told));
-            all(Mind::of(mind.agent)).filter(|told| told.version.stamp <= at).find(is_known)
-        });
-        direct
-            .into_iter()
-            .chain(overheard)
-            .map(|told| &told.version)
-            .max_by_key(|version| version.stamp)
+        let all = self.hearsay.tellings(mind, fact);
+        let direct = all[..count_told(all, at)].last().map(|told| &told.version);
+        let overheard = self.last_overheard(mind, fact, at);
+        direct.into_iter().chain(overheard).max_by_key(|version| version.stamp)
+    }
+
+    /// The last telling to an imagined agent that the other made or saw. A fold stores the last of the older ones.
+    pub(super) fn last_overheard(&self, mind: Mind, fact: FactId, at: Stamp) -> Option<&Version> {
+        let (via, all) = (mind.via?, self.hearsay.tellings(Mind::of(mind.agent), fact));
+        let is_known = |position: usize| {
+            let told = &all[position];
+            let is_seen = || self.sees(via, Target::Entity(mind.agent), told.version.stamp);
+            told.teller.is_some_and(|teller| teller == via || is_seen())
+        };
+        let from = self.memories.until.map_or(0, |until| count_told(all, until));
+        let closed = || all.partition_point(|told| told.version.stamp.time() < self.now());
+        let memos = (&self.memos.overhearings, (mind, fact));
+        let found = find_last(memos, (from, count_told(all, at)), closed, is_known)?;
+        Some(&all[found].version)
     }
 
     /// The last change after `after` that the mind learned of as it landed.
     fn last_observation(&self, mind: Mind, id: FactId, after: Stamp, at: Stamp) -> Option<Stamp> {
         let fact = &self.facts[id];
-        let (from, end) = (fact.count_at(after), fact.count_at(at));
         let is_global = self.facts.columns[fact.table].is_open_global;
-        let search = |from, end| {
-            (from..end).rev().find(|&index| {
-                let version: &Version = &fact.versions[index];
-                (is_global && version.author.audience == Audience::Nobody)
-                    || self.learns(mind, version.author, version.stamp)
-            })
+        let is_announced =
+            |version: &Version| is_global && version.author.audience == Audience::Nobody;
+        let is_learned = |position: usize| {
+            let version = &fact.versions[position];
+            is_announced(version) || self.learns(mind, version.author, version.stamp)
         };
-        if end <= from + WORTH_REMEMBERING {
-            return search(from, end).map(|index| fact.versions[index].stamp);
+        let from = fact.count_at(self.memories.until.map_or(after, |until| until.max(after)));
+        let closed = || Stamp::start_of(self.now()).previous().map_or(0, |it| fact.count_at(it));
+        let memos = (&self.memos.observations, (mind, id));
+        if let Some(found) = find_last(memos, (from, fact.count_at(at)), closed, is_learned) {
+            return Some(fact.versions[found].stamp);
         }
-        let closed = Stamp::start_of(self.now())
-            .previous()
-            .map_or(0, |stamp| fact.count_at(stamp))
-            .clamp(from, end);
-        let found = search(closed, end).or_else(|| {
-            let memo = self.memos.observations.borrow().get(&(mind, id)).copied();
-            let found = match memo.filter(|memo| memo.from <= from && memo.until <= closed) {
-                Some(memo) => search(memo.until.max(from), closed)
-                    .or(memo.found.filter(|found| *found >= from)),
-                None => search(from, closed),
-            };
-            remember(&self.memos.observations, (mind, id), Memo { from, until: closed, found });
-            found
-        });
-        found.map(|index| fact.versions[index].stamp)
+        if !self.memories.covers(after) {
+            return None;
+        }
+        let announced = fact.versions[..from]
+            .iter()
+            .rev()
+            .take_while(|_| is_global)
+            .find(|it| is_announced(it));
+        let recalled = self.memories.observations.get(&(mind, id)).copied();
+        recalled.max(announced.map(|it| it.stamp)).filter(|stamp| after < *stamp && *stamp <= at)
     }
 
     pub(super) fn learns(&self, mind: Mind, author: Author, stamp: Stamp) -> bool {
@@ -251,51 +250,6 @@ impl World {
             && (takes_part(mind.agent) || (looks_on(mind.agent) && sees(via, mind.agent)))
     }
 
-    /// The last stamp in `from..=at` at which the mind saw the target.
-    pub(super) fn last_sight(
-        &self,
-        mind: Mind,
-        target: Target,
-        from: Stamp,
-        mut at: Stamp,
-    ) -> Option<Stamp> {
-        let Some(via) = mind.via else { return self.own_last_sight(mind.agent, target, from, at) };
-        loop {
-            let seen = self.own_last_sight(mind.agent, target, from, at)?;
-            if self.sees(via, Target::Entity(mind.agent), seen) {
-                return Some(seen);
-            }
-            at = self.own_last_sight(via, Target::Entity(mind.agent), from, seen.previous()?)?;
-        }
-    }
-
-    fn own_last_sight(
-        &self,
-        agent: EntityId,
-        target: Target,
-        from: Stamp,
-        at: Stamp,
-    ) -> Option<Stamp> {
-        let Target::Entity(entity) = target else {
-            return self.scan_sight(agent, target, from, at).0;
-        };
-        if entity == agent {
-            return Some(at).filter(|at| *at >= from);
-        }
-        let memo = self.memos.sights.borrow().get(&(agent, entity)).copied();
-        let memo = memo.filter(|memo| memo.from <= from && memo.until <= at);
-        let (found, steps) =
-            self.scan_sight(agent, target, memo.map_or(from, |memo| memo.until.max(from)), at);
-        let found = found.or(memo.and_then(|memo| memo.found).filter(|found| *found >= from));
-        if steps > WORTH_REMEMBERING
-            && let Some(until) = Stamp::start_of(at.time()).previous()
-            && found.is_none_or(|found| found <= until)
-        {
-            remember(&self.memos.sights, (agent, entity), Memo { from, until, found });
-        }
-        found
-    }
-
     pub fn believed_whereabouts(&self, mind: Mind, entity: EntityId, at: Stamp) -> Sighting {
         let holder =
             |held: &EntityId| self.believed(mind, TableId::HOLDER, &[held.0.into()], at).0.entity();
@@ -307,25 +261,9 @@ impl World {
             return Sighting { whereabouts: real.whereabouts, as_of: at, cause: real.cause };
         }
         let fact = self.facts.find(TableId::POS, &key);
-        let known = fact
-            .and_then(|fact| self.last_told(mind, fact, at))
-            .map_or(News::AsOf(self.birth(mind)), News::Told);
-        let sighting = match self.latest_news(mind, fact, std::iter::once(entity), known, at) {
-            News::Told(told) => Sighting {
-                whereabouts: Whereabouts::of(&told.value),
-                as_of: told.stamp,
-                cause: told.author.cause,
-            },
-            News::AsOf(as_of) => {
-                let then = self.locate(entity, as_of);
-                Sighting { whereabouts: then.whereabouts, as_of, cause: then.cause }
-            }
-            News::Nothing => Sighting {
-                whereabouts: Whereabouts::Nowhere,
-                as_of: Stamp::ORIGIN,
-                cause: Cause::Given,
-            },
-        };
+        let known = self.word_of_position(mind, fact, at);
+        let news = self.latest_news(mind, fact, std::iter::once(entity), known, at);
+        let sighting = self.sighting_from(entity, news);
         let is_current = sighting.whereabouts == real.whereabouts && real.since <= sighting.as_of;
         if is_current || sighting.as_of >= at || sighting.whereabouts == Whereabouts::Nowhere {
             return sighting;
@@ -335,6 +273,39 @@ impl World {
             Some(as_of) => Sighting { whereabouts: Whereabouts::Nowhere, as_of, ..sighting },
             None => sighting,
         }
+    }
+
+    /// What the mind would know of a position if it had seen nothing.
+    fn word_of_position(&self, mind: Mind, fact: Option<FactId>, at: Stamp) -> News<'_> {
+        let told = fact.and_then(|fact| self.last_told(mind, fact, at));
+        told.map_or(News::AsOf(self.birth(mind)), News::Told)
+    }
+
+    /// Where the mind's latest news puts an entity, given when it last saw the entity and when it last saw it moved.
+    pub(super) fn sighting_given(
+        &self,
+        mind: Mind,
+        entity: EntityId,
+        [seen, observed]: [Option<Stamp>; 2],
+        at: Stamp,
+    ) -> Sighting {
+        let news =
+            self.word_of_position(mind, self.facts.find(TableId::POS, &[entity.0.into()]), at);
+        let news = seen.filter(|seen| *seen >= news.stamp()).map_or(news, News::AsOf);
+        let news = observed.filter(|observed| *observed > news.stamp()).map_or(news, News::AsOf);
+        self.sighting_from(entity, news)
+    }
+
+    fn sighting_from(&self, entity: EntityId, news: News) -> Sighting {
+        let (whereabouts, cause) = match news {
+            News::Told(told) => (Whereabouts::of(&told.value), told.author.cause),
+            News::AsOf(as_of) => {
+                let then = self.locate(entity, as_of);
+                (then.whereabouts, then.cause)
+            }
+            News::Nothing => (Whereabouts::Nowhere, Cause::Given),
+        };
+        Sighting { whereabouts, as_of: news.stamp(), cause }
     }
 
     /// The stamp as of which the mind knows an occurrence, if it knows of it at all.
@@ -362,23 +333,53 @@ impl World {
             .filter_map(|(stamp, _)| stamp.previous());
         let left =
             changes.rev().find(|&stamp| stamp <= at && self.occurrences.has_part(id, agent, stamp));
-        let Some(lead) = occurrence.lead().filter(|_| occurrence.begun <= until) else {
-            return left;
-        };
-        // A lead that removes itself is looked for at the stamp before it went.
-        let last = self.entities[lead].removed.previous().map_or(until, |last| last.min(until));
-        let is_overt = !self.occurrences.traits[occurrence.event].is_covert;
-        let range = details.and_then(|details| details.audible);
-        let notices = |stamp| {
-            (is_overt && self.sees(agent, Target::Entity(lead), stamp))
-                || range.is_some_and(|range| self.is_in_earshot(agent, lead, range, stamp))
-        };
-        if notices(last) {
-            return Some(until);
+        match self.last_glimpse(agent, id, at) {
+            Some(Stamp::NEVER) => Some(until),
+            glimpse => glimpse.max(left),
         }
+    }
+
+    /// When an agent with no part in an occurrence last noticed it. [`Stamp::NEVER`] means that it has missed nothing.
+    pub(super) fn last_glimpse(
+        &self,
+        agent: EntityId,
+        id: OccurrenceId,
+        at: Stamp,
+    ) -> Option<Stamp> {
+        let occurrence = &self.occurrences[id];
+        let lead = occurrence.lead().filter(|_| occurrence.begun <= at.min(occurrence.ended))?;
+        let (last, recalled) =
+            (self.last_on_view(id, at), || self.memories.glimpses.get(&(id, agent)).copied());
+        if self.memories.covers(last) {
+            return recalled();
+        }
+        if self.notices(agent, id, last) {
+            return Some(Stamp::NEVER);
+        }
+        let is_overt = !self.occurrences.traits[occurrence.event].is_covert;
         let seen = is_overt
             .then(|| self.own_last_sight(agent, Target::Entity(lead), occurrence.begun, last))
             .flatten();
-        seen.or_else(|| Some(occurrence.begun).filter(|begun| notices(*begun))).max(left)
+        seen.or_else(|| match occurrence.begun {
+            begun if self.memories.covers(begun) => recalled(),
+            begun => Some(begun).filter(|_| self.notices(agent, id, begun)),
+        })
+    }
+
+    /// The last stamp up to `at` at which an occurrence could be noticed. A lead that removes itself is looked for at the
+    /// stamp before it went.
+    pub(super) fn last_on_view(&self, id: OccurrenceId, at: Stamp) -> Stamp {
+        let occurrence = &self.occurrences[id];
+        let last = occurrence.lead().and_then(|lead| self.entities[lead].removed.previous());
+        at.min(occurrence.ended).min(last.unwrap_or(at))
+    }
+
+    /// Whether an agent sees or hears an occurrence's lead.
+    pub(super) fn notices(&self, agent: EntityId, id: OccurrenceId, at: Stamp) -> bool {
+        let log = &self.occurrences;
+        let Some(lead) = log[id].lead() else { return false };
+        let range = log.details(id).and_then(|details| details.audible);
+        (!log.traits[log[id].event].is_covert && self.sees(agent, Target::Entity(lead), at))
+            || range.is_some_and(|range| self.is_in_earshot(agent, lead, range, at))
     }
 }

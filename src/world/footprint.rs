@@ -14,6 +14,7 @@ const DETAILS: u64 = 300;
 const TRACK_PIECE: u64 = 110;
 const STINT: u64 = 130;
 const HEARSAY: u64 = 160;
+const MEMORY: u64 = 80;
 const SMALL_ENTRY: u64 = 32;
 
 /// In bytes.
@@ -60,13 +61,15 @@ fn weigh_facts(world: &World, program: &Program) -> u64 {
         bytes += HEARSAY + VERSION * news.len() as u64;
         bytes += heap_bytes(news.iter().map(|told| &told.version.value));
     }
-    bytes + SMALL_ENTRY * world.hearsay.introductions().len() as u64
+    bytes
+        + SMALL_ENTRY * world.hearsay.introductions().len() as u64
+        + MEMORY * world.memories.count() as u64
 }
 
 fn weigh_occurrences(world: &World, program: &Program) -> u64 {
     let breaches: usize = world.breaches.iter().map(Vec::len).sum();
     let mut bytes = OCCURRENCE * (world.occurrences.kept() + breaches) as u64
-        + SMALL_ENTRY * world.relays.kept() as u64;
+        + SMALL_ENTRY * (world.relays.kept() + world.occurrences.known_weights().len()) as u64;
     for details in world.occurrences.all_details() {
         let turns = details.pauses.len() + details.priorities.len();
         bytes += DETAILS + SMALL_ENTRY * turns as u64;

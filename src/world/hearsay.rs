@@ -17,6 +17,8 @@ pub(crate) struct Hearsay {
     tellings: FxHashMap<(Mind, FactId), Vec<Telling>>,
     /// When each agent was first told of each entity.
     introductions: FxHashMap<(EntityId, EntityId), Stamp>,
+    /// How many tellings there have been.
+    pub(super) writes: usize,
 }
 
 impl Hearsay {
@@ -53,7 +55,9 @@ impl Hearsay {
     }
 
     pub(super) fn add_telling(&mut self, mind: Mind, fact: FactId, telling: Telling) {
-        self.tellings.entry((mind, fact)).or_default().push(telling);
+        self.writes += 1;
+        // Under a horizon most lists stay at one telling.
+        self.tellings.entry((mind, fact)).or_insert_with(|| Vec::with_capacity(1)).push(telling);
     }
 
     /// Stores a change that a mind saw land.
@@ -86,7 +90,10 @@ impl Hearsay {
             if stays {
                 let old =
                     all.partition_point(|told| told.version.stamp < cut(fact)).saturating_sub(1);
-                has_trimmed |= all.drain(..old).len() > 0;
+                if old > 0 {
+                    *all = all.split_off(old);
+                    has_trimmed = true;
+                }
             }
             stays
         });

@@ -14,8 +14,11 @@ mod facts;
 mod footprint;
 mod hearsay;
 mod horizon;
+mod last_sight;
 mod layers;
 mod lines;
+mod memories;
+mod memos;
 mod occurrences;
 mod posture;
 mod restorer;
@@ -31,6 +34,7 @@ mod tests;
 mod value;
 mod values;
 mod viewpoint;
+mod visits;
 mod whereabouts;
 mod writes;
 
@@ -53,6 +57,7 @@ pub(crate) use hearsay::Telling;
 pub(crate) use horizon::Roots;
 pub(crate) use layers::{Layer, LayerId};
 pub(crate) use lines::Length;
+pub(crate) use memories::{Memories, Sought};
 pub(crate) use occurrences::{Cast, Details, OccurrenceId, Status};
 pub(crate) use posture::Posture;
 pub(crate) use restorer::Restorer;
@@ -103,11 +108,12 @@ pub(crate) struct World {
     moments: FxHashMap<Topic, Vec<Happening>>,
     spatial_index: spatial_index::SpatialIndex,
     hearsay: hearsay::Hearsay,
+    memories: Memories,
     /// How much text has been made.
     #[serde(skip)]
     text_bytes: Cell<u64>,
     #[serde(skip)]
-    memos: beliefs::Memos,
+    memos: memos::Memos,
     #[serde(skip)]
     digests: eval::Digests,
     #[serde(skip)]
@@ -144,6 +150,7 @@ impl World {
             breaches: program.norms.iter().map(|_| Vec::new()).collect(),
             moments: Default::default(),
             hearsay: Default::default(),
+            memories: Default::default(),
             text_bytes: Cell::new(0),
             memos: Default::default(),
             digests: Default::default(),
@@ -221,6 +228,10 @@ impl World {
 
     pub fn hearsay(&self) -> &hearsay::Hearsay {
         &self.hearsay
+    }
+
+    pub fn memories(&self) -> &Memories {
+        &self.memories
     }
 
     /// A count that grows by one for each few hundred bytes that the world may have taken.

@@ -73,7 +73,7 @@ impl<'a, 'w> Posture<'a, 'w> {
     pub fn may_change(self) -> bool {
         let is_recent =
             |stint: &Stint| stint.end.is_none_or(|end| end + RELAXING > self.world.now());
-        self.world.stints.of(self.agent).iter().rev().any(is_recent)
+        self.world.stints.around(self.agent, self.world.now()).iter().rev().any(is_recent)
     }
 
     /// Some of the agent's stints, with their targets as the agent's body sees them.

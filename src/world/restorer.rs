@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use super::{
-    Author, Cast, Cause, Details, EntityId, FactId, Happening, Layer, LayerId, Length, Mind,
-    OccurrenceId, Senses, Stamp, Status, Stint, Stream, Telling, Value, Version, World,
+    Author, Cast, Cause, Details, EntityId, FactId, Happening, Layer, LayerId, Length, Memories,
+    Mind, OccurrenceId, Senses, Stamp, Status, Stint, Stream, Telling, Value, Version, World,
 };
-use crate::ir::{EventId, NormId, Program, Recall, Time, TypeId};
+use crate::ir::{EventId, Mask, NormId, Program, Recall, Time, TypeId};
 use crate::source::Span;
 use crate::space::{Crowd, Piece, WallId};
 
@@ -202,6 +202,19 @@ impl<'a> Restorer<'a> {
 
     pub fn set_recall(self, event: EventId, recall: Recall) {
         self.world.occurrences.traits[event].recall = recall;
+    }
+
+    pub fn set_named_roles(self, event: EventId, roles: Mask) {
+        self.world.occurrences.traits[event].named_roles = roles;
+    }
+
+    /// This has to come after [`Restorer::set_weight`].
+    pub fn set_known_weight(self, id: OccurrenceId, agent: EntityId, weight: usize) {
+        self.world.occurrences.set_known_weight(id, agent, weight);
+    }
+
+    pub fn set_memories(self, memories: Memories) {
+        self.world.memories = memories;
     }
 
     pub fn set_has_lost_nested_beliefs(self, has_lost: bool) {

@@ -6,9 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::posture::PerformanceCache;
-use super::{EntityId, OccurrenceId, Value};
+use super::{EntityId, OccurrenceId, Stamp, Value};
 use crate::base::packed::Packable;
 use crate::ir::{ActionId, Time};
+use crate::pose::RELAXING;
 
 /// An unbroken stretch in which an action drives an agent's body.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,6 +23,9 @@ pub(crate) struct Stint {
     pub phases: Arc<[Time]>,
     /// What its phases reach for, in written order.
     pub targets: Vec<Value>,
+    /// The stints that began before this time had all been over for a while when this one began. It is filled in when the
+    /// stint is stored.
+    pub overlaps_from: Time,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -30,11 +34,22 @@ pub(crate) struct Stints {
     by_agent: FxHashMap<EntityId, Packable<Vec<Stint>>>,
     #[serde(skip)]
     performances: PerformanceCache,
+    /// How many there have been.
+    pub(super) writes: usize,
 }
 
 impl Stints {
     pub fn of(&self, agent: EntityId) -> &[Stint] {
         self.by_agent.get(&agent).map_or(&[], |stints| stints)
+    }
+
+    /// A few of an agent's stints, among which are all that drove its body at a time, or had only just ended.
+    pub fn around(&self, agent: EntityId, time: Time) -> &[Stint] {
+        let stints = self.of(agent);
+        let begun = &stints[..stints.partition_point(|stint| stint.start <= time)];
+        let from = begun.last().map_or(0, |last| last.overlaps_from);
+        let count = begun.iter().rev().take_while(|stint| stint.start >= from).count();
+        &begun[begun.len() - count..]
     }
 
     /// The agents that have any, in no particular order.
@@ -51,7 +66,11 @@ impl Stints {
     }
 
     /// Returns the stint's position among the agent's.
-    pub(super) fn add(&mut self, agent: EntityId, stint: Stint) -> usize {
+    pub(super) fn add(&mut self, agent: EntityId, mut stint: Stint) -> usize {
+        let overlaps = |it: &&Stint| it.end.is_none_or(|end| end + RELAXING >= stint.start);
+        let first = self.around(agent, stint.start).iter().find(overlaps);
+        stint.overlaps_from = first.map_or(stint.start, |first| first.start);
+        self.writes += 1;
         let stints = self.by_agent.entry(agent).or_default();
         stints.push(stint);
         stints.len() - 1
@@ -67,13 +86,24 @@ impl Stints {
 
     /// Forgets an agent's stints that ended before a time, and returns the old positions of the rest.
     ///
-    /// The last old stint of each action stays, since a joint keeps the angle that it was left at.
-    pub(super) fn trim(&mut self, agent: EntityId, earliest: Time) -> Option<Vec<usize>> {
+    /// The last old stint of each action stays, since a joint keeps the angle that it was left at. So do those that
+    /// were under way when the agent was last `seen` by somebody.
+    pub(super) fn trim(
+        &mut self,
+        agent: EntityId,
+        earliest: Time,
+        seen: &[Stamp],
+    ) -> Option<Vec<usize>> {
+        let was_seen = |stint: &Stint| {
+            let next = seen.get(seen.partition_point(|at| at.time() < stint.start));
+            stint.start == 0 || next.is_some_and(|at| Some(at.time()) < stint.end)
+        };
         let stints = self.by_agent.get_mut(&agent)?;
         let mut actions = FxHashSet::default();
         let stays = |index: &usize| {
             stints[*index].end.is_none_or(|end| end >= earliest)
                 || actions.insert(stints[*index].action)
+                || was_seen(&stints[*index])
         };
         let mut kept: Vec<usize> = (0..stints.len()).rev().filter(stays).collect();
         kept.reverse();

@@ -52,6 +52,7 @@ impl Whereabouts {
 
 impl World {
     pub fn locate(&self, entity: EntityId, at: Stamp) -> Location {
+        self.memos.count_work();
         let since = self.entities[entity].made;
         let mut location = Location {
             whereabouts: Whereabouts::Nowhere,
@@ -167,22 +168,6 @@ impl World {
             self.tracks.travelled(location.anchor.0, location.since.time().max(from), end)
         };
         legs.map(length).sum::<f64>() + 0.0
-    }
-
-    pub fn has_visited(&self, entity: EntityId, place: EntityId, until: Stamp) -> bool {
-        let area = self.area(place, until);
-        self.legs(entity, until).any(|(location, end)| match (location.whereabouts, area) {
-            (Whereabouts::At(point), Some(area)) => {
-                area.contains(point)
-                    || self.tracks.visited(
-                        location.anchor.0,
-                        area,
-                        location.since.time(),
-                        end.time(),
-                    )
-            }
-            (whereabouts, _) => self.is_within(whereabouts, place, end),
-        })
     }
 
     /// The entities that this one holds, itself or through others.

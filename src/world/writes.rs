@@ -439,11 +439,14 @@ impl World {
     }
 
     /// Forgets an agent's stints that are past the horizon, and returns the old positions of the rest.
-    pub fn trim_stints(&mut self, agent: EntityId) -> Option<Vec<usize>> {
+    ///
+    /// If beliefs about actions are asked for, `seen` has when the agent was last seen, and only what is folded goes.
+    pub fn trim_stints(&mut self, agent: EntityId, seen: Option<&[Stamp]>) -> Option<Vec<usize>> {
         if self.principal_since(agent).is_some() {
             return None;
         }
-        self.stints.trim(agent, self.earliest())
+        let earliest = seen.map_or(self.earliest(), |_| self.memories.unfolded_from().time());
+        self.stints.trim(agent, earliest, seen.unwrap_or_default())
     }
 
     /// What an agent did is seldom read once it has gone. Under a horizon it is soon forgotten instead.

@@ -25,6 +25,7 @@ mod horizons;
 #[cfg(unix)]
 mod interrupts;
 #[cfg(unix)]
+mod lasting;
 mod limits;
 mod lsp;
 mod maps;

@@ -7,7 +7,7 @@ use crate::engine::kernel::profile::Work;
 use crate::engine::part::Part;
 use crate::source::{Code, Diagnostic, Span};
 use crate::trace::Record;
-use crate::world::{EntityId, Outcome, Roots, Show};
+use crate::world::{EntityId, Outcome, Roots, Show, Stamp};
 
 /// One kind of thing that takes memory.
 struct Share {
@@ -18,8 +18,8 @@ struct Share {
 
 impl<S: Hooks> Core<'_, S> {
     /// Drops an agent's old stints. An action that drives the agent refers to its stint by index, so that is adjusted.
-    fn trim_stints(&mut self, agent: EntityId) {
-        let Some(kept) = self.world.trim_stints(agent) else { return };
+    fn trim_stints(&mut self, agent: EntityId, seen: Option<&[Stamp]>) {
+        let Some(kept) = self.world.trim_stints(agent, seen) else { return };
         for key in self.state.resources.holds[agent].activities.clone() {
             if let Some((_, index)) =
                 self.activity(key).and_then(|activity| activity.driving.as_mut())
@@ -123,9 +123,13 @@ impl<S: Hooks> Core<'_, S> {
         self.state.roots(show, &mut roots);
         self.systems.roots(show, &mut roots);
         self.world.forget(self.program, roots);
-        if !self.program.past_reads.has_past_actions {
-            let agents: Vec<EntityId> = self.world.stints().agents().collect();
-            agents.into_iter().for_each(|agent| self.trim_stints(agent));
+        let reads = &self.program.past_reads;
+        if !reads.has_angles {
+            let seen = reads.has_believed_actions.then(|| self.world.memories().stamps_by_entity());
+            for agent in self.world.stints().agents().collect::<Vec<_>>() {
+                let seen = seen.as_ref().map(|all| all.get(&agent).map_or(&[][..], Vec::as_slice));
+                self.trim_stints(agent, seen);
+            }
         }
         self.state.forget(self.world);
         self.systems.forget(self.world);

@@ -10,6 +10,7 @@ use super::live::Live;
 use crate::base::ledger::Ledger;
 use crate::engine::kernel::keys::LiveKey;
 use crate::engine::part::{Part, Size};
+use crate::ir::Topic;
 use crate::world::{OccurrenceId, Roots, Show, Status, World};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -159,9 +160,17 @@ impl Part for Lives {
     /// `has_spoilt` reads an occurrence's conditions back to when it began, so that history has to stay.
     fn roots(&self, Show { program, world }: Show, roots: &mut Roots) {
         for live in self.values() {
-            let requirements = program.events[live.event].requirements.iter();
-            for read in requirements.flat_map(|it| &program.conditions[it.condition].reads) {
-                roots.keep_since(read.topic, world.occurrences()[live.id].begun);
+            let (event, begun) = (&program.events[live.event], world.occurrences()[live.id].begun);
+            for condition in event.requirements.iter().map(|it| &program.conditions[it.condition]) {
+                for read in &condition.reads {
+                    roots.keep_since(read.topic, begun);
+                    if let Topic::Table(table) = read.topic {
+                        roots.keep_all_since_change(live.id, table);
+                    }
+                }
+                if !condition.expr.reads_only_facts() {
+                    roots.keep_all_since(begun);
+                }
             }
         }
     }

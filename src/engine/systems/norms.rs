@@ -18,7 +18,7 @@ use crate::engine::part::{Part, Size};
 use crate::engine::planning::Aim;
 use crate::ir::{Id, NormId, Task, Topic};
 use crate::world::{
-    Cause, Frame, Key, Outcome, Roots, Show, Stamp, Status, Stream, TermValues, Value, World,
+    Cause, Frame, Key, Outcome, Roots, Show, Stamp, Stream, TermValues, Value, World,
 };
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -201,11 +201,7 @@ fn is_done_otherwise(engine: &Engine, duty: &Duty) -> bool {
     else {
         return false;
     };
-    let matches = engine.reality(&mut Frame::new()).all_matches(call.event, &duty.terms, false);
-    matches
-        .into_iter()
-        .map(|id| &engine.world.occurrences()[id])
-        .any(|it| it.status == Status::Done && it.ended > duty.since)
+    engine.reality(&mut Frame::new()).is_done_since(call.event, &duty.terms, duty.since)
 }
 
 fn breach(engine: &mut Engine, id: NormId, frame: Frame, cause: Cause) -> Outcome {

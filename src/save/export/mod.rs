@@ -2,6 +2,7 @@
 
 mod kernel;
 mod measurements;
+mod memories;
 mod occurrences;
 mod reasons;
 mod resources;

@@ -8,7 +8,7 @@ use super::values::{
 };
 use crate::engine::kernel::scheduler::Timer;
 use crate::engine::model::failures::Failures;
-use crate::ir::{Event, Recall, TableId, TypeId};
+use crate::ir::{Event, EventId, Mask, Recall, TableId, TypeId};
 use crate::save::sections as saved;
 use crate::space::{Curve, Motion, Piece, WallId};
 use crate::world::{
@@ -98,13 +98,9 @@ impl Exporter<'_> {
 
     fn referrers(&self) -> Vec<saved::Referrers> {
         let facts = self.world.facts();
-        let place = |id: FactId| {
-            let table = facts[id].table;
-            Some((table.0, facts.columns[table].facts.binary_search(&id).ok()? as u32))
-        };
         let referrers = self.world.entities().ids().map(|entity| saved::Referrers {
             entity: entity.0,
-            facts: facts.naming(entity).filter_map(place).collect(),
+            facts: facts.naming(entity).filter_map(|id| self.fact_position(id)).collect(),
         });
         referrers.filter(|it| !it.facts.is_empty()).collect()
     }
@@ -115,6 +111,13 @@ impl Exporter<'_> {
             .entries()
             .map(|(id, it)| (id.0, if it.is_merged { 0 } else { log.weight(id) as u64 }));
         let recalls = log.traits.entries().filter(|(_, it)| it.recall < Recall::Everything);
+        let lost_roles = |id: EventId| {
+            let roles = (0..Mask::BITS).take(self.program.events[id].roles.len());
+            roles.fold(0, |mask, role| mask | 1 << role) & !log.traits[id].named_roles
+        };
+        let blurred = self.program.events.ids().filter(|&id| lost_roles(id) != 0);
+        let known_weights =
+            log.known_weights().map(|(id, agent, weight)| (id.0, agent.0, weight as u64));
         let listed: FxHashSet<&EntityId> = entities.ever(TypeId::ENTITY).iter().collect();
         saved::Horizon {
             length: self.world.horizon(),
@@ -123,6 +126,11 @@ impl Exporter<'_> {
             recalls: recalls
                 .map(|(id, it)| (self.names.events[id].clone(), it.recall as u8))
                 .collect(),
+            named_roles: blurred
+                .map(|id| (self.names.events[id].clone(), !lost_roles(id)))
+                .collect(),
+            known_weights: sorted(known_weights),
+            memories: self.memories(),
             has_lost_nested_beliefs: self.world.has_lost_nested_beliefs(),
             unlisted: entities.ids().filter(|id| !listed.contains(id)).map(number).collect(),
         }
@@ -288,7 +296,7 @@ fn details(details: &Details, event: &Event) -> saved::Details {
     }
 }
 
-fn version(version: &Version) -> saved::Version {
+pub(super) fn version(version: &Version) -> saved::Version {
     saved::Version {
         stamp: stamp(version.stamp),
         value: value(&version.value),

@@ -228,6 +228,7 @@ impl<'a> Importer<'a> {
             progress,
             phases: phases.into(),
             targets,
+            overlaps_from: start,
         }))
     }
 

@@ -65,6 +65,7 @@ impl Importer<'_> {
             self.engine.state.restoring().lives[key].extras_mut().layers.push(layer);
         }
         self.restore_referrers(&covered)?;
+        self.restore_memories(&covered.facts)?;
         for &timer in &self.saved.scheduler.idle_timers {
             let no_layer = LayerId { fact: FactId(u32::MAX), span: Span::default(), serial: 0 };
             self.set_timer(timer, Timer::Lift(no_layer))?;
@@ -198,7 +199,7 @@ impl Importer<'_> {
         }
     }
 
-    fn fit_value(&self, value: &Value, old: TableId, new: TableId) -> Option<Value> {
+    pub(super) fn fit_value(&self, value: &Value, old: TableId, new: TableId) -> Option<Value> {
         let (from, to) = (value_type(self.old.program, old), value_type(self.engine.program, new));
         let may_be_none = self.engine.program.tables[new].optional
             || matches!(to, Type::Entity(_) | Type::Destination);

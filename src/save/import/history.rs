@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::values::{check_counts, real, variable_types};
+use super::values::{check_counts, real, role_sources, variable_types};
 use super::{Importer, Migrated, ensure, find, nonsense, pick};
 use crate::engine::model::reasons::Reason;
-use crate::ir::{EventId, Recall};
+use crate::ir::{EventId, Mask, Recall};
 use crate::save::sections as saved;
 use crate::world::{
     Details, Happening, OccurrenceId, Restorer, Stamp, Status, Stream, StreamPositions,
@@ -97,6 +97,12 @@ impl Importer<'_> {
 
     /// What a horizon has left of older occurrences.
     fn restore_summary(&mut self) -> Migrated {
+        let saved = &self.saved.world.horizon;
+        let known = saved.known_weights.iter().map(|&(id, agent, weight)| {
+            ensure(weight <= u32::MAX.into(), "it counts what has not happened")?;
+            Ok((OccurrenceId(id), self.entity(agent)?, weight as usize))
+        });
+        let known = known.collect::<Migrated<Vec<_>>>()?;
         let (world, reads) = (&mut *self.engine.world, &self.engine.program.past_reads);
         for &(number, weight) in &self.saved.world.horizon.weights {
             let has_ended = world
@@ -106,13 +112,31 @@ impl Importer<'_> {
             ensure(has_ended && weight <= u32::MAX.into(), "it counts what has not happened")?;
             Restorer::of(world).set_weight(OccurrenceId(number), weight as usize);
         }
+        for (id, agent, weight) in known {
+            Restorer::of(world).set_known_weight(id, agent, weight);
+        }
+        let mut blurred = FxHashSet::default();
+        for (name, saved_roles) in &saved.named_roles {
+            let Some((old, event)) = self.old.events.find(name).zip(self.new.events.find(name))
+            else {
+                continue;
+            };
+            let sources =
+                role_sources(&self.old.program.events[old], &self.engine.program.events[event]);
+            let is_lost =
+                |source: &Option<usize>| source.is_some_and(|role| saved_roles & 1 << role == 0);
+            let lost = sources.iter().zip(0..Mask::BITS).filter(|(source, _)| is_lost(source));
+            let lost: Mask = lost.fold(0, |mask, (_, role)| mask | 1 << role);
+            Restorer::of(world).set_named_roles(event, !lost | reads.named_roles(event));
+            blurred.extend((lost & reads.named_roles(event) != 0).then_some(event));
+        }
         for (name, level) in &self.saved.world.horizon.recalls {
             let recall =
                 *pick(&[Recall::Nothing, Recall::Outcomes, Recall::Knowledge], (*level).into())?;
             let Some(event) = self.new.events.find(name) else { continue };
             // The run has to go on, so a new question is answered from what is left.
             Restorer::of(world).set_recall(event, recall.max(reads.of_event(event)));
-            if recall < reads.of_event(event) && self.edit.is_made {
+            if (recall < reads.of_event(event) || blurred.contains(&event)) && self.edit.is_made {
                 self.report.losses.push(format!(
                     "dropped the older history of {name}: `--keep` had forgotten it"
                 ));

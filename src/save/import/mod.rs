@@ -14,6 +14,7 @@ mod history;
 mod lines;
 mod lives;
 mod measurements;
+mod memories;
 mod motion;
 mod openings;
 mod periods;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Breach, Door, Entity, EntityNumber, Event, JointCause, Occurrence, OccurrenceNumber, Site,
-    Stamp, Table,
+    Stamp, Table, Version,
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -79,4 +79,46 @@ pub(crate) struct Horizon {
     pub has_lost_nested_beliefs: bool,
     /// The entities of which only the name is left.
     pub unlisted: Vec<EntityNumber>,
+    /// The events whose older occurrences can be told apart only by some roles, with a bit for each of those.
+    pub named_roles: Vec<(String, u32)>,
+    /// How many occurrences one counts for to an agent, where that differs from `weights`.
+    pub known_weights: Vec<(OccurrenceNumber, EntityNumber, u64)>,
+    pub memories: Memories,
+}
+
+/// An agent and, if it is only imagined, the agent that imagines it.
+pub(crate) type Mind = (EntityNumber, Option<EntityNumber>);
+/// A position among the tables, and one among that table's facts.
+pub(crate) type FactPosition = (u32, u32);
+
+/// What agents remember of the history that has been folded.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Memories {
+    /// The last stamp that has been folded.
+    pub until: Option<Stamp>,
+    /// When each was last seen. An imagined mind has a second stamp, for a search that comes to `until` while it looks
+    /// for the other's sight of the agent.
+    pub sights: Vec<(Mind, Sought, [Option<Stamp>; 2])>,
+    /// The last change that a mind learned of as it landed.
+    pub observations: Vec<(Mind, FactPosition, Stamp)>,
+    /// The entities that a mind saw being made.
+    pub makings: Vec<(Mind, EntityNumber)>,
+    /// When an agent last noticed an occurrence. With no stamp, it watched to the end.
+    pub glimpses: Vec<(OccurrenceNumber, EntityNumber, Option<Stamp>)>,
+    /// What an agent believed when it saw another learn of a fact, where that was not the truth.
+    pub former_beliefs: Vec<(EntityNumber, FactPosition, Stamp, Option<Version>)>,
+    /// By when an entity had been in a place, if the scenario asks.
+    pub visits: Option<Vec<(EntityNumber, EntityNumber, Stamp)>>,
+    pub has_lost_paths: bool,
+    /// The estimated bytes of history that the last fold left.
+    pub bytes_left: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Sought {
+    Entity(EntityNumber),
+    Nowhere,
+    Room(EntityNumber),
+    Point([f64; 2]),
 }

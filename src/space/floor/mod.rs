@@ -111,6 +111,24 @@ impl Floor {
             .collect()
     }
 
+    /// Forgets how the doors stood before a time.
+    pub(crate) fn forget_before(&mut self, time: i64) {
+        if self.change_times.first().is_none_or(|first| *first >= time) {
+            return;
+        }
+        let mut times = Vec::new();
+        for wall in Arc::make_mut(&mut self.walls) {
+            // A door is shut before its first change, so they go in pairs.
+            let old = wall.changes.partition_point(|(change, _)| *change < time) / 2 * 2;
+            if old > 0 {
+                Arc::make_mut(wall).changes.drain(..old);
+            }
+            times.extend(wall.changes.iter().map(|(change, _)| *change));
+        }
+        times.sort_unstable();
+        self.change_times = Arc::new(times);
+    }
+
     /// When a door last opened or shut, at or before `time`; 0 if none has.
     pub(crate) fn last_change(&self, time: i64) -> i64 {
         let count = self.change_times.partition_point(|change| *change <= time);

@@ -16,7 +16,7 @@ mod travel;
 
 use serde::{Deserialize, Serialize};
 
-use super::Point;
+use super::{Point, Region};
 use crate::base::ledger::Ledger;
 use crate::base::packed::Packable;
 pub(crate) use piece::{Motion, Piece, Shape, TrackPiece};
@@ -96,6 +96,13 @@ impl Tracks {
         (self.piece(id, to).odometer(to) - self.piece(id, from).odometer(from)).max(0.0)
     }
 
+    /// A box round where it is from `from` to `until`; `None` if it is off the map throughout.
+    pub(crate) fn region(&self, id: u32, from: i64, until: i64) -> Option<Region> {
+        let periods = self.track(id).periods(from, until);
+        let boxes = periods.filter_map(|(piece, first, last)| piece.bounds(first, last));
+        boxes.map(Region).reduce(Region::union)
+    }
+
     /// The whole track, in order.
     pub(crate) fn pieces(&self, id: u32) -> impl Iterator<Item = TrackPiece> + '_ {
         self.pieces_from(id, i64::MIN)
@@ -111,6 +118,11 @@ impl Tracks {
             .map(|(index, piece)| piece.describe(track.get(index + 1).map(|next| next.start)))
     }
 
+    /// Whether nothing has been on the map.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.tracks.kept() == 0
+    }
+
     pub(crate) fn piece_count(&self) -> usize {
         self.tracks.entries().map(|(_, track)| track.count()).sum()
     }
@@ -118,6 +130,11 @@ impl Tracks {
     /// Forgets the other tracks.
     pub(crate) fn retain(&mut self, keeps: impl Fn(u32) -> bool) {
         self.tracks.retain(keeps);
+    }
+
+    /// Forgets the pieces that ended by `kept_from`, apart from those that held at these times.
+    pub(crate) fn thin(&mut self, id: u32, kept_from: i64, times: impl Iterator<Item = i64>) {
+        self.tracks[id].thin(kept_from, times);
     }
 
     /// The whole track, as it was laid.

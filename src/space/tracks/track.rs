@@ -81,6 +81,23 @@ impl Track {
         }
     }
 
+    /// See [`Tracks::thin`](super::Tracks::thin). What the track says of any other old time means nothing afterwards.
+    pub fn thin(&mut self, kept_from: i64, times: impl Iterator<Item = i64>) {
+        let old = self.begun(kept_from).saturating_sub(1);
+        let mut stays = vec![false; old];
+        // Without the piece before it, the first that is kept whole might be joined to an older rest on the same spot.
+        stays.last_mut().into_iter().for_each(|stays| *stays = true);
+        for position in times.filter_map(|time| self.begun(time).checked_sub(1)) {
+            stays.get_mut(position).into_iter().for_each(|stays| *stays = true);
+        }
+        let pieces = std::mem::take(self).pieces;
+        for (position, piece) in pieces.into_iter().enumerate() {
+            if stays.get(position) != Some(&false) {
+                self.lay(piece);
+            }
+        }
+    }
+
     /// How many pieces have begun by `time`.
     fn begun(&self, time: i64) -> usize {
         // Most questions are about the present, which is at the end or near it. The far past is long out of the cache.

@@ -38,6 +38,9 @@ impl Digests {
     }
 }
 
+/// How many of a bucket's ends have been taken in: of those that the entity stayed in, and of those that it left.
+type Taken = [usize; 2];
+
 /// The positions of a norm's breaches, by each of their entities.
 #[derive(Clone, Default)]
 struct Breaches {
@@ -47,8 +50,9 @@ struct Breaches {
 
 #[derive(Clone, Default)]
 struct Digest {
-    /// How many of the bucket's ends it has taken in.
-    taken: usize,
+    taken: Taken,
+    /// The last requested match that has reached each state of a net.
+    last_to_reach: FxHashMap<usize, OccurrenceId>,
     done: usize,
     /// The last requested match in each status.
     last: [Option<OccurrenceId>; 6],
@@ -66,7 +70,7 @@ struct Chains {
 /// How far back the causes of a pattern's settled matches have been followed.
 #[derive(Clone, Default)]
 struct Walk {
-    taken: usize,
+    taken: Taken,
     is_found: bool,
     /// No settled match of the cause is one of these, or behind one, except through the frontier.
     cleared: FxHashSet<Cause>,
@@ -97,6 +101,7 @@ impl Digest {
         let latest = [self.last_begun, self.last_ended, self.last_done];
         let latest = latest.into_iter().flatten().map(|(_, id)| id);
         let mut ids: Vec<_> = self.last.into_iter().flatten().chain(latest).collect();
+        ids.extend(self.last_to_reach.values());
         ids.sort_unstable();
         ids.dedup();
         ids
@@ -118,22 +123,39 @@ impl Eval<'_> {
         self.world.occurrences[id].ended < Stamp::start_of(self.world.now())
     }
 
-    /// How many of a bucket's ends are settled, and all its occurrences that are not among those.
-    fn split(&self, bucket: &Bucket) -> (usize, Vec<OccurrenceId>) {
-        let settled = bucket.ended.partition_point(|&id| self.is_settled(id));
-        let rest = bucket.ended[settled..].iter().chain(&bucket.live).chain(&bucket.left);
-        (settled, rest.copied().collect())
+    /// Takes the bucket's occurrences that have settled since it was last split, and gives all that have not.
+    ///
+    /// Those that ended before `limit` are settled.
+    fn split(&self, bucket: &Bucket, taken: &mut Taken, limit: Stamp) -> [Vec<OccurrenceId>; 2] {
+        let mut fresh = Vec::new();
+        let mut unsettled: Vec<_> = bucket.live.iter().chain(&bucket.left).copied().collect();
+        for (ended, taken) in [&bucket.ended, &bucket.left_ended].into_iter().zip(taken) {
+            let rest = &ended[*taken..];
+            let (settled, rest) =
+                rest.split_at(rest.partition_point(|&id| self.world.occurrences[id].ended < limit));
+            *taken += settled.len();
+            fresh.extend(settled);
+            unsettled.extend(rest);
+        }
+        [fresh, unsettled]
     }
 
     pub(super) fn shortlist(&mut self, event: EventId, terms: &TermValues) -> Option<Shortlist> {
         let (filter, bucket) = self.bucket(event, terms)?;
         let (key, world) = ((self.asking(event, terms)?, filter), self.world);
-        let (settled, mut ids) = self.split(bucket);
         let mut digests = world.digests.patterns.borrow_mut();
-        let digest = digests.entry(key).or_default();
-        for &id in &bucket.ended[std::mem::replace(&mut digest.taken, settled)..settled] {
-            if let Some(found) = self.known_match(id, terms) {
-                digest.take(found, world.occurrences[id].begun, world.occurrences.weight(id));
+        let (digest, log, mind) = (digests.entry(key).or_default(), &world.occurrences, self.mind);
+        // Only on the map can a later change in an instant alter what was seen earlier in it.
+        let is_prompt = mind.is_none() || world.tracks.is_empty();
+        let limit = if is_prompt { world.stamp } else { Stamp::start_of(world.now()) };
+        let [fresh, mut ids] = self.split(bucket, &mut digest.taken, limit);
+        for id in fresh {
+            let Some(found) = self.known_match(id, terms) else { continue };
+            digest.take(found, log[id].begun, log.weight_in(id, mind));
+            let states = log.details(id).into_iter().flat_map(|details| &details.states_reached);
+            for (&state, _) in states.filter(|(_, since)| **since <= found.as_of) {
+                let last = digest.last_to_reach.entry(state).or_insert(id);
+                *last = id.max(*last);
             }
         }
         let deciders = digest.deciders();
@@ -141,11 +163,7 @@ impl Eval<'_> {
             self.known_match(**id, terms).is_some_and(|it| it.status == Status::Done)
         };
         let others_done = digest.done
-            - deciders
-                .iter()
-                .filter(is_done)
-                .map(|&id| world.occurrences.weight(id))
-                .sum::<usize>();
+            - deciders.iter().filter(is_done).map(|&id| log.weight_in(id, mind)).sum::<usize>();
         ids.extend(deciders);
         ids.sort_unstable();
         Some(Shortlist { ids, others_done })
@@ -196,10 +214,10 @@ impl Eval<'_> {
         }
         let Chains { walks, links } = &mut *chains;
         let walk = walks.entry((of_cause, of_effect, filter)).or_default();
-        let (settled, unsettled) = self.split(effects);
+        let [fresh, unsettled] =
+            self.split(effects, &mut walk.taken, Stamp::start_of(self.world.now()));
         if !walk.is_found {
-            let fresh = &effects.ended[std::mem::replace(&mut walk.taken, settled)..settled];
-            let (pending, before) = (self.causes_of_matches(fresh, &terms), walk.cleared.len());
+            let (pending, before) = (self.causes_of_matches(&fresh, &terms), walk.cleared.len());
             self.walk_on(walk, pending, sought);
             *links += walk.cleared.len() - before;
         }

@@ -63,6 +63,12 @@ impl Eval<'_> {
             {
                 return Err(self.past_horizon(values[1].int().unwrap_or(0), args[1].span));
             }
+            Function::Spatial(function @ (Spatial::Visited | Spatial::PathGap))
+                if world.memories.has_lost_paths
+                    && (function == Spatial::PathGap || world.memories.visits.is_none()) =>
+            {
+                return Err(self.forgotten("the paths that were taken", expr.span));
+            }
             Function::Spatial(function) => self.spatial(function, values),
             Function::Clock(function) => {
                 let (value, lasts) =
@@ -114,9 +120,13 @@ impl Eval<'_> {
 
     fn is_performing(&mut self, agent: EntityId, action: ActionId) -> bool {
         let (time, actions) = (self.seen_as_of(agent).time(), &self.program.actions);
-        let stints = self.world.stints().of(agent);
-        let begun = &stints[..stints.partition_point(|stint| stint.start <= time)];
-        let mut running = begun.iter().rev().filter(|stint| stint.end.is_none_or(|end| end > time));
+        let mut running = self
+            .world
+            .stints()
+            .around(agent, time)
+            .iter()
+            .rev()
+            .filter(|stint| stint.end.is_none_or(|end| end > time));
         let found = running.find(|stint| actions[stint.action].name == actions[action].name);
         found
             .inspect(|stint| {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Eval;
 use super::digests::SHORT_HISTORY;
-use crate::ir::{EventId, NormId, Pattern, Question, Recall, RoleKind, Terms, Topic};
+use crate::ir::{EventId, Mask, NormId, Pattern, Question, Recall, RoleKind, Terms, Topic};
 use crate::source::Span;
 use crate::world::occurrences::{Bucket, Filter};
 use crate::world::{Cause, Happening, OccurrenceId, Outcome, Stamp, Status, Target, Value};
@@ -72,6 +72,7 @@ impl<'a> Eval<'a> {
 
     pub(super) fn known_match(&mut self, id: OccurrenceId, terms: &TermValues) -> Option<Match> {
         let log = &self.world.occurrences;
+        self.world.memos.count_work();
         if log.details(id).is_none() && !matches_all(terms, &log[id].roles) {
             return None;
         }
@@ -138,6 +139,14 @@ impl<'a> Eval<'a> {
         }
     }
 
+    /// Whether a match has really been done after a stamp.
+    pub fn is_done_since(&self, event: EventId, terms: &TermValues, since: Stamp) -> bool {
+        let ended = self.bucket(event, terms).map_or(&[][..], |(_, bucket)| &bucket.ended);
+        let latest = ended.iter().rev().map(|&id| &self.world.occurrences[id]);
+        let mut latest = latest.take_while(|it| it.ended > since);
+        latest.any(|it| it.status == Status::Done && matches_all(terms, &it.roles))
+    }
+
     pub(super) fn ask(
         &mut self,
         question: Question,
@@ -185,9 +194,11 @@ impl<'a> Eval<'a> {
         span: Span,
     ) -> Outcome {
         let is_whole = |term: &Value| self.world.earliest_for(std::slice::from_ref(term)) == 0;
-        if needed <= self.world.occurrences.traits[event].recall
-            || terms.iter().flatten().any(is_whole)
-        {
+        let traits = &self.world.occurrences.traits[event];
+        let mut roles = terms.iter().zip(0..Mask::BITS);
+        let is_told_apart = needed == Recall::Nothing
+            || roles.all(|(term, role)| term.is_none() || traits.named_roles & 1 << role != 0);
+        if (needed <= traits.recall && is_told_apart) || terms.iter().flatten().any(is_whole) {
             return Ok(());
         }
         Err(self.forgotten(&format!("the history of `{}`", self.program.events[event].name), span))
@@ -214,8 +225,11 @@ impl<'a> Eval<'a> {
                     let since = *log.details(it.id)?.states_reached.get(&state)?;
                     (since <= it.as_of).then_some(Match { since, ..it })
                 };
-                let all = self.bucket(event, terms).into_iter().flat_map(|(_, it)| &it.all);
-                let found = self.find_match(all, terms, reached);
+                let all = self.bucket(event, terms).map_or(&[][..], |(_, it)| &it.all);
+                let shortlist =
+                    (all.len() > SHORT_HISTORY).then(|| self.shortlist(event, terms)).flatten();
+                let ids = shortlist.as_ref().map_or(all, |it| &it.ids);
+                let found = self.find_match(ids.iter(), terms, reached);
                 return self.noted(found).is_some().into();
             }
             Question::Times | Question::StartOf | Question::EndOf => {
@@ -268,6 +282,7 @@ impl<'a> Eval<'a> {
         let shortlist = (all.len() > SHORT_HISTORY).then(|| self.shortlist(event, terms)).flatten();
         let (ids, others) = shortlist.as_ref().map_or((all, 0), |it| (&it.ids, it.others_done));
         let (mut count, mut latest): (i64, Option<Match>) = (others as i64, None);
+        let mind = self.mind;
         self.find_match::<()>(ids.iter(), terms, |it| {
             let since = match question {
                 Question::StartOf => Some(log[it.id].begun).filter(|begun| *begun <= it.as_of),
@@ -282,7 +297,7 @@ impl<'a> Eval<'a> {
                 | Question::Failed
                 | Question::Reached(_) => None,
             }?;
-            count += log.weight(it.id) as i64;
+            count += log.weight_in(it.id, mind) as i64;
             latest = latest.filter(|latest| latest.since >= since).or(Some(Match { since, ..it }));
             None
         });

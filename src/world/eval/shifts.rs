@@ -44,7 +44,13 @@ impl Eval<'_> {
         let notes = std::mem::replace(&mut self.notes, outer).unwrap_or_default();
         let facts = notes.facts.unwrap_or_default();
         let is_kept = |args: &Frame| time >= self.world.earliest_for(args);
-        if facts.iter().all(|(_, args)| is_kept(args)) && notes.subjects.iter().all(is_kept) {
+        let is_in_a_view = self.mind.is_some() || inner.find(&Expr::is_a_view).is_some();
+        let has_read = !facts.is_empty() || !notes.subjects.is_empty();
+        let is_folded = is_in_a_view && has_read && self.world.memories.covers(Stamp::end_of(time));
+        if !is_folded
+            && facts.iter().all(|(_, args)| is_kept(args))
+            && notes.subjects.iter().all(is_kept)
+        {
             Ok(())
         } else {
             Err(self.past_horizon(time, span))

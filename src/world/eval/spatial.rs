@@ -249,7 +249,9 @@ impl Eval<'_> {
         let span = |index: usize| Some(args[index].int()?.clamp(0, END_OF_TIME));
         Some(match function {
             Spatial::Facing => world.facing(entity, known).into(),
-            Spatial::Velocity => tracks.speed(anchor, known.time()).into(),
+            Spatial::Velocity => {
+                tracks.speed(world.locate(entity, known).anchor.0, known.time()).into()
+            }
             Spatial::Travelled => {
                 world.travelled(entity, span(0)?, span(1)?.min(known.time())).into()
             }

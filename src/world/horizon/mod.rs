@@ -1,8 +1,11 @@
 //! Forgets history that is older than a run's horizon. A principal's history outlasts it.
 
+mod folding;
+mod haunts;
 mod merging;
 mod roots;
 mod sweep;
+mod thinning;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -67,7 +70,8 @@ impl World {
 
     /// The earliest time that can be read.
     pub fn earliest(&self) -> Time {
-        self.horizon.earliest_at(self.now())
+        // A run may go on from a save with a longer horizon than it had.
+        self.horizon.earliest_at(self.now()).max(self.memories.unfolded_from().time())
     }
 
     pub fn principal_since(&self, entity: EntityId) -> Option<Stamp> {
@@ -83,7 +87,7 @@ impl World {
     pub fn earliest_for(&self, values: &[Value]) -> Time {
         let entities = values.iter().flat_map(Value::entities);
         let first_promotion = entities.filter_map(|it| self.principal_since(it)).min();
-        self.horizon.earliest_at(first_promotion.unwrap_or(self.stamp).time())
+        first_promotion.map_or(self.earliest(), |since| self.horizon.earliest_at(since.time()))
     }
 
     /// When an occurrence passes the horizon, if it ever does.
@@ -110,7 +114,7 @@ impl World {
         }
     }
 
-    /// Whether a sweep frees a fact's old values. Nobody believes an old value of a public fact, but those of
+    /// Whether every sweep frees all of a fact's old values. Nobody believes an old value of a public fact, but those of
     /// built-in attributes are needed to work out who could see what.
     pub fn drops_old_values(&self, id: FactId) -> bool {
         let (fact, args) = (&self.facts[id], self.facts.args(id).collect::<Vec<_>>());
@@ -157,6 +161,10 @@ impl World {
     /// A count that grows with all that history holds.
     #[inline]
     pub(super) fn stored(&self) -> usize {
-        self.occurrences.count() + self.facts.writes + self.entities.count()
+        self.occurrences.count()
+            + self.facts.writes
+            + self.entities.count()
+            + self.hearsay.writes
+            + self.stints.writes
     }
 }

@@ -10,6 +10,10 @@ pub(crate) struct Roots {
     /// The horizon, and the earlier stamps from which some topics may still be read.
     cut: Stamp,
     earlier_cuts: FxHashMap<Topic, Stamp>,
+    /// The first stamp at which a condition may be read again, whatever has changed since.
+    reread_from: Stamp,
+    /// The occurrences that may read a table again as it stood before their own changes to it.
+    rereaders: FxHashMap<TableId, FxHashSet<OccurrenceId>>,
     /// Whether a cause is kept with all that lies behind it.
     keeps_chains: bool,
     /// Whether all is kept that a belief about a belief may rest on.
@@ -27,6 +31,8 @@ impl Roots {
         Roots {
             cut: Stamp::start_of(world.earliest()),
             earlier_cuts: FxHashMap::default(),
+            reread_from: Stamp::NEVER,
+            rereaders: FxHashMap::default(),
             keeps_chains: program.past_reads.has_causes,
             keeps_nested_beliefs: program.past_reads.has_nested_beliefs,
             named: FxHashSet::default(),
@@ -41,6 +47,30 @@ impl Roots {
         if since < self.cut_for(topic) {
             self.earlier_cuts.insert(topic, since);
         }
+    }
+
+    /// Keeps everybody's beliefs and tracks from a stamp on.
+    pub fn keep_all_since(&mut self, since: Stamp) {
+        self.reread_from = self.reread_from.min(since);
+    }
+
+    /// Keeps them from just before an occurrence first changed a table.
+    pub fn keep_all_since_change(&mut self, id: OccurrenceId, table: TableId) {
+        self.rereaders.entry(table).or_default().insert(id);
+    }
+
+    /// The first stamp at which anything may be read in any mind.
+    pub(super) fn first_reread(&self, world: &World) -> Stamp {
+        let mut first = self.cut.min(self.reread_from);
+        for (&table, ids) in &self.rereaders {
+            let is_own = |cause| matches!(cause, Cause::Occurrence(id) if world.occurrences.lineage(id).any(|it| ids.contains(&it)));
+            let facts = world.facts.columns[table].facts.iter();
+            let changes = facts
+                .flat_map(|&id| &world.facts[id].versions)
+                .filter(|it| is_own(it.author.cause));
+            first = changes.filter_map(|it| it.stamp.previous()).fold(first, Stamp::min);
+        }
+        first
     }
 
     pub(super) fn cut_for(&self, topic: Topic) -> Stamp {
@@ -132,7 +162,7 @@ impl Roots {
         if self.keeps_nested_beliefs {
             self.keep_leads(world);
         }
-        self.keep_whereabouts(world);
+        add_holders(world, &mut self.whole);
         self.named.extend(&self.whole);
         self.named.extend(world.named.iter().flat_map(Value::entities));
     }
@@ -178,18 +208,6 @@ impl Roots {
         self.whole.extend(leads);
     }
 
-    /// Keeps the holders and rooms of kept entities, whose past positions are worked out from theirs.
-    fn keep_whereabouts(&mut self, world: &World) {
-        let mut pending: Vec<EntityId> = self.whole.iter().copied().collect();
-        while let Some(entity) = pending.pop() {
-            let facts = [TableId::HOLDER, TableId::POS]
-                .map(|table| world.facts.find(table, &[entity.0.into()]));
-            let versions = facts.into_iter().flatten().flat_map(|id| &world.facts[id].versions);
-            let holders = versions.filter_map(|version| version.value.entity());
-            pending.extend(holders.filter(|&holder| self.whole.insert(holder)));
-        }
-    }
-
     pub(super) fn keep_authors(&mut self, world: &World, facts: &[FactId]) {
         for version in facts.iter().flat_map(|&id| &world.facts[id].versions) {
             self.keep_cause(world, version.author.cause);
@@ -210,15 +228,30 @@ impl Roots {
             self.keep_names(&breach.args);
             self.keep_cause(world, breach.cause);
         }
-        world.hearsay.causes().for_each(|cause| self.keep_cause(world, cause));
+        let causes = world.hearsay.causes().chain(super::folding::remembered_causes(world));
+        causes.for_each(|cause| self.keep_cause(world, cause));
         if self.keeps_chains {
             self.keep_chains(world);
         }
     }
 }
 
-/// The lead whose onlookers learned of a change as it landed.
+/// Adds the holders and rooms of these entities, whose past positions are worked out from theirs.
+pub(super) fn add_holders(world: &World, entities: &mut FxHashSet<EntityId>) {
+    let mut pending: Vec<EntityId> = entities.iter().copied().collect();
+    while let Some(entity) = pending.pop() {
+        let facts = [TableId::HOLDER, TableId::POS]
+            .map(|table| world.facts.find(table, &[entity.0.into()]));
+        let versions = facts.into_iter().flatten().flat_map(|id| &world.facts[id].versions);
+        let holders = versions.filter_map(|version| version.value.entity());
+        pending.extend(holders.filter(|&holder| entities.insert(holder)));
+    }
+}
+
+/// The lead whose onlookers learned of a change as it landed, unless a fold has stored who they were.
 pub(super) fn watched_lead(world: &World, author: Author, stamp: Stamp) -> Option<EntityId> {
-    let id = author.occurrence().filter(|_| author.audience == Audience::Onlookers)?;
+    let id = author
+        .occurrence()
+        .filter(|_| author.audience == Audience::Onlookers && !world.memories.covers(stamp))?;
     world.occurrences.roles_at(id, stamp).first()?.entities().next()
 }

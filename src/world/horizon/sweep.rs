@@ -1,13 +1,15 @@
-//! Frees what is past the horizon and can change no answer: removed entities, ended occurrences and old values of
-//! public facts.
+//! Frees what is past the horizon and can change no answer.
 //!
-//! Beliefs are worked out from history, so the tracks and other facts of those that are still there are kept whole.
-//! What onlookers learned from an event whose lead is being forgotten is stored, as if they had been told it.
+//! Every sweep frees removed entities, ended occurrences and old values of public facts. What onlookers learned from an
+//! event whose lead is being forgotten is stored, as if they had been told it. Beliefs rest on the tracks and the other
+//! facts of those who stay, so these go only when enough of them has piled up to be worth [folding](super::folding).
 
 use rustc_hash::FxHashSet;
 
+use super::folding::{fold, history_bytes, is_fold_due};
 use super::merging::{agents_at, merge_occurrences, terms_for};
 use super::roots::{Roots, watched_lead};
+use super::thinning::thin;
 use crate::ir::{Program, Topic, TypeId};
 use crate::world::{Audience, Author, EntityId, FactId, Mind, Stamp, Target, World};
 
@@ -18,9 +20,17 @@ struct Sweep<'a> {
 
 /// Returns how many things are left.
 pub(super) fn sweep(world: &mut World, program: &Program, mut roots: Roots) -> usize {
-    merge_occurrences(world, program, &roots);
+    let is_due = is_fold_due(world, program);
+    merge_occurrences(world, program, &roots, is_due);
+    if is_due && fold(world, program, &roots) {
+        thin(world, program);
+    }
     roots.keep_entities(world);
-    Sweep { world, roots }.run()
+    let left = Sweep { world, roots }.run();
+    if is_due {
+        world.memories.bytes_left = history_bytes(world, program);
+    }
+    left + world.memories.count() + world.hearsay.all_tellings().count()
 }
 
 impl Sweep<'_> {
@@ -120,7 +130,7 @@ impl Sweep<'_> {
         let mut hearsay = std::mem::take(&mut self.world.hearsay);
         let cut = |fact: FactId| {
             if self.roots.keeps_nested_beliefs() {
-                Stamp::ORIGIN
+                self.world.memories.unfolded_from()
             } else {
                 self.roots.cut_for(Topic::Table(self.world.facts[fact].table))
             }
@@ -149,7 +159,8 @@ impl Sweep<'_> {
                 has_lost |= self.world.lines.thin(desk, cut, &stamps);
             }
         }
-        self.world.horizon.has_lost_nested_beliefs |= has_lost;
+        self.world.horizon.has_lost_nested_beliefs |=
+            has_lost && !self.roots.keeps_nested_beliefs();
     }
 
     fn drop_the_rest(&mut self, facts: &FxHashSet<FactId>) {
@@ -160,9 +171,15 @@ impl Sweep<'_> {
         self.world.tracks.retain(|id| is_whole(EntityId(id)));
         self.world.stints.retain(is_whole);
         self.world.entities.retain(|id| self.roots.is_named(id), is_whole);
+        self.world.occurrences.retain_knowers(is_whole);
         self.world.occurrences.retain(|id| self.roots.has_occurrence(id));
         self.world.relays.retain(|relay| self.roots.has_relay(relay));
-        self.world.memos = Default::default();
+        self.world.memories.retain(
+            is_whole,
+            |id| facts.contains(&id),
+            |id| self.roots.has_occurrence(id),
+        );
+        self.world.memos.retain(is_whole);
         self.world.digests.clear();
     }
 }

@@ -154,6 +154,7 @@ fn drive(engine: &mut Engine, key: ThreadKey, is_contested: bool) {
         progress,
         phases: activity.phases.clone(),
         targets: activity.targets.clone(),
+        overlaps_from: now,
     };
     let position = engine.world.begin_stint(agent, stint);
     if let Some(activity) = engine.activity(key) {

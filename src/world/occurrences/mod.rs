@@ -1,5 +1,7 @@
 //! The log of occurrences, and its index for the events that patterns ask about.
 
+mod weights;
+
 use std::collections::BTreeSet;
 use std::ops::Index;
 
@@ -64,13 +66,14 @@ pub(crate) struct Details {
 /// The occurrences of one event, or those with one entity in one role.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Bucket {
-    /// Each is also in one of the next three, unless it was withdrawn.
+    /// Each is also in one of the next four, unless it was withdrawn.
     pub all: Vec<OccurrenceId>,
     pub live: BTreeSet<OccurrenceId>,
     /// In the order of their ends.
     pub ended: Vec<OccurrenceId>,
-    /// Those that the entity has left.
+    /// Those that the entity has left, while they are live, and then in the order of their ends.
     pub left: BTreeSet<OccurrenceId>,
+    pub left_ended: Vec<OccurrenceId>,
     pub done: usize,
     pub failed: usize,
 }
@@ -88,6 +91,8 @@ pub(crate) struct EventTraits {
     is_indexed: bool,
     /// What can still be asked about its occurrences, after all that has been forgotten.
     pub recall: Recall,
+    /// The roles by which its occurrences can still be told apart.
+    pub named_roles: Mask,
     /// How many of its occurrences have begun.
     pub begun: u64,
 }
@@ -98,6 +103,8 @@ pub(crate) struct Occurrences {
     details: FxHashMap<OccurrenceId, Details>,
     /// How many merged occurrences each of these stands for, besides itself.
     tallies: FxHashMap<OccurrenceId, usize>,
+    /// How many one counts for to an agent that does not know of just those that were merged into it.
+    known_weights: FxHashMap<(OccurrenceId, EntityId), usize>,
     buckets: FxHashMap<(EventId, Filter), Bucket>,
     pub traits: IdVec<EventId, EventTraits>,
 }
@@ -131,6 +138,7 @@ impl Occurrences {
                 is_led: event.kind == crate::ir::EventKind::Event,
                 is_indexed: false,
                 recall: Recall::Everything,
+                named_roles: Mask::MAX,
                 begun: 0,
             }
         });
@@ -150,6 +158,7 @@ impl Occurrences {
             all: Ledger::new(forgotten),
             details: Default::default(),
             tallies: Default::default(),
+            known_weights: Default::default(),
             buckets: Default::default(),
             traits: traits.collect(),
         }
@@ -177,42 +186,6 @@ impl Occurrences {
     pub(super) fn retain(&mut self, keeps: impl Fn(OccurrenceId) -> bool) {
         self.details.retain(|&id, _| keeps(id));
         self.all.retain(keeps);
-    }
-
-    /// How many occurrences one counts for.
-    #[inline]
-    pub fn weight(&self, id: OccurrenceId) -> usize {
-        if self.tallies.is_empty() { 1 } else { 1 + self.tallies.get(&id).copied().unwrap_or(0) }
-    }
-
-    /// For a run that is being restored, before it is indexed. One that counts for none is merged.
-    pub(super) fn set_weight(&mut self, id: OccurrenceId, weight: usize) {
-        match weight.checked_sub(1) {
-            Some(tally) => _ = self.tallies.insert(id, tally),
-            None => self.all[id].is_merged = true,
-        }
-    }
-
-    /// Hides an ended occurrence from patterns, and adds its weight to the one that it is merged into.
-    pub(super) fn merge(&mut self, id: OccurrenceId, into: Option<OccurrenceId>, recall: Recall) {
-        let weight = 1 + self.tallies.remove(&id).unwrap_or(0);
-        if let Some(into) = into {
-            *self.tallies.entry(into).or_default() += weight;
-        }
-        self.all[id].is_merged = true;
-        let traits = &mut self.traits[self.all[id].event];
-        traits.recall = traits.recall.min(recall);
-    }
-
-    /// Takes merged occurrences out of the index. A bucket's totals still count them.
-    pub(super) fn unlist_merged(&mut self) {
-        let stays = |id: &OccurrenceId| !self.all[*id].is_merged;
-        self.buckets.retain(|_, bucket| {
-            bucket.all.retain(stays);
-            bucket.ended.retain(stays);
-            bucket.left.retain(stays);
-            !bucket.all.is_empty()
-        });
     }
 
     /// Indexes an event's past, and its future from now on.
@@ -362,6 +335,18 @@ impl Occurrences {
                     weight;
             }
         });
+        let event = self.all[id].event;
+        for (_, cast) in self.details.get(&id).into_iter().flat_map(|it| &it.earlier_casts) {
+            for (role, value) in cast.iter().enumerate() {
+                for entity in value.entities() {
+                    if let Some(bucket) = self.buckets.get_mut(&(event, Some((role, entity))))
+                        && bucket.left.remove(&id)
+                    {
+                        bucket.left_ended.push(id);
+                    }
+                }
+            }
+        }
     }
 
     /// How many have not been freed.
@@ -398,8 +383,9 @@ impl Occurrences {
     }
 
     pub fn roles_at(&self, id: OccurrenceId, at: Stamp) -> &[Value] {
-        let mut earlier = self.details(id).into_iter().flat_map(|details| &details.earlier_casts);
-        earlier.find(|(until, _)| at < *until).map_or(&self.all[id].roles, |(_, cast)| cast)
+        let earlier = self.details(id).map_or(&[][..], |details| &details.earlier_casts);
+        let cast = earlier.get(earlier.partition_point(|(until, _)| *until <= at));
+        cast.map_or(&self.all[id].roles, |(_, cast)| cast)
     }
 
     /// The occurrence, its parent, and so on.
