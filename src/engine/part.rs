@@ -58,7 +58,7 @@ macro_rules! composite {
         }
     ) => {
         $(#[$meta])*
-        #[derive(Clone, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone)]
         pub(crate) struct $name {
             $($(#[$field_meta])* $visibility $field: $part,)*
         }

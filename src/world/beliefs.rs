@@ -1,7 +1,5 @@
 //! What an agent believes: the latest of what it was born knowing, saw, took part in, and was told.
 
-use serde::{Deserialize, Serialize};
-
 use super::facts::Version;
 use super::memos::find_last;
 use super::{
@@ -11,7 +9,7 @@ use super::{
 use crate::ir::{TableId, TypeId, Visibility};
 
 /// An agent's beliefs or, with `via`, what that other agent takes them to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Mind {
     pub agent: EntityId,
     pub via: Option<EntityId>,

@@ -1,15 +1,12 @@
 //! Why things happened.
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::OccurrenceId;
 use crate::base::ledger::Ledger;
 
 /// What lies behind a change or an occurrence.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Cause {
     /// The starting world, the clock, or a test.
     #[default]
@@ -20,7 +17,7 @@ pub(crate) enum Cause {
 }
 
 /// Who learns of a change as it lands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Audience {
     #[default]
     Nobody,
@@ -29,7 +26,7 @@ pub(crate) enum Audience {
     Onlookers,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Author {
     pub cause: Cause,
     /// With any audience, the cause is the occurrence that made the change.
@@ -37,7 +34,7 @@ pub(crate) struct Author {
 }
 
 /// The links in chains of causes that are not occurrences, such as the firing of a rule.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Relays(Ledger<u32, SmallVec<[Cause; 2]>>);
 
 impl Author {

@@ -2,7 +2,6 @@ use std::ops::Index;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
 
 use super::change_log::ChangeLog;
 use super::{Audience, Author, Cause, Stamp, Stream, Value};
@@ -17,7 +16,7 @@ ids! {
     EntityId
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Entity {
     pub ty: TypeId,
     pub label: Label,
@@ -31,7 +30,7 @@ pub(crate) struct Entity {
 }
 
 /// What tells an entity from all others: `ann`, `crowd[3]`, or `guest#2` for the second `guest`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Label {
     /// A position among [`Entities::names`].
     pub name: u32,
@@ -41,7 +40,7 @@ pub(crate) struct Label {
     pub member: u32,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 struct Extent {
     ever: Vec<EntityId>,
     /// The entities that are there, mixed with removed ones until those are half of the list.
@@ -52,7 +51,7 @@ struct Extent {
     made: u32,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Entities {
     all: Ledger<EntityId, Entity>,
     extents: IdVec<TypeId, Extent>,
@@ -60,7 +59,6 @@ pub(crate) struct Entities {
     names: IndexMap<String, u32, FxBuildHasher>,
     /// The members of sheets that are called by their names, in the order of their ids.
     called: IndexMap<String, EntityId, FxBuildHasher>,
-    #[serde(skip)]
     pub(super) removals: ChangeLog,
 }
 

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::change_log::ChangeLog;
@@ -22,21 +21,21 @@ const NO_FACT: FactId = FactId(u32::MAX);
 /// The ordinals of a fact's arguments.
 pub(crate) type Key = SmallVec<[i64; 2]>;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Fact {
     pub table: TableId,
     pub key: Key,
     pub versions: SmallVec<[Version; 1]>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Version {
     pub stamp: Stamp,
     pub value: Value,
     pub author: Author,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Column {
     pub visibility: Visibility,
     pub is_symmetric: bool,
@@ -58,12 +57,11 @@ pub(crate) struct Column {
     by_entity: Ledger<EntityId, FactId>,
     by_key: FxHashMap<Key, FactId>,
     /// The entities among the keys of each fact that is written.
-    #[serde(skip)]
     pub(super) changes: ChangeLog,
 }
 
 /// The facts of one table that have, or have had, an entity in one position.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 struct Mentions {
     table: TableId,
     /// The position of a key or, one past the last key, of the value.
@@ -71,7 +69,7 @@ struct Mentions {
     facts: Vec<FactId>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Facts {
     all: Ledger<FactId, Fact>,
     /// How many versions have been written.

@@ -1,18 +1,17 @@
 //! What agents have been told, or have found out. It is the only part of a belief that is stored.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::{Cause, EntityId, FactId, Mind, Stamp, Version};
 
 /// A value that a mind was given for a fact.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Telling {
     pub version: Version,
     pub teller: Option<EntityId>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Hearsay {
     tellings: FxHashMap<(Mind, FactId), Vec<Telling>>,
     /// When each agent was first told of each entity.

@@ -1,19 +1,18 @@
 //! Passing changes, which lie over a fact's base value: `lasting` and `during`.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::eval::add;
 use super::{FactId, Value};
 use crate::source::Span;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) enum Layer {
     Set(Value),
     Add(Value),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct LayerId {
     pub fact: FactId,
     /// The change that laid it.
@@ -21,13 +20,13 @@ pub(crate) struct LayerId {
     pub serial: u64,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Layers {
     stacks: FxHashMap<FactId, Stack>,
     serial: u64,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 struct Stack {
     base: Value,
     /// Oldest first.

@@ -1,11 +1,10 @@
 //! How long each waiting line is, and has been.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 
 use super::{Cause, EntityId, Stamp};
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Length {
     pub count: u32,
     pub since: Stamp,
@@ -13,7 +12,7 @@ pub(crate) struct Length {
 }
 
 /// By desk.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct LineLengths(FxHashMap<EntityId, Vec<Length>>);
 
 impl LineLengths {

@@ -4,12 +4,11 @@
 //! the values and the pieces of track that held at those stamps.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 
 use super::{EntityId, FactId, Mind, OccurrenceId, Stamp, Target, Version, Whereabouts};
 
 /// A [`Target`] as a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Sought {
     Entity(EntityId),
     Nowhere,
@@ -24,7 +23,7 @@ pub(crate) enum Sought {
 /// sight of the agent. This has its result for each turn at which it may begin. An agent's own mind has only the first.
 pub(crate) type LastSight = [Option<Stamp>; 2];
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Memories {
     /// The last stamp that has been folded. It is the end of an instant.
     pub until: Option<Stamp>,

@@ -39,7 +39,6 @@ mod whereabouts;
 mod writes;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 
 pub(crate) use beliefs::Mind;
@@ -84,7 +83,7 @@ impl Code {
 /// The result of a step of a run. An error stops the run.
 pub(crate) type Outcome<T = ()> = Result<T, Diagnostic>;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct World {
     seed: u64,
     /// The stamp of the latest change. Its time is the present.
@@ -110,18 +109,14 @@ pub(crate) struct World {
     hearsay: hearsay::Hearsay,
     memories: Memories,
     /// How much text has been made.
-    #[serde(skip)]
     text_bytes: Cell<u64>,
-    #[serde(skip)]
     memos: memos::Memos,
-    #[serde(skip)]
     digests: eval::Digests,
-    #[serde(skip)]
     tallies: eval::Tallies,
 }
 
 /// A moment or a breach.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Happening {
     pub args: Frame,
     pub stamp: Stamp,

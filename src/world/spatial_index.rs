@@ -1,14 +1,13 @@
 //! What is near a point or in a place, found without going through everything.
 
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 
 use super::{EntityId, Stamp, Value, Whereabouts, World};
 use crate::ir::{Program, TableId, Time, TypeId};
 use crate::space::{Fixtures, Region};
 
 /// Agents on the map are indexed by the crowd. This indexes all other entities.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(super) struct SpatialIndex {
     fixtures: Fixtures,
     /// The types of which some entity has been held, or been in a room.
@@ -17,7 +16,7 @@ pub(super) struct SpatialIndex {
 }
 
 /// What bounds the search for those who notice something.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Senses {
     /// When something that was already there last moved other than by walking.
     pub last_jump: Option<Time>,

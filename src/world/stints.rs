@@ -28,11 +28,10 @@ pub(crate) struct Stint {
     pub overlaps_from: Time,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Stints {
     /// In the order of their starts.
     by_agent: FxHashMap<EntityId, Packable<Vec<Stint>>>,
-    #[serde(skip)]
     performances: PerformanceCache,
     /// How many there have been.
     pub(super) writes: usize,

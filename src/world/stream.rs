@@ -4,18 +4,17 @@
 //! generators", 2014). Its nth draw is a pure function of n, so a stream's whole state is a count.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::{Entities, Value};
 
 const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The identity of a stream.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Stream(pub u64);
 
 /// How many draws each stream has given.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct StreamPositions(pub FxHashMap<Stream, u64>);
 
 impl Stream {

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Cause, EntityId, Stamp, Value, World};
 use crate::ir::{TableId, Time};
 use crate::space::{Area, Point};
@@ -11,7 +9,7 @@ use crate::space::{Area, Point};
 /// How deep things can be held inside each other, or rooms be inside rooms.
 pub(crate) const MAX_HOLDERS: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Whereabouts {
     Nowhere,
     Room(EntityId),

@@ -9,7 +9,6 @@ use std::ops::Bound;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
 
 use super::Core;
 use super::hooks::{Hooks, Notice};
@@ -29,7 +28,7 @@ use crate::engine::resources::availability::Availability;
 use crate::ir::{Domain, EventKind, Mask};
 use crate::world::{EntityId, Frame, Outcome, Status, Value};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Attempt {
     Admit(LiveKey),
     /// The next occurrence that is parked on the entity is to be tried.
@@ -37,7 +36,7 @@ pub(crate) enum Attempt {
 }
 
 /// The attempts that are due, the highest rank first.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Attempts(BinaryHeap<Reverse<(Rank, Attempt)>>);
 
 rebuilt!(Attempts);

@@ -6,14 +6,12 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use serde::{Deserialize, Serialize};
-
 use crate::ir::Time;
 
 /// A minute is 2^16 milliseconds here.
 const MINUTE_BITS: u32 = 16;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Due<T> {
     pub time: Time,
     /// Breaks ties between items that are due at the same time. No two items have the same order.
@@ -21,7 +19,7 @@ pub(crate) struct Due<T> {
     pub item: T,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Calendar<T> {
     /// All that is due up to the end of this minute is in `sorted` or in `added`.
     minute: Time,

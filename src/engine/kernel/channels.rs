@@ -1,6 +1,5 @@
 //! Sorts signals into channels, and says which of those a condition has to hear.
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::thresholds::compared_tables;
@@ -8,7 +7,7 @@ use crate::ir::{Expr, Id, Program, Read, ReadArg, Slot, TableId, Topic};
 use crate::world::{EntityId, Value, World};
 
 /// The signals of one topic, or those of them that have one value in one position.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Channel {
     pub topic: u32,
     /// The argument that is filtered on, counting from 1. With 0, the channel has all signals of the topic.

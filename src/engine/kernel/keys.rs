@@ -1,7 +1,5 @@
 //! The keys of what is under way. The kernel hands them back, and never looks behind them.
 
-use serde::{Deserialize, Serialize};
-
 slotmap::new_key_type! { pub(crate) struct LiveKey; }
 
 slotmap::new_key_type! { pub(crate) struct ThreadKey; }
@@ -13,7 +11,7 @@ slotmap::new_key_type! { pub(crate) struct PursuitKey; }
 slotmap::new_key_type! { pub(crate) struct PeriodKey; }
 
 /// The timers that an occurrence can have.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Clock {
     Due,
     Patience,

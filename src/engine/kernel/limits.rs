@@ -1,7 +1,5 @@
 //! Stops a run that would never let the clock move, and names what kept it going.
 
-use serde::{Deserialize, Serialize};
-
 use crate::engine::part::rebuilt;
 use crate::ir::Time;
 use crate::source::{Code, Diagnostic, Span, listed};
@@ -19,7 +17,7 @@ const STEPS_AN_ENTITY: u64 = 100;
 /// How many of the last links of a chain are kept, to name it.
 const NAMED_LINKS: u32 = 24;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Limits {
     /// The length of the chain: how many firings, beginnings and resumptions of this instant have led to the present
     /// work.
@@ -29,7 +27,7 @@ pub(crate) struct Limits {
 }
 
 /// A count that starts again in each instant. It is packed into a stamp, whose range no count comes near.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct InstantCount(Stamp);
 
 impl InstantCount {

@@ -1,17 +1,16 @@
 //! The watchers that subscribe to each channel.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::channels::Channel;
 use super::subscriptions::Watcher;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct ChannelListeners(FxHashMap<Channel, Subscribers>);
 
 /// Watchers by ascending serial number. A removed watcher leaves a tombstone, until half of the entries are such.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 struct Subscribers {
     watchers: SmallVec<[(u64, Option<Watcher>); 2]>,
     struck_out: usize,

@@ -29,9 +29,7 @@ composite! {
         pub subscriptions: Subscriptions,
         pub limits: Limits,
         pub streams: Streams,
-        #[serde(skip)]
         pub memory: MemoryMeter,
-        #[serde(skip)]
         pub profile: Profile,
     }
 }

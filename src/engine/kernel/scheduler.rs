@@ -1,8 +1,6 @@
 //! The queue of timers. A timer is never removed early. Its owner forgets its serial number instead, and it is dropped
 //! when it comes up.
 
-use serde::{Deserialize, Serialize};
-
 use super::calendar::{Calendar, Due};
 use super::keys::{Clock, DutyKey, LiveKey, PeriodKey, ThreadKey};
 use super::subscriptions::Watcher;
@@ -11,7 +9,7 @@ use crate::ir::{END_OF_TIME, RuleId, Time};
 use crate::world::{EntityId, Key, LayerId, Roots, Show, World};
 
 /// What a timer is for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Timer {
     /// A thread's `wait` is over, or its action has to be reviewed.
     Thread(ThreadKey),
@@ -48,7 +46,7 @@ impl Timer {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Entry {
     /// The length of the chain that set the timer, if that was in the same instant.
     pub chain: u32,
@@ -58,7 +56,7 @@ pub(super) struct Entry {
 /// The timers of one instant fire in the order of their serial numbers. This bit puts a time limit after the others.
 const LIMIT: u64 = 1 << 63;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Scheduler {
     calendar: Calendar<Entry>,
     last_serial: u64,

@@ -1,12 +1,11 @@
 //! How far each random stream has been drawn.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use crate::engine::part::{Part, Size};
 use crate::world::{EntityId, Randomness, Roots, Show, Stream, StreamPositions, Value, World};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Streams {
     positions: StreamPositions,
     /// The entity that owns each stream of a rule's binding or of a phenomenon. Once that entity is forgotten, the

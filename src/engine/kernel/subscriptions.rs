@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::channels::{
@@ -17,7 +16,7 @@ use crate::ir::{MeasureId, Program, Read, RuleId, Shape, TableId, Time, Topic, T
 use crate::world::{Cause, EntityId, Frame, Key, Level, Roots, Show, Value, World};
 
 /// Something under way that is evaluated again when what it reads changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Watcher {
     Door(u32),
     Conditions(LiveKey),
@@ -38,7 +37,7 @@ pub(crate) enum Watcher {
     Measure(MeasureId),
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Signal {
     pub topic: Topic,
     pub args: Frame,
@@ -52,7 +51,7 @@ pub(crate) type Rechecks = SmallVec<[(u64, Watcher); 8]>;
 /// A rule, and the position of one of its reads.
 type Reader = (RuleId, usize);
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 struct Listeners {
     /// The rules that may be concerned by any signal.
     rules: Vec<Reader>,
@@ -64,18 +63,17 @@ struct Listeners {
     is_always_heard: bool,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 struct Watch {
     channels: Channels,
     serial: u64,
     wake: Option<(Time, u64)>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Subscriptions {
     pending: Vec<Signal>,
     /// An empty list, which is kept to reuse its allocation.
-    #[serde(skip)]
     spare: Vec<Signal>,
     /// The watchers that are to be rechecked with the next batch of signals, whatever is in it.
     rechecks: Vec<Watcher>,

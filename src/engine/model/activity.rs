@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::ir::{ActionId, ConditionId, Time};
 use crate::space::Errand;
 use crate::world::{EntityId, Frame, Stamp, Value, Whereabouts};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Activity {
     pub action: ActionId,
     /// The performer, and then the arguments.
@@ -65,7 +63,7 @@ impl Activity {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Walk {
     /// When the walk next has to be reviewed.
     pub next: Option<Time>,
@@ -75,7 +73,7 @@ pub(crate) struct Walk {
 }
 
 /// The inputs from which a track was computed. When any of them changes, the route is found again.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Course {
     pub errand: Errand,
     pub walls: u64,

@@ -1,6 +1,5 @@
 //! An occurrence as it bids for agents and things.
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::rank::Rank;
@@ -36,7 +35,7 @@ pub(crate) enum Access {
     Busy(LiveKey),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Blocker {
     Entity(EntityId),
     /// Any entity of the type.

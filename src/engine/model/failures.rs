@@ -7,7 +7,6 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::reasons::{Obstruction, Reason, nobody};
 use crate::engine::model::plan_limit::Limit;
@@ -17,7 +16,7 @@ use crate::source::Span;
 use crate::world::{OccurrenceId, Roots, Show, Value, World};
 
 /// A [`Reason`], without the details that differ from one occurrence to the next.
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum ReasonKind {
     Words(Cow<'static, str>),
     /// Words that lead up to another reason.
@@ -152,7 +151,7 @@ impl ReasonKind {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Failures {
     /// Why each occurrence in history has failed or was withdrawn.
     reasons: FxHashMap<OccurrenceId, Reason>,

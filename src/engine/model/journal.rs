@@ -5,7 +5,6 @@
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 
 use super::reasons::Reason;
 use crate::engine::part::{Part, Size};
@@ -16,14 +15,14 @@ use crate::world::{EntityId, Frame, OccurrenceId, Roots, Show, Stamp, Value, Wor
 /// How many of its latest entries a page keeps.
 const PAGE_LENGTH: usize = 1_000;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Journal {
     pages: FxHashMap<Heading, Page>,
     /// The label of each arm that a player has ever taken.
     answered: FxHashSet<Span>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Heading {
     Rule(RuleId),
     /// A moment that some rule listens for.
@@ -38,13 +37,13 @@ pub(crate) enum Heading {
     Loan(EventId),
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 struct Page {
     entries: VecDeque<Entry>,
     is_cut_short: bool,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Entry {
     pub situation: Situation,
     /// The occurrence whose step it was.
@@ -52,7 +51,7 @@ pub(crate) struct Entry {
     pub note: Note,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) enum Note {
     Happened,
     Tested(bool),
@@ -62,7 +61,7 @@ pub(crate) enum Note {
 }
 
 /// All that it takes to read an expression again as it was read then.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Situation {
     pub frame: Frame,
     pub viewer: Option<EntityId>,

@@ -2,7 +2,6 @@
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::claim::{Blockers, Claim};
@@ -15,7 +14,7 @@ use crate::world::{
     Audience, Author, Cause, EntityId, Frame, LayerId, OccurrenceId, Stamp, Status, Value, World,
 };
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Live {
     pub id: OccurrenceId,
     pub event: EventId,
@@ -62,7 +61,7 @@ pub(crate) struct Live {
 }
 
 /// The fields that most occurrences never need. They are boxed, to keep a `Live` small in the processor's cache.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Extras {
     /// The agents of the cast who are in a line, and so are not lent.
     pub in_line: Vec<EntityId>,
@@ -86,7 +85,7 @@ pub(crate) struct Extras {
 static NO_EXTRAS: Extras = Extras::none();
 
 /// Who is to hear how an occurrence ends.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 pub(crate) enum Requester {
     #[default]
     Nobody,
@@ -183,7 +182,7 @@ impl Live {
 }
 
 /// The plan that is to remove what blocks an occurrence.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct Repair {
     pub pursuit: PursuitKey,
     /// The candidate whom the plan is to qualify for a role. With none, the plan is to meet the conditions.
@@ -196,7 +195,7 @@ pub(crate) fn viewer(event: &Event, roles: &[Value]) -> Option<EntityId> {
 }
 
 /// A condition that the lead took to hold, and that did not.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct FalseBelief {
     pub reason: Reason,
     /// The facts that the condition read.

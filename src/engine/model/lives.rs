@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 use std::ops::{Index, IndexMut};
 
-use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
 use super::live::Live;
@@ -13,7 +12,7 @@ use crate::engine::part::{Part, Size};
 use crate::ir::Topic;
 use crate::world::{OccurrenceId, Roots, Show, Status, World};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Lives {
     all: SlotMap<LiveKey, Live>,
     keys: Ledger<OccurrenceId, LiveKey>,

@@ -3,14 +3,12 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::engine::part::{Part, Size};
 use crate::ir::{MeasureId, Program, Time, Type};
 use crate::trace::series_name;
 use crate::world::{Roots, Show, Value, World};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Measurements {
     /// Nothing is measured before this time.
     warmup: Time,
@@ -25,14 +23,14 @@ pub(crate) struct Measurements {
 }
 
 /// The values that are summed up together: those of one name and, if it is recorded `by` something, one key.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SeriesId {
     pub measure: MeasureId,
     pub key: Option<Label>,
 }
 
 /// A key, or a value that is counted. It is kept in words, so it outlives an entity and is the same in all runs.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Label {
     /// Numbers sort by size, and members as they are declared. All else has 0 here, and sorts by its text.
     pub order: i64,
@@ -40,7 +38,7 @@ pub(crate) struct Label {
 }
 
 /// The state of one `measure`.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Gauge {
     /// The present value, and when it was taken. Time in which the value is `none` counts for nothing.
     pub reading: Option<Reading>,
@@ -54,14 +52,14 @@ pub(crate) struct Gauge {
     is_subscribed: bool,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reading {
     Number(Real),
     Category(Label),
 }
 
 /// A finite number, with the total order that a key of a map needs.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Real(pub f64);
 
 /// All that one series holds.

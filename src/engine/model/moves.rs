@@ -1,12 +1,10 @@
 //! A step of a plan.
 
-use serde::{Deserialize, Serialize};
-
 use crate::ir::EventId;
 use crate::world::{Frame, Value};
 
 /// An event with its cast. A role that is `none` is left to the director.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Move {
     pub event: EventId,
     pub roles: Frame,

@@ -3,8 +3,6 @@
 use std::cmp::{Ordering, Reverse};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::world::OccurrenceId;
 
 /// What a priority that is not written counts as.
@@ -13,7 +11,7 @@ const DEFAULT: f64 = 1.0;
 /// The priorities that are written above an occurrence and on it, from the outermost inwards.
 ///
 /// The outermost decides, and those below it break ties. A missing one counts as 1.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Priority {
     outermost: f64,
     is_written: bool,
@@ -21,7 +19,7 @@ pub(crate) struct Priority {
 }
 
 /// A place in the one order of all occurrences. The least comes first.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Rank {
     priority: Reverse<Priority>,
     is_idle: bool,

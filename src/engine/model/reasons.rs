@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::journal::Situation;
 use super::live::viewer;
 use super::moves::Move;
@@ -13,7 +11,8 @@ use crate::source::Span;
 use crate::space::Gap;
 use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Stamp, Value};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
+#[cfg_attr(test, derive(strum::IntoStaticStr, strum::VariantNames))]
 pub(crate) enum Reason {
     /// A requirement is false in the lead's beliefs.
     Unmet(Box<Falsehood>),
@@ -68,7 +67,7 @@ pub(crate) enum Reason {
     Cancelled,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Falsehood {
     pub words: String,
     pub event: EventId,
@@ -77,14 +76,14 @@ pub(crate) struct Falsehood {
 }
 
 /// A deadlock: waits that could never end, since each is for the next.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Circle {
     pub words: String,
     pub holders: Vec<OccurrenceId>,
 }
 
 /// A walk that cannot go on.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Stranding {
     pub words: String,
     pub walker: EntityId,
@@ -94,7 +93,7 @@ pub(crate) struct Stranding {
 }
 
 /// What keeps a walker from its destination.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Obstruction {
     Carried,
     NoDestination,

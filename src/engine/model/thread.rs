@@ -1,7 +1,5 @@
 //! A thread is a place in a script, with its variables and what it is waiting for.
 
-use serde::{Deserialize, Serialize};
-
 use super::activity::Activity;
 use super::journal::Situation;
 use super::lives::Lives;
@@ -12,7 +10,7 @@ use crate::ir::{ConditionId, Instruction, NormId, Pc, Program, RuleId, ScriptId,
 use crate::source::Span;
 use crate::world::{Author, Cause, EntityId, Frame, Stream, World};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Thread {
     pub source: Source,
     /// With no script, the thread has no steps.
@@ -91,7 +89,7 @@ impl Thread {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) enum Source {
     Body(LiveKey),
     Task(LiveKey, Task),
@@ -103,7 +101,7 @@ pub(crate) enum Source {
     Outside(Span),
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) enum Wait {
     Ready,
     /// The time at which the thread wakes or, while it is paused, the time that it has left.
@@ -144,7 +142,7 @@ impl Wait {
 }
 
 /// What a thread of a net is doing.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) enum Task {
     /// Choosing among a transition's branches.
     Choice(usize),

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::ops::{Index, IndexMut};
 
-use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
 use super::live::Live;
@@ -13,7 +12,7 @@ use crate::engine::kernel::keys::ThreadKey;
 use crate::engine::part::{Part, Size};
 use crate::world::{Roots, Show, World, heap_bytes};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Threads {
     all: SlotMap<ThreadKey, Thread>,
     /// The queue may include threads that have ended.

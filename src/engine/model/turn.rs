@@ -1,12 +1,10 @@
 //! The state of a thread that is in a `queue` step.
 
-use serde::{Deserialize, Serialize};
-
 use crate::ir::{Pc, Time};
 use crate::world::{EntityId, Value};
 
 /// A thread's `queue` step.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Turn {
     pub agent: EntityId,
     pub desk: EntityId,
@@ -26,7 +24,7 @@ impl Turn {
 }
 
 /// The limit of a `queue ... within`. Only time in the line counts.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct Patience {
     /// The time that was left when the agent last joined or left the line.
     pub left: Time,
@@ -36,7 +34,7 @@ pub(crate) struct Patience {
     pub otherwise: Pc,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stage {
     /// The agent has not set out for the line yet, or has lost its place.
     Out,

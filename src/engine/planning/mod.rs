@@ -25,8 +25,6 @@ mod translate;
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
 use super::model::bans::bans_at;
 use super::model::moves::Move;
 use crate::analysis::Catalogue;
@@ -42,7 +40,7 @@ use oracle::Oracle;
 use prepared::Prepared;
 
 /// Conditions that are to hold together, with the values of their variables.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Aim {
     pub conditions: Vec<ConditionId>,
     pub frame: Frame,

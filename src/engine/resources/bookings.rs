@@ -1,14 +1,13 @@
 //! Which agents and things are booked, and for which spans of time.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use crate::engine::kernel::keys::LiveKey;
 use crate::engine::part::{Part, Size};
 use crate::ir::Time;
 use crate::world::{EntityId, Roots, Show, World};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Bookings {
     spans: FxHashMap<EntityId, Vec<(Time, Time, LiveKey)>>,
     booked: FxHashMap<LiveKey, Vec<EntityId>>,

@@ -8,7 +8,6 @@ use std::collections::VecDeque;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
 
 use super::arbiter::Arbiter;
 use crate::engine::kernel::keys::{LiveKey, ThreadKey};
@@ -24,7 +23,7 @@ use crate::world::{EntityId, OccurrenceId, Status, Value};
 /// How many links of a circle its reason names.
 const MOST_NAMED: usize = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Waiter {
     Parked(LiveKey),
     InLine(ThreadKey),
@@ -226,7 +225,7 @@ impl Waits<'_, '_> {
 }
 
 /// The waits that have begun and have yet to be checked.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct NewWaits(VecDeque<Waiter>);
 
 impl NewWaits {

@@ -2,7 +2,6 @@
 
 use std::ops::Index;
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::base::ledger::Ledger;
@@ -10,7 +9,7 @@ use crate::engine::kernel::keys::{LiveKey, ThreadKey};
 use crate::engine::part::{Part, Size};
 use crate::world::{EntityId, Roots, Show, World};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Hold {
     /// The occurrences that have the entity in a role. The list may include some that have ended, or that it has left.
     pub queue: SmallVec<[LiveKey; 2]>,
@@ -23,7 +22,7 @@ pub(crate) struct Hold {
     pub waiters: usize,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Holds {
     slot_of: Ledger<EntityId, u32>,
     /// The first slot stays empty, and stands for every entity that has none.

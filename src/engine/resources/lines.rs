@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use slotmap::KeyData;
 
 use crate::engine::kernel::keys::ThreadKey;
@@ -11,7 +10,7 @@ use crate::engine::part::{Part, Size};
 use crate::space::File;
 use crate::world::{EntityId, Roots, Show, World};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Line {
     /// The head comes first.
     pub members: VecDeque<ThreadKey>,
@@ -30,7 +29,7 @@ impl Line {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Lines {
     /// A line is listed only while somebody is in it or on the way to it.
     by_desk: FxHashMap<EntityId, Line>,

@@ -37,9 +37,7 @@ composite! {
         pub holds: Holds,
         parking: Parking,
         pools: Pools,
-        #[serde(skip)]
         pub vacancies: Vacancies,
-        #[serde(skip)]
         pub wakes: Wakes,
         pub reservations: Reservations,
         pub bookings: Bookings,

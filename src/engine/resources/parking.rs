@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use serde::{Deserialize, Serialize};
-
 use super::arbiter::Arbiter;
 use super::waitlist::Waitlist;
 use crate::engine::kernel::keys::LiveKey;
@@ -14,7 +12,7 @@ use crate::engine::part::rebuilt;
 use crate::ir::{IdVec, Program, TypeId};
 use crate::world::EntityId;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Parking {
     on_entities: BTreeMap<(EntityId, Rank), LiveKey>,
     on_pools: IdVec<TypeId, Waitlist>,

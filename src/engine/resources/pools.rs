@@ -1,7 +1,5 @@
 //! Counts the things of each pool that are taken, so that a role that any free one would fill needs no search.
 
-use serde::{Deserialize, Serialize};
-
 use super::arbiter::Arbiter;
 use crate::engine::casting::lottery::Lottery;
 use crate::engine::casting::search::casting_stream;
@@ -10,7 +8,7 @@ use crate::engine::part::rebuilt;
 use crate::ir::{Domain, Event, EventId, IdVec, Program, RoleKind, Type, TypeId};
 use crate::world::{EntityId, Value};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Pools {
     /// For each event, the roles that any free thing would fill, each with its pool.
     plain_roles: IdVec<EventId, Vec<(usize, TypeId)>>,
@@ -19,7 +17,7 @@ pub(crate) struct Pools {
     counts: IdVec<TypeId, Count>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 struct Count {
     /// How many of the pool's present things have a holder.
     taken: usize,

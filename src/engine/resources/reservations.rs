@@ -4,8 +4,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
-
 use super::arbiter::Arbiter;
 use crate::engine::casting::search::{Casting, CastingRequest};
 use crate::engine::kernel::keys::LiveKey;
@@ -18,7 +16,7 @@ use crate::engine::part::{Part, Size};
 use crate::ir::{Domain, Event, RequirementKind, RoleKind};
 use crate::world::{EntityId, Frame, Outcome, Roots, Show, Stamp, Status, World};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Reservations {
     /// The parked occurrences that need several things.
     gatherers: BTreeMap<Rank, LiveKey>,

@@ -5,12 +5,10 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::{Bound, RangeBounds};
 
-use serde::{Deserialize, Serialize};
-
 use crate::engine::kernel::keys::LiveKey;
 use crate::engine::model::rank::Rank;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Waitlist {
     /// The waiters that arrived in the order of their ranks.
     orderly: VecDeque<(Rank, LiveKey)>,

@@ -5,8 +5,6 @@ mod standing;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use super::core::state::State;
 use super::kernel::memory::DEFAULT_MEGABYTES;
 use super::kernel::profile::{Cost, Stopwatch, Work};
@@ -22,14 +20,13 @@ use crate::world::{Eval, Frame, Outcome, Show, Stream, Value, World};
 /// How long a run goes on at most, unless it is given a length.
 pub(crate) const DEFAULT_LENGTH: Time = 3_600_000;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Settings {
     pub seed: u64,
     pub params: Vec<(ParamId, Expr)>,
     /// The same params, each as `name=value`, for a save.
     pub param_texts: Vec<String>,
     pub is_traced: bool,
-    #[serde(skip)]
     pub coverage: Coverage,
     /// Whether players' choices wait for an answer.
     pub is_attended: bool,
@@ -42,7 +39,6 @@ pub(crate) struct Settings {
     /// When the records and measures of a new run start.
     pub warmup: Time,
     /// With one, the run is profiled.
-    #[serde(skip)]
     pub stopwatch: Option<Stopwatch>,
 }
 
@@ -52,14 +48,13 @@ pub(crate) struct Settings {
 pub(crate) struct WarmupHasPassed(Time);
 
 /// All the state of a run. After an error it stays as it was at that point, and can only be read.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Run {
     pub world: World,
     pub state: State,
     pub systems: Systems,
     pub settings: Settings,
     /// What has happened since its owner last emptied this.
-    #[serde(skip)]
     pub records: Vec<Record>,
 }
 

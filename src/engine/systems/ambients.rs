@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Engine;
@@ -22,7 +21,7 @@ use crate::world::{Cause, EntityId, Frame, Key, OccurrenceId, Outcome, Roots, Sh
 /// How long an agent waits to draw again, after a draw that found no event, or whose event took no time.
 const PAUSE: Time = 1_000;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Ambients {
     agents: FxHashMap<EntityId, IdleAgent>,
     /// The agents who may be idle, and have no ticket yet.
@@ -31,7 +30,7 @@ pub(crate) struct Ambients {
     tickets: BinaryHeap<Reverse<(u64, EntityId)>>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 struct IdleAgent {
     /// The bindings of ambients that match the agent.
     matches: SmallVec<[(RuleId, Key); 1]>,

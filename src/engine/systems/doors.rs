@@ -1,7 +1,5 @@
 //! Walls that are there only while a condition holds.
 
-use serde::{Deserialize, Serialize};
-
 use super::Engine;
 use crate::engine::kernel::channels::Channels;
 use crate::engine::kernel::subscriptions::Watcher;
@@ -11,7 +9,7 @@ use crate::source::Span;
 use crate::space::WallId;
 use crate::world::{Cause, Frame, Outcome, Roots, Show, World};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Doors {
     all: Vec<(WallId, ConditionId, Span)>,
     changes: u64,

@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::{Engine, choices};
 use crate::engine::kernel::channels::Channels;
@@ -19,7 +18,7 @@ use crate::source::{Code, Diagnostic};
 use crate::trace::StateChange;
 use crate::world::{Cause, EntityId, Outcome, Roots, Show, Status, World};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Nets {
     wiring: IdVec<EventId, Wiring>,
     /// The nets in which a transition may be able to fire.
@@ -27,7 +26,7 @@ pub(crate) struct Nets {
     markings: FxHashMap<LiveKey, Marking>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 struct Wiring {
     /// For each state, the transitions that leave it.
     exits: Vec<Vec<usize>>,
@@ -36,7 +35,7 @@ struct Wiring {
 }
 
 /// The state of one occurrence of a net.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Marking {
     tokens: FxHashMap<usize, usize>,
     /// For each transition, how many of its states are reached.

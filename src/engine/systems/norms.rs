@@ -1,7 +1,6 @@
 //! Obligations, bans and permissions.
 
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
 use super::Engine;
@@ -21,13 +20,13 @@ use crate::world::{
     Cause, Frame, Key, Outcome, Roots, Show, Stamp, Stream, TermValues, Value, World,
 };
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Duties {
     all: SlotMap<DutyKey, Duty>,
     bindings: FxHashSet<(NormId, Key)>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Duty {
     pub norm: NormId,
     pub key: Key,

@@ -4,7 +4,6 @@
 //! come into range before the next periodic check, or *round*. Rounds go on for as long as anybody walks.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Engine;
@@ -22,7 +21,7 @@ const SMALL_CAST: usize = 32;
 const ROUND: Time = 2_000;
 
 /// The running occurrences whose witnesses some rule asks about.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Witnesses {
     /// Each such occurrence, with a number that grows in the order in which they were opened, and its lead.
     open: FxHashMap<LiveKey, (u64, EntityId)>,

@@ -6,8 +6,6 @@ pub(crate) mod occurrences;
 pub(crate) mod steps;
 pub(crate) mod wording;
 
-use serde::{Deserialize, Serialize};
-
 use super::kernel::keys::{LiveKey, ThreadKey};
 use super::kernel::memory::MemoryMeter;
 use super::model::failures::Failures;
@@ -24,12 +22,11 @@ use crate::world::{Author, Eval, Frame, OccurrenceId, Roots, Show, World};
 use wording::Wording;
 
 /// Which records are made, and what the next one's place in the text trace depends on.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Layout {
     outline: Outline,
     /// The source of the thread whose instant step is being carried out.
     current_source: Option<Source>,
-    #[serde(skip)]
     coverage: Coverage,
 }
 

@@ -1,7 +1,5 @@
 //! Makes and removes entities.
 
-use serde::{Deserialize, Serialize};
-
 use super::Writer;
 use crate::engine::part::rebuilt;
 use crate::ir::{
@@ -18,7 +16,7 @@ const MAX_ENTITIES: usize = 2_000_000;
 
 /// For each type, the defaults that are evaluated for each new entity. Each is the type that declares it, and its
 /// position among that type's defaults.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct FreshDefaults(IdVec<TypeId, Vec<(TypeId, usize)>>);
 
 impl FreshDefaults {

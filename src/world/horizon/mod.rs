@@ -8,7 +8,6 @@ mod sweep;
 mod thinning;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 pub(crate) use roots::Roots;
 
@@ -20,7 +19,7 @@ use crate::ir::{Program, Time, Visibility};
 const LEAST_SWEEP_PERIOD: Time = 60_000;
 
 /// How much history is kept, and whose.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Horizon {
     /// With none, nothing is forgotten.
     length: Option<Time>,

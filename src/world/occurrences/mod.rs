@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::{Cause, EntityId, Stamp, Value};
 use crate::base::ledger::Ledger;
@@ -17,7 +16,7 @@ ids! { OccurrenceId }
 
 pub(crate) type Cast = super::values::Values<2>;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Status {
     #[default]
     Waiting,
@@ -29,7 +28,7 @@ pub(crate) enum Status {
     Withdrawn,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Occurrence {
     pub event: EventId,
     pub status: Status,
@@ -47,7 +46,7 @@ pub(crate) struct Occurrence {
 }
 
 /// The parts of an occurrence that most lack, which are stored apart to keep it small.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Details {
     /// When it was suspended and resumed, in turn.
     pub pauses: Vec<Stamp>,
@@ -64,7 +63,7 @@ pub(crate) struct Details {
 }
 
 /// The occurrences of one event, or those with one entity in one role.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Bucket {
     /// Each is also in one of the next four, unless it was withdrawn.
     pub all: Vec<OccurrenceId>,
@@ -81,7 +80,7 @@ pub(crate) struct Bucket {
 /// A role and who has it.
 pub(super) type Filter = Option<(usize, EntityId)>;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct EventTraits {
     /// The roles that take no part.
     about: Mask,
@@ -97,7 +96,7 @@ pub(crate) struct EventTraits {
     pub begun: u64,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Occurrences {
     all: Ledger<OccurrenceId, Occurrence>,
     details: FxHashMap<OccurrenceId, Details>,

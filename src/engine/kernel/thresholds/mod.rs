@@ -7,7 +7,6 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::subscriptions::Watcher;
@@ -16,14 +15,14 @@ use crate::ir::{
 };
 use crate::world::{Gauge, Level, gauge_among};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Subscriber {
     /// A rule, with the value of its one variable if that had one.
     Rule(RuleId, Option<i64>),
     Watcher(Watcher),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Threshold {
     gauge: Gauge,
     is_below: bool,
@@ -31,7 +30,7 @@ struct Threshold {
     distance: u64,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Thresholds {
     all: BTreeSet<(Threshold, Subscriber)>,
     by_subscriber: FxHashMap<Subscriber, SmallVec<[Threshold; 1]>>,

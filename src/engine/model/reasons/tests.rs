@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value as Json;
+use strum::VariantNames;
 
 use super::Reason;
 use crate::compile::compile;
@@ -28,17 +28,12 @@ fn cases() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 fn kind_of(reason: &Reason) -> String {
-    match serde_json::to_value(reason).unwrap() {
-        Json::Object(fields) => fields.keys().next().unwrap().clone(),
-        name => name.as_str().unwrap().to_owned(),
-    }
+    <&str>::from(reason).to_owned()
 }
 
 #[test]
 fn every_kind_of_reason_has_a_case() {
-    // Serde lists all the variants when it is given none of them.
-    let refusal = serde_json::from_str::<Reason>("\"\"").err().unwrap().to_string();
-    let mut kinds: BTreeSet<&str> = refusal.split('`').skip(3).step_by(2).collect();
+    let mut kinds: BTreeSet<&str> = Reason::VARIANTS.iter().copied().collect();
     // No scenario gives this reason by itself. The tests of saves have its case.
     kinds.remove("Saved");
     assert_eq!(kinds, cases().map(|(kind, _)| kind).collect());

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::Arm;
 use super::transcript::Transcript;
 use crate::engine::core::requests::Request;
@@ -21,7 +19,7 @@ use crate::world::{
 /// How many casts of one event are looked at for one player's offers.
 const MAX_OFFER_TRIES: usize = 10_000;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Players {
     /// Whether somebody answers. If not, choices are drawn by the seed.
     is_attended: bool,

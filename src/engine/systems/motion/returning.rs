@@ -1,7 +1,6 @@
 //! The walk back to where an occurrence was interrupted, which comes before its steps go on.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::{activities, walking};
 use crate::engine::core::hooks::Job;
@@ -16,7 +15,7 @@ use crate::ir::{ActionId, Id, TableId, TypeId};
 use crate::world::{Cause, EntityId, Frame, Outcome, Roots, Show, Value, Whereabouts, World};
 
 /// An agent's last finished moving action in an event.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct LastMove {
     pub action: ActionId,
     /// The agent, and then the arguments.
@@ -27,7 +26,7 @@ pub(crate) struct LastMove {
     pub way_back: Option<ThreadKey>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct LastMoves(FxHashMap<LiveKey, Vec<LastMove>>);
 
 impl LastMoves {

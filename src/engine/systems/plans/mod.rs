@@ -11,7 +11,6 @@ mod solving;
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
 use crate::analysis::Catalogue;
@@ -22,7 +21,7 @@ use crate::ir::{Program, RuleId};
 use crate::world::{EntityId, Key, Roots, Show, World};
 use pursuit::{Phase, Pursuit, Step};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Plans {
     all: SlotMap<PursuitKey, Pursuit>,
     /// The pursuits that are due to be reviewed.
@@ -35,12 +34,11 @@ pub(crate) struct Plans {
     started: u64,
     repair_tries: FxHashMap<LiveKey, RepairTries>,
     catalogue: Catalogue,
-    #[serde(skip)]
     cache: Cache,
 }
 
 /// What has been tried to get an occurrence round its blocks.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct RepairTries {
     pub plans_made: u32,
     /// The candidates whom a plan has already tried to qualify.

@@ -1,7 +1,5 @@
 //! A pursuit is something that is wanted, and the plan for it.
 
-use serde::{Deserialize, Serialize};
-
 use crate::engine::kernel::keys::{DutyKey, LiveKey, ThreadKey};
 use crate::engine::kernel::limits::InstantCount;
 use crate::engine::model::moves::Move;
@@ -12,7 +10,7 @@ use crate::source::Span;
 use crate::world::{Cause, EntityId};
 
 /// Something that is wanted, and the plan for it.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Pursuit {
     pub purpose: Purpose,
     pub aim: Aim,
@@ -83,7 +81,7 @@ impl Pursuit {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     Goal(GoalId),
     Achieve(ThreadKey),
@@ -92,7 +90,7 @@ pub(crate) enum Purpose {
     Repair(LiveKey, Option<EntityId>),
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) enum Phase {
     Planning,
     Acting,
@@ -104,7 +102,7 @@ pub(crate) enum Phase {
     Over,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Step {
     pub action: Move,
     pub after: Vec<usize>,
@@ -113,7 +111,7 @@ pub(crate) struct Step {
 }
 
 /// The obligation that a plan is for.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct Obligation {
     pub key: DutyKey,
     pub norm: NormId,

@@ -4,7 +4,6 @@
 //! and the share of it that was left is kept. For exponential periods that is an exact Poisson process whose rate varies.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
 use crate::engine::kernel::channels::{Channel, Channels};
@@ -18,14 +17,14 @@ use crate::ir::{Period, RuleId, Time, Topic, TypeId};
 use crate::source::{Code, Diagnostic};
 use crate::world::{Cause, Eval, Frame, Key, Outcome, Roots, Show, Stream, Value, World};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Periods {
     all: SlotMap<PeriodKey, Countdown>,
     by_binding: FxHashMap<(RuleId, Key), PeriodKey>,
 }
 
 /// The period that is running for one rule, or for one of its bindings.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Countdown {
     pub rule: RuleId,
     /// The binding that the clock is for. It is empty if all bindings share the clock.

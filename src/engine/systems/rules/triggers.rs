@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::engine::model::bindings::OPEN;
@@ -11,7 +10,7 @@ use crate::engine::part::{Part, Size};
 use crate::ir::{IdVec, Program, Rule, RuleId, Time};
 use crate::world::{Key, Roots, Show, Stream, World};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(super) struct Trigger {
     /// The bindings for which the condition holds, each with whether that rests on a moment.
     pub true_bindings: FxHashMap<Key, bool>,
@@ -73,7 +72,7 @@ impl Trigger {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Triggers(IdVec<RuleId, Trigger>);
 
 impl Triggers {
