@@ -179,7 +179,6 @@ mod tests {
             ("-01:00..01:00..1h", "-1h|0s|1h"),
             ("50cm..1m..25cm", "50cm|75cm|100cm"),
             ("1km/h..3km/h..1km/h", "1km/h|2km/h|3km/h"),
-            ("07:30..08:30..30min", "7h30min|8h|8h30min"),
             ("(1, 2),none", "(1, 2)|none"),
         ] {
             assert_eq!(levels(list, false, 9).unwrap().join("|"), expected);

@@ -65,7 +65,7 @@ impl Importer<'_> {
             self.engine.state.restoring().lives[key].extras_mut().layers.push(layer);
         }
         self.restore_referrers(&covered)?;
-        self.restore_memories(&covered.facts)?;
+        super::memories::restore(self, &covered.facts)?;
         for &timer in &self.saved.scheduler.idle_timers {
             let no_layer = LayerId { fact: FactId(u32::MAX), span: Span::default(), serial: 0 };
             self.set_timer(timer, Timer::Lift(no_layer))?;
