@@ -79,10 +79,10 @@ static class Binding
         {
             Check(loaded.Now == 1.5 && loaded.NextDue == run.NextDue, "a save");
         }
-        using (var edited = Compile(Source.Replace("wait 1s", "wait 2s")))
+        using (var edited = Compile(Source.Replace("p.walk((3, 8))", "p.nod()")))
         using (var carried = Run.CarryOver(save, edited, out losses))
         {
-            Check(losses == "restarted order(zoë): its event has changed" && carried.Now == 1.5, losses);
+            Check(losses == "restarted order(zoë): the step that it was at is gone; no change had landed" && carried.Now == 1.5, losses);
         }
         Refuses(Status.Format, "cut short", () => Run.Load(save.Take(100).ToArray()));
     }
