@@ -47,10 +47,13 @@ pub(crate) fn can_draw_or_fail(expr: &Expr) -> bool {
         }
         ExprKind::Apply(function, _) => matches!(
             function,
-            Function::Random(_) | Function::Member | Function::Spatial(Spatial::Travelled)
+            Function::Random(_)
+                | Function::Text(_)
+                | Function::Member
+                | Function::Spatial(Spatial::Travelled)
         ),
         ExprKind::Fold(fold, binder, _) => {
-            matches!(fold, Fold::Sum | Fold::Mean | Fold::Pick) || binder.has_ranges()
+            matches!(fold, Fold::Sum | Fold::Mean | Fold::Pick | Fold::List) || binder.has_ranges()
         }
         kinds::history!()
         | ExprKind::Arithmetic(..)

@@ -196,6 +196,9 @@ impl Occurrence {
 pub(super) struct Caption {
     pub from: Time,
     pub text: String,
+    /// Why its event failed afterwards, if it did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
 }
 
 #[derive(Debug, Serialize)]

@@ -3,7 +3,7 @@ use std::time::Duration;
 use super::{Error, ErrorKind};
 use crate::compile::{Compiled, Snippet};
 use crate::engine::Settings;
-use crate::ir::{END_OF_TIME, Program, Time};
+use crate::ir::{END_OF_TIME, Time};
 use crate::lang;
 use crate::save::{Resumption, set_param};
 
@@ -89,10 +89,10 @@ impl Options {
         Options { translation: Some((name.to_owned(), po.into())), ..self }
     }
 
-    pub(super) fn translate(&self, program: &mut Program) -> Result<(), Error> {
+    pub(super) fn translate(&self, compiled: &mut Compiled) -> Result<(), Error> {
         let Some((name, po)) = &self.translation else { return Ok(()) };
-        let outcome = lang::translate(program, name, po);
-        outcome.map(drop).map_err(|errors| Error::of(ErrorKind::Compile, &errors, &program.sources))
+        let outcome = lang::translate(compiled, name, po).map(drop);
+        outcome.map_err(|errors| Error::of(ErrorKind::Compile, &errors, &compiled.program.sources))
     }
 
     pub(super) fn settings(&self, compiled: &mut Compiled) -> Result<Settings, Error> {

@@ -37,6 +37,11 @@ impl Record {
         (!value.is_null()).then(|| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
     }
 
+    /// The id that the scenario gives its words with `as`, by which to find their recording.
+    pub fn line_id(&self) -> Option<String> {
+        self.field("line")
+    }
+
     /// Its line in `evt run --format jsonl`.
     pub fn json(&self) -> String {
         self.0.line(Form::Jsonl).unwrap_or_default()

@@ -28,7 +28,7 @@ impl Run {
         with_room(scenario.compiled.depth_with(&options.params), || {
             let mut compiled = Compiled::clone(&scenario.compiled);
             let settings = options.settings(&mut compiled)?;
-            options.translate(&mut compiled.program)?;
+            options.translate(&mut compiled)?;
             let core = engine::Run::new(&compiled.program, settings);
             let mut run = Run::of(compiled, core);
             run.play(engine::Run::begin)?;

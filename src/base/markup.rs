@@ -1,4 +1,4 @@
-//! What all of evt's HTML and SVG have in common.
+//! What all of evt's HTML, SVG and CSV have in common.
 
 /// Makes text safe between tags and inside quotes, in HTML and in XML.
 pub(crate) fn escape_markup(text: &str) -> String {
@@ -16,6 +16,13 @@ pub(crate) fn escape_markup(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// A spreadsheet would run a text that starts like a formula, unless it has an apostrophe in front.
+pub(crate) fn inert_cell(words: &str) -> String {
+    let is_formula = words.starts_with(['\t', '\r', '\n'])
+        || words.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if is_formula { format!("'{words}") } else { words.to_owned() }
 }
 
 /// A page that needs no other file. Only the title is escaped here.

@@ -80,7 +80,7 @@ enum Command {
     Build(build::BuildArgs),
     /// Draw a net, a map, or the web of events, causes and norms
     Graph(graph::GraphArgs),
-    /// Write all that a player reads as a gettext template, or check a translation
+    /// Write all that a player reads as a gettext template or a recording script, or check a translation
     Strings(strings::StringsArgs),
     /// Solve a PDDL task with the agents' planner
     Plan(plan::PlanArgs),

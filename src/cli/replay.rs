@@ -93,7 +93,7 @@ impl ServedArgs {
 pub(super) fn open_scenario(scenario: &ScenarioArgs) -> Done<Compiled> {
     scenario.check()?;
     let mut compiled = scenario::open(&scenario.file)?;
-    scenario.translate(&mut compiled.program)?;
+    scenario.translate(&mut compiled)?;
     Ok(compiled)
 }
 

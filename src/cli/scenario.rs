@@ -159,24 +159,23 @@ impl ScenarioArgs {
             set_param(&mut settings, &mut compiled, Snippet { origin: "--set", text })
                 .map_err(|errors| Failure::of(&errors, &compiled.program.sources))?;
         }
-        self.translate(&mut compiled.program)?;
+        self.translate(&mut compiled)?;
         Ok((compiled, settings))
     }
 
     /// The scenario alone. A compiled file is not compiled again unless it has to be.
     pub fn open_program(&self) -> Done<(Program, Settings)> {
-        if !self.settings.is_empty() {
+        if !self.settings.is_empty() || self.lang.is_some() {
             return self.open().map(|(compiled, settings)| (compiled.into_program(), settings));
         }
         let bytes = files::read(&self.file)?;
         let archive = archive(&self.file, &bytes)?;
-        let mut program = match archive.as_ref().and_then(Archive::program) {
+        let program = match archive.as_ref().and_then(Archive::program) {
             Some(program) => program,
             None => {
                 without_errors(compile_bytes(&self.file, &bytes, archive.as_ref()))?.into_program()
             }
         };
-        self.translate(&mut program)?;
         Ok((program, self.settings()))
     }
 
@@ -193,8 +192,8 @@ impl ScenarioArgs {
         Opening { seed: self.seed.unwrap_or(0), set: self.settings.clone(), keep: self.keep }
     }
 
-    pub fn translate(&self, program: &mut Program) -> Done {
-        self.lang.iter().try_for_each(|path| super::strings::translate(program, path))
+    pub fn translate(&self, compiled: &mut Compiled) -> Done {
+        self.lang.iter().try_for_each(|path| super::strings::translate(compiled, path).map(drop))
     }
 
     fn settings(&self) -> Settings {

@@ -124,6 +124,9 @@ impl<'a> Compiler<'a> {
     pub(super) fn fold(&mut self, fold: Fold, call: &ast::Call) -> Option<(ExprKind, Type)> {
         let errors = self.errors.len();
         let binder = self.binder_in(call)?;
+        if fold == Fold::List {
+            return self.list(binder, call);
+        }
         let name = &call.name.text;
         let needs_value =
             matches!(fold, Fold::All | Fold::Sum | Fold::Mean | Fold::Least | Fold::Most);
@@ -166,7 +169,7 @@ impl<'a> Compiler<'a> {
         let ty = match fold {
             Fold::Any | Fold::All => Type::Bool,
             Fold::Count => Type::Int,
-            Fold::Sum | Fold::Mean => value.as_ref()?.ty,
+            Fold::Sum | Fold::Mean | Fold::List => value.as_ref()?.ty,
             _ if self.errors.len() > errors => Type::Unknown,
             Fold::Least | Fold::Most | Fold::Pick => binder.variables.first()?.domain.ty(),
         };

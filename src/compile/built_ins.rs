@@ -23,6 +23,7 @@ impl Compiler<'_> {
             Form::Question(question) => self.question(question, call),
             Form::Moment(topic) => self.event_moment(topic, call),
             Form::Special(special) => self.special(call, special),
+            Form::Text(function) => self.text_function(function, call),
         });
         let value =
             lowered.map_or(invalid(call.span), |(kind, ty)| Expr { kind, ty, span: call.span });
@@ -121,7 +122,7 @@ impl Compiler<'_> {
     }
 
     /// An `Int` stays whole, so that none of its digits are lost.
-    fn whole_or_real(&mut self, arg: &ast::Expr, wanted: Type) -> Expr {
+    pub(super) fn whole_or_real(&mut self, arg: &ast::Expr, wanted: Type) -> Expr {
         let value = self.expr(arg);
         if value.ty == Type::Int { value } else { self.coerce(value, wanted) }
     }

@@ -102,10 +102,7 @@ impl Compiler<'_> {
             );
         }
         if word == "say" {
-            return Some(Command::Say {
-                speaker,
-                text: self.arguments(call, &[Type::Text], Self::typed).pop()?,
-            });
+            return self.say(speaker, call);
         }
         let ([listener, news], None) = (&call.args[..], &call.body) else {
             self.wrong_count(

@@ -29,6 +29,7 @@ impl Compiler<'_> {
         let items = || declarations.iter().map(|declaration| &declaration.node);
         self.symbols.unread = files.iter().flat_map(|file| file.unread.iter().copied()).collect();
         self.index_declarations(files);
+        self.phrases.note_owners(&declarations);
         self.declare_built_ins();
         let types = self.declare_types(items());
         let declared: Vec<Declared> = items().map(|item| self.signature(item, loader)).collect();
@@ -54,7 +55,7 @@ impl Compiler<'_> {
         self.order_params();
         self.order_setup();
         self.check_test_names();
-        self.list_phrases(&declarations);
+        self.program.phrases = self.phrases.take_list();
         self.lint(files);
     }
 

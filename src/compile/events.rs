@@ -317,7 +317,12 @@ impl Compiler<'_> {
             Clause::Deadline(length) => ("`deadline`", &mut event.deadline, length, Type::Duration),
             Clause::Notice(length) => ("`notice`", &mut event.notice, length, Type::Duration),
             Clause::Audible(range) => ("`audible`", &mut event.audible, range, Type::LENGTH),
-            Clause::Narrate(text) => ("`narrate`", &mut event.narration, text, Type::Text),
+            Clause::Narrate(text) => {
+                let text = self.narration(text);
+                event.narration_varies = text.find(&Expr::varies_its_words).is_some();
+                event.narration = Some(text);
+                return Some("`narrate`");
+            }
             Clause::Cost(cost) => ("`cost`", &mut event.planning.cost, cost, Type::NUMBER),
             Clause::Offer(text) => {
                 self.check_offer(event.kind, &event.roles, span);

@@ -45,6 +45,7 @@ impl Compiler<'_> {
                 let value = self.value_named(&Name { text: text.clone(), span }, wanted);
                 return self.narrowed_name(value);
             }
+            Written::Line(text, id) => return self.line(text, id),
             Written::Is(value, ty) => return self.type_test(value, ty, span),
             Written::Tuple(items) => return self.point(items, span),
             Written::Call(call) => return self.call(call),

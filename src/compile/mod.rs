@@ -45,8 +45,7 @@ mod test_blocks;
 mod types;
 mod variables;
 mod weights;
-
-use std::collections::BTreeMap;
+mod wording;
 
 pub(crate) use index::{Index, Meaning, Suggestion, compile_indexed};
 #[cfg(feature = "cli")]
@@ -57,7 +56,7 @@ pub(crate) use snippets::Snippet;
 pub(crate) use subjects::Subject;
 pub(crate) use symbols::Symbols;
 
-use crate::ir::{PhraseForm, Program};
+use crate::ir::Program;
 use crate::source::{Code, Diagnostic, Loader, Span};
 use crate::syntax::MAX_ERRORS;
 
@@ -79,6 +78,7 @@ impl Code {
     const TOO_LARGE: Code = Code(210);
     const BAD_SHEET: Code = Code(211);
     const OUT_OF_RANGE: Code = Code(212);
+    const LINE_ID_TAKEN: Code = Code(225);
 }
 
 /// A program with the names that it was written in.
@@ -114,7 +114,7 @@ struct Compiler<'a> {
     symbols: &'a mut Symbols,
     scope: Scope,
     expansion: defines::Expansion,
-    phrases: BTreeMap<Span, PhraseForm>,
+    phrases: phrases::Phrases,
     /// Each time of day that stands for a value of `now`.
     times_since_start: Vec<Span>,
     errors: Vec<Diagnostic>,
@@ -129,7 +129,7 @@ impl<'a> Compiler<'a> {
             symbols,
             scope,
             expansion: Default::default(),
-            phrases: BTreeMap::new(),
+            phrases: Default::default(),
             times_since_start: Vec::new(),
             errors: Vec::new(),
             index: None,

@@ -1,8 +1,10 @@
 //! Compiles what is typed at a prompt or on the command line, against a scenario's names.
 
+use super::scope::Viewer;
+use super::types::written_part;
 use super::{Compiled, Compiler, Scope, Subject};
 use crate::base::stack::with_room;
-use crate::ir::{Binder, Command, ConditionId, Expr, Op, ParamId, Type};
+use crate::ir::{Binder, Command, ConditionId, Expr, Local, Locals, Op, ParamId, Type};
 use crate::source::{Code, Diagnostic, FileId, Span};
 use crate::syntax::ast::{Name, StepKind};
 use crate::syntax::{composed, parse_binder, parse_expr, parse_step};
@@ -26,6 +28,25 @@ impl Compiled {
     pub fn typed(&mut self, snippet: Snippet, scope: &Scope, ty: Type) -> Outcome<Expr> {
         self.snippet(snippet, &mut scope.clone(), parse_expr, |compiler, expr| {
             Some(compiler.typed(&expr, ty))
+        })
+    }
+
+    /// What a translation has in braces. Its first slots are the variables of the text that it translates.
+    pub fn in_translation(&mut self, snippet: Snippet, locals: &Locals) -> Outcome<Expr> {
+        let mut scope = Scope::default();
+        for local in Local::all(locals) {
+            scope.bind_word(&local.name, local.value.ty, local.value.span);
+        }
+        // A player reads it in its own beliefs.
+        scope.viewer = Some(Viewer::Anyone);
+        self.snippet(snippet, &mut scope, parse_expr, |compiler, expr| {
+            let value = compiler.expr(&expr);
+            if let Some(random) = value.find(&Expr::is_random) {
+                let span = written_part(&value, random);
+                let help = "it would make the translated run differ from the original";
+                compiler.refuse(Code::MISPLACED, span, "a translation cannot draw", help);
+            }
+            Some(value)
         })
     }
 
@@ -56,6 +77,7 @@ impl Compiled {
                 StepKind::Act { agent, call, extent } => {
                     compiler.act(agent, call, extent, step.span)?
                 }
+                StepKind::Narrate(text) => Op::Command(compiler.narrate(text)),
                 _ => Op::End,
             };
             let Op::Command(command) = op else {
@@ -96,6 +118,7 @@ impl Compiled {
         lower: impl FnOnce(&mut Compiler, Tree) -> Option<T>,
     ) -> Outcome<T> {
         let file = self.program.sources.add(snippet.origin, snippet.text.to_owned());
+        self.program.line_ids.forget_from(file);
         let depth = self.depth_with([snippet.text]);
         let mut compiler = Compiler::new(self, scope.clone());
         let lowered =

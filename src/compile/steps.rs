@@ -44,6 +44,7 @@ impl Compiler<'_> {
                 self.mention(&call.name, Among::Steps);
                 Op::Call(self.event_call(call)?)
             }
+            StepKind::Narrate(text) => Op::Command(self.narrate(text)),
             StepKind::Wait(length) => Op::Wait(self.length(length)),
             StepKind::WaitUntil(condition) => Op::WaitUntil(self.condition(condition)),
             StepKind::Fail(why) => {
@@ -117,7 +118,10 @@ impl Compiler<'_> {
             }
             Op::Command(Command::Start(request)) => required(&request.call).collect(),
             Op::Command(Command::Cancel(pattern)) => pattern.terms.iter().flatten().collect(),
-            Op::Command(Command::Say { speaker, text }) => vec![speaker, text],
+            Op::Command(Command::Say { speaker, text, listener }) => {
+                [speaker, text].into_iter().chain(listener.as_deref()).collect()
+            }
+            Op::Command(Command::Narrate(text)) => vec![text],
             Op::Command(Command::Tell { speaker, listener, news: News::About(subject) }) => {
                 vec![speaker, listener, subject]
             }
@@ -194,6 +198,7 @@ impl Compiler<'_> {
             | StepKind::Wait(_)
             | StepKind::WaitUntil(_)
             | StepKind::Fail(_)
+            | StepKind::Narrate(_)
             | StepKind::Break
             | StepKind::Achieve { .. } => return self.step(script, step),
         })

@@ -100,6 +100,7 @@ pub(crate) struct Symbols {
     pub paths: IndexMap<String, FileId>,
     /// How many of the sources are the scenario's. Those after them are snippets.
     pub file_count: usize,
+    pub(super) variations: super::wording::Variations,
     pub(super) define_depth: super::depth::DefineDepth,
 }
 

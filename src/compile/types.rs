@@ -226,8 +226,14 @@ impl Compiler<'_> {
 
     /// Reports a random function in `place`, where the value has to follow from the world alone.
     pub(super) fn forbid_random(&mut self, value: &Expr, place: &str) {
-        let Some(random) = value.find(&Expr::is_random) else { return };
-        let message = format!("a random function cannot be used in {place}");
+        if let Some(random) = value.find(&Expr::is_random) {
+            self.refuse_random(value, random, place);
+        }
+    }
+
+    pub(super) fn refuse_random(&mut self, value: &Expr, random: &Expr, place: &str) {
+        let what = if random.is_a_draw() { "a random function" } else { "a text that varies" };
+        let message = format!("{what} cannot be used in {place}");
         let written = written_part(value, random);
         let error = Diagnostic::error(Code::MISPLACED, written, message)
             .with_help("draw the value in a step with `let` or `set`, and read it here");

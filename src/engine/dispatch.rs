@@ -248,7 +248,7 @@ impl Hooks for Systems {
             }
             Job::Choose(thread) => choices::choose(engine, thread),
             Job::Achieve(thread, goal, by, span) => goals::achieve(engine, thread, goal, by, span),
-            Job::Say(thread, speaker, text) => speech::say(engine, thread, speaker, text),
+            Job::Say(thread, speaker, text, to) => speech::say(engine, thread, speaker, text, to),
             Job::Tell(thread, parties, news) => speech::tell(engine, thread, parties, news),
             Job::EnterActivity(thread) => activities::enter_activity(engine, thread),
             Job::ReviewActivity(thread) => activities::review_activity(engine, thread),

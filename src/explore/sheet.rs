@@ -10,6 +10,7 @@ use serde_json::Value as Json;
 
 use super::columns::Column;
 use super::trial::{Experiment, Trial};
+use crate::base::markup::inert_cell;
 use crate::ir::{Type, write_number};
 
 pub(crate) struct Sheet<'a> {
@@ -85,7 +86,7 @@ impl<'a> Sheet<'a> {
                 count += 1;
                 unique = format!("{name} ({count})");
             }
-            text(&unique)
+            inert_cell(&unique)
         };
         names.map(distinct).collect()
     }
@@ -104,18 +105,11 @@ fn cell(value: &Json, ty: Type) -> String {
         Json::Null => String::new(),
         Json::Number(whole) if ty == Type::Int => whole.to_string(),
         Json::Number(real) => real.as_f64().map_or(String::new(), |real| number(real, ty)),
-        Json::String(words) => text(words),
+        Json::String(words) => inert_cell(words),
         Json::Bool(_) | Json::Array(_) | Json::Object(_) => value.to_string(),
     }
 }
 
 fn number(value: f64, ty: Type) -> String {
     write_number(if ty == Type::Duration { value / 1_000.0 } else { value })
-}
-
-/// A spreadsheet would run a text that starts like a formula, unless it has an apostrophe in front.
-fn text(words: &str) -> String {
-    let is_formula = words.starts_with(['\t', '\r', '\n'])
-        || words.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula { format!("'{words}") } else { words.to_owned() }
 }

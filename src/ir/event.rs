@@ -34,6 +34,8 @@ pub(crate) struct Event {
     pub drama: Vec<(String, f64)>,
     pub offer: Option<Expr>,
     pub narration: Option<Expr>,
+    /// Whether that has a `one_of` or an `in_turn`, which moves on even if nobody reads it.
+    pub narration_varies: bool,
     /// The bans and permissions that name this event: a norm, and a position among its rulings.
     pub rulings: Vec<(NormId, usize)>,
 }

@@ -79,13 +79,14 @@ pub(crate) enum Comparison {
     AtLeast,
 }
 
-/// A function whose arguments are all evaluated first.
+/// A function whose arguments are all evaluated first, unless it chooses between texts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Function {
     Pure(Pure),
     Random(Random),
     Spatial(Spatial),
     Clock(Clock),
+    Text(TextFunction),
     /// The entity if it is of this type, and otherwise `none`.
     Narrow(TypeId),
     /// Whether it is an entity of this type.
@@ -122,6 +123,22 @@ pub(crate) enum Random {
     Chance,
     From(Distribution),
     Somewhere,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum TextFunction {
+    OneOf,
+    InTurn,
+    Plural,
+    Capital,
+}
+
+impl TextFunction {
+    /// Whether each use gives another text. Its first argument is then a number that the author does not write,
+    /// which names its stream.
+    pub fn varies(self) -> bool {
+        matches!(self, TextFunction::OneOf | TextFunction::InTurn)
+    }
 }
 
 /// A function of the time of day. Its first argument is the time to read the clock at.
@@ -169,6 +186,8 @@ pub(crate) enum Fold {
     Least,
     Most,
     Pick,
+    /// Its value is a text.
+    List,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -348,6 +367,15 @@ impl Expr {
     }
 
     pub fn is_random(&self) -> bool {
+        self.is_a_draw() || self.varies_its_words()
+    }
+
+    /// Whether it is a `one_of` or an `in_turn`.
+    pub fn varies_its_words(&self) -> bool {
+        matches!(self.kind, ExprKind::Apply(Function::Text(function), _) if function.varies())
+    }
+
+    pub fn is_a_draw(&self) -> bool {
         matches!(
             self.kind,
             ExprKind::Apply(Function::Random(_), _) | ExprKind::Fold(Fold::Pick, ..)

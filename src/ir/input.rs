@@ -79,6 +79,7 @@ impl Function {
             }
             Function::Pure(_)
             | Function::Clock(_)
+            | Function::Text(_)
             | Function::Narrow(_)
             | Function::Is(_)
             | Function::Member

@@ -13,6 +13,7 @@ pub(crate) mod kinds;
 mod listing;
 mod net;
 mod past_reads;
+mod plural;
 mod printer;
 mod rule;
 mod schema;
@@ -35,6 +36,7 @@ pub(crate) use input::*;
 pub(crate) use listing::{SlotTypes, event_listing, expr_listing, listing, script_listing};
 pub(crate) use net::*;
 pub(crate) use past_reads::*;
+pub(crate) use plural::*;
 pub(crate) use printer::{Binding, Printer, conjunction, write_number, write_text};
 pub(crate) use rule::*;
 pub(crate) use schema::*;
@@ -80,6 +82,7 @@ pub(crate) struct Program {
     pub past_reads: PastReads,
     /// In the order of the source.
     pub phrases: Vec<Phrase>,
+    pub line_ids: LineIds,
     /// It is the reader's choice, and no part of what is stored.
     #[serde(skip)]
     pub translation: Arc<Translation>,

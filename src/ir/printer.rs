@@ -281,6 +281,10 @@ impl<'a> Printer<'a> {
             Function::Pure(shape @ (Pure::Rect | Pure::Polygon | Pure::Region)) => {
                 format!("{}({})", snake_case(shape), self.list(args))
             }
+            Function::Text(function) => {
+                let written = &args[usize::from(function.varies())..];
+                format!("{}({})", snake_case(function), self.list(written))
+            }
             Function::Principal
             | Function::Random(_)
             | Function::Spatial(_)

@@ -1,5 +1,7 @@
 //! Bodies, as flat lists of instructions.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -129,7 +131,11 @@ pub(crate) enum Command {
     Say {
         speaker: Expr,
         text: Expr,
+        /// The only other agent who perceives it.
+        listener: Option<Box<Expr>>,
     },
+    /// Its record shares the text, which is worked out again for each reader.
+    Narrate(Arc<Expr>),
     Tell {
         speaker: Expr,
         listener: Expr,

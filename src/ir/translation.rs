@@ -1,10 +1,11 @@
 //! What a reader is shown in place of a scenario's own words. With no translation, every table is empty.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{EnumId, Literal, MAX_TEXT_BYTES, Text};
+use super::{EnumId, Expr, MAX_TEXT_BYTES, PluralRule, Text};
 use crate::source::Span;
 
 /// A name with a number in it, inside a sentence.
@@ -14,6 +15,13 @@ const DEEPEST_RECOGNITION: usize = 2;
 pub(crate) struct Translation {
     pub is_on: bool,
     pub literals: FxHashMap<Span, Text>,
+    /// The literals whose translations have expressions in them.
+    pub worded_literals: FxHashMap<Span, Wording>,
+    /// By the span of the first text of a `plural`. One that is still untranslated has `None`.
+    pub plurals: FxHashMap<Span, Option<PluralWording>>,
+    pub plural_rule: PluralRule,
+    /// Whether the capital of `i` is `İ`, as in Turkish.
+    pub keeps_dots: bool,
     /// By the span of the template's first part.
     pub templates: FxHashMap<Span, Wording>,
     /// A save holds only originals, so a text may have to be known by its words alone: whole, or by
@@ -34,14 +42,24 @@ pub(crate) struct Outline {
 }
 
 /// Words with gaps in them.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Wording(pub Vec<Piece>);
 
-#[derive(Clone, Debug, PartialEq)]
+/// Its gaps count through the parts of the singular, and then those of the plural.
+#[derive(Debug)]
+pub(crate) struct PluralWording {
+    pub forms: Vec<Wording>,
+    /// The two positions of each value that both texts have.
+    pub twins: Vec<[usize; 2]>,
+}
+
+#[derive(Clone, Debug)]
 pub(crate) enum Piece {
     Words(String),
     /// A position among the values.
     Gap(usize),
+    /// An expression of the translator's. Its first slots are the text's locals.
+    Value(Arc<Expr>),
 }
 
 /// The words that evt itself puts before a player.
@@ -85,14 +103,10 @@ impl Stock {
 }
 
 impl Translation {
-    pub fn literal(&self, literal: &Literal) -> Text {
-        self.literals.get(&literal.origin).cloned().unwrap_or_else(|| literal.text.clone().into())
-    }
-
     pub fn shown<'a>(&'a self, text: &'a Text) -> Cow<'a, str> {
-        match text {
-            Text::Translated(both) => Cow::Borrowed(&both[1]),
-            Text::Plain(original) => self.recognised(original, DEEPEST_RECOGNITION),
+        match text.shown() {
+            Some(shown) => Cow::Borrowed(shown),
+            None => self.recognised(text, DEEPEST_RECOGNITION),
         }
     }
 
@@ -159,14 +173,23 @@ impl Outline {
 }
 
 impl Wording {
-    /// `None` if it would be too long for a text.
+    /// `None` if it would be too long for a text, or has an expression in it.
     pub fn filled(&self, values: &[impl AsRef<str>]) -> Option<String> {
+        self.filled_with(values, |_| None)
+    }
+
+    pub fn filled_with(
+        &self,
+        values: &[impl AsRef<str>],
+        mut read: impl FnMut(&Expr) -> Option<String>,
+    ) -> Option<String> {
         let mut text = String::new();
         for piece in &self.0 {
-            text += match piece {
-                Piece::Words(words) => words,
-                Piece::Gap(position) => values.get(*position)?.as_ref(),
-            };
+            match piece {
+                Piece::Words(words) => text += words,
+                Piece::Gap(position) => text += values.get(*position)?.as_ref(),
+                Piece::Value(value) => text += &read(value)?,
+            }
             if text.len() > MAX_TEXT_BYTES {
                 return None;
             }

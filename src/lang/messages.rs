@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::placeholders::{Placeholder, escaped};
 use crate::ir::{
-    Command, EnumId, Expr, Op, Outline, Phrase, PhraseForm, PhrasePart, Population, Program, Stock,
-    TableId, Type,
+    Command, EnumId, Expr, Locals, Op, Outline, Phrase, PhraseForm, PhrasePart, Population,
+    Program, Stock, TableId, Type,
 };
 use crate::source::Span;
 use crate::syntax::{composed, is_word_part};
@@ -19,6 +19,9 @@ const LONGEST_PLACEHOLDER: usize = 30;
 pub(super) struct Message {
     pub context: Option<String>,
     pub id: String,
+    pub plural: Option<String>,
+    /// The variables that its translation may read. With `None`, that can have no expressions.
+    pub locals: Option<Locals>,
     /// evt's own words have none.
     pub span: Option<Span>,
     /// For the translator.
@@ -30,6 +33,8 @@ pub(super) struct Message {
 pub(super) enum Target {
     Literal(Span, Arc<str>),
     Template(Span, Outline),
+    /// With the two positions of each value that both its texts have.
+    Plural(Span, Vec<[usize; 2]>),
     Label(String),
     Member(EnumId, usize, String),
     Stock(Stock),
@@ -40,13 +45,15 @@ pub(super) fn all(program: &Program) -> Vec<Message> {
     messages.extend(labels(program));
     messages.extend(members(program));
     messages.extend(Stock::ALL.map(stock));
+    tell_plurals_apart(&mut messages);
     messages
 }
 
 impl Message {
     fn new(context: &str, id: &str, span: Option<Span>, target: Target) -> Message {
         let (context, id) = (Some(context.to_owned()), escaped(id));
-        Message { context, id, span, notes: Vec::new(), placeholders: Vec::new(), target }
+        let (notes, placeholders) = (Vec::new(), Vec::new());
+        Message { context, id, plural: None, locals: None, span, notes, placeholders, target }
     }
 
     fn with_note(mut self, note: String) -> Message {
@@ -55,38 +62,63 @@ impl Message {
     }
 }
 
-/// A text has a context only if several declarations have it, since each may mean something else by it.
+/// A line's id is its context. Another text has one only if several declarations have it, since each may mean
+/// something else by it.
 fn phrases(program: &Program) -> Vec<Message> {
-    let worded = program.phrases.iter().filter(|phrase| has_words(phrase));
-    let mut messages: Vec<Message> = worded.map(|phrase| of_phrase(program, phrase)).collect();
-    let mut sole_owners: FxHashMap<String, Option<String>> = FxHashMap::default();
-    for Message { id, context, .. } in &messages {
-        let owner = sole_owners.entry(id.clone()).or_insert_with(|| context.clone());
-        owner.take_if(|owner| Some(&*owner) != context.as_ref());
+    let worded = || program.phrases.iter().filter(|phrase| phrase.has_words());
+    let mut messages: Vec<Message> = worded().map(|phrase| of_phrase(program, phrase)).collect();
+    let mut sole_owners: FxHashMap<String, Option<&String>> = FxHashMap::default();
+    for (message, phrase) in messages.iter().zip(worded()).filter(|(_, it)| it.line.is_none()) {
+        let owner = sole_owners.entry(message.id.clone()).or_insert(Some(&phrase.owner));
+        owner.take_if(|owner| **owner != phrase.owner);
     }
-    for message in &mut messages {
-        message.context.take_if(|_| sole_owners[&message.id].is_some());
+    for (message, phrase) in messages.iter_mut().zip(worded()) {
+        match &phrase.line {
+            Some(id) => message.context = Some(id.to_string()),
+            None => drop(message.context.take_if(|_| sole_owners[&message.id].is_some())),
+        }
     }
     messages
 }
 
-fn has_words(phrase: &Phrase) -> bool {
-    let is_worded =
-        |part: &PhrasePart| matches!(part, PhrasePart::Words(words) if !words.trim().is_empty());
-    match &phrase.form {
-        PhraseForm::Literal(text) => !text.trim().is_empty(),
-        PhraseForm::Template(_, parts) => parts.iter().any(is_worded),
+/// gettext knows an entry by its context and its singular alone.
+fn tell_plurals_apart(messages: &mut [Message]) {
+    let key = |message: &Message| (message.context.clone(), message.id.clone());
+    let mut plurals: FxHashMap<_, BTreeSet<Option<String>>> = FxHashMap::default();
+    for message in &*messages {
+        plurals.entry(key(message)).or_default().insert(message.plural.clone());
+    }
+    for message in messages {
+        if let Some(plural) = message.plural.as_ref().filter(|_| plurals[&key(message)].len() > 1) {
+            let owner = message.context.as_ref().map_or(String::new(), |it| format!("{it}, "));
+            message.context = Some(format!("{owner}plural: {plural}"));
+        }
     }
 }
 
-fn of_phrase(program: &Program, Phrase { span, owner, form }: &Phrase) -> Message {
-    let message =
-        |id, target| Message::new(owner, id, Some(*span), target).with_note(format!("In {owner}"));
-    match form {
-        PhraseForm::Literal(text) => message(text, Target::Literal(*span, text.clone())),
+fn of_phrase(program: &Program, phrase: &Phrase) -> Message {
+    let Phrase { span, owner, form, .. } = phrase;
+    let mut gaps = Gaps::default();
+    let (id, plural, target) = match form {
+        PhraseForm::Literal(text) => (escaped(text), None, Target::Literal(*span, text.clone())),
         PhraseForm::Template(key, parts) => {
-            with_parts(message("", Target::Template(*key, outline(parts))), program, parts)
+            (gaps.id_of(program, parts), None, Target::Template(*key, outline(parts)))
         }
+        PhraseForm::Plural(count, forms) => {
+            let [id, plural] = forms.each_ref().map(|form| gaps.id_of(program, &form.parts()));
+            gaps.count_by(program, *count);
+            (id, Some(plural), Target::Plural(*span, std::mem::take(&mut gaps.twins)))
+        }
+    };
+    Message {
+        context: Some(owner.clone()),
+        id,
+        plural,
+        locals: Some(phrase.locals.clone()),
+        span: Some(*span),
+        notes: [format!("In {owner}")].into_iter().chain(gaps.notes).collect(),
+        placeholders: gaps.placeholders,
+        target,
     }
 }
 
@@ -103,39 +135,80 @@ fn outline(parts: &[PhrasePart]) -> Outline {
     outline
 }
 
-/// A placeholder is its expression, where that is short and can stand for one value alone.
-fn with_parts(mut message: Message, program: &Program, parts: &[PhrasePart]) -> Message {
-    let (mut seen, mut numbered) = (BTreeSet::new(), 0);
-    for (position, part) in parts.iter().enumerate() {
-        let span = match part {
-            PhrasePart::Value(span, _) => *span,
-            PhrasePart::Words(words) => {
-                message.id += &escaped(words);
-                continue;
+/// The placeholders of a text, or of the two texts of a `plural`.
+#[derive(Default)]
+struct Gaps {
+    placeholders: Vec<Placeholder>,
+    notes: Vec<String>,
+    twins: Vec<[usize; 2]>,
+    /// How many parts there have been, and how many of them got a number.
+    parts: usize,
+    numbered: usize,
+}
+
+impl Gaps {
+    fn id_of(&mut self, program: &Program, parts: &[PhrasePart]) -> String {
+        let (mut id, mut seen, earlier) = (String::new(), BTreeSet::new(), self.placeholders.len());
+        for part in parts {
+            match part {
+                PhrasePart::Words(words) => id += &escaped(words),
+                PhrasePart::Value(span, _) => {
+                    let source = composed(program.sources.text(*span));
+                    // Two draws may be written alike.
+                    let is_new = seen.insert(composed(&program.sources.quote(*span)));
+                    let twin = self.placeholders[..earlier].iter().find(|it| it.source == source);
+                    let name = match twin.filter(|it| is_new || is_path(&it.name)) {
+                        Some(twin) => {
+                            self.twins.push([twin.position, self.parts]);
+                            twin.name.clone()
+                        }
+                        None => self.add(program, *span, is_new),
+                    };
+                    id += &format!("{{{name}}}");
+                }
             }
-        };
-        let source = composed(&program.sources.quote(span));
-        let is_path = source.chars().all(|letter| is_word_part(letter) || letter == '.');
-        // Two draws may be written alike.
-        let is_new = seen.insert(source.clone());
+            self.parts += 1;
+        }
+        id
+    }
+
+    /// A placeholder is its expression, where that is short and can stand for one value alone.
+    fn add(&mut self, program: &Program, span: Span, is_new: bool) -> String {
+        let (source, quoted) = (program.sources.text(span), composed(&program.sources.quote(span)));
         // It chooses between words, such as an ending that another language may not have.
-        let is_optional = program.sources.text(span).contains('"');
-        let is_brief = source.chars().count() <= LONGEST_PLACEHOLDER && !is_optional;
-        let is_named = source.starts_with(char::is_alphabetic) && !source.ends_with('…');
-        let name = if is_named && (is_path || (is_brief && is_new)) {
-            source
+        let is_optional = source.contains('"');
+        let is_brief = quoted.chars().count() <= LONGEST_PLACEHOLDER && !is_optional;
+        let is_named = quoted.starts_with(char::is_alphabetic) && !quoted.ends_with('…');
+        let name = if is_named && (is_path(&quoted) || (is_brief && is_new)) {
+            quoted
         } else {
-            numbered += 1;
+            self.numbered += 1;
             let leave = if is_optional { ", and may be left out" } else { "" };
-            message.notes.push(format!("{{{numbered}}} is `{source}`{leave}"));
-            numbered.to_string()
+            self.notes.push(format!("{{{}}} is `{quoted}`{leave}", self.numbered));
+            self.numbered.to_string()
         };
-        message.id += &format!("{{{name}}}");
-        if is_new || !is_path || !is_named {
-            message.placeholders.push(Placeholder { name, position, is_optional });
+        if is_new || !is_path(&name) {
+            let (name, source, position) = (name.clone(), composed(source), self.parts);
+            self.placeholders.push(Placeholder { name, source, position, is_optional });
+        }
+        name
+    }
+
+    /// A plural form may leave out the count, and whatever only one of the originals has.
+    fn count_by(&mut self, program: &Program, count: Span) {
+        self.notes.push(format!("The form goes by `{}`", program.sources.quote(count)));
+        let count = composed(program.sources.text(count));
+        for placeholder in &mut self.placeholders {
+            let is_in_both = self.twins.iter().any(|twins| twins[0] == placeholder.position);
+            placeholder.is_optional |= !is_in_both || placeholder.source == count;
         }
     }
-    message
+}
+
+/// A name, or a chain of attributes.
+fn is_path(source: &str) -> bool {
+    source.starts_with(char::is_alphabetic)
+        && source.chars().all(|it| is_word_part(it) || it == '.')
 }
 
 /// An entity with no `name` reads as its label.
@@ -160,13 +233,10 @@ fn is_named(population: &Population) -> bool {
 
 /// The members of each enum that some text has a gap for.
 fn members(program: &Program) -> Vec<Message> {
-    let parts = program.phrases.iter().flat_map(|phrase| match &phrase.form {
-        PhraseForm::Template(_, parts) => &parts[..],
-        PhraseForm::Literal(_) => &[],
-    });
+    let parts = program.phrases.iter().flat_map(Phrase::parts);
     let (mut seen, mut messages) = (BTreeSet::new(), Vec::new());
     for part in parts {
-        let &PhrasePart::Value(span, Type::Enum(id)) = part else { continue };
+        let PhrasePart::Value(span, Type::Enum(id)) = part else { continue };
         let declared = &program.enums[id];
         if seen.insert(id) {
             messages.extend(declared.members.iter().enumerate().map(|(position, member)| {
@@ -186,8 +256,8 @@ fn members(program: &Program) -> Vec<Message> {
 fn stock(stock: Stock) -> Message {
     let note = match stock {
         Stock::Speech => "A line of speech in the story",
-        Stock::ListGoesOn => "Joins the names in a group, but for the last",
-        Stock::ListEnds => "Joins the last name in a group to the others",
+        Stock::ListGoesOn => "Joins the names in a group or a list, but for the last",
+        Stock::ListEnds => "Joins the last name in a group or a list to the others",
         Stock::Offers | Stock::Choice => "The heading of a menu",
         Stock::AnswerOrWait | Stock::AnswerOrLeave | Stock::NoSuchAnswer => "A prompt under a menu",
     };
@@ -196,8 +266,8 @@ fn stock(stock: Stock) -> Message {
         message.id += turn[0];
         if let Some(&name) = turn.get(1) {
             message.id += &format!("{{{name}}}");
-            let name = name.to_owned();
-            message.placeholders.push(Placeholder { name, position, is_optional: false });
+            let (name, source) = (name.to_owned(), String::new());
+            message.placeholders.push(Placeholder { name, source, position, is_optional: false });
         }
     }
     message.with_note(note.to_owned())

@@ -4,15 +4,21 @@ mod catalogue;
 mod charset;
 mod messages;
 mod placeholders;
+mod plural_forms;
 mod po;
+#[cfg(feature = "cli")]
+mod script;
 mod template;
 
 use std::sync::Arc;
 
 pub(crate) use catalogue::Coverage;
+#[cfg(feature = "cli")]
+pub(crate) use script::script;
 pub(crate) use template::template;
 
-use crate::ir::{Program, Translation};
+use crate::compile::Compiled;
+use crate::ir::Translation;
 use crate::source::{Code, Diagnostic};
 use crate::syntax::MAX_ERRORS;
 
@@ -27,31 +33,32 @@ impl Code {
 ///
 /// The file joins the program's sources only if it has errors, for them to point into. So it is never saved with a run.
 pub(crate) fn translate(
-    program: &mut Program,
+    compiled: &mut Compiled,
     name: &str,
     bytes: &[u8],
 ) -> Result<Coverage, Vec<Diagnostic>> {
-    let files = program.sources.files().len();
-    let (translation, coverage) = read(program, name, bytes)?;
-    program.sources.truncate(files);
-    program.translation = Arc::new(translation);
+    let files = compiled.program.sources.files().len();
+    let (translation, coverage) = read(compiled, name, bytes)?;
+    compiled.program.sources.truncate(files);
+    compiled.program.translation = Arc::new(translation);
     Ok(coverage)
 }
 
 /// How well a PO file fits the program. The file joins the program's sources.
 pub(crate) fn check(
-    program: &mut Program,
+    compiled: &mut Compiled,
     name: &str,
     bytes: &[u8],
 ) -> Result<Coverage, Vec<Diagnostic>> {
-    read(program, name, bytes).map(|(_, coverage)| coverage)
+    read(compiled, name, bytes).map(|(_, coverage)| coverage)
 }
 
 fn read(
-    program: &mut Program,
+    compiled: &mut Compiled,
     name: &str,
     bytes: &[u8],
 ) -> Result<(Translation, Coverage), Vec<Diagnostic>> {
+    let program = &mut compiled.program;
     let (file, charset) =
         charset::add_file(&mut program.sources, name, bytes).map_err(|error| {
             let is_compiled = name.to_lowercase().ends_with(".mo");
@@ -62,8 +69,9 @@ fn read(
             ]
         })?;
     let text = &program.sources.file(file).text;
-    let entries = po::read(file, text, charset).map_err(|error| vec![error])?;
-    catalogue::fit(&messages::all(program), &entries).map_err(|mut errors| {
+    let file = po::read(file, text, charset).map_err(|error| vec![error])?;
+    let messages = messages::all(program);
+    catalogue::fit(compiled, &messages, &file).map_err(|mut errors| {
         errors.sort_by_key(|error| error.span);
         errors.dedup();
         errors.truncate(MAX_ERRORS);

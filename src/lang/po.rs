@@ -6,11 +6,17 @@ use encoding_rs::Encoding;
 
 use crate::source::{Code, Diagnostic, FileId, Span};
 
+pub(super) struct File {
+    pub header: Option<Quoted>,
+    pub entries: Vec<Entry>,
+}
+
 pub(super) struct Entry {
     pub context: Option<Quoted>,
     pub id: Quoted,
-    /// `None` if it is empty, or in plural forms, which no template of ours asks for.
-    pub translation: Option<Quoted>,
+    pub plural: Option<Quoted>,
+    /// Its translation, or one for each plural form. There are none if any is empty.
+    pub translations: Vec<Quoted>,
     /// A tool has guessed it, and no translator has yet agreed.
     pub is_fuzzy: bool,
 }
@@ -24,26 +30,49 @@ pub(super) struct Quoted {
 }
 
 impl Quoted {
-    /// The range is not empty, and ends with a character that is written as one byte.
+    /// Where some of the text is in the file. An empty range stands for the character after it.
     pub fn span_of(&self, range: Range<usize>) -> Span {
-        Span { start: self.offsets[range.start], end: self.offsets[range.end - 1] + 1, ..self.span }
+        let mut rest = self.text.get(range.start..).unwrap_or_default().char_indices();
+        let first = rest.next();
+        let last = rest.take_while(|(at, _)| *at < range.len()).last().or(first);
+        let Some((at, last)) = last else { return self.span };
+        let (start, last_start) = (self.offsets[range.start], self.offsets[range.start + at]);
+        // An escape is longer than its character.
+        let end = (last_start + last.len_utf8() as u32).min(self.span.end);
+        Span { start, end, ..self.span }
+    }
+
+    /// A header's value for a name in lower case, and where that field is.
+    pub fn field(&self, name: &str) -> Option<(&str, Span)> {
+        let mut start = 0;
+        for line in self.text.split('\n') {
+            if let Some((key, value)) = line.split_once(':')
+                && key.trim().eq_ignore_ascii_case(name)
+            {
+                return Some((value.trim(), self.span_of(start..start + line.len())));
+            }
+            start += line.len() + 1;
+        }
+        None
     }
 }
 
 type Read<T> = Result<T, Diagnostic>;
 
-/// Leaves out the header and obsolete entries. Octal and hexadecimal escapes are bytes of `charset`.
-pub(super) fn read(file: FileId, text: &str, charset: &'static Encoding) -> Read<Vec<Entry>> {
+/// Leaves out obsolete entries. Octal and hexadecimal escapes are bytes of `charset`.
+pub(super) fn read(file: FileId, text: &str, charset: &'static Encoding) -> Read<File> {
     let mut reader = Reader { file, text, charset, at: 0, is_fuzzy: false, escaped: None };
-    let mut entries = Vec::new();
+    let (mut header, mut entries) = (None, Vec::new());
     reader.skip_comments();
     while reader.at < text.len() {
         let entry = reader.entry()?;
         if entry.context.is_some() || !entry.id.text.is_empty() {
             entries.push(entry);
+        } else {
+            header = header.or(entry.translations.into_iter().next());
         }
     }
-    Ok(entries)
+    Ok(File { header, entries })
 }
 
 struct Reader<'a> {
@@ -62,14 +91,16 @@ impl<'a> Reader<'a> {
         let is_fuzzy = std::mem::take(&mut self.is_fuzzy);
         let context = self.optional("msgctxt")?;
         let id = self.required("msgid")?;
-        if self.optional("msgid_plural")?.is_some() {
-            while self.word().starts_with("msgstr[") {
-                self.required(self.word())?;
-            }
-            return Ok(Entry { context, id, translation: None, is_fuzzy });
+        let plural = self.optional("msgid_plural")?;
+        let first = self.required(if plural.is_some() { "msgstr[0]" } else { "msgstr" })?;
+        let mut translations = vec![first];
+        while plural.is_some() && self.word().starts_with("msgstr[") {
+            translations.push(self.required(&format!("msgstr[{}]", translations.len()))?);
         }
-        let translation = Some(self.required("msgstr")?).filter(|it| !it.text.is_empty());
-        Ok(Entry { context, id, translation, is_fuzzy })
+        if translations.iter().any(|it| it.text.is_empty()) {
+            translations.clear();
+        }
+        Ok(Entry { context, id, plural, translations, is_fuzzy })
     }
 
     fn optional(&mut self, keyword: &str) -> Read<Option<Quoted>> {

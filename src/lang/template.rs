@@ -32,7 +32,8 @@ fn header(title: &str) -> String {
     )
 }
 
-/// One entry, for all the places that have the same message.
+/// One entry, for all the places that have the same message. It names no format, since gettext would then refuse a
+/// translation that has an expression in its braces.
 fn entry(program: &Program, uses: &[&Message]) -> String {
     let notes = uses.iter().flat_map(|it| &it.notes).map(|note| format!("#. {}", one_line(note)));
     let places = uses.iter().filter_map(|message| message.span).map(|span| {
@@ -41,21 +42,13 @@ fn entry(program: &Program, uses: &[&Message]) -> String {
     });
     let mut lines: IndexSet<String> = notes.chain(places).collect();
     let message = uses[0];
-    if is_checkable(message) {
-        lines.insert("#, python-brace-format".to_owned());
-    }
     lines.extend(message.context.iter().map(|context| format!("msgctxt {}", quoted(context))));
-    lines.extend([format!("msgid {}", quoted(&message.id)), "msgstr \"\"".to_owned()]);
+    lines.insert(format!("msgid {}", quoted(&message.id)));
+    lines.insert(match &message.plural {
+        Some(plural) => format!("msgid_plural {}\nmsgstr[0] \"\"\nmsgstr[1] \"\"", quoted(plural)),
+        None => "msgstr \"\"".to_owned(),
+    });
     lines.iter().map(|line| format!("{line}\n")).collect()
-}
-
-/// Whether gettext's rules for Python's placeholders are ours too, so that Poedit can catch a slip as it is typed.
-fn is_checkable(message: &Message) -> bool {
-    let is_plain = |name: &str| {
-        name.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.'))
-    };
-    !message.placeholders.is_empty()
-        && message.placeholders.iter().all(|it| !it.is_optional && is_plain(&it.name))
 }
 
 fn quoted(text: &str) -> String {

@@ -45,7 +45,12 @@ impl Repl {
         let own = Sources::of(&self.session.compiled);
         match (self.open)() {
             Ok((files, _)) if Sources::of(&files).has_text_of(&own) => {
-                self.session.compiled.program.translation = files.into_program().translation;
+                let (program, files) = (&mut self.session.compiled.program, files.into_program());
+                program.translation = files.translation;
+                // The translation's expressions may nest deeper, and ask about other events.
+                program.depth = program.depth.max(files.depth);
+                program.asked_events.extend(files.asked_events);
+                self.session.run.index_history(program);
             }
             _ => lines.push(
                 "Its scenario differs from the files; `:reload` carries it over to them."

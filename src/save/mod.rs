@@ -144,7 +144,7 @@ fn opening_as_saved(save: &Save, mut old: Compiled) -> Option<Run> {
 impl Resumption {
     fn translated(&self, mut compiled: Compiled) -> Result<Compiled, Fault> {
         let Some((name, po)) = &self.translation else { return Ok(compiled) };
-        match crate::lang::translate(&mut compiled.program, name, po) {
+        match crate::lang::translate(&mut compiled, name, po) {
             Ok(_) => Ok(compiled),
             Err(errors) => Err(Fault::Compile(errors, compiled.program.sources.clone())),
         }

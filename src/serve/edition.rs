@@ -122,7 +122,7 @@ impl Setup {
                 .map_err(|errors| refusal(&errors, &compiled))?;
         }
         if let Some((name, po)) = &self.translation {
-            crate::lang::translate(&mut compiled.program, name, po)
+            crate::lang::translate(&mut compiled, name, po)
                 .map_err(|errors| refusal(&errors, &compiled))?;
         }
         let core = engine::Run::new(&compiled.program, settings);

@@ -71,11 +71,11 @@ impl HotSeat {
         let unread = self.stories.values_mut().flat_map(|(story, read)| story.lines.unread(read));
         let mut lines: Vec<&Line> = unread.collect();
         // An event is introduced before its first words.
-        lines.sort_by_key(|line| line.speaker.is_some());
+        lines.sort_by_key(|line| line.narrated.is_none());
         let mut heard = HashSet::new();
         lines.retain(|line| match line.narrated {
             Some(id) => self.told.insert((id, line.text.clone())),
-            None => heard.insert(&line.speaker),
+            None => heard.insert((&line.speaker, &line.text)),
         });
         told.extend(lines.into_iter().map(|line| perceived(show, line)));
     }
@@ -87,8 +87,10 @@ fn perceived(show: Show, line: &Line) -> Rendered {
         Some(name) => show.program.translation.stock(Stock::Speech, &[name, &line.text]),
         None => line.text.clone(),
     };
-    Rendered { story: Some(story.clone()), ..Rendered::new("perceive", story) }
+    let mut told = Rendered { story: Some(story.clone()), ..Rendered::new("perceive", story) }
         .at(line.from, show)
         .with("speaker", speaker)
-        .with("text", line.text.as_str())
+        .with("text", line.text.as_str());
+    told.fields.extend(line.id.as_deref().map(|id| ("line", id.into())));
+    told
 }

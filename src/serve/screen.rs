@@ -94,6 +94,8 @@ struct StoryLine<'a> {
     name: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     speaker: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<&'a str>,
 }
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -147,6 +149,7 @@ impl Screen {
         let story = lines.map(|line| StoryLine {
             from: line.from,
             text: &line.text,
+            line: line.id.as_deref(),
             name: line.speaker.as_ref().map(|(_, name)| name.as_str()),
             speaker: line.speaker.as_ref().and_then(|(agent, _)| self.picture.number_of(*agent)),
         });

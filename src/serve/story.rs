@@ -2,12 +2,15 @@
 
 use std::collections::VecDeque;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use crate::ir::{TableId, Time, Type, TypeId};
-use crate::trace::{Kind, Record, Stage};
-use crate::world::{EntityId, Eval, Frame, OccurrenceId, Show, Status, Viewpoint, World};
+use crate::ir::{Expr, LineId, TableId, Time, Type, TypeId};
+use crate::trace::{Kind, NarrationStep, Record, Speech, Stage};
+use crate::world::{
+    EntityId, Eval, Frame, OccurrenceId, Randomness, Show, Status, Stream, StreamPositions,
+    Viewpoint, World,
+};
 
 const KEPT_LINES: usize = 2_000;
 /// How often players look round for events that began out of their sight.
@@ -27,8 +30,9 @@ pub(super) struct Line {
     pub text: String,
     /// Narration has none. The name is the one that the reader knew the speaker by.
     pub speaker: Option<(EntityId, String)>,
-    /// The occurrence that it tells of, if it is narration.
+    /// The occurrence that it introduces, if it is that of a `narrate` clause.
     pub narrated: Option<OccurrenceId>,
+    pub id: Option<LineId>,
 }
 
 /// What one agent has perceived or, with no agent, all that there was to perceive.
@@ -36,8 +40,8 @@ pub(super) struct Line {
 pub(super) struct Story {
     agent: Option<EntityId>,
     pub lines: Tail<Line>,
-    /// The narrated occurrences under way that it has not noticed yet.
-    unnoticed: Vec<OccurrenceId>,
+    /// The narrated occurrences under way that it has not noticed yet, each with the turns that its narration took.
+    unnoticed: IndexMap<OccurrenceId, StreamPositions>,
 }
 
 /// A line's time, its text and its speaker's name, as a checkpoint has them.
@@ -50,6 +54,8 @@ pub(super) struct StoredStory {
     /// Positions in the checkpoint's list of lines.
     lines: Vec<usize>,
     unnoticed: Vec<u32>,
+    /// For the unnoticed whose narration varies: the occurrence, a stream and its position.
+    turns: Vec<(u32, u64, u64)>,
 }
 
 impl<T> Default for Tail<T> {
@@ -83,7 +89,8 @@ impl Story {
             let has_begun = matches!(occurrence.status, Status::Running | Status::Suspended);
             (has_begun && show.program.events[occurrence.event].narration.is_some()).then_some(id)
         });
-        let mut story = Story { unnoticed: unnoticed.collect(), ..Story::of(agent) };
+        let unnoticed = unnoticed.map(|id| (id, StreamPositions::default())).collect();
+        let mut story = Story { unnoticed, ..Story::of(agent) };
         story.look_around(show);
         Story { lines: Tail::default(), ..story }
     }
@@ -94,9 +101,15 @@ impl Story {
             let name = line.speaker.as_ref().map(|(_, name)| name.clone());
             all.insert_full((line.from, line.text.clone(), name)).0
         };
+        let mut turns = Vec::new();
+        for (id, draws) in &self.unnoticed {
+            turns.extend(draws.0.iter().map(|(stream, position)| (id.0, stream.0, *position)));
+        }
+        turns.sort_unstable();
         StoredStory {
             lines: self.lines.unread(&mut 0).map(position).collect(),
-            unnoticed: self.unnoticed.iter().map(|id| id.0).collect(),
+            unnoticed: self.unnoticed.keys().map(|id| id.0).collect(),
+            turns,
         }
     }
 
@@ -111,10 +124,16 @@ impl Story {
             show.world.occurrences().get(*id).is_some_and(|it| it.status.is_live())
         };
         let unnoticed = stored.unnoticed.iter().copied().map(OccurrenceId).filter(is_live);
-        let mut story = Story { agent, unnoticed: unnoticed.collect(), lines: Tail::default() };
+        let unnoticed = unnoticed.map(|id| (id, StreamPositions::default())).collect();
+        let mut story = Story { agent, unnoticed, lines: Tail::default() };
+        for &(id, stream, position) in &stored.turns {
+            if let Some(draws) = story.unnoticed.get_mut(&OccurrenceId(id)) {
+                draws.0.insert(Stream(stream), position);
+            }
+        }
         for (from, text, name) in stored.lines.iter().filter_map(|&it| all.get(it).cloned()) {
             let speaker = name.map(|name| (FORGOTTEN, name));
-            story.lines.push(Line { from, text, speaker, narrated: None });
+            story.lines.push(Line { from, text, speaker, narrated: None, id: None });
         }
         story
     }
@@ -122,15 +141,17 @@ impl Story {
     pub fn note(&mut self, show: Show, record: &Record) {
         let view = Viewpoint { at: record.stamp, ..Viewpoint::now(show, self.agent) };
         match &record.kind {
-            Kind::Say { agent, words, .. } => self.hear(view, *agent, words, record.place.inside),
-            Kind::Stage(occurrence, Stage::Begin { narration: Some(_) }) => {
+            Kind::Say(speech) => self.hear(view, speech, record.place.inside),
+            Kind::Narrate(step) => self.read(view, step, record.place.inside),
+            Kind::Stage(occurrence, Stage::Begin { narration: Some(narration) }) => {
                 // An edit may have made it begin again.
-                self.unnoticed.retain(|other| *other != occurrence.id);
-                let is_noticed = self.try_to_notice(view, occurrence.id);
-                self.unnoticed.extend((!is_noticed).then_some(occurrence.id));
+                self.unnoticed.shift_remove(&occurrence.id);
+                if !self.try_to_notice(view, occurrence.id, &narration.draws) {
+                    self.unnoticed.insert(occurrence.id, narration.draws.clone());
+                }
             }
             Kind::Stage(occurrence, stage) if stage.is_end() => {
-                self.unnoticed.retain(|other| *other != occurrence.id)
+                self.unnoticed.shift_remove(&occurrence.id);
             }
             _ => {}
         }
@@ -140,42 +161,79 @@ impl Story {
     pub fn look_around(&mut self, show: Show) {
         let (view, mut unnoticed) =
             (Viewpoint::now(show, self.agent), std::mem::take(&mut self.unnoticed));
-        unnoticed.retain(|&id| {
+        unnoticed.retain(|&id, draws| {
             let is_running = show.world.occurrences()[id].status == Status::Running;
-            !(is_running && self.try_to_notice(view, id))
+            !(is_running && self.try_to_notice(view, id, draws))
         });
         self.unnoticed = unnoticed;
     }
 
-    fn hear(
-        &mut self,
-        view: Viewpoint,
-        speaker: EntityId,
-        words: &str,
-        occurrence: Option<OccurrenceId>,
-    ) {
-        if !view.notices(occurrence, Some(speaker)) {
-            return;
+    fn hear(&mut self, view: Viewpoint, speech: &Speech, occurrence: Option<OccurrenceId>) {
+        let is_heard = match speech.listener {
+            Some(listener) => self.agent.is_none_or(|it| it == listener || it == speech.agent),
+            None => view.notices(occurrence, Some(speech.agent)),
+        };
+        if is_heard {
+            self.introduce(view, occurrence);
+            self.lines.push(Line {
+                from: view.at.time(),
+                text: speech.words.clone(),
+                speaker: Some((speech.agent, view.name(speech.agent))),
+                narrated: None,
+                id: speech.line.clone(),
+            });
         }
-        // An event is introduced before its first words.
-        if let Some(place) = self.unnoticed.iter().position(|id| Some(*id) == occurrence)
-            && self.try_to_notice(view, self.unnoticed[place])
-        {
-            self.unnoticed.remove(place);
-        }
-        let (text, speaker) = (words.to_owned(), Some((speaker, view.name(speaker))));
-        self.lines.push(Line { from: view.at.time(), text, speaker, narrated: None });
     }
 
-    fn try_to_notice(&mut self, view: Viewpoint, id: OccurrenceId) -> bool {
-        let roles = view.show.world.occurrences().roles_at(id, view.at);
-        let lead = roles.first().and_then(|role| role.entities().next());
-        let is_noticed = view.notices(Some(id), lead);
-        if let Some(text) = is_noticed.then(|| narration(view, id, roles.into())).flatten() {
-            self.lines.push(Line { from: view.at.time(), text, speaker: None, narrated: Some(id) });
+    fn read(&mut self, view: Viewpoint, step: &NarrationStep, occurrence: Option<OccurrenceId>) {
+        let is_noticed = match (occurrence, step.subjects.first()) {
+            (Some(id), _) => notices(view, id),
+            (None, Some(&first)) => {
+                self.agent.is_some_and(|it| step.subjects.contains(&it))
+                    || view.notices(None, Some(first))
+            }
+            (None, None) => true,
+        };
+        if is_noticed {
+            self.introduce(view, occurrence);
+            let draws = (&step.narration.draws, step.stream);
+            let line = narration(view, &step.text, step.frame.clone(), draws);
+            line.into_iter().for_each(|line| self.lines.push(line));
+        }
+    }
+
+    /// An event is introduced before its first words.
+    fn introduce(&mut self, view: Viewpoint, occurrence: Option<OccurrenceId>) {
+        if let Some(id) = occurrence
+            && let Some(draws) = self.unnoticed.get(&id).cloned()
+            && self.try_to_notice(view, id, &draws)
+        {
+            self.unnoticed.shift_remove(&id);
+        }
+    }
+
+    fn try_to_notice(
+        &mut self,
+        view: Viewpoint,
+        id: OccurrenceId,
+        draws: &StreamPositions,
+    ) -> bool {
+        let (log, is_noticed) = (view.show.world.occurrences(), notices(view, id));
+        if is_noticed
+            && let Some(text) = &view.show.program.events[log[id].event].narration
+            && let Some(line) =
+                narration(view, text, log.roles_at(id, view.at).into(), (draws, Stream::default()))
+        {
+            self.lines.push(Line { narrated: Some(id), ..line });
         }
         is_noticed
     }
+}
+
+/// Whether the reader takes in the narration of an occurrence.
+fn notices(view: Viewpoint, id: OccurrenceId) -> bool {
+    let roles = view.show.world.occurrences().roles_at(id, view.at);
+    view.notices(Some(id), roles.first().and_then(|role| role.entities().next()))
 }
 
 /// The first time after this one at which players look round.
@@ -199,9 +257,16 @@ pub(super) fn may_add_a_player(record: &Record) -> bool {
 }
 
 /// The trace's line reads reality, so each reader's is worked out afresh. A fault in it shows only there.
-fn narration(view: Viewpoint, id: OccurrenceId, mut roles: Frame) -> Option<String> {
-    let Show { program, world } = view.show;
-    let text = program.events[world.occurrences()[id].event].narration.as_ref()?;
-    let line = Eval::confined_to(view, &mut roles).value(text).ok()?;
-    Some(view.translated(&line, Type::Text))
+fn narration(
+    view: Viewpoint,
+    text: &Expr,
+    mut frame: Frame,
+    (draws, stream): (&StreamPositions, Stream),
+) -> Option<Line> {
+    let mut draws = draws.clone();
+    let mut eval = Eval::confined_to(view, &mut frame);
+    eval.randomness = Randomness::Drawn(&mut draws, stream);
+    let words = eval.value(text).ok().filter(|words| !words.is_none())?;
+    let text = view.translated(&words, Type::Text);
+    Some(Line { from: view.at.time(), text, speaker: None, narrated: None, id: words.line() })
 }

@@ -367,6 +367,7 @@ pub(crate) enum StepKind {
         otherwise: Block,
     },
     Fail(Expr),
+    Narrate(Expr),
     Break,
 }
 

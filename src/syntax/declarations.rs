@@ -286,8 +286,8 @@ impl Builder<'_> {
             },
             Rule::kw_promotes => Clause::Promotes(parts.map(|role| self.name(role)).collect()),
             Rule::kw_drama => Clause::Drama(parts.filter_map(|pair| self.assign(pair)).collect()),
-            Rule::kw_narrate => Clause::Narrate(self.primary(parts.next()?)?),
-            Rule::kw_offer => Clause::Offer(self.primary(parts.next()?)?),
+            Rule::kw_narrate => Clause::Narrate(self.next_expr(parts)?),
+            Rule::kw_offer => Clause::Offer(self.next_expr(parts)?),
             Rule::kw_oblige => Clause::Oblige {
                 agent: self.name(parts.next()?),
                 task: match parts.after(Rule::kw_to)? {

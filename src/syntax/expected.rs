@@ -54,7 +54,7 @@ contexts! {
         [with seed seeds run expect always answer snapshot set start cancel spawn remove let var];
     STEP = only_step, "a step",
         [set start cancel spawn remove let var record if while repeat for break par seq wait within try
-         fail achieve choose queue];
+         fail achieve choose queue narrate];
     ARM = only_arm, "`label => step`", [];
     EXPRESSION = only_expr, "a value", [];
     BINDER = only_variables, "`name: Type`", [];
@@ -126,7 +126,8 @@ impl Slip<'_> {
             _ => false,
         };
         let is_change = ["=", "+=", "-="].iter().any(|it| self.text[self.at..].starts_with(it));
-        (is_step && !is_change && EVENT_CLAUSE.keywords.contains(&word)).then_some(ahead.len())
+        let is_clause = EVENT_CLAUSE.keywords.contains(&word) && !STEP.keywords.contains(&word);
+        (is_step && !is_change && is_clause).then_some(ahead.len())
     }
 
     fn wrong_start(&self, span: Span) -> Diagnostic {
@@ -188,7 +189,7 @@ impl Slip<'_> {
         for &rule in &self.attempts {
             let lengthens = matches!(rule, Rule::lparen | Rule::dot | Rule::lbracket | Rule::colon);
             let is_rare = in_brackets && !matches!(rule, Rule::rparen | Rule::comma);
-            if after_value && (lengthens || is_rare) {
+            if rule == Rule::kw_as || (after_value && (lengthens || is_rare)) {
                 continue;
             }
             wanted.extend(describe(rule).filter(|words| !wanted.contains(words)));
@@ -223,6 +224,12 @@ impl Slip<'_> {
                 "a group needs an upper bound, as in `* 1..30`".to_owned()
             }
             _ if before.ends_with("..") => "a range needs both its ends, as in `1..30`".to_owned(),
+            "as" if before.ends_with(')') && before.contains('"') => {
+                "a line's id follows its text at once, as in `say(\"Halt!\" as gate_01)`".to_owned()
+            }
+            _ if before.strip_suffix("as").is_some_and(|it| it.trim_end().ends_with('"')) => {
+                "a line's id is a name that starts with a letter, as in `gate_01`".to_owned()
+            }
             "as" if self.attempts.contains(&Rule::op_compare) => self.type_test_hint(),
 _ if before.ends_with(" is a") || before.ends_with(" is an") => format!("write `is {found}`"),
             "after" | "in" if self.attempts.contains(&Rule::kw_priority) => {
@@ -295,10 +302,6 @@ _ if before.ends_with(" is a") || before.ends_with(" is an") => format!("write `
 
 fn misplaced_clause(word: &str, span: Span) -> Diagnostic {
     let help = match word {
-        "narrate" => {
-            "move it out of `do { }`; for a line midway, use `ann.say(\"...\")`, or call a \
-             phenomenon that narrates"
-        }
         "effect" => "move it out of `do { }`, or make the change here with `set`",
         "takes" => "move it out of `do { }`, or let time pass here with `wait`",
         "requires" | "when" => "move it out of `do { }`, or write `if` or `wait until` here",
@@ -327,7 +330,7 @@ fn describe(rule: Rule) -> Option<String> {
         change | changes => "a change",
         call | request => "an event",
         type_name => "a type",
-        text => "text in quotes",
+        text | line => "text in quotes",
         states => "a state",
         step => "a step",
         chooser => "`chance`, `player` or a map",

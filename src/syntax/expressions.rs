@@ -117,6 +117,14 @@ impl Builder<'_> {
                 self.checked(read_quantity(text, span).map(ExprKind::Quantity))
             }
             (Rule::text, _) => self.template(pair)?,
+            (Rule::line, _) => {
+                let mut parts = Parts::of(pair);
+                let text = self.primary(parts.next()?)?;
+                match parts.after(Rule::kw_as) {
+                    Some(id) => ExprKind::Line(Box::new(text), self.name(id)),
+                    None => text.node,
+                }
+            }
             (Rule::hole, _) => ExprKind::Hole,
             (Rule::constant, "none") => ExprKind::None,
             (Rule::constant, "now") => ExprKind::Now,

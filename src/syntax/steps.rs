@@ -66,6 +66,7 @@ impl Builder<'_> {
                 StepKind::Try { body: self.next_block(parts)?, otherwise: self.else_block(parts)? }
             }
             Rule::kw_break => StepKind::Break,
+            Rule::kw_narrate => StepKind::Narrate(self.next_expr(parts)?),
             Rule::kw_fail => StepKind::Fail(self.primary(parts.next()?)?),
             _ => StepKind::Command(self.command(first, parts)?),
         };

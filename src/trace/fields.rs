@@ -9,7 +9,7 @@ use super::{
     Change, Choice, Decision, Kind, Occurrence, Pursuit, PursuitChange, Record, Stage, TypedValue,
     text,
 };
-use crate::ir::{Binder, Type};
+use crate::ir::{Binder, LineId, Type};
 use crate::world::{Cause, OccurrenceId, Show, Value};
 
 /// Takes the fields of a record, one by one.
@@ -70,10 +70,19 @@ pub(super) fn list<F: Fields>(record: &Record, show: Show, out: &mut F) -> Liste
             out.put("change", change.name())?;
             out.put("length", length)
         }
-        Kind::Say { agent, words, .. } => {
+        Kind::Say(speech) => {
             out.put("by", by)?;
-            out.put("agent", show.entity(*agent))?;
-            out.put("text", words)
+            out.put("agent", show.entity(speech.agent))?;
+            if let Some(listener) = speech.listener {
+                out.put("listener", show.entity(listener))?;
+            }
+            out.put("text", &speech.words)?;
+            list_line(&speech.line, out)
+        }
+        Kind::Narrate(step) => {
+            out.put("by", by)?;
+            out.put("text", &step.narration.words)?;
+            list_line(&step.narration.line, out)
         }
         Kind::Tell { agent, listener, news } => {
             out.put("by", by)?;
@@ -138,6 +147,10 @@ pub(super) fn list<F: Fields>(record: &Record, show: Show, out: &mut F) -> Liste
     }
 }
 
+fn list_line<F: Fields>(line: &Option<LineId>, out: &mut F) -> Listed<F> {
+    line.as_ref().map_or(Ok(()), |id| out.put("line", id))
+}
+
 fn list_occurrence<F: Fields>(
     Occurrence { id, call, cause }: &Occurrence,
     parent: Option<OccurrenceId>,
@@ -165,7 +178,10 @@ fn list_stage<F: Fields>(stage: &Stage, show: Show, out: &mut F) -> Listed<F> {
             }
             due.map_or(Ok(()), |due| out.put("due", due))
         }
-        Stage::Begin { narration: Some(narration) } => out.put("narration", narration),
+        Stage::Begin { narration: Some(narration) } => {
+            out.put("narration", &narration.words)?;
+            list_line(&narration.line, out)
+        }
         Stage::Leave(entity, reason) => {
             out.put("entity", show.entity(*entity))?;
             out.put("reason", reason)

@@ -3,13 +3,17 @@
 //! Whatever may change later, such as a cast, is copied. Whatever takes the state of the moment to say, such as a
 //! reason or a narration, is kept in words.
 
+use std::sync::Arc;
+
 use crate::fcm::Push;
 use crate::ir::{
-    ActionId, EventId, MapId, Mask, MeasureId, NormId, Program, RuleId, TableId, Time,
+    ActionId, EventId, Expr, LineId, MapId, Mask, MeasureId, NormId, Program, RuleId, TableId, Time,
 };
 use crate::source::Span;
 use crate::space::WallId;
-use crate::world::{Cast, Cause, EntityId, FactId, Mind, OccurrenceId, Value};
+use crate::world::{
+    Cast, Cause, EntityId, FactId, Frame, Mind, OccurrenceId, Stream, StreamPositions, Value,
+};
 
 #[derive(Clone)]
 pub(crate) enum Kind {
@@ -37,12 +41,8 @@ pub(crate) enum Kind {
         change: LineChange,
         length: u32,
     },
-    /// The words are in the reader's language, and `story` is their line with the speaker's name.
-    Say {
-        agent: EntityId,
-        words: String,
-        story: String,
-    },
+    Say(Box<Speech>),
+    Narrate(Box<NarrationStep>),
     Tell {
         agent: EntityId,
         listener: EntityId,
@@ -87,6 +87,37 @@ pub(crate) enum Kind {
     Pursuit(Box<Pursuit>),
 }
 
+#[derive(Clone)]
+pub(crate) struct Speech {
+    pub agent: EntityId,
+    /// The only other agent who perceives it.
+    pub listener: Option<EntityId>,
+    /// The words are in the reader's language, and `story` is their line with the speaker's name.
+    pub words: String,
+    pub story: String,
+    pub line: Option<LineId>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Narration {
+    /// What it says of reality, in the reader's language.
+    pub words: String,
+    pub line: Option<LineId>,
+    /// Where its streams stood, so that it draws the same when it is worked out again for a player.
+    pub draws: StreamPositions,
+}
+
+/// A `narrate` step, with all that it takes to work it out again.
+#[derive(Clone)]
+pub(crate) struct NarrationStep {
+    pub narration: Narration,
+    pub text: Arc<Expr>,
+    pub frame: Frame,
+    pub stream: Stream,
+    /// The entities among the variables of the cause or norm whose step it is.
+    pub subjects: Vec<EntityId>,
+}
+
 /// An event with the cast that it had at the time.
 #[derive(Clone)]
 pub(crate) struct Call {
@@ -116,7 +147,7 @@ pub(crate) enum Stage {
         is_beginning: bool,
     },
     Begin {
-        narration: Option<String>,
+        narration: Option<Box<Narration>>,
     },
     Leave(EntityId, String),
     Suspend(String),
@@ -257,7 +288,8 @@ impl Kind {
             Kind::Spawn(_) => "spawn",
             Kind::Remove(_) => "remove",
             Kind::Line { .. } => "line",
-            Kind::Say { .. } => "say",
+            Kind::Say(_) => "say",
+            Kind::Narrate(_) => "narrate",
             Kind::Tell { .. } => "tell",
             Kind::Measurement { .. } => "record",
             Kind::Reading(..) => "reading",
@@ -296,8 +328,9 @@ impl Kind {
     /// Its line in the story, as the author wrote it.
     pub fn story(&self) -> Option<&str> {
         match self {
-            Kind::Stage(_, Stage::Begin { narration }) => narration.as_deref(),
-            Kind::Say { story, .. } => Some(story),
+            Kind::Stage(_, Stage::Begin { narration }) => Some(&narration.as_ref()?.words),
+            Kind::Say(speech) => Some(&speech.story),
+            Kind::Narrate(step) => Some(&step.narration.words),
             _ => None,
         }
     }
@@ -321,7 +354,8 @@ impl Kind {
             Kind::Measurement { key, value, .. } => {
                 key.as_deref().map_or(0, str::len) + length_of(std::slice::from_ref(value))
             }
-            Kind::Say { words, story, .. } => words.len() + story.len() / 2,
+            Kind::Say(speech) => speech.words.len() + speech.story.len() / 2,
+            Kind::Narrate(step) => step.narration.words.len() + ITEM_LENGTH * step.frame.len(),
             Kind::Ask { options, .. } => options.iter().map(String::len).sum(),
             Kind::Choice(Choice::Player { label, .. }) => label.len(),
             Kind::Choice(Choice::Map(decision)) => ITEM_LENGTH * decision.values.len(),

@@ -15,8 +15,9 @@ mod text;
 
 pub(crate) use json::{TypedValue, jsonl_header};
 pub(crate) use kinds::{
-    Call, Change, Choice, Decision, Extent, Kind, LineChange, News, NormChange, Occurrence,
-    Pursuit, PursuitChange, Setback, Stage, StateChange, Subject, series_name,
+    Call, Change, Choice, Decision, Extent, Kind, LineChange, Narration, NarrationStep, News,
+    NormChange, Occurrence, Pursuit, PursuitChange, Setback, Speech, Stage, StateChange, Subject,
+    series_name,
 };
 pub(crate) use outline::Outline;
 pub(crate) use record::{Origin, Place, Record};

@@ -96,7 +96,11 @@ fn kind_words(kind: &Kind, show: Show) -> String {
         Kind::Line { agent, desk, change, .. } => {
             format!("{} {} the line at {}", name(agent), change.name(), name(desk))
         }
-        Kind::Say { agent, words, .. } => format!("{} says {}", name(agent), write_text(words)),
+        Kind::Say(speech) => {
+            let to = speech.listener.map_or(String::new(), |it| format!(" to {}", name(&it)));
+            format!("{} says {}{to}", name(&speech.agent), write_text(&speech.words))
+        }
+        Kind::Narrate(step) => format!("narrate {}", write_text(&step.narration.words)),
         Kind::Tell { agent, listener, news } => {
             format!("{} tells {} {}", name(agent), name(listener), news_words(news, show))
         }

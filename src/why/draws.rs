@@ -111,6 +111,7 @@ fn bounds(cx: Context, view: &View, expr: &Expr) -> Option<Bounds> {
         }
         Function::Random(Random::Chance | Random::Somewhere)
         | Function::Clock(_)
+        | Function::Text(_)
         | Function::Pure(_)
         | Function::Spatial(_)
         | Function::Narrow(_)

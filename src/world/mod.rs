@@ -47,6 +47,7 @@ pub(crate) use entities::{Entities, Entity, EntityId};
 pub(crate) use eval::{
     Decision, Edit, Eval, Flow, Frame, Gauge, Level, Notes, Randomness, TermValues, Update,
     Visitor, add, gauge_among, matches_all, matches_term, overflow, set_slot, value_in,
+    variation_streams,
 };
 pub(crate) use stream::{Stream, StreamPositions};
 

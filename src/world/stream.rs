@@ -74,6 +74,17 @@ impl StreamPositions {
         stream.nth(*count)
     }
 
+    /// Moves a stream on by one, and gives the position that it had.
+    pub fn advance(&mut self, stream: Stream) -> u64 {
+        let count = self.0.entry(stream).or_insert(0);
+        std::mem::replace(count, count.wrapping_add(1))
+    }
+
+    /// The positions of some streams, from which their next draws can be made again.
+    pub fn excerpt(&self, streams: impl IntoIterator<Item = Stream>) -> StreamPositions {
+        StreamPositions(streams.into_iter().map(|it| (it, self.position(it))).collect())
+    }
+
     /// How many draws a stream has given.
     pub fn position(&self, stream: Stream) -> u64 {
         self.0.get(&stream).copied().unwrap_or(0)

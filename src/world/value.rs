@@ -4,7 +4,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::EntityId;
-use crate::ir::Text;
+use crate::ir::{LineId, Text};
 use crate::space::{Area, Point};
 
 /// A value at run time. Units and enums are known only to the static types.
@@ -46,6 +46,11 @@ impl Value {
             Value::Bool(truth) => Some(f64::from(*truth)),
             _ => None,
         }
+    }
+
+    /// The id of a text that has one.
+    pub fn line(&self) -> Option<LineId> {
+        if let Value::Text(text) = self { text.line().cloned() } else { None }
     }
 
     pub fn point(&self) -> Option<Point> {

@@ -27,6 +27,7 @@ mod interrupts;
 #[cfg(unix)]
 mod lasting;
 mod limits;
+mod lines;
 mod lsp;
 mod maps;
 mod net_checks;
@@ -34,6 +35,7 @@ mod new;
 mod outputs;
 mod planning;
 mod players;
+mod plurals_and_genders;
 mod profile;
 mod projects;
 mod query;

@@ -26,13 +26,20 @@ fn cafe() -> Sandbox {
 
 /// Translates every entry of a template by wrapping it in marks.
 fn marked(template: &str) -> String {
-    let mut original = "";
+    let (mut original, mut plural) = ("", "");
     let lines = template.lines().map(|line| match (line.strip_prefix("msgid \""), line) {
         (Some(rest), _) => {
             original = rest.strip_suffix('"').unwrap();
             line.to_owned()
         }
-        (_, "msgstr \"\"") if !original.is_empty() => format!("msgstr \"‹{original}›\""),
+        (_, "msgstr \"\"" | "msgstr[0] \"\"" | "msgstr[1] \"\"") if !original.is_empty() => {
+            let words = if line.contains("[1]") { plural } else { original };
+            line.replace("\"\"", &format!("\"‹{words}›\""))
+        }
+        _ if line.starts_with("msgid_plural") => {
+            plural = &line["msgid_plural \"".len()..line.len() - 1];
+            line.to_owned()
+        }
         _ => line.to_owned(),
     });
     lines.collect::<Vec<_>>().join("\n")
@@ -168,7 +175,8 @@ fn a_translation_does_not_change_a_run() {
         assert_eq!(shown.stdout.replace(['‹', '›'], ""), plain.exits(0).stdout, "{file}");
         for line in shown.json().iter().filter(|line| line.to_string().contains('‹')) {
             assert!(
-                ["begin", "say", "ask", "choice"].contains(&line["kind"].as_str().unwrap()),
+                ["begin", "narrate", "say", "ask", "choice"]
+                    .contains(&line["kind"].as_str().unwrap()),
                 "{line}"
             );
             translated_lines += 1;

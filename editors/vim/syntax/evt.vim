@@ -37,6 +37,8 @@ call s:Words('evtStep', '', '
       \ wait while within', s:not_label)
 call s:Words('evtOperator', '', 'and or not in at believes where', s:not_label)
 call s:Words('evtOperator', '\%(\%(\k\|[])]\) \)\@5<=', 'is', '\ze \+\K')
+call s:Words('evtClause', '\%("\s\+\)\@5<=', 'as', '\ze\s\+\K')
+call s:Words('evtClause', '\%(=>\s*\)\@5<=', 'narrate', s:not_name)
 call s:Words('evtStep', s:at_step, 'var', '\ze\s\+\K')
 call s:Words('evtStep', s:at_step, 'break', '\ze\s*\%([;}#]\|$\)')
 call s:Words('evtConstant', '', 'true false none now self _', s:not_label)

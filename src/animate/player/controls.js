@@ -49,7 +49,12 @@ export class Controls {
     );
     refill(
       byId("captions", HTMLElement),
-      lines.map(({ text }) => element("p", "", [text])),
+      lines.map(({ text, failure }) =>
+        element("p", "", [
+          text,
+          failure === undefined ? "" : element("em", "failure", [" (later fails)"]),
+        ]),
+      ),
     );
   }
 

@@ -168,10 +168,11 @@ export class Inspector {
     const { captions } = this.scene;
     const told = countBegun(captions, this.playback.time, (caption) => caption.from);
     const first = Math.max(0, Math.min(told - MOST_ITEMS / 2, captions.length - MOST_ITEMS));
-    const line = (/** @type {(typeof captions)[0]} */ { from, text }) => [
+    const line = (/** @type {(typeof captions)[0]} */ { from, text, failure }) => [
       timeButton(from),
       " ",
       element("span", from <= this.playback.time ? "" : "untold", [text]),
+      failure === undefined ? "" : element("em", "failure", [` (later fails: ${failure})`]),
     ];
     return element("section", "story", [
       element("h2", "", ["Story"]),

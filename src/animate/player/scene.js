@@ -18,7 +18,7 @@
  * @property {Wall[]} walls
  * @property {Occurrence[]} occurrences
  * @property {Lane[]} lanes
- * @property {{from: number, text: string}[]} captions
+ * @property {{from: number, text: string, failure?: string}[]} captions A failure is that of the line's event.
  * @property {{from: number, speaker: number, text: string}[]} speech
  * @property {Plot} plot
  */

@@ -3,7 +3,7 @@
 use crate::animate::scene::{Caption, State, Status};
 use crate::ir::Time;
 use crate::trace::{Call, Kind, Record, Stage, news_words};
-use crate::world::Show;
+use crate::world::{OccurrenceId, Show};
 
 #[derive(Default)]
 pub(crate) struct Journal {
@@ -27,6 +27,8 @@ pub(super) struct Course {
     /// The roles that were left for the director, and when it first cast any.
     pub open_roles: Vec<String>,
     pub cast_at: Option<Time>,
+    /// The positions of its lines among the captions, until it ends.
+    captions: Vec<usize>,
 }
 
 impl Journal {
@@ -45,20 +47,28 @@ impl Journal {
         if self.instants.last() != Some(&from) {
             self.instants.push(from);
         }
-        self.captions
-            .extend(record.kind.story().map(|text| Caption { from, text: text.to_owned() }));
+        if let Some(text) = record.kind.story() {
+            let own = if let Kind::Stage(it, _) = &record.kind { Some(it.id) } else { None };
+            if let Some(id) = own.or(record.place.inside) {
+                course_of(&mut self.courses, id).captions.push(self.captions.len());
+            }
+            self.captions.push(Caption { from, text: text.to_owned(), failure: None });
+        }
         match &record.kind {
-            Kind::Say { agent, words, .. } => self.remark(from, show.entity(*agent), words.clone()),
+            Kind::Say(speech) => self.remark(from, show.entity(speech.agent), speech.words.clone()),
             Kind::Tell { agent, listener, news } => {
                 let words = format!("tells {} {}", show.entity(*listener), news_words(news, show));
                 self.remark(from, show.entity(*agent), words);
             }
             Kind::Stage(occurrence, stage) => {
-                let id = occurrence.id.0 as usize;
-                if id >= self.courses.len() {
-                    self.courses.resize_with(id + 1, Course::default);
+                let course = course_of(&mut self.courses, occurrence.id);
+                course.note(show, from, &occurrence.call, stage);
+                if stage.is_end() {
+                    let failure = stage.reason().filter(|_| matches!(stage, Stage::Fail(_)));
+                    for position in std::mem::take(&mut course.captions) {
+                        self.captions[position].failure = failure.map(str::to_owned);
+                    }
                 }
-                self.courses[id].note(show, from, &occurrence.call, stage);
             }
             _ => {}
         }
@@ -73,6 +83,14 @@ impl Journal {
             _ => self.remarks.push((time, speaker, words)),
         }
     }
+}
+
+fn course_of(courses: &mut Vec<Course>, id: OccurrenceId) -> &mut Course {
+    let position = id.0 as usize;
+    if position >= courses.len() {
+        courses.resize_with(position + 1, Course::default);
+    }
+    &mut courses[position]
 }
 
 impl Course {

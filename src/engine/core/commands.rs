@@ -30,7 +30,10 @@ impl<S: Hooks> Core<'_, S> {
             Command::Record { measure, key: by, value } => {
                 self.record(key, *measure, by.as_ref(), value)
             }
-            Command::Say { speaker, text } => self.delegate(Job::Say(key, speaker, text)),
+            Command::Say { speaker, text, listener } => {
+                self.delegate(Job::Say(key, speaker, text, listener.as_deref()))
+            }
+            Command::Narrate(text) => super::narration::narrate(self, key, text),
             Command::Tell { speaker, listener, news } => {
                 self.delegate(Job::Tell(key, [speaker, listener], news))
             }

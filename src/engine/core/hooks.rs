@@ -49,8 +49,8 @@ pub(crate) enum Job<'a> {
     Queue(ThreadKey, [&'a Expr; 2], Option<(&'a Expr, Pc)>, Pc),
     Choose(ThreadKey),
     Achieve(ThreadKey, ConditionId, Option<&'a Expr>, Span),
-    /// The speaker and the words.
-    Say(ThreadKey, &'a Expr, &'a Expr),
+    /// The speaker, the words, and the listener if they are for one alone.
+    Say(ThreadKey, &'a Expr, &'a Expr, Option<&'a Expr>),
     /// The speaker and the listener.
     Tell(ThreadKey, [&'a Expr; 2], &'a News),
 

@@ -92,7 +92,11 @@ impl<S: Hooks> Core<'_, S> {
         if !self.acquire_cast(key, claim)? {
             return Ok(());
         }
-        self.trace().begin(key);
+        if event.narration_varies {
+            super::narration::begin_varied(self, key);
+        } else {
+            self.trace().begin(key, Default::default);
+        }
         self.announce(key, Some(Topic::Begins));
         if !event.rulings.is_empty() {
             self.delegate(Job::BreachBans(key, roles))?;

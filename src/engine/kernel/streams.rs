@@ -29,6 +29,10 @@ impl Streams {
         self.positions.position(stream)
     }
 
+    pub fn excerpt(&self, streams: impl IntoIterator<Item = Stream>) -> StreamPositions {
+        self.positions.excerpt(streams)
+    }
+
     pub fn rewind(&mut self, stream: Stream, position: u64) {
         self.positions.rewind(stream, position);
     }

@@ -168,9 +168,16 @@ impl Run {
         self.index_history(program);
         // Steps from outside have a stream of their own, so that they can be played again without the questions.
         let stream = self.outside_stream().named("questions");
-        let mut eval = Eval::new(program, &self.world, frame).believed_by(believer);
-        eval.randomness = self.state.kernel.streams.randomness(stream);
-        with_room(program.depth, || eval.value(expr))
+        let streams = &mut self.state.kernel.streams;
+        with_room(program.depth, || {
+            let turns = streams.excerpt(crate::world::variation_streams(&self.world, expr));
+            let mut eval = Eval::new(program, &self.world, frame).believed_by(believer);
+            eval.randomness = streams.randomness(stream);
+            let value = eval.value(expr);
+            // A question takes no turn from a `one_of` or an `in_turn`.
+            turns.0.into_iter().for_each(|(stream, position)| streams.rewind(stream, position));
+            value
+        })
     }
 
     /// All that has been recorded and measured up to now.

@@ -5,8 +5,8 @@ use crate::engine::kernel::keys::LiveKey;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::END;
 use crate::ir::{Mask, Time, Type};
-use crate::trace::{Call, Coverage, Kind, Occurrence, Place, Stage, StateChange};
-use crate::world::EntityId;
+use crate::trace::{Call, Coverage, Kind, Narration, Occurrence, Place, Stage, StateChange};
+use crate::world::{EntityId, Randomness, Stream, StreamPositions};
 
 impl Tracer<'_> {
     #[inline]
@@ -41,23 +41,31 @@ impl Tracer<'_> {
         });
     }
 
-    pub fn begin(&mut self, key: LiveKey) {
+    /// `draws` gives the turns that its narration is to take.
+    #[inline]
+    pub fn begin(&mut self, key: LiveKey, draws: impl FnOnce() -> StreamPositions) {
         self.record_for_story(|tracer| {
-            let narration = tracer.narration(key);
+            let narration = tracer.narration(key, draws());
             let is_read = narration.is_some() || tracer.log.layout.coverage != Coverage::Story;
             is_read.then(|| tracer.stage(key, Stage::Begin { narration }))
         });
     }
 
-    fn narration(&self, key: LiveKey) -> Option<String> {
-        let narration = self.program.events[self.log.lives[key].event].narration.as_ref()?;
+    fn narration(&self, key: LiveKey, draws: StreamPositions) -> Option<Box<Narration>> {
+        let text = self.program.events[self.log.lives[key].event].narration.as_ref()?;
+        let (mut roles, mut positions) = (self.roles(key), draws.clone());
+        let mut eval = self.reality(&mut roles);
+        eval.randomness = Randomness::Drawn(&mut positions, Stream::default());
         // A run goes the same way whether or not it is traced, so a fault here is shown and not raised.
-        Some(match self.reality(&mut self.roles(key)).value(narration) {
-            Ok(line) => self.show().translated(&line, Type::Text, self.world.stamp()),
-            Err(error) => {
-                format!("({}: {})", self.program.sources.address(error.span), error.message)
+        let (words, line) = match eval.value(text) {
+            Ok(value) => {
+                (self.show().translated(&value, Type::Text, self.world.stamp()), value.line())
             }
-        })
+            Err(error) => {
+                (format!("({}: {})", self.program.sources.address(error.span), error.message), None)
+            }
+        };
+        Some(Box::new(Narration { words, line, draws }))
     }
 
     pub fn departure(&mut self, key: LiveKey, entity: EntityId, reason: &Reason) {

@@ -1,15 +1,20 @@
 //! The records of steps and choices.
 
+use std::sync::Arc;
+
 use super::Tracer;
 use crate::engine::kernel::keys::ThreadKey;
 use crate::engine::model::activity::Activity;
 use crate::engine::model::measurements::Label;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::Source;
-use crate::ir::{MapId, MeasureId, Stock, Text, Time, Type};
+use crate::ir::{Expr, MapId, MeasureId, Stock, Text, Time, Type};
 use crate::trace;
-use crate::trace::{Choice, Extent, Kind, LineChange, News, Place, Setback, Subject};
-use crate::world::{Author, Decision, EntityId, FactId, Value};
+use crate::trace::{
+    Choice, Extent, Kind, LineChange, Narration, NarrationStep, News, Place, Setback, Speech,
+    Subject,
+};
+use crate::world::{Author, Decision, EntityId, FactId, StreamPositions, Value};
 
 impl Tracer<'_> {
     pub fn action(&mut self, key: ThreadKey, activity: &Activity, length: Option<Time>) {
@@ -63,13 +68,47 @@ impl Tracer<'_> {
         self.record_by(author, |_| Kind::Line { agent, desk, change, length });
     }
 
-    pub fn speech(&mut self, agent: EntityId, words: &Text, author: Author) {
+    pub fn speech(
+        &mut self,
+        agent: EntityId,
+        listener: Option<EntityId>,
+        text: &Text,
+        author: Author,
+    ) {
         self.record_for_story(|tracer| {
             let translation = &tracer.program.translation;
             let speaker = tracer.show().name(agent, tracer.world.stamp());
-            let words = translation.shown(words).into_owned();
+            let words = translation.shown(text).into_owned();
             let story = translation.stock(Stock::Speech, &[&speaker, &words]);
-            Some((tracer.below(author.occurrence()), Kind::Say { agent, words, story }))
+            let speech = Speech { agent, listener, words, story, line: text.line().cloned() };
+            Some((tracer.below(author.occurrence()), Kind::Say(Box::new(speech))))
+        });
+    }
+
+    /// `draws` has the streams as they were before the words were worked out.
+    pub fn narration_step(
+        &mut self,
+        key: ThreadKey,
+        text: &Arc<Expr>,
+        words: &Text,
+        draws: StreamPositions,
+    ) {
+        self.record_for_story(|tracer| {
+            let (program, thread) = (tracer.program, &tracer.log.threads[key]);
+            let variables = match thread.source {
+                Source::Rule(rule) => program.rules[rule].binder.variables.len(),
+                Source::Breach(norm) => program.norms[norm].variables.variables.len(),
+                Source::Body(_) | Source::Task(..) | Source::Return(_) | Source::Outside(_) => 0,
+            };
+            let (line, words) = (words.line().cloned(), program.translation.shown(words).into());
+            let step = NarrationStep {
+                narration: Narration { words, line, draws },
+                text: text.clone(),
+                frame: thread.frame.clone(),
+                stream: thread.stream,
+                subjects: thread.frame.iter().take(variables).filter_map(Value::entity).collect(),
+            };
+            Some((tracer.below(tracer.author(key).occurrence()), Kind::Narrate(Box::new(step))))
         });
     }
 

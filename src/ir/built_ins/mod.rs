@@ -5,13 +5,17 @@ mod clock;
 mod draws;
 mod numbers;
 mod table;
+mod texts;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Computed, EventId, Fold, Function, Question, Reads, Scalar, Topic, Type};
+use super::{
+    Computed, EventId, Fold, Function, Question, Reads, Scalar, TextFunction, Topic, Type,
+};
 
 /// The table, which is kept in one file for each family of functions.
-static FAMILIES: [&[BuiltIn]; 4] = [numbers::ROWS, draws::ROWS, clock::ROWS, table::ROWS];
+static FAMILIES: &[&[BuiltIn]] =
+    &[numbers::ROWS, draws::ROWS, clock::ROWS, table::ROWS, texts::ROWS];
 
 pub(crate) struct BuiltIn {
     pub name: &'static str,
@@ -31,6 +35,7 @@ pub(crate) enum Form {
     Question(Question),
     Moment(fn(EventId) -> Topic),
     Special(Special),
+    Text(TextFunction),
 }
 
 pub(crate) struct Math {
@@ -119,7 +124,7 @@ impl BuiltInId {
 
 impl BuiltIn {
     pub fn all() -> impl Iterator<Item = &'static BuiltIn> {
-        FAMILIES.into_iter().flatten()
+        FAMILIES.iter().copied().flatten()
     }
 
     pub fn names<'a>() -> impl Iterator<Item = &'a str> {

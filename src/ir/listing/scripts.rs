@@ -116,7 +116,11 @@ impl Listing<'_> {
                 let (key, value) = (self.optional("by", key.as_ref()), self.expr(value));
                 format!("record {}{key} = {value}", self.program.measures[*measure].name)
             }
-            Command::Say { speaker, text } => format!("say {}", self.printer.list([speaker, text])),
+            Command::Say { speaker, text, listener } => {
+                let listener = self.optional("to", listener.as_deref());
+                format!("say {}{listener}", self.printer.list([speaker, text]))
+            }
+            Command::Narrate(text) => format!("narrate {}", self.expr(text)),
             Command::Tell { speaker, listener, news } => {
                 let news = match news {
                     News::Change(change) => self.printer.change(change),

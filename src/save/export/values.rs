@@ -37,7 +37,10 @@ pub(super) fn value(value: &Value) -> saved::Value {
         Value::Bool(truth) => saved::Value::Bool(*truth),
         Value::Int(whole) => saved::Value::Int(*whole),
         Value::Number(real) => saved::Value::Number(*real),
-        Value::Text(text) => saved::Value::Text(text.to_string()),
+        Value::Text(text) => match text.line() {
+            Some(id) => saved::Value::Line(text.to_string(), id.to_string()),
+            None => saved::Value::Text(text.to_string()),
+        },
         Value::Point(at) => saved::Value::Point(point(*at)),
         Value::Area(area) => match *area.corners() {
             [low, _, high, _] if area.is_rect() => saved::Value::Rect(point(low), point(high)),

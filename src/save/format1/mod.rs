@@ -63,6 +63,8 @@ pub(crate) enum Value {
     Entity(EntityNumber),
     /// A group, or what a loop runs through.
     List(Vec<Item>),
+    /// A text and its line's id. No save of version 1 has one.
+    Line(String, String),
 }
 
 #[derive(Serialize, Deserialize)]

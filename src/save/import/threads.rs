@@ -329,7 +329,7 @@ fn unread(item: &Value, slot: Slot, body: &Body) -> Value {
 /// Whether a step changes the world, and does not only speak or bind a variable.
 fn leaves_a_mark(op: &Op) -> bool {
     matches!(op, Op::Command(_) | Op::Call(_))
-        && !matches!(op, Op::Command(Command::Let(..) | Command::Say { .. }))
+        && !matches!(op, Op::Command(Command::Let(..) | Command::Say { .. } | Command::Narrate(_)))
 }
 
 /// The condition that ends a step.
@@ -358,7 +358,10 @@ pub(super) fn settled_values(op: &Op) -> Vec<&crate::ir::Expr> {
         Op::Command(Command::Start(request)) => {
             request.call.args.iter().flatten().chain(&request.at).collect()
         }
-        Op::Command(Command::Say { speaker, text }) => vec![speaker, text],
+        Op::Command(Command::Say { speaker, text, listener }) => {
+            [speaker, text].into_iter().chain(listener.as_deref()).collect()
+        }
+        Op::Command(Command::Narrate(text)) => vec![text],
         Op::Command(Command::Tell { speaker, listener, .. }) => vec![speaker, listener],
         kinds::control!()
         | Op::Command(_)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Importer, Migrated, ensure, nonsense};
 use crate::engine::kernel::scheduler::Timer;
-use crate::ir::{Binder, END_OF_TIME, Event, EventId, Type};
+use crate::ir::{Binder, END_OF_TIME, Event, EventId, Text, Type};
 use crate::save::sections as saved;
 use crate::space::{Area, Point};
 use crate::world::{Audience, Author, Cause, EntityId, Frame, OccurrenceId, Stamp, Value};
@@ -130,6 +130,9 @@ impl Importer<'_> {
             saved::Value::Int(whole) => Value::Int(*whole),
             saved::Value::Number(number) => Value::Number(real(*number)?),
             saved::Value::Text(text) => Value::Text(text.as_str().into()),
+            saved::Value::Line(text, id) => {
+                Value::Text(Text::from(text.as_str()).with_line(Some(&id.as_str().into())))
+            }
             saved::Value::Point(at) => Value::Point(point(*at)?),
             saved::Value::Rect(low, high) => {
                 Value::Area(Arc::new(Area::rect(point(*low)?, point(*high)?)))

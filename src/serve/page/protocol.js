@@ -33,7 +33,7 @@
  * @typedef {{name: string, colour: string, figure: number | null, senses: Spot | null, isDesk?: boolean}} Look
  * @typedef {[spot: Spot | null, heading: number | null, holder: number | null]} Standing
  * @typedef {[motion: number, origin: number | null]} Joint
- * @typedef {{from: number, text: string, name?: string, speaker?: number}} Line
+ * @typedef {{from: number, text: string, name?: string, speaker?: number, line?: string}} Line
  * @typedef {{number: number, label: string, isOffer: boolean}} MenuLine
  * @typedef {{label: string, name: string, link: string, isTaken: boolean, menu: MenuLine[]}} SeatRow
  * @typedef {{number: number, words: string, losses: string[], action: string}} Question

@@ -48,6 +48,8 @@ pub(crate) enum ExprKind {
     Text(String),
     /// Texts and the expressions between them.
     Template(Vec<Expr>),
+    /// A text and its id.
+    Line(Box<Expr>, Name),
     Name(String),
     Tuple(Vec<Expr>),
     Call(Box<Call>),
@@ -73,7 +75,11 @@ impl ExprKind {
             Self::Template(parts) | Self::Tuple(parts) => parts.iter().collect(),
             Self::Call(call) => call.parts().collect(),
             Self::Method(owner, call) => call.parts().chain([&**owner]).collect(),
-            Self::Field(inner, _) | Self::Is(inner, _) | Self::Not(inner) | Self::Negate(inner) => {
+            Self::Field(inner, _)
+            | Self::Line(inner, _)
+            | Self::Is(inner, _)
+            | Self::Not(inner)
+            | Self::Negate(inner) => {
                 vec![inner]
             }
             Self::Index(sides) | Self::Binary(_, sides) => sides.iter().collect(),

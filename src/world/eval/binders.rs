@@ -373,6 +373,7 @@ impl<'a> Eval<'a> {
                 })?;
                 Ok(best)
             }
+            Fold::List => super::wording::list(self, binder, of_binding, span),
             Fold::Pick => {
                 let mut all = Vec::new();
                 self.each_binding(binder, span, |eval| {

@@ -1,6 +1,6 @@
 //! Applies the functions whose arguments are all evaluated first.
 
-use super::{Eval, arithmetic, clock, nothing_of};
+use super::{Eval, arithmetic, clock, nothing_of, wording};
 use crate::analysis::jumps_with_the_clock;
 use crate::ir::{ActionId, Expr, Function, Spatial};
 use crate::source::{Code, Diagnostic, Span};
@@ -36,6 +36,9 @@ impl Eval<'_> {
 
     #[inline(never)]
     fn apply_to_many(&mut self, function: Function, args: &[Expr], expr: &Expr) -> Outcome<Value> {
+        if let Function::Text(function) = function {
+            return wording::choose(self, function, args);
+        }
         let values = self.values(args)?;
         self.apply_to(function, args, &values, expr)
     }
@@ -78,6 +81,8 @@ impl Eval<'_> {
                 }
                 value
             }
+            // Those that choose between texts have several arguments, and do not come here.
+            Function::Text(_) => wording::capital(&self.program.translation, &values[0]),
             Function::Narrow(ty) => {
                 entity.filter(|&it| self.program.is_a(world.entities[it].ty, ty)).into()
             }

@@ -17,6 +17,7 @@ mod spatial;
 mod tallies;
 mod texts;
 mod turns;
+mod wording;
 
 pub(crate) use arithmetic::{add, overflow};
 pub(crate) use binders::{Flow, Visitor, value_in};
@@ -28,6 +29,7 @@ pub(crate) use notes::Notes;
 pub(crate) use patterns::{TermValues, matches_all, matches_term};
 pub(crate) use random::Randomness;
 pub(super) use tallies::Tallies;
+pub(crate) use wording::variation_streams;
 
 use super::values::Values;
 use super::{Cause, EntityId, Key, Mind, Outcome, Show, Stamp, Target, Value, Viewpoint, World};
@@ -59,6 +61,8 @@ pub(crate) struct Eval<'a> {
     bindings_left: usize,
     /// The mind that names and even `really` are read in, for a text that is shown to its owner.
     confinement: Option<Mind>,
+    /// How many translations, one inside another, it is working out.
+    asides: u8,
 }
 
 impl<'a> Eval<'a> {
@@ -78,6 +82,7 @@ impl<'a> Eval<'a> {
             levels: None,
             bindings_left: MAX_BINDINGS,
             confinement: None,
+            asides: 0,
         }
     }
 
@@ -156,7 +161,7 @@ impl<'a> Eval<'a> {
     #[inline(never)]
     fn logic(&mut self, expr: &Expr) -> Outcome<Value> {
         Ok(match &expr.kind {
-            ExprKind::Text(text) => Value::Text(self.program.translation.literal(text)),
+            ExprKind::Text(text) => Value::Text(self.literal(text)),
             ExprKind::Param(id) => self.world.params[*id].clone(),
             ExprKind::Named(id) => self.existing(self.world.named[*id].clone()),
             ExprKind::Not(inner) => Value::Bool(!self.test(inner)?),

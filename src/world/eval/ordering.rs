@@ -67,8 +67,9 @@ fn is_cheap(eval: &Eval, expr: &Expr) -> bool {
         | ExprKind::Let(_, sides) => all(&sides[..]),
         ExprKind::If(parts) => all(&parts[..]),
         ExprKind::Apply(function, args) => {
-            use Function::{Angle, Performing, Random, Spatial};
-            !matches!(function, Random(_) | Spatial(_) | Performing(_) | Angle(_)) && all(args)
+            use Function::{Angle, Performing, Random, Spatial, Text};
+            !matches!(function, Random(_) | Text(_) | Spatial(_) | Performing(_) | Angle(_))
+                && all(args)
         }
         ExprKind::Occurrences(question, pattern) => {
             use Question::{Pending, Running, Suspended, Waiting};

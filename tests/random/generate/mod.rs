@@ -61,6 +61,8 @@ enum Feature {
     Locals,
     /// The time of day, which passes midnight early in the story, and drawn lengths.
     Clock,
+    /// Narration and speech that vary their words.
+    Wording,
 }
 
 /// The scenario without the `omitted` pieces, and how many pieces there are.

@@ -142,6 +142,12 @@ impl Generator<'_> {
                 Some(format!("remove {}", self.pick(&all)))
             }
             7 if self.has(Feature::Mortality) => Some(self.spawning(scope)),
+            13 if self.has(Feature::Wording) => {
+                Some("narrate one_of(\"a\", \"b\" as b, in_turn(\"c\", \"d\"))".to_owned())
+            }
+            14 if self.has(Feature::Wording) => {
+                Some(format!("{agent}.say(capital(list(x: Doll)), to: {other})"))
+            }
             _ => None,
         };
         command.unwrap_or_else(|| format!("set {}", self.change(scope)))

@@ -213,6 +213,7 @@ impl<'a> Survey<'a> {
             | Command::Cancel(_)
             | Command::Let(..)
             | Command::Record { .. }
+            | Command::Narrate(_)
             | Command::Say { .. } => {}
         }
     }

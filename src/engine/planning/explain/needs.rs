@@ -158,7 +158,8 @@ impl Walk<'_, '_, '_> {
                         | Fold::Mean
                         | Fold::Least
                         | Fold::Most
-                        | Fold::Pick,
+                        | Fold::Pick
+                        | Fold::List,
                         _,
                     ) => (Want::Any, Want::Any),
                 };
