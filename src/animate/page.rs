@@ -61,8 +61,8 @@ pub(crate) struct Page<'a> {
 
 impl Page<'_> {
     pub fn html(&self) -> String {
-        let body =
-            format!("{}<script type=\"module\">\n{}</script>\n", self.body, script(self.modules));
+        let script = joined_modules(DRAWING.iter().chain(self.modules));
+        let body = format!("{}<script type=\"module\">\n{script}</script>\n", self.body);
         html_page(self.title, self.policy, &[STYLE, self.style].concat(), &body)
     }
 }
@@ -73,10 +73,10 @@ fn inert_json(data: &impl serde::Serialize) -> serde_json::Result<String> {
 }
 
 /// The modules, without their imports and without the word `export`.
-fn script(modules: &[&str]) -> String {
+pub(crate) fn joined_modules<'a>(modules: impl Iterator<Item = &'a &'a str>) -> String {
     let mut script = String::new();
     let mut is_in_import = false;
-    for line in DRAWING.iter().chain(modules).flat_map(|module| module.lines()) {
+    for line in modules.flat_map(|module| module.lines()) {
         if is_in_import || line.starts_with("import ") {
             is_in_import = !line.ends_with(';');
         } else {

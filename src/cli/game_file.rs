@@ -44,6 +44,13 @@ impl GameFile {
         Ok(GameFile { path: path.to_owned(), file, replaced: None, links: None })
     }
 
+    /// Makes an empty one, under a name that no file has.
+    pub fn create(path: &Path) -> io::Result<GameFile> {
+        let file = OpenOptions::new().read(true).append(true).create_new(true).open(path)?;
+        lock(&file)?;
+        Ok(GameFile { path: path.to_owned(), file, replaced: None, links: None })
+    }
+
     pub fn read(&self) -> Done<SavedGame> {
         read_from(&self.file, &self.path)
     }
@@ -68,15 +75,34 @@ impl Store for GameFile {
     }
 
     fn keep_links(&mut self, links: &Links) -> io::Result<()> {
-        let path = std::path::absolute(links_path(&self.path))?;
-        // Unlike a draft, a temporary file can be read by its owner alone from the moment that it is made.
-        let mut file = NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-        lock(file.as_file())?;
-        file.write_all(links.text().as_bytes())?;
-        file.as_file().sync_all()?;
-        self.links = Some(file.persist(path)?);
+        self.links = Some(write_links(&self.path, links)?);
         Ok(())
     }
+}
+
+/// Writes the links beside a game or a folder of games. Their file is locked for as long as the result lives.
+pub(super) fn write_links(game: &Path, links: &Links) -> io::Result<File> {
+    let path = std::path::absolute(links_path(game))?;
+    // Unlike a draft, a temporary file can be read by its owner alone from the moment that it is made.
+    let mut file = NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    lock(file.as_file())?;
+    file.write_all(links.text().as_bytes())?;
+    file.as_file().sync_all()?;
+    Ok(file.persist(path)?)
+}
+
+/// The games in a folder, in order of their names. A crash may have left an empty file, which is none.
+pub(super) fn games_in(folder: &Path) -> Done<Vec<PathBuf>> {
+    let entries = std::fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    let entries = entries.map_err(|error| unread(folder, &error))?.into_iter();
+    let visible = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    let mut games: Vec<PathBuf> = visible.map(|entry| entry.path()).collect();
+    games.retain(|path| {
+        path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("jsonl"))
+            && path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0)
+    });
+    games.sort();
+    Ok(games)
 }
 
 /// The system lifts the lock when the server ends, however it ends.

@@ -3,6 +3,7 @@
 mod animate;
 mod build;
 mod check;
+mod class;
 mod completions;
 mod explain;
 mod explore;
@@ -22,6 +23,7 @@ mod project;
 mod query;
 mod repl;
 mod replay;
+mod report;
 mod resume;
 mod run;
 mod scenario;
@@ -76,6 +78,8 @@ enum Command {
     Animate(animate::AnimateArgs),
     /// Play a scenario live in the browser, with several people at once
     Serve(serve::ServeArgs),
+    /// Write a debrief of served games: each learner's answers and score, and what went wrong most
+    Report(report::ReportArgs),
     /// Compile a scenario to a .evtc file, or list its IR
     Build(build::BuildArgs),
     /// Draw a net, a map, or the web of events, causes and norms
@@ -104,6 +108,7 @@ pub fn main() -> ExitCode {
         Command::Test(args) => test::run(args),
         Command::Animate(args) => animate::run(args),
         Command::Serve(args) => serve::run(args),
+        Command::Report(args) => report::run(args),
         Command::Build(args) => build::run(args),
         Command::Graph(args) => graph::run(args),
         Command::Strings(args) => strings::run(args),

@@ -103,7 +103,7 @@ pub(super) fn setup(scenario: &ScenarioArgs) -> Done<Setup> {
     Ok(Setup {
         opening: scenario.opening(),
         megabytes: asked.megabytes,
-        warmup: scenario.warmup.unwrap_or(0),
+        warmup: scenario.warmup,
         translation: asked.translation,
         keeps_all: false,
     })
@@ -154,11 +154,9 @@ impl<'a> ServedGame<'a> {
             return self.replay(&mut sink);
         }
         let mut setup = self.setup.clone();
-        let mut start = self.saved.resume(&mut setup, &self.edition).map_err(stopped)?;
-        // The save has only the records that its own warm-up let through.
-        if start.run.core.warmup() != setup.warmup {
-            start = self.saved.start(&mut setup, &self.edition).map_err(stopped)?;
-        }
+        // The answers have to be those of a replay, which knows nothing of the save's warm-up.
+        setup.warmup.get_or_insert(0);
+        let start = self.saved.resume(&mut setup, &self.edition).map_err(stopped)?;
         self.play(start, &setup, true, &mut sink)
     }
 
@@ -235,6 +233,11 @@ fn advance(run: &mut api::Run, time: Time, sink: Sink) -> Done {
 
 pub(super) fn stopped(error: api::Error) -> Failure {
     Failure::Input(format!("{}\n", error.to_string().trim_end()))
+}
+
+/// As [`stopped`], for one game among several.
+pub(super) fn stopped_in(path: &Path, error: &api::Error) -> Failure {
+    Failure::Input(format!("In `{}`:\n{}\n", path.display(), error.to_string().trim_end()))
 }
 
 pub(super) fn warn(path: &Path, deviations: &[Deviation]) {

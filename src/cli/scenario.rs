@@ -189,7 +189,8 @@ impl ScenarioArgs {
     }
 
     pub fn opening(&self) -> Opening {
-        Opening { seed: self.seed.unwrap_or(0), set: self.settings.clone(), keep: self.keep }
+        let (seed, set) = (self.seed.unwrap_or(0), self.settings.clone());
+        Opening { seed, set, keep: self.keep, learner: None }
     }
 
     pub fn translate(&self, compiled: &mut Compiled) -> Done {

@@ -12,23 +12,31 @@ use super::replay::{self, ServedGame};
 use super::scenario::ScenarioArgs;
 use crate::disk::cause;
 use crate::ir::{Program, write_duration};
-use crate::serve::{Edition, Host, LONGEST_GAME, Links, Room, Rules, SPEEDS, Setup, Site, Store};
+use crate::serve::{
+    Edition, Host, LONGEST_GAME, Links, Room, Rules, SPEEDS, Server, Setup, Site, Store, Venue,
+};
 use crate::trace::printable;
 
 #[derive(clap::Args)]
 #[command(mut_arg("length", |arg| arg.help("Stop the clock after this long, as in 90s or 2h [default: never]")))]
 pub(super) struct ServeArgs {
     #[command(flatten)]
-    scenario: ScenarioArgs,
+    pub scenario: ScenarioArgs,
+    /// Give each learner a world of their own, which they join by one link
+    #[arg(long)]
+    each: bool,
+    /// As --each, with a link for each name in this sheet
+    #[arg(long, value_name = "F.csv")]
+    pub roster: Option<PathBuf>,
     /// The port to listen on [default: the one that the game's links have, or else any that is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Simulated seconds to a real one
     #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = speed)]
     speed: f64,
-    /// Save the game in this file as it is played; if the file has one, go on from there
+    /// Save the game in this file as it is played; if the file has one, go on from there. With --each it is a folder [default: the scenario's path with .games]
     #[arg(long, value_name = "FILE")]
-    game: Option<PathBuf>,
+    pub game: Option<PathBuf>,
     /// Listen on this address of this machine, so that other machines can join
     #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
     host: IpAddr,
@@ -56,26 +64,41 @@ pub(super) fn run(args: &ServeArgs) -> Done {
             args.host
         )));
     }
-    let scenario = &args.scenario;
+    if args.each || args.roster.is_some() {
+        return super::class::run(args);
+    }
     let is_there = |path: &&Path| path.metadata().is_ok_and(|it| !it.is_file() || it.len() > 0);
-    let (room, listener) = match args.game.as_deref().filter(is_there) {
+    let (mut room, listener) = match args.game.as_deref().filter(is_there) {
         Some(path) => go_on(args, path)?,
         None => begin(args)?,
     };
-    let site = args.url.clone().unwrap_or(Site::at(listener.local_addr()?));
-    let console = Console { scenario };
-    ctrlc::set_handler(room.stopper()).map_err(|error| miette!("cannot catch Ctrl-C: {error}"))?;
+    serve(args, &mut room, listener, "Give each player their own link")?;
+    note(&format!("Stopped at {}.\n", write_duration(room.now())));
+    Ok(())
+}
+
+/// Serves until Ctrl-C. `advice` says what to do with the links.
+pub(super) fn serve(
+    args: &ServeArgs,
+    venue: &mut impl Venue,
+    listener: TcpListener,
+    advice: &str,
+) -> Done {
+    let (server, address) = (Server::new(), listener.local_addr()?);
+    let site = args.url.clone().unwrap_or(Site::at(address));
+    ctrlc::set_handler(server.stopper())
+        .map_err(|error| miette!("cannot catch Ctrl-C: {error}"))?;
     note(&format!(
-        "Serving {} on {}. Give each player their own link; Ctrl-C stops.\n",
-        scenario.file.display(),
-        listener.local_addr()?
+        "Serving {} on {address}. {advice}; Ctrl-C stops.\n",
+        args.scenario.file.display()
     ));
     if !args.host.is_loopback() {
         note("Other machines can connect, and nothing is encrypted.\n");
     }
-    let time = room.serve(console, listener, site).map_err(|it| miette!("cannot serve: {it}"))?;
-    note(&format!("Stopped at {}.\n", write_duration(time)));
-    Ok(())
+    let mut console = Console { scenario: &args.scenario };
+    Ok(server
+        .serve(venue, &mut console, listener, site)
+        .map_err(|it| miette!("cannot serve: {it}"))?)
 }
 
 /// Begins a game, with new links. Its file is made only once all else is well.
@@ -116,7 +139,7 @@ fn go_on(args: &ServeArgs, path: &Path) -> Done<(Room, TcpListener)> {
     Ok((room, listener))
 }
 
-fn rules(args: &ServeArgs, setup: Setup) -> Rules {
+pub(super) fn rules(args: &ServeArgs, setup: Setup) -> Rules {
     Rules {
         title: args.scenario.file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         setup,
@@ -144,7 +167,7 @@ fn keep(
 }
 
 /// `kept` is the port of the links that the game has given out before.
-fn listen(args: &ServeArgs, kept: Option<u16>) -> miette::Result<TcpListener> {
+pub(super) fn listen(args: &ServeArgs, kept: Option<u16>) -> miette::Result<TcpListener> {
     let address = std::net::SocketAddr::new(args.host, args.port.or(kept).unwrap_or(0));
     let listener = TcpListener::bind(address).map_err(|error| {
         let help = match error.kind() {

@@ -52,6 +52,8 @@ pub(crate) use index::{Index, Meaning, Suggestion, compile_indexed};
 pub(crate) use lints::allowances::{is_about_needless_text, is_about_whole_scenario};
 pub(crate) use load::LIBRARIES;
 pub(crate) use scope::Scope;
+#[cfg(feature = "cli")]
+pub(crate) use sheets::roster::read_roster;
 pub(crate) use snippets::Snippet;
 pub(crate) use subjects::Subject;
 pub(crate) use symbols::Symbols;

@@ -8,6 +8,7 @@ use super::edition::{Edition, Report, Setup};
 use super::game::Game;
 use super::moves::Move;
 use super::story::{StoredLine, StoredStory};
+use super::worksheet::Worksheet;
 use crate::animate::live::LivePlot;
 use crate::api::{Error, ErrorKind, Run};
 use crate::ir::Time;
@@ -28,6 +29,7 @@ pub(super) struct Checkpoint {
     pub seats: Vec<(String, StoredStory)>,
     pub trace: Vec<String>,
     pub plot: LivePlot,
+    pub worksheet: Worksheet,
 }
 
 impl Checkpoint {
@@ -46,6 +48,7 @@ impl Checkpoint {
             seats,
             trace: game.trace.unread(&mut 0).cloned().collect(),
             plot: game.plot.clone(),
+            worksheet: game.worksheet.clone(),
         })
     }
 

@@ -28,8 +28,8 @@ pub(crate) struct Edition {
 pub(crate) struct Setup {
     pub opening: Opening,
     pub megabytes: Option<u32>,
-    /// When records and measures start. It changes nothing else, so the game's file does not keep it.
-    pub warmup: Time,
+    /// When records and measures start. With none, a game that goes on from a save keeps that of the save.
+    pub warmup: Option<Time>,
     /// A PO file's name and content.
     pub translation: Option<(String, Vec<u8>)>,
     /// Keeps what is past the horizon in memory, for an owner that reads the whole run afterwards.
@@ -111,7 +111,7 @@ impl Setup {
             seed: self.opening.seed,
             horizon: self.opening.keep,
             megabytes: self.megabytes,
-            warmup: self.warmup,
+            warmup: self.warmup.unwrap_or(0),
             keeps_all: self.keeps_all,
             is_traced: true,
             is_attended: true,

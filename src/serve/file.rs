@@ -191,11 +191,15 @@ impl SavedGame {
         if data.get("undo").is_some() {
             self.take_back(parsed::<Undo>(data)?.undo)?;
         } else {
+            let field = data.as_object().and_then(|it| it.keys().find(|key| *key != "t").cloned());
             let next: Move = parsed(data)?;
             next.check(self.moves.last().map_or(0, |last| last.t))?;
             self.end = next.t;
             if next.is_clock() {
-                return Ok(());
+                let fault = |field| {
+                    format!("this is no move: it has `{field}`, but no answer, step or sources")
+                };
+                return field.map_or(Ok(()), |field| Err(fault(field)));
             }
             self.add_move(next, number)?;
         }

@@ -9,11 +9,13 @@ use hyper::header::{HOST, ORIGIN, UPGRADE};
 use hyper::http::uri::Authority;
 use hyper::{Method, Request, StatusCode, Uri};
 
-use super::Role;
+use super::Pass;
 use super::allowance::{Allowance, Rate};
 
 /// For each link. A whole class may share an address, so requests with a token are not counted by that.
 const REQUESTS: Rate = Rate { burst: 20.0, a_second: 2.0 };
+/// For the link that a whole class opens at once.
+const ARRIVALS: Rate = Rate { burst: 500.0, a_second: 20.0 };
 /// For all requests that are refused, which can then crowd out nobody who has a token.
 const REFUSALS: Rate = Rate { burst: 50.0, a_second: 10.0 };
 
@@ -24,11 +26,11 @@ pub(crate) struct Site {
     host: String,
 }
 
-pub(super) struct Gate {
+pub(crate) struct Gate {
     site: Site,
     bound: IpAddr,
     /// Its keys are hashed with a secret, so the time that a look-up takes says nothing of them.
-    passes: Mutex<HashMap<String, (Role, Allowance)>>,
+    passes: Mutex<HashMap<String, (Pass, Allowance)>>,
     refusals: Mutex<Allowance>,
     is_closed: AtomicBool,
 }
@@ -74,9 +76,10 @@ impl Gate {
     }
 
     /// Lets the holder of a token in from now on, and gives the link that has it.
-    pub fn issue(&self, role: Role, token: String) -> String {
+    pub fn issue(&self, pass: Pass, token: String) -> String {
+        let rate = if matches!(pass, Pass::Entrance) { ARRIVALS } else { REQUESTS };
         let link = format!("{}/?token={token}", self.site.origin);
-        locked(&self.passes).insert(token, (role, Allowance::new(REQUESTS)));
+        locked(&self.passes).insert(token, (pass, Allowance::new(rate)));
         link
     }
 
@@ -89,11 +92,11 @@ impl Gate {
         self.is_closed.load(Ordering::SeqCst)
     }
 
-    pub fn admit<Body>(&self, request: &Request<Body>) -> Result<Role, Refusal> {
+    pub fn admit<Body>(&self, request: &Request<Body>) -> Result<Pass, Refusal> {
         let checked = self.check_source(request).and_then(|()| check_form(request));
         let pass = checked.and_then(|()| self.pass_of(request));
         match pass {
-            Ok((role, true)) => Ok(role),
+            Ok((pass, true)) => Ok(pass),
             Err(refusal) if locked(&self.refusals).spend() => Err(refusal),
             _ => Err(TOO_MANY),
         }
@@ -131,11 +134,11 @@ impl Gate {
     }
 
     /// Whose token it has, and whether that is within its allowance.
-    fn pass_of<Body>(&self, request: &Request<Body>) -> Result<(Role, bool), Refusal> {
+    fn pass_of<Body>(&self, request: &Request<Body>) -> Result<(Pass, bool), Refusal> {
         let mut fields = request.uri().query().unwrap_or_default().split('&');
         let token = fields.find_map(|field| field.strip_prefix("token=")).unwrap_or_default();
         match locked(&self.passes).get_mut(token) {
-            Some((role, allowance)) => Ok((role.clone(), allowance.spend())),
+            Some((pass, allowance)) => Ok((pass.clone(), allowance.spend())),
             None => Err((
                 StatusCode::FORBIDDEN,
                 "This link is incomplete or out of date. Ask for a new one.",

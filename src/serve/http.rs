@@ -21,7 +21,8 @@ use tokio::task::{LocalSet, spawn_local};
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
 use super::gate::{Gate, Refusal};
-use super::{Event, page, socket};
+use super::page::Pages;
+use super::{Event, socket};
 
 const MOST_HEADER_BYTES: usize = 16 << 10;
 /// A connection has this long to send its request and to read the answer.
@@ -34,7 +35,7 @@ const BREATHER: Duration = Duration::from_millis(100);
 struct Door {
     gate: Arc<Gate>,
     events: Sender<Event>,
-    page: String,
+    pages: Pages,
     connections: RefCell<HashMap<IpAddr, usize>>,
 }
 
@@ -48,7 +49,7 @@ pub(super) fn spawn(
     listener.set_nonblocking(true)?;
     let listener = runtime.block_on(async { TcpListener::from_std(listener) })?;
     let serve = move || {
-        let door = Door { gate, events, page: page::html(), connections: RefCell::default() };
+        let door = Door { gate, events, pages: Pages::new(), connections: RefCell::default() };
         LocalSet::new().block_on(&runtime, accept(listener, Rc::new(door)));
     };
     std::thread::Builder::new().name("network".to_owned()).spawn(serve).map(drop)
@@ -88,12 +89,16 @@ impl Door {
     }
 
     fn respond(&self, mut request: Request<Incoming>) -> Response<String> {
-        let role = match self.gate.admit(&request) {
-            Ok(role) => role,
+        let pass = match self.gate.admit(&request) {
+            Ok(pass) => pass,
             Err(refusal) => return refused(refusal),
         };
         if !request.headers().contains_key(header::UPGRADE) {
-            return document(StatusCode::OK, "text/html; charset=utf-8", self.page.clone());
+            return document(
+                StatusCode::OK,
+                "text/html; charset=utf-8",
+                self.pages.of(&pass).to_owned(),
+            );
         }
         let Ok(response) = create_response_with_body(&request, String::new) else {
             return refused((StatusCode::BAD_REQUEST, "That is not a request for a WebSocket."));
@@ -102,7 +107,7 @@ impl Door {
         let gate = self.gate.clone();
         spawn_local(async move {
             if let Ok(stream) = upgrade.await {
-                socket::attend(TokioIo::new(stream), role, &gate, events).await;
+                socket::attend(TokioIo::new(stream), pass, &gate, events).await;
             }
         });
         response

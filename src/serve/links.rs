@@ -13,21 +13,30 @@ const TOKEN_DIGITS: usize = 32;
 pub(crate) struct Links {
     version: u32,
     pub port: u16,
+    /// A class's is the teacher's.
     author: Option<String>,
-    /// By their agents' labels.
+    /// By their agents' labels or, in a class, by the learners' names.
     players: BTreeMap<String, String>,
+    /// The link with which learners join a class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    entrance: Option<String>,
+    /// For the author's page of each learner's game.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    tutors: BTreeMap<String, String>,
 }
 
 impl Links {
     /// With no tokens yet, and any port.
     pub fn new() -> Links {
-        Links { version: VERSION, port: 0, author: None, players: BTreeMap::new() }
+        let (players, tutors) = Default::default();
+        Links { version: VERSION, port: 0, author: None, players, entrance: None, tutors }
     }
 
     /// Gives nothing for a text with a token that is short, or that would let two in.
     pub fn read(text: &str) -> Option<Links> {
         let (links, mut seen) = (serde_json::from_str::<Links>(text).ok()?, HashSet::new());
-        let is_sound = links.author.iter().chain(links.players.values()).all(|token| {
+        let own = links.players.values().chain(links.tutors.values());
+        let is_sound = links.author.iter().chain(&links.entrance).chain(own).all(|token| {
             token.len() == TOKEN_DIGITS
                 && token.bytes().all(|digit| digit.is_ascii_hexdigit())
                 && seen.insert(token.clone())
@@ -41,13 +50,31 @@ impl Links {
 
     /// The token that a role has had before, or else a new one.
     pub(super) fn token(&mut self, role: &Role) -> Result<String, getrandom::Error> {
-        let mut bytes = [0; TOKEN_DIGITS / 2];
-        getrandom::fill(&mut bytes)?;
-        let fresh = data_encoding::HEXLOWER.encode(&bytes);
+        let fresh = fresh_token()?;
         let token = match role {
             Role::Author => self.author.get_or_insert(fresh),
             Role::Player(label) => self.players.entry(label.clone()).or_insert(fresh),
         };
         Ok(token.clone())
     }
+
+    pub(super) fn entrance_token(&mut self) -> Result<String, getrandom::Error> {
+        Ok(self.entrance.get_or_insert(fresh_token()?).clone())
+    }
+
+    pub(super) fn tutor_token(&mut self, learner: &str) -> Result<String, getrandom::Error> {
+        Ok(self.tutors.entry(learner.to_owned()).or_insert(fresh_token()?).clone())
+    }
+
+    /// Drops a learner's tokens, so that they do not let anybody into a new game of that name.
+    pub(super) fn revoke(&mut self, learner: &str) {
+        self.players.remove(learner);
+        self.tutors.remove(learner);
+    }
+}
+
+fn fresh_token() -> Result<String, getrandom::Error> {
+    let mut bytes = [0; TOKEN_DIGITS / 2];
+    getrandom::fill(&mut bytes)?;
+    Ok(data_encoding::HEXLOWER.encode(&bytes))
 }

@@ -5,6 +5,7 @@
 
 mod allowance;
 mod checkpoint;
+mod class;
 mod desk;
 mod edition;
 mod facts;
@@ -17,18 +18,23 @@ mod links;
 mod moves;
 mod page;
 mod playback;
+mod report;
 mod room;
 mod screen;
+mod server;
 mod socket;
 mod story;
 #[cfg(test)]
 mod tests;
+mod topic;
+mod worksheet;
 
 use std::io;
 use std::ops::RangeInclusive;
 
 use serde::Deserialize;
 
+pub(crate) use class::{Class, Folder, MOST_LEARNERS, Name};
 pub(crate) use edition::{Edition, Setup};
 pub(crate) use file::{MOST_GAME_BYTES, Misfit, SavedGame, without_cut_line};
 pub(crate) use gate::Site;
@@ -36,7 +42,9 @@ pub(crate) use hot_seat::HotSeat;
 pub(crate) use links::Links;
 pub(crate) use moves::{LONGEST_GAME, Opening};
 pub(crate) use playback::{Cue, Deviation, Playback, Start};
+pub(crate) use report::{Debrief, DebriefFormat};
 pub(crate) use room::{Room, Rules};
+pub(crate) use server::{Server, Venue};
 pub(crate) use story::next_look;
 
 pub(crate) const SPEEDS: RangeInclusive<f64> = 0.01..=1_000.0;
@@ -61,9 +69,24 @@ pub(crate) trait Store {
     fn keep_links(&mut self, links: &Links) -> io::Result<()>;
 }
 
-/// What a token lets its holder be.
+/// What a token lets its holder open.
+#[derive(Clone, Debug)]
+pub(crate) enum Pass {
+    /// A page of the one game that is served.
+    Seat(Role),
+    /// The overview of a class.
+    Teacher,
+    /// The page on which a learner joins a class.
+    Entrance,
+    /// The player's page in one learner's game, by the learner's position in the class.
+    Learner(usize),
+    /// The author's page in that game.
+    Tutor(usize),
+}
+
+/// What a page is in one game.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Role {
+pub(crate) enum Role {
     Author,
     /// By its agent's label.
     Player(String),
@@ -72,7 +95,7 @@ enum Role {
 /// What a page may send. A player may only answer.
 #[derive(Debug, Deserialize)]
 #[serde(tag = "do", rename_all = "lowercase")]
-enum Request {
+pub(crate) enum Request {
     /// Only the author's `seat` is heeded.
     Answer {
         number: u64,
@@ -97,11 +120,22 @@ enum Request {
     },
     Restart,
     Save,
+    /// Adds a learner to a class.
+    Enrol {
+        name: String,
+    },
+    /// Asks for a class's debrief.
+    Report {
+        format: DebriefFormat,
+    },
 }
+
+/// Takes one page's frames.
+pub(crate) type Outbox = tokio::sync::mpsc::Sender<String>;
 
 /// What the game's thread is told. Each connection is a visitor, with a number of its own.
 enum Event {
-    Joined(u64, Role, tokio::sync::mpsc::Sender<String>),
+    Joined(u64, Pass, Outbox),
     Asked(u64, Request),
     Left(u64),
     Stop,

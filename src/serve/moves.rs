@@ -19,6 +19,9 @@ pub(crate) struct Opening {
     /// Each is `name=value`.
     pub set: Vec<String>,
     pub keep: Option<Time>,
+    /// Whose game it is, in a class. It decides nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub learner: Option<String>,
 }
 
 /// An answer, a step or an edition. With none of them, it only says how far the clock has come.

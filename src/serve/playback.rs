@@ -183,10 +183,14 @@ impl SavedGame {
         Ok(Start { run: setup.begin(edition)?, playback, made, checkpoint: None })
     }
 
-    /// Begins at its checkpoint, if it has one that can be read, and otherwise at time 0.
+    /// Begins at its checkpoint, if that can be read and has the setup's warm-up, and otherwise at time 0.
     pub fn resume(&self, setup: &mut Setup, edition: &Rc<Edition>) -> Result<Start, Error> {
         let Some((line, checkpoint)) = &self.checkpoint else { return self.start(setup, edition) };
         match checkpoint.run(setup, None) {
+            // The save has only the records that its own warm-up let through.
+            Ok((run, _)) if *setup.warmup.get_or_insert(run.core.warmup()) != run.core.warmup() => {
+                self.start(setup, edition)
+            }
             Ok((run, _)) => Ok(Start {
                 run,
                 playback: self.playback_from(checkpoint.moves),

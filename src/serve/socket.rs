@@ -22,7 +22,7 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::allowance::{Allowance, Rate};
 use super::gate::Gate;
-use super::{Event, Role};
+use super::{Event, Pass};
 
 const MOST_MESSAGE_BYTES: usize = 8 << 10;
 /// Answers to pings count, and there are ten a second.
@@ -55,7 +55,7 @@ enum Turn {
 
 pub(super) async fn attend(
     stream: TokioIo<Upgraded>,
-    role: Role,
+    pass: Pass,
     gate: &Gate,
     events: Sender<Event>,
 ) {
@@ -75,7 +75,7 @@ pub(super) async fn attend(
     };
     let visitor = VISITORS.fetch_add(1, Ordering::Relaxed);
     // These fail only when the game has ended, and the process with it.
-    events.send(Event::Joined(visitor, role, outbox)).ok();
+    events.send(Event::Joined(visitor, pass, outbox)).ok();
     let code = loop {
         match socket.take_turn().await {
             Ok(Some(request)) => drop(events.send(Event::Asked(visitor, request))),

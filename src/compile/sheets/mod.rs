@@ -5,6 +5,8 @@ mod figures;
 mod footers;
 mod grid;
 mod members;
+#[cfg(feature = "cli")]
+pub(super) mod roster;
 mod titles;
 
 use super::{Compiler, Symbols};

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::Run;
 use crate::engine::dispatch;
+use crate::engine::model::thread::{Thread, Wait};
+use crate::engine::part::Part;
 use crate::engine::systems::choices::players;
 use crate::engine::systems::choices::players::Possibility;
 use crate::engine::systems::choices::transcript::{Given, Transcript};
@@ -27,6 +29,14 @@ impl Run {
             players::menu(engine, player).map(|found| menu = found)
         })?;
         Ok(menu)
+    }
+
+    /// The threads that wait for an answer, oldest first, each with its player.
+    pub fn asking_threads(&self) -> impl Iterator<Item = (EntityId, &Thread)> {
+        self.systems.players.saved().asked.iter().filter_map(|&key| {
+            let thread = self.state.threads().get(key)?;
+            if let Wait::Choosing(player) = thread.wait { Some((player, thread)) } else { None }
+        })
     }
 
     /// Takes an entry of the present menu, and settles.

@@ -96,6 +96,7 @@ impl Game {
         game.story = Story::restored(show, None, &checkpoint.story, lines);
         checkpoint.trace.iter().for_each(|line| game.trace.push(line.clone()));
         game.plot = checkpoint.plot.restored(show);
+        game.worksheet = checkpoint.worksheet.clone();
         game.checkpoints.push(checkpoint);
         game.add_seats();
         game.take_in();

@@ -11,12 +11,13 @@ use indexmap::IndexMap;
 use super::checkpoint::Checkpoint;
 use super::moves::{LONGEST_GAME, Move, perform};
 use super::story::{Story, Tail, may_add_a_player, next_look, players};
+use super::worksheet::Worksheet;
 use crate::animate::live::LivePlot;
 use crate::api::{Choice, Error, ErrorKind, Run};
 use crate::base::stack::with_room;
 use crate::compile::{Scope, Snippet, Subject};
 use crate::ir::Time;
-use crate::trace::Form;
+use crate::trace::{Form, Kind};
 use crate::why::{Asking, Finding, Inquiry};
 use crate::world::{EntityId, Frame, Show};
 
@@ -30,6 +31,7 @@ pub(super) struct Game {
     pub story: Story,
     pub trace: Tail<String>,
     pub plot: LivePlot,
+    pub worksheet: Worksheet,
     /// The first is the edition that it began in.
     pub moves: Vec<Move>,
     /// The latest comes last. The others were taken just before reloads, so that those can be undone.
@@ -64,6 +66,7 @@ impl Game {
             story: Story::default(),
             trace: Tail::default(),
             plot: LivePlot::default(),
+            worksheet: Worksheet::new(),
             moves,
             checkpoints: Vec::new(),
             is_stopped_by_move: false,
@@ -206,10 +209,18 @@ impl Game {
         }
         let show = self.run.core.show(&self.run.compiled.program);
         for record in &records {
+            if let Kind::Ask { agent, .. } = record.kind {
+                // `choose by player` may ask an agent that is not marked as one.
+                add_seat(&mut self.seats, show, agent);
+            }
+            self.worksheet.note(&self.run, record, &self.seats);
             self.story.note(show, record);
             self.seats.values_mut().for_each(|seat| seat.story.note(show, record));
             self.plot.note(show.program, record);
             record.line(Form::Text, show).into_iter().for_each(|line| self.trace.push(line));
+        }
+        if !records.is_empty() {
+            self.worksheet.close_withdrawn(&self.run);
         }
     }
 
@@ -220,10 +231,7 @@ impl Game {
     }
 
     fn add_seat(&mut self, agent: EntityId) {
-        if self.seats.len() < MOST_SEATS {
-            let seat = || Seat::new(agent, Story::of(agent));
-            self.seats.entry(self.show().entity(agent)).or_insert_with(seat);
-        }
+        add_seat(&mut self.seats, self.run.core.show(&self.run.compiled.program), agent);
     }
 
     /// Keeps the numbers of an earlier game's menus from meaning anything in this one.
@@ -231,6 +239,12 @@ impl Game {
         for (label, seat) in &mut self.seats {
             seat.numbers = earlier.seats.get(label).map_or(0, |earlier| earlier.numbers);
         }
+    }
+}
+
+fn add_seat(seats: &mut IndexMap<String, Seat>, show: Show, agent: EntityId) {
+    if seats.len() < MOST_SEATS {
+        seats.entry(show.entity(agent)).or_insert_with(|| Seat::new(agent, Story::of(agent)));
     }
 }
 

@@ -1,6 +1,6 @@
 // The page's socket, which connects again whenever it is lost.
 
-/** @import { Frame, Request } from "./protocol.js" */
+/** @import { Request } from "./protocol.js" */
 
 /** Frames come ten times a second, so a socket that is silent for this long is dead. */
 const LONGEST_SILENCE = 10000;
@@ -16,6 +16,15 @@ const SLOWEST_RETRY = 5000;
 /** @type {Record<number, Loss>} The codes with which the server closes a socket. */
 const CLOSE_CODES = { 4000: "dismissed", 4001: "stopped" };
 
+/** @type {Record<Loss, string>} */
+export const LOSSES = {
+  lost: "The connection is lost. Trying again…",
+  stopped: "The server has stopped. If it goes on with this game, this page joins again by itself.",
+  refused: "This link is out of date. Ask for a new one.",
+  dismissed: "This seat has gone, or has been opened in too many other places. Reload to take it back.",
+};
+
+/** @template Frame */
 export class Connection {
   /** @type {Loss | null} */
   loss = null;

@@ -1,6 +1,6 @@
 // The author's controls: the clock, the seats, the plot, the trace and a prompt.
 
-import { byId, element, refill, setText } from "../../animate/player/dom.js";
+import { byId, download, element, refill, setText } from "../../animate/player/dom.js";
 import { decisionSection, netSection } from "../../animate/player/plot.js";
 import { addToLog, menuButton } from "./panels.js";
 /** @import { Plot } from "../../animate/player/scene.js" */
@@ -172,14 +172,4 @@ function seatItem({ label, name, link, isTaken, menu }) {
   const buttons = menu.map((line) => menuButton(line, true));
   for (const button of buttons) button.dataset.seat = label;
   return element("li", "", [element("p", "", [opener, presence, copier]), ...buttons]);
-}
-
-/**
- * @param {string} name
- * @param {string} text
- */
-function download(name, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/jsonl" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
 }

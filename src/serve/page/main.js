@@ -7,7 +7,7 @@ import { Playback } from "../../animate/player/playback.js";
 import { setClock } from "../../animate/player/scene.js";
 import { Trails } from "../../animate/player/trails.js";
 import { View } from "../../animate/player/view.js";
-import { Connection } from "./connection.js";
+import { Connection, LOSSES } from "./connection.js";
 import { Desk } from "./desk.js";
 import { GLANCE, Mirror } from "./mirror.js";
 import { DIGIT_KEYS, LETTER_KEYS, Panels } from "./panels.js";
@@ -23,14 +23,6 @@ const CATCH_UP = 500;
 /** In metres. A player starts far enough back to see who is near. */
 const FIRST_DISTANCE = 16;
 
-/** @type {Record<Loss, string>} */
-const LOSSES = {
-  lost: "The connection is lost. Trying again…",
-  stopped: "The server has stopped. If it goes on with this game, this page joins again by itself.",
-  refused: "This link is out of date. Ask for a new one.",
-  dismissed: "This seat has gone, or has been opened in too many other places. Reload to take it back.",
-};
-
 class LivePage {
   mirror = new Mirror();
   playback = new Playback(this.mirror.scene);
@@ -43,6 +35,7 @@ class LivePage {
   isFirstFrame = true;
 
   constructor() {
+    /** @type {Connection<Frame>} */
     this.connection = new Connection(
       (frame) => this.take(frame),
       (loss) => this.lose(loss),

@@ -58,9 +58,45 @@
  */
 
 /**
+ * What the pages of a class are sent, from `class/overview.rs`.
+ * @typedef {object} ClassFrame
+ * @property {string} title
+ * @property {{notice?: string, error?: string, link?: string, file?: {name: string, text: string}}[]} [replies]
+ * @property {Overview} [overview] Only the teacher has one.
+ */
+
+/**
+ * @typedef {object} Overview
+ * @property {string | null} entrance
+ * @property {boolean} isPaused
+ * @property {Question | null} question
+ * @property {number} size
+ * @property {[position: number, row: LearnerRow][]} rows
+ */
+
+/**
+ * @typedef {object} LearnerRow
+ * @property {string} name
+ * @property {string} link
+ * @property {string} tutorLink
+ * @property {"absent" | "here" | "away" | "paused" | "finished" | "stopped"} standing
+ * @property {number} seconds
+ * @property {string} place
+ * @property {string} line
+ * @property {number | null} waited
+ * @property {number} answers
+ * @property {number} wrong
+ * @property {string | null} lastAnswer
+ * @property {boolean} isLastWrong
+ * @property {number | null} score
+ */
+
+/**
  * @typedef {{do: "answer", number: number, seat?: string}
  *   | {do: "speed", speed: number}
  *   | {do: "enter", text: string}
+ *   | {do: "enrol", name: string}
+ *   | {do: "report", format: "html" | "csv"}
  *   | {do: "decide", number: number, agrees: boolean}
  *   | {do: "play" | "pause" | "reload" | "undo" | "restart" | "save"}} Request
  */

@@ -90,7 +90,7 @@ impl Room {
         }
     }
 
-    fn reload_to(&mut self, edition: Rc<Edition>, setup: Setup) -> Option<Reply> {
+    pub(super) fn reload_to(&mut self, edition: Rc<Edition>, setup: Setup) -> Option<Reply> {
         self.propose(Kind::Reload, self.game.reloaded(&setup, edition), setup)
     }
 

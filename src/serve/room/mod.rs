@@ -3,37 +3,35 @@
 mod editing;
 mod recording;
 mod requests;
+mod solo;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
-use std::net::TcpListener;
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use super::desk::Desk;
 use super::edition::{Edition, Setup};
 use super::file::SavedGame;
 use super::game::Game;
-use super::gate::{Gate, Site};
+use super::gate::Gate;
 use super::playback::Deviation;
 use super::screen::{Pace, Reply, Screen, State};
-use super::socket::FAREWELL;
-use super::{Event, Host, Links, Role, Store, http};
+use super::server::{TICK, Venue};
+use super::{Host, Links, Outbox, Pass, Request, Role, Store};
 use crate::animate::live::Bodies;
 use crate::api::Error;
 use crate::ir::Time;
 use editing::Proposal;
 use recording::Recorder;
 
-const TICK: Duration = Duration::from_millis(100);
 /// A run that falls further behind than this goes on from where it is, and makes no sprint.
 const LONGEST_ARREARS: Duration = Duration::from_secs(2);
 
-const MOST_PAGES_A_LINK: usize = 4;
+pub(super) const MOST_PAGES_A_LINK: usize = 4;
 
 /// How a game is to be served.
+#[derive(Clone)]
 pub(crate) struct Rules {
     pub title: String,
     pub setup: Setup,
@@ -58,15 +56,48 @@ pub(crate) struct Room {
     tokens: Links,
     visitors: BTreeMap<u64, Visitor>,
     links: HashMap<Role, String>,
-    events: (Sender<Event>, Receiver<Event>),
 }
 
 struct Visitor {
     role: Role,
-    outbox: tokio::sync::mpsc::Sender<String>,
+    outbox: Outbox,
     screen: Screen,
     desk: Desk,
     replies: Vec<Reply>,
+}
+
+impl Venue for Room {
+    fn open(&mut self, gate: &Gate, host: &mut impl Host) -> io::Result<()> {
+        self.game.update_menus();
+        self.issue_links(gate, host)
+    }
+
+    fn join(&mut self, visitor: u64, pass: Pass, outbox: Outbox) {
+        if let Pass::Seat(role) = pass {
+            self.welcome(visitor, role, outbox);
+        }
+    }
+
+    fn ask(&mut self, visitor: u64, request: Request, _: &Gate, host: &mut impl Host) {
+        self.heed(visitor, request, host);
+    }
+
+    fn leave(&mut self, visitor: u64) {
+        self.visitors.remove(&visitor);
+    }
+
+    fn tick(&mut self, elapsed: Duration, gate: &Gate, host: &mut impl Host) -> io::Result<()> {
+        self.play(elapsed, TICK, host);
+        self.issue_links(gate, host)?;
+        self.send_frames();
+        Ok(())
+    }
+
+    fn close(&mut self, host: &mut impl Host) -> HashSet<u64> {
+        self.recorder.save(&mut self.game);
+        self.report_trouble(host);
+        std::mem::take(&mut self.visitors).into_keys().collect()
+    }
 }
 
 impl Room {
@@ -117,80 +148,22 @@ impl Room {
             has_told_fault: false,
             visitors: BTreeMap::new(),
             links: HashMap::new(),
-            events: mpsc::channel(),
         }
     }
 
-    /// A function that makes [`Room::serve`] return.
-    pub fn stopper(&self) -> impl Fn() + Send + use<> {
-        let events = self.events.0.clone();
-        move || drop(events.send(Event::Stop))
+    pub fn now(&self) -> Time {
+        self.game.now()
     }
 
-    /// Gives the time that the game had reached.
-    pub fn serve(
-        mut self,
-        mut host: impl Host,
-        listener: TcpListener,
-        site: Site,
-    ) -> io::Result<Time> {
-        let gate = Arc::new(Gate::new(site, listener.local_addr()?.ip()));
-        self.game.update_menus();
-        // A page that has been waiting for the server must find that its link works.
-        self.issue_links(&gate, &mut host)?;
-        http::spawn(listener, gate.clone(), self.events.0.clone())?;
-        let mut last_tick = Instant::now();
-        let mut next_tick = last_tick;
-        while self.listen_until(next_tick, &mut host) {
-            let now = Instant::now();
-            next_tick = (next_tick + TICK).max(now + TICK / 2);
-            self.advance(now - std::mem::replace(&mut last_tick, now));
-            self.recorder.tick(&mut self.game);
-            self.report_trouble(&mut host);
-            self.issue_links(&gate, &mut host)?;
-            self.send_frames();
-        }
-        self.recorder.save(&mut self.game);
-        self.report_trouble(&mut host);
-        self.see_off(&gate);
-        Ok(self.game.now())
-    }
-
-    /// Lets every page go, and waits a moment for each to be told that the server has stopped.
-    fn see_off(&mut self, gate: &Gate) {
-        gate.close();
-        let mut staying: HashSet<u64> = std::mem::take(&mut self.visitors).into_keys().collect();
-        let deadline = Instant::now() + FAREWELL;
-        while !staying.is_empty()
-            && let Some(time_left) = deadline.checked_duration_since(Instant::now())
-            && let Ok(event) = self.events.1.recv_timeout(time_left)
-        {
-            if let Event::Left(number) = event {
-                staying.remove(&number);
-            }
-        }
-    }
-
-    /// Deals with all that comes by then, and says whether to go on. However late it is, it listens for a moment.
-    fn listen_until(&mut self, deadline: Instant, host: &mut impl Host) -> bool {
-        let latest = deadline.max(Instant::now()) + TICK / 2;
-        let time_left = || deadline.saturating_duration_since(Instant::now());
-        while let Ok(event) = self.events.1.recv_timeout(time_left()) {
-            match event {
-                Event::Joined(number, role, outbox) => self.welcome(number, role, outbox),
-                Event::Asked(number, request) => self.heed(number, request, host),
-                Event::Left(number) => drop(self.visitors.remove(&number)),
-                Event::Stop => return false,
-            }
-            if Instant::now() > latest {
-                break;
-            }
-        }
-        true
+    /// Plays the time that is due, for no longer than the budget of real time, and keeps the file up to date.
+    fn play(&mut self, elapsed: Duration, budget: Duration, host: &mut impl Host) {
+        self.advance(elapsed, budget);
+        self.recorder.tick(&mut self.game);
+        self.report_trouble(host);
     }
 
     /// A link's oldest page makes way, since it is most likely one whose connection has died.
-    fn welcome(&mut self, number: u64, role: Role, outbox: tokio::sync::mpsc::Sender<String>) {
+    fn welcome(&mut self, number: u64, role: Role, outbox: Outbox) {
         let mut others = self.visitors.iter().rev().filter(|(_, other)| other.role == role);
         if let Some((&oldest, _)) = others.nth(MOST_PAGES_A_LINK - 1) {
             self.visitors.remove(&oldest);
@@ -210,7 +183,7 @@ impl Room {
         let mut issued = Vec::new();
         for (role, name) in all.filter(|(role, _)| !self.links.contains_key(role)) {
             let token = self.tokens.token(&role).map_err(|it| io::Error::other(it.to_string()))?;
-            issued.push((role.clone(), name, gate.issue(role, token)));
+            issued.push((role.clone(), name, gate.issue(Pass::Seat(role), token)));
         }
         if !issued.is_empty()
             && let Err(error) = self.recorder.keep_links(&self.tokens)
@@ -233,14 +206,14 @@ impl Room {
         self.visitors.values().filter_map(label).collect()
     }
 
-    fn advance(&mut self, elapsed: Duration) {
+    fn advance(&mut self, elapsed: Duration, budget: Duration) {
         if self.proposal.is_some() {
             return;
         }
         if self.wish == State::Running {
             let due = |time: Duration| time.as_secs_f64() * 1_000.0 * self.rules.speed;
             self.owed = (self.owed + due(elapsed)).min(due(LONGEST_ARREARS) + 1.0);
-            let (before, deadline) = (self.game.now(), Instant::now() + TICK);
+            let (before, deadline) = (self.game.now(), Instant::now() + budget);
             let limit = (before + self.owed as Time).min(self.rules.end);
             self.game.advance_to(limit, || Instant::now() < deadline);
             self.owed -= (self.game.now() - before) as f64;
@@ -256,19 +229,21 @@ impl Room {
     }
 
     fn report_trouble(&mut self, host: &mut impl Host) {
+        let learner = self.rules.setup.opening.learner.as_ref();
+        let whose = || learner.map_or(String::new(), |name| format!("In {name}'s game:\n"));
         if let Some(words) = self.recorder.take_trouble() {
-            host.warn(&words);
+            host.warn(&(whose() + &words));
             for author in self.visitors.values_mut().filter(|it| it.role == Role::Author) {
                 author.replies.push(Reply::Error(words.clone()));
             }
         }
         if let Some(fault) = self.game.fault().filter(|_| !self.has_told_fault) {
-            host.warn(&fault.to_string());
+            host.warn(&(whose() + &fault.to_string()));
         }
         self.has_told_fault = self.game.fault().is_some();
     }
 
-    fn state(&mut self) -> State {
+    pub(super) fn state(&mut self) -> State {
         if self.game.fault().is_some() {
             State::Stopped
         } else if self.game.now() >= self.rules.end {

@@ -46,10 +46,7 @@ impl Room {
                 return self.answer(&seat.unwrap_or_default(), number);
             }
             Request::Play => (self.wish, self.proposal) = (State::Running, None),
-            Request::Pause => {
-                (self.wish, self.owed) = (State::Paused, 0.0);
-                self.recorder.save(&mut self.game);
-            }
+            Request::Pause => self.pause(),
             Request::Speed { speed } if SPEEDS.contains(&speed) => {
                 (self.rules.speed, self.owed) = (speed, self.owed.min(1.0));
             }
@@ -62,6 +59,9 @@ impl Room {
             Request::Undo => return self.undo(),
             Request::Decide { number, agrees } => return Some(self.decide(number, agrees)),
             Request::Restart => return Some(self.restart(host)),
+            Request::Enrol { .. } | Request::Report { .. } => {
+                return Some(Reply::Error("That is for a class's own page.".to_owned()));
+            }
             Request::Save => return Some(Reply::Game(self.recorder.download(&mut self.game))),
         }
         None

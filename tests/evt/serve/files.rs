@@ -234,3 +234,31 @@ fn a_file_in_the_place_of_the_links_is_left_alone() {
         assert!(!sandbox.path("g.jsonl").exists());
     }
 }
+
+#[test]
+fn a_line_whose_move_is_null_is_refused_and_a_null_beside_a_move_is_not() {
+    let (sandbox, text) = fixture(1);
+    for field in ["step", "answer", "sources"] {
+        sandbox.write("tearoom.game.jsonl", format!("{text}{{\"t\":9000,\"{field}\":null}}\n"));
+        sandbox.evt(REPLAY).exits(1).complains(&format!(":7: this is no move: it has `{field}`"));
+    }
+    sandbox.write("tearoom.game.jsonl", text.replace("\"answer\":", "\"step\":null,\"answer\":"));
+    sandbox.evt(REPLAY).exits(0).prints("The second tea");
+}
+
+#[test]
+fn a_game_goes_on_with_the_warm_up_that_it_is_given_or_else_its_own() {
+    let sandbox =
+        Sandbox::with(format!("{LESSON}cause tick() {{ every 1s; do {{ record beat = 1 }} }}"));
+    sandbox.write("g.jsonl", "{\"format\":\"evt-game\",\"version\":2}\n{\"t\":10500}\n");
+    for (option, count) in [("", 10), ("--warmup 8s", 3), ("", 3), ("--warmup 0", 10)] {
+        let server = Server::start(&sandbox, &format!("--game g.jsonl --port 0 {option}"));
+        let mut author = server.join(0);
+        author.next().unwrap();
+        assert_eq!(
+            author.trace().iter().filter(|line| line.contains("beat")).count(),
+            count,
+            "{option}"
+        );
+    }
+}

@@ -1,9 +1,12 @@
 //! `evt serve`, through servers that these tests start on loopback.
 
+mod classes;
 mod files;
 mod games;
 mod guards;
 mod reloads;
+mod reports;
+mod rosters;
 mod server;
 
 /// Ann is asked at once. Bob is in another room, where a bell rings every second.

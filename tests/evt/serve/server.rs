@@ -20,6 +20,8 @@ pub struct Server {
     pub address: SocketAddr,
     /// The author's, and then each player's.
     pub links: Vec<String>,
+    /// Whose each link is.
+    pub names: Vec<String>,
     /// What it said on standard error before it began to serve.
     pub notes: String,
 }
@@ -33,6 +35,11 @@ pub struct Page {
 impl Server {
     /// Serves a `main.evt` that has two players, on a port that the system picks.
     pub fn start(sandbox: &Sandbox, options: &str) -> Server {
+        Server::with_links(sandbox, options, 3)
+    }
+
+    /// Serves a `main.evt`, and waits for so many links.
+    pub fn with_links(sandbox: &Sandbox, options: &str, count: usize) -> Server {
         let mut command = sandbox.command(&["serve", "main.evt"]);
         command.args(options.split_whitespace()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = command.spawn().unwrap();
@@ -42,6 +49,7 @@ impl Server {
             process,
             address: ([127, 0, 0, 1], 0).into(),
             links: Vec::new(),
+            names: Vec::new(),
             notes: String::new(),
         };
         let mut notes = BufReader::new(notes).lines().map(Result::unwrap);
@@ -53,8 +61,8 @@ impl Server {
         let address = serving.split_once(" on ").and_then(|(_, rest)| rest.split_once(". "));
         server.address = address.unwrap().0.parse().unwrap();
         let lines = BufReader::new(lines).lines().map(Result::unwrap);
-        server.links =
-            lines.take(3).map(|line| line.split(' ').next().unwrap().to_owned()).collect();
+        let split = |line: String| line.split_once("  ").map(|(a, b)| (a.to_owned(), b.to_owned()));
+        (server.links, server.names) = lines.take(count).filter_map(split).unzip();
         server
     }
 
@@ -107,7 +115,12 @@ impl Server {
     }
 
     pub fn join(&self, seat: usize) -> Page {
-        self.connect(self.target(seat), Some(&format!("http://{}", self.address))).unwrap()
+        self.follow(&self.links[seat])
+    }
+
+    pub fn follow(&self, link: &str) -> Page {
+        let target = &link[link.rfind('/').unwrap()..];
+        self.connect(target, Some(&format!("http://{}", self.address))).unwrap()
     }
 
     /// The author's page, Ann's and Bob's, once the game has begun.

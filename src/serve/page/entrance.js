@@ -1,0 +1,75 @@
+// The page of a class's one link: it asks for a name, and goes on to that learner's own link.
+
+import { byId, setText } from "../../animate/player/dom.js";
+import { Connection, LOSSES } from "./connection.js";
+
+/** @import { ClassFrame } from "./protocol.js" */
+
+class Entrance {
+  name = byId("name", HTMLInputElement);
+  begin = byId("begin", HTMLButtonElement);
+  status = byId("status", HTMLElement);
+  isConnected = false;
+
+  constructor() {
+    /** @type {Connection<ClassFrame>} */
+    this.connection = new Connection(
+      (frame) => this.take(frame),
+      (loss) => {
+        this.isConnected = false;
+        this.begin.disabled = true;
+        setText(this.status, LOSSES[loss]);
+      },
+    );
+    byId("enrolment", HTMLFormElement).addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.begin.disabled = true;
+      this.connection.send({ do: "enrol", name: this.name.value });
+    });
+    this.offerReturn();
+  }
+
+  /** @param {ClassFrame} frame */
+  take({ title, replies = [] }) {
+    if (!this.isConnected) {
+      this.isConnected = true;
+      this.begin.disabled = false;
+      document.title = title;
+      setText(byId("title", HTMLElement), title);
+      setText(this.status, "");
+    }
+    for (const { link, error } of replies) {
+      if (link) this.enter(link);
+      else this.begin.disabled = false;
+      setText(this.status, error ?? "");
+    }
+  }
+
+  /** @param {string} link */
+  enter(link) {
+    // The link's own host may not be the one by which this page was reached.
+    const { search } = new URL(link);
+    storage()?.setItem(location.search, JSON.stringify({ name: this.name.value.trim(), search }));
+    location.replace(search);
+  }
+
+  /** A learner who has closed their page comes back by the class's link. */
+  offerReturn() {
+    const kept = storage()?.getItem(location.search);
+    if (!kept) return;
+    const { name, search } = JSON.parse(kept);
+    const link = byId("return", HTMLAnchorElement);
+    Object.assign(link, { href: search, textContent: `Go on as ${name}`, hidden: false });
+  }
+}
+
+/** A browser that blocks cookies refuses its storage too. */
+function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return null;
+  }
+}
+
+new Entrance();

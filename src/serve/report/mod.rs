@@ -1,0 +1,196 @@
+//! The debrief of a class: what each learner answered, and which questions went wrong most.
+
+mod page;
+mod questions;
+mod sheet;
+
+use std::rc::Rc;
+
+use serde::Deserialize;
+
+use super::game::Game;
+use super::worksheet::Entry;
+use super::{Deviation, Edition, SavedGame, Setup};
+use crate::api::Error;
+use crate::ir::Time;
+use crate::trace::Rendered;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum DebriefFormat {
+    Html,
+    Csv,
+}
+
+pub(crate) struct Debrief {
+    title: String,
+    learners: Vec<Account>,
+}
+
+/// What one learner did.
+struct Account {
+    name: String,
+    /// In the order in which they were closed. Those that still wait come last.
+    entries: Vec<Entry>,
+    /// How many of the entries are closed, and how many more the game had.
+    closed: usize,
+    left_out: usize,
+    records: Vec<Recorded>,
+    /// How far the game's clock has come.
+    length: Time,
+    score: Option<f64>,
+    closing_words: Option<String>,
+    is_stopped: bool,
+}
+
+/// One series of a `record` or a `measure`.
+struct Recorded {
+    name: String,
+    /// As the summary of a run has it.
+    words: String,
+    /// Its mean, or the count or the share of each value, with the name that a sheet gives that.
+    figures: Vec<(String, f64)>,
+}
+
+impl DebriefFormat {
+    pub fn ending(self) -> &'static str {
+        match self {
+            DebriefFormat::Html => "html",
+            DebriefFormat::Csv => "csv",
+        }
+    }
+}
+
+impl Debrief {
+    pub fn new(title: &str) -> Debrief {
+        Debrief { title: title.to_owned(), learners: Vec::new() }
+    }
+
+    pub fn size(&self) -> usize {
+        self.learners.len()
+    }
+
+    /// Adds a saved game, and gives what did not go as it first did. `label` names a game that is no learner's.
+    ///
+    /// Its checkpoint has what the players really saw, whatever evt has become since. It is played again only if
+    /// that has no worksheet, or if it is to be told in another language.
+    pub fn add_saved(
+        &mut self,
+        (saved, label): (&SavedGame, &str),
+        mut setup: Setup,
+        edition: &Rc<Edition>,
+    ) -> Result<Vec<Deviation>, Error> {
+        let is_kept = saved.checkpoint.as_ref().is_some_and(|(_, it)| it.worksheet.is_whole);
+        let start = if is_kept && setup.translation.is_none() {
+            saved.resume(&mut setup, edition)?
+        } else {
+            saved.start(&mut setup, edition)?
+        };
+        let (game, deviations) = Game::resumed(&setup, start)?;
+        match &saved.opening.learner {
+            Some(name) => self.add(&game, name),
+            None => self.add_players(&game, label),
+        }
+        Ok(deviations)
+    }
+
+    /// Adds a game whose first seat is a learner's.
+    pub(super) fn add(&mut self, game: &Game, learner: &str) {
+        let seat = game.seats.first().map_or("", |(label, _)| label);
+        self.learners.push(Account::of(game, seat, learner.to_owned()));
+    }
+
+    fn add_players(&mut self, game: &Game, label: &str) {
+        let show = game.show();
+        for (seat, player) in &game.seats {
+            let is_known = show.world.entities().get(player.agent).is_some();
+            let name = is_known.then(|| show.name(player.agent, show.world.stamp()));
+            let name = format!("{} ({label})", name.as_ref().unwrap_or(seat));
+            self.learners.push(Account::of(game, seat, name));
+        }
+    }
+
+    pub fn text(&self, format: DebriefFormat) -> String {
+        match format {
+            DebriefFormat::Html => page::page(self),
+            DebriefFormat::Csv => sheet::sheet(self),
+        }
+    }
+
+    /// As [`Debrief::text`], for a file. Excel misreads the accents of a sheet that has no byte order mark.
+    pub fn file(&self, format: DebriefFormat) -> String {
+        let mark = if format == DebriefFormat::Csv { "\u{feff}" } else { "" };
+        mark.to_owned() + &self.text(format)
+    }
+}
+
+impl Account {
+    fn of(game: &Game, seat: &str, name: String) -> Account {
+        let sheet = &game.worksheet;
+        let is_own = |entry: &&Entry| entry.player == seat;
+        let mut entries: Vec<Entry> = sheet.closed.iter().filter(is_own).cloned().collect();
+        let closed = entries.len();
+        entries.extend(sheet.open.iter().filter(is_own).cloned());
+        let is_anothers = |series: &Recorded| {
+            let key = series.name.split_once('.').map(|(_, key)| key);
+            key.is_some_and(|key| key != seat && game.seats.contains_key(key))
+        };
+        let summary = crate::why::measures(&game.run.core, game.show().program);
+        let records = summary.iter().filter_map(|line| Recorded::of(line, game));
+        Account {
+            name,
+            entries,
+            closed,
+            left_out: sheet.left_out,
+            records: records.filter(|series| !is_anothers(series)).collect(),
+            length: game.now(),
+            score: None,
+            closing_words: None,
+            is_stopped: game.fault().is_some(),
+        }
+    }
+
+    fn answers(&self) -> usize {
+        self.entries.iter().filter(|entry| entry.answer.is_some()).count()
+    }
+
+    fn wrong(&self) -> usize {
+        self.entries.iter().filter(|entry| entry.is_wrong()).count()
+    }
+
+    fn standing(&self) -> &'static str {
+        if self.closing_words.is_some() {
+            "finished"
+        } else if self.is_stopped {
+            "stopped by an error"
+        } else if self.length == 0 && self.closed == 0 {
+            "not begun"
+        } else {
+            "not finished"
+        }
+    }
+}
+
+impl Recorded {
+    /// Gives nothing for a series that is empty.
+    fn of(line: &Rendered, game: &Game) -> Option<Recorded> {
+        let field = |name| line.fields.iter().find(|(own, _)| *own == name).map(|(_, value)| value);
+        let name = field("name")?.as_str()?;
+        let words = line.text.as_deref()?.strip_prefix(name)?.strip_prefix(": ")?.to_owned();
+        let figures = match field("mean") {
+            Some(mean) => {
+                let own = name.split('.').next()?;
+                let measure = game.show().program.measures.iter().find(|it| it.name == own)?;
+                let unit = if measure.ty == crate::ir::Type::Duration { 1_000.0 } else { 1.0 };
+                vec![(name.to_owned(), mean.as_f64()? / unit)]
+            }
+            None => {
+                let values = field("counts").or(field("shares"))?.as_object()?.iter();
+                values
+                    .filter_map(|(value, it)| Some((format!("{name} = {value}"), it.as_f64()?)))
+                    .collect()
+            }
+        };
+        Some(Recorded { name: name.to_owned(), words, figures })
+    }
+}
