@@ -40,6 +40,10 @@ fn frame(run: &mut Run) -> Result<bool, evt::Error> {
     }
     // A game would show these as buttons. This one takes the first that has to be answered.
     match run.choices()?.iter().find(|choice| !choice.is_offer()) {
+        Some(question) if question.is_typing() => {
+            println!("> hello");
+            run.answer_typed(question, "hello").map(|()| true)
+        }
         Some(choice) => {
             println!("> {}", choice.label());
             run.answer(choice).map(|()| true)

@@ -75,6 +75,6 @@ mod why;
 mod world;
 
 pub use api::{
-    Choice, Diagnostic, Entity, Error, ErrorKind, Joint, Options, Position, Record, Run, Scenario,
-    Value,
+    Choice, Diagnostic, Ending, Entity, Error, ErrorKind, Joint, Options, Panel, Position, Record,
+    Run, Scenario, Value,
 };

@@ -30,7 +30,11 @@ namespace Evt
 
     public struct Joint { public string Name; public int Parent; public double[] Angles, Position; }
 
-    public struct Choice { public string Label; public uint Player; public bool IsOffer; }
+    public struct Choice { public string Label; public uint Player; public bool IsOffer, IsTyping; }
+
+    public struct PanelLine { public string Panel, Heading, Text; }
+
+    public struct Ending { public string Text; public double? Score; }
 
     public struct Value
     {
@@ -250,14 +254,58 @@ namespace Evt
             IntPtr items;
             UIntPtr count;
             Native.Got(Native.evt_run_choices(this, out items, out count));
-            return Array.ConvertAll(Native.List<Native.Choice>(items, count), it => new Choice
+            var choices = Array.ConvertAll(Native.List<Native.Choice>(items, count), it => new Choice
             {
                 Label = Native.Text(it.Label), Player = it.Player, IsOffer = it.IsOffer != 0,
             });
+            for (uint i = 0; i < choices.Length; i++)
+            {
+                int isTyping;
+                Native.Got(Native.evt_run_is_typing(this, (UIntPtr)i, out isTyping));
+                choices[i].IsTyping = isTyping != 0;
+            }
+            return choices;
         }
 
         // By its position in the last list from `Choices`.
         public void Answer(uint position) { Native.Got(Native.evt_run_answer(this, (UIntPtr)position)); }
+
+        // For a choice with `IsTyping`.
+        public void AnswerTyped(uint position, string words)
+        {
+            // A zero would end the text early.
+            var text = Native.Utf8(words == null ? null : words.Replace('\0', ' '));
+            Native.Got(Native.evt_run_answer_typed(this, (UIntPtr)position, text));
+        }
+
+        public PanelLine[] Panels(uint player)
+        {
+            IntPtr items;
+            UIntPtr count;
+            Native.Got(Native.evt_run_panels(this, player, out items, out count));
+            return Array.ConvertAll(Native.List<Native.PanelLine>(items, count), it => new PanelLine
+            {
+                Panel = Native.Text(it.Panel), Heading = Native.Text(it.Heading), Text = Native.Text(it.Text),
+            });
+        }
+
+        // With no player, the ending for all.
+        public Ending? EndingOf(uint? player = null)
+        {
+            Native.Ending it;
+            if (!Native.Got(Native.evt_run_ending(this, player ?? uint.MaxValue, out it))) return null;
+            return new Ending { Text = Native.Text(it.Text), Score = it.HasScore != 0 ? it.Score : (double?)null };
+        }
+
+        public bool IsOver
+        {
+            get { int isOver; Native.Got(Native.evt_run_is_over(this, out isOver)); return isOver != 0; }
+        }
+
+        public string Title
+        {
+            get { IntPtr text; Native.Got(Native.evt_run_title(this, out text)); return Native.Text(text); }
+        }
 
         public byte[] Save()
         {
@@ -285,6 +333,12 @@ namespace Evt
 
         [StructLayout(LayoutKind.Sequential)]
         internal struct Choice { public IntPtr Label; public uint Player; public int IsOffer; }
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct PanelLine { public IntPtr Panel, Heading, Text; }
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct Ending { public IntPtr Text; public double Score; public int HasScore; }
 
         [StructLayout(LayoutKind.Sequential)]
         internal struct Joint
@@ -416,5 +470,17 @@ namespace Evt
         internal static extern Status evt_run_choices(Run run, out IntPtr choices, out UIntPtr count);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status evt_run_answer(Run run, UIntPtr position);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status evt_run_is_typing(Run run, UIntPtr position, out int isTyping);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status evt_run_answer_typed(Run run, UIntPtr position, byte[] words);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status evt_run_panels(Run run, uint player, out IntPtr lines, out UIntPtr count);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status evt_run_ending(Run run, uint player, out Ending ending);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status evt_run_is_over(Run run, out int isOver);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status evt_run_title(Run run, out IntPtr title);
     }
 }

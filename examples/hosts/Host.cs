@@ -44,6 +44,12 @@ static class Host
 
         // A game would show these as buttons. This one takes the first that has to be answered.
         var choices = run.Choices();
+        if (choices.Length > 0 && choices[0].IsTyping)
+        {
+            Console.WriteLine("> hello");
+            run.AnswerTyped(0, "hello");
+            return true;
+        }
         if (choices.Length > 0 && !choices[0].IsOffer)
         {
             Console.WriteLine("> " + choices[0].Label);

@@ -32,6 +32,11 @@ static int frame(EvtRun *run) {
   const EvtChoice *choices;
   size_t count;
   got(evt_run_choices(run, &choices, &count));
+  int32_t is_typing;
+  if (count > 0 && got(evt_run_is_typing(run, 0, &is_typing)) && is_typing) {
+    puts("> hello");
+    return got(evt_run_answer_typed(run, 0, "hello"));
+  }
   if (count > 0 && !choices[0].is_offer) {
     printf("> %s\n", choices[0].label);
     return got(evt_run_answer(run, 0));

@@ -7,7 +7,7 @@ use crate::engine::Possibility;
 use crate::source::Diagnostic;
 use crate::world::{EntityId, Frame};
 
-/// Something that a player can do now: an arm of a `choose` that waits, or an `offer`.
+/// Something that a player can do now: an arm of a `choose` that waits, an answer to type, or an `offer`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Choice(pub(crate) Possibility);
 
@@ -26,6 +26,11 @@ impl Choice {
     /// Whether it may be left alone. If not, an event waits until one of its arms is taken.
     pub fn is_offer(&self) -> bool {
         self.0.is_offer()
+    }
+
+    /// Whether it is a question for [`Run::answer_typed`]. Its label is then empty.
+    pub fn is_typing(&self) -> bool {
+        self.0.is_typing()
     }
 }
 
@@ -119,11 +124,57 @@ impl Run {
     /// # Ok::<(), evt::Error>(())
     /// ```
     pub fn answer(&mut self, choice: &Choice) -> Result<(), Error> {
-        if !self.choices_of(Some(choice.player()))?.contains(choice) {
-            let text = format!("the choice `{}` is not open", choice.label());
+        if choice.is_typing() {
+            let text = "the answer to this question has to be typed";
             return Err(Error::new(ErrorKind::Argument, text));
         }
+        self.check_open(choice)?;
         self.play(|core, program| core.act_on(program, &choice.0))
+    }
+
+    /// Answers one of [`Run::choices`] that [is typed](Choice::is_typing). Only the first 500 characters are kept.
+    ///
+    /// If the words fit no arm and there is no `else`, a new question takes its place.
+    ///
+    /// ```
+    /// let source = r#"
+    ///     event greet(p: Agent) { do { choose by player p typing { "hola *" => finish "Bien." score 1 } } }
+    ///     world { you: Agent { player = true }; start greet(you) }
+    /// "#;
+    /// let mut run = evt::Run::start(&evt::Scenario::compile(source)?, &evt::Options::new())?;
+    /// let question = run.choices()?.remove(0);
+    /// run.answer_typed(&question, "¡Hola, Ana!")?;
+    /// assert_eq!(run.ending(None).and_then(|ending| ending.score()), Some(1.0));
+    /// # Ok::<(), evt::Error>(())
+    /// ```
+    pub fn answer_typed(&mut self, choice: &Choice, words: &str) -> Result<(), Error> {
+        self.answer_fitted(choice, words, None)
+    }
+
+    /// As `answer_typed`, for a game that is played again, which knows what label the words fitted.
+    pub(crate) fn answer_fitted(
+        &mut self,
+        choice: &Choice,
+        words: &str,
+        fitted: Option<&str>,
+    ) -> Result<(), Error> {
+        let Some(answer) = choice.0.with_words(words, fitted) else {
+            let text = format!("the choice `{}` takes no typed answer", choice.label());
+            return Err(Error::new(ErrorKind::Argument, text));
+        };
+        self.check_open(choice)?;
+        self.play(|core, program| core.act_on(program, &answer))
+    }
+
+    fn check_open(&mut self, choice: &Choice) -> Result<(), Error> {
+        if self.choices_of(Some(choice.player()))?.contains(choice) {
+            return Ok(());
+        }
+        let text = match choice.is_typing() {
+            true => "that question is not open".to_owned(),
+            false => format!("the choice `{}` is not open", choice.label()),
+        };
+        Err(Error::new(ErrorKind::Argument, text))
     }
 
     fn ask(&mut self, believer: Option<EntityId>, text: &str) -> Result<Value, Error> {

@@ -1,5 +1,6 @@
 //! The library's public face. All that is `pub` here is kept for ever.
 
+mod dialogue;
 mod error;
 mod inputs;
 mod options;
@@ -10,6 +11,7 @@ mod scenario;
 mod scene;
 mod value;
 
+pub use dialogue::{Ending, Panel};
 pub use error::{Diagnostic, Error, ErrorKind};
 pub use inputs::Choice;
 pub use options::Options;
@@ -24,5 +26,5 @@ const _: () = {
     const fn is_send<T: Send>() {}
     const fn is_shared<T: Send + Sync>() {}
     is_send::<Run>();
-    is_shared::<(Scenario, Options, Error, Record, Value, Choice)>();
+    is_shared::<(Scenario, Options, Error, Record, Value, Choice, Panel, Ending)>();
 };

@@ -48,7 +48,8 @@ impl Run {
     /// Plays out that much more time, its last instant included.
     ///
     /// How time is cut into frames makes no difference to the run. Parts of a millisecond add up from
-    /// call to call. An open choice holds up only the event that asks it.
+    /// call to call. An open choice holds up only the event that asks it. The clock stops for good once
+    /// the game [is over](Run::is_over).
     ///
     /// ```
     /// use std::time::Duration;

@@ -85,8 +85,9 @@ pub(super) fn run(args: &AnimateArgs) -> Done {
         }
     };
 
-    let title = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let end = run.now() + if ending == Ending::Quiet { CURTAIN_CALL } else { 0 };
+    let title = program.title().unwrap_or_else(|| args.scenario.default_title());
+    let end = run.now()
+        + if matches!(ending, Ending::Quiet | Ending::Finished) { CURTAIN_CALL } else { 0 };
     let mut scene = animate::scene_of(&program, &run.world, journal, title, end);
     let bytes = match format {
         Format::Player => {

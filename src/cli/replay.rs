@@ -186,7 +186,11 @@ impl<'a> ServedGame<'a> {
             changes.iter().for_each(|it| note(&format!("  {}\n", printable(it, "\\n"))));
             advance(&mut run, self.scenario.length.unwrap_or(0), sink)?;
         }
-        let ending = if interrupt::has_come() { Ending::Interrupted } else { Ending::AsAsked };
+        let ending = match (interrupt::has_come(), run.is_over()) {
+            (true, _) => Ending::Interrupted,
+            (false, true) => Ending::Finished,
+            (false, false) => Ending::AsAsked,
+        };
         Ok(Played { compiled: Some(run.compiled.clone()), run: run.into_core(), ending })
     }
 }
@@ -222,7 +226,7 @@ fn advance(run: &mut api::Run, time: Time, sink: Sink) -> Done {
         if let Some(error) = run.error() {
             return Err(stopped(error.clone()));
         }
-        if run.core.now() >= time || interrupt::has_come() {
+        if run.core.now() >= time || run.is_over() || interrupt::has_come() {
             return Ok(());
         }
         let length = run.core.next_time().map_or(time, |next| next.min(time)) - run.core.now();

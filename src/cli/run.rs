@@ -170,7 +170,8 @@ pub(super) fn go_on(args: &PlayArgs, compiled: &Compiled, mut run: Run, inputs: 
         game.skip_to_save(compiled, &mut run)?;
     }
     (run.settings.coverage, run.settings.stopwatch) = (args.coverage(), args.stopwatch());
-    let players = if args.play { HotSeat::resuming(run.show(program)) } else { HotSeat::default() };
+    let players =
+        if args.play { HotSeat::resuming(run.show(program), &run) } else { HotSeat::default() };
     let start = (run.world.seed(), run.world.earliest());
     report(args, (program, Some(compiled)), start, (guard, players), |sink| match &mut game {
         Some(game) => game.play_on(&args.scenario, program, run, Ok(()), sink),
@@ -225,7 +226,7 @@ fn report<P: Into<Played>>(
     let words = ending.words(run.now());
     let end = Rendered::new("end", words.clone())
         .at(run.now(), run.show(program))
-        .with("quiet", ending == Ending::Quiet);
+        .with("quiet", matches!(ending, Ending::Quiet | Ending::Finished));
     print(&[end], form, &mut out)?;
     // The summary would tell players of all that is under way.
     if !args.play {

@@ -13,7 +13,7 @@ use super::output::{Done, Failure, note};
 use super::shell::quoted;
 use crate::compile::{Compiled, Snippet, compile};
 use crate::engine::{DEFAULT_LENGTH, Run, Settings};
-use crate::ir::{END_OF_TIME, Program, Time, Type, write_duration};
+use crate::ir::{END_OF_TIME, Program, Time, Type, default_title, write_duration};
 use crate::save::envelope::Refusal;
 use crate::save::evtc::Archive;
 use crate::save::{Resumption, set_param};
@@ -61,6 +61,8 @@ pub(super) enum Ending {
     CutShort,
     /// A choice waits, and no answer will come.
     Unanswered,
+    /// A `finish` has ended the game.
+    Finished,
     /// Ctrl-C has been pressed.
     Interrupted,
 }
@@ -184,6 +186,13 @@ impl ScenarioArgs {
         self.inputs().reading_sources(&program.sources)
     }
 
+    /// What its pages are called, unless it has a `title`.
+    pub fn default_title(&self) -> String {
+        let path =
+            self.file.canonicalize().ok().filter(|it| it.file_name() == self.file.file_name());
+        default_title(&path.as_ref().unwrap_or(&self.file).to_string_lossy())
+    }
+
     pub fn inputs(&self) -> Guard {
         Guard::default().reading([&self.file]).reading(&self.lang)
     }
@@ -261,6 +270,7 @@ impl ScenarioArgs {
         written.and_then(|()| sink(Show { program, world: &run.world }, &mut run.records))?;
         let ending = match self.length {
             _ if interrupt::has_come() => Ending::Interrupted,
+            _ if run.is_over() => Ending::Finished,
             Some(_) => Ending::AsAsked,
             None if run.next_time().is_none() => Ending::Quiet,
             None => Ending::CutShort,
@@ -278,6 +288,7 @@ impl Ending {
     pub fn words(self, time: Time) -> String {
         match self {
             Ending::Quiet => "the end: nothing more can happen".to_owned(),
+            Ending::Finished => "the end: the game is finished".to_owned(),
             Ending::Unanswered => "stopped: a player has not answered".to_owned(),
             Ending::Interrupted => format!("stopped by Ctrl-C at {}", write_duration(time)),
             Ending::AsAsked => format!("the end: it has run for {}", write_duration(time)),

@@ -141,7 +141,7 @@ fn go_on(args: &ServeArgs, path: &Path) -> Done<(Room, TcpListener)> {
 
 pub(super) fn rules(args: &ServeArgs, setup: Setup) -> Rules {
     Rules {
-        title: args.scenario.file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        title: args.scenario.default_title(),
         setup,
         speed: args.speed,
         end: args.scenario.length.unwrap_or(LONGEST_GAME).min(LONGEST_GAME),

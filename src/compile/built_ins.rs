@@ -91,6 +91,7 @@ impl Compiler<'_> {
             Special::Performing => self.performing(call),
             Special::Angle => self.joint_angle(call),
             Special::Really => self.really(call),
+            Special::Player(fact) => Some(self.player_fact(fact, call)),
         }
     }
 

@@ -75,6 +75,7 @@ impl Compiler<'_> {
             Item::Norm(norm) => return Declared::Norm(self.declare_norm(norm)),
             Item::World(lines) => return Declared::World(self.declare_entities(lines, loader)),
             Item::Cause(ast::Headed { name, .. })
+            | Item::Panel(ast::Headed { name, .. })
             | Item::Goal(ast::Headed { name, .. })
             | Item::Ambient(ast::Headed { name, .. }) => {
                 self.declare(|names| &mut names.rules, name, None)
@@ -109,6 +110,8 @@ impl Compiler<'_> {
             (Item::Norm(norm), Declared::Norm(id)) => self.lower_norm(id, norm, span),
             (Item::World(lines), Declared::World(entities)) => self.lower_world(lines, entities),
             (Item::Measure(measure), _) => self.lower_measure(measure),
+            (Item::Title(title), _) => self.lower_title(title),
+            (Item::Panel(panel), _) => self.lower_panel(panel),
             (Item::Cause(cause), _) => self.lower_cause(cause, span),
             (Item::Goal(goal), _) => self.lower_goal(goal, span),
             (Item::Ambient(ambient), _) => self.lower_ambient(ambient, span),

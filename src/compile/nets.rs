@@ -1,18 +1,14 @@
 //! Lowers goal nets, and the choices that nets and bodies share.
 
-use super::index::Among;
 use indexmap::IndexMap;
 
 use super::Compiler;
-use super::binders::join;
 use super::scope::Viewer;
-use super::symbols::Callable;
-use super::types::invalid;
 use crate::ir::{
-    Branch, Chooser, ConceptKind, Event, EventId, EventKind, Expr, ExprKind, Label, Net,
-    RequirementKind, Role, RoleKind, State, Transition, Type,
+    Branch, Event, EventId, EventKind, ExprKind, Net, RequirementKind, Role, RoleKind, State,
+    Transition, Type,
 };
-use crate::source::{Code, Span};
+use crate::source::Span;
 use crate::syntax::ast::{self, Headed, Name, NetClause, Spanned};
 
 type Declared = Headed<Spanned<NetClause>>;
@@ -112,6 +108,7 @@ impl Compiler<'_> {
             }
             NetClause::Choice { inputs, chooser, arms } => {
                 let chooser = self.chooser(chooser);
+                self.check_arms(arms.iter().map(|arm| &arm.label));
                 let branch = |arm: &ast::NetArm| {
                     self.enclosed(|compiler| Branch {
                         label: Some(compiler.label(chooser.as_ref(), &arm.label)),
@@ -129,60 +126,6 @@ impl Compiler<'_> {
                 });
             }
         }
-    }
-
-    pub(super) fn chooser(&mut self, chooser: &ast::Chooser) -> Option<Chooser> {
-        let call = match chooser {
-            ast::Chooser::Chance => return Some(Chooser::Chance),
-            ast::Chooser::Player(agent) => {
-                return Some(Chooser::Player(self.typed(agent, Type::AGENT)));
-            }
-            ast::Chooser::Map(call) => call,
-        };
-        self.mention(&call.name, Among::Maps);
-        let Callable::Map(map) = self.resolve(|names| &names.callables, &call.name, "map")? else {
-            let help = "a choice is made by `chance`, by `player someone` or by an `fcm`";
-            self.refuse(
-                Code::WRONG_TYPE,
-                call.name.span,
-                format!("`{}` is not a map", call.name.text),
-                help,
-            );
-            return None;
-        };
-        Some(Chooser::Map(
-            map,
-            self.arguments(call, &self.program.maps[map].params.clone(), Self::typed),
-        ))
-    }
-
-    /// Lowers an arm's label, and brings its variables into scope.
-    pub(super) fn label(&mut self, chooser: Option<&Chooser>, label: &ast::Label) -> Label {
-        let variables = self.bind_variables(&label.variables, Self::steady_end);
-        let mut tests = self.filters_of(&label.variables);
-        tests.extend(label.guard.as_ref().map(|guard| self.filter(guard)));
-        let value = match chooser {
-            Some(Chooser::Chance) => Some(self.steady(&label.value, Type::NUMBER, "a weight")),
-            Some(Chooser::Player(_)) => Some(self.steady(&label.value, Type::Text, "a label")),
-            Some(Chooser::Map(map, _)) => self.decision(*map, &label.value),
-            None => None,
-        };
-        Label { value: value.unwrap_or(invalid(label.value.span)), binder: join(variables, tests) }
-    }
-
-    fn decision(&mut self, map: crate::ir::MapId, label: &ast::Expr) -> Option<Expr> {
-        let name = self.bare_name(label, "a decision")?;
-        let position = self.concept_named(map, &name)?;
-        if self.program.maps[map].concepts[position].kind != ConceptKind::Decision {
-            let help = format!("declare it with `decision {}`", name.text);
-            self.refuse(
-                Code::WRONG_TYPE,
-                name.span,
-                format!("`{}` is not a decision", name.text),
-                &help,
-            );
-        }
-        Some(Expr { kind: ExprKind::Int(position as i64), ty: Type::Int, span: name.span })
     }
 }
 

@@ -161,6 +161,8 @@ fn owner_of(item: &Item) -> Option<&str> {
         Item::Cause(rule) | Item::Norm(rule) | Item::Goal(rule) => &rule.name,
         Item::Ambient(ambient) => &ambient.name,
         Item::Net(net) => &net.name,
+        Item::Panel(panel) => &panel.name,
+        Item::Title(_) => return Some("title"),
         _ => return Some(WORLD),
     };
     Some(&name.text)

@@ -52,6 +52,9 @@ impl Compiler<'_> {
                 self.note_unseen(why);
                 Op::Fail(reason)
             }
+            StepKind::Finish { words, score, player } => {
+                Op::Command(self.finish_step(words, score.as_ref(), player.as_ref()))
+            }
             StepKind::Achieve { goal, by } => {
                 let by = by.as_ref().map(|agent| self.typed(agent, Type::AGENT));
                 // It is judged in the beliefs of whoever plans.
@@ -112,6 +115,7 @@ impl Compiler<'_> {
             Op::Call(call) => required(call).collect(),
             Op::Wait(value) | Op::Command(Command::Remove(value)) => vec![value],
             Op::Command(Command::Record { key, value, .. }) => key.iter().chain([value]).collect(),
+            Op::Command(Command::Finish { player, .. }) => player.as_deref().into_iter().collect(),
             Op::WaitUntil(goal) => vec![&self.program.conditions[*goal].expr],
             Op::Achieve { goal, by } => {
                 by.iter().chain([&self.program.conditions[*goal].expr]).collect()
@@ -199,6 +203,7 @@ impl Compiler<'_> {
             | StepKind::WaitUntil(_)
             | StepKind::Fail(_)
             | StepKind::Narrate(_)
+            | StepKind::Finish { .. }
             | StepKind::Break
             | StepKind::Achieve { .. } => return self.step(script, step),
         })
@@ -232,6 +237,7 @@ impl Compiler<'_> {
         span: Span,
     ) -> Estimate {
         let (chooser, head) = (self.chooser(chooser), script.reserve(span));
+        self.check_arms(arms.iter().map(|(label, _)| label));
         let (mut labels, mut exits, mut estimates) = (Vec::new(), Vec::new(), Vec::new());
         for (label, body) in arms {
             self.enclosed(|compiler| {

@@ -8,7 +8,7 @@ use super::kernel::subscriptions::{Signal, Watcher};
 use super::model::journal::Heading;
 use super::model::lives::Lives;
 use super::model::threads::Threads;
-use super::systems::choices::players;
+use super::systems::choices::{endings, players, questions};
 use super::systems::motion::{activities, returning, steering};
 use super::systems::plans::{goals, pursuits, repairs, similar};
 use super::systems::rules::{PartialBindings, periods};
@@ -25,7 +25,7 @@ use crate::world::{Outcome, Stamp, World};
 /// Steps and plans come first, and then timers in the order in which they were set. Only then are occurrences admitted,
 /// one at a time, so that every request of the instant is ranked against every other.
 pub(crate) fn settle(engine: &mut Engine) -> Outcome {
-    let now = engine.world.now();
+    let (now, mut is_eventful) = (engine.world.now(), false);
     loop {
         engine.flush()?;
         let has_worked = engine.run_next_thread()?
@@ -39,7 +39,9 @@ pub(crate) fn settle(engine: &mut Engine) -> Outcome {
             || steering::steer_crowd(engine)
             || (engine.state.kernel.scheduler().is_due(now) && fire_timer(engine)?)
             || (engine.systems.ambients.has_work() && ambients::occupy_next(engine)?)
-            || end_moments(engine)?;
+            || end_moments(engine)?
+            || (engine.systems.players.is_watching() && questions::review(engine, is_eventful)?);
+        is_eventful = true;
         if !has_worked {
             measures::read_due(engine)?;
             engine.take_up(|_| Work::Output);
@@ -64,10 +66,14 @@ pub(crate) fn advance_to(engine: &mut Engine, time: Time) -> Outcome {
 
 /// When a timer or the crowd is next due.
 pub(crate) fn next_time(world: &mut World, state: &mut State, systems: &Systems) -> Option<Time> {
+    if systems.endings.is_over() {
+        return None;
+    }
     let steering = world.next_steering_time().filter(|time| *time <= END_OF_TIME);
     let (kernel, lives, threads) = state.timers();
     let timer = kernel.next_time(|timer, serial| is_wanted(timer, serial, lives, threads, systems));
-    timer.into_iter().chain(steering).min()
+    let next = timer.into_iter().chain(steering).min();
+    systems.players.next_review().map_or(next, |review| Some(review.min(next.unwrap_or(review))))
 }
 
 /// Whether a timer is still wanted. None is removed early, so its owner keeps the serial number of the one that it
@@ -247,6 +253,9 @@ impl Hooks for Systems {
                 lines::queue(engine, thread, parties, limit, join)
             }
             Job::Choose(thread) => choices::choose(engine, thread),
+            Job::Finish(thread, words, score, player) => {
+                endings::finish(engine, thread, words, score, player)
+            }
             Job::Achieve(thread, goal, by, span) => goals::achieve(engine, thread, goal, by, span),
             Job::Say(thread, speaker, text, to) => speech::say(engine, thread, speaker, text, to),
             Job::Tell(thread, parties, news) => speech::tell(engine, thread, parties, news),

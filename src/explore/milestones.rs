@@ -98,13 +98,13 @@ impl Milestone {
 fn labels(program: &Program) -> Vec<Span> {
     let mut labels = Vec::new();
     for instruction in program.scripts.iter().flat_map(|script| &script.instructions) {
-        if let Op::Choose { chooser: Chooser::Player(_), arms } = &instruction.op {
+        if let Op::Choose { chooser: Chooser::Player(..), arms } = &instruction.op {
             labels.extend(arms.iter().map(|(label, _)| label.value.span));
         }
     }
     let nets = program.events.iter().flat_map(|event| &event.net);
     for transition in nets.flat_map(|net| &net.transitions) {
-        if let Some(Chooser::Player(_)) = transition.chooser {
+        if let Some(Chooser::Player(..)) = transition.chooser {
             let own = transition.branches.iter().flat_map(|branch| &branch.label);
             labels.extend(own.map(|label| label.value.span));
         }

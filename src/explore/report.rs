@@ -100,7 +100,10 @@ impl Report {
     ) -> Report {
         let program = experiment.program;
         let mut report = Report {
-            title: printable(&program.sources.file(FileId(0)).name, " "),
+            title: printable(
+                program.title().as_ref().unwrap_or(&program.sources.file(FileId(0)).name),
+                " ",
+            ),
             summary: summary(experiment, invocation, tally),
             command: invocation
                 .command(tally.seeds.unwrap_or_default().0, &experiment.sweep.settings(0)),

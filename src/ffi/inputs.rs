@@ -2,9 +2,9 @@
 
 use std::ffi::c_char;
 
-use super::boundary::{EvtStatus, Failure, Loan, Out, OutList, text};
+use super::boundary::{Answer, EvtStatus, Failure, Loan, Out, OutList, text};
 use super::run::{EvtRun, with_run};
-use crate::api::{Entity, Value};
+use crate::api::{Choice, Entity, Value};
 
 /// Which fields of an `EvtValue` hold it.
 #[repr(C)]
@@ -45,7 +45,7 @@ pub struct EvtValue {
     pub count: usize,
 }
 
-/// Something that a player can do now: an arm of a `choose` that waits, or an `offer`.
+/// Something that a player can do now: an arm of a `choose` that waits, an answer to type, or an `offer`.
 #[repr(C)]
 pub struct EvtChoice {
     /// The words to show.
@@ -158,13 +158,15 @@ pub unsafe extern "C" fn evt_run_choices(
 pub unsafe extern "C" fn evt_run_answer(run: *mut EvtRun, position: usize) -> EvtStatus {
     unsafe {
         with_run(run, |host| {
-            let Some(choice) = host.choices.get(position) else {
-                let message =
-                    format!("there is no choice {position} in a list of {}", host.choices.len());
-                return Err(Failure(EvtStatus::ErrorArgument, message));
-            };
-            host.run.answer(choice)?;
+            host.run.answer(listed_choice(&host.choices, position)?)?;
             Ok(EvtStatus::Ok)
         })
     }
+}
+
+pub(super) fn listed_choice(choices: &[Choice], position: usize) -> Answer<&Choice> {
+    choices.get(position).ok_or_else(|| {
+        let message = format!("there is no choice {position} in a list of {}", choices.len());
+        Failure(EvtStatus::ErrorArgument, message)
+    })
 }

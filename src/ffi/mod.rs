@@ -6,6 +6,7 @@
 #![allow(clippy::missing_safety_doc)]
 
 mod boundary;
+mod dialogue;
 mod inputs;
 mod run;
 mod scenario;

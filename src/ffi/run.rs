@@ -7,6 +7,7 @@ use super::boundary::{
     self, Answer, EvtStatus, Failure, Loan, Out, OutList, create, duration, free, guard, own,
     shared, text,
 };
+use super::dialogue::EvtPanelLine;
 use super::inputs::EvtChoice;
 use super::scenario::{EvtOptions, EvtScenario, options_or_defaults};
 use super::scene::EvtJoint;
@@ -35,6 +36,9 @@ pub(super) struct Loans {
     pub pose: Loan<EvtJoint>,
     pub value: Loan<u32>,
     pub choices: Loan<EvtChoice>,
+    pub panels: Loan<EvtPanelLine>,
+    pub ending: Loan,
+    pub title: Loan,
 }
 
 /// One thing that happened.

@@ -41,7 +41,8 @@ fn draw_transition(drawing: &mut Drawing, program: &Program, transition: &Transi
     };
     let by = match chooser {
         Chooser::Chance => "chance".to_owned(),
-        Chooser::Player(agent) => format!("player {}", program.sources.quote(agent.span)),
+        Chooser::Most => "most".to_owned(),
+        Chooser::Player(agent, _) => format!("player {}", program.sources.quote(agent.span)),
         Chooser::Map(map, _) => program.maps[*map].name.clone(),
     };
     let choice = drawing.node(Shape::Hexagon, Colour::YELLOW, &[format!("choose by {by}")]);
@@ -71,7 +72,8 @@ fn words_of(program: &Program, branch: &Branch) -> Vec<String> {
 }
 
 fn label_words(program: &Program, label: &Label) -> String {
-    let mut words = program.sources.quote(label.value.span);
+    let values: Vec<String> = label.values().map(|it| program.sources.quote(it.span)).collect();
+    let mut words = values.join(", ");
     let variables: Vec<&str> = label.binder.variables.iter().map(|it| it.name.as_str()).collect();
     if !variables.is_empty() {
         words += &format!(" for {}", variables.join(", "));
@@ -82,7 +84,7 @@ fn label_words(program: &Program, label: &Label) -> String {
     if !tests.is_empty() {
         words += &format!(" if {}", tests.join(" and "));
     }
-    words + " =>"
+    words + if label.is_once { " once =>" } else { " =>" }
 }
 
 /// The first steps that do something, as they are written.

@@ -4,6 +4,7 @@
 mod arithmetic;
 mod body;
 mod built_ins;
+mod dialogue;
 mod distribution;
 mod event;
 mod expr;
@@ -23,11 +24,13 @@ mod test;
 mod text;
 mod time;
 mod translation;
+mod typing;
 mod watch;
 
 pub(crate) use arithmetic::*;
 pub(crate) use body::*;
 pub(crate) use built_ins::*;
+pub(crate) use dialogue::*;
 pub(crate) use distribution::*;
 pub(crate) use event::*;
 pub(crate) use expr::*;
@@ -46,6 +49,7 @@ pub(crate) use test::*;
 pub(crate) use text::*;
 pub(crate) use time::*;
 pub(crate) use translation::*;
+pub(crate) use typing::*;
 pub(crate) use watch::*;
 
 use std::sync::Arc;
@@ -76,6 +80,7 @@ pub(crate) struct Program {
     /// Every condition that can be watched while it waits or runs.
     pub conditions: IdVec<ConditionId, Condition>,
     pub setup: Setup,
+    pub dialogue: Dialogue,
     pub tests: Vec<Test>,
     /// The events that some pattern asks about. Only their history is indexed.
     pub asked_events: IndexSet<EventId, FxBuildHasher>,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ActionId, Binder, ConditionId, EventId, Expr, MapId, MeasureId, Pattern, Population, Slot,
-    TableId, Terms,
+    ActionId, Binder, ConditionId, EventId, Expr, ExprKind, MapId, MeasureId, Pattern, Population,
+    Slot, TableId, Terms,
 };
 use crate::source::Span;
 
@@ -141,6 +141,12 @@ pub(crate) enum Command {
         listener: Expr,
         news: News,
     },
+    /// With no player, it ends the game for all.
+    Finish {
+        words: Box<Expr>,
+        score: Option<Box<Expr>>,
+        player: Option<Box<Expr>>,
+    },
 }
 
 impl Command {
@@ -264,16 +270,50 @@ impl Change {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Chooser {
     Chance,
-    Player(Expr),
+    Most,
+    Player(Expr, Manner),
     Map(MapId, Vec<Expr>),
+}
+
+/// How a player is asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Manner {
+    Menu,
+    Shuffled,
+    Typing,
+}
+
+impl Chooser {
+    pub fn is_typing(&self) -> bool {
+        matches!(self, Chooser::Player(_, Manner::Typing))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Label {
-    /// A weight, a text, or the position of a decision among its map's concepts.
+    /// A weight, a score, a text, or the position of a decision among its map's concepts. For `else` it is `none`.
     pub value: Expr,
+    /// The labels after the first.
+    pub others: Vec<Expr>,
     /// The arm stands once for each binding. An `if` is a binder with no variables.
     pub binder: Binder,
+    pub is_once: bool,
+    pub is_else: bool,
+    /// The whole arm.
+    pub span: Span,
+}
+
+impl Label {
+    pub fn values(&self) -> impl Iterator<Item = &Expr> {
+        std::iter::once(&self.value).chain(&self.others)
+    }
+
+    /// Whether nothing can close its arm, as far as its form shows.
+    pub fn is_always_open(&self) -> bool {
+        let is_text = matches!(self.value.kind, ExprKind::Text(_) | ExprKind::Template(_));
+        let is_bare = self.binder.variables.is_empty() && self.binder.filters.is_empty();
+        is_text && is_bare && !self.is_once
+    }
 }
 
 impl Script {

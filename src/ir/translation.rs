@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{EnumId, Expr, MAX_TEXT_BYTES, PluralRule, Text};
+use super::{EnumId, Expr, Literal, MAX_TEXT_BYTES, PluralRule, Text};
 use crate::source::Span;
 
 /// A name with a number in it, inside a sentence.
@@ -73,10 +73,17 @@ pub(crate) enum Stock {
     AnswerOrWait,
     AnswerOrLeave,
     NoSuchAnswer,
+    Chosen,
+    MoreOnRequest,
+    Pause,
+    Typing,
+    TypeHere,
+    Send,
+    Score,
 }
 
 impl Stock {
-    pub const ALL: [Stock; 8] = [
+    pub const ALL: [Stock; 15] = [
         Stock::Speech,
         Stock::ListGoesOn,
         Stock::ListEnds,
@@ -85,6 +92,13 @@ impl Stock {
         Stock::AnswerOrWait,
         Stock::AnswerOrLeave,
         Stock::NoSuchAnswer,
+        Stock::Chosen,
+        Stock::MoreOnRequest,
+        Stock::Pause,
+        Stock::Typing,
+        Stock::TypeHere,
+        Stock::Send,
+        Stock::Score,
     ];
 
     /// Words and the names of values, by turns.
@@ -98,6 +112,13 @@ impl Stock {
             Stock::AnswerOrWait => &["A number, or Enter to wait:"],
             Stock::AnswerOrLeave => &["A number, or q to leave:"],
             Stock::NoSuchAnswer => &["Type a number from 1 to ", "last", "."],
+            Stock::Chosen => &["", "player", " > ", "answer"],
+            Stock::MoreOnRequest => &["? lists what else can be done."],
+            Stock::Pause => &["Enter goes on, ? lists what can be done, and q leaves:"],
+            Stock::Typing => &["", "player", " has to type an answer:"],
+            Stock::TypeHere => &["Your answer, or /q to leave:"],
+            Stock::Send => &["Send"],
+            Stock::Score => &["Score: ", "percent", "%"],
         }
     }
 }
@@ -134,6 +155,19 @@ impl Translation {
             let turns = stock.english().iter().enumerate();
             turns.map(|(at, &words)| if at % 2 == 0 { words } else { values[at / 2] }).collect()
         })
+    }
+
+    /// A title or a heading, which has no variables for a translation to read.
+    pub fn heading(&self, heading: &Literal) -> String {
+        let translated = self.literals.get(&heading.origin);
+        translated.map_or(heading.text.to_string(), |text| self.shown(text).into_owned())
+    }
+
+    /// `Score: 80%`. Only a full score is 100%, and only none at all is 0%.
+    pub fn score(&self, score: f64) -> String {
+        let percent = (score * 100.0).round();
+        let percent = if 0.0 < score && score < 1.0 { percent.clamp(1.0, 99.0) } else { percent };
+        self.stock(Stock::Score, &[&percent.to_string()])
     }
 
     /// `a, b and c`. It joins halves, so that a long list is not copied once for each item.

@@ -44,9 +44,24 @@ pub(super) fn all(program: &Program) -> Vec<Message> {
     let mut messages = phrases(program);
     messages.extend(labels(program));
     messages.extend(members(program));
-    messages.extend(Stock::ALL.map(stock));
+    messages.extend(Stock::ALL.into_iter().filter(|it| is_needed(program, *it)).map(stock));
     tell_plurals_apart(&mut messages);
     messages
+}
+
+/// A translator is spared evt's words for what the scenario does not have.
+fn is_needed(program: &Program, stock: Stock) -> bool {
+    match stock {
+        Stock::MoreOnRequest | Stock::Pause => program.events.iter().any(|it| it.offer.is_some()),
+        Stock::Typing | Stock::TypeHere | Stock::Send => {
+            program.choices().iter().any(|choice| choice.chooser.is_typing())
+        }
+        Stock::Score => {
+            let mut steps = program.scripts.iter().flat_map(|script| &script.instructions);
+            steps.any(|step| matches!(step.op, Op::Command(Command::Finish { score: Some(_), .. })))
+        }
+        _ => true,
+    }
 }
 
 impl Message {
@@ -259,6 +274,13 @@ fn stock(stock: Stock) -> Message {
         Stock::ListGoesOn => "Joins the names in a group or a list, but for the last",
         Stock::ListEnds => "Joins the last name in a group or a list to the others",
         Stock::Offers | Stock::Choice => "The heading of a menu",
+        Stock::Chosen => "What a player has chosen or typed, in their story",
+        Stock::MoreOnRequest | Stock::Pause | Stock::TypeHere => {
+            "A prompt at a terminal. Keep its keys as they are."
+        }
+        Stock::Typing => "The heading of a question whose answer is typed",
+        Stock::Send => "The button beside a typed answer",
+        Stock::Score => "It follows the closing words of a game",
         Stock::AnswerOrWait | Stock::AnswerOrLeave | Stock::NoSuchAnswer => "A prompt under a menu",
     };
     let mut message = Message::new("evt", "", None, Target::Stock(stock));

@@ -65,7 +65,12 @@ fn speakers(program: &Program) -> BTreeMap<Span, BTreeSet<String>> {
         if let Op::Command(Command::Say { speaker, text, .. }) = &step.op {
             return Some((Some(speaker), text));
         }
-        let Op::Command(Command::Narrate(text)) = &step.op else { return None };
+        if let Op::Command(Command::Finish { words, .. }) = &step.op {
+            return Some((None, &**words));
+        }
+        let Op::Command(Command::Narrate(text)) = &step.op else {
+            return None;
+        };
         Some((None, &**text))
     });
     let mut speakers: BTreeMap<Span, BTreeSet<String>> = BTreeMap::new();

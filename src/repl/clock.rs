@@ -82,8 +82,15 @@ impl Repl {
         lines.extend(match (&stop, &until) {
             (Stop::Asked, _) => {
                 let menu = Menu::of(&self.session.compiled.program, &mut self.session.run);
-                let key = if menu.is_ok_and(|menu| menu.is_lettered) { "LETTER" } else { "N" };
+                let key = match menu {
+                    Ok(menu) if menu.has_typing() => "WORDS",
+                    Ok(menu) if menu.is_lettered => "LETTER",
+                    _ => "N",
+                };
                 Some(format!("`:answer {key}` goes on, and `:run` lets time pass."))
+            }
+            (Stop::Quiet, _) if self.session.run.is_over() => {
+                Some(format!("The game was finished at {now}."))
             }
             (Stop::Quiet, _) if self.session.is_asking() => {
                 Some("Nothing more can happen without an `:answer`.".to_owned())
@@ -204,6 +211,9 @@ impl Session {
             }
             if until.is_some() && run.questions() > questions {
                 return Ok(Stop::Asked);
+            }
+            if run.is_over() {
+                return Ok(Stop::Quiet);
             }
             if run.now() >= end {
                 return Ok(Stop::AtEnd);

@@ -15,7 +15,7 @@ const COMMANDS: &[(&str, &str)] = &[
     (":set CHANGES", "change the world, as in `:set ann.money += 5`"),
     (":start EVENT", "ask for an event; `cancel`, `spawn`, `remove`, `let` and `var` work too"),
     (
-        ":answer [LABEL|KEY]",
+        ":answer [LABEL|KEY|WORDS]",
         "answer a choice or take an offer, and finish the `:run`; alone, the menu",
     ),
     (":as [AGENT]", "read that agent's beliefs, or reality again"),
@@ -25,6 +25,7 @@ const COMMANDS: &[(&str, &str)] = &[
         ":trace [N|story|on|off]",
         "the trace so far, its last lines or the story; show or hide it as it comes",
     ),
+    (":panels [AGENT]", "what that agent's panels show, or those of every player"),
     (":measures", "what has been recorded and measured so far"),
     (":save FILE", "save the run as it stands"),
     (":load FILE", "go on from a save; `:reload` then carries it over to the files as they are"),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::engine::{Possibility, Run};
+use crate::engine::{Possibility, Run, ShownPanel};
 use crate::ir::{Program, Stock};
 use crate::syntax::composed;
 use crate::trace::printable;
@@ -10,8 +10,12 @@ use crate::world::Outcome;
 
 /// The answer that lets time pass.
 pub(crate) const WAIT: &str = "(wait)";
+/// How a line begins that lets every menu pass up to a time, as `(until 90s)` does.
+pub(crate) const UNTIL: &str = "(until ";
 /// The answer that ends a game at a terminal.
 pub(crate) const LEAVE: &str = "q";
+/// What sets a key apart from words, while an answer is to be typed.
+const KEY_MARK: char = '/';
 
 /// The lines that can be taken now, each with the key that stands before it.
 pub(crate) struct Menu {
@@ -19,6 +23,15 @@ pub(crate) struct Menu {
     pub keys: Vec<String>,
     /// Numbers would be mistaken for labels here, so the keys are letters.
     pub is_lettered: bool,
+}
+
+/// What an answer means.
+pub(crate) struct Selection {
+    pub position: usize,
+    /// The line at that position, with the words if it is typed.
+    line: Possibility,
+    /// The label that typed words fit, if it takes the translation for them to fit it.
+    fitted: Option<String>,
 }
 
 /// Where an answer comes from, which decides what it is matched against first.
@@ -36,8 +49,11 @@ impl Menu {
     pub fn of(program: &Program, run: &mut Run) -> Outcome<Menu> {
         let lines = run.menu(program)?;
         let labels = || lines.iter().flat_map(|line| [&*line.label, &*line.shown]);
-        let is_lettered = labels().any(is_number);
-        let keys = if is_lettered {
+        let has_typing = lines.iter().any(Possibility::is_typing);
+        let is_lettered = !has_typing && labels().any(is_number);
+        let keys = if has_typing {
+            (1..=lines.len()).map(|number| format!("{KEY_MARK}{number}")).collect()
+        } else if is_lettered {
             let taken: HashSet<String> = labels().chain([LEAVE]).map(plain).collect();
             (1..).map(letters).filter(|key| !taken.contains(key)).take(lines.len()).collect()
         } else {
@@ -51,23 +67,77 @@ impl Menu {
         !self.lines.iter().all(Possibility::is_offer)
     }
 
+    pub fn has_typing(&self) -> bool {
+        self.lines.iter().any(Possibility::is_typing)
+    }
+
+    /// How many lines belong to questions. They come before the offers.
+    pub fn question_lines(&self) -> usize {
+        self.lines.iter().take_while(|line| !line.is_offer()).count()
+    }
+
+    /// The answer that ends a game at a terminal.
+    pub fn leave_key(&self) -> String {
+        if self.has_typing() { format!("{KEY_MARK}{LEAVE}") } else { LEAVE.to_owned() }
+    }
+
     pub fn text(&self, program: &Program, run: &Run) -> Vec<String> {
+        self.text_of_first(self.lines.len(), program, run)
+    }
+
+    pub fn text_of_first(&self, count: usize, program: &Program, run: &Run) -> Vec<String> {
         let (mut text, mut heading) = (Vec::new(), None);
-        for (line, key) in self.lines.iter().zip(&self.keys) {
-            let section = (line.player, line.is_offer());
-            if heading.replace(section) != Some(section) {
+        let has_several_typed = self.lines.iter().filter(|line| line.is_typing()).count() > 1;
+        for (line, key) in self.lines.iter().zip(&self.keys).take(count) {
+            let stock = match (line.is_offer(), line.is_typing()) {
+                (true, _) => Stock::Offers,
+                (false, true) => Stock::Typing,
+                (false, false) => Stock::Choice,
+            };
+            if heading.replace((line.player, stock)) != Some((line.player, stock)) {
                 let name = run.show(program).name(line.player, run.world.stamp());
-                let stock = if line.is_offer() { Stock::Offers } else { Stock::Choice };
                 text.push(printable(&program.translation.stock(stock, &[&name]), " "));
             }
-            text.push(format!("  {key}. {}", printable(&line.shown, " ")));
+            if !line.is_typing() {
+                text.push(format!("  {key}. {}", printable(&line.shown, " ")));
+            } else if has_several_typed {
+                text.push(format!("  {key} …"));
+            }
         }
         text
     }
 
-    /// The position of the line that an answer means.
-    pub fn find(&self, answer: &str, reading: Reading) -> Option<usize> {
+    /// What an answer means. While a question is to be typed, all that is no label or key is its answer.
+    pub fn read(&self, answer: &str, reading: Reading) -> Option<Selection> {
         let answer = answer.trim();
+        let whole = |position: usize| Selection {
+            position,
+            line: self.lines[position].clone(),
+            fitted: None,
+        };
+        let Some(first) = self.lines.iter().position(Possibility::is_typing) else {
+            return self.find(answer, reading).map(whole);
+        };
+        let (key, rest) = answer.split_once(' ').unwrap_or((answer, ""));
+        let keyed = self.keys.iter().position(|own| own == key.trim_end_matches('.'));
+        let labelled = self.find_label(answer, |line| &line.label);
+        let labelled = labelled.or_else(|| self.find_label(answer, |line| &line.shown));
+        let (position, words, fitted) = match (keyed, labelled) {
+            // Typed words are kept with no tab in them, so one sets the label apart.
+            (Some(position), _) if self.lines[position].is_typing() => {
+                let (words, fitted) = rest.split_once('\t').unzip();
+                (position, words.unwrap_or(rest), fitted)
+            }
+            (Some(position), _) if rest.is_empty() => return Some(whole(position)),
+            (_, Some(position)) => return Some(whole(position)),
+            _ => (first, answer, None),
+        };
+        let line = self.lines[position].with_words(words, fitted)?;
+        Some(Selection { position, line, fitted: fitted.map(str::to_owned) })
+    }
+
+    /// The position of the line that an answer means, on a menu with nothing to type.
+    fn find(&self, answer: &str, reading: Reading) -> Option<usize> {
         let by_label = |answer| self.find_label(answer, |line| &line.label);
         let by_shown = |answer| self.find_label(answer, |line| &line.shown);
         // A key may be copied from the menu with its full stop.
@@ -91,37 +161,64 @@ impl Menu {
     }
 
     /// A label outlives a change to the scenario, so the key is written only where the label would be misread.
-    pub fn written(&self, position: usize, reading: Reading) -> String {
-        let label = &*self.lines[position].label;
+    pub fn written(&self, selection: &Selection, reading: Reading) -> String {
+        let (label, key) = (&*selection.line.label, &self.keys[selection.position]);
         let is_plain = label == label.trim()
             && !label.is_empty()
             && !label.starts_with('#')
             && !label.contains(char::is_control)
-            && label != WAIT;
-        if is_plain && self.find(label, reading) == Some(position) {
-            label.to_owned()
-        } else {
-            self.keys[position].clone()
+            && label != WAIT
+            && !label.starts_with(UNTIL);
+        let reads_back =
+            |read: Selection| read.position == selection.position && *read.line.label == *label;
+        match &selection.fitted {
+            Some(fitted) => format!("{key} {label}\t{}", printable(fitted, " ")),
+            None if is_plain && self.read(label, reading).is_some_and(reads_back) => {
+                label.to_owned()
+            }
+            None if selection.line.is_typing() => format!("{key} {label}").trim_end().to_owned(),
+            None => key.clone(),
         }
     }
 
     /// Takes a line, and leaves in the run's transcript each way in which a file may have named it.
-    pub fn take(&self, position: usize, program: &Program, run: &mut Run) -> Outcome {
-        let line = &self.lines[position];
+    pub fn take(&self, selection: &Selection, program: &Program, run: &mut Run) -> Outcome {
+        let Selection { position, line, .. } = selection;
         let others =
-            [line.shown.to_string(), self.keys[position].clone(), (position + 1).to_string()];
-        let fits = |answer: &String| self.find(answer, Reading::Recorded) == Some(position);
-        let mut spellings = vec![self.written(position, Reading::Recorded)];
+            [line.shown.to_string(), self.keys[*position].clone(), (position + 1).to_string()];
+        let fits = |answer: &String| {
+            self.read(answer, Reading::Recorded).is_some_and(|read| read.line == *line)
+        };
+        let mut spellings = vec![self.written(selection, Reading::Recorded)];
         spellings.extend(others.into_iter().filter(fits));
         spellings.dedup();
         run.act_on_spelt(program, line, spellings)
     }
 
     fn find_label(&self, answer: &str, label: fn(&Possibility) -> &str) -> Option<usize> {
-        let exactly = self.lines.iter().position(|line| label(line) == answer);
+        let find = |is_it: &dyn Fn(&str) -> bool| {
+            self.lines.iter().position(|line| !line.is_typing() && is_it(label(line)))
+        };
         let loose = plain(answer.trim_matches(QUOTES));
-        exactly.or_else(|| self.lines.iter().position(|line| plain(label(line)) == loose))
+        find(&|label| label == answer).or_else(|| find(&|label| plain(label) == loose))
     }
+}
+
+impl Selection {
+    /// Notes the label that typed words fit only by way of the translation, so that the game replays without that.
+    pub fn note_fit(&mut self, program: &Program, run: &mut Run) -> Outcome {
+        let fits = run.fits(program, &self.line)?;
+        if self.fitted.is_none() && fits.now != fits.untranslated {
+            self.fitted = fits.now.map(|label| label.to_string());
+        }
+        Ok(())
+    }
+}
+
+/// A heading and indented lines.
+pub(crate) fn panel_text(heading: &str, panel: &ShownPanel) -> Vec<String> {
+    let lines = panel.lines.iter().map(|line| format!("  {}", printable(line, "\n  ")));
+    std::iter::once(format!("[{}]", printable(heading, " "))).chain(lines).collect()
 }
 
 const QUOTES: [char; 3] = ['"', '“', '”'];

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use help::command_names;
-pub(crate) use menu::{LEAVE, Menu, Reading, WAIT, is_spelling_of};
+pub(crate) use menu::{LEAVE, Menu, Reading, Selection, UNTIL, WAIT, is_spelling_of, panel_text};
 
 use crate::compile::{Compiled, Scope, Snippet};
 use crate::disk::Guard;
@@ -195,6 +195,7 @@ impl Repl {
             ":plan" => session.plan(rest, lines)?,
             ":trace" => self.trace(rest, lines)?,
             ":measures" => session.measures(lines),
+            ":panels" => session.panels(rest, lines)?,
             ":save" => session.save(rest, &self.guard, lines)?,
             ":load" => self.load(rest, lines)?,
             ":reload" => self.reload(lines)?,
@@ -362,8 +363,9 @@ impl Session {
                         .to_owned(),
                 )
             };
-            let position = menu.find(answer, Reading::Typed).ok_or_else(unknown)?;
-            menu.take(position, &self.compiled.program, &mut run)
+            let mut selection = menu.read(answer, Reading::Typed).ok_or_else(unknown)?;
+            selection.note_fit(&self.compiled.program, &mut run)?;
+            menu.take(&selection, &self.compiled.program, &mut run)
         } else {
             let (command, span) = self.compiled.command(typed(step), &mut scope)?;
             run.command(&self.compiled.program, &command, span, &mut frame)

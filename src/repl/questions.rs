@@ -151,6 +151,22 @@ impl Session {
         Ok(())
     }
 
+    /// With no agent, it shows those of the one whose beliefs are read, or else of every player.
+    pub(super) fn panels(&mut self, text: &str, lines: &mut Vec<String>) -> Answer {
+        let agent = if text.is_empty() { self.believer } else { Some(self.agent(text)?) };
+        let players = agent.map_or_else(|| self.run.players().collect(), |agent| vec![agent]);
+        for player in players {
+            let name = self.run.world.entities().label(player);
+            for panel in self.run.panels(&self.compiled.program, player)? {
+                lines.extend(super::panel_text(&format!("{name}: {}", panel.heading), &panel));
+            }
+        }
+        if lines.is_empty() {
+            lines.push("No panel has anything to show.".to_owned());
+        }
+        Ok(())
+    }
+
     pub(super) fn queue(&mut self, text: &str, lines: &mut Vec<String>) -> Answer {
         let agent = match self.believer {
             Some(agent) if text.is_empty() => agent,

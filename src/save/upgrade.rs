@@ -58,6 +58,7 @@ fn sections_of(old::Snapshot { seed, now, horizon, past, present }: old::Snapsho
             transcript: Transcript { is_partial: true, ..Transcript::default() },
             answers: present.answers,
             questions: present.questions,
+            ..Default::default()
         },
         duties: present.duties,
         ambients: present.idlers,

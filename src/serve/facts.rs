@@ -1,26 +1,25 @@
-//! The facts that a reader holds true, in words.
+//! The facts that are true, in words, for the author's page.
 
 use std::collections::BTreeSet;
 
 use crate::ir::{TableId, TableKind, Type, TypeId, Visibility};
-use crate::world::{EntityId, FactId, Value, Viewpoint};
+use crate::world::{EntityId, FactId, Show, Value, Viewpoint};
 
 const MOST_FACTS: usize = 1_000;
 
-/// The scenario's own attributes and relations. Beyond the limit, the reader's own attributes come first.
-pub(super) fn known(view: Viewpoint) -> BTreeSet<String> {
-    let (program, world) = (view.show.program, view.show.world);
+/// The scenario's own relations and attributes, up to the limit.
+pub(super) fn true_now(show: Show) -> BTreeSet<String> {
+    let (Show { program, world }, view) = (show, Viewpoint::now(show, None));
     let own_tables = program.tables.ids().filter(|table| !table.is_built_in());
     let (attributes, relations): (Vec<TableId>, Vec<TableId>) =
         own_tables.partition(|&table| program.tables[table].kind == TableKind::Attribute);
-    let attributes_of = |entity: EntityId| {
+    let attributes_of = |&entity: &EntityId| {
         attributes.iter().filter_map(move |&table| attribute(view, entity, table))
     };
-    let others = world.entities().recent(TypeId::ENTITY).iter().copied();
     let stored = relations.iter().flat_map(|&table| &world.facts().columns[table].facts);
-    let own = view.agent().into_iter().flat_map(attributes_of);
-    own.chain(stored.filter_map(|&fact| relation(view, fact)))
-        .chain(others.filter(|&it| Some(it) != view.agent()).flat_map(attributes_of))
+    stored
+        .filter_map(|&fact| relation(view, fact))
+        .chain(world.entities().recent(TypeId::ENTITY).iter().flat_map(attributes_of))
         .take(MOST_FACTS)
         .collect()
 }
@@ -65,7 +64,6 @@ fn statement(view: Viewpoint, fact: &str, value: &Value, ty: Type) -> String {
     }
 }
 
-/// An entity goes by the name that the reader knows, since its label could give it away.
 fn words(view: Viewpoint, value: &Value, ty: Type) -> String {
     match (value, ty) {
         (Value::Entity(entity), _) if !view.show.world.entities().is_present(*entity) => {

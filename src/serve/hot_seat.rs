@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 use super::story::{LOOKING_PERIOD, Line, Story, may_add_a_player, players};
+use crate::engine::Run;
 use crate::ir::Stock;
-use crate::trace::{Choice, Kind, Record, Rendered, Stage, answer_words};
+use crate::trace::{Choice, Kind, Place, Record, Rendered, Stage};
 use crate::world::{EntityId, OccurrenceId, Show};
 
 #[derive(Default)]
@@ -20,8 +21,12 @@ pub(crate) struct HotSeat {
 
 impl HotSeat {
     /// For a run that goes on from a save. Its players may yet come upon what is under way.
-    pub fn resuming(show: Show) -> HotSeat {
-        let stories = players(show.world).map(|agent| (agent, (Story::resuming(show, agent), 0)));
+    pub fn resuming(show: Show, run: &Run) -> HotSeat {
+        let stories = players(show.world).map(|agent| {
+            let mut story = Story::resuming(show, agent);
+            story.has_ended = run.ending(Some(agent)).is_some();
+            (agent, (story, 0))
+        });
         HotSeat { stories: stories.collect(), ..HotSeat::default() }
     }
 
@@ -42,17 +47,18 @@ impl HotSeat {
         let mut told = Vec::new();
         for record in records {
             self.stories.values_mut().for_each(|(story, _)| story.note(show, record));
-            self.take_lines(show, &mut told);
             match &record.kind {
-                Kind::Stage(occurrence, Stage::Done | Stage::Fail(_)) => {
-                    self.told.retain(|(other, _)| *other != occurrence.id)
+                Kind::Choice(Choice::Player { .. }) | Kind::Finish { .. } => {
+                    // The record itself tells of it, once for all who share the terminal.
+                    for (story, read) in self.stories.values_mut() {
+                        story.lines.unread(read).for_each(drop);
+                    }
+                    told.push(self.as_told(show, record));
                 }
-                Kind::Choice(Choice::Player { agent, label }) => {
-                    // The trace's own line would name the event that asked.
-                    let text = Some(answer_words(*agent, label, show));
-                    told.push(Rendered { text, depth: 0, ..record.render(show) });
-                }
-                _ => {}
+                _ => self.take_lines(show, &mut told),
+            }
+            if let Kind::Stage(occurrence, Stage::Done | Stage::Fail(_)) = &record.kind {
+                self.told.retain(|(other, _)| *other != occurrence.id);
             }
         }
         if show.world.now() % LOOKING_PERIOD == 0 {
@@ -60,6 +66,26 @@ impl HotSeat {
             self.take_lines(show, &mut told);
         }
         told
+    }
+
+    /// An answer or an ending. The trace's own line would name the event that it belongs to.
+    fn as_told(&self, show: Show, record: &Record) -> Rendered {
+        let (words, name) = (&show.program.translation, |agent| show.name(agent, record.stamp));
+        let story = match &record.kind {
+            Kind::Choice(Choice::Player { agent, label, .. }) => {
+                Some(words.stock(Stock::Chosen, &[&name(*agent), label]))
+            }
+            Kind::Finish { agent, words: closing, score, .. } => {
+                let owner = agent.filter(|_| self.stories.len() > 1);
+                let owner = owner.map_or(String::new(), |agent| format!("({}) ", name(agent)));
+                let score =
+                    score.map_or(String::new(), |score| format!("\n{}", words.score(score)));
+                Some(format!("{owner}{closing}{score}"))
+            }
+            _ => None,
+        };
+        let bare = Record::new(record.stamp, Place::default(), record.kind.clone());
+        Rendered { text: bare.render(show).text, story, depth: 0, ..record.render(show) }
     }
 
     fn seat(&mut self, agent: EntityId) {

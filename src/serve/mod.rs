@@ -100,6 +100,9 @@ pub(crate) enum Request {
     Answer {
         number: u64,
         seat: Option<String>,
+        /// The words, if the question is typed.
+        #[serde(default)]
+        text: String,
     },
     Play,
     Pause,

@@ -34,7 +34,10 @@ pub(crate) struct Move {
     /// Never translated, so that a game replays in any language.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answer: Option<String>,
-    /// How many earlier lines of the player's menu have the same label.
+    /// If the answer was typed, the untranslated label that it fitted. That is empty if it fitted none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fits: Option<String>,
+    /// How many earlier lines of the player's menu have the same label, or are typed too.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skip: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,13 +61,24 @@ impl Move {
         Move { sources: Some(edition), ..Move::clock(t) }
     }
 
-    /// Taking a line of its player's menu as that stands now, if it is there.
-    pub fn taking(choice: &Choice, run: &mut Run) -> Result<Option<Move>, Error> {
+    /// Taking a line of its player's menu as that stands now, if it is there. `words` are for one that is typed.
+    pub fn taking(choice: &Choice, words: &str, run: &mut Run) -> Result<Option<Move>, Error> {
         let menu = run.choices_of(Some(choice.player()))?;
-        let mut namesakes = menu.iter().filter(|other| other.0.label == choice.0.label);
-        Ok(namesakes.position(|other| other == choice).map(|skip| Move {
+        let is_namesake = |other: &&Choice| {
+            other.0.label == choice.0.label && other.is_typing() == choice.is_typing()
+        };
+        let Some(skip) = menu.iter().filter(is_namesake).position(|other| other == choice) else {
+            return Ok(None);
+        };
+        let typed = choice.0.with_words(words, None);
+        // A fault in a label shows when the answer is given.
+        let fits = typed
+            .as_ref()
+            .map(|typed| run.core.fits(&run.compiled.program, typed).unwrap_or_default());
+        Ok(Some(Move {
             player: run.label(choice.player()),
-            answer: Some(choice.0.label.to_string()),
+            answer: Some(typed.as_ref().unwrap_or(&choice.0).label.to_string()),
+            fits: fits.map(|fits| fits.now.as_deref().unwrap_or_default().to_owned()),
             skip: Some(skip).filter(|skip| *skip > 0),
             ..Move::clock(run.core.now())
         }))
@@ -80,12 +94,19 @@ impl Move {
         player.and_then(|player| run.choices_of(Some(player)).ok()).unwrap_or_default()
     }
 
-    /// Gives its answer now, and says whether that was on the menu.
+    /// Gives its answer now, and says whether that was on the menu. One that is no label there may be typed.
     pub(super) fn give(&self, run: &mut Run) -> bool {
-        let is_namesake = |choice: &Choice| Some(&*choice.0.label) == self.answer.as_deref();
-        let choice = self.menu(run).into_iter().filter(is_namesake).nth(self.skip.unwrap_or(0));
+        let (menu, skip) = (self.menu(run), self.skip.unwrap_or(0));
+        let (words, fits) = (self.answer.as_deref().unwrap_or_default(), self.fits.as_deref());
+        let is_namesake = |it: &&Choice| !it.is_typing() && fits.is_none() && *it.0.label == *words;
+        let line = menu.iter().filter(is_namesake).nth(skip);
+        let outcome = match (line, menu.iter().filter(|it| it.is_typing()).nth(skip)) {
+            (Some(line), _) => run.answer(line),
+            (None, Some(question)) => run.answer_fitted(question, words, fits),
+            (None, None) => return false,
+        };
         // An answer that stops the run has been given all the same.
-        choice.is_some_and(|choice| run.answer(&choice).is_ok() || run.error().is_some())
+        outcome.is_ok() || run.error().is_some()
     }
 
     pub fn words(&self) -> String {

@@ -8,6 +8,7 @@ use crate::base::markup::html_page;
 const MODULES: &[&str] = &[
     include_str!("page/connection.js"),
     include_str!("page/mirror.js"),
+    include_str!("page/lesson.js"),
     include_str!("page/panels.js"),
     include_str!("page/desk.js"),
     include_str!("page/main.js"),

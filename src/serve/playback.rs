@@ -94,7 +94,7 @@ impl Playback {
             if now >= self.end && std::mem::take(&mut self.has_overtime) {
                 self.end = self.end_of_overtime(run);
             }
-            if now >= self.end {
+            if now >= self.end || run.is_over() {
                 break;
             }
             let limit = self.coming.front().map_or(self.end, |(_, next)| next.t.min(self.end));

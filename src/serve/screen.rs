@@ -3,12 +3,14 @@
 //! A player's frame is made from a [`Viewpoint`] of its agent and from its own seat, and from nothing else.
 
 use std::collections::BTreeSet;
+use std::ops::Not;
 
 use serde::Serialize;
 
 use super::facts;
 use super::game::{Game, Seat};
 use crate::animate::live::{Bodies, Picture, Update};
+use crate::api::{Entity, Panel};
 use crate::ir::{Stock, Time};
 use crate::world::Viewpoint;
 
@@ -22,6 +24,8 @@ pub(super) struct Screen {
     facts: BTreeSet<String>,
     lines_read: usize,
     menu: Vec<MenuLine>,
+    panels: Vec<Panel>,
+    has_shown_ending: bool,
 }
 
 /// What everybody knows.
@@ -54,7 +58,7 @@ pub(super) struct Frame<'a> {
     pace: Pace,
     /// The page starts afresh when a frame has this.
     #[serde(skip_serializing_if = "Option::is_none")]
-    hello: Option<Hello<'a>>,
+    hello: Option<Hello>,
     /// The number of the player's own agent.
     #[serde(skip_serializing_if = "Option::is_none")]
     you: Option<usize>,
@@ -68,6 +72,10 @@ pub(super) struct Frame<'a> {
     dropped: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     menu: Option<Vec<MenuLine>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    panels: Option<Vec<PanelLines<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ending: Option<Closing>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub replies: Vec<Reply>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,12 +83,14 @@ pub(super) struct Frame<'a> {
 }
 
 #[derive(Serialize)]
-struct Hello<'a> {
-    title: &'a str,
+struct Hello {
+    title: String,
     /// The author has none.
     name: Option<String>,
     /// Over its choices and over its offers, in the game's language.
     headings: Option<[String; 2]>,
+    /// Over a question that is typed, and on its button.
+    typing: Option<[String; 2]>,
     /// The time of day at the start, if the scenario gives one.
     #[serde(skip_serializing_if = "Option::is_none")]
     clock: Option<Time>,
@@ -96,6 +106,21 @@ struct StoryLine<'a> {
     speaker: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<&'a str>,
+    #[serde(rename = "isAnswer", skip_serializing_if = "Not::not")]
+    is_answer: bool,
+}
+
+#[derive(Serialize)]
+struct PanelLines<'a> {
+    heading: &'a str,
+    lines: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Closing {
+    text: String,
+    /// In words.
+    score: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -104,6 +129,8 @@ pub(super) struct MenuLine {
     number: u64,
     label: String,
     is_offer: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    is_typing: bool,
 }
 
 /// The outcome of something that one page has asked for.
@@ -122,15 +149,24 @@ pub(super) fn menu_of(seat: &Seat) -> impl Iterator<Item = MenuLine> {
         number: *number,
         label: choice.label().to_owned(),
         is_offer: choice.is_offer(),
+        is_typing: choice.is_typing(),
     })
 }
 
-impl<'a> Hello<'a> {
-    fn of(title: &'a str, view: Viewpoint) -> Hello<'a> {
+impl Hello {
+    fn of(default_title: &str, view: Viewpoint) -> Hello {
+        let title = view.show.program.title().unwrap_or_else(|| default_title.to_owned());
         let (name, words) = (view.agent().map(|it| view.name(it)), &view.show.program.translation);
         let headings =
             |name: &str| [Stock::Choice, Stock::Offers].map(|it| words.stock(it, &[name]));
-        Hello { title, headings: name.as_deref().map(headings), name, clock: view.show.clock() }
+        let typing = |name: &str| [Stock::Typing, Stock::Send].map(|it| words.stock(it, &[name]));
+        Hello {
+            title,
+            typing: name.as_deref().map(typing),
+            headings: name.as_deref().map(headings),
+            name,
+            clock: view.show.clock(),
+        }
     }
 }
 
@@ -151,9 +187,15 @@ impl Screen {
             text: &line.text,
             line: line.id.as_deref(),
             name: line.speaker.as_ref().map(|(_, name)| name.as_str()),
-            speaker: line.speaker.as_ref().and_then(|(agent, _)| self.picture.number_of(*agent)),
+            speaker: (line.speaker.as_ref().filter(|_| !line.is_answer))
+                .and_then(|(agent, _)| self.picture.number_of(*agent)),
+            is_answer: line.is_answer,
         });
         let menu: Vec<MenuLine> = seat.into_iter().flat_map(menu_of).collect();
+        let panels = seat.map_or(&[][..], |seat| &seat.panels);
+        let lines_of = |it: &'a Panel| PanelLines { heading: it.heading(), lines: it.lines() };
+        let ending = game.run.ending(view.agent().map(Entity)).filter(|_| !self.has_shown_ending);
+        self.has_shown_ending |= ending.is_some();
         let frame = Frame {
             t: game.now(),
             pace,
@@ -164,19 +206,27 @@ impl Screen {
             learned,
             dropped,
             menu: (menu != self.menu).then(|| menu.clone()),
+            panels: (panels != self.panels).then(|| panels.iter().map(lines_of).collect()),
+            ending: ending.map(|ending| Closing {
+                text: ending.text().to_owned(),
+                score: ending.score().map(|score| view.show.program.translation.score(score)),
+            }),
             replies: Vec::new(),
             desk: None,
         };
+        if frame.panels.is_some() {
+            self.panels = panels.to_vec();
+        }
         (self.frames, self.menu) = (self.frames + 1, menu);
         frame
     }
 
-    /// The facts that have come, and those that have gone.
+    /// The facts that have come, and those that have gone. Only the author is shown any, since they may be the answer key.
     fn list_facts(&mut self, view: Viewpoint) -> (Vec<String>, Vec<String>) {
-        if !self.frames.is_multiple_of(FRAMES_A_LISTING) {
+        if view.agent().is_some() || !self.frames.is_multiple_of(FRAMES_A_LISTING) {
             return Default::default();
         }
-        let old = std::mem::replace(&mut self.facts, facts::known(view));
+        let old = std::mem::replace(&mut self.facts, facts::true_now(view.show));
         (
             self.facts.difference(&old).cloned().collect(),
             old.difference(&self.facts).cloned().collect(),

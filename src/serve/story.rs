@@ -1,12 +1,13 @@
-//! The speech and narration that each reader has taken in.
+//! The speech and narration that each reader has taken in, with their own answers and their ending.
 
 use std::collections::VecDeque;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use crate::ir::{Expr, LineId, TableId, Time, Type, TypeId};
-use crate::trace::{Kind, NarrationStep, Record, Speech, Stage};
+use crate::engine::systems::choices::players::marked_players;
+use crate::ir::{Expr, LineId, TableId, Time, Type};
+use crate::trace::{Choice, Kind, NarrationStep, Record, Speech, Stage};
 use crate::world::{
     EntityId, Eval, Frame, OccurrenceId, Randomness, Show, Status, Stream, StreamPositions,
     Viewpoint, World,
@@ -33,6 +34,8 @@ pub(super) struct Line {
     /// The occurrence that it introduces, if it is that of a `narrate` clause.
     pub narrated: Option<OccurrenceId>,
     pub id: Option<LineId>,
+    /// Whether the speaker chose or typed it, and did not say it.
+    pub is_answer: bool,
 }
 
 /// What one agent has perceived or, with no agent, all that there was to perceive.
@@ -42,6 +45,8 @@ pub(super) struct Story {
     pub lines: Tail<Line>,
     /// The narrated occurrences under way that it has not noticed yet, each with the turns that its narration took.
     unnoticed: IndexMap<OccurrenceId, StreamPositions>,
+    /// Its agent's game is finished, so it takes in no more.
+    pub has_ended: bool,
 }
 
 /// A line's time, its text and its speaker's name, as a checkpoint has them.
@@ -56,6 +61,9 @@ pub(super) struct StoredStory {
     unnoticed: Vec<u32>,
     /// For the unnoticed whose narration varies: the occurrence, a stream and its position.
     turns: Vec<(u32, u64, u64)>,
+    /// Which of those lines are answers.
+    answers: Vec<usize>,
+    has_ended: bool,
 }
 
 impl<T> Default for Tail<T> {
@@ -110,6 +118,10 @@ impl Story {
             lines: self.lines.unread(&mut 0).map(position).collect(),
             unnoticed: self.unnoticed.keys().map(|id| id.0).collect(),
             turns,
+            answers: (self.lines.unread(&mut 0).enumerate())
+                .filter_map(|(position, line)| line.is_answer.then_some(position))
+                .collect(),
+            has_ended: self.has_ended,
         }
     }
 
@@ -125,22 +137,43 @@ impl Story {
         };
         let unnoticed = stored.unnoticed.iter().copied().map(OccurrenceId).filter(is_live);
         let unnoticed = unnoticed.map(|id| (id, StreamPositions::default())).collect();
-        let mut story = Story { agent, unnoticed, lines: Tail::default() };
+        let mut story =
+            Story { agent, unnoticed, has_ended: stored.has_ended, lines: Tail::default() };
         for &(id, stream, position) in &stored.turns {
             if let Some(draws) = story.unnoticed.get_mut(&OccurrenceId(id)) {
                 draws.0.insert(Stream(stream), position);
             }
         }
-        for (from, text, name) in stored.lines.iter().filter_map(|&it| all.get(it).cloned()) {
+        let lines = stored.lines.iter().filter_map(|&it| all.get(it).cloned());
+        for (position, (from, text, name)) in lines.enumerate() {
             let speaker = name.map(|name| (FORGOTTEN, name));
-            story.lines.push(Line { from, text, speaker, narrated: None, id: None });
+            let is_answer = stored.answers.binary_search(&position).is_ok();
+            story.lines.push(Line { from, text, speaker, narrated: None, id: None, is_answer });
         }
         story
     }
 
     pub fn note(&mut self, show: Show, record: &Record) {
         let view = Viewpoint { at: record.stamp, ..Viewpoint::now(show, self.agent) };
+        let is_own = |agent: Option<EntityId>| {
+            agent.is_none() || self.agent.is_none() || agent == self.agent
+        };
         match &record.kind {
+            _ if self.has_ended => {}
+            Kind::Choice(Choice::Player { agent, label, .. }) if is_own(Some(*agent)) => {
+                let (from, speaker) = (record.time(), Some((*agent, view.name(*agent))));
+                self.lines.push(Line {
+                    from,
+                    text: label.clone(),
+                    speaker,
+                    narrated: None,
+                    id: None,
+                    is_answer: true,
+                });
+            }
+            Kind::Finish { agent, words, score, line } if is_own(*agent) => {
+                self.end(view, *agent, (words, line), *score)
+            }
             Kind::Say(speech) => self.hear(view, speech, record.place.inside),
             Kind::Narrate(step) => self.read(view, step, record.place.inside),
             Kind::Stage(occurrence, Stage::Begin { narration: Some(narration) }) => {
@@ -162,6 +195,32 @@ impl Story {
         let is_own = |line: &Line| line.speaker.as_ref().is_some_and(|it| Some(it.0) == self.agent);
         let recent = self.lines.lines.iter().rev().take_while(|line| line.from >= since);
         recent.into_iter().find(|line| !is_own(line)).map(|line| line.text.as_str())
+    }
+
+    /// The author's story goes on, and says whose ending it is.
+    fn end(
+        &mut self,
+        view: Viewpoint,
+        agent: Option<EntityId>,
+        (words, id): (&str, &Option<LineId>),
+        score: Option<f64>,
+    ) {
+        let score = score.map(|score| view.show.program.translation.score(score));
+        let text = score.map_or(words.to_owned(), |score| format!("{words}\n{score}"));
+        let owner = agent.filter(|_| self.agent.is_none());
+        let text = owner.map_or(text.clone(), |agent| format!("({}) {text}", view.name(agent)));
+        self.lines.push(Line {
+            from: view.at.time(),
+            text,
+            speaker: None,
+            narrated: None,
+            id: id.clone(),
+            is_answer: false,
+        });
+        if self.agent.is_some() {
+            self.has_ended = true;
+            self.unnoticed.clear();
+        }
     }
 
     /// Takes in what it has come upon since that began.
@@ -188,6 +247,7 @@ impl Story {
                 speaker: Some((speech.agent, view.name(speech.agent))),
                 narrated: None,
                 id: speech.line.clone(),
+                is_answer: false,
             });
         }
     }
@@ -250,10 +310,7 @@ pub(crate) fn next_look(time: Time) -> Time {
 
 /// The agents who are marked as players.
 pub(super) fn players(world: &World) -> impl Iterator<Item = EntityId> {
-    world.entities().recent(TypeId::AGENT).iter().copied().filter(|&agent| {
-        world.entities().is_present(agent)
-            && world.attribute(agent, TableId::PLAYER, world.stamp()).is_true()
-    })
+    marked_players(world)
 }
 
 pub(super) fn may_add_a_player(record: &Record) -> bool {
@@ -275,5 +332,12 @@ fn narration(
     eval.randomness = Randomness::Drawn(&mut draws, stream);
     let words = eval.value(text).ok().filter(|words| !words.is_none())?;
     let text = view.translated(&words, Type::Text);
-    Some(Line { from: view.at.time(), text, speaker: None, narrated: None, id: words.line() })
+    Some(Line {
+        from: view.at.time(),
+        text,
+        speaker: None,
+        narrated: None,
+        id: words.line(),
+        is_answer: false,
+    })
 }

@@ -4,7 +4,7 @@ mod expr;
 
 pub(crate) use expr::*;
 
-use crate::ir::{RoleKind, Visibility};
+use crate::ir::{Manner, RoleKind, Visibility};
 use crate::source::Span;
 
 #[derive(Debug, Default)]
@@ -54,6 +54,8 @@ pub(crate) enum Item {
     Ambient(Headed<(Expr, Call)>),
     Net(Headed<Spanned<NetClause>>),
     Fcm(Headed<Spanned<FcmClause>>),
+    Panel(Headed<Label>),
+    Title(Name),
     World(Vec<Spanned<WorldLine>>),
     Test { name: Name, lines: Vec<Spanned<TestLine>> },
 }
@@ -253,13 +255,19 @@ pub(crate) struct NetArm {
 #[derive(Debug)]
 pub(crate) enum Chooser {
     Chance,
-    Player(Expr),
+    Most,
+    Player(Expr, Manner),
     Map(Call),
 }
 
+/// The label of an arm, or a line of a panel.
 #[derive(Debug)]
 pub(crate) struct Label {
-    pub value: Expr,
+    /// The whole arm or line.
+    pub span: Span,
+    /// An `else` has none.
+    pub values: Vec<Expr>,
+    pub is_once: bool,
     pub guard: Option<Expr>,
     pub variables: Vec<Variable>,
 }
@@ -368,6 +376,11 @@ pub(crate) enum StepKind {
     },
     Fail(Expr),
     Narrate(Expr),
+    Finish {
+        words: Expr,
+        score: Option<Expr>,
+        player: Option<Expr>,
+    },
     Break,
 }
 

@@ -106,7 +106,7 @@ impl<'a> Cursor<'a> {
             Rule::role => {
                 vec![Rule::kw_about, Rule::kw_exclusive, Rule::kw_optional, Rule::kw_replaceable]
             }
-            Rule::chooser => vec![Rule::kw_chance, Rule::kw_player],
+            Rule::chooser => vec![Rule::kw_chance, Rule::kw_most, Rule::kw_player],
             _ => vec![rule],
         });
         spelt_out.filter(|_| start + stop == at).filter_map(keyword_of).collect()
@@ -264,6 +264,7 @@ fn context_of(list: Rule) -> Option<&'static Context> {
         Rule::test_lines => &expected::TEST_LINE,
         Rule::block => &expected::STEP,
         Rule::arms => &expected::ARM,
+        Rule::panel_lines => &expected::PANEL_LINE,
         _ => return None,
     })
 }

@@ -23,6 +23,7 @@ impl Builder<'_> {
         }
         match keyword {
             Rule::kw_use => self.import(parts),
+            Rule::kw_title => self.plain_text(parts.next()?).map(Item::Title),
             Rule::kw_world => Some(Item::World(self.clauses(
                 parts.next()?,
                 &expected::WORLD_LINE,
@@ -98,6 +99,13 @@ impl Builder<'_> {
             Rule::kw_net => {
                 Item::Net(self.headed(name, parts, &expected::NET_CLAUSE, Self::net_clause)?)
             }
+            Rule::kw_panel => Item::Panel(Headed {
+                name,
+                params: self.params(parts)?,
+                clauses: self.list(parts.next()?, &expected::PANEL_LINE, |builder, line| {
+                    builder.label(builder.span(&line), line)
+                }),
+            }),
             Rule::kw_fcm => {
                 Item::Fcm(self.headed(name, parts, &expected::FCM_CLAUSE, Self::fcm_clause)?)
             }
@@ -339,9 +347,10 @@ impl Builder<'_> {
     }
 
     fn net_arm(&mut self, pair: Pair) -> Option<NetArm> {
+        let span = self.span(&pair);
         let parts = &mut Parts::of(pair);
         Some(NetArm {
-            label: self.label(parts.next()?)?,
+            label: self.label(span, parts.next()?)?,
             outputs: self.names(Parts::of(parts.after(Rule::fat_arrow)?)),
             tasks: self.next_block(parts),
         })

@@ -28,7 +28,7 @@ macro_rules! contexts {
 contexts! {
     DECLARATION = only_declaration, "a declaration",
         [use param enum type relation define body motion action event phenomenon cause norm goal
-         ambient net fcm measure world test public secret symmetric];
+         ambient net fcm measure panel title world test public secret symmetric];
     ENUM_MEMBER = only_name, "a member's name", [];
     MEMBER = only_member, "an attribute", [body public secret];
     ASSIGN = only_assign, "`name = value`", [];
@@ -54,8 +54,9 @@ contexts! {
         [with seed seeds run expect always answer snapshot set start cancel spawn remove let var];
     STEP = only_step, "a step",
         [set start cancel spawn remove let var record if while repeat for break par seq wait within try
-         fail achieve choose queue narrate];
+         fail achieve choose queue narrate finish];
     ARM = only_arm, "`label => step`", [];
+    PANEL_LINE = only_panel_line, "a line of a panel", [];
     EXPRESSION = only_expr, "a value", [];
     BINDER = only_variables, "`name: Type`", [];
 }
@@ -333,7 +334,7 @@ fn describe(rule: Rule) -> Option<String> {
         text | line => "text in quotes",
         states => "a state",
         step => "a step",
-        chooser => "`chance`, `player` or a map",
+        chooser => "`chance`, `most`, `player` or a map",
         add_equals => "`+=`",
         subtract_equals => "`-=`",
         arrow => "`->`",

@@ -6,6 +6,8 @@ use super::ast::{
 };
 use super::parts::{Builder, Pair, Parts};
 use super::{Rule, expected};
+use crate::ir::Manner;
+use crate::source::Span;
 
 impl Builder<'_> {
     pub fn block(&mut self, pair: Pair) -> Block {
@@ -65,6 +67,11 @@ impl Builder<'_> {
             Rule::kw_try => {
                 StepKind::Try { body: self.next_block(parts)?, otherwise: self.else_block(parts)? }
             }
+            Rule::kw_finish => StepKind::Finish {
+                words: self.next_expr(parts)?,
+                score: self.expr_after(parts, Rule::kw_score),
+                player: self.expr_after(parts, Rule::kw_for),
+            },
             Rule::kw_break => StepKind::Break,
             Rule::kw_narrate => StepKind::Narrate(self.next_expr(parts)?),
             Rule::kw_fail => StepKind::Fail(self.primary(parts.next()?)?),
@@ -129,22 +136,36 @@ impl Builder<'_> {
         let first = parts.next()?;
         Some(match first.as_rule() {
             Rule::kw_chance => Chooser::Chance,
-            Rule::kw_player => Chooser::Player(self.next_expr(&mut parts)?),
+            Rule::kw_most => Chooser::Most,
+            Rule::kw_player => {
+                let player = self.next_expr(&mut parts)?;
+                let manner = match parts.peek_rule() {
+                    Some(Rule::kw_shuffled) => Manner::Shuffled,
+                    Some(Rule::kw_typing) => Manner::Typing,
+                    _ => Manner::Menu,
+                };
+                Chooser::Player(player, manner)
+            }
             _ => Chooser::Map(self.call(first)?),
         })
     }
 
-    pub fn label(&mut self, pair: Pair) -> Option<Label> {
+    /// `span` is that of the whole arm. An `else` has no parts, and so no values.
+    pub fn label(&mut self, span: Span, pair: Pair) -> Option<Label> {
         let mut parts = Parts::of(pair);
-        let value = self.next_expr(&mut parts)?;
+        let values = std::iter::from_fn(|| parts.accept(Rule::expr));
+        let values = values.map(|value| self.expr(value)).collect::<Option<_>>()?;
+        let is_once = parts.skip_if(Rule::kw_once);
         let guard = self.expr_after(&mut parts, Rule::kw_if);
         let variables = parts.after(Rule::kw_for).and_then(|pair| self.variables(pair));
-        Some(Label { value, guard, variables: variables.unwrap_or_default() })
+        let is_once = is_once || parts.skip_if(Rule::kw_once);
+        Some(Label { span, values, is_once, guard, variables: variables.unwrap_or_default() })
     }
 
     fn arm(&mut self, pair: Pair) -> Option<(Label, Block)> {
+        let span = self.span(&pair);
         let mut parts = Parts::of(pair);
-        let label = self.label(parts.next()?)?;
+        let label = self.label(span, parts.next()?)?;
         let body = parts.after(Rule::fat_arrow)?;
         let is_block = body.as_rule() == Rule::block;
         Some((label, if is_block { self.block(body) } else { vec![self.step(body)?] }))

@@ -65,7 +65,9 @@ impl Trial<'_> {
         }
         let room = MOST_KEPT.saturating_sub(self.answers.offered.len());
         let menu = self.run.menu(self.program).unwrap_or_default();
-        self.answers.offered.extend(menu.into_iter().take(room).map(|it| it.label));
+        self.answers
+            .offered
+            .extend(menu.into_iter().filter(|it| !it.is_typing()).take(room).map(|it| it.label));
     }
 
     pub(super) fn unused_answer(&self, (label, span): &Answer) -> Diagnostic {

@@ -86,10 +86,11 @@ impl<'a> Trial<'a> {
             TestLine::RunUntil { condition, within } => {
                 let (condition, from) = (&program.conditions[*condition].expr, self.run.now());
                 if !self.run_for(within, Some(condition))? {
-                    let message = format!(
-                        "this did not come true within {}",
-                        write_duration(self.run.now() - from)
-                    );
+                    let length = write_duration(self.run.now() - from);
+                    let message = match self.run.is_over() {
+                        true => "this did not come true before the game was finished".to_owned(),
+                        false => format!("this did not come true within {length}"),
+                    };
                     return Err(self.failure(condition, message));
                 }
             }
@@ -130,7 +131,7 @@ impl<'a> Trial<'a> {
             let next_check = self.check_invariants()?;
             let (is_met, wake) =
                 until.map_or(Ok((false, Time::MAX)), |condition| self.watch(condition))?;
-            if is_met || self.run.now() >= end {
+            if is_met || self.run.now() >= end || self.run.is_over() {
                 return Ok(is_met);
             }
             self.run.step(self.program, end.min(wake).min(next_check))?;

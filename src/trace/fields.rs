@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{
     Change, Choice, Decision, Kind, Occurrence, Pursuit, PursuitChange, Record, Stage, TypedValue,
-    text,
+    choices, text,
 };
 use crate::ir::{Binder, LineId, Type};
 use crate::world::{Cause, OccurrenceId, Show, Value};
@@ -119,15 +119,33 @@ pub(super) fn list<F: Fields>(record: &Record, show: Show, out: &mut F) -> Liste
             out.put("state", net.state_name(*state, program))?;
             out.put("change", change.name())
         }
-        Kind::Ask { agent, options } => {
+        Kind::Ask { agent, options, question } => {
             out.put("by", by)?;
             out.put("agent", show.entity(*agent))?;
-            out.put("options", options)
+            out.put("options", options)?;
+            if question.is_typing { out.put("typing", true) } else { Ok(()) }
         }
-        Kind::Choice(Choice::Player { agent, label }) => {
+        Kind::Finish { agent, words, score, line } => {
+            out.put("by", by)?;
+            out.put("agent", agent.map(|agent| show.entity(agent)))?;
+            out.put("text", words)?;
+            out.put("score", score)?;
+            list_line(line, out)
+        }
+        Kind::Choice(Choice::Else { arm }) => {
+            out.put("by", by)?;
+            out.put("chooser", "else")?;
+            out.put("arm", arm + 1)
+        }
+        Kind::Choice(Choice::Most { scores, winner }) => {
+            out.put("by", by)?;
+            choices::list_scores(scores, *winner, out)
+        }
+        Kind::Choice(Choice::Player { agent, label, answer }) => {
             out.put("chooser", "player")?;
             out.put("agent", show.entity(*agent))?;
             out.put("label", label)?;
+            choices::list_typing(*answer, out)?;
             out.put("by", by)
         }
         Kind::Choice(Choice::Chance { arm, odds, .. }) => {

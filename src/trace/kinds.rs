@@ -79,9 +79,18 @@ pub(crate) enum Kind {
         is_implicit: bool,
         change: StateChange,
     },
+    /// A question whose answer is typed has no options, since its labels are the answer key.
     Ask {
         agent: EntityId,
         options: Vec<String>,
+        question: Question,
+    },
+    /// With no agent, the game is over for all who had not finished. The words are in the reader's language.
+    Finish {
+        agent: Option<EntityId>,
+        words: String,
+        score: Option<f64>,
+        line: Option<LineId>,
     },
     Choice(Choice),
     Pursuit(Box<Pursuit>),
@@ -221,9 +230,20 @@ pub(crate) enum StateChange {
 
 #[derive(Clone)]
 pub(crate) enum Choice {
+    /// `label` is the line as it was shown, or the words that were typed. An offer has no `answer`.
     Player {
         agent: EntityId,
         label: String,
+        answer: Option<Answer>,
+    },
+    /// No arm was open, so the `else` runs, and nobody is asked. `arm` counts from 0.
+    Else {
+        arm: usize,
+    },
+    /// Every open arm's score, in written order, and the position of the winner among those.
+    Most {
+        scores: Vec<Score>,
+        winner: usize,
     },
     /// `arm` counts from 0.
     Chance {
@@ -232,6 +252,41 @@ pub(crate) enum Choice {
         odds: f64,
     },
     Map(Box<Decision>),
+}
+
+/// One asking of a player's choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Question {
+    /// It counts a run's questions from 1, and ties an answer to its `Ask`. A choice that is drawn has 0, and no `Ask`.
+    pub number: u64,
+    /// The whole `choose`.
+    pub span: Span,
+    pub is_typing: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Answer {
+    pub question: Question,
+    pub fit: Fit,
+}
+
+/// Where an answer has led. An arm's position counts from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fit {
+    Arm(usize),
+    /// The typed words fit no label, so the `else` runs.
+    Else(usize),
+    /// They fit no label and there is no `else`, so a new `Ask` follows.
+    AskedAgain,
+}
+
+#[derive(Clone)]
+pub(crate) struct Score {
+    /// It counts from 0.
+    pub arm: usize,
+    /// The values of the arm's variables, in words. It is empty if there are none.
+    pub binding: String,
+    pub score: f64,
 }
 
 #[derive(Clone)]
@@ -301,6 +356,7 @@ impl Kind {
             Kind::State { .. } => "state",
             Kind::Ask { .. } => "ask",
             Kind::Choice(_) => "choice",
+            Kind::Finish { .. } => "finish",
             Kind::Pursuit(pursuit) => match pursuit.change {
                 PursuitChange::Plan { .. } => "plan",
                 PursuitChange::NoPlan { .. } => "no_plan",
@@ -331,6 +387,7 @@ impl Kind {
             Kind::Stage(_, Stage::Begin { narration }) => Some(&narration.as_ref()?.words),
             Kind::Say(speech) => Some(&speech.story),
             Kind::Narrate(step) => Some(&step.narration.words),
+            Kind::Finish { words, .. } => Some(words),
             _ => None,
         }
     }
@@ -358,6 +415,8 @@ impl Kind {
             Kind::Narrate(step) => step.narration.words.len() + ITEM_LENGTH * step.frame.len(),
             Kind::Ask { options, .. } => options.iter().map(String::len).sum(),
             Kind::Choice(Choice::Player { label, .. }) => label.len(),
+            Kind::Finish { words, .. } => words.len(),
+            Kind::Choice(Choice::Most { scores, .. }) => 2 * ITEM_LENGTH * scores.len(),
             Kind::Choice(Choice::Map(decision)) => ITEM_LENGTH * decision.values.len(),
             Kind::Pursuit(pursuit) => match &pursuit.change {
                 PursuitChange::Plan { steps, .. } => pursuit.aim.len() + ITEM_LENGTH * steps.len(),
@@ -371,7 +430,7 @@ impl Kind {
             | Kind::Line { .. }
             | Kind::Tell { news: News::About(_), .. }
             | Kind::Wall { .. }
-            | Kind::Choice(Choice::Chance { .. }) => 0,
+            | Kind::Choice(Choice::Chance { .. } | Choice::Else { .. }) => 0,
         }
     }
 }

@@ -3,6 +3,7 @@
 //! A [`Record`] holds ids, which are looked up in the world only when somebody asks for a line. A [`Rendered`] record
 //! holds words, and so outlives its run.
 
+mod choices;
 mod fields;
 mod json;
 mod kinds;
@@ -15,14 +16,14 @@ mod text;
 
 pub(crate) use json::{TypedValue, jsonl_header};
 pub(crate) use kinds::{
-    Call, Change, Choice, Decision, Extent, Kind, LineChange, Narration, NarrationStep, News,
-    NormChange, Occurrence, Pursuit, PursuitChange, Setback, Speech, Stage, StateChange, Subject,
-    series_name,
+    Answer, Call, Change, Choice, Decision, Extent, Fit, Kind, LineChange, Narration,
+    NarrationStep, News, NormChange, Occurrence, Pursuit, PursuitChange, Question, Score, Setback,
+    Speech, Stage, StateChange, Subject, series_name,
 };
 pub(crate) use outline::Outline;
 pub(crate) use record::{Origin, Place, Record};
 pub(crate) use rendered::Rendered;
-pub(crate) use text::{answer_words, news_words, printable};
+pub(crate) use text::{news_words, printable};
 
 /// How much of a trace somebody will read. The rest is not made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

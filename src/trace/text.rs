@@ -2,7 +2,7 @@
 
 use super::{
     Call, Choice, Decision, Extent, Kind, News, NormChange, Origin, Pursuit, PursuitChange, Record,
-    Setback, Stage, StateChange, Subject,
+    Setback, Stage, StateChange, Subject, choices,
 };
 use crate::ir::{Binder, ConceptKind, Date, Norm, Role, Time, Type, write_duration, write_text};
 use crate::source::listed;
@@ -131,12 +131,24 @@ fn kind_words(kind: &Kind, show: Show) -> String {
             };
             format!("{} {verb} {}", call_words(net, show), net.state_name(*state, program))
         }
-        Kind::Ask { agent, options } => {
+        Kind::Ask { agent, question, .. } if question.is_typing => {
+            format!("{} is asked to type an answer", name(agent))
+        }
+        Kind::Ask { agent, options, .. } => {
             let quoted: Vec<String> =
                 options.iter().take(OPTIONS_SHOWN).map(|label| write_text(label)).collect();
             format!("{} is asked: {}", name(agent), listed(&quoted, "or"))
         }
-        Kind::Choice(Choice::Player { agent, label }) => answer_words(*agent, label, show),
+        Kind::Choice(Choice::Player { agent, label, answer }) => {
+            choices::answer_words(*agent, label, *answer, show)
+        }
+        Kind::Choice(Choice::Else { .. }) => "no arm is open, so `else` runs".to_owned(),
+        Kind::Choice(Choice::Most { scores, winner }) => {
+            choices::score_words(scores, *winner, show)
+        }
+        Kind::Finish { agent, words, score, .. } => {
+            choices::finish_words(*agent, words, *score, show)
+        }
         Kind::Choice(Choice::Chance { arm, arms, odds }) => {
             format!("chance picks arm {} of {arms}, at odds of {}", arm + 1, number(*odds, show))
         }
@@ -244,10 +256,6 @@ fn norm_words(norm: &Norm, frame: &[Value], change: NormChange, show: Show) -> S
         NormChange::Fulfil => format!("norm {binding} is fulfilled"),
         NormChange::Breach => format!("norm {binding} is breached"),
     }
-}
-
-pub(crate) fn answer_words(agent: EntityId, label: &str, show: Show) -> String {
-    format!("{} chooses {}", show.entity(agent), write_text(label))
 }
 
 fn decision_words(decision: &Decision, show: Show) -> String {

@@ -7,6 +7,7 @@
 //! A function that only looks something up takes a [`Context`]. One that adds statements to the answer takes
 //! the [`Inquiry`], whose [`Outline`] keeps the answer short and free of repeats.
 
+mod arms;
 mod arrivals;
 mod candidates;
 mod causes;

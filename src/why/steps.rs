@@ -5,12 +5,12 @@ use super::guards::{Guard, enclosing_blocks, guards, is_fallback, labels_of};
 use super::sites::{Owner, Step, steps};
 use super::view::View;
 use super::{
-    Context, Finding, Inquiry, MOST_WAYS, candidates, causes, draws, giving_up, moments, obstacles,
-    progress, requesters, triggers, values,
+    Context, Finding, Inquiry, MOST_WAYS, arms, candidates, causes, draws, giving_up, moments,
+    obstacles, progress, requesters, triggers, values,
 };
 use crate::engine::model::journal::{Entry, Heading, Note};
 use crate::engine::model::thread::Source;
-use crate::ir::{Chooser, Expr, Id, Label, Op, Slot, Transition};
+use crate::ir::{Chooser, Expr, Id, Label, Manner, Op, Slot, Transition};
 use crate::source::Span;
 use crate::world::{OccurrenceId, Status};
 
@@ -224,7 +224,8 @@ fn other_arm(
     let view = View::then(&entry.situation);
     let who = match chooser {
         Chooser::Chance => "chance".to_owned(),
-        Chooser::Player(player) => cx.print(&view, player),
+        Chooser::Most => "the highest score".to_owned(),
+        Chooser::Player(player, _) => cx.print(&view, player),
         Chooser::Map(map, _) => format!("the map `{}`", cx.program.maps[*map].name),
     };
     let label = cx.program.sources.quote(taken.value.span);
@@ -235,13 +236,18 @@ fn other_arm(
     );
     inquiry.explain_once((text.clone(), view.at), text, |it| {
         let mut findings = closed_arm(it, own, &view);
+        findings.extend(arms::spent(cx, chooser, own, &view));
         match chooser {
             _ if !findings.is_empty() => {}
             Chooser::Map(map, args) => {
                 findings = decisions(cx, (*map, args), [taken, own], span, &view);
             }
             Chooser::Chance => findings.extend(weightless(it, own, &view)),
-            Chooser::Player(_) => {}
+            Chooser::Most => findings.extend(arms::scores(it, [taken, own], &view)),
+            Chooser::Player(player, Manner::Typing) => {
+                findings.extend(arms::typed_words(cx, player, &view));
+            }
+            Chooser::Player(..) => {}
         }
         findings
     })
@@ -295,26 +301,20 @@ fn closed_arm(inquiry: &mut Inquiry, label: &Label, view: &View) -> Vec<Finding>
 pub(super) fn closed_arms(inquiry: &mut Inquiry, span: Span, view: &View) -> Vec<Finding> {
     let cx = inquiry.cx;
     let program = cx.program;
-    let in_step = steps(program).find_map(|step| {
-        let Op::Choose { arms, .. } = &step.instruction.op else { return None };
-        (step.instruction.span == span).then(|| arms.iter().map(|it| &it.0).collect())
-    });
-    let mut transitions =
-        program.events.iter().flat_map(|it| &it.net).flat_map(|net| &net.transitions);
-    let labels: Option<Vec<&Label>> =
-        in_step.or_else(|| transitions.find(|it| it.span == span).map(labels_of));
+    let Some(choice) = program.choices().into_iter().find(|choice| choice.span == span) else {
+        return Vec::new();
+    };
     let closed = |label: &Label| {
         let (written, place) =
             (program.sources.quote(label.value.span), cx.place(label.value.span));
         let text = format!("the arm `{written}` {place} was closed");
         inquiry.explain_once((text.clone(), view.at), text, |it| {
-            match closed_arm(it, label, view) {
-                findings if findings.is_empty() => values::parts(it, view, &label.value),
-                findings => findings,
-            }
+            let mut findings = closed_arm(it, label, view);
+            findings.extend(arms::spent(cx, choice.chooser, label, view));
+            if findings.is_empty() { values::parts(it, view, &label.value) } else { findings }
         })
     };
-    labels.into_iter().flatten().take(MOST_WAYS).map(closed).collect()
+    choice.labels.iter().copied().take(MOST_WAYS).map(closed).collect()
 }
 
 fn about_setback(inquiry: &mut Inquiry, entry: &Entry) -> Option<Finding> {

@@ -226,3 +226,34 @@ test("a player stays where they were through a rewording, a reload and a restart
   await ann.shows("status", "This link is out of date");
   await Promise.all([teacher.page.close(), ann.page.close()]);
 });
+
+test("a learner types answers, reads a panel and comes to an ending", async (t) => {
+  const { links, stop } = await serve("tests/browser/scenarios/stall.evt", 2);
+  t.after(stop);
+  const ana = await sit(links.get("ana"));
+  const type = async (words) => {
+    await ana.page.keyboard.type(words);
+    await ana.page.keyboard.press("Enter");
+  };
+  await ana.shows("title", "El <puesto>");
+  await ana.shows("panels", "Ask for two apples.");
+  assert.ok(!(await ana.page.locator("#typed").isVisible()));
+  await ana.choose("Hola");
+
+  // The box takes the focus, and the view's own keys are only letters there.
+  await ana.page.getByLabel("ana has to type an answer").waitFor();
+  const words = "<img src=x onerror=alert(1)> tpf 1";
+  await type(words);
+  await ana.shows("panels", "Slips: 1");
+  assert.deepEqual(await ana.page.locator("#story .answer bdi").allTextContents(), ["Hola", words]);
+  assert.equal(await ana.page.locator("img").count(), 0);
+  assert.ok(!ana.wire.some((text) => /manzanas|slips =/.test(text)));
+
+  await type("¡Dos manzanas!");
+  await ana.shows("ending", "Score: 50%");
+  assert.ok(!(await ana.page.locator("#typed").isVisible()));
+  await ana.page.reload();
+  await ana.shows("ending", "Aquí tiene.");
+  assert.deepEqual(ana.faults, []);
+  await ana.page.close();
+});

@@ -12,6 +12,7 @@ mod check;
 mod clock;
 mod command_line;
 mod diagnostics;
+mod dialogue;
 mod encodings;
 mod explain;
 mod explore;

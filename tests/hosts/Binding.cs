@@ -69,6 +69,28 @@ static class Binding
             Refuses(Status.Null, "`step` is null", () => run.Perform(null));
             Refuses(Status.Io, "absent.evt", () => Scenario.Open("absent.evt"));
         }
+        CheckLesson();
+    }
+
+    static void CheckLesson()
+    {
+        const string lesson = @"
+            title ""Leçon""
+            panel last_words(p: Agent) { ""Dit : {typed(p)}""; ""Fin"" if finished(p) }
+            event ask(p: Agent) { do { choose by player p typing { ""* thé *"" => finish ""Voilà"" score 0.5 for p } } }
+            world { zoë: Agent { player = true }; start ask(zoë) }";
+        using (var scenario = Compile(lesson))
+        using (var run = Run.Start(scenario))
+        {
+            uint zoe = run.Entity("zoë").Value;
+            Check(run.Title == "Leçon" && run.Choices().Single().IsTyping && run.EndingOf(zoe) == null, "a question");
+            Refuses(Status.Argument, "has to be typed", () => run.Answer(0));
+            run.AnswerTyped(0, "Un THÉ, merci");
+            Check(run.Panels(zoe).Select(it => it.Text).SequenceEqual(new[] { "Dit : Un THÉ, merci", "Fin" }), "lines");
+            Check(run.Panels(zoe)[1].Panel == "last_words" && run.Panels(zoe)[1].Heading == "Last words", "a panel");
+            var ending = run.EndingOf(zoe).Value;
+            Check(ending.Text == "Voilà" && ending.Score == 0.5 && run.IsOver && run.EndingOf() == null, "an ending");
+        }
     }
 
     static void CheckSaves(Run run)

@@ -128,6 +128,47 @@ static void check_errors(void) {
   evt_run_free(run);
 }
 
+static void check_lesson(void) {
+  EvtScenario *scenario;
+  EvtRun *run;
+  EvtEnding ending;
+  const EvtChoice *choices;
+  const EvtPanelLine *lines;
+  const char *title;
+  size_t count;
+  uint32_t ann;
+  int32_t flag;
+  OK(compile("panel notes(p: Agent) { \"Said: {typed(p)}\" }\n"
+             "event ask(p: Agent) { do { choose by player p typing { \"hola\" => finish \"Bien\" } } }\n"
+             "world { ann: Agent { player = true }; start ask(ann) }\n",
+             &scenario));
+  OK(evt_run_start(scenario, NULL, &run));
+  evt_scenario_free(scenario);
+  OK(evt_run_entity(run, "ann", &ann));
+  OK(evt_run_title(run, &title));
+  CHECK(!strcmp(title, "shop"));
+
+  OK(evt_run_choices(run, &choices, &count));
+  OK(evt_run_is_typing(run, 0, &flag));
+  CHECK(count == 1 && flag == 1 && !strcmp(choices[0].label, ""));
+  NULL_IS_REFUSED(evt_run_answer_typed(run, 0, NULL), "words");
+  REFUSED(evt_run_answer_typed(run, 0, "caf\xe9"), TEXT, "not UTF-8");
+  REFUSED(evt_run_is_typing(run, 1, &flag), ARGUMENT, "no choice 1");
+  OK(evt_run_answer_typed(run, 0, "ola"));
+  REFUSED(evt_run_answer_typed(run, 0, "hola"), ARGUMENT, "not open");
+  OK(evt_run_panels(run, ann, &lines, &count));
+  CHECK(count == 1 && !strcmp(lines[0].heading, "Notes") && !strcmp(lines[0].text, "Said: ola"));
+  REFUSED(evt_run_panels(run, UINT32_MAX, &lines, &count), ARGUMENT, "only an agent");
+  NONE(evt_run_ending(run, ann, &ending));
+
+  OK(evt_run_choices(run, &choices, &count));
+  OK(evt_run_answer_typed(run, 0, "Hola!"));
+  OK(evt_run_ending(run, UINT32_MAX, &ending));
+  OK(evt_run_is_over(run, &flag));
+  CHECK(!strcmp(ending.text, "Bien") && !ending.has_score && flag == 1);
+  evt_run_free(run);
+}
+
 // 4,000 frames, with the run saved, freed and loaded after each thousand.
 static void print_trace(const char *path, const char *save_path) {
   EvtScenario *scenario;
@@ -164,6 +205,7 @@ int main(int argc, char **argv) {
   CHECK(argc == 3 && strlen(evt_version()) > 0 && strlen(evt_last_error()) == 0);
   check_null_handles();
   check_errors();
+  check_lesson();
   print_trace(argv[1], argv[2]);
   return 0;
 }

@@ -19,7 +19,8 @@ syntax match evtNumber /\<\d\%(\%(m\/s2\|m\/s\|cm\/s\|km\/h\)\>\|e-\d\|[.:]\d\|\
 syntax match evtArrow /->\|=>/
 
 call s:Words('evtClause', '\%(\%(\k\|[])"]\) \)\@5<=', '
-      \ by to on from until lasting times every booked similar transparent priority least most chance player',
+      \ by to on from until lasting times every booked similar transparent priority least most chance player
+      \ shuffled typing score',
       \ s:not_name)
 call s:Words('evtClause', s:at_item, '
       \ role requires initially when priority takes expected patience deadline notice audible cost check effect
@@ -30,7 +31,7 @@ call s:Words('evtClause', s:at_item, '
 call s:Words('evtClause', '\%(\<snapshot\s\+\)\@20<=', 'story', '')
 call s:Words('evtDeclaration', '\%(^\s*\|[{;}]\s*\|\%(public\|secret\|symmetric\)\s\+\)\@40<=', '
       \ use param enum type relation define body motion action event phenomenon cause norm goal ambient net fcm
-      \ measure world test', '\ze\s*\%(\K\|["{]\)')
+      \ measure panel title world test', '\ze\s*\%(\K\|["{]\)')
 call s:Words('evtModifier', '', 'public secret symmetric about optional replaceable exclusive', '\ze\s\+\K')
 call s:Words('evtStep', '', '
       \ achieve cancel choose else fail for if let par queue record remove repeat seq set spawn start then try
@@ -39,6 +40,8 @@ call s:Words('evtOperator', '', 'and or not in at believes where', s:not_label)
 call s:Words('evtOperator', '\%(\%(\k\|[])]\) \)\@5<=', 'is', '\ze \+\K')
 call s:Words('evtClause', '\%("\s\+\)\@5<=', 'as', '\ze\s\+\K')
 call s:Words('evtClause', '\%(=>\s*\)\@5<=', 'narrate', s:not_name)
+call s:Words('evtClause', '\%(\%(\k\|[])"]\) \)\@5<=', 'once', '\ze\s*\%(=>\|if\>\|for\>\)')
+call s:Words('evtStep', s:at_step, 'finish', '\ze\s*"\|\ze\s\+\K')
 call s:Words('evtStep', s:at_step, 'var', '\ze\s\+\K')
 call s:Words('evtStep', s:at_step, 'break', '\ze\s*\%([;}#]\|$\)')
 call s:Words('evtConstant', '', 'true false none now self _', s:not_label)

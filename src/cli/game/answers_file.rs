@@ -9,8 +9,8 @@ use crate::cli::files;
 use crate::cli::output::{Done, Failure};
 use crate::cli::scenario::param_name;
 use crate::engine::Settings;
-use crate::ir::Program;
-use crate::repl::Reading;
+use crate::ir::{END_OF_TIME, Program, Time};
+use crate::repl::{Reading, UNTIL};
 use crate::source::SourceMap;
 use crate::trace::printable;
 
@@ -90,6 +90,17 @@ impl<'a> AnswersFile<'a> {
     pub fn write(&self) -> miette::Result<()> {
         self.path.map_or(Ok(()), |path| files::write_claimed(path, self.text.as_bytes()))
     }
+}
+
+pub(super) fn until_line(time: Time) -> String {
+    let fraction = format!(".{:03}", time % 1_000);
+    format!("{UNTIL}{}{}s)", time / 1_000, fraction.trim_end_matches(['0', '.']))
+}
+
+/// The time in a line such as `(until 90s)`.
+pub(super) fn until_time(line: &str) -> Option<Time> {
+    let seconds: f64 = line.strip_prefix(UNTIL)?.strip_suffix("s)")?.parse().ok()?;
+    Some((seconds * 1_000.0).round() as Time).filter(|time| (0..=END_OF_TIME).contains(time))
 }
 
 fn known_version(own: &str, name: &str) -> miette::Result<u32> {

@@ -1,11 +1,11 @@
-//! `--play` and `--answers`: a run that stops at each new menu.
+//! `--play` and `--answers`: a run that stops for its players.
 //!
 //! A game is its seed and its answers, so the answers file is all that is needed to play it again.
 
 mod answers_file;
 mod resuming;
+mod terminal;
 
-use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use miette::miette;
@@ -13,19 +13,23 @@ use miette::miette;
 use super::interrupt;
 use super::output::{Done, Failure, note};
 use super::scenario::{Ending, ScenarioArgs};
-use crate::engine::{PassedMenu, Run, Settings};
-use crate::ir::{Program, Stock, Time};
-use crate::repl::{LEAVE, Menu, Reading, WAIT};
+use crate::engine::{Given, PassedMenu, Run, Settings};
+use crate::ir::{Program, Time};
+use crate::repl::{Menu, Reading, Selection, WAIT};
 use crate::serve::next_look;
-use crate::trace::{Record, printable};
+use crate::trace::Record;
 use crate::world::{Outcome, Show};
-use answers_file::AnswersFile;
+use answers_file::{AnswersFile, until_line, until_time};
 use resuming::Progress;
+use terminal::{Reply, Terminal};
 
 #[derive(Clone)]
 pub(super) struct Game<'a> {
     file: AnswersFile<'a>,
     is_live: bool,
+    terminal: Terminal,
+    /// Whether a menu has gone by unasked since the file's last line.
+    has_skipped: bool,
     /// The last menu on which the file's next answer was looked for in vain.
     missed_menu: Vec<String>,
     /// Where to stop before the time is up.
@@ -37,8 +41,8 @@ pub(super) struct Game<'a> {
 pub(super) type Sink<'a> = &'a mut dyn FnMut(Show, &mut Vec<Record>) -> Done;
 
 enum Answer {
-    /// A position in the menu, and the line of the file that names it.
-    Take(usize, String),
+    /// A line of the menu, and the line of the file that names it.
+    Take(Selection, String),
     /// The player lets time pass.
     Wait,
     /// Time passes for want of an answer, which leaves no mark in the transcript.
@@ -58,7 +62,15 @@ impl<'a> Game<'a> {
             Some(path) if !is_live || path.exists() => AnswersFile::read(path, program, settings)?,
             _ => AnswersFile::new(path, settings),
         };
-        Ok(Game { file, is_live, missed_menu: Vec::new(), goal: None, taken: Vec::new() })
+        Ok(Game {
+            file,
+            is_live,
+            terminal: Terminal::default(),
+            has_skipped: false,
+            missed_menu: Vec::new(),
+            goal: None,
+            taken: Vec::new(),
+        })
     }
 
     /// Plays a new run for as long as the options say.
@@ -123,25 +135,38 @@ impl<'a> Game<'a> {
             if interrupt::has_come() || self.goal == Some(Progress::of(run)) {
                 return Ok(Ending::Interrupted);
             }
+            if run.is_over() {
+                if self.is_live {
+                    self.terminal.show_panels(program, run)?;
+                }
+                return Ok(Ending::Finished);
+            }
             let (menu, next) = (Menu::of(program, run).map_err(fault)?, run.next_time());
             // A menu that has been passed over comes back when it changes, or is all that is left.
             let labels = menu.lines.iter().map(|line| line.label.clone()).collect();
             let shown = PassedMenu { questions: run.questions(), labels, can_wait: next.is_some() };
-            let mut answer = Answer::None;
-            if passed.as_ref() != Some(&shown) {
+            let is_held = self.follow_pauses(run, shown.can_wait, &mut passed);
+            let is_new = passed.as_ref() != Some(&shown);
+            if is_new {
                 run.transcript_mut().passed = None;
-                if !menu.lines.is_empty() {
-                    answer = self.answer(program, run, &menu, shown.can_wait)?;
-                }
             }
+            let answer = if is_held || menu.lines.is_empty() {
+                Answer::None
+            } else if self.is_live && self.file.unused.is_empty() {
+                self.ask(program, run, &menu, next.filter(|time| *time <= limit), (&shown, is_new))?
+            } else if is_new {
+                self.filed_answer(program, run, &menu)?
+            } else {
+                Answer::None
+            };
             if matches!(answer, Answer::Wait) {
                 run.transcript_mut().pass(shown.clone());
             }
             passed = matches!(answer, Answer::Wait | Answer::None).then_some(shown);
             outcome = match (answer, next) {
-                (Answer::Take(position, line), _) => {
-                    self.taken.push((run.now(), menu.written(position, Reading::Typed)));
-                    let outcome = menu.take(position, program, run);
+                (Answer::Take(selection, line), _) => {
+                    self.taken.push((run.now(), menu.written(&selection, Reading::Typed)));
+                    let outcome = menu.take(&selection, program, run);
                     run.transcript_mut().add_spelling(line);
                     outcome
                 }
@@ -175,28 +200,42 @@ impl<'a> Game<'a> {
     }
 
     fn unused_answer(&self) -> Option<String> {
-        let (line, answer) = self.file.unused.iter().find(|(_, answer)| answer != WAIT)?;
+        let (line, answer) = self
+            .file
+            .unused
+            .iter()
+            .find(|(_, answer)| answer != WAIT && until_time(answer).is_none())?;
         let place = self.file.place(*line);
         Some(format!("{place}: the run ended with no use for the answer `{answer}`"))
     }
 
-    fn answer(
+    /// Uses up each `(until …)` whose time has come, and says whether one still lets the menus pass.
+    fn follow_pauses(
         &mut self,
-        program: &Program,
-        run: &Run,
-        menu: &Menu,
+        run: &mut Run,
         can_wait: bool,
-    ) -> Done<Answer> {
+        passed: &mut Option<PassedMenu>,
+    ) -> bool {
+        while let Some((_, line)) = self.file.unused.front()
+            && let Some(time) = until_time(line)
+        {
+            if run.now() < time && can_wait {
+                return true;
+            }
+            run.transcript_mut().answers.push(Given::Taken(vec![line.clone()]));
+            self.file.unused.pop_front();
+            *passed = None;
+        }
+        false
+    }
+
+    fn filed_answer(&mut self, program: &Program, run: &Run, menu: &Menu) -> Done<Answer> {
         let Some((line, text)) = self.file.unused.front().cloned() else {
-            return match self.is_live {
-                true => self.ask(program, run, menu, can_wait),
-                false if menu.has_choice() => Ok(Answer::Leave),
-                false => Ok(Answer::None),
-            };
+            return Ok(if menu.has_choice() { Answer::Leave } else { Answer::None });
         };
-        let answer = match menu.find(&text, self.file.reading()) {
+        let answer = match menu.read(&text, self.file.reading()) {
             _ if text == WAIT => Answer::Wait,
-            Some(position) => Answer::Take(position, text),
+            Some(selection) => Answer::Take(selection, text),
             // A file that was written by hand need not wait out each offer.
             None if !menu.has_choice() => {
                 self.missed_menu = menu.text(program, run);
@@ -216,51 +255,37 @@ impl<'a> Game<'a> {
         Ok(answer)
     }
 
-    fn ask(&mut self, program: &Program, run: &Run, menu: &Menu, can_wait: bool) -> Done<Answer> {
-        let text = menu.text(program, run).join("\n");
-        let (prompt, reminder) = if menu.is_lettered {
-            (letter_prompt(menu, can_wait), text.clone())
-        } else {
-            let last = menu.lines.len().to_string();
-            let words = |stock| printable(&program.translation.stock(stock, &[&last]), " ");
-            let prompt = if can_wait { Stock::AnswerOrWait } else { Stock::AnswerOrLeave };
-            (words(prompt), words(Stock::NoSuchAnswer))
-        };
-        note(&format!("\n{text}\n"));
-        let (answer, line) = loop {
-            note(&format!("{prompt} "));
-            let Some(typed) = read_answer()? else { return Ok(Answer::Leave) };
-            match menu.find(&typed, Reading::Typed) {
-                Some(position) => {
-                    let line = menu.written(position, self.file.reading());
-                    break (Answer::Take(position, line.clone()), line);
-                }
-                None if typed == LEAVE => return Ok(Answer::Leave),
-                None if typed.is_empty() && can_wait => break (Answer::Wait, WAIT.to_owned()),
-                None => note(&format!("{reminder}\n")),
+    /// Asks at the terminal if it is time to, and adds the answer to the file. `next` is the game's next instant.
+    fn ask(
+        &mut self,
+        program: &Program,
+        run: &mut Run,
+        menu: &Menu,
+        next: Option<Time>,
+        (shown, is_new): (&PassedMenu, bool),
+    ) -> Done<Answer> {
+        let (answer, line) = match self.terminal.turn(program, run, menu, next, (shown, is_new))? {
+            Reply::Take(mut selection) => {
+                let fault = |error| Failure::of(&[error], &program.sources);
+                selection.note_fit(program, run).map_err(fault)?;
+                let line = menu.written(&selection, self.file.reading());
+                (Answer::Take(selection, line.clone()), line)
+            }
+            Reply::Wait => (Answer::Wait, WAIT.to_owned()),
+            Reply::Leave => return Ok(Answer::Leave),
+            Reply::None => {
+                self.has_skipped |= is_new;
+                return Ok(Answer::None);
             }
         };
+        // A replay looks at each new menu, and at no other, unless it is told when to look.
+        if std::mem::take(&mut self.has_skipped) || !is_new {
+            let until = until_line(run.now());
+            self.file.push(&until);
+            run.transcript_mut().answers.push(Given::Taken(vec![until]));
+        }
         self.file.push(&line);
         self.file.write()?;
         Ok(answer)
     }
-}
-
-/// It names only keys, so it needs no translation.
-fn letter_prompt(menu: &Menu, can_wait: bool) -> String {
-    let keys = match &menu.keys[..] {
-        [first, .., last] => format!("{first}-{last}"),
-        keys => keys.concat(),
-    };
-    format!("[{keys}, {}]:", if can_wait { "Enter" } else { LEAVE })
-}
-
-/// There is none at the end of the input, or after Ctrl-C.
-fn read_answer() -> miette::Result<Option<String>> {
-    let line = interrupt::read_line().map_err(|error| miette!("cannot read an answer: {error}"))?;
-    let typed = line.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.trim().to_owned());
-    // A terminal has shown what was typed already.
-    let echo = typed.as_deref().filter(|_| !io::stdin().is_terminal());
-    note(&format!("{}\n", echo.unwrap_or_default()));
-    Ok(typed)
 }

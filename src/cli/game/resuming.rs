@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use miette::miette;
 
 use super::Game;
+use super::answers_file::until_time;
 use crate::cli::output::Done;
 use crate::compile::{Compiled, Snippet};
 use crate::engine::{Given, Run, Settings};
@@ -37,6 +38,8 @@ impl Progress {
 impl Game<'_> {
     /// Passes over the answers that the save holds. A file that begins otherwise holds those from the save on.
     pub fn skip_to_save(&mut self, compiled: &Compiled, run: &mut Run) -> Done {
+        let has_offers = compiled.program.events.iter().any(|event| event.offer.is_some());
+        self.has_skipped = has_offers && run.now() > 0;
         let Some(name) = self.file.name() else {
             run.transcript_mut().passed = None;
             return Ok(());
@@ -137,10 +140,12 @@ fn agreement(answers: &[Given], file: &VecDeque<(usize, String)>) -> Agreement {
             filed += usize::from(is_wait(filed));
             continue;
         };
-        while is_wait(filed) {
+        let fits = |answer: &str| spellings.iter().any(|own| is_spelling_of(answer, own));
+        let is_pause =
+            |(_, answer): &(usize, String)| until_time(answer).is_some() && !fits(answer);
+        while is_wait(filed) || file.get(filed).is_some_and(is_pause) {
             filed += 1;
         }
-        let fits = |answer: &str| spellings.iter().any(|own| is_spelling_of(answer, own));
         if !file.get(filed).is_some_and(|(_, answer)| fits(answer)) {
             return Agreement { held, filed };
         }

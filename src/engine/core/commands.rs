@@ -34,6 +34,9 @@ impl<S: Hooks> Core<'_, S> {
                 self.delegate(Job::Say(key, speaker, text, listener.as_deref()))
             }
             Command::Narrate(text) => super::narration::narrate(self, key, text),
+            Command::Finish { words, score, player } => {
+                self.delegate(Job::Finish(key, words, score.as_deref(), player.as_deref()))
+            }
             Command::Tell { speaker, listener, news } => {
                 self.delegate(Job::Tell(key, [speaker, listener], news))
             }

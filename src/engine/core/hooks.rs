@@ -48,6 +48,8 @@ pub(crate) enum Job<'a> {
     /// The agent and the desk, the limit with its `else`, and the instruction after the block.
     Queue(ThreadKey, [&'a Expr; 2], Option<(&'a Expr, Pc)>, Pc),
     Choose(ThreadKey),
+    /// The closing words, the score and the player.
+    Finish(ThreadKey, &'a Expr, Option<&'a Expr>, Option<&'a Expr>),
     Achieve(ThreadKey, ConditionId, Option<&'a Expr>, Span),
     /// The speaker, the words, and the listener if they are for one alone.
     Say(ThreadKey, &'a Expr, &'a Expr, Option<&'a Expr>),

@@ -97,8 +97,10 @@ impl Run {
         dispatch::next_time(&mut self.world, &mut self.state, &self.systems)
     }
 
-    /// Plays out the next instant at which something is due, or moves to `limit` if none comes by then.
+    /// Plays out the next instant at which something is due, or moves to `limit` if none comes by then. Once the
+    /// game is over, the clock stands still.
     pub fn step(&mut self, program: &Program, limit: Time) -> Outcome {
+        let limit = if self.is_over() { self.now() } else { limit };
         let time = self.next_time().map_or(limit, |next| next.min(limit)).min(END_OF_TIME);
         self.with_engine(program, |engine| dispatch::advance_to(engine, time))
     }

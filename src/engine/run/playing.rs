@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use super::Run;
 use crate::engine::dispatch;
-use crate::engine::model::thread::{Thread, Wait};
-use crate::engine::part::Part;
-use crate::engine::systems::choices::players;
+use crate::engine::model::thread::Thread;
+use crate::engine::systems::choices::endings::Ending;
+use crate::engine::systems::choices::panels::{self, ShownPanel};
 use crate::engine::systems::choices::players::Possibility;
 use crate::engine::systems::choices::transcript::{Given, Transcript};
+use crate::engine::systems::choices::typing::{self, Fits};
+use crate::engine::systems::choices::{players, questions};
 use crate::ir::Program;
 use crate::source::Span;
 use crate::world::{EntityId, Outcome};
@@ -33,10 +35,9 @@ impl Run {
 
     /// The threads that wait for an answer, oldest first, each with its player.
     pub fn asking_threads(&self) -> impl Iterator<Item = (EntityId, &Thread)> {
-        self.systems.players.saved().asked.iter().filter_map(|&key| {
-            let thread = self.state.threads().get(key)?;
-            if let Wait::Choosing(player) = thread.wait { Some((player, thread)) } else { None }
-        })
+        let threads = self.state.threads();
+        let waiting = questions::waiting_in(&self.systems.players, threads);
+        waiting.map(move |(asked, player)| (player, &threads[asked.thread]))
     }
 
     /// Takes an entry of the present menu, and settles.
@@ -59,6 +60,32 @@ impl Run {
         })
     }
 
+    /// The labels that a typed answer would fit now.
+    pub fn fits(&mut self, program: &Program, answer: &Possibility) -> Outcome<Fits> {
+        let mut fits = Fits::default();
+        self.with_engine(program, |engine| typing::fits(engine, answer).map(|found| fits = found))?;
+        Ok(fits)
+    }
+
+    /// The agents who are marked as players.
+    pub fn players(&self) -> impl Iterator<Item = EntityId> {
+        players::marked_players(&self.world)
+    }
+
+    pub fn panels(&self, program: &Program, player: EntityId) -> Outcome<Vec<ShownPanel>> {
+        panels::of(self.show(program), player)
+    }
+
+    /// Whether a `finish` has ended the game for all its players.
+    pub fn is_over(&self) -> bool {
+        self.systems.endings.is_over()
+    }
+
+    /// How a player's game has ended or, with no player, how that of all has.
+    pub fn ending(&self, player: Option<EntityId>) -> Option<&Ending> {
+        self.systems.endings.of(player)
+    }
+
     /// Sets whether choices wait for an answer from now on. If not, those that are open are drawn now.
     pub fn attend(&mut self, program: &Program, is_attended: bool) -> Outcome {
         self.settings.is_attended = is_attended;
@@ -67,11 +94,11 @@ impl Run {
             return Ok(());
         }
         self.with_engine(program, |engine| {
-            players::draw_open_choices(engine).and_then(|()| dispatch::settle(engine))
+            questions::draw_open_choices(engine).and_then(|()| dispatch::settle(engine))
         })
     }
 
-    /// Answers the next choice, or takes the next offer, that has this label.
+    /// Answers the next choice, or takes the next offer, that has this label. A question that is typed takes any words.
     pub fn answer_ahead(&mut self, program: &Program, label: Arc<str>) -> Outcome {
         self.systems.players.answer_ahead(label);
         self.with_engine(program, dispatch::settle)

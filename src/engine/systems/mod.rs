@@ -20,7 +20,9 @@ use super::part::composite;
 use super::resources::arbiter::PlanSteps;
 use crate::ir::Program;
 use ambients::Ambients;
+use choices::endings::Endings;
 use choices::players::Players;
+use choices::taken::ArmsTaken;
 use doors::Doors;
 use motion::returning::LastMoves;
 use nets::Nets;
@@ -41,6 +43,8 @@ composite! {
         pub last_moves: LastMoves,
         pub witnesses: Witnesses,
         pub players: Players,
+        pub arms_taken: ArmsTaken,
+        pub endings: Endings,
         pub nets: Nets,
         pub plans: Plans,
         pub duties: Duties,
@@ -57,6 +61,8 @@ impl Systems {
             last_moves: LastMoves::default(),
             witnesses: Witnesses::default(),
             players: Players::default(),
+            arms_taken: ArmsTaken::default(),
+            endings: Endings::default(),
             nets: Nets::new(program),
             plans: Plans::new(program),
             duties: Duties::default(),

@@ -8,7 +8,7 @@ use crate::engine::model::activity::Activity;
 use crate::engine::model::measurements::Label;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::Source;
-use crate::ir::{Expr, MapId, MeasureId, Stock, Text, Time, Type};
+use crate::ir::{Expr, MapId, MeasureId, Stock, Text, Time};
 use crate::trace;
 use crate::trace::{
     Choice, Extent, Kind, LineChange, Narration, NarrationStep, News, Place, Setback, Speech,
@@ -142,19 +142,6 @@ impl Tracer<'_> {
         self.record(|_| Some((Place::default(), Kind::Reading(id, value.clone()))));
     }
 
-    pub fn answer(&mut self, key: ThreadKey, agent: EntityId, label: &Value) {
-        self.record_in(key, |tracer| {
-            Kind::Choice(Choice::Player { agent, label: tracer.shown(label) })
-        });
-    }
-
-    pub fn offer(&mut self, agent: EntityId, label: &str) {
-        self.record(|tracer| {
-            let choice = Choice::Player { agent, label: label.to_owned() };
-            Some((tracer.below(None), Kind::Choice(choice)))
-        });
-    }
-
     pub fn chance(&mut self, key: ThreadKey, arm: usize, arms: usize, odds: f64) {
         self.record_in(key, |_| Kind::Choice(Choice::Chance { arm, arms, odds }));
     }
@@ -166,21 +153,5 @@ impl Tracer<'_> {
             let decision = trace::Decision { map, winner, values, pushes, is_cycle };
             Kind::Choice(Choice::Map(Box::new(decision)))
         });
-    }
-
-    pub fn question<'v>(
-        &mut self,
-        key: ThreadKey,
-        agent: EntityId,
-        labels: impl Iterator<Item = &'v Value>,
-    ) {
-        self.record_in(key, |tracer| Kind::Ask {
-            agent,
-            options: labels.map(|label| tracer.shown(label)).collect(),
-        });
-    }
-
-    fn shown(&self, label: &Value) -> String {
-        self.show().translated(label, Type::Text, self.world.stamp())
     }
 }

@@ -4,8 +4,11 @@
 mod clock;
 mod draws;
 mod numbers;
+mod players;
 mod table;
 mod texts;
+
+pub(crate) use players::PlayerFact;
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +18,7 @@ use super::{
 
 /// The table, which is kept in one file for each family of functions.
 static FAMILIES: &[&[BuiltIn]] =
-    &[numbers::ROWS, draws::ROWS, clock::ROWS, table::ROWS, texts::ROWS];
+    &[numbers::ROWS, draws::ROWS, clock::ROWS, table::ROWS, texts::ROWS, players::ROWS];
 
 pub(crate) struct BuiltIn {
     pub name: &'static str,
@@ -96,6 +99,7 @@ pub(crate) enum Special {
     Performing,
     Angle,
     Really,
+    Player(PlayerFact),
 }
 
 /// A row of the table. Only the build that wrote a program's IR reads it back, so rows may move.

@@ -18,6 +18,7 @@ pub(crate) fn listing(program: &Program) -> String {
         listing.rules();
         listing.maps();
         listing.measures();
+        listing.panels();
         listing.setup();
     });
     text.trim_start().to_owned() + "\n"

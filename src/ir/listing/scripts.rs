@@ -2,8 +2,8 @@
 
 use super::{Listing, slots};
 use crate::ir::{
-    Act, Assignment, Binding, Chooser, Command, Expr, ExprKind, Extent, Items, Label, News, Op,
-    Request, ScriptId,
+    Act, Assignment, Binding, Chooser, Command, Expr, ExprKind, Extent, Items, Label, Manner, News,
+    Op, Request, ScriptId,
 };
 
 impl Listing<'_> {
@@ -121,6 +121,10 @@ impl Listing<'_> {
                 format!("say {}{listener}", self.printer.list([speaker, text]))
             }
             Command::Narrate(text) => format!("narrate {}", self.expr(text)),
+            Command::Finish { words, score, player } => {
+                let (words, score) = (self.expr(words), self.optional("score", score.as_deref()));
+                format!("finish {words}{score}{}", self.optional("for", player.as_deref()))
+            }
             Command::Tell { speaker, listener, news } => {
                 let news = match news {
                     News::Change(change) => self.printer.change(change),
@@ -150,7 +154,15 @@ impl Listing<'_> {
     pub(super) fn chooser(&mut self, chooser: &Chooser) -> String {
         match chooser {
             Chooser::Chance => "chance".to_owned(),
-            Chooser::Player(agent) => format!("player {}", self.expr(agent)),
+            Chooser::Most => "most".to_owned(),
+            Chooser::Player(agent, manner) => {
+                let manner = match manner {
+                    Manner::Menu => "",
+                    Manner::Shuffled => " shuffled",
+                    Manner::Typing => " typing",
+                };
+                format!("player {}{manner}", self.expr(agent))
+            }
             Chooser::Map(map, args) => {
                 format!("{}({})", self.program.maps[*map].name, self.printer.list(args))
             }
@@ -158,9 +170,28 @@ impl Listing<'_> {
     }
 
     pub(super) fn label(&mut self, label: &Label) -> String {
-        self.printer
-            .binder(&label.binder, |printer| format!(" {}", printer.expr(&label.value)))
-            .trim_start()
-            .to_owned()
+        if label.is_else {
+            return "else".to_owned();
+        }
+        let words = self
+            .printer
+            .binder(&label.binder, |printer| format!(" {}", printer.list(label.values())));
+        words.trim_start().to_owned() + if label.is_once { " once" } else { "" }
+    }
+
+    pub(super) fn panels(&mut self) {
+        let program = self.program;
+        for panel in &program.dialogue.panels {
+            let filter = self.optional("where", panel.filter.as_ref());
+            self.heading(format!(
+                "panel {}({}){filter}",
+                panel.name, program.types[panel.owner].name
+            ));
+            for (binder, text) in &panel.lines {
+                let line =
+                    self.printer.binder(binder, |printer| format!(" {}", printer.expr(text)));
+                self.line(line.trim_start().to_owned());
+            }
+        }
     }
 }

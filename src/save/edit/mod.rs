@@ -1,5 +1,6 @@
 //! What an edit has changed. Whatever it has left alone is restored exactly, and the rest looks at the world again.
 
+pub(super) mod arms;
 pub(super) mod nets;
 pub(super) mod steps;
 mod summary;

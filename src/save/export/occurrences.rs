@@ -11,6 +11,7 @@ use crate::engine::model::thread::{Source, Task, Thread, Wait};
 use crate::engine::model::turn::{Stage, Turn};
 use crate::engine::resources::lines::Line;
 
+use crate::engine::systems::choices::questions::Asked;
 use crate::save::names::step_at;
 use crate::save::sections as saved;
 use crate::world::EntityId;
@@ -70,7 +71,7 @@ impl Exporter<'_> {
 
     pub(super) fn threads(
         &self,
-        asked: &[ThreadKey],
+        asked: &[Asked],
         lines: &FxHashMap<EntityId, Line>,
         door_changes: u64,
     ) -> Vec<saved::Thread> {
@@ -80,7 +81,7 @@ impl Exporter<'_> {
             let repeats = line.repeats.iter().copied().zip(1..);
             line.comers.iter().copied().zip(0..).chain(members).chain(repeats)
         });
-        let asked = asked.iter().copied().zip(0..).collect();
+        let asked = asked.iter().map(|asked| asked.thread).zip(0..).collect();
         let places = Places { asked, in_line: in_line.collect(), door_changes };
         self.thread_keys.iter().map(|&key| self.thread(key, &places)).collect()
     }

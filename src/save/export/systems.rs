@@ -9,7 +9,9 @@ use crate::engine::kernel::keys::{DutyKey, LiveKey, PeriodKey};
 use crate::engine::kernel::scheduler::Timer;
 use crate::engine::model::bindings::frame_of;
 use crate::engine::model::live::Requester;
+use crate::engine::systems::choices::endings::{Ending, Endings};
 use crate::engine::systems::choices::players::SavedPlayers;
+use crate::engine::systems::choices::taken::Taking;
 use crate::engine::systems::motion::returning::{LastMove, LastMoves};
 use crate::engine::systems::nets::Marking;
 use crate::engine::systems::norms::Duty;
@@ -221,8 +223,27 @@ pub(super) fn duties_in_order(all: &SlotMap<DutyKey, Duty>) -> Positions<DutyKey
     keys.into_iter().map(|(.., key)| key).collect()
 }
 
-pub(super) fn players(players: &SavedPlayers) -> saved::Players {
+pub(super) fn players(
+    players: &SavedPlayers,
+    taken: &[&Taking],
+    endings: &Endings,
+) -> saved::Players {
+    let arm = |taking: &&Taking| saved::ArmTaken {
+        arm: (taking.arm.file.0, taking.arm.start),
+        taker: taking.taker.map(number),
+        binding: values(&taking.binding),
+        time: taking.time,
+    };
+    let ending = |(player, ending): (Option<EntityId>, &Ending)| saved::Ending {
+        player: player.map(number),
+        words: ending.words.to_string(),
+        score: ending.score,
+    };
     saved::Players {
+        question_numbers: players.asked.iter().map(|asked| asked.number).collect(),
+        arms_taken: taken.iter().map(arm).collect(),
+        endings: endings.iter().map(ending).collect(),
+        is_over: endings.is_over(),
         transcript: players.transcript.clone(),
         answers: players.answers.iter().map(|answer| answer.to_string()).collect(),
         questions: players.questions,

@@ -207,7 +207,7 @@ fn task(
     let Some(transition) = follow_transition(old, new, position) else { return Ok(None) };
     let (before, now) = (&old.1.transitions[position], &new.1.transitions[transition]);
     let Some(branch) = branch else {
-        let is_by_player = matches!(now.chooser, Some(crate::ir::Chooser::Player(_)));
+        let is_by_player = matches!(now.chooser, Some(crate::ir::Chooser::Player(..)));
         return Ok(is_by_player.then_some(Task::Choice(transition)));
     };
     let Some(found) = follow_branch((old, before), (new, now), branch) else { return Ok(None) };

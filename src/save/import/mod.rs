@@ -8,6 +8,7 @@
 //! is a run that the engine could have come to.
 
 mod bodies;
+mod dialogue;
 mod entities;
 mod facts;
 mod history;
@@ -234,6 +235,7 @@ impl<'a> Importer<'a> {
         self.restore_plans(&routes)?;
         self.restore_priorities();
         self.restore_players()?;
+        dialogue::restore(self)?;
         self.restore_failure_reasons()?;
         self.restore_journal()?;
         self.restore_sweeps()?;

@@ -10,6 +10,7 @@ use crate::engine::kernel::keys::{LiveKey, ThreadKey};
 use crate::engine::model::live::Requester;
 use crate::engine::model::thread::{Source, Thread, Wait};
 use crate::engine::systems::choices;
+use crate::engine::systems::choices::questions::Asked;
 use crate::ir::{Command, Id, Op, Pc, Slot, kinds};
 use crate::save::edit::steps::shape;
 use crate::save::sections as saved;
@@ -33,7 +34,12 @@ impl<'a> Importer<'a> {
             self.threads.push(key);
         }
         asked.sort_unstable();
-        self.engine.systems.players.restore_asked(asked.into_iter().map(|(.., key)| key).collect());
+        let numbers = &self.saved.players.question_numbers;
+        let asked = asked.into_iter().map(|(order, _, thread)| Asked {
+            thread,
+            number: numbers.get(order as usize).copied().unwrap_or(0),
+        });
+        self.engine.systems.players.restore_asked(asked.collect());
         self.restore_lines(routes)?;
         for thread in self.engine.state.restoring().threads.values_mut() {
             match (&mut thread.wait, thread.children.len()) {
@@ -353,7 +359,7 @@ pub(super) fn settled_values(op: &Op) -> Vec<&crate::ir::Expr> {
         Op::Call(call) => call.args.iter().flatten().collect(),
         Op::Queue { agent, desk, limit, .. } => [agent, desk].into_iter().chain(limit).collect(),
         Op::Achieve { by, .. } => by.iter().collect(),
-        Op::Choose { chooser: Chooser::Player(player), .. } => vec![player],
+        Op::Choose { chooser: Chooser::Player(player, _), .. } => vec![player],
         Op::Choose { chooser: Chooser::Map(_, args), .. } => args.iter().collect(),
         Op::Command(Command::Start(request)) => {
             request.call.args.iter().flatten().chain(&request.at).collect()

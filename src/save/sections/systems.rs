@@ -37,6 +37,30 @@ pub(crate) struct Players {
     pub answers: Vec<String>,
     /// How many choices there have been.
     pub questions: u64,
+    /// The number of each question that waits, in the order that its thread's `Choosing` gives.
+    pub question_numbers: Vec<u64>,
+    /// In the order in which they were last taken.
+    pub arms_taken: Vec<ArmTaken>,
+    pub endings: Vec<Ending>,
+    pub is_over: bool,
+}
+
+/// An arm that is `once`, or is one of a choice by score.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ArmTaken {
+    /// The file that has it, and where it starts there.
+    pub arm: (u32, u32),
+    pub taker: Option<EntityNumber>,
+    pub binding: Vec<Value>,
+    pub time: i64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Ending {
+    /// With nobody, it is for all who have none of their own.
+    pub player: Option<EntityNumber>,
+    pub words: String,
+    pub score: Option<f64>,
 }
 
 /// The state of one occurrence of a net.

@@ -13,7 +13,7 @@ use super::moves::{LONGEST_GAME, Move, perform};
 use super::story::{Story, Tail, may_add_a_player, next_look, players};
 use super::worksheet::Worksheet;
 use crate::animate::live::LivePlot;
-use crate::api::{Choice, Error, ErrorKind, Run};
+use crate::api::{Choice, Entity, Error, ErrorKind, Panel, Run};
 use crate::base::stack::with_room;
 use crate::compile::{Scope, Snippet, Subject};
 use crate::ir::Time;
@@ -38,7 +38,7 @@ pub(super) struct Game {
     checkpoints: Vec<Rc<Checkpoint>>,
     /// Whether the error that has stopped the run came of the last move, and not of time passing.
     is_stopped_by_move: bool,
-    /// Why the menus cannot be worked out, if they cannot.
+    /// Why the menus or the panels cannot be worked out, if they cannot.
     menu_fault: Option<Error>,
 }
 
@@ -48,6 +48,7 @@ pub(super) struct Seat {
     /// A line keeps its number while it stays open, and no number is used twice. So a click that
     /// comes late, or twice, never answers another question.
     pub menu: Vec<(u64, Choice)>,
+    pub panels: Vec<Panel>,
     numbers: u64,
 }
 
@@ -101,7 +102,7 @@ impl Game {
 
     /// Runs up to a time, or for as long as `goes_on` agrees after each instant.
     pub fn advance_to(&mut self, time: Time, mut goes_on: impl FnMut() -> bool) {
-        while self.now() < time.min(LONGEST_GAME) && self.fault().is_none() {
+        while self.now() < time.min(LONGEST_GAME) && self.fault().is_none() && !self.run.is_over() {
             let now = self.now();
             let look = next_look(now);
             let next = self.run.core.next_time().unwrap_or(look).min(look).min(time);
@@ -135,17 +136,28 @@ impl Game {
             let first = choices.partition_point(|choice| choice.player().0 < seat.agent);
             let own = choices[first..].iter().take_while(|choice| choice.player().0 == seat.agent);
             seat.offer(own.take(LONGEST_MENU).cloned().collect());
+            match self.run.panels(Entity(seat.agent)) {
+                Ok(panels) => seat.panels = panels,
+                Err(error) if error.kind() == ErrorKind::Run => self.menu_fault = Some(error),
+                // Its agent has been removed.
+                Err(_) => seat.panels.clear(),
+            }
         }
     }
 
-    /// Takes a line of a seat's menu, and says whether it was still open.
+    #[cfg(test)]
     pub fn answer(&mut self, seat: &str, number: u64) -> bool {
+        self.answer_with(seat, number, "")
+    }
+
+    /// Takes a line of a seat's menu, and says whether it was still open. `typed` is for a question that is typed.
+    pub fn answer_with(&mut self, seat: &str, number: u64, typed: &str) -> bool {
         let Some(seat) = self.seats.get_mut(seat) else { return false };
         let Some(place) = seat.menu.iter().position(|(it, _)| *it == number) else { return false };
         let (_, choice) = seat.menu.remove(place);
         // The same question may be put again at once.
         seat.menu.retain(|(_, other)| choice.is_offer() || other.is_offer());
-        let Ok(Some(next)) = Move::taking(&choice, &mut self.run) else { return false };
+        let Ok(Some(next)) = Move::taking(&choice, typed, &mut self.run) else { return false };
         let is_given = next.give(&mut self.run);
         if is_given {
             self.made(next);
@@ -250,7 +262,7 @@ fn add_seat(seats: &mut IndexMap<String, Seat>, show: Show, agent: EntityId) {
 
 impl Seat {
     fn new(agent: EntityId, story: Story) -> Seat {
-        Seat { agent, story, menu: Vec::new(), numbers: 0 }
+        Seat { agent, story, menu: Vec::new(), panels: Vec::new(), numbers: 0 }
     }
     fn offer(&mut self, choices: Vec<Choice>) {
         let mut old = std::mem::take(&mut self.menu);

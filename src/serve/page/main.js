@@ -79,8 +79,7 @@ class LivePage {
     this.playback.agent = null;
     document.title = `${name ?? "Author"}: ${title}`;
     byId("title", HTMLElement).textContent = name === null ? title : `${title}: you are ${name}`;
-    byId("known", HTMLElement).textContent = name === null ? "What is true" : "What you believe";
-  }
+    }
 
   aimCamera() {
     this.isFirstFrame = false;

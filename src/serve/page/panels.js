@@ -1,7 +1,8 @@
-// The parts of the page that every seat has: the menu, the story, the facts and the status.
+// The parts of the page that every seat has: the menu, the story and the status. The author's also has the facts.
 
 import { byId, element, refill, setText } from "../../animate/player/dom.js";
 import { clockText } from "../../animate/player/scene.js";
+import { Lesson, directed } from "./lesson.js";
 /** @import { Frame, Line, MenuLine, Request } from "./protocol.js" */
 
 const KEPT_LINES = 2000;
@@ -32,11 +33,13 @@ export class Panels {
   facts = new Map();
   headings = ["", ""];
   isOpen = false;
+  hasEnded = false;
   hush = 0;
 
   /** @param {(request: Request) => void} send */
   constructor(send) {
     this.send = send;
+    this.lesson = new Lesson(send);
     byId("menu", HTMLElement).addEventListener("click", ({ target }) => {
       const button = target instanceof Element ? target.closest("button") : null;
       if (button) this.answer(Number(button.value));
@@ -49,10 +52,12 @@ export class Panels {
     this.headings = frame.hello?.headings ?? this.headings;
     this.isOpen = frame.state === "running" || frame.state === "over";
     this.menu = frame.menu ?? this.menu;
+    this.hasEnded ||= Boolean(frame.ending);
+    this.lesson.take(frame);
     this.showMenu();
     this.showFacts(frame);
     this.showStory(frame);
-    setText(byId("status", HTMLElement), STATUSES[frame.state]);
+    setText(byId("status", HTMLElement), this.hasEnded ? "" : STATUSES[frame.state]);
     const speed = frame.speed === 1 ? "" : ` at ${frame.speed}×`;
     setText(byId("clock", HTMLElement), clockText(frame.t).replace(/\..$/, "") + speed);
     for (const { notice } of frame.replies ?? []) if (notice) this.notify(notice);
@@ -67,6 +72,7 @@ export class Panels {
 
   clear() {
     this.menu = [];
+    this.hasEnded = false;
     this.facts.clear();
     for (const id of ["story", "facts", "captions"]) byId(id, HTMLElement).replaceChildren();
   }
@@ -83,17 +89,22 @@ export class Panels {
 
   /** @param {string} key */
   press(key) {
-    this.answer(this.menu[this.keys().indexOf(key)]?.number);
+    this.answer(this.buttonLines()[this.keys().indexOf(key)]?.number);
+  }
+
+  buttonLines() {
+    return this.menu.filter((line) => !line.isTyping);
   }
 
   showMenu() {
     const keys = this.keys();
     const groups = [false, true].flatMap((isOffer) => {
-      const lines = this.menu.filter((line) => line.isOffer === isOffer);
+      const lines = this.buttonLines().filter((line) => line.isOffer === isOffer);
       const heading = element("h3", "", [this.headings[Number(isOffer)]]);
       return lines.length > 0 ? [heading, ...lines.map((line) => this.button(line, keys))] : [];
     });
     refill(byId("menu", HTMLElement), groups);
+    this.lesson.ask(this.menu, this.isOpen);
   }
 
   /**
@@ -101,7 +112,7 @@ export class Panels {
    * @param {string[]} keys
    */
   button(line, keys) {
-    const key = keys[this.menu.indexOf(line)];
+    const key = keys[this.buttonLines().indexOf(line)];
     const button = menuButton(line, this.isOpen);
     if (key) button.dataset.key = key;
     return button;
@@ -124,8 +135,8 @@ export class Panels {
   showStory({ t, story = [] }) {
     addToLog(byId("story", HTMLElement), story.map(storyItem));
     const captions = byId("captions", HTMLElement);
-    const isCaption = (/** @type {Line} */ { from, speaker }) =>
-      speaker === undefined && t - from < READING_TIME;
+    const isCaption = (/** @type {Line} */ { from, speaker, isAnswer }) =>
+      speaker === undefined && !isAnswer && t - from < READING_TIME;
     for (const { name, text } of story.filter(isCaption).slice(-CAPTIONS_AT_ONCE)) {
       const caption = element("p", "", [name === undefined ? text : `${name}: ${text}`]);
       captions.append(caption);
@@ -147,16 +158,16 @@ export class Panels {
  * @param {MenuLine} line
  * @param {boolean} isOpen
  */
-export function menuButton({ number, label, isOffer }, isOpen) {
-  const button = element("button", isOffer ? "offer" : "arm", [label]);
-  return Object.assign(button, { value: number, disabled: !isOpen });
+export function menuButton({ number, label, isOffer, isTyping }, isOpen) {
+  const button = element("button", isOffer ? "offer" : "arm", [isTyping ? "has to type an answer" : label]);
+  return Object.assign(button, { value: number, disabled: !isOpen || Boolean(isTyping) });
 }
 
 /** @param {Line} line */
-function storyItem({ from, name, text }) {
+function storyItem({ from, name, text, isAnswer }) {
   const time = element("small", "time", [clockText(from).replace(/\..$/, "")]);
-  const words = name === undefined ? [element("i", "", [text])] : [element("b", "", [name]), text];
-  return element("li", "", [time, element("span", "", words)]);
+  const words = name === undefined ? [element("i", "", [text])] : [element("b", "", [name]), directed("bdi", text)];
+  return element("li", isAnswer ? "answer" : "", [time, element("span", "", words)]);
 }
 
 /**

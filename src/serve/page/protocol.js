@@ -21,7 +21,9 @@
  * @property {[entity: number, time: number, standing: Standing][]} [stances]
  * @property {[entity: number, time: number, joints: Joint[], props: string[]][]} [poses]
  * @property {Line[]} [story]
- * @property {string[]} [learned]
+ * @property {{heading: string, lines: string[]}[]} [panels]
+ * @property {{text: string, score: string | null}} [ending]
+ * @property {string[]} [learned] Only the author is sent facts.
  * @property {string[]} [dropped]
  * @property {MenuLine[]} [menu]
  * @property {{notice?: string, value?: string, error?: string, game?: string}[]} [replies]
@@ -29,12 +31,13 @@
  */
 
 /**
- * @typedef {{title: string, name: string | null, headings: string[] | null, clock?: number}} Hello
+ * @typedef {{title: string, name: string | null, headings: Words, typing: Words, clock?: number}} Hello
+ * @typedef {string[] | null} Words evt's own, in the game's language. The author has none.
  * @typedef {{name: string, colour: string, figure: number | null, senses: Spot | null, isDesk?: boolean}} Look
  * @typedef {[spot: Spot | null, heading: number | null, holder: number | null]} Standing
  * @typedef {[motion: number, origin: number | null]} Joint
- * @typedef {{from: number, text: string, name?: string, speaker?: number, line?: string}} Line
- * @typedef {{number: number, label: string, isOffer: boolean}} MenuLine
+ * @typedef {{from: number, text: string, name?: string, speaker?: number, line?: string, isAnswer?: boolean}} Line
+ * @typedef {{number: number, label: string, isOffer: boolean, isTyping?: boolean}} MenuLine
  * @typedef {{label: string, name: string, link: string, isTaken: boolean, menu: MenuLine[]}} SeatRow
  * @typedef {{number: number, words: string, losses: string[], action: string}} Question
  */
@@ -92,7 +95,7 @@
  */
 
 /**
- * @typedef {{do: "answer", number: number, seat?: string}
+ * @typedef {{do: "answer", number: number, seat?: string, text?: string}
  *   | {do: "speed", speed: number}
  *   | {do: "enter", text: string}
  *   | {do: "enrol", name: string}

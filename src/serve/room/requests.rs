@@ -15,7 +15,9 @@ impl Room {
         let Some(role) = self.visitors.get(&number).map(|it| it.role.clone()) else { return };
 
         let reply = match (role, request) {
-            (Role::Player(seat), Request::Answer { number, .. }) => self.answer(&seat, number),
+            (Role::Player(seat), Request::Answer { number, text, .. }) => {
+                self.answer(&seat, number, &text)
+            }
             (Role::Player(_), _) => Some(Reply::Notice("Only the author can do that.".to_owned())),
             (Role::Author, request) => self.obey(request, host),
         };
@@ -26,10 +28,10 @@ impl Room {
         }
     }
 
-    fn answer(&mut self, seat: &str, number: u64) -> Option<Reply> {
+    fn answer(&mut self, seat: &str, number: u64, typed: &str) -> Option<Reply> {
         let words = match self.state() {
             State::Running | State::Over => {
-                let was_open = self.game.answer(seat, number);
+                let was_open = self.game.answer_with(seat, number, typed);
                 if was_open {
                     self.recorder.record(&mut self.game);
                 }
@@ -42,8 +44,8 @@ impl Room {
 
     fn obey(&mut self, request: Request, host: &mut impl Host) -> Option<Reply> {
         match request {
-            Request::Answer { number, seat } => {
-                return self.answer(&seat.unwrap_or_default(), number);
+            Request::Answer { number, seat, text } => {
+                return self.answer(&seat.unwrap_or_default(), number, &text);
             }
             Request::Play => (self.wish, self.proposal) = (State::Running, None),
             Request::Pause => self.pause(),

@@ -83,8 +83,10 @@ fn all(frames: &[String], field: &str) -> Vec<Json> {
     frames.iter().flat_map(items).collect()
 }
 
+/// What a seat has been told, without its own answers.
 fn story(game: &Game, seat: &str) -> Vec<String> {
-    game.seats[seat].story.lines.unread(&mut 0).map(|line| line.text.clone()).collect()
+    let lines = game.seats[seat].story.lines.unread(&mut 0);
+    lines.filter(|line| !line.is_answer).map(|line| line.text.clone()).collect()
 }
 
 fn take(game: &mut Game, seat: &str, label: &str) -> u64 {
@@ -109,8 +111,11 @@ fn what_a_player_does_not_perceive_changes_no_byte_of_their_frames() {
     assert!(!seen.contains("Spy") && !seen.contains("bob"));
 
     let (bob, author) = (frames(true, Some("bob")).concat(), frames(true, None).concat());
-    for secret in ["4711", "accomplice", "guilty(The Baron)", "mood = 7", "schemes", "\"doors\""] {
+    for secret in ["4711", "accomplice", "schemes", "\"doors\""] {
         assert!(bob.contains(secret) && author.contains(secret), "{secret}");
+    }
+    for fact in ["guilty(The Baron)", "mood = 7"] {
+        assert!(author.contains(fact) && !bob.contains(fact), "{fact}");
     }
     assert!(bob.contains("Flee") && author.contains("Fools.") && !bob.contains("Fools."));
 }
@@ -120,6 +125,7 @@ fn a_player_is_shown_a_lie_and_not_the_truth() {
     let mut game = game_of(
         r#"
         type Box: Thing { secret worth: Int = 0 }
+        panel notes() { "It is worth {box.worth}." }
         event fool(a: Agent, b: Agent) { do { a.tell(b, box.pos = (70, 7)); a.tell(b, box.worth = 5) } }
         world {
           box: Box { pos = (90, 9); worth = 8 }
@@ -130,7 +136,7 @@ fn a_player_is_shown_a_lie_and_not_the_truth() {
     let frames = watch(&mut game, Some("ann"), 2);
     let stances = all(&frames, "stances");
     assert_eq!(stances.last().unwrap(), &serde_json::json!([0, 1_000, [[70.0, 7.0], null, null]]));
-    assert_eq!(all(&frames, "learned"), ["box: worth = 5"]);
+    assert_eq!(all(&frames, "panels").last().unwrap()["lines"][0], "It is worth 5.");
 }
 
 #[test]

@@ -94,7 +94,7 @@ fn the_grammar_gives_the_keywords() {
         ("goal g(f: Folk) { ¦ }", "achieve maintain priority when", "takes"),
         ("event e(f: Folk, ¦", "about exclusive optional replaceable", "ann"),
         ("event e(f: Folk) { role ¦ }", "about exclusive", "ann"),
-        ("event e(f: Folk) { do { choose by ¦ } }", "chance player", "ann"),
+        ("event e(f: Folk) { do { choose by ¦ } }", "chance most player", "ann"),
         ("event e(f: Folk) { prefer ¦ }", "least most", "ann"),
         ("event e(f: Folk) { do { f.eat() ¦ } }", "for until", "ann"),
     ]);

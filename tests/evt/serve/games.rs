@@ -42,9 +42,9 @@ fn a_page_that_comes_back_has_its_story_and_its_menu() {
 
     let mut ann = server.join(1);
     ann.next().unwrap();
-    assert!(ann.has_had("Ann: score = 40") && ann.number_of("Tea") == number);
+    assert!(!ann.has_had("score = 40") && ann.number_of("Tea") == number);
     ann.choose("Tea");
-    assert_eq!(ann.story(), ["Ann is asked.", "Tea, please"]);
+    assert_eq!(ann.story(), ["Ann is asked.", "Tea", "Tea, please"]);
 }
 
 #[test]
@@ -101,7 +101,7 @@ msgstr "Un thé, merci"
     author.ask(json!({"do": "reload"}));
     assert_eq!(ann.until(|frame| frame["hello"].is_object())["hello"]["name"], "Anne");
     ann.choose("Du thé");
-    assert_eq!(ann.story(), ["On interroge Anne.", "Un thé, merci"]);
+    assert_eq!(ann.story(), ["On interroge Anne.", "Du thé", "Un thé, merci"]);
     sandbox.evt("run main.evt --game game.jsonl --format story").prints("Ann: \"Tea, please\"");
 }
 

@@ -4,6 +4,7 @@ mod classes;
 mod files;
 mod games;
 mod guards;
+mod lessons;
 mod reloads;
 mod reports;
 mod rosters;

@@ -27,7 +27,7 @@ fn a_reload_keeps_the_game_and_the_links_and_a_bad_edit_changes_nothing() {
     assert!(author.ask(json!({"do": "reload"}))["value"].is_string());
     let frame = ann.until(|frame| frame["hello"].is_object());
     assert_eq!((&frame["t"], &frame["menu"][0]["label"]), (&json!(time), &json!("Gamble")));
-    assert_eq!(ann.story(), ["Ann is asked.", "Tea, please"]);
+    assert_eq!(ann.story(), ["Ann is asked.", "Tea", "Tea, please"]);
     assert!(!ann.has_had("scor\""));
     sandbox.evt("query main.evt --game g.jsonl ann.score").prints("1\n");
 }

@@ -49,9 +49,20 @@ impl Generator<'_> {
             0 | 1 => format!("within {} {first} else {second}", self.length()),
             2 => format!("if {} {first} else {second}", self.test(scope)),
             3 => format!("repeat 2 {first}"),
-            4 => format!("choose by chance {{ 1 => {first}; 2 => {second} }}"),
+            4 => self.choice(scope, &first, &second),
             _ => format!("try {first} else {second}"),
         }
+    }
+
+    fn choice(&mut self, scope: &Scope, first: &str, second: &str) -> String {
+        let (chooser, one, other) = match self.below(6) {
+            0 => ("most".to_owned(), "1", "1 for n: 1..2"),
+            1 => ("most".to_owned(), "really(cheer()) once", "else"),
+            2 => (format!("player {} shuffled", self.agent(scope)), "\"a\", \"b\" once", "else"),
+            3 => (format!("player {} typing", self.agent(scope)), "\"* a\" once", "\"b\""),
+            _ => ("chance".to_owned(), "1", "2"),
+        };
+        format!("choose by {chooser} {{ {one} => {first}; {other} => {second} }}")
     }
 
     /// A loop whose steps, however deep in other blocks, may change its variable and leave it.

@@ -2,8 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Chooser, Event, Expr, ExprKind, Label, Op, Program, Type};
+use crate::ir::{Chooser, Event, Expr, ExprKind, Label, Program, Spelling, Type};
 use crate::source::{Code, Diagnostic, Span};
+
+/// Keeps the checks linear, however many labels there are.
+const MOST_COMPARED: usize = 100;
 
 /// An arm of a choice, or an offer.
 struct Line<'a> {
@@ -18,37 +21,64 @@ struct Line<'a> {
 
 pub(super) fn check(program: &Program) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    for arms in choices(program) {
-        warnings.extend(arms.iter().filter_map(|arm| same_for_each_binding(arm)));
-        let lines: Vec<Line> = arms.iter().map(|arm| line_of_arm(program, arm)).collect();
-        warnings.extend(check_menu(program, &lines));
+    for choice in program.choices() {
+        let Chooser::Player(..) = choice.chooser else { continue };
+        if choice.chooser.is_typing() {
+            warnings.extend(check_typing(&choice.labels));
+            continue;
+        }
+        warnings.extend(needless_else(&choice.labels));
+        let arms = || choice.labels.iter().filter(|arm| !arm.is_else);
+        warnings.extend(arms().filter_map(|arm| same_for_each_binding(arm)));
+        let lines =
+            arms().flat_map(|arm| arm.values().map(move |it| line_of_arm(program, arm, it)));
+        warnings.extend(check_menu(program, &lines.collect::<Vec<_>>()));
     }
     let offers = program.events.iter().filter_map(|event| line_of_offer(program, event));
     warnings.extend(check_menu(program, &offers.collect::<Vec<_>>()));
     warnings
 }
 
-/// The arms of each choice by a player, in steps and in nets.
-fn choices(program: &Program) -> Vec<Vec<&Label>> {
-    let mut choices = Vec::new();
-    for step in program.scripts.iter().flat_map(|script| &script.instructions) {
-        if let Op::Choose { chooser: Chooser::Player(_), arms } = &step.op {
-            choices.push(arms.iter().map(|(label, _)| label).collect());
-        }
-    }
-    let nets = program.events.iter().flat_map(|event| &event.net);
-    for transition in nets.flat_map(|net| &net.transitions) {
-        if let Some(Chooser::Player(_)) = transition.chooser {
-            choices.push(transition.branches.iter().flat_map(|branch| &branch.label).collect());
-        }
-    }
-    choices
+/// An author may take the `else` of a menu for a line of it.
+fn needless_else(arms: &[&Label]) -> Option<Diagnostic> {
+    let otherwise = arms.iter().find(|arm| arm.is_else)?;
+    let open = arms.iter().find(|arm| arm.is_always_open())?;
+    let message = "this `else` never runs, since another arm is always open";
+    let warning = Diagnostic::warning(Code::UNREACHABLE_ARM, otherwise.value.span, message);
+    let help = "give it a label to put it on the menu, or add `typing` after the player";
+    Some(warning.with_related(open.value.span, "this one is").with_help(help))
 }
 
-fn line_of_arm<'a>(program: &'a Program, arm: &'a Label) -> Line<'a> {
+/// Finds the labels whose very words an earlier arm would take.
+fn check_typing(arms: &[&Label]) -> Vec<Diagnostic> {
+    let (mut warnings, mut earlier) = (Vec::new(), Vec::<(&str, Span)>::new());
+    for arm in arms {
+        let texts = || {
+            arm.values().filter_map(|value| {
+                let ExprKind::Text(literal) = &value.kind else { return None };
+                Some((&*literal.text, value.span))
+            })
+        };
+        for (text, span) in texts().chain(arm.is_else.then_some(("*", arm.value.span))) {
+            // No label has this letter, so only a `*` takes it.
+            let answer = Spelling::of(&text.replace('*', " \u{e000} "));
+            let mut others = earlier.iter().take(MOST_COMPARED);
+            let Some((_, other)) = others.find(|(label, _)| answer.fits(label)) else { continue };
+            let message =
+                "no answer comes to this label, since an earlier arm takes all that fit it";
+            let warning = Diagnostic::warning(Code::UNREACHABLE_ARM, span, message);
+            let help = "put the narrower label first; case, punctuation and spacing do not count";
+            warnings.push(warning.with_related(*other, "this takes them").with_help(help));
+        }
+        earlier.extend(texts().filter(|_| arm.is_always_open()));
+    }
+    warnings
+}
+
+fn line_of_arm<'a>(program: &'a Program, arm: &'a Label, label: &'a Expr) -> Line<'a> {
     let variables = arm.binder.variables.iter();
     Line {
-        label: &arm.value,
+        label,
         variables: variables.map(|it| (it.name.as_str(), it.domain.ty())).collect(),
         conditions: arm.binder.expressions().map(|it| program.sources.text(it.span)).collect(),
         player: None,
@@ -67,8 +97,6 @@ fn line_of_offer<'a>(program: &'a Program, event: &'a Event) -> Option<Line<'a>>
 }
 
 fn check_menu(program: &Program, lines: &[Line]) -> Vec<Diagnostic> {
-    /// Keeps the check linear, however many lines have one label.
-    const MOST_COMPARED: usize = 100;
     let (mut warnings, mut earlier) = (Vec::new(), FxHashMap::<String, Vec<&Line>>::default());
     for line in lines {
         let words = if let ExprKind::Text(literal) = &line.label.kind {

@@ -32,6 +32,7 @@ impl Code {
     pub(in crate::compile::lints) const UNUSED: Code = Code(407);
     const NEVER_BELIEVED: Code = Code(409);
     const UNCLEAR_LABEL: Code = Code(410);
+    const UNREACHABLE_ARM: Code = Code(420);
 }
 
 pub(super) fn check(program: &Program, symbols: &Symbols) -> Vec<Diagnostic> {

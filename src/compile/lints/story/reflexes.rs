@@ -152,7 +152,9 @@ impl<'a> Reflexes<'a> {
                 Op::Command(Command::Start(request)) if request.at.is_none() => {
                     self.add_event(reflex, request.call.event, args_of(&request.call.args, frame))?;
                 }
-                Op::Command(Command::Cancel(_) | Command::Remove(_)) => return None,
+                Op::Command(Command::Cancel(_) | Command::Remove(_) | Command::Finish { .. }) => {
+                    return None;
+                }
                 Op::Command(_) | Op::End => {}
                 Op::Call(call) => {
                     if self.add_event(reflex, call.event, args_of(&call.args, frame))?

@@ -79,6 +79,9 @@ fn believed_values<'a>(program: &'a Program, op: &'a Op) -> Vec<&'a Expr> {
             Command::Let(_, value) | Command::Remove(value) | Command::Say { text: value, .. },
         ) => vec![value],
         Op::Command(Command::Record { key, value, .. }) => key.iter().chain([value]).collect(),
+        Op::Command(Command::Finish { words, score, .. }) => {
+            score.iter().chain([words]).map(Box::as_ref).collect()
+        }
         Op::WaitUntil(condition) => vec![&program.conditions[*condition].expr],
         Op::Call(call) => call.args.iter().flatten().collect(),
         Op::Command(Command::Start(request)) => {
@@ -99,7 +102,7 @@ fn believed_values<'a>(program: &'a Program, op: &'a Op) -> Vec<&'a Expr> {
         }
         Op::Choose { arms, .. } => arms
             .iter()
-            .flat_map(|(label, _)| label.binder.expressions().chain([&label.value]))
+            .flat_map(|(label, _)| label.binder.expressions().chain(label.values()))
             .collect(),
         Op::Command(_)
         | Op::Jump(_)

@@ -126,6 +126,14 @@ impl<'a> Survey<'a> {
                 self.type_spans.insert(ty, declared.span);
             }
         }
+        self.writes.extend(program.dialogue.tables().map(|table| Write {
+            doer: Doer::Given,
+            means: Means::Step,
+            table,
+            value: Written::Anything,
+            is_belief: false,
+            span: Span::default(),
+        }));
         let of_types = program.types.iter().flat_map(|ty| &ty.defaults);
         let of_relations =
             program.tables.entries().filter_map(|(id, table)| Some((id, table.default.as_ref()?)));
@@ -214,6 +222,7 @@ impl<'a> Survey<'a> {
             | Command::Let(..)
             | Command::Record { .. }
             | Command::Narrate(_)
+            | Command::Finish { .. }
             | Command::Say { .. } => {}
         }
     }

@@ -1,23 +1,31 @@
-//! `choose`: by chance, by a map, or by a player.
+//! `choose`: by chance, by score, by a map, or by a player. The rest of what players meet is here too.
 
+pub(crate) mod endings;
+pub(crate) mod panels;
 pub(crate) mod players;
+pub(crate) mod questions;
+pub(crate) mod taken;
 pub(crate) mod transcript;
+pub(crate) mod typing;
 
 use super::Engine;
 use crate::engine::kernel::keys::ThreadKey;
 use crate::engine::model::journal::{Heading, Note};
 use crate::engine::model::reasons::Reason;
-use crate::engine::model::thread::{Source, Task, Thread, Wait};
-use crate::ir::{Chooser, Expr, Label, MapId, Op, Program};
+use crate::engine::model::thread::{Source, Task, Thread};
+use crate::ir::{Chooser, Expr, Label, MapId, Op, Program, TableId, Time};
 use crate::source::{Code, Diagnostic, Span};
-use crate::world::{Eval, Flow, Frame, Outcome, Value, World};
+use crate::trace::Score;
+use crate::world::{Edit, EntityId, Eval, Flow, Frame, Outcome, Show, Update, Value};
 
 /// The most arms that one choice may have, once its `for`s are written out.
 const MAX_ARMS: usize = 100_000;
 
-/// An arm that is open, with the values of its variables.
+/// One label of an arm that is open, with the values of the arm's variables.
 pub(crate) struct Arm {
     position: usize,
+    /// Which of the arm's labels it is.
+    which: usize,
     pub label: Value,
     frame: Frame,
 }
@@ -55,31 +63,46 @@ impl<'a> Choice<'a> {
         })
     }
 
-    pub fn open_arms(
+    /// The arms that are open to `taker`, who is the player or the lead.
+    fn open_arms(
         &self,
-        program: &Program,
-        world: &World,
-        thread: &Thread,
+        engine: &Engine,
+        key: ThreadKey,
+        taker: Option<EntityId>,
     ) -> Outcome<Vec<Arm>> {
+        self.watched_arms(engine, key, taker, &mut None)
+    }
+
+    /// If `wake` starts as `Some`, it becomes the time at which the arms may next change with no signal.
+    fn watched_arms(
+        &self,
+        engine: &Engine,
+        key: ThreadKey,
+        taker: Option<EntityId>,
+        wake: &mut Option<Time>,
+    ) -> Outcome<Vec<Arm>> {
+        let (thread, taken) = (&engine.state.threads()[key], &engine.systems.arms_taken);
         let (mut frame, mut arms) = (thread.frame.clone(), Vec::new());
-        let mut eval = Eval::new(program, world, &mut frame).believed_by(thread.viewer);
-        for (position, label) in self.labels.iter().enumerate() {
+        let mut eval =
+            Eval::new(engine.program, engine.world, &mut frame).believed_by(thread.viewer);
+        eval.wake = *wake;
+        for (position, label) in self.labels.iter().enumerate().filter(|(_, it)| !it.is_else) {
             eval.each_binding(&label.binder, self.span, |eval| {
-                arms.push(Arm {
-                    position,
-                    label: eval.value(&label.value)?,
-                    frame: eval.frame.clone(),
-                });
+                if label.is_once && taken.order_of(label, taker, eval.frame).is_some() {
+                    return Ok(Flow::Next);
+                }
+                for (which, value) in label.values().enumerate() {
+                    let label = eval.value(value)?;
+                    arms.push(Arm { position, which, label, frame: eval.frame.clone() });
+                }
                 if arms.len() > MAX_ARMS {
-                    return Err(Diagnostic::error(
-                        Code::TOO_MUCH,
-                        self.span,
-                        format!("this choice has more than {MAX_ARMS} arms"),
-                    ));
+                    let message = format!("this choice has more than {MAX_ARMS} arms");
+                    return Err(Diagnostic::error(Code::TOO_MUCH, self.span, message));
                 }
                 Ok(Flow::Next)
             })?;
         }
+        *wake = eval.wake;
         arms.retain(|arm| {
             if matches!(self.chooser, Chooser::Chance) {
                 arm.label.number() > Some(0.0)
@@ -88,6 +111,11 @@ impl<'a> Choice<'a> {
             }
         });
         Ok(arms)
+    }
+
+    fn else_arm(&self, thread: &Thread) -> Option<Arm> {
+        let position = self.labels.iter().position(|label| label.is_else)?;
+        Some(Arm { position, which: 0, label: Value::None, frame: thread.frame.clone() })
     }
 }
 
@@ -102,39 +130,79 @@ pub(crate) fn choice_of<'a>(engine: &Engine<'a>, key: ThreadKey) -> Option<Choic
 
 pub(crate) fn choose(engine: &mut Engine, key: ThreadKey) -> Outcome {
     let Some(choice) = choice_of(engine, key) else { return Ok(()) };
-    let mut arms = choice.open_arms(engine.program, engine.world, &engine.state.threads()[key])?;
+    if let Chooser::Player(player, _) = choice.chooser {
+        return questions::choose_by_player(engine, key, &choice, player);
+    }
+    let lead = lead_of(engine, key);
+    let mut arms = choice.open_arms(engine, key, lead)?;
     if arms.is_empty() {
-        return engine.fail_step(key, Reason::NoArm(choice.span, engine.situation_of(key)));
+        return take_else(engine, key, &choice);
     }
     let chosen = match choice.chooser {
-        Chooser::Chance => choose_by_chance(engine, key, &arms, &choice),
-        Chooser::Map(map, args) => {
-            let Some(chosen) = choose_by_map(engine, key, (*map, args), &arms, choice.span)? else {
-                return Ok(());
-            };
-            chosen
-        }
-        Chooser::Player(player) => {
-            let Value::Entity(agent) = engine.eval(key).value(player)? else {
-                return engine.fail_for_none(key, player);
-            };
-            if engine.systems.players.is_attended() {
-                engine.set_wait(key, Wait::Choosing(agent));
-                players::ask_player(engine, key, agent, &arms);
-                return Ok(());
-            }
-            let chosen = (engine
-                .state
-                .kernel
-                .streams
-                .draw(engine.world.entities()[agent].stream.named("choice"))
-                * arms.len() as f64) as usize;
-            engine.trace().answer(key, agent, &arms[chosen].label);
-            chosen
+        Chooser::Map(map, args) => choose_by_map(engine, key, (*map, args), &arms, choice.span)?,
+        Chooser::Most => Some(choose_by_most(engine, key, &arms, &choice, lead)),
+        Chooser::Chance | Chooser::Player(..) => {
+            Some(choose_by_chance(engine, key, &arms, &choice))
         }
     };
-    take_arm(engine, key, arms.swap_remove(chosen));
+    if let Some(chosen) = chosen {
+        take_arm(engine, key, &choice, arms.swap_remove(chosen), lead);
+    }
     Ok(())
+}
+
+/// The first role of a thread's event, or the first variable of its rule.
+fn lead_of(engine: &Engine, key: ThreadKey) -> Option<EntityId> {
+    let (thread, program) = (&engine.state.threads()[key], engine.program);
+    let has_lead = match thread.source {
+        Source::Body(owner) | Source::Task(owner, _) => !engine.event_of(owner).roles.is_empty(),
+        Source::Rule(rule) => !program.rules[rule].binder.variables.is_empty(),
+        Source::Breach(norm) => !program.norms[norm].variables.variables.is_empty(),
+        Source::Return(_) | Source::Outside(_) => false,
+    };
+    thread.frame.first().filter(|_| has_lead)?.entity()
+}
+
+/// Deals with a choice that has no open arm.
+fn take_else(engine: &mut Engine, key: ThreadKey, choice: &Choice) -> Outcome {
+    let Some(arm) = choice.else_arm(&engine.state.threads()[key]) else {
+        return engine.fail_step(key, Reason::NoArm(choice.span, engine.situation_of(key)));
+    };
+    engine.trace().no_arm(key, arm.position);
+    take_arm(engine, key, choice, arm, None);
+    Ok(())
+}
+
+/// The highest score wins, then the arm that was taken longest ago, and then the seed.
+fn choose_by_most(
+    engine: &mut Engine,
+    key: ThreadKey,
+    arms: &[Arm],
+    choice: &Choice,
+    lead: Option<EntityId>,
+) -> usize {
+    let score = |arm: &Arm| arm.label.number().unwrap_or(f64::MIN);
+    let highest = arms.iter().map(score).fold(f64::MIN, f64::max);
+    let last_taken = |&at: &usize| {
+        engine.systems.arms_taken.order_of(choice.labels[arms[at].position], lead, &arms[at].frame)
+    };
+    let mut best: Vec<usize> = (0..arms.len()).filter(|&at| score(&arms[at]) == highest).collect();
+    let oldest = best.iter().map(last_taken).min();
+    best.retain(|at| Some(last_taken(at)) == oldest);
+    let stream = engine.state.threads()[key].stream;
+    let draw = if best.len() > 1 { engine.state.kernel.streams.draw(stream) } else { 0.0 };
+    let winner = best[(draw * best.len() as f64) as usize];
+    let entry = |arm: &Arm, show: Show| {
+        let variables = choice.labels[arm.position].binder.variables.iter();
+        let values = variables.map(|it| show.brief(&arm.frame[it.slot.0 as usize], it.domain.ty()));
+        Score {
+            arm: arm.position,
+            binding: values.collect::<Vec<_>>().join(", "),
+            score: score(arm),
+        }
+    };
+    engine.trace().scores(key, winner, |show| arms.iter().map(|arm| entry(arm, show)).collect());
+    winner
 }
 
 fn choose_by_chance(engine: &mut Engine, key: ThreadKey, arms: &[Arm], choice: &Choice) -> usize {
@@ -175,12 +243,21 @@ fn choose_by_map(
 }
 
 /// Sends a thread down an arm.
-fn take_arm(engine: &mut Engine, key: ThreadKey, arm: Arm) {
-    if let Some(choice) = choice_of(engine, key) {
-        engine.trace().note_step(key, Heading::Step(choice.span), Note::Chose(arm.position));
-        if let Chooser::Player(_) = choice.chooser {
-            engine.trace().note_answer(choice.labels[arm.position].value.span);
-        }
+fn take_arm(
+    engine: &mut Engine,
+    key: ThreadKey,
+    choice: &Choice,
+    arm: Arm,
+    taker: Option<EntityId>,
+) {
+    let label = choice.labels[arm.position];
+    engine.trace().note_step(key, Heading::Step(choice.span), Note::Chose(arm.position));
+    if let Chooser::Player(..) = choice.chooser {
+        engine.trace().note_answer(label.value.span);
+    }
+    if label.is_once || (matches!(choice.chooser, Chooser::Most) && !label.is_else) {
+        engine.systems.arms_taken.note(label, taker, &arm.frame, engine.world.now());
+        engine.state.kernel.memory.grow_by_bytes(taken::BYTES_EACH);
     }
     let thread = &engine.state.threads()[key];
     let (step, source) = (thread.current_step(engine.program), thread.source);
@@ -196,4 +273,22 @@ fn take_arm(engine: &mut Engine, key: ThreadKey, arm: Arm) {
     } else if let Some(Op::Choose { arms, .. }) = step.map(|step| &step.op) {
         engine.set_pc(key, arms[arm.position].1);
     }
+}
+
+/// Sets `typed`, `finished` or `score`, if the scenario keeps it. The answer or the ending has a record of its own,
+/// so the change has none.
+fn set_player_fact(
+    engine: &mut Engine,
+    key: ThreadKey,
+    table: Option<TableId>,
+    (player, value): (EntityId, Value),
+) -> Outcome {
+    let Some(table) = table else { return Ok(()) };
+    let (args, edit) = (Frame::from_elem(player.into(), 1), Edit::Set(value));
+    let update = Update { table, args, edit, mind: None, lasting: None, span: Span::default() };
+    let (author, records) = (engine.author(key), engine.records.take());
+    engine.world.begin_changes();
+    let outcome = engine.writer().apply(&mut [update], author);
+    engine.records = records;
+    outcome
 }

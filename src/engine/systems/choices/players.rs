@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
-use super::Arm;
+use super::questions::{self, Asked};
 use super::transcript::Transcript;
+use super::{choice_of, typing};
 use crate::engine::core::requests::Request;
 use crate::engine::kernel::keys::ThreadKey;
 use crate::engine::model::claim::Claim;
 use crate::engine::model::rank::{Priority, Rank};
-use crate::engine::model::thread::Wait;
+
 use crate::engine::part::{Part, Size};
 use crate::engine::systems::Engine;
-use crate::ir::{Domain, EventId, ExprKind, Mask, TableId, Type, TypeId};
+use crate::ir::{
+    Domain, END_OF_TIME, EventId, ExprKind, Mask, TableId, Time, Type, TypeId, kept_answer,
+};
 use crate::world::{
     Cause, EntityId, Eval, Frame, Outcome, Roots, Show, Value, Viewpoint, World, value_in,
 };
@@ -23,8 +26,10 @@ const MAX_OFFER_TRIES: usize = 10_000;
 pub(crate) struct Players {
     /// Whether somebody answers. If not, choices are drawn by the seed.
     is_attended: bool,
-    /// The threads that wait for an answer, oldest first. The list may include some that no longer wait.
-    asked: Vec<ThreadKey>,
+    /// The questions that wait for an answer, oldest first. The list may include some that no longer wait.
+    asked: Vec<Asked>,
+    /// While a question waits whose arms may all close, this is when they next may with no signal.
+    review: Option<Time>,
     /// Answers that have been given ahead of their choices.
     answers: Vec<Arc<str>>,
     /// How many choices there have been.
@@ -37,7 +42,7 @@ pub(crate) struct Players {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Possibility {
     pub player: EntityId,
-    /// The untranslated label, by which an answer is recorded.
+    /// The untranslated label, by which an answer is recorded. For a question that is typed, it is the words so far.
     pub label: Arc<str>,
     /// The label in the reader's language.
     pub shown: Arc<str>,
@@ -46,8 +51,10 @@ pub(crate) struct Possibility {
 
 #[derive(Clone, Debug, PartialEq)]
 enum Deed {
-    /// A thread's choice, and a place among its open arms.
-    Arm(ThreadKey, usize),
+    /// A question, and a place among its lines.
+    Arm(Asked, usize),
+    /// A question that is typed. A game that is played again says which label the words fitted.
+    Type(Asked, Option<Arc<str>>),
     Start(EventId, Frame),
 }
 
@@ -55,11 +62,27 @@ impl Possibility {
     pub fn is_offer(&self) -> bool {
         matches!(self.deed, Deed::Start(..))
     }
+
+    pub fn is_typing(&self) -> bool {
+        self.typing().is_some()
+    }
+
+    pub(super) fn typing(&self) -> Option<Asked> {
+        if let Deed::Type(asked, _) = self.deed { Some(asked) } else { None }
+    }
+
+    /// The answer to a question that is typed. `fitted` is the label that the words fitted when they were first
+    /// typed, perhaps in another language. It is empty if they fitted none.
+    pub fn with_words(&self, words: &str, fitted: Option<&str>) -> Option<Possibility> {
+        let deed = Deed::Type(self.typing()?, fitted.map(Arc::from));
+        let words: Arc<str> = kept_answer(words).into();
+        Some(Possibility { player: self.player, label: words.clone(), shown: words, deed })
+    }
 }
 
 /// What a save carries of the players.
 pub(crate) struct SavedPlayers<'a> {
-    pub asked: &'a [ThreadKey],
+    pub asked: &'a [Asked],
     pub answers: &'a [Arc<str>],
     pub questions: u64,
     pub transcript: &'a Transcript,
@@ -100,7 +123,38 @@ impl Players {
         &mut self.transcript
     }
 
-    pub fn restore_asked(&mut self, asked: Vec<ThreadKey>) {
+    pub(super) fn asked(&self) -> &[Asked] {
+        &self.asked
+    }
+
+    pub(super) fn take_asked(&mut self) -> Vec<Asked> {
+        std::mem::take(&mut self.asked)
+    }
+
+    /// Numbers a new question, and puts it after the others that still wait.
+    pub(super) fn add_question(&mut self, others: Vec<Asked>, thread: ThreadKey) -> Asked {
+        self.questions += 1;
+        let asked = Asked { thread, number: self.questions };
+        self.asked = others;
+        self.asked.push(asked);
+        asked
+    }
+
+    #[inline]
+    pub fn is_watching(&self) -> bool {
+        self.review.is_some()
+    }
+
+    #[inline]
+    pub fn next_review(&self) -> Option<Time> {
+        self.review.filter(|time| *time <= END_OF_TIME)
+    }
+
+    pub(super) fn review_at(&mut self, time: Option<Time>) {
+        self.review = time;
+    }
+
+    pub fn restore_asked(&mut self, asked: Vec<Asked>) {
         self.asked = asked;
     }
 
@@ -113,7 +167,7 @@ impl Part for Players {
     type Saved<'a> = SavedPlayers<'a>;
 
     fn saved(&self) -> SavedPlayers<'_> {
-        let Players { asked, answers, questions, transcript, is_attended: _ } = self;
+        let Players { asked, answers, questions, transcript, is_attended: _, review: _ } = self;
         SavedPlayers { asked, answers, questions: *questions, transcript }
     }
 
@@ -133,50 +187,42 @@ fn possibility(engine: &Engine, player: EntityId, label: &Value, deed: Deed) -> 
     Possibility { player, label, shown, deed }
 }
 
-pub(super) fn ask_player(engine: &mut Engine, key: ThreadKey, agent: EntityId, arms: &[Arm]) {
-    let (players, threads) = (&mut engine.systems.players, engine.state.threads());
-    players.asked.retain(|other| {
-        *other != key && threads.get(*other).is_some_and(|it| matches!(it.wait, Wait::Choosing(_)))
-    });
-    players.asked.push(key);
-    players.questions += 1;
-    engine.trace().question(key, agent, arms.iter().map(|arm| &arm.label));
-}
-
-fn open_arms(engine: &Engine, key: ThreadKey) -> Outcome<Vec<Arm>> {
-    super::choice_of(engine, key).map_or(Ok(Vec::new()), |choice| {
-        choice.open_arms(engine.program, engine.world, &engine.state.threads()[key])
+/// The agents who are marked as players.
+pub(crate) fn marked_players(world: &World) -> impl Iterator<Item = EntityId> {
+    world.entities().recent(TypeId::AGENT).iter().copied().filter(|&agent| {
+        world.entities().is_present(agent)
+            && world.attribute(agent, TableId::PLAYER, world.stamp()).is_true()
     })
 }
 
-/// The arms of every choice that waits, as they stand now, and then the offers: one player's, or all.
+/// The lines of every question that waits, as they stand now, and then the offers: one player's, or all.
 pub(crate) fn menu(engine: &Engine, only: Option<EntityId>) -> Outcome<Vec<Possibility>> {
-    let (mut menu, is_wanted) = (Vec::new(), |player| only.is_none_or(|only| only == player));
-    for &key in &engine.systems.players.asked {
-        let Some(&Wait::Choosing(player)) =
-            engine.state.threads().get(key).filter(|it| !it.is_paused).map(|it| &it.wait)
-        else {
+    let (mut menu, endings) = (Vec::new(), &engine.systems.endings);
+    let is_wanted = |player| {
+        only.is_none_or(|only| only == player) && !endings.is_over() && !endings.has_own(player)
+    };
+    for (asked, player) in questions::waiting(engine) {
+        let is_open = is_wanted(player) && !engine.state.threads()[asked.thread].is_paused;
+        let Some(choice) = is_open.then(|| choice_of(engine, asked.thread)).flatten() else {
             continue;
         };
-        if !is_wanted(player) {
-            continue;
+        let lines = questions::lines(engine, asked, &choice, player)?;
+        if !choice.chooser.is_typing() {
+            menu.extend(lines.iter().enumerate().map(|(position, arm)| {
+                possibility(engine, player, &arm.label, Deed::Arm(asked, position))
+            }));
+        } else if !lines.is_empty() || choice.takes_any_words() {
+            // Its labels are the answer key, so they stay here.
+            let deed = Deed::Type(asked, None);
+            menu.push(Possibility { player, label: "".into(), shown: "".into(), deed });
         }
-        let arms = open_arms(engine, key)?.into_iter().enumerate();
-        menu.extend(arms.map(|(position, arm)| {
-            possibility(engine, player, &arm.label, Deed::Arm(key, position))
-        }));
     }
-    let (world, offered) = (&*engine.world, || {
-        engine.program.events.ids().filter(|&event| engine.program.events[event].offer.is_some())
-    });
-    let agents =
-        if offered().next().is_some() { world.entities().recent(TypeId::AGENT) } else { &[] };
-    for &player in agents.iter().filter(|&&it| {
-        is_wanted(it)
-            && world.entities().is_present(it)
-            && world.attribute(it, TableId::PLAYER, world.stamp()).is_true()
-    }) {
-        offered().try_for_each(|event| add_offers(engine, event, player, &mut menu))?;
+    let events = &engine.program.events;
+    let offered = || events.ids().filter(|&event| events[event].offer.is_some());
+    if offered().next().is_some() {
+        for player in marked_players(engine.world).filter(|&player| is_wanted(player)) {
+            offered().try_for_each(|event| add_offers(engine, event, player, &mut menu))?;
+        }
     }
     Ok(menu)
 }
@@ -255,15 +301,22 @@ fn widened(
 pub(crate) fn act_on(engine: &mut Engine, possibility: &Possibility) -> Outcome {
     engine.enter_chain(0);
     match &possibility.deed {
-        Deed::Arm(key, position) => {
-            let Some(arm) = open_arms(engine, *key)?.into_iter().nth(*position) else {
-                return Ok(());
-            };
-            engine.trace().answer(*key, possibility.player, &arm.label);
-            super::take_arm(engine, *key, arm);
-            engine.finish_step(*key);
+        &Deed::Arm(asked, position) => {
+            let Some(choice) = choice_of(engine, asked.thread) else { return Ok(()) };
+            let lines = questions::lines(engine, asked, &choice, possibility.player)?;
+            if let Some(arm) = lines.into_iter().nth(position) {
+                questions::take_line(engine, asked, &choice, possibility.player, arm);
+                engine.finish_step(asked.thread);
+            }
             Ok(())
         }
+        Deed::Type(asked, fitted) => typing::answer(
+            engine,
+            *asked,
+            possibility.player,
+            &possibility.label,
+            fitted.as_deref(),
+        ),
         Deed::Start(event, roles) => {
             engine.trace().offer(possibility.player, &possibility.shown);
             let terms = roles.iter().map(|value| Some(value.clone()).filter(|it| !it.is_none()));
@@ -280,25 +333,16 @@ pub(crate) fn act_on(engine: &mut Engine, possibility: &Possibility) -> Outcome 
     }
 }
 
-/// Uses the first answer that was given ahead and now fits. Says whether one did.
+/// Uses the first answer that was given ahead and now fits. Says whether one did. An answer that is no label on the
+/// menu is typed, if a question waits for that.
 pub(crate) fn answer_next(engine: &mut Engine) -> Outcome<bool> {
     let menu = menu(engine, None)?;
     let mut answers = engine.systems.players.answers.iter().enumerate();
     let found = answers.find_map(|(position, answer)| {
-        Some((position, menu.iter().find(|it| it.label == *answer)?))
+        let line = menu.iter().find(|it| !it.is_typing() && it.label == *answer).cloned();
+        Some((position, line.or_else(|| menu.iter().find_map(|it| it.with_words(answer, None)))?))
     });
     let Some((position, possibility)) = found else { return Ok(false) };
     engine.systems.players.answers.remove(position);
-    act_on(engine, possibility).map(|()| true)
-}
-
-/// Decides each open choice by the seed, now that nobody answers.
-pub(crate) fn draw_open_choices(engine: &mut Engine) -> Outcome {
-    for key in std::mem::take(&mut engine.systems.players.asked) {
-        if engine.state.threads().get(key).is_some_and(|it| matches!(it.wait, Wait::Choosing(_))) {
-            engine.finish_step(key);
-            super::choose(engine, key)?;
-        }
-    }
-    Ok(())
+    act_on(engine, &possibility).map(|()| true)
 }
