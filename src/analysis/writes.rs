@@ -13,11 +13,16 @@ pub(crate) struct Catalogue {
     pub writers: IdVec<TableId, Vec<(EventId, usize)>>,
     /// For each event that can be planned, the roles that a plan fills.
     pub planned_roles: IdVec<EventId, Option<Mask>>,
+    /// The events that need consent, and the tables that they change. Whoever is asked has to suppose them done, even
+    /// if no plan can use them.
+    consented_events: Vec<EventId>,
+    consented_tables: Vec<TableId>,
 }
 
 impl Catalogue {
     pub fn new(program: &Program) -> Catalogue {
-        let planned_roles: IdVec<EventId, _> = program.events.iter().map(planned_roles).collect();
+        let planned_roles: IdVec<EventId, _> =
+            program.events.iter().map(|event| planned_roles(program, event)).collect();
         let mut writers: IdVec<TableId, Vec<_>> =
             program.tables.iter().map(|_| Vec::new()).collect();
         for (id, event) in program.events.entries().filter(|(id, _)| planned_roles[*id].is_some()) {
@@ -33,18 +38,39 @@ impl Catalogue {
                 }
             }
         }
-        Catalogue { writers, planned_roles }
+        let consented = || program.events.entries().filter(|(_, it)| !it.consents.is_empty());
+        let tables = consented().flat_map(|(_, it)| &it.effects).map(|change| change.table());
+        let is_held = |table: &TableId| {
+            let is_shape = matches!(
+                program.tables[*table].value,
+                Type::Point | Type::Area | Type::Destination
+            );
+            *table == TableId::POS || !is_shape
+        };
+        let consented_tables = tables.filter(is_held).collect();
+        let consented_events = consented().map(|(id, _)| id).collect();
+        Catalogue { writers, planned_roles, consented_events, consented_tables }
+    }
+
+    /// Whether a table may differ from the present in a state that a planner considers.
+    pub fn is_written(&self, table: TableId) -> bool {
+        !self.writers[table].is_empty() || self.consented_tables.contains(&table)
+    }
+
+    pub fn has_consents(&self) -> bool {
+        !self.consented_events.is_empty()
     }
 
     /// Whether a plan can change the value of this very part.
     pub fn is_fluent(&self, part: &Expr) -> bool {
-        let is_written = |table| !self.writers[table].is_empty();
+        let is_written = |table| self.is_written(table);
         if let ExprKind::Apply(Function::Spatial(Spatial::In), args) = &part.kind {
             return args.iter().all(|arg| matches!(arg.ty, Type::Entity(_)))
                 && (is_written(TableId::POS) || is_written(TableId::HOLDER));
         }
         if let ExprKind::Occurrences(Question::Done | Question::Times, pattern) = &part.kind {
-            return self.planned_roles[pattern.event].is_some();
+            return self.planned_roles[pattern.event].is_some()
+                || self.consented_events.contains(&pattern.event);
         }
         matches!(part.kind, ExprKind::Fact(table, _) if is_written(table))
     }
@@ -57,8 +83,8 @@ pub(crate) fn destination<'a>(program: &Program, act: &'a Act) -> Option<&'a Exp
 }
 
 /// A role that makes no difference to a plan is left for the director, who knows who is free by then.
-fn planned_roles(event: &Event) -> Option<Mask> {
-    let mut read: Mask = 1;
+fn planned_roles(program: &Program, event: &Event) -> Option<Mask> {
+    let mut read: Mask = event.consents.iter().fold(1, |read, consent| read | 1 << consent.role);
     let mut note = |expr: &Expr| {
         expr.walk(&mut |part| {
             read |= if let ExprKind::Slot(slot) = part.kind {
@@ -69,6 +95,8 @@ fn planned_roles(event: &Event) -> Option<Mask> {
         });
     };
     event.effects.iter().for_each(|change| change.for_each_expr(&mut note));
+    let consents = event.consents.iter().filter_map(|it| it.condition);
+    consents.for_each(|condition| note(&program.conditions[condition].expr));
     event.planning.cost.iter().chain(&event.planning.delegable).for_each(note);
     let is_planned = |&position: &usize| {
         let (role, own) = (&event.roles[position], 1 << position);

@@ -31,6 +31,7 @@ mod serve;
 mod shell;
 mod stats;
 mod strings;
+mod tale;
 mod test;
 
 use crate::base::stack::{ANY_DEPTH, with_room};

@@ -9,6 +9,7 @@ use super::output::{Done, Failure, note};
 use super::profile;
 use super::replay::{Played, ServedArgs};
 use super::scenario::{Ending, ScenarioArgs};
+use super::tale::Tale;
 use crate::compile::Compiled;
 use crate::disk::is_same_file;
 use crate::engine::kernel::profile::Stopwatch;
@@ -33,9 +34,12 @@ pub(super) struct RunArgs {
 pub(super) struct PlayArgs {
     #[command(flatten)]
     pub scenario: ScenarioArgs,
-    /// What to print [default: text, or story with --play]
+    /// What to print [default: text, or story with --play or --of]
     #[arg(long, value_enum)]
     format: Option<Format>,
+    /// Tell only the part of the story that leads to this event, kind or sift
+    #[arg(long, value_name = "NAME", conflicts_with = "play")]
+    of: Option<String>,
     /// Answer the players' choices from menus, and read only what their agents perceive
     #[arg(long)]
     play: bool,
@@ -66,7 +70,11 @@ enum Format {
 
 impl PlayArgs {
     fn format(&self) -> Format {
-        self.format.unwrap_or(if self.play { Format::Story } else { Format::Text })
+        self.format.unwrap_or(if self.play || self.of.is_some() {
+            Format::Story
+        } else {
+            Format::Text
+        })
     }
 
     pub fn is_traced(&self) -> bool {
@@ -80,7 +88,7 @@ impl PlayArgs {
         }
         match self.format() {
             Format::Text => Coverage::Full,
-            Format::Story if !self.exports.needs_records() => Coverage::Story,
+            Format::Story if !self.exports.needs_records() && self.of.is_none() => Coverage::Story,
             Format::Story | Format::Jsonl | Format::None => Coverage::NoText,
         }
     }
@@ -193,6 +201,10 @@ fn report<P: Into<Played>>(
         Format::Story => Form::Story,
         Format::Jsonl => Form::Jsonl,
     };
+    if args.of.is_some() && format != Format::Story {
+        return Err(Failure::Usage("error: `--of` needs `--format story`\n".to_owned()));
+    }
+    let mut tale = args.of.as_deref().map(|name| Tale::of(name, program)).transpose()?;
     let mut exports = args.exports.open(program, (seed, earliest), &mut guard)?;
     let mut out = BufWriter::new(args.exports.stdout(args.save.is_some()));
     if form == Form::Jsonl {
@@ -200,8 +212,9 @@ fn report<P: Into<Played>>(
     }
     let mut lines = Vec::new();
     let mut sink = |show: Show, records: &mut Vec<Record>| {
-        match format {
-            Format::None => {}
+        match (format, &mut tale) {
+            (Format::None, _) => {}
+            (_, Some(tale)) => tale.take(show, records),
             _ if args.play => print(&players.tell(show, records), form, &mut out)?,
             _ => {
                 lines.clear();
@@ -222,6 +235,13 @@ fn report<P: Into<Played>>(
     if let Some((path, compiled)) = args.save.as_deref().zip(compiled) {
         let bytes = save::write(compiled, &run).map_err(|fault| files::unwritten(path, fault))?;
         files::write_claimed(path, &bytes)?;
+    }
+    if let Some(tale) = &tale {
+        let lines = tale.lines();
+        lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+        if lines.is_empty() {
+            note(&tale.silence());
+        }
     }
     let words = ending.words(run.now());
     let end = Rendered::new("end", words.clone())

@@ -35,6 +35,11 @@ impl Compiler<'_> {
         let declared: Vec<Declared> = items().map(|item| self.signature(item, loader)).collect();
         self.lower_anatomy(items(), &types);
         self.link_overrides();
+        let kinds = items().zip(&declared).filter_map(|pair| match pair {
+            (Item::Kind(kind), Declared::Event(id)) => Some((*id, kind)),
+            _ => None,
+        });
+        self.lower_kinds(&kinds.collect::<Vec<_>>());
         for index in 0..self.symbols.defines.len() {
             self.scope = Scope::default();
             self.check_define(index);
@@ -52,6 +57,8 @@ impl Compiler<'_> {
             self.scope = Scope::default();
             self.body(declaration, declared);
         }
+        self.note_what_consent_reads();
+        self.note_what_sifts_rest_on();
         self.order_params();
         self.order_setup();
         self.check_test_names();
@@ -71,13 +78,15 @@ impl Compiler<'_> {
                 return Declared::Event(self.declare_event(event, EventKind::Phenomenon));
             }
             Item::Net(net) => return Declared::Event(self.declare_net(net)),
+            Item::Kind(kind) => return Declared::Event(self.declare_kind(kind)),
+            Item::Sift(sift) => return Declared::Event(self.declare_sift(sift)),
             Item::Fcm(map) => return Declared::Map(self.declare_map(map)),
             Item::Norm(norm) => return Declared::Norm(self.declare_norm(norm)),
             Item::World(lines) => return Declared::World(self.declare_entities(lines, loader)),
             Item::Cause(ast::Headed { name, .. })
             | Item::Panel(ast::Headed { name, .. })
             | Item::Goal(ast::Headed { name, .. })
-            | Item::Ambient(ast::Headed { name, .. }) => {
+            | Item::Ambient(ast::Headed { name, .. }, _) => {
                 self.declare(|names| &mut names.rules, name, None)
             }
             Item::Define(ast::Define { name, params, value }) => {
@@ -114,7 +123,8 @@ impl Compiler<'_> {
             (Item::Panel(panel), _) => self.lower_panel(panel),
             (Item::Cause(cause), _) => self.lower_cause(cause, span),
             (Item::Goal(goal), _) => self.lower_goal(goal, span),
-            (Item::Ambient(ambient), _) => self.lower_ambient(ambient, span),
+            (Item::Ambient(ambient, selection), _) => self.lower_ambient(ambient, *selection, span),
+            (Item::Sift(sift), Declared::Event(id)) => self.lower_sift(id, sift, span),
             // The tests of a file that is only used are not run.
             (Item::Test { name, lines }, _) if span.file == FileId(0) => {
                 self.lower_test(name, lines)

@@ -149,7 +149,7 @@ fn is_brief_use_of_now(arg: &Expr) -> bool {
     parts <= 32 && crate::analysis::stray_now(arg).is_some()
 }
 
-fn slots_used(arg: &Expr) -> u32 {
+pub(super) fn slots_used(arg: &Expr) -> u32 {
     let mut used = 0;
     arg.walk(&mut |part| {
         if let ExprKind::Let(slot, _) = part.kind {

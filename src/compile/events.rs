@@ -230,7 +230,7 @@ impl Compiler<'_> {
     }
 
     /// In its own `where`, and in `prefer`, a group's name stands for one member.
-    fn name_one_member(&mut self, role: usize) {
+    pub(super) fn name_one_member(&mut self, role: usize) {
         let (name, group) = self.scope.variables[role].clone();
         if let Type::Group(member) = group.ty {
             self.scope.variables.push((name, Expr { ty: Type::Entity(member), ..group }));
@@ -267,6 +267,7 @@ impl Compiler<'_> {
                     event.during.push(change);
                 }
             }
+            Clause::Consent(consent) => self.consent(event, consent, span),
             Clause::Alongside => event.alongside = true,
             Clause::Covert => event.covert = true,
             Clause::Scripted => event.planning.scripted = true,
@@ -408,7 +409,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn agent_role(&mut self, event: &Event, name: &Name) -> Option<usize> {
+    pub(super) fn agent_role(&mut self, event: &Event, name: &Name) -> Option<usize> {
         self.mention(name, Among::Values(Type::AGENT));
         let Some(position) = event.roles.iter().position(|role| role.name == name.text) else {
             let hint = self.hint(name, event.roles.iter().map(|role| role.name.as_str()));

@@ -39,6 +39,7 @@ impl Compiler<'_> {
 
     pub(super) fn event_call(&mut self, call: &ast::Call) -> Option<Call> {
         let event = self.event_named(call)?;
+        self.check_requestable(event, &call.name)?;
         let roles = self.roles_of(event);
         let args = self.terms(call, &roles, Self::typed)?;
         for (role, _) in roles.iter().zip(&args).filter(|(_, arg)| arg.is_none()) {
@@ -63,7 +64,8 @@ impl Compiler<'_> {
     }
 
     pub(super) fn ask_about(&mut self, event: EventId) {
-        self.program.asked_events.insert(event);
+        let members = self.program.events[event].members.iter().map(|it| it.event);
+        self.program.asked_events.extend(members.chain([event]));
     }
 
     fn pattern_in(&mut self, expr: &ast::Expr) -> Option<Pattern> {
@@ -215,13 +217,15 @@ impl Compiler<'_> {
             | Question::Failed
             | Question::Reached(_) => Type::Bool,
         };
-        Some((ExprKind::Occurrences(question, self.asked_pattern(arg)?), ty))
+        let pattern = self.asked_pattern(arg)?;
+        Some((self.question_of(question, pattern, call.span)?, ty))
     }
 
     pub(super) fn caused(&mut self, call: &ast::Call) -> Lowered {
         let args = self.values_of(call, 2)?;
         let (cause, effect) = (self.asked_pattern(args[0]), self.asked_pattern(args[1]));
-        Some((ExprKind::Caused(Box::new([cause?, effect?])), Type::Bool))
+        let caused = |patterns| ExprKind::Caused(Box::new(patterns));
+        Some((self.any_member([cause?, effect?], call.span, caused)?, Type::Bool))
     }
 
     pub(super) fn reached(&mut self, call: &ast::Call) -> Lowered {
@@ -298,7 +302,9 @@ impl Compiler<'_> {
     ) -> Lowered {
         let arg = self.values_of(call, 1)?[0];
         let pattern = self.pattern_in(arg)?;
-        self.moment(call, topic(pattern.event), pattern.terms)
+        self.check_moment(call)?;
+        let moment = |[it]: [Pattern; 1]| ExprKind::Moment(topic(it.event), it.terms);
+        Some((self.any_member([pattern], call.span, moment)?, Type::Bool))
     }
 
     pub(super) fn witnesses(&mut self, call: &ast::Call) -> Lowered {
@@ -311,9 +317,14 @@ impl Compiler<'_> {
             self.refuse(Code::WRONG_ARGUMENTS, args[1].span, message, &help);
             return None;
         }
-        let Pattern { event, mut terms } = self.pattern_in(args[1])?;
-        terms.insert(0, witness);
-        self.moment(call, Topic::Witnesses(event), terms)
+        let pattern = self.pattern_in(args[1])?;
+        self.check_witnessable(pattern.event, args[1].span)?;
+        self.check_moment(call)?;
+        let moment = |[it]: [Pattern; 1]| {
+            let terms = std::iter::once(witness.clone()).chain(it.terms);
+            ExprKind::Moment(Topic::Witnesses(it.event), terms.collect())
+        };
+        Some((self.any_member([pattern], call.span, moment)?, Type::Bool))
     }
 
     pub(super) fn hears(&mut self, call: &ast::Call) -> Lowered {
@@ -380,6 +391,11 @@ impl Compiler<'_> {
     }
 
     fn moment(&mut self, call: &ast::Call, topic: Topic, terms: Terms) -> Lowered {
+        self.check_moment(call)?;
+        Some((ExprKind::Moment(topic, terms), Type::Bool))
+    }
+
+    fn check_moment(&mut self, call: &ast::Call) -> Option<()> {
         if !self.scope.allows_moments {
             let message = format!(
                 "`{}` is true only for an instant, so it belongs in `when`",
@@ -389,6 +405,6 @@ impl Compiler<'_> {
             self.refuse(Code::MISPLACED, call.span, message, help);
             return None;
         }
-        Some((ExprKind::Moment(topic, terms), Type::Bool))
+        Some(())
     }
 }

@@ -8,7 +8,7 @@ use super::{Compiler, Scope};
 use crate::analysis::{can_fault, sampling, stray_now};
 use crate::ir::{
     Ambient, Binder, Duty, Expr, ExprKind, Goal, Norm, NormId, Period, Reaction, Recall, Rule,
-    Ruling, Slot, Task, Type,
+    Ruling, Selection, Slot, Task, Type,
 };
 use crate::source::{Code, Span};
 use crate::syntax::Kind;
@@ -318,9 +318,12 @@ impl Compiler<'_> {
         if let Some(lead) = pattern.terms.first_mut().filter(|_| !is_named) {
             lead.get_or_insert(subject);
         }
-        let rulings = &mut self.program.norms[id].rulings;
-        self.program.events[pattern.event].rulings.push((id, rulings.len()));
-        rulings.push(Ruling { permits, agent, pattern, binder });
+        let is_of_kind = self.program.events[pattern.event].kind == crate::ir::EventKind::Kind;
+        for pattern in self.program.alternatives(&pattern) {
+            let rulings = &mut self.program.norms[id].rulings;
+            self.program.events[pattern.event].rulings.push((id, rulings.len()));
+            rulings.push(Ruling { permits, agent, pattern, is_of_kind, binder: binder.clone() });
+        }
     }
 
     /// Checks that a goal or an ambient is some agent's.
@@ -374,7 +377,12 @@ impl Compiler<'_> {
         self.add_rule(&goal.name, binder, None, Reaction::Pursue(id));
     }
 
-    pub(super) fn lower_ambient(&mut self, ambient: &Headed<(ast::Expr, ast::Call)>, span: Span) {
+    pub(super) fn lower_ambient(
+        &mut self,
+        ambient: &Headed<(ast::Expr, ast::Call)>,
+        selection: Selection,
+        span: Span,
+    ) {
         self.check_owner(&ambient.name, &ambient.params);
         let binder = self.trigger(&ambient.params, &[]);
         if ambient.clauses.is_empty() {
@@ -389,7 +397,7 @@ impl Compiler<'_> {
             Some((self.steady(weight, Type::NUMBER, "a weight"), self.event_call(call)?))
         };
         let choices = ambient.clauses.iter().filter_map(choice).collect();
-        let id = self.program.ambients.push(Ambient { choices });
+        let id = self.program.ambients.push(Ambient { choices, selection });
         self.add_rule(&ambient.name, binder, None, Reaction::Occupy(id));
     }
 }

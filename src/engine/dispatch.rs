@@ -13,8 +13,8 @@ use super::systems::motion::{activities, returning, steering};
 use super::systems::plans::{goals, pursuits, repairs, similar};
 use super::systems::rules::{PartialBindings, periods};
 use super::systems::{
-    Engine, Systems, ambients, choices, doors, lines, measures, nets, norms, profiling, rules,
-    speech, witnesses,
+    Engine, Systems, ambients, choices, doors, lines, measures, motives, nets, norms, profiling,
+    rules, sifts, speech, witnesses,
 };
 use crate::ir::{END_OF_TIME, Time};
 use crate::source::Span;
@@ -237,6 +237,7 @@ impl Hooks for Systems {
                 systems.witnesses.end(key);
                 systems.last_moves.remove(key);
                 systems.plans.end_repairs(key);
+                systems.consents.end(key);
             }
             Notice::LeftActivity(thread) => activities::leave_activity(engine, thread),
             Notice::LeftQueue(thread) => lines::set_turn(engine, thread, None),
@@ -276,6 +277,10 @@ impl Hooks for Systems {
             Job::BreachBans(key, roles) => norms::breach_bans(engine, key, roles),
             Job::EndDuty(duty, is_done) => norms::end_duty(engine, duty, is_done),
             Job::OpenToWitnesses(key) => witnesses::open_to_witnesses(engine, key),
+            Job::SeekConsent(key, roles, is_given) => {
+                motives::seek(engine, key, roles).map(|answer| *is_given = answer)
+            }
+            Job::Sift(id) => sifts::sift(engine, id),
             Job::EndPlanStep(pursuit, key, is_done) => {
                 pursuits::end_plan_step(engine, pursuit, key, is_done)
             }

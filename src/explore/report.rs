@@ -8,7 +8,7 @@ use super::tally::{Answers, Fault, Frequency, MOST_KEYED_SERIES, Tally};
 use super::trial::{Experiment, Question};
 use super::wording::percent;
 use crate::engine::model::measurements::{Label, SeriesId};
-use crate::ir::{EventId, Program, Type, write_duration};
+use crate::ir::{EventId, EventKind, Program, Type, write_duration};
 use crate::source::{Colour, FileId, counted, listed, render};
 use crate::trace::printable;
 
@@ -234,14 +234,18 @@ impl Report {
         let (program, milestones) = (experiment.program, &experiment.milestones);
         let runs_of = |event, offset| tally.milestones[milestones.position(event, offset)].runs;
         let is_always_done = |event| runs_of(event, BEGINS) == runs_of(event, IS_DONE);
-        let [mut events, mut states, mut choices, mut breaches] =
-            ["Events", "States of nets", "Players' choices", "Breaches"]
+        let [mut events, mut stories, mut states, mut choices, mut breaches] =
+            ["Events", "Stories found", "States of nets", "Players' choices", "Breaches"]
                 .map(|heading| Table { heading: heading.to_owned(), rows: Vec::new() });
         for (&milestone, &frequency) in milestones.all.iter().zip(&tally.milestones) {
             // What goes without saying is left out, such as a net's `start` and `end`.
             let (table, verb, absence) = match milestone {
                 Milestone::Begins(id) if frequency.runs == 0 && is_from_library(program, id) => {
                     continue;
+                }
+                Milestone::Begins(id) if program.events[id].kind == EventKind::Kind => continue,
+                Milestone::Begins(id) if program.events[id].kind == EventKind::Sift => {
+                    (&mut stories, "", Some("found"))
                 }
                 Milestone::Begins(id) if is_always_done(id) => {
                     (&mut events, " begins, and is done", Some("begun"))
@@ -266,7 +270,7 @@ impl Report {
                 self.add_never(absence, name);
             }
         }
-        self.tables.extend([events, states, choices, breaches]);
+        self.tables.extend([stories, events, states, choices, breaches]);
     }
 }
 

@@ -111,6 +111,18 @@ impl<'a> Web<'a> {
             .chain(&event.effects)
             .for_each(|change| self.add_change(part, change, ""));
         event.script.into_iter().for_each(|script| self.add_script(part, script, ""));
+        event
+            .consents
+            .iter()
+            .filter_map(|it| it.condition)
+            .for_each(|it| self.add_condition(part, it));
+        for member in &event.members {
+            self.tie(Part::Event(member.event), part, TieKind::Informs, "");
+        }
+        for line in event.sift.iter().flat_map(|sift| &sift.lines) {
+            let word = if line.is_unless { "unless" } else { "done" };
+            self.tie(Part::Event(line.pattern.event), part, TieKind::Informs, word);
+        }
         let Some(net) = &event.net else { return };
         for call in net.states.iter().filter_map(|state| state.composite.as_ref()) {
             self.tie(part, Part::Event(call.event), TieKind::Asks, "");
@@ -254,6 +266,12 @@ impl<'a> Web<'a> {
                 Event { name, kind: EventKind::Event, .. } => (name, "", Shape::Box, Colour::BLUE),
                 Event { name, kind: EventKind::Net, .. } => {
                     (name, "net", Shape::Frame, Colour::BLUE)
+                }
+                Event { name, kind: EventKind::Kind, .. } => {
+                    (name, "kind", Shape::Frame, Colour::GREY)
+                }
+                Event { name, kind: EventKind::Sift, .. } => {
+                    (name, "sift", Shape::Hexagon, Colour::VIOLET)
                 }
                 Event { name, .. } => (name, "phenomenon", Shape::Box, Colour::GREY),
             },

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Act, Call, Change, ConditionId, Expr, Mask, Net, NormId, ScriptId, Shortcut, Type};
+use super::{
+    Act, Call, Change, ConditionId, EventId, Expr, Mask, Net, NormId, Pattern, ScriptId, Shortcut,
+    Sift, Type,
+};
 use crate::source::Span;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -38,6 +41,12 @@ pub(crate) struct Event {
     pub narration_varies: bool,
     /// The bans and permissions that name this event: a norm, and a position among its rulings.
     pub rulings: Vec<(NormId, usize)>,
+    pub consents: Vec<Consent>,
+    /// A kind's members, none of which is a kind. Each term is one of its roles, or a constant.
+    pub members: Vec<Pattern>,
+    pub sift: Option<Sift>,
+    /// The sifts that have a line for this event, in written order.
+    pub sifted_by: Vec<EventId>,
 }
 
 impl Event {
@@ -57,6 +66,27 @@ pub(crate) enum EventKind {
     Event,
     Phenomenon,
     Net,
+    /// It stands for its members in a pattern, and has no occurrences.
+    Kind,
+    /// Its occurrences are found in history, and take no time.
+    Sift,
+}
+
+impl EventKind {
+    pub fn can_be_requested(self) -> bool {
+        !matches!(self, EventKind::Kind | EventKind::Sift)
+    }
+}
+
+/// A role whose agents have to be willing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Consent {
+    pub role: usize,
+    /// It is read in the beliefs of the one who consents. A group's slot holds that member.
+    pub condition: Option<ConditionId>,
+    /// What a player agrees with, and refuses with.
+    pub labels: Option<[Expr; 2]>,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -77,6 +77,8 @@ pub(crate) struct Ruling {
     pub permits: bool,
     pub agent: Slot,
     pub pattern: Pattern,
+    /// Its pattern is one member of a kind. An occurrence that fits several is still one breach.
+    pub is_of_kind: bool,
     /// The norm's variables, and when it is in force.
     pub binder: Binder,
 }
@@ -95,4 +97,12 @@ pub(crate) struct Goal {
 pub(crate) struct Ambient {
     /// Each event with its weight.
     pub choices: Vec<(Expr, Call)>,
+    pub selection: Selection,
+}
+
+/// How an ambient's weights pick an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Selection {
+    Drawn,
+    Most,
 }

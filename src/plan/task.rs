@@ -73,6 +73,13 @@ pub(crate) struct Operator {
     pub cost: f64,
 }
 
+impl Operator {
+    /// The changes that it makes in a state.
+    pub fn changes_in(&self, state: &State) -> impl Iterator<Item = &Change> {
+        self.effects.iter().filter(|it| it.condition.holds(state)).flat_map(|it| &it.changes)
+    }
+}
+
 pub(crate) const MAX_COST: f64 = 1e9;
 
 /// Changes that happen if a condition held before the step.
@@ -140,6 +147,29 @@ impl State {
     /// Every atom false and every variable zero.
     pub fn new(task: &Task) -> State {
         State { atoms: vec![false; task.atom_count()], numbers: vec![0.0; task.variable_count()] }
+    }
+
+    /// The state after a step, whether or not its precondition holds.
+    pub fn after(&self, operator: &Operator) -> State {
+        let (mut next, mut added) = (self.clone(), Vec::new());
+        for change in operator.changes_in(self) {
+            match change {
+                Change::Add(atom) => added.push(*atom),
+                Change::Delete(atom) => next.set(*atom, false),
+                Change::Assign(variable, value) => next.set_number(*variable, value.value(self)),
+                Change::Increase(variable, amount) => {
+                    next.set_number(*variable, next.number(*variable) + amount.value(self));
+                }
+            }
+        }
+        added.into_iter().for_each(|atom| next.set(atom, true));
+        next
+    }
+
+    /// Whether it is the same state. Two variables with no value are alike.
+    pub fn is_like(&self, other: &State) -> bool {
+        let mut numbers = self.numbers.iter().zip(&other.numbers);
+        self.atoms == other.atoms && numbers.all(|(a, b)| a == b || (a.is_nan() && b.is_nan()))
     }
 
     pub fn set(&mut self, atom: AtomId, value: bool) {

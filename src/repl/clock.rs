@@ -239,7 +239,12 @@ impl Session {
                         }
                         _ => None,
                     });
-                    all.any(|it| it.event == *event && matches_all(terms, &it.roles))
+                    let members = run.show(program).alternatives(*event, terms);
+                    all.any(|it| {
+                        members.iter().any(|(event, terms)| {
+                            it.event == *event && matches_all(terms, &it.roles)
+                        })
+                    })
                 }
                 Some(Until::Rule(rule, terms)) => run.has_fired(*rule, terms, since),
                 _ => false,

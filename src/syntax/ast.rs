@@ -4,7 +4,7 @@ mod expr;
 
 pub(crate) use expr::*;
 
-use crate::ir::{Manner, RoleKind, Visibility};
+use crate::ir::{Manner, RoleKind, Selection, Visibility};
 use crate::source::Span;
 
 #[derive(Debug, Default)]
@@ -51,7 +51,9 @@ pub(crate) enum Item {
     Cause(Headed<Spanned<Clause>>),
     Norm(Headed<Spanned<Clause>>),
     Goal(Headed<Spanned<Clause>>),
-    Ambient(Headed<(Expr, Call)>),
+    Ambient(Headed<(Expr, Call)>, Selection),
+    Kind(Headed<Call>),
+    Sift(Headed<Spanned<SiftLine>>),
     Net(Headed<Spanned<NetClause>>),
     Fcm(Headed<Spanned<FcmClause>>),
     Panel(Headed<Label>),
@@ -219,6 +221,7 @@ pub(crate) enum Clause {
     Scripted,
     Repair,
     Delegable(Option<Expr>),
+    Consent(Box<Consent>),
     Prefer { most: bool, value: Expr },
     Promotes(Vec<Name>),
     Drama(Vec<Assign>),
@@ -229,6 +232,21 @@ pub(crate) enum Clause {
     Otherwise(Block),
     Achieve(Expr),
     Maintain(Expr),
+}
+
+#[derive(Debug)]
+pub(crate) struct Consent {
+    pub role: Name,
+    pub condition: Option<Expr>,
+    /// What a player agrees with, and refuses with.
+    pub labels: Option<[Expr; 2]>,
+}
+
+#[derive(Debug)]
+pub(crate) enum SiftLine {
+    Match(Call),
+    Unless(Call),
+    Narrate(Expr),
 }
 
 #[derive(Debug)]

@@ -2,13 +2,13 @@
 
 use super::Rule;
 use super::ast::{
-    Action, ActionClause, Assign, Call, Clause, Declaration, Define, Event, Expr, FcmClause,
-    Headed, Item, Joint, JointClause, Member, MotionUse, Name, NetArm, NetClause, Relation, Role,
-    Spanned, Stored, Task, TypeDeclaration, Variable,
+    Action, ActionClause, Assign, Call, Clause, Consent, Declaration, Define, Event, Expr,
+    FcmClause, Headed, Item, Joint, JointClause, Member, MotionUse, Name, NetArm, NetClause,
+    Relation, Role, SiftLine, Spanned, Stored, Task, TypeDeclaration, Variable,
 };
 use super::expected::{self, Context};
 use super::parts::{Builder, Pair, Parts};
-use crate::ir::{RoleKind, Visibility};
+use crate::ir::{RoleKind, Selection, Visibility};
 
 impl Builder<'_> {
     pub fn declarations(&mut self, file: Pair) -> Vec<Declaration> {
@@ -109,11 +109,21 @@ impl Builder<'_> {
             Rule::kw_fcm => {
                 Item::Fcm(self.headed(name, parts, &expected::FCM_CLAUSE, Self::fcm_clause)?)
             }
-            _ => Item::Ambient(Headed {
+            Rule::kw_kind => Item::Kind(Headed {
                 name,
                 params: self.params(parts)?,
-                clauses: self.list(parts.next()?, &expected::WEIGHTED, Self::weighted),
+                clauses: parts.skip(1).map(|member| self.call(member)).collect::<Option<_>>()?,
             }),
+            Rule::kw_sift => {
+                Item::Sift(self.headed(name, parts, &expected::SIFT_LINE, Self::sift_line)?)
+            }
+            _ => {
+                let params = self.params(parts)?;
+                let selection =
+                    parts.after(Rule::kw_by).map_or(Selection::Drawn, |_| Selection::Most);
+                let clauses = self.list(parts.next()?, &expected::WEIGHTED, Self::weighted);
+                Item::Ambient(Headed { name, params, clauses }, selection)
+            }
         })
     }
 
@@ -288,6 +298,7 @@ impl Builder<'_> {
             Rule::kw_scripted => Clause::Scripted,
             Rule::kw_repair => Clause::Repair,
             Rule::kw_delegable => Clause::Delegable(self.expr_after(parts, Rule::kw_if)),
+            Rule::kw_consent => Clause::Consent(Box::new(self.consent(parts)?)),
             Rule::kw_prefer => Clause::Prefer {
                 most: parts.next()?.as_rule() == Rule::kw_most,
                 value: self.next_expr(parts)?,
@@ -310,6 +321,23 @@ impl Builder<'_> {
                 pattern: self.call(parts.after(Rule::kw_to)?)?,
             },
         })
+    }
+
+    fn consent(&mut self, parts: &mut Parts) -> Option<Consent> {
+        let (role, condition) = (self.name(parts.next()?), self.expr_after(parts, Rule::kw_if));
+        let labels = match parts.after(Rule::kw_offer) {
+            Some(yes) => Some([self.primary(yes)?, self.primary(parts.after(Rule::kw_or)?)?]),
+            None => None,
+        };
+        Some(Consent { role, condition, labels })
+    }
+
+    fn sift_line(&mut self, first: Pair, parts: &mut Parts) -> Option<SiftLine> {
+        match first.as_rule() {
+            Rule::kw_narrate => self.next_expr(parts).map(SiftLine::Narrate),
+            Rule::kw_unless => self.call(parts.next()?).map(SiftLine::Unless),
+            _ => self.call(first).map(SiftLine::Match),
+        }
     }
 
     fn weighted(&mut self, pair: Pair) -> Option<(Expr, Call)> {

@@ -28,7 +28,7 @@ macro_rules! contexts {
 contexts! {
     DECLARATION = only_declaration, "a declaration",
         [use param enum type relation define body motion action event phenomenon cause norm goal
-         ambient net fcm measure panel title world test public secret symmetric];
+         ambient kind sift net fcm measure panel title world test public secret symmetric];
     ENUM_MEMBER = only_name, "a member's name", [];
     MEMBER = only_member, "an attribute", [body public secret];
     ASSIGN = only_assign, "`name = value`", [];
@@ -38,13 +38,14 @@ contexts! {
     MOTION_USE = only_motion_use, "a motion", [reach];
     EVENT_CLAUSE = only_event_clause, "a clause of an event",
         [role requires initially when priority takes expected patience deadline notice audible cost
-         check effect during do alongside covert scripted repair delegable prefer promotes drama
+         check effect during do alongside covert scripted repair delegable consent prefer promotes drama
          narrate offer];
     CAUSE_CLAUSE = only_cause_clause, "a clause of a cause", [when every do];
     NORM_CLAUSE = only_norm_clause, "a clause of a norm",
         [when oblige forbid permit priority otherwise];
     GOAL_CLAUSE = only_goal_clause, "a clause of a goal", [when achieve maintain priority];
     WEIGHTED = only_weighted, "`weight => event`", [];
+    SIFT_LINE = only_sift_line, "a line of a sift", [unless narrate];
     NET_CLAUSE = only_net_clause, "a transition", [manager state];
     NET_ARM = only_net_arm, "`label => state`", [];
     FCM_CLAUSE = only_fcm_clause, "a clause of a map",

@@ -81,7 +81,11 @@ fn heading(Spanned { node: item, span }: &Declaration, text: &str) -> Option<Hea
         Item::Cause(Headed { name, .. })
         | Item::Norm(Headed { name, .. })
         | Item::Goal(Headed { name, .. })
-        | Item::Ambient(Headed { name, .. }) => (name, Kind::Rule, Vec::new()),
+        | Item::Ambient(Headed { name, .. }, _) => (name, Kind::Rule, Vec::new()),
+        Item::Kind(Headed { name, params, .. }) | Item::Sift(Headed { name, params, .. }) => {
+            let roles = params.iter().map(|it| leaf(&it.name, Kind::Role, it.name.span));
+            (name, Kind::Event, roles.collect())
+        }
         Item::Net(net) => (&net.name, Kind::Net, parts_of_net(net)),
         Item::Fcm(map) => (&map.name, Kind::Map, map.clauses.iter().flat_map(concepts).collect()),
         Item::World(lines) => (&world, Kind::World, lines.iter().filter_map(entity).collect()),

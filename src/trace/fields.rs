@@ -154,6 +154,12 @@ pub(super) fn list<F: Fields>(record: &Record, show: Show, out: &mut F) -> Liste
             out.put("arm", arm + 1)?;
             out.put("odds", odds)
         }
+        Kind::Choice(Choice::Consent { agent, call, motive }) => {
+            out.put("agent", show.entity(*agent))?;
+            out.put("to", show.call(call.event, &call.roles))?;
+            out.put("motive", motive)?;
+            out.put("by", by)
+        }
         Kind::Choice(Choice::Map(decision)) => {
             list_decision(decision, show, out)?;
             out.put("by", by)

@@ -252,6 +252,12 @@ pub(crate) enum Choice {
         odds: f64,
     },
     Map(Box<Decision>),
+    /// An agent that is no player consents.
+    Consent {
+        agent: EntityId,
+        call: Box<Call>,
+        motive: String,
+    },
 }
 
 /// One asking of a player's choice.
@@ -355,6 +361,7 @@ impl Kind {
             Kind::Wall { .. } => "wall",
             Kind::State { .. } => "state",
             Kind::Ask { .. } => "ask",
+            Kind::Choice(Choice::Consent { .. }) => "consent",
             Kind::Choice(_) => "choice",
             Kind::Finish { .. } => "finish",
             Kind::Pursuit(pursuit) => match pursuit.change {
@@ -417,6 +424,7 @@ impl Kind {
             Kind::Choice(Choice::Player { label, .. }) => label.len(),
             Kind::Finish { words, .. } => words.len(),
             Kind::Choice(Choice::Most { scores, .. }) => 2 * ITEM_LENGTH * scores.len(),
+            Kind::Choice(Choice::Consent { motive, .. }) => motive.len(),
             Kind::Choice(Choice::Map(decision)) => ITEM_LENGTH * decision.values.len(),
             Kind::Pursuit(pursuit) => match &pursuit.change {
                 PursuitChange::Plan { steps, .. } => pursuit.aim.len() + ITEM_LENGTH * steps.len(),

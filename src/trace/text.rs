@@ -152,6 +152,9 @@ fn kind_words(kind: &Kind, show: Show) -> String {
         Kind::Choice(Choice::Chance { arm, arms, odds }) => {
             format!("chance picks arm {} of {arms}, at odds of {}", arm + 1, number(*odds, show))
         }
+        Kind::Choice(Choice::Consent { agent, call, motive }) => {
+            format!("{} consents to {}: {motive}", name(agent), call_words(call, show))
+        }
         Kind::Choice(Choice::Map(decision)) => decision_words(decision, show),
         Kind::Pursuit(pursuit) => pursuit_words(pursuit, show),
     }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::engine::model::journal::Entry;
 use crate::engine::model::live::viewer;
-use crate::ir::{Call, Command, EventKind, Op, Reaction, Request, RuleId};
+use crate::ir::{Call, Command, EventKind, Op, Reaction, Request, RuleId, Selection};
 use crate::source::Span;
 use crate::source::listed;
 use crate::world::{Cause, Notes, OccurrenceId, Stamp, Status};
@@ -36,7 +36,7 @@ pub(super) fn through(inquiry: &mut Inquiry, cause: Cause) -> Vec<Finding> {
     lineages(inquiry, &cx.world.direct_causes(cause), "through")
 }
 
-fn lineages(inquiry: &mut Inquiry, all: &[OccurrenceId], link: &str) -> Vec<Finding> {
+pub(super) fn lineages(inquiry: &mut Inquiry, all: &[OccurrenceId], link: &str) -> Vec<Finding> {
     let hidden = all.len().saturating_sub(MOST_WAYS);
     let mut findings: Vec<Finding> =
         all[hidden..].iter().map(|&id| lineage(inquiry, id, link)).collect();
@@ -58,10 +58,13 @@ pub(super) fn origin(cx: Context, id: OccurrenceId) -> Finding {
 fn causes(inquiry: &mut Inquiry, id: OccurrenceId) -> Vec<Finding> {
     let cx = inquiry.cx;
     let (program, occurrence) = (cx.program, &cx.world.occurrences()[id]);
+    if program.events[occurrence.event].kind == EventKind::Sift {
+        return super::sifts::parts(inquiry, id);
+    }
     let (event, (words, requester)) = (&program.events[occurrence.event], origin_words(cx, id));
     let mut rest = cx.world.direct_causes(occurrence.cause);
     rest.retain(|&cause| Some(cause) != requester);
-    let mut conditions = Vec::new();
+    let (consents, mut conditions) = (super::consents::motives(inquiry, id, &mut rest), Vec::new());
     if let Some(at) = occurrence.begun.previous().filter(|_| occurrence.begun != Stamp::NEVER) {
         let roles = cx.world.occurrences().roles_at(id, occurrence.begun);
         let view = View::of(roles, viewer(event, roles), at);
@@ -100,6 +103,7 @@ fn causes(inquiry: &mut Inquiry, id: OccurrenceId) -> Vec<Finding> {
     }
     findings.extend(lineages(inquiry, &rest, "and through"));
     findings.extend(casting(inquiry, id));
+    findings.extend(consents);
     if inquiry.outline.depth() <= 2 {
         findings.extend(arrivals::lenders(inquiry, id));
     }
@@ -173,6 +177,10 @@ pub(super) fn firing_behind(cx: Context, rule: RuleId, id: OccurrenceId) -> Opti
 /// Says what requested an occurrence. If another occurrence did, its name is to follow the words.
 fn origin_words(cx: Context, id: OccurrenceId) -> (String, Option<OccurrenceId>) {
     let (occurrence, program) = (&cx.world.occurrences()[id], cx.program);
+    let event = &program.events[occurrence.event];
+    if event.kind == EventKind::Sift {
+        return (format!("the sift {} found it", cx.place(event.span)), None);
+    }
     let causes = cx.world.direct_causes(occurrence.cause);
     let cause_of_kind =
         |event| causes.iter().copied().rfind(|&it| cx.world.occurrences()[it].event == event);
@@ -209,6 +217,9 @@ fn origin_words(cx: Context, id: OccurrenceId) -> (String, Option<OccurrenceId>)
         }
         (Some(Requester::Trigger(rule)), _) => by_rule("it was set off by", rule),
         (Some(Requester::Duty(rule, _)), _) => by_rule("it is a duty under", rule),
+        (Some(Requester::Ambient(rule, ..)), _) if is_by_most(cx, rule) => {
+            by_rule("it had the highest weight of all that could begin in", rule)
+        }
         (Some(Requester::Ambient(rule, ..)), _) => by_rule("it was drawn as a pastime from", rule),
         (None, Some(PlanSource::Rule(rule, _))) => {
             let is_goal = matches!(program.rules[rule].reaction, Reaction::Pursue(_));
@@ -246,6 +257,10 @@ fn origin_words(cx: Context, id: OccurrenceId) -> (String, Option<OccurrenceId>)
         }
     };
     (words, None)
+}
+
+pub(super) fn is_by_most(cx: Context, rule: RuleId) -> bool {
+    matches!(cx.program.rules[rule].reaction, Reaction::Occupy(it) if cx.program.ambients[it].selection == Selection::Most)
 }
 
 /// The roles that the director filled.

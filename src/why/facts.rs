@@ -326,7 +326,8 @@ fn makes(cx: Context, change: &Change, sought: &SoughtChange) -> Option<View> {
 pub(super) fn canceller(inquiry: &mut Inquiry, event: EventId, stamp: Stamp) -> Finding {
     let cx = inquiry.cx;
     let cancels = steps(cx.program).filter(|step| {
-        matches!(&step.instruction.op, Op::Command(Command::Cancel(it)) if it.event == event)
+        let Op::Command(Command::Cancel(pattern)) = &step.instruction.op else { return false };
+        cx.program.alternatives(pattern).iter().any(|it| it.event == event)
     });
     let entries = cancels.flat_map(|step| {
         cx.state.journal().entries(Heading::Step(step.instruction.span)).map(move |it| (step, it))

@@ -11,6 +11,7 @@ mod arms;
 mod arrivals;
 mod candidates;
 mod causes;
+mod consents;
 mod context;
 mod crowds;
 mod draws;
@@ -28,6 +29,7 @@ mod plans;
 mod progress;
 mod requesters;
 mod search;
+mod sifts;
 mod sight;
 mod sites;
 mod steps;
@@ -46,7 +48,7 @@ pub(crate) use summary::summary;
 use crate::compile::Subject;
 use crate::engine::Run;
 use crate::ir::{EventId, Expr, Program, RuleId};
-use crate::world::{EntityId, Frame, Stamp, Value};
+use crate::world::{EntityId, Frame, Stamp, TermValues, Value};
 use context::Context;
 use outline::{Key, Outline};
 use view::View;
@@ -112,11 +114,22 @@ impl<'a> Inquiry<'a> {
         (frame, believer): (&Frame, Option<EntityId>),
     ) -> Vec<Finding> {
         match subject {
-            Subject::Event(pattern) => self.about_event(pattern.event, wanted),
+            Subject::Event(pattern) => self.about_members(pattern.event, wanted),
             Subject::Rule(rule, _) => self.about_rule(*rule, wanted),
             Subject::Ban(norm, _) => vec![moments::breach_or_not(self, *norm, wanted, "")],
             Subject::Value(expr) => self.about_value(expr, frame, believer),
         }
+    }
+
+    /// Why a kind has happened is told by those of its members that have.
+    fn about_members(&mut self, event: EventId, wanted: &Wanted) -> Vec<Finding> {
+        let (cx, mut members) = (self.cx, self.cx.show().alternatives(event, wanted));
+        let has_come =
+            |(event, wanted): &(EventId, TermValues)| !cx.matches(*event, wanted).is_empty();
+        if members.len() > 1 && self.asking == Asking::Why && members.iter().any(has_come) {
+            members.retain(has_come);
+        }
+        members.iter().flat_map(|(event, wanted)| self.about_event(*event, wanted)).collect()
     }
 
     fn about_event(&mut self, event: EventId, wanted: &Wanted) -> Vec<Finding> {

@@ -119,6 +119,11 @@ pub(super) fn behind_reason(
         Reason::AllBusy(_, role) | Reason::Nobody { role, .. } | Reason::Unknown(_, role, _) => {
             own.map_or(Vec::new(), |id| candidates::uncast(inquiry, id, *role, at))
         }
+        Reason::Refused(refusal) => super::consents::refusal(inquiry, refusal),
+        Reason::Asked(player) => {
+            let player = cx.show().entity(*player);
+            vec![Finding::plain(format!("{player} is a player, and has the question on the menu"))]
+        }
         Reason::Removed(entity) => vec![removal(inquiry, *entity)],
         Reason::ParentSuspended(other)
         | Reason::ParentFailed(other)

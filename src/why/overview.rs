@@ -20,7 +20,8 @@ pub(super) fn overview(cx: Context) -> Vec<Finding> {
         }
     }
     let events = |is_meant: &dyn Fn(&[Status]) -> bool| -> Vec<String> {
-        let meant = program.events.entries().filter(|(id, _)| is_meant(&statuses[*id]));
+        let all = program.events.entries().filter(|(_, it)| it.kind.can_be_requested());
+        let meant = all.filter(|(id, _)| is_meant(&statuses[*id]));
         meant.map(|(_, event)| event.name.clone()).collect()
     };
     let unfired = program.rules.entries().filter(|(id, rule)| {
@@ -29,11 +30,15 @@ pub(super) fn overview(cx: Context) -> Vec<Finding> {
     });
     let traits = &cx.world.occurrences().traits;
     let unbegun = program.events.entries().filter(|(id, _)| traits[*id].begun == 0);
+    let (unbegun, others): (Vec<_>, Vec<_>) =
+        unbegun.partition(|(_, it)| it.kind.can_be_requested());
+    let unfound = others.iter().filter(|(_, it)| it.sift.is_some());
     let lists = [
         match cx.since() {
-            Some(_) => ("never begun", unbegun.map(|(_, it)| it.name.clone()).collect()),
+            Some(_) => ("never begun", unbegun.iter().map(|(_, it)| it.name.clone()).collect()),
             None => ("never asked for", events(&|all| all.is_empty())),
         },
+        ("never found", unfound.map(|(_, sift)| sift.name.clone()).collect()),
         ("never fired", unfired.map(|(_, rule)| rule.name.clone()).collect()),
         ("waiting", events(&|all| all.contains(&Status::Waiting))),
         ("suspended", events(&|all| all.contains(&Status::Suspended))),

@@ -6,7 +6,7 @@ use super::{
     Asking, Context, Finding, Inquiry, MOST_SHOWN, MOST_WAYS, Wanted, arrivals, candidates,
     obstacles, plans, sentence, steps, triggers, values,
 };
-use crate::ir::{Call, EventId, Expr, Op, RuleId, TableId, TypeId};
+use crate::ir::{Call, EventId, Expr, Op, Reaction, RuleId, TableId, TypeId, write_number};
 use crate::world::{OccurrenceId, Stamp, Status, Value, matches_term};
 
 pub(super) fn latest_or_never(
@@ -29,6 +29,9 @@ pub(super) fn never_requested(
     link: &str,
 ) -> Finding {
     let cx = inquiry.cx;
+    if let Some(sift) = &cx.program.events[event].sift {
+        return super::sifts::unfound(inquiry, (event, sift), wanted, link);
+    }
     if let Some(departure) = arrivals::departure(inquiry, event, wanted, link) {
         return departure;
     }
@@ -235,12 +238,37 @@ fn ambient_not_drawn(
         obstacles::standing(inquiry, live.id, "only the idle draw, and this agent is in")
     }));
     if findings.is_empty() {
-        let weight = crate::ir::write_number(number);
+        findings.extend(super::consents::unwilling(cx, call.event, &cast));
+    }
+    if findings.is_empty() && super::causes::is_by_most(cx, rule) {
+        findings.push(outweighed(cx, rule, &view, number));
+    }
+    if findings.is_empty() {
+        let weight = write_number(number);
         findings.push(Finding::plain(format!(
             "it could begin now, and has not been drawn; its weight is {weight}"
         )));
     }
     findings
+}
+
+/// How an event stands against the others of an ambient `by most`.
+fn outweighed(cx: Context, rule: RuleId, view: &View, own: f64) -> Finding {
+    let mut higher = Vec::new();
+    if let Reaction::Occupy(ambient) = cx.program.rules[rule].reaction {
+        for (weight, call) in &cx.program.ambients[ambient].choices {
+            let weight = cx.value(view, weight).and_then(|it| it.number()).filter(|it| *it > own);
+            let call = cx.call(call.event, &cx.wanted(view, &call.args));
+            higher.extend(
+                weight.map(|it| Finding::plain(format!("{call} has {}", write_number(it)))),
+            );
+        }
+    }
+    let standing = if higher.is_empty() { "none is higher now" } else { "the highest is taken" };
+    Finding::with(
+        format!("it could begin now; its weight is {}, and {standing}", write_number(own)),
+        higher,
+    )
 }
 
 fn offer(inquiry: &mut Inquiry, id: EventId, wanted: &Wanted) -> Option<Finding> {

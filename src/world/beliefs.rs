@@ -308,6 +308,9 @@ impl World {
 
     /// The stamp as of which the mind knows an occurrence, if it knows of it at all.
     pub fn known_as_of(&self, mind: Mind, id: OccurrenceId, at: Stamp) -> Option<Stamp> {
+        if self.occurrences.traits[self.occurrences[id].event].is_sift {
+            return self.knows_story(mind, id, at).then_some(at);
+        }
         let own = |agent| self.own_known_as_of(agent, id, at);
         let Some(via) = mind.via else { return own(mind.agent) };
         let stamp = own(via)?.min(own(mind.agent)?).min(self.occurrences[id].ended);

@@ -28,6 +28,7 @@ mod sight;
 mod spatial_index;
 mod stamp;
 mod stints;
+mod stories;
 mod stream;
 #[cfg(test)]
 mod tests;

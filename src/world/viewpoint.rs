@@ -95,6 +95,10 @@ impl<'a> Viewpoint<'a> {
     /// Whether the reader takes in what `source` says or does, as a part of an occurrence or of none.
     pub fn notices(self, occurrence: Option<OccurrenceId>, source: Option<EntityId>) -> bool {
         let (Some(agent), world) = (self.agent(), self.show.world) else { return true };
+        let log = &world.occurrences;
+        if let Some(story) = occurrence.filter(|&id| log.traits[log[id].event].is_sift) {
+            return world.knows_story(Mind::of(agent), story, self.at);
+        }
         if source == Some(agent) || occurrence.is_some_and(|id| self.is_party_to(id, agent)) {
             return true;
         }

@@ -47,6 +47,7 @@ mod sandbox;
 mod save_format;
 mod saves;
 mod serve;
+mod sifts;
 mod small_stacks;
 mod spreadsheets;
 mod statistics;

@@ -24,13 +24,13 @@ call s:Words('evtClause', '\%(\%(\k\|[])"]\) \)\@5<=', '
       \ s:not_name)
 call s:Words('evtClause', s:at_item, '
       \ role requires initially when priority takes expected patience deadline notice audible cost check effect
-      \ during do alongside covert scripted repair delegable prefer promotes drama narrate offer every oblige
+      \ during do alongside covert scripted repair delegable consent unless prefer promotes drama narrate offer every oblige
       \ forbid permit otherwise maintain joint part offset limit needs moves phase manager state input concept
       \ decision activation update weights wall obstacle map clock with seed seeds run expect always answer snapshot',
       \ s:not_name)
 call s:Words('evtClause', '\%(\<snapshot\s\+\)\@20<=', 'story', '')
 call s:Words('evtDeclaration', '\%(^\s*\|[{;}]\s*\|\%(public\|secret\|symmetric\)\s\+\)\@40<=', '
-      \ use param enum type relation define body motion action event phenomenon cause norm goal ambient net fcm
+      \ use param enum type relation define body motion action event phenomenon cause norm goal ambient kind sift net fcm
       \ measure panel title world test', '\ze\s*\%(\K\|["{]\)')
 call s:Words('evtModifier', '', 'public secret symmetric about optional replaceable exclusive', '\ze\s\+\K')
 call s:Words('evtStep', '', '

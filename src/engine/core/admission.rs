@@ -291,7 +291,11 @@ impl<S: Hooks> Core<'_, S> {
         if open == 0 {
             return self.begin_or_resume(key, claim, &mut roles, cast_change);
         }
-        match (self.arbiter().cast(&CastingRequest::now(claim.clone(), open), roles)?, reopened) {
+        let mut request = CastingRequest::now(claim.clone(), open);
+        if !self.event_of(key).consents.is_empty() {
+            request.unfit = self.state.lives[key].extras().unfit_at(self.world.now());
+        }
+        match (self.arbiter().cast(&request, roles)?, reopened) {
             (Casting::Cast(mut roles), _) => {
                 self.state.lives[key].directed |= open;
                 self.begin_or_resume(key, claim, &mut roles, cast_change)

@@ -82,6 +82,11 @@ pub(crate) enum Job<'a> {
     EndDuty(DutyKey, bool),
     OpenToWitnesses(LiveKey),
 
+    // Consent and sifts.
+    /// The flag is set if the occurrence may begin with this cast.
+    SeekConsent(LiveKey, &'a Frame, &'a mut bool),
+    Sift(OccurrenceId),
+
     // Plans.
     /// A step of a plan has ended. The flag says whether it was done.
     EndPlanStep(PursuitKey, LiveKey, bool),

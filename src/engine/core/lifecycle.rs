@@ -1,5 +1,7 @@
 //! How an occurrence begins, is suspended, resumes and ends.
 
+use rustc_hash::FxHashSet;
+
 use super::Core;
 use super::hooks::{Hooks, Job, Notice};
 use crate::base::stack;
@@ -35,6 +37,9 @@ impl<S: Hooks> Core<'_, S> {
         if !event.requirements.is_empty() && !self.judge_admission(key, roles, &mut grounds)? {
             return Ok(());
         }
+        if !event.consents.is_empty() && !self.has_consent(key, roles)? {
+            return Ok(());
+        }
         self.lengthen_chain(&event.name, event.span)?;
         let chain = self.chain_here();
         let live = &mut self.state.lives[key];
@@ -51,6 +56,33 @@ impl<S: Hooks> Core<'_, S> {
             self.resume(key, claim, std::mem::take(roles))?;
         }
         if has_parent { self.follow_parent(key) } else { Ok(()) }
+    }
+
+    /// Consent is needed to begin, and not to resume.
+    #[inline(never)]
+    fn has_consent(&mut self, key: LiveKey, roles: &Frame) -> Outcome<bool> {
+        let mut is_given = self.status(key) != Some(Status::Waiting);
+        if !is_given {
+            self.delegate(Job::SeekConsent(key, roles, &mut is_given))?;
+        }
+        Ok(is_given)
+    }
+
+    /// Has an occurrence wait, with this cast, for a player to consent.
+    pub fn await_answer(&mut self, key: LiveKey, roles: &Frame, player: EntityId) -> Outcome {
+        self.unblock(key)?;
+        if self.state.lives[key].open != 0 {
+            self.settle_cast(key, Some(roles), &[])?;
+        }
+        self.hinder(key, Reason::Asked(player));
+        Ok(())
+    }
+
+    /// Keeps an agent who has refused out of an occurrence's open roles for this instant, and gives all who are.
+    pub fn pass_over(&mut self, key: LiveKey, agent: EntityId) -> FxHashSet<EntityId> {
+        let (now, extras) = (self.world.now(), self.state.lives[key].extras_mut());
+        extras.note_unfit(agent, now);
+        extras.unfit_at(now)
     }
 
     /// Suspends a sub-event that has just begun, if its own preemption has led to its parent's suspension. That happens
@@ -298,6 +330,9 @@ impl<S: Hooks> Core<'_, S> {
         self.set_status(key, Status::Done);
         self.trace().done(key);
         self.announce(key, Some(Topic::Completes));
+        if !event.sifted_by.is_empty() {
+            self.delegate(Job::Sift(self.state.lives[key].id))?;
+        }
         match self.discard(key) {
             Requester::Step(thread) => {
                 self.finish_step(thread);

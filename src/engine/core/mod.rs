@@ -7,7 +7,7 @@ pub(crate) mod hooks;
 pub(crate) mod interpreter;
 pub(crate) mod lifecycle;
 pub(crate) mod limits;
-mod narration;
+pub(crate) mod narration;
 pub(crate) mod occurrences;
 pub(crate) mod population;
 pub(crate) mod preemption;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::Core;
 use super::hooks::Hooks;
 use crate::engine::kernel::keys::{LiveKey, ThreadKey};
-use crate::ir::Expr;
-use crate::world::{Outcome, Stream, Value, variation_streams};
+use crate::ir::{Event, Expr};
+use crate::world::{Frame, Outcome, Stream, StreamPositions, Value, variation_streams};
 
 /// The `narrate` step.
 #[inline(never)]
@@ -25,10 +25,21 @@ pub(super) fn narrate<S: Hooks>(core: &mut Core<S>, key: ThreadKey, text: &Arc<E
 /// Records the beginning of an occurrence whose narration varies, and uses up that turn.
 #[inline(never)]
 pub(super) fn begin_varied<S: Hooks>(core: &mut Core<S>, key: LiveKey) {
-    let Some(text) = &core.event_of(key).narration else { return };
-    let draws = core.state.kernel.streams.excerpt(variation_streams(core.world, text));
+    let draws = take_turn(core, core.event_of(key), core.roles(key));
     core.trace().begin(key, || draws);
-    let mut roles = core.roles(key);
+}
+
+/// Moves an event's varied narration on, and gives the turns that it had come to.
+pub(crate) fn take_turn<S: Hooks>(
+    core: &mut Core<S>,
+    event: &Event,
+    mut roles: Frame,
+) -> StreamPositions {
+    let Some(text) = event.narration.as_ref().filter(|_| event.narration_varies) else {
+        return StreamPositions::default();
+    };
+    let draws = core.state.kernel.streams.excerpt(variation_streams(core.world, text));
     // A fault in the clause is shown in the story, and not raised.
     let _ = core.drawing(Stream::default(), &mut roles).value(text);
+    draws
 }

@@ -48,7 +48,9 @@ fn rulings_on(
             .iter()
             .zip(roles)
             .all(|(term, value)| matches_term(term, value));
-        if let Some(agent) = eval.frame[ruling.agent.index()].entity().filter(|_| is_match) {
+        let is_found = |it: &Ban| it.norm == norm && it.frame[..] == eval.frame[..count];
+        let is_new = is_match && !(ruling.is_of_kind && found.iter().any(is_found));
+        if let Some(agent) = eval.frame[ruling.agent.index()].entity().filter(|_| is_new) {
             found.push(Ban {
                 norm,
                 agent,

@@ -27,6 +27,7 @@ enum ReasonKind {
     /// The width and the middle of a gap, in millimetres.
     Gap([i64; 3]),
     AllBusy(EventId, usize),
+    Refused(EventId, usize),
     Nobody(EventId, usize, Option<usize>, bool),
     NoPlan(Vec<ConditionId>),
     GaveUp(Vec<ConditionId>),
@@ -69,6 +70,8 @@ impl ReasonKind {
                 return behind("the planner gave up on a repair: ", inner);
             }
             Reason::Unmended(inner, _) => return behind("there is no repair: ", inner),
+            Reason::Refused(it) => return ReasonKind::Refused(it.event, it.role),
+            Reason::Asked(_) => "a player has yet to consent",
             Reason::Saved(_) => "it was held up, or dropped, when the run was carried over",
             Reason::Reserved(..) => "a thing that it needs is kept for a higher priority",
             Reason::Circle(_) => "it would wait in a circle",
@@ -115,6 +118,9 @@ impl ReasonKind {
                 };
                 let condition = &program.conditions[event.requirements[position].condition].expr;
                 format!("`{}` is false", Printer::new(program, &name).expr(condition))
+            }
+            &ReasonKind::Refused(event, role) => {
+                format!("`{}` refuses", program.events[event].roles[role].name)
             }
             ReasonKind::Stated(span) => stated(program, *span),
             ReasonKind::IsNone(span) => format!("`{}` is none", program.sources.quote(*span)),

@@ -27,7 +27,7 @@ pub(crate) enum Heading {
     Rule(RuleId),
     /// A moment that some rule listens for.
     Moment(Topic),
-    /// The test of an `if` or a `while`, a `choose`, or a `cancel`.
+    /// The test of an `if` or a `while`, a `choose`, a `cancel` or a `consent`.
     Step(Span),
     /// A block of this script fell back or stopped.
     Setback(ScriptId),
@@ -58,6 +58,15 @@ pub(crate) enum Note {
     Chose(usize),
     Failed(Box<Reason>),
     LentBy(OccurrenceId),
+    /// The viewer has consented.
+    Consented(Box<Consent>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Consent {
+    pub motive: String,
+    /// What brought about the beliefs that the motive rests on.
+    pub grounds: Vec<OccurrenceId>,
 }
 
 /// All that it takes to read an expression again as it was read then.

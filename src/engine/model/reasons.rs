@@ -41,6 +41,9 @@ pub(crate) enum Reason {
     },
     /// Somebody qualifies for this role, and the lead does not know it.
     Unknown(EventId, usize, usize),
+    Refused(Box<Refusal>),
+    /// A player has yet to consent.
+    Asked(EntityId),
     Removed(EntityId),
     Appointment(Time),
     ParentSuspended(OccurrenceId),
@@ -72,6 +75,18 @@ pub(crate) struct Falsehood {
     pub words: String,
     pub event: EventId,
     pub requirement: usize,
+    pub situation: Situation,
+}
+
+/// An agent in this role does not consent.
+#[derive(Clone)]
+pub(crate) struct Refusal {
+    pub words: String,
+    /// Why each goal would still have had no plan.
+    pub details: Vec<String>,
+    pub event: EventId,
+    pub role: usize,
+    /// The agent is its viewer.
     pub situation: Situation,
 }
 

@@ -15,12 +15,12 @@ use crate::world::{EntityId, Frame, Show, Value};
 /// An effect that moves an entity. Which places it bears on is known only when grounding ends.
 pub(super) struct Relocation {
     operator: usize,
-    when: Condition,
-    entity: EntityId,
-    to: Destination,
+    pub when: Condition,
+    pub entity: EntityId,
+    pub to: Destination,
 }
 
-enum Destination {
+pub(super) enum Destination {
     Place(EntityId),
     Spot(Value),
     /// Wherever the entity's holder lets go of it.

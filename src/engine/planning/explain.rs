@@ -103,7 +103,10 @@ impl Solver<'_> {
                 return format!("no cast qualifies for {words}");
             };
             let Some(requirement) = event.requirements.get(position) else {
-                return format!("{words} cannot be delegated");
+                let is_delegation = position == event.requirements.len();
+                let obstacle =
+                    if is_delegation { "cannot be delegated" } else { "would be refused" };
+                return format!("{words} {obstacle}");
             };
             needs.splice(0..0, self.needs_of(problem, requirement.condition, &step.roles));
             let aim = Aim { conditions: vec![requirement.condition], frame: step.roles };

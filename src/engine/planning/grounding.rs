@@ -11,7 +11,7 @@ use super::oracle::Oracle;
 use super::{Aim, Problem};
 use crate::analysis::Reading;
 use crate::engine::model::moves::Move;
-use crate::ir::{Domain, EventId, Program, TableId, Topic};
+use crate::ir::{Domain, EventId, Program, TableId, Topic, Type};
 use crate::plan::{State, Subject, Task};
 use crate::world::{EntityId, Frame, Key, Value};
 
@@ -110,6 +110,24 @@ impl Grounding {
         }
     }
 
+    /// The value that a number of the task stands for, as a fluent's.
+    pub fn value_of(&self, program: &Program, fluent: Fluent, number: f64) -> Value {
+        let ty = if let Fluent::Fact(table, _) = fluent {
+            program.tables[table].value
+        } else {
+            Type::Int
+        };
+        match ty {
+            _ if number.is_nan() => Value::None,
+            Type::Entity(_) => EntityId(number as u32).into(),
+            Type::Text => {
+                let text = self.texts.get_index(number as usize).filter(|_| number >= 0.0);
+                text.map_or(Value::None, |text| Value::Text(text.clone().into()))
+            }
+            _ => Value::Number(number),
+        }
+    }
+
     /// The planner's view of the present.
     pub fn start(&self, oracle: &mut Oracle, renaming: &Renaming) -> State {
         let mut state = State::new(&self.task);
@@ -138,9 +156,11 @@ impl Grounding {
 
     /// The aims, and the requirements of each cast that grounding examined.
     pub fn conditions_read(&self, program: &Program, problem: &Problem) -> Vec<Aim> {
-        let requirements = self.searched.iter().map(|Move { event, roles }| Aim {
-            conditions: program.events[*event].requirements.iter().map(|it| it.condition).collect(),
-            frame: roles.clone(),
+        let requirements = self.searched.iter().map(|Move { event, roles }| {
+            let event = &program.events[*event];
+            let required = event.requirements.iter().map(|it| it.condition);
+            let consents = event.consents.iter().filter_map(|it| it.condition);
+            Aim { conditions: required.chain(consents).collect(), frame: roles.clone() }
         });
         problem.maintained.iter().chain([problem.aim]).cloned().chain(requirements).collect()
     }

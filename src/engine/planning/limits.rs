@@ -34,6 +34,9 @@ pub(super) const BYTES_OF_CAST: usize = 300;
 
 /// How many states are searched for the cheapest plan, and then for any plan.
 const BUDGET: Budget = Budget::states(20_000, 200_000);
+/// The same, for the plans by which an agent judges what it is asked to consent to.
+pub(super) const MOTIVE_BUDGET: Budget = Budget::states(2_000, 10_000);
+
 /// A state costs more the more moves there are, so a task with more than this many gets fewer states.
 const MOVES_WITH_FULL_BUDGET: usize = 2_000;
 /// States times moves, for the search for a plan that is cheaper than one in hand.

@@ -8,18 +8,22 @@
 mod atlas;
 mod bounds;
 mod cache;
+mod consents;
 mod effects;
 mod explain;
 mod functions;
 mod grounder;
 mod grounding;
 mod lazy;
+mod levers;
 mod limits;
+mod motives;
 mod names;
 mod operators;
 mod oracle;
 mod prepared;
 mod rounds;
+mod supposition;
 mod ties;
 mod translate;
 
@@ -28,13 +32,14 @@ use std::collections::BTreeSet;
 use super::model::bans::bans_at;
 use super::model::moves::Move;
 use crate::analysis::Catalogue;
-use crate::ir::{ConditionId, ExprKind, Program, Time, Topic};
+use crate::ir::{ConditionId, ExprKind, Program, RuleId, Time, Topic};
 use crate::plan::{OperatorId, Planner};
 use crate::world::{EntityId, Frame, Outcome, Show, Stream, Value, World};
 pub(crate) use cache::Cache;
 use cache::Method;
 use grounder::Grounder;
 use limits::{Limits, Memory};
+pub(crate) use motives::{Appeal, Motive, Verdict};
 use names::Renaming;
 use oracle::Oracle;
 use prepared::Prepared;
@@ -73,6 +78,22 @@ pub(crate) struct Problem<'p> {
     pub priority: f64,
     pub maintained: Vec<Aim>,
     pub left_out: &'p [Move],
+    pub premises: Premises<'p>,
+}
+
+/// How a problem differs from the world as its agent believes it to be. Only consent makes it differ.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Premises<'p> {
+    /// Another agent, who is working out how this one would plan.
+    via: Option<EntityId>,
+    /// With one, the plan starts from there, and takes every consent as given.
+    supposed: Option<&'p supposition::Supposition>,
+    objections: &'p [consents::Objection],
+}
+
+/// Tells which goals have been achieved, and are no longer pursued although they are live.
+pub(crate) trait Achievements {
+    fn is_achieved(&self, goal: RuleId, binding: &[Value]) -> bool;
 }
 
 pub(crate) struct Solution {
@@ -88,6 +109,8 @@ pub(crate) struct Impasse {
     pub conditions: Vec<Aim>,
     /// The other topics that the search read.
     pub topics: Vec<Topic>,
+    /// The goals whose `when` could give an agent a motive, each with that agent.
+    pub goals: Vec<(RuleId, EntityId)>,
     pub wake: Option<Time>,
 }
 
@@ -111,6 +134,7 @@ pub(crate) struct Solver<'a> {
     world: &'a World,
     catalogue: &'a Catalogue,
     cache: &'a Cache,
+    achievements: &'a dyn Achievements,
     cache_bytes: usize,
     memory: Memory,
 }
@@ -120,10 +144,19 @@ impl<'a> Solver<'a> {
         Show { program, world }: Show<'a>,
         catalogue: &'a Catalogue,
         cache: &'a Cache,
+        achievements: &'a dyn Achievements,
         allowance: Allowance,
     ) -> Solver<'a> {
         let memory = Memory::new(allowance.working);
-        Solver { program, world, catalogue, cache, cache_bytes: allowance.cache, memory }
+        Solver {
+            program,
+            world,
+            catalogue,
+            cache,
+            achievements,
+            cache_bytes: allowance.cache,
+            memory,
+        }
     }
 
     fn show(&self) -> Show<'a> {
@@ -132,6 +165,13 @@ impl<'a> Solver<'a> {
 
     /// Gives `None` if it takes more memory than is allowed.
     pub(crate) fn solve(self, problem: &Problem) -> Outcome<Option<Result<Solution, Impasse>>> {
+        if self.catalogue.has_consents() {
+            return consents::negotiate(&self, problem);
+        }
+        self.solve_once(problem)
+    }
+
+    fn solve_once(&self, problem: &Problem) -> Outcome<Option<Result<Solution, Impasse>>> {
         let result = match self.solve_eagerly(problem)? {
             Reuse::Solved(result) => Some(result),
             Reuse::TooLarge if self.memory.is_exceeded() => None,
@@ -169,6 +209,9 @@ impl<'a> Solver<'a> {
     }
 
     fn reuse(&self, method: Method, problem: &Problem) -> Outcome<Option<Reuse>> {
+        if !problem.premises.objections.is_empty() {
+            return Ok(None);
+        }
         let reuse = |prepared: Option<&mut Prepared>, renaming: &Renaming, oracle: &mut Oracle| {
             let Some(prepared) = prepared else { return Ok(Some(Reuse::TooLarge)) };
             Ok(match prepared.solve(oracle, renaming)? {
@@ -206,6 +249,7 @@ impl<'a> Solver<'a> {
             reason: self.explain_impasse(problem, grounding, failure)?,
             conditions: grounding.conditions_read(self.program, problem),
             topics: grounding.topics_read(self.program, problem),
+            goals: Vec::new(),
             wake: Some(oracle.wake),
         })
     }

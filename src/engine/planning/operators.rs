@@ -291,6 +291,11 @@ impl<'a> Grounder<'_, 'a> {
                     .ok_or(Some(event.requirements.len()))?,
             );
         }
+        if !event.consents.is_empty() {
+            let willing = super::consents::condition(self, id);
+            let refused = Some(event.requirements.len() + 1);
+            parts.push(Some(willing).filter(|part| !part.is_false()).ok_or(refused)?);
+        }
         for (position, test) in varying {
             parts.push(
                 Some(self.condition(test, Some(true)))
@@ -400,7 +405,7 @@ impl<'a> Grounder<'_, 'a> {
     fn is_fixed(&self, shortcut: &Shortcut) -> bool {
         let is_steady = match shortcut.index {
             Lookup::Key => true,
-            Lookup::Facts(table) => self.solver.catalogue.writers[table].is_empty(),
+            Lookup::Facts(table) => !self.solver.catalogue.is_written(table),
             _ => false,
         };
         is_steady && shortcut.key.iter().all(|(_, key)| key.find(&Expr::reads_the_world).is_none())

@@ -84,7 +84,9 @@ impl<'g, 'a> Oracle<'g, 'a> {
     }
 
     pub fn logging(solver: &'g Solver<'a>, problem: &'g Problem<'g>) -> Self {
-        Oracle { log: Some(Log::default()), ..Oracle::new(solver, problem) }
+        // Objections shape a task, and are not in its log.
+        let log = problem.premises.objections.is_empty().then(Log::default);
+        Oracle { log, ..Oracle::new(solver, problem) }
     }
 
     /// The answer to a question from a log.
@@ -202,6 +204,14 @@ impl<'g, 'a> Oracle<'g, 'a> {
 
     /// A fluent's present value. It is not logged.
     pub fn read(&mut self, fluent: Fluent, args: &[Value]) -> Value {
+        match self.problem.premises.supposed {
+            Some(supposed) => supposed.read(self, fluent, args),
+            None => self.read_as_it_is(fluent, args),
+        }
+    }
+
+    /// A fluent's present value, whatever is supposed.
+    pub fn read_as_it_is(&mut self, fluent: Fluent, args: &[Value]) -> Value {
         let facts = self.solver.world.facts();
         let terms = || -> TermValues {
             args.iter().map(|arg| Some(arg.clone()).filter(|arg| !arg.is_none())).collect()
@@ -257,7 +267,7 @@ impl<'g, 'a> Oracle<'g, 'a> {
         read: impl FnOnce(&mut Eval) -> T,
     ) -> T {
         let mut eval = Eval::new(self.solver.program, self.solver.world, frame).watching();
-        let own = self.problem.agent.map(Mind::of);
+        let own = self.problem.agent.map(|agent| Mind { agent, via: self.problem.premises.via });
         eval.mind = believer.map(|it| own.map_or(Mind::of(it), |mind| mind.imagining(it))).or(own);
         let result = read(&mut eval);
         self.wake = self.wake.min(eval.wake.unwrap_or(Time::MAX));

@@ -408,7 +408,7 @@ impl<'a> Grounder<'_, 'a> {
     }
 
     /// Binds the variables from a position on. The ends of a range are taken as they are now.
-    fn each_from(
+    pub fn each_from(
         &mut self,
         binder: &'a Binder,
         position: usize,

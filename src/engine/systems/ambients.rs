@@ -15,7 +15,7 @@ use crate::engine::model::bindings::frame_of;
 use crate::engine::model::claim::Claim;
 use crate::engine::model::rank::{Priority, Rank};
 use crate::engine::part::{Part, Size};
-use crate::ir::{Call, Reaction, RuleId, Time};
+use crate::ir::{Call, Reaction, RuleId, Selection, Time};
 use crate::world::{Cause, EntityId, Frame, Key, OccurrenceId, Outcome, Roots, Show, World};
 
 /// How long an agent waits to draw again, after a draw that found no event, or whose event took no time.
@@ -154,10 +154,12 @@ pub(crate) fn occupy_next(engine: &mut Engine) -> Outcome<bool> {
     Ok(true)
 }
 
-/// Draws an event by weight, and begins it. Drawing again without each event that cannot begin is the same as drawing
-/// among those that can.
+/// Picks an event by weight, and begins it. Those of an ambient `by most` are tried first, from the highest down.
+///
+/// Drawing again without each event that cannot begin is the same as drawing among those that can.
 fn pick_event(engine: &mut Engine, agent: EntityId, matches: &[(RuleId, Key)]) -> Outcome<bool> {
     let mut choices: SmallVec<[(f64, &Call, Frame); 4]> = SmallVec::new();
+    let mut ranked: Vec<(f64, &Call, Frame)> = Vec::new();
     for (rule, key) in matches.iter().map(|(rule, key)| (&engine.program.rules[*rule], key)) {
         let (Reaction::Occupy(ambient), (mut frame, _)) =
             (rule.reaction, frame_of(&rule.binder, key))
@@ -167,7 +169,17 @@ fn pick_event(engine: &mut Engine, agent: EntityId, matches: &[(RuleId, Key)]) -
         for (weight, call) in &engine.program.ambients[ambient].choices {
             let weight =
                 engine.reality(&mut frame).value(weight)?.number().filter(|weight| *weight > 0.0);
-            choices.extend(weight.map(|weight| (weight, call, frame.clone())));
+            let choice = weight.map(|weight| (weight, call, frame.clone()));
+            match engine.program.ambients[ambient].selection {
+                Selection::Drawn => choices.extend(choice),
+                Selection::Most => ranked.extend(choice),
+            }
+        }
+    }
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    for (_, call, frame) in ranked {
+        if try_call(engine, agent, call, frame)? {
+            return Ok(true);
         }
     }
     let stream = engine.world.entities()[agent].stream;
@@ -178,14 +190,21 @@ fn pick_event(engine: &mut Engine, agent: EntityId, matches: &[(RuleId, Key)]) -
             left -= choice.0;
             left < 0.0
         });
-        let (_, call, mut frame) = choices.remove(drawn.unwrap_or(choices.len() - 1));
-        let terms = engine.drawing(stream, &mut frame).terms(&call.args)?;
-        let request = Request::new(engine.program, call.event, terms, Cause::Given, call.span);
-        if request.unfilled(engine.program).is_none() && begin_ambient(engine, agent, request)? {
+        let (_, call, frame) = choices.remove(drawn.unwrap_or(choices.len() - 1));
+        if try_call(engine, agent, call, frame)? {
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+/// Begins an event if it can begin, and says whether it could.
+#[inline]
+fn try_call(engine: &mut Engine, agent: EntityId, call: &Call, mut frame: Frame) -> Outcome<bool> {
+    let stream = engine.world.entities()[agent].stream;
+    let terms = engine.drawing(stream, &mut frame).terms(&call.args)?;
+    let request = Request::new(engine.program, call.event, terms, Cause::Given, call.span);
+    Ok(request.unfilled(engine.program).is_none() && begin_ambient(engine, agent, request)?)
 }
 
 fn begin_ambient(engine: &mut Engine, agent: EntityId, request: Request) -> Outcome<bool> {
@@ -196,9 +215,12 @@ fn begin_ambient(engine: &mut Engine, agent: EntityId, request: Request) -> Outc
         Rank::new(Priority::AMBIENT, false, family, OccurrenceId(0)),
     );
     let open = request.open;
-    let Some(roles) = engine.arbiter().could_begin(claim, open, request.roles[..].into())? else {
-        return Ok(false);
+    let roles = if engine.program.events[request.event].consents.is_empty() {
+        engine.arbiter().could_begin(claim, open, request.roles[..].into())?
+    } else {
+        super::motives::willing_cast(engine, &claim, open, &request.roles[..].into())?
     };
+    let Some(roles) = roles else { return Ok(false) };
     let key = engine.request(&mut Request {
         roles: roles[..request.roles.len()].into(),
         open: 0,

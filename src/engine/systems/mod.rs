@@ -2,15 +2,18 @@
 
 pub(crate) mod ambients;
 pub(crate) mod choices;
+pub(crate) mod consents;
 pub(crate) mod doors;
 pub(crate) mod lines;
 pub(crate) mod measures;
 pub(crate) mod motion;
+pub(crate) mod motives;
 pub(crate) mod nets;
 pub(crate) mod norms;
 pub(crate) mod plans;
 pub(crate) mod profiling;
 pub(crate) mod rules;
+pub(crate) mod sifts;
 pub(crate) mod speech;
 pub(crate) mod witnesses;
 
@@ -23,6 +26,7 @@ use ambients::Ambients;
 use choices::endings::Endings;
 use choices::players::Players;
 use choices::taken::ArmsTaken;
+use consents::Consents;
 use doors::Doors;
 use motion::returning::LastMoves;
 use nets::Nets;
@@ -31,6 +35,7 @@ use plans::Plans;
 use plans::pursuit::Purpose;
 use rules::periods::Periods;
 use rules::triggers::Triggers;
+use sifts::Sifts;
 use witnesses::Witnesses;
 
 /// The core, with these systems.
@@ -47,7 +52,9 @@ composite! {
         pub endings: Endings,
         pub nets: Nets,
         pub plans: Plans,
+        pub consents: Consents,
         pub duties: Duties,
+        pub sifts: Sifts,
         pub ambients: Ambients,
         pub triggers: Triggers,
         pub periods: Periods,
@@ -65,7 +72,9 @@ impl Systems {
             endings: Endings::default(),
             nets: Nets::new(program),
             plans: Plans::new(program),
+            consents: Consents::default(),
             duties: Duties::default(),
+            sifts: Sifts::default(),
             ambients: Ambients::default(),
             triggers: Triggers::new(program, seed),
             periods: Periods::default(),

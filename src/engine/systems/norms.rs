@@ -17,7 +17,7 @@ use crate::engine::part::{Part, Size};
 use crate::engine::planning::Aim;
 use crate::ir::{Id, NormId, Task, Topic};
 use crate::world::{
-    Cause, Frame, Key, Outcome, Roots, Show, Stamp, Stream, TermValues, Value, World,
+    Cause, Frame, Key, OccurrenceId, Outcome, Roots, Show, Stamp, Stream, TermValues, Value, World,
 };
 
 #[derive(Clone, Default)]
@@ -225,9 +225,12 @@ fn breach(engine: &mut Engine, id: NormId, frame: Frame, cause: Cause) -> Outcom
 
 /// Beginning a banned event is a breach, whatever requested it.
 pub(crate) fn breach_bans(engine: &mut Engine, key: LiveKey, roles: &[Value]) -> Outcome {
-    let live = &engine.state.lives()[key];
-    let cause = Cause::Occurrence(live.id);
-    bans_at(engine.show(), engine.world.stamp(), live.event, roles)?
+    breach_bans_of(engine, engine.state.lives()[key].id, roles)
+}
+
+pub(super) fn breach_bans_of(engine: &mut Engine, id: OccurrenceId, roles: &[Value]) -> Outcome {
+    let cause = Cause::Occurrence(id);
+    bans_at(engine.show(), engine.world.stamp(), engine.world.occurrences()[id].event, roles)?
         .into_iter()
         .try_for_each(|ban| breach(engine, ban.norm, ban.frame, cause))
 }

@@ -70,7 +70,7 @@ impl Tracer<'_> {
         });
     }
 
-    fn shown(&self, label: &Value) -> String {
+    pub(super) fn shown(&self, label: &Value) -> String {
         self.show().translated(label, Type::Text, self.world.stamp())
     }
 }

@@ -1,6 +1,7 @@
 //! Makes the records of a run. When nobody reads them, nothing here does any work.
 
 pub(crate) mod changes;
+mod consents;
 mod dialogue;
 pub(crate) mod notes;
 pub(crate) mod occurrences;

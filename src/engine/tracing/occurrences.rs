@@ -6,7 +6,7 @@ use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::END;
 use crate::ir::{Mask, Time, Type};
 use crate::trace::{Call, Coverage, Kind, Narration, Occurrence, Place, Stage, StateChange};
-use crate::world::{EntityId, Randomness, Stream, StreamPositions};
+use crate::world::{EntityId, OccurrenceId, Randomness, Stream, StreamPositions};
 
 impl Tracer<'_> {
     #[inline]
@@ -45,15 +45,34 @@ impl Tracer<'_> {
     #[inline]
     pub fn begin(&mut self, key: LiveKey, draws: impl FnOnce() -> StreamPositions) {
         self.record_for_story(|tracer| {
-            let narration = tracer.narration(key, draws());
+            let narration = tracer.narration(tracer.log.lives[key].id, draws());
             let is_read = narration.is_some() || tracer.log.layout.coverage != Coverage::Story;
             is_read.then(|| tracer.stage(key, Stage::Begin { narration }))
         });
     }
 
-    fn narration(&self, key: LiveKey, draws: StreamPositions) -> Option<Box<Narration>> {
-        let text = self.program.events[self.log.lives[key].event].narration.as_ref()?;
-        let (mut roles, mut positions) = (self.roles(key), draws.clone());
+    /// A sift's occurrence is never under way, so it has no key.
+    pub fn story_begins(&mut self, id: OccurrenceId, draws: StreamPositions) {
+        let request = Stage::Request { priorities: Box::new([]), due: None };
+        self.record(|tracer| Some(tracer.stage_of_story(id, request)));
+        self.record_for_story(|tracer| {
+            Some(tracer.stage_of_story(id, Stage::Begin { narration: tracer.narration(id, draws) }))
+        });
+    }
+
+    pub fn story_ends(&mut self, id: OccurrenceId) {
+        self.record(|tracer| Some(tracer.stage_of_story(id, Stage::Done)));
+    }
+
+    fn stage_of_story(&self, id: OccurrenceId, stage: Stage) -> (Place, Kind) {
+        let (call, cause) = (self.call_of(id), self.world.occurrences()[id].cause);
+        (Place::default(), Kind::Stage(Occurrence { id, call, cause }, stage))
+    }
+
+    fn narration(&self, id: OccurrenceId, draws: StreamPositions) -> Option<Box<Narration>> {
+        let occurrence = &self.world.occurrences()[id];
+        let text = self.program.events[occurrence.event].narration.as_ref()?;
+        let (mut roles, mut positions) = (occurrence.roles[..].into(), draws.clone());
         let mut eval = self.reality(&mut roles);
         eval.randomness = Randomness::Drawn(&mut positions, Stream::default());
         // A run goes the same way whether or not it is traced, so a fault here is shown and not raised.

@@ -62,6 +62,8 @@ impl Wording<'_> {
                 nobody(show.program, *event, *role, Some(*requirement), false)
                     + ", which is true of somebody, but the lead does not know it"
             }
+            Reason::Refused(refusal) => refusal.words.clone(),
+            Reason::Asked(player) => format!("{} has yet to consent", show.entity(*player)),
             Reason::Removed(entity) => format!("{} was removed", show.entity(*entity)),
             Reason::Appointment(time) => format!("it is due at {}", show.time(*time)),
             Reason::ParentSuspended(parent) => format!("{} is suspended", show.occurrence(*parent)),

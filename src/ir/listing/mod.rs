@@ -1,6 +1,7 @@
 //! The program in a form that a person can read. Variables are shown as their slots: `$0`, `$1`.
 
 mod scripts;
+mod stories;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -236,6 +237,7 @@ impl Listing<'_> {
         event.preferences.iter().for_each(|it| {
             self.clause(if it.most { "prefer most" } else { "prefer least" }, Some(&it.value))
         });
+        self.consents_and_stories(event);
         event.promotes.iter().for_each(|role| self.line(format!("promotes ${role}")));
         event.drama.iter().for_each(|(key, value)| self.line(format!("drama {key} = {value}")));
         for (word, changes) in [("during", &event.during), ("effect", &event.effects)]
@@ -332,6 +334,9 @@ impl Listing<'_> {
                     self.line(format!("invokes the norm {}", program.norms[norm].name))
                 }
                 Reaction::Occupy(ambient) => {
+                    if program.ambients[ambient].selection == super::Selection::Most {
+                        self.line("by most".to_owned());
+                    }
                     for (weight, call) in &program.ambients[ambient].choices {
                         let call = self.printer.call(call.event, &call.args);
                         self.clause(&format!("{call} with weight"), Some(weight));

@@ -148,6 +148,12 @@ impl<'a> Edit<'a> {
             || self.is_kept(summary::trigger(self.old, old), summary::trigger(self.new, new))
     }
 
+    /// Whether a sift matches the same occurrences as it did, line by line.
+    pub fn keeps_sift(&self, old: EventId, new: EventId) -> bool {
+        let (old, new) = (&self.old.events[old], &self.new.events[new]);
+        !self.is_made || self.is_kept(summary::sift(self.old, old), summary::sift(self.new, new))
+    }
+
     /// Whether an action needs the same parts of a body, and moves it in the same way.
     pub fn keeps_action(&self, old: ActionId, new: ActionId) -> bool {
         let (old, new) = (&self.old.actions[old], &self.new.actions[new]);

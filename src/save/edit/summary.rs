@@ -77,6 +77,10 @@ pub(super) fn terms<'a>(program: &'a Program, event: &'a Event) -> Summary<'a> {
     summary.add((event.kind, event.alongside, event.covert, event.planning.repair));
     summary.add_condition(event.priority);
     summary.add_exprs(&event.audible);
+    for consent in &event.consents {
+        summary.add(consent.role);
+        summary.add_condition(consent.condition);
+    }
     if let Some(polling @ (Polling::Every(value) | Polling::Times(value))) = &event.polling {
         summary.add(matches!(polling, Polling::Every(_)));
         summary.add_exprs([value]);
@@ -125,6 +129,19 @@ pub(super) fn guards<'a>(program: &'a Program, event: &'a Event) -> Summary<'a> 
     for transition in &net.transitions {
         summary.add(transition.inputs.iter().map(|&it| &net.states[it].name).collect::<Vec<_>>());
         summary.add_condition(transition.guard);
+    }
+    summary
+}
+
+pub(super) fn sift<'a>(program: &'a Program, event: &'a Event) -> Summary<'a> {
+    let mut summary = Summary::new(program);
+    summary.add(event.roles.iter().map(|role| program.type_name(role.ty)).collect::<Vec<_>>());
+    for line in event.sift.iter().flat_map(|sift| &sift.lines) {
+        summary.add(line.is_unless);
+        for pattern in &line.alternatives {
+            summary.add(&program.events[pattern.event].name);
+            pattern.terms.iter().for_each(|term| summary.add_exprs(term));
+        }
     }
     summary
 }

@@ -68,6 +68,14 @@ impl Exporter<'_> {
             &Reason::Unknown(event, role, requirement) => {
                 Link::Unknown { event: event.0, role: role as u32, requirement: requirement as u32 }
             }
+            Reason::Refused(it) => Link::Refused {
+                words: it.words.clone(),
+                details: it.details.clone(),
+                event: it.event.0,
+                role: it.role as u32,
+                situation: situation(&it.situation),
+            },
+            Reason::Asked(player) => Link::Asked(player.0),
             Reason::Removed(entity) => Link::Removed(entity.0),
             Reason::Appointment(time) => Link::Appointment(*time),
             Reason::ParentSuspended(parent) => Link::ParentSuspended(parent.0),
@@ -131,6 +139,10 @@ impl Exporter<'_> {
             Note::Tested(holds) => saved::Note::Tested(*holds),
             Note::Chose(arm) => saved::Note::Chose(*arm as u32),
             Note::Failed(reason) => saved::Note::Failed(self.reason(reason)),
+            Note::Consented(it) => saved::Note::Consented(
+                it.motive.clone(),
+                it.grounds.iter().map(|id| id.0).collect(),
+            ),
             Note::LentBy(lender) => saved::Note::LentBy(lender.0),
         };
         let owner = entry.owner.map(|id| id.0);

@@ -1,5 +1,7 @@
 //! The state of the constructs that are built on occurrences and threads.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 
@@ -12,6 +14,7 @@ use crate::engine::model::live::Requester;
 use crate::engine::systems::choices::endings::{Ending, Endings};
 use crate::engine::systems::choices::players::SavedPlayers;
 use crate::engine::systems::choices::taken::Taking;
+use crate::engine::systems::consents::Question;
 use crate::engine::systems::motion::returning::{LastMove, LastMoves};
 use crate::engine::systems::nets::Marking;
 use crate::engine::systems::norms::Duty;
@@ -19,8 +22,9 @@ use crate::engine::systems::plans::SavedPlans;
 use crate::engine::systems::plans::pursuit::{Phase, Purpose, Pursuit};
 use crate::engine::systems::rules::periods::Countdown;
 use crate::engine::systems::rules::triggers::Triggers;
+use crate::engine::systems::sifts::matcher::Matcher;
 use crate::engine::systems::witnesses::SavedWitnesses;
-use crate::ir::{RuleId, Time};
+use crate::ir::{EventId, RuleId, Time};
 use crate::save::sections as saved;
 use crate::world::{EntityId, Key};
 
@@ -170,6 +174,31 @@ impl Exporter<'_> {
             }
         };
         keys.iter().map(duty).collect()
+    }
+
+    pub(super) fn consents(&self, questions: &[Question]) -> Vec<saved::Consent> {
+        let consent = |it: &Question| {
+            let occurrence = self.occurrence_of(it.live)?;
+            Some(saved::Consent {
+                occurrence,
+                player: it.player.0,
+                number: it.number,
+                is_granted: it.is_granted,
+            })
+        };
+        questions.iter().filter_map(consent).collect()
+    }
+
+    pub(super) fn sifts(&self, all: &BTreeMap<EventId, Matcher>) -> Vec<saved::Sifting> {
+        let sifting = |(&sift, matcher): (&EventId, &Matcher)| {
+            let stories = matcher.partials().map(|(binding, partial)| saved::PartialStory {
+                variables: values(&binding.0),
+                parts: partial.parts.iter().map(|id| id.0).collect(),
+                vetoes: partial.vetoes.iter().map(|veto| values(&veto.0)).collect(),
+            });
+            saved::Sifting { sift: self.names.events[sift].clone(), stories: stories.collect() }
+        };
+        all.iter().map(sifting).filter(|it| !it.stories.is_empty()).collect()
     }
 
     pub(super) fn ambients(&self, last_draws: Vec<(EntityId, Time)>) -> Vec<saved::Idler> {

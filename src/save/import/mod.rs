@@ -27,6 +27,7 @@ mod review;
 mod routes;
 mod sites;
 mod starts;
+mod stories;
 mod subscriptions;
 mod threads;
 mod values;
@@ -236,6 +237,8 @@ impl<'a> Importer<'a> {
         self.restore_priorities();
         self.restore_players()?;
         dialogue::restore(self)?;
+        stories::restore_consents(self)?;
+        stories::restore_sifts(self)?;
         self.restore_failure_reasons()?;
         self.restore_journal()?;
         self.restore_sweeps()?;

@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 use super::threads::settled_values;
 use super::values::{point, real};
 use super::{Importer, Migrated, ensure, nonsense, pick};
-use crate::engine::model::journal::{Entry, Heading, Note, Situation};
+use crate::engine::model::journal::{Consent, Entry, Heading, Note, Situation};
 use crate::engine::model::moves::Move;
-use crate::engine::model::reasons::{Circle, Falsehood, Obstruction, Reason, Stranding};
+use crate::engine::model::reasons::{Circle, Falsehood, Obstruction, Reason, Refusal, Stranding};
 use crate::ir::{ConditionId, EventId, Expr, Op, Program, ScriptId};
 use crate::save::sections::{self as saved, Link};
 use crate::source::Span;
@@ -147,6 +147,14 @@ impl Importer<'_> {
                 let event = kept!(self.event_with(event, Some(role), Some(requirement))?);
                 Reason::Unknown(event, role as usize, requirement as usize)
             }
+            Link::Refused { words, details, event, role, situation } => {
+                let event = kept!(self.event_with(*event, Some(*role), None)?);
+                let (words, details, role) = (words.clone(), details.clone(), *role as usize);
+                let situation =
+                    kept!(Some(self.situation(situation)?).filter(|_| self.edit.keeps_decisions));
+                Reason::Refused(Box::new(Refusal { words, details, event, role, situation }))
+            }
+            Link::Asked(player) => Reason::Asked(self.entity(*player)?),
             Link::Removed(entity) => Reason::Removed(self.entity(*entity)?),
             Link::Appointment(time) => Reason::Appointment((*time).max(0)),
             Link::ParentSuspended(parent) => Reason::ParentSuspended(self.occurrence(*parent)?),
@@ -279,6 +287,11 @@ impl Importer<'_> {
                 Note::Chose(kept!(Some(*arm as usize).filter(|arm| self.has_arm(heading, *arm))))
             }
             saved::Note::Failed(reason) => Note::Failed(Box::new(kept!(self.reason(reason)?))),
+            saved::Note::Consented(motive, grounds) => {
+                let grounds =
+                    grounds.iter().map(|it| self.occurrence(*it)).collect::<Migrated<_>>()?;
+                Note::Consented(Box::new(Consent { motive: motive.clone(), grounds }))
+            }
             saved::Note::LentBy(lender) => Note::LentBy(self.occurrence(*lender)?),
         };
         let owner = saved.owner.map(|owner| self.occurrence(owner)).transpose()?;

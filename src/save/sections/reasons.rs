@@ -62,6 +62,8 @@ pub(crate) enum Link {
     OutOfTime,
     Deadline,
     Cancelled,
+    Refused { words: String, details: Vec<String>, event: u32, role: u32, situation: Situation },
+    Asked(EntityNumber),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -134,4 +136,6 @@ pub(crate) enum Note {
     Chose(u32),
     Failed(Reason),
     LentBy(OccurrenceNumber),
+    /// The motive, and what brought about the beliefs that it rests on.
+    Consented(String, Vec<OccurrenceNumber>),
 }

@@ -138,3 +138,29 @@ pub(crate) struct Countdown {
     pub since: i64,
     pub timer: Option<Timer>,
 }
+
+/// A player has been asked to consent to an occurrence.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Consent {
+    pub occurrence: OccurrenceNumber,
+    pub player: EntityNumber,
+    pub number: u64,
+    pub is_granted: bool,
+}
+
+/// The stories of one sift that have begun. Of those with the same values, the latest comes last.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Sifting {
+    pub sift: String,
+    pub stories: Vec<PartialStory>,
+}
+
+/// A variable that is not bound is `none`.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PartialStory {
+    pub variables: Vec<Value>,
+    /// What has matched its lines so far.
+    pub parts: Vec<OccurrenceNumber>,
+    /// The values for which an `unless` has matched.
+    pub vetoes: Vec<Vec<Value>>,
+}

@@ -120,7 +120,13 @@ impl<'a> Eval<'a> {
     /// Every match that is waiting, running or suspended, in the order of their requests.
     pub fn live_matches(&mut self, pattern: &Pattern) -> Outcome<Vec<OccurrenceId>> {
         let terms = self.terms(&pattern.terms)?;
-        Ok(self.really(|eval| eval.all_matches(pattern.event, &terms, true)))
+        let mut all = Vec::new();
+        for (event, terms) in self.show().alternatives(pattern.event, &terms) {
+            all.extend(self.really(|eval| eval.all_matches(event, &terms, true)));
+        }
+        all.sort_unstable();
+        all.dedup();
+        Ok(all)
     }
 
     pub fn all_matches(

@@ -87,6 +87,7 @@ pub(crate) struct EventTraits {
     pub is_covert: bool,
     /// An agent leads it, as none leads a phenomenon or a net.
     pub is_led: bool,
+    pub is_sift: bool,
     is_indexed: bool,
     /// What can still be asked about its occurrences, after all that has been forgotten.
     pub recall: Recall,
@@ -135,6 +136,7 @@ impl Occurrences {
                 about: about.fold(0, |mask, (at, _)| mask | 1 << at),
                 is_covert: event.covert,
                 is_led: event.kind == crate::ir::EventKind::Event,
+                is_sift: event.kind == crate::ir::EventKind::Sift,
                 is_indexed: false,
                 recall: Recall::Everything,
                 named_roles: Mask::MAX,

@@ -15,8 +15,9 @@ impl Replay<'_> {
             return self.broken(Rule::Course, format!("the request #{id} is missing"));
         }
         let mut events = self.scenario.events.iter();
-        let event = events.find(|event| Some(&event.name) == line.event.as_ref()).unwrap();
-        self.live.push(id);
+        // A sift takes up an id, and is over at once. Any event will do to fill its place.
+        let is_its_event = |event: &&Event| Some(&event.name) == line.event.as_ref();
+        let event = events.find(|event| line.is_of_a_sift() || is_its_event(event)).unwrap();
         self.occurrences.push(Occurrence {
             id,
             event,
@@ -25,7 +26,7 @@ impl Replay<'_> {
             has_waited: false,
             due: line.due.unwrap_or(line.t),
             status: Status::Waiting,
-            cast: cast_in(line, event),
+            cast: if line.is_of_a_sift() { Vec::new() } else { cast_in(line, event) },
             marks: Vec::new(),
             since: line.t,
             taken: Default::default(),
@@ -35,6 +36,11 @@ impl Replay<'_> {
             let_off: Vec::new(),
             began_falsely: false,
         });
+        if line.is_of_a_sift() {
+            self.occurrences[id].status = Status::Ended;
+            return Ok(());
+        }
+        self.live.push(id);
         self.check_priority(&self.occurrences[id])
     }
 

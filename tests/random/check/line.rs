@@ -38,6 +38,10 @@ pub fn read(trace: &str) -> Vec<Line> {
 }
 
 impl Line {
+    pub fn is_of_a_sift(&self) -> bool {
+        self.event.as_deref() == Some("story")
+    }
+
     /// Who is in a role: nobody, one entity or a group.
     pub fn members(&self, role: &str) -> Vec<String> {
         match &self.roles.as_ref().unwrap()[role] {

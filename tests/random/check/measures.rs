@@ -7,7 +7,7 @@ use super::line::Line;
 /// Whether a line is about a measure or its probe, and so no part of the story.
 pub fn is_observation(line: &Line) -> bool {
     let name = line.name.as_deref().unwrap_or_default();
-    line.kind == "reading" || name == "poll" || name.starts_with("probe.")
+    line.kind == "reading" || name == "poll" || name == "morals" || name.starts_with("probe.")
 }
 
 pub fn check(lines: &[Line]) -> Result<(), String> {

@@ -160,6 +160,7 @@ impl<'a> Replay<'a> {
                 return Ok(());
             }
             "request" => self.request(line)?,
+            "begin" | "done" if line.is_of_a_sift() => {}
             "cast" | "begin" | "suspend" | "resume" | "done" | "fail" | "withdraw" => {
                 self.advance(line)?
             }

@@ -6,6 +6,7 @@ mod events;
 mod measures;
 mod rules;
 mod steps;
+mod stories;
 mod terms;
 
 use std::collections::BTreeSet;
@@ -83,6 +84,8 @@ pub fn generate(seed: u64, omitted: &BTreeSet<usize>) -> (Scenario, usize) {
     generator.events();
     generator.rules();
     generator.measures();
+    generator.consents();
+    generator.stories();
     (generator.scenario, generator.pieces)
 }
 

@@ -159,7 +159,7 @@ impl Planner<'_> {
         let name = &event.name;
         Some(match event.kind {
             _ if write.means != Means::Effect => "this is not an `effect`".to_owned(),
-            EventKind::Phenomenon | EventKind::Net => format!("`{name}` is a phenomenon"),
+            kind if kind != EventKind::Event => format!("`{name}` is a phenomenon"),
             _ if event.planning.scripted => format!("`{name}` is `scripted`"),
             _ if !self.is_plannable[id] => format!("`{name}` has a random effect"),
             _ if self.can_use(aim, id) => return None,

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::survey::{Means, Survey};
 use crate::compile::symbols::{Callable, Global, Names};
-use crate::ir::{Event, EventId, Op, TableId, Task, Type};
+use crate::ir::{Event, EventId, EventKind, Op, TableId, Task, Type};
 use crate::source::{Code, Diagnostic, FileId, Span};
 
 pub(super) fn check(survey: &Survey) -> Vec<Diagnostic> {
@@ -27,6 +27,7 @@ pub(super) fn check(survey: &Survey) -> Vec<Diagnostic> {
     warnings.extend(attributes(survey));
     warnings.extend(actions(survey));
     warnings.extend(events(survey));
+    warnings.extend(kinds(survey));
     warnings.retain(|warning| warning.span.file == FileId(0));
     warnings
 }
@@ -67,6 +68,13 @@ fn actions(survey: &Survey) -> Vec<Diagnostic> {
     idle.map(|action| unused("action", &action.name, action.span)).collect()
 }
 
+fn kinds(survey: &Survey) -> Vec<Diagnostic> {
+    let is_kind = |id: EventId| survey.program.events[id].kind == EventKind::Kind;
+    let idle = survey.symbols.callables.declared().filter(|declared| !declared.is_mentioned);
+    let idle = idle.filter(|it| matches!(it.value, Callable::Event(id) if is_kind(id)));
+    idle.map(|it| unused("kind", it.name, it.span)).collect()
+}
+
 fn events(survey: &Survey) -> Vec<Diagnostic> {
     let program = survey.program;
     let mut duties = program.norms.iter().flat_map(|norm| &norm.duty);
@@ -76,7 +84,8 @@ fn events(survey: &Survey) -> Vec<Diagnostic> {
         || survey.steps.iter().any(|(_, step)| matches!(step.op, Op::Achieve { .. }));
     let is_started = |id: EventId, event: &Event| {
         let can_bear_on_an_aim = !event.effects.is_empty() || program.asked_events.contains(&id);
-        survey.requested.contains(&id)
+        !event.kind.can_be_requested()
+            || survey.requested.contains(&id)
             || (has_planner && can_bear_on_an_aim && event.is_plannable())
             || (survey.has_or_similar && !event.drama.is_empty())
     };

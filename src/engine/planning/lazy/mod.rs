@@ -10,7 +10,7 @@
 
 mod casts;
 mod ranking;
-mod wants;
+pub(super) mod wants;
 
 use std::collections::VecDeque;
 

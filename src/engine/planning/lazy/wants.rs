@@ -8,7 +8,7 @@ type Visit<'v> = &'v mut dyn FnMut(Subject, Want);
 const NO_VALUE: Want = Want::Is(f64::NAN);
 
 /// With `reachable`, the parts that may already have the truth value are passed over.
-pub(super) fn of_condition(
+pub(in crate::engine::planning) fn of_condition(
     condition: &Condition,
     truth: bool,
     reachable: Option<&Reachable>,
@@ -95,7 +95,11 @@ fn of_number(number: &Expression, want: Want, visit: Visit) {
 }
 
 /// Whether more moves could give a want nothing that is not within reach already.
-pub(super) fn is_met(reachable: &Reachable, subject: Subject, want: Want) -> bool {
+pub(in crate::engine::planning) fn is_met(
+    reachable: &Reachable,
+    subject: Subject,
+    want: Want,
+) -> bool {
     let values: &[f64] = match (want, subject) {
         (Want::Is(value), _) => &[value],
         (_, Subject::Atom(_)) => &[0.0, 1.0],

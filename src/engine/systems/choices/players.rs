@@ -11,7 +11,7 @@ use crate::engine::model::claim::Claim;
 use crate::engine::model::rank::{Priority, Rank};
 
 use crate::engine::part::{Part, Size};
-use crate::engine::systems::Engine;
+use crate::engine::systems::{Engine, consents};
 use crate::ir::{
     Domain, END_OF_TIME, EventId, ExprKind, Mask, TableId, Time, Type, TypeId, kept_answer,
 };
@@ -56,6 +56,8 @@ enum Deed {
     /// A question that is typed. A game that is played again says which label the words fitted.
     Type(Asked, Option<Arc<str>>),
     Start(EventId, Frame),
+    /// Whether the player agrees.
+    Consent(consents::Question, bool),
 }
 
 impl Possibility {
@@ -115,6 +117,11 @@ impl Players {
         self.questions
     }
 
+    pub fn number_question(&mut self) -> u64 {
+        self.questions += 1;
+        self.questions
+    }
+
     pub fn transcript(&self) -> &Transcript {
         &self.transcript
     }
@@ -133,8 +140,7 @@ impl Players {
 
     /// Numbers a new question, and puts it after the others that still wait.
     pub(super) fn add_question(&mut self, others: Vec<Asked>, thread: ThreadKey) -> Asked {
-        self.questions += 1;
-        let asked = Asked { thread, number: self.questions };
+        let asked = Asked { thread, number: self.number_question() };
         self.asked = others;
         self.asked.push(asked);
         asked
@@ -216,6 +222,12 @@ pub(crate) fn menu(engine: &Engine, only: Option<EntityId>) -> Outcome<Vec<Possi
             let deed = Deed::Type(asked, None);
             menu.push(Possibility { player, label: "".into(), shown: "".into(), deed });
         }
+    }
+    for question in engine.systems.consents.open_questions().filter(|it| is_wanted(it.player)) {
+        let labels = consents::labels(engine, question)?;
+        menu.extend(labels.iter().flatten().zip([true, false]).map(|(label, agrees)| {
+            possibility(engine, question.player, label, Deed::Consent(question, agrees))
+        }));
     }
     let events = &engine.program.events;
     let offered = || events.ids().filter(|&event| events[event].offer.is_some());
@@ -317,6 +329,7 @@ pub(crate) fn act_on(engine: &mut Engine, possibility: &Possibility) -> Outcome 
             &possibility.label,
             fitted.as_deref(),
         ),
+        Deed::Consent(question, agrees) => consents::answer(engine, *question, *agrees),
         Deed::Start(event, roles) => {
             engine.trace().offer(possibility.player, &possibility.shown);
             let terms = roles.iter().map(|value| Some(value.clone()).filter(|it| !it.is_none()));

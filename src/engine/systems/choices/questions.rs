@@ -6,7 +6,7 @@ use crate::engine::kernel::keys::ThreadKey;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::Wait;
 use crate::engine::model::threads::Threads;
-use crate::engine::systems::Engine;
+use crate::engine::systems::{Engine, consents};
 use crate::ir::{Chooser, Expr, Manner, Time};
 use crate::source::Span;
 use crate::trace::{Answer, Fit, Question};
@@ -179,6 +179,7 @@ pub(crate) fn resume_watching(engine: &mut Engine) {
 
 /// Fails each question that waits for a player who has finished, so that its event lets the rest of its cast go.
 pub(super) fn withdraw(engine: &mut Engine, player: EntityId) -> Outcome {
+    consents::withdraw(engine, player)?;
     loop {
         let own = waiting(engine).find(|(_, asked)| *asked == player);
         let Some((Asked { thread, .. }, _)) = own else { return Ok(()) };
@@ -195,6 +196,9 @@ fn fail_as_finished(engine: &mut Engine, key: ThreadKey, span: Span, player: Ent
 
 /// Decides each open choice by the seed, now that nobody answers.
 pub(crate) fn draw_open_choices(engine: &mut Engine) -> Outcome {
+    for question in engine.systems.consents.open_questions().collect::<Vec<_>>() {
+        consents::draw_answer(engine, question)?;
+    }
     for Asked { thread, .. } in engine.systems.players.take_asked() {
         if engine.state.threads().get(thread).is_some_and(|it| matches!(it.wait, Wait::Choosing(_)))
         {

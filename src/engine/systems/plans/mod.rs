@@ -6,7 +6,7 @@ pub(crate) mod pursuits;
 pub(crate) mod records;
 pub(crate) mod repairs;
 pub(crate) mod similar;
-mod solving;
+pub(super) mod solving;
 
 use std::collections::VecDeque;
 
@@ -16,9 +16,9 @@ use slotmap::SlotMap;
 use crate::analysis::Catalogue;
 use crate::engine::kernel::keys::{LiveKey, PursuitKey};
 use crate::engine::part::{Part, Size};
-use crate::engine::planning::Cache;
+use crate::engine::planning::{Achievements, Cache};
 use crate::ir::{Program, RuleId};
-use crate::world::{EntityId, Key, Roots, Show, World};
+use crate::world::{EntityId, Key, Roots, Show, Value, World};
 use pursuit::{Phase, Pursuit, Step};
 
 #[derive(Clone)]
@@ -131,6 +131,13 @@ impl Plans {
             pursuit.phase = Phase::Planning;
         }
         pursuit.steps = steps;
+    }
+}
+
+impl Achievements for Plans {
+    fn is_achieved(&self, goal: RuleId, binding: &[Value]) -> bool {
+        let pursuit = self.of_goal(goal, binding.iter().filter_map(Value::ordinal).collect());
+        pursuit.is_some_and(|it| matches!(it.phase, Phase::Over))
     }
 }
 

@@ -98,7 +98,7 @@ fn review_pursuit(engine: &mut Engine, key: PursuitKey) -> Outcome {
     match pursuit.phase {
         Phase::Acting
             if pursuit.steps.iter().any(|step| !step.is_done)
-                && (!has_news || plan_still_works(engine, key)) =>
+                && (!has_news || plan_still_works(engine, key)?) =>
         {
             take_steps(engine, key)
         }
@@ -130,17 +130,18 @@ fn is_met(engine: &Engine, pursuit: &Pursuit) -> Outcome<(bool, Option<crate::ir
     ))
 }
 
-fn plan_still_works(engine: &Engine, key: PursuitKey) -> bool {
+fn plan_still_works(engine: &Engine, key: PursuitKey) -> Outcome<bool> {
     let pursuit = &engine.systems.plans.all[key];
     let has_begun =
         |step: &Step| step.live.is_some_and(|live| engine.status(live) != Some(Status::Waiting));
     // A step that is under way began before all that are not.
     let (begun, rest): (Vec<&Step>, Vec<&Step>) =
         pursuit.steps.iter().filter(|step| !step.is_done).partition(|step| has_begun(step));
-    solver(engine).still_works(
-        &problem(engine, pursuit),
-        begun.into_iter().chain(rest).map(|step| (&step.action, has_begun(step))),
-    )
+    let steps = begun.into_iter().chain(rest).map(|step| (&step.action, has_begun(step)));
+    let (solver, problem, steps) =
+        (solver(engine), problem(engine, pursuit), Vec::from_iter(steps));
+    Ok(solver.still_works(&problem, steps.iter().copied())
+        && !solver.foresees_refusal(&problem, &steps)?)
 }
 
 fn plan(engine: &mut Engine, key: PursuitKey) -> Outcome {
@@ -155,9 +156,12 @@ fn plan(engine: &mut Engine, key: PursuitKey) -> Outcome {
         solve(engine, &engine.systems.plans.all[key], bytes)
     })? {
         Ok(solution) => with_room(engine.program.depth, || adopt(engine, key, solution)),
-        Err(Impasse { reason, conditions, topics, wake }) => {
+        Err(Impasse { reason, conditions, topics, goals: motives, wake }) => {
             let mut channels: Channels = topics.into_iter().map(Channel::all).collect();
             conditions.iter().for_each(|aim| aim_channels(engine, aim, &mut channels));
+            for (goal, agent) in motives {
+                engine.channels(&engine.program.rules[goal].reads, &[agent.into()], &mut channels);
+            }
             records::trace_impasse(engine, key, &reason);
             drop_steps(engine, key, Reason::PlanGivenUp(reason.as_str().into()))?;
             engine.watch(Watcher::Aim(key), channels);

@@ -11,7 +11,7 @@ pub(super) type Attempt = Option<Result<Solution, Impasse>>;
 
 /// Calls `attempt` with the bytes that it may take, and again with more if those are too few. A lack of memory is an
 /// error, so that `--memory` changes no plan.
-pub(super) fn within_memory<T>(
+pub(crate) fn within_memory<T>(
     engine: &mut Engine,
     span: Span,
     attempt: impl Fn(&Engine, u64) -> Outcome<Option<T>>,
@@ -42,7 +42,7 @@ pub(super) fn solver<'e>(engine: &'e Engine) -> Solver<'e> {
     solver_within(engine, engine.state.kernel.memory.limit())
 }
 
-fn solver_within<'e>(engine: &'e Engine, bytes: u64) -> Solver<'e> {
+pub(crate) fn solver_within<'e>(engine: &'e Engine, bytes: u64) -> Solver<'e> {
     let addressable = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
     // The cache is no part of the run's size, which must not depend on what it holds.
     let cache = addressable(engine.state.kernel.memory.slack());
@@ -51,6 +51,7 @@ fn solver_within<'e>(engine: &'e Engine, bytes: u64) -> Solver<'e> {
         engine.show(),
         &plans.catalogue,
         &plans.cache,
+        plans,
         Allowance { working: addressable(bytes), cache },
     )
 }
@@ -70,5 +71,6 @@ pub(super) fn problem<'p>(engine: &Engine, pursuit: &'p Pursuit) -> Problem<'p> 
         priority,
         maintained: maintained.map(|goal| goal.aim.clone()).collect(),
         left_out: &pursuit.left_out,
+        premises: Default::default(),
     }
 }
