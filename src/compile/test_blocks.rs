@@ -60,7 +60,7 @@ impl Compiler<'_> {
             Written::Expect(test) => TestLine::Expect(self.steady(test, Type::Bool, "a condition")),
             Written::Always(test) => TestLine::Always(self.condition(test)),
             Written::Answer(label) => TestLine::Answer(self.typed(label, Type::Text)),
-            &Written::Snapshot { is_story } => TestLine::Snapshot { is_story },
+            &Written::Snapshot(what) => TestLine::Snapshot(what),
             Written::With(_) | Written::Seeds(..) => return None,
         })
     }

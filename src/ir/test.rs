@@ -21,5 +21,13 @@ pub(crate) enum TestLine {
     Expect(Expr),
     Always(ConditionId),
     Answer(Expr),
-    Snapshot { is_story: bool },
+    Snapshot(Snapshot),
+}
+
+/// What a `snapshot` compares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Snapshot {
+    Trace,
+    Story,
+    Panels,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::engine::{Possibility, Run, ShownPanel};
+use crate::engine::{Possibility, Run};
 use crate::ir::{Program, Stock};
 use crate::syntax::composed;
 use crate::trace::printable;
@@ -213,12 +213,6 @@ impl Selection {
         }
         Ok(())
     }
-}
-
-/// A heading and indented lines.
-pub(crate) fn panel_text(heading: &str, panel: &ShownPanel) -> Vec<String> {
-    let lines = panel.lines.iter().map(|line| format!("  {}", printable(line, "\n  ")));
-    std::iter::once(format!("[{}]", printable(heading, " "))).chain(lines).collect()
 }
 
 const QUOTES: [char; 3] = ['"', '“', '”'];

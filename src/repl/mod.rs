@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use help::command_names;
-pub(crate) use menu::{LEAVE, Menu, Reading, Selection, UNTIL, WAIT, is_spelling_of, panel_text};
+pub(crate) use menu::{LEAVE, Menu, Reading, Selection, UNTIL, WAIT, is_spelling_of};
 
 use crate::compile::{Compiled, Scope, Snippet};
 use crate::disk::Guard;

@@ -158,7 +158,7 @@ impl Session {
         for player in players {
             let name = self.run.world.entities().label(player);
             for panel in self.run.panels(&self.compiled.program, player)? {
-                lines.extend(super::panel_text(&format!("{name}: {}", panel.heading), &panel));
+                lines.extend(panel.text(Some(&name)));
             }
         }
         if lines.is_empty() {

@@ -4,7 +4,7 @@ mod expr;
 
 pub(crate) use expr::*;
 
-use crate::ir::{Manner, RoleKind, Selection, Visibility};
+use crate::ir::{Manner, RoleKind, Selection, Snapshot, Visibility};
 use crate::source::Span;
 
 #[derive(Debug, Default)]
@@ -331,7 +331,7 @@ pub(crate) enum TestLine {
     Expect(Expr),
     Always(Expr),
     Answer(Expr),
-    Snapshot { is_story: bool },
+    Snapshot(Snapshot),
     Command(Box<Command>),
 }
 

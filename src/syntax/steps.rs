@@ -6,7 +6,7 @@ use super::ast::{
 };
 use super::parts::{Builder, Pair, Parts};
 use super::{Rule, expected};
-use crate::ir::Manner;
+use crate::ir::{Manner, Snapshot};
 use crate::source::Span;
 
 impl Builder<'_> {
@@ -259,7 +259,11 @@ impl Builder<'_> {
             Rule::kw_expect => TestLine::Expect(self.next_expr(parts)?),
             Rule::kw_always => TestLine::Always(self.next_expr(parts)?),
             Rule::kw_answer => TestLine::Answer(self.next_expr(parts)?),
-            Rule::kw_snapshot => TestLine::Snapshot { is_story: parts.skip_if(Rule::kw_story) },
+            Rule::kw_snapshot => TestLine::Snapshot(match parts.peek_rule() {
+                Some(Rule::kw_story) => Snapshot::Story,
+                Some(_) => Snapshot::Panels,
+                None => Snapshot::Trace,
+            }),
             _ => TestLine::Command(self.command(first, parts)?),
         })
     }

@@ -11,7 +11,7 @@ use verdicts::explain;
 use crate::engine::{Run, Settings};
 use crate::ir::{END_OF_TIME, Expr, Program, Test, TestLine, Time, write_duration};
 use crate::source::{Code, Diagnostic, Span};
-use crate::trace::Form;
+
 use crate::world::{Frame, Outcome, Value};
 
 impl Code {
@@ -94,9 +94,7 @@ impl<'a> Trial<'a> {
                     return Err(self.failure(condition, message));
                 }
             }
-            TestLine::Snapshot { is_story } => {
-                self.snapshot(if *is_story { Form::Story } else { Form::Text }, span, snapshots)?
-            }
+            TestLine::Snapshot(what) => self.snapshot(*what, span, snapshots)?,
             TestLine::Answer(label) => {
                 match self.run.draw(program, label, &mut self.frame, None)? {
                     Value::Text(text) => self.answer(text.into(), label.span)?,

@@ -1,6 +1,7 @@
-//! Compares a test's trace, or its story, with the one that was blessed.
+//! Compares a test's trace, its story or its panels with the one that was blessed.
 
 use super::Trial;
+use crate::ir::Snapshot;
 use crate::source::{Code, Diagnostic, Span};
 use crate::trace::Form;
 use crate::world::Outcome;
@@ -27,14 +28,17 @@ pub(crate) fn is_snapshot(head: &[u8]) -> bool {
 impl Trial<'_> {
     pub(super) fn snapshot(
         &mut self,
-        form: Form,
+        subject: Snapshot,
         span: Span,
         snapshots: &mut dyn Snapshots,
     ) -> Outcome {
         self.snapshots_taken += 1;
         let name = self.file_name();
-        let show = self.run.show(self.program);
-        let lines = self.run.records.iter().filter_map(|record| record.line(form, show));
+        let (what, lines) = match subject {
+            Snapshot::Trace => ("trace", self.lines(Form::Text)),
+            Snapshot::Story => ("story", self.lines(Form::Story)),
+            Snapshot::Panels => ("text of the panels", self.panel_lines()?),
+        };
         let trace: Vec<String> = std::iter::once(HEADER.to_owned()).chain(lines).collect();
         let stored =
             snapshots.read(&name).map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned());
@@ -56,7 +60,7 @@ impl Trial<'_> {
         {
             return Ok(());
         }
-        let what = if form == Form::Story { "story" } else { "trace" };
+
         Err(match stored {
             Ok(_) => fault(format!("the {what} differs from `{path}`"))
                 .with_note(difference(&old, &new))
@@ -67,6 +71,22 @@ impl Trial<'_> {
             }
             Err(error) => fault(format!("cannot read `{path}`: {error}")),
         })
+    }
+
+    fn lines(&self, form: Form) -> Vec<String> {
+        let show = self.run.show(self.program);
+        self.run.records.iter().filter_map(|record| record.line(form, show)).collect()
+    }
+
+    fn panel_lines(&self) -> Outcome<Vec<String>> {
+        let mut lines = Vec::new();
+        for player in self.run.players() {
+            let owner = self.run.world.entities().label(player);
+            for panel in self.run.panels(self.program, player)? {
+                lines.extend(panel.text(Some(&owner)));
+            }
+        }
+        Ok(lines)
     }
 
     fn file_name(&self) -> String {

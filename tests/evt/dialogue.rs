@@ -316,3 +316,27 @@ fn whynot_explains_spent_arms_scores_and_typed_words() {
     let outcome = outcome.prints("scored 3").prints("scored 1").prints("ann had typed \"helo\"");
     outcome.prints("is `once`, and had been taken at 2s");
 }
+
+#[test]
+fn a_test_compares_panels() {
+    let test = r#"test "slip" { answer "pears"; snapshot panels }"#;
+    let sandbox = Sandbox::with(format!("{LESSON}{test}"));
+    sandbox.evt("test main.evt --bless").exits(0);
+    let stored = text_of(&sandbox, "snapshots/main/slip.snap");
+    assert_eq!(stored, "evt-snapshot 1\n[ann: Slips so far]\n  Slips: 1\n  Worth: 0\n");
+    sandbox.write("main.evt", LESSON.replace("slips += 1", "slips += 2") + test);
+    sandbox.evt("test main.evt").exits(1).prints("+  Slips: 2");
+}
+
+/// In the save, ann has finished, and bob has spent his `hola`.
+#[test]
+fn a_stored_lesson_goes_on() {
+    let sandbox = Sandbox::new().copy("tests/fixtures/v2/lesson.save");
+    let resumed =
+        sandbox.evt_with(&["resume", "lesson.save", "--play"], "Hola\nDos peras\n").exits(0);
+    assert_eq!(
+        resumed.lines(),
+        ["bob > Hola", "bob > Dos peras", "(bob) Bien, bob.", "Score: 100%"]
+    );
+    resumed.complains("the game is finished");
+}

@@ -28,7 +28,7 @@ call s:Words('evtClause', s:at_item, '
       \ forbid permit otherwise maintain joint part offset limit needs moves phase manager state input concept
       \ decision activation update weights wall obstacle map clock with seed seeds run expect always answer snapshot',
       \ s:not_name)
-call s:Words('evtClause', '\%(\<snapshot\s\+\)\@20<=', 'story', '')
+call s:Words('evtClause', '\%(\<snapshot\s\+\)\@20<=', 'story panels', '')
 call s:Words('evtDeclaration', '\%(^\s*\|[{;}]\s*\|\%(public\|secret\|symmetric\)\s\+\)\@40<=', '
       \ use param enum type relation define body motion action event phenomenon cause norm goal ambient kind sift net fcm
       \ measure panel title world test', '\ze\s*\%(\K\|["{]\)')

@@ -13,7 +13,7 @@ use crate::cli::interrupt;
 use crate::cli::output::{Done, Failure, note};
 use crate::engine::{PassedMenu, Run};
 use crate::ir::{Program, Stock, Time};
-use crate::repl::{LEAVE, Menu, Reading, Selection, panel_text};
+use crate::repl::{LEAVE, Menu, Reading, Selection};
 use crate::trace::printable;
 use crate::world::EntityId;
 
@@ -163,9 +163,8 @@ impl Terminal {
                 let key = (player, panel.name.clone());
                 if before.get(&key) != Some(&panel.lines) {
                     let name = run.show(program).name(player, run.world.stamp());
-                    let own = format!("{name}: {}", panel.heading);
-                    let heading = if players.len() > 1 { &own } else { &panel.heading };
-                    note(&format!("\n{}\n", panel_text(heading, &panel).join("\n")));
+                    let owner = Some(name.as_str()).filter(|_| players.len() > 1);
+                    note(&format!("\n{}\n", panel.text(owner).join("\n")));
                 }
                 self.panels.insert(key, panel.lines);
             }

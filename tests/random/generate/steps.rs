@@ -159,6 +159,9 @@ impl Generator<'_> {
             14 if self.has(Feature::Wording) => {
                 Some(format!("{agent}.say(capital(list(x: Doll)), to: {other})"))
             }
+            8 if self.has(Feature::Failure) && self.below(3) == 0 => {
+                Some(format!("finish \"over\" score 0.5 for {agent}"))
+            }
             _ => None,
         };
         command.unwrap_or_else(|| format!("set {}", self.change(scope)))

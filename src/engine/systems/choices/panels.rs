@@ -1,6 +1,7 @@
 //! What a player's panels say. It is all read in that player's beliefs, and changes nothing.
 
 use crate::ir::{Panel, Type};
+use crate::trace::printable;
 use crate::world::{EntityId, Eval, Flow, Frame, Outcome, Show, Viewpoint};
 
 const MAX_PANEL_LINES: usize = 200;
@@ -11,6 +12,16 @@ pub(crate) struct ShownPanel {
     pub name: String,
     pub heading: String,
     pub lines: Vec<String>,
+}
+
+impl ShownPanel {
+    /// A heading and indented lines, for a terminal.
+    pub fn text(&self, owner: Option<&str>) -> Vec<String> {
+        let owner = owner.map_or(String::new(), |owner| format!("{owner}: "));
+        let heading = printable(&format!("[{owner}{}]", self.heading), " ");
+        let lines = self.lines.iter().map(|line| format!("  {}", printable(line, "\n  ")));
+        std::iter::once(heading).chain(lines).collect()
+    }
 }
 
 /// In written order, without those that have no line now.
