@@ -118,7 +118,7 @@ typedef struct {
   size_t count;
 } EvtValue;
 
-// Something that a player can do now: an arm of a `choose` that waits, or an `offer`.
+// Something that a player can do now: an arm of a `choose` that waits, an answer to type, or an `offer`.
 typedef struct {
   // The words to show.
   const char *label;
@@ -127,6 +127,24 @@ typedef struct {
   // 1 if it may be left alone. With 0, an event waits until one of its arms is taken.
   int32_t is_offer;
 } EvtChoice;
+
+// One line of a `panel`. The lines of one panel stand together.
+typedef struct {
+  // The name that the panel is declared with, which no translation changes.
+  const char *panel;
+  // The words to show above the panel.
+  const char *heading;
+  const char *text;
+} EvtPanelLine;
+
+// How a `finish` has ended a game.
+typedef struct {
+  // The closing words.
+  const char *text;
+  // From 0 to 1, if `has_score` is 1.
+  double score;
+  int32_t has_score;
+} EvtEnding;
 
 #ifdef __cplusplus
 extern "C" {
@@ -272,6 +290,31 @@ EvtStatus evt_run_choices(EvtRun *run,
 // Takes the choice at this position in the last list from `evt_run_choices`, unless it is no longer open.
 EvtStatus evt_run_answer(EvtRun *run,
                          size_t position);
+
+// Gives 1 if the choice at this position in the last list from `evt_run_choices` is a question for
+// `evt_run_answer_typed`. Its label is then empty.
+EvtStatus evt_run_is_typing(EvtRun *run, size_t position, int32_t *is_typing);
+
+// Answers such a question. Only the first 500 characters are kept. If they fit no arm and there is no
+// `else`, a new question takes its place.
+EvtStatus evt_run_answer_typed(EvtRun *run,
+                               size_t position,
+                               const char *words);
+
+// The lines of a player's panels, in that player's beliefs. An error in one does not stop the run.
+EvtStatus evt_run_panels(EvtRun *run, uint32_t player, const EvtPanelLine **lines, size_t *count);
+
+// How a player's game has ended, if it has. With `UINT32_MAX` for the player, it is the ending for all.
+EvtStatus evt_run_ending(EvtRun *run,
+                         uint32_t player,
+                         EvtEnding *ending);
+
+// Gives 1 if the game is finished for all its players. The clock then stands still.
+EvtStatus evt_run_is_over(EvtRun *run, int32_t *is_over);
+
+// The scenario's `title`. By default it is the name of its file or, for a `main.evt`, of its folder.
+EvtStatus evt_run_title(EvtRun *run,
+                        const char **title);
 
 #ifdef __cplusplus
 } // extern "C"

@@ -174,6 +174,10 @@ impl<'a> Compiler<'a> {
                 }
                 Some(Callable::Event(_)) => "an event is begun with `start`",
                 Some(_) => "it is worked out from other facts, so change those",
+                None if call.name.text == "typed" => "only a player's answer sets it",
+                None if matches!(&*call.name.text, "finished" | "score") => {
+                    "only a `finish` step sets it"
+                }
                 None if BuiltIn::names().any(|name| name == call.name.text) => {
                     "it is worked out from other facts, so change those"
                 }

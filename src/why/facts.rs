@@ -9,8 +9,8 @@ use super::{
 use crate::analysis::destination;
 use crate::engine::model::journal::Heading;
 use crate::ir::{
-    Change, ChangeKind, Command, EventId, Expr, ExprKind, Function, Op, Pure, TableId, TableKind,
-    Type, Visibility,
+    Change, ChangeKind, Chooser, Command, EventId, Expr, ExprKind, Function, Manner, Op, Pure,
+    TableId, TableKind, Type, Visibility,
 };
 use crate::world::{Author, Cause, FactId, Mind, Stamp, Value, Whereabouts};
 
@@ -241,6 +241,7 @@ pub(super) fn ways_to(inquiry: &mut Inquiry, sought: &SoughtChange) -> Vec<Findi
     }
     let mut setters = setters(cx, sought);
     setters.extend(walks(cx, sought));
+    setters.extend(player_steps(cx, sought));
     let count = effects.len() + setters.len();
     for (id, link, view) in effects.into_iter().take(MOST_WAYS) {
         let wanted = view.first(program.events[id].roles.len());
@@ -264,6 +265,24 @@ fn setters<'a>(cx: Context<'a>, sought: &SoughtChange) -> Vec<(Step<'a>, View)> 
             return None;
         };
         Some((step, changes.iter().find_map(|change| makes(cx, change, sought))?))
+    };
+    steps(cx.program).filter_map(setter).collect()
+}
+
+/// The questions that set `typed`, and the endings that set `finished` and `score`.
+fn player_steps<'a>(cx: Context<'a>, sought: &SoughtChange) -> Vec<(Step<'a>, View)> {
+    let (tables, table) = (&cx.program.dialogue, Some(sought.table));
+    let setter = |step: Step<'a>| {
+        let op = &step.instruction.op;
+        let player = if let Op::Command(Command::Finish { score, player, .. }) = op {
+            let is_it = table == tables.finished || (table == tables.score && score.is_some());
+            is_it.then_some(player.as_deref())?
+        } else if let Op::Choose { chooser: Chooser::Player(player, Manner::Typing), .. } = op {
+            (table == tables.typed).then_some(Some(player))?
+        } else {
+            return None;
+        };
+        Some((step, cx.fit(cx.view_of(&[]), [player], sought.keys)?))
     };
     steps(cx.program).filter_map(setter).collect()
 }

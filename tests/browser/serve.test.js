@@ -8,7 +8,7 @@ import { drawn, evt, launch, scratch, serve } from "./harness.js";
 
 const RIVER_CITY = ["examples/river_city.evt", "--set", "classmates=1"];
 
-/** That the well is foul: as a fact, in Ravi's words, in narration, and in his offers. */
+/** That the well is foul: in Ravi's words, in narration, and in his offers. */
 const SECRET = [/foul/i, /sewage/i, /sip from the well/i, /about the well/i];
 
 let browser;
@@ -70,7 +70,6 @@ test("two students play River City, and Mei is never sent what only Ravi knows",
 
   await mei.choose("Set off");
   await ravi.choose("Inspect the well");
-  await ravi.shows("facts", "well: foul");
   await ravi.shows("menu", "Tell Mei about the well");
   assert.ok((await coloursIn(mei.page)) > 200);
 
@@ -83,7 +82,7 @@ test("two students play River City, and Mei is never sent what only Ravi knows",
   const story = await mei.story();
   await mei.page.reload();
   await mei.choose("Cholera, from the water");
-  await mei.shows("facts", "ending() = solved");
+  await mei.shows("story", "Cholera, from the water");
   assert.deepEqual((await mei.story()).slice(0, story.length), story);
 
   assert.deepEqual(leaksIn(mei.wire), []);
@@ -93,8 +92,9 @@ test("two students play River City, and Mei is never sent what only Ravi knows",
   assert.ok(!ravi.wire.some((text) => /washing by the river|Cholera, from/.test(text)));
 
   await ravi.choose("Tell Mei about the well");
-  await mei.shows("facts", "well: foul");
+  await mei.shows("story", "it is foul");
   assert.deepEqual(leaksIn(mei.wire), [SECRET[0]]);
+  assert.ok(![...mei.wire, ...ravi.wire].some((text) => text.includes('"learned"')));
   assert.deepEqual([...mei.faults, ...ravi.faults], []);
   await Promise.all([mei.page.close(), ravi.page.close()]);
 

@@ -325,7 +325,14 @@ fn a_test_compares_panels() {
     let stored = text_of(&sandbox, "snapshots/main/slip.snap");
     assert_eq!(stored, "evt-snapshot 1\n[ann: Slips so far]\n  Slips: 1\n  Worth: 0\n");
     sandbox.write("main.evt", LESSON.replace("slips += 1", "slips += 2") + test);
-    sandbox.evt("test main.evt").exits(1).prints("+  Slips: 2");
+    sandbox.evt("test main.evt").exits(1).complains("+  Slips: 2");
+}
+
+#[test]
+fn whynot_finds_the_step_that_would_finish_a_game() {
+    let input = ":answer pears\n:whynot finished(ann)\n";
+    let outcome = Sandbox::with(LESSON).evt_with(&["repl", "main.evt"], input).exits(0);
+    outcome.prints("it would be set in shop(ann)").prints("ann had typed \"pears\"");
 }
 
 /// In the save, ann has finished, and bob has spent his `hola`.
