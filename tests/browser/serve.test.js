@@ -87,13 +87,14 @@ test("two students play River City, and Mei is never sent what only Ravi knows",
 
   assert.deepEqual(leaksIn(mei.wire), []);
   assert.ok(mei.wire.some((text) => text.includes("Comma-shaped bacteria")));
-  // The same check finds every sign on the connection of the student who knows.
-  assert.deepEqual(leaksIn(ravi.wire), SECRET);
   assert.ok(!ravi.wire.some((text) => /washing by the river|Cholera, from/.test(text)));
 
   await ravi.choose("Tell Mei about the well");
   await mei.shows("story", "it is foul");
   assert.deepEqual(leaksIn(mei.wire), [SECRET[0]]);
+  // The same check finds every sign on the connection of the student who knows.
+  await ravi.shows("story", "it is foul");
+  assert.deepEqual(leaksIn(ravi.wire), SECRET);
   assert.ok(![...mei.wire, ...ravi.wire].some((text) => text.includes('"learned"')));
   assert.deepEqual([...mei.faults, ...ravi.faults], []);
   await Promise.all([mei.page.close(), ravi.page.close()]);

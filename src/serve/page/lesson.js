@@ -14,7 +14,8 @@ export class Lesson {
   constructor(send) {
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
-      const text = this.box.value.trim().toWellFormed();
+      // The limit may have cut an emoji in half, and the server takes only whole characters.
+      const text = this.box.value.replace(/\p{Surrogate}/gu, "").trim();
       if (this.button.disabled || this.question === undefined || text === "") return;
       send({ do: "answer", number: this.question, text });
       this.box.value = "";
