@@ -169,7 +169,7 @@ fn a_checkpoint_and_the_moves_after_it_give_the_pages_that_the_moves_alone_give(
     };
     let (resumed, replayed) = (pages(read_back(&game, &checkpoint)), pages(read_back(&game, "")));
     assert_eq!(resumed, replayed);
-    assert_eq!(all(&resumed.1[1], "story").len(), 2);
+    assert_eq!(all(&resumed.1[1], "story").len(), 4);
     assert_eq!(resumed.0, pages(game).0);
 }
 
