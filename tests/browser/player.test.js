@@ -149,3 +149,11 @@ watch("a live net shows its marked states, and a map its values", riverCity, "t=
   await press(page, "End");
   assert.equal(await page.locator(".net").count(), 0);
 });
+
+const loan = animate("tests/browser/scenarios/loan.evt", "html");
+
+watch("a line whose event later fails is marked so", loan, "t=1", async (page) => {
+  const captions = await page.locator("#captions p").allTextContents();
+  assert.deepEqual(captions, ["ann fetches a cup. (later fails)", "ann hums."]);
+  assert.match(await textOf(page, ".story .failure"), /later fails: there is no <b>cup<\/b>/);
+});
