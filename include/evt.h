@@ -222,6 +222,9 @@ EvtStatus evt_run_next_due(EvtRun *run,
 // Takes the oldest record that has not been taken. Records pile up until they are.
 EvtStatus evt_run_next_record(EvtRun *run, EvtRecord *record);
 
+// The id of the line in the record that was last taken, or `EVT_STATUS_NONE` if it has none.
+EvtStatus evt_run_record_line(EvtRun *run, const char **id);
+
 // The run as it stands, with its scenario, as `count` bytes.
 EvtStatus evt_run_save(EvtRun *run, const uint8_t **bytes, size_t *count);
 
@@ -277,8 +280,8 @@ EvtStatus evt_run_query(EvtRun *run, const char *expression, EvtValue *value);
 // The value of an expression in an agent's beliefs. It lends the same memory as `evt_run_query`.
 EvtStatus evt_run_query_as(EvtRun *run, uint32_t agent, const char *expression, EvtValue *value);
 
-// Takes a step that needs no time, as in `set ann.money = 5` or `start shop(ann)`. `cancel`, `spawn`
-// and `remove` work too.
+// Takes a step that needs no time, as in `set ann.money = 5` or `start shop(ann)`. `cancel`, `spawn`,
+// `remove` and `narrate` work too.
 EvtStatus evt_run_perform(EvtRun *run,
                           const char *step);
 
@@ -286,6 +289,11 @@ EvtStatus evt_run_perform(EvtRun *run,
 EvtStatus evt_run_choices(EvtRun *run,
                           const EvtChoice **choices,
                           size_t *count);
+
+// The id of the label at this position in the last list from `evt_run_choices`, or `EVT_STATUS_NONE` if it has none.
+EvtStatus evt_run_choice_line(EvtRun *run,
+                              size_t position,
+                              const char **id);
 
 // Takes the choice at this position in the last list from `evt_run_choices`, unless it is no longer open.
 EvtStatus evt_run_answer(EvtRun *run,

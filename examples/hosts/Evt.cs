@@ -26,11 +26,11 @@ namespace Evt
     [StructLayout(LayoutKind.Sequential)]
     public struct Position { public double X, Y, Facing; }
 
-    public struct Record { public double Time; public string Kind, Json, Text, Story; }
+    public struct Record { public double Time; public string Kind, Json, Text, Story, Line; }
 
     public struct Joint { public string Name; public int Parent; public double[] Angles, Position; }
 
-    public struct Choice { public string Label; public uint Player; public bool IsOffer, IsTyping; }
+    public struct Choice { public string Label, Line; public uint Player; public bool IsOffer, IsTyping; }
 
     public struct PanelLine { public string Panel, Heading, Text; }
 
@@ -168,10 +168,12 @@ namespace Evt
             Native.Record it;
             while (Native.Got(Native.evt_run_next_record(this, out it)))
             {
+                IntPtr line;
+                bool hasLine = Native.Got(Native.evt_run_record_line(this, out line));
                 yield return new Record
                 {
                     Time = it.Time, Kind = Native.Text(it.Kind), Json = Native.Text(it.Json),
-                    Text = Native.Text(it.Text), Story = Native.Text(it.Story),
+                    Text = Native.Text(it.Text), Story = Native.Text(it.Story), Line = hasLine ? Native.Text(line) : null,
                 };
             }
         }
@@ -263,6 +265,8 @@ namespace Evt
                 int isTyping;
                 Native.Got(Native.evt_run_is_typing(this, (UIntPtr)i, out isTyping));
                 choices[i].IsTyping = isTyping != 0;
+                IntPtr line;
+                if (Native.Got(Native.evt_run_choice_line(this, (UIntPtr)i, out line))) choices[i].Line = Native.Text(line);
             }
             return choices;
         }
@@ -435,6 +439,10 @@ namespace Evt
         internal static extern Status evt_run_next_due(Run run, out double seconds);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status evt_run_next_record(Run run, out Record record);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status evt_run_record_line(Run run, out IntPtr id);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status evt_run_choice_line(Run run, UIntPtr position, out IntPtr id);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status evt_run_save(Run run, out IntPtr bytes, out UIntPtr count);
         [DllImport(Library, CallingConvention = C)]

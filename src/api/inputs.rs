@@ -23,6 +23,11 @@ impl Choice {
         &self.0.shown
     }
 
+    /// The id that the scenario gives its label with `as`, by which to find a recording.
+    pub fn line_id(&self) -> Option<&str> {
+        self.0.line.as_deref()
+    }
+
     /// Whether it may be left alone. If not, an event waits until one of its arms is taken.
     pub fn is_offer(&self) -> bool {
         self.0.is_offer()
@@ -62,7 +67,7 @@ impl Run {
 
     /// Takes a step that needs no time, and plays out what follows from it in this instant.
     ///
-    /// The steps are `set`, `start`, `cancel`, `spawn` and `remove`, written as in a scenario. One that
+    /// The steps are `set`, `start`, `cancel`, `spawn`, `remove` and `narrate`, written as in a scenario. One that
     /// is refused before it has changed anything does not stop the run.
     ///
     /// ```

@@ -81,7 +81,7 @@ impl Compiled {
                 _ => Op::End,
             };
             let Op::Command(command) = op else {
-                let help = "`set`, `start`, `cancel`, `spawn`, `remove`, `let` and `var` work here";
+                let help = "`set`, `start`, `cancel`, `spawn`, `remove`, `narrate`, `let` and `var` work here";
                 compiler.refuse(Code::MISPLACED, step.span, "this step belongs in an event", help);
                 return None;
             };

@@ -69,7 +69,8 @@ impl Compiler<'_> {
             Some(arg) => Some(self.plain_value(arg).map(|it| self.typed(it, Type::AGENT))?),
             None => None,
         };
-        let text = self.arguments(&words, &[Type::Text], Self::typed).pop()?;
+        let text = self.values_of(&words, 1)?[0];
+        let text = self.typed(text, Type::Text);
         Some(Command::Say { speaker, text, listener: listener.map(Box::new) })
     }
 

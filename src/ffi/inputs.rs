@@ -118,8 +118,8 @@ pub unsafe extern "C" fn evt_run_query_as(
     }
 }
 
-/// Takes a step that needs no time, as in `set ann.money = 5` or `start shop(ann)`. `cancel`, `spawn`
-/// and `remove` work too.
+/// Takes a step that needs no time, as in `set ann.money = 5` or `start shop(ann)`. `cancel`, `spawn`,
+/// `remove` and `narrate` work too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn evt_run_perform(run: *mut EvtRun, step: *const c_char) -> EvtStatus {
     unsafe {
@@ -149,6 +149,22 @@ pub unsafe extern "C" fn evt_run_choices(
             });
             let listed = listed.collect();
             Ok(out.put(loan.list(listed)))
+        })
+    }
+}
+
+/// The id of the label at this position in the last list from `evt_run_choices`, or `EVT_STATUS_NONE` if it has none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn evt_run_choice_line(
+    run: *mut EvtRun,
+    position: usize,
+    id: *mut *const c_char,
+) -> EvtStatus {
+    unsafe {
+        with_run(run, |host| {
+            let (out, loan) = (Out::new(id, "id")?, host.loans.choice_line.renew());
+            let choice = listed_choice(&host.choices, position)?;
+            Ok(out.put_if_any(choice.line_id().map(|id| loan.text(id))))
         })
     }
 }

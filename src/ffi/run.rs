@@ -19,6 +19,8 @@ pub struct EvtRun {
     /// A panic has left it half changed.
     is_spoilt: bool,
     records: VecDeque<Record>,
+    /// The line's id of the record that was last taken.
+    record_line: Option<String>,
     /// As they were last listed.
     pub(super) choices: Vec<Choice>,
     pub(super) loans: Loans,
@@ -27,6 +29,8 @@ pub struct EvtRun {
 #[derive(Default)]
 pub(super) struct Loans {
     record: Loan,
+    record_line: Loan,
+    pub choice_line: Loan,
     losses: Loan,
     save: Loan<u8>,
     pub entities: Loan<u32>,
@@ -62,6 +66,7 @@ impl EvtRun {
             run,
             is_spoilt: false,
             records: VecDeque::new(),
+            record_line: None,
             choices: Vec::new(),
             loans: Loans::default(),
         }
@@ -147,6 +152,7 @@ pub unsafe extern "C" fn evt_run_next_record(
         with_run(run, |host| {
             let (out, loan) = (Out::new(record, "record")?, host.loans.record.renew());
             host.records.extend(host.run.drain_records());
+            host.record_line = host.records.front().and_then(Record::line_id);
             Ok(out.put_if_any(host.records.pop_front().map(|record| EvtRecord {
                 time: record.time().as_secs_f64(),
                 kind: loan.text(record.kind()),
@@ -154,6 +160,20 @@ pub unsafe extern "C" fn evt_run_next_record(
                 text: loan.text_if_any(record.text().as_deref()),
                 story: loan.text_if_any(record.story().as_deref()),
             })))
+        })
+    }
+}
+
+/// The id of the line in the record that was last taken, or `EVT_STATUS_NONE` if it has none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn evt_run_record_line(
+    run: *mut EvtRun,
+    id: *mut *const c_char,
+) -> EvtStatus {
+    unsafe {
+        with_run(run, |host| {
+            let (out, loan) = (Out::new(id, "id")?, host.loans.record_line.renew());
+            Ok(out.put_if_any(host.record_line.as_deref().map(|id| loan.text(id))))
         })
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::messages::{Message, Target};
 use super::placeholders::wording;
 use super::plural_forms::{self, PluralForms};
-use super::po::{Entry, File};
+use super::po::{Entry, File, Quoted};
 use crate::compile::Compiled;
 use crate::ir::{Piece, PluralWording, Text, Translation, Wording};
 use crate::source::{Code, Diagnostic, Span, counted};
@@ -34,9 +34,7 @@ pub(super) fn fit(
     let catalogue = Catalogue::of(entries)?;
     // A fault in it matters only to a file that has plural forms.
     let forms = plural_forms::read(header.as_ref());
-    let language = header.as_ref().and_then(|header| header.field("language"));
-    let language = language.and_then(|(name, _)| name.split(['_', '-']).next());
-    let keeps_dots = matches!(language, Some("tr" | "az"));
+    let keeps_dots = matches!(header.as_ref().and_then(Quoted::language), Some(("tr" | "az", _)));
     let mut translation = Translation { is_on: true, keeps_dots, ..Translation::default() };
     let (mut coverage, mut errors) = (Coverage::default(), Vec::new());
     let (mut seen, mut used) = (FxHashSet::default(), FxHashSet::default());
@@ -103,11 +101,8 @@ fn check_forms(entry: &Entry, forms: &PluralForms) -> Result<(), Diagnostic> {
     Err(match forms.span {
         Some(span) => error(format!("this entry has {has}, and the language has {}", forms.count))
             .with_related(span, "the header says so here"),
-        None => {
-            error(format!("this entry has {has}, and the header has no rule for them")).with_help(
-                format!("add the language's own, as French has `{}`", plural_forms::EXAMPLE),
-            )
-        }
+        None => error(format!("this entry has {has}, and the header has no rule for them"))
+            .with_help(plural_forms::ADD_A_RULE),
     })
 }
 

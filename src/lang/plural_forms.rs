@@ -10,7 +10,8 @@ const DEEPEST_FORMULA: usize = 32;
 /// `msgfmt --check` tries the same counts.
 const COUNTS_TRIED: u64 = 1_000;
 
-pub(super) const EXAMPLE: &str = "Plural-Forms: nplurals=2; plural=(n > 1);";
+pub(super) const ADD_A_RULE: &str = "the header needs the language's own rule, which Poedit fills in; \
+                                     that of French is `Plural-Forms: nplurals=2; plural=(n > 1);`";
 
 /// The operators below `&&`, loosest first. A sign comes before any that it starts with.
 const LEVELS: [&[(&str, PluralOperation)]; 4] = [
@@ -28,19 +29,22 @@ const LEVELS: [&[(&str, PluralOperation)]; 4] = [
 pub(super) struct PluralForms {
     pub count: usize,
     pub rule: PluralRule,
-    /// Where the header has it. With none, it is gettext's default.
+    /// Where the header has it. With none, it is that of English.
     pub span: Option<Span>,
 }
 
 pub(super) fn read(header: Option<&Quoted>) -> Result<PluralForms, Diagnostic> {
     let Some((field, span)) = header.and_then(|header| header.field("plural-forms")) else {
+        if let Some((language, span)) = header.and_then(Quoted::language)
+            && language != "en"
+        {
+            let message = "the header names a language, and has no rule for its plural forms";
+            return Err(Diagnostic::error(Code::BAD_PO, span, message).with_help(ADD_A_RULE));
+        }
         return Ok(PluralForms { count: 2, rule: PluralRule::default(), span: None });
     };
-    let fault = |message: String| {
-        Diagnostic::error(Code::BAD_PO, span, message).with_help(format!(
-            "Poedit and `msginit` write a language's own rule; that of French is `{EXAMPLE}`"
-        ))
-    };
+    let fault =
+        |message: String| Diagnostic::error(Code::BAD_PO, span, message).with_help(ADD_A_RULE);
     let setting = |name: &str| {
         let mut settings = field.split(';').filter_map(|setting| setting.split_once('='));
         settings.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim())

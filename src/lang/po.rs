@@ -42,6 +42,12 @@ impl Quoted {
         Span { start, end, ..self.span }
     }
 
+    /// The language that a header names, without its region or script.
+    pub fn language(&self) -> Option<(&str, Span)> {
+        let (name, span) = self.field("language")?;
+        Some((name.split(['_', '-', '@']).next().filter(|it| !it.is_empty())?, span))
+    }
+
     /// A header's value for a name in lower case, and where that field is.
     pub fn field(&self, name: &str) -> Option<(&str, Span)> {
         let mut start = 0;

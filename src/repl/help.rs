@@ -13,7 +13,10 @@ const COMMANDS: &[(&str, &str)] = &[
     (":why P", "the causes of an event, a rule's firing or a value"),
     (":whynot [P]", "what is in the way of an event, a rule or a condition"),
     (":set CHANGES", "change the world, as in `:set ann.money += 5`"),
-    (":start EVENT", "ask for an event; `cancel`, `spawn`, `remove`, `let` and `var` work too"),
+    (
+        ":start EVENT",
+        "ask for an event; `cancel`, `spawn`, `remove`, `narrate`, `let` and `var` work too",
+    ),
     (
         ":answer [LABEL|KEY|WORDS]",
         "answer a choice or take an offer, and finish the `:run`; alone, the menu",

@@ -186,7 +186,8 @@ impl Repl {
             "set" | "start" | "cancel" | "spawn" | "remove" | "let" => {
                 return self.perform(line, lines);
             }
-            ":var" => return self.perform(&line[1..], lines),
+            "narrate" if crate::syntax::is_narration(line) => return self.perform(line, lines),
+            ":var" | ":narrate" => return self.perform(&line[1..], lines),
             "var" if declares_a_name(rest) => return self.perform(line, lines),
             ":find" => session.find(rest, lines)?,
             "find" if rest.contains(':') && !rest.starts_with('(') => session.find(rest, lines)?,

@@ -131,6 +131,8 @@ pub(super) struct MenuLine {
     is_offer: bool,
     #[serde(skip_serializing_if = "Not::not")]
     is_typing: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<String>,
 }
 
 /// The outcome of something that one page has asked for.
@@ -150,6 +152,7 @@ pub(super) fn menu_of(seat: &Seat) -> impl Iterator<Item = MenuLine> {
         label: choice.label().to_owned(),
         is_offer: choice.is_offer(),
         is_typing: choice.is_typing(),
+        line: choice.line_id().map(str::to_owned),
     })
 }
 

@@ -160,14 +160,14 @@ impl Story {
         };
         match &record.kind {
             _ if self.has_ended => {}
-            Kind::Choice(Choice::Player { agent, label, .. }) if is_own(Some(*agent)) => {
+            Kind::Choice(Choice::Player { agent, label, line, .. }) if is_own(Some(*agent)) => {
                 let (from, speaker) = (record.time(), Some((*agent, view.name(*agent))));
                 self.lines.push(Line {
                     from,
                     text: label.clone(),
                     speaker,
                     narrated: None,
-                    id: None,
+                    id: line.clone(),
                     is_answer: true,
                 });
             }

@@ -73,6 +73,14 @@ pub(crate) fn parse_step(file: FileId, text: &str) -> Result<ast::Step, Vec<Diag
     parse_part(file, text, &expected::STEP, |builder, parts| builder.step(parts.next()?))
 }
 
+/// Whether a line at a prompt is meant as a `narrate` step, since the word may also be a name of the scenario's.
+#[cfg(feature = "cli")]
+pub(crate) fn is_narration(line: &str) -> bool {
+    let Some(rest) = line.strip_prefix("narrate ").map(str::trim_start) else { return false };
+    let is_step = || with_room(depth_of(line), || parse_step(FileId(0), line).is_ok());
+    rest.starts_with('"') || (rest.starts_with(char::is_alphabetic) && is_step())
+}
+
 pub(crate) fn parse_binder(
     file: FileId,
     text: &str,

@@ -119,10 +119,13 @@ pub(super) fn list<F: Fields>(record: &Record, show: Show, out: &mut F) -> Liste
             out.put("state", net.state_name(*state, program))?;
             out.put("change", change.name())
         }
-        Kind::Ask { agent, options, question } => {
+        Kind::Ask { agent, options, lines, question } => {
             out.put("by", by)?;
             out.put("agent", show.entity(*agent))?;
             out.put("options", options)?;
+            if lines.iter().any(Option::is_some) {
+                out.put("lines", lines)?;
+            }
             if question.is_typing { out.put("typing", true) } else { Ok(()) }
         }
         Kind::Finish { agent, words, score, line } => {
@@ -141,10 +144,11 @@ pub(super) fn list<F: Fields>(record: &Record, show: Show, out: &mut F) -> Liste
             out.put("by", by)?;
             choices::list_scores(scores, *winner, out)
         }
-        Kind::Choice(Choice::Player { agent, label, answer }) => {
+        Kind::Choice(Choice::Player { agent, label, line, answer }) => {
             out.put("chooser", "player")?;
             out.put("agent", show.entity(*agent))?;
             out.put("label", label)?;
+            list_line(line, out)?;
             choices::list_typing(*answer, out)?;
             out.put("by", by)
         }

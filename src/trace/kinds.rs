@@ -83,6 +83,8 @@ pub(crate) enum Kind {
     Ask {
         agent: EntityId,
         options: Vec<String>,
+        /// One for each option.
+        lines: Vec<Option<LineId>>,
         question: Question,
     },
     /// With no agent, the game is over for all who had not finished. The words are in the reader's language.
@@ -234,6 +236,7 @@ pub(crate) enum Choice {
     Player {
         agent: EntityId,
         label: String,
+        line: Option<LineId>,
         answer: Option<Answer>,
     },
     /// No arm was open, so the `else` runs, and nobody is asked. `arm` counts from 0.

@@ -139,7 +139,7 @@ fn kind_words(kind: &Kind, show: Show) -> String {
                 options.iter().take(OPTIONS_SHOWN).map(|label| write_text(label)).collect();
             format!("{} is asked: {}", name(agent), listed(&quoted, "or"))
         }
-        Kind::Choice(Choice::Player { agent, label, answer }) => {
+        Kind::Choice(Choice::Player { agent, label, answer, .. }) => {
             choices::answer_words(*agent, label, *answer, show)
         }
         Kind::Choice(Choice::Else { .. }) => "no arm is open, so `else` runs".to_owned(),

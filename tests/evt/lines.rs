@@ -182,6 +182,39 @@ fn an_id_stays_with_its_text() {
     assert_eq!(ids("resume a"), later);
 }
 
+const DOOR: &str = r#"event wave(p: Agent) { offer "Wave" as wave; alongside }
+event door(p: Agent) { do { choose by player p { "Wait" => {}; "Knock" as knock => finish "In." as end } } }
+world { you: Agent { player = true }; start door(you) }
+"#;
+
+#[test]
+fn menus_and_answers_have_the_ids_of_their_labels() {
+    let sandbox = Sandbox::with(DOOR).file("game.txt", "Knock\n");
+    let run = "run main.evt --answers game.txt";
+    assert_eq!(of_kind(&sandbox, run, "ask")[0]["lines"], json!([null, "knock"]));
+    assert_eq!(of_kind(&sandbox, run, "choice")[0]["line"], "knock");
+    sandbox.evt("strings main.evt --format csv").prints("end,(narrator),In.,main.evt:2");
+
+    let mut run =
+        evt::Run::start(&evt::Scenario::compile(DOOR).unwrap(), &evt::Options::new()).unwrap();
+    let choices = run.choices().unwrap();
+    let ids: Vec<_> = choices.iter().map(evt::Choice::line_id).collect();
+    assert_eq!(ids, [None, Some("knock"), Some("wave")]);
+    run.answer(&choices[2]).unwrap();
+    assert!(run.drain_records().any(|record| record.line_id().as_deref() == Some("wave")));
+}
+
+#[test]
+fn the_prompt_narrates_unless_the_word_is_a_name() {
+    let sandbox = Sandbox::with("param narrate: Int = 3");
+    let typed = "narrate \"Dusk.\"\nnarrate capital(\"dawn\")\nnarrate - 1\n";
+    let replies = sandbox.evt_with(&["repl", "main.evt"], typed).exits(0);
+    assert_eq!(
+        replies.prints("narrate \"Dusk.\"").prints("narrate \"Dawn\"").lines().last(),
+        Some(&"2")
+    );
+}
+
 #[test]
 fn the_recording_script_has_each_line_for_each_speaker() {
     let sandbox = Sandbox::with(GATE);

@@ -89,6 +89,13 @@ fn a_bad_rule_is_an_error_only_if_it_is_needed() {
 }
 
 #[test]
+fn another_language_does_not_take_the_rule_of_english() {
+    let po = |language| header(&format!("Language: {language}")) + &entry(&["a", "b"]);
+    story(&coins(&["0"]), &po("ar")).exits(1).complains("no rule for its plural forms");
+    assert_eq!(story(&coins(&["0"]), &po("en_GB")).lines(), ["b"]);
+}
+
+#[test]
 fn no_two_entries_of_a_template_have_one_context_and_singular() {
     let source = r#"phenomenon see(n: Int) { do {
           narrate "a fish"; narrate plural(n, "a fish", "fish"); narrate plural(n, "a fish", "fishes")

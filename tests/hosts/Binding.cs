@@ -37,8 +37,24 @@ static class Binding
 
     static Scenario Compile(string source) { return Scenario.FromBytes("main.evt", Encoding.UTF8.GetBytes(source)); }
 
+    static void CheckLines()
+    {
+        using (var scenario = Compile(@"
+            event gate(p: Agent) { do { choose by player p { ""Wait"" => {}; ""Knock"" as knock => narrate ""Boom."" as boom } } }
+            world { you: Agent { player = true }; start gate(you) }"))
+        using (var options = Options.New())
+        using (var run = Run.Start(scenario, options))
+        {
+            Check(run.Choices().Select(it => it.Line).SequenceEqual(new[] { null, "knock" }), "the ids of choices");
+            run.Answer(1);
+            var ids = run.DrainRecords().Select(it => it.Line).Where(id => id != null);
+            Check(ids.SequenceEqual(new[] { "knock", "boom" }), "the ids of records");
+        }
+    }
+
     static void Main()
     {
+        CheckLines();
         var po = Encoding.UTF8.GetBytes("msgid \"Thé\"\nmsgstr \"茶\"\n");
         using (var scenario = Compile(Source))
         using (var options = Options.New().Seed(3).Set("pay", "7").Keep(60).Warmup(1).Translation("zh.po", po))

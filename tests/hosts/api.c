@@ -169,6 +169,33 @@ static void check_lesson(void) {
   evt_run_free(run);
 }
 
+static void check_lines(void) {
+  EvtScenario *scenario;
+  EvtRun *run;
+  EvtRecord record;
+  const EvtChoice *choices;
+  const char *id;
+  size_t count;
+  OK(compile("event wave(p: Agent) { offer \"Wave\" as wave_01 }\n"
+             "event nod(p: Agent) { offer \"Nod\" }\n"
+             "world { you: Agent { player = true } }\n",
+             &scenario));
+  OK(evt_run_start(scenario, NULL, &run));
+  evt_scenario_free(scenario);
+  OK(evt_run_choices(run, &choices, &count));
+  OK(evt_run_choice_line(run, 0, &id));
+  CHECK(!strcmp(id, "wave_01") && !strcmp(choices[0].label, "Wave"));
+  NONE(evt_run_choice_line(run, 1, &id));
+  REFUSED(evt_run_choice_line(run, 2, &id), ARGUMENT, "no choice 2");
+  NONE(evt_run_record_line(run, &id));
+  OK(evt_run_perform(run, "narrate \"Dusk.\" as dusk"));
+  OK(evt_run_next_record(run, &record));
+  OK(evt_run_record_line(run, &id));
+  CHECK(!strcmp(id, "dusk") && !strcmp(record.story, "Dusk."));
+  NULL_IS_REFUSED(evt_run_record_line(run, NULL), "id");
+  evt_run_free(run);
+}
+
 // 4,000 frames, with the run saved, freed and loaded after each thousand.
 static void print_trace(const char *path, const char *save_path) {
   EvtScenario *scenario;
@@ -205,6 +232,7 @@ int main(int argc, char **argv) {
   CHECK(argc == 3 && strlen(evt_version()) > 0 && strlen(evt_last_error()) == 0);
   check_null_handles();
   check_errors();
+  check_lines();
   check_lesson();
   print_trace(argv[1], argv[2]);
   return 0;

@@ -34,14 +34,15 @@ impl Tracer<'_> {
 
     pub fn ask_consent(&mut self, agent: EntityId, question: Question, labels: &[Value]) {
         self.record(|tracer| {
-            let options = labels.iter().map(|label| tracer.shown(label)).collect();
-            Some((tracer.below(None), Kind::Ask { agent, options, question }))
+            let (options, lines) = labels.iter().map(|it| (tracer.shown(it), it.line())).unzip();
+            Some((tracer.below(None), Kind::Ask { agent, options, lines, question }))
         });
     }
 
     pub fn answer_consent(&mut self, agent: EntityId, label: &Value, answer: Answer) {
         self.record(|tracer| {
-            let choice = Choice::Player { agent, label: tracer.shown(label), answer: Some(answer) };
+            let (label, line) = (tracer.shown(label), label.line());
+            let choice = Choice::Player { agent, label, line, answer: Some(answer) };
             Some((tracer.below(None), Kind::Choice(choice)))
         });
     }

@@ -2,7 +2,7 @@
 
 use super::Tracer;
 use crate::engine::kernel::keys::ThreadKey;
-use crate::ir::{Text, Type};
+use crate::ir::{LineId, Text, Type};
 use crate::trace::{Answer, Choice, Kind, Question, Score};
 use crate::world::{EntityId, Show, Value};
 
@@ -15,27 +15,31 @@ impl Tracer<'_> {
         labels: impl Iterator<Item = &'v Value>,
     ) {
         self.record_in(key, |tracer| {
-            let options = labels.filter(|_| !question.is_typing).map(|it| tracer.shown(it));
-            Kind::Ask { agent, options: options.collect(), question }
+            let labels = labels.filter(|_| !question.is_typing);
+            let (options, lines) = labels.map(|it| (tracer.shown(it), it.line())).unzip();
+            Kind::Ask { agent, options, lines, question }
         });
     }
 
     pub fn answer(&mut self, key: ThreadKey, agent: EntityId, label: &Value, answer: Answer) {
         self.record_in(key, |tracer| {
-            Kind::Choice(Choice::Player { agent, label: tracer.shown(label), answer: Some(answer) })
+            let (label, line) = (tracer.shown(label), label.line());
+            Kind::Choice(Choice::Player { agent, label, line, answer: Some(answer) })
         });
     }
 
     /// A player's own words are never translated.
     pub fn typed_answer(&mut self, key: ThreadKey, agent: EntityId, words: &str, answer: Answer) {
         self.record_in(key, |_| {
-            Kind::Choice(Choice::Player { agent, label: words.to_owned(), answer: Some(answer) })
+            let label = words.to_owned();
+            Kind::Choice(Choice::Player { agent, label, line: None, answer: Some(answer) })
         });
     }
 
-    pub fn offer(&mut self, agent: EntityId, label: &str) {
+    pub fn offer(&mut self, agent: EntityId, label: &str, line: &Option<LineId>) {
         self.record(|tracer| {
-            let choice = Choice::Player { agent, label: label.to_owned(), answer: None };
+            let (label, line) = (label.to_owned(), line.clone());
+            let choice = Choice::Player { agent, label, line, answer: None };
             Some((tracer.below(None), Kind::Choice(choice)))
         });
     }

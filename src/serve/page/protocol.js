@@ -37,7 +37,7 @@
  * @typedef {[spot: Spot | null, heading: number | null, holder: number | null]} Standing
  * @typedef {[motion: number, origin: number | null]} Joint
  * @typedef {{from: number, text: string, name?: string, speaker?: number, line?: string, isAnswer?: boolean}} Line
- * @typedef {{number: number, label: string, isOffer: boolean, isTyping?: boolean}} MenuLine
+ * @typedef {{number: number, label: string, isOffer: boolean, isTyping?: boolean, line?: string}} MenuLine
  * @typedef {{label: string, name: string, link: string, isTaken: boolean, menu: MenuLine[]}} SeatRow
  * @typedef {{number: number, words: string, losses: string[], action: string}} Question
  */

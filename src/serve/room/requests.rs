@@ -78,6 +78,7 @@ impl Room {
             ":why" => self.game.inquire(Asking::Why, rest.trim()),
             ":whynot" => self.game.inquire(Asking::WhyNot, rest.trim()),
             _ if STEPS.contains(&word) && !rest.is_empty() => self.perform(text),
+            _ if crate::syntax::is_narration(text) => self.perform(text),
             _ => self.game.query(text),
         };
         outcome.map_or_else(|error| Reply::Error(error.to_string()), Reply::Value)

@@ -161,3 +161,27 @@ fn a_game_file_that_is_in_use_is_left_to_its_server() {
     let server = Server::start(&sandbox, "--game g.jsonl");
     assert_eq!(server.join(0).enter("ann.score")["value"], "40");
 }
+
+#[test]
+fn a_page_has_the_ids_of_its_lines_and_nothing_that_is_said_to_another() {
+    let source = r#"
+event meet(a: Agent, b: Agent) { do {
+  host.say("Psst." as psst, to: a); host.say("Welcome.")
+  choose by player a { "Nod" as nod => {} }
+} }
+world { host: Agent; ann: Agent { player = true }; bob: Agent { player = true }; start meet(ann, bob) }
+"#;
+    let sandbox = Sandbox::with(source);
+    let server = Server::start(&sandbox, "");
+    let [mut author, mut ann, mut bob] = server.join_all();
+    author.enter("narrate \"Night falls.\"");
+    for page in [&mut ann, &mut bob] {
+        while !page.has_had("Night falls.") {
+            page.next().unwrap();
+        }
+    }
+    assert_eq!(ann.story(), ["Psst.", "Welcome.", "Night falls."]);
+    assert!(ann.has_had(r#""line":"psst""#) && ann.has_had(r#""line":"nod""#));
+    assert_eq!(bob.story(), ["Welcome.", "Night falls."]);
+    assert!(!bob.has_had("sst"));
+}

@@ -13,7 +13,7 @@ use crate::engine::model::rank::{Priority, Rank};
 use crate::engine::part::{Part, Size};
 use crate::engine::systems::{Engine, consents};
 use crate::ir::{
-    Domain, END_OF_TIME, EventId, ExprKind, Mask, TableId, Time, Type, TypeId, kept_answer,
+    Domain, END_OF_TIME, EventId, ExprKind, LineId, Mask, TableId, Time, Type, TypeId, kept_answer,
 };
 use crate::world::{
     Cause, EntityId, Eval, Frame, Outcome, Roots, Show, Value, Viewpoint, World, value_in,
@@ -46,6 +46,7 @@ pub(crate) struct Possibility {
     pub label: Arc<str>,
     /// The label in the reader's language.
     pub shown: Arc<str>,
+    pub line: Option<LineId>,
     deed: Deed,
 }
 
@@ -78,7 +79,13 @@ impl Possibility {
     pub fn with_words(&self, words: &str, fitted: Option<&str>) -> Option<Possibility> {
         let deed = Deed::Type(self.typing()?, fitted.map(Arc::from));
         let words: Arc<str> = kept_answer(words).into();
-        Some(Possibility { player: self.player, label: words.clone(), shown: words, deed })
+        Some(Possibility {
+            player: self.player,
+            label: words.clone(),
+            shown: words,
+            line: None,
+            deed,
+        })
     }
 }
 
@@ -189,8 +196,9 @@ impl Part for Players {
 
 fn possibility(engine: &Engine, player: EntityId, label: &Value, deed: Deed) -> Possibility {
     let shown = engine.show().translated(label, Type::Text, engine.world.stamp()).into();
+    let line = label.line();
     let label = if let Value::Text(text) = label { text.original().clone() } else { "".into() };
-    Possibility { player, label, shown, deed }
+    Possibility { player, label, shown, line, deed }
 }
 
 /// The agents who are marked as players.
@@ -220,7 +228,7 @@ pub(crate) fn menu(engine: &Engine, only: Option<EntityId>) -> Outcome<Vec<Possi
         } else if !lines.is_empty() || choice.takes_any_words() {
             // Its labels are the answer key, so they stay here.
             let deed = Deed::Type(asked, None);
-            menu.push(Possibility { player, label: "".into(), shown: "".into(), deed });
+            menu.push(Possibility { player, label: "".into(), shown: "".into(), line: None, deed });
         }
     }
     for question in engine.systems.consents.open_questions().filter(|it| is_wanted(it.player)) {
@@ -331,7 +339,7 @@ pub(crate) fn act_on(engine: &mut Engine, possibility: &Possibility) -> Outcome 
         ),
         Deed::Consent(question, agrees) => consents::answer(engine, *question, *agrees),
         Deed::Start(event, roles) => {
-            engine.trace().offer(possibility.player, &possibility.shown);
+            engine.trace().offer(possibility.player, &possibility.shown, &possibility.line);
             let terms = roles.iter().map(|value| Some(value.clone()).filter(|it| !it.is_none()));
             engine
                 .request(&mut Request::new(
