@@ -180,12 +180,12 @@ impl Matcher {
 
 impl Stage {
     fn list_of(&mut self, binding: Binding) -> &mut SmallVec<[Partial; 1]> {
-        if !self.partials.contains_key(&binding) {
+        self.partials.entry(binding).or_insert_with_key(|binding| {
             for (&mask, index) in &mut self.indexes {
                 index.entry(binding.only(mask)).or_default().insert(binding.clone());
             }
-        }
-        self.partials.entry(binding).or_default()
+            SmallVec::new()
+        })
     }
 
     fn remove(&mut self, binding: &Binding) {
@@ -256,19 +256,21 @@ impl Occasion<'_> {
     }
 
     /// Each way in which the occurrence matches a line, for the stories of the stage before that.
-    fn fits(self, line: &SiftLine, stage: Option<&Stage>) -> Outcome<BTreeSet<Fit>> {
-        let (occurrence, mut fits) = (&self.show.world.occurrences()[self.id], BTreeSet::new());
+    fn fits(self, line: &SiftLine, stage: Option<&Stage>) -> Outcome<Vec<Fit>> {
+        let (occurrence, mut fits) = (&self.show.world.occurrences()[self.id], Vec::new());
         for pattern in line.alternatives.iter().filter(|it| it.event == occurrence.event) {
             for own in self.bindings(pattern) {
                 let unbound = own.only(0);
                 for before in stage.map_or_else(|| vec![&unbound], |stage| stage.agreeing(&own)) {
                     let after = before.with(&own);
                     if self.has_values(pattern, &after)? {
-                        fits.insert(Fit { before: before.clone(), after });
+                        fits.push(Fit { before: before.clone(), after });
                     }
                 }
             }
         }
+        fits.sort();
+        fits.dedup();
         Ok(fits)
     }
 
@@ -366,16 +368,17 @@ impl Binding {
 /// Entities come in the order in which they were made.
 impl Ord for Binding {
     fn cmp(&self, other: &Binding) -> Ordering {
-        let order = |(a, b): (&Value, &Value)| match (a.entity(), b.entity()) {
-            (Some(a), Some(b)) => a.cmp(&b),
-            _ => a.order(b).unwrap_or_else(|| b.is_none().cmp(&a.is_none())),
-        };
-        self.0
-            .iter()
-            .zip(other.0.iter())
-            .map(order)
-            .find(|it| it.is_ne())
-            .unwrap_or(Ordering::Equal)
+        for pair in self.0[..].iter().zip(&other.0[..]) {
+            let order = match pair {
+                (Value::Entity(a), Value::Entity(b)) => a.cmp(b),
+                (Value::None, Value::None) => continue,
+                (a, b) => a.order(b).unwrap_or_else(|| b.is_none().cmp(&a.is_none())),
+            };
+            if order.is_ne() {
+                return order;
+            }
+        }
+        Ordering::Equal
     }
 }
 
