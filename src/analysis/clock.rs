@@ -6,8 +6,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::ir::{
-    Clock, Expr, ExprKind, Function, Input, MapId, Operator, Program, Pure, Signature, Time, Type,
-    kinds,
+    Clock, Expr, ExprKind, Function, History, HistoryQuestion, Input, MapId, Operator, Program,
+    Pure, Signature, Time, Type, kinds,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -136,9 +136,25 @@ fn greatest_common_divisor(a: Time, b: Time) -> Time {
     if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
+/// While its condition holds, a length of time grows with `now`, and so does the last time.
+fn degree_of_history(history: &History) -> Degree {
+    let ends = history.period.iter().flatten().map(degree).max();
+    match history.question {
+        _ if ends == Some(Degree::Other) => Degree::Other,
+        HistoryQuestion::Ever => Degree::Steady,
+        HistoryQuestion::HowLong | HistoryQuestion::LastTime => Degree::Linear,
+    }
+}
+
 fn degree(expr: &Expr) -> Degree {
     use Pure::{FromSeconds, Negate, ToSeconds, Widen};
+    if let ExprKind::History(history) = &expr.kind {
+        return degree_of_history(history);
+    }
     match &expr.kind {
+        ExprKind::Apply(Function::IsNone, args) if degree(&args[0]) == Degree::Linear => {
+            Degree::Steady
+        }
         ExprKind::Now => Degree::Linear,
         ExprKind::Compare { on_clock: true, .. } => Degree::Steady,
         ExprKind::Apply(Function::Clock(Clock::TimeOfDay), _) => Degree::Linear,

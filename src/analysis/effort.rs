@@ -36,6 +36,7 @@ pub(crate) fn can_fault(expr: &Expr) -> bool {
         ExprKind::Arithmetic(Operator::Divide | Operator::Remainder, _)
             | ExprKind::Apply(Function::Member, _)
             | ExprKind::At(_)
+            | ExprKind::History(_)
     )
 }
 

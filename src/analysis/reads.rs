@@ -5,8 +5,8 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use crate::ir::{
-    Binder, Domain, Expr, ExprKind, Function, Input, MapId, Program, Read, ReadArg, Reads, Slot,
-    TableId, TableKind, Terms, Topic, Type, TypeId, Visibility,
+    Binder, Domain, Expr, ExprKind, Function, Input, MapId, Matter, Program, Read, ReadArg, Reads,
+    Slot, TableId, TableKind, Terms, Testimony, TestimonyQuestion, Topic, Type, TypeId, Visibility,
 };
 
 type Args = SmallVec<[ReadArg; 4]>;
@@ -76,7 +76,12 @@ impl<'a> Reader<'a> {
             }
             Input::Existence => match (expr.ty, self.arg(expr)) {
                 (Type::Entity(_), ReadArg::Any) => {}
-                (Type::Entity(_), arg) => return self.add(Topic::Extent(TypeId::ENTITY), &[arg]),
+                (Type::Entity(_), arg) => {
+                    if self.reading.program.has_covert_removal {
+                        self.read_sight(arg, viewers);
+                    }
+                    return self.add(Topic::Extent(TypeId::ENTITY), &[arg]);
+                }
                 (Type::Group(ty), _) => self.add(Topic::Extent(ty), &[ReadArg::Any]),
                 _ => {}
             },
@@ -93,9 +98,34 @@ impl<'a> Reader<'a> {
                 self.add(Topic::Event(pattern.event), &args);
             }
             Input::Signals(topic, terms) => self.add(topic, &self.terms(terms)),
+            Input::Testimony(testimony) => self.read_testimony(testimony),
             Input::Map(map, args) => self.read_map(map, args, viewers),
         }
         expr.for_each_child(|child| self.read(child, viewers));
+    }
+
+    fn read_testimony(&mut self, Testimony { question, listener, claim, .. }: &Testimony) {
+        let (args, topic) = (self.terms(&claim.args), claim.matter.topic());
+        let table = match claim.matter {
+            Matter::Fact(table) => Some(&self.reading.program.tables[table]),
+            Matter::Deed(_) => None,
+        };
+        let is_symmetric = table.is_some_and(|it| it.kind == TableKind::Symmetric);
+        self.add(topic, &args);
+        if is_symmetric {
+            self.add(topic, &args.iter().rev().copied().collect::<Args>());
+        }
+        if *question == TestimonyQuestion::Told
+            || table.is_some_and(|it| it.visibility != Visibility::Seen)
+        {
+            return;
+        }
+        // An agent that sees something for itself becomes its own source.
+        let listener = listener.as_ref().map_or(ReadArg::Any, |it| self.arg(it));
+        for &subject in args.iter().take(1 + usize::from(is_symmetric)) {
+            self.add(Topic::Motion, &[subject]);
+            self.read_sight(subject, &[listener]);
+        }
     }
 
     fn read_map(&mut self, map: MapId, args: &[Expr], viewers: &[ReadArg]) {

@@ -12,6 +12,8 @@ pub(crate) enum Counter {
     Binding,
     /// An observer and its target are located.
     Sightline,
+    /// A condition is read at a past instant, for its history.
+    Replay,
 }
 
 #[cfg(test)]

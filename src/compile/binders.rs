@@ -293,6 +293,8 @@ pub(super) fn shortcuts<'e>(
             | ExprKind::Fold(..)
             | ExprKind::Caused(_)
             | ExprKind::Breached(..)
+            | ExprKind::Testimony(_)
+            | ExprKind::History(_)
             | ExprKind::Concept(..) => {}
         }
     }

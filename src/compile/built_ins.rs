@@ -88,6 +88,8 @@ impl Compiler<'_> {
             Special::Witnesses => self.witnesses(call),
             Special::Breaches => self.breaches(call),
             Special::Hears => self.hears(call),
+            Special::Testimony(question) => self.testimony(question, call),
+            Special::History(question) => self.history(question, call),
             Special::Performing => self.performing(call),
             Special::Angle => self.joint_angle(call),
             Special::Really => self.really(call),

@@ -10,7 +10,7 @@ use crate::source::{Code, Span};
 use crate::syntax::ast::{self, Binary, ExprKind as Written, Update};
 
 /// How the arguments of a change are lowered.
-type Lower<'a> = fn(&mut Compiler<'a>, &ast::Expr, Type) -> Expr;
+pub(super) type Lower<'a> = fn(&mut Compiler<'a>, &ast::Expr, Type) -> Expr;
 
 impl<'a> Compiler<'a> {
     pub(super) fn changes(&mut self, changes: &[ast::Change]) -> Vec<Change> {
@@ -154,7 +154,11 @@ impl<'a> Compiler<'a> {
         Some(ChangeKind::Assign { table, keys, value })
     }
 
-    fn fact(&mut self, target: &ast::Expr, lower: Lower<'a>) -> Option<(TableId, Vec<Expr>)> {
+    pub(super) fn fact(
+        &mut self,
+        target: &ast::Expr,
+        lower: Lower<'a>,
+    ) -> Option<(TableId, Vec<Expr>)> {
         match &target.node {
             Written::Call(call) => self.mention(&call.name, Among::Changes),
             _ => self.expect_call(target, Among::Changes),

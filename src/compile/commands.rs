@@ -118,6 +118,9 @@ impl Compiler<'_> {
     }
 
     fn news(&mut self, written: &ast::Change) -> Option<News> {
+        if self.is_deed_or_past(written) {
+            return self.told_claim(written).map(|claim| News::Claim(Box::new(claim)));
+        }
         let is_each =
             matches!(&written.target.node, Written::Call(call) if call.name.text == "each");
         if written.update.is_none() && written.lasting.is_none() && !is_each {

@@ -9,6 +9,7 @@ use super::{Compiler, Scope};
 use crate::ir::{ActionId, EventId, EventKind, MapId, NamedId, NormId, ParamId, TableId, TypeId};
 use crate::source::{Code, FileId, Loader, Span};
 use crate::syntax::ast::{self, Declaration, Item};
+use crate::syntax::is_word_part;
 
 /// What a declaration became when its signature was taken down.
 enum Declared {
@@ -31,6 +32,7 @@ impl Compiler<'_> {
         self.index_declarations(files);
         self.phrases.note_owners(&declarations);
         self.declare_built_ins();
+        self.program.has_covert_removal = items().any(|item| self.may_remove_covertly(item));
         let types = self.declare_types(items());
         let declared: Vec<Declared> = items().map(|item| self.signature(item, loader)).collect();
         self.lower_anatomy(items(), &types);
@@ -86,6 +88,7 @@ impl Compiler<'_> {
             Item::Cause(ast::Headed { name, .. })
             | Item::Panel(ast::Headed { name, .. })
             | Item::Goal(ast::Headed { name, .. })
+            | Item::Doubt(ast::Headed { name, .. })
             | Item::Ambient(ast::Headed { name, .. }, _) => {
                 self.declare(|names| &mut names.rules, name, None)
             }
@@ -122,6 +125,7 @@ impl Compiler<'_> {
             (Item::Title(title), _) => self.lower_title(title),
             (Item::Panel(panel), _) => self.lower_panel(panel),
             (Item::Cause(cause), _) => self.lower_cause(cause, span),
+            (Item::Doubt(doubt), _) => self.lower_doubt(doubt),
             (Item::Goal(goal), _) => self.lower_goal(goal, span),
             (Item::Ambient(ambient, selection), _) => self.lower_ambient(ambient, *selection, span),
             (Item::Sift(sift), Declared::Event(id)) => self.lower_sift(id, sift, span),
@@ -132,6 +136,17 @@ impl Compiler<'_> {
             (Item::Test { name, lines }, _) => self.index_test(name, lines),
             _ => {}
         }
+    }
+
+    /// Conditions have to know this before any step is lowered, so it goes by the word, which is reserved.
+    fn may_remove_covertly(&self, item: &Item) -> bool {
+        let (Item::Event(event) | Item::Phenomenon(event)) = item else { return false };
+        let removes = |clause: &ast::Spanned<ast::Clause>| {
+            let mut words = self.program.sources.text(clause.span).split(|c| !is_word_part(c));
+            words.any(|word| word == "remove")
+        };
+        event.clauses.iter().any(|it| matches!(it.node, ast::Clause::Covert))
+            && event.clauses.iter().any(removes)
     }
 
     /// Parameters that take any value, and no `where`.

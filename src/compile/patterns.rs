@@ -6,10 +6,10 @@ use super::index::Among;
 use super::symbols::Callable;
 use super::types::invalid;
 use crate::ir::{
-    Call, ChangeKind, Domain, EventId, EventKind, Expr, ExprKind, NormId, Pattern, Question,
-    Request, Terms, Topic, Type, Variable,
+    Call, Domain, EventId, EventKind, Expr, ExprKind, NormId, Pattern, Question, Request, Terms,
+    Topic, Type, Variable,
 };
-use crate::source::{Code, Span, listed};
+use crate::source::{Code, listed};
 use crate::syntax::ast::{self, ExprKind as Written, Name};
 
 type Lowered = Option<(ExprKind, Type)>;
@@ -68,7 +68,7 @@ impl Compiler<'_> {
         self.program.asked_events.extend(members.chain([event]));
     }
 
-    fn pattern_in(&mut self, expr: &ast::Expr) -> Option<Pattern> {
+    pub(super) fn pattern_in(&mut self, expr: &ast::Expr) -> Option<Pattern> {
         self.expect_call(expr, Among::Events);
         let call = self.call_in(expr, "an event with its roles")?;
         self.pattern(call)
@@ -328,60 +328,18 @@ impl Compiler<'_> {
     }
 
     pub(super) fn hears(&mut self, call: &ast::Call) -> Lowered {
-        let is_from =
-            |arg: &ast::Argument| arg.label.as_ref().is_some_and(|label| label.text == "from");
-        let (listener, news, teller) = match &call.args[..] {
-            [listener, news] => (listener, news, None),
-            [listener, news, teller] if is_from(teller) => (listener, news, Some(teller)),
-            _ => {
-                let help =
-                    "write `hears(listener, CHANGE)` or `hears(listener, CHANGE, from: teller)`";
-                self.refuse(
-                    Code::WRONG_ARGUMENTS,
-                    call.span,
-                    "`hears` takes a listener and a change",
-                    help,
-                );
-                return None;
-            }
-        };
-        let mut agent =
-            |arg| self.plain_value(arg).and_then(|arg| self.open_term(arg, Type::AGENT));
-        let mut terms = vec![agent(listener), teller.and_then(agent)];
-        if let Some(Callable::Event(_)) = self.callable_in(&news.value.target) {
-            let help = format!(
-                "write `witnesses({})`, which includes hearing an `audible` event",
-                self.program.sources.quote(listener.value.span.to(news.value.span))
-            );
-            let message = "`hears` matches a fact that is told, and this is an event";
-            self.refuse(Code::NOT_A_CHANGE, news.value.span, message, &help);
-            return None;
-        }
-        let change = self.change_pattern(&news.value)?;
-        let (table, keys, value) = match change.kind {
-            _ if !change.believers.is_empty() => return self.unhearable(change.span),
-            ChangeKind::Assign { table, keys, value } => (table, keys, value),
-            ChangeKind::Put { entity, place } => (crate::ir::TableId::POS, vec![entity], place),
-            ChangeKind::Add { .. } | ChangeKind::Each(..) => return self.unhearable(change.span),
-        };
-        let parts = std::iter::once(value).chain(keys);
-        terms.extend(parts.map(|part| Some(part).filter(|part| part.ty != Type::Unknown)));
-        self.moment(call, Topic::Hears(table), terms)
+        let ([listener, teller], claim) = self.hearing(call)?;
+        let topic = claim.matter.moment(claim.tense);
+        let terms = [listener, teller].into_iter().chain(claim.into_terms(call.span));
+        self.moment(call, topic, terms.collect())
     }
 
-    fn callable_in(&self, expr: &ast::Expr) -> Option<Callable> {
+    pub(super) fn callable_in(&self, expr: &ast::Expr) -> Option<Callable> {
         let Written::Call(call) = &expr.node else { return None };
         self.look_up(|names| &names.callables, &call.name)
     }
 
-    fn unhearable(&mut self, span: Span) -> Lowered {
-        let help =
-            "write a fact, such as `wanted(x)`, `not x.hurt`, `x.mood = angry` or `x in park`";
-        self.refuse(Code::MISPLACED, span, "`hears` matches one fact and its value", help);
-        None
-    }
-
-    fn open_term(&mut self, expr: &ast::Expr, ty: Type) -> Option<Expr> {
+    pub(super) fn open_term(&mut self, expr: &ast::Expr, ty: Type) -> Option<Expr> {
         (!matches!(expr.node, Written::Hole)).then(|| self.matching(expr, ty))
     }
 

@@ -158,7 +158,7 @@ fn owner_of(item: &Item) -> Option<&str> {
         Item::Define(define) => &define.name,
         Item::Action(action) => &action.name,
         Item::Event(event) | Item::Phenomenon(event) => &event.name,
-        Item::Cause(rule) | Item::Norm(rule) | Item::Goal(rule) => &rule.name,
+        Item::Cause(rule) | Item::Norm(rule) | Item::Goal(rule) | Item::Doubt(rule) => &rule.name,
         Item::Ambient(ambient, _) => &ambient.name,
         Item::Kind(kind) => &kind.name,
         Item::Sift(sift) => &sift.name,

@@ -13,6 +13,10 @@ use crate::source::{Code, Diagnostic, Span, listed};
 use crate::syntax::Kind;
 use crate::syntax::ast::{self, Item, Member, Name, TypeDeclaration, TypeName};
 
+impl Code {
+    const NOBODY_KNOWS: Code = Code(430);
+}
+
 const MAX_TYPE_DEPTH: usize = 64;
 
 pub(super) type Types<'a> = Vec<(TypeId, &'a TypeDeclaration)>;
@@ -220,6 +224,7 @@ impl Compiler<'_> {
                 return self.report(error.with_related(first, "declared here").with_help(help));
             }
         }
+        self.check_private(name, visibility, Some(Type::Entity(owner)));
         let table = self.add_attribute(owner, &name.text, ty, written.optional, visibility);
         self.symbols.attributes[owner].insert(name.text.clone(), (table, name.span));
     }
@@ -282,19 +287,18 @@ impl Compiler<'_> {
             let message = "a symmetric relation is between two of one type";
             self.refuse(Code::WRONG_TYPE, name.span, message, "as in `friends(Person, Person)`");
         }
-        if relation.public && relation.secret {
-            self.refuse(
-                Code::CONFLICT,
-                name.span,
-                format!("`{}` cannot be both public and secret", name.text),
-                "",
-            );
+        let written = [
+            (relation.public, Visibility::Public, "public"),
+            (relation.secret, Visibility::Secret, "secret"),
+            (relation.private, Visibility::Private, "private"),
+        ];
+        let mut written = written.into_iter().filter(|(is_written, ..)| *is_written);
+        let (_, visibility, word) = written.next().unwrap_or((false, Visibility::Seen, ""));
+        if let Some((.., other)) = written.next() {
+            let message = format!("`{}` cannot be both {word} and {other}", name.text);
+            self.refuse(Code::CONFLICT, name.span, message, "");
         }
-        let visibility = match (relation.public, relation.secret) {
-            (true, _) => Visibility::Public,
-            (_, true) => Visibility::Secret,
-            _ => Visibility::Seen,
-        };
+        self.check_private(name, visibility, keys.first().copied());
         let kind =
             if relation.symmetric && is_pair { TableKind::Symmetric } else { TableKind::Relation };
         let written = relation.value.as_ref().map(|value| &value.ty);
@@ -314,6 +318,21 @@ impl Compiler<'_> {
         let table = self.program.tables.push(table);
         self.declare(|names| &mut names.callables, name, Callable::Relation(table));
         table
+    }
+
+    /// Warns of something `private` whose subject is never an agent.
+    fn check_private(&mut self, name: &Name, visibility: Visibility, subject: Option<Type>) {
+        let may_be_agent = match subject {
+            Some(Type::Entity(ty)) => ty == TypeId::ENTITY || self.descends(ty, TypeId::AGENT),
+            other => other == Some(Type::Unknown),
+        };
+        if visibility == Visibility::Private && !may_be_agent {
+            let message = format!("`{}` is `private`, but no agent is its subject", name.text);
+            let help = "put the agent who knows it first, or make it `secret`";
+            self.report(
+                Diagnostic::warning(Code::NOBODY_KNOWS, name.span, message).with_help(help),
+            );
+        }
     }
 
     fn key_type(&mut self, key: &TypeName) -> Type {

@@ -129,6 +129,9 @@ impl Compiler<'_> {
             Op::Command(Command::Tell { speaker, listener, news: News::About(subject) }) => {
                 vec![speaker, listener, subject]
             }
+            Op::Command(Command::Tell { speaker, listener, news: News::Claim(claim) }) => {
+                [speaker, listener].into_iter().chain(claim.expressions()).collect()
+            }
             Op::Command(Command::Tell { speaker, listener, .. }) => vec![speaker, listener],
             kinds::blocks!()
             | kinds::control!()

@@ -58,6 +58,13 @@ impl Compiler<'_> {
         norm: Option<NormId>,
         call: Option<&ast::Call>,
     ) -> Option<Subject> {
+        if self.program.doubts.iter().any(|doubt| doubt.name == name.text) {
+            let message =
+                format!("`{}` is a doubt, which is judged only when something is told", name.text);
+            let help = "ask about the belief, as in `:whynot ann believes ...`";
+            self.refuse(crate::source::Code::MISPLACED, name.span, message, help);
+            return None;
+        }
         let rules = &self.program.rules;
         let rule = rules.ids().rev().find(|&id| rules[id].name == name.text);
         let variables = match rule {

@@ -14,7 +14,7 @@ use super::systems::plans::{goals, pursuits, repairs, similar};
 use super::systems::rules::{PartialBindings, periods};
 use super::systems::{
     Engine, Systems, ambients, choices, doors, lines, measures, motives, nets, norms, profiling,
-    rules, sifts, speech, witnesses,
+    rules, sifts, speech, tellings, witnesses,
 };
 use crate::ir::{END_OF_TIME, Time};
 use crate::source::Span;
@@ -259,7 +259,7 @@ impl Hooks for Systems {
             }
             Job::Achieve(thread, goal, by, span) => goals::achieve(engine, thread, goal, by, span),
             Job::Say(thread, speaker, text, to) => speech::say(engine, thread, speaker, text, to),
-            Job::Tell(thread, parties, news) => speech::tell(engine, thread, parties, news),
+            Job::Tell(thread, parties, news) => tellings::tell(engine, thread, parties, news),
             Job::EnterActivity(thread) => activities::enter_activity(engine, thread),
             Job::ReviewActivity(thread) => activities::review_activity(engine, thread),
             Job::ContinueSteps(key) => returning::continue_steps(engine, key),

@@ -5,8 +5,8 @@ use indexmap::{IndexMap, IndexSet};
 use super::drawing::{Colour, Drawing, Flow, Pen, Shape};
 use crate::ir::{
     Binder, Change, ChangeKind, Chooser, Command, ConditionId, Event, EventId, EventKind, Expr,
-    ExprKind, GoalId, MapId, News, Norm, NormId, Op, Program, Question, Reaction, RuleId, ScriptId,
-    TableId, Task, Topic, kinds,
+    ExprKind, GoalId, MapId, Matter, News, Norm, NormId, Op, Program, Question, Reaction, RuleId,
+    ScriptId, TableId, Task, Topic, kinds,
 };
 
 pub(super) fn whole(program: &Program) -> Drawing {
@@ -292,6 +292,10 @@ fn source_of(expr: &Expr) -> Option<(Part, &'static str)> {
         ExprKind::Fact(table, _) => (Part::Fact(*table), ""),
         ExprKind::Concept(map, ..) => (Part::Map(*map), ""),
         ExprKind::Breached(norm, _) => (Part::Norm(*norm), "breached"),
+        ExprKind::Testimony(testimony) => match testimony.claim.matter {
+            Matter::Fact(table) => (Part::Fact(table), "told"),
+            Matter::Deed(event) => (Part::Event(event), "told"),
+        },
         ExprKind::Caused(patterns) => (Part::Event(patterns[1].event), "caused"),
         ExprKind::Occurrences(question, pattern) => {
             (Part::Event(pattern.event), word_of(*question))
@@ -301,7 +305,8 @@ fn source_of(expr: &Expr) -> Option<(Part, &'static str)> {
             Topic::Completes(event) => (Part::Event(event), "completes"),
             Topic::Fails(event) => (Part::Event(event), "fails"),
             Topic::Witnesses(event) => (Part::Event(event), "witnesses"),
-            Topic::Hears(table) => (Part::Fact(table), "hears"),
+            Topic::Hears(table) | Topic::HearsOfPast(table) => (Part::Fact(table), "hears"),
+            Topic::HearsOfDeed(event) => (Part::Event(event), "hears"),
             Topic::Breaches(norm) => (Part::Norm(norm), "breaches"),
             _ => return None,
         },
@@ -316,6 +321,7 @@ fn source_of(expr: &Expr) -> Option<(Part, &'static str)> {
         | ExprKind::Apply(..)
         | ExprKind::If(_)
         | ExprKind::Let(..)
+        | ExprKind::History(_)
         | ExprKind::Fold(..) => return None,
     })
 }

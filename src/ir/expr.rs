@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ActionId, BuiltInId, Distribution, EnumId, EventId, JointId, Literal, MapId, NamedId, NormId,
-    ParamId, Slot, TableId, Topic, Type, TypeId,
+    ActionId, BuiltInId, Distribution, EnumId, EventId, History, JointId, Literal, MapId, NamedId,
+    NormId, ParamId, Slot, TableId, Testimony, Topic, Type, TypeId,
 };
 use crate::source::Span;
 
@@ -51,6 +51,8 @@ pub(crate) enum ExprKind {
     Breached(NormId, Terms),
     /// Something that has just happened; the terms match its signal's arguments.
     Moment(Topic, Terms),
+    Testimony(Box<Testimony>),
+    History(Box<History>),
     /// A value and the time to read it at.
     At(Box<[Expr; 2]>),
     /// An agent and a value to read in its beliefs.
@@ -347,6 +349,11 @@ impl Expr {
             Kind::Occurrences(_, Pattern { terms, .. })
             | Kind::Breached(_, terms)
             | Kind::Moment(_, terms) => terms.iter().flatten().for_each(visit),
+            Kind::Testimony(testimony) => testimony.expressions().for_each(visit),
+            Kind::History(history) => {
+                visit(&history.condition);
+                history.period.iter().flatten().for_each(visit);
+            }
             Kind::Caused(patterns) => {
                 patterns.iter().flat_map(|pattern| pattern.terms.iter().flatten()).for_each(visit);
             }

@@ -63,6 +63,7 @@ ids! {
     NormId,
     GoalId,
     AmbientId,
+    DoubtId,
     MapId,
     MeasureId,
     /// A variable's place in a frame. Roles and parameters come first, in written order.

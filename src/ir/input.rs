@@ -2,7 +2,7 @@
 
 use super::{
     Binder, BuiltIn, Domain, Expr, ExprKind, Function, MapId, Pattern, Spatial, TableId, Terms,
-    Topic, Type,
+    Testimony, Topic, Type,
 };
 
 /// What one part of an expression reads for itself, apart from the parts inside it.
@@ -23,6 +23,8 @@ pub(crate) enum Input<'e> {
     Occurrences(&'e Pattern),
     /// Something that changes only with the signals whose arguments match the terms.
     Signals(Topic, &'e Terms),
+    /// What has been told, or how a belief came about.
+    Testimony(&'e Testimony),
     /// All that a cognitive map reads.
     Map(MapId, &'e [Expr]),
     /// The parts inside it, as they were or will be.
@@ -95,7 +97,9 @@ impl Expr {
         let has_name =
             |part: &Expr| matches!(part.ty, Type::Entity(_) | Type::Group(_) | Type::Destination);
         match &self.kind {
-            Kind::Now => Input::Clock,
+            // What a condition's history comes to can change as time passes, though the condition stays as it is.
+            Kind::Now | Kind::History(_) => Input::Clock,
+            Kind::Testimony(testimony) => Input::Testimony(testimony),
             Kind::Slot(_) | Kind::Named(_) | Kind::Apply(Function::Member, _) => Input::Existence,
             Kind::Template(parts) if parts.iter().any(has_name) => Input::Names,
             Kind::Fact(table, keys) => Input::Fact(*table, keys),
@@ -140,6 +144,7 @@ impl Expr {
             | Input::Fact(..)
             | Input::Occurrences(_)
             | Input::Signals(..)
+            | Input::Testimony(_)
             | Input::Map(..)
             | Input::OtherTime
             | Input::Beliefs { .. } => true,

@@ -35,6 +35,8 @@ macro_rules! history {
             | $crate::ir::ExprKind::Caused(_)
             | $crate::ir::ExprKind::Breached(..)
             | $crate::ir::ExprKind::Moment(..)
+            | $crate::ir::ExprKind::Testimony(_)
+            | $crate::ir::ExprKind::History(_)
     };
 }
 

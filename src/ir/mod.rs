@@ -22,6 +22,7 @@ mod script;
 mod setup;
 mod stories;
 mod test;
+mod testimony;
 mod text;
 mod time;
 mod translation;
@@ -48,6 +49,7 @@ pub(crate) use script::*;
 pub(crate) use setup::*;
 pub(crate) use stories::*;
 pub(crate) use test::*;
+pub(crate) use testimony::*;
 pub(crate) use text::*;
 pub(crate) use time::*;
 pub(crate) use translation::*;
@@ -77,6 +79,7 @@ pub(crate) struct Program {
     pub norms: IdVec<NormId, Norm>,
     pub goals: IdVec<GoalId, Goal>,
     pub ambients: IdVec<AmbientId, Ambient>,
+    pub doubts: IdVec<DoubtId, Doubt>,
     pub maps: IdVec<MapId, CognitiveMap>,
     pub measures: IdVec<MeasureId, Measure>,
     /// Every condition that can be watched while it waits or runs.
@@ -87,6 +90,8 @@ pub(crate) struct Program {
     /// The events that some pattern asks about. Only their history is indexed.
     pub asked_events: IndexSet<EventId, FxBuildHasher>,
     pub past_reads: PastReads,
+    /// Whether a `covert` event may remove something, which agents then find out by looking.
+    pub has_covert_removal: bool,
     /// In the order of the source.
     pub phrases: Vec<Phrase>,
     pub line_ids: LineIds,

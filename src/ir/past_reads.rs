@@ -5,8 +5,8 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    EventId, Expr, ExprKind, Function, Mask, Pattern, Program, Question, RoleKind, Slot, Spatial,
-    TableId, Time, kinds,
+    EventId, Expr, ExprKind, Function, Mask, Matter, MemoryReads, Pattern, Program, Question,
+    RoleKind, Slot, Spatial, TableId, Testimony, TestimonyQuestion, Time, Topic, kinds,
 };
 
 /// How much has to be remembered of an event's ended occurrences. Each level includes those before it.
@@ -53,6 +53,7 @@ pub(crate) struct PastReads {
     pub has_past_views: bool,
     /// The longest `glance` that a change can give an agent, which then sees as of that long ago.
     pub longest_set_glance: Time,
+    pub memory: MemoryReads,
 }
 
 impl PastReads {
@@ -88,6 +89,14 @@ impl PastReads {
         known.1 |= if recall == Recall::Nothing { 0 } else { roles };
     }
 
+    fn note_testimony(&mut self, testimony: &Testimony) {
+        match (testimony.question, testimony.claim.matter) {
+            (TestimonyQuestion::Told, matter) => _ = self.memory.told.insert(matter),
+            (_, Matter::Fact(table)) => self.memory.note_source(table),
+            (_, Matter::Deed(event)) => self.note_event(event, Recall::Knowledge),
+        }
+    }
+
     /// Notes a change to a table. A value that is not a constant is `None`.
     pub fn note_change(&mut self, table: TableId, value: Option<Time>) {
         self.has_changing_places |= table == TableId::AREA;
@@ -104,6 +113,7 @@ impl Expr {
         matches!(
             self.kind,
             ExprKind::Believes(_)
+                | ExprKind::Testimony(_)
                 | ExprKind::Apply(Function::Spatial(Sees | Visited | WillCollide | PathGap), _)
         )
     }
@@ -147,6 +157,15 @@ impl Program {
             let named = pattern.terms.iter().zip(0..Mask::BITS).filter(|(term, _)| term.is_some());
             let roles = named.fold(0, |mask, (_, role)| mask | 1 << role);
             self.past_reads.note_roles(pattern.event, recall, roles);
+        }
+        if let ExprKind::Testimony(testimony) = &expr.kind {
+            self.past_reads.note_testimony(testimony);
+        }
+        if let ExprKind::History(history) = &expr.kind {
+            let beliefs = is_believed.then_some(Topic::Motion);
+            for topic in history.topics.iter().copied().chain(beliefs) {
+                self.past_reads.memory.note_replay(topic, history.reach());
+            }
         }
         if let ExprKind::Caused(patterns) = &expr.kind {
             self.past_reads.has_causes = true;

@@ -1,11 +1,12 @@
 //! Writes expressions back in the language, with every `define` written out.
 
+mod claims;
 mod defines;
 
 use super::{
-    Binder, BuiltIn, Change, ChangeKind, Comparison, EventId, Expr, ExprKind, Function, NormId,
-    Operator, Program, Pure, Question, Slot, Spatial, TableId, TableKind, Terms, Topic, Type,
-    kinds, write_duration, write_time_of_day,
+    Binder, BuiltIn, Change, ChangeKind, Claim, Comparison, EventId, Expr, ExprKind, Function,
+    NormId, Operator, Program, Pure, Question, Slot, Spatial, TableId, TableKind, Terms, Topic,
+    Type, kinds, write_duration, write_time_of_day,
 };
 
 pub(crate) struct Printer<'a> {
@@ -218,6 +219,14 @@ impl<'a> Printer<'a> {
             (ExprKind::Breached(norm, terms), _) => {
                 format!("breached({})", self.norm(*norm, terms))
             }
+            (ExprKind::Testimony(testimony), _) => self.testimony(testimony),
+            (ExprKind::History(history), _) => self.history(history),
+            (
+                ExprKind::Moment(topic @ (Topic::HearsOfDeed(_) | Topic::HearsOfPast(_)), terms),
+                _,
+            ) => {
+                format!("hears({})", self.moment(*topic, terms))
+            }
             (ExprKind::Moment(topic, terms), _) => {
                 format!("{}({})", snake_case(topic), self.moment(*topic, terms))
             }
@@ -396,26 +405,10 @@ impl<'a> Printer<'a> {
                 format!("{}, {}", self.term(&terms[0]), self.call(event, &terms[1..]))
             }
             Topic::Breaches(norm) => self.norm(norm, terms),
-            Topic::Hears(table) => {
-                let [listener, value] = [0, 2].map(|at| self.term(&terms[at]));
-                let (table, keys) = (&self.program.tables[table], self.terms(&terms[3..]));
-                let fact = match (table.kind, &terms[3..]) {
-                    (TableKind::Attribute, [Some(owner)]) => {
-                        format!("{}.{}", self.within(owner, Binding::Whole), table.name)
-                    }
-                    (TableKind::Attribute, _) => format!("{keys}.{}", table.name),
-                    _ => format!("{}({keys})", table.name),
-                };
-                let news = match terms[2].as_ref().and_then(truth_of) {
-                    Some(true) => fact,
-                    Some(false) => format!("not {fact}"),
-                    None => format!("{fact} = {value}"),
-                };
-                let teller =
-                    terms[1].as_ref().map(|teller| format!(", from: {}", self.expr(teller)));
-                format!("{listener}, {news}{}", teller.unwrap_or_default())
-            }
-            _ => self.terms(terms),
+            _ => match terms.get(2..).and_then(|rest| Claim::of_moment(topic, rest)) {
+                Some(claim) => self.hearing(&terms[0], &terms[1], &claim),
+                None => self.terms(terms),
+            },
         }
     }
 

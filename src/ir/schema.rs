@@ -143,6 +143,15 @@ pub(crate) enum Visibility {
     Seen,
     Public,
     Secret,
+    /// As `Secret`, but its subject always knows it.
+    Private,
+}
+
+impl Visibility {
+    /// Whether sight does not reveal it.
+    pub fn is_hidden(self) -> bool {
+        matches!(self, Visibility::Secret | Visibility::Private)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

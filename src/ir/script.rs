@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ActionId, Binder, ConditionId, EventId, Expr, ExprKind, MapId, MeasureId, Pattern, Population,
-    Slot, TableId, Terms,
+    ActionId, Binder, Claim, ConditionId, EventId, Expr, ExprKind, MapId, MeasureId, Pattern,
+    Population, Slot, TableId, Terms,
 };
 use crate::source::Span;
 
@@ -175,6 +175,8 @@ pub(crate) enum News {
     Change(Box<Change>),
     /// All that the speaker believes of an entity.
     About(Expr),
+    /// A deed, or a fact at another time.
+    Claim(Box<Claim>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -57,6 +57,10 @@ pub(crate) enum Topic {
     Witnesses(EventId),
     /// The listener, the teller, the value, then the keys.
     Hears(TableId),
+    /// As `Hears`, followed by the time and by whether the value is denied.
+    HearsOfPast(TableId),
+    /// The listener, the teller, whether it was done, then the roles.
+    HearsOfDeed(EventId),
     /// The norm's variables.
     Breaches(NormId),
 }
@@ -65,5 +69,6 @@ impl Topic {
     pub fn is_moment(self) -> bool {
         use Topic::{Begins, Breaches, Completes, Fails, Hears, Witnesses};
         matches!(self, Begins(_) | Completes(_) | Fails(_) | Witnesses(_) | Hears(_) | Breaches(_))
+            || matches!(self, Topic::HearsOfPast(_) | Topic::HearsOfDeed(_))
     }
 }

@@ -51,6 +51,7 @@ pub(crate) enum Item {
     Cause(Headed<Spanned<Clause>>),
     Norm(Headed<Spanned<Clause>>),
     Goal(Headed<Spanned<Clause>>),
+    Doubt(Headed<Spanned<Clause>>),
     Ambient(Headed<(Expr, Call)>, Selection),
     Kind(Headed<Call>),
     Sift(Headed<Spanned<SiftLine>>),
@@ -131,6 +132,7 @@ pub(crate) struct Relation {
     pub name: Name,
     pub public: bool,
     pub secret: bool,
+    pub private: bool,
     pub symmetric: bool,
     pub keys: Vec<TypeName>,
     pub value: Option<Box<Stored>>,
@@ -232,6 +234,7 @@ pub(crate) enum Clause {
     Otherwise(Block),
     Achieve(Expr),
     Maintain(Expr),
+    Of(Box<Change>),
 }
 
 #[derive(Debug)]

@@ -256,6 +256,7 @@ fn context_of(list: Rule) -> Option<&'static Context> {
         Rule::cause_clauses => &expected::CAUSE_CLAUSE,
         Rule::norm_clauses => &expected::NORM_CLAUSE,
         Rule::goal_clauses => &expected::GOAL_CLAUSE,
+        Rule::doubt_clauses => &expected::DOUBT_CLAUSE,
         Rule::weighted_calls => &expected::WEIGHTED,
         Rule::net_clauses => &expected::NET_CLAUSE,
         Rule::net_arms => &expected::NET_ARM,

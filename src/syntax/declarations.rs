@@ -18,7 +18,10 @@ impl Builder<'_> {
     fn item(&mut self, first: Pair, parts: &mut Parts) -> Option<Item> {
         let mut keyword = first.as_rule();
         let mut modifiers = Vec::new();
-        while matches!(keyword, Rule::kw_public | Rule::kw_secret | Rule::kw_symmetric) {
+        while matches!(
+            keyword,
+            Rule::kw_public | Rule::kw_secret | Rule::kw_private | Rule::kw_symmetric
+        ) {
             modifiers.push(std::mem::replace(&mut keyword, parts.next()?.as_rule()));
         }
         match keyword {
@@ -96,6 +99,9 @@ impl Builder<'_> {
             Rule::kw_goal => {
                 Item::Goal(self.headed(name, parts, &expected::GOAL_CLAUSE, Self::clause)?)
             }
+            Rule::kw_doubt => {
+                Item::Doubt(self.headed(name, parts, &expected::DOUBT_CLAUSE, Self::clause)?)
+            }
             Rule::kw_net => {
                 Item::Net(self.headed(name, parts, &expected::NET_CLAUSE, Self::net_clause)?)
             }
@@ -164,6 +170,7 @@ impl Builder<'_> {
         let visibility = match (parts.skip_if(Rule::kw_public), parts.skip_if(Rule::kw_secret)) {
             (true, _) => Visibility::Public,
             (_, true) => Visibility::Secret,
+            _ if parts.skip_if(Rule::kw_private) => Visibility::Private,
             _ => Visibility::Seen,
         };
         Some(Member::Attribute {
@@ -187,6 +194,7 @@ impl Builder<'_> {
             name,
             public: modifiers.contains(&Rule::kw_public),
             secret: modifiers.contains(&Rule::kw_secret),
+            private: modifiers.contains(&Rule::kw_private),
             symmetric: modifiers.contains(&Rule::kw_symmetric),
             keys: keys.collect::<Option<_>>()?,
             value: match parts.peek_rule() {
@@ -291,6 +299,7 @@ impl Builder<'_> {
             Rule::kw_role => Clause::Role(Box::new(self.role(parts.next()?)?)),
             Rule::kw_effect => Clause::Effect(self.changes(parts.next()?)?),
             Rule::kw_during => Clause::During(self.changes(parts.next()?)?),
+            Rule::kw_of => Clause::Of(Box::new(self.change(parts.next()?)?)),
             Rule::kw_do => Clause::Do(self.next_block(parts)?),
             Rule::kw_otherwise => Clause::Otherwise(self.next_block(parts)?),
             Rule::kw_alongside => Clause::Alongside,

@@ -28,9 +28,9 @@ macro_rules! contexts {
 contexts! {
     DECLARATION = only_declaration, "a declaration",
         [use param enum type relation define body motion action event phenomenon cause norm goal
-         ambient kind sift net fcm measure panel title world test public secret symmetric];
+         doubt ambient kind sift net fcm measure panel title world test public secret private symmetric];
     ENUM_MEMBER = only_name, "a member's name", [];
-    MEMBER = only_member, "an attribute", [body public secret];
+    MEMBER = only_member, "an attribute", [body public secret private];
     ASSIGN = only_assign, "`name = value`", [];
     JOINT = only_joint, "a joint", [joint];
     JOINT_CLAUSE = only_joint_clause, "a clause of a joint", [part offset limit];
@@ -44,6 +44,7 @@ contexts! {
     NORM_CLAUSE = only_norm_clause, "a clause of a norm",
         [when oblige forbid permit priority otherwise];
     GOAL_CLAUSE = only_goal_clause, "a clause of a goal", [when achieve maintain priority];
+    DOUBT_CLAUSE = only_doubt_clause, "a clause of a doubt", [of when];
     WEIGHTED = only_weighted, "`weight => event`", [];
     SIFT_LINE = only_sift_line, "a line of a sift", [unless narrate];
     NET_CLAUSE = only_net_clause, "a transition", [manager state];

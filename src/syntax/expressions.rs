@@ -246,7 +246,7 @@ impl Builder<'_> {
         Parts::of(pair).map(|change| self.change(change)).collect()
     }
 
-    fn change(&mut self, pair: Pair) -> Option<Change> {
+    pub fn change(&mut self, pair: Pair) -> Option<Change> {
         let span = self.span(&pair);
         let mut parts = Parts::of(pair);
         let target = self.next_expr(&mut parts)?;

@@ -81,6 +81,7 @@ fn heading(Spanned { node: item, span }: &Declaration, text: &str) -> Option<Hea
         Item::Cause(Headed { name, .. })
         | Item::Norm(Headed { name, .. })
         | Item::Goal(Headed { name, .. })
+        | Item::Doubt(Headed { name, .. })
         | Item::Ambient(Headed { name, .. }, _) => (name, Kind::Rule, Vec::new()),
         Item::Kind(Headed { name, params, .. }) | Item::Sift(Headed { name, params, .. }) => {
             let roles = params.iter().map(|it| leaf(&it.name, Kind::Role, it.name.span));
@@ -104,7 +105,9 @@ fn attribute(member: &Member, text: &str) -> Option<Heading> {
     let mut span = name.span.to(last.map_or(value.ty.name.span, |last| last.span));
     // The tree keeps no place for the word before the name, or for the `?` after the type.
     let before = text[..span.start as usize].trim_end_matches([' ', '\t']);
-    if let Some(rest) = before.strip_suffix("secret").or(before.strip_suffix("public")) {
+    if let Some(rest) =
+        ["secret", "private", "public"].iter().find_map(|it| before.strip_suffix(it))
+    {
         span.start = rest.len() as u32;
     }
     span.end += u32::from(text[span.end as usize..].starts_with('?'));

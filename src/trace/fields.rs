@@ -84,11 +84,12 @@ pub(super) fn list<F: Fields>(record: &Record, show: Show, out: &mut F) -> Liste
             out.put("text", &step.narration.words)?;
             list_line(&step.narration.line, out)
         }
-        Kind::Tell { agent, listener, news } => {
+        Kind::Tell { agent, listener, news, doubt } => {
             out.put("by", by)?;
             out.put("agent", show.entity(*agent))?;
             out.put("listener", show.entity(*listener))?;
-            out.put("news", text::news_words(news, show))
+            out.put("news", text::news_words(news, show))?;
+            doubt.map_or(Ok(()), |doubt| out.put("doubt", &program.doubts[doubt].name))
         }
         Kind::Measurement { measure, key, value } => {
             out.put("by", by)?;

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use crate::fcm::Push;
 use crate::ir::{
-    ActionId, EventId, Expr, LineId, MapId, Mask, MeasureId, NormId, Program, RuleId, TableId, Time,
+    ActionId, DoubtId, EventId, Expr, LineId, MapId, Mask, MeasureId, NormId, Program, RuleId,
+    TableId, Time,
 };
 use crate::source::Span;
 use crate::space::WallId;
@@ -47,6 +48,8 @@ pub(crate) enum Kind {
         agent: EntityId,
         listener: EntityId,
         news: News,
+        /// What kept the listener from believing it, or a part of it.
+        doubt: Option<DoubtId>,
     },
     /// A `record` step, with its key in words.
     Measurement {
@@ -212,7 +215,13 @@ pub(crate) enum LineChange {
 #[derive(Clone)]
 pub(crate) enum News {
     About(EntityId),
-    That { believer: Option<EntityId>, fact: FactId, value: Value },
+    /// A deed, a fact at another time or a removal, in words.
+    Claim(String),
+    That {
+        believer: Option<EntityId>,
+        fact: FactId,
+        value: Value,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -423,6 +432,7 @@ impl Kind {
             }
             Kind::Say(speech) => speech.words.len() + speech.story.len() / 2,
             Kind::Narrate(step) => step.narration.words.len() + ITEM_LENGTH * step.frame.len(),
+            Kind::Tell { news: News::Claim(words), .. } => words.len(),
             Kind::Ask { options, .. } => options.iter().map(String::len).sum(),
             Kind::Choice(Choice::Player { label, .. }) => label.len(),
             Kind::Finish { words, .. } => words.len(),

@@ -101,8 +101,11 @@ fn kind_words(kind: &Kind, show: Show) -> String {
             format!("{} says {}{to}", name(&speech.agent), write_text(&speech.words))
         }
         Kind::Narrate(step) => format!("narrate {}", write_text(&step.narration.words)),
-        Kind::Tell { agent, listener, news } => {
-            format!("{} tells {} {}", name(agent), name(listener), news_words(news, show))
+        Kind::Tell { agent, listener, news, doubt } => {
+            let doubt = doubt.map_or(String::new(), |it| {
+                format!(", and meets the doubt {}", program.doubts[it].name)
+            });
+            format!("{} tells {} {}{doubt}", name(agent), name(listener), news_words(news, show))
         }
         Kind::Measurement { measure, key, value } => {
             let name = super::series_name(program, *measure, key.as_deref());
@@ -232,6 +235,7 @@ pub(super) fn believers(mind: Mind, show: Show) -> Vec<String> {
 pub(crate) fn news_words(news: &News, show: Show) -> String {
     match news {
         News::About(subject) => format!("about {}", show.entity(*subject)),
+        News::Claim(words) => format!("that {words}"),
         News::That { believer, fact, value } => {
             let believer = believer.map_or(String::new(), |it| show.entity(it) + " believes ");
             format!("that {believer}{}", show.statement(*fact, value))

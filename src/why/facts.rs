@@ -3,16 +3,16 @@
 use super::sites::{Owner, Step, steps};
 use super::view::{Needed, View, bare};
 use super::{
-    Context, Finding, Inquiry, MOST_SHOWN, MOST_WAYS, Wanted, causes, requesters, sight, steps,
-    tellings, triggers, values,
+    Context, Finding, Inquiry, MOST_SHOWN, MOST_WAYS, Wanted, causes, requesters, rumours, sight,
+    steps, tellings, triggers, values,
 };
 use crate::analysis::destination;
 use crate::engine::model::journal::Heading;
 use crate::ir::{
-    Change, ChangeKind, Chooser, Command, EventId, Expr, ExprKind, Function, Manner, Op, Pure,
-    TableId, TableKind, Type, Visibility,
+    Change, ChangeKind, Chooser, Command, EventId, Expr, ExprKind, Function, Manner, Matter, Op,
+    Pure, TableId, TableKind, Type, Visibility,
 };
-use crate::world::{Author, Cause, FactId, Mind, Stamp, Value, Whereabouts};
+use crate::world::{Author, Cause, FactId, Mind, Query, Stamp, Value, Whereabouts};
 
 /// A change that is looked for.
 pub(super) struct SoughtChange<'s> {
@@ -46,8 +46,12 @@ pub(super) fn fact(
     };
     let (fact, real) = (cx.world.facts().find(table, &key), cx.world.value(table, &key, view.at));
     let misled = view.mind.filter(|&mind| cx.world.believed(mind, table, &key, view.at).0 != real);
+    let mut hearsay = rumours::tellers(inquiry, view, (table, &key));
+    let has_teller = !hearsay.is_empty();
+    hearsay.extend(rumours::doubted_fact(inquiry, view, (table, &key)));
     if let Some(mind) = misled {
-        let mut findings = misbelief(inquiry, view, mind, (table, &key), fact);
+        let mut findings = hearsay;
+        findings.extend(misbelief(inquiry, view, (mind, has_teller), (table, &key), fact));
         findings.extend(tellings::ways_to_tell(inquiry, view, (table, &key), &keys));
         return findings;
     }
@@ -66,7 +70,7 @@ pub(super) fn fact(
             Needed::IsNot(_) => ", and nothing in the scenario changes it",
         };
     }
-    std::iter::once(history).chain(unheeded).chain(ways).collect()
+    hearsay.into_iter().chain([history]).chain(unheeded).chain(ways).collect()
 }
 
 /// The facts with these keys that have been true at some time.
@@ -168,10 +172,11 @@ fn rule_behind(cx: Context, fact: FactId, stamp: Stamp) -> Option<String> {
     fired.max().map(|(_, words)| words)
 }
 
+/// With `has_teller`, the lines before these have said who told the agent.
 fn misbelief(
     inquiry: &mut Inquiry,
     view: &View,
-    mind: Mind,
+    (mind, has_teller): (Mind, bool),
     (table, key): (TableId, &[i64]),
     fact: Option<FactId>,
 ) -> Vec<Finding> {
@@ -182,7 +187,7 @@ fn misbelief(
     let believed = world.believed(mind, table, key, view.at).1;
     let told = believed.filter(|version| !is_real(version.stamp));
     let mut findings = Vec::new();
-    match told {
+    match told.filter(|_| !has_teller) {
         Some(version) if version.stamp <= Stamp::ORIGIN.next() => {
             findings.push(Finding::plain(format!("the `world` block gives {agent} that belief")));
         }
@@ -195,12 +200,21 @@ fn misbelief(
     let turn = fact.and_then(|fact| last_value_change(cx, fact, view.at));
     let news = told.map_or(Stamp::ORIGIN, |version| version.stamp);
     let turn = turn.filter(|(stamp, ..)| *stamp > news);
-    let is_secret = world.facts().columns[table].visibility == Visibility::Secret;
+    let visibility = world.facts().columns[table].visibility;
     if turn.is_some() || told.is_none() {
         findings.push(last_change(inquiry, fact, view.at, "in reality it"));
     }
-    if is_secret && told.is_none() {
-        findings.push(Finding::plain(format!("it is `secret`, and {agent} has not been told")));
+    if visibility.is_hidden() && told.is_none() {
+        let word = if visibility == Visibility::Secret { "secret" } else { "private" };
+        let said = Query {
+            listener: Some(mind.agent),
+            args: fact.iter().flat_map(|&it| world.facts().args(it)).map(Some).collect(),
+            is_doubted: Some(true),
+            ..Query::about(Matter::Fact(table))
+        };
+        let is_doubted = world.statements().latest(cx.program, &said, view.at).is_some();
+        let told = if is_doubted { "has believed no teller" } else { "has not been told" };
+        findings.push(Finding::plain(format!("it is `{word}`, and {agent} {told}")));
     } else if let Some((stamp, _, author)) = turn {
         let text = format!(
             "{agent} {} not learned of that",

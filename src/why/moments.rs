@@ -7,7 +7,7 @@ use super::{
     sight, tellings, triggers, values,
 };
 use crate::engine::model::journal::Heading;
-use crate::ir::{EventId, Expr, NormId, Reaction, Task, Terms, Topic, Type};
+use crate::ir::{EventId, Expr, Matter, NormId, Reaction, Task, Terms, Topic, Type};
 use crate::world::{EntityId, Happening, Mind, OccurrenceId, Stamp, matches_all};
 
 /// The times that a moment came, the latest first, each with the variables that it binds.
@@ -50,6 +50,12 @@ pub(super) fn moment(
     inquiry.explain(text, |it| match topic {
         Topic::Breaches(norm) => vec![breach_or_not(it, norm, &wanted, "")],
         Topic::Hears(table) if last.is_none() => tellings::unheard(it, table, &wanted),
+        Topic::HearsOfPast(table) if last.is_none() => {
+            super::rumours::telling_steps(it, Matter::Fact(table))
+        }
+        Topic::HearsOfDeed(event) if last.is_none() => {
+            super::rumours::telling_steps(it, Matter::Deed(event))
+        }
         Topic::Witnesses(event) if last.is_none() => witnesses(it, view, event, terms, others),
         Topic::Witnesses(event) => source_of_moment(it, event, &wanted[1..], last.as_ref()),
         Topic::Begins(event) | Topic::Completes(event) | Topic::Fails(event) => {

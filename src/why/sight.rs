@@ -28,7 +28,10 @@ pub(super) fn being_in(inquiry: &mut Inquiry, view: &View, args: &[Expr]) -> Vec
     let Some(entity) = cx.value(view, &args[0]).and_then(|it| it.entity()) else {
         return values::parts(inquiry, view, &args[0]);
     };
-    let mut findings = vec![position(inquiry, view, entity)];
+    let fact = (TableId::POS, &[entity.0.into()][..]);
+    let mut findings = super::rumours::tellers(inquiry, view, fact);
+    findings.extend(super::rumours::doubted_fact(inquiry, view, fact));
+    findings.push(position(inquiry, view, entity));
     if let Some(place @ Value::Entity(_)) = cx.value(view, &args[1]) {
         let is_in = cx.read(view, |eval| eval.is_in(&entity.into(), &place));
         let is_real = cx.read(&view.in_reality(), |eval| eval.is_in(&entity.into(), &place));
@@ -52,6 +55,10 @@ pub(super) fn position(inquiry: &mut Inquiry, view: &View, entity: EntityId) -> 
     }
     let (real, name) = (cx.world.locate(entity, view.at), cx.show().entity(entity));
     let mut text = format!("{name} {} {}", cx.tense(view), whereabouts_words(cx, real.whereabouts));
+    let removed = cx.world.entities()[entity].removed;
+    if cx.world.vanishings().has(entity) && removed <= view.at {
+        text = format!("a `covert` event removed {name} at {}", cx.time(removed));
+    }
     if real.anchor != entity {
         text += &format!(", held by {}", cx.show().entity(real.anchor));
     }

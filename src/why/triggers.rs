@@ -287,6 +287,11 @@ fn change_stamps(cx: Context, tests: &[&Expr]) -> Vec<Stamp> {
                 stamps.extend([occurrence.requested, occurrence.begun, occurrence.ended]);
             }
         }
+        Input::Testimony(testimony) => {
+            let said = world.statements().all().iter().rev();
+            let said = said.filter(|it| it.matter == testimony.claim.matter);
+            stamps.extend(said.take(MOST_STAMPS).map(|it| it.stamp));
+        }
         Input::Clock => is_continuous = true,
         Input::Function(reads, _) => is_continuous |= reads.is_continuous(),
         Input::Nothing

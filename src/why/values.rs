@@ -154,7 +154,15 @@ fn grounds(inquiry: &mut Inquiry, view: &View, expr: &Expr) -> Vec<Finding> {
     let open = open_slots(view, expr);
     match &expr.kind {
         _ if has_draws(expr) => grounds_of_draw(inquiry, view, expr),
-        ExprKind::Occurrences(question, pattern) => occurrences(inquiry, view, *question, pattern),
+        ExprKind::Occurrences(question, pattern) => {
+            let mut findings = Vec::new();
+            if matches!(question, Question::Done | Question::Times) {
+                let terms = cx.wanted(view, &pattern.terms).into_iter().collect();
+                findings = super::rumours::of_deed(inquiry, view, pattern.event, &terms);
+            }
+            findings.extend(occurrences(inquiry, view, *question, pattern));
+            findings
+        }
         ExprKind::Fact(table, args) if expr.ty == Type::Bool || open.is_empty() => {
             facts::fact(inquiry, view, *table, args)
         }
@@ -169,6 +177,8 @@ fn grounds(inquiry: &mut Inquiry, view: &View, expr: &Expr) -> Vec<Finding> {
             compared_sides(inquiry, view, expr, *comparison, sides)
         }
         ExprKind::Caused(both) => chain(inquiry, view, both),
+        ExprKind::Testimony(asked) => super::rumours::testimony(inquiry, view, asked),
+        ExprKind::History(asked) => super::spells::history(inquiry, view, asked),
         ExprKind::Apply(Function::Clock(function), args) if function.implies_now() => {
             let mut findings: Vec<Finding> =
                 args[1..].iter().flat_map(|arg| parts(inquiry, view, arg)).collect();

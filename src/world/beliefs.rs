@@ -17,7 +17,7 @@ pub(crate) struct Mind {
 
 /// The latest news of a fact.
 #[derive(Clone, Copy)]
-enum News<'a> {
+pub(super) enum News<'a> {
     /// The fact as it really was at this stamp.
     AsOf(Stamp),
     Told(&'a Version),
@@ -120,7 +120,15 @@ impl World {
         if self.is_evident(mind, fact.table, &fact.key) {
             return fact.version_at(at);
         }
-        let is_secret = self.facts.columns[fact.table].visibility == Visibility::Secret;
+        let column = &self.facts.columns[fact.table];
+        let is_secret = column.visibility.is_hidden();
+        if let Some(via) = mind.via
+            && column.visibility == Visibility::Private
+            && column.subjects(&fact.key).any(|subject| subject == mind.agent)
+        {
+            // All take an agent to know its own mind.
+            return self.believed_version(Mind::of(via), id, at);
+        }
         let told = self.last_told(mind, id, at);
         if !is_secret
             && told.is_none()
@@ -144,6 +152,32 @@ impl World {
         }
     }
 
+    /// An agent's latest news of a fact. It has news of what is evident all the time.
+    pub(super) fn own_news(&self, agent: EntityId, id: FactId, at: Stamp) -> News<'_> {
+        let (mind, fact) = (Mind::of(agent), &self.facts[id]);
+        if self.is_evident(mind, fact.table, &fact.key) {
+            return News::AsOf(at);
+        }
+        let column = &self.facts.columns[fact.table];
+        let is_secret = column.visibility.is_hidden();
+        let born = if is_secret { News::Nothing } else { News::AsOf(self.birth(mind)) };
+        let known = self.last_told(mind, id, at).map_or(born, News::Told);
+        self.latest_news(
+            mind,
+            Some(id),
+            column.subjects(&fact.key).filter(|_| !is_secret),
+            known,
+            at,
+        )
+    }
+
+    /// Where the mind last knew an entity itself to be, whether or not it has since seen that spot empty.
+    pub(super) fn last_sighting(&self, mind: Mind, entity: EntityId, at: Stamp) -> Sighting {
+        let fact = self.facts.find(TableId::POS, &[entity.0.into()]);
+        let known = self.word_of_position(mind, fact, at);
+        self.sighting_from(entity, self.latest_news(mind, fact, std::iter::once(entity), known, at))
+    }
+
     /// What an agent believed at a stamp at which it saw another learn of the fact.
     pub(super) fn former_belief(&self, agent: EntityId, id: FactId, at: Stamp) -> Option<&Version> {
         if !self.memories.covers(at) {
@@ -160,6 +194,7 @@ impl World {
         match column.visibility {
             Visibility::Public => true,
             Visibility::Secret => false,
+            Visibility::Private => column.subjects(key).any(|subject| mind == Mind::of(subject)),
             Visibility::Seen => column.subjects(key).any(is_evident),
         }
     }
@@ -258,10 +293,7 @@ impl World {
         if self.is_evident(mind, TableId::POS, &key) {
             return Sighting { whereabouts: real.whereabouts, as_of: at, cause: real.cause };
         }
-        let fact = self.facts.find(TableId::POS, &key);
-        let known = self.word_of_position(mind, fact, at);
-        let news = self.latest_news(mind, fact, std::iter::once(entity), known, at);
-        let sighting = self.sighting_from(entity, news);
+        let sighting = self.last_sighting(mind, entity, at);
         let is_current = sighting.whereabouts == real.whereabouts && real.since <= sighting.as_of;
         if is_current || sighting.as_of >= at || sighting.whereabouts == Whereabouts::Nowhere {
             return sighting;

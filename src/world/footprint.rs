@@ -14,6 +14,7 @@ const DETAILS: u64 = 300;
 const TRACK_PIECE: u64 = 110;
 const STINT: u64 = 130;
 const HEARSAY: u64 = 160;
+const STATEMENT: u64 = 260;
 const MEMORY: u64 = 80;
 const SMALL_ENTRY: u64 = 32;
 
@@ -64,6 +65,7 @@ fn weigh_facts(world: &World, program: &Program) -> u64 {
     bytes
         + SMALL_ENTRY * world.hearsay.introductions().len() as u64
         + MEMORY * world.memories.count() as u64
+        + STATEMENT * world.statements.all().len() as u64
 }
 
 fn weigh_occurrences(world: &World, program: &Program) -> u64 {

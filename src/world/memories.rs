@@ -5,7 +5,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{EntityId, FactId, Mind, OccurrenceId, Stamp, Target, Version, Whereabouts};
+use super::{
+    EntityId, FactId, Mind, OccurrenceId, Provenance, Stamp, Target, Version, Whereabouts,
+};
 
 /// A [`Target`] as a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,6 +40,8 @@ pub(crate) struct Memories {
     pub former_beliefs: FxHashMap<(EntityId, FactId, Stamp), Option<Version>>,
     /// By when an entity had been in a place, if the scenario asks.
     pub visits: Option<FxHashMap<(EntityId, EntityId), Stamp>>,
+    /// How each agent had come by each belief, if the scenario asks.
+    pub provenances: FxHashMap<(EntityId, FactId), Provenance>,
     /// Whether tracks have lost their old pieces.
     pub has_lost_paths: bool,
     /// The estimated bytes of history that the last fold left.
@@ -101,6 +105,7 @@ impl Memories {
         self.makings.retain(|&(mind, entity)| has_mind(mind) && has(entity));
         self.glimpses.retain(|&(id, agent), _| has_occurrence(id) && has(agent));
         self.former_beliefs.retain(|&(agent, fact, _), _| has(agent) && has_fact(fact));
+        self.provenances.retain(|&(agent, fact), _| has(agent) && has_fact(fact));
         if let Some(visits) = &mut self.visits {
             visits.retain(|&(entity, place), _| has(entity) && has(place));
         }
@@ -112,6 +117,7 @@ impl Memories {
             + self.makings.len()
             + self.glimpses.len()
             + self.former_beliefs.len()
+            + self.provenances.len()
             + self.visits.as_ref().map_or(0, FxHashMap::len)
     }
 }

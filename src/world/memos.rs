@@ -6,7 +6,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::memories::{LastSight, Sought};
-use super::{EntityId, FactId, Mind, Stamp};
+use super::{EntityId, FactId, Mind, Provenance, Stamp};
 
 /// A search of history that takes more steps than this is remembered.
 pub(super) const WORTH_REMEMBERING: usize = 6;
@@ -25,6 +25,7 @@ pub(super) struct Memos {
     pub overhearings: Table<(Mind, FactId), usize>,
     /// By entity and place. `from` is when the place took its area.
     pub visits: Table<(EntityId, EntityId), Stamp, bool>,
+    pub provenances: Table<(EntityId, FactId), Stamp, Provenance>,
     /// How many positions and occurrences have been looked up.
     #[cfg(test)]
     work: std::cell::Cell<u64>,
@@ -83,6 +84,7 @@ impl Memos {
         let has_sought = |sought| !matches!(sought, Sought::Entity(entity) if !has(entity));
         self.observations.get_mut().clear();
         self.overhearings.get_mut().clear();
+        self.provenances.get_mut().retain(|&(agent, _), _| has(agent));
         self.sights.get_mut().retain(|&(agent, sought), _| has(agent) && has_sought(sought));
         self.joint_sights.get_mut().retain(|&(mind, sought), _| {
             has(mind.agent) && mind.via.is_none_or(&has) && has_sought(sought)

@@ -21,12 +21,14 @@ mod memories;
 mod memos;
 mod occurrences;
 mod posture;
+mod provenance;
 mod restorer;
 mod settled;
 mod show;
 mod sight;
 mod spatial_index;
 mod stamp;
+mod statements;
 mod stints;
 mod stories;
 mod stream;
@@ -34,6 +36,7 @@ mod stream;
 mod tests;
 mod value;
 mod values;
+mod vanishings;
 mod viewpoint;
 mod visits;
 mod whereabouts;
@@ -47,8 +50,8 @@ pub(crate) use causes::{Audience, Author, Cause};
 pub(crate) use entities::{Entities, Entity, EntityId};
 pub(crate) use eval::{
     Decision, Edit, Eval, Flow, Frame, Gauge, Level, Notes, Randomness, TermValues, Update,
-    Visitor, add, gauge_among, matches_all, matches_term, overflow, set_slot, value_in,
-    variation_streams,
+    Visitor, add, doubt_of, gauge_among, matches_all, matches_term, overflow, query_of, rumours,
+    set_slot, spells, value_in, variation_streams,
 };
 pub(crate) use stream::{Stream, StreamPositions};
 
@@ -61,17 +64,20 @@ pub(crate) use lines::Length;
 pub(crate) use memories::{Memories, Sought};
 pub(crate) use occurrences::{Cast, Details, OccurrenceId, Status};
 pub(crate) use posture::Posture;
+pub(crate) use provenance::{Belief, Provenance, Way};
 pub(crate) use restorer::Restorer;
 pub(crate) use show::Show;
 pub(crate) use sight::Target;
 pub(crate) use spatial_index::Senses;
 pub(crate) use stamp::Stamp;
+pub(crate) use statements::{Query, Statement};
 pub(crate) use stints::Stint;
 pub(crate) use value::Value;
+pub(crate) use vanishings::{Vanishing, is_there_for, is_unmissed, with_the_vanished};
 pub(crate) use viewpoint::Viewpoint;
 pub(crate) use whereabouts::{MAX_HOLDERS, Whereabouts};
 
-use crate::ir::{IdVec, NamedId, NormId, ParamId, Program, Time, Topic};
+use crate::ir::{IdVec, MemoryReads, NamedId, NormId, ParamId, Program, Time, Topic};
 use crate::source::{Code, Diagnostic};
 use crate::space::{Crowd, Floor, Tracks};
 
@@ -109,7 +115,12 @@ pub(crate) struct World {
     moments: FxHashMap<Topic, Vec<Happening>>,
     spatial_index: spatial_index::SpatialIndex,
     hearsay: hearsay::Hearsay,
+    statements: statements::Statements,
+    vanishings: vanishings::Vanishings,
     memories: Memories,
+    /// What the scenario asked of memory when the run began. A horizon keeps nothing for later questions.
+    kept: MemoryReads,
+    timelines: eval::Timelines,
     /// How much text has been made.
     text_bytes: Cell<u64>,
     memos: memos::Memos,
@@ -147,7 +158,11 @@ impl World {
             breaches: program.norms.iter().map(|_| Vec::new()).collect(),
             moments: Default::default(),
             hearsay: Default::default(),
+            statements: Default::default(),
+            vanishings: Default::default(),
             memories: Default::default(),
+            kept: program.past_reads.memory.clone(),
+            timelines: Default::default(),
             text_bytes: Cell::new(0),
             memos: Default::default(),
             digests: Default::default(),
@@ -225,6 +240,15 @@ impl World {
 
     pub fn hearsay(&self) -> &hearsay::Hearsay {
         &self.hearsay
+    }
+
+    pub fn statements(&self) -> &statements::Statements {
+        &self.statements
+    }
+
+    #[inline]
+    pub fn vanishings(&self) -> &vanishings::Vanishings {
+        &self.vanishings
     }
 
     pub fn memories(&self) -> &Memories {

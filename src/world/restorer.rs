@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::{
     Author, Cast, Cause, Details, EntityId, FactId, Happening, Layer, LayerId, Length, Memories,
-    Mind, OccurrenceId, Senses, Stamp, Status, Stint, Stream, Telling, Value, Version, World,
+    Mind, OccurrenceId, Senses, Stamp, Statement, Status, Stint, Stream, Telling, Value, Vanishing,
+    Version, World,
 };
 use crate::ir::{EventId, Mask, NormId, Program, Recall, Time, TypeId};
 use crate::source::Span;
@@ -211,6 +212,14 @@ impl<'a> Restorer<'a> {
     /// This has to come after [`Restorer::set_weight`].
     pub fn set_known_weight(self, id: OccurrenceId, agent: EntityId, weight: usize) {
         self.world.occurrences.set_known_weight(id, agent, weight);
+    }
+
+    pub fn add_statement(self, statement: Statement) {
+        self.world.statements.add(statement);
+    }
+
+    pub fn add_vanishing(self, entity: EntityId, vanishing: Vanishing) {
+        self.world.vanishings.insert(entity, vanishing);
     }
 
     pub fn set_memories(self, memories: Memories) {

@@ -23,7 +23,7 @@ struct Sightline {
 
 impl World {
     /// The first of the agent's glances, and the time between them.
-    fn glances(&self, agent: EntityId, at: Stamp) -> (Time, Time) {
+    pub(super) fn glances(&self, agent: EntityId, at: Stamp) -> (Time, Time) {
         let period = self.attribute(agent, TableId::GLANCE, at).int().unwrap_or(1);
         (self.entities[agent].made.time(), period.clamp(1, END_OF_TIME))
     }

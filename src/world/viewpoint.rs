@@ -28,7 +28,10 @@ impl<'a> Viewpoint<'a> {
 
     /// Whether it is there, as far as the reader knows.
     pub fn has(self, entity: EntityId) -> bool {
-        self.show.world.entities.exists(entity, self.at) && self.knows_of(entity)
+        let world = self.show.world;
+        let is_unmissed =
+            || self.mind.is_some_and(|mind| super::is_unmissed(world, mind, entity, self.at));
+        (world.entities.exists(entity, self.at) || is_unmissed()) && self.knows_of(entity)
     }
 
     /// A fact's value, unless the reader has nothing but its default to go on.

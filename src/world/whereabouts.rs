@@ -59,6 +59,10 @@ impl World {
             cause: Cause::Given,
         };
         if !self.entities.exists(entity, at) {
+            // Those who have not missed it yet still ask when they last saw it.
+            if self.vanishings.any() && self.vanishings.has(entity) && since <= at {
+                location.since = self.entities[entity].removed;
+            }
             return location;
         }
         let mut note = |table, anchor: EntityId| {

@@ -5,7 +5,8 @@
 
 use super::{
     Author, Cast, Cause, EntityId, FactId, Frame, Happening, Layer, LayerId, Length, Mind,
-    OccurrenceId, Show, Stamp, Status, Stint, Telling, Value, Version, Whereabouts, World, add,
+    OccurrenceId, Show, Stamp, Statement, Status, Stint, Telling, Value, Vanishing, Version,
+    Whereabouts, World, add,
 };
 use crate::ir::{
     EventId, Mask, NamedId, NormId, ParamId, Population, Program, TableId, Time, Topic, TypeId,
@@ -102,6 +103,22 @@ impl World {
         is_on_map
     }
 
+    /// Notes who will know that an entity is gone, just before a `covert` event removes it.
+    pub fn conceal_removal(&mut self, entity: EntityId, author: Author) {
+        if !self.entities[entity].is_public {
+            self.vanishings.insert(entity, Vanishing::of(self, entity, author));
+        }
+    }
+
+    /// An agent learns of a covert removal, other than by looking.
+    pub fn reveal_removal(&mut self, entity: EntityId, agent: EntityId) {
+        self.vanishings.add_knower(entity, agent, self.stamp);
+    }
+
+    pub fn log_statement(&mut self, statement: Statement) {
+        self.statements.add(statement);
+    }
+
     /// Keeps an agent's history from now on, whatever the horizon.
     pub fn promote(&mut self, agent: EntityId) {
         self.horizon.promote(agent, self.stamp);
@@ -186,6 +203,10 @@ impl World {
         cause: Cause,
     ) {
         self.facts.index_value(fact, &value);
+        if self.vanishings.any() && mind.via.is_none() && self.facts[fact].table == TableId::POS {
+            let entity = EntityId(self.facts[fact].key[0] as u32);
+            self.vanishings.add_seeker(entity, Whereabouts::of(&value), (mind.agent, self.stamp));
+        }
         // What a world block says that an agent believes has to outlast the starting world itself.
         let stamp = self.stamp.max(Stamp::ORIGIN.next());
         let told =
@@ -446,6 +467,7 @@ impl World {
             return None;
         }
         let earliest = seen.map_or(self.earliest(), |_| self.memories.unfolded_from().time());
+        let earliest = earliest.min(super::horizon::kept_from(self, Topic::Conduct));
         self.stints.trim(agent, earliest, seen.unwrap_or_default())
     }
 

@@ -213,3 +213,70 @@ fn nested_priorities_are_carried_over() {
         }"#;
     assert_carried_over(source, &[5, 15, 30, 150], "well at 1min50s");
 }
+
+/// Rumours, doubts, alibis and a vanishing, all in the first minutes.
+const GOSSIP: &str = "
+private relation hates(Folk, Folk)
+event pass_on(a: Folk, b: Folk) { do { a.tell(b, guilty(cal)); a.tell(b, done(steal(dan))) } }
+event clear(a: Folk, b: Folk) { do { a.tell(b, not guilty(cal)); a.tell(b, (cal in yard) at 5s) } }
+event retract(a: Folk, b: Folk) { do { a.tell(b, not done(steal(dan))) } }
+event spirit(a: Folk) { covert; do { remove jar } }
+doubt wary(hearer: Folk, speaker: Folk) { of guilty(speaker); when hearer != bob }
+cause return() { when now >= 150min; do { go(ann, hall) } }
+world {
+  start pass_on(ann, dan) at 30s; start pass_on(dan, bob) at 40s; start pass_on(dan, ann) at 45s
+  start clear(cal, dan) at 50s; start retract(dan, bob) at 55s; start spirit(bob) at 20min
+  set hates(bob, cal)
+}";
+
+#[test]
+fn testimony_outlasts_a_horizon() {
+    let questions = [
+        "source(dan, guilty(cal))",
+        "learned(dan, guilty(cal))",
+        "source(ann, full(tin))",
+        "learned(ann, full(tin))",
+        "source(dan, full(tin))",
+        "source(dan, ann.pos)",
+        "learned(dan, ann.pos)",
+        "source(ann, done(steal(dan)))",
+        "learned(cal, done(steal(bob)))",
+        "told(dan, not guilty(cal), from: cal)",
+        "told(_, (cal in _) at 5s)",
+        "told(ann, (cal in yard) at _)",
+        "ann believes times(steal(_))",
+        "bob believes done(steal(dan))",
+        "bob believes hates(bob, cal)",
+        "ann believes count(t: Thing)",
+        "dan believes count(t: Thing)",
+        "cal believes count(t: Thing)",
+    ];
+    let told = assert_horizon_changes_nothing(&asking(&format!("{VILLAGE}{GOSSIP}"), &questions));
+    for answer in ["guilty(cal)): ann", "full(tin)): 10s", "Thing): 3", "Thing): 2"] {
+        assert!(told.contains(answer), "{answer}: {told}");
+    }
+}
+
+#[test]
+fn the_history_that_a_condition_reads_outlasts_a_horizon() {
+    for question in [
+        "how_long(full(tin), 0s, now)",
+        "how_long(running(fidget(_)), now - 30min, now)",
+        "last_time(sees(ann, bob))",
+        "how_long(sees(ann, dan), now - 59min, now)",
+        "ann believes how_long(full(tin), 0s, now)",
+        "ever(count(f: Folk) > 4, 2min, 10min)",
+    ] {
+        assert_horizon_changes_nothing(&asking(VILLAGE, &[question]));
+    }
+}
+
+#[test]
+fn a_question_about_recent_history_keeps_no_more_than_that() {
+    let plain = growth("true");
+    let asked = growth(
+        "how_long(running(buy(_)), now - 10min, now) > 0s and source(a, desk.pos) == none \
+         and not told(a, desk in shop)",
+    );
+    assert!(asked < plain + 500, "it gains {asked} bytes, and {plain} with no questions");
+}

@@ -22,6 +22,7 @@ mod floor_plans;
 mod fmt;
 mod formats;
 mod graph;
+mod history;
 mod horizons;
 #[cfg(unix)]
 mod interrupts;

@@ -25,14 +25,14 @@ call s:Words('evtClause', '\%(\%(\k\|[])"]\) \)\@5<=', '
 call s:Words('evtClause', s:at_item, '
       \ role requires initially when priority takes expected patience deadline notice audible cost check effect
       \ during do alongside covert scripted repair delegable consent unless prefer promotes drama narrate offer every oblige
-      \ forbid permit otherwise maintain joint part offset limit needs moves phase manager state input concept
+      \ forbid permit otherwise maintain of joint part offset limit needs moves phase manager state input concept
       \ decision activation update weights wall obstacle map clock with seed seeds run expect always answer snapshot',
       \ s:not_name)
 call s:Words('evtClause', '\%(\<snapshot\s\+\)\@20<=', 'story panels', '')
-call s:Words('evtDeclaration', '\%(^\s*\|[{;}]\s*\|\%(public\|secret\|symmetric\)\s\+\)\@40<=', '
+call s:Words('evtDeclaration', '\%(^\s*\|[{;}]\s*\|\%(public\|secret\|private\|symmetric\)\s\+\)\@40<=', '
       \ use param enum type relation define body motion action event phenomenon cause norm goal ambient kind sift net fcm
-      \ measure panel title world test', '\ze\s*\%(\K\|["{]\)')
-call s:Words('evtModifier', '', 'public secret symmetric about optional replaceable exclusive', '\ze\s\+\K')
+      \ doubt measure panel title world test', '\ze\s*\%(\K\|["{]\)')
+call s:Words('evtModifier', '', 'public secret private symmetric about optional replaceable exclusive', '\ze\s\+\K')
 call s:Words('evtStep', '', '
       \ achieve cancel choose else fail for if let par queue record remove repeat seq set spawn start then try
       \ wait while within', s:not_label)

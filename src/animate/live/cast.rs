@@ -91,7 +91,11 @@ pub(super) fn standings(view: Viewpoint) -> Vec<Standing> {
             as_of: sighting.as_of,
         }
     };
-    entities.recent(TypeId::ENTITY).iter().copied().filter(is_drawn).map(standing).collect()
+    crate::world::with_the_vanished(view.show.world, TypeId::ENTITY)
+        .into_iter()
+        .filter(is_drawn)
+        .map(standing)
+        .collect()
 }
 
 impl Standing {

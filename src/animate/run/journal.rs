@@ -56,7 +56,7 @@ impl Journal {
         }
         match &record.kind {
             Kind::Say(speech) => self.remark(from, show.entity(speech.agent), speech.words.clone()),
-            Kind::Tell { agent, listener, news } => {
+            Kind::Tell { agent, listener, news, .. } => {
                 let words = format!("tells {} {}", show.entity(*listener), news_words(news, show));
                 self.remark(from, show.entity(*agent), words);
             }

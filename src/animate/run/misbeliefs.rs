@@ -88,7 +88,7 @@ fn doubtful_facts(run: Run) -> BTreeMap<Option<EntityId>, Vec<FactId>> {
     for column in facts.columns.iter().filter(|column| column.visibility != Visibility::Public) {
         for &fact in &column.facts {
             let has_changed = facts[fact].versions.iter().any(|it| it.stamp > Stamp::ORIGIN);
-            if has_changed || column.visibility == Visibility::Secret {
+            if has_changed || column.visibility.is_hidden() {
                 doubtful.entry(subject_of(run, fact)).or_default().push(fact);
             }
         }

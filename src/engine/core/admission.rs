@@ -230,6 +230,9 @@ impl<S: Hooks> Core<'_, S> {
         let was_parked = self.state.lives[key].parked.is_some();
         self.unpark(key);
         self.state.lives[key].is_candidate = false;
+        if self.world.vanishings().any() && self.lose_the_vanished(key)? {
+            return Ok(());
+        }
         let live = &self.state.lives[key];
         if live.status == Status::Suspended && live.is_blocked {
             // A blocked occurrence is parked only to wait for somebody to take a role over.

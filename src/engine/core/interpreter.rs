@@ -11,7 +11,7 @@ use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::Wait;
 use crate::ir::{Call, Expr, Instruction, Items, Op, Pc, Slot, Time};
 use crate::source::{Code, Diagnostic, Span};
-use crate::world::{Flow, Outcome, Value, set_slot};
+use crate::world::{Flow, Outcome, Value, is_there_for, set_slot};
 
 impl<S: Hooks> Core<'_, S> {
     #[inline(never)]
@@ -232,7 +232,7 @@ impl<S: Hooks> Core<'_, S> {
                 let group = eval.value(group)?;
                 return Ok(group
                     .entities()
-                    .filter(|&it| eval.world.entities().is_present(it))
+                    .filter(|&it| is_there_for(eval.world, eval.mind.map(|mind| mind.agent), it))
                     .map(Value::Entity)
                     .collect());
             }
@@ -252,11 +252,12 @@ impl<S: Hooks> Core<'_, S> {
 
     /// Binds the next item whose entities have not been removed, and says whether there was one.
     fn bind_next(&mut self, key: ThreadKey, list: Slot, variables: &[Slot]) -> bool {
-        let frame = &mut self.state.threads[key].frame;
+        let thread = &mut self.state.threads[key];
+        let (frame, viewer) = (&mut thread.frame, thread.viewer);
         let (items, from) =
             (frame[list.0 as usize].clone(), frame[list.0 as usize + 1].int().unwrap_or(0));
         let is_there = |value: &Value| {
-            !value.is_none() && value.entity().is_none_or(|it| self.world.entities().is_present(it))
+            !value.is_none() && value.entity().is_none_or(|it| is_there_for(self.world, viewer, it))
         };
         let mut bindings = items.items().chunks(variables.len()).enumerate().skip(from as usize);
         let Some((position, binding)) = bindings.find(|(_, binding)| binding.iter().all(is_there))

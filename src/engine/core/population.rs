@@ -5,11 +5,11 @@ use rustc_hash::FxBuildHasher;
 
 use super::Core;
 use super::hooks::{Hooks, Job};
-use crate::engine::kernel::keys::LiveKey;
+use crate::engine::kernel::keys::{LiveKey, ThreadKey};
 use crate::engine::model::reasons::Reason;
 use crate::engine::writing::population::attribute_value;
-use crate::ir::{Population, TableId, TypeId};
-use crate::world::{Author, EntityId, Frame, Outcome, Stamp, Value};
+use crate::ir::{Expr, Population, TableId, TypeId};
+use crate::world::{Author, Cause, EntityId, Frame, Outcome, Stamp, Status, Value};
 
 impl<S: Hooks> Core<'_, S> {
     /// Takes a removed entity out of every occurrence and step that it was in.
@@ -60,6 +60,44 @@ impl<S: Hooks> Core<'_, S> {
             }
         }
         Ok(())
+    }
+
+    /// The entity that a step deals with. The step fails if that is `none`, or is only believed to be there still.
+    pub fn party(&mut self, key: ThreadKey, expr: &Expr) -> Outcome<Option<EntityId>> {
+        match self.eval(key).value(expr)? {
+            Value::Entity(entity) if self.world.entities().is_present(entity) => Ok(Some(entity)),
+            Value::Entity(entity) => self.fail_for_vanished(key, entity).map(|()| None),
+            _ => self.fail_for_none(key, expr).map(|()| None),
+        }
+    }
+
+    /// Fails a step that needs what a `covert` event has removed. Its lead has now found that out.
+    #[cold]
+    pub fn fail_for_vanished(&mut self, key: ThreadKey, entity: EntityId) -> Outcome {
+        if let Some(agent) = self.state.threads[key].viewer {
+            let cause = self.author(key).cause;
+            self.writer().reveal_removal(entity, agent, cause);
+        }
+        self.fail_step(key, Reason::Removed(entity))
+    }
+
+    /// Takes from a waiting occurrence a member that its requester did not know to be gone, and says whether it had one.
+    #[inline(never)]
+    pub(super) fn lose_the_vanished(&mut self, key: LiveKey) -> Outcome<bool> {
+        let (world, live) = (&*self.world, &self.state.lives[key]);
+        let (id, log) = (live.id, world.occurrences());
+        let mut members = log[id].roles.iter().filter_map(Value::entity);
+        let gone =
+            members.find(|&it| world.vanishings().has(it) && log.has_part(id, it, world.stamp()));
+        let Some(entity) = gone.filter(|_| live.status == Status::Waiting) else {
+            return Ok(false);
+        };
+        for agent in self.world.involved_in(id) {
+            self.writer().reveal_removal(entity, agent, Cause::Occurrence(id));
+        }
+        self.lose(key, entity, Reason::Removed(entity))?;
+        self.schedule_admission(key);
+        Ok(true)
     }
 
     /// Gives new entities their attributes, and puts them in their place.

@@ -23,7 +23,7 @@ const BY_THRESHOLD: u32 = 1 << 31;
 
 pub(crate) type Channels = SmallVec<[Channel; 4]>;
 
-pub(crate) const KINDS: usize = 11;
+pub(crate) const KINDS: usize = 13;
 
 /// Topics are numbered with their kinds interleaved, which needs no table of offsets.
 #[inline]
@@ -50,6 +50,8 @@ pub(crate) fn kind_and_index(topic: Topic) -> (usize, usize) {
         Topic::Witnesses(id) => (8, id.index()),
         Topic::Hears(id) => (9, id.index()),
         Topic::Breaches(id) => (10, id.index()),
+        Topic::HearsOfPast(id) => (11, id.index()),
+        Topic::HearsOfDeed(id) => (12, id.index()),
     }
 }
 
@@ -71,6 +73,8 @@ fn topic_of(number: usize) -> Topic {
         (7, _) => Topic::Fails(Id::from_index(index)),
         (8, _) => Topic::Witnesses(Id::from_index(index)),
         (9, _) => Topic::Hears(Id::from_index(index)),
+        (11, _) => Topic::HearsOfPast(Id::from_index(index)),
+        (12, _) => Topic::HearsOfDeed(Id::from_index(index)),
         _ => Topic::Breaches(Id::from_index(index)),
     }
 }

@@ -31,12 +31,8 @@ pub(crate) fn queue(
     limit: Option<(&Expr, Pc)>,
     join: Pc,
 ) -> Outcome {
-    let Value::Entity(agent) = engine.eval(key).value(who)? else {
-        return engine.fail_for_none(key, who);
-    };
-    let Value::Entity(desk) = engine.eval(key).value(desk)? else {
-        return engine.fail_for_none(key, desk);
-    };
+    let Some(agent) = engine.party(key, who)? else { return Ok(()) };
+    let Some(desk) = engine.party(key, desk)? else { return Ok(()) };
     let mut turn =
         Turn { agent, desk, stage: Stage::Out, join, reached: Value::None, patience: None };
     if let Some((limit, otherwise)) = limit {

@@ -15,6 +15,7 @@ pub(crate) mod profiling;
 pub(crate) mod rules;
 pub(crate) mod sifts;
 pub(crate) mod speech;
+pub(crate) mod tellings;
 pub(crate) mod witnesses;
 
 use super::core::Core;

@@ -8,13 +8,13 @@ use crate::engine::model::activity::Activity;
 use crate::engine::model::measurements::Label;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::Source;
-use crate::ir::{Expr, MapId, MeasureId, Stock, Text, Time};
+use crate::ir::{DoubtId, Expr, MapId, MeasureId, Stock, Text, Time};
 use crate::trace;
 use crate::trace::{
     Choice, Extent, Kind, LineChange, Narration, NarrationStep, News, Place, Setback, Speech,
     Subject,
 };
-use crate::world::{Author, Decision, EntityId, FactId, StreamPositions, Value};
+use crate::world::{Author, Decision, EntityId, StreamPositions, Value};
 
 impl Tracer<'_> {
     pub fn action(&mut self, key: ThreadKey, activity: &Activity, length: Option<Time>) {
@@ -112,22 +112,14 @@ impl Tracer<'_> {
         });
     }
 
-    pub fn gossip(&mut self, [agent, listener]: [EntityId; 2], subject: EntityId, author: Author) {
-        self.record_by(author, |_| Kind::Tell { agent, listener, news: News::About(subject) });
-    }
-
     pub fn telling(
         &mut self,
         [agent, listener]: [EntityId; 2],
-        believer: Option<EntityId>,
-        fact: FactId,
-        value: &Value,
+        news: News,
+        doubt: Option<DoubtId>,
         author: Author,
     ) {
-        self.record_by(author, |_| {
-            let news = News::That { believer, fact, value: value.clone() };
-            Kind::Tell { agent, listener, news }
-        });
+        self.record_by(author, |_| Kind::Tell { agent, listener, news, doubt });
     }
 
     pub fn measure(&mut self, id: MeasureId, key: Option<&Label>, value: &Value, author: Author) {

@@ -7,13 +7,8 @@ use crate::world::{
 };
 
 impl Writer<'_> {
-    /// Changes a belief, and gives the fact with what it is now believed to be.
-    pub fn persuade(
-        &mut self,
-        update: &Update,
-        teller: Option<EntityId>,
-        author: Author,
-    ) -> Outcome<Option<(FactId, Value)>> {
+    /// The fact that a change of belief is about, with what it would then be believed to be.
+    pub fn new_belief(&mut self, update: &Update) -> Outcome<Option<(FactId, Value)>> {
         let (Some(mind), Some(fact)) =
             (update.mind, self.world.intern_fact(update.table, &update.args))
         else {
@@ -31,13 +26,11 @@ impl Writer<'_> {
                 add(believed, amount).ok_or_else(|| crate::world::overflow(update.span))?
             }
         };
-        let value = self.show().bounded(update.table, value);
-        self.convince(mind, update, fact, &value, teller, author.cause);
-        Ok(Some((fact, value)))
+        Ok(Some((fact, self.show().bounded(update.table, value))))
     }
 
     /// Gives a mind a value for a fact. What is believed to lie somewhere is believed to have no holder.
-    fn convince(
+    pub fn convince(
         &mut self,
         mind: Mind,
         update: &Update,
@@ -54,14 +47,8 @@ impl Writer<'_> {
         self.inform(mind, fact, value.clone(), teller, cause);
     }
 
-    /// Tells all that the teller believes of an entity, secrets aside.
-    pub fn pass_on(
-        &mut self,
-        teller: EntityId,
-        listener: EntityId,
-        entity: EntityId,
-        cause: Cause,
-    ) {
+    /// All that the teller believes of an entity, secrets aside.
+    pub fn news_about(&self, entity: EntityId, teller: EntityId) -> Vec<(FactId, Value)> {
         let (world, mind) = (&*self.world, Mind::of(teller));
         let mut news = Vec::new();
         for (id, table) in self.program.tables.entries() {
@@ -88,10 +75,7 @@ impl Writer<'_> {
                 }
             }
         }
-        self.introduce(listener, entity, cause);
-        news.into_iter().for_each(|(fact, value)| {
-            self.inform(Mind::of(listener), fact, value, Some(teller), cause)
-        });
+        news
     }
 
     pub fn inform(
@@ -114,7 +98,7 @@ impl Writer<'_> {
         }
     }
 
-    fn introduce(&mut self, agent: EntityId, entity: EntityId, cause: Cause) {
+    pub fn introduce(&mut self, agent: EntityId, entity: EntityId, cause: Cause) {
         if self.world.introduce(agent, entity) {
             self.signal_extents(entity, cause);
         }
@@ -122,7 +106,8 @@ impl Writer<'_> {
 
     #[inline(never)]
     pub(super) fn change_belief(&mut self, update: &Update, mind: Mind, author: Author) -> Outcome {
-        let Some((fact, value)) = self.persuade(update, None, author)? else { return Ok(()) };
+        let Some((fact, value)) = self.new_belief(update)? else { return Ok(()) };
+        self.convince(mind, update, fact, &value, None, author.cause);
         self.trace().belief(mind, fact, &value, author);
         let Some(id) = author.occurrence().filter(|_| mind.via.is_none()) else { return Ok(()) };
         // The cast that brought the belief about knows that the agent now has it.

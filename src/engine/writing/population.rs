@@ -7,8 +7,8 @@ use crate::ir::{
 };
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{
-    Author, Cause, EntityId, Eval, Frame, Outcome, Randomness, Show, StreamPositions, Value,
-    set_slot,
+    Audience, Author, Cause, EntityId, Eval, Frame, Outcome, Randomness, Show, StreamPositions,
+    Value, set_slot,
 };
 
 /// The most entities that may exist at once.
@@ -212,9 +212,19 @@ impl Writer<'_> {
         self.give_defaults(entity, true, &is_given, author)
     }
 
+    /// Has an agent find out that a `covert` event has removed an entity.
+    pub fn reveal_removal(&mut self, entity: EntityId, agent: EntityId, cause: Cause) {
+        self.world.begin_changes();
+        self.world.reveal_removal(entity, agent);
+        self.signal_extents(entity, cause);
+    }
+
     /// Removes an entity, which has to be present, from the world.
     pub fn remove(&mut self, entity: EntityId, author: Author) -> Outcome {
         self.world.begin_changes();
+        if author.audience == Audience::Cast {
+            self.world.conceal_removal(entity, author);
+        }
         if self.world.facts().mentions(entity) {
             self.signal_referrers(entity, author)?;
         }

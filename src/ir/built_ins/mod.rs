@@ -3,6 +3,7 @@
 
 mod clock;
 mod draws;
+mod memory;
 mod numbers;
 mod players;
 mod table;
@@ -17,8 +18,15 @@ use super::{
 };
 
 /// The table, which is kept in one file for each family of functions.
-static FAMILIES: &[&[BuiltIn]] =
-    &[numbers::ROWS, draws::ROWS, clock::ROWS, table::ROWS, texts::ROWS, players::ROWS];
+static FAMILIES: &[&[BuiltIn]] = &[
+    numbers::ROWS,
+    draws::ROWS,
+    clock::ROWS,
+    table::ROWS,
+    texts::ROWS,
+    players::ROWS,
+    memory::ROWS,
+];
 
 pub(crate) struct BuiltIn {
     pub name: &'static str,
@@ -96,6 +104,8 @@ pub(crate) enum Special {
     Witnesses,
     Breaches,
     Hears,
+    Testimony(super::TestimonyQuestion),
+    History(super::HistoryQuestion),
     Performing,
     Angle,
     Really,

@@ -17,6 +17,7 @@ pub(crate) fn listing(program: &Program) -> String {
         listing.actions();
         program.events.iter().for_each(|event| listing.event(event));
         listing.rules();
+        program.doubts.iter().for_each(|doubt| listing.doubt(doubt));
         listing.maps();
         listing.measures();
         listing.panels();
@@ -297,11 +298,14 @@ impl Listing<'_> {
         };
         let read = |read: &Read| {
             let name = match read.topic {
-                Topic::Table(id) | Topic::Hears(id) => &program.tables[id].name,
+                Topic::Table(id) | Topic::Hears(id) | Topic::HearsOfPast(id) => {
+                    &program.tables[id].name
+                }
                 Topic::Event(id)
                 | Topic::Begins(id)
                 | Topic::Completes(id)
                 | Topic::Fails(id)
+                | Topic::HearsOfDeed(id)
                 | Topic::Witnesses(id) => &program.events[id].name,
                 Topic::Breach(id) | Topic::Breaches(id) => &program.norms[id].name,
                 Topic::Extent(id) => &program.types[id].name,
@@ -382,6 +386,16 @@ impl Listing<'_> {
             ));
         }
         self.script(norm.otherwise);
+    }
+
+    fn doubt(&mut self, doubt: &super::Doubt) {
+        let [variables, condition] = [&doubt.variables, &doubt.condition].map(|it| self.binder(it));
+        self.heading(format!("doubt {}({variables})", doubt.name));
+        if let Some(subject) = &doubt.subject {
+            let subject = self.printer.claim(subject);
+            self.line(format!("of {subject}"));
+        }
+        self.line(format!("for {condition}"));
     }
 
     fn maps(&mut self) {

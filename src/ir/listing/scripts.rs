@@ -129,6 +129,7 @@ impl Listing<'_> {
                 let news = match news {
                     News::Change(change) => self.printer.change(change),
                     News::About(entity) => self.expr(entity),
+                    News::Claim(claim) => self.printer.claim(claim),
                 };
                 format!("tell {}, {news}", self.printer.list([speaker, listener]))
             }

@@ -116,6 +116,8 @@ impl Exporter<'_> {
             Topic::Line => saved::Topic::Line,
             Topic::Table(id) => saved::Topic::Table(names.tables[id].clone()),
             Topic::Hears(id) => saved::Topic::Hears(names.tables[id].clone()),
+            Topic::HearsOfPast(id) => saved::Topic::HearsOfPast(names.tables[id].clone()),
+            Topic::HearsOfDeed(id) => saved::Topic::HearsOfDeed(names.events[id].clone()),
             Topic::Event(id) => saved::Topic::Event(names.events[id].clone()),
             Topic::Begins(id) => saved::Topic::Begins(names.events[id].clone()),
             Topic::Completes(id) => saved::Topic::Completes(names.events[id].clone()),

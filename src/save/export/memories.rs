@@ -52,6 +52,7 @@ impl Exporter<'_> {
                 .collect(),
             visits: visits
                 .map(|all| all.map(|(&(it, place), &at)| (it.0, place.0, stamp(at))).collect()),
+            provenances: super::testimony::provenances(self),
             has_lost_paths: memories.has_lost_paths,
             bytes_left: memories.bytes_left,
         }

@@ -7,6 +7,7 @@ mod occurrences;
 mod reasons;
 mod resources;
 mod systems;
+mod testimony;
 mod values;
 mod world;
 

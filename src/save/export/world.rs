@@ -73,6 +73,8 @@ impl Exporter<'_> {
             numberings: self.numberings(),
             referrers: self.referrers(),
             senses: Some(saved::Senses { last_jump, longest_sight, longest_glance }),
+            statements: super::testimony::statements(self),
+            vanishings: super::testimony::vanishings(self),
             horizon: self.horizon(),
         }
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Importer, Migrated, ensure, find, pick};
 use crate::save::sections as saved;
-use crate::world::{FactId, Memories, Mind, OccurrenceId, Sought, Stamp, Version};
+use crate::world::{FactId, Memories, Mind, OccurrenceId, Provenance, Sought, Stamp, Version};
 
 /// `facts` has what each fact of each saved table has become.
 pub(super) fn restore(importer: &mut Importer, facts: &[Vec<Option<FactId>>]) -> Migrated {
@@ -39,6 +39,13 @@ pub(super) fn restore(importer: &mut Importer, facts: &[Vec<Option<FactId>>]) ->
             let belief = belief.as_ref().map(|it| former_belief(importer, it, *position, fact));
             let key = (importer.entity(*agent)?, fact, importer.stamp(*at)?);
             memories.former_beliefs.insert(key, belief.transpose()?.flatten());
+        }
+    }
+    for (agent, position, known) in &saved.provenances {
+        if let Some(fact) = fact(*position)? {
+            let source = importer.entity_if_any(known.source)?;
+            let provenance = Provenance { source, learned: known.learned, is_seen: known.is_seen };
+            memories.provenances.insert((importer.entity(*agent)?, fact), provenance);
         }
     }
     if let Some(all) = &saved.visits {

@@ -29,6 +29,7 @@ mod sites;
 mod starts;
 mod stories;
 mod subscriptions;
+mod testimony;
 mod threads;
 mod values;
 
@@ -226,6 +227,7 @@ impl<'a> Importer<'a> {
         let routes = routes::find_routes(self)?;
         self.restore_lives(&routes)?;
         self.restore_facts(opening)?;
+        testimony::restore(self)?;
         self.restorer().index_positions(program);
         self.restore_threads(&routes)?;
         self.restore_last_moves()?;

@@ -143,6 +143,8 @@ impl Importer<'_> {
             saved::Topic::Line => Topic::Line,
             saved::Topic::Table(name) => Topic::Table(names.tables.find(name)?),
             saved::Topic::Hears(name) => Topic::Hears(names.tables.find(name)?),
+            saved::Topic::HearsOfPast(name) => Topic::HearsOfPast(names.tables.find(name)?),
+            saved::Topic::HearsOfDeed(name) => Topic::HearsOfDeed(names.events.find(name)?),
             saved::Topic::Event(name) => Topic::Event(names.events.find(name)?),
             saved::Topic::Begins(name) => Topic::Begins(names.events.find(name)?),
             saved::Topic::Completes(name) => Topic::Completes(names.events.find(name)?),

@@ -87,6 +87,8 @@ pub(crate) enum Topic {
     Breach(String),
     Breaches(String),
     Extent(String),
+    HearsOfPast(String),
+    HearsOfDeed(String),
 }
 
 /// A value of a shared number at which a comparison would change.

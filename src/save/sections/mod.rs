@@ -13,6 +13,7 @@ mod occurrences;
 mod reasons;
 mod resources;
 mod systems;
+mod testimony;
 mod world;
 
 pub(crate) use kernel::*;
@@ -21,6 +22,7 @@ pub(crate) use occurrences::*;
 pub(crate) use reasons::*;
 pub(crate) use resources::*;
 pub(crate) use systems::*;
+pub(crate) use testimony::*;
 pub(crate) use world::*;
 
 use serde::{Deserialize, Serialize};

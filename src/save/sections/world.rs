@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Breach, Door, Entity, EntityNumber, Event, JointCause, Occurrence, OccurrenceNumber, Site,
-    Stamp, Table, Version,
+    Breach, Door, Entity, EntityNumber, Event, JointCause, Occurrence, OccurrenceNumber,
+    Provenance, Site, Stamp, Statement, Table, Vanishing, Version,
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -37,6 +37,9 @@ pub(crate) struct World {
     pub numberings: Vec<Numbering>,
     pub referrers: Vec<Referrers>,
     pub senses: Option<Senses>,
+    /// In the order of their stamps.
+    pub statements: Vec<Statement>,
+    pub vanishings: Vec<Vanishing>,
     pub horizon: Horizon,
 }
 
@@ -110,6 +113,8 @@ pub(crate) struct Memories {
     pub former_beliefs: Vec<(EntityNumber, FactPosition, Stamp, Option<Version>)>,
     /// By when an entity had been in a place, if the scenario asks.
     pub visits: Option<Vec<(EntityNumber, EntityNumber, Stamp)>>,
+    /// How each agent had come by each belief, if the scenario asks.
+    pub provenances: Vec<(EntityNumber, FactPosition, Provenance)>,
     pub has_lost_paths: bool,
     /// The estimated bytes of history that the last fold left.
     pub bytes_left: u64,

@@ -135,6 +135,11 @@ impl Floor {
         self.change_times[..count].last().copied().unwrap_or(0)
     }
 
+    /// When a door next opened or shut after `time`.
+    pub(crate) fn next_change(&self, time: i64) -> Option<i64> {
+        self.change_times.get(self.change_times.partition_point(|change| *change <= time)).copied()
+    }
+
     /// Whether a walker of that radius could stand there now.
     pub(crate) fn is_clear(&self, point: Point, radius: f64) -> bool {
         self.index.has_room(point, radius) && !self.inside_obstacle(point)

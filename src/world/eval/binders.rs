@@ -201,6 +201,14 @@ impl<'a> Eval<'a> {
             }
             // Its numbers come from its ends instead.
             Domain::Range => &[],
+            Domain::Entities(ty)
+                if self.world.vanishings.any()
+                    && self.mind.is_some()
+                    && self.at == self.world.stamp =>
+            {
+                let all = crate::world::with_the_vanished(self.world, ty);
+                return self.narrowed(shortcuts, bound, all.len()).unwrap_or(all).into();
+            }
             Domain::Entities(ty) if self.at == self.world.stamp => self.world.entities.recent(ty),
             Domain::Entities(ty) => self.world.entities.ever(ty),
         };
@@ -216,6 +224,14 @@ impl<'a> Eval<'a> {
     ) -> Option<Vec<EntityId>> {
         /// Going through this many costs less than asking an index.
         const FEW: usize = 4;
+        // A replay has to learn of all that is read, and a key is read too.
+        if self.replayed().is_some() {
+            shortcuts
+                .iter()
+                .filter(|it| it.needs & !bound == 0)
+                .filter_map(|it| it.key.as_ref())
+                .for_each(|(_, key)| _ = self.value(key));
+        }
         let (notes, mut best) = (self.notes.take(), None);
         let usable = shortcuts.iter().filter(|shortcut| shortcut.needs & !bound == 0);
         // A list's length is known before it is read, so a short one is sought before any long one is taken.

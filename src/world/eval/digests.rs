@@ -197,6 +197,8 @@ impl Eval<'_> {
         let (cause_terms, terms) =
             (self.terms(&patterns[0].terms)?, self.terms(&patterns[1].terms)?);
         self.note_subjects([]);
+        super::history::note_pattern(self, cause, &cause_terms);
+        super::history::note_pattern(self, effect, &terms);
         let Some((filter, effects)) =
             self.bucket(effect, &terms).filter(|_| self.bucket(cause, &cause_terms).is_some())
         else {

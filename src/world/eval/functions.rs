@@ -55,6 +55,9 @@ impl Eval<'_> {
         let entity = values.first().and_then(Value::entity);
         if matches!(function, Function::Spatial(_) | Function::Performing(_) | Function::Angle(_)) {
             self.note_subjects(values);
+            if self.notes.is_some() {
+                super::history::note_function(self, function, values);
+            }
         }
         Ok(match function {
             Function::IsNone => Value::Bool(values[0].is_none()),

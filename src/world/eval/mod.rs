@@ -5,7 +5,9 @@ mod binders;
 mod changes;
 mod clock;
 mod digests;
+mod doubts;
 mod functions;
+mod history;
 mod levels;
 mod maps;
 mod notes;
@@ -15,6 +17,7 @@ mod random;
 mod shifts;
 mod spatial;
 mod tallies;
+mod testimony;
 mod texts;
 mod turns;
 mod wording;
@@ -23,12 +26,16 @@ pub(crate) use arithmetic::{add, overflow};
 pub(crate) use binders::{Flow, Visitor, value_in};
 pub(crate) use changes::{Edit, Update};
 pub(super) use digests::Digests;
+pub(crate) use doubts::doubt_of;
+pub(super) use history::Timelines;
+pub(crate) use history::spells;
 pub(crate) use levels::{Gauge, Level, gauge_among};
 pub(crate) use maps::Decision;
 pub(crate) use notes::Notes;
 pub(crate) use patterns::{TermValues, matches_all, matches_term};
 pub(crate) use random::Randomness;
 pub(super) use tallies::Tallies;
+pub(crate) use testimony::{query_of, rumours};
 pub(crate) use wording::variation_streams;
 
 use super::values::Values;
@@ -212,6 +219,8 @@ impl<'a> Eval<'a> {
             }
             ExprKind::Breached(norm, terms) => self.breached(*norm, terms).map(Value::Bool),
             ExprKind::Moment(topic, terms) => self.moment(*topic, terms).map(Value::Bool),
+            ExprKind::Testimony(asked) => testimony::answer(self, asked, expr),
+            ExprKind::History(asked) => history::answer(self, asked, expr),
             ExprKind::At(parts) => self.value_in(&parts[1], &parts[0]),
             ExprKind::Believes(parts) => self.value_in(&parts[0], &parts[1]),
             ExprKind::Really(inner) => self.really(|eval| eval.value(inner)),
@@ -343,8 +352,28 @@ impl<'a> Eval<'a> {
         if (entity.made..entity.removed).contains(&self.at) {
             return Some(id);
         }
+        self.missing_entity(id)
+    }
+
+    /// To a mind that has not learned of a covert removal, the entity is still there.
+    #[inline(never)]
+    fn missing_entity(&mut self, id: EntityId) -> Option<EntityId> {
+        let (world, entity) = (self.world, &self.world.entities[id]);
+        if let Some((mind, vanishing)) = self.mind.zip(world.vanishings.get(id))
+            && super::is_unmissed(world, mind, id, self.at)
+        {
+            history::note_vanishing(self, vanishing);
+            self.watch_for_sight(Target::Spot(vanishing.spot));
+            return Some(id);
+        }
         self.note(entity.removed.min(self.at), entity.remover);
         None
+    }
+
+    /// The past instant that a history function is going through, if one is.
+    #[inline]
+    fn replayed(&self) -> Option<Time> {
+        self.notes.as_ref()?.replayed
     }
 
     fn note(&mut self, stamp: Stamp, cause: Cause) {
@@ -356,6 +385,7 @@ impl<'a> Eval<'a> {
     fn note_fact(&mut self, table: TableId, args: &[Value]) {
         if let Some(Notes { facts: Some(facts), .. }) = &mut self.notes {
             facts.push((table, args.into()));
+            history::note_fact(self, table, args);
         }
     }
 

@@ -1,7 +1,7 @@
 //! What a result rests on, for causes and explanations.
 
 use super::Frame;
-use crate::ir::TableId;
+use crate::ir::{TableId, Time};
 use crate::world::{Cause, Stamp};
 
 /// What a result rests on.
@@ -17,6 +17,8 @@ pub(crate) struct Notes {
     pub facts: Option<Vec<(TableId, Frame)>>,
     /// Along with those: for each other question about the world, the values that it named.
     pub subjects: Vec<Frame>,
+    /// The past instant that is being [replayed](super::history). What is read then wakes at its next change.
+    pub replayed: Option<Time>,
 }
 
 impl Notes {

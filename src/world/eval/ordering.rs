@@ -81,6 +81,8 @@ fn is_cheap(eval: &Eval, expr: &Expr) -> bool {
         | ExprKind::Caused(_)
         | ExprKind::Breached(..)
         | ExprKind::Moment(..)
+        | ExprKind::Testimony(_)
+        | ExprKind::History(_)
         | ExprKind::Template(_)
         | ExprKind::Fold(..)
         | ExprKind::Concept(..) => false,
@@ -98,7 +100,7 @@ fn is_known_outright(eval: &Eval, table: TableId, keys: &[Expr]) -> bool {
     match eval.program.tables[table].visibility {
         Visibility::Public => true,
         Visibility::Seen => keys.first().is_some_and(is_evident),
-        Visibility::Secret => false,
+        Visibility::Secret | Visibility::Private => false,
     }
 }
 

@@ -101,14 +101,27 @@ impl<'a> Eval<'a> {
         ids.rev().find_map(|id| self.known_match(*id, terms).and_then(&mut visit))
     }
 
-    fn find_status(&mut self, event: EventId, terms: &TermValues, wanted: Status) -> Option<Match> {
+    pub(super) fn find_status(
+        &mut self,
+        event: EventId,
+        terms: &TermValues,
+        wanted: Status,
+    ) -> Option<Match> {
         let (_, bucket) = self.bucket(event, terms)?;
         let is_wanted = |it: Match| Some(it).filter(|it| it.status == wanted);
         if wanted.is_live() && self.is_plain() {
             return self.find_match(bucket.live.iter(), terms, is_wanted);
         }
+        let (log, mut all) = (&self.world.occurrences, &bucket.all[..]);
+        if self.mind.is_none() && self.at != self.world.stamp {
+            if wanted.is_live() {
+                let mut live = log.live_at(bucket, self.at);
+                return live.find_map(|id| self.known_match(id, terms).and_then(is_wanted));
+            }
+            all = &all[..all.partition_point(|&id| log[id].requested <= self.at)];
+        }
         // The answer is most often among the latest, and then no digest need be begun.
-        let (older, latest) = bucket.all.split_at(bucket.all.len().saturating_sub(SHORT_HISTORY));
+        let (older, latest) = all.split_at(all.len().saturating_sub(SHORT_HISTORY));
         let found = self.find_match(latest.iter(), terms, is_wanted);
         if found.is_some() || older.is_empty() {
             return found;
@@ -161,6 +174,9 @@ impl<'a> Eval<'a> {
     ) -> Outcome<Value> {
         let terms = self.terms(&pattern.terms)?;
         self.note_subjects(terms.iter().flatten());
+        if self.notes.is_some() {
+            super::history::note_pattern(self, pattern.event, &terms);
+        }
         let answer = self.answer(question, pattern.event, &terms);
         if self.world.horizon().is_some() && !answer.is_true() {
             self.check_recall(
@@ -174,7 +190,12 @@ impl<'a> Eval<'a> {
     }
 
     /// What has to be remembered of an event for this question to be answered.
-    fn recall_for(&self, question: Question, event: EventId, terms: &TermValues) -> Recall {
+    pub(super) fn recall_for(
+        &self,
+        question: Question,
+        event: EventId,
+        terms: &TermValues,
+    ) -> Recall {
         let Some(mind) = self.mind else {
             return if question.is_about_the_present() {
                 Recall::Nothing
@@ -210,7 +231,22 @@ impl<'a> Eval<'a> {
         Err(self.forgotten(&format!("the history of `{}`", self.program.events[event].name), span))
     }
 
+    #[inline]
     pub fn answer(&mut self, question: Question, event: EventId, terms: &TermValues) -> Value {
+        let known = self.answer_at_first_hand(question, event, terms);
+        if !self.world.statements.has_deeds() {
+            return known;
+        }
+        super::testimony::with_rumours(self, question, (event, terms), known)
+    }
+
+    /// The answer without the deeds that the mind has only been told of.
+    pub fn answer_at_first_hand(
+        &mut self,
+        question: Question,
+        event: EventId,
+        terms: &TermValues,
+    ) -> Value {
         if let Some(answer) = self.ask_counters(question, event, terms) {
             return answer;
         }
@@ -318,6 +354,7 @@ impl<'a> Eval<'a> {
     pub(super) fn breached(&mut self, norm: NormId, terms: &Terms) -> Outcome<bool> {
         let (world, terms) = (self.world, self.terms(terms)?);
         self.note_subjects(terms.iter().flatten());
+        super::history::note_breaches(self, norm);
         let candidates = match self.indexed_breach(norm, &terms) {
             Some(found) => found.map_or(&[][..], |at| &world.breaches[norm][at..=at]),
             None => &world.breaches[norm],

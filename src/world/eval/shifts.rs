@@ -77,8 +77,9 @@ impl Eval<'_> {
                 self.mind = Some(self.mind.map_or(Mind::of(agent), |mind| mind.imagining(agent)))
             }
             Value::Int(time @ 0..) => {
-                self.wake_at(Some(time).filter(|time| *time > self.world.now()));
-                (self.at, self.clock) = (Stamp::end_of(time).min(self.world.stamp), time);
+                let present = self.replayed().map_or(self.world.stamp, Stamp::end_of);
+                self.wake_at(Some(time).filter(|time| *time > present.time()));
+                (self.at, self.clock) = (Stamp::end_of(time).min(present), time);
             }
             _ => return None,
         }

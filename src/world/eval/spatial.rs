@@ -7,7 +7,7 @@ use crate::space::{Area, Region};
 use crate::world::{EntityId, Mind, Stamp, Target, Value, Whereabouts};
 
 /// How often a watched spatial term is read while something in it moves.
-const SAMPLE_PERIOD: Time = 250;
+pub(super) const SAMPLE_PERIOD: Time = 250;
 
 impl Eval<'_> {
     /// None of the arguments is `none`.
@@ -111,6 +111,9 @@ impl Eval<'_> {
     }
 
     pub(super) fn watch_for_sight(&mut self, target: Target) {
+        if self.replayed().is_some() {
+            return super::history::note_sight(self, target);
+        }
         let Some(mind) = self.mind.filter(|_| self.is_watching()) else { return };
         self.wake_at(self.world.next_look(mind.agent, target));
         self.wake_at(

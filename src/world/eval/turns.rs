@@ -9,10 +9,12 @@ use crate::ir::{Clock, END_OF_TIME, Expr, ExprKind, Function, MINUTE, Time};
 use crate::world::{Outcome, Value};
 
 impl Eval<'_> {
-    /// Whether `now` is the present, and somebody wants to know when its passing matters.
+    /// Whether `now` is the present or the instant that is replayed, and somebody wants to know when its passing matters.
     #[inline]
     pub(super) fn follows_the_clock(&self) -> bool {
-        self.is_watching() && self.clock == self.world.now()
+        self.wake.is_some()
+            && ((self.at == self.world.stamp && self.clock == self.world.now())
+                || self.replayed() == Some(self.clock))
     }
 
     /// The sides of a comparison that is on the clock. It is watched until they stand in another order.
@@ -77,7 +79,7 @@ impl Eval<'_> {
     }
 
     /// A result, and the first time at which one of the parts that it read may change with no signal.
-    fn until_next_jump<T>(
+    pub(super) fn until_next_jump<T>(
         &mut self,
         read: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Outcome<(T, Time)> {
@@ -89,7 +91,7 @@ impl Eval<'_> {
     }
 
     /// Wakes at the first time before `limit` at which a reading differs. Until then it never comes back to what it was.
-    fn wake_on_change<T: PartialEq>(
+    pub(super) fn wake_on_change<T: PartialEq>(
         &mut self,
         limit: Time,
         read: impl Fn(&mut Self) -> Outcome<T>,

@@ -10,8 +10,8 @@ use super::Roots;
 use super::haunts::Haunts;
 use crate::ir::{EventId, Program, Recall, RoleKind, TableId, TypeId, Visibility};
 use crate::world::{
-    Author, Cause, EntityId, FactId, Footprint, Memories, Mind, OccurrenceId, Sought, Stamp,
-    Target, Value, Version, Whereabouts, World,
+    Author, Belief, Cause, EntityId, FactId, Footprint, Memories, Mind, OccurrenceId, Sought,
+    Stamp, Target, Value, Version, Whereabouts, World,
 };
 
 /// A fold looks at each pair of a mind and something that it may have seen. It waits until history has grown by this
@@ -48,6 +48,9 @@ pub(super) fn is_fold_due(world: &World, program: &Program) -> bool {
         let facts: usize = world.facts.columns.iter().map(|column| column.facts.len()).sum();
         pairs = pairs.max(agents * (1 + facts as u64 / 16)).saturating_mul(agents);
     }
+    let sourced: usize =
+        world.kept.sourced.iter().map(|&it| world.facts.columns[it].facts.len()).sum();
+    pairs = pairs.max(agents.saturating_mul(sourced as u64));
     let growth = history_bytes(world, program).saturating_sub(world.memories.bytes_left);
     growth >= pairs.saturating_mul(BYTES_A_PAIR)
 }
@@ -79,6 +82,8 @@ pub(super) fn fold(world: &mut World, program: &Program, roots: &Roots) -> bool 
     fold.add_sights();
     fold.add_observations();
     fold.add_spots();
+    fold.add_vanishings();
+    fold.add_provenances();
     fold.add_makings();
     fold.add_visits();
     let unwatched = fold.add_glimpses();
@@ -118,11 +123,17 @@ fn first_needed(world: &World, program: &Program, roots: &Roots) -> Stamp {
     stamps.fold(roots.first_reread(world), Stamp::min)
 }
 
+/// Whether an entity was there at a stamp, or may have been believed to be.
+fn is_remembered(world: &World, entity: EntityId, at: Stamp) -> bool {
+    world.entities.exists(entity, at)
+        || (world.vanishings.has(entity) && world.entities[entity].made <= at)
+}
+
 /// The entities of a type that were there at a stamp, and that are places or have ever been anywhere.
 fn placed(world: &World, program: &Program, ty: TypeId, at: Stamp) -> Vec<EntityId> {
     let has = |entity: EntityId, table| world.facts.find(table, &[entity.0.into()]).is_some();
     let is_placed = |&it: &EntityId| {
-        world.entities.exists(it, at)
+        is_remembered(world, it, at)
             && (has(it, TableId::POS)
                 || has(it, TableId::HOLDER)
                 || program.is_a(world.entities[it].ty, TypeId::PLACE))
@@ -178,6 +189,27 @@ impl Fold<'_> {
                         let spot = Target::Spot(sighting.whereabouts);
                         self.add_sight(mind, spot, sighting.as_of.after());
                     }
+                }
+            }
+        }
+    }
+
+    /// When those who expect something to be where it vanished last saw that spot.
+    fn add_vanishings(&mut self) {
+        for (_, vanishing) in self.world.vanishings.entries() {
+            for (&agent, &since) in &vanishing.seekers {
+                self.add_sight(Mind::of(agent), Target::Spot(vanishing.spot), since);
+            }
+        }
+    }
+
+    fn add_provenances(&mut self) {
+        let world = self.world;
+        for &fact in world.kept.sourced.iter().flat_map(|&it| &world.facts.columns[it].facts) {
+            for &agent in &self.agents {
+                let provenance = Belief::in_fact(world, agent, fact).provenance(self.until);
+                if provenance != Default::default() {
+                    self.new.provenances.insert((agent, fact), provenance);
                 }
             }
         }
@@ -247,7 +279,7 @@ impl Fold<'_> {
         self.new.makings.clone_from(&world.memories.makings);
         for &id in world.entities.ever(TypeId::ENTITY) {
             let entity = &world.entities[id];
-            if world.entities.exists(id, self.until) && !world.memories.covers(entity.made) {
+            if is_remembered(world, id, self.until) && !world.memories.covers(entity.made) {
                 let minds = self.learners(entity.maker, entity.made, |_| true);
                 self.new.makings.extend(minds.into_iter().map(|mind| (mind, id)));
             }

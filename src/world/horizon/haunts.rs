@@ -6,7 +6,7 @@ use crate::ir::{Program, TypeId};
 use crate::space::Region;
 use crate::world::{EntityId, Stamp, Target, Whereabouts, World};
 
-/// A place has none, since it is seen by its area or from within.
+/// A place has none, since it is seen by its area or from within. Nor has what has vanished.
 pub(super) struct Haunts {
     by_entity: FxHashMap<EntityId, Haunt>,
     longest_sight: f64,
@@ -48,7 +48,8 @@ impl Haunts {
             (entity, haunt)
         };
         let is_place = |it: &EntityId| program.is_a(world.entities[*it].ty, TypeId::PLACE);
-        let by_entity = entities.iter().copied().filter(|it| !is_place(it)).map(haunt).collect();
+        let has_haunt = |it: &EntityId| !is_place(it) && world.entities.exists(*it, until);
+        let by_entity = entities.iter().copied().filter(has_haunt).map(haunt).collect();
         Haunts { by_entity, longest_sight: senses.longest_sight }
     }
 

@@ -181,7 +181,9 @@ pub(super) fn agents_at(world: &World, cut: Stamp) -> Vec<EntityId> {
 }
 
 fn can_be_named(world: &World, entity: EntityId, cut: Stamp) -> bool {
-    world.entities[entity].removed >= cut || world.horizon.principals.contains_key(&entity)
+    world.entities[entity].removed >= cut
+        || world.horizon.principals.contains_key(&entity)
+        || world.vanishings.has(entity)
 }
 
 /// The agents that left an occurrence's cast, and so may not know how it ended.

@@ -5,11 +5,13 @@ mod haunts;
 mod merging;
 mod roots;
 mod sweep;
+mod testimony;
 mod thinning;
 
 use rustc_hash::FxHashMap;
 
 pub(crate) use roots::Roots;
+pub(super) use testimony::kept_from;
 
 use super::facts::Fact;
 use super::{EntityId, FactId, OccurrenceId, Stamp, Value, World};
@@ -108,7 +110,7 @@ impl World {
         let column = &self.facts.columns[fact.table];
         match column.visibility {
             Visibility::Public => true,
-            Visibility::Secret => false,
+            Visibility::Secret | Visibility::Private => false,
             Visibility::Seen => column.subjects(&fact.key).any(|it| self.entities[it].is_public),
         }
     }
@@ -164,6 +166,7 @@ impl World {
             + self.facts.writes
             + self.entities.count()
             + self.hearsay.writes
+            + self.statements.writes
             + self.stints.writes
     }
 }

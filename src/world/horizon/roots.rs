@@ -172,6 +172,7 @@ impl Roots {
         let entities = world.entities.ever(TypeId::ENTITY).iter().copied();
         self.whole.extend(entities.filter(|&id| world.entities[id].removed >= cut));
         self.whole.extend(world.horizon.principals.keys());
+        self.whole.extend(world.vanishings.entries().map(|(entity, _)| entity));
         for (id, occurrence) in world.occurrences.entries().filter(|(_, it)| !it.is_merged) {
             self.keep_occurrence(world, id);
             self.keep_cause(world, occurrence.cause);

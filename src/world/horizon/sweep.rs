@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::folding::{fold, history_bytes, is_fold_due};
 use super::merging::{agents_at, merge_occurrences, terms_for};
 use super::roots::{Roots, watched_lead};
+use super::testimony::{keep_history, keep_speakers, settle_vanishings, thin_statements};
 use super::thinning::thin;
 use crate::ir::{Program, Topic, TypeId};
 use crate::world::{Audience, Author, EntityId, FactId, Mind, Stamp, Target, World};
@@ -20,6 +21,8 @@ struct Sweep<'a> {
 
 /// Returns how many things are left.
 pub(super) fn sweep(world: &mut World, program: &Program, mut roots: Roots) -> usize {
+    keep_history(world, &mut roots);
+    settle_vanishings(world, &roots);
     let is_due = is_fold_due(world, program);
     merge_occurrences(world, program, &roots, is_due);
     if is_due && fold(world, program, &roots) {
@@ -30,7 +33,9 @@ pub(super) fn sweep(world: &mut World, program: &Program, mut roots: Roots) -> u
     if is_due {
         world.memories.bytes_left = history_bytes(world, program);
     }
-    left + world.memories.count() + world.hearsay.all_tellings().count()
+    left + world.statements.all().len()
+        + world.memories.count()
+        + world.hearsay.all_tellings().count()
 }
 
 impl Sweep<'_> {
@@ -47,6 +52,8 @@ impl Sweep<'_> {
         self.store_introductions();
         self.thin_breaches();
         self.thin_hearsay_and_lines();
+        thin_statements(self.world, &self.roots);
+        keep_speakers(self.world, &mut self.roots);
         self.roots.keep_authors(self.world, &facts);
         // Keeping a cause has kept the names of its cast.
         facts.extend(rest.into_iter().filter(|&id| self.roots.has_fact(self.world, id)));
@@ -129,10 +136,11 @@ impl Sweep<'_> {
         let is_whole = |id: EntityId| self.roots.is_whole(id);
         let mut hearsay = std::mem::take(&mut self.world.hearsay);
         let cut = |fact: FactId| {
+            let cut = self.roots.cut_for(Topic::Table(self.world.facts[fact].table));
             if self.roots.keeps_nested_beliefs() {
-                self.world.memories.unfolded_from()
+                cut.min(self.world.memories.unfolded_from())
             } else {
-                self.roots.cut_for(Topic::Table(self.world.facts[fact].table))
+                cut
             }
         };
         let mut has_lost =
@@ -179,6 +187,7 @@ impl Sweep<'_> {
             |id| facts.contains(&id),
             |id| self.roots.has_occurrence(id),
         );
+        self.world.vanishings.retain_agents(is_whole);
         self.world.memos.retain(is_whole);
         self.world.digests.clear();
     }

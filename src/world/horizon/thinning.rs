@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Program, TableId, Time, TypeId};
+use crate::ir::{Program, TableId, Time, Topic, TypeId};
 use crate::world::{Audience, EntityId, FactId, MAX_HOLDERS, Stamp, Value, World};
 
 /// The stamps at which the folded past can still be read. Each list is in order.
@@ -36,6 +36,10 @@ pub(super) fn thin(world: &mut World, program: &Program) {
             && !(is_path && keeps_paths)
             && !is_spared()
         {
+            let topic = Topic::Table(fact.table);
+            let is_replayed = world.kept.replayed.contains_key(&topic);
+            let replayed_from = is_replayed.then(|| super::kept_from(world, topic));
+            let kept_from = replayed_from.map_or(kept_from, |time| time.min(kept_from));
             thin_fact(world, id, &pins, Stamp::start_of(kept_from));
         }
     }

@@ -367,6 +367,20 @@ impl Occurrences {
         self.details.entry(id).or_default()
     }
 
+    /// Those of a bucket that had been requested by a stamp and had not ended, the latest first.
+    pub fn live_at<'b>(
+        &'b self,
+        bucket: &'b Bucket,
+        at: Stamp,
+    ) -> impl Iterator<Item = OccurrenceId> + 'b {
+        let requested =
+            &bucket.all[..bucket.all.partition_point(|&id| self.all[id].requested <= at)];
+        let ended = |ids: &[OccurrenceId]| ids.partition_point(|&id| self.all[id].ended <= at);
+        // Knowing how many there can be at most lets the search stop early.
+        let most = requested.len().saturating_sub(ended(&bucket.ended) + ended(&bucket.left_ended));
+        requested.iter().rev().copied().filter(move |&id| self.all[id].ended > at).take(most)
+    }
+
     /// Its status then, and since when it had had it.
     pub fn status_at(&self, id: OccurrenceId, at: Stamp) -> Option<(Status, Stamp)> {
         let occurrence = &self.all[id];

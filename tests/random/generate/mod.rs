@@ -64,6 +64,8 @@ enum Feature {
     Clock,
     /// Narration and speech that vary their words.
     Wording,
+    /// Told deeds and alibis, a doubt, and questions about sources and history.
+    Memory,
 }
 
 /// The scenario without the `omitted` pieces, and how many pieces there are.
@@ -121,6 +123,10 @@ impl Generator<'_> {
         }
         if self.has(Feature::Locals) {
             self.scenario.declarations.push("public relation cheer(): Int in 0..3 = 1".to_owned());
+        }
+        if self.has(Feature::Memory) {
+            let doubt = "doubt wary(h: Doll, s: Doll) { of keen(s); when not fit(s) }";
+            self.scenario.declarations.push(doubt.to_owned());
         }
         self.scenario.declarations.push(format!("world {{ {} }}", lines.join("; ")));
         self.scenario.facts.push(("day", None));

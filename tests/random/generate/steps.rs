@@ -162,6 +162,9 @@ impl Generator<'_> {
             8 if self.has(Feature::Failure) && self.below(3) == 0 => {
                 Some(format!("finish \"over\" score 0.5 for {agent}"))
             }
+            12 if self.has(Feature::Memory) && !scope.actors.is_empty() => {
+                Some(format!("{agent}.tell({other}, {})", self.claim(scope)))
+            }
             _ => None,
         };
         command.unwrap_or_else(|| format!("set {}", self.change(scope)))

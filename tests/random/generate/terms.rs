@@ -40,6 +40,9 @@ impl Generator<'_> {
             6 => fact("stock", None, !wanted),
             7 => fact("calm", None, wanted),
             9 if self.has(Feature::SecondDay) => Test::Opaque(self.question_of_the_past(scope)),
+            8 if self.has(Feature::Memory) && self.below(2) == 0 => {
+                Test::Opaque(self.question_of_memory(scope))
+            }
             8 => Test::Opaque(self.opaque_test(scope)),
             _ => fact("open", None, wanted),
         }
@@ -87,6 +90,29 @@ impl Generator<'_> {
             7 => format!("not performing({other}, talk)"),
             8 => format!("({agent} believes line_length(till)) == 0"),
             _ => format!("visited({agent}, hall)"),
+        }
+    }
+
+    fn question_of_memory(&mut self, scope: &Scope) -> String {
+        let (agent, other) = (self.agent(scope), self.agent(scope));
+        match (self.below(8), self.pattern(scope)) {
+            (0, _) => format!("source({agent}, keen({other})) != {other}"),
+            (1, _) => format!("not (learned({agent}, keen({other})) > 5s)"),
+            (2, _) => format!("not told({agent}, keen(_))"),
+            (3, Some(pattern)) => format!("not told({agent}, done({pattern}))"),
+            (4, Some(pattern)) => format!("how_long(running({pattern}), 0s, now) < 4s"),
+            (5, _) => format!("ever(sees({agent}, {other}), now - 3s, now)"),
+            (6, _) => format!("not (last_time({agent} in yard) < 6s)"),
+            _ => format!("ever(keen({agent}), now - 5s, now)"),
+        }
+    }
+
+    /// A deed or an alibi.
+    pub(super) fn claim(&mut self, scope: &Scope) -> String {
+        let not = self.pick(&["", "", "not "]);
+        match self.pattern(scope).filter(|_| self.below(3) > 0) {
+            Some(pattern) => format!("{not}done({pattern})"),
+            None => format!("({} {not}in yard) at 2s", self.agent(scope)),
         }
     }
 

@@ -7,7 +7,7 @@ use super::circuit::{Circuit, GIVEN, Gate};
 use super::survey::{Doer, Means, Survey, Written};
 use crate::ir::{
     Binder, Comparison, Domain, EventId, Expr, ExprKind, Fold, Function, IdVec, Question, RuleId,
-    TableId, Topic, TypeId, Visibility, kinds,
+    TableId, Topic, TypeId, kinds,
 };
 
 /// What a condition rests on.
@@ -209,14 +209,14 @@ impl<'a> Prospects<'a> {
         let table = &self.survey.program.tables[bound.table];
         let is_plain = |key: &Expr| matches!(key.kind, ExprKind::Slot(_) | ExprKind::Named(_));
         table.optional
-            || table.visibility == Visibility::Secret
+            || table.visibility.is_hidden()
             || self.survey.has_removal
             || !bound.keys.iter().all(is_plain)
     }
 
     fn bound(&mut self, bound: Bound) -> Gate {
         let Bound { table, value, .. } = bound;
-        let is_secret = self.survey.program.tables[table].visibility == Visibility::Secret;
+        let is_secret = self.survey.program.tables[table].visibility.is_hidden();
         // A secret with no default is believed to be false until it is learned.
         if table.is_built_in() || (is_secret && bound.admits(0.0)) {
             return GIVEN;

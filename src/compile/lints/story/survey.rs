@@ -5,9 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::bounds::constant;
 use crate::compile::symbols::{Callable, Symbols};
 use crate::ir::{
-    Call, Change, ChangeKind, Command, EventId, Expr, ExprKind, Instruction, News, Op, Population,
-    Program, Reaction, Request, RuleId, ScriptId, Table, TableId, Task, TestLine, Type, TypeId,
-    kinds,
+    Call, Change, ChangeKind, Command, EventId, Expr, ExprKind, Instruction, Matter, News, Op,
+    Population, Program, Reaction, Request, RuleId, ScriptId, Table, TableId, Task, TestLine, Type,
+    TypeId, kinds,
 };
 use crate::source::Span;
 
@@ -216,6 +216,12 @@ impl<'a> Survey<'a> {
             Command::Remove(_) => self.has_removal = true,
             Command::Tell { news: News::Change(change), .. } => {
                 self.add_changes(doer, Means::Telling, [&**change]);
+            }
+            Command::Tell { news: News::Claim(claim), .. } => {
+                // An event may be declared only to be told of.
+                if let Matter::Deed(event) = claim.matter {
+                    self.requested.insert(event);
+                }
             }
             Command::Tell { news: News::About(_), .. }
             | Command::Cancel(_)

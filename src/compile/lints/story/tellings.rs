@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::survey::Survey;
 use crate::ir::{
-    Change, ChangeKind, Command, Expr, ExprKind, News, Op, Program, TableId, TableKind, Topic,
-    Type, Visibility,
+    Change, ChangeKind, Command, Expr, ExprKind, Matter, News, Op, Program, TableId, TableKind,
+    Topic, Type, Visibility,
 };
 use crate::source::{Code, Diagnostic};
 
@@ -29,7 +29,9 @@ pub(super) fn check(survey: &Survey) -> Vec<Diagnostic> {
 }
 
 fn heard_tables(program: &Program) -> FxHashSet<TableId> {
-    let mut heard = FxHashSet::default();
+    let told = &program.past_reads.memory.told;
+    let mut heard: FxHashSet<TableId> =
+        program.tables.ids().filter(|&id| told.contains(&Matter::Fact(id))).collect();
     for filter in program.rules.iter().flat_map(|rule| &rule.binder.filters) {
         filter.test.walk(&mut |part| {
             if let ExprKind::Moment(Topic::Hears(table), _) = part.kind {
@@ -83,6 +85,9 @@ fn evidence(program: &Program, agent: &Expr, change: &Change) -> Option<String> 
     let mut subjects = keys.iter().take(if table.kind == TableKind::Symmetric { 2 } else { 1 });
     match table.visibility {
         Visibility::Secret => None,
+        Visibility::Private => subjects.any(|subject| is_same(subject, agent)).then(|| {
+            format!("`{}` is `private`, so its subject always knows the truth", table.name)
+        }),
         Visibility::Public => Some(public(&table.name)),
         Visibility::Seen => subjects.find_map(|subject| match subject.ty {
             _ if is_same(subject, agent) => {

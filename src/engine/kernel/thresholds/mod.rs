@@ -214,14 +214,14 @@ fn is_known_to_all(program: &Program, table: TableId, keys: &[Expr]) -> bool {
     match program.tables[table].visibility {
         Visibility::Public => true,
         Visibility::Seen => keys.iter().any(is_public),
-        Visibility::Secret => false,
+        Visibility::Secret | Visibility::Private => false,
     }
 }
 
-/// How often an expression reads a table. A cognitive map counts as a read, since it may read any table.
+/// How often an expression reads a table. A cognitive map or a question about testimony counts as a read of any.
 fn count_reads(expr: &Expr, table: TableId) -> usize {
     let mut count = usize::from(
-        matches!(expr.kind, ExprKind::Concept(..))
+        matches!(expr.kind, ExprKind::Concept(..) | ExprKind::Testimony(_))
             || matches!(expr.kind, ExprKind::Fact(read, _) if read == table),
     );
     expr.for_each_child(|child| count += count_reads(child, table));

@@ -179,6 +179,8 @@ impl Walk<'_, '_, '_> {
             | ExprKind::Caused(_)
             | ExprKind::Breached(..)
             | ExprKind::Moment(..)
+            | ExprKind::Testimony(_)
+            | ExprKind::History(_)
             | ExprKind::Really(_)
             | ExprKind::Concept(..) => expr.for_each_child(|child| self.visit(child, Want::Any)),
         }

@@ -213,3 +213,16 @@ fn a_watched_sight_is_worked_out_once_at_a_glance() {
         [Counter::Sightline, Counter::Spatial].map(|work| work_of(work, &source, 6));
     assert!(sightlines < 2 * questions, "{sightlines} for {questions}");
 }
+
+/// Here the size is how often things happen, so it is the length of the history.
+#[test]
+fn history_is_replayed_once_however_often_it_is_asked_about() {
+    let source = "
+        relation lit()
+        cause flicker() { every 1h / n; do { set lit() lasting 1s } }
+        cause ask() {
+          every 1h / n
+          do { record spell = how_long(lit(), 0s, now); record dark = last_time(now < 0s) == none }
+        }";
+    assert_linear(Counter::Replay, source);
+}

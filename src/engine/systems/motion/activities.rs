@@ -27,6 +27,9 @@ pub(crate) fn start_act(engine: &mut Engine, key: ThreadKey, act: &Act) -> Outco
             value => frame.push(value),
         }
     }
+    if let Some(agent) = frame[0].entity().filter(|&it| !engine.world.entities().is_present(it)) {
+        return engine.fail_for_vanished(key, agent);
+    }
     let mut activity = Activity::new(act.action, frame);
     match &act.extent {
         Extent::Natural => {}

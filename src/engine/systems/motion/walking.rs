@@ -83,6 +83,11 @@ fn progress(engine: &mut Engine, walker: &Walker, walk: &mut Walk) -> Progress {
         _ if anchor != agent => stuck(engine, walker, Obstruction::Carried),
         Value::Point(point) => head_for(engine, walker, walk, Aim::At(point), None),
         Value::Entity(target) if !world.entities().is_present(target) => {
+            // One who has not missed it yet goes to look.
+            let is_place = engine.program.is_a(world.entities()[target].ty, TypeId::PLACE);
+            if !is_place && crate::world::is_there_for(world, Some(agent), target) {
+                return pursue_target(engine, walker, walk, target);
+            }
             Progress::Failed(Reason::Removed(target))
         }
         Value::Entity(place) if engine.program.is_a(world.entities()[place].ty, TypeId::PLACE) => {

@@ -242,13 +242,16 @@ fn take_steps(engine: &mut Engine, key: PursuitKey) -> Outcome {
             continue;
         }
         let inherited_rank = goals::inherited_rank_of(engine, pursuit);
-        let is_gone = step
-            .action
-            .roles
-            .iter()
-            .filter_map(crate::world::Value::entity)
-            .any(|it| !engine.world.entities().is_present(it));
-        if is_gone
+        let mut cast = step.action.roles.iter().filter_map(crate::world::Value::entity);
+        let gone = cast.find(|&it| !engine.world.entities().is_present(it));
+        if let Some((entity, agent)) =
+            gone.filter(|&it| engine.world.vanishings().has(it)).zip(pursuit.agent)
+        {
+            let cause = pursuit.cause;
+            engine.writer().reveal_removal(entity, agent, cause);
+            return plan(engine, key);
+        }
+        if gone.is_some()
             || solver(engine)
                 .ban_on(&step.action, inherited_rank.as_ref().map_or(1.0, |it| it.0.outermost()))?
                 .is_some()
