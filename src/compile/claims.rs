@@ -4,8 +4,8 @@ use super::Compiler;
 use super::changes::Lower;
 use super::symbols::Callable;
 use crate::ir::{
-    Believer, Change, ChangeKind, Claim, Comparison, Expr, ExprKind, Matter, Recall, TableId,
-    Tense, Testimony, TestimonyQuestion, Type,
+    Believer, Change, ChangeKind, Claim, Comparison, Expr, ExprKind, Matter, Pattern, Question,
+    Recall, TableId, Tense, Testimony, TestimonyQuestion, Type,
 };
 use crate::source::{Code, Span};
 use crate::syntax::ast::{self, Binary, ExprKind as Written, Update};
@@ -65,8 +65,17 @@ impl<'a> Compiler<'a> {
         let claim = self.claim(written, Self::change, Self::typed, "tell")?;
         claim.expressions().for_each(|it| self.program.note_past_reads(it, Believer::Somebody));
         if let Matter::Deed(event) = claim.matter {
-            // A deed that has been both seen and told counts once, so the casts have to stay distinct.
-            self.program.past_reads.note_event(event, Recall::Outcomes);
+            let pattern = Pattern { event, terms: claim.args.clone() };
+            for member in self.program.alternatives(&pattern) {
+                // A deed that has been both seen and told counts once, so the casts have to stay distinct.
+                self.program.past_reads.note_event(member.event, Recall::Outcomes);
+                // The teller of a kind picks the members that it believes to have been done.
+                if member.event != event {
+                    let kind = ExprKind::Occurrences(Question::Done, member);
+                    let is_done = Expr { kind, ty: Type::Bool, span: written.span };
+                    self.program.note_past_reads(&is_done, Believer::Somebody);
+                }
+            }
             self.ask_about(event);
         }
         Some(claim)
@@ -120,7 +129,32 @@ impl<'a> Compiler<'a> {
             TestimonyQuestion::Learned => Type::Duration,
             TestimonyQuestion::Told => Type::Bool,
         };
-        Some((ExprKind::Testimony(Box::new(Testimony { question, listener, teller, claim })), ty))
+        let ask = |question, claim| {
+            let (listener, teller) = (listener.clone(), teller.clone());
+            ExprKind::Testimony(Box::new(Testimony { question, listener, teller, claim }))
+        };
+        let kind = match claim.deed().filter(|it| self.is_kind(it)) {
+            Some(pattern) if question != TestimonyQuestion::Told => {
+                let learned = |it| ask(TestimonyQuestion::Learned, claim.with_deed(it));
+                let answer = |it| (ask(question, claim.with_deed(it)), ty);
+                self.of_latest_member(pattern, listener.as_ref()?, call.span, learned, answer)?
+            }
+            _ => self.any_claim(&claim, call.span, |claim| ask(question, claim))?,
+        };
+        Some((kind, ty))
+    }
+
+    /// A test of a claim. If that is of a kind, it holds if it does for any member.
+    pub(super) fn any_claim(
+        &mut self,
+        claim: &Claim,
+        span: Span,
+        test: impl Fn(Claim) -> ExprKind,
+    ) -> Option<ExprKind> {
+        match claim.deed() {
+            Some(pattern) => self.any_member([pattern], span, |[it]| test(claim.with_deed(it))),
+            None => Some(test(claim.clone())),
+        }
     }
 
     /// The agent and the fact of a `source` or a `learned`.

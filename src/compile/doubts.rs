@@ -45,12 +45,22 @@ impl Compiler<'_> {
         let is_open =
             |it: &&Variable| !terms().filter_map(Expr::variable).any(|own| own == it.slot);
         let condition = join(variables.iter().skip(2).filter(is_open).cloned().collect(), tests);
-        self.program.doubts.push(Doubt {
-            name: name.text.clone(),
-            span: name.span,
-            variables: Binder { variables, filters: Vec::new() },
-            subject,
-            condition,
-        });
+        // A doubt of a kind is one of each member.
+        let subjects = match subject.as_ref().and_then(|it| Some((it, it.deed()?))) {
+            Some((claim, pattern)) => {
+                let members = self.program.alternatives(&pattern).into_iter();
+                members.map(|it| Some(claim.with_deed(it))).collect()
+            }
+            None => vec![subject],
+        };
+        for subject in subjects {
+            self.program.doubts.push(Doubt {
+                name: name.text.clone(),
+                span: name.span,
+                variables: Binder { variables: variables.clone(), filters: Vec::new() },
+                subject,
+                condition: condition.clone(),
+            });
+        }
     }
 }

@@ -79,7 +79,41 @@ impl Compiler<'_> {
         self.finish_expansion(expander, value)
     }
 
-    fn is_kind(&self, pattern: &Pattern) -> bool {
+    /// The `answer` for the member of a kind whose `time` is the latest. Both may read `agent`.
+    pub(super) fn of_latest_member(
+        &mut self,
+        mut pattern: Pattern,
+        agent: &Expr,
+        span: Span,
+        time: impl Fn(Pattern) -> ExprKind,
+        answer: impl Fn(Pattern) -> (ExprKind, Type),
+    ) -> Option<ExprKind> {
+        let mut expander = self.expander(std::slice::from_mut(&mut pattern), span);
+        let slot = Slot(expander.next_slot.max(slots_used(agent)));
+        let members = self.program.alternatives(&pattern);
+        let write_out = |expander: &mut Expander| {
+            let (mut times, mut rest) = (Vec::new(), None);
+            for member in members.into_iter().rev() {
+                let own = expander.spend(time(member.clone()), Type::Duration)?;
+                let (kind, ty) = answer(member);
+                let value = expander.spend(kind, ty)?;
+                let latest = expander.expr(ExprKind::Slot(slot), Type::Duration);
+                let is_latest = expander.compare(Comparison::Equal, [own.clone(), latest]);
+                rest = Some(match rest {
+                    Some(rest) => {
+                        expander.expr(ExprKind::If(Box::new([is_latest, value, rest])), ty)
+                    }
+                    None => value,
+                });
+                times.push(own);
+            }
+            Some(expander.binding(slot, expander.latest(times, slot.0), rest?))
+        };
+        let value = write_out(&mut expander);
+        self.finish_expansion(expander, value)
+    }
+
+    pub(super) fn is_kind(&self, pattern: &Pattern) -> bool {
         self.program.events[pattern.event].kind == EventKind::Kind
     }
 

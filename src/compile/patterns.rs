@@ -6,8 +6,8 @@ use super::index::Among;
 use super::symbols::Callable;
 use super::types::invalid;
 use crate::ir::{
-    Call, Domain, EventId, EventKind, Expr, ExprKind, NormId, Pattern, Question, Request, Terms,
-    Topic, Type, Variable,
+    Call, Claim, Domain, EventId, EventKind, Expr, ExprKind, NormId, Pattern, Question, Request,
+    Terms, Topic, Type, Variable,
 };
 use crate::source::{Code, listed};
 use crate::syntax::ast::{self, ExprKind as Written, Name};
@@ -329,9 +329,13 @@ impl Compiler<'_> {
 
     pub(super) fn hears(&mut self, call: &ast::Call) -> Lowered {
         let ([listener, teller], claim) = self.hearing(call)?;
-        let topic = claim.matter.moment(claim.tense);
-        let terms = [listener, teller].into_iter().chain(claim.into_terms(call.span));
-        self.moment(call, topic, terms.collect())
+        self.check_moment(call)?;
+        let moment = |claim: Claim| {
+            let topic = claim.matter.moment(claim.tense);
+            let parties = [listener.clone(), teller.clone()].into_iter();
+            ExprKind::Moment(topic, parties.chain(claim.into_terms(call.span)).collect())
+        };
+        Some((self.any_claim(&claim, call.span, moment)?, Type::Bool))
     }
 
     pub(super) fn callable_in(&self, expr: &ast::Expr) -> Option<Callable> {

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::{Binder, EventId, Expr, ExprKind, Slot, TableId, Terms, Time, Topic, Type};
+use super::{Binder, EventId, Expr, ExprKind, Pattern, Slot, TableId, Terms, Time, Topic, Type};
 use crate::source::Span;
 
 /// What a claim is about.
@@ -123,6 +123,17 @@ impl Matter {
 impl Claim {
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         self.args.iter().flatten().chain(&self.value).chain(&self.time)
+    }
+
+    /// The pattern of its deed, if it is of one.
+    pub fn deed(&self) -> Option<Pattern> {
+        let Matter::Deed(event) = self.matter else { return None };
+        Some(Pattern { event, terms: self.args.clone() })
+    }
+
+    /// The same, said of another deed.
+    pub fn with_deed(&self, Pattern { event, terms }: Pattern) -> Claim {
+        Claim { matter: Matter::Deed(event), args: terms, ..self.clone() }
     }
 
     /// The terms that match the moment of its hearing, after the listener and the teller.

@@ -35,7 +35,7 @@ fn attribute(view: Viewpoint, entity: EntityId, id: TableId) -> Option<String> {
     let (news, default) = (view.news_of(id, &key), world.default_of(id, &key));
     let is_blank = |value: &Value| matches!(value, Value::None | Value::Bool(false));
     let value = match table.visibility {
-        Visibility::Secret => news?,
+        Visibility::Secret | Visibility::Private => news?,
         // A value that was set back to its default must look like one that never changed.
         _ => Some(news.unwrap_or(default)).filter(|it| !is_blank(it) || !is_blank(default))?,
     };
@@ -46,8 +46,7 @@ fn relation(view: Viewpoint, id: FactId) -> Option<String> {
     let (world, fact) = (view.show.world, &view.show.world.facts()[id]);
     let (table, value) =
         (&view.show.program.tables[fact.table], view.news_of(fact.table, &fact.key)?);
-    let is_news =
-        table.visibility == Visibility::Secret || value != world.default_of(fact.table, &fact.key);
+    let is_news = table.visibility.is_hidden() || value != world.default_of(fact.table, &fact.key);
     if !is_news || !world.facts().args(id).filter_map(|arg| arg.entity()).all(|it| view.has(it)) {
         return None;
     }

@@ -330,7 +330,16 @@ fn own_knowledge(inquiry: &mut Inquiry, said: &Statement) -> Result<Finding, Fin
 /// The steps that tell of a deed, or of a fact at another time.
 pub(super) fn telling_steps<'a>(inquiry: &mut Inquiry<'a>, matter: Matter) -> Vec<Finding> {
     let cx = inquiry.cx;
-    let tells = |step: &Step<'a>| matches!(&step.instruction.op, Op::Command(Command::Tell { news: News::Claim(it), .. }) if it.matter == matter);
+    let covers = |told: Matter| match told {
+        Matter::Deed(event) if told != matter => {
+            cx.program.events[event].members.iter().any(|it| Matter::Deed(it.event) == matter)
+        }
+        _ => told == matter,
+    };
+    let tells = |step: &Step<'a>| match &step.instruction.op {
+        Op::Command(Command::Tell { news: News::Claim(claim), .. }) => covers(claim.matter),
+        _ => false,
+    };
     let found: Vec<Step> = steps(cx.program).filter(tells).take(MOST_WAYS).collect();
     let view = cx.view_of(&[]);
     found

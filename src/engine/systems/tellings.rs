@@ -2,10 +2,13 @@
 
 use super::Engine;
 use crate::engine::kernel::keys::ThreadKey;
-use crate::ir::{Change, Claim, DoubtId, Expr, ExprKind, Matter, News, Tense};
+use crate::ir::{
+    Change, Claim, DoubtId, EventId, EventKind, Expr, ExprKind, Matter, News, Question, Tense,
+};
 use crate::trace;
 use crate::world::{
-    Author, Edit, EntityId, Frame, Mind, Outcome, Statement, Update, Value, doubt_of, rumours,
+    Author, Edit, EntityId, Frame, Mind, Outcome, Statement, TermValues, Update, Value, doubt_of,
+    rumours,
 };
 
 /// Who tells whom, in which step.
@@ -173,18 +176,51 @@ fn tell_claim(engine: &mut Engine, talk: Talk, claim: &Claim) -> Outcome {
         }
         if position < claim.args.len() { args.push(value) } else { rest.push(value) }
     }
-    let mut statement = Statement {
+    let said = Statement {
         tense: claim.tense,
         time: rest[1].int(),
         ..talk.statement(engine, claim.matter, args, rest[0].clone())
     };
-    let doubt = talk.doubt(engine, Some(&mut statement))?;
-    if engine.records.is_some() {
-        talk.trace(engine, trace::News::Claim(statement.words(engine.show())), doubt);
+    for mut statement in spelled_out(engine, talk, said) {
+        let doubt = talk.doubt(engine, Some(&mut statement))?;
+        if engine.records.is_some() {
+            talk.trace(engine, trace::News::Claim(statement.words(engine.show())), doubt);
+        }
+        announce(engine, &statement);
+        hear(engine, statement);
     }
-    announce(engine, &statement);
-    hear(engine, statement);
     Ok(())
+}
+
+/// To tell of a kind is to tell of the members that the teller believes were done, or else of the first. To deny it is
+/// to deny them all. Any other statement stands for itself.
+fn spelled_out(engine: &mut Engine, talk: Talk, said: Statement) -> Vec<Statement> {
+    let is_kind = |event: EventId| engine.program.events[event].kind == EventKind::Kind;
+    let mut members = match said.matter {
+        Matter::Deed(event) if is_kind(event) => engine.show().alternatives(event, &said.terms()),
+        _ => return vec![said],
+    };
+    if said.value.is_true() {
+        let first = members.first().cloned();
+        members.retain(|(event, terms)| {
+            let mind = Mind::of(talk.teller);
+            !rumours(engine.show(), mind, (*event, terms), said.stamp).is_empty()
+                || engine
+                    .eval(talk.key)
+                    .believed_by(Some(talk.teller))
+                    .answer_at_first_hand(Question::Done, *event, terms)
+                    .is_true()
+        });
+        if members.is_empty() {
+            members.extend(first);
+        }
+    }
+    let statement = |(event, terms): (EventId, TermValues)| Statement {
+        matter: Matter::Deed(event),
+        args: terms.iter().map(|term| term.clone().unwrap_or_default()).collect(),
+        ..said.clone()
+    };
+    members.into_iter().map(statement).collect()
 }
 
 /// Signals a statement that changes no stored belief. The listener now knows of all that it names.

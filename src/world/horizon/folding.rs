@@ -48,9 +48,7 @@ pub(super) fn is_fold_due(world: &World, program: &Program) -> bool {
         let facts: usize = world.facts.columns.iter().map(|column| column.facts.len()).sum();
         pairs = pairs.max(agents * (1 + facts as u64 / 16)).saturating_mul(agents);
     }
-    let sourced: usize =
-        world.kept.sourced.iter().map(|&it| world.facts.columns[it].facts.len()).sum();
-    pairs = pairs.max(agents.saturating_mul(sourced as u64));
+    pairs = pairs.max(agents.saturating_mul(sourced_facts(world, world.stamp).count() as u64));
     let growth = history_bytes(world, program).saturating_sub(world.memories.bytes_left);
     growth >= pairs.saturating_mul(BYTES_A_PAIR)
 }
@@ -129,6 +127,13 @@ fn is_remembered(world: &World, entity: EntityId, at: Stamp) -> bool {
         || (world.vanishings.has(entity) && world.entities[entity].made <= at)
 }
 
+/// The facts that `source` and `learned` can be asked about from a stamp on.
+fn sourced_facts(world: &World, from: Stamp) -> impl Iterator<Item = FactId> {
+    let all = world.kept.sourced.iter().flat_map(|&it| &world.facts.columns[it].facts).copied();
+    let lasts = move |it: EntityId| world.entities[it].removed > from || world.vanishings.has(it);
+    all.filter(move |&fact| world.facts.args(fact).filter_map(|it| it.entity()).all(lasts))
+}
+
 /// The entities of a type that were there at a stamp, and that are places or have ever been anywhere.
 fn placed(world: &World, program: &Program, ty: TypeId, at: Stamp) -> Vec<EntityId> {
     let has = |entity: EntityId, table| world.facts.find(table, &[entity.0.into()]).is_some();
@@ -205,7 +210,7 @@ impl Fold<'_> {
 
     fn add_provenances(&mut self) {
         let world = self.world;
-        for &fact in world.kept.sourced.iter().flat_map(|&it| &world.facts.columns[it].facts) {
+        for fact in sourced_facts(world, self.until) {
             for &agent in &self.agents {
                 let provenance = Belief::in_fact(world, agent, fact).provenance(self.until);
                 if provenance != Default::default() {

@@ -220,7 +220,8 @@ impl<'a> Survey<'a> {
             Command::Tell { news: News::Claim(claim), .. } => {
                 // An event may be declared only to be told of.
                 if let Matter::Deed(event) = claim.matter {
-                    self.requested.insert(event);
+                    let members = self.program.events[event].members.iter().map(|it| it.event);
+                    self.requested.extend(members.chain([event]));
                 }
             }
             Command::Tell { news: News::About(_), .. }
