@@ -336,9 +336,12 @@ pub(super) fn telling_steps<'a>(inquiry: &mut Inquiry<'a>, matter: Matter) -> Ve
         }
         _ => told == matter,
     };
-    let tells = |step: &Step<'a>| match &step.instruction.op {
-        Op::Command(Command::Tell { news: News::Claim(claim), .. }) => covers(claim.matter),
-        _ => false,
+    let tells = |step: &Step<'a>| {
+        let Op::Command(Command::Tell { news: News::Claim(claim), .. }) = &step.instruction.op
+        else {
+            return false;
+        };
+        covers(claim.matter)
     };
     let found: Vec<Step> = steps(cx.program).filter(tells).take(MOST_WAYS).collect();
     let view = cx.view_of(&[]);
