@@ -40,10 +40,13 @@ pub(super) fn run(args: &ServeArgs) -> Done {
     let (compiled, _) = scenario.open()?;
     let edition = Rc::new(Edition::of(&compiled));
     let rules = serve::rules(args, replay::setup(scenario)?);
-    Room::for_one(rules.clone(), edition.clone()).map_err(|words| Failure::Input(words + "\n"))?;
+    let games = if path.is_dir() { game_file::games_in(&path)? } else { Vec::new() };
+    let folder =
+        Box::new(ClassFolder { path: path.clone(), links: None, last: last_number(&games) });
+    let mut class =
+        Class::new(rules, edition.clone(), folder).map_err(|words| Failure::Input(words + "\n"))?;
     let roster = args.roster.as_deref().map(roster).transpose()?.unwrap_or_default();
 
-    let games = if path.is_dir() { game_file::games_in(&path)? } else { Vec::new() };
     let mut guard = scenario.guard(&compiled.program).reading(&args.roster).printing();
     files::claim(&links_path(&path), &mut guard)?;
     games.iter().try_for_each(|game| files::claim(game, &mut guard))?;
@@ -58,8 +61,7 @@ pub(super) fn run(args: &ServeArgs) -> Done {
     std::fs::create_dir_all(&path).map_err(|error| files::unwritten(&path, cause(&error)))?;
     let mut links = kept.unwrap_or_else(Links::new);
     links.port = listener.local_addr()?.port();
-    let folder = ClassFolder { path: path.clone(), links: None, last: last_number(&games) };
-    let mut class = Class::new(rules, edition, Box::new(folder), links);
+    class.keep_links(links);
     (class.has_one_seed, class.has_entrance) = (scenario.seed.is_some(), args.roster.is_none());
     for Resumed { name, path, mut room, has_losses } in resumed {
         if has_losses {

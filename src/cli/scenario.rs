@@ -125,6 +125,12 @@ pub(super) fn without_errors(
     Ok(compiled)
 }
 
+/// What the pages of a scenario with no `title` are called.
+pub(super) fn title_of(file: &Path) -> String {
+    let path = file.canonicalize().ok().filter(|it| it.file_name() == file.file_name());
+    default_title(&path.as_deref().unwrap_or(file).to_string_lossy())
+}
+
 pub(super) fn open(path: &Path) -> Done<Compiled> {
     without_errors(compile_file(path)?)
 }
@@ -188,9 +194,7 @@ impl ScenarioArgs {
 
     /// What its pages are called, unless it has a `title`.
     pub fn default_title(&self) -> String {
-        let path =
-            self.file.canonicalize().ok().filter(|it| it.file_name() == self.file.file_name());
-        default_title(&path.as_ref().unwrap_or(&self.file).to_string_lossy())
+        title_of(&self.file)
     }
 
     pub fn inputs(&self) -> Guard {

@@ -87,6 +87,9 @@ struct Hello {
     title: String,
     /// The author has none.
     name: Option<String>,
+    /// Whose world it is, in a class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    learner: Option<String>,
     /// Over its choices and over its offers, in the game's language.
     headings: Option<[String; 2]>,
     /// Over a question that is typed, and on its button.
@@ -168,7 +171,16 @@ impl Hello {
             typing: name.as_deref().map(typing),
             headings: name.as_deref().map(headings),
             name,
+            learner: None,
             clock: view.show.clock(),
+        }
+    }
+}
+
+impl Frame<'_> {
+    pub fn name_learner(&mut self, learner: Option<&str>) {
+        if let Some(hello) = &mut self.hello {
+            hello.learner = learner.map(str::to_owned);
         }
     }
 }

@@ -192,7 +192,9 @@ impl Story {
 
     /// Its last line, from a time on, that is not the agent's own.
     pub fn last_told(&self, since: Time) -> Option<&str> {
-        let is_own = |line: &Line| line.speaker.as_ref().is_some_and(|it| Some(it.0) == self.agent);
+        let is_own = |line: &Line| {
+            line.is_answer || line.speaker.as_ref().is_some_and(|it| Some(it.0) == self.agent)
+        };
         let recent = self.lines.lines.iter().rev().take_while(|line| line.from >= since);
         recent.into_iter().find(|line| !is_own(line)).map(|line| line.text.as_str())
     }

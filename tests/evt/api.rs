@@ -48,7 +48,7 @@ fn frames_give_the_trace_of_one_long_run() {
         whole.advance(length).unwrap();
 
         let (mut framed, mut lines) = (Run::start(&scenario, &options).unwrap(), Vec::new());
-        while framed.now() < length {
+        while framed.now() < length && !framed.is_over() {
             framed.advance(FRAME).unwrap();
             lines.extend(trace(&mut framed));
             // What a host reads must change nothing.

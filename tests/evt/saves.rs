@@ -40,8 +40,10 @@ fn play(mut run: Run, length: Duration, stops: &[Stop], pause: impl Fn(Run) -> R
         take(&mut run);
         run = pause(run);
         let choices = run.choices().unwrap();
-        if !choices.is_empty() {
-            run.answer(&choices[share as usize % choices.len()]).unwrap();
+        match choices.get(share as usize % choices.len().max(1)) {
+            Some(choice) if choice.is_typing() => run.answer_typed(choice, "no sé").unwrap(),
+            Some(choice) => run.answer(choice).unwrap(),
+            None => {}
         }
     }
     run.advance(length.saturating_sub(run.now())).unwrap();

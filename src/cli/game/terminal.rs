@@ -154,7 +154,7 @@ impl Terminal {
         if program.dialogue.panels.is_empty() {
             return Ok(());
         }
-        let asked = run.asking_threads().map(|(player, _)| player);
+        let asked = run.asking_threads().map(|(_, player, _)| player);
         let players: IndexSet<EntityId> = run.players().chain(asked).collect();
         let before = std::mem::take(&mut self.panels);
         for &player in &players {

@@ -33,11 +33,11 @@ impl Run {
         Ok(menu)
     }
 
-    /// The threads that wait for an answer, oldest first, each with its player.
-    pub fn asking_threads(&self) -> impl Iterator<Item = (EntityId, &Thread)> {
+    /// The questions that wait for an answer, oldest first: each one's number, its player and its thread.
+    pub fn asking_threads(&self) -> impl Iterator<Item = (u64, EntityId, &Thread)> {
         let threads = self.state.threads();
         let waiting = questions::waiting_in(&self.systems.players, threads);
-        waiting.map(move |(asked, player)| (player, &threads[asked.thread]))
+        waiting.map(move |(asked, player)| (asked.number, player, &threads[asked.thread]))
     }
 
     /// Takes an entry of the present menu, and settles.

@@ -32,6 +32,7 @@ pub(crate) trait Folder {
 }
 
 pub(crate) struct Class {
+    title: String,
     /// These two are for the games that are yet to begin.
     rules: Rules,
     edition: Rc<Edition>,
@@ -71,25 +72,31 @@ pub(crate) enum Unenrolled {
 }
 
 impl Class {
+    /// It refuses a scenario that is not for one player. The error is text for the author.
     pub fn new(
         rules: Rules,
         edition: Rc<Edition>,
         folder: Box<dyn Folder>,
-        tokens: Links,
-    ) -> Class {
-        Class {
+    ) -> Result<Class, String> {
+        Ok(Class {
+            title: Room::for_one(rules.clone(), edition.clone())?.title(),
             rules,
             edition,
             has_one_seed: false,
             has_entrance: true,
             learners: Vec::new(),
             folder,
-            tokens,
+            tokens: Links::new(),
             entrance: None,
             is_paused: false,
             teachers: BTreeMap::new(),
             newcomers: BTreeMap::new(),
-        }
+        })
+    }
+
+    /// Has it give out the links that it has had before.
+    pub fn keep_links(&mut self, tokens: Links) {
+        self.tokens = tokens;
     }
 
     pub fn size(&self) -> usize {
@@ -102,6 +109,7 @@ impl Class {
 
     /// Adds a learner whose game has begun, and is kept in a store.
     pub fn admit(&mut self, name: Name, mut room: Room) {
+        room.game_mut().update_menus();
         if self.is_paused {
             room.pause();
         }

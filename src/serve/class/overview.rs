@@ -85,6 +85,8 @@ enum Standing {
     Away,
     Paused,
     Finished,
+    /// The time that `--for` gives has run out.
+    Overdue,
     /// An error has stopped their game.
     Stopped,
 }
@@ -111,7 +113,7 @@ impl Page {
 impl Class {
     pub(super) fn send_frames(&mut self) {
         for page in self.newcomers.values_mut() {
-            page.send(&self.rules.title, None);
+            page.send(&self.title, None);
         }
         if self.teachers.is_empty() {
             return;
@@ -128,7 +130,7 @@ impl Class {
                 size: rows.len(),
                 rows: changed.collect(),
             };
-            if page.send(&self.rules.title, Some(overview)) {
+            if page.send(&self.title, Some(overview)) {
                 page.rows.clone_from(&rows);
             }
         }
@@ -157,11 +159,15 @@ impl Class {
 
 impl Row {
     fn of(Learner { name, room, link, tutor_link }: &mut Learner) -> Row {
-        let (state, game) = (room.state(), room.game());
+        let (state, is_over) = (room.state(), room.game_mut().is_over());
+        let game = room.game();
         let (sheet, seat) = (&game.worksheet, game.seats.first().map(|(_, seat)| seat));
+        let ending = game.seats.first().and_then(|(label, _)| game.ending_of(label));
         let standing = match state {
+            _ if ending.is_some() => Standing::Finished,
             State::Stopped => Standing::Stopped,
-            State::Ended | State::Over => Standing::Finished,
+            State::Ended => Standing::Overdue,
+            _ if is_over => Standing::Finished,
             State::Paused => Standing::Paused,
             _ if room.has_learner() => Standing::Here,
             _ if game.now() == 0 => Standing::Absent,
@@ -184,7 +190,7 @@ impl Row {
             wrong: sheet.closed.iter().filter(|entry| entry.is_wrong()).count(),
             last_answer: last.and_then(|last| last.answer.clone()),
             is_last_wrong: last.is_some_and(|last| last.is_wrong()),
-            score: None,
+            score: ending.and_then(|ending| ending.score()),
         }
     }
 }

@@ -68,9 +68,11 @@ impl Class {
                 });
             }
             Request::Report { format } => {
-                let mut debrief = Debrief::new(&self.rules.title);
-                self.learners.iter().for_each(|it| debrief.add(it.room.game(), it.name.as_str()));
-                let name = format!("{} report.{}", self.rules.title, format.ending());
+                let mut debrief = Debrief::new(&self.title);
+                for learner in &mut self.learners {
+                    debrief.add(learner.room.game_mut(), learner.name.as_str());
+                }
+                let name = format!("{} report.{}", self.title, format.ending());
                 return Some(Reply::File { name, text: debrief.file(format) });
             }
             _ => return Some(Reply::Error("That is for the page of one game.".to_owned())),
@@ -89,10 +91,10 @@ impl Class {
         let mut rules = self.rules.clone();
         let opened = host.open(&mut rules.setup).map(Rc::new).and_then(|edition| {
             rules.setup.drop_unknown_params(&edition).map_err(|error| error.to_string())?;
-            Room::for_one(rules.clone(), edition.clone()).map(|_| edition)
+            Room::for_one(rules.clone(), edition.clone()).map(|room| (room.title(), edition))
         });
-        self.edition = match opened {
-            Ok(edition) => edition,
+        (self.title, self.edition) = match opened {
+            Ok(opened) => opened,
             Err(words) => {
                 return Reply::Error(format!("{}\nThe games are as they were.", words.trim_end()));
             }

@@ -13,7 +13,7 @@ use super::moves::{LONGEST_GAME, Move, perform};
 use super::story::{Story, Tail, may_add_a_player, next_look, players};
 use super::worksheet::Worksheet;
 use crate::animate::live::LivePlot;
-use crate::api::{Choice, Entity, Error, ErrorKind, Panel, Run};
+use crate::api::{Choice, Ending, Entity, Error, ErrorKind, Panel, Run};
 use crate::base::stack::with_room;
 use crate::compile::{Scope, Snippet, Subject};
 use crate::ir::Time;
@@ -81,6 +81,11 @@ impl Game {
 
     pub fn show(&self) -> Show<'_> {
         self.run.core.show(&self.run.compiled.program)
+    }
+
+    /// How the game has ended for a seat, if it has.
+    pub fn ending_of(&self, seat: &str) -> Option<Ending> {
+        self.run.ending(Some(Entity(self.seats.get(seat)?.agent)))
     }
 
     /// What has stopped it. Its words are for the author alone.

@@ -71,14 +71,15 @@ class LivePage {
    * @param {Hello} hello
    * @param {number} time
    */
-  startAfresh({ title, name, clock }, time) {
+  startAfresh({ title, name, learner, clock }, time) {
     setClock(clock);
     this.mirror = new Mirror();
     Object.assign(this.playback, { scene: this.mirror.scene, time, hasChanged: true });
     // Numbers are given out afresh too.
     this.playback.agent = null;
-    document.title = `${name ?? "Author"}: ${title}`;
-    byId("title", HTMLElement).textContent = name === null ? title : `${title}: you are ${name}`;
+    const world = learner === undefined ? title : `${title} (${learner})`;
+    document.title = `${name ?? "Author"}: ${world}`;
+    byId("title", HTMLElement).textContent = name === null ? world : `${world}: you are ${name}`;
     }
 
   aimCamera() {

@@ -31,7 +31,8 @@
  */
 
 /**
- * @typedef {{title: string, name: string | null, headings: Words, typing: Words, clock?: number}} Hello
+ * @typedef {{title: string, name: string | null, headings: Words, typing: Words, clock?: number,
+ *   learner?: string}} Hello
  * @typedef {string[] | null} Words evt's own, in the game's language. The author has none.
  * @typedef {{name: string, colour: string, figure: number | null, senses: Spot | null, isDesk?: boolean}} Look
  * @typedef {[spot: Spot | null, heading: number | null, holder: number | null]} Standing
@@ -82,7 +83,7 @@
  * @property {string} name
  * @property {string} link
  * @property {string} tutorLink
- * @property {"absent" | "here" | "away" | "paused" | "finished" | "stopped"} standing
+ * @property {"absent" | "here" | "away" | "paused" | "finished" | "overdue" | "stopped"} standing
  * @property {number} seconds
  * @property {string} place
  * @property {string} line

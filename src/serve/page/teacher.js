@@ -12,6 +12,7 @@ const STANDINGS = {
   away: "away",
   paused: "paused",
   finished: "finished",
+  overdue: "out of time",
   stopped: "error",
 };
 

@@ -9,10 +9,10 @@ use std::rc::Rc;
 use serde::Deserialize;
 
 use super::game::Game;
-use super::worksheet::Entry;
+use super::worksheet::{Entry, MARK};
 use super::{Deviation, Edition, SavedGame, Setup};
-use crate::api::Error;
-use crate::ir::Time;
+use crate::api::{Ending, Error};
+use crate::ir::{Time, Type};
 use crate::trace::Rendered;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -38,8 +38,9 @@ struct Account {
     records: Vec<Recorded>,
     /// How far the game's clock has come.
     length: Time,
-    score: Option<f64>,
-    closing_words: Option<String>,
+    ending: Option<Ending>,
+    /// Whether it has an ending, or nothing more can happen in it.
+    is_finished: bool,
     is_stopped: bool,
 }
 
@@ -86,27 +87,29 @@ impl Debrief {
         } else {
             saved.start(&mut setup, edition)?
         };
-        let (game, deviations) = Game::resumed(&setup, start)?;
+        let (mut game, deviations) = Game::resumed(&setup, start)?;
         match &saved.opening.learner {
-            Some(name) => self.add(&game, name),
-            None => self.add_players(&game, label),
+            Some(name) => self.add(&mut game, name),
+            None => self.add_players(&mut game, label),
         }
         Ok(deviations)
     }
 
     /// Adds a game whose first seat is a learner's.
-    pub(super) fn add(&mut self, game: &Game, learner: &str) {
+    pub(super) fn add(&mut self, game: &mut Game, learner: &str) {
+        let is_over = is_over(game);
         let seat = game.seats.first().map_or("", |(label, _)| label);
-        self.learners.push(Account::of(game, seat, learner.to_owned()));
+        self.learners.push(Account::of((game, is_over), seat, learner.to_owned()));
     }
 
-    fn add_players(&mut self, game: &Game, label: &str) {
+    fn add_players(&mut self, game: &mut Game, label: &str) {
+        let is_over = is_over(game);
         let show = game.show();
         for (seat, player) in &game.seats {
             let is_known = show.world.entities().get(player.agent).is_some();
             let name = is_known.then(|| show.name(player.agent, show.world.stamp()));
             let name = format!("{} ({label})", name.as_ref().unwrap_or(seat));
-            self.learners.push(Account::of(game, seat, name));
+            self.learners.push(Account::of((game, is_over), seat, name));
         }
     }
 
@@ -124,8 +127,14 @@ impl Debrief {
     }
 }
 
+/// A scenario with no `finish` is played to its end once nothing is due, and there is nothing to choose.
+fn is_over(game: &mut Game) -> bool {
+    game.update_menus();
+    game.is_over() && game.fault().is_none()
+}
+
 impl Account {
-    fn of(game: &Game, seat: &str, name: String) -> Account {
+    fn of((game, is_over): (&Game, bool), seat: &str, name: String) -> Account {
         let sheet = &game.worksheet;
         let is_own = |entry: &&Entry| entry.player == seat;
         let mut entries: Vec<Entry> = sheet.closed.iter().filter(is_own).cloned().collect();
@@ -144,10 +153,14 @@ impl Account {
             left_out: sheet.left_out,
             records: records.filter(|series| !is_anothers(series)).collect(),
             length: game.now(),
-            score: None,
-            closing_words: None,
+            ending: game.ending_of(seat),
+            is_finished: game.ending_of(seat).is_some() || is_over,
             is_stopped: game.fault().is_some(),
         }
+    }
+
+    fn score(&self) -> Option<f64> {
+        self.ending.as_ref()?.score()
     }
 
     fn answers(&self) -> usize {
@@ -159,7 +172,7 @@ impl Account {
     }
 
     fn standing(&self) -> &'static str {
-        if self.closing_words.is_some() {
+        if self.is_finished {
             "finished"
         } else if self.is_stopped {
             "stopped by an error"
@@ -172,16 +185,19 @@ impl Account {
 }
 
 impl Recorded {
-    /// Gives nothing for a series that is empty.
+    /// Gives nothing for a series that is empty. Nor does it for marks, whose series lacks the words that fitted nothing.
     fn of(line: &Rendered, game: &Game) -> Option<Recorded> {
         let field = |name| line.fields.iter().find(|(own, _)| *own == name).map(|(_, value)| value);
         let name = field("name")?.as_str()?;
         let words = line.text.as_deref()?.strip_prefix(name)?.strip_prefix(": ")?.to_owned();
+        let own = name.split('.').next()?;
+        let measure = game.show().program.measures.iter().find(|it| it.name == own)?;
+        if own == MARK && measure.ty == Type::Bool && measure.watched.is_none() {
+            return None;
+        }
         let figures = match field("mean") {
             Some(mean) => {
-                let own = name.split('.').next()?;
-                let measure = game.show().program.measures.iter().find(|it| it.name == own)?;
-                let unit = if measure.ty == crate::ir::Type::Duration { 1_000.0 } else { 1.0 };
+                let unit = if measure.ty == Type::Duration { 1_000.0 } else { 1.0 };
                 vec![(name.to_owned(), mean.as_f64()? / unit)]
             }
             None => {

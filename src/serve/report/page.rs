@@ -26,8 +26,8 @@ pub(super) fn page(debrief: &Debrief) -> String {
 }
 
 fn summary(learners: &[Account]) -> String {
-    let finished = learners.iter().filter(|it| it.closing_words.is_some()).count();
-    let scores: Vec<f64> = learners.iter().filter_map(|it| it.score).collect();
+    let finished = learners.iter().filter(|it| it.is_finished).count();
+    let scores: Vec<f64> = learners.iter().filter_map(Account::score).collect();
     let mean = (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64);
     let mean = mean.map_or(String::new(), |mean| format!(" The mean score is {}.", percent(mean)));
     format!("Finished: {finished} of {}.{mean}", learners.len())
@@ -40,7 +40,7 @@ fn learner_row((position, account): (usize, &Account)) -> Vec<String> {
         account.answers().to_string(),
         account.wrong().to_string(),
         duration(account.length),
-        account.score.map(percent).unwrap_or_default(),
+        account.score().map(percent).unwrap_or_default(),
     ]
 }
 
@@ -71,12 +71,10 @@ fn hardest(questions: &[Question]) -> String {
 
 fn section((position, account): (usize, &Account)) -> String {
     let score = account
-        .score
+        .score()
         .map_or(String::new(), |score| format!(", with a score of {}", percent(score)));
-    let closing = account
-        .closing_words
-        .iter()
-        .map(|words| format!("<blockquote>{}</blockquote>\n", text(words)));
+    let closing =
+        account.ending.iter().map(|it| format!("<blockquote>{}</blockquote>\n", text(it.text())));
     let entries = account
         .entries
         .iter()

@@ -49,9 +49,9 @@ fn rows_of(account: &Account) -> impl Iterator<Item = Row<'_>> {
     let result = Row {
         kind: "score",
         topic: account.standing(),
-        answer: account.closing_words.as_deref().unwrap_or_default(),
+        answer: account.ending.as_ref().map_or("", |ending| ending.text()),
         seconds: Some(account.length),
-        value: account.score,
+        value: account.score(),
         wrong: Some(account.wrong()),
         ..Row::default()
     };
@@ -95,10 +95,10 @@ impl Row<'_> {
             |time: Option<Time>| cell(time.map(|time| write_number(time as f64 / 1_000.0)));
         [
             self.kind.to_owned(),
-            inert_cell(self.learner),
-            inert_cell(self.topic),
-            inert_cell(self.question),
-            inert_cell(self.answer),
+            text(self.learner),
+            text(self.topic),
+            text(self.question),
+            text(self.answer),
             seconds(self.at),
             seconds(self.seconds),
             cell(self.correct),
@@ -107,6 +107,11 @@ impl Row<'_> {
             cell(self.wrong),
         ]
     }
+}
+
+/// Where a comma is the decimal point, a spreadsheet starts a new cell at a semicolon.
+fn text(words: &str) -> String {
+    words.split(';').map(inert_cell).collect::<Vec<_>>().join(";")
 }
 
 fn cell(value: Option<impl ToString>) -> String {

@@ -275,6 +275,7 @@ impl Room {
             };
             if let Ok(room) = visitor.outbox.try_reserve() {
                 let mut frame = visitor.screen.frame((game, &rules.title, pace), seat, bodies);
+                frame.name_learner(rules.setup.opening.learner.as_deref());
                 frame.replies = std::mem::take(&mut visitor.replies);
                 frame.desk = seat.is_none().then(|| visitor.desk.update(game, question, about));
                 room.send(serde_json::to_string(&frame).unwrap_or_default());

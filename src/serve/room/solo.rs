@@ -11,7 +11,7 @@ use crate::serve::{Edition, Host, Outbox, Role, Setup};
 
 impl Room {
     /// Begins a game, if it has just one player. An error is text for the author.
-    pub fn for_one(rules: Rules, edition: Rc<Edition>) -> Result<Room, String> {
+    pub(in crate::serve) fn for_one(rules: Rules, edition: Rc<Edition>) -> Result<Room, String> {
         let room = Room::new(rules, edition).map_err(|error| error.to_string())?;
         let players: Vec<&str> = room.game.seats.keys().map(String::as_str).collect();
         let (fault, help) = match players[..] {
@@ -26,8 +26,16 @@ impl Room {
             "error: `--each` needs a world that starts with one player, and this has {fault}\n  help: {help}"
         ))
     }
+    pub(in crate::serve) fn title(&self) -> String {
+        self.game.show().program.title().unwrap_or_else(|| self.rules.title.clone())
+    }
+
     pub(in crate::serve) fn game(&self) -> &Game {
         &self.game
+    }
+
+    pub(in crate::serve) fn game_mut(&mut self) -> &mut Game {
+        &mut self.game
     }
 
     /// The question that waits for its author.
@@ -65,6 +73,7 @@ impl Room {
             (State::Waiting, true) => self.wish = State::Running,
             (State::Running, false) => {
                 (self.wish, self.owed) = (State::Waiting, 0.0);
+                self.game.update_menus();
                 self.recorder.save(&mut self.game);
             }
             _ => {}

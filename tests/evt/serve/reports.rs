@@ -76,10 +76,9 @@ fn each_answer_has_its_question_its_time_and_its_mark() {
         rows(&csv, "unanswered", &["learner", "topic", "correct"]),
         ["Ben|drill(sal)|false", "Cal|drill(leche)|"]
     );
-    let records = rows(&csv, "record", &["learner", "topic", "value"]);
-    assert!(
-        records.contains(&"Ben|took|16.5".to_owned())
-            && records.contains(&"Cal|correct|1".to_owned())
+    assert_eq!(
+        rows(&csv, "record", &["learner", "topic", "value"]),
+        ["Ana|took|4", "Ben|took|16.5"]
     );
     assert_eq!(
         rows(&csv, "question", &["topic", "wrong", "learners", "answer", "seconds"]),
@@ -142,4 +141,55 @@ fn a_report_is_written_over_none_of_its_inputs() {
     sandbox.evt("report main.evt r.csv").exits(1).complains("r.csv:1: this is not a game");
     sandbox.write("empty/notes.txt", "");
     sandbox.evt("report main.evt empty").exits(1).complains("there are no games");
+}
+
+#[test]
+fn typed_words_that_fit_nothing_are_wrong_and_are_only_ever_text() {
+    let source = r#"
+title "<i>Quiz</i>"
+event quiz(p: Agent) {
+  do {
+    narrate "Your name?"
+    choose by player p typing { else => narrate "Hello." }
+    narrate "Two?"
+    while true {
+      choose by player p typing { "dos" => break; "help" => narrate "A hint."; else => narrate "No." }
+    }
+    narrate "Three?"
+    choose by player p typing { "tres" => finish "Bye, {typed(p)}." score 0.75 for p }
+  }
+}
+world { you: Agent { player = true }; start quiz(you) }
+"#;
+    let words = ["<script>x</script>", "=1;+1", "help", "a,\"b\"", "Dos", "@SUM(A1)", "tres"];
+    let answers: Vec<(i64, &str)> = (1..).map(|second| 1_000 * second).zip(words).collect();
+    let sandbox = Sandbox::with(source).file("g.jsonl", game("-Ana <b>", &answers, 9_000));
+    let csv = sandbox.evt("report main.evt g.jsonl --format csv").exits(0).stdout;
+    assert_eq!(
+        rows(&csv, "answer", &["question", "answer", "correct"]),
+        [
+            "Your name?|<script>x</script>|",
+            "Two?|'=1;'+1|false",
+            "No.|help|",
+            "A hint.|a,\"b\"|false",
+            "No.|Dos|",
+            "Three?|'@SUM(A1)|false",
+            "Three?|tres|",
+        ]
+    );
+    assert_eq!(
+        rows(&csv, "question", &["question", "wrong", "seconds"]),
+        ["Two?|1|4", "Three?|1|2", "Your name?|0|1"]
+    );
+    assert_eq!(
+        rows(&csv, "score", &["learner", "topic", "answer", "value", "seconds", "wrong"]),
+        ["'-Ana <b>|finished|Bye, tres.|0.75|7|3"]
+    );
+    let page = sandbox
+        .evt("report main.evt g.jsonl")
+        .exits(0)
+        .prints("&lt;script&gt;x")
+        .prints("75%")
+        .stdout;
+    assert!(["<script", "<b>", "<i>"].iter().all(|tag| !page.contains(tag)), "{page}");
 }
