@@ -53,7 +53,8 @@ after(() => browser.close());
 
 /** Opens a link in a browser of its own. `wire` gathers every page and frame that it is sent. */
 async function visit(link) {
-  const page = await browser.newPage({ viewport: { width: 900, height: 640 } });
+  // A phone's screen keeps down the cost of drawing several worlds at once.
+  const page = await browser.newPage({ viewport: { width: 390, height: 640 } });
   page.setDefaultTimeout(60000);
   const [wire, faults] = [[], []];
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
