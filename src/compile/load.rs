@@ -9,9 +9,10 @@ use crate::source::{Code, Diagnostic, FileId, Loader, did_you_mean, listed, reso
 use crate::syntax::ast::{File, Item, Name};
 use crate::syntax::{composed, is_word_part, parse_file};
 
-pub(crate) const LIBRARIES: [(&str, &str); 2] = [
+pub(crate) const LIBRARIES: [(&str, &str); 3] = [
     ("std.human", include_str!("../../stdlib/human.evt")),
     ("std.everyday", include_str!("../../stdlib/everyday.evt")),
+    ("std.social", include_str!("../../stdlib/social.evt")),
 ];
 
 struct Loading<'a> {

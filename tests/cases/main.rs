@@ -18,12 +18,12 @@ mod sandbox;
 #[path = "../random/trial.rs"]
 mod trial;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 
-use sandbox::{files_in, repository};
+use sandbox::{example_files, files_in, repository};
 
 fn main() -> ExitCode {
     let mut tests = vec![Trial::test("the_runner_notices_what_is_wrong", || {
@@ -31,7 +31,7 @@ fn main() -> ExitCode {
         Ok(())
     })];
     tests.extend(tests_in("tests/scenarios", passes));
-    tests.extend(tests_in("examples", passes));
+    tests.extend(tests_of(example_files(), passes));
     let stored = tests_in("tests/random/cases", keeps_the_rules);
     tests.extend(stored.into_iter().filter(|test| !test.name().ends_with("/kit.evt")));
     libtest_mimic::run(&Arguments::from_args(), tests).exit_code()
@@ -40,6 +40,10 @@ fn main() -> ExitCode {
 fn tests_in(folder: &str, check: fn(&Path) -> Result<(), Failed>) -> Vec<Trial> {
     let files = files_in(&repository(folder), "evt");
     assert!(!files.is_empty(), "{folder} has no scenario");
+    tests_of(files, check)
+}
+
+fn tests_of(files: Vec<PathBuf>, check: fn(&Path) -> Result<(), Failed>) -> Vec<Trial> {
     let tests = files.into_iter().map(|path| {
         let name = path.strip_prefix(repository("")).unwrap().to_str().unwrap().replace('\\', "/");
         Trial::test(name, move || check(&path))

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use evt::{ErrorKind, Options, Run, Scenario};
 
-use crate::sandbox::{Sandbox, WORKSHOP, files_in, repository};
+use crate::sandbox::{Sandbox, WORKSHOP, example_files, repository};
 
 pub const FRAME: Duration = Duration::from_millis(16);
 
@@ -27,7 +27,8 @@ pub fn ask(run: &mut Run, expression: &str) -> String {
 /// Every example, with a length of time and options that keep it quick.
 pub fn examples() -> Vec<(String, Scenario, Options, Duration)> {
     let example = |path: std::path::PathBuf| {
-        let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
+        let name = path.strip_prefix(repository("examples")).unwrap().with_extension("");
+        let name = name.to_str().unwrap().to_owned();
         let (options, seconds) = match name.as_str() {
             // Long enough for lines to form, and for the horizon to free something.
             "airport" => (Options::new().set("first_crowd", 6).keep(Duration::from_secs(20)), 128),
@@ -37,7 +38,7 @@ pub fn examples() -> Vec<(String, Scenario, Options, Duration)> {
         };
         (name, Scenario::open(path).unwrap(), options, Duration::from_secs(seconds))
     };
-    files_in(&repository("examples"), "evt").into_iter().map(example).collect()
+    example_files().into_iter().map(example).collect()
 }
 
 #[test]

@@ -26,6 +26,13 @@ pub fn files_in(folder: &Path, ending: &str) -> Vec<PathBuf> {
     files
 }
 
+/// The examples that run by themselves. In a folder with a `main.evt`, the other files are its parts.
+pub fn example_files() -> Vec<PathBuf> {
+    let is_part =
+        |path: &Path| !path.ends_with("main.evt") && path.with_file_name("main.evt").exists();
+    files_in(&repository("examples"), "evt").into_iter().filter(|path| !is_part(path)).collect()
+}
+
 /// A scenario small enough to keep in mind: ann works for 10s, and then has 6.
 pub const WORKSHOP: &str = r#"
 param wage: Int = 5

@@ -1,6 +1,6 @@
 //! `evt strings` and `--lang`. `.ci/gettext` has gettext's own tools go over the same files.
 
-use crate::sandbox::{Outcome, Sandbox, files_in, repository};
+use crate::sandbox::{Outcome, Sandbox, example_files, repository};
 
 const SHOP: &str = r#"
 use std.human
@@ -163,7 +163,7 @@ fn a_translation_does_not_change_a_run() {
         } }
         world { ann: Folk { name = "Ann" }; bob: Folk }"#,
     );
-    let mut files = files_in(&repository("examples"), "evt");
+    let mut files = example_files();
     files.push(sandbox.path("main.evt"));
     let mut translated_lines = 0;
     for file in files.iter().map(|file| file.to_str().unwrap()) {

@@ -81,8 +81,8 @@ fn each_place_offers_its_own_kind_of_name() {
         ("action a() by Folk { needs ¦ }", "head left_arm legs", "ann"),
         ("motion m { ¦ }", "hips jaw", "ann"),
         ("fcm m() { update ¦ }", "kosko modified rescaled", "ann"),
-        ("use ¦", "std.everyday std.human", "ann"),
-        ("use std.¦", "everyday human", "ann"),
+        ("use ¦", "std.everyday std.human std.social", "ann"),
+        ("use std.¦", "everyday human social", "ann"),
     ]);
 }
 
