@@ -1,6 +1,7 @@
 //! A run as format 1 of a save holds it, field for field.
 //!
-//! That format names no field, so these types are never edited. [`sections`](super::sections) borrows those that it has
+//! That format names no field, so these types are never edited, except to add a variant at the end of an enum, which
+//! changes how no older save is read. [`sections`](super::sections) borrows those that it has
 //! had no need to change, and [`upgrade`](super::upgrade) converts the rest.
 //!
 //! A declaration is known by its name, with `#2` and so on if several share one. Roles, variables, enum
