@@ -1,12 +1,13 @@
 //! Tries the cheap parts of an `and` or an `or` before a dear one, so that the written order does not set the cost.
 //!
-//! Parts are passed over only if evaluating them could not have drawn, failed, given a cause or asked for a wake.
-//! Otherwise they are all taken as they are written.
+//! Parts are passed over only if evaluating them could not have drawn, failed or given a cause. Otherwise they are all
+//! taken as they are written. A part that is passed over needs no wake, since only a signal can change the cheap part
+//! that decided.
 
 use smallvec::SmallVec;
 
 use super::Eval;
-use crate::analysis::{can_draw_or_fail, drifts, is_dear};
+use crate::analysis::{can_draw_or_fail, is_dear};
 use crate::ir::{Expr, ExprKind, Function, Question, TableId, Type, Visibility, kinds};
 use crate::world::{Mind, Value};
 
@@ -32,9 +33,6 @@ fn look_ahead<'e>(
     next: &'e Expr,
     later: impl Iterator<Item = &'e Expr>,
 ) -> bool {
-    if may_wake(eval, next) {
-        return false;
-    }
     let mut passed_over = SmallVec::<[&Expr; 4]>::new();
     passed_over.push(next);
     for part in later {
@@ -44,8 +42,6 @@ fn look_ahead<'e>(
             if truth == decisive {
                 return passed_over.iter().all(|it| is_harmless(eval, it));
             }
-        } else if may_wake(eval, part) {
-            break;
         } else {
             passed_over.push(part);
         }
@@ -116,10 +112,4 @@ fn is_harmless(eval: &mut Eval, part: &Expr) -> bool {
     sides
         .iter()
         .all(|side| is_harmless(eval, side) || (is_cheap(eval, side) && eval.value(side).is_ok()))
-}
-
-/// Timers of one instant fire in the order in which they were set. So even a wake that finds nothing can change
-/// the order of a trace, by having set its timer before the wake that does.
-fn may_wake(eval: &Eval, part: &Expr) -> bool {
-    eval.wake.is_some() && (eval.mind.is_some() || drifts(eval.program, part))
 }

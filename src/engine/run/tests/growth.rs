@@ -86,6 +86,8 @@ fn the_order_of_a_conditions_parts_does_not_change_its_work() {
     let rules = [
         "cause spot(a: Folk, b: Folk) { every 20min; when TEST; do { set a.sightings += 1 } }",
         "cause spot(a: Folk) { every 20min; do { set a.sightings = count(b: Folk where TEST) } }",
+        "cause spot(a: Folk, b: Folk) { when TEST; do { set a.sightings += 1 } }",
+        "cause spot(a: Folk) { when true; do { wait until any(b: Folk where TEST) } }",
     ];
     for rule in rules {
         for dear in ["sees(a, b)", "distance(a, b) < a.sight / 2"] {
