@@ -1,5 +1,6 @@
 //! History that is over for good, kept in few bytes until somebody reads it.
 
+use std::borrow::{Borrow, BorrowMut};
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
@@ -41,6 +42,17 @@ impl<T: Pack> Packable<T> {
         }
     }
 
+    #[cold]
+    #[inline(never)]
+    fn unpack(&mut self) {
+        *self = Packable::Open(T::clone(self));
+    }
+
+    /// The list, unless it is packed.
+    pub fn open(&self) -> Option<&T> {
+        if let Packable::Open(list) = self { Some(list) } else { None }
+    }
+
     /// The length of the list, which unpacks nothing.
     pub fn count(&self) -> usize {
         match self {
@@ -64,6 +76,26 @@ impl<T: Default> Default for Packable<T> {
     }
 }
 
+impl<T: Pack> From<T> for Packable<T> {
+    fn from(list: T) -> Self {
+        Packable::Open(list)
+    }
+}
+
+impl<T: Pack> Borrow<T> for Packable<T> {
+    #[inline]
+    fn borrow(&self) -> &T {
+        self
+    }
+}
+
+impl<T: Pack> BorrowMut<T> for Packable<T> {
+    #[inline]
+    fn borrow_mut(&mut self) -> &mut T {
+        self
+    }
+}
+
 impl<T: Pack> Deref for Packable<T> {
     type Target = T;
 
@@ -82,7 +114,7 @@ impl<T: Pack> DerefMut for Packable<T> {
         loop {
             match self {
                 Packable::Open(list) => return list,
-                Packable::Packed(parcel) => *self = Packable::Open(parcel.contents().clone()),
+                Packable::Packed(_) => self.unpack(),
             }
         }
     }

@@ -53,7 +53,8 @@ pub(super) fn about_as<'a>(
 pub(super) fn obstacles(inquiry: &mut Inquiry, id: OccurrenceId) -> Vec<Finding> {
     let cx = inquiry.cx;
     let occurrence = &cx.world.occurrences()[id];
-    let Some(reason) = cx.state.reason_of(id) else {
+    let reason = cx.state.reason_of(id);
+    let Some(reason) = reason.as_deref() else {
         return match (occurrence.status, occurrence.parent) {
             (Status::Running, _) => progress::progress(inquiry, id),
             (Status::Waiting, Some(parent)) => vec![standing(inquiry, parent, "it is a step of")],

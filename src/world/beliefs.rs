@@ -188,6 +188,7 @@ impl World {
     }
 
     /// Whether the mind always knows the truth of a fact.
+    #[inline]
     pub fn is_evident(&self, mind: Mind, table: TableId, key: &[i64]) -> bool {
         let column = &self.facts.columns[table];
         let is_evident = |subject| mind == Mind::of(subject) || self.entities[subject].is_public;

@@ -1,12 +1,15 @@
 //! Why things happened.
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::OccurrenceId;
-use crate::base::ledger::Ledger;
+use crate::base::ledger::PackedLedger;
 
 /// What lies behind a change or an occurrence.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub(crate) enum Cause {
     /// The starting world, the clock, or a test.
     #[default]
@@ -35,7 +38,7 @@ pub(crate) struct Author {
 
 /// The links in chains of causes that are not occurrences, such as the firing of a rule.
 #[derive(Clone, Default)]
-pub(crate) struct Relays(Ledger<u32, SmallVec<[Cause; 2]>>);
+pub(crate) struct Relays(PackedLedger<u32, SmallVec<[Cause; 2]>>);
 
 impl Author {
     pub fn unseen(cause: Cause) -> Author {
@@ -110,7 +113,12 @@ impl Relays {
         is_free
     }
 
-    /// See [`Ledger::skip_to`].
+    #[inline]
+    pub(super) fn pack_old(&mut self) {
+        self.0.pack_old_pages(|_| true);
+    }
+
+    /// See [`Ledger::skip_to`](crate::base::ledger::Ledger::skip_to).
     pub(super) fn skip_to(&mut self, number: u32) -> bool {
         self.0.skip_to(number)
     }

@@ -10,6 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::change_log::ChangeLog;
+use super::key_index::KeyIndex;
 use super::{Author, EntityId, Stamp, Value, World};
 use crate::base::ledger::Ledger;
 use crate::ir::{Id, IdVec, Program, TableId, TableKind, Type, TypeId, Visibility, ids};
@@ -17,6 +18,7 @@ use crate::ir::{Id, IdVec, Program, TableId, TableKind, Type, TypeId, Visibility
 ids! { FactId }
 
 const NO_FACT: FactId = FactId(u32::MAX);
+const SHORT_HISTORY: usize = 64;
 
 /// The ordinals of a fact's arguments.
 pub(crate) type Key = SmallVec<[i64; 2]>;
@@ -55,7 +57,7 @@ pub(crate) struct Column {
     pub facts: Vec<FactId>,
     /// The index of a table whose key is one entity. [`NO_FACT`] marks a gap, in half the room of an `Option`.
     by_entity: Ledger<EntityId, FactId>,
-    by_key: FxHashMap<Key, FactId>,
+    by_key: KeyIndex,
     /// The entities among the keys of each fact that is written.
     pub(super) changes: ChangeLog,
 }
@@ -91,7 +93,14 @@ impl Fact {
         }
     }
 
+    #[inline]
     pub fn version_at(&self, at: Stamp) -> Option<&Version> {
+        let last = self.versions.last()?;
+        if last.stamp <= at { Some(last) } else { self.past_version(at) }
+    }
+
+    #[inline(never)]
+    fn past_version(&self, at: Stamp) -> Option<&Version> {
         self.versions[..self.count_at(at)].last()
     }
 }
@@ -100,11 +109,6 @@ impl Column {
     #[inline]
     fn of_entity(&self, entity: EntityId) -> Option<&FactId> {
         Some(&self.by_entity[entity]).filter(|id| **id != NO_FACT)
-    }
-
-    #[inline(never)]
-    fn look_up(&self, key: &[i64]) -> Option<FactId> {
-        self.by_key.get(key).copied()
     }
 
     #[inline(never)]
@@ -146,7 +150,7 @@ impl Facts {
             has_named_an_entity: false,
             facts: Vec::new(),
             by_entity: Ledger::new(NO_FACT),
-            by_key: FxHashMap::default(),
+            by_key: KeyIndex::default(),
             changes: ChangeLog::default(),
         });
         Facts {
@@ -211,7 +215,7 @@ impl Facts {
         match key {
             [] => column.facts.first().copied(),
             [entity] if column.is_by_entity => column.of_entity(EntityId(*entity as u32)).copied(),
-            _ => column.look_up(key),
+            _ => column.by_key.get(key),
         }
     }
 
@@ -238,17 +242,19 @@ impl Facts {
     }
 
     fn add(&mut self, table: TableId, key: Key) -> FactId {
-        let id = self.all.push(Fact { table, key: key.clone(), versions: SmallVec::new() });
+        let versions = SmallVec::new();
+        let id = self.all.push(Fact { table, key: Key::from_slice(&key), versions });
         let column = &mut self.columns[table];
         column.facts.push(id);
         if column.is_by_entity {
             column.by_entity[EntityId(key[0] as u32)] = id;
             return id;
         }
-        column.by_key.insert(key, id);
-        let args: SmallVec<[Value; 3]> = self.args(id).collect();
-        for (position, arg) in args.iter().enumerate() {
-            arg.entity().into_iter().for_each(|entity| self.mention(entity, position, id));
+        column.by_key.insert(&key, id);
+        for (position, &ordinal) in key.iter().enumerate() {
+            if let Type::Entity(_) = self.columns[table].key_types[position] {
+                self.mention(EntityId(ordinal as u32), position, id);
+            }
         }
         id
     }
@@ -257,7 +263,10 @@ impl Facts {
         let (table, lists) = (self.all[id].table, self.mentions.entry(entity).or_default());
         match lists.iter_mut().find(|list| (list.table, list.position) == (table, position)) {
             Some(list) => list.facts.push(id),
-            None => lists.push(Mentions { table, position, facts: vec![id] }),
+            None => {
+                lists.reserve_exact(1);
+                lists.push(Mentions { table, position, facts: vec![id] });
+            }
         }
     }
 
@@ -283,7 +292,13 @@ impl Facts {
         }
         match versions.last_mut().filter(|last| last.stamp == version.stamp) {
             Some(last) => *last = version,
-            None => versions.push(version),
+            None => {
+                // Most histories are short, and doubling would leave a third of their room empty.
+                if versions.len() == versions.capacity() && versions.len() < SHORT_HISTORY {
+                    versions.reserve_exact(2 + versions.len() / 4);
+                }
+                versions.push(version);
+            }
         }
     }
 
@@ -382,6 +397,7 @@ impl Index<FactId> for Facts {
 }
 
 impl World {
+    #[inline]
     pub fn default_of(&self, table: TableId, key: &[i64]) -> &Value {
         let column = &self.facts.columns[table];
         if column.defaults.is_empty() {
@@ -390,11 +406,13 @@ impl World {
         column.default_for(self.entities[EntityId(key[0] as u32)].ty)
     }
 
+    #[inline]
     pub fn version(&self, table: TableId, key: &[i64], at: Stamp) -> Option<&Version> {
         self.facts[self.facts.find(table, key)?].version_at(at)
     }
 
     /// The real value. It may name an entity that has been removed.
+    #[inline]
     pub fn value(&self, table: TableId, key: &[i64], at: Stamp) -> &Value {
         self.version(table, key, at)
             .map_or_else(|| self.default_of(table, key), |version| &version.value)

@@ -81,7 +81,7 @@ fn weigh_occurrences(world: &World, program: &Program) -> u64 {
     }
     let mut roles = program.events.iter().flat_map(|event| &event.roles);
     if roles.any(|role| role.size.is_some() || role.ty == Type::Text) {
-        bytes += heap_bytes(world.occurrences.entries().flat_map(|(_, it)| it.roles.iter()));
+        bytes += heap_bytes(world.occurrences.open_entries().flat_map(|it| it.roles.iter()));
     }
     bytes
 }

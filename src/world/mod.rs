@@ -14,6 +14,7 @@ mod facts;
 mod footprint;
 mod hearsay;
 mod horizon;
+mod key_index;
 mod last_sight;
 mod layers;
 mod lines;

@@ -11,6 +11,10 @@ use crate::ir::{END_OF_TIME, Time};
 )]
 pub(crate) struct Stamp(u64);
 
+/// How far one stamp is from another, in time and in count. Both are small for stamps that are near.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Offset(Time, i32);
+
 impl Stamp {
     const COUNT_BITS: u32 = 22;
     /// The most changes that one instant holds.
@@ -58,6 +62,16 @@ impl Stamp {
 
     pub fn previous(self) -> Option<Stamp> {
         self.0.checked_sub(1).map(Stamp)
+    }
+
+    pub(super) fn offset_from(self, base: Stamp) -> Offset {
+        Offset(self.time() - base.time(), self.count().cast_signed() - base.count().cast_signed())
+    }
+
+    /// The inverse of [`Stamp::offset_from`].
+    pub(super) fn offset_by(self, Offset(time, count): Offset) -> Stamp {
+        let start = Stamp((self.time() + time).cast_unsigned() << Stamp::COUNT_BITS);
+        start.with_count(self.count().wrapping_add_signed(count))
     }
 
     pub fn is_last(self) -> bool {

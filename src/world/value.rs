@@ -35,6 +35,11 @@ impl Value {
         matches!(self, Value::None)
     }
 
+    /// Whether it points to memory that its copies share.
+    pub fn is_shared(&self) -> bool {
+        matches!(self, Value::Text(_) | Value::Area(_) | Value::List(_))
+    }
+
     pub fn int(&self) -> Option<i64> {
         if let Value::Int(whole) = self { Some(*whole) } else { None }
     }

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::Value;
+use super::{EntityId, Value};
 
 /// Up to `N` values need no allocation. It is a `SmallVec`, with quicker ways to make a short one.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,8 +23,27 @@ impl<const N: usize> Values<N> {
 }
 
 impl<const N: usize> From<&[Value]> for Values<N> {
-    #[inline]
+    /// Most lists are a cast of one or two entities, which are copied as plain numbers.
+    #[inline(always)]
     fn from(values: &[Value]) -> Self {
+        match *values {
+            [Value::Entity(only)] => Values::of_entities([only]),
+            [Value::Entity(first), Value::Entity(second)] => Values::of_entities([first, second]),
+            _ => Values::copy_of(values),
+        }
+    }
+}
+
+impl<const N: usize> Values<N> {
+    /// `COUNT` is at most `N`.
+    #[inline(always)]
+    fn of_entities<const COUNT: usize>(entities: [EntityId; COUNT]) -> Self {
+        let value = |at| entities.get(at).map_or(Value::None, |&entity| Value::Entity(entity));
+        Values(SmallVec::from_buf_and_len(std::array::from_fn::<_, N, _>(value), COUNT))
+    }
+
+    #[inline(never)]
+    fn copy_of(values: &[Value]) -> Self {
         if values.len() > N {
             return Values(SmallVec::from_vec(values.to_vec()));
         }
@@ -37,6 +56,7 @@ impl<const N: usize> From<&[Value]> for Values<N> {
 }
 
 impl<const N: usize> Clone for Values<N> {
+    #[inline]
     fn clone(&self) -> Self {
         self[..].into()
     }

@@ -18,6 +18,11 @@ use crate::space::{Area, Errand, Point, Route, Stir, WallId};
 impl World {
     pub fn advance_to(&mut self, time: Time) {
         self.stamp = Stamp::start_of(time);
+        // Under a horizon, each sweep would unpack them again.
+        if self.horizon().is_none() {
+            self.occurrences.pack_old();
+            self.relays.pack_old();
+        }
     }
 
     /// Takes the stamp for a list of changes to facts, beliefs and entities, which all land together.

@@ -22,7 +22,7 @@ use crate::engine::kernel::subscriptions::Watcher;
 use crate::engine::model::claim::{Access, Blocker, Blockers, Claim};
 use crate::engine::model::rank::Rank;
 use crate::engine::model::reasons::Reason;
-use crate::engine::model::requirements::reads_of;
+
 use crate::engine::part::rebuilt;
 use crate::engine::resources::availability::Availability;
 use crate::ir::{Domain, EventKind, Mask};
@@ -354,11 +354,7 @@ impl<S: Hooks> Core<'_, S> {
         (0..roles.len())
             .filter(|role| open & 1 << role != 0)
             .for_each(|role| roles[role] = Value::None);
-        self.channels(
-            event.requirements.iter().flat_map(|it| reads_of(self.program, event, it)),
-            &roles,
-            &mut channels,
-        );
+        self.channels(&self.state.shapes[self.state.lives[key].event].reads, &roles, &mut channels);
         self.watch(Watcher::Understudy(key), channels);
         Ok(())
     }

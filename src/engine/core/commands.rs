@@ -142,8 +142,7 @@ impl<S: Hooks> Core<'_, S> {
 
     #[inline(never)]
     fn doer_after(&mut self, id: OccurrenceId) -> Author {
-        let (cause, log) = (Cause::Occurrence(id), self.world.occurrences());
-        let is_live = log.lineage(id).any(|id| log[id].status.is_live());
+        let (cause, is_live) = (Cause::Occurrence(id), self.world.occurrences().is_in_progress(id));
         Author::unseen(if is_live { self.world.relay_cause(cause) } else { cause })
     }
 

@@ -1,24 +1,37 @@
 //! Judges an occurrence's conditions, and watches them.
 
+use smallvec::SmallVec;
+
 use super::Core;
 use super::hooks::{Hooks, Job};
 use crate::engine::casting::estimates::expected_length;
 use crate::engine::casting::search::next_qualification;
-use crate::engine::kernel::channels::{Channel, Channels, use_thresholds};
+use crate::engine::kernel::channels::{Channel, Channels, silence};
 use crate::engine::kernel::keys::{Clock, LiveKey};
 use crate::engine::kernel::subscriptions::Watcher;
 use crate::engine::model::live::{FalseBelief, viewer};
 use crate::engine::model::reasons::Reason;
-use crate::engine::model::requirements::{bearing, meets, reads_of};
+use crate::engine::model::requirements::{bearing, meets};
 use crate::ir::{Domain, Polling, Requirement, RequirementKind, TableId, Time, Topic};
 use crate::source::{Code, Diagnostic};
-use crate::world::{Cause, EntityId, Frame, Mind, Notes, Outcome, Status, Value};
+use crate::world::{Cause, EntityId, Frame, Mind, Notes, Outcome, Stamp, Status, Value};
 
 struct Verdict {
     /// The first requirement that is false.
     unmet: Option<usize>,
     wake: Option<Time>,
-    grounds: Vec<Cause>,
+    grounds: Grounds,
+}
+
+type Grounds = SmallVec<[Cause; 4]>;
+
+/// What is known of an occurrence's conditions, once they have been found to hold.
+#[derive(Default)]
+pub(super) struct Approval {
+    /// What made them true.
+    pub grounds: Grounds,
+    /// When they were judged, unless they may change with no signal.
+    pub steady_at: Option<Stamp>,
 }
 
 impl<S: Hooks> Core<'_, S> {
@@ -27,7 +40,7 @@ impl<S: Hooks> Core<'_, S> {
     fn judge(&mut self, key: LiveKey, roles: &Frame) -> Outcome<Verdict> {
         let (event, id) = (self.event_of(key), self.state.lives[key].id);
         let (mut frame, mut exempt) = (roles.clone(), Vec::new());
-        let mut verdict = Verdict { unmet: None, wake: None, grounds: Vec::new() };
+        let mut verdict = Verdict { unmet: None, wake: None, grounds: Grounds::new() };
         let mut eval = self.reality(&mut frame).believed_by(viewer(event, roles)).watching();
         eval.levels = self.state.kernel.subscriptions.levels_for(Watcher::Conditions(key));
         for (position, requirement) in bearing(&self.state.lives[key], event, roles) {
@@ -35,7 +48,9 @@ impl<S: Hooks> Core<'_, S> {
             let holds = meets(&mut eval, requirement)?;
             let notes = eval.notes.take().unwrap_or_default();
             if holds {
-                verdict.grounds.extend(notes.causes());
+                let is_other =
+                    |cause: &Cause| ![Cause::Given, Cause::Occurrence(id)].contains(cause);
+                notes.causes().filter(is_other).for_each(|cause| verdict.grounds.push(cause));
             } else if self.state.lives[key].has_made(self.world, notes.latest())
                 && self.has_spoilt(key, requirement, roles, viewer(event, roles))?
                 && self.has_spoilt(key, requirement, roles, None)?
@@ -55,7 +70,7 @@ impl<S: Hooks> Core<'_, S> {
                 self.state.kernel.subscriptions.set_thresholds(Watcher::Conditions(key), levels)
             }
         }
-        verdict.grounds.retain(|cause| ![Cause::Given, Cause::Occurrence(id)].contains(cause));
+
         if !exempt.is_empty() {
             self.state.lives[key].extras_mut().exempt.extend(exempt);
         }
@@ -94,7 +109,7 @@ impl<S: Hooks> Core<'_, S> {
         &mut self,
         key: LiveKey,
         roles: &Frame,
-        grounds: &mut Vec<Cause>,
+        approval: &mut Approval,
     ) -> Outcome<bool> {
         let is_new = self.status(key) == Some(Status::Waiting);
         if !is_new && self.event_of(key).polling.is_some() {
@@ -117,7 +132,8 @@ impl<S: Hooks> Core<'_, S> {
                 live.extras_mut().false_belief = false_belief.map(Box::new);
             }
         }
-        *grounds = verdict.grounds;
+        approval.grounds = verdict.grounds;
+        approval.steady_at = (verdict.wake == Some(Time::MAX)).then(|| self.world.stamp());
         Ok(true)
     }
 
@@ -258,11 +274,7 @@ impl<S: Hooks> Core<'_, S> {
             return Ok(());
         }
         let (roles, mut channels) = (self.roles(key), Channels::new());
-        self.channels(
-            event.requirements.iter().flat_map(|it| reads_of(self.program, event, it)),
-            &roles,
-            &mut channels,
-        );
+        self.channels(&self.state.shapes[self.state.lives[key].event].reads, &roles, &mut channels);
         for (_, role) in
             event.roles.iter().enumerate().filter(|(position, _)| open & 1 << position != 0)
         {
@@ -280,23 +292,27 @@ impl<S: Hooks> Core<'_, S> {
 
     /// Watches the conditions of an occurrence that has begun.
     pub fn watch_conditions(&mut self, key: LiveKey) -> Outcome {
-        let event = self.event_of(key);
-        let is_watched =
-            |it: &&Requirement| it.kind == RequirementKind::Requires && event.polling.is_none();
-        if !event.requirements.iter().any(|it| is_watched(&it)) {
+        self.watch_judged(key, None)
+    }
+
+    /// `steady_at` is from the occurrence's [`Approval`], if it has only just begun.
+    pub(super) fn watch_judged(&mut self, key: LiveKey, steady_at: Option<Stamp>) -> Outcome {
+        let Some(watched) = &self.state.shapes[self.state.lives[key].event].watched else {
             self.unwatch(Watcher::Conditions(key));
             return Ok(());
-        }
+        };
         let (roles, mut channels) = (self.roles(key), Channels::new());
-        let watched = event.requirements.iter().filter(is_watched);
-        self.channels(
-            watched.clone().flat_map(|it| reads_of(self.program, event, it)),
-            &roles,
-            &mut channels,
-        );
-        let conditions = watched.map(|it| &self.program.conditions[it.condition].expr);
-        use_thresholds(self.program, conditions, viewer(event, &roles), &mut channels);
+        self.channels(&watched.reads, &roles, &mut channels);
+        let compared = watched.compared(viewer(self.event_of(key), &roles).is_some());
+        silence(compared, &mut channels);
+        // If its beginning is the only change since they were judged, the verdict stands.
+        let is_judged = watched.rests_on_facts
+            && compared.is_empty()
+            && steady_at.map(Stamp::next) == Some(self.world.stamp());
         self.watch(Watcher::Conditions(key), channels);
+        if is_judged {
+            return Ok(());
+        }
         let verdict = self.judge(key, &roles)?;
         self.schedule_recheck(Watcher::Conditions(key), verdict.wake);
         // Taking the occurrence's agents may have made a condition false before it was watched.

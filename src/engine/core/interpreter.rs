@@ -9,7 +9,7 @@ use crate::engine::model::journal::{Heading, Note};
 use crate::engine::model::live::Requester;
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::Wait;
-use crate::ir::{Call, Expr, Instruction, Items, Op, Pc, Slot, Time};
+use crate::ir::{Call, Expr, ExprKind, Instruction, Items, Op, Pc, Slot, Time};
 use crate::source::{Code, Diagnostic, Span};
 use crate::world::{Flow, Outcome, Value, is_there_for, set_slot};
 
@@ -211,6 +211,9 @@ impl<S: Hooks> Core<'_, S> {
 
     /// A length of time for a step, which is never negative. If it is `none`, the step has failed.
     pub fn duration(&mut self, key: ThreadKey, length: &Expr) -> Outcome<Option<Time>> {
+        if let ExprKind::Int(length) = length.kind {
+            return Ok(Some(length.max(0)));
+        }
         let value = self.eval(key).value(length)?.int();
         if value.is_none() {
             self.fail_for_none(key, length)?;
@@ -280,13 +283,7 @@ impl<S: Hooks> Core<'_, S> {
         call: &Call,
         request: &mut Request,
     ) -> Outcome<bool> {
-        let (count, mut eval) = (self.program.events[call.event].roles.len(), self.eval(key));
-        for role in 0..count {
-            match call.args.get(role) {
-                Some(Some(arg)) => eval.push_value(arg, &mut request.roles)?,
-                _ => request.leave_open(),
-            }
-        }
+        request.fill_in(&mut self.eval(key), call)?;
         match request.unfilled(self.program).and_then(|role| call.args[role].as_ref()) {
             Some(arg) => self.fail_for_none(key, arg).map(|()| false),
             None => Ok(true),

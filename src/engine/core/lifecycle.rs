@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Core;
+use super::conditions::Approval;
 use super::hooks::{Hooks, Job, Notice};
 use crate::base::stack;
 use crate::engine::kernel::keys::{Clock, LiveKey};
@@ -12,7 +13,7 @@ use crate::engine::model::live::{Live, Requester, viewer};
 use crate::engine::model::reasons::Reason;
 use crate::engine::model::thread::{Source, Thread, Wait};
 use crate::ir::Topic;
-use crate::world::{Cause, EntityId, Frame, Outcome, Status};
+use crate::world::{Cause, EntityId, Frame, Outcome, Stamp, Status};
 
 /// How the cast that an occurrence goes ahead with differs from the one that it had.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,8 +34,8 @@ impl<S: Hooks> Core<'_, S> {
         roles: &mut Frame,
         cast_change: CastChange,
     ) -> Outcome {
-        let (event, mut grounds) = (&self.program.events[claim.event], Vec::new());
-        if !event.requirements.is_empty() && !self.judge_admission(key, roles, &mut grounds)? {
+        let (event, mut approval) = (&self.program.events[claim.event], Approval::default());
+        if !event.requirements.is_empty() && !self.judge_admission(key, roles, &mut approval)? {
             return Ok(());
         }
         if !event.consents.is_empty() && !self.has_consent(key, roles)? {
@@ -50,8 +51,9 @@ impl<S: Hooks> Core<'_, S> {
             self.trace_absences(key, roles);
         }
         if is_new {
-            self.settle_cast(key, (cast_change != CastChange::AsItWas).then_some(roles), &grounds)?;
-            self.begin(key, claim, roles)?;
+            let changed = (cast_change != CastChange::AsItWas).then_some(&*roles);
+            self.settle_cast(key, changed, &approval.grounds)?;
+            self.begin(key, claim, roles, approval.steady_at)?;
         } else {
             self.resume(key, claim, std::mem::take(roles))?;
         }
@@ -116,7 +118,13 @@ impl<S: Hooks> Core<'_, S> {
         self.world.add_causes(self.state.lives[key].id, grounds);
     }
 
-    fn begin(&mut self, key: LiveKey, claim: &Claim, roles: &mut Frame) -> Outcome {
+    fn begin(
+        &mut self,
+        key: LiveKey,
+        claim: &Claim,
+        roles: &mut Frame,
+        steady_at: Option<Stamp>,
+    ) -> Outcome {
         let event = &self.program.events[claim.event];
         if !self.state.lives[key].things.is_empty() {
             self.hold_things(key);
@@ -148,7 +156,7 @@ impl<S: Hooks> Core<'_, S> {
         if event.polling.is_some() {
             self.start_polling(key)?;
         }
-        self.activate(key)
+        self.activate_judged(key, steady_at)
     }
 
     /// Takes the agents, and marks the occurrence as running. Says whether it is still live, since preemption may end
@@ -190,6 +198,10 @@ impl<S: Hooks> Core<'_, S> {
     /// Applies an occurrence's `during` changes, watches its conditions and looks for its witnesses. It is called
     /// whenever the occurrence begins, resumes or changes its cast.
     pub fn activate(&mut self, key: LiveKey) -> Outcome {
+        self.activate_judged(key, None)
+    }
+
+    fn activate_judged(&mut self, key: LiveKey, steady_at: Option<Stamp>) -> Outcome {
         let Some(id) = self.state.lives.get(key).map(|live| live.event) else { return Ok(()) };
         let event = &self.program.events[id];
         if !event.promotes.is_empty() || !event.during.is_empty() {
@@ -198,7 +210,7 @@ impl<S: Hooks> Core<'_, S> {
         if event.requirements.is_empty() {
             self.unwatch(Watcher::Conditions(key));
         } else {
-            self.watch_conditions(key)?;
+            self.watch_judged(key, steady_at)?;
         }
         if event.audible.is_some() || self.state.kernel.subscriptions.is_heard(Topic::Witnesses(id))
         {

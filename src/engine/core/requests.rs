@@ -5,10 +5,12 @@ use super::hooks::Hooks;
 use crate::engine::kernel::keys::{Clock, LiveKey};
 use crate::engine::kernel::limits::MAX_NESTING;
 use crate::engine::model::live::{Live, Requester};
+use crate::engine::model::moves::Move;
 use crate::engine::model::rank::Priority;
-use crate::ir::{EventId, EventKind, Mask, Program, RoleKind, Time};
+use crate::engine::model::requirements::empty_roles;
+use crate::ir::{Call, EventId, EventKind, Mask, Program, RoleKind, Time};
 use crate::source::{Code, Diagnostic, Span};
-use crate::world::{Cast, Cause, Outcome, Value};
+use crate::world::{Cast, Cause, Eval, Outcome, Value};
 
 pub(crate) struct Request {
     pub event: EventId,
@@ -69,6 +71,25 @@ impl Request {
             }
         }
         request
+    }
+
+    /// A request for a step of a plan.
+    pub fn of_move(program: &Program, step: &Move, cause: Cause, span: Span) -> Request {
+        let mut roles = Cast::from(&step.roles[..]);
+        roles.resize(program.events[step.event].roles.len(), Value::None);
+        Request { open: empty_roles(&roles), roles, ..Request::bare(step.event, cause, span) }
+    }
+
+    /// Gives the roles the values of a call's arguments.
+    #[inline]
+    pub fn fill_in(&mut self, eval: &mut Eval, call: &Call) -> Outcome {
+        for role in 0..eval.program.events[call.event].roles.len() {
+            match call.args.get(role) {
+                Some(Some(arg)) => eval.push_value(arg, &mut self.roles)?,
+                _ => self.leave_open(),
+            }
+        }
+        Ok(())
     }
 
     /// Leaves the next role to the director.

@@ -1,5 +1,7 @@
 //! The state of the core, and of the layers below it.
 
+use std::borrow::Cow;
+
 use super::admission::Attempts;
 use crate::engine::kernel::Kernel;
 use crate::engine::model::failures::Failures;
@@ -8,6 +10,7 @@ use crate::engine::model::live::Live;
 use crate::engine::model::lives::Lives;
 use crate::engine::model::measurements::Measurements;
 use crate::engine::model::reasons::Reason;
+use crate::engine::model::shapes::Shapes;
 use crate::engine::model::threads::Threads;
 use crate::engine::part::composite;
 use crate::engine::resources::Resources;
@@ -31,6 +34,7 @@ composite! {
         pub(super) journal: Journal,
         pub(super) layout: Layout,
         pub(super) defaults: FreshDefaults,
+        pub(super) shapes: Shapes,
     }
 }
 
@@ -57,6 +61,7 @@ impl State {
             journal: Journal::default(),
             layout: Layout::default(),
             defaults: FreshDefaults::default(),
+            shapes: Shapes::new(program),
         }
     }
 
@@ -90,6 +95,11 @@ impl State {
         &self.journal
     }
 
+    #[inline]
+    pub fn shapes(&self) -> &Shapes {
+        &self.shapes
+    }
+
     pub fn defaults(&self) -> &FreshDefaults {
         &self.defaults
     }
@@ -99,8 +109,8 @@ impl State {
     }
 
     /// Why an occurrence has failed, or is not running.
-    pub fn reason_of(&self, id: OccurrenceId) -> Option<&Reason> {
-        self.failures.get(id).or_else(|| self.live(id)?.hindrance.as_ref())
+    pub fn reason_of(&self, id: OccurrenceId) -> Option<Cow<'_, Reason>> {
+        self.failures.get(id).or_else(|| self.live(id)?.hindrance.as_ref().map(Cow::Borrowed))
     }
 
     pub fn wording<'a>(&'a self, show: Show<'a>) -> Wording<'a> {

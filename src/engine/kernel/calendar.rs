@@ -3,8 +3,10 @@
 //! One large heap would miss the processor's cache at each level. So an item that is due later is only put in a bucket
 //! for its minute, which is called a page, and a page is sorted when its minute comes up.
 
-use std::cmp::Ordering;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
 
 use crate::ir::Time;
 
@@ -28,7 +30,9 @@ pub(crate) struct Calendar<T> {
     added: BinaryHeap<Due<T>>,
     /// The earliest time in `sorted` and `added`. It is cached, since it is read far more often than it changes.
     soonest: Time,
-    later: BTreeMap<Time, Vec<Due<T>>>,
+    later: FxHashMap<Time, Vec<Due<T>>>,
+    /// The minutes that have a page in `later`.
+    minutes: BinaryHeap<Reverse<Time>>,
 }
 
 impl<T> Calendar<T> {
@@ -41,7 +45,13 @@ impl<T> Calendar<T> {
                 self.soonest = self.soonest.min(due.time);
                 self.added.push(due);
             }
-            minute => self.later.entry(minute).or_default().push(due),
+            minute => {
+                let page = self.later.entry(minute).or_default();
+                if page.is_empty() {
+                    self.minutes.push(Reverse(minute));
+                }
+                page.push(due);
+            }
         }
     }
 
@@ -72,9 +82,9 @@ impl<T> Calendar<T> {
     /// Moves on to the next minute that has items, once the current one is empty. The caller filters the page, and
     /// hands it to `open`.
     pub fn next_bucket(&mut self) -> Option<Vec<Due<T>>> {
-        let (minute, page) = self.later.pop_first()?;
+        let Reverse(minute) = self.minutes.pop()?;
         self.minute = minute;
-        Some(page)
+        self.later.remove(&minute)
     }
 
     /// Makes a page from `next_bucket` the current one.
@@ -101,7 +111,8 @@ impl<T> Default for Calendar<T> {
             sorted: Vec::new(),
             added: BinaryHeap::new(),
             soonest: Time::MAX,
-            later: BTreeMap::new(),
+            later: FxHashMap::default(),
+            minutes: BinaryHeap::new(),
         }
     }
 }

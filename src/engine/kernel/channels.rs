@@ -169,7 +169,12 @@ pub(crate) fn use_thresholds<'e>(
     viewer: Option<EntityId>,
     channels: &mut Channels,
 ) {
-    for table in compared_tables(program, conditions, viewer.is_some()) {
+    silence(&compared_tables(program, conditions, viewer.is_some()), channels);
+}
+
+/// The same, for tables that are known to be only compared.
+pub(crate) fn silence(tables: &[TableId], channels: &mut Channels) {
+    for &table in tables {
         let topic = topic_number(Topic::Table(table)) as u32;
         channels
             .iter_mut()

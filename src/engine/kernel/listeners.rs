@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::channels::Channel;
-use super::subscriptions::Watcher;
+use super::subscriptions::{Rechecks, Watcher};
 
 #[derive(Clone, Default)]
 pub(crate) struct ChannelListeners(FxHashMap<Channel, Subscribers>);
@@ -44,9 +44,12 @@ impl ChannelListeners {
         }
     }
 
-    pub fn on(&self, channel: Channel) -> impl Iterator<Item = (u64, Watcher)> {
-        let watchers =
-            self.0.get(&channel).into_iter().flat_map(|subscribers| &subscribers.watchers);
-        watchers.filter_map(|&(serial, watcher)| Some((serial, watcher?)))
+    pub fn add_watchers(&self, channel: Channel, found: &mut Rechecks) {
+        let Some(subscribers) = self.0.get(&channel) else { return };
+        for &(serial, watcher) in &subscribers.watchers {
+            if let Some(watcher) = watcher {
+                found.push((serial, watcher));
+            }
+        }
     }
 }

@@ -260,18 +260,16 @@ impl Subscriptions {
         if self.listeners.get(topic).is_none_or(|listeners| listeners.watchers == 0) {
             return;
         }
-        let args = signal.args.iter().enumerate();
-        let args = args.flat_map(|(at, arg)| {
-            arg.items().iter().filter_map(move |item| Some((at, item.ordinal()?)))
-        });
-        let channels = args
-            .map(|(at, value)| Channel::at(topic, at, value))
-            .chain([Channel::all(signal.topic)]);
-        channels.for_each(|channel| found.extend(self.by_channel.on(channel)));
+        for (at, arg) in signal.args.iter().enumerate() {
+            for value in arg.items().iter().filter_map(Value::ordinal) {
+                self.by_channel.add_watchers(Channel::at(topic, at, value), found);
+            }
+        }
+        self.by_channel.add_watchers(Channel::all(signal.topic), found);
         for &(at, table) in &self.listeners[topic].attributes {
             let entities = signal.args.get(at).into_iter().flat_map(Value::entities);
             for subject in entities.flat_map(|it| world.facts().subjects_naming(table, it)) {
-                found.extend(self.by_channel.on(Channel::at(topic, at, subject).through(table)));
+                self.by_channel.add_watchers(Channel::at(topic, at, subject).through(table), found);
             }
         }
     }
@@ -290,8 +288,11 @@ impl Subscriptions {
         frame: &[Value],
         channels: &mut Channels,
     ) {
-        let reads = reads.into_iter().filter(|read| read.topic != Topic::Walls || self.has_doors);
-        channels.extend(reads.map(|read| channel_of(read, frame, world)));
+        for read in reads {
+            if read.topic != Topic::Walls || self.has_doors {
+                channels.push(channel_of(read, frame, world));
+            }
+        }
     }
 
     /// The channel of the walls, if any wall can change.
@@ -328,6 +329,9 @@ impl Subscriptions {
     /// Takes the signals that have been posted, and the watchers that have asked to be rechecked.
     pub fn take_batch(&mut self) -> (Vec<Signal>, Rechecks) {
         let batch = std::mem::replace(&mut self.pending, std::mem::take(&mut self.spare));
+        if self.rechecks.is_empty() {
+            return (batch, Rechecks::new());
+        }
         let asked = self.rechecks.drain(..);
         (batch, asked.filter_map(|it| Some((self.watches.get(&it)?.serial, it))).collect())
     }

@@ -12,7 +12,15 @@ pub(crate) struct Ban {
 }
 
 /// The bans on this cast that no permission lifts.
+#[inline]
 pub(crate) fn bans_at(show: Show, at: Stamp, event: EventId, roles: &[Value]) -> Outcome<Vec<Ban>> {
+    if show.program.events[event].rulings.is_empty() {
+        return Ok(Vec::new());
+    }
+    find_bans(show, at, event, roles)
+}
+
+fn find_bans(show: Show, at: Stamp, event: EventId, roles: &[Value]) -> Outcome<Vec<Ban>> {
     let (mut bans, mut permissions) = (Vec::new(), Vec::new());
     for &(norm, position) in &show.program.events[event].rulings {
         let ruling = &show.program.norms[norm].rulings[position];

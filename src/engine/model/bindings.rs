@@ -7,7 +7,7 @@ use crate::world::{EntityId, Frame, Key, Value, value_in};
 pub(crate) const OPEN: i64 = i64::MIN;
 
 pub(crate) fn open_binding(binder: &Binder) -> Key {
-    binder.variables.iter().map(|_| OPEN).collect()
+    Key::from_elem(OPEN, binder.variables.len())
 }
 
 /// The frame of a partial binding, and the variables that it binds.

@@ -13,7 +13,7 @@ use crate::engine::model::plan_limit::Limit;
 use crate::engine::part::{Part, Size};
 use crate::ir::{ConditionId, EventId, ExprKind, Op, Printer, Program, Slot, Type};
 use crate::source::Span;
-use crate::world::{OccurrenceId, Roots, Show, Value, World};
+use crate::world::{EntityId, OccurrenceId, Roots, Show, Value, World};
 
 /// A [`Reason`], without the details that differ from one occurrence to the next.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -161,16 +161,26 @@ impl ReasonKind {
 pub(crate) struct Failures {
     /// Why each occurrence in history has failed or was withdrawn.
     reasons: FxHashMap<OccurrenceId, Reason>,
+    /// The same for [`Reason::Taken`], in a quarter of the room. It is how many of an ambient's events end.
+    taken: FxHashMap<OccurrenceId, (EntityId, OccurrenceId)>,
     counts: FxHashMap<(EventId, ReasonKind), u64>,
 }
 
 impl Failures {
-    pub fn get(&self, id: OccurrenceId) -> Option<&Reason> {
-        self.reasons.get(&id)
+    pub fn get(&self, id: OccurrenceId) -> Option<Cow<'_, Reason>> {
+        match self.taken.get(&id) {
+            Some(&(agent, taker)) => Some(Cow::Owned(Reason::Taken(agent, taker))),
+            None => self.reasons.get(&id).map(Cow::Borrowed),
+        }
     }
 
     pub fn insert(&mut self, id: OccurrenceId, reason: Reason) {
-        self.reasons.insert(id, reason);
+        if let Reason::Taken(agent, taker) = reason {
+            self.taken.insert(id, (agent, taker));
+        } else {
+            self.taken.remove(&id);
+            self.reasons.insert(id, reason);
+        }
     }
 
     pub fn count(&mut self, world: &World, id: OccurrenceId, reason: &Reason) {
@@ -204,10 +214,12 @@ impl Part for Failures {
 
     fn forget(&mut self, world: &World) {
         self.reasons.retain(|&id, _| world.occurrences().get(id).is_some());
+        self.taken.retain(|&id, _| world.occurrences().get(id).is_some());
     }
 
     fn size(&self) -> Size {
-        let history = self.reasons.values().map(|reason| 250 + reason.text_bytes()).sum();
+        let reasons: u64 = self.reasons.values().map(|reason| 250 + reason.text_bytes()).sum();
+        let history = reasons + 30 * self.taken.len() as u64;
         Size { history, ..Size::default() }
     }
 }

@@ -12,6 +12,9 @@ use crate::engine::part::{Part, Size};
 use crate::ir::Topic;
 use crate::world::{OccurrenceId, Roots, Show, Status, World};
 
+/// How many keys of occurrences that have ended may pile up, besides a few for each live one.
+const SPARE_KEYS: usize = 50_000;
+
 #[derive(Clone, Default)]
 pub(crate) struct Lives {
     all: SlotMap<LiveKey, Live>,
@@ -25,10 +28,21 @@ impl Lives {
         let key = self.all.insert_with_key(|_| make());
         let Live { id, parent, .. } = self.all[key];
         self.keys.set(id, key);
+        if self.keys.kept() > SPARE_KEYS + 8 * self.all.len() {
+            self.drop_ended_keys();
+        }
         if let Some(parent) = parent.and_then(|parent| self.all.get_mut(parent)) {
             parent.children.push(key);
         }
         key
+    }
+
+    #[cold]
+    fn drop_ended_keys(&mut self) {
+        let next = self.keys.next_id();
+        self.keys = Ledger::default();
+        self.keys.skip_to(next.0);
+        self.all.iter().for_each(|(key, live)| self.keys[live.id] = key);
     }
 
     #[inline]

@@ -14,6 +14,7 @@ pub(crate) mod plan_limit;
 pub(crate) mod rank;
 pub(crate) mod reasons;
 pub(crate) mod requirements;
+pub(crate) mod shapes;
 pub(crate) mod thread;
 pub(crate) mod threads;
 pub(crate) mod turn;

@@ -73,8 +73,8 @@ pub(crate) fn bearing<'e>(
     event: &'e Event,
     roles: &[Value],
 ) -> impl Iterator<Item = (usize, &'e Requirement)> + use<'e> {
-    let (empty, directed, exempt) =
-        (empty_roles(roles), live.directed, live.extras().exempt.clone());
+    let (empty, directed) = (empty_roles(roles), live.directed);
+    let exempt = live.extras.as_ref().map_or(Vec::new(), |extras| extras.exempt.clone());
     let has_begun = live.status != Status::Waiting;
     event.requirements.iter().enumerate().filter(move |(position, requirement)| {
         let applies = match requirement.kind {

@@ -25,7 +25,7 @@ impl Run {
         let (key, reason) = (self.state.lives().key_of(id), self.state.reason_of(id));
         let at = occurrence.ended.min(self.world.stamp());
         let why = reason.map_or(String::new(), |reason| {
-            format!(": {}", self.state.wording(show).at(reason, at))
+            format!(": {}", self.state.wording(show).at(&reason, at))
         });
         match occurrence.status {
             Status::Waiting => format!("is waiting{why}"),

@@ -144,7 +144,9 @@ pub(crate) fn occupy_next(engine: &mut Engine) -> Outcome<bool> {
     if !is_idle || idler.matches.is_empty() {
         return Ok(true);
     }
-    let (is_too_soon, matches) = (idler.last_draw.replace(now) == Some(now), idler.matches.clone());
+    let is_too_soon = idler.last_draw.replace(now) == Some(now);
+    let mut matches = SmallVec::<[_; 1]>::new();
+    idler.matches.iter().for_each(|(rule, key)| matches.push((*rule, Key::from_slice(key))));
     let chain = idler.chain.at(now);
     engine.enter_chain(chain);
     if is_too_soon || !pick_event(engine, agent, &matches)? {
@@ -158,27 +160,27 @@ pub(crate) fn occupy_next(engine: &mut Engine) -> Outcome<bool> {
 ///
 /// Drawing again without each event that cannot begin is the same as drawing among those that can.
 fn pick_event(engine: &mut Engine, agent: EntityId, matches: &[(RuleId, Key)]) -> Outcome<bool> {
-    let mut choices: SmallVec<[(f64, &Call, Frame); 4]> = SmallVec::new();
-    let mut ranked: Vec<(f64, &Call, Frame)> = Vec::new();
+    // Each choice has its weight, and the position of its ambient's frame.
+    let mut choices: SmallVec<[(f64, &Call, usize); 8]> = SmallVec::new();
+    let (mut ranked, mut frames) = (Vec::new(), SmallVec::<[Frame; 2]>::new());
     for (rule, key) in matches.iter().map(|(rule, key)| (&engine.program.rules[*rule], key)) {
-        let (Reaction::Occupy(ambient), (mut frame, _)) =
-            (rule.reaction, frame_of(&rule.binder, key))
-        else {
-            continue;
-        };
-        for (weight, call) in &engine.program.ambients[ambient].choices {
-            let weight =
-                engine.reality(&mut frame).value(weight)?.number().filter(|weight| *weight > 0.0);
-            let choice = weight.map(|weight| (weight, call, frame.clone()));
-            match engine.program.ambients[ambient].selection {
-                Selection::Drawn => choices.extend(choice),
-                Selection::Most => ranked.extend(choice),
+        let Reaction::Occupy(ambient) = rule.reaction else { continue };
+        let (ambient, position) = (&engine.program.ambients[ambient], frames.len());
+        frames.push(frame_of(&rule.binder, key).0);
+        let mut eval = engine.reality(&mut frames[position]);
+        for (weight, call) in &ambient.choices {
+            let Some(weight) = eval.value(weight)?.number().filter(|weight| *weight > 0.0) else {
+                continue;
+            };
+            match ambient.selection {
+                Selection::Drawn => choices.push((weight, call, position)),
+                Selection::Most => ranked.push((weight, call, position)),
             }
         }
     }
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    for (_, call, frame) in ranked {
-        if try_call(engine, agent, call, frame)? {
+    for (_, call, position) in ranked {
+        if try_call(engine, agent, call, &mut frames[position])? {
             return Ok(true);
         }
     }
@@ -190,24 +192,26 @@ fn pick_event(engine: &mut Engine, agent: EntityId, matches: &[(RuleId, Key)]) -
             left -= choice.0;
             left < 0.0
         });
-        let (_, call, frame) = choices.remove(drawn.unwrap_or(choices.len() - 1));
-        if try_call(engine, agent, call, frame)? {
+        let drawn = drawn.unwrap_or(choices.len() - 1);
+        let (_, call, position) = choices[drawn];
+        if try_call(engine, agent, call, &mut frames[position])? {
             return Ok(true);
         }
+        choices.remove(drawn);
     }
     Ok(false)
 }
 
 /// Begins an event if it can begin, and says whether it could.
 #[inline]
-fn try_call(engine: &mut Engine, agent: EntityId, call: &Call, mut frame: Frame) -> Outcome<bool> {
+fn try_call(engine: &mut Engine, agent: EntityId, call: &Call, frame: &mut Frame) -> Outcome<bool> {
     let stream = engine.world.entities()[agent].stream;
-    let terms = engine.drawing(stream, &mut frame).terms(&call.args)?;
-    let request = Request::new(engine.program, call.event, terms, Cause::Given, call.span);
-    Ok(request.unfilled(engine.program).is_none() && begin_ambient(engine, agent, request)?)
+    let mut request = Request::bare(call.event, Cause::Given, call.span);
+    request.fill_in(&mut engine.drawing(stream, frame), call)?;
+    Ok(request.unfilled(engine.program).is_none() && begin_ambient(engine, agent, &mut request)?)
 }
 
-fn begin_ambient(engine: &mut Engine, agent: EntityId, request: Request) -> Outcome<bool> {
+fn begin_ambient(engine: &mut Engine, agent: EntityId, request: &mut Request) -> Outcome<bool> {
     // A newer ambient event ranks above an older, so that it can take a partner from one.
     let family = u64::MAX - engine.state.kernel.next_serial();
     let claim = Claim::of_event(
@@ -221,14 +225,13 @@ fn begin_ambient(engine: &mut Engine, agent: EntityId, request: Request) -> Outc
         super::motives::willing_cast(engine, &claim, open, &request.roles[..].into())?
     };
     let Some(roles) = roles else { return Ok(false) };
-    let key = engine.request(&mut Request {
-        roles: roles[..request.roles.len()].into(),
-        open: 0,
-        directed: open,
-        inherited_rank: Some((Priority::AMBIENT, family)),
-        is_under_way: true,
-        ..request
-    })?;
+    if open != 0 {
+        let count = request.roles.len();
+        request.roles.clone_from_slice(&roles[..count]);
+    }
+    (request.open, request.directed) = (0, open);
+    (request.inherited_rank, request.is_under_way) = (Some((Priority::AMBIENT, family)), true);
+    let key = engine.request(request)?;
 
     // If the event does not hold the agent, nothing else would bring it back for another draw.
     if !engine.state.lives()[key].agents.contains(&agent) {

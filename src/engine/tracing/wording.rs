@@ -89,13 +89,13 @@ impl Wording<'_> {
 
     /// Names the innermost step that failed, with its reason.
     fn failed_step(self, step: OccurrenceId, at: Stamp) -> String {
-        let inner = |id: &OccurrenceId| match self.failures.get(*id) {
+        let inner = |id: &OccurrenceId| match self.failures.get(*id).as_deref() {
             Some(Reason::StepFailed(inner)) => Some(*inner),
             _ => None,
         };
         let first =
             std::iter::successors(Some(step), inner).take(MOST_STEPS).last().unwrap_or(step);
-        match self.failures.get(first) {
+        match self.failures.get(first).as_deref() {
             None | Some(Reason::StepFailed(_)) => format!("{} failed", self.show.occurrence(step)),
             Some(reason) => {
                 let words = self.at(reason, self.show.world.occurrences()[first].ended.min(at));

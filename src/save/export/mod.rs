@@ -68,6 +68,7 @@ pub(super) fn sections_of(run: &Run, program: &Program, scenario: saved::Scenari
         journal,
         layout: outline,
         defaults: (),
+        shapes: (),
     } = run.state.saved();
     let SavedKernel { scheduler, subscriptions, limits: (), streams, memory: (), profile: () } =
         kernel;

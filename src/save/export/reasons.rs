@@ -11,7 +11,7 @@ use crate::world::Show;
 impl Exporter<'_> {
     pub(super) fn failures(&self, failures: &Failures) -> saved::Failures {
         let ids = self.world.occurrences().entries().map(|(id, _)| id);
-        let reasons = ids.filter_map(|id| Some((id.0, self.reason(failures.get(id)?))));
+        let reasons = ids.filter_map(|id| Some((id.0, self.reason(failures.get(id).as_deref()?))));
         let counts = failures.counts_in_words(Show { program: self.program, world: self.world });
         let counts = counts
             .into_iter()

@@ -185,7 +185,7 @@ impl Exporter<'_> {
             Status::Done => Some(saved::End::Done(stamp(occurrence.ended))),
             Status::Failed | Status::Withdrawn => {
                 let reason =
-                    failures.get(id).map(|reason| self.wording.at(reason, occurrence.ended));
+                    failures.get(id).map(|reason| self.wording.at(&reason, occurrence.ended));
                 Some(saved::End::Failed(stamp(occurrence.ended), reason.unwrap_or_default()))
             }
             Status::Waiting | Status::Running | Status::Suspended => None,

@@ -140,7 +140,7 @@ impl<'a> Importer<'a> {
         for (key, id) in &self.pending.lives {
             let occurrence = || engine.show().occurrence(*id);
             if let Some(why) = engine.state.failures().get(*id) {
-                let why = engine.state.wording(engine.show()).of(why);
+                let why = engine.state.wording(engine.show()).of(&why);
                 self.report.losses.push(format!("dropped {}: {why}", occurrence()));
             } else if let Some(why) = restarts.get(key) {
                 let landed = match landed.remove(id) {

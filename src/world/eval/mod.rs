@@ -292,8 +292,29 @@ impl<'a> Eval<'a> {
         Ok(false)
     }
 
+    /// The commonest read is of one variable's attribute, by a reader who knows the truth of it. That goes straight
+    /// to the table's column.
     #[inline(never)]
     fn fact(&mut self, table: TableId, args: &[Expr], expr: &Expr) -> Outcome<Value> {
+        let world = self.world;
+        if let [arg] = args
+            && let Some(subject) = self.entity_in_slot(arg)
+            && table != TableId::NAME
+            && self.notes.as_ref().is_none_or(|notes| notes.facts.is_none())
+            && self.mind.is_none_or(|mind| world.is_evident(mind, table, &[subject.0.into()]))
+        {
+            let key = [subject.0.into()];
+            let Some(version) = world.version(table, &key, self.at) else {
+                return Ok(self.existing(world.default_of(table, &key).clone()));
+            };
+            self.note(version.stamp, version.author.cause);
+            return Ok(self.existing(version.value.clone()));
+        }
+        self.any_fact(table, args, expr)
+    }
+
+    #[inline(never)]
+    fn any_fact(&mut self, table: TableId, args: &[Expr], expr: &Expr) -> Outcome<Value> {
         let mut values = Frame::new();
         for arg in args {
             self.push_value(arg, &mut values)?;

@@ -1,5 +1,7 @@
 //! What a result rests on, for causes and explanations.
 
+use smallvec::SmallVec;
+
 use super::Frame;
 use crate::ir::{TableId, Time};
 use crate::world::{Cause, Stamp};
@@ -8,7 +10,7 @@ use crate::world::{Cause, Stamp};
 #[derive(Default)]
 pub(crate) struct Notes {
     /// The changes, occurrences and moments that decided it.
-    pub grounds: Vec<(Stamp, Cause)>,
+    pub grounds: SmallVec<[(Stamp, Cause); 2]>,
     /// The latest change among those that ruled a binding out.
     pub objection: Option<(Stamp, Cause)>,
     /// The stamp of the latest moment among them.

@@ -1,14 +1,16 @@
 //! The log of occurrences, and its index for the events that patterns ask about.
 
+mod packing;
 mod weights;
 
 use std::collections::BTreeSet;
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{Cause, EntityId, Stamp, Value};
-use crate::base::ledger::Ledger;
+use crate::base::ledger::{Ledger, PackedLedger};
 use crate::ir::{EventId, IdVec, Mask, Program, Recall, RoleKind, Time, ids};
 use crate::source::Span;
 
@@ -16,7 +18,7 @@ ids! { OccurrenceId }
 
 pub(crate) type Cast = super::values::Values<2>;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Status {
     #[default]
     Waiting,
@@ -99,7 +101,7 @@ pub(crate) struct EventTraits {
 
 #[derive(Clone)]
 pub(crate) struct Occurrences {
-    all: Ledger<OccurrenceId, Occurrence>,
+    all: PackedLedger<OccurrenceId, Occurrence>,
     details: FxHashMap<OccurrenceId, Details>,
     /// How many merged occurrences each of these stands for, besides itself.
     tallies: FxHashMap<OccurrenceId, usize>,
@@ -167,6 +169,16 @@ impl Occurrences {
 
     pub fn entries(&self) -> impl Iterator<Item = (OccurrenceId, &Occurrence)> {
         self.all.entries()
+    }
+
+    /// Those that are not packed, in no order. They include all that have a text or a group in a role.
+    pub(super) fn open_entries(&self) -> impl Iterator<Item = &Occurrence> {
+        self.all.open_entries()
+    }
+
+    #[inline]
+    pub(super) fn pack_old(&mut self) {
+        self.all.pack_old_pages(|occurrence| !occurrence.status.is_live());
     }
 
     /// `None` once it has been freed, some time after it passed the horizon.
@@ -406,6 +418,12 @@ impl Occurrences {
     /// The occurrence, its parent, and so on.
     pub fn lineage(&self, id: OccurrenceId) -> impl Iterator<Item = OccurrenceId> {
         std::iter::successors(Some(id), |&id| self.all[id].parent)
+    }
+
+    /// Whether the occurrence, or an event above it, has yet to end.
+    pub fn is_in_progress(&self, id: OccurrenceId) -> bool {
+        // Those above it are older still, so an old one need not be unpacked.
+        !self.all.is_final_up_to(id) && self.lineage(id).any(|id| self.all[id].status.is_live())
     }
 
     pub fn has_part(&self, id: OccurrenceId, agent: EntityId, at: Stamp) -> bool {

@@ -43,11 +43,13 @@ fn every_kind_of_reason_has_a_case() {
 fn every_case_comes_to_its_kind_of_reason() {
     for (kind, source) in cases() {
         let program = compile("main.evt", source.as_bytes(), &NoFiles).0.program.clone();
-        let (mut run, mut found) = (Run::new(&program, Settings::default()), BTreeSet::new());
+        // The cases are for the REPL, where players' questions wait for an answer.
+        let settings = Settings { is_attended: true, ..Settings::default() };
+        let (mut run, mut found) = (Run::new(&program, settings), BTreeSet::new());
         run.begin(&program).unwrap();
         loop {
             let ids = run.world.occurrences().entries().map(|(id, _)| id);
-            found.extend(ids.filter_map(|id| run.state.reason_of(id)).map(kind_of));
+            found.extend(ids.filter_map(|id| run.state.reason_of(id)).map(|it| kind_of(&it)));
             if run.next_time().is_none() || run.now() >= DEFAULT_LENGTH {
                 break;
             }

@@ -13,7 +13,7 @@ use crate::engine::kernel::subscriptions::Watcher;
 use crate::engine::model::live::Requester;
 use crate::engine::model::moves::Move;
 use crate::engine::model::reasons::Reason;
-use crate::engine::model::requirements::reads_of;
+
 use crate::engine::planning::{Aim, Impasse, Solution};
 use crate::engine::systems::Engine;
 use crate::world::{EntityId, Outcome, Status};
@@ -209,12 +209,7 @@ pub(crate) fn watch_plan(engine: &mut Engine, key: PursuitKey) -> Outcome {
     let (pursuit, mut channels) = (&engine.systems.plans.all[key], Channels::new());
     aim_channels(engine, &pursuit.aim, &mut channels);
     for Step { action, .. } in &pursuit.steps {
-        let event = &engine.program.events[action.event];
-        engine.channels(
-            event.requirements.iter().flat_map(|it| reads_of(engine.program, event, it)),
-            &action.roles,
-            &mut channels,
-        );
+        engine.channels(&engine.state.shapes()[action.event].reads, &action.roles, &mut channels);
     }
     let wake = is_met(engine, pursuit)?.1;
     engine.watch(Watcher::Aim(key), channels);
@@ -264,13 +259,7 @@ fn take_steps(engine: &mut Engine, key: PursuitKey) -> Outcome {
             None
         };
         let delegator = pursuit.agent.filter(|agent| step.action.roles[0].entity() != Some(*agent));
-        let request = Request::new(
-            engine.program,
-            step.action.event,
-            step.action.terms(),
-            pursuit.cause,
-            pursuit.span,
-        );
+        let request = Request::of_move(engine.program, &step.action, pursuit.cause, pursuit.span);
         let is_under_way = pursuit.has_begun && inherited_rank.is_some();
         let live = engine.request(&mut Request {
             requester: Requester::Plan(key),
@@ -299,9 +288,9 @@ pub(crate) fn end_plan_step(
         return Ok(());
     };
     (step.live, step.is_done) = (None, is_done);
-    let (action, agent) = (step.action.clone(), pursuit.agent);
+    let (failed, agent) = ((!is_done).then(|| step.action.clone()), pursuit.agent);
     (pursuit.has_begun, pursuit.expects_changes) = (true, is_done);
-    if !is_done {
+    if let Some(action) = failed {
         pursuit.phase = Phase::Planning;
         if seems_possible(engine, &action, agent)? {
             engine.systems.plans.all[key].left_out.push(action);

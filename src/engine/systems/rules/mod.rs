@@ -94,6 +94,16 @@ pub(crate) fn bindings_to_try(
             partials.insert(earlier);
         }
         let rule = &engine.program.rules[id];
+        // The commonest read is of one variable's attribute.
+        if let ([ReadArg::Slot(slot)], [Value::Entity(subject)]) =
+            (&rule.reads[read].args[..], &signal.args[..])
+            && slot.index() < rule.binder.variables.len()
+        {
+            let mut partial = open_binding(&rule.binder);
+            partial[slot.index()] = subject.0.into();
+            partials.insert((id, partial));
+            continue;
+        }
         let mut own: SmallVec<[Key; 1]> = smallvec::smallvec![open_binding(&rule.binder)];
         for (arg, value) in rule.reads[read].args.iter().zip(&signal.args) {
             let is_other = |named| value.entities().all(|it| it != named);
