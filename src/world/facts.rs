@@ -55,6 +55,8 @@ pub(crate) struct Column {
     /// Whether any fact of it has had an entity as its value, or been believed to.
     pub has_named_an_entity: bool,
     pub facts: Vec<FactId>,
+    /// In a table whose key is one entity, the facts that have had a version. One may be listed twice.
+    written: Vec<FactId>,
     /// The index of a table whose key is one entity. [`NO_FACT`] marks a gap, in half the room of an `Option`.
     by_entity: Ledger<EntityId, FactId>,
     by_key: KeyIndex,
@@ -120,6 +122,11 @@ impl Column {
         }
     }
 
+    /// The only facts that can be other than `false` or `none`, if the table has a list of those.
+    pub fn written(&self) -> Option<&[FactId]> {
+        (self.is_sparse && self.is_by_entity).then_some(&self.written)
+    }
+
     /// An attribute's default for a type.
     pub fn default_for(&self, ty: TypeId) -> &Value {
         self.defaults.get(ty.index()).unwrap_or(&self.default)
@@ -149,6 +156,7 @@ impl Facts {
             is_sparse: true,
             has_named_an_entity: false,
             facts: Vec::new(),
+            written: Vec::new(),
             by_entity: Ledger::new(NO_FACT),
             by_key: KeyIndex::default(),
             changes: ChangeLog::default(),
@@ -290,6 +298,9 @@ impl Facts {
         if self.columns[*table].changes.is_read() {
             self.columns[*table].log_change(key);
         }
+        if versions.is_empty() && self.columns[*table].is_by_entity {
+            self.columns[*table].written.push(id);
+        }
         match versions.last_mut().filter(|last| last.stamp == version.stamp) {
             Some(last) => *last = version,
             None => {
@@ -331,6 +342,7 @@ impl Facts {
                 }
             }
             column.by_entity.retain(&has);
+            column.written.retain(|&id| keeps(id) && !self.all[id].versions.is_empty());
         }
         self.mentions.retain(|&entity, lists| {
             lists.iter_mut().for_each(|list| list.facts.retain(|&id| keeps(id)));

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 
 use super::Eval;
 use super::ordering::is_decided_later;
+use super::sieve::with_attributes;
 use super::tallies::total;
 use crate::base::counters::Counter;
 use crate::ir::{
@@ -90,7 +91,8 @@ impl<'a> Eval<'a> {
             self.tracking_wake(bound, visitor, |eval| match &variable.range {
                 Some(ends) => Ok((Cow::default(), eval.range(ends)?)),
                 None => {
-                    Ok((eval.candidates(variable.domain, &variable.shortcuts, bound), NO_NUMBERS))
+                    let found = eval.candidates(variable.domain, &variable.shortcuts, bound);
+                    Ok((with_attributes(eval, &variable.shortcuts, found), NO_NUMBERS))
                 }
             })?;
         self.spend(listed.len() + numbers.size_hint().0 + 1, span)?;

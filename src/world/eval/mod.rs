@@ -15,6 +15,7 @@ mod ordering;
 mod patterns;
 mod random;
 mod shifts;
+mod sieve;
 mod spatial;
 mod tallies;
 mod testimony;

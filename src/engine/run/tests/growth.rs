@@ -98,6 +98,16 @@ fn the_order_of_a_conditions_parts_does_not_change_its_work() {
     }
 }
 
+/// While nobody walks, no index of space says who may come into sight.
+#[test]
+fn a_watch_for_the_few_who_are_wanted_tries_no_others() {
+    let source = "
+        type Folk: Agent { sightings: Int = 0; wanted: Bool = false }
+        cause spot(a: Folk, b: Folk) { when sees(a, b) and b.wanted; do { set a.sightings += 1 } }
+        world { folk: Folk * n { pos = (index / n, 0); wanted = index == 1; field = 360deg } }";
+    assert_linear(Counter::Binding, source);
+}
+
 #[test]
 fn a_part_that_draws_or_fails_is_never_passed_over() {
     let source = |step: &str| {
