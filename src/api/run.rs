@@ -14,8 +14,8 @@ use crate::world::Outcome;
 /// It can be sent to another thread. A clone goes its own way.
 pub struct Run {
     /// Its own copy, since queries are compiled against it.
-    pub(crate) compiled: Compiled,
-    /// It is boxed because each move of a run takes room on the host's stack.
+    pub(crate) compiled: Box<Compiled>,
+    /// Both are boxed because each move of a run takes room on the host's stack.
     pub(crate) core: Box<engine::Run>,
     /// What the frames so far have had beyond whole milliseconds.
     spare: Duration,
@@ -37,7 +37,12 @@ impl Run {
     }
 
     pub(crate) fn of(compiled: Compiled, core: engine::Run) -> Run {
-        Run { compiled, core: Box::new(core), spare: Duration::ZERO, error: None }
+        Run {
+            compiled: Box::new(compiled),
+            core: Box::new(core),
+            spare: Duration::ZERO,
+            error: None,
+        }
     }
 
     pub(crate) fn into_core(mut self) -> engine::Run {

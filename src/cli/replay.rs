@@ -191,7 +191,7 @@ impl<'a> ServedGame<'a> {
             (false, true) => Ending::Finished,
             (false, false) => Ending::AsAsked,
         };
-        Ok(Played { compiled: Some(run.compiled.clone()), run: run.into_core(), ending })
+        Ok(Played { compiled: Some(Compiled::clone(&run.compiled)), run: run.into_core(), ending })
     }
 }
 
